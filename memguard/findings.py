@@ -1,0 +1,34 @@
+"""What rules report."""
+
+from typing import Literal, NamedTuple
+
+Severity = Literal["error", "warning", "advice"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "advice")
+
+
+class Finding(NamedTuple):
+    """One fault. `message` and `help` hold users' text only inside `display.quoted`."""
+
+    path: str
+    line: int | None
+    message: str
+    help: str = ""
+    column: int | None = None
+    subject: str = ""  # with rule and path, tells an old finding from a new one
+    reference: str | None = None
+    fixable: bool = False
+    at_most: Severity = "error"  # for the cases of a rule that matter less, or are less sure
+    # The engine fills in the rest.
+    rule: str = ""
+    severity: Severity = "error"
+    store: str = ""
+    new: bool | None = None
+
+
+class NotChecked(NamedTuple):
+    """A rule could not decide. With `path` and `subject`, it names the finding in doubt."""
+
+    reason: str
+    path: str = ""
+    subject: str = ""
+    rule: str = ""

@@ -1,0 +1,8 @@
+"""How much input memguard takes. Each limit is far above real use; docs/limits.md lists them."""
+
+FILE_BYTES = 2_000_000
+FRONT_MATTER_CHARACTERS = 64_000
+NOTES_PER_STORE = 20_000
+YAML_DEPTH = 20
+SUB_INDEX_DEPTH = 10
+SYMLINK_HOPS = 20
