@@ -1,0 +1,1 @@
+"""What a memory directory holds, and what the client loads of it."""

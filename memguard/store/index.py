@@ -1,0 +1,198 @@
+"""`MEMORY.md` or a sub-index: which line lists which note."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from memguard.store.document import Document
+from memguard.store.links import Files, Link, markdown_links, resolve
+from memguard.store.markdown import Spans, plain_words
+from memguard.store.note import slug
+
+INDEX_NAME = "MEMORY.md"
+LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])\s+")
+_SEPARATOR = re.compile(r"(\*\*|__)?(\s*[—–]\s*|\s+--?\s+|\s*:\s+|\s*：\s*|\s+|$)")
+_BLOCK_START = re.compile(r"\s*(?:[#>|]|<!--|```|~~~|[-=*_]{3,}\s*$|<{7})")
+
+
+class Entry(NamedTuple):
+    """A list item or table row that names a note: `document.lines[start:stop]`."""
+
+    start: int
+    stop: int
+    links: tuple[Link, ...]
+    lead: str  # all before the first link, such as "- **"
+    title: str
+    separator: str
+    hook: str  # with its wrapped lines joined
+    separator_column: int  # from 0, in the first line; -1 if the link itself is wrapped
+
+    @property
+    def line(self) -> int:
+        return self.start + 1
+
+    @property
+    def path(self) -> str:
+        return self.links[0].path
+
+    @property
+    def is_row(self) -> bool:
+        return self.lead.lstrip().startswith("|")
+
+    @property
+    def is_plain(self) -> bool:
+        """It opens with its note and names no other: the whole line is about that note."""
+        marker = LIST_ITEM.match(self.lead)
+        opens = not re.search(r"\w", self.lead[marker.end() if marker else 0 :])
+        return opens and all(link.path == self.path for link in self.links)
+
+
+class Section(NamedTuple):
+    """A heading and the lines up to the next one; the first section may have no heading."""
+
+    start: int
+    stop: int
+    level: int  # 0 without a heading
+    title: str
+    entries: list[Entry]
+
+
+class Index:
+    def __init__(self, document: Document, files: Files, names: Mapping[str, str]) -> None:
+        """`names` gives the note that each wiki link's name stands for."""
+        self.document = document
+        self.path = document.path
+        self.links = sorted([*markdown_links(document, files), *self._other_links(files, names)])
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        links_by_line: dict[int, list[Link]] = {}
+        for link in self.links:
+            links_by_line.setdefault(self.document.position(link.start)[0] - 1, []).append(link)
+        return [
+            self._entry(start, stop, links)
+            for start, stop in self.items
+            if (links := [one for n in range(start, stop) for one in links_by_line.get(n, ())])
+        ]
+
+    @cached_property
+    def items(self) -> list[tuple[int, int]]:
+        """The line ranges of all list items and table rows, with or without a link."""
+        lines = self.document.lines
+        items: list[tuple[int, int]] = []
+        for number in range(self.document.body_line, len(lines)):
+            line = lines[number]
+            if number in self.verbatim_lines:
+                continue
+            if LIST_ITEM.match(line) or line.lstrip().startswith("|"):
+                items.append((number, number + 1))
+            elif items and items[-1][1] == number and _continues_item(line):
+                items[-1] = (items[-1][0], number + 1)
+        return items
+
+    @cached_property
+    def verbatim_lines(self) -> set[int]:
+        """The lines of fences, and of comments that start a line."""
+        document = self.document
+        spans = list(document.markdown.fences)
+        for comment in document.comments:
+            line, column = document.position(comment.start)
+            if not document.lines[line - 1][: column - 1].strip():
+                spans.append(comment)
+        return {number for span in spans for number in document.line_range(span)}
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        document = self.document
+        heads = [(document.body_line, 0, "")]
+        for heading in document.markdown.headings:
+            line, column = document.position(heading.start)
+            if not document.lines[line - 1][: column - 1].strip():
+                heads.append(
+                    (line - 1, int(heading.text[1]), plain_words(document.lines[line - 1]))
+                )
+        stops = [start for start, _, _ in heads[1:]] + [len(document.lines)]
+        sections = [
+            Section(start, stop, level, title, [])
+            for (start, level, title), stop in zip(heads, stops, strict=True)
+        ]
+        current = 0
+        for entry in self.entries:
+            while entry.start >= sections[current].stop:
+                current += 1
+            sections[current].entries.append(entry)
+        return [section for section in sections if section.stop > section.start] or sections
+
+    def is_mostly_entries(self, store: str) -> bool:
+        """Whether half or more of its lines, blanks and headings aside, list the store's notes."""
+        document = self.document
+        lines = [line for line in document.lines[document.body_line :] if line.strip()]
+        content = sum(not line.startswith("#") for line in lines)
+        listing = sum(
+            entry.stop - entry.start
+            for entry in self.entries
+            if any(link.kind != "wiki" and is_inside(link.path, store) for link in entry.links)
+        )
+        # A sub-index stays one when its last entry goes.
+        return listing * 2 >= content if content else bool(lines) and not document.front_matter
+
+    @cached_property
+    def is_prose(self) -> bool:
+        """It has text beyond headings and comments, yet names no note."""
+        lines = self.document.lines
+        said = [
+            number
+            for number in range(self.document.body_line, len(lines))
+            if lines[number].strip()
+            and lines[number][0] != "#"
+            and number not in self.verbatim_lines
+        ]
+        return bool(said) and not self.links
+
+    def text_of(self, entry: Entry) -> str:
+        return "\n".join(self.document.lines[entry.start : entry.stop])
+
+    def _other_links(self, files: Files, names: Mapping[str, str]) -> Iterator[Link]:
+        markdown = self.document.markdown
+        titles = Spans(markdown.links)
+        for span in markdown.code_spans:
+            link = None if span.start in titles else resolve(span, self.path, files, "code")
+            if link and link.exists and is_inside(link.path, posixpath.dirname(self.path)):
+                yield link
+        for span in markdown.wiki_links:
+            if path := names.get(wiki_key(span.text)):
+                yield Link(span.start, span.end, span.text, path, True, "wiki")
+
+    def _entry(self, start: int, stop: int, links: list[Link]) -> Entry:
+        document, first = self.document, links[0]
+        begin, end = document.line_starts[start], document.line_starts[stop] - 1
+        source = document.text[first.start : first.end]
+        title = source[1 : source.rfind("](")] if "](" in source else source.strip("`[]")
+        separator = _SEPARATOR.match(document.text, first.end, end)
+        rest = document.text[separator.end() if separator else first.end : end]
+        on_first_line = separator and separator.end() <= begin + len(document.lines[start])
+        return Entry(
+            start,
+            stop,
+            tuple(links),
+            lead=document.text[begin : first.start],
+            title=title,
+            separator=separator[2] if separator else "",
+            hook=" ".join(line.strip() for line in rest.split("\n")).strip(),
+            separator_column=separator.start(2) - begin if separator and on_first_line else -1,
+        )
+
+
+def is_inside(path: str, folder: str) -> bool:
+    return path.startswith(folder + "/") if folder else not path.startswith("../")
+
+
+def wiki_key(name: str) -> str:
+    """What is left of a note's name when case, `-`, `_` and `.md` do not matter."""
+    return slug(name.partition("#")[0].strip().removesuffix(".md"))
+
+
+def _continues_item(line: str) -> bool:
+    return line[:1] in (" ", "\t") and bool(line.strip()) and not _BLOCK_START.match(line)
