@@ -1,0 +1,34 @@
+"""`memguard check`"""
+
+import importlib
+import sys
+from argparse import ArgumentParser, Namespace
+
+from memguard.commands.options import add_scope, project_for
+
+FORMATS = ("text", "json", "github", "sarif", "markdown")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_scope(parser)
+    parser.add_argument("--format", choices=FORMATS, default="text", help="default: text")
+    parser.add_argument("--strict", action="store_true", help="fail on warnings too")
+    parser.add_argument("--advice", action="store_true", help="show advice too")
+    parser.add_argument(
+        "-v", "--verbose", action="store_true", help="list every finding of a group"
+    )
+
+
+def run(args: Namespace) -> int:
+    project = project_for(args)
+    if project is None:
+        return 0
+    from memguard import engine
+    from memguard.report import text
+
+    report = engine.check(engine.gather(project), args.advice)
+    if args.format == "text":
+        sys.stdout.write(text.render(report, args.verbose, quiet=args.auto or args.staged))
+    else:
+        sys.stdout.write(importlib.import_module(f"memguard.report.{args.format}").render(report))
+    return int(report.fails(args.strict))

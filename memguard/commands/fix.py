@@ -1,0 +1,39 @@
+"""`memguard fix`"""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from memguard import engine
+from memguard.commands import fixing
+from memguard.commands.options import project_for
+from memguard.config import unknown
+from memguard.errors import MemguardError
+from memguard.fixes.edit import Selection
+from memguard.fixes.plan import FIX, FOLD, plan
+from memguard.report import text
+from memguard.rules.catalog import RULES
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    fixing.add_arguments(parser)
+    parser.add_argument("--rule", action="append", help="mend only this rule; may be repeated")
+    parser.add_argument(
+        "--fold", action="store_true", help="move entries to sub-indexes until the index has room"
+    )
+
+
+def run(args: Namespace) -> int:
+    for rule in args.rule or ():
+        if rule not in RULES:
+            raise MemguardError(unknown("rule", rule, RULES))
+    project = project_for(args, for_fixing=True)
+    if project is None:
+        return 0
+    facts = engine.gather(project)
+    fixed = plan(facts, (*FIX, *FOLD) if args.fold else FIX, Selection(facts, args.rule))
+    status = fixing.carry_out(args, fixed)
+    if args.diff:
+        return status
+    report = engine.check(fixed.facts)
+    sys.stdout.write(text.render(report, quiet=args.auto or args.staged))
+    return int(status or report.fails())

@@ -1,0 +1,41 @@
+"""The arguments that several commands share."""
+
+from argparse import ArgumentParser, Namespace
+
+from memguard.errors import NoStoreError
+from memguard.project import Project, open_project
+from memguard.repo.scope import open_scope
+
+
+def add_folders(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "folders", nargs="*", metavar="DIR", help="memory directories (default: all that are found)"
+    )
+
+
+def add_scope(parser: ArgumentParser) -> None:
+    add_folders(parser)
+    scope = parser.add_mutually_exclusive_group()
+    scope.add_argument("--staged", action="store_true", help="only what this commit causes")
+    scope.add_argument(
+        "--since", metavar="REF", help="only what changed since the merge base with REF"
+    )
+    scope.add_argument(
+        "--auto",
+        action="store_true",
+        help="for hooks: --staged inside a commit, else pre-commit's range, else everything",
+    )
+
+
+def project_for(args: Namespace, for_fixing: bool = False) -> Project | None:
+    """The project that the scope flags select. In a hook, having no store is only a notice."""
+    scope = open_scope(
+        args.folders, is_staged=args.staged, since=args.since, auto=args.auto, for_fixing=for_fixing
+    )
+    try:
+        return open_project(scope)
+    except NoStoreError:
+        if not (args.auto or args.staged):
+            raise
+    print("memguard: no memory directory here, so nothing to do")
+    return None

@@ -1,0 +1,151 @@
+"""Runs the rules, and tells what a change caused from what was there before."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from memguard.facts import Facts
+from memguard.findings import SEVERITIES, Finding, NotChecked, Severity
+from memguard.project import Project
+from memguard.repo.snapshot import Snapshot
+from memguard.rules.catalog import RULES, Rule
+from memguard.secrets import mask
+from memguard.store.discovery import find_stores
+from memguard.store.lineage import pair_renamed
+from memguard.store.note import Note
+from memguard.store.store import store_of
+
+Identity = tuple[str, str, str]
+
+
+class Report(NamedTuple):
+    facts: Facts
+    findings: list[Finding]  # with a scope, the older ones too
+    not_checked: list[NotChecked]  # one for each rule and reason
+    ignored: int
+    base: Facts | None = None
+
+    @property
+    def current(self) -> list[Finding]:
+        """The findings that count: the new ones, or all without a scope."""
+        return [finding for finding in self.findings if finding.new is not False]
+
+    @property
+    def older(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.new is False]
+
+    def total(self, severity: Severity) -> int:
+        return sum(finding.severity == severity for finding in self.current)
+
+    def fails(self, strict: bool = False) -> bool:
+        return bool(self.total("error") or (strict and self.total("warning")))
+
+
+class _Outcome(NamedTuple):
+    findings: list[Finding]
+    not_checked: list[NotChecked]
+    ignored: int
+
+
+def gather(project: Project) -> Facts:
+    return Facts(project.scope, project.settings, project.stores)
+
+
+def check(facts: Facts, advice: bool = False, only: Collection[str] | None = None) -> Report:
+    """Runs every rule that is on, or `only` some. Advice is left out unless asked for or new."""
+    rules = [
+        rule
+        for rule in RULES.values()
+        if (only is None or rule.name in only) and _is_wanted(facts, rule, advice)
+    ]
+    findings, not_checked, ignored = _run(facts, rules)
+    parents = [_parent_facts(facts, one) for one in (facts.change.parents if facts.change else ())]
+    if parents:
+        findings = _mark_new(facts, findings, parents)
+    if not advice:
+        findings = [
+            finding
+            for finding in findings
+            if finding.severity != "advice" or (finding.new and RULES[finding.rule].shown_when_new)
+        ]
+    findings = _mark_fixable(facts, findings)
+    findings.sort(key=lambda f: (SEVERITIES.index(f.severity), f.path, f.line or 0, f.column or 0))
+    gaps = dict.fromkeys(NotChecked(gap.reason, rule=gap.rule) for gap in not_checked)
+    return Report(facts, findings, list(gaps), ignored, next(iter(parents), None))
+
+
+def _is_wanted(facts: Facts, rule: Rule, advice: bool) -> bool:
+    level = facts.settings.rules.get(rule.name, rule.severity)
+    if level == "advice":
+        return advice or (rule.shown_when_new and facts.change is not None)
+    return level != "off"
+
+
+def _run(facts: Facts, rules: Iterable[Rule]) -> _Outcome:
+    findings, not_checked, ignored = [], [], 0
+    for rule in rules:
+        level = facts.settings.rules.get(rule.name, rule.severity)
+        for result in rule.check(facts):
+            if isinstance(result, NotChecked):
+                not_checked.append(result._replace(rule=rule.name))
+            elif facts.is_silenced(rule.name, result.path, result.line):
+                ignored += 1
+            else:
+                rank = max(map(SEVERITIES.index, (level, result.at_most)))
+                findings.append(
+                    result._replace(
+                        rule=rule.name,
+                        severity=SEVERITIES[rank],
+                        store=store_of(result.path, facts.store_paths) or "",
+                        reference=result.reference and mask(result.reference),
+                    )
+                )
+    return _Outcome(findings, not_checked, ignored)
+
+
+def _parent_facts(facts: Facts, parent: Snapshot) -> Facts:
+    own = find_stores(parent, facts.settings, facts.scope.folders)
+    shared = [store for store in facts.store_paths if store in parent.folders]
+    return facts.of_parent(parent, sorted({*own, *shared}))
+
+
+def _mark_new(facts: Facts, findings: list[Finding], parents: list[Facts]) -> list[Finding]:
+    rules = [RULES[name] for name in dict.fromkeys(finding.rule for finding in findings)]
+    known: Counter[Identity] = Counter()
+    doubted: set[Identity] = set()
+    for parent in parents if rules else ():
+        moved = renamed_files(parent, facts)
+        earlier, gaps, _ = _run(parent, rules)
+        known |= Counter((one.rule, moved.get(one.path, one.path), one.subject) for one in earlier)
+        doubted |= {(gap.rule, moved.get(gap.path, gap.path), gap.subject) for gap in gaps}
+    marked = []
+    for finding in findings:
+        identity = (finding.rule, finding.path, finding.subject)
+        known[identity] -= 1
+        marked.append(finding._replace(new=known[identity] < 0 and identity not in doubted))
+    return marked
+
+
+def renamed_files(before: Facts, after: Facts) -> dict[str, str]:
+    """The new path of each note, index and store that a change moved."""
+    old, new = ({one.path: one for _, one in side.documents()} for side in (before, after))
+    moved = pair_renamed(
+        [Note(document) for path, document in old.items() if path not in new],
+        [Note(document) for path, document in new.items() if path not in old],
+    )
+    for store in before.stores:
+        homes = {
+            store_of(moved[path], after.store_paths) for path in store.documents if path in moved
+        }
+        if store.path not in after.store_paths and len(homes) == 1:
+            home = homes.pop() or ""
+            for path in (store.path, *store.documents, *store.unreadable):
+                moved.setdefault(
+                    path, posixpath.normpath(posixpath.join(home, store.relative(path)))
+                )
+    return moved
+
+
+def _mark_fixable(facts: Facts, findings: list[Finding]) -> list[Finding]:
+    return findings

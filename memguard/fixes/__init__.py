@@ -1,0 +1,1 @@
+"""Fixes: functions from facts to edits, and the one writer."""

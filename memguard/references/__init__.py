@@ -1,0 +1,1 @@
+"""What notes say about the code, and whether it still holds."""

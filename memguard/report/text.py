@@ -1,0 +1,107 @@
+"""The report for people: place, fault, cost and remedy, then a tally."""
+
+from collections.abc import Iterator
+
+from memguard.display import counted, printable
+from memguard.engine import Report
+from memguard.findings import Finding
+from memguard.store.store import store_of
+from memguard.terminal import paint, runnable
+
+_GROUP_FROM = 4
+_SHOWN_IN_GROUP = 5
+
+
+def render(report: Report, everything: bool = False, quiet: bool = False) -> str:
+    """`everything` lifts the limit on a group; `quiet` leaves out the news that all is well."""
+    groups: dict[tuple[str, str, str], list[Finding]] = {}
+    for finding in report.current:
+        groups.setdefault((finding.severity, finding.store, finding.rule), []).append(finding)
+    lines: list[str] = []
+    for group in groups.values():
+        lines += _separately(group) if len(group) < _GROUP_FROM else _grouped(group, everything)
+    lines += _gaps(report)
+    if report.older and _touches_a_store(report):
+        older = counted(len(report.older), "older finding")
+        lines.append(runnable(f"{older}, not from this change; `memguard check` lists them"))
+    if report.current or not quiet:
+        lines.append(_tally(report))
+    return "".join(line + "\n" for line in lines)
+
+
+def _separately(group: list[Finding]) -> Iterator[str]:
+    for finding, following in zip(group, [*group[1:], None], strict=True):
+        yield f"{paint(_place(finding), 'bold')}: {_label(finding)}: {finding.message}"
+        if following is None or _help(following) != _help(finding):
+            yield from _help(finding)
+
+
+def _grouped(group: list[Finding], everything: bool) -> Iterator[str]:
+    first = group[0]
+    shown = group if everything or len(group) == _SHOWN_IN_GROUP + 1 else group[:_SHOWN_IN_GROUP]
+    is_uniform = all(finding.message == first.message for finding in group)
+    heading = counted(len(group), "finding") + (f": {first.message}" if is_uniform else "")
+    yield f"{paint(printable(first.store or '.'), 'bold')}: {_label(first)}: {heading}"
+    for finding in shown:
+        yield f"  {_place(finding)}" + ("" if is_uniform else f": {finding.message}")
+    if len(shown) < len(group):
+        yield paint(f"  and {len(group) - len(shown):,} more (--verbose lists them)", "dim")
+    remedies = dict.fromkeys(line for finding in shown for line in _help(finding))
+    yield from remedies
+
+
+def _place(finding: Finding) -> str:
+    parts = (printable(finding.path), finding.line, finding.line and finding.column)
+    return ":".join(str(part) for part in parts if part)
+
+
+def _label(finding: Finding) -> str:
+    return paint(f"{finding.severity}[{finding.rule}]", finding.severity)
+
+
+def _help(finding: Finding) -> list[str]:
+    remedy = finding.help
+    if finding.fixable and "`memguard " not in remedy:
+        remedy += ", or run `memguard fix`" if remedy else "run `memguard fix`"
+    return [f"  {paint('help:', 'dim')} {runnable(remedy)}"] if remedy else []
+
+
+def _gaps(report: Report) -> Iterator[str]:
+    rules_by_reason: dict[str, list[str]] = {}
+    for gap in report.not_checked:
+        rules_by_reason.setdefault(gap.reason, []).append(gap.rule)
+    for reason, rules in rules_by_reason.items():
+        yield f"{paint('not checked', 'warning')}: {', '.join(rules)} ({reason})"
+
+
+def _touches_a_store(report: Report) -> bool:
+    facts = report.facts
+    touched = facts.change.touched if facts.change else ()
+    return any(store_of(path, facts.store_paths) is not None for path in touched)
+
+
+def _tally(report: Report) -> str:
+    new = "new " if report.facts.change else ""
+    counts = [
+        counted(total, new + noun, new + plural)
+        for total, noun, plural in (
+            (report.total("error"), "error", "errors"),
+            (report.total("warning"), "warning", "warnings"),
+            (report.total("advice"), "piece of advice", "pieces of advice"),
+        )
+        if total
+    ]
+    stores = report.facts.stores
+    size = counted(sum(len(store.notes) for store in stores), "note")
+    if len(stores) > 1:
+        size += f" of {len(stores)} stores"
+    parts = [f"{', '.join(counts) or f'No {new}findings'} in {size}"]
+    if report.not_checked:
+        parts.append(
+            f"{counted(len({gap.rule for gap in report.not_checked}), 'rule')} not checked"
+        )
+    if report.ignored:
+        parts.append(f"{report.ignored:,} ignored")
+    if fixable := sum(finding.fixable for finding in report.current):
+        parts.append(runnable(f"`memguard fix` mends {fixable:,}"))
+    return "; ".join(parts) + "."

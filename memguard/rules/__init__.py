@@ -1,0 +1,1 @@
+"""Rules: functions from facts to findings. `catalog` lists them, `pages/` explains them."""

@@ -1,0 +1,74 @@
+"""Whether the index fits in what the client loads."""
+
+from collections.abc import Iterator
+
+from memguard.display import quoted
+from memguard.facts import Facts
+from memguard.findings import Finding
+from memguard.store.budget import NEAR, Usage
+from memguard.store.index import Index
+from memguard.store.store import Store
+
+_FOLD = "`memguard fix --fold` moves entries to sub-indexes, and loses no word"
+
+
+def exceeded(facts: Facts) -> Iterator[Finding]:
+    for store, index, usage in _measured(facts):
+        if not usage.is_over or _is_imported(facts, store):
+            continue
+        outcome = "never sees it" if facts.wiring(store).kind == "auto" else "would never see it"
+        cause = f"is past the cut ({_size(usage)}), so the agent {outcome}"
+        lost = set(usage.lost_lines)
+        for entry in index.entries:
+            lines = range(entry.line, entry.stop + 1)
+            if not lost.isdisjoint(lines):
+                lost.difference_update(lines)
+                yield Finding(
+                    index.path,
+                    entry.line,
+                    f"the entry {quoted(entry.title)} {cause}",
+                    _FOLD,
+                    subject=store.relative(entry.path),
+                    reference=entry.links[0].written,
+                )
+        lines_of_text = [n for n in sorted(lost) if not index.document.lines[n - 1].startswith("#")]
+        only_headings = len(lost) == len(usage.lost_lines) and not lines_of_text
+        for line in usage.lost_lines[:1] if only_headings else lines_of_text:
+            text = quoted(index.document.lines[line - 1], width=60)
+            yield Finding(index.path, line, f"the line {text} {cause}", _FOLD)
+
+
+def imported(facts: Facts) -> Iterator[Finding]:
+    for store, index, usage in _measured(facts):
+        if usage.is_over and _is_imported(facts, store):
+            message = (
+                f"the index is over budget ({_size(usage)}); it is imported, so nothing is cut, "
+                "but every conversation pays for all of it"
+            )
+            yield Finding(index.path, None, message, _FOLD)
+
+
+def near(facts: Facts) -> Iterator[Finding]:
+    for store, index, usage in _measured(facts):
+        if NEAR <= usage.share <= 1:
+            cost = "what passes the limit is cut without notice"
+            if _is_imported(facts, store):
+                cost = "every conversation pays for all of it"
+            message = f"the index is at {int(usage.share * 100)}% of its budget ({_size(usage)})"
+            yield Finding(index.path, None, f"{message}; {cost}", _FOLD)
+
+
+def _measured(facts: Facts) -> Iterator[tuple[Store, Index, Usage]]:
+    return ((one, one.index, one.usage) for one in facts.stores if one.index and one.usage)
+
+
+def _is_imported(facts: Facts, store: Store) -> bool:
+    wiring = facts.wiring(store)
+    return wiring.kind == "import" and wiring.is_committed
+
+
+def _size(usage: Usage) -> str:
+    budget = usage.budget
+    if usage.lines / budget.lines >= usage.units / budget.units:
+        return f"{usage.lines:,} of {budget.lines:,} lines"
+    return f"{usage.units:,} of {budget.units:,} characters"

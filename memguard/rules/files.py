@@ -1,0 +1,29 @@
+"""Files that cannot be taken for what they say."""
+
+from collections.abc import Iterator
+
+from memguard.facts import Facts
+from memguard.findings import Finding
+
+
+def unreadable(facts: Facts) -> Iterator[Finding]:
+    for store in facts.stores:
+        for path, reason in store.unreadable.items():
+            yield Finding(path, None, f"not checked, and never rewritten: {reason}")
+
+
+def conflict_marker(facts: Facts) -> Iterator[Finding]:
+    for store, document in facts.documents():
+        if document.conflict_lines:
+            is_mergeable = (
+                document.path in store.indexes and document.path in facts.snapshot.unmerged
+            )
+            yield Finding(
+                document.path,
+                document.conflict_lines[0],
+                "an unresolved merge conflict; the agent reads both sides as true",
+                "`memguard fix` merges an index entry by entry"
+                if is_mergeable
+                else "keep the text that holds, and delete the markers",
+                column=1,
+            )

@@ -1,0 +1,76 @@
+"""The front matter, from which the client takes a note's name, description and type."""
+
+from collections.abc import Iterator
+
+from memguard.config import unknown
+from memguard.display import quoted
+from memguard.facts import Facts
+from memguard.findings import Finding
+from memguard.store.fields import has_misplaced_front_matter, is_unclosed, missing_fields
+from memguard.store.front_matter import scalar
+
+
+def invalid(facts: Facts) -> Iterator[Finding]:
+    cost = "the client reads none of the note's fields"
+    for _, note in facts.notes():
+        matter = note.document.front_matter
+        if note.document.conflict_lines:
+            continue
+        if is_unclosed(note.document):
+            message = f"the front matter is never closed, so {cost}"
+            yield Finding(note.path, 1, message, "end it with a line of `---`")
+        elif matter and (problem := matter.problem) and problem.key:
+            message = f"the value of {quoted(problem.key)} {problem.message}, so {cost}"
+            yield Finding(note.path, problem.line, message, "put the value in quotes")
+        elif matter and problem:
+            cause = quoted(problem.message.replace("`", ""))
+            message = f"the front matter is not valid YAML ({cause}), so {cost}"
+            yield Finding(
+                note.path, problem.line, message, "write each field once, as `key: value`"
+            )
+
+
+def cut(facts: Facts) -> Iterator[Finding]:
+    for _, note in facts.notes():
+        for field in note.document.front_matter.cut if note.document.front_matter else ():
+            key, left = field.path[0], scalar(field.typed)
+            cause = "`#` starts a YAML comment"
+            if field.typed[0] in "&!":
+                cause = f"`{field.typed[0]}` starts a YAML anchor or tag"
+            yield Finding(
+                note.path,
+                field.line,
+                f"{cause}, so the client reads the {key} as {quoted(left) if left else 'empty'}",
+                "put the value in quotes",
+                subject=key,
+            )
+
+
+def field_missing(facts: Facts) -> Iterator[Finding]:
+    cost = "the agent picks the notes to read by these fields"
+    for store, note in facts.notes():
+        missing = missing_fields(store, note)
+        if not missing:
+            continue
+        wanted = " and ".join(", ".join(f"`{key}`" for key in missing).rsplit(", ", 1))
+        if note.document.front_matter:
+            message, remedy = f"no {wanted}; {cost}", "add what is missing to the front matter"
+        elif has_misplaced_front_matter(note.document):
+            message = "the front matter does not start on the first line, so the client misses it"
+            remedy = "move it to the very top"
+        else:
+            message, remedy = f"no front matter; {cost}", f"add {wanted} between two `---` lines"
+        yield Finding(note.path, 1, message, remedy)
+
+
+def type_unknown(facts: Facts) -> Iterator[Finding]:
+    types = facts.settings.types
+    for _, note in facts.notes():
+        if types and note.type and note.type not in types:
+            yield Finding(
+                note.path,
+                note.line_of("metadata", "type") or note.line_of("type"),
+                unknown("type", note.type, types),
+                f"use one of {', '.join(map(quoted, types))}, or add it to the `types` setting",
+                subject=note.type,
+            )

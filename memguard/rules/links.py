@@ -1,0 +1,95 @@
+"""Links to notes that are not there."""
+
+from collections.abc import Iterator
+
+from memguard.display import git_add, quoted
+from memguard.facts import Facts
+from memguard.findings import Finding
+from memguard.store.document import Document
+from memguard.store.index import is_inside, wiki_key
+from memguard.store.lineage import Fate
+from memguard.store.links import Link, markdown_links
+from memguard.store.listing import dead_entries
+from memguard.store.store import Store
+
+
+def in_index(facts: Facts) -> Iterator[Finding]:
+    for store in facts.stores:
+        dead = [(index.document, link) for index, link in dead_entries(facts.snapshot, store)]
+        yield from _findings(facts, store, dead)
+
+
+def in_notes(facts: Facts) -> Iterator[Finding]:
+    for store in facts.stores:
+        dead = [
+            (note.document, link)
+            for note in store.notes.values()
+            for link in markdown_links(note.document, store.files)
+            if not link.exists and _means_a_note(facts, store, link)
+        ]
+        yield from _findings(facts, store, dead)
+        yield from _dangling_names(store)
+
+
+def _means_a_note(facts: Facts, store: Store, link: Link) -> bool:
+    """Notes often link a document by its path from the top, or by its name alone."""
+    folder = link.path.rpartition("/")[0]
+    return (
+        is_inside(link.path, store.path)
+        and (folder == store.path or folder in facts.snapshot.folders)
+        and not facts.snapshot.exists(link.path)
+        and link.written not in facts.snapshot.files
+    )
+
+
+def _dangling_names(store: Store) -> Iterator[Finding]:
+    for note in store.notes.values():
+        for link in note.document.markdown.wiki_links if "[[" in note.document.text else ():
+            if (key := wiki_key(link.text)) and key not in store.names:
+                line, column = note.document.position(link.start)
+                yield Finding(
+                    note.path,
+                    line,
+                    f"no note is named {quoted(link.text)}",
+                    "write that note, or correct the name",
+                    column,
+                    subject=key,
+                    reference=link.text,
+                    at_most="advice",
+                )
+
+
+def _findings(facts: Facts, store: Store, dead: list[tuple[Document, Link]]) -> Iterator[Finding]:
+    fates = facts.lineage.fates({link.path for _, link in dead})
+    for document, link in dead:
+        what, remedy = _explain(facts, store, link.path, fates.get(link.path))
+        line, column = document.position(link.start)
+        yield Finding(
+            document.path,
+            line,
+            f"{quoted(link.written)} {what}",
+            remedy,
+            column,
+            subject=store.relative(link.path),
+            reference=link.written,
+        )
+
+
+def _explain(facts: Facts, store: Store, path: str, fate: Fate | None) -> tuple[str, str]:
+    if path in facts.snapshot.untracked:
+        return "is not tracked, so the link is dead in every other clone", git_add(path)
+    if other := store.files.in_other_case(path):
+        what = f"differs in case from {quoted(store.relative(other))}, so it is dead on Linux"
+        return what, "spell the link as the file is spelt"
+    if fate and fate.new_path:
+        what = f"was renamed to {quoted(store.relative(fate.new_path))} in {fate.commit.label}"
+        is_staged = fate.new_path in facts.snapshot.files
+        return what, "point the link at the new name" if is_staged else git_add(fate.new_path)
+    if fate:
+        what = f"was deleted in {fate.commit.label}; the agent will look for it in vain"
+        return what, "remove the link"
+    is_sure = facts.snapshot.git and not facts.history.gap
+    return (
+        "was never committed; the agent will look for it in vain" if is_sure else "is not there",
+        "commit the note if someone has it; else remove the link, and keep what the line says",
+    )

@@ -1,0 +1,55 @@
+"""A rule without its reason cannot be applied to a case that it did not foresee."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from memguard.facts import Facts
+from memguard.findings import Finding
+
+_WHY = (
+    "why|reasons?|rationale|motivation|because|root cause|warum|grund|pourquoi|raison|por ?qu[éeê]"
+    "|raz[óã][no]|motivo|perch[ée]|waarom|dlaczego|pow[óo]d|pro[čc]|neden|miért|varför|hvorfor"
+    "|tại sao|vì sao|lý do|почему|зачем|причина|чому|защо"
+    "|为什么|為什麼|为何|為何|原因|理由|なぜ|왜|이유"
+)
+_HOW = (
+    "how to (?:apply|use|avoid)|how|apply|application|when to (?:apply|use)|what to do|anwendung"
+    "|wie anwenden|comment l?'?appliquer|c[óo]mo (?:se )?aplica\\w*|come (?:si )?applica\\w*"
+    "|hoe toe te passen|jak (?:za)?stosowa[ćc]|jak (?:aplikovat|použít)|nasıl uygula\\w*"
+    "|(?:cách )?áp dụng|как (?:это )?примен\\w+|применение|як (?:це )?застос\\w+|как да (?:се )?прил\\w+"
+    "|(?:如何|怎么|怎麼|怎样|怎樣)(?:应用|應用|使用|套用|执行|執行|做|用)"
+    "|[应應]用方[式法]|適用|使い方|적용|어떻게"
+)
+
+
+@cache
+def _label(words: str) -> re.Pattern[str]:
+    """The words in bold, as a heading, or with a colon at the start of a line or sentence."""
+    word = f"(?:{words})(?![a-z])"
+    return re.compile(
+        rf"(?:\*\*|__|^#{{1,6}} )[^\w\n]{{0,4}}(?:the )?{word}"
+        rf"|(?:^[ \t>*_+-]{{0,12}}|[.。!?] ){word}[^:：\n.]{{0,40}}[:：?？]",
+        re.IGNORECASE | re.MULTILINE,
+    )
+
+
+def missing(facts: Facts) -> Iterator[Finding]:
+    for _, note in facts.notes():
+        if note.type not in ("feedback", "project"):
+            continue
+        body = note.document.body
+        absent = [
+            f"`**{label}:**`"
+            for label, words in (("Why", _WHY), ("How to apply", _HOW))
+            if f"**{label}" not in body and not _label(words).search(body)
+        ]
+        if absent:
+            yield Finding(
+                note.path,
+                None,
+                f"this {note.type} note has no {' and no '.join(absent)}, "
+                "so the agent must guess where it holds",
+                "add a line for each: what went wrong without it, and when it applies",
+                at_most="error" if note.type == "feedback" else "advice",
+            )

@@ -1,0 +1,121 @@
+"""Real git repositories, and memguard run through its front door."""
+
+import contextlib
+import io
+import json
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+from memguard.cli import main
+
+PROJECT = Path(__file__).parent.parent
+STORE = ".claude/memory"
+INDEX = f"{STORE}/MEMORY.md"
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+def note(name, body=None, *, description=None, type="reference"):
+    """A well-formed note, in the client's layout."""
+    description = description or f"What we know about {name} and its use"
+    body = f"The facts of {name}.\n" if body is None else body
+    return (
+        f"---\nname: {name}\ndescription: {description}\nmetadata:\n  type: {type}\n---\n\n{body}"
+    )
+
+
+def entry(name, hook=None):
+    return f"- [{name.capitalize()}]({name}.md) — {hook or f'about {name}'}\n"
+
+
+def store(*names, folder=STORE, **bodies):
+    """The files of a store with these notes, all indexed. A keyword gives a note its body."""
+    bodies = dict.fromkeys(names) | bodies
+    files = {f"{folder}/{name}.md": note(name, body) for name, body in bodies.items()}
+    return files | {f"{folder}/MEMORY.md": "".join(map(entry, bodies))}
+
+
+def run(folder, *args):
+    out, err = io.StringIO(), io.StringIO()
+    with contextlib.chdir(folder), contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        status = main(list(map(str, args)))
+    return Result(status, out.getvalue(), err.getvalue())
+
+
+class Repo:
+    def __init__(self, root):
+        self.root = Path(root)
+
+    @classmethod
+    def create(cls, root, *init_flags):
+        Path(root).mkdir(parents=True)
+        repo = cls(root)
+        repo.git("init", "--quiet", *init_flags)
+        return repo
+
+    def clone(self, root, *flags):
+        self.git("clone", "--quiet", *flags, self.root.as_uri(), str(root))
+        return Repo(root)
+
+    def try_git(self, *args, env=None):
+        done = subprocess.run(
+            ["git", *args], cwd=self.root, env=env, capture_output=True, encoding="utf-8"
+        )
+        return Result(done.returncode, done.stdout, done.stderr)
+
+    def git(self, *args, env=None):
+        result = self.try_git(*args, env=env)
+        assert result.status == 0, result
+        return result.out.strip()
+
+    def write(self, files):
+        """Writes text or bytes by path; None deletes."""
+        for path, content in files.items():
+            file = self.root / path
+            if content is None:
+                file.unlink()
+            else:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(content.encode() if isinstance(content, str) else content)
+
+    def read(self, path):
+        return (self.root / path).read_bytes().decode()
+
+    def stage(self, files=None):
+        self.write(files or {})
+        self.git("add", "--all")
+
+    def commit(self, files=None, message="Change", date=None):
+        """Commits everything, and returns the commit's id."""
+        self.stage(files)
+        dated = ["--date", date] if date else []
+        self.git("commit", "--quiet", "--allow-empty", "--no-verify", "-m", message, *dated)
+        return self.git("rev-parse", "HEAD")
+
+    def contents(self):
+        """Every file of the work tree."""
+        files = (file for file in self.root.rglob("*") if file.is_file())
+        paths = {file.relative_to(self.root).as_posix(): file for file in files}
+        return {path: file.read_bytes() for path, file in paths.items() if path[:5] != ".git/"}
+
+    def run(self, *args):
+        return run(self.root, *args)
+
+    def report(self, *args):
+        result = self.run("check", "--format", "json", *args)
+        assert result.status in (0, 1), result
+        return json.loads(result.out)
+
+    def findings(self, rule, *args):
+        """The findings of one rule; with a scope, the new ones."""
+        found = self.report(*args)["findings"]
+        return [one for one in found if one["rule"] == rule and one["new"] is not False]
+
+    def rules(self, *args):
+        """The rules that have findings; with a scope, new ones."""
+        return {one["rule"] for one in self.report(*args)["findings"] if one["new"] is not False}
