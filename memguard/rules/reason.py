@@ -17,7 +17,8 @@ _HOW = (
     "how to (?:apply|use|avoid)|how|apply|application|when to (?:apply|use)|what to do|anwendung"
     "|wie anwenden|comment l?'?appliquer|c[óo]mo (?:se )?aplica\\w*|come (?:si )?applica\\w*"
     "|hoe toe te passen|jak (?:za)?stosowa[ćc]|jak (?:aplikovat|použít)|nasıl uygula\\w*"
-    "|(?:cách )?áp dụng|как (?:это )?примен\\w+|применение|як (?:це )?застос\\w+|как да (?:се )?прил\\w+"
+    "|(?:cách )?áp dụng|как (?:это )?примен\\w+|применение"
+    "|як (?:це )?застос\\w+|как да (?:се )?прил\\w+"
     "|(?:如何|怎么|怎麼|怎样|怎樣)(?:应用|應用|使用|套用|执行|執行|做|用)"
     "|[应應]用方[式法]|適用|使い方|적용|어떻게"
 )
