@@ -121,7 +121,7 @@ def _mark_new(facts: Facts, findings: list[Finding], parents: list[Facts]) -> li
         doubted |= {(gap.rule, moved.get(gap.path, gap.path), gap.subject) for gap in gaps}
     marked = []
     for finding in findings:
-        identity = (finding.rule, finding.path, finding.subject)
+        identity = _identity(finding)
         known[identity] -= 1
         marked.append(finding._replace(new=known[identity] < 0 and identity not in doubted))
     return marked
@@ -148,4 +148,25 @@ def renamed_files(before: Facts, after: Facts) -> dict[str, str]:
 
 
 def _mark_fixable(facts: Facts, findings: list[Finding]) -> list[Finding]:
-    return findings
+    """Tries the fix in memory, so that "fixable" is never a guess."""
+    rules = [rule for rule in dict.fromkeys(one.rule for one in findings) if RULES[rule].fixes]
+    if not rules:
+        return findings
+    from memguard.fixes.edit import Selection
+    from memguard.fixes.plan import FIX, plan
+
+    steps = [step for step in FIX if any(step in RULES[rule].fixes for rule in rules)]
+    fixed = plan(facts, steps, Selection(facts, rules, is_scoped=False))
+    if not fixed.edits:
+        return findings
+    left = Counter(map(_identity, _run(fixed.facts, map(RULES.__getitem__, rules)).findings))
+    marked = []
+    for finding in findings:
+        left[_identity(finding)] -= 1
+        is_gone = finding.rule in rules and left[_identity(finding)] < 0
+        marked.append(finding._replace(fixable=True) if is_gone else finding)
+    return marked
+
+
+def _identity(finding: Finding) -> Identity:
+    return finding.rule, finding.path, finding.subject

@@ -80,7 +80,8 @@ class Facts:
 
     def overlaid(self, contents: Mapping[str, bytes]) -> "Facts":
         """The facts as they would be with these files written."""
-        scope = self.scope._replace(snapshot=self.snapshot.overlaid(contents))
+        read = {document.path: document.raw for _, document in self.documents()}
+        scope = self.scope._replace(snapshot=self.snapshot.overlaid(read | dict(contents)))
         facts = Facts(scope, self.settings, self.store_paths, self.today, self._cache)
         facts.history = self.history
         return facts

@@ -14,6 +14,12 @@ class Project(NamedTuple):
     settings: Settings
     stores: list[str]
 
+    @property
+    def touches_a_store(self) -> bool:
+        """True without a scope."""
+        change, prefixes = self.scope.change, tuple(one and one + "/" for one in self.stores)
+        return change is None or any(path.startswith(prefixes) for path in change.touched)
+
 
 def open_project(scope: Scope, settings: Settings | None = None) -> Project:
     """Raises NoStoreError. Settings come from the scope's snapshot unless they are given."""

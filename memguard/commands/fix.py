@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from memguard import engine
 from memguard.commands import fixing
-from memguard.commands.options import project_for
+from memguard.commands.options import add_fixer_options, project_for
 from memguard.config import unknown
 from memguard.errors import MemguardError
 from memguard.fixes.edit import Selection
@@ -15,7 +15,7 @@ from memguard.rules.catalog import RULES
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    fixing.add_arguments(parser)
+    add_fixer_options(parser)
     parser.add_argument("--rule", action="append", help="mend only this rule; may be repeated")
     parser.add_argument(
         "--fold", action="store_true", help="move entries to sub-indexes until the index has room"
@@ -29,9 +29,9 @@ def run(args: Namespace) -> int:
     project = project_for(args, for_fixing=True)
     if project is None:
         return 0
-    facts = engine.gather(project)
+    facts = fixing.gather(project)
     fixed = plan(facts, (*FIX, *FOLD) if args.fold else FIX, Selection(facts, args.rule))
-    status = fixing.carry_out(args, fixed)
+    status = max(fixing.carry_out(args, fixed), fixing.insist_on_indexes(project, fixed))
     if args.diff:
         return status
     report = engine.check(fixed.facts)

@@ -1,20 +1,42 @@
 """What `format`, `index` and `fix` share: plan, then write or show the diff, and say so."""
 
+import posixpath
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Sequence
 
-from memguard.commands.options import add_scope
+from memguard import engine
 from memguard.display import git_add, printable
+from memguard.facts import Facts
 from memguard.fixes.edit import Edit
 from memguard.fixes.plan import Plan
 from memguard.fixes.writer import WriteError, write
+from memguard.project import Project
+from memguard.store.index import INDEX_NAME
 from memguard.terminal import paint, runnable
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    add_scope(parser)
-    parser.add_argument("--diff", action="store_true", help="show the edits and write nothing")
+def gather(project: Project) -> Facts:
+    """An index that git does not track is edited where it is, not created a second time."""
+    facts = engine.gather(project)
+    found = {path: facts.snapshot.read_uncommitted(path) for path in _absent_indexes(project)}
+    on_disk = {path: raw for path, raw in found.items() if raw is not None}
+    return facts.overlaid(on_disk) if on_disk else facts
+
+
+def insist_on_indexes(project: Project, plan: Plan) -> int:
+    """pre-commit does not notice a new file, so a hook fails until a new index is staged."""
+    snapshot, written = project.scope.snapshot, {edit.path for edit in plan.edits}
+    absent = _absent_indexes(project) if project.scope.is_commit else []
+    left_out = [path for path in absent if path in snapshot.untracked and path not in written]
+    for path in left_out:
+        print(f"{printable(path)}: the commit would lack this index: {git_add(path)}")
+    return int(bool(left_out))
+
+
+def _absent_indexes(project: Project) -> list[str]:
+    paths = (posixpath.join(store, INDEX_NAME) for store in project.stores)
+    return [path for path in paths if path not in project.scope.snapshot.files]
 
 
 def carry_out(args: Namespace, plan: Plan) -> int:

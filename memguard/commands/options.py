@@ -1,7 +1,9 @@
 """The arguments that several commands share."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 
+from memguard.config import Settings
 from memguard.errors import NoStoreError
 from memguard.project import Project, open_project
 from memguard.repo.scope import open_scope
@@ -27,6 +29,11 @@ def add_scope(parser: ArgumentParser) -> None:
     )
 
 
+def add_fixer_options(parser: ArgumentParser) -> None:
+    add_scope(parser)
+    parser.add_argument("--diff", action="store_true", help="show the edits and write nothing")
+
+
 def project_for(args: Namespace, for_fixing: bool = False) -> Project | None:
     """The project that the scope flags select. In a hook, having no store is only a notice."""
     scope = open_scope(
@@ -37,5 +44,7 @@ def project_for(args: Namespace, for_fixing: bool = False) -> Project | None:
     except NoStoreError:
         if not (args.auto or args.staged):
             raise
-    print("memguard: no memory directory here, so nothing to do")
-    return None
+    is_for_programs = getattr(args, "format", "text") != "text"
+    notice = "memguard: no memory directory here, so nothing to do"
+    print(notice, file=sys.stderr if is_for_programs else None)
+    return Project(scope, Settings(), []) if is_for_programs else None

@@ -1,5 +1,6 @@
 """What a fix wants to write, and what it may touch."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -29,15 +30,18 @@ class Selection:
         self,
         facts: Facts,
         rules: Collection[str] | None = None,
-        notes: Collection[str] | None = None,
-        relist: bool = False,
+        *,
+        is_scoped: bool = True,
+        relists: bool = False,
+        rebuilds: bool = False,
     ) -> None:
-        self.change = facts.change
+        self.change = facts.change if is_scoped else None
         self.rules = rules
-        self.relist = relist  # delisted notes come back
+        self.relists = relists  # delisted notes come back
+        self.rebuilds = rebuilds  # an index of prose may be written
         self._facts = facts
-        self._notes = notes
-        self._old_lines: dict[str, set[str]] = {}
+        self._earlier: dict[str, list[Document]] = {}
+        self._new_lines: dict[Document, Counter[str]] = {}
 
     def tidies(self) -> bool:
         """Whether edits that no rule asks for are wanted."""
@@ -47,10 +51,17 @@ class Selection:
         is_asked = self.rules is None or rule in self.rules
         return is_asked and not self._facts.is_silenced(rule, path, line)
 
+    def may_write(self, document: Document) -> bool:
+        """A symlink's target has its own turn, and a conflict is a person's to settle."""
+        snapshot, path = self._facts.snapshot, document.path
+        return not (document.conflict_lines or path in snapshot.symlinks or path in snapshot.sparse)
+
     def takes_note(self, path: str) -> bool:
-        if self._notes is not None and path not in self._notes:
-            return False
         return self.change is None or path in self.change.written
+
+    def takes_new_note(self, path: str) -> bool:
+        """Editing an old orphan does not make it the change's to list."""
+        return self.change is None or path in self.change.added
 
     def takes_absent(self, path: str) -> bool:
         """Whether links to this missing file are the change's to mend."""
@@ -60,8 +71,22 @@ class Selection:
         """Whether `document.lines[number]` is new in the change."""
         if self.change is None:
             return True
-        if document.path not in self._old_lines:
-            versions = (read_notes(parent, [document.path]) for parent in self.change.parents)
-            old = (note.document for version in versions for note in version.values())
-            self._old_lines[document.path] = {line for one in old for line in one.lines}
-        return document.lines[number] not in self._old_lines[document.path]
+        if document not in self._new_lines:
+            old = Counter[str]()
+            for version in self._versions(document.path):
+                old |= Counter(version.lines)
+            self._new_lines[document] = Counter(document.lines) - old
+        return document.lines[number] in self._new_lines[document]
+
+    def takes_lines(self, document: Document, start: int, stop: int) -> bool:
+        """Whether these lines, in this order, are new in the change."""
+        run = "\n".join(["", *document.lines[start:stop], ""])
+        versions = self._versions(document.path)
+        return all(run not in "\n".join(["", *version.lines, ""]) for version in versions)
+
+    def _versions(self, path: str) -> list[Document]:
+        if path not in self._earlier:
+            parents = self.change.parents if self.change else ()
+            notes = (note for parent in parents for note in read_notes(parent, [path]).values())
+            self._earlier[path] = [note.document for note in notes]
+        return self._earlier[path]

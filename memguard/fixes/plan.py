@@ -15,7 +15,7 @@ FIX = ("merge.resolve", *FORMAT, *INDEX, "moved_paths.follow")
 FOLD = ("fold.fold",)
 REBUILD = ("order.rebuild",)
 
-_MOST_ROUNDS = 4
+_MOST_ROUNDS = 8
 
 
 class Plan(NamedTuple):

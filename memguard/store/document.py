@@ -79,6 +79,22 @@ class Document:
         markers = _CONFLICT_MARKER.finditer(self.text)
         return [self.position(found.start())[0] for found in markers if found.start() not in fences]
 
+    @cached_property
+    def literal_lines(self) -> set[int]:
+        """The indexes of the lines whose every character matters: code and HTML."""
+        markdown = self.markdown
+        spans = [*markdown.fences, *markdown.indented_code]
+        lines = {number for span in spans for number in self.line_range(span)}
+        for span in (*markdown.html, *markdown.code_spans):
+            covered = self.line_range(span)
+            lines.update(covered if self.text[span.end - 1] == "\n" else covered[:-1])
+        return lines
+
+    @cached_property
+    def broken_lines(self) -> set[int]:
+        """The indexes of the lines that end in a hard break."""
+        return {self.position(span.start)[0] - 1 for span in self.markdown.hard_breaks}
+
     def spliced(self, splices: Iterable[Splice]) -> bytes:
         """The file with some lines replaced. It keeps its BOM, and each line keeps its ending."""
         old = [line + "\n" for line in self.source.split("\n")]
@@ -99,6 +115,20 @@ class Document:
             done = stop
         bom = codecs.BOM_UTF8 if self.raw.startswith(codecs.BOM_UTF8) else b""
         return bom + "".join(parts + old[done:]).encode()
+
+    def removing(self, numbers: Iterable[int]) -> list[Splice]:
+        """The splices that take lines out, and leave no two blank lines where there was one."""
+        gone, lines = set(numbers), self.lines
+        last_kept = -1
+        for number, line in enumerate(lines):
+            follows_blank = last_kept < 0 or not lines[last_kept].strip()
+            if number - 1 in gone and not line.strip() and follows_blank:
+                gone.add(number)
+            elif number not in gone:
+                last_kept = number
+        if len(lines) - 1 in gone and last_kept >= 0 and not lines[last_kept].strip():
+            gone.add(last_kept)
+        return [Splice(number, number + 1) for number in gone]
 
     def replacing(self, spans: Iterable[Span]) -> list[Splice]:
         """The splices that put each span's text in its place. A span lies within one line."""

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,6 +12,8 @@ from memguard.store.markdown import Spans, plain_words
 from memguard.store.note import slug
 
 INDEX_NAME = "MEMORY.md"
+FOLD_MARK = "<!-- Part of MEMORY.md, moved here by memguard. -->"
+_HEADING_FILLER = ("memory", "memories", "notes", "context", "preferences", "profile", "files")
 LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])\s+")
 _SEPARATOR = re.compile(r"(\*\*|__)?(\s*[—–]\s*|\s+--?\s+|\s*:\s+|\s*：\s*|\s+|$)")
 _BLOCK_START = re.compile(r"\s*(?:[#>|]|<!--|```|~~~|[-=*_]{3,}\s*$|<{7})")
@@ -48,6 +50,16 @@ class Entry(NamedTuple):
         opens = not re.search(r"\w", self.lead[marker.end() if marker else 0 :])
         return opens and all(link.path == self.path for link in self.links)
 
+    @property
+    def has_separator(self) -> bool:
+        """It reads link, separator, hook."""
+        is_item = self.is_plain and not self.is_row and len(self.links) == 1
+        return is_item and bool(self.hook and self.separator) and self.separator_column >= 0
+
+    @property
+    def sort_key(self) -> tuple[str, str]:
+        return slug(self.title), self.path
+
 
 class Section(NamedTuple):
     """A heading and the lines up to the next one; the first section may have no heading."""
@@ -57,6 +69,12 @@ class Section(NamedTuple):
     level: int  # 0 without a heading
     title: str
     entries: list[Entry]
+
+    def type_named(self, types: Collection[str]) -> str:
+        """The type that the heading consists of, as "Feedback" or "Project notes" do."""
+        words = [word for word in slug(self.title).split("-") if word not in _HEADING_FILLER]
+        named = (name for name in types if words in ([name], [name + "s"]))
+        return next(named, "")
 
 
 class Index:
@@ -151,6 +169,25 @@ class Index:
         ]
         return bool(said) and not self.links
 
+    @property
+    def is_folded(self) -> bool:
+        """It is a sub-index that `fix --fold` wrote."""
+        return any(line.strip() == FOLD_MARK for line in self.document.lines[:5])
+
+    def block_stop(self, entry: Entry) -> int:
+        """Where an entry ends, with all that is indented below it."""
+        lines, stop = self.document.lines, entry.stop
+        depth = indent_of(lines[entry.start])
+        for number in range(entry.stop, len(lines)):
+            if lines[number].strip():
+                if entry.is_row or indent_of(lines[number]) <= depth:
+                    break
+                stop = number + 1
+        return stop
+
+    def block(self, entry: Entry) -> list[str]:
+        return self.document.lines[entry.start : self.block_stop(entry)]
+
     def text_of(self, entry: Entry) -> str:
         return "\n".join(self.document.lines[entry.start : entry.stop])
 
@@ -187,6 +224,10 @@ class Index:
 
 def is_inside(path: str, folder: str) -> bool:
     return path.startswith(folder + "/") if folder else not path.startswith("../")
+
+
+def indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip(" \t"))
 
 
 def wiki_key(name: str) -> str:

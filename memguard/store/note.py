@@ -26,6 +26,13 @@ class Note:
         options = matter.get("metadata", "memguard") if matter else None
         return options if isinstance(options, dict) else {}
 
+    @property
+    def rank(self) -> int:
+        """Who gets the room in an index: pinned notes (0), then rules of conduct, then the rest."""
+        if str(self.options.get("pin")).lower() in ("true", "yes", "on"):
+            return 0
+        return 1 if self.type in ("feedback", "user") else 2
+
     def line_of(self, *key: str) -> int | None:
         """The line of a key in the front matter."""
         matter = self.document.front_matter

@@ -59,6 +59,12 @@ class Store:
     def measure(self, document: Document) -> Usage:
         return measure(document, self.settings.budget, self.is_subagent)
 
+    def overflows(self, before: Document, after: bytes) -> bool:
+        """Whether an edit takes an index over budget, or further over."""
+        old, new = self.measure(before), self.measure(Document(before.path, after))
+        has_more_lines = new.lines > max(old.lines, new.budget.lines)
+        return has_more_lines or new.units > max(old.units, new.budget.units)
+
     @cached_property
     def first_lost_entry_line(self) -> int | None:
         """The first entry past the cut or, if only other text is lost, its first line."""
@@ -80,6 +86,19 @@ class Store:
                 if entry.is_plain:
                     found.setdefault(entry.path, entry)
         return found
+
+    @cached_property
+    def listers(self) -> dict[str, str]:
+        """The nearest index that links each file."""
+        return {link.path: index.path for index, link in reversed(list(self.links()))} | {
+            self.index_path: ""
+        }
+
+    @cached_property
+    def usual_separator(self) -> str:
+        entries = (entry for index in self.indexes.values() for entry in index.entries)
+        counts = Counter(entry.separator for entry in entries if entry.has_separator)
+        return max([" — ", *counts], key=counts.__getitem__)
 
     @cached_property
     def indexed(self) -> set[str]:

@@ -1,0 +1,153 @@
+"""Gives each unindexed note a line."""
+
+from collections.abc import Iterator, Sequence
+
+from memguard.display import counted, quoted
+from memguard.facts import Facts
+from memguard.fixes.edit import Edit, Notice, Selection
+from memguard.fixes.placement import Place, Places
+from memguard.store.budget import units
+from memguard.store.document import Document, Splice
+from memguard.store.index import Index
+from memguard.store.listing import unstaged_entries
+from memguard.store.note import Note
+from memguard.store.store import Store
+
+_NEW_INDEX = b"# Memory\n"
+
+
+def add(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
+    for store in facts.stores:
+        notes = waiting_notes(facts, store, selection)
+        if not notes or (store.index and not selection.may_write(store.index.document)):
+            continue
+        if store.index and store.index.is_prose and not selection.rebuilds:
+            yield Notice(
+                store.index_path,
+                f"left alone, as it is prose that lists no note; `memguard index --rebuild` "
+                f"adds {counted(len(notes), 'entry', 'entries')} below its text",
+            )
+        else:
+            yield from entries_for(store, notes)
+
+
+def waiting_notes(facts: Facts, store: Store, selection: Selection) -> list[Note]:
+    """The unindexed notes that this fix should list."""
+    notes = [note for note in store.unindexed if selection.takes_new_note(note.path)]
+    if not notes:
+        return []
+    unstaged = unstaged_entries(facts.snapshot, store) if facts.scope.is_commit else {}
+    delisted = facts.lineage.delistings(store)
+    return [
+        note
+        for note in notes
+        if note.path not in unstaged
+        and selection.mends(
+            "note-delisted" if note.path in delisted else "note-unindexed", note.path
+        )
+        and (
+            selection.relists
+            or not (note.path in delisted or facts.lineage.predates_history(note.path))
+        )
+    ]
+
+
+def entries_for(
+    store: Store, notes: Sequence[Note], within_budget: bool = True
+) -> Iterator[Edit | Notice]:
+    top = store.index or store.as_index(Document(store.index_path, _NEW_INDEX))
+    places = Places(store, top)
+    wanted: dict[Index, list[tuple[Note, Place | str]]] = {}
+    for note in sorted(notes, key=lambda note: note.rank):
+        place = places.best(note)
+        wanted.setdefault(top if isinstance(place, str) else place.index, []).append((note, place))
+    for index, group in wanted.items():
+        additions = _Additions(store, index, places.last)
+        left = [note for note, place in group if not additions.take(note, place, within_budget)]
+        after = additions.written()
+        while within_budget and additions.notes and store.overflows(index.document, after):
+            left.append(additions.give_back())
+            after = additions.written()
+        listed = {link.path for link in store.as_index(Document(index.path, after)).links}
+        if any(note.path not in listed for note in additions.notes):
+            yield Notice(
+                index.path, "got no entries: an open code fence or comment would hide them"
+            )
+            continue
+        if additions.notes:
+            said = [f"listed {quoted(store.relative(note.path))}" for note in additions.notes]
+            yield Edit(index.path, index.document.raw if store.index else None, after, said)
+        if left:
+            names = ", ".join(quoted(store.relative(note.path)) for note in left[:10])
+            more = f" and {len(left) - 10:,} more" if left[10:] else ""
+            remedy = "`memguard fix --fold` makes room"
+            yield Notice(index.path, f"is full, so these did not fit: {names}{more}; {remedy}")
+
+
+class _Additions:
+    """The lines to add to one index."""
+
+    def __init__(self, store: Store, index: Index, last: Place) -> None:
+        self._store, self._index, self._last = store, index, last
+        self._lines: dict[Note, tuple[Place | str, str]] = {}
+        usage = store.measure(index.document)
+        self._free_lines = usage.budget.lines - usage.lines
+        self._free_units = usage.budget.units - usage.units
+
+    @property
+    def notes(self) -> list[Note]:
+        return sorted(self._lines, key=lambda note: note.path)
+
+    def take(self, note: Note, place: Place | str, within_budget: bool) -> bool:
+        style = self._last.style if isinstance(place, str) else place.style
+        if isinstance(place, Place) and place.entries and place.entries[-1].is_row:
+            line = style.row(note, self._index, place.entries[-1])
+        else:
+            line = style.line(note, self._index.path)
+        if within_budget and (self._free_lines < 1 or self._free_units <= units(line)):
+            return False
+        self._free_lines -= 1
+        self._free_units -= units(line) + 1
+        self._lines[note] = place, line
+        return True
+
+    def give_back(self) -> Note:
+        """Blank lines and headings can take the room that the last line counted on."""
+        return self._lines.popitem()[0]
+
+    def written(self) -> bytes:
+        by_place: dict[Place | str, list[str]] = {}
+        for note in self.notes:
+            place, line = self._lines[note]
+            by_place.setdefault(place, []).append(line)
+        document = self._index.document
+        ordered = sorted(by_place.items(), key=lambda item: isinstance(item[0], str))
+        return document.spliced(
+            section_at_end(document, place, lines)
+            if isinstance(place, str)
+            else _insertion(place, lines)
+            for place, lines in ordered
+        )
+
+
+def section_at_end(document: Document, heading: str, lines: list[str]) -> Splice:
+    end = len(document.lines)
+    return Splice(end, end, ["", heading, "", *lines])
+
+
+def _insertion(place: Place, new: list[str]) -> Splice:
+    index, section, lines = place.index, place.section, place.index.document.lines
+    if place.entries:
+        last = place.entries[-1]
+        end = index.block_stop(last)
+        is_loose = len(place.entries) > 1 and not lines[last.start - 1].strip()
+        return Splice(end, end, [part for line in new for part in ("", line)] if is_loose else new)
+    if section.entries:  # only the lines that link sub-indexes, which stay last
+        return Splice(section.entries[0].start, section.entries[0].start, new)
+    end = section.stop
+    while end > section.start and not lines[end - 1].strip():
+        end -= 1
+    follows_item = any(stop == end for _, stop in index.items) and lines[end - 1][0] != "|"
+    above = [""] if end and not follows_item else []
+    below = [""] if end < len(lines) and lines[end].strip() else []
+    return Splice(end, end, [*above, *new, *below])

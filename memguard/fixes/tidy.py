@@ -1,0 +1,111 @@
+"""Evens out white space and punctuation. It never reflows, and never touches a word."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from memguard.facts import Facts
+from memguard.fixes.edit import Edit, Notice, Selection
+from memguard.store.document import Document, Splice
+from memguard.store.index import Index
+from memguard.store.markdown import Span, rendered
+from memguard.store.store import Store
+
+_LABEL = re.compile(
+    r"^(?: {0,3}(?:[-*+] +)?)\*\*(?:why|how to apply)"
+    r"(\*\* ?:|\.\*\*|: \*\*|\*\*\.(?= |$)|\*\* +(?:—|–|--?)(?= |$)|\*\*$)",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def tidy(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
+    """Makes one kind of edit to a file; the plan comes back for the next."""
+    for store, document in facts.documents() if selection.tidies() else ():
+        if not (selection.takes_note(document.path) and selection.may_write(document)):
+            continue
+        index = store.indexes.get(document.path)
+        edit = _separators(store, index, selection) if index else _labels(document)
+        if result := edit or _white_space(document, selection, is_index=index is not None):
+            yield result
+
+
+def _labels(document: Document) -> Edit | None:
+    spans = [
+        Span(*label.span(1), ":**" + (" " if document.text[label.end() :][:1].strip() else ""))
+        for label in _LABEL.finditer(document.text, document.body_offset)
+        if document.position(label.start())[0] - 1 not in document.literal_lines
+        and label.start(1) not in document.markdown.code
+    ]
+    if not spans:
+        return None
+    after = document.spliced(document.replacing(spans))
+    return Edit(document.path, document.raw, after, ["evened out the Why and How to apply labels"])
+
+
+def _separators(store: Store, index: Index, selection: Selection) -> Edit | None:
+    document, usual = index.document, store.usual_separator
+    spans = [
+        Span(start, start + len(entry.separator), usual)
+        for entry in index.entries
+        if entry.has_separator
+        and entry.separator != usual
+        and entry.separator.strip()  # after a bare space, the hook may go on with the title
+        and selection.takes_line(document, entry.start)
+        and (start := document.line_starts[entry.start] + entry.separator_column)
+    ]
+    if not (spans and usual.strip()):
+        return None
+    after = document.spliced(document.replacing(spans))
+    if store.overflows(document, after):
+        return None
+    return Edit(index.path, document.raw, after, ["evened out the separators"])
+
+
+def _white_space(document: Document, selection: Selection, is_index: bool) -> Edit | Notice | None:
+    def takes(start: int, stop: int) -> bool:
+        return not is_index or selection.takes_lines(document, start, stop)
+
+    spare = set(_spare_blank_lines(document, takes, between_text=is_index))
+    splices = [Splice(number, number + 1) for number in spare]
+    last = len(document.lines) - 1
+    for number, line in enumerate(document.lines):
+        trimmed = line.rstrip(" \t")
+        if trimmed != line and not _may_trim(document, number):
+            trimmed = line
+        lacks_newline = number == last and not document.text.endswith("\n")
+        if (trimmed != line or lacks_newline) and number not in spare and takes(number, number + 1):
+            splices.append(Splice(number, number + 1, [trimmed]))
+    if not splices:
+        return None
+    after = Document(document.path, document.spliced(splices))
+    if _meaning(after) != _meaning(document):
+        return Notice(document.path, "left its white space alone: tidying would change its meaning")
+    return Edit(document.path, document.raw, after.raw, ["tidied white space"])
+
+
+def _spare_blank_lines(
+    document: Document, takes: Callable[[int, int], bool], between_text: bool
+) -> Iterator[int]:
+    lines, start = document.lines, document.body_line
+    while start < len(lines):
+        stop = start
+        while stop < len(lines) and not lines[stop].strip(" \t"):
+            stop += 1
+        # The client writes one blank line after the front matter, even of an empty note.
+        keeps_one = stop < len(lines) or 0 < start == document.body_line
+        spare = range(start + keeps_one, stop) if between_text or stop == len(lines) else ()
+        if spare and takes(max(start - 1, 0), stop + 1):
+            yield from (number for number in spare if number not in document.literal_lines)
+        start = stop + 1
+
+
+def _may_trim(document: Document, number: int) -> bool:
+    is_escape = document.lines[number].rstrip(" \t").endswith("\\")
+    if number < document.body_line or is_escape:
+        return False
+    return number not in document.literal_lines and number not in document.broken_lines
+
+
+def _meaning(document: Document) -> tuple[object, str]:
+    matter = document.front_matter
+    html = rendered(document.body.removesuffix("\n") + "\n")
+    return matter and matter.values, re.sub(r"[ \t]+", " ", html).replace(" \n", "\n")
