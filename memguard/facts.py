@@ -1,6 +1,6 @@
 """All that rules and fixes may know about one snapshot. The costly parts are gathered on demand."""
 
-import datetime
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
@@ -26,7 +26,7 @@ class Facts:
         scope: Scope,
         settings: Settings,
         store_paths: Sequence[str],
-        today: datetime.date | None = None,
+        now: float | None = None,
         cache: DocumentCache | None = None,
     ) -> None:
         self.scope = scope
@@ -34,7 +34,7 @@ class Facts:
         self.change: Change | None = scope.change  # None on a base, and without a scope
         self.settings = settings
         self.store_paths = store_paths
-        self.today = today or datetime.date.today()
+        self.now = now or time.time()
         base = scope.change.base if scope.change else None
         self.history = History(scope.snapshot, store_paths, base)
         self._cache = {} if cache is None else cache
@@ -76,13 +76,13 @@ class Facts:
     def of_parent(self, parent: Snapshot, store_paths: Sequence[str]) -> "Facts":
         """The facts of a base, under the same settings and clock."""
         scope = Scope(parent, None, self.scope.folders)
-        return Facts(scope, self.settings, store_paths, self.today, self._cache)
+        return Facts(scope, self.settings, store_paths, self.now, self._cache)
 
     def overlaid(self, contents: Mapping[str, bytes]) -> "Facts":
         """The facts as they would be with these files written."""
         read = {document.path: document.raw for _, document in self.documents()}
         scope = self.scope._replace(snapshot=self.snapshot.overlaid(read | dict(contents)))
-        facts = Facts(scope, self.settings, self.store_paths, self.today, self._cache)
+        facts = Facts(scope, self.settings, self.store_paths, self.now, self._cache)
         facts.history = self.history
         return facts
 

@@ -16,6 +16,7 @@ class Finding(NamedTuple):
     column: int | None = None
     subject: str = ""  # with rule and path, tells an old finding from a new one
     reference: str | None = None
+    happened: str = ""  # to a stale reference, such as "was deleted in 3f2a91c"
     fixable: bool = False
     at_most: Severity = "error"  # for the cases of a rule that matter less, or are less sure
     # The engine fills in the rest.

@@ -94,7 +94,7 @@ def _complete(store: Store, note: Note, is_all: bool) -> Edit | None:
         "type": _type(store, note),
     }
     values = {key: known[key].strip() for key in missing if known[key].strip()}
-    if not values:
+    if not values or (not matter and list(values) == ["name"]):  # a block for that alone is clutter
         return None
     splices = _additions(matter or FrontMatter([]), values, store.nests_type)
     if not matter:

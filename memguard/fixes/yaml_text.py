@@ -13,8 +13,8 @@ def yaml_value(value: str) -> str:
         return value
     from ruamel.yaml.scalarstring import DoubleQuotedScalarString, SingleQuotedScalarString
 
-    # The choice that prettier makes, so that it leaves the line alone.
-    is_single = value.isprintable() and ('"' in value or "\\" in value)
+    # The style that needs fewer escapes, which is also prettier's choice.
+    is_single = value.isprintable() and (value.count('"') > value.count("'") or "\\" in value)
     style = SingleQuotedScalarString if is_single else DoubleQuotedScalarString
     stream = io.StringIO()
     _writer().dump({"key": style(value)}, stream)

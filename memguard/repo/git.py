@@ -99,13 +99,14 @@ class Git:
             assert process.stdout is not None
             yield process.stdout
 
-    def query(self, *args: str, stdin: bytes = b"") -> bytes:
-        """History or a diff, through GitPython. Paths are taken literally."""
+    def query(self, *args: str, stdin: bytes = b"", globs: bool = False) -> bytes:
+        """History or a diff, through GitPython. Paths are taken literally, unless `globs`."""
         import git
 
+        literal = () if globs else ("--literal-pathspecs",)
         with _as_file(stdin) as source:
             status, output, stderr = git.Git(self.root).execute(  # type: ignore[call-overload]
-                ["git", "--literal-pathspecs", *_PLAIN_OUTPUT, *args],
+                ["git", *literal, *_PLAIN_OUTPUT, *args],
                 istream=source,
                 env=_OFFLINE,
                 with_extended_output=True,

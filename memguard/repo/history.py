@@ -117,6 +117,18 @@ class History:
                     revisions.setdefault(path, []).append(revision)
         return revisions
 
+    def precedes(self, one: Commit, other: Commit) -> bool:
+        """Whether one commit came before another. Their times may be equal, or rewritten."""
+        if not (one.id and other.id):
+            return bool(one.id)
+        return self._places[one.id] > self._places[other.id]
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        git, tips = self.snapshot.git, self.snapshot.tips
+        commits = git.run("rev-list", "--date-order", *tips, "--").decode().split() if git else []
+        return {commit: place for place, commit in enumerate(commits)}
+
     def _logged_events(self) -> Iterator[Event]:
         log = os.fsdecode(self._log("--raw", "-z", "--no-abbrev", "--diff-filter=AD"))
         fields, commit, rank = iter(log.split("\0")), PENDING, 0

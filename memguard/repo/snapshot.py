@@ -41,11 +41,7 @@ class Snapshot:
 
     @cached_property
     def folders(self) -> set[str]:
-        folders: set[str] = set()
-        for path in self.files:
-            while (path := path.rpartition("/")[0]) and path not in folders:
-                folders.add(path)
-        return folders
+        return folders_of(self.files)
 
     @cached_property
     def untracked(self) -> set[str]:
@@ -158,6 +154,14 @@ class Snapshot:
             blobs = dict(read_blobs(self.git, blob_sizes(self.git, filter(None, stored.values()))))
             targets |= {link: os.fsdecode(blobs.get(blob, b"/")) for link, blob in stored.items()}
         return targets
+
+
+def folders_of(paths: Iterable[str]) -> set[str]:
+    folders: set[str] = set()
+    for path in paths:
+        while (path := path.rpartition("/")[0]) and path not in folders:
+            folders.add(path)
+    return folders
 
 
 def at_commit(git: Git, commit: str | None) -> Snapshot:

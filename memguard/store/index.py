@@ -167,7 +167,8 @@ class Index:
             and lines[number][0] != "#"
             and number not in self.verbatim_lines
         ]
-        return bool(said) and not self.links
+        folder = posixpath.dirname(self.path)
+        return bool(said) and not any(is_inside(link.path, folder) for link in self.links)
 
     @property
     def is_folded(self) -> bool:

@@ -1,0 +1,39 @@
+"""Gives a note the new path of a file that surely moved."""
+
+from collections.abc import Iterator
+
+from memguard.display import quoted
+from memguard.facts import Facts
+from memguard.fixes.edit import Edit, Selection
+from memguard.references.whereabouts import Whereabouts, whereabouts
+from memguard.store.document import Document
+from memguard.store.markdown import Span
+
+
+def follow(facts: Facts, selection: Selection) -> Iterator[Edit]:
+    by_document: dict[Document, list[Whereabouts]] = {}
+    for found in facts.derived(whereabouts) if facts.snapshot.git else ():
+        reference = found.stale.reference
+        document = reference.document
+        is_taken = selection.takes_absent(found.stale.deletions[0].path) or (
+            selection.takes_note(document.path)
+            and selection.takes_line(document, reference.line - 1)
+        )
+        if (
+            found.rewording
+            and is_taken
+            and selection.mends("stale-path", document.path, reference.line)
+        ):
+            by_document.setdefault(document, []).append(found)
+    for document, group in by_document.items():
+        changes = [(one.stale.reference.mention, one.rewording) for one in group]
+        spans = [Span(mention.start, mention.end, new) for mention, new in changes]
+        after = document.spliced(document.replacing(spans))
+        if selection.may_write(document) and _reads_as_before(document, after):
+            said = [f"followed {quoted(old.text)} to {quoted(new)}" for old, new in changes]
+            yield Edit(document.path, document.raw, after, said)
+
+
+def _reads_as_before(document: Document, after: bytes) -> bool:
+    old, new = document.front_matter, Document(document.path, after).front_matter
+    return not (old and new and new.problem and not old.problem)

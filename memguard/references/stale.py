@@ -1,0 +1,153 @@
+"""The paths that notes present as current, and that git shows to be gone."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memguard.facts import Facts
+from memguard.patterns import Patterns
+from memguard.references import cues
+from memguard.references.authorship import Authorship, Written
+from memguard.references.paths import Paths, Reference
+from memguard.references.stance import presents_as_current
+from memguard.references.wording import Wording
+from memguard.repo.history import Commit, Event
+from memguard.store.document import Document
+from memguard.store.index import is_inside
+from memguard.store.links import markdown_links
+from memguard.store.markdown import Span, Spans
+from memguard.store.store import Store
+
+_ARCHIVED = re.compile(r"(?i)(?:^|/)(?:_?archive[^/]*/|legacy/|[^/]*archived?\.md$)")
+_NEVER_SOURCE = re.compile(r"(?:^|/)(?:node_modules|__pycache__|\.venv|venv|site-packages)(?:/|$)")
+_MONTH = 30 * 86_400
+
+
+class Stale(NamedTuple):
+    reference: Reference
+    path: str  # the file or folder that it meant
+    deletions: list[Event]  # of that file, or of that folder's last files
+    is_ambiguous: bool  # other files that are gone had this name too
+    wording: Wording
+
+    @property
+    def commit(self) -> Commit:
+        return self.deletions[0].commit
+
+
+def unresolved(facts: Facts) -> list[Reference]:
+    """The mentions that lead nowhere, less those that are another rule's or that may."""
+    paths, ignored = facts.derived(Paths), Patterns(facts.settings.ignore_references)
+    stores = {path: store for store in facts.stores for path in store.documents}
+    return [
+        reference
+        for reference in paths.references
+        if not paths.find(reference.spelling)
+        and not ignored.match(reference.spelling.tail + "/" * reference.spelling.is_folder)
+        and not _is_left_alone(facts, stores[reference.document.path], reference)
+    ]
+
+
+def stale_paths(facts: Facts) -> list[Stale]:
+    candidates = list(_once_here(facts))
+    git = facts.snapshot.git
+    if not (candidates and git):
+        return []
+    # What left git but is ignored now usually still exists.
+    asked = {_as_asked(one): one.path for one in candidates}
+    ignored = {asked[path] for path in git.ignored(asked)}
+    candidates = [one for one in candidates if one.path not in ignored]
+    authorship = Authorship(facts.history, {one.reference.document for one in candidates})
+    timed = [(one, *_timing(facts, authorship, one)) for one in candidates]
+    # A note that was updated to say that a path is gone need not repeat it at each mention.
+    known = {
+        (one.reference.document, one.path)
+        for one, written, is_reworded in timed
+        if (is_reworded and one.wording.calls_it_gone)
+        or (written is not Written.BEFORE and cues.has(cues.GONE, one.wording.sentence))
+    }
+    return [
+        one
+        for one, written, is_reworded in timed
+        if written is not None
+        and (one.reference.document, one.path) not in known
+        and presents_as_current(one.wording, written, is_reworded)
+    ]
+
+
+def _once_here(facts: Facts) -> Iterator[Stale]:
+    paths, ignored = facts.derived(Paths), Patterns(facts.settings.ignore_references)
+    meant: dict[object, list[tuple[str, list[Event]]]] = {}
+    for reference in (*facts.derived(unresolved), *_shadowed(facts)):
+        spelling = reference.spelling
+        if spelling not in meant:
+            gone = paths.gone.find(spelling) or paths.gone.find_source(spelling)
+            pairs = (
+                (path, paths.deletions(path)) for path in gone if not _NEVER_SOURCE.search(path)
+            )
+            deleted = (pair for pair in pairs if pair[1])
+            meant[spelling] = sorted(deleted, key=lambda pair: (pair[1][0].commit.rank, pair[0]))
+        if not meant[spelling] or paths.is_in_submodule(spelling):
+            continue
+        (path, deletions), *others = meant[spelling]
+        rivals = sum(events[0].commit == deletions[0].commit for _, events in others)
+        is_a_kind = "/" not in spelling.tail and rivals >= 2  # such as each job's `config.json`
+        if not is_a_kind and not ignored.match(path + "/" * (path not in paths.gone.files)):
+            wording = Wording(reference.document, reference.mention.start, reference.mention.end)
+            yield Stale(reference, path, deletions, rivals > 0, wording)
+
+
+def _shadowed(facts: Facts) -> Iterator[Reference]:
+    """Full paths that the change deletes, while `web/` + the same path was there all along."""
+    paths, base = facts.derived(Paths), facts.history.base
+    for reference in paths.references if base is not facts.snapshot else ():
+        tail = reference.spelling.tail
+        if "/" in tail and tail in base.files and tail not in facts.snapshot.files:
+            namesakes = paths.find(reference.spelling)
+            if namesakes and all(path in base.files for path in namesakes):
+                yield reference
+
+
+def _timing(facts: Facts, authorship: Authorship, stale: Stale) -> tuple[Written | None, bool]:
+    """When the mention was written, and whether its line was edited since the path went."""
+    (document, mention, spelling), line = stale.reference, stale.reference.line
+    history = facts.history
+    is_scoped = history.base is not facts.snapshot and stale.deletions[0].path in history.base.files
+    if is_scoped and authorship.was_in_base(document, line):
+        return Written.BEFORE, False
+    origin = authorship.origin(document, line, mention.text)
+    written = authorship.written(document, origin, stale.commit)
+    if written is not Written.BEFORE and "/" not in spelling.tail:
+        # Long after, a bare name more likely means some other file.
+        now = origin.first.time if origin.first.id else facts.now
+        is_late = stale.commit.id and now - stale.commit.time > _MONTH
+        if is_late or spelling.is_folder or mention.start not in document.markdown.code:
+            return None, True
+    return written, not history.precedes(origin.last, stale.commit)
+
+
+def _as_asked(stale: Stale) -> str:
+    return stale.path if stale.path == stale.deletions[0].path else stale.path + "/"
+
+
+def _is_left_alone(facts: Facts, store: Store, reference: Reference) -> bool:
+    document, mention, _ = reference
+    if facts.derived(_is_archived, store, document):
+        return True
+    is_note = mention.text.lower().endswith(".md")
+    return is_note and mention.start in facts.derived(_links_to_notes, store, document)
+
+
+def _is_archived(_: Facts, store: Store, document: Document) -> bool:
+    return _ARCHIVED.search(store.relative(document.path)) is not None
+
+
+def _links_to_notes(_: Facts, store: Store, document: Document) -> Spans:
+    """These are for `dead-link` and `index-dead-link`."""
+    links = markdown_links(document, store.files)
+    return Spans(
+        Span(link.start, link.end)
+        for link in links
+        if is_inside(link.path, store.path)
+        and (document.path in store.indexes or "/" not in link.written.removeprefix("./"))
+    )
