@@ -15,6 +15,7 @@ _BULK = 5  # so many notes in one commit were written earlier, somewhere else
 
 
 class Written(enum.Enum):
+    IN_BASE = enum.auto()  # the change under review takes it away, so its author can judge
     BEFORE = enum.auto()  # it was there, so the note meant it as current
     UNKNOWN = enum.auto()  # the note was committed late
     AFTER = enum.auto()  # or in the very commit; its author may well have known

@@ -51,7 +51,7 @@ def _paths_in(word: str, script: re.RegexFlag) -> tuple[tuple[int, str], ...]:
     if len(word) > _LONGEST:
         return ()
     word = re.sub(r"\w+://.*", "", word) if "://" in word else word
-    paths = []
+    paths: list[tuple[int, str]] = []
     for found in _pattern(script).finditer(word):
         path = re.sub(r"^(?:\*\*+(?![/*])|\*(?=\w)|[+-]+(?=\w)|\.{3,}/?)", "", found[0])
         start = found.end() - len(path)

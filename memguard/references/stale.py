@@ -56,7 +56,11 @@ def stale_paths(facts: Facts) -> list[Stale]:
     # What left git but is ignored now usually still exists.
     asked = {_as_asked(one): one.path for one in candidates}
     ignored = {asked[path] for path in git.ignored(asked)}
-    candidates = [one for one in candidates if one.path not in ignored]
+    candidates = [
+        one
+        for one in candidates
+        if one.path not in ignored and not cues.has(cues.UNTRACKED, cues.spaced(one.commit.subject))
+    ]
     authorship = Authorship(facts.history, {one.reference.document for one in candidates})
     timed = [(one, *_timing(facts, authorship, one)) for one in candidates]
     # A note that was updated to say that a path is gone need not repeat it at each mention.
@@ -64,7 +68,10 @@ def stale_paths(facts: Facts) -> list[Stale]:
         (one.reference.document, one.path)
         for one, written, is_reworded in timed
         if (is_reworded and one.wording.calls_it_gone)
-        or (written is not Written.BEFORE and cues.has(cues.GONE, one.wording.sentence))
+        or (
+            written in (Written.UNKNOWN, Written.AFTER)
+            and cues.has(cues.GONE, one.wording.sentence)
+        )
     }
     return [
         one
@@ -112,9 +119,9 @@ def _timing(facts: Facts, authorship: Authorship, stale: Stale) -> tuple[Written
     """When the mention was written, and whether its line was edited since the path went."""
     (document, mention, spelling), line = stale.reference, stale.reference.line
     history = facts.history
-    is_scoped = history.base is not facts.snapshot and stale.deletions[0].path in history.base.files
-    if is_scoped and authorship.was_in_base(document, line):
-        return Written.BEFORE, False
+    is_in_base = stale.deletions[0].path in history.base.files
+    if is_in_base and authorship.was_in_base(document, line):
+        return Written.IN_BASE if facts.change else Written.BEFORE, False
     origin = authorship.origin(document, line, mention.text)
     written = authorship.written(document, origin, stale.commit)
     if written is not Written.BEFORE and "/" not in spelling.tail:

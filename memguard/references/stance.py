@@ -13,8 +13,18 @@ def presents_as_current(wording: Wording, written: Written, is_reworded: bool) -
     """
     if wording.calls_it_gone:
         return False
+    if written is Written.IN_BASE:
+        return True
     if written is Written.BEFORE:
-        return not (is_reworded and has(cues.GONE, wording.sentence))
+        return not (_tells_a_story(wording) or (is_reworded and has(cues.GONE, wording.sentence)))
     if has(cues.GONE, wording.paragraph) or has(cues.PAST, wording.sentence):
         return False
     return written is Written.UNKNOWN or not has(cues.PAST + cues.NOT_HERE, wording.paragraph)
+
+
+def _tells_a_story(wording: Wording) -> bool:
+    sentence = wording.sentence
+    if has(cues.PRESENT, sentence):
+        return False
+    signs = sum(cue in sentence for cue in cues.PAST) + has(cues.FINISHED, wording.topic)
+    return signs >= 2 or has(cues.GONE, sentence.replace(" remove ", " ").replace(" delete ", " "))

@@ -49,6 +49,12 @@ class Wording:
         """With what introduces it: the items above it in a list, and its heading."""
         return _words(" ".join([self._above, self._below, *self._introductions]))
 
+    @property
+    def topic(self) -> str:
+        """What the note says that it is."""
+        matter = self._document.front_matter
+        return _words(f"{matter.text('name')} {matter.text('description')}") if matter else ""
+
     def _is_cued_before(self) -> bool:
         clause = re.sub(r"\([^()]*\)", " ", self._before).rpartition(";")[2]
         if re.search(r"(?:→|->|=>|⇒)[\s*]*$", clause) or clause.count("~~") % 2:
@@ -99,7 +105,8 @@ class Wording:
     def _introductions(self) -> list[str]:
         """The outer list items, the line that opens the list or fence, and the nearest heading."""
         document, first = self._document, self._paragraph_lines[0]
-        found, depth = [], indent_of(document.lines[first])
+        found: list[str] = []
+        depth = indent_of(document.lines[first])
         in_list = first in document.literal_lines or _is_item(document.lines[first])
         for number in range(first - 1, max(document.body_line, first - _REACH_IN_LINES) - 1, -1):
             line = document.lines[number][:_REACH]

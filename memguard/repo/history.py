@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memguard.repo.git import GitError
 from memguard.repo.snapshot import Snapshot, at_commit
 
-_FORMAT = "--format=%x01%H %at %P"
+_FORMAT = "--format=%x01%H %at %P%x02%s"
 
 
 class Commit(NamedTuple):
@@ -16,6 +16,7 @@ class Commit(NamedTuple):
     time: int  # the author's, in seconds since 1970
     rank: int  # the place in one log, 0 for the newest; -1 without an id
     is_root: bool = False  # the first commit, or where a shallow clone ends
+    subject: str = ""
 
     @property
     def label(self) -> str:
@@ -105,7 +106,7 @@ class History:
         revisions: dict[str, list[Revision]] = {}
         for rank, entry in enumerate((b"\n" + log).split(b"\n\x01")[1:]):
             header, *patches = entry.split(b"\ndiff --git ")
-            commit = _commit(header.decode(), rank)
+            commit = _commit(header.decode(errors="replace"), rank)
             for patch in patches:
                 head, _, hunks = patch.partition(b"\n@@ ")
                 path = _patched_path(head)
@@ -151,8 +152,9 @@ class History:
 
 
 def _commit(header: str, rank: int) -> Commit:
-    commit, time, *parents = header.split()
-    return Commit(commit, int(time) if time.isdigit() else 0, rank, is_root=not parents)
+    details, _, subject = header.partition("\x02")
+    commit, time, *parents = details.split()
+    return Commit(commit, int(time) if time.isdigit() else 0, rank, not parents, subject.strip())
 
 
 def _patched_path(head: bytes) -> str:

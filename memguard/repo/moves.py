@@ -80,7 +80,7 @@ def _inferred(history: History, deletions: list[Event]) -> Iterator[tuple[tuple[
     is_narrow = all(kind[1:].isalnum() for kind in kinds)
     paths = [f"*{kind}*" for kind in {*kinds, *_siblings(kinds)}] if is_narrow else []
     flags = ("-z", "-M", _MOST_CANDIDATES, "--name-status", "--diff-filter=R")
-    questions = []
+    questions: list[tuple[tuple[str, ...], bytes]] = []
     if listed := "".join(f"{commit}\n" for commit in commits if commit):
         questions.append((("diff-tree", "--stdin", "-r", *flags), listed.encode()))
     if "" in commits and base:
