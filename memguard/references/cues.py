@@ -19,15 +19,15 @@ GONE = _cues(
     _previously_ _used_to_be_ _used_to_live _used_to_have_ _used_to_keep_ _legacy_ _old_ _killed_
     _purged_ _eliminat _discarded_ _abandoned_ _reverted_ _merged_into_ _folded_into_ _split_into_
     _consolidated_ _migrated_from_ _ripped_ _archived_ _defunct_ _decommission _originally_
-    _inlined_ _absorbed_ _scrapped_ 删 刪 移除 废弃 廢棄 废除 廢除 弃用 棄用 改名 更名 重命名
-    重新命名 迁移 遷移 迁至 迁到 移至 移到 搬到 不再 不存在 旧 舊 取代 替换 替換 下线 退役 原来
-    原本 原先 曾经 合并 合併 拆分 拆成 去掉 清理 削除 廃止 撤去 以前 リネーム 移動 統合 삭제 제거
-    폐기 폐지 기존 이전 예전 _구_ 대체 이동 통합 더_이상 _удал _видал _убра _прибра _переимен
-    _переймен _перенес _перемещ _замен _замін _устарел _застаріл _стар _бывш _колишн _раньше_
-    _ранее_ _раніше_ _больше_не _більше_не _выпил _викину _снес _borrad _renombr _antigu _antig
-    _reemplaz _ya_no_ _movid _substitu _rimoss _rinomin _vecchi _supprim _renomm _ancien _entfernt
-    _gelöscht _umbenannt _ersetzt _früher _usuni _zastąpi _dawn _smazán _odstraněn _přejmenov
-    _silin _kaldırıl _eski_ _xóa_ _xoá_ _cũ_ _đổi_tên_
+    _inlined_ _absorbed_ _scrapped_ _reorgani _restructured_ 并入 併入 删 刪 移除 废弃 廢棄 废除
+    廢除 弃用 棄用 改名 更名 重命名 重新命名 迁移 遷移 迁至 迁到 移至 移到 搬到 不再 不存在 旧 舊
+    取代 替换 替換 下线 退役 原来 原本 原先 曾经 合并 合併 拆分 拆成 去掉 清理 削除 廃止 撤去 以前
+    リネーム 移動 統合 삭제 제거 폐기 폐지 기존 이전 예전 _구_ 대체 이동 통합 더_이상 _удал _видал
+    _убра _прибра _переимен _переймен _перенес _перемещ _замен _замін _устарел _застаріл _стар
+    _бывш _колишн _раньше_ _ранее_ _раніше_ _больше_не _більше_не _выпил _викину _снес _borrad
+    _renombr _antigu _antig _reemplaz _ya_no_ _movid _substitu _rimoss _rinomin _vecchi _supprim
+    _renomm _ancien _entfernt _gelöscht _umbenannt _ersetzt _früher _usuni _zastąpi _dawn _smazán
+    _odstraněn _přejmenov _silin _kaldırıl _eski_ _xóa_ _xoá_ _cũ_ _đổi_tên_
     """
 )
 # Right before a name: the sentence is not about a thing that is there.
@@ -44,9 +44,10 @@ PAST = _cues(
     _was_ _were_ _had_ _did_ _ran_ _left_ _added_ _created_ _extracted_ _wrote_ _checked_
     _verified_ _reviewed_ _confirmed_ _found_ _hit_ _said_ _became_ _broke_ _caused_ _failed_
     _fixed_ _shipped_ _landed_ _used_to_ _temporar _one_off_ _one_shot_ _incident_ _earlier_
-    _initially_ _once_ _at_the_time_ _back_then_ _done_ _completed_ _approved_ _introduced_
-    _implemented_ _updated_ _changed_ _touched_ _rewrote_ 曾 之前 当时 當時 临时 臨時 已完成 新增
-    修复 修復 でした ました 追加 당시 었 았 했 추가 수정 _был _бул _добавл _додан
+    _initially_ _once_ _at_the_time_ _back_then_ _approved_ _introduced_ _implemented_ _updated_
+    _changed_ _touched_ _flagged_ _first_seen_ _wiped_ _repeated_ _reported_ _discovered_
+    _noticed_ _committed_ _turned_out_ _happened_ _rewrote_ 曾 之前 当时 當時 临时 臨時 已完成
+    新增 修复 修復 でした ました 追加 당시 었 았 했 추가 수정 _был _бул _добавл _додан
     """
 )
 # The sentence says how things are, or what to do.
@@ -72,14 +73,20 @@ UNTRACKED = _cues(
     _accidental _mistakenly_ 取消跟踪 取消追蹤 추적
     """
 )
-# It is an example, a plan, or somebody else's.
+# It only shows what such a name looks like.
+EXAMPLE = _cues(
+    """
+    _e_g_ _example _such_as_ _for_instance_ _like_ 例如 比如 示例 範例 例え _예_ 예시 _например
+    _наприклад _ejemplo _exemplo _exemple _beispiel _esempio
+    """
+)
+# It is a plan, a product of a run, or somebody else's.
 NOT_HERE = _cues(
     """
-    _e_g_ _example_ _such_as_ _for_instance_ _like_ _would_ _will_ _planned_ _plan_ _todo_
-    _future_ _propos _create_ _not_yet_ _upstream_ _repo_ _repository_ _repos_ _branch_ _worktree_
-    _server_ _host_ _container_ _generated_ _generates_ _output_ _writes_ _gitignor _untracked_
-    _local_ _locally_ _runtime_ _if_ 例如 比如 计划 計畫 計劃 待 仓库 分支 生成 예정 예_ _например
-    _наприклад
+    _would_ _will_ _planned_ _plan_ _todo_ _future_ _propos _create_ _not_yet_ _upstream_ _repo_
+    _repository_ _repos_ _branch_ _worktree_ _server_ _host_ _container_ _generated_ _generates_
+    _output_ _writes_ _gitignor _untracked_ _local_ _locally_ _runtime_ _if_ 计划 計畫 計劃 待
+    仓库 分支 生成 예정
     """
 )
 # As a banner or heading: all that follows is a record of the past.

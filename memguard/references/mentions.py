@@ -8,7 +8,7 @@ from typing import NamedTuple
 _LONGEST = 400
 # A word with a slash, or with a dot before a letter. Possessive, so one huge word stays linear.
 _WORD = re.compile(r"(?<![^\s`])[^\s`/\\.]*+(?:\.(?!\w)[^\s`/\\.]*+)*+[/\\.][^\s`]*+")
-_SPACED = re.compile(r"`([\w./\\()-]++(?: [\w./\\()&-]++){1,6}+)`")
+_SPACED = re.compile(r"`([\w.:/\\()-]++(?: [\w./\\()&-]++){1,6}+)`")
 _SEGMENT = (
     r"(?:[\w@.+*$~%-]|\{[\w,./*-]++\}|<[\w -]++>|\[{1,2}\.{0,3}\w++\]{1,2}(?=[/.][\w(\[])"
     r"|(?<=[/\\])\[{1,2}\.{0,3}\w++\]{1,2}|\([\w-]++\)(?=/))++"

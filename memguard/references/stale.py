@@ -8,7 +8,9 @@ from memguard.facts import Facts
 from memguard.patterns import Patterns
 from memguard.references import cues
 from memguard.references.authorship import Authorship, Written
+from memguard.references.mentions import EXTENSION
 from memguard.references.paths import Paths, Reference
+from memguard.references.spelling import Spelling
 from memguard.references.stance import presents_as_current
 from memguard.references.wording import Wording
 from memguard.repo.history import Commit, Event
@@ -20,6 +22,9 @@ from memguard.store.store import Store
 
 _ARCHIVED = re.compile(r"(?i)(?:^|/)(?:_?archive[^/]*/|legacy/|[^/]*archived?\.md$)")
 _NEVER_SOURCE = re.compile(r"(?:^|/)(?:node_modules|__pycache__|\.venv|venv|site-packages)(?:/|$)")
+_ASSET = re.compile(
+    r"(?i)\.(?:png|jpe?g|gif|mp[34]|wav|zip|gz|bin|exe|db|sqlite3?|log|onnx|pt|pkl)$"
+)
 _MONTH = 30 * 86_400
 
 
@@ -78,22 +83,16 @@ def stale_paths(facts: Facts) -> list[Stale]:
         for one, written, is_reworded in timed
         if written is not None
         and (one.reference.document, one.path) not in known
-        and presents_as_current(one.wording, written, is_reworded)
+        and presents_as_current(one.wording, written, is_reworded, _lives_on(facts, one))
     ]
 
 
 def _once_here(facts: Facts) -> Iterator[Stale]:
     paths, ignored = facts.derived(Paths), Patterns(facts.settings.ignore_references)
-    meant: dict[object, list[tuple[str, list[Event]]]] = {}
-    for reference in (*facts.derived(unresolved), *_shadowed(facts)):
+    references = [*facts.derived(unresolved), *_shadowed(facts)]
+    meant = _meanings(facts, {reference.spelling for reference in references})
+    for reference in references:
         spelling = reference.spelling
-        if spelling not in meant:
-            gone = paths.gone.find(spelling) or paths.gone.find_source(spelling)
-            pairs = (
-                (path, paths.deletions(path)) for path in gone if not _NEVER_SOURCE.search(path)
-            )
-            deleted = (pair for pair in pairs if pair[1])
-            meant[spelling] = sorted(deleted, key=lambda pair: (pair[1][0].commit.rank, pair[0]))
         if not meant[spelling] or paths.is_in_submodule(spelling):
             continue
         (path, deletions), *others = meant[spelling]
@@ -104,15 +103,50 @@ def _once_here(facts: Facts) -> Iterator[Stale]:
             yield Stale(reference, path, deletions, rivals > 0, wording)
 
 
+def _meanings(facts: Facts, asked: set[Spelling]) -> dict[Spelling, list[tuple[str, list[Event]]]]:
+    """The gone paths that each spelling may mean, and how they went, the latest first."""
+    paths = facts.derived(Paths)
+    gone = {one: paths.gone.find(one) or paths.gone.find_source(one) for one in asked}
+    files = {path for found in gone.values() for path in found if path in paths.gone.files}
+    if files:
+        facts.history.look_in_merges(sorted(files))
+    meanings = {}
+    for spelling, found in gone.items():
+        pairs = ((path, paths.deletions(path)) for path in found if not _NEVER_SOURCE.search(path))
+        deleted = (pair for pair in pairs if pair[1])
+        meanings[spelling] = sorted(deleted, key=lambda pair: (pair[1][0].commit.rank, pair[0]))
+    return meanings
+
+
 def _shadowed(facts: Facts) -> Iterator[Reference]:
-    """Full paths that the change deletes, while `web/` + the same path was there all along."""
-    paths, base = facts.derived(Paths), facts.history.base
-    for reference in paths.references if base is not facts.snapshot else ():
-        tail = reference.spelling.tail
-        if "/" in tail and tail in base.files and tail not in facts.snapshot.files:
-            namesakes = paths.find(reference.spelling)
-            if namesakes and all(path in base.files for path in namesakes):
-                yield reference
+    """Full paths that are gone, although a longer path ends as they do."""
+    paths = facts.derived(Paths)
+    for reference in paths.references:
+        tail, found = reference.spelling.tail, paths.find(reference.spelling)
+        is_shorthand = "/" in tail and found and found[0].endswith("/" + tail)
+        is_rooted = is_shorthand and reference.mention.text.startswith(tail)
+        if is_rooted and paths.gone.find(reference.spelling) == [tail]:
+            yield reference
+
+
+def _lives_on(facts: Facts, stale: Stale) -> bool:
+    """Whether the commit that took it away brought its name or its content somewhere else."""
+    marks = facts.derived(_arrival_marks, stale.commit.id)
+    return any(one.blob in marks or one.path.rpartition("/")[2] in marks for one in stale.deletions)
+
+
+def _arrival_marks(facts: Facts, commit: str) -> set[str]:
+    added = facts.history.additions.get(commit, ())
+    return {mark for event in added for mark in (event.blob, event.path.rpartition("/")[2])}
+
+
+def _may_be_chance(stale: Stale) -> bool:
+    """`planning/sprints` may be a route, and `shot.png` any screenshot."""
+    _, mention, spelling = stale.reference
+    if _ASSET.search(stale.path):
+        return spelling.is_absolute or "/" not in spelling.tail
+    is_spelt_out = stale.path == spelling.tail or mention.text.startswith(("@/", "./"))
+    return not (is_spelt_out or spelling.is_folder or EXTENSION.search(spelling.tail))
 
 
 def _timing(facts: Facts, authorship: Authorship, stale: Stale) -> tuple[Written | None, bool]:
@@ -124,6 +158,9 @@ def _timing(facts: Facts, authorship: Authorship, stale: Stale) -> tuple[Written
         return Written.IN_BASE if facts.change else Written.BEFORE, False
     origin = authorship.origin(document, line, mention.text)
     written = authorship.written(document, origin, stale.commit)
+    is_shadowed = written is not Written.BEFORE and facts.derived(Paths).find(spelling)
+    if is_shadowed or (_may_be_chance(stale) and not _lives_on(facts, stale)):
+        return None, True
     if written is not Written.BEFORE and "/" not in spelling.tail:
         # Long after, a bare name more likely means some other file.
         now = origin.first.time if origin.first.id else facts.now

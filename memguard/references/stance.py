@@ -5,26 +5,39 @@ from memguard.references.authorship import Written
 from memguard.references.cues import has
 from memguard.references.wording import Wording
 
+# Away from the name, these are too often about something else.
+_EVERYDAY = (" remove ", " removes ", " removing ", " delete ", " deletes ", " deleting ", " old ")
 
-def presents_as_current(wording: Wording, written: Written, is_reworded: bool) -> bool:
+
+def presents_as_current(
+    wording: Wording, written: Written, is_reworded: bool, lives_on: bool = False
+) -> bool:
     """The later a line was written, the likelier that its author knew, and the less it takes.
 
-    `is_reworded`: the line was edited after the thing went.
+    `is_reworded`: the line was edited after the thing went. `lives_on`: it only moved, so even a
+    story about it sends the reader to the wrong place.
     """
     if wording.calls_it_gone:
         return False
     if written is Written.IN_BASE:
         return True
     if written is Written.BEFORE:
-        return not (_tells_a_story(wording) or (is_reworded and has(cues.GONE, wording.sentence)))
-    if has(cues.GONE, wording.paragraph) or has(cues.PAST, wording.sentence):
+        if is_reworded and has(cues.GONE, wording.sentence):
+            return False
+        return lives_on or not _tells_a_story(wording)
+    if has(cues.GONE, wording.paragraph) or has(cues.PAST + cues.EXAMPLE, wording.sentence):
         return False
     return written is Written.UNKNOWN or not has(cues.PAST + cues.NOT_HERE, wording.paragraph)
 
 
 def _tells_a_story(wording: Wording) -> bool:
     sentence = wording.sentence
-    if has(cues.PRESENT, sentence):
-        return False
-    signs = sum(cue in sentence for cue in cues.PAST) + has(cues.FINISHED, wording.topic)
-    return signs >= 2 or has(cues.GONE, sentence.replace(" remove ", " ").replace(" delete ", " "))
+    for word in _EVERYDAY:
+        sentence = sentence.replace(word, " ")
+    signs = (
+        2 * has((*cues.GONE, " temporar"), sentence)
+        + sum(cue in sentence for cue in cues.PAST)
+        + wording.is_dated
+        + has(cues.FINISHED, wording.topic)
+    )
+    return signs - 2 * has(cues.PRESENT, sentence) >= 2 or (signs >= 3 and wording.is_dated)

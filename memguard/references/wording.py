@@ -17,6 +17,7 @@ _LINKING_WORDS = re.compile(
     r"|directory|dir|script|scripts|module|function|class|flag|helper|is|are|has|have|been|now"
     r"|itself|since|later|then|already|on|was(?= \S)|were|got|\d+)(?= )"
 )
+_DAY_OR_COMMIT = re.compile(r"\b20\d\d-\d\d-\d\d\b|`(?=[a-f]*\d)[\da-f]{7,10}`")
 _PLACES_IT = re.compile(r" (?:in|to|into|at|under|by|with|via|see|inside|of|for|в|из|до|на) $")
 
 
@@ -48,6 +49,11 @@ class Wording:
     def paragraph(self) -> str:
         """With what introduces it: the items above it in a list, and its heading."""
         return _words(" ".join([self._above, self._below, *self._introductions]))
+
+    @property
+    def is_dated(self) -> bool:
+        """A day or a commit opens the paragraph or heads it, as in a log."""
+        return any(_DAY_OR_COMMIT.search(text) for text in (self._above, *self._introductions))
 
     @property
     def topic(self) -> str:

@@ -1,7 +1,7 @@
 """What git remembers about paths. Each question costs one git process, when first asked."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from memguard.repo.git import GitError
 from memguard.repo.snapshot import Snapshot, at_commit
 
 _FORMAT = "--format=%x01%H %at %P%x02%s"
+_MOST_PATHS = 200  # on one command line
 
 
 class Commit(NamedTuple):
@@ -67,7 +68,7 @@ class History:
     def events(self) -> dict[str, list[Event]]:
         """Every addition and deletion of every path, the newest first. A rename is one of each."""
         events: dict[str, list[Event]] = {}
-        for event in self._logged_events():
+        for event in self._logged_events("--diff-filter=AD"):
             events.setdefault(event.path, []).append(event)
         now, before = self.snapshot.files, self.base.files
         for path in now.keys() ^ before.keys():
@@ -80,6 +81,17 @@ class History:
     def deletion(self, path: str) -> Event | None:
         """How a file that the snapshot lacks went, if git ever held it."""
         return next((event for event in self.events.get(path, ()) if event.is_deletion), None)
+
+    def look_in_merges(self, paths: Iterable[str]) -> None:
+        """Finds how these files went, if only a merge dropped them. The first log skips merges."""
+        wanted = [path for path in paths if not self.events[path][0].is_deletion][:_MOST_PATHS]
+        flags = ("-m", "--merges", "--full-history", "--diff-filter=D")
+        for event in self._logged_events(*flags, paths=wanted) if wanted else ():
+            known = self.events[event.path]
+            if not known[0].is_deletion:
+                known.insert(
+                    0, event._replace(commit=event.commit._replace(rank=known[0].commit.rank))
+                )
 
     @cached_property
     def additions(self) -> dict[str, list[Event]]:
@@ -130,8 +142,8 @@ class History:
         commits = git.run("rev-list", "--date-order", *tips, "--").decode().split() if git else []
         return {commit: place for place, commit in enumerate(commits)}
 
-    def _logged_events(self) -> Iterator[Event]:
-        log = os.fsdecode(self._log("--raw", "-z", "--no-abbrev", "--diff-filter=AD"))
+    def _logged_events(self, *flags: str, paths: Sequence[str] = ()) -> Iterator[Event]:
+        log = os.fsdecode(self._log("--raw", "-z", "--no-abbrev", *flags, paths=paths))
         fields, commit, rank = iter(log.split("\0")), PENDING, 0
         for field in fields:
             if field.startswith("\x01"):

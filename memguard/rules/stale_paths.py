@@ -65,7 +65,9 @@ def unknown(facts: Facts) -> Iterator[Finding]:
     for reference in suspects:
         document, mention, spelling = reference
         wording = Wording(document, mention.start, mention.end)
-        is_excused = wording.calls_it_gone or cues.has(cues.GONE + cues.NOT_HERE, wording.sentence)
+        is_excused = wording.calls_it_gone or cues.has(
+            cues.GONE + cues.NOT_HERE + cues.EXAMPLE, wording.sentence
+        )
         if not (is_excused or spelling.tail in local or (document, spelling) in seen):
             seen.add((document, spelling))
             yield _finding(
