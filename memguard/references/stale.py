@@ -23,7 +23,7 @@ from memguard.store.store import Store
 _ARCHIVED = re.compile(r"(?i)(?:^|/)(?:_?archive[^/]*/|legacy/|[^/]*archived?\.md$)")
 _NEVER_SOURCE = re.compile(r"(?:^|/)(?:node_modules|__pycache__|\.venv|venv|site-packages)(?:/|$)")
 _ASSET = re.compile(
-    r"(?i)\.(?:png|jpe?g|gif|mp[34]|wav|zip|gz|bin|exe|db|sqlite3?|log|onnx|pt|pkl)$"
+    r"(?i)\.(?:png|jpe?g|gif|mp[34]|wav|zip|gz|bin|exe|db|sqlite3?|log|dat|onnx|pt|pkl)$"
 )
 _MONTH = 30 * 86_400
 
@@ -140,7 +140,7 @@ def _arrival_marks(facts: Facts, commit: str) -> set[str]:
     return {mark for event in added for mark in (event.blob, event.path.rpartition("/")[2])}
 
 
-def _may_be_chance(stale: Stale) -> bool:
+def may_be_chance(stale: Stale) -> bool:
     """`planning/sprints` may be a route, and `shot.png` any screenshot."""
     _, mention, spelling = stale.reference
     if _ASSET.search(stale.path):
@@ -159,7 +159,7 @@ def _timing(facts: Facts, authorship: Authorship, stale: Stale) -> tuple[Written
     origin = authorship.origin(document, line, mention.text)
     written = authorship.written(document, origin, stale.commit)
     is_shadowed = written is not Written.BEFORE and facts.derived(Paths).find(spelling)
-    if is_shadowed or (_may_be_chance(stale) and not _lives_on(facts, stale)):
+    if is_shadowed or (may_be_chance(stale) and not _lives_on(facts, stale)):
         return None, True
     if written is not Written.BEFORE and "/" not in spelling.tail:
         # Long after, a bare name more likely means some other file.

@@ -5,6 +5,10 @@ from functools import cached_property
 
 from memguard.references.spelling import Spelling
 
+_OFTEN_LEFT_OUT = frozenset(
+    "astro c cjs cpp cs dart ex go h java js jsx kt lua md mdx mjs php py rb rs sh sql svelte "
+    "swift ts tsx vue".split()
+)
 _COMPILED_FROM = {".js": (".ts", ".tsx"), ".mjs": (".mts",), ".cjs": (".cts",)}
 
 
@@ -54,7 +58,9 @@ class Tails:
     def _files_by_stem(self) -> dict[str, list[str]]:
         stems: dict[str, list[str]] = {}
         for name, paths in self._files_by_name.items():
-            stems.setdefault(name.rpartition(".")[0], []).extend(paths)
+            stem, _, extension = name.rpartition(".")
+            if extension in _OFTEN_LEFT_OUT:
+                stems.setdefault(stem, []).extend(paths)
         return stems
 
 

@@ -10,11 +10,20 @@ from memguard.facts import Facts
 from memguard.references import cues
 from memguard.references.paths import Paths
 from memguard.references.spelling import Spelling
-from memguard.references.stale import Stale, stale_paths
+from memguard.references.stale import Stale, may_be_chance, stale_paths
 from memguard.repo.moves import Move, follow_moves
 
 _MOST_FILES_FOLLOWED = 200  # of one folder
-_STORY = (" was ", " were ", " had ", " used to ", " until ", " originally ", " at the time ")
+_STORY = (
+    " was ",
+    " were ",
+    " had ",
+    " used to ",
+    " until ",
+    " originally ",
+    " at the time ",
+    " earlier ",
+)
 
 
 class Whereabouts(NamedTuple):
@@ -60,12 +69,16 @@ def _may_reword(stale: Stale, move: Move) -> bool:
         "/" not in spelling.tail and stale.reference.line - 1 in document.literal_lines
     )
     tells_of_the_move = move.path in line.replace(mention.text, "")
-    tells_of_the_past = cues.has(cues.GONE + _STORY, stale.wording.sentence)
+    sentence = stale.wording.sentence
+    may_be_past = cues.has(cues.PAST, sentence) or stale.wording.is_dated
+    tells_of_the_past = cues.has(cues.GONE + _STORY, sentence) or (
+        may_be_past and not cues.has(cues.PRESENT, sentence)
+    )
     is_plain = re.fullmatch(r"[\w./@+-]+", move.path) or (
         mention.start in document.markdown.code and not re.search(r"[`|\n\r ]", move.path)
     )
     is_doubtful = stale.is_ambiguous or in_tree or tells_of_the_move or tells_of_the_past
-    return bool(spelling.is_literal and is_plain) and not is_doubtful
+    return bool(spelling.is_literal and is_plain) and not (is_doubtful or may_be_chance(stale))
 
 
 def _rewording(facts: Facts, stale: Stale, move: Move) -> str:

@@ -22,7 +22,8 @@ def stale(facts: Facts) -> Iterator[Finding | NotChecked]:
     by_line: dict[tuple[str, int, str], Finding] = {}
     for found in facts.derived(whereabouts):
         reference = found.stale.reference
-        key = (reference.document.path, reference.line, found.stale.path)
+        meant = found.stale.path if reference.spelling.is_literal else reference.mention.text
+        key = (reference.document.path, reference.line, meant)
         by_line.setdefault(key, _stale_finding(found))
     yield from by_line.values()
     paths = facts.derived(Paths)
