@@ -11,3 +11,7 @@ class NoStoreError(MemguardError):
 
 class UnreadableError(Exception):
     """One file cannot be read. It becomes a finding, and the run goes on."""
+
+
+class AbsentError(UnreadableError):
+    """A partial clone lacks the file's content."""

@@ -1,6 +1,7 @@
 """How much input memguard takes. Each limit is far above real use; docs/limits.md lists them."""
 
 FILE_BYTES = 2_000_000
+SOURCE_BYTES = 2_000_000
 FRONT_MATTER_CHARACTERS = 64_000
 NOTES_PER_STORE = 20_000
 YAML_DEPTH = 20

@@ -20,7 +20,6 @@ from memguard.store.links import markdown_links
 from memguard.store.markdown import Span, Spans
 from memguard.store.store import Store
 
-_ARCHIVED = re.compile(r"(?i)(?:^|/)(?:_?archive[^/]*/|legacy/|[^/]*archived?\.md$)")
 _NEVER_SOURCE = re.compile(r"(?:^|/)(?:node_modules|__pycache__|\.venv|venv|site-packages)(?:/|$)")
 _ASSET = re.compile(
     r"(?i)\.(?:png|jpe?g|gif|mp[34]|wav|zip|gz|bin|exe|db|sqlite3?|log|dat|onnx|pt|pkl)$"
@@ -176,14 +175,10 @@ def _as_asked(stale: Stale) -> str:
 
 def _is_left_alone(facts: Facts, store: Store, reference: Reference) -> bool:
     document, mention, _ = reference
-    if facts.derived(_is_archived, store, document):
+    if store.is_archived(document.path):
         return True
     is_note = mention.text.lower().endswith(".md")
     return is_note and mention.start in facts.derived(_links_to_notes, store, document)
-
-
-def _is_archived(_: Facts, store: Store, document: Document) -> bool:
-    return _ARCHIVED.search(store.relative(document.path)) is not None
 
 
 def _links_to_notes(_: Facts, store: Store, document: Document) -> Spans:

@@ -65,10 +65,15 @@ class History:
         return at_commit(snapshot.git, next(iter(snapshot.tips), None))
 
     @cached_property
+    def log(self) -> list[tuple[Commit, list[str]]]:
+        """Every commit, the newest first, with the fields of its raw diff. A merge has none."""
+        return self._raw_log("--date-order")
+
+    @cached_property
     def events(self) -> dict[str, list[Event]]:
         """Every addition and deletion of every path, the newest first. A rename is one of each."""
         events: dict[str, list[Event]] = {}
-        for event in self._logged_events("--diff-filter=AD"):
+        for event in _events(self.log):
             events.setdefault(event.path, []).append(event)
         now, before = self.snapshot.files, self.base.files
         for path in now.keys() ^ before.keys():
@@ -86,12 +91,10 @@ class History:
         """Finds how these files went, if only a merge dropped them. The first log skips merges."""
         wanted = [path for path in paths if not self.events[path][0].is_deletion][:_MOST_PATHS]
         flags = ("-m", "--merges", "--full-history", "--diff-filter=D")
-        for event in self._logged_events(*flags, paths=wanted) if wanted else ():
-            known = self.events[event.path]
-            if not known[0].is_deletion:
-                known.insert(
-                    0, event._replace(commit=event.commit._replace(rank=known[0].commit.rank))
-                )
+        for event in _events(self._raw_log(*flags, paths=wanted) if wanted else []):
+            if not self.events[event.path][0].is_deletion:
+                commit = event.commit._replace(rank=self.place(event.commit))
+                self.events[event.path].insert(0, event._replace(commit=commit))
 
     @cached_property
     def additions(self) -> dict[str, list[Event]]:
@@ -130,27 +133,21 @@ class History:
                     revisions.setdefault(path, []).append(revision)
         return revisions
 
+    def place(self, commit: Commit) -> int:
+        """How far back a commit is, from 0. Times cannot tell: they may be equal, or rewritten."""
+        return self._places.get(commit.id, -1)
+
     def precedes(self, one: Commit, other: Commit) -> bool:
-        """Whether one commit came before another. Their times may be equal, or rewritten."""
-        if not (one.id and other.id):
-            return bool(one.id)
-        return self._places[one.id] > self._places[other.id]
+        return self.place(one) > self.place(other)
 
     @cached_property
     def _places(self) -> dict[str, int]:
-        git, tips = self.snapshot.git, self.snapshot.tips
-        commits = git.run("rev-list", "--date-order", *tips, "--").decode().split() if git else []
-        return {commit: place for place, commit in enumerate(commits)}
+        return {commit.id: commit.rank for commit, _ in self.log}
 
-    def _logged_events(self, *flags: str, paths: Sequence[str] = ()) -> Iterator[Event]:
+    def _raw_log(self, *flags: str, paths: Sequence[str] = ()) -> list[tuple[Commit, list[str]]]:
         log = os.fsdecode(self._log("--raw", "-z", "--no-abbrev", *flags, paths=paths))
-        fields, commit, rank = iter(log.split("\0")), PENDING, 0
-        for field in fields:
-            if field.startswith("\x01"):
-                commit, rank = _commit(field[1:], rank), rank + 1
-            elif field.strip():
-                _, _, old, new, status = field.split(" ")
-                yield Event(commit, next(fields), old if status == "D" else new, status == "D")
+        entries = (entry.split("\0") for entry in f"\0{log}".split("\0\x01")[1:])
+        return [(_commit(header, rank), fields) for rank, (header, *fields) in enumerate(entries)]
 
     def _log(self, *flags: str, paths: Sequence[str] = ()) -> bytes:
         git, tips = self.snapshot.git, self.snapshot.tips
@@ -161,6 +158,20 @@ class History:
         except GitError:
             self.gap = "this clone lacks objects of its history"
             return b""
+
+
+def changes(fields: list[str]) -> Iterator[tuple[str, str, str, str]]:
+    """The status, path, old blob and new blob of each file in a commit's raw diff."""
+    for details, path in zip(fields[::2], fields[1::2], strict=False):
+        _, _, old, new, status = details.split(" ")
+        yield status, path, old, new
+
+
+def _events(log: list[tuple[Commit, list[str]]]) -> Iterator[Event]:
+    for commit, fields in log:
+        for status, path, old, new in changes(fields):
+            if status in "AD":
+                yield Event(commit, path, old if status == "D" else new, status == "D")
 
 
 def _commit(header: str, rank: int) -> Commit:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from memguard import limits
-from memguard.errors import UnreadableError
+from memguard.errors import AbsentError, UnreadableError
 from memguard.repo.blobs import blob_sizes, read_blobs
 from memguard.repo.git import Git, split_paths
 
@@ -133,7 +133,7 @@ class Snapshot:
             for blob, content in read_blobs(self.git, small):
                 yield from ((path, content) for path in by_blob.pop(blob))
             for blob, unread in by_blob.items():
-                absent = UnreadableError("this clone lacks its content")
+                absent = AbsentError("this clone lacks its content")
                 error = _too_large(sizes[blob], limit) if blob in sizes else absent
                 yield from ((path, error) for path in unread)
 

@@ -11,8 +11,7 @@ from memguard.references.paths import Paths, Reference
 from memguard.references.stale import unresolved
 from memguard.references.whereabouts import Whereabouts, whereabouts
 from memguard.references.wording import Wording
-
-CHOICES = "edit the note, delete it, or mark the line with `<!-- memguard: ignore {} -->`"
+from memguard.store.suppression import choices
 
 
 def stale(facts: Facts) -> Iterator[Finding | NotChecked]:
@@ -42,7 +41,7 @@ def _stale_finding(found: Whereabouts) -> Finding:
     if stale.path != stale.reference.spelling.tail:
         name += f" ({quoted(stale.path)})"
     if move is None:
-        message, remedy = f"{name} was deleted in {commit}", CHOICES.format("stale-path")
+        message, remedy = f"{name} was deleted in {commit}", choices("stale-path")
     elif move.is_sure:
         message, remedy = (
             f"{name} was renamed to {quoted(move.path)} in {commit}",
@@ -50,7 +49,7 @@ def _stale_finding(found: Whereabouts) -> Finding:
         )
     else:
         message = f"{name} was deleted in {commit}, and may live on as {quoted(move.path)}"
-        remedy = "see whether the note holds for that file; " + CHOICES.format("stale-path")
+        remedy = "see whether the note holds for that file; " + choices("stale-path")
     finding = _finding(stale.reference, f"{message}; the agent will look for it in vain", remedy)
     return finding._replace(fixable=bool(rewording), happened=message.removeprefix(name + " "))
 

@@ -1,6 +1,7 @@
 """A memory directory: its notes and its indexes."""
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -17,6 +18,7 @@ from memguard.store.index import INDEX_NAME, Entry, Index, is_inside, wiki_key
 from memguard.store.links import Files, Link, is_markdown
 from memguard.store.note import Note
 
+_ARCHIVED = re.compile(r"(?i)(?:^|/)(?:_?archive[^/]*/|legacy/|[^/]*[_-]archived?\.md$)")
 # Parsed files by path and content, shared by the snapshots of one run.
 DocumentCache = dict[tuple[str, bytes], Document]
 
@@ -122,6 +124,10 @@ class Store:
 
     def may_stay_out(self, path: str) -> bool:
         return self._may_stay_out.match(self.relative(path))
+
+    def is_archived(self, path: str) -> bool:
+        """It is kept as a record, so what it names may well be gone."""
+        return _ARCHIVED.search(path[len(self.path) :]) is not None
 
     def relative(self, path: str) -> str:
         return posixpath.relpath(f"/{path}", f"/{self.path}")

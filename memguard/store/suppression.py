@@ -40,3 +40,8 @@ class Suppressions:
 
 def _rule_names(text: str) -> list[str]:
     return re.findall(r"[a-z]+(?:-[a-z]+)*", text.lower())
+
+
+def choices(rule: str) -> str:
+    """What someone can do about a mention that is stale."""
+    return f"edit the note, delete it, or mark the line with `<!-- memguard: ignore {rule} -->`"
