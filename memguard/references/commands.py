@@ -14,7 +14,8 @@ from memguard.references.removals import Use
 from memguard.store.document import Document
 
 _COMMAND = re.compile(
-    r"(?:\bcd +([\w./@-]+) *&& *)?(?<![\w./-])((npm|pnpm|yarn|bun|make|just)((?: +[\w@./:=\"'-]+){1,8}))"
+    r"(?:\bcd +([\w./@-]+) *&& *)?"
+    r"(?<![\w./-])((npm|pnpm|yarn|bun|make|just)((?: +[\w@./:=\"'-]+){1,8}))"
 )
 _PACKAGE_OPTIONS = (
     "-w",

@@ -45,9 +45,10 @@ PAST = _cues(
     _verified_ _reviewed_ _confirmed_ _found_ _hit_ _said_ _became_ _broke_ _caused_ _failed_
     _fixed_ _shipped_ _landed_ _used_to_ _temporar _one_off_ _one_shot_ _incident_ _earlier_
     _initially_ _once_ _at_the_time_ _back_then_ _approved_ _introduced_ _implemented_ _updated_
-    _changed_ _touched_ _flagged_ _first_seen_ _wiped_ _repeated_ _reported_ _discovered_
-    _noticed_ _committed_ _turned_out_ _happened_ _rewrote_ 曾 之前 当时 當時 临时 臨時 已完成
-    新增 修复 修復 でした ました 追加 당시 었 았 했 추가 수정 _был _бул _добавл _додан
+    _changed_ _touched_ _історія_ _история_ _history_ _flagged_ _first_seen_ _wiped_ _repeated_
+    _reported_ _discovered_ _noticed_ _committed_ _turned_out_ _happened_ _rewrote_ 曾 之前 当时
+    當時 临时 臨時 已完成 新增 修复 修復 でした ました 追加 당시 었 았 했 추가 수정 _был _бул
+    _добавл _додан
     """
 )
 # The sentence says how things are, or what to do.

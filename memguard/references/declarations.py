@@ -1,102 +1,117 @@
 """Whether a line of source declares a name, as opposed to using or quoting it. Any language."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import cache
 
-from memguard.references.source import words_of
+from memguard.references.source import flags_of, words_of
 
 _LONGEST_LINE = 400
 _MOST_LINES = 50  # with the name, in one file
 _COMMENT = ("//", "/*", "*", "# ", "-- ", ";", "<!--")
 _MODIFIERS = (
-    r"(?:(?:export|default|declare|public|private|protected|internal|fileprivate|open|static|final"
-    r"|abstract|sealed|partial|async|override|virtual|inline|extern|unsafe|suspend|data|local|enum"
-    r"|readonly|mutating|const|create|or replace|pub(?:\([a-z]+\))?|@\w+) +)*"
+    "export default declare public private protected internal fileprivate open static final "
+    r"abstract sealed partial async override virtual inline extern unsafe suspend data local enum "
+    r"readonly mutating const create or replace pub(?:\([a-z]+\))? @\w+"
 )
+_KEYWORDS = (
+    r"def defp defn defun defmacro defmodule class fn func function\*? fun interface struct enum "
+    "union trait type typealias object record protocol actor module sub proc procedure message "
+    r"contract macro_rules! #\s?define signal"
+)
+_STATEMENTS = (
+    "return new await else throw yield case if elif while for with not assert raise print echo "
+    "import from using in and or try go defer let var const do then local select SELECT call"
+)
+
+
+def _any(words: str) -> str:
+    return f"(?:{'|'.join(words.split())})"
+
+
 # In these patterns, § stands for the name.
-_DECLARATIONS = (
-    r"(?i:"
-    + _MODIFIERS
-    + r"(?:def|defp|defn|defun|defmacro|defmodule|class|fn|func|function\*?|fun"
-    r"|interface|struct|enum|union|trait|type|typealias|object|record|protocol|actor|module|sub|proc"
-    r"|procedure|message|contract|macro_rules!|# ?define|const|let|var|val|static|signal))"
-    r" +(?:\([^()]*\) *|<[^<>]*> *|mut +)?(?:\w+[.:])*§(?! *= *(?:await +)?(?:require|import)\b)(?!,| from )",
-    # A function or field with its type in front, as in C, Java and C#.
-    r"(?!(?:return|new|await|else|throw|yield|case|if|elif|while|for|with|not|assert|raise|print|echo"
-    r"|import|from|using|in|and|or|try|go|defer|let|var|const|do|then|local|select|SELECT|call)\b)"
-    r"(?:[\w:<>\[\],.*&?]+ +){1,6}[*&]*(?:\w+::)*§(?:<[^<>()]*>)?"
+_VARIABLE = r"(?:const|let|var|val|static) +(?:mut +)?§(?! *= *(?:await +)?(?:require|import)\b)"
+_ANYWHERE = (
+    rf"(?i:(?:{_any(_MODIFIERS)} +)*{_any(_KEYWORDS)}) +"
+    r"(?:\([^()]*\) *|<[^<>]*> *)?(?:\w+[.:])*§(?!,| from )",
+    rf"(?:{_any(_MODIFIERS)} +)+{_VARIABLE}",
+    rf"{_VARIABLE}[^=]*= *(?:async +|useCallback\()*(?:function\b|(?:\([^()]*\)|\w+)[^=(]*=>)",
+    # A function or property with its type in front, as in C, Java and C#.
+    rf"(?!{_any(_STATEMENTS)}\b)(?:[\w:<>\[\],.*&?]+ +){{1,6}}[*&]*(?:\w+::)*§(?:<[^<>()]*>)?"
     r"(?:\([^;=]*(?:=>.*|\{.*)?$| *\{ *get\b)",
     r"(?:public|private|protected|internal|static|constexpr) [\w<>\[\],.?* ]+ § *[=;(]",
-    r"(?:(?:async|static|get|set) +)*§(?:<[^<>()]*>)? *\([^()\"'`]*\) *(?::[^;=]+)?\{$",  # a method
-    r"\(?§ +::",
-    r"\((?:def\w*|define) +\(?§",
+    r"(?:(?:async|static|get|set) +)*§(?:<[^<>()]*>)? *\([^()\"'`]*\) *(?::[^;=]+)?\{$",
+    r"§ +::|\((?:def\w*|define) +\(?§",
     r"(?:module\.)?exports\.§ *=|(?:\w+\.)*§ *(?:=|<-) *(?:async +)?function\b",
 )
-_AT_THE_MARGIN = r"§ *(?::[^=]+)?=(?!=)"
-_CONSTANT = r"§ *(?::[^=]+)?=(?!=)(?!.*,$)"
-_VARIABLE_OF_THE_ENVIRONMENT = (
+# Indented, these are a constant if the name is in capitals, and else a mere local variable.
+_ASSIGNMENT = rf"{_VARIABLE}|§ *(?::[^=]+)?=(?!=)(?!.*,$)"
+_READ_FROM_THE_ENVIRONMENT = (
     r"(?i:\b(?:getenv|lookupenv|environ(?:\.get)?|env(?:\.get|\.fetch|::var(?:_os)?)?"
-    r"|getenvironmentvariable|get_env))[(\[] *[\"']§[\"']\]?(?! *=[^=])|\benv\.§(?! *=[^=])|\$\{§:[-=?]"
+    r"|getenvironmentvariable|get_env))[(\[] *[\"']§[\"'](?!\]? *=[^=])"
+    r"|\benv\.§(?! *=[^=])|\$\{§:[-=?]"
 )
+_IN_A_SCRIPT = r"function +§|§ *\(\)|readonly +§=|def §|class §"
+_OPTION_CALL = r"(?i:add_argument|add_?option|option|argument|\bflag|\barg)\w*\("
 _FLAG = (
-    r"(?i:(?:add_argument|add_?option|option|argument|\bflag|\barg)\w*\()[^()]*[\"'](?:-\w,? +)?--§[\"' =/]"
-    r"|^(?:[\"']-\w[\"'], *)?[\"']--§[\"'],? *$(?#on a line of its own, after the call)"
-    r"|^(?:-[\w-]+ *\| *)*--§(?:=\*)?(?: *\| *-[\w=*-]+)*\)"
+    rf"{_OPTION_CALL}\s*(?:[\"'][\w-]+[\"'],\s*)?[\"'](?:-\w,? +)?--§[\"' =/]"
+    r"|^\s*(?:-[\w-]+ *\| *)*--§(?:=\*)?(?: *\| *-[\w=*-]+)*\)"
     r"|(?:case|===?|includes\(|indexOf\(|contains\() *[\"']--§[\"']|[\"']--§[\"'] (?:in|=>) "
     r"|(?:\bflags?\.|Flags\(\)\.)\w+\((?:&[\w.]+, *)?\"§\"|\blong *[=(] *\"§\""
 )
 
 
-def declared(path: str, content: bytes, names: Collection[str]) -> set[str]:
+def declared(path: str, content: bytes, names: frozenset[str]) -> set[str]:
     """Those of the names that a file declares. A flag's name starts with `--`."""
-    words, flags = _split(frozenset(names))
-    suspects = {word.decode() for word in words.intersection(words_of(content))}
-    if flags and (b"--" in content or path.endswith((".go", ".rs"))):
-        suspects.update(flag for flag in flags if flag[2:].encode() in content)
+    words, flags = _encoded(names)
+    suspects = words.intersection(words_of(content)) if words else set()
+    if flags:
+        suspects |= flags.intersection(flags_of(path, content))
     return {
         name
-        for name in suspects
+        for name in map(bytes.decode, suspects)
         if any(_declares(path, line, above, name) for line, above in _lines_with(content, name))
     }
 
 
 @cache
-def _split(names: frozenset[str]) -> tuple[frozenset[bytes], list[str]]:
-    flags = [name for name in names if name.startswith("--")]
-    return frozenset(name.encode() for name in names.difference(flags)), flags
+def _encoded(names: frozenset[str]) -> tuple[set[bytes], set[bytes]]:
+    flags = {name.encode() for name in names if name.startswith("--")}
+    return {name.encode() for name in names} - flags, flags
 
 
-def _lines_with(content: bytes, name: str) -> Iterator[tuple[str, str]]:
-    """Each with the name replaced by §, and with the line above it."""
-    bare, end = name.removeprefix("--"), 0
-    edge = r"[\w-]" if bare != name else r"\w"
-    whole_word = re.compile(rf"(?<!\w){re.escape(bare)}(?!{edge})")
+def _lines_with(content: bytes, name: str) -> Iterator[tuple[bytes, bytes]]:
+    """Each line, with the end of the one above it."""
+    bare, end = name.removeprefix("--").encode(), 0
     for _ in range(_MOST_LINES):
-        if (found := content.find(bare.encode(), end)) < 0:
+        if (found := content.find(bare, end)) < 0:
             return
         start = content.rfind(b"\n", 0, found) + 1
         end = content.find(b"\n", found) % (len(content) + 1)
         if end - start <= _LONGEST_LINE:
-            above = content[max(start - 60, 0) : start].decode(errors="replace")
-            line = content[start:end].decode(errors="replace").replace("§", "").replace("\t", " ")
-            yield whole_word.sub("§", line.lstrip("\ufeff").rstrip()), above
+            yield content[start:end], content[max(start - 60, 0) : start] * name.startswith("--")
 
 
-def _declares(path: str, line: str, above: str, name: str) -> bool:
+def _declares(path: str, line: bytes, above: bytes, name: str) -> bool:
+    is_script = path.endswith((".sh", ".bash", ".zsh")) or "." not in path.rpartition("/")[2]
+    return _line_declares(line, above, name, is_script)
+
+
+@cache  # most lines are the same in many versions of a file
+def _line_declares(raw: bytes, above: bytes, name: str, is_script: bool) -> bool:
+    bare = name.removeprefix("--")
+    line = raw.decode("utf-8-sig", errors="replace").replace("§", "").replace("\t", " ").rstrip()
+    word = r"[\w-]+" if bare != name else r"\w+"
+    line = re.sub(rf"\b{word}", lambda found: "§" if found[0] == bare else found[0], line)
     text = line.lstrip()
     if "§" not in text or text.startswith(_COMMENT):
         return False
-    if name.startswith("--"):
-        opens_a_call = re.search(r"(?i)(?:argument|option)\w*\(\s*(?:[\"']-\w[\"'],\s*)?$", above)
-        return bool(
-            (opens_a_call or text[0] not in "\"'" or text[-1] != ",") and re.search(_FLAG, text)
-        )
-    is_shell = path.endswith((".sh", ".bash", ".zsh")) or "." not in path.rpartition("/")[2]
-    if name.isupper() and re.search(_VARIABLE_OF_THE_ENVIRONMENT, text):
+    if bare != name:
+        return bool(re.search(_FLAG, above.decode(errors="replace") + text, re.MULTILINE))
+    if name.isupper() and re.search(_READ_FROM_THE_ENVIRONMENT, text):
         return True
-    if is_shell:  # what a script sets is as often another program's variable
-        return bool(re.match(r"(?:function +§|§ *\(\)|readonly +§=|def §|class §)", text))
-    if re.match(_CONSTANT, text) if name.isupper() else re.match(_AT_THE_MARGIN, line):
+    if is_script:  # what a script sets is as often another program's variable
+        return bool(re.match(_IN_A_SCRIPT, text))
+    if re.match(_ASSIGNMENT, text if name.isupper() else line):
         return True
-    return any(re.match(pattern, text) for pattern in _DECLARATIONS)
+    return any(re.match(pattern, text) for pattern in _ANYWHERE)

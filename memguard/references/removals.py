@@ -30,7 +30,7 @@ class Use(NamedTuple):
 
 class Language(NamedTuple):
     is_source: Callable[[str], bool]
-    declared: Callable[[str, bytes, Collection[str]], set[str]]  # of these names, in this file
+    declared: Callable[[str, bytes, frozenset[str]], set[str]]  # of these names, in this file
 
 
 class Removal(NamedTuple):
@@ -51,7 +51,7 @@ def find_removals(
     origins = {use: authorship.origin(use.document, use.line, use.text) for use in absent}
     places = sorted({history.place(origin.first) for origin in origins.values()})
     then = [one for group in versions.by_path.values() for one in group if _spans(one, places)]
-    names, in_base = {use.name for use in absent}, set(versions.in_base)
+    names, in_base = frozenset(use.name for use in absent), set(versions.in_base)
     declarers: dict[str, list[Version]] = {}
     for version, content in versions.read({*then, *in_base}):
         for name in language.declared(version.path, content, names):
@@ -109,7 +109,7 @@ def _last_declarers(
     versions: Versions, known: dict[str, Version], language: Language
 ) -> dict[str, Version]:
     """Searches for all names at once, so that a round costs one git process, not each name."""
-    last = dict(known)
+    last, names = dict(known), frozenset(known)
     doubts = {name: _later(versions, version) for name, version in known.items()}
     for _ in range(_MOST_ROUNDS):
         probes = {
@@ -117,7 +117,7 @@ def _last_declarers(
             for name, doubt in doubts.items()
         }
         declared = {
-            version: language.declared(version.path, content, probes)
+            version: language.declared(version.path, content, names)
             for version, content in versions.read({one for each in probes.values() for one in each})
         }
         for name, asked in probes.items():

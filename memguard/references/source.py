@@ -5,14 +5,15 @@ from functools import cache
 
 _CODE = frozenset(
     "astro bash bat c cc cjs clj cpp cs cshtml cxx dart el erl ex exs f90 fish fs gd go groovy h "
-    "hh hpp hs ino java jl js jsx kt kts lisp lua m mjs ml mm mts nim nix php pl pm proto ps1 psm1 "
-    "py pyi r razor rb rkt rs scala scm sh sol sql sv svelte swift tcl ts tsx v vb vue zig zsh".split()
+    "hh hpp hs ino java jl js jsx kt kts lisp lua m mjs ml mm mts nim nix php pl pm proto ps1 "
+    "psm1 py pyi r razor rb rkt rs scala scm sh sol sql sv svelte swift tcl ts tsx v vb vue zig "
+    "zsh".split()
 )
 _NO_SOURCE = frozenset(
     "a adoc aar avif bin bmp class csv dat db diff dll doc docx dylib eot exe fbx gif glb gz ico "
-    "ipynb jar jpeg jpg jsonl lib lock log map markdown md mdc mdx mov mp3 mp4 ndjson npy npz o obj "
-    "ogg onnx otf parquet patch pdf pickle pkl png pptx psd pt pyc rst snap so sqlite sum svg tar "
-    "tex tga tgz tsv ttf txt wasm wav webm webp woff woff2 xls xlsx zip".split()
+    "ipynb jar jpeg jpg jsonl lib lock log map markdown md mdc mdx mov mp3 mp4 ndjson npy npz o "
+    "obj ogg onnx otf parquet patch pdf pickle pkl png pptx psd pt pyc rst snap so sqlite sum svg "
+    "tar tex tga tgz tsv ttf txt wasm wav webm webp woff woff2 xls xlsx zip".split()
 )
 _NOT_OURS = re.compile(
     r"(?:^|/)(?:node_modules|vendor|vendored|third[_-]?party|external|site-packages|\.?venv|Pods"
@@ -43,6 +44,14 @@ def keeps_names_alive(path: str) -> bool:
 
 def words_of(content: bytes) -> list[bytes]:
     return content.translate(_WORDS_ONLY).split()
+
+
+def flags_of(path: str, content: bytes) -> list[bytes]:
+    """Go and Rust declare a flag without its dashes."""
+    flags = re.findall(rb"--[a-z][a-z0-9-]*", content)
+    if path.endswith((".go", ".rs")):
+        flags += (b"--" + name for name in re.findall(rb'"([a-z][a-z0-9-]*)"', content))
+    return flags
 
 
 def _extension(name: str) -> str:

@@ -7,7 +7,7 @@ from memguard import limits
 from memguard.errors import AbsentError
 from memguard.facts import Facts
 from memguard.references.removals import Use
-from memguard.references.source import is_code, keeps_names_alive, words_of
+from memguard.references.source import flags_of, is_code, keeps_names_alive, words_of
 from memguard.store.document import Document
 
 _CODE_SPAN = re.compile(r"`([^`\n]{3,200})`")
@@ -15,7 +15,7 @@ _NAME = re.compile(
     r"(?<![\w/-])(?:--[a-z][a-z0-9-]*[a-z0-9]|[A-Za-z_]\w{2,})(?![\w/*{<-]|\.[a-z]{1,5}$)", re.ASCII
 )
 _TELLING = re.compile(r"--|[A-Za-z0-9]_[A-Za-z0-9]|^_[a-z]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]")
-_FLAG = re.compile(rb"--[a-z][a-z0-9-]*")
+_OF_EVERY_PROGRAM = ("--help", "--version", "--verbose", "--quiet")
 
 
 def uses_in(document: Document) -> Iterator[Use]:
@@ -25,7 +25,8 @@ def uses_in(document: Document) -> Iterator[Use]:
         for found in _NAME.finditer(code):
             name, rest = found[0], code[found.end() :]
             is_alone = name == code and not name.islower() and len(name) > 3
-            if is_alone or rest.startswith("(") or _TELLING.search(name):
+            is_name = is_alone or rest.startswith("(") or _TELLING.search(name)
+            if is_name and name not in _OF_EVERY_PROGRAM:
                 yield Use(document, span.start(1) + found.start(), name, name)
 
 
@@ -35,14 +36,17 @@ def absent_names(facts: Facts, names: set[str]) -> tuple[set[str], str]:
     stems = {path.rpartition("/")[2].partition(".")[0] for path in snapshot.files}
     wanted = {name.encode() for name in names - stems}
     flags = {name for name in wanted if name.startswith(b"--")}
-    for _, content in _sources(facts):
-        if not wanted:
+    wanted -= flags
+    for path, content in _sources(facts):
+        if not (wanted or flags):
             break
         if isinstance(content, bytes):
-            wanted.difference_update(words_of(content), _FLAG.findall(content) if flags else ())
+            if b"\0" not in content[:8000]:  # as git tells a binary file
+                wanted.difference_update(words_of(content) if wanted else ())
+                flags.difference_update(flags_of(path, content) if flags else ())
         elif isinstance(content, AbsentError):
             gap = "this clone lacks the content of some source files"
-    return {name.decode() for name in wanted}, gap
+    return {name.decode() for name in wanted | flags}, gap
 
 
 def flags_spelt_otherwise(facts: Facts, flags: set[str]) -> set[str]:

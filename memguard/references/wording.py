@@ -76,6 +76,8 @@ class Wording:
         if re.match(r"[\s*]*(?:→|->|=>|⇒)[\s*]*`?[\w.@-]+[/.]", self._after):
             # "a.py → b.py" is a move, but a chain or a mapping has other kinds on its right.
             return has(cues.GONE, self.paragraph) or _has_same_ending(self._line_text)
+        if re.match(r"[\s*]*(?:→|->|=>|⇒)[\s*]*`\w+(?:\(\))?`[\s*]*+(?!→|->|=>|⇒)", self._after):
+            return not re.search(r"(?:→|->|=>|⇒)[\s*]*$", self._before)
         words = _LINKING_WORDS.sub("", _words(self._after.partition(";")[0]))
         near = " ".join(word[:6] if word[0] > "\u2e7f" else word for word in words.split()[:3])
         is_active = re.match(r" (?:remove|delete|rename|replace|retire|eliminate)s? ", words)
