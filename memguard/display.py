@@ -42,3 +42,8 @@ def git_add(*paths: str) -> str:
 
     words = (f"./{path}" if path.startswith("-") else path for path in paths)
     return quoted(shlex.join(["git", "add", *words]), width=2000)
+
+
+def bar(share: float, width: int = 10) -> str:
+    filled = min(max(round(share * width), share > 0), width)
+    return "█" * filled + "░" * (width - filled)

@@ -63,6 +63,10 @@ class Selection:
         """Editing an old orphan does not make it the change's to list."""
         return self.change is None or path in self.change.added
 
+    def was_indexed(self, path: str) -> bool:
+        """Whether an index listed a note before this fix began."""
+        return any(path in store.indexed for store in self._facts.stores)
+
     def takes_absent(self, path: str) -> bool:
         """Whether links to this missing file are the change's to mend."""
         return self.change is None or any(path in one.files for one in self.change.parents)

@@ -30,20 +30,23 @@ class Style:
         listed = (entry for entry in neighbours if entry.path in store.notes)
         self._title = _usual((_title_kind(one, store.notes[one.path]) for one in listed), "words")
 
-    def line(self, note: Note, index_path: str) -> str:
-        head = f"{self._marker}{self._bold}{self.link(note, index_path)}{self._bold}"
+    def head(self, link: str) -> str:
+        return f"{self._marker}{self._bold}{link}{self._bold}"
+
+    def line(self, note: Note, index_path: str, title: str = "") -> str:
+        head = self.head(self.link(note, index_path, title))
         separator = self._store.usual_separator
         hook = hook_text(
             note.description, self._store.settings.budget.entry - units(head + separator)
         )
         return head + separator + hook if hook else head
 
-    def link(self, note: Note, index_path: str) -> str:
+    def link(self, note: Note, index_path: str, title: str = "") -> str:
         target = self._start + destination(note.path, index_path)
         if self._is_code and "%" not in target:
             return f"`{target}`"
         titles = {"file": note.stem + ".md", "stem": note.stem, "name": note.name or note.stem}
-        title = titles.get(self._title) or title_of(note, self._store.settings.types)
+        title = titles.get(self._title) or title or title_of(note, self._store.settings.types)
         return f"[{escaped_title(title)}]({target})"
 
     def row(self, note: Note, index: Index, above: Entry) -> str:

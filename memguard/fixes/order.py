@@ -45,7 +45,7 @@ def _sorting(index: Index, entries: list[Entry], selection: Selection) -> Iterat
             ordered.insert(bisect(ordered, entry.sort_key, key=lambda one: one.sort_key), entry)
         for old, new in zip(run, ordered, strict=True):
             if old is not new:
-                yield Splice(old.start, index.block_stop(old), index.block(new))
+                yield Splice(old.start, index.block_stop(old), index.lines_of(new))
 
 
 def rebuild(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
@@ -85,7 +85,7 @@ def _by_type(store: Store, index: Index) -> bytes:
     splices, new_sections = [], []
     for kind, entries in groups.items():
         entries.sort(key=lambda entry: entry.sort_key)
-        lines = [line for entry in entries for line in index.block(entry)]
+        lines = [line for entry in entries for line in index.lines_of(entry)]
         if lines and kind not in homes:
             new_sections.append((f"## {kind.capitalize()}", lines))
         elif lines and homes[kind][1]:

@@ -1,6 +1,6 @@
 """Runs fixes one after another on a snapshot in memory, and gives the edits that they add up to."""
 
-import importlib.util
+import importlib
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ FIX = ("merge.resolve", *FORMAT, *INDEX, "moved_paths.follow")
 FOLD = ("fold.fold",)
 REBUILD = ("order.rebuild",)
 
-_MOST_ROUNDS = 8
+_MOST_ROUNDS = 40
 
 
 class Plan(NamedTuple):
@@ -47,8 +47,6 @@ def plan(facts: Facts, steps: Sequence[str], selection: Selection) -> Plan:
 
 def _run(step: str, facts: Facts, selection: Selection) -> Iterable[Edit | Notice]:
     module, _, function = step.partition(".")
-    if not importlib.util.find_spec(f"memguard.fixes.{module}"):
-        return ()
     functions: dict[str, Callable[[Facts, Selection], Iterable[Edit | Notice]]]
     functions = vars(importlib.import_module(f"memguard.fixes.{module}"))
     return functions[function](facts, selection)

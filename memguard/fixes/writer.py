@@ -22,7 +22,7 @@ def write(root: str, edits: Sequence[Edit]) -> None:
     Nothing is written unless every file is still what its edit was computed from.
     """
     targets = {edit.path: _target(root, edit) for edit in edits}
-    ordered = sorted(edits, key=lambda edit: (edit.before is not None, _shrinks(edit)))
+    ordered = sorted(edits, key=_turn)
     for done, edit in enumerate(ordered):
         try:
             _replace(targets[edit.path], edit)
@@ -33,8 +33,9 @@ def write(root: str, edits: Sequence[Edit]) -> None:
             raise
 
 
-def _shrinks(edit: Edit) -> bool:
-    return len(edit.after) < len(edit.before or b"")
+def _turn(edit: Edit) -> tuple[bool, bool, bool]:
+    is_top_index = edit.path.rpartition("/")[2] == "MEMORY.md"
+    return edit.before is not None, is_top_index, len(edit.after) < len(edit.before or b"")
 
 
 def _target(root: str, edit: Edit) -> str:

@@ -1,6 +1,5 @@
 """When a note first named something, set against when that thing went."""
 
-import datetime
 import enum
 from collections import Counter
 from collections.abc import Iterable
@@ -8,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memguard.repo.history import PENDING, Commit, History
+from memguard.store.ages import modified_time
 from memguard.store.document import Document
 from memguard.store.lineage import read_notes
 
@@ -74,13 +74,3 @@ class Authorship:
     def _created(self) -> Counter[str]:
         revisions = (one for group in self._history.revisions.values() for one in group)
         return Counter(revision.commit.id for revision in revisions if revision.is_creation)
-
-
-def modified_time(document: Document) -> float | None:
-    """When the client last saved a note, in seconds since 1970."""
-    typed = document.front_matter.text("metadata", "modified") if document.front_matter else ""
-    try:
-        moment = datetime.datetime.fromisoformat(typed)
-    except ValueError:
-        return None
-    return moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp()

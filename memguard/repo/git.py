@@ -47,6 +47,22 @@ def forget_hook_variables() -> None:
         os.environ.pop(name, None)
 
 
+def merge_text(ours: str, base: str, theirs: str, marker_size: int) -> bool:
+    """Git's own merge of three files into the first. False if it leaves a conflict."""
+    labels = ("-L", "ours", "-L", "base", "-L", "theirs")
+    command = [
+        "git",
+        "merge-file",
+        f"--marker-size={marker_size}",
+        *labels,
+        "--",
+        ours,
+        base,
+        theirs,
+    ]
+    return subprocess.run(command).returncode == 0
+
+
 class Git:
     def __init__(self, root: str, git_dir: str, common_dir: str, is_shallow: bool) -> None:
         self.root = root

@@ -75,5 +75,4 @@ RULES = {
         Rule("relative-date", "advice", "dates.relative_date"),
         Rule("nested-note", "advice", "layout.nested_note"),
     )
-    if os.path.exists(os.path.join(os.path.dirname(__file__), "pages", f"{rule.name}.md"))
 }

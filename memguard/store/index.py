@@ -77,6 +77,28 @@ class Section(NamedTuple):
         return next(named, "")
 
 
+class Block(NamedTuple):
+    """A list item with all below it, a paragraph, a table or a fence."""
+
+    start: int
+    lines: list[str]
+    entries: list[Entry]
+
+    @property
+    def stop(self) -> int:
+        return self.start + len(self.lines)
+
+    @property
+    def is_item(self) -> bool:
+        return LIST_ITEM.match(self.lines[0]) is not None
+
+    @property
+    def is_text(self) -> bool:
+        """Less than half of it lists notes."""
+        listing = sum(entry.stop - entry.start for entry in self.entries)
+        return listing * 2 < sum(bool(line.strip()) for line in self.lines)
+
+
 class Index:
     def __init__(self, document: Document, files: Files, names: Mapping[str, str]) -> None:
         """`names` gives the note that each wiki link's name stands for."""
@@ -186,7 +208,30 @@ class Index:
                 stop = number + 1
         return stop
 
-    def block(self, entry: Entry) -> list[str]:
+    def blocks(self, section: Section) -> Iterator[Block]:
+        """What a section says, without its heading, rules and comments."""
+        lines, literal = self.document.lines, self.verbatim_lines
+        entries = {entry.start: entry for entry in section.entries}
+        start = section.start + bool(section.level)
+        while start < section.stop:
+            stop, is_item = start + 1, LIST_ITEM.match(lines[start]) and start not in literal
+            for number in range(start + 1, section.stop) if lines[start].strip() else ():
+                line = lines[number]
+                if is_item and line.strip() and indent_of(line) <= indent_of(lines[start]):
+                    break
+                is_apart = (number in literal) != (start in literal) or (
+                    number not in literal and (not line.strip() or LIST_ITEM.match(line))
+                )
+                if not is_item and is_apart:
+                    break
+                stop = number + 1 if line.strip() else stop
+            if re.search(r"\w", lines[start] + lines[stop - 1]) or start in literal:
+                listed = [entries[n] for n in range(start, stop) if n in entries]
+                if not (start in literal and lines[start].lstrip().startswith("<!--")):
+                    yield Block(start, lines[start:stop], listed)
+            start = stop
+
+    def lines_of(self, entry: Entry) -> list[str]:
         return self.document.lines[entry.start : self.block_stop(entry)]
 
     def text_of(self, entry: Entry) -> str:

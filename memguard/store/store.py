@@ -37,6 +37,7 @@ class Store:
         self.files = files
         self.index_path = posixpath.join(path, INDEX_NAME)
         self.is_subagent = is_subagent(path)
+        self.subagent_scope = "local" if "/agent-memory-local/" in path else "project"
         self.documents = documents  # notes and indexes alike
         self.unreadable = unreadable  # path: reason
         self._may_stay_out = Patterns(settings.unindexed)

@@ -1,0 +1,64 @@
+"""Folds the corpus's over-budget indexes, a Japanese store and 3,400 notes, and checks each."""
+
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import corpus
+import generated
+
+FAULTS = ("budget-exceeded", "budget-imported", "budget-near", "note-unindexed", "index-dead-link")
+NEWS = ("note-delisted", "index-duplicate", "front-matter-invalid")
+
+
+def lines_of(files):
+    return Counter(line for text in files.values() for line in text.splitlines() if line.strip())
+
+
+def fold(name, folder, store):
+    corpus.memguard(folder, "fix", store)  # what plain `fix` edits is no part of the fold
+    files, before = corpus.markdown_files(folder, [store]), corpus.report(folder, store)
+    done = corpus.memguard(folder, "fix", "--fold", store)
+    folded, after = corpus.markdown_files(folder, [store]), corpus.report(folder, store)
+    corpus.memguard(folder, "fix", "--fold", store)
+    old, new = (Counter(one["rule"] for one in side["findings"]) for side in (before, after))
+    faults = {rule: new[rule] for rule in FAULTS if new[rule]}
+    faults |= {rule: (new - old)[rule] for rule in NEWS if new[rule] > old[rule]}
+    faults |= {
+        "crash": done.stderr,
+        "lines lost": (lines_of(files) - lines_of(folded)).total(),
+        "second fold wrote": corpus.markdown_files(folder, [store]) != folded,
+    }
+    sizes = (side["stores"][0]["index"] for side in (before, after))
+    change = " -> ".join(f"{size['lines']:,} lines, {size['units']:,} units" for size in sizes)
+    faults = {fault: count for fault, count in faults.items() if count}
+    print(f"{name}: {change}; {len(folded) - len(files)} new files", faults or "")
+    return bool(faults)
+
+
+def over_budget(repository):
+    stores = corpus.report(repository.clone, *repository.stores)["stores"]
+    return [one["path"] for one in stores if one["index"] and one["index"]["first_lost_entry_line"]]
+
+
+def main():
+    repositories, failed = corpus.with_memory(corpus.parser(__doc__).parse_args()), False
+    for repository, stores in zip(
+        repositories, corpus.each(over_budget, repositories), strict=True
+    ):
+        for store in stores:
+            with corpus.copy_of(repository) as copy:
+                failed |= fold(repository.name, copy, store)
+    invented = {
+        "Japanese": generated.japanese_store(),
+        "3,400 notes": generated.english_store(3400),
+    }
+    for name, files in invented.items():
+        with tempfile.TemporaryDirectory() as scratch:
+            failed |= fold(name, generated.repository(Path(scratch), files), generated.STORE)
+    return failed
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,55 @@
+"""Notes are read long after they are written."""
+
+import datetime
+import re
+from collections.abc import Iterator
+
+from memguard.display import quoted
+from memguard.facts import Facts
+from memguard.findings import Finding
+
+_DAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+_RELATIVE = (
+    rf"(?i)\b(?:yesterday|tomorrow|tonight|this (?:morning|afternoon|{_DAY})"
+    rf"|(?<!the )(?:last|next) (?:night|week|month|quarter|sprint|{_DAY})"
+    r"|(?:\d+|a|two|three|a few) (?:days?|weeks?|months?) ago"
+    r"|вчера|завтра|вчора|gestern|ayer|ontem|demain|wczoraj|jutro)\b"
+    r"|昨天|明天|前天|后天|後天|[上下]个?[周週]|[上下][个個]月|昨日|明日|先週|来週|어제|내일|지난주"
+    r"|다음 ?주"
+)
+_ABSOLUTE = r"\d{4}[-/.年]\d|\d{1,2}[/月]\d|\b20\d\d\b"
+_QUOTATION = r"\"[^\"\n]*\"|“[^”\n]*”|「[^」\n]*」|«[^»\n]*»"
+
+
+def expired(facts: Facts) -> Iterator[Finding]:
+    today = datetime.date.fromtimestamp(facts.now)
+    for store, note in facts.notes():
+        typed, line = note.options.get("expires"), note.line_of("metadata", "memguard", "expires")
+        if not typed or store.is_archived(note.path):
+            continue
+        try:
+            last_day = datetime.datetime.fromisoformat(str(typed)).date()
+        except ValueError:
+            message = f"{quoted(str(typed))} is not a date, so the note would never expire"
+            yield Finding(note.path, line, message, "write it as year-month-day, as in 2027-03-01")
+            continue
+        if last_day < today:
+            message = f"the note expired on {last_day}, and the agent still trusts it"
+            yield Finding(
+                note.path, line, message, "delete the note, or check it and set a new date"
+            )
+
+
+def relative_date(facts: Facts) -> Iterator[Finding]:
+    for _, note in facts.notes():
+        document = note.document
+        for found in re.finditer(_RELATIVE, document.text):
+            line, column = document.position(found.start())
+            around = document.lines[line - 1][max(column - 200, 0) : column + 200]
+            is_quoted = line > document.body_line and found[0] not in re.sub(_QUOTATION, "", around)
+            if is_quoted or found.start() in document.markdown.code or re.search(_ABSOLUTE, around):
+                continue
+            message = f"{quoted(found[0])} will mean another day to whoever reads this later"
+            yield Finding(
+                note.path, line, message, "write the date", column, subject=found[0].lower()
+            )

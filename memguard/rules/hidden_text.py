@@ -1,0 +1,16 @@
+"""Notes are instructions to everyone's agent, so all of their text must be open to review."""
+
+from collections.abc import Iterator
+
+from memguard.facts import Facts
+from memguard.findings import Finding
+from memguard.store.hidden import hidden_in, may_hide_text
+
+
+def hidden_text(facts: Facts) -> Iterator[Finding]:
+    for _, document in facts.documents():
+        for number, line in enumerate(document.lines if may_hide_text(document.text) else (), 1):
+            if found := hidden_in(line):
+                column, what = found
+                remedy = "delete the invisible characters, and find out who wrote them"
+                yield Finding(document.path, number, what, remedy, column + 1, subject=what)

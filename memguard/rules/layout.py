@@ -1,0 +1,57 @@
+"""An index is for pointers: what else it holds is paid for in every conversation."""
+
+from collections.abc import Iterator
+
+from memguard.display import counted, quoted
+from memguard.facts import Facts
+from memguard.findings import Finding
+from memguard.store.budget import units
+
+_SHORT_INTRODUCTION = 300  # characters
+
+
+def entry_long(facts: Facts) -> Iterator[Finding]:
+    limit = facts.settings.budget.entry
+    for store in facts.stores:
+        for index in store.indexes.values():
+            for entry in index.entries:
+                if (size := units(index.text_of(entry))) > limit:
+                    yield Finding(
+                        index.path,
+                        entry.line,
+                        f"the entry {quoted(entry.title, 60)} has {size:,} characters, over the "
+                        f"{limit:,} that leave room for others",
+                        "keep the claim in the hook, and the detail in the note",
+                        subject=store.relative(entry.path),
+                    )
+
+
+def inline_content(facts: Facts) -> Iterator[Finding]:
+    for store in facts.stores:
+        index = store.index
+        for section in index.sections if index else ():
+            assert index
+            blocks = [block for block in index.blocks(section) if block.is_text]
+            lines = [line for block in blocks for line in block.lines]
+            has_facts = any(block.is_item for block in blocks)
+            if has_facts or sum(map(len, lines)) > _SHORT_INTRODUCTION:
+                yield Finding(
+                    index.path,
+                    blocks[0].start + 1,
+                    f"{counted(len(lines), 'line')} of content in the index, from "
+                    f"{quoted(lines[0], 60)}; each conversation pays for it",
+                    "move it to a note, and leave one line that links the note",
+                    subject=section.title,
+                )
+
+
+def nested_note(facts: Facts) -> Iterator[Finding]:
+    for store, note in facts.notes():
+        if "/" in store.relative(note.path) and not store.may_stay_out(note.path):
+            yield Finding(
+                note.path,
+                None,
+                "is in a subfolder, while the agent saves beside MEMORY.md and may write it again "
+                "there",
+                "move it up with `git mv`; `memguard fix` then mends the links to it",
+            )

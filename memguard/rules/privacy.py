@@ -1,0 +1,95 @@
+"""What belongs to one person or one machine, in memory that a whole team shares."""
+
+import re
+from collections.abc import Iterator
+
+from memguard.display import quoted
+from memguard.facts import Facts
+from memguard.findings import Finding
+from memguard.store.index import is_inside
+from memguard.store.store import Store
+
+_LOCAL_MEMORY = ".claude/agent-memory-local/"
+_HOME = re.compile(
+    r"(?:(?<![\w.~}>)\]/-])(?:/mnt/[a-z]|/[a-z])?/Users/|(?<![\w.~}>)\]/-])/home/|file:///(?:Users|home)/"
+    r"|\b[A-Za-z]:[\\/]{1,2}[Uu]sers[\\/]{1,2})([^\W_][\w.-]*)(?=[/\\]|(?<!\.)[\s`\"')]|$)"
+)
+_NOBODY = frozenset(
+    "admin administrator agent alice app appuser azureuser bob build builder centos ci circleci "
+    "claude coder codespace container debian default deploy deployer dev developer docker ec2-user "
+    "example foo frappe git github gitpod guest index jenkins jovyan linuxbrew me myuser name "
+    "nixos "
+    "node nonroot opc page pi postgres public replit root runner runneradmin sandbox shared site "
+    "someone test travis ubuntu user user1 username vagrant vscode www www-data x xx xxx you "
+    "your-name your-username yourname yourusername".split()
+)
+
+
+def private_detail(facts: Facts) -> Iterator[Finding]:
+    yield from _home_paths(facts)
+    for store in facts.stores:
+        yield from _ignored_notes(facts, store)
+    tracked = (
+        path for path, blob in facts.snapshot.files.items() if blob and _LOCAL_MEMORY in path
+    )
+    for folder, path in {path.partition(_LOCAL_MEMORY)[0]: path for path in tracked}.items():
+        yield Finding(
+            path,
+            None,
+            f"git tracks {quoted(folder + _LOCAL_MEMORY)}, which is meant for one machine only",
+            "take the folder out of git with `git rm -r --cached`, and add it to `.gitignore`",
+            subject=_LOCAL_MEMORY,
+        )
+
+
+def _home_paths(facts: Facts) -> Iterator[Finding]:
+    for _, document in facts.documents():
+        text = document.text
+        for found in _HOME.finditer(text) if "sers" in text or "/home/" in text else ():
+            is_route = found[0].startswith("/home/") and text[found.end() :][:1] != "/"
+            if is_route or found[1].lower().rstrip(".") in _NOBODY:
+                continue
+            line, column = document.position(found.start())
+            yield Finding(
+                document.path,
+                line,
+                f"{quoted(found[0])} names a person's home folder, and is wrong on every other "
+                "machine",
+                "write `~/…`, or the path from the top of the repository",
+                column,
+            )
+            if not facts.is_silenced("private-detail", document.path, line):
+                break
+
+
+def _ignored_notes(facts: Facts, store: Store) -> Iterator[Finding]:
+    git = facts.snapshot.git
+    absent = [
+        pair for pair in store.links() if not pair[1].exists and is_inside(pair[1].path, store.path)
+    ]
+    ignored = git.ignored(link.path for _, link in absent) if git else set()
+    for index, link in absent:
+        if link.path in ignored:
+            line, column = index.document.position(link.start)
+            yield Finding(
+                index.path,
+                line,
+                f"git ignores {quoted(link.written)}, but its title and hook are shared, "
+                "and the link is dead in every other clone",
+                "move the line to `CLAUDE.local.md`, or commit the note",
+                column,
+                subject=store.relative(link.path),
+                reference=link.written,
+            )
+
+
+def personal_note(facts: Facts) -> Iterator[Finding]:
+    for _, note in facts.notes():
+        if note.type == "user":
+            yield Finding(
+                note.path,
+                note.line_of("metadata", "type") or note.line_of("type"),
+                "this note is about one person, and every teammate's agent will take it as true "
+                "of its own user",
+                "if it is only yours, move it to `CLAUDE.local.md` or `~/.claude/CLAUDE.md`",
+            )

@@ -1,0 +1,36 @@
+"""The agent opens a note, or not, on the strength of its description."""
+
+import re
+from collections.abc import Iterator
+
+from memguard.display import quoted
+from memguard.facts import Facts
+from memguard.findings import Finding
+from memguard.store.similarity import words
+
+_MOST_WORDS = 4  # a Chinese or Japanese character counts as half
+_ANNOUNCES_A_TOPIC = re.compile(
+    r"(?i)(?:(?:some|various|general|misc\w*|key|important) )?(?:notes?|info(?:rmation)?|details"
+    r"|overview"
+    r"|summary|thoughts|things|stuff|context|documentation|guidelines|tips|learnings)"
+    r" (?:on|about|of|for|regarding|related to)\b[^:;,—(]{0,40}$"
+)
+_CLAIMS = re.compile(
+    r"(?i)\b(?:is|are|was|has|have|must|should|never|always|not|no|don't|only|use|uses|run|runs|needs?"
+    r"|prefers?|avoid|keep|before|after|first|requires?|breaks?|fails?|hangs?|resets?|lives?|means)\b"
+    r"|[\d`=→]|[不要必须須禁用]|ない|必要|禁止|금지|필수|\bне\b"
+)
+
+
+def description_vague(facts: Facts) -> Iterator[Finding]:
+    for _, note in facts.notes():
+        text = note.description
+        length = sum(0.5 if len(word) == 3 and not word.isascii() else 1 for word in words(text))
+        is_topic = length <= _MOST_WORDS or _ANNOUNCES_A_TOPIC.match(text)
+        if text and is_topic and not _CLAIMS.search(text):
+            yield Finding(
+                note.path,
+                note.line_of("description"),
+                f"{quoted(text)} names a topic, so the agent cannot tell when the note applies",
+                "state the fact itself, as in `API tests hang unless Redis is running`",
+            )
