@@ -12,7 +12,7 @@ TOPICS = (
 )
 _SYLLABLES = ["".join(pair) for pair in product("bdfgklmnprstv", "aeiou")]
 WORDS = ["".join(random.Random(seed).choices(_SYLLABLES, k=2 + seed % 2)) for seed in range(3000)]
-_JAPANESE = "請求 決済 在庫 配送 検索 認証 通知 返金 税率 注文 会員 画像 集計 監視 移行 設定 確認 必要 禁止 先に".split()
+_JAPANESE = "請求 決済 在庫 配送 検索 認証 通知 返金 税率 注文 会員 画像 集計 監視".split()
 
 
 def note(name, description, kind, body):

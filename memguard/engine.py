@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from memguard.config import Settings
 from memguard.facts import Facts
 from memguard.findings import SEVERITIES, Finding, NotChecked, Severity
 from memguard.project import Project
+from memguard.repo.scope import Scope
 from memguard.repo.snapshot import Snapshot
 from memguard.rules.catalog import RULES, Rule
 from memguard.secrets import mask
@@ -34,6 +36,24 @@ class Report(NamedTuple):
     @property
     def older(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.new is False]
+
+    @property
+    def gaps(self) -> list[str]:
+        """What was not checked, with the rules that share a reason together."""
+        rules_by_reason: dict[str, list[str]] = {}
+        for gap in self.not_checked:
+            rules_by_reason.setdefault(gap.reason, []).append(gap.rule)
+        return [f"{', '.join(rules)} ({reason})" for reason, rules in rules_by_reason.items()]
+
+    @property
+    def touches_a_store(self) -> bool:
+        return Project(
+            self.facts.scope, self.facts.settings, self.facts.store_paths
+        ).touches_a_store
+
+    @classmethod
+    def empty(cls, root: str) -> "Report":
+        return cls(Facts(Scope(Snapshot(root, None)), Settings(), []), [], [], 0)
 
     def total(self, severity: Severity) -> int:
         return sum(finding.severity == severity for finding in self.current)

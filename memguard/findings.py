@@ -17,6 +17,7 @@ class Finding(NamedTuple):
     subject: str = ""  # with rule and path, tells an old finding from a new one
     reference: str | None = None
     happened: str = ""  # to a stale reference, such as "was deleted in 3f2a91c"
+    title: str = ""  # of an entry past the cut
     fixable: bool = False
     at_most: Severity = "error"  # for the cases of a rule that matter less, or are less sure
     # The engine fills in the rest.
@@ -24,6 +25,10 @@ class Finding(NamedTuple):
     severity: Severity = "error"
     store: str = ""
     new: bool | None = None
+
+    @property
+    def is_stale(self) -> bool:
+        return self.rule.startswith("stale-")
 
 
 class NotChecked(NamedTuple):

@@ -96,6 +96,8 @@ def _is_password(value: str, is_literal: bool) -> bool:
 
 def _is_key(value: str) -> bool:
     is_long = len(value) >= 16 and not value.startswith(("0x", "pk_", "phc_"))  # these are public
+    if re.match(r"[\w.]+\(", value):  # a call
+        return False
     return is_long and _is_random(value) and not _is_stand_in(value.lstrip("/"))
 
 

@@ -1,5 +1,6 @@
 """From a scope to its settings and stores, without reading a note."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from memguard.config import Settings, load_settings
@@ -12,7 +13,7 @@ from memguard.store.discovery import explain_absence, find_stores
 class Project(NamedTuple):
     scope: Scope
     settings: Settings
-    stores: list[str]
+    stores: Sequence[str]
 
     @property
     def touches_a_store(self) -> bool:

@@ -21,5 +21,5 @@ def run(args: Namespace) -> int:
     if args.format == "json":
         print(json.dumps(summary, indent=2, ensure_ascii=False))
     else:
-        print(status_text.render(summary), end="")
+        print(status_text.render(summary, report.gaps), end="")
     return 0

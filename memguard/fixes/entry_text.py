@@ -46,7 +46,7 @@ class Style:
         if self._is_code and "%" not in target:
             return f"`{target}`"
         titles = {"file": note.stem + ".md", "stem": note.stem, "name": note.name or note.stem}
-        title = titles.get(self._title) or title or title_of(note, self._store.settings.types)
+        title = title or titles.get(self._title) or title_of(note, self._store.settings.types)
         return f"[{escaped_title(title)}]({target})"
 
     def row(self, note: Note, index: Index, above: Entry) -> str:

@@ -62,7 +62,9 @@ def _move(folding: Folding, section: Section, blocks: list[Block]) -> None:
     )
     title = (section.title if len(blocks) > 1 and section.level > 1 else "") or opening or "Notes"
     path = folding.free_path(title)
-    description = hook_text("; ".join(said) or title, folding.budget.entry)
+    description = hook_text(
+        "; ".join(one.rstrip(".。:：;") for one in said) or title, folding.budget.entry
+    )
     types = store.settings.types
     kind = section.type_named(types) or next(
         (one for one in ("project", *types) if one in types), ""

@@ -25,6 +25,7 @@ class Scope(NamedTuple):
     folders: tuple[str, ...] = ()  # those named on the command line, relative to the root
     is_commit: bool = False
     no_git: str = ""  # why the rules that need git cannot run
+    since: str = ""  # as it was typed
 
 
 def open_scope(
@@ -62,13 +63,9 @@ def open_scope(
     snapshot = work_tree(git, with_untracked=not auto)
     if since is None:
         return Scope(snapshot, None, named)
-    return Scope(snapshot, Change(snapshot, (_merge_base(git, since, git.heads),)), named)
-
-
-def between(git: Git, base: str, head: str, folders: Sequence[str] = ()) -> Scope:
-    """The scope from one commit to another. It reads git's objects, never the work tree."""
-    snapshot = at_commit(git, head)
-    return Scope(snapshot, Change(snapshot, (at_commit(git, base),)), tuple(folders))
+    return Scope(
+        snapshot, Change(snapshot, (_merge_base(git, since, git.heads),)), named, since=since
+    )
 
 
 def _folder(start: str, folder: str) -> str:

@@ -70,7 +70,7 @@ def _entries_left(store: Store) -> int:
 def _savings(report: Report, store: Store, findings: list[Finding]) -> dict[str, Any]:
     index, history = store.index, report.facts.history
     sizes = {entry: units(index.text_of(entry)) for entry in index.entries} if index else {}
-    stale = Counter(finding.path for finding in findings if finding.rule.startswith("stale-"))
+    stale = Counter(finding.path for finding in findings if finding.is_stale)
     times = {path: last_change(history, note.document) for path, note in store.notes.items()}
     dated = sorted((time, path) for path, time in times.items() if 0 < time < PENDING.time)
     return {

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from memguard.display import bar, counted, printable
-from memguard.store.budget import NEAR
+from memguard.store.budget import NEAR, percent
 from memguard.terminal import paint, runnable
 
 _IN_FULL = 2  # with more stores, only those that are running out of room show their savings
@@ -18,15 +18,13 @@ _WIRINGS = {
 }
 
 
-def render(summary: dict[str, Any]) -> str:
+def render(summary: dict[str, Any], gaps: list[str]) -> str:
     stores = summary["stores"]
     lines: list[str] = []
     for store in stores:
         is_brief = len(stores) > _IN_FULL and _share(store) < NEAR
         lines += _brief(store) if is_brief else _full(store)
-    for reason in dict.fromkeys(gap["reason"] for gap in summary["not_checked"]):
-        rules = ", ".join(gap["rule"] for gap in summary["not_checked"] if gap["reason"] == reason)
-        lines.append(f"{paint('not checked', 'warning')}: {rules} ({reason})")
+    lines += (f"{paint('not checked', 'warning')}: {gap}" for gap in gaps)
     return "\n".join(lines).rstrip("\n") + "\n"
 
 
@@ -116,4 +114,4 @@ def _share(store: dict[str, Any]) -> float:
 
 def _bar(share: float, width: int = 20) -> str:
     style = "error" if share > 1 else "warning" if share >= NEAR else "good"
-    return f"{paint(bar(share, width), style)} {int(share * 100):3}%"
+    return f"{paint(bar(share, width), style)} {percent(share):3}%"

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from memguard.display import counted, printable
 from memguard.engine import Report
 from memguard.findings import Finding
-from memguard.store.store import store_of
 from memguard.terminal import paint, runnable
 
 _GROUP_FROM = 4
@@ -20,8 +19,8 @@ def render(report: Report, everything: bool = False, quiet: bool = False) -> str
     lines: list[str] = []
     for group in groups.values():
         lines += _separately(group) if len(group) < _GROUP_FROM else _grouped(group, everything)
-    lines += _gaps(report)
-    if report.older and _touches_a_store(report):
+    lines += (f"{paint('not checked', 'warning')}: {gap}" for gap in report.gaps)
+    if report.older and report.touches_a_store:
         older = counted(len(report.older), "older finding")
         lines.append(runnable(f"{older}, not from this change; `memguard check` lists them"))
     if report.current or not quiet:
@@ -64,20 +63,6 @@ def _help(finding: Finding) -> list[str]:
     if finding.fixable and "`memguard " not in remedy:
         remedy += ", or run `memguard fix`" if remedy else "run `memguard fix`"
     return [f"  {paint('help:', 'dim')} {runnable(remedy)}"] if remedy else []
-
-
-def _gaps(report: Report) -> Iterator[str]:
-    rules_by_reason: dict[str, list[str]] = {}
-    for gap in report.not_checked:
-        rules_by_reason.setdefault(gap.reason, []).append(gap.rule)
-    for reason, rules in rules_by_reason.items():
-        yield f"{paint('not checked', 'warning')}: {', '.join(rules)} ({reason})"
-
-
-def _touches_a_store(report: Report) -> bool:
-    facts = report.facts
-    touched = facts.change.touched if facts.change else ()
-    return any(store_of(path, facts.store_paths) is not None for path in touched)
 
 
 def _tally(report: Report) -> str:

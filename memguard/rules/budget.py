@@ -30,12 +30,15 @@ def exceeded(facts: Facts) -> Iterator[Finding]:
                     _FOLD,
                     subject=store.relative(entry.path),
                     reference=entry.links[0].written,
+                    title=entry.title,
                 )
         lines_of_text = [n for n in sorted(lost) if not index.document.lines[n - 1].startswith("#")]
         only_headings = len(lost) == len(usage.lost_lines) and not lines_of_text
         for line in usage.lost_lines[:1] if only_headings else lines_of_text:
-            text = quoted(index.document.lines[line - 1], width=60)
-            yield Finding(index.path, line, f"the line {text} {cause}", _FOLD)
+            text = index.document.lines[line - 1]
+            yield Finding(
+                index.path, line, f"the line {quoted(text, 60)} {cause}", _FOLD, title=text
+            )
 
 
 def imported(facts: Facts) -> Iterator[Finding]:
@@ -54,7 +57,7 @@ def near(facts: Facts) -> Iterator[Finding]:
             cost = "what passes the limit is cut without notice"
             if _is_imported(facts, store):
                 cost = "every conversation pays for all of it"
-            message = f"the index is at {int(usage.share * 100)}% of its budget ({_size(usage)})"
+            message = f"the index is at {usage.percent}% of its budget ({_size(usage)})"
             yield Finding(index.path, None, f"{message}; {cost}", _FOLD)
 
 

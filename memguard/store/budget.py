@@ -26,8 +26,17 @@ class Usage(NamedTuple):
         return max(self.lines / self.budget.lines, self.units / self.budget.units)
 
     @property
+    def percent(self) -> int:
+        return percent(self.share)
+
+    @property
     def is_over(self) -> bool:
         return self.share > 1
+
+
+def percent(share: float) -> int:
+    """100 means full, never nearly full or just over."""
+    return max(int(share * 100 + 1e-9), 101 * (share > 1))
 
 
 def units(text: str) -> int:

@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Finds a Python that is new enough, and starts the launcher with it.
+set -euo pipefail
+shopt -s nullglob
+
+# The checkout is not ours to trust: its .python-version must not choose the interpreter.
+case "${MEMGUARD_PYTHON:-}" in [!/]*/*) [ -e "$PWD/$MEMGUARD_PYTHON" ] && MEMGUARD_PYTHON="$PWD/$MEMGUARD_PYTHON" ;; esac
+cd "$GITHUB_ACTION_PATH"
+
+if [ -n "${MEMGUARD_PYTHON:-}" ]; then
+  candidates=("$MEMGUARD_PYTHON")
+else
+  cache="${RUNNER_TOOL_CACHE:-/nonexistent}"
+  cache="${cache//\\//}/Python"
+  candidates=(python3 python python3.{15..11} "$cache"/3.*/*/bin/python "$cache"/3.*/*/python.exe)
+fi
+
+# Only running one tells: on Windows, python3 may be a stub.
+for python in "${candidates[@]}"; do
+  if "$python" -I -S -c 'import sys; sys.exit(sys.version_info < (3, 11))' >/dev/null 2>&1; then
+    # -I and -S keep the checkout and the job's own packages off the import path.
+    exec "$python" -I -S -B -X utf8 action/launch.py
+  fi
+done
+
+echo "::error title=memguard::memguard needs Python 3.11 or newer${MEMGUARD_PYTHON:+, and its python input is not one}." \
+  "Add this step before it:%0A- uses: actions/setup-python@v7%0A  with:%0A    python-version: \"3.13\""
+exit 2

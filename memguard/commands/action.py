@@ -1,0 +1,95 @@
+"""`memguard action`, which action.yml runs. Its inputs are `MEMGUARD_*` variables."""
+
+import os
+import tempfile
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from memguard.engine import Report
+from memguard.errors import MemguardError, NoStoreError
+from memguard.github import job as runner
+from memguard.github.job import Job
+from memguard.github.review import review, venue_of
+from memguard.report import github, json, markdown, sarif, text
+from memguard.report.impact import Impact
+
+_SUMMARY_BYTES = 900_000  # past 1 MiB, the upload fails
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.epilog = "docs/action.md lists the inputs."
+
+
+def run(args: Namespace) -> int:
+    job = None
+    try:
+        job = runner.read_job()
+        return _run(job)
+    except MemguardError as error:
+        if job is None and not os.environ.get("GITHUB_EVENT_NAME"):
+            raise
+        runner.annotate("error", str(error))
+        runner.add_summary("### memguard could not run\n\nIts annotation says why.\n")
+        return 2
+
+
+def _run(job: Job) -> int:
+    try:
+        report = review(job)
+    except NoStoreError as error:
+        runner.annotate("notice", str(error))
+        runner.add_summary(markdown.NO_STORE)
+        _write_reports(job, Report.empty(job.workspace))
+        _comment(job, markdown.NO_STORE, has_news=False)
+        return 0
+    runner.log(text.render(report))
+    print(github.render(report), end="", flush=True)
+    _write_reports(job, report)
+    impact, venue = Impact(report), venue_of(job, report)
+    runner.add_summary(markdown.compose(impact, venue, _SUMMARY_BYTES))
+    _comment(job, markdown.compose(impact, venue), impact.has_news)
+    is_judged = report.facts.change is not None and job.fail_on != "never"
+    return int(is_judged and report.fails(strict=job.fail_on == "warning"))
+
+
+def _write_reports(job: Job, report: Report) -> None:
+    folder = tempfile.mkdtemp(prefix="memguard-", dir=os.environ.get("RUNNER_TEMP"))
+    files = {Path(folder, "report.json"): json.render}
+    if job.sarif_file:
+        files[Path(job.workspace, job.sarif_file)] = sarif.render
+    for path, render in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(render(report), encoding="utf-8", errors="backslashreplace")
+    usages = [store.usage for store in report.facts.stores if store.usage]
+    runner.set_outputs(
+        {
+            "errors": report.total("error"),
+            "warnings": report.total("warning"),
+            "stale": sum(finding.is_stale for finding in report.current),
+            "budget-percent": max((usage.percent for usage in usages), default=0),
+            "report": next(iter(files)),
+        }
+    )
+
+
+def _comment(job: Job, body: str, has_news: bool) -> None:
+    """No failure here changes the exit status: the findings alone decide it."""
+    if not job.pull_request or job.comment == "never":
+        return
+    from memguard.github.api import Api, ApiError
+    from memguard.github.comment import publish
+
+    api = Api(job.api_url, job.token, job.repository)
+    try:
+        print(publish(api, job.number, job.comment_id, body, has_news or job.comment == "always"))
+    except ApiError as error:
+        if error.is_refusal:
+            runner.annotate(
+                "notice",
+                f"No comment: the token may not write to this pull request ({error}), as is usual "
+                "for forks and Dependabot. The job summary has the report. For other pull "
+                "requests, "
+                "give the job `permissions: pull-requests: write`.",
+            )
+        else:
+            runner.annotate("warning", f"No comment: {error}. The job summary has the report.")

@@ -1,0 +1,136 @@
+"""The few calls to GitHub's REST API that a comment takes."""
+
+import json
+import re
+import time
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import urljoin, urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import urllib3
+
+from memguard import __version__
+
+ATTEMPTS = 4
+_LONGEST_WAIT = 60  # seconds; past it, the job is better off without its comment
+_MOST_PAGES = 100
+_MOST_REDIRECTS = 3
+
+
+class ApiError(Exception):
+    def __init__(self, message: str, status: int = 0, wait: float | None = None) -> None:
+        super().__init__(message)
+        self.status = status  # 0 without an answer
+        self.wait = wait  # seconds before another attempt; None if that would be in vain
+
+    @property
+    def is_refusal(self) -> bool:
+        """The token may not do this."""
+        return self.status in (401, 403, 404) and self.wait is None
+
+    def wait_or_raise(self, attempt: int) -> None:
+        if self.wait is None or self.wait > _LONGEST_WAIT or attempt >= ATTEMPTS:
+            raise self
+        time.sleep(max(self.wait, 2 ** (attempt - 2)))
+
+
+class Api:
+    def __init__(self, url: str, token: str, repository: str) -> None:
+        self._url = url  # on Enterprise Server it has a path
+        self._issues = f"{url}/repos/{repository}/issues"
+        self._headers = {
+            "Accept": "application/vnd.github+json",
+            "Authorization": f"Bearer {token}",
+            "User-Agent": f"memguard/{__version__}",
+            "X-GitHub-Api-Version": "2022-11-28",
+        }
+        self._pool = _pool(url)
+
+    def login(self) -> str | None:
+        """Whose token it is. None for an app's token and `GITHUB_TOKEN`, which may not ask."""
+        try:
+            return str(_json(self._retried("GET", f"{self._url}/user"), dict).get("login"))
+        except ApiError as error:
+            if error.is_refusal:
+                return None
+            raise
+
+    def comments(self, number: int) -> Iterator[dict[str, Any]]:
+        url = f"{self._issues}/{number}/comments?per_page=100"
+        for _ in range(_MOST_PAGES):
+            response = self._retried("GET", url)
+            yield from (comment for comment in _json(response, list) if isinstance(comment, dict))
+            following = re.search(r'<([^>]+)>; *rel="next"', response.headers.get("Link", ""))
+            if not following:
+                return
+            url = following[1]
+        raise ApiError("the pull request has too many comments to find ours among them")
+
+    def create_comment(self, number: int, body: str) -> None:
+        """One attempt only: a request that seems to have failed may have posted."""
+        self._send("POST", f"{self._issues}/{number}/comments", {"body": body})
+
+    def update_comment(self, comment_id: int, body: str) -> None:
+        self._retried("PATCH", f"{self._issues}/comments/{comment_id}", {"body": body})
+
+    def _retried(self, method: str, url: str, body: object = None) -> urllib3.BaseHTTPResponse:
+        attempt = 0
+        while True:
+            try:
+                return self._send(method, url, body)
+            except ApiError as error:
+                error.wait_or_raise(attempt := attempt + 1)
+
+    def _send(self, method: str, url: str, body: object) -> urllib3.BaseHTTPResponse:
+        for _ in range(_MOST_REDIRECTS + 1):
+            if urlsplit(url)[:2] != urlsplit(self._url)[:2]:
+                raise ApiError("the API pointed to another host, which must not get the token")
+            try:
+                response = self._pool.request(
+                    method, url, json=body, headers=self._headers, retries=False, timeout=20
+                )
+            except urllib3.exceptions.HTTPError as error:
+                raise ApiError(f"no answer ({type(error).__name__})", wait=0) from error
+            if response.status == (201 if method == "POST" else 200):
+                return response
+            if response.status not in (301, 302, 307, 308):
+                raise _error(response)
+            url = urljoin(url, response.headers.get("Location", ""))
+        raise ApiError("the API redirects in a circle")
+
+
+def _pool(url: str) -> urllib3.PoolManager:
+    address = urlsplit(url)
+    proxy = getproxies().get(address.scheme)
+    if not proxy or proxy_bypass(address.netloc):
+        return urllib3.PoolManager()
+    proxy = proxy if "://" in proxy else f"http://{proxy}"
+    login = urllib3.make_headers(proxy_basic_auth=urllib3.util.parse_url(proxy).auth)
+    return urllib3.ProxyManager(proxy, proxy_headers=login)
+
+
+def _json(response: urllib3.BaseHTTPResponse, kind: type) -> Any:
+    try:
+        value = json.loads(response.data)
+    except ValueError:
+        value = None
+    if not isinstance(value, kind):
+        raise ApiError("the API's answer is not the JSON that it documents")
+    return value
+
+
+def _error(response: urllib3.BaseHTTPResponse) -> ApiError:
+    status, headers = response.status, response.headers
+    wait: float | None = 0 if status >= 500 else None
+    if headers.get("Retry-After", "").isdigit():
+        wait = int(headers["Retry-After"])
+    elif status in (403, 429) and headers.get("x-ratelimit-remaining") == "0":
+        reset = headers.get("x-ratelimit-reset", "")
+        wait = int(reset) - time.time() if reset.isdigit() else 60
+    elif status == 429 or (status == 403 and b"rate limit" in response.data):
+        wait = 60
+    is_limit = status in (403, 429) and wait is not None
+    return ApiError(
+        "the API's rate limit is reached" if is_limit else f"HTTP {status}", status, wait
+    )

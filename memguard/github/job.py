@@ -1,0 +1,116 @@
+"""What the runner tells the Action, and how the Action answers it."""
+
+import json
+import os
+import re
+import uuid
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from memguard.display import quoted
+from memguard.errors import MemguardError
+from memguard.report.github import command
+
+
+class Job(NamedTuple):
+    event_name: str
+    event: dict[str, Any]
+    workspace: str
+    server_url: str
+    api_url: str
+    repository: str
+    token: str
+    stores: list[str]
+    fail_on: str
+    comment: str
+    comment_id: str
+    sarif_file: str
+
+    @property
+    def pull_request(self) -> dict[str, Any]:
+        """Empty on any other event."""
+        is_one = self.event_name in ("pull_request", "pull_request_target")
+        return dict(self.event.get("pull_request") or {}) if is_one else {}
+
+    @property
+    def number(self) -> int:
+        return int(self.event.get("number") or self.pull_request.get("number") or 0)
+
+    def side(self, name: str, key: str) -> str:
+        """A value of the pull request's `base` or `head`."""
+        return str((self.pull_request.get(name) or {}).get(key) or "")
+
+    @property
+    def is_fork(self) -> bool:
+        head = (self.pull_request.get("head") or {}).get("repo") or {}
+        return bool(head.get("full_name") != self.repository)
+
+
+def read_job() -> Job:
+    env = os.environ
+    if not env.get("GITHUB_EVENT_NAME"):
+        raise MemguardError(
+            "`memguard action` is for GitHub Actions; in another CI, run "
+            "`memguard check --since BASE --format markdown`"
+        )
+    try:
+        with open(env.get("GITHUB_EVENT_PATH", ""), "rb") as file:
+            event = json.load(file)
+    except ValueError as error:
+        raise MemguardError(f"the event's file is not JSON: {error}") from error
+    workspace = env.get("GITHUB_WORKSPACE") or os.getcwd()
+    return Job(
+        env["GITHUB_EVENT_NAME"],
+        event if isinstance(event, dict) else {},
+        workspace,
+        env.get("GITHUB_SERVER_URL", "https://github.com").rstrip("/"),
+        env.get("GITHUB_API_URL", "https://api.github.com").rstrip("/"),
+        env.get("GITHUB_REPOSITORY", ""),
+        env.pop("MEMGUARD_TOKEN", "").strip(),
+        _stores(env.get("MEMGUARD_STORES", ""), workspace),
+        _choice("fail-on", ("error", "warning", "never")),
+        _choice("comment", ("auto", "always", "never")),
+        env.get("MEMGUARD_COMMENT_ID", "").strip(),
+        env.get("MEMGUARD_SARIF_FILE", "").strip(),
+    )
+
+
+def annotate(level: str, message: str) -> None:
+    print(command(level, message, title="memguard"), flush=True)
+
+
+def log(text: str) -> None:
+    """Prints users' text, in which the runner must not find a command."""
+    token = uuid.uuid4().hex
+    print(f"::stop-commands::{token}\n{text}::{token}::", flush=True)
+
+
+def set_outputs(outputs: Mapping[str, object]) -> None:
+    _append("GITHUB_OUTPUT", "".join(f"{name}={value}\n" for name, value in outputs.items()))
+
+
+def add_summary(markdown: str) -> None:
+    _append("GITHUB_STEP_SUMMARY", markdown)
+
+
+def _append(variable: str, text: str) -> None:
+    if path := os.environ.get(variable):
+        with open(path, "a", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+            file.write(text)
+
+
+def _choice(name: str, choices: tuple[str, ...]) -> str:
+    typed = os.environ.get(f"MEMGUARD_{name.upper().replace('-', '_')}", "").strip()
+    if typed and typed.lower() not in choices:
+        raise MemguardError(
+            f"the input `{name}` is {quoted(typed)}; use one of {', '.join(choices)}"
+        )
+    return typed.lower() or choices[0]
+
+
+def _stores(typed: str, workspace: str) -> list[str]:
+    """One on each line, or with commas or spaces between them."""
+    folders = []
+    for part in filter(None, map(str.strip, re.split(r"[\n,]", typed))):
+        folders += [part] if os.path.isdir(os.path.join(workspace, part)) else part.split()
+    return folders

@@ -1,0 +1,84 @@
+"""Fetches objects for the Action. No ref moves, and a full clone never becomes shallow."""
+
+import base64
+import os
+import subprocess
+from collections.abc import Sequence
+
+from memguard.repo.git import Git, GitError
+
+_PATIENCE = 180  # seconds for one fetch
+
+
+class Remote:
+    def __init__(self, git: Git, server_url: str, token: str) -> None:
+        self.git = git
+        self.failure = ""  # why the last fetch that failed did so
+        self._env = os.environ | {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+        if token:
+            basic = base64.b64encode(f"x-access-token:{token}".encode()).decode()
+            first = int(self._env.get("GIT_CONFIG_COUNT") or 0)
+            # The empty value drops the header that the checkout may have stored.
+            for number, value in enumerate(("", f"Authorization: Basic {basic}"), first):
+                self._env[f"GIT_CONFIG_KEY_{number}"] = f"http.{server_url}/.extraheader"
+                self._env[f"GIT_CONFIG_VALUE_{number}"] = value
+            self._env["GIT_CONFIG_COUNT"] = str(first + 2)
+
+    def has(self, commit: str) -> bool:
+        return self.git.commit_id(commit) is not None
+
+    def parents(self, commit: str) -> list[str]:
+        """As the commit itself lists them: a shallow clone's log shows none."""
+        header = self.git.run("cat-file", "commit", commit).partition(b"\n\n")[0]
+        return [line[7:].decode() for line in header.split(b"\n") if line.startswith(b"parent ")]
+
+    def get(self, commit: str) -> bool:
+        return self.has(commit) or (self._fetch(*self._depth, commit) and self.has(commit))
+
+    def get_parents(self, commit: str) -> bool:
+        parents = self.parents(commit)
+        if not all(map(self.has, parents)):
+            self._fetch("--deepen=1", commit)
+        return self.get(parents[0])
+
+    def tip(self, ref: str) -> str | None:
+        listing = self._run("ls-remote", "--", "origin", ref)
+        commit = (listing or b"").decode().partition("\t")[0]
+        return commit if commit and self.get(commit) else None
+
+    def get_history(self, commits: Sequence[str]) -> None:
+        if self.git.is_shallow:
+            self._fetch("--unshallow", *commits)
+
+    def get_blobs(self, blobs: Sequence[str]) -> None:
+        """For a partial clone, such as a sparse checkout makes."""
+        flags = ("--no-tags", "--no-write-fetch-head", "--filter=blob:none", "--stdin")
+        listing = "".join(f"{blob}\n" for blob in blobs).encode()
+        self._run("-c", "fetch.negotiationAlgorithm=noop", "fetch", *flags, "origin", stdin=listing)
+
+    @property
+    def _depth(self) -> tuple[str, ...]:
+        return ("--depth=1",) if self.git.is_shallow else ()
+
+    def _fetch(self, *args: str) -> bool:
+        quiet = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc")
+        has_worked = self._run("fetch", *quiet, "origin", *args) is not None
+        self.git.is_shallow = self.git.run("rev-parse", "--is-shallow-repository") == b"true\n"
+        return has_worked
+
+    def _run(self, *args: str, stdin: bytes = b"") -> bytes | None:
+        pipe = subprocess.PIPE
+        process = subprocess.Popen(
+            ["git", *args], cwd=self.git.root, env=self._env, stdin=pipe, stdout=pipe, stderr=pipe
+        )
+        try:
+            output, errors = process.communicate(stdin, timeout=_PATIENCE)
+        except subprocess.TimeoutExpired:
+            process.terminate()  # killed, it would leave its lock files behind
+            process.wait()
+            self.failure = f"git got no complete answer in {_PATIENCE} seconds"
+            return None
+        if process.returncode:
+            self.failure = str(GitError("fetch", errors))
+            return None
+        return output

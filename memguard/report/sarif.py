@@ -1,0 +1,58 @@
+"""The report as SARIF 2.1.0, in the form that GitHub's code scanning takes."""
+
+import json
+import os
+from typing import Any
+from urllib.parse import quote
+
+from memguard import __version__
+from memguard.engine import Report
+from memguard.findings import Finding
+from memguard.rules.catalog import RULES, Rule
+from memguard.secrets import mask
+
+_LEVELS = {"error": "error", "warning": "warning", "advice": "note"}
+
+
+def render(report: Report) -> str:
+    """Older findings are included: code scanning takes a missing one for mended."""
+    driver = {"name": "memguard", "version": __version__, "rules": list(map(_rule, RULES.values()))}
+    gaps = [{"level": "note", "message": {"text": f"Not checked: {gap}"}} for gap in report.gaps]
+    run = {
+        "tool": {"driver": driver},
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": gaps}],
+        "columnKind": "unicodeCodePoints",
+        "results": list(map(_result, report.findings)),
+    }
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+
+
+def _rule(rule: Rule) -> dict[str, Any]:
+    advice = rule.page.partition("\n## Example")[0]
+    return {
+        "id": rule.name,
+        "shortDescription": {"text": rule.summary},
+        "fullDescription": {"text": rule.summary},
+        "help": {"text": advice, "markdown": advice},
+        "defaultConfiguration": {"level": _LEVELS[rule.severity]},
+    }
+
+
+def _result(finding: Finding) -> dict[str, Any]:
+    line, column = finding.line or 1, finding.column or 1
+    end = column + len(finding.reference or " ")
+    text = f"{finding.message}. Help: {finding.help}" if finding.help else finding.message
+    location = {
+        "artifactLocation": {"uri": quote(os.fsencode(mask(finding.path)))},
+        "region": {"startLine": line, "startColumn": column, "endLine": line, "endColumn": end},
+    }
+    state = {} if finding.new is None else {"baselineState": "new" if finding.new else "unchanged"}
+    return {
+        "ruleId": finding.rule,
+        "level": _LEVELS[finding.severity],
+        # In a SARIF message, square brackets make a link.
+        "message": {"text": text.replace("[", "\\[").replace("]", "\\]")},
+        "locations": [{"physicalLocation": location}],
+        **state,
+    }
