@@ -57,6 +57,10 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _run(argv: list[str]) -> int:
+    if argv == ["hook"]:  # around every tool use of the agent, argparse alone is too slow
+        from memguard.agent import hook
+
+        return hook.main()
     import argparse
 
     parser = argparse.ArgumentParser(

@@ -1,7 +1,7 @@
 """All that rules and fixes may know about one snapshot. The costly parts are gathered on demand."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -35,6 +35,7 @@ class Facts:
         self.settings = settings
         self.store_paths = store_paths
         self.now = now or time.time()
+        self.focus: Collection[str] | None = None  # paths; None is all
         base = scope.change.base if scope.change else None
         self.history = History(scope.snapshot, store_paths, base)
         self._cache = {} if cache is None else cache
@@ -54,6 +55,12 @@ class Facts:
     def documents(self) -> Iterator[tuple[Store, Document]]:
         """Notes and indexes alike."""
         return ((store, one) for store in self.stores for one in store.documents.values())
+
+    def in_focus(self) -> Iterator[tuple[Store, Document]]:
+        """The documents whose references are followed, which is the costly part of a check."""
+        return (
+            pair for pair in self.documents() if self.focus is None or pair[1].path in self.focus
+        )
 
     def wiring(self, store: Store) -> Wiring:
         return self.derived(_wiring, store)
@@ -76,7 +83,9 @@ class Facts:
     def of_parent(self, parent: Snapshot, store_paths: Sequence[str]) -> "Facts":
         """The facts of a base, under the same settings and clock."""
         scope = Scope(parent, None, self.scope.folders)
-        return Facts(scope, self.settings, store_paths, self.now, self._cache)
+        facts = Facts(scope, self.settings, store_paths, self.now, self._cache)
+        facts.focus = self.focus
+        return facts
 
     def overlaid(self, contents: Mapping[str, bytes]) -> "Facts":
         """The facts as they would be with these files written."""

@@ -5,6 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from memguard.commands.options import add_scope, project_for
+from memguard.relevance import may_bring_findings
 
 FORMATS = ("text", "json", "github", "sarif", "markdown")
 
@@ -21,14 +22,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     project = project_for(args)
-    if project is None:
+    is_quiet = args.auto or args.staged
+    if project is None or (is_quiet and args.format == "text" and not may_bring_findings(project)):
         return 0
     from memguard import engine
     from memguard.report import text
 
     report = engine.check(engine.gather(project), args.advice)
     if args.format == "text":
-        sys.stdout.write(text.render(report, args.verbose, quiet=args.auto or args.staged))
+        sys.stdout.write(text.render(report, args.verbose, quiet=is_quiet))
     else:
         sys.stdout.write(importlib.import_module(f"memguard.report.{args.format}").render(report))
     return int(report.fails(args.strict))

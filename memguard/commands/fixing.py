@@ -3,12 +3,13 @@
 import posixpath
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import TextIO
 
 from memguard import engine
 from memguard.display import git_add, printable
 from memguard.facts import Facts
-from memguard.fixes.edit import Edit
+from memguard.fixes.edit import Edit, Notice
 from memguard.fixes.plan import Plan
 from memguard.fixes.writer import WriteError, write
 from memguard.project import Project
@@ -47,8 +48,7 @@ def carry_out(args: Namespace, plan: Plan) -> int:
         sys.stdout.write(unified_diff(plan.edits))
     else:
         write_and_say(plan.facts.snapshot.root, plan.edits)
-    for path, message in plan.notices:
-        print(f"{printable(path)}: {runnable(message)}", file=sys.stderr if args.diff else None)
+    say_notices(plan.notices, sys.stderr if args.diff else None)
     if plan.edits and not args.diff and (args.staged or args.auto):
         print(f"To commit these edits: {git_add(*(edit.path for edit in plan.edits))}")
     return int(bool(plan.edits) and (args.diff or args.staged or args.auto))
@@ -61,6 +61,11 @@ def write_and_say(root: str, edits: Sequence[Edit]) -> None:
         _say(error.written)
         raise
     _say(edits)
+
+
+def say_notices(notices: Iterable[Notice], stream: TextIO | None = None) -> None:
+    for path, message in notices:
+        print(f"{printable(path)}: {runnable(message)}", file=stream)
 
 
 def _say(edits: Sequence[Edit]) -> None:

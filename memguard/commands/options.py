@@ -15,6 +15,12 @@ def add_folders(parser: ArgumentParser) -> None:
     )
 
 
+def add_store(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--store", metavar="DIR", help="which memory directory, if there are several"
+    )
+
+
 def add_scope(parser: ArgumentParser) -> None:
     add_folders(parser)
     scope = parser.add_mutually_exclusive_group()

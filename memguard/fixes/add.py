@@ -1,6 +1,7 @@
 """Gives each unindexed note a line."""
 
-from collections.abc import Iterator, Sequence
+import posixpath
+from collections.abc import Iterator, Mapping, Sequence
 
 from memguard.display import counted, quoted
 from memguard.facts import Facts
@@ -13,7 +14,7 @@ from memguard.store.listing import unstaged_entries
 from memguard.store.note import Note
 from memguard.store.store import Store
 
-_NEW_INDEX = b"# Memory\n"
+NEW_INDEX = b"# Memory\n"
 
 
 def add(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
@@ -53,16 +54,20 @@ def waiting_notes(facts: Facts, store: Store, selection: Selection) -> list[Note
 
 
 def entries_for(
-    store: Store, notes: Sequence[Note], within_budget: bool = True
+    store: Store,
+    notes: Sequence[Note],
+    within_budget: bool = True,
+    lines: Mapping[str, str] | None = None,
 ) -> Iterator[Edit | Notice]:
-    top = store.index or store.as_index(Document(store.index_path, _NEW_INDEX))
+    """`lines` gives a note's entry by its path, where it has one already."""
+    top = store.index or store.as_index(Document(store.index_path, NEW_INDEX))
     places = Places(store, top)
     wanted: dict[Index, list[tuple[Note, Place | str]]] = {}
     for note in sorted(notes, key=lambda note: note.rank):
         place = places.best(note)
         wanted.setdefault(top if isinstance(place, str) else place.index, []).append((note, place))
     for index, group in wanted.items():
-        additions = _Additions(store, index, places.last)
+        additions = _Additions(store, index, places.last, lines or {})
         left = [note for note, place in group if not additions.take(note, place, within_budget)]
         after = additions.written()
         while within_budget and additions.notes and store.overflows(index.document, after):
@@ -87,8 +92,9 @@ def entries_for(
 class _Additions:
     """The lines to add to one index."""
 
-    def __init__(self, store: Store, index: Index, last: Place) -> None:
+    def __init__(self, store: Store, index: Index, last: Place, given: Mapping[str, str]) -> None:
         self._store, self._index, self._last = store, index, last
+        self._given = given if posixpath.dirname(index.path) == store.path else {}
         self._lines: dict[Note, tuple[Place | str, str]] = {}
         usage = store.measure(index.document)
         self._free_lines = usage.budget.lines - usage.lines
@@ -103,7 +109,7 @@ class _Additions:
         if isinstance(place, Place) and place.entries and place.entries[-1].is_row:
             line = style.row(note, self._index, place.entries[-1])
         else:
-            line = style.line(note, self._index.path)
+            line = self._given.get(note.path) or style.line(note, self._index.path)
         if within_budget and (self._free_lines < 1 or self._free_units <= units(line)):
             return False
         self._free_lines -= 1

@@ -17,7 +17,7 @@ from memguard.secrets import find_secrets
 from memguard.store.document import Document
 from memguard.store.hidden import hidden_in
 from memguard.store.note import Note, slug
-from memguard.store.similarity import Match, near_duplicates
+from memguard.store.similarity import near_duplicates
 from memguard.store.store import Store
 
 _NAME_WORDS = 6
@@ -54,7 +54,7 @@ class NewNote(NamedTuple):
     path: str
     edits: list[Edit]
     notices: list[Notice]
-    similar: list[Match]
+    warnings: list[Notice]  # the notes that say nearly the same
 
 
 def new_note(facts: Facts, store: Store, draft: Draft) -> NewNote:
@@ -79,7 +79,9 @@ def new_note(facts: Facts, store: Store, draft: Draft) -> NewNote:
         description, notes
     )
     edits = [one for one in results if isinstance(one, Edit)]
-    return NewNote(path, edits, [one for one in results if isinstance(one, Notice)], similar)
+    remark = "is a near-duplicate: it already says {}; keep only one if they mean the same"
+    warnings = [Notice(one.path, remark.format(quoted(one.description))) for one, _ in similar[:3]]
+    return NewNote(path, edits, [one for one in results if isinstance(one, Notice)], warnings)
 
 
 def note_lines(store: Store, name: str, description: str, kind: str, body: list[str]) -> list[str]:

@@ -41,7 +41,7 @@ def _check(job: Job, remote: Remote, commits: Commits) -> Report:
     git = remote.git
     head = at_commit(git, commits.head)
     base = at_commit(git, commits.base) if commits.base else None
-    if git.run("config", "--get", "remote.origin.promisor", allow=(0, 1)):
+    if git.setting("remote.origin.promisor"):
         edited = base.files.items() - head.files.items() if base else ()
         wanted = {*head.files.values(), *(blob for _, blob in edited)}
         if absent := wanted - blob_sizes(git, wanted).keys():

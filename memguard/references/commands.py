@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterator
 from memguard.errors import AbsentError
 from memguard.facts import Facts
 from memguard.references.removals import Use
+from memguard.references.source import tool_of
 from memguard.store.document import Document
 
 _COMMAND = re.compile(
@@ -47,16 +48,6 @@ _MAKE_LIST = re.compile(r"^\w+ *[:+?]?=(.*)", re.MULTILINE)
 _RECIPE = re.compile(
     r"^(?:alias +([\w-]+) *:=|mod\?? +([\w-]+)|@?([\w-]+)[^\n:]*:(?!=))", re.MULTILINE
 )
-
-
-def tool_of(path: str) -> str:
-    """The kind of command whose tasks a file defines, if any."""
-    name = path.rpartition("/")[2].lower()
-    if name == "package.json":
-        return "" if "node_modules/" in path else "npm"
-    if name in ("makefile", "gnumakefile") or name.endswith(".mk"):
-        return "make"
-    return "just" if name == "justfile" or name.endswith((".just", ".justfile")) else ""
 
 
 def uses_in(document: Document) -> Iterator[Use]:

@@ -44,7 +44,7 @@ class Paths:
     def references(self) -> list[Reference]:
         return [
             Reference(document, mention, spelling)
-            for _, document in self._facts.documents()
+            for _, document in self._facts.in_focus()
             if not document.conflict_lines
             for mention in find_mentions(document.text, self._is_known)
             for spelling in spellings(mention.text)

@@ -42,6 +42,16 @@ def keeps_names_alive(path: str) -> bool:
     return _extension(name) not in _NO_SOURCE or name == "CMakeLists.txt"
 
 
+def tool_of(path: str) -> str:
+    """The kind of command whose tasks a file defines, if any."""
+    name = path.rpartition("/")[2].lower()
+    if name == "package.json":
+        return "" if "node_modules/" in path else "npm"
+    if name in ("makefile", "gnumakefile") or name.endswith(".mk"):
+        return "make"
+    return "just" if name == "justfile" or name.endswith((".just", ".justfile")) else ""
+
+
 def words_of(content: bytes) -> list[bytes]:
     return content.translate(_WORDS_ONLY).split()
 

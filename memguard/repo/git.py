@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import IO
+from typing import IO, NamedTuple
 
 from memguard.errors import MemguardError
 
@@ -34,6 +34,16 @@ class GitError(MemguardError):
         lines = stderr.decode(errors="replace").strip().splitlines() or ["no message"]
         cause = next((line for line in lines if line.startswith("fatal: ")), lines[-1])
         super().__init__(f"git {command} failed: {cause.removeprefix('fatal: ')}")
+
+
+class IgnoreRule(NamedTuple):
+    source: str
+    pattern: str
+
+    @property
+    def is_shared(self) -> bool:
+        """It stands in a `.gitignore` of the repository, not in one person's settings."""
+        return os.path.basename(self.source) == ".gitignore" and not os.path.isabs(self.source)
 
 
 def split_paths(output: bytes) -> list[str]:
@@ -149,20 +159,28 @@ class Git:
                 others += file.read().split()
         return tuple(dict.fromkeys(filter(None, map(self.commit_id, ["HEAD", *others]))))
 
+    def setting(self, key: str) -> str:
+        return os.fsdecode(self.run("config", "--get", key, allow=(0, 1))).removesuffix("\n")
+
     def ignored(self, paths: Iterable[str]) -> set[str]:
-        """The paths that ignore rules match, whether or not they exist or are tracked."""
+        return set(self.ignore_rules(paths))
+
+    def ignore_rules(self, paths: Iterable[str]) -> dict[str, IgnoreRule]:
+        """The rule that ignores each path, whether or not the path exists or is tracked."""
         # With "./" in front, a leading colon is not read as pathspec magic.
         waiting = ["./" + path for path in paths if "\0" not in path]
-        ignored: set[str] = set()
+        rules: dict[str, IgnoreRule] = {}
         while waiting:
             listed = os.fsencode("\0".join(waiting) + "\0")
             flags = ("-z", "--stdin", "--no-index", "--verbose", "--non-matching")
             fields = split_paths(self.run("check-ignore", *flags, stdin=listed, allow=(0, 1, 128)))
-            answers = list(zip(fields[2::4], fields[3::4], strict=False))
-            ignored.update(path[2:] for rule, path in answers if rule and rule[0] != "!")
+            answers = list(zip(fields[::4], fields[2::4], fields[3::4], strict=False))
+            for source, pattern, path in answers:
+                if pattern and pattern[0] != "!":
+                    rules[path[2:]] = IgnoreRule(source.removeprefix("./"), pattern)
             # git stops at a path that is beyond a symlink or outside the repository.
             waiting = waiting[len(answers) + 1 :]
-        return ignored
+        return rules
 
 
 @contextmanager

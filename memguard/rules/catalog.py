@@ -76,3 +76,4 @@ RULES = {
         Rule("nested-note", "advice", "layout.nested_note"),
     )
 }
+STALE_RULES = ("stale-path", "stale-symbol", "stale-command")

@@ -8,7 +8,7 @@ from memguard.findings import Finding, NotChecked
 from memguard.patterns import Patterns
 from memguard.references import commands, declarations, symbols
 from memguard.references.removals import Language, Removal, Use, find_removals
-from memguard.references.source import is_code
+from memguard.references.source import is_code, tool_of
 from memguard.store.document import Document
 from memguard.store.suppression import choices
 
@@ -25,7 +25,7 @@ def symbol(facts: Facts) -> Iterator[Finding | NotChecked]:
 
 
 def command(facts: Facts) -> Iterator[Finding | NotChecked]:
-    language = Language(lambda path: bool(commands.tool_of(path)), commands.declared)
+    language = Language(lambda path: bool(tool_of(path)), commands.declared)
     removals, gaps = _search(facts, commands.uses_in, commands.absent_names, language)
     yield from _findings(facts, "stale-command", removals)
     yield from gaps
@@ -42,7 +42,7 @@ def _search(
     ignored = Patterns(facts.settings.ignore_references)
     uses = [
         use
-        for store, document in facts.documents()
+        for store, document in facts.in_focus()
         if not (document.conflict_lines or store.is_archived(document.path))
         for use in uses_in(document)
         if not ignored.match(use.text)

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from memguard.config import Settings
-from memguard.errors import NoStoreError
+from memguard.errors import MemguardError, NoStoreError
 from memguard.patterns import Patterns
 from memguard.repo.snapshot import Snapshot
 
+DEFAULT_STORE = ".claude/memory"
 _CONVENTIONAL = re.compile(
     r"(?:^|/)(?:\.claude/memory|\.agents/memory|\.claude/agent-memory/[^/]+(?=/))(?=/|$)"
 )
@@ -39,6 +40,18 @@ def find_stores(snapshot: Snapshot, settings: Settings, named: Sequence[str] = (
     else:
         stores = _discover(snapshot)
     return sorted({store for store in stores if not (store and excluded.match(store + "/"))})
+
+
+def main_store(stores: Sequence[str], how_to_name: str) -> str | None:
+    """The one that is not a subagent's."""
+    shared = [store for store in stores if not is_subagent(store)]
+    if DEFAULT_STORE in shared:
+        return DEFAULT_STORE
+    if shared[1:]:
+        raise MemguardError(
+            f"there are several stores; name one of {', '.join(shared)} {how_to_name}"
+        )
+    return next(iter(shared), None)
 
 
 def explain_absence(snapshot: Snapshot, folder: str) -> NoStoreError:

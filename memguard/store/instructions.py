@@ -59,7 +59,7 @@ def importer_among(
         level, seen = {root}, {root}
         for _ in range(hops):
             documents = filter(None, map(read, level))
-            found = (path for document in documents for path in _imports(document))
+            found = (path for document in documents for path in imports(document))
             level = {snapshot.resolve(path) or path for path in found} - seen
             seen |= level
             if store.index_path in level:
@@ -83,7 +83,7 @@ def _projects(store: Store) -> Iterator[str]:
         yield ""
 
 
-def _imports(document: Document) -> Iterator[str]:
+def imports(document: Document) -> Iterator[str]:
     if "@" not in document.text:
         return
     markdown = document.markdown

@@ -1,0 +1,128 @@
+"""The MCP server. Each call reads the repository anew, as other agents write to it too."""
+
+import contextlib
+import threading
+from collections.abc import Iterator
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from memguard import __version__, engine
+from memguard.agent import search as ranking
+from memguard.display import counted, quoted
+from memguard.errors import MemguardError
+from memguard.facts import Facts
+from memguard.fixes.new_note import Draft, new_note
+from memguard.fixes.writer import write
+from memguard.project import open_project
+from memguard.repo.scope import open_scope
+from memguard.rules.catalog import STALE_RULES
+from memguard.saving import open_store
+from memguard.secrets import mask
+from memguard.store.document import Document
+from memguard.store.index import wiki_key
+from memguard.store.store import Store
+
+_INSTRUCTIONS = (
+    "The team's memory of this repository. Call start_session first, and read the notes that bear "
+    "on your task."
+)
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+
+
+class Memory:
+    """Each method is a tool, and its docstring is what the model reads."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._turn = threading.Lock()
+
+    def start_session(self) -> str:
+        """The index of the team's memory: one line for each note. Call this first."""
+        with self._facts() as facts:
+            stores = [store for store in facts.stores if not store.is_subagent] or facts.stores
+            return mask("\n\n".join(_as_loaded(facts, store) for store in stores))
+
+    def search(self, query: str, limit: int = 10) -> str:
+        """Finds notes by words, in any language. [stale] marks one that names what is gone."""
+        with self._facts() as facts:
+            return ranking.as_text(ranking.search(facts, query, None, max(limit, 1)))
+
+    def read(self, path: str) -> str:
+        """A note's text. `path` is as `search` or the index gives it, or the note's name."""
+        with self._facts() as facts:
+            document = _find(facts, path)
+            facts.focus = {document.path}
+            stale = [f"- {one.message}" for one in engine.check(facts, only=STALE_RULES).findings]
+            return "\n".join(
+                [mask(document.text), *(["Parts of this are stale:", *stale] * bool(stale))]
+            )
+
+    def save(
+        self,
+        type: str,
+        description: str,
+        why: str = "",
+        how: str = "",
+        body: str = "",
+        store: str = "",
+    ) -> str:
+        """Saves one fact as a new note, and lists it in the index.
+
+        `type` is feedback (a rule of conduct), project, reference or user. `description` states the
+        fact in one line, `why` what went wrong without it, `how` when to apply it. Never include
+        a secret. `store` is needed only where a repository has several memory directories.
+        """
+        with self._facts() as known:
+            if store and store not in known.store_paths:
+                raise MemguardError(f"the stores are {', '.join(map(quoted, known.store_paths))}")
+            facts, target = open_store(store or None, start=known.snapshot.root)
+            new = new_note(facts, target, Draft(type, description, why, how, body))
+            write(facts.snapshot.root, new.edits)
+            remarks = (f"{path}: {message}" for path, message in (*new.warnings, *new.notices))
+            return "\n".join([f"Saved {new.path}", *remarks])
+
+    @contextlib.contextmanager
+    def _facts(self) -> Iterator[Facts]:
+        """One call at a time: two saves would both edit the index."""
+        try:
+            with self._turn:
+                yield engine.gather(open_project(open_scope(start=self._folder)))
+        except (MemguardError, OSError) as error:
+            raise ToolError(str(error)) from error
+
+
+def serve(folder: str, read_only: bool) -> None:
+    memory = Memory(folder)
+    server = MCPServer(
+        "memguard", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
+    )
+    server.tool(annotations=_READS)(memory.start_session)
+    server.tool(annotations=_READS)(memory.search)
+    server.tool(annotations=_READS)(memory.read)
+    if not read_only:
+        server.tool(annotations=_ADDS)(memory.save)
+    server.run("stdio")
+
+
+def _as_loaded(facts: Facts, store: Store) -> str:
+    if not (store.index and store.usage):
+        return f"{store.path} has no index yet."
+    head, lost = f"Contents of {store.index_path}:\n\n", store.usage.lost_lines
+    if facts.wiring(store).kind == "import":
+        return head + store.index.document.body.strip()
+    rest = f"\n\n({counted(len(lost), 'more line')} did not fit; `search` finds their notes.)"
+    return head + store.usage.loaded_text + rest * bool(lost)
+
+
+def _find(facts: Facts, asked: str) -> Document:
+    """Only among the stores' own files, so that no path leads anywhere else."""
+    name = asked.strip().removeprefix("./")
+    for store in sorted(facts.stores, key=lambda store: store.is_subagent):
+        named = None if "/" in name else store.names.get(wiki_key(name))
+        for path in (name, f"{store.path}/{name}", named):
+            if path in store.documents:
+                return store.documents[path]
+    raise MemguardError(f"no store has a note {quoted(asked)}; `search` finds notes")

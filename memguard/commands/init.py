@@ -1,0 +1,67 @@
+"""`memguard init`"""
+
+from argparse import ArgumentParser, Namespace
+
+from memguard.commands.fixing import write_and_say
+from memguard.display import git_add
+from memguard.fixes.diff import unified_diff
+from memguard.repo.scope import open_scope
+from memguard.setup import commit_hooks
+from memguard.setup.changes import Changes
+from memguard.setup.init import Wishes, plan_init
+from memguard.setup.source import installed_source, parse_source
+from memguard.store.client_settings import LOCAL
+from memguard.terminal import runnable
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "folder", nargs="?", metavar="DIR", help="default: the existing store, or .claude/memory"
+    )
+    parser.add_argument("--dry-run", action="store_true", help="show the diff and change nothing")
+    parser.add_argument(
+        "--source",
+        metavar="URL@REF",
+        help="where the hooks and the Action come from (default: where memguard came from)",
+    )
+    parser.add_argument(
+        "--merge-driver", action="store_true", help="merge the index entry by entry"
+    )
+    parser.add_argument(
+        "--agent-hooks",
+        action="store_true",
+        help="check notes as the agent writes, and enforce guards",
+    )
+
+
+def run(args: Namespace) -> int:
+    source = parse_source(args.source) if args.source else installed_source()
+    scope = open_scope([args.folder] if args.folder else [])
+    changes = plan_init(scope, Wishes(source, args.merge_driver, args.agent_hooks))
+    (_show if args.dry_run else _carry_out)(changes)
+    if not (changes.edits or changes.git_settings or changes.installs_hooks):
+        print("This clone is set up; nothing to do.")
+    for remark in changes.remarks:
+        print(f"\n{runnable(remark)}")
+    shared = [path for path in changes.edits if path != LOCAL and not path.startswith(".git/")]
+    if shared and not args.dry_run:
+        print(f"\nTo share the set-up, {git_add(*shared)} and commit.")
+    return 0
+
+
+def _show(changes: Changes) -> None:
+    print(unified_diff(changes.edits.values()), end="")
+    for key in changes.git_settings:
+        print(f"would set {key} in this clone's git settings")
+    if changes.installs_hooks:
+        print("would install the hooks with pre-commit")
+
+
+def _carry_out(changes: Changes) -> None:
+    write_and_say(changes.git.root, list(changes.edits.values()))
+    for key, value in changes.git_settings.items():
+        changes.git.run("config", "--local", key, value)
+        print(f"set {key} in this clone's git settings")
+    if changes.installs_hooks:
+        commit_hooks.install(changes.git.root)
+        print("installed the hooks with pre-commit")

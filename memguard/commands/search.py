@@ -1,0 +1,41 @@
+"""`memguard search`"""
+
+import json
+import os
+from argparse import ArgumentParser, Namespace
+
+from memguard import engine
+from memguard.agent.search import as_text, search
+from memguard.errors import MemguardError
+from memguard.project import open_project
+from memguard.repo.scope import open_scope
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("words", nargs="*", metavar="WORDS")
+    parser.add_argument(
+        "--path", metavar="FILE", help="only notes that mention FILE or a folder above it"
+    )
+    parser.add_argument("--limit", type=int, help="default: 10 for words, and all for --path")
+    parser.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
+
+
+def run(args: Namespace) -> int:
+    query = " ".join(args.words)
+    if not (query.strip() or args.path):
+        raise MemguardError("give WORDS to search for, or --path FILE")
+    if args.limit is not None and args.limit < 1:
+        raise MemguardError("--limit must be 1 or more")
+    facts = engine.gather(open_project(open_scope()))
+    about = None
+    if args.path:
+        full = os.path.join(os.path.realpath("."), args.path.replace("\\", "/"))
+        about = os.path.relpath(full, facts.snapshot.root).replace(os.sep, "/")
+    results = search(
+        facts, query, about, args.limit or (10 if query else len(facts.snapshot.files))
+    )
+    if args.format == "json":
+        print(json.dumps({"version": 1, "results": results}, indent=2, ensure_ascii=False))
+    else:
+        print(as_text(results))
+    return 0

@@ -1,0 +1,1 @@
+"""`init` and `import`: from one person's home folder to the whole team."""

@@ -1,0 +1,54 @@
+"""What `init` is going to do to a clone. Nothing happens until the command carries it out."""
+
+import os
+
+from memguard.errors import MemguardError, UnreadableError
+from memguard.fixes.edit import Edit
+from memguard.repo.git import Git
+from memguard.repo.snapshot import Snapshot
+from memguard.store.document import Document, Splice
+
+
+class Changes:
+    def __init__(self, git: Git, snapshot: Snapshot) -> None:
+        self.git = git
+        self.snapshot = snapshot
+        self.edits: dict[str, Edit] = {}
+        self.git_settings: dict[str, str] = {}  # set in this order
+        self.installs_hooks = False
+        self.remarks: list[str] = []
+
+    def read(self, path: str) -> Document | None:
+        """A file as it will be with the edits so far."""
+        path = self.real(path)
+        try:
+            edit = self.edits.get(path)
+            raw = edit.after if edit else self.snapshot.read_uncommitted(path)
+            return None if raw is None else Document(path, raw)
+        except UnreadableError as error:
+            raise MemguardError(f"{path}: {error}") from error
+
+    def text(self, path: str) -> str:
+        document = self.read(path)
+        return document.text if document else ""
+
+    def write(self, path: str, content: bytes, done: str) -> None:
+        path, document = self.real(path), self.read(path)
+        earlier = self.edits.get(path) or Edit(path, document.raw if document else None, b"")
+        if content != (document.raw if document else None):
+            self.edits[path] = earlier._replace(after=content, said=[*earlier.said, done])
+
+    def append(self, path: str, lines: list[str], done: str, is_apart: bool = False) -> None:
+        document = self.read(path) or Document(path, b"")
+        end = len(document.lines)
+        gap = [""] if is_apart and end and document.lines[-1].strip() else []
+        self.write(path, document.spliced([Splice(end, end, [*gap, *lines])]), done)
+
+    def set_git(self, key: str, value: str) -> None:
+        if self.git.setting(key) != value:
+            self.git_settings[key] = value
+
+    def real(self, path: str) -> str:
+        """CLAUDE.md is often a symlink to AGENTS.md, and the two must get one edit."""
+        full = os.path.realpath(os.path.join(self.git.root, path))
+        return os.path.relpath(full, self.git.root).replace(os.sep, "/")

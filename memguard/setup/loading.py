@@ -1,0 +1,123 @@
+"""Makes the client load the store in every clone, and save into it in this one."""
+
+import os
+import posixpath
+
+from memguard.errors import MemguardError
+from memguard.setup.changes import Changes
+from memguard.setup.json_text import with_value
+from memguard.setup.source import guarded
+from memguard.store import client_settings
+from memguard.store.document import Document, Splice
+from memguard.store.instructions import CLAUDE_FILES, import_line, imports
+
+_RULES_FILE = ".claude/rules/memory.md"
+_HABITS = [
+    "- Save a note at once when you are corrected, after an incident, or after a long search.",
+    "- Keep one fact in each note, with **Why:** and **How to apply:**, and list it in the index.",
+    "- Save nothing that the code, the git history or this file already says.",
+    "- Verify that a path still exists before you rely on it.",
+]
+# Each event of the client, with the tools after or before which we are asked.
+_AGENT_HOOKS = {
+    "SessionStart": "",
+    "PreToolUse": "Bash",
+    "PostToolUse": "Write|Edit|MultiEdit|Read",
+    "Stop": "",
+}
+
+
+def instruct(changes: Changes, store: str, importer: str) -> str:
+    """Adds what is missing of the import and the habits. Returns the file that has them."""
+    index = posixpath.join(store, "MEMORY.md")
+    target = importer or _instruction_file(changes)
+    lines = []
+    if not importer and not any(map(changes.read, CLAUDE_FILES)) and changes.read("AGENTS.md"):
+        lines += ["@AGENTS.md", ""] * (target in CLAUDE_FILES)  # or it would hide that file
+    if not importer or "how to apply" not in changes.text(target).lower():
+        where = (
+            f"The team's memory is in `{store}/`. Read its index, and open the notes that bear on "
+            "your task."
+        )
+        imported = [] if importer else ["", import_line(index, changes.real(target))]
+        lines += ["## Memory", "", where, *imported, "", *_HABITS]
+        _add_section(changes, target, lines, index if imported else "")
+    agents = changes.read("AGENTS.md")
+    if agents and index not in agents.text:
+        pointer = (
+            f"Read `{index}` first, and open the notes that bear on your task. Save what you learn "
+            "there."
+        )
+        changes.append(
+            "AGENTS.md", ["## Memory", "", pointer], "points other agents to the memory", True
+        )
+    return target
+
+
+def _instruction_file(changes: Changes) -> str:
+    """One that every clone gets. An ignored CLAUDE.md, or one that leads outside, is private."""
+    path = next((path for path in CLAUDE_FILES if changes.read(path)), CLAUDE_FILES[0])
+    is_ignored = path not in changes.snapshot.files and changes.git.ignored([path])
+    return _RULES_FILE if is_ignored or changes.real(path).startswith("../") else path
+
+
+def _add_section(changes: Changes, path: str, lines: list[str], imported: str) -> None:
+    document = changes.read(path) or Document(changes.real(path), b"")
+    done = (
+        "imports the index, and tells the agent how to keep it"
+        if imported
+        else "tells the agent how to keep the memory"
+    )
+    end = len(document.lines)
+    at_end = Document(document.path, document.spliced([Splice(end, end, ["", *lines])]))
+    if imported and imported not in imports(at_end):  # the file ends in an open fence or comment
+        top = document.body_line
+        changes.write(path, document.spliced([Splice(top, top, [*lines, ""])]), done)
+    else:
+        changes.append(path, lines, done, is_apart=True)
+
+
+def save_here(changes: Changes, store: str) -> bool:
+    """Returns whether that is news."""
+    path, folder = client_settings.LOCAL, os.path.normpath(os.path.join(changes.git.root, store))
+    if changes.snapshot.files.get(path):
+        changes.remarks.append(
+            f"git tracks {path}, so it did not get this clone's path, and the agent still saves "
+            f"to the home folder. Run `git rm --cached {path}`, then `memguard init` again."
+        )
+        return False
+    _set(
+        changes,
+        path,
+        ["autoMemoryDirectory"],
+        folder,
+        "makes this clone's agent save into the store",
+    )
+    if client_settings.effective(changes.snapshot).get("autoMemoryEnabled") is False:
+        changes.remarks.append(
+            "`autoMemoryEnabled` is false: the agent will read the notes, and save none by itself."
+        )
+    return changes.real(path) in changes.edits
+
+
+def register_agent_hooks(changes: Changes) -> None:
+    path = client_settings.SHARED
+    if "memguard" in changes.text(path) and " hook" in changes.text(path):
+        return
+    for event, tools in _AGENT_HOOKS.items():
+        hooks = {"hooks": [{"type": "command", "command": guarded("hook"), "timeout": 30}]}
+        group = {"matcher": tools, **hooks} if tools else hooks
+        _set(changes, path, ["hooks", event], group, "registers `memguard hook`", appends=True)
+
+
+def _set(
+    changes: Changes, path: str, keys: list[str], value: object, done: str, appends: bool = False
+) -> None:
+    document = changes.read(path)
+    try:
+        text = with_value(document.raw.decode() if document else "", keys, value, appends)
+    except (ValueError, RecursionError) as error:
+        raise MemguardError(
+            f"{path} is not as the client reads it, so nothing was done: {error}"
+        ) from error
+    changes.write(path, text.encode(errors="surrogateescape"), done)
