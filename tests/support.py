@@ -40,6 +40,14 @@ def store(*names, folder=STORE, **bodies):
     return files | {f"{folder}/MEMORY.md": "".join(map(entry, bodies))}
 
 
+def guarded_store(guard):
+    """A store whose one note has this guard, given as YAML on one line."""
+    body = "Mind it.\n\n**Why:** it cost us a day.\n**How to apply:** always.\n"
+    text = note("rule", body, description="Always mind the rule", type="feedback")
+    guarded = text.replace("  type:", f"  memguard:\n    guard: {guard}\n  type:")
+    return store("rule") | {f"{STORE}/rule.md": guarded}
+
+
 def run(folder, *args):
     out, err = io.StringIO(), io.StringIO()
     with contextlib.chdir(folder), contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):

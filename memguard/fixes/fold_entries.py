@@ -4,7 +4,7 @@ import math
 from collections import Counter
 
 from memguard.fixes.folding import Folding
-from memguard.fixes.sub_indexes import FILL, Piece, file_away
+from memguard.fixes.sub_indexes import FILL, Piece, earlier_folds, file_away
 from memguard.store.ages import last_change
 from memguard.store.index import Block, Section
 from memguard.store.note import Note
@@ -30,6 +30,9 @@ def by_section(folding: Folding, must_suffice: bool) -> bool:
             break
         kind = "" if has_sections else next((note.type for note in notes), "")
         key, size = (section.start, kind), folding.size(block.lines)
+        if key not in groups and (earlier := earlier_folds(folding, section, kind)):
+            roomiest = min((index.document.lines for _, index in earlier), key=folding.share)
+            moved_lines[key], moved_units[key] = len(roomiest), folding.size(roomiest)
         files_before = _files(folding, moved_lines[key], moved_units[key])
         moved_lines[key] += len(block.lines)
         moved_units[key] += size

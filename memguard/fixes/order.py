@@ -61,6 +61,11 @@ def rebuild(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
             yield Notice(index.path, f"not rebuilt, as it would be over budget; {remedy}")
             continue
         rebuilt = store.as_index(Document(index.path, after))
+        if len(rebuilt.links) != len(index.links) or _hides_headings(rebuilt, index):
+            yield Notice(
+                index.path, "not rebuilt: an open code fence or comment would hide entries"
+            )
+            continue
         emptied = _bare_headings(rebuilt) - _bare_headings(index)
         said = [f"kept the heading {quoted(title)}, now empty" for title in sorted(emptied)]
         yield Edit(index.path, index.document.raw, after, ["grouped the entries by type", *said])
@@ -116,6 +121,16 @@ def _movable(store: Store, index: Index, section: Section) -> list[Entry]:
         for entry in section.entries
         if entry.path in store.notes and LIST_ITEM.match(entry.lead) and not entry.lead[0].isspace()
     ]
+
+
+def _hides_headings(rebuilt: Index, index: Index) -> bool:
+    def hidden(one: Index) -> int:
+        written = sum(line.startswith("## ") for line in one.document.lines)
+        return written - sum(
+            one.document.lines[part.start][:3] == "## " for part in one.sections if part.level
+        )
+
+    return hidden(rebuilt) > hidden(index)
 
 
 def _bare_headings(index: Index) -> set[str]:

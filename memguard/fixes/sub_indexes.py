@@ -30,7 +30,7 @@ def file_away(
     """Moves pieces to the sub-indexes that a section links already, then to new ones."""
     store, waiting = folding.store, sorted(pieces)
     is_of_entries = not any(piece.title for piece in pieces)
-    for block, earlier in _earlier_folds(folding, section, kind) if is_of_entries else ():
+    for block, earlier in earlier_folds(folding, section, kind) if is_of_entries else ():
         taken, waiting = _fitting(folding, earlier.document.lines, waiting)
         if taken:
             _extend(folding, block, earlier, taken)
@@ -63,7 +63,7 @@ def file_away(
     return len(waiting) < len(pieces)
 
 
-def _earlier_folds(folding: Folding, section: Section, kind: str) -> list[tuple[Block, Index]]:
+def earlier_folds(folding: Folding, section: Section, kind: str) -> list[tuple[Block, Index]]:
     store, found = folding.store, []
     for block in folding.index.blocks(section):
         index = store.indexes.get(block.entries[0].path) if block.entries else None

@@ -1,6 +1,7 @@
 """Merges two versions of an index entry by entry, from the three texts alone."""
 
 from collections import Counter
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import pairwise, takewhile
 from typing import NamedTuple
@@ -55,14 +56,33 @@ class _Side:
         self.rewrites: list[Rewrite] = []
 
     def compare_with(self, base: list[Token]) -> None:
-        matcher = SequenceMatcher(None, base, self.tokens, autojunk=False)
-        for kind, start, stop, new_start, new_stop in matcher.get_opcodes():
+        for start, stop, new in _differences(base, self.tokens):
+            self.deleted.update(range(start, stop))
+            self.inserted[start] = new
+            old = [number for number in range(start, stop) if _is_text(base[number])]
+            self.rewrites.append(Rewrite(old, start, list(filter(_is_text, new))))
+
+
+def _differences(old: list[Token], new: list[Token]) -> Iterator[tuple[int, int, list[Token]]]:
+    """Text is matched first: when an entry passes a heading, it is the entry that has moved."""
+    old_texts, new_texts = (
+        [n for n, one in enumerate(side) if _is_text(one)] for side in (old, new)
+    )
+    texts = SequenceMatcher(None, [old[n] for n in old_texts], [new[n] for n in new_texts], False)
+    anchors = [
+        (old_texts[a + n], new_texts[b + n])
+        for a, b, size in texts.get_matching_blocks()
+        for n in range(size)
+    ]
+    for (old_top, new_top), (old_end, new_end) in pairwise(
+        [(-1, -1), *anchors, (len(old), len(new))]
+    ):
+        start, between = old_top + 1, new[new_top + 1 : new_end]
+        for kind, a, b, c, d in SequenceMatcher(
+            None, old[start:old_end], between, False
+        ).get_opcodes():
             if kind != "equal":
-                new = self.tokens[new_start:new_stop]
-                self.deleted.update(range(start, stop))
-                self.inserted[start] = new
-                old = [number for number in range(start, stop) if _is_text(base[number])]
-                self.rewrites.append(Rewrite(old, start, list(filter(_is_text, new))))
+                yield start + a, start + b, between[c:d]
 
 
 def merge_index(

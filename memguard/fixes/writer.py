@@ -1,6 +1,7 @@
 """The only code that writes users' files."""
 
 import contextlib
+import glob
 import os
 import stat
 from collections.abc import Sequence
@@ -22,6 +23,9 @@ def write(root: str, edits: Sequence[Edit]) -> None:
     Nothing is written unless every file is still what its edit was computed from.
     """
     targets = {edit.path: _target(root, edit) for edit in edits}
+    for folder in set(map(os.path.dirname, targets.values())):
+        for name in glob.glob(".memguard-*.tmp", root_dir=folder):  # left by a run that was killed
+            os.unlink(os.path.join(folder, name))
     ordered = sorted(edits, key=_turn)
     for done, edit in enumerate(ordered):
         try:

@@ -1,0 +1,135 @@
+"""The agent's real client, talking to a scripted stand-in for the model on loopback.
+
+    def test_something(repo, offline):
+        talk = converse(repo.root, Call("Bash", {"command": "ls"}), "Done.", tools=["Bash"])
+        assert "README.md" in talk.heard(1)
+
+`.ci/install-tools` installs the client.
+"""
+
+import contextlib
+import json
+import os
+import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from tests.support import PROJECT
+
+CLIENT = PROJECT / ".tools/bin/claude"
+LAST_REPLY = "Nothing more to do."
+
+
+class Call(NamedTuple):
+    """A turn in which the model uses a tool. A turn that is a string is a reply."""
+
+    tool: str
+    input: dict
+
+
+class Conversation(NamedTuple):
+    requests: list  # what the client sent to the model, one body for each turn
+    status: int
+    out: str
+    err: str
+
+    def heard(self, turn=-1):
+        """All the text that the model had been given by a turn, counted from 0."""
+        request = self.requests[turn]
+        return "\n".join(_strings([request.get("system"), request["messages"]]))
+
+
+def converse(folder, *script, prompt="hello", tools=(), flags=(), env=None):
+    """Runs the client in a folder until it stops. The test needs the `offline` fixture.
+
+    The model plays the script's turns in order, then says LAST_REPLY. `tools` may run without
+    asking. The client sees only PATH, the test's scratch HOME, and `env`.
+    """
+    if not CLIENT.exists():
+        pytest.skip("the agent's client is not installed; run .ci/install-tools")
+    routes = Path("/proc/thread-self/net/route").read_text().splitlines()[1:]
+    assert not routes, "the client runs only under the `offline` fixture"
+    allowed = [f"--allowedTools={','.join(tools)}"] if tools else []
+    with _model(script) as (url, requests):
+        done = subprocess.run(
+            [CLIENT, "-p", prompt, *allowed, *flags],
+            cwd=folder,
+            env={
+                "PATH": os.environ["PATH"],
+                "HOME": os.environ["HOME"],
+                "ANTHROPIC_BASE_URL": url,
+                "ANTHROPIC_API_KEY": "made-up-key",
+                "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+                **(env or {}),
+            },
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=180,
+        )
+    assert requests, done
+    return Conversation(requests, done.returncode, done.stdout, done.stderr)
+
+
+@contextlib.contextmanager
+def _model(script):
+    turns, requests = iter(script), []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            turn = LAST_REPLY
+            if request.get("tools"):  # the others are the client's own errands, such as a title
+                requests.append(request)
+                turn = next(turns, LAST_REPLY)
+            stream = "".join(
+                f"event: {event['type']}\ndata: {json.dumps(event)}\n\n"
+                for event in _events(turn, len(requests), request.get("model"))
+            ).encode()
+            self.send_response(200)
+            self.send_header("Content-Type", "text/event-stream")
+            self.send_header("Content-Length", str(len(stream)))
+            self.end_headers()
+            self.wfile.write(stream)
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}", requests
+        finally:
+            server.shutdown()
+
+
+def _events(turn, number, model):
+    """One turn as the event stream of the Messages API."""
+    if isinstance(turn, Call):
+        block = {"type": "tool_use", "id": f"toolu_{number}", "name": turn.tool, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(turn.input)}
+    else:
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": turn}
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "model": model}
+    stop = {"stop_reason": "tool_use" if isinstance(turn, Call) else "end_turn"}
+    return [
+        {"type": "message_start", "message": {**message, "content": [], "usage": usage}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": stop, "usage": usage},
+        {"type": "message_stop"},
+    ]
+
+
+def _strings(value):
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)

@@ -1,0 +1,220 @@
+import pytest
+
+from tests.support import INDEX, STORE, entry, note, store
+
+OVEN = {f"{STORE}/oven.md": note("oven", description="Preheat first")}
+
+
+def indexed(repo, files, *flags):
+    repo.write(files)
+    result = repo.run("index", *flags)
+    assert result.status == 0, result
+    once = repo.contents()
+    repo.run("index", *flags)
+    assert repo.contents() == once
+    return repo.read(INDEX)
+
+
+@pytest.mark.parametrize(
+    ("index", "added"),
+    [
+        ("- [Tray](tray.md) — hot\n", "- [Oven](oven.md) — Preheat first\n"),
+        ("* **[Tray](./tray.md)**: hot\n", "* **[Oven](./oven.md)**: Preheat first\n"),
+        ("- [tray.md](tray.md) - hot\n", "- [oven.md](oven.md) - Preheat first\n"),
+        ("- `tray.md` — hot\n", "- `oven.md` — Preheat first\n"),
+        ("- [Tray](tray.md) — hot\r\n", "- [Oven](oven.md) — Preheat first\r\n"),
+        (
+            "- [Tray](tray.md) — hot\n  and wrapped\n  - child\n",
+            "- [Oven](oven.md) — Preheat first\n",
+        ),
+        (
+            "| File | Type | About |\n|---|---|---|\n| [tray.md](tray.md) | reference | hot |\n",
+            "| [oven.md](oven.md) | reference | Preheat first |\n",
+        ),
+    ],
+)
+def test_a_new_line_looks_like_its_neighbours(repo, index, added):
+    assert indexed(repo, store("tray") | OVEN | {INDEX: index}) == index + added
+
+
+def test_an_index_is_created(repo):
+    assert indexed(repo, OVEN) == "# Memory\n\n- [Oven](oven.md) — Preheat first\n"
+
+
+def test_a_note_goes_to_the_section_of_its_type(repo):
+    files = store("tray") | OVEN | {f"{STORE}/ask.md": note("ask", type="feedback")}
+    files[f"{STORE}/me.md"] = note("me", description="Likes rye", type="user")
+    files[INDEX] = f"## References\n{entry('tray')}\n## Feedback\n{entry('ask')}"
+    assert indexed(repo, files) == (
+        f"## References\n{entry('tray')}- [Oven](oven.md) — Preheat first\n\n"
+        f"## Feedback\n{entry('ask')}\n## User\n\n- [Me](me.md) — Likes rye\n"
+    )
+
+
+def test_a_note_goes_to_the_section_of_its_topic_and_never_to_the_archive(repo):
+    files = store("deploy-keys", "redis-port", "redis-old") | {
+        f"{STORE}/redis-ttl.md": note("redis-ttl")
+    }
+    files[INDEX] = (
+        f"## Archive\n{entry('redis-old')}\n## Cache\n{entry('redis-port')}\n## "
+        f"Ops\n{entry('deploy-keys')}"
+    )
+    assert "about redis-port\n- [Redis ttl](redis-ttl.md)" in indexed(repo, files)
+
+
+@pytest.mark.parametrize(
+    "name", ["my note", "100%", "a#b", "[draft] (1)", "-rf", "größe", "gro\u0308sse", "a&b"]
+)
+def test_any_file_name_gets_a_link_that_works(wired, name):
+    indexed(wired, store("tray") | {f"{STORE}/{name}.md": note("odd")})
+    assert wired.rules() == {"note-untracked"}
+
+
+def test_a_hook_fits_the_entry_budget_and_lists_no_other_note(repo):
+    description = "See [tray](tray.md), `tray.md` and [[tray]]. " + "Preheat it well " * 30
+    files = {f"{STORE}/oven.md": note("oven", description=description.strip())}
+    line = indexed(repo, store("tray") | files).splitlines()[-1]
+    assert line.startswith("- [Oven](oven.md) — See tray, tray.md and tray. Preheat")
+    assert line.endswith("…")
+    assert 180 < len(line) <= 200
+
+
+def test_a_full_index_takes_rules_of_conduct_first_and_says_what_did_not_fit(repo):
+    repo.write(store(*(f"n{number}" for number in range(199))) | OVEN)
+    repo.write({f"{STORE}/zeal.md": note("zeal", type="feedback")})
+    assert [one["fixable"] for one in repo.findings("note-unindexed")] == [False, True]
+    result = repo.run("index")
+    assert "did not fit: `oven.md`" in result.out
+    assert "(zeal.md)" in repo.read(INDEX)
+    assert repo.report()["stores"][0]["index"]["lines"] == 200
+
+
+@pytest.mark.parametrize("command", [["index"], ["index", "--rebuild"], ["fix"]])
+def test_prose_survives(repo, command):
+    repo.write(OVEN | {INDEX: "- Staging resets on Mondays\n"})
+    result = repo.run(*command)
+    assert repo.read(INDEX).startswith("- Staging resets on Mondays\n")
+    assert ("oven.md" in repo.read(INDEX)) == ("--rebuild" in command)
+    assert ("index --rebuild" in result.out) != ("--rebuild" in command)
+
+
+def test_delisted_notes_come_back_only_with_all(wired):
+    names = [f"n{number}" for number in range(31)]
+    wired.commit(store(*names))
+    wired.commit({INDEX: entry("n0")})
+    assert wired.run("check").out.count("note-delisted") == 1
+    assert indexed(wired, {}) == entry("n0")
+    assert indexed(wired, {}, "--all").count("\n") == 31
+
+
+def test_ignored_and_archived_notes_stay_out(repo):
+    files = (
+        store("tray") | OVEN | {".gitignore": "oven.md\n", f"{STORE}/archive/old.md": note("old")}
+    )
+    assert indexed(repo, files, "--all") == entry("tray")
+
+
+def test_a_renamed_note_is_followed_everywhere(repo):
+    links = "See [it](./oven.md#heat), [oven.md](oven.md) and [ref].\n\n[ref]: oven.md\n"
+    repo.commit(store("oven", tray=links))
+    repo.git("mv", f"{STORE}/oven.md", f"{STORE}/stove.md")
+    repo.commit()
+    repo.git("mv", f"{STORE}/stove.md", f"{STORE}/the range.md")
+    assert indexed(repo, {}) == entry("oven").replace("oven.md", "the%20range.md") + entry("tray")
+    assert repo.read(f"{STORE}/tray.md").endswith(
+        "[it](./the%20range.md#heat), [the range.md](the%20range.md) and [ref].\n\n[ref]: "
+        "the%20range.md\n"
+    )
+
+
+def test_an_opposite_note_is_no_rename(repo):
+    body = "Install every package of this repository with {}, as the lock file asks.\n" * 5
+    repo.commit(store("tray", **{"use-npm": body.format(*["npm"] * 5)}))
+    repo.stage(
+        {
+            f"{STORE}/use-npm.md": None,
+            f"{STORE}/use-pnpm.md": note("use-pnpm", body.format(*["pnpm"] * 5)),
+        }
+    )
+    result = repo.run("index", "--staged")
+    assert "about use-npm" in result.out
+    assert "use-npm" not in repo.read(INDEX)
+    assert "(use-pnpm.md) — What we know about use-pnpm" in repo.read(INDEX)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "- [Oven](oven.md) · [Tray](tray.md)\n",
+        "- The fuse blows when both ovens run, see [why](oven.md)\n",
+        "- [Oven](oven.md) — manual at https://example.com/oven\n",
+        "- [Oven](oven.md) — hot\n  - and the fuse is in the hall\n",
+    ],
+)
+def test_a_line_that_says_more_than_its_deleted_note_stays(repo, line):
+    repo.commit(store("oven", "tray") | {INDEX: entry("tray") + line})
+    assert indexed(repo, {f"{STORE}/oven.md": None}) == entry("tray") + line
+
+
+def test_an_entry_whose_note_was_never_committed_stays_and_is_never_repointed(repo):
+    repo.commit(store("ovens") | {INDEX: entry("ovens") + entry("oven")})
+    assert indexed(repo, {}) == entry("ovens") + entry("oven")
+    assert "never committed" in repo.findings("index-dead-link")[0]["message"]
+
+
+def test_only_exact_twins_go(repo):
+    index = f"## A\n\n{entry('oven')}\n## B\n\n{entry('oven')}{entry('oven', 'other words')}"
+    assert indexed(repo, store("oven") | {INDEX: index}) == index.replace(
+        "B\n\n" + entry("oven"), "B\n\n"
+    )
+    assert [one["fixable"] for one in repo.findings("index-duplicate")] == [False]
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_only_a_hook_that_was_the_description_is_refreshed(repo, is_committed):
+    repo.commit(store("tray") | OVEN | {INDEX: entry("oven", "Preheat first") + entry("tray")})
+    repo.write(
+        {f"{STORE}/{name}.md": note(name, description="New words") for name in ("oven", "tray")}
+    )
+    if is_committed:
+        repo.commit()
+    assert "`Preheat first`" in repo.run("index").out
+    assert repo.read(INDEX) == entry("oven", "New words") + entry("tray")
+
+
+def test_rebuild_groups_by_type_and_keeps_all_text(repo):
+    files = store("tray", "oven") | {f"{STORE}/ask.md": note("ask", type="feedback")}
+    files[INDEX] = (
+        f"# Memory\n\nRead me.\n\n{entry('tray')}  - child\n{entry('ask')}- A fact\n{entry('oven')}"
+    )
+    assert indexed(repo, files, "--rebuild") == (
+        f"# Memory\n\nRead me.\n\n- A fact\n\n## Feedback\n\n{entry('ask')}\n"
+        f"## Reference\n\n{entry('oven')}{entry('tray')}  - child\n"
+    )
+
+
+def test_sorted_order_moves_only_new_lines_in_a_scope(repo):
+    repo.commit(store("pan", "tray", "ash") | {".memguard.toml": 'order = "sorted"\n'})
+    repo.stage(OVEN)
+    repo.run("index", "--staged")
+    assert [line[3:6] for line in repo.read(INDEX).splitlines()] == ["Ove", "Pan", "Tra", "Ash"]
+    assert [line[3:6] for line in indexed(repo, {}).splitlines()] == ["Ash", "Ove", "Pan", "Tra"]
+
+
+def test_a_note_in_a_sub_index_is_not_listed_again(repo):
+    files = store("tray") | OVEN | {f"{STORE}/kitchen.md": f"# Kitchen\n\n{entry('oven')}"}
+    files[INDEX] = entry("tray") + "\n## [Kitchen](kitchen.md)\n"
+    assert indexed(repo, files) == files[INDEX]
+
+
+def test_an_open_fence_gets_no_entries(repo):
+    repo.write(OVEN | {INDEX: "# Memory\n\n```\n"})
+    assert "open code fence" in repo.run("index").out
+    assert repo.read(INDEX) == "# Memory\n\n```\n"
+
+
+def test_fix_takes_only_the_named_rule(repo):
+    repo.write(store("tray") | {f"{STORE}/oven.md": note("oven", "Text ", description="a: b")})
+    repo.run("fix", "--rule", "note-unindexed")
+    assert "oven.md" in repo.read(INDEX)
+    assert repo.read(f"{STORE}/oven.md") == note("oven", "Text ", description="a: b")

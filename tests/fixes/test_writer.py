@@ -1,0 +1,85 @@
+"""A fix that is killed, meets a full disk or a read-only file, or loses a race, loses no text."""
+
+import os
+import signal
+import stat
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import INDEX, STORE, note, store
+
+NOTE = f"{STORE}/oven.md"
+posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals, limits and modes")
+
+
+def run_with(repo, prelude, *args):
+    code = f"import os, sys\n{prelude}\nfrom memguard.cli import main\nsys.exit(main())"
+    return subprocess.run(
+        [sys.executable, "-B", "-c", code, *args], cwd=repo.root, capture_output=True, text=True
+    )
+
+
+def all_lines(repo):
+    files = (text for path, text in repo.contents().items() if path.endswith(".md"))
+    return {line for text in files for line in text.splitlines()}
+
+
+@posix
+@pytest.mark.parametrize("moment", range(1, 4))
+def test_a_fold_that_is_killed_before_any_of_its_writes(repo, moment):
+    repo.commit(store(*(f"n{number}" for number in range(400))))
+    before = all_lines(repo)
+    killer = (
+        "seen = []\nsys.addaudithook(lambda event, _: event == 'os.rename' and "
+        f"(seen.append(1) or len(seen) == {moment}) and os.kill(os.getpid(), 9))"
+    )
+    assert run_with(repo, killer, "fix", "--fold").returncode == -signal.SIGKILL
+    assert before <= all_lines(repo)
+    assert repo.run("fix", "--fold").status == 0
+    assert before <= all_lines(repo)
+    assert not repo.rules() & {"budget-exceeded", "note-unindexed", "index-duplicate"}
+    assert all(path.endswith(".md") for path in repo.contents())
+
+
+@posix
+def test_a_full_disk(repo):
+    repo.commit(store(oven="Text " * 2000))
+    limit = "import resource\nresource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))"
+    done = run_with(repo, limit, "format")
+    assert (done.returncode, "oven.md was not written" in done.stderr) == (2, True)
+    assert repo.git("status", "--short") == ""
+
+
+def test_the_agent_writes_while_the_fix_does(repo):
+    repo.commit(store(oven="Text "))
+    racer = (
+        "sys.addaudithook(lambda event, args: event == 'open' and '.memguard-' in str(args[0]) "
+        f"and open('{NOTE}', 'a').write('The agent wrote this.'))"
+    )
+    done = run_with(repo, racer, "format")
+    assert (done.returncode, "changed while memguard ran" in done.stderr) == (2, True)
+    assert repo.read(NOTE).endswith("The agent wrote this.")
+
+
+def test_a_read_only_file_is_refused_before_anything_is_written(repo):
+    repo.commit(store(oven="Text ", ash="Text "))
+    (repo.root / NOTE).chmod(0o444)
+    result = repo.run("format")
+    assert (result.status, "read-only" in result.err) == (2, True)
+    assert repo.git("status", "--short") == ""
+
+
+@posix
+def test_the_mode_and_a_symlinked_note_stay(repo):
+    repo.write(store("link", oven="Text ") | {"docs/real.md": note("link", "Text ")})
+    (repo.root / NOTE).chmod(0o640)
+    (repo.root / STORE / "link.md").unlink()
+    (repo.root / STORE / "link.md").symlink_to("../../docs/real.md")
+    repo.run("format")
+    assert stat.S_IMODE((repo.root / NOTE).stat().st_mode) == 0o640
+    assert repo.read(NOTE).endswith("Text\n")
+    assert repo.read("docs/real.md").endswith("Text ")
+    assert (repo.root / STORE / "link.md").is_symlink()
+    assert "link.md" in repo.read(INDEX)

@@ -1,0 +1,158 @@
+import json
+
+import pytest
+
+from tests.support import STORE, note, store
+
+
+def stale(repo, rule, text, before, after):
+    repo.commit(before | store(pay=text + "\n"))
+    repo.commit(after)
+    return [finding["reference"] for finding in repo.findings(rule)]
+
+
+@pytest.mark.parametrize(
+    ("name", "path", "source"),
+    [
+        ("charge_card", "a.py", "class A:\n    async def charge_card(self): ...\n"),
+        ("MAX_TRIES", "a.py", "MAX_TRIES: int = 3\n"),
+        ("PAY_URL", "a.py", 'url = os.environ["PAY_URL"]\n'),
+        ("PAY_URL", "a.ts", "const url = process.env.PAY_URL;\n"),
+        ("chargeCard", "a.ts", "export const chargeCard = async () => 1;\n"),
+        ("chargeCard", "a.js", "class A {\n  chargeCard(order) {\n  }\n}\n"),
+        ("ChargeCard", "a.go", "func (p *Pay) ChargeCard() error {\n"),
+        ("Ledger", "a.rs", "pub(crate) struct Ledger;\n"),
+        ("chargeCard", "A.java", "  public static List<Pay> chargeCard(Order order) {\n"),
+        ("charge_card", "a.c", "static int *charge_card(int order)\n{\n"),
+        ("chargeCard", "a.kt", "suspend fun Order.chargeCard() = 1\n"),
+        ("charge_card", "a.rb", "\ufeffdef charge_card\r\nend\r\n"),
+        ("charge_card", "bin/pay", "charge_card() {\n}\n"),
+        ("--dry-run", "a.py", 'parser.add_argument(\n    "--dry-run",\n)\n'),
+        ("--dry-run", "a.go", 'cmd.Flags().BoolVar(&dry, "dry-run", false, "")\n'),
+        ("--dry-run", "a.sh", "case $1 in\n  -n|--dry-run) dry=1 ;;\nesac\n"),
+    ],
+)
+def test_a_declared_name_goes(repo, name, path, source):
+    keep_nothing_alive = {"CHANGELOG.md": name, "docs/guide.rst": name, path: "\n"}
+    text = f"Mind `{name}`.\n\nAgain: `{name}`."
+    assert stale(repo, "stale-symbol", text, {path: source}, keep_nothing_alive) == [name]
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "after"),
+    [
+        ("Mind `charge_card`.", "from bank import charge_card\ncharge_card(1)\n", {}),
+        ("Mind `charge_card`.", '# def charge_card():\nx = "def charge_card():"\n', {}),
+        ("Mind `old_total`.", "def f():\n    old_total = 1\n", {}),
+        ("Mind `--no-verify`.", 'run([\n    "git",\n    "--no-verify",\n])\n', {}),
+        ("Mind `charge_card`.", "def charge_card(): ...\n", {"b/c.py": "def charge_card(): ...\n"}),
+        ("Mind `charge_card`.", "def charge_card(): ...\n", {"jobs.yml": "run: charge_card\n"}),
+        (
+            "Mind `--dry-run`.",
+            'p.add_argument("--dry-run")\n',
+            {"b.py": "def main(dry_run: bool): ...\n"},
+        ),
+        ("We removed `charge_card()`.", "def charge_card(): ...\n", {}),
+        ("`charge_card` → `collect`", "def charge_card(): ...\n", {}),
+        ("Mind charge_card.", "def charge_card(): ...\n", {}),
+    ],
+)
+def test_left_alone(repo, text, source, after):
+    assert stale(repo, "stale-symbol", text, {"a.py": source}, {"a.py": "\n"} | after) == []
+
+
+def test_a_name_that_went_before_the_line_was_written_is_not_stale(repo):
+    repo.commit({"a.py": "def charge_card(): ...\n"})
+    repo.commit({"a.py": "\n"})
+    repo.commit(store(pay="The bank's `charge_card()` is slow.\n"))
+    assert not repo.findings("stale-symbol")
+
+
+def test_the_commit_that_removed_it_is_named_after_edits_and_a_move(repo):
+    declaration = "def charge_card(): ...\n"
+    repo.commit({"a.py": declaration} | store(pay="Mind `Pay.charge_card()`.\n"))
+    for number in range(20):
+        repo.commit({"a.py": f"{declaration}# {number}\n"})
+    repo.commit({"a.py": "\n", "b.py": declaration})
+    repo.commit({"b.py": declaration + "# edit\n"})
+    removal = repo.commit({"b.py": "\n"})
+    repo.commit({"b.py": "# later\n", "a.py": "# later\n"})
+    assert f"from `b.py` in {removal[:7]}" in repo.findings("stale-symbol")[0]["message"]
+
+
+def test_the_change_that_removes_it_is_told_without_history(repo, tmp_path):
+    repo.commit({"a.py": "def charge_card(): ...\n"} | store(pay="Mind `charge_card()`.\n"))
+    shallow = repo.clone(tmp_path / "shallow", "--depth=1")
+    shallow.stage({"a.py": "def collect(): ...\n"})
+    assert "stale-symbol" in shallow.run("check", "--staged").out
+
+
+def test_a_marked_mention_does_not_hide_the_next(repo):
+    text = "Mind `charge_card`. <!-- memguard: ignore stale-symbol -->\n\nCall `charge_card`."
+    stale(repo, "stale-symbol", text, {"a.py": "def charge_card(): ...\n"}, {"a.py": "\n"})
+    assert ([one["line"] for one in repo.findings("stale-symbol")], repo.report()["ignored"]) == (
+        [10],
+        1,
+    )
+
+
+def package(*scripts, name="shop"):
+    return json.dumps({"name": name, "scripts": dict.fromkeys(scripts, "true")})
+
+
+@pytest.mark.parametrize(
+    ("command", "path", "before", "after"),
+    [
+        ("npm run db:seed", "package.json", package("db:seed"), package("seed")),
+        ("npm test", "package.json", package("test"), package()),
+        ("yarn seed", "package.json", package("seed"), package()),
+        ("bun run seed", "package.json", package("seed"), None),
+        (
+            "pnpm --filter @shop/web lint",
+            "web/package.json",
+            package("lint", name="@shop/web"),
+            package(name="@shop/web"),
+        ),
+        ("npm run lint -w web", "web/package.json", package("lint"), package()),
+        ("make -j4 seed", "Makefile", "seed dump:\n\ttrue\n", ".PHONY: seed\ndump:\n\ttrue\n"),
+        ("just seed", "justfile", "@seed count='1':\n  true\n", "seed := 'a'\n"),
+    ],
+)
+def test_a_command_goes(repo, command, path, before, after):
+    repo.commit(
+        {path: before, "api/package.json": package("lint", name="api")}
+        | store(pay=f"Run `{command}`.\n")
+    )
+    repo.stage({path: after})
+    assert "stale-command" in repo.run("check", "--staged").out
+    repo.commit()
+    assert [one["reference"] for one in repo.findings("stale-command")] == [command]
+
+
+@pytest.mark.parametrize(
+    ("text", "after"),
+    [
+        ("Always make seed data small.", {}),
+        ("Run `make other` and `npm install`.", {}),
+        ("We dropped `make seed`.", {}),
+        ("Run `make seed`.", {"db.mk": "seed:\n"}),
+        ("Run `make seed`.", {"Makefile": "se%:\n"}),
+        ("Run `npm run seed`.", {"web/package.json": package("seed")}),
+        ("Run `npm run seed`.", {"package.json": '{"scripts": {"seed": "x",}}'}),
+    ],
+)
+def test_commands_left_alone(repo, text, after):
+    before = {"Makefile": "seed:\n", "package.json": package("seed", "install")}
+    assert (
+        stale(repo, "stale-command", text, before, {"Makefile": "\n", "package.json": "{}"} | after)
+        == []
+    )
+
+
+def test_archived_notes_may_name_what_is_gone(repo):
+    files = {
+        "a.py": "def charge_card(): ...\n",
+        f"{STORE}/archive/old.md": note("old", "`charge_card` is in `a.py`.\n"),
+    }
+    stale(repo, "stale-symbol", "Nothing.", files, {"a.py": None})
+    assert repo.rules() == {"not-loaded"}

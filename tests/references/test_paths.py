@@ -1,0 +1,243 @@
+import pytest
+
+from tests.support import INDEX, STORE, Repo, note, store
+
+NOTE = f"{STORE}/pay.md"
+CODE = "".join(f"def step_{number}():\n    return {number}\n" for number in range(30))
+KEPT = {"src/auth/caching.py": "a", "money.py": "b", "src/pay/card.py": "c"}
+
+
+def stale_after_deleting(repo, text, *paths, flags=()):
+    repo.commit(KEPT | dict.fromkeys(paths, CODE) | store(pay=text + "\n"))
+    repo.commit(dict.fromkeys(paths))
+    return [finding["reference"] for finding in repo.findings("stale-path", *flags)]
+
+
+@pytest.mark.parametrize(
+    ("text", "path", "reference"),
+    [
+        ("Probe it with `tax_probe.rs`.", "tests/tax_probe.rs", "tax_probe.rs"),
+        ("See `src/tax/caching.py`.", "src/tax/caching.py", None),
+        ("See src/pay/retry.py, always.", "src/pay/retry.py", None),
+        ("See **src/pay/retry.py**.", "src/pay/retry.py", None),
+        ("See `src/pay/retry.py:10-20`.", "src/pay/retry.py", None),
+        ("See `src/pay/retry.py::bake`.", "src/pay/retry.py", None),
+        ("See [it](../../src/pay/retry.py#L3).", "src/pay/retry.py", "../../src/pay/retry.py"),
+        ("Import `@/lib/retry`.", "web/src/lib/retry.ts", "@/lib/retry"),
+        (r"See `src\pay\retry.py`.", "src/pay/retry.py", r"src\pay\retry.py"),
+        ("Jobs are `jobs/daily/*.sql`.", "jobs/daily/a.sql", "jobs/daily/*.sql"),
+        ("See `src/pay/{card,retry}.py`.", "src/pay/retry.py", "src/pay/{card,retry}.py"),
+        ("See `app/(shop)/[id]/page.tsx`.", "app/(shop)/[id]/page.tsx", None),
+        ("See money.py/retry.py for it.", "retry.py", None),
+        ("重试逻辑在src/pay/retry.py里。", "src/pay/retry.py", None),
+        ("See `docs/设计.md`.", "docs/设计.md", None),
+        ("See `My Docs/plan.md`.", "My Docs/plan.md", None),
+        (
+            "See /home/ubuntu/shop/src/pay/retry.py.",
+            "src/pay/retry.py",
+            "/home/ubuntu/shop/src/pay/retry.py",
+        ),
+        ("```\nsrc/\n└── jobs/\n```", "src/jobs/run.py", "jobs/"),
+        ("Run `sh bin/seed --all`.", "bin/seed", None),
+        ("Old invoices are purged by `src/purge.py`.", "src/purge.py", None),
+        ("Use `src/purge.py` to remove test orders.", "src/purge.py", None),
+        ("See `auth/caching.py`.", "auth/caching.py", None),
+    ],
+)
+def test_stale(repo, text, path, reference):
+    assert stale_after_deleting(repo, text, path) == [reference or path]
+
+
+@pytest.mark.parametrize(
+    ("text", "path"),
+    [
+        ("We removed `fax.py`.", "fax.py"),
+        ("`fax.py` was deleted in March.", "fax.py"),
+        ("`fax.py` no longer exists.", "fax.py"),
+        ("There is no `fax.py`.", "fax.py"),
+        ("Never create `fax.py` again.", "fax.py"),
+        ("`fax.py` → `money.py`", "fax.py"),
+        ("~~`fax.py`~~", "fax.py"),
+        ("Removed:\n\n- `a.py`\n- `fax.py`", "fax.py"),
+        ("## Legacy\n\nFaxes go through `fax.py`.", "fax.py"),
+        ("> SUPERSEDED by email.\n\nFaxes go through `fax.py`.", "fax.py"),
+        ("On 2026-03-02 a bug was found in `fax.py` and fixed.", "fax.py"),
+        ("已删除 `fax.py`。", "fax.py"),
+        ("`fax.py` 삭제", "fax.py"),
+        ("Удалили `fax.py`.", "fax.py"),
+        ("See `caching.py`.", "src/tax/caching.py"),
+        ("Type /deploy or open /admin/users.", "admin/users/page.tsx"),
+        ("About ~40% is read/write/exec on `origin/main`.", "x.py"),
+        ("Name them `db/NNNN_up.sql` and `src/<name>.py`.", "src/name.py"),
+        ("See https://example.com/src/fax.py for it.", "src/fax.py"),
+        ("See `node_modules/left/index.js`.", "node_modules/left/index.js"),
+        ("See `fax.py`. <!-- memguard: ignore stale-path -->", "fax.py"),
+    ],
+)
+def test_left_alone(repo, text, path):
+    assert stale_after_deleting(repo, text, path) == []
+    assert (repo.run("fix").status, repo.git("status", "--short")) == (0, "")
+
+
+@pytest.mark.parametrize(
+    "settings", [{".gitignore": "*.ini\n"}, {".memguard.toml": 'ignore-references = ["conf/"]\n'}]
+)
+def test_ignored_paths(repo, settings):
+    assert stale_after_deleting(repo, "See `app.ini`.", "conf/app.ini") == ["app.ini"]
+    repo.commit(settings)
+    assert not repo.findings("stale-path")
+
+
+def test_the_finding_names_the_commit_and_the_choices(repo):
+    stale_after_deleting(repo, "See `fax.py`.", "fax.py")
+    [finding] = repo.findings("stale-path")
+    assert f"was deleted in {repo.git('rev-parse', 'HEAD')[:7]}" in finding["message"]
+    assert "memguard: ignore stale-path" in finding["help"]
+    assert (finding["line"], finding["column"], finding["fixable"]) == (8, 6, False)
+
+
+def test_rewording_does_not_hide_it_and_saying_so_does(repo):
+    stale_after_deleting(repo, "See `fax.py`.", "fax.py")
+    repo.commit({NOTE: note("pay", "Faxes go through `fax.py`.\n")})
+    assert repo.findings("stale-path")
+    repo.commit({NOTE: repo.read(NOTE) + "\nUpdate: `fax.py` was removed.\n"})
+    assert not repo.findings("stale-path")
+
+
+def test_a_note_that_comes_after_the_move_that_it_missed(repo):
+    stale_after_deleting(repo, "Nothing.", "src/pay/retry.py")
+    repo.commit({NOTE: note("pay", "Retries are capped in `src/pay/retry.py`.\n")})
+    assert repo.findings("stale-path")
+
+
+def test_a_file_that_only_a_merge_dropped(repo):
+    repo.commit(store(pay="See `src/fax.py`.\n") | {"src/fax.py": CODE})
+    repo.git("switch", "--quiet", "--create", "side")
+    repo.commit({"a.txt": "a"})
+    repo.git("switch", "--quiet", "main")
+    repo.git("merge", "--no-ff", "--no-commit", "side")
+    merge = repo.commit({"src/fax.py": None})
+    assert merge[:7] in repo.findings("stale-path")[0]["message"]
+
+
+def test_a_path_through_a_symlink_exists(repo):
+    stale_after_deleting(repo, "See `lib/card.py`.", "lib/card.py")
+    (repo.root / "lib").rmdir()
+    (repo.root / "lib").symlink_to("src/pay")
+    repo.commit()
+    assert not repo.findings("stale-path")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("`src/pay/retry.py:12`", "`src/billing/backoff.py:12`"),
+        ("`pay/retry.py`", "`billing/backoff.py`"),
+        ("retry.py", "backoff.py"),
+        ("`@/pay/retry`", "`@/billing/backoff`"),
+        (r"`src\pay\retry.py`", r"`src\billing\backoff.py`"),
+        (
+            "[src/pay/retry.py](../../src/pay/retry.py#L1)",
+            "[src/billing/backoff.py](../../src/billing/backoff.py#L1)",
+        ),
+        (
+            "`src/pay/retry.py`. It was in `src/pay/retry.py` that the bug hid",
+            "`src/billing/backoff.py`. It was in `src/pay/retry.py` that the bug hid",
+        ),
+    ],
+)
+def test_fix_follows_a_chain_of_renames_in_the_authors_form(repo, before, after):
+    repo.commit(store(pay=f"See {before}.\n") | {"src/pay/retry.py": CODE})
+    repo.commit({"src/pay/retry.py": None, "src/pay/again.py": CODE + "# more\n"})
+    repo.commit({"src/pay/again.py": None, "src/billing/backoff.py": CODE + "# more\n"})
+    assert repo.findings("stale-path")[0]["fixable"]
+    assert "followed" in repo.run("fix").out
+    assert repo.read(NOTE) == note("pay", f"See {after}.\n")
+
+
+def test_fix_follows_a_folder(repo):
+    repo.commit(
+        store(pay="Jobs are in `src/jobs/`.\n") | {"src/jobs/a.py": CODE, "src/jobs/b.py": "b"}
+    )
+    repo.git("mv", "src/jobs", "src/tasks")
+    assert repo.run("fix", "--staged").status == 1
+    assert repo.read(NOTE).endswith("`src/tasks/`.\n")
+
+
+@pytest.mark.parametrize(
+    "arrivals",
+    [{"src/backoff.py": CODE[: len(CODE) * 3 // 4]}, {"src/a.py": CODE, "src/b.py": CODE}],
+    ids=["below 90% similar", "two copies"],
+)
+def test_weak_evidence_is_only_suggested(repo, arrivals):
+    repo.commit(store(pay="See `src/retry.py`.\n") | {"src/retry.py": CODE})
+    repo.commit({"src/retry.py": None} | arrivals)
+    assert "may live on as" in repo.run("fix").out
+    assert repo.git("status", "--short") == ""
+
+
+@pytest.mark.parametrize("scope", [["--staged"], ["--since", "HEAD"]])
+def test_a_change_is_judged_without_history(repo, tmp_path, scope):
+    repo.commit(
+        store(pay="See `src/fax.py` and `src/old.py`.\n") | {"src/fax.py": CODE, "src/old.py": "o"}
+    )
+    repo.commit({"src/old.py": None})
+    shallow = repo.clone(tmp_path / "shallow", "--depth=1")
+    shallow.stage({"src/fax.py": None})
+    assert [one["reference"] for one in shallow.findings("stale-path", *scope)] == ["src/fax.py"]
+
+
+def test_a_shallow_clone_says_what_it_could_not_check(wired, tmp_path):
+    stale_after_deleting(wired, "See `src/fax.py`.", "src/fax.py")
+    result = wired.clone(tmp_path / "shallow", "--depth=1").run("check")
+    assert (
+        result.out
+        == "not checked: stale-path (shallow clone)\nNo findings in 1 note; 1 rule not checked.\n"
+    )
+
+
+def test_a_partial_clone_is_never_fetched_into(repo, tmp_path):
+    repo.commit(store(pay="`step_1()` is in `src/fax.py`.\n") | {"src/fax.py": CODE})
+    repo.commit({"src/fax.py": None, "src/other.py": "x = 1\n"})
+    repo.git("config", "uploadpack.allowFilter", "true")
+    partial = repo.clone(tmp_path / "partial", "--filter=blob:none")
+    objects = partial.git("count-objects", "-v")
+    assert "stale-symbol" in [gap["rule"] for gap in partial.report()["not_checked"]]
+    assert partial.git("count-objects", "-v") == objects
+
+
+def test_a_submodule_is_not_checked_and_a_sparse_checkout_is_not_stale(repo):
+    stale_after_deleting(repo, "See `lib/core.c` and `src/pay/card.py`.", "lib/core.c")
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{repo.git('rev-parse', 'HEAD')},lib")
+    repo.git("commit", "-m", "Submodule")
+    repo.git("sparse-checkout", "set", ".claude")
+    assert not repo.findings("stale-path")
+    assert {"rule": "stale-path", "reason": "paths inside a submodule"} in repo.report()[
+        "not_checked"
+    ]
+
+
+def test_the_number_of_git_processes_does_not_grow_with_the_mentions(tmp_path, monkeypatch):
+    counts = []
+    for size in (2, 20):
+        repo, paths = Repo.create(tmp_path / str(size)), [f"src/f{n}.py" for n in range(size)]
+        text = " ".join(f"See `name_{n}()` in `{path}`." for n, path in enumerate(paths))
+        repo.commit(
+            store(pay=text) | {path: f"def name_{n}(): pass\n" for n, path in enumerate(paths)}
+        )
+        for path in paths:
+            repo.commit({path: None, path + ".py": "other"})
+        with monkeypatch.context() as patch:
+            patch.setenv("GIT_TRACE", str(trace := tmp_path / f"trace{size}"))
+            assert len(repo.report()["findings"]) == 2 * size + 1
+        counts.append(trace.read_text().count("built-in"))
+    assert counts[0] == counts[1]
+
+
+def test_an_unknown_path_is_advice_that_shows_when_new(wired):
+    wired.commit(KEPT | store("pay"))
+    wired.stage({NOTE: note("pay", "See `src/pay/crad.py`. We will create `src/pay/bank.py`.\n")})
+    [finding] = wired.findings("unknown-path", "--staged")
+    assert (finding["severity"], finding["help"]) == ("advice", "did you mean `src/pay/card.py`?")
+    wired.commit({INDEX: wired.read(INDEX)})
+    assert wired.rules() == set()

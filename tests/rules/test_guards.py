@@ -1,0 +1,83 @@
+import pytest
+
+from tests.support import STORE, guarded_store
+
+NO_PRINT = r"{when: commit, forbid: '\bprint\(', unless: '# noqa', files: [src/]}"
+
+
+def violations(repo, change):
+    repo.stage(change)
+    return [(one["path"], one["line"]) for one in repo.findings("guard-violated", "--staged")]
+
+
+@pytest.mark.parametrize(
+    ("change", "found"),
+    [
+        ({"src/a.py": "print(1)\nx = 1\r\nPRINT(2)\r\n"}, [("src/a.py", 3)]),
+        ({"src/a.py": "print(1)\nprint(1)\n"}, [("src/a.py", 2)]),
+        ({"src/b.py": "# noqa\nprint(2)"}, [("src/b.py", 2)]),
+        ({"src/a.py": "if x:\n    print(1)\nprint(2)  # noqa\nreprint(3)\n"}, []),
+        ({"src/a.py": None, "src/moved.py": "print(1)\n"}, []),
+        ({"tools/a.py": "print(2)\n", "src/a.bin": b"\0print(2)"}, []),
+    ],
+)
+def test_only_added_lines_count(wired, change, found):
+    wired.commit(guarded_store(NO_PRINT) | {"src/a.py": "print(1)\n"})
+    assert violations(wired, change) == found
+    assert wired.run("check", "--staged").status == bool(found)
+    assert not wired.findings("guard-violated")
+
+
+def test_the_finding_cites_the_note(wired):
+    wired.commit(guarded_store(NO_PRINT))
+    wired.commit({"src/a.py": "print(1)\n"})
+    [finding] = wired.findings("guard-violated", "--since", "HEAD~")
+    assert f"{STORE}/rule.md" in finding["message"]
+    assert "it cost us a day" in finding["help"]
+
+
+def test_a_forbidden_file_and_the_store_itself(wired):
+    wired.commit(
+        guarded_store(
+            "[{when: commit, files: [package-lock.json]}, {when: commit, forbid: 'a day'}]"
+        )
+    )
+    change = {
+        "web/package-lock.json": "{}",
+        f"{STORE}/rule.md": wired.read(f"{STORE}/rule.md") + "a day\n",
+    }
+    assert violations(wired, change) == [("web/package-lock.json", None)]
+
+
+def test_no_pattern_can_hang(wired):
+    wired.commit(guarded_store("{when: commit, forbid: '(a+)+$'}"))
+    assert violations(wired, {"a.txt": "a" * 100_000 + "!"}) == []
+
+
+@pytest.mark.parametrize(
+    ("guard", "why"),
+    [
+        ("npm", "must have the keys"),
+        ("{when: push, forbid: a}", "`when` must be"),
+        ("{when: reply}", "needs `forbid`"),
+        ("{when: reply, forbids: a}", "nearest known one is `forbid`"),
+        ("{when: reply, forbid: [a, b]}", "one pattern"),
+        ("{when: reply, forbid: '(?=a)'}", "not an RE2 pattern"),
+        ("{when: reply, forbid: 'a|'}", "matches every line"),
+        (r'{when: reply, forbid: "\bnpm"}', "backspace"),
+        ("{when: reply, forbid: a, files: [src/]}", "only with `when: commit`"),
+        ("{when: reply, forbid: a, examples: {blocked: [b]}}", "is not blocked"),
+        ("{when: commit, files: ['*.pem'], examples: {allowed: [key.pem]}}", "is not allowed"),
+    ],
+)
+def test_invalid(wired, guard, why):
+    wired.commit(guarded_store(guard))
+    assert [why in one["message"] for one in wired.findings("guard-invalid")] == [True]
+
+
+def test_a_guard_in_the_wrong_place(wired):
+    files = guarded_store("{when: reply, forbid: a}")
+    wired.commit(
+        {path: text.replace("  memguard:\n    guard", "  guard") for path, text in files.items()}
+    )
+    assert "belongs under" in wired.findings("guard-invalid")[0]["message"]

@@ -1,0 +1,97 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.support import INDEX, STORE, store
+
+IMPORT = f"@{INDEX}"
+HELPER = store("oven", folder=".claude/agent-memory/helper")
+
+
+def settings(**values):
+    return {".claude/settings.json": json.dumps(values)}
+
+
+def chain(hops):
+    files = ["CLAUDE.md", *(f"h{number}.md" for number in range(1, hops))]
+    return {path: f"@{target}\n" for path, target in zip(files, [*files[1:], INDEX], strict=True)}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"CLAUDE.md": f"See **{IMPORT}**.\r\n"},
+        {".claude/CLAUDE.md": "@memory/MEMORY.md"},
+        {".claude/rules/a.md": "@../memory/MEMORY.md"},
+        {"AGENTS.md": IMPORT},
+        {"AGENTS.md": IMPORT, "CLAUDE.md": "@AGENTS.md"},
+        {"CLAUDE.md": IMPORT} | settings(autoMemoryEnabled=False),
+        chain(4),
+    ],
+)
+def test_imported(repo, files):
+    repo.commit(store("oven") | files)
+    assert (repo.report()["stores"][0]["wiring"], repo.rules("--advice")) == ("import", set())
+
+
+@pytest.mark.parametrize(
+    ("files", "why", "severity"),
+    [
+        ({}, "nothing imports", "warning"),
+        ({"CLAUDE.md": f"Read {INDEX} first."}, "only mentions", "advice"),
+        ({"CLAUDE.md": f"`{IMPORT}`"}, "has no effect", "warning"),
+        ({"CLAUDE.md": f"Memory ({IMPORT})"}, "has no effect", "warning"),
+        ({".claude/CLAUDE.md": IMPORT}, "has no effect", "warning"),
+        ({"AGENTS.md": IMPORT, "CLAUDE.md": "Hello."}, "hides AGENTS.md", "warning"),
+        (chain(5), "more than 4 files deep", "warning"),
+        (settings(autoMemoryDirectory=STORE), "a relative value is ignored", "warning"),
+        (settings(autoMemoryDirectory="${CLAUDE_PROJECT_DIR}/" + STORE), "variable", "warning"),
+        (settings(autoMemoryDirectory="~/elsewhere"), "another folder", "warning"),
+    ],
+)
+def test_not_loaded(repo, files, why, severity):
+    repo.commit(store("oven") | files)
+    [finding] = repo.findings("not-loaded", "--advice")
+    assert (why in finding["message"], finding["severity"]) == (True, severity)
+    repo.write({"CLAUDE.md": re.search("`(@.*?)`", finding["help"])[1]})
+    assert not repo.findings("not-loaded", "--advice")
+
+
+@pytest.mark.parametrize(("is_enabled", "wiring"), [(True, "auto"), (False, "none")])
+def test_the_absolute_setting(repo, is_enabled, wiring):
+    repo.write(
+        store("oven")
+        | settings(autoMemoryDirectory=str(repo.root / STORE), autoMemoryEnabled=is_enabled)
+    )
+    assert repo.report()["stores"][0]["wiring"] == wiring
+
+
+def test_a_symlink_from_the_home_folder(repo):
+    repo.commit(store("oven"))
+    home = Path.home() / ".claude/projects" / re.sub("[^A-Za-z0-9]", "-", str(repo.root.resolve()))
+    home.mkdir(parents=True)
+    (home / "memory").symlink_to(repo.root / STORE)
+    assert (repo.report()["stores"][0]["wiring"], repo.rules()) == ("auto", set())
+
+
+@pytest.mark.parametrize(
+    ("agent", "why"),
+    [
+        ("memory: project", None),
+        ("memory: user", "memory: user"),
+        ("model: a", "has no"),
+        (None, "no subagent"),
+    ],
+)
+def test_a_subagents_store(repo, agent, why):
+    repo.commit(
+        HELPER | ({".claude/agents/any.md": f"---\nname: helper\n{agent}\n---\n"} if agent else {})
+    )
+    assert [why in one["message"] for one in repo.findings("not-loaded")] == [True] * bool(why)
+
+
+def test_a_store_that_another_agent_loads(repo):
+    repo.commit(store("oven", folder=".agents/memory"))
+    assert repo.rules("--advice") == set()

@@ -1,0 +1,144 @@
+"""Limits, odd files and odd machines."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import INDEX, STORE, entry, note, store
+
+NOTE = f"{STORE}/oven.md"
+posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX limits and pipes")
+
+
+def run_capped(repo, *args, env=None):
+    """A quadratic step or a blow-up ends the process, far above what any of these inputs needs."""
+    caps = "r.setrlimit(r.RLIMIT_AS, (2**30,) * 2); r.setrlimit(r.RLIMIT_CPU, (120,) * 2)"
+    code = f"import resource as r, sys; {caps}; from memguard.cli import main; sys.exit(main())"
+    command = [sys.executable, "-c", code, *args]
+    return subprocess.run(command, cwd=repo.root, env=env, capture_output=True, encoding="utf-8")
+
+
+@posix
+@pytest.mark.parametrize(
+    ("content", "why"),
+    [
+        ("x" * 2_000_001, "the limit is 2,000,000"),
+        ("---\na: " + "[" * 30_000 + "\n---\n", "nests deeper"),
+        ("---\na: &a [x]\nb: [*a, *a]\n---\n", "aliases"),
+        ("---\n" + "a: b\n" * 20_000 + "---\n", "front matter has more than"),
+        (note("oven", "café ").encode("cp1252"), "not UTF-8"),
+        (note("oven").encode("utf-16"), "not UTF-8"),
+        (note("oven").replace("\n", "\r"), "CR alone"),
+    ],
+    ids=["size", "nesting", "aliases", "front matter", "cp1252", "utf-16", "cr"],
+)
+def test_an_unreadable_file_hides_no_other_and_is_never_rewritten(repo, content, why):
+    repo.commit(store("oven", tray="[a](a.md)\n") | {NOTE: content})
+    done = run_capped(repo, "fix")
+    assert (done.returncode, why in done.stdout, "dead-link" in done.stdout) == (1, True, True)
+    assert repo.git("status", "--short") == ""
+
+
+@posix
+@pytest.mark.parametrize(
+    "unit",
+    [
+        "[",
+        "[a](",
+        "a/",
+        "`a_b` ",
+        "a.",
+        "<!--",
+        "src/gone.py ",
+        "> ",
+        "ghp_",
+        "password=",
+        "*a",
+        "字/",
+    ],
+)
+@pytest.mark.parametrize("path", [NOTE, INDEX])
+def test_one_huge_line(repo, path, unit):
+    repo.commit(
+        store("oven") | {"src/gone.py": "x"} | {path: entry("oven") + unit * (200_000 // len(unit))}
+    )
+    repo.commit({"src/gone.py": None})
+    done = run_capped(repo, "check", "--advice")
+    assert (done.returncode in (0, 1), done.stderr) == (True, "")
+
+
+def test_too_many_notes(repo):
+    repo.write({f"{STORE}/{number}.md": "" for number in range(20_001)})
+    assert "the limit is 20,000" in repo.findings("unreadable")[0]["message"]
+
+
+def test_sub_indexes_in_a_cycle_and_too_deep(wired):
+    wired.commit(
+        store("oven")
+        | {
+            INDEX: entry("a"),
+            f"{STORE}/a.md": entry("b"),
+            f"{STORE}/b.md": entry("a") + entry("oven"),
+        }
+    )
+    assert wired.rules() == {"index-duplicate"}
+    wired.commit({f"{STORE}/s{n}.md": entry(f"s{n + 1}") for n in range(15)} | {INDEX: entry("s0")})
+    assert "nest deeper than 10" in wired.findings("unreadable")[0]["message"]
+
+
+@pytest.mark.parametrize("target", ["../../../outside.md", "oven.md"], ids=["outside", "loop"])
+def test_a_symlink_that_leads_nowhere(repo, tmp_path, target):
+    (tmp_path / "outside.md").write_text("Private ")
+    repo.write(store("tray") | {INDEX: entry("tray") + entry("oven")})
+    (repo.root / NOTE).symlink_to(target)
+    repo.stage()
+    assert repo.findings("unreadable")
+    assert repo.findings("unreadable", "--staged")
+    repo.run("fix")
+    assert (tmp_path / "outside.md").read_text() == "Private "
+
+
+def test_links_in_another_normal_form_or_case(wired):
+    wired.commit(store("gro\u0308ße", "oven") | {INDEX: entry("größe") + entry("Oven")})
+    assert [one["message"][:25] for one in wired.report()["findings"]] == [
+        "`Oven.md` differs in case"
+    ]
+
+
+def test_bom_and_crlf_give_the_same_findings(wired):
+    files = store("tray", oven="[a](a.md)\n") | {
+        f"{STORE}/tray.md": note("tray", description="PR #12")
+    }
+    wired.commit(files)
+    clean = wired.report("--advice")["findings"]
+    wired.commit({path: "\ufeff" + text.replace("\n", "\r\n") for path, text in files.items()})
+    assert wired.report("--advice")["findings"] == clean != []
+
+
+@posix
+def test_the_c_locale(repo):
+    repo.write(store("oven") | {f"{STORE}/größe.md": note("größe")})
+    env = os.environ | {"LC_ALL": "C", "LANG": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    assert "größe.md" in run_capped(repo, "fix", env=env).stdout
+    assert not repo.rules() & {"note-unindexed", "index-dead-link"}
+
+
+@posix
+def test_no_git_on_path(repo):
+    repo.commit(store("oven"))
+    done = run_capped(repo, "check", env=os.environ | {"PATH": ""})
+    assert (done.returncode, "(git is not on PATH)" in done.stdout) == (0, True)
+
+
+@posix
+def test_a_closed_pipe(repo):
+    repo.commit(store("oven"))
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run(
+        ["memguard", "check"], cwd=repo.root, stdout=writer, stderr=subprocess.PIPE
+    )
+    os.close(writer)
+    assert done.stderr == b""
