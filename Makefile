@@ -5,7 +5,7 @@ BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 .PHONY: test lint demo docs
 
 test: lint $(VENV)/wheels
-	$(BIN)/python -m pytest -q -n auto $(PYTEST_FLAGS)
+	$(BIN)/python -m pytest -q -n auto --dist loadgroup $(PYTEST_FLAGS)
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .

@@ -1,11 +1,4 @@
-"""The agent's real client, talking to a scripted stand-in for the model on loopback.
-
-    def test_something(repo, offline):
-        talk = converse(repo.root, Call("Bash", {"command": "ls"}), "Done.", tools=["Bash"])
-        assert "README.md" in talk.heard(1)
-
-`.ci/install-tools` installs the client.
-"""
+"""The agent's real client, talking to a scripted stand-in for the model on loopback."""
 
 import contextlib
 import json
@@ -13,14 +6,11 @@ import os
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 from typing import NamedTuple
 
-import pytest
+from tests.namespace import assert_offline
+from tests.support import tool
 
-from tests.support import PROJECT
-
-CLIENT = PROJECT / ".tools/bin/claude"
 LAST_REPLY = "Nothing more to do."
 
 
@@ -49,14 +39,11 @@ def converse(folder, *script, prompt="hello", tools=(), flags=(), env=None):
     The model plays the script's turns in order, then says LAST_REPLY. `tools` may run without
     asking. The client sees only PATH, the test's scratch HOME, and `env`.
     """
-    if not CLIENT.exists():
-        pytest.skip("the agent's client is not installed; run .ci/install-tools")
-    routes = Path("/proc/thread-self/net/route").read_text().splitlines()[1:]
-    assert not routes, "the client runs only under the `offline` fixture"
+    assert_offline()
     allowed = [f"--allowedTools={','.join(tools)}"] if tools else []
     with _model(script) as (url, requests):
         done = subprocess.run(
-            [CLIENT, "-p", prompt, *allowed, *flags],
+            [tool("bin/claude"), "-p", prompt, *allowed, *flags],
             cwd=folder,
             env={
                 "PATH": os.environ["PATH"],

@@ -1,4 +1,6 @@
 import os
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -6,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.namespace import loopback_only
-from tests.support import Repo
+from tests.support import PROJECT, Repo
 
 settings.register_profile(
     "seeded",
@@ -48,6 +50,36 @@ def wired(repo):
     """A repository whose CLAUDE.md imports the index of `.claude/memory`."""
     repo.write({"CLAUDE.md": "@.claude/memory/MEMORY.md\n"})
     return repo
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory):
+    """A git repository with the files that users get, tagged v0.1.0."""
+    root = tmp_path_factory.mktemp("release") / "memguard"
+    for folder in ("memguard", "action"):
+        shutil.copytree(
+            PROJECT / folder, root / folder, ignore=shutil.ignore_patterns("__pycache__")
+        )
+    for name in ("action.yml", ".pre-commit-hooks.yaml", "pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(PROJECT / name, root)
+    git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    env = {"PATH": os.environ["PATH"], "HOME": str(root.parent), "GIT_CONFIG_NOSYSTEM": "1"}
+    for command in (["init"], ["add", "."], ["commit", "-m", "Release"], ["tag", "v0.1.0"]):
+        subprocess.run([*git, *command], cwd=root, env=env, check=True, capture_output=True)
+    return root
+
+
+@pytest.fixture
+def wheels(monkeypatch):
+    """pip and uv install from the wheels that `make test` keeps, and from no index."""
+    folder = Path(sys.prefix, "wheels")
+    if not folder.is_dir():
+        pytest.skip("the wheels are missing; run `make test`")
+    env = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(folder), "PIP_CONFIG_FILE": os.devnull}
+    env |= {"UV_OFFLINE": "1", "UV_NO_INDEX": "1", "UV_FIND_LINKS": str(folder)}
+    for name, value in env.items():
+        monkeypatch.setenv(name, value)
+    return env
 
 
 @pytest.fixture

@@ -30,8 +30,12 @@ def loopback_only():
                 fcntl.ioctl(
                     control, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP_AND_RUNNING)
                 )
-            routes = Path("/proc/thread-self/net/route").read_text().splitlines()[1:]
-            assert not routes
+            assert_offline()
             yield
         finally:
             assert libc.setns(outside.fileno(), CLONE_NEWNET) == 0
+
+
+def assert_offline():
+    routes = Path("/proc/thread-self/net/route").read_text().splitlines()[1:]
+    assert not routes, "this program runs only under the `offline` fixture"

@@ -7,6 +7,8 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
+import pytest
+
 from memguard.cli import main
 
 PROJECT = Path(__file__).parent.parent
@@ -18,6 +20,14 @@ class Result(NamedTuple):
     status: int
     out: str
     err: str
+
+
+def tool(name):
+    """A program or file that `.ci/install-tools` provides. Without it, the test is skipped."""
+    path = PROJECT / ".tools" / name
+    if not path.exists():
+        pytest.skip(f".tools/{name} is missing; run .ci/install-tools")
+    return path
 
 
 def note(name, body=None, *, description=None, type="reference"):

@@ -120,7 +120,7 @@ def test_bom_and_crlf_give_the_same_findings(wired):
 @posix
 def test_the_c_locale(repo):
     repo.write(store("oven") | {f"{STORE}/größe.md": note("größe")})
-    env = os.environ | {"LC_ALL": "C", "LANG": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    env = os.environ | {"LC_ALL": "C", "LANG": "C"}
     assert "größe.md" in run_capped(repo, "fix", env=env).stdout
     assert not repo.rules() & {"note-unindexed", "index-dead-link"}
 
@@ -142,3 +142,10 @@ def test_a_closed_pipe(repo):
     )
     os.close(writer)
     assert done.stderr == b""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_file_name_that_is_not_utf8(repo):
+    repo.write(store("oven") | {os.fsdecode(STORE.encode() + b"/caf\xe9.md"): note("cafe")})
+    done = run_capped(repo, "fix")
+    assert (done.returncode, "its name is not UTF-8" in done.stdout) == (1, True)

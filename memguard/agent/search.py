@@ -33,7 +33,9 @@ def search(facts: Facts, query: str, about: str | None, limit: int) -> list[dict
     hits: dict[str, Hit] = {}
     for reference, path in mentions_of(facts, {about}) if about is not None else ():
         hit = Hit(
-            notes[reference.document.path], 1 + path.count("/") + (path == about), reference.line
+            notes[reference.document.path],
+            1 + reference.spelling.tail.count("/") + (path == about),
+            reference.line,
         )
         if hit.score > hits.setdefault(hit.note.path, hit).score:
             hits[hit.note.path] = hit

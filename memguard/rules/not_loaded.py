@@ -1,6 +1,7 @@
 """A committed store loads nothing until it is wired up."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 
 from memguard.display import quoted
@@ -63,7 +64,7 @@ def _for_main(facts: Facts, store: Store) -> tuple[str, str, Severity]:
         why = f"`autoMemoryDirectory` is {quoted(folder)}, and {kind} is ignored"
         return why, remedy, "error"
     for path, text in texts.items():
-        if any(word.lstrip("`").startswith("@") and "MEMORY.md" in word for word in text.split()):
+        if re.search(r"(?<!\w)@[^\s@]*MEMORY\.md", text):
             why = (
                 f"the import in {quoted(path)} has no effect: it is in code or a comment, or its "
                 "path does not lead here from that file"

@@ -15,6 +15,8 @@ _HANDLER = YAMLHandler()
 _KEY_LINE = re.compile(r"( *)([\w-]+) ?:(?:[ \t]+|$)")
 _BLOCK_SCALAR = re.compile(r"[|>][-+0-9]{0,2}(?:\s+#.*)?$")
 _CUT = re.compile(r"(?:^|[ \t])#\S|^[&!]\S")  # a comment, anchor or tag where words were meant
+_DEEP_BRACKETS = re.compile(rf"[:-] *(?:[\[{{]\s*+){{{limits.YAML_DEPTH + 1}}}")
+_TOO_DEEP = f"its front matter nests deeper than {limits.YAML_DEPTH} levels"
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 KeyPath = tuple[str, ...]
@@ -136,6 +138,8 @@ def split(text: str) -> FrontMatter | None:
     if len(head) > limits.FRONT_MATTER_CHARACTERS:
         limit = limits.FRONT_MATTER_CHARACTERS
         raise UnreadableError(f"its front matter has more than {limit:,} characters")
+    if _DEEP_BRACKETS.search(head):  # the parser gives up on these before we can count
+        raise UnreadableError(_TOO_DEEP)
     return FrontMatter(head.split("\n")[1:-1])
 
 
@@ -201,7 +205,7 @@ class _Builder:
 
     def build(self, event: Any, path: KeyPath) -> Any:
         if len(path) > limits.YAML_DEPTH:
-            raise UnreadableError(f"its front matter nests deeper than {limits.YAML_DEPTH} levels")
+            raise UnreadableError(_TOO_DEEP)
         if isinstance(event, yaml.AliasEvent):
             if event.anchor in self._anchors:
                 raise UnreadableError("its front matter uses YAML aliases; write the values out")

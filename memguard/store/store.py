@@ -237,6 +237,8 @@ def _members(snapshot: Snapshot, stores: Sequence[str], excluded: Patterns) -> d
 def _parse(path: str, raw: bytes | UnreadableError, cache: DocumentCache) -> Document:
     if isinstance(raw, UnreadableError):
         raise raw
+    if not path.isascii() and re.search("[\ud800-\udfff]", path):
+        raise UnreadableError("its name is not UTF-8, so no index can link it; rename it")
     if (path, raw) not in cache:
         cache[path, raw] = Document(path, raw)
     return cache[path, raw]

@@ -226,7 +226,7 @@ def test_the_number_of_git_processes_does_not_grow_with_the_mentions(tmp_path, m
             store(pay=text) | {path: f"def name_{n}(): pass\n" for n, path in enumerate(paths)}
         )
         for path in paths:
-            repo.commit({path: None, path + ".py": "other"})
+            repo.commit({path: None, path + ".new": "other"})
         with monkeypatch.context() as patch:
             patch.setenv("GIT_TRACE", str(trace := tmp_path / f"trace{size}"))
             assert len(repo.report()["findings"]) == 2 * size + 1

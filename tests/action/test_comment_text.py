@@ -1,0 +1,192 @@
+"""What the comment says, and that users' text stays text in every format."""
+
+import json
+import os
+import re
+import subprocess
+
+import cmarkgfm
+import pytest
+from cmarkgfm.cmark import Options
+
+from tests.action.pull_request import DELETION, SHOP, PullRequest
+from tests.support import INDEX, STORE, entry, guarded_store, note, store, tool
+
+TRAPS = (
+    "@everyone #12 <img src=x> </details> [a](https://evil.example) | \\| `` ``` <!-- ##[error]x "
+    "%0A::error::y"
+)
+
+
+def comment(repo, base, change):
+    repo.commit(base)
+    repo.commit(change)
+    return repo.run("check", "--since", "HEAD~", "--format", "markdown").out
+
+
+def test_the_whole_comment(repo, action, api):
+    guard = {f"{STORE}/rule.md": guarded_store("{when: reply, forbid: sorry}")[f"{STORE}/rule.md"]}
+    base = (
+        SHOP
+        | guard
+        | store("rule", "tray")
+        | guard
+        | {INDEX: entry("rule") + entry("oven") + entry("tray")}
+    )
+    pull = PullRequest(
+        repo, base | {"CLAUDE.md": "Hello.\n", ".memguard.toml": "[budget]\nlines = 3\n"}
+    )
+    change = {
+        f"{STORE}/ash.md": note("ash", description="See PR #1"),
+        INDEX: entry("ash") + base[INDEX],
+    }
+    change |= {
+        f"{STORE}/rule.md": note("rule"),
+        "src/bake.py": None,
+        "src/roast.py": SHOP["src/bake.py"],
+    }
+    action(pull.push(change).checkout(), pull.event())
+    files = f"https://github.example/o/r/blob/{pull.merge}/{STORE}"
+    assert (
+        api.comments[0]["body"].replace(files, "URL").replace(pull.head[:7], "HEAD")
+        == f"""\
+<!-- memguard -->
+### ❌ Memory: this change pushes 1 entry past the cut, makes 1 note stale, brings 1 finding and turns off 1 check
+
+| Store | Lines | Characters | Budget |
+|---|--:|--:|---|
+| [`{STORE}`](URL/MEMORY.md) | 3 → **4** of 3 | 92 → **120** of 25,000 | `██████████` 133% |
+
+**Past the cut** in `{STORE}`, so the agent will not see them:
+
+- [`Tray`](URL/MEMORY.md?plain=1#L4)
+
+`memguard fix --fold` makes room and loses no word.
+
+#### Notes that this makes stale
+
+| Note | Names | Which |
+|---|---|---|
+| [`oven.md:8`](URL/oven.md?plain=1#L8) | `src/bake.py` | was renamed to `src/roast.py` in HEAD |
+
+#### Other new findings
+
+- ❌ [`ash.md:3`](URL/ash.md?plain=1#L3) **front-matter-cut**: `#` starts a YAML comment, so the client reads the description as `See PR`<br>Help: put the value in quotes
+
+<details><summary>🔧 What <code>memguard fix</code> would change</summary>
+
+~~~sh
+git fetch origin main
+pipx run --spec git+https://github.example/example/memguard@v0.1.0 memguard fix --since origin/main
+~~~
+
+```diff
+{diff_of(pull)}```
+
+</details>
+
+<details><summary>Notes added: 1, edited: 1</summary>
+
+- **added** [`{STORE}/ash.md`](URL/ash.md): `See PR #1`
+- **edited** [`{STORE}/rule.md`](URL/rule.md): `What we know about rule and its use`
+
+</details>
+
+<details><summary>🔕 This turns off 1 check</summary>
+
+- The guard `reply: sorry` of `{STORE}/rule.md` is removed or changed
+
+</details>
+
+<details><summary>1 older finding, not from this change</summary>
+
+- 1 × `not-loaded`
+
+</details>
+"""
+    )
+
+
+def diff_of(pull):
+    diff = pull.origin.run("fix", "--since", "main", "--diff").out
+    assert "+Baking is in `src/roast.py`." in diff
+    return diff
+
+
+def test_an_imported_index_is_over_budget_and_loses_nothing(repo):
+    text = comment(repo, SHOP, {INDEX: SHOP[INDEX] + "- A fact\n" * 200})
+    assert ("is over budget" in text, "cut" in text.replace("nothing is cut", "")) == (True, False)
+
+
+def test_what_a_change_turns_off(repo):
+    change = {
+        ".memguard.toml": 'exclude = ["a/"]\n[rules]\nsecret = "warning"\nentry-long = "error"\n',
+        f"{STORE}/tray.md": note("tray", "Hot. <!-- memguard: ignore stale-path -->\n"),
+    }
+    assert re.findall(r"(?m)^- (?!\*)(.*)", comment(repo, SHOP, change)) == [
+        "`secret` goes from error to warning",
+        "`exclude` gains `a/`",
+        f"`stale-path` is ignored in `{STORE}/tray.md`",
+    ]
+
+
+def test_a_long_report_is_cut_at_whole_rows(repo):
+    notes = {
+        f"{STORE}/{'字' * 40}{number}.md": note(f"n{number}", "See `src/bake.py`. ")
+        for number in range(600)
+    }
+    text = comment(
+        repo, SHOP | notes, DELETION | {path: text + " " for path, text in notes.items()}
+    )
+    html = cmarkgfm.github_flavored_markdown_to_html(text, options=Options.CMARK_OPT_UNSAFE)
+    assert 40_000 < len(text.encode()) < 60_000
+    assert text.count("left out for lack of room") == 3
+    assert html.count("<details>") == html.count("</details>") == 3
+
+
+def trapped(repo):
+    name = "@everyone #12 <img> [a](b) | ` \n::error::y" if os.name != "nt" else "@everyone #12"
+    repo.commit(SHOP | {f"{STORE}/{name}.md": note("odd", "See `src/bake.py`.\n")})
+    text = note("trap", f"{TRAPS} \n~~~\n````\n", description=TRAPS, type=TRAPS[10:])
+    index = SHOP[INDEX] + f"- [{TRAPS}](none.md)\n" * 201
+    repo.commit(DELETION | {f"{STORE}/{name}2.md": text, INDEX: index, "CLAUDE.md": "x"})
+
+
+def test_markdown_lets_no_mention_link_or_html_through(repo):
+    trapped(repo)
+    text = repo.run("check", "--since", "HEAD~", "--format", "markdown").out
+    html = cmarkgfm.github_flavored_markdown_to_html(text, options=Options.CMARK_OPT_UNSAFE)
+    outside_code = re.sub(r"(?s)<code[^>]*>.*?</code>", "", html)
+    assert "@everyone" in html
+    assert not re.findall(r"@|#12|<img|<a |evil|<!--", outside_code)
+    assert html.count("<details>") == html.count("</details>")
+    assert {row.count("<td") for row in re.findall(r"(?s)<tr>.*?</tr>", html)} == {0, 3, 4}
+
+
+def test_annotations_let_no_command_through(repo):
+    trapped(repo)
+    lines = repo.run("check", "--format", "github").out.splitlines()
+    assert all(re.match(r"::(error|warning) file=[^:]*::", line) for line in lines)
+    assert "%0A%3A%3Aerror" in "".join(lines) or os.name == "nt"
+    assert "##[" not in "".join(lines)
+
+
+@pytest.mark.parametrize("scope", [[], ["--since", "HEAD~"]])
+def test_sarif_is_valid(repo, tmp_path, scope):
+    schema = tool("sarif-schema.json")
+    trapped(repo)
+    text = repo.run("check", "--format", "sarif", "--advice", *scope).out
+    (tmp_path / "a.sarif").write_text(text)
+    command = [
+        "check-jsonschema",
+        "--regex-variant",
+        "python",
+        "--schemafile",
+        schema,
+        tmp_path / "a.sarif",
+    ]
+    assert subprocess.run(command).returncode == 0
+    run = json.loads(text)["runs"][0]
+    assert {one["ruleId"] for one in run["results"]} < {
+        rule["id"] for rule in run["tool"]["driver"]["rules"]
+    }

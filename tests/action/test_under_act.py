@@ -1,0 +1,135 @@
+"""The real action.yml, run by act in a network namespace that has only loopback."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.action.fake_api import serving
+from tests.action.gitea import gitea
+from tests.action.pull_request import DELETION
+from tests.support import STORE, note, tool
+
+WORKFLOW = """\
+on: pull_request
+jobs:
+  memory:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+      - id: memguard
+        uses: example/memguard@v0.1.0
+        with: {inputs}
+      - if: always()
+        run: echo "outputs=$OUTPUTS dirty=$(git status --short)"
+        env:
+          OUTPUTS: ${{{{ steps.memguard.outputs.errors }}}},${{{{ steps.memguard.outputs.warnings }}}},\
+${{{{ steps.memguard.outputs.stale }}}},${{{{ steps.memguard.outputs.budget-percent }}}}
+"""
+# Python would import these from the checkout, given the chance.
+DECOYS = dict.fromkeys(
+    ["json.py", "pip.py", "venv.py", "yaml.py", "memguard/__init__.py"], "raise SystemExit('ran')\n"
+)
+
+
+@pytest.fixture
+def act(offline, release, wheels, tmp_path):
+    program = tool("bin/act")
+    action = tmp_path / "action"
+    subprocess.run(
+        ["git", "checkout-index", "--all", f"--prefix={action}/"], cwd=release, check=True
+    )
+
+    def run(workspace, event, api_url, token="dummy-token", path=None, env=(), **inputs):
+        (tmp_path / "event.json").write_text(json.dumps(event))
+        (tmp_path / "workflow.yml").write_text(WORKFLOW.format(inputs=json.dumps(inputs)))
+        variables = {"GITHUB_API_URL": api_url, "GITHUB_SERVER_URL": api_url.rpartition("/api")[0]}
+        variables |= {"GITHUB_REPOSITORY": "o/r", **wheels, **dict(env)}
+        command = [
+            *(program, "pull_request", "--json", "-C", workspace.root),
+            *("-W", tmp_path / "workflow.yml", "-e", tmp_path / "event.json"),
+            *("-P", "ubuntu-latest=-self-hosted", "--container-daemon-socket", "-"),
+            *("--action-offline-mode", "--no-cache-server", "--cache-server-addr", "127.0.0.1"),
+            *("--artifact-server-addr", "127.0.0.1", "-s", f"GITHUB_TOKEN={token}"),
+            *("--local-repository", f"example/memguard@v0.1.0={action}"),
+            *(f"--env={name}={value}" for name, value in variables.items()),
+        ]
+        clean = {"HOME": os.environ["HOME"], "ACT_DISABLE_VERSION_CHECK": "1"}
+        clean["PATH"] = path or f"{os.path.dirname(sys.executable)}:/usr/bin:/bin"
+        done = subprocess.run(
+            command, env=clean, stdin=subprocess.DEVNULL, capture_output=True, text=True
+        )
+        return done.returncode, done.stdout
+
+    return run
+
+
+def test_no_inputs_and_a_plain_checkout(act, pull):
+    tool("github-api.json")
+    with serving() as api:
+        status, log = act(pull.push(DELETION | DECOYS).checkout(), pull.event(), api.url)
+        assert (status, "outputs=0,1,1,1 dirty=\\n" in log) == (0, True), log
+        assert '"command":"summary"' in log
+        assert "example/memguard@v0.1.0 memguard" not in api.comments[0]["body"]
+        assert "| `src/bake.py` | was deleted in" in api.comments[0]["body"]
+        status, log = act(
+            pull.push({f"{STORE}/ash.md": note("ash")}).checkout(), pull.event(), api.url
+        )
+        assert (status, "outputs=1,1,1,1" in log, api.writes) == (1, True, ["POST", "PATCH"])
+        assert "example/memguard@v0.1.0 memguard fix" in api.comments[0]["body"]
+
+
+def test_every_input(act, pull, tmp_path):
+    inputs = {"stores": STORE, "fail-on": "warning", "comment": "always", "comment-id": "$(id)"}
+    inputs |= {"sarif-file": str(tmp_path / "a.sarif"), "python": sys.executable}
+    with serving() as api:
+        status, _ = act(
+            pull.push(DELETION).checkout(), pull.event(), api.url, path="/usr/bin:/bin", **inputs
+        )
+        assert (status, api.comments[0]["body"].split("\n")[0]) == (
+            1,
+            "<!-- memguard:%24%28id%29 -->",
+        )
+    assert "stale-path" in (tmp_path / "a.sarif").read_text()
+
+
+def test_an_old_python_on_path(act, pull, tmp_path):
+    folder = tmp_path / "bin"
+    folder.mkdir()
+    for name in ("python", "python3", *(f"python3.{minor}" for minor in range(11, 16))):
+        (folder / name).write_text("#!/bin/sh\nexit 1\n")
+        (folder / name).chmod(0o755)
+    cached = tmp_path / "cache/Python/3.99.0/x64/bin/python"
+    cached.parent.mkdir(parents=True)
+    with serving() as api:
+        arguments = pull.push(DELETION).checkout(), pull.event(), api.url
+        options = {
+            "path": f"{folder}:/usr/bin:/bin",
+            "env": {"RUNNER_TOOL_CACHE": tmp_path / "cache"},
+        }
+        status, log = act(*arguments, **options)
+        assert (status, "actions/setup-python" in log) == (1, True)
+        cached.write_text(f'#!/bin/sh\nexec {sys.executable} "$@"\n')
+        cached.chmod(0o755)
+        assert (act(*arguments, **options)[0], api.writes) == (0, ["POST"])
+
+
+def test_against_gitea_with_a_private_repository_and_no_stored_credentials(act, pull):
+    pull.push(DELETION | {f"{STORE}/tray.md": note("tray", description="Ask @o about it")})
+    with gitea() as server:
+        server.call("POST", "/user/repos", {"name": "r", "private": True})
+        pull.origin.git("push", "--quiet", server.push_url, "main", "work")
+        server.call("POST", "/repos/o/r/pulls", {"title": "Work", "base": "main", "head": "work"})
+        for token in (server.reader, server.owner, server.owner):
+            workspace = pull.checkout(pull.head)
+            workspace.git("remote", "set-url", "origin", f"{server.url}/o/r.git")
+            status, log = act(workspace, pull.event(number=1), f"{server.url}/api/v1", token)
+            assert (status, "may not write" in log) == (0, token == server.reader), log
+        [comment] = json.loads(server.call("GET", "/repos/o/r/issues/1/comments"))
+        html = server.call(
+            "POST", "/markdown", {"Text": comment["body"], "Mode": "comment", "Context": "o/r"}
+        )
+    assert "| `src/bake.py` | was deleted in" in comment["body"]
+    assert ("Ask @o about it</code>" in html, "mention" in html) == (True, False)

@@ -1,0 +1,75 @@
+"""The hooks that `init --agent-hooks` registers, with the real client."""
+
+import os
+import sys
+
+import pytest
+
+from tests.client import Call, converse
+from tests.support import STORE, guarded_store, note
+
+GUARDS = (
+    "[{when: reply, forbid: 'should i go ahead', unless: '^reason to ask:'},"
+    " {when: command, forbid: 'touch forbidden'}]"
+)
+QUESTION = "All set.\nShould I go ahead?"
+
+
+@pytest.fixture
+def project(repo, offline):
+    repo.write(guarded_store(GUARDS))
+    assert repo.run("init", "--agent-hooks").status == 0
+    repo.commit()
+    return repo
+
+
+def test_a_bad_note_draws_feedback(project):
+    content = note("oven", "Preheat.\n", type="feedback")
+    talk = converse(
+        project.root,
+        Call("Write", {"file_path": str(project.root / STORE / "oven.md"), "content": content}),
+    )
+    assert "reason-missing (oven.md)" in talk.heard(1)
+    assert "note-unindexed" in talk.heard(1)
+
+
+def test_a_forbidden_command_is_not_run(project):
+    calls = (Call("Bash", {"command": f"touch {name}"}) for name in ("forbidden", "allowed"))
+    talk = converse(project.root, *calls, tools=["Bash"])
+    assert "it cost us a day" in talk.heard(1)
+    assert {"forbidden", "allowed"} & set(project.contents()) == {"allowed"}
+
+
+@pytest.mark.parametrize(
+    ("replies", "turns"),
+    [
+        ([QUESTION, "Published."], 2),
+        (["Published."], 1),
+        ([f"Reason to ask: it costs money.\n{QUESTION}"], 1),
+        ([QUESTION, QUESTION], 2),
+    ],
+    ids=["sent back", "no question", "the escape line", "the second pass"],
+)
+def test_a_reply_is_sent_back_once(project, replies, turns):
+    talk = converse(project.root, *replies)
+    assert (len(talk.requests), talk.out.strip()) == (turns, replies[-1])
+    assert ("it cost us a day" in talk.heard()) == (turns == 2)
+
+
+def test_a_guard_and_the_format_survive_the_clients_rewrite(project):
+    path = project.root / STORE / "rule.md"
+    before = project.run("status").out.count("  guard  ")
+    calls = (
+        Call("Read", {"file_path": str(path)}),
+        Call("Write", {"file_path": str(path), "content": path.read_text() + "More.\n"}),
+    )
+    converse(project.root, *calls)
+    assert "originSessionId" in path.read_text()
+    assert project.run("status").out.count("  guard  ") == before == 2
+    assert project.run("format", "--diff").out == ""
+
+
+def test_a_teammate_without_memguard_is_not_disturbed(project, tmp_path):
+    path = os.environ["PATH"].replace(os.path.dirname(sys.executable), "/none")
+    talk = converse(project.clone(tmp_path / "teammate").root, QUESTION, env={"PATH": path})
+    assert (talk.status, len(talk.requests), "memguard" in talk.err) == (0, 1, False)

@@ -1,0 +1,58 @@
+import json
+
+import pytest
+
+from tests.support import STORE, note, run, store
+
+
+@pytest.fixture
+def notes(wired):
+    files = store(
+        redis="Start it with `scripts/redis.sh`.\n",
+        tests="Some tests need Redis.\n\nThey are in `tests/api/`, and CI runs them.\n",
+        decision="A decision on cafés, in `src/pay/retry.py`.\n",
+        cache="部署之前先清理缓存。\n",
+    )
+    code = dict.fromkeys(
+        ["scripts/redis.sh", "tests/api/test_a.py", "src/pay/retry.py", "lib/retry.py"], "x"
+    )
+    wired.commit(
+        files | code | {".claude/agent-memory/rev/rye.md": note("rye", "Retries: `retry.py`.\n")}
+    )
+    wired.commit({"scripts/redis.sh": None})
+    return wired
+
+
+def found(folder, *args):
+    results = json.loads(run(folder, "search", "--format", "json", *args).out)["results"]
+    return [one["name"] + "!" * one["stale"] for one in results]
+
+
+@pytest.mark.parametrize(
+    ("args", "names"),
+    [
+        (["REDIS"], ["redis!", "tests"]),
+        (["redis", "tests"], ["tests", "redis!"]),
+        (["缓存"], ["cache"]),
+        (["如何清理缓存"], ["cache"]),
+        (["ci"], ["tests"]),
+        (["cafe"], ["decision"]),
+        (['"a-b.py" OR (*'], []),
+        (["--path", "tests/api/test_a.py"], ["tests"]),
+        (["--path", "src/pay/retry.py"], ["decision", "rye"]),
+        (["--path", "lib/retry.py"], ["rye"]),
+        (["--path", "scripts/redis.sh"], ["redis!"]),
+        (["decision", "--path", "src/pay/retry.py"], ["decision"]),
+    ],
+)
+def test_search(notes, args, names):
+    assert found(notes.root, *args) == names
+
+
+def test_text_and_a_path_from_a_subfolder(notes):
+    assert notes.run("search", "start").out == (
+        f"{STORE}/redis.md:8 [stale]: What we know about redis and its use\n  Start it with "
+        "`scripts/redis.sh`.\n"
+    )
+    assert found(notes.root / "tests", "--path", "api/test_a.py") == ["tests"]
+    assert notes.run("search").status == 2

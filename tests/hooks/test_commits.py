@@ -1,0 +1,161 @@
+"""The hooks of the manifest, through real `pre-commit install` and `git commit`."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.support import INDEX, PROJECT, STORE, Repo, entry, note, store
+
+NOTE = f"{STORE}/oven.md"
+HOOKS = ("format", "index", "validate", "fix")
+pytestmark = pytest.mark.xdist_group("hooks")  # they share one installed environment
+
+
+@pytest.fixture
+def runner():
+    return "pre-commit"
+
+
+@pytest.fixture
+def hooked(wired, release, wheels, monkeypatch, runner):
+    monkeypatch.setenv("PRE_COMMIT_HOME", str(release.parent / "pre-commit"))
+    monkeypatch.setenv("PREK_HOME", str(release.parent / "prek"))
+    hooks = [{"id": f"memguard-{name}"} for name in HOOKS]
+    config = {"repos": [{"repo": release.as_uri(), "rev": "v0.1.0", "hooks": hooks}]}
+    wired.stage({".pre-commit-config.yaml": yaml.safe_dump(config)})
+    call(wired, runner, "install", "-t", "pre-commit", "-t", "pre-merge-commit")
+    return wired
+
+
+both_runners = pytest.mark.parametrize("runner", ["pre-commit", "prek"])
+
+
+def call(repo, *command):
+    done = subprocess.run(command, cwd=repo.root, capture_output=True, encoding="utf-8")
+    return done.returncode, done.stdout + done.stderr
+
+
+def commit(repo, *flags):
+    return call(repo, "git", "commit", "--quiet", "-m", "Change", *flags)
+
+
+def said(output):
+    """What the hooks printed, less the runner's own lines."""
+    return [line for line in output.splitlines() if STORE in line or "finding" in line]
+
+
+@both_runners
+def test_the_first_commit_fails_until_its_new_index_is_staged(hooked):
+    hooked.stage({NOTE: note("oven", description="Rule: bake first")})
+    status, output = commit(hooked)
+    assert (status, f"git add {NOTE}" in output, f"git add {INDEX}" in output) == (1, True, True)
+    assert hooked.git("diff", "--name-only") == NOTE  # a hook never stages
+    hooked.git("add", NOTE)
+    status, output = commit(hooked)
+    assert (status, "the commit would lack this index" in output) == (1, True)
+    hooked.git("add", INDEX)
+    status, output = commit(hooked)
+    assert (status, said(output)) == (0, [])
+    assert hooked.git("show", f"HEAD:{INDEX}").endswith("— Rule: bake first")
+
+
+@both_runners
+def test_a_commit_that_only_deletes_code_warns_and_passes(hooked):
+    hooked.commit(store(oven="See `src/bake.py`.\n") | {"src/bake.py": "x"})
+    hooked.git("rm", "--quiet", "src/bake.py")
+    status, output = commit(hooked)
+    assert (status, "`src/bake.py` was deleted in this change" in output) == (0, True)
+
+
+def test_a_neglected_store_does_not_stop_a_good_commit_or_an_amend(hooked):
+    orphans = {f"{STORE}/old{number}.md": "Untidy " for number in range(28)}
+    hooked.commit(store("tray") | orphans)
+    hooked.stage(store("tray", "oven"))
+    assert commit(hooked)[0] == 0
+    status, output = commit(hooked, "--amend")
+    assert (status, said(output), hooked.git("status", "--short")) == (0, [], "")
+
+
+def test_commit_all_and_commit_path(hooked):
+    hooked.commit(store("oven") | {"a.txt": "a"})
+    hooked.stage({f"{STORE}/tray.md": note("tray"), "a.txt": "b"})
+    assert commit(hooked, "a.txt")[0] == 0
+    assert hooked.read(INDEX) == entry("oven")
+    hooked.write({NOTE: note("oven", "Untidy ")})
+    assert commit(hooked, "--all")[0] == 1
+    assert commit(hooked, "--all")[0] == 0
+    assert "(tray.md)" in hooked.git("show", f"HEAD:{INDEX}")
+
+
+def test_a_partly_staged_note_is_judged_as_staged_and_keeps_its_other_edit(hooked):
+    hooked.commit(store("oven"))
+    hooked.stage({NOTE: note("oven", "Staged.\n")})
+    hooked.write({NOTE: (unstaged := note("oven", "Staged.\nNot yet ", description="a: b"))})
+    assert commit(hooked)[0] == 0
+    assert hooked.read(NOTE) == unstaged
+
+
+@both_runners
+@pytest.mark.parametrize(("staged", "wanted"), [(NOTE, INDEX), (INDEX, NOTE)])
+def test_half_of_a_new_note_gets_one_message_and_no_endless_retry(hooked, staged, wanted):
+    hooked.commit(store("tray"))
+    hooked.write(store("tray", "oven"))
+    hooked.git("add", staged)
+    status, output = commit(hooked)
+    assert (status, output.count("git add"), f"git add {wanted}" in output) == (1, 1, True)
+    assert hooked.read(INDEX) == entry("tray") + entry("oven")
+    hooked.git("add", wanted)
+    assert commit(hooked)[0] == 0
+
+
+def test_a_linked_worktree(hooked, tmp_path):
+    hooked.commit(store("tray"))
+    hooked.git("worktree", "add", "--quiet", str(tmp_path / "linked"))
+    linked = Repo(tmp_path / "linked")
+    linked.stage({NOTE: note("oven")})
+    assert commit(linked)[0] == 1
+    assert ("(oven.md)" in linked.read(INDEX), hooked.read(INDEX)) == (True, entry("tray"))
+
+
+def test_a_merge_answers_only_for_what_neither_side_had(hooked):
+    hooked.commit(store("tray") | {"src/bake.py": "x"})
+    hooked.git("switch", "--quiet", "--create", "side")
+    hooked.commit({NOTE: note("oven", "See `src/bake.py`. ", description="a: b")})
+    hooked.git("switch", "--quiet", "main")
+    hooked.commit({"src/bake.py": None})
+    status, output = call(hooked, "git", "merge", "--no-edit", "side")
+    assert (status, "stale-path" in output, "front-matter" in output) == (0, True, False)
+    assert hooked.git("status", "--short") == ""
+
+
+@both_runners
+def test_all_files_a_range_and_the_manual_hook(hooked, runner):
+    hooked.commit(store("tray") | {NOTE: note("oven")})
+    hooked.commit({"a.txt": "a"})
+    assert call(hooked, runner, "run", "--from-ref", "HEAD~", "--to-ref", "HEAD")[0] == 0
+    status, output = call(hooked, runner, "run", "memguard-validate", "--all-files")
+    assert (status, "note-unindexed" in output) == (1, True)
+    call(hooked, runner, "run", "memguard-fix", "--hook-stage", "manual", "--all-files")
+    assert "(oven.md)" in hooked.read(INDEX)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the command is quoted for a POSIX shell")
+def test_the_command_that_a_hook_names_works_without_memguard_on_path(hooked, monkeypatch):
+    hooked.commit(store(oven="See `src/bake.py`.\n") | {"src/bake.py": "x"})
+    hooked.git("mv", "src/bake.py", "src/roast.py")
+    monkeypatch.setenv(
+        "PATH", os.environ["PATH"].replace(str(Path(sys.executable).parent), "/none")
+    )
+    command = commit(hooked)[1].partition("or run `")[2].partition("`")[0]
+    assert call(hooked, "sh", "-c", command)[0] == 0
+    assert "src/roast.py" in hooked.read(NOTE)
+
+
+def test_the_manifest_has_the_keys_that_a_misspelling_would_lose():
+    manifest = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
+    assert [hook["id"] for hook in manifest] == [f"memguard-{name}" for name in HOOKS]
+    assert all(hook["always_run"] and hook["pass_filenames"] is False for hook in manifest)

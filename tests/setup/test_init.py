@@ -1,0 +1,196 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from tests.client import Call, converse
+from tests.support import INDEX, STORE, note, store
+
+CONFIG = ".pre-commit-config.yaml"
+LOCAL = ".claude/settings.local.json"
+SOURCE = ("--source", "https://github.com/example/memguard.git@v0.1.0")
+
+
+def init(repo, *flags):
+    """Runs it twice, as the second run must change nothing."""
+    result = repo.run("init", *flags)
+    assert result.status == 0, result
+    once = repo.contents()
+    assert "nothing to do" in repo.run("init", *flags).out
+    assert repo.contents() == once
+    return result.out
+
+
+def test_the_client_loads_the_index_in_a_fresh_clone_and_saves_here(repo, tmp_path, offline):
+    repo.write({"AGENTS.md": "Tabs, never spaces.\n", ".gitignore": ".claude/\n"})
+    init(repo, "--agent-hooks")
+    repo.run("new", "project", "Staging resets on Mondays")
+    repo.commit()
+    heard = converse(repo.clone(tmp_path / "teammate").root).heard(0)
+    assert "(staging-resets-on-mondays.md)" in heard
+    assert "Tabs, never spaces." in heard
+    path = repo.root / STORE / "oven.md"
+    converse(repo.root, Call("Write", {"file_path": str(path), "content": note("oven")}))
+    assert "node_type: memory" in path.read_text()  # the client takes it for its own memory
+
+
+def test_without_init_the_client_loads_nothing(repo, offline):
+    repo.commit(store("oven"))
+    assert "oven.md" not in converse(repo.root).heard(0)
+
+
+def test_a_new_repository(repo):
+    out = init(repo, *SOURCE)
+    assert "personal ones too" in out
+    assert json.loads(repo.read(LOCAL)) == {
+        "autoMemoryDirectory": str((repo.root / STORE).resolve())
+    }
+    assert yaml.safe_load(repo.read(CONFIG))["repos"][0]["rev"] == "v0.1.0"
+    assert "uses: example/memguard@v0.1.0" in repo.read(".github/workflows/memguard.yml")
+    assert (repo.root / ".git/hooks/pre-commit").exists()
+    repo.commit()
+    assert LOCAL not in repo.git("ls-files")
+    assert (repo.report()["stores"][0]["wiring"], repo.rules("--advice")) == ("import", set())
+
+
+def test_dry_run(repo):
+    result = repo.run("init", "--dry-run", "--merge-driver")
+    assert f"+@{INDEX}" in result.out
+    assert (repo.contents(), (repo.root / ".git/hooks/pre-commit").exists()) == ({}, False)
+    assert "memguard" not in repo.git("config", "--list", "--local")
+
+
+def test_a_teammates_clone_gets_only_its_own_part(repo, tmp_path):
+    init(repo, "--merge-driver")
+    repo.commit()
+    clone = repo.clone(tmp_path / "teammate")
+    init(clone, *SOURCE)
+    assert clone.git("status", "--short") == ""
+    assert "teammate" in clone.read(LOCAL)
+    assert "merge %O" in clone.git("config", "merge.memguard.driver")
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("CLAUDE.md", "\ufeff# Shop\r\n\r\nNo final newline"),
+        ("CLAUDE.md", "# Shop\n\n```\nnever closed\n"),
+        (".claude/CLAUDE.md", "# Shop\n"),
+        ("AGENTS.md", "# Shop\n"),
+        (".gitignore", "dist"),
+        (LOCAL, '{\r\n\t"n": 1.10,\r\n\t"é": ["a",   "b"]\r\n}'),
+        (".claude/settings.json", '{"hooks": {"Stop": [{"hooks": []}]}, "n": 1.10}\n'),
+        (".claude/settings.json", "{ }"),
+        (
+            CONFIG,
+            "# ours\nrepos:\n-   repo: meta\n    hooks:\n    -   id: identity  # why\n\n# "
+            "next\nfail_fast: true\n",
+        ),
+        (CONFIG, "repos:\r\n  - {repo: meta, hooks: [{id: identity}]}"),
+    ],
+)
+def test_every_byte_of_an_existing_file_stays(repo, path, text):
+    repo.write({path: text})
+    init(repo, "--agent-hooks")
+    remaining = iter(repo.read(path))
+    assert all(character in remaining for character in text)
+    assert repo.read(path) != text
+    assert repo.report()["stores"][0]["wiring"] == "import"
+    assert subprocess.run(["pre-commit", "validate-config", CONFIG], cwd=repo.root).returncode == 0
+    assert len(json.loads(repo.read(".claude/settings.json"))["hooks"]) == 4
+
+
+@pytest.mark.parametrize(
+    "ignoring",
+    [
+        {".gitignore": ".claude/\n"},
+        {".gitignore": ".claude\n"},
+        {".gitignore": ".claude/**\n"},
+        {".gitignore": ".claude/*\n"},
+        {".claude/.gitignore": "*\n!.gitignore\n"},
+        {".git/info/exclude": ".claude/\n"},
+    ],
+)
+def test_the_store_comes_out_of_an_ignored_folder_and_nothing_else_does(repo, ignoring):
+    repo.write(ignoring | store("oven") | {".claude/private.md": "x"})
+    init(repo)
+    repo.commit()
+    tracked = {path for path in repo.git("ls-files", ".claude").split() if "ignore" not in path}
+    assert tracked == {INDEX, f"{STORE}/oven.md"}
+
+
+def test_an_existing_store_is_adopted_and_a_new_place_is_named_in_the_settings(repo, tmp_path):
+    repo.commit(store("oven", folder="docs/memory"))
+    init(repo)
+    assert "@docs/memory/MEMORY.md" in repo.read("CLAUDE.md")
+    init(repo, "team notes")
+    assert [(one["path"], one["wiring"]) for one in repo.report()["stores"]] == [
+        ("docs/memory", "import"),
+        ("team notes", "import"),
+    ]
+
+
+def test_a_claude_md_that_is_a_symlink_or_ignored(repo):
+    repo.write({"AGENTS.md": "# Shop\n"})
+    (repo.root / "CLAUDE.md").symlink_to("AGENTS.md")
+    init(repo)
+    assert repo.read("AGENTS.md").count("## Memory") == 1
+    repo.write({"CLAUDE.md": None, "AGENTS.md": None, ".gitignore": "CLAUDE.md\n"})
+    repo.write({"CLAUDE.md": "Mine.\n"})
+    init(repo)
+    assert (repo.read("CLAUDE.md"), repo.report()["stores"][0]["wiring"]) == ("Mine.\n", "import")
+
+
+@pytest.mark.parametrize(
+    "manager", [".husky/pre-commit", "lefthook.yml", "scripts/hooks/pre-commit"]
+)
+def test_another_hook_manager_is_left_in_charge(repo, manager):
+    repo.write({manager: "# ours\n"})
+    if manager.startswith("scripts"):
+        repo.git("config", "core.hooksPath", "scripts/hooks")
+    assert "memguard check --staged" in init(repo)
+    assert (repo.read(manager), CONFIG in repo.contents()) == ("# ours\n", False)
+    assert not (repo.root / ".git/hooks/pre-commit").exists()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the test edits a POSIX PATH")
+def test_local_hooks_work_here_and_skip_in_a_clone_without_memguard(repo, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", os.environ["PATH"].replace(os.path.dirname(sys.executable), "/none"))
+    assert "OWNER/memguard@REF" in init(repo)
+    repo.commit()
+    clone = repo.clone(tmp_path / "teammate")
+    subprocess.run([sys.executable, "-m", "pre_commit", "install"], cwd=clone.root, check=True)
+    for one in (repo, clone):
+        one.stage({f"{STORE}/oven.md": note("oven")})
+    assert repo.try_git("commit", "-m", "Note").status == 1
+    result = clone.try_git("commit", "-m", "Note")
+    assert (result.status, result.err.count("not installed")) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("files", "flags", "message"),
+    [
+        ({LOCAL: '{"a": 1,}'}, (), "settings.local.json is not as the client reads it"),
+        ({}, ("--source", "git@example.com:a/memguard"), "takes URL@REF"),
+        (store("a", folder="one") | store("a", folder="two"), (), "name one of one, two"),
+        ({}, (".",), "a folder for the notes alone"),
+    ],
+)
+def test_a_refusal_changes_nothing(repo, files, flags, message):
+    repo.write(files)
+    result = repo.run("init", *flags)
+    assert (result.status, message in result.err, set(repo.contents())) == (2, True, set(files))
+
+
+def test_a_tracked_local_settings_file_gets_no_path_and_a_login_is_never_committed(repo):
+    repo.commit({LOCAL: "{}"})
+    assert "git rm --cached" in init(
+        repo, "--source", "https://me:pw@example.com/a/memguard@v1.0.0"
+    )
+    assert (repo.read(LOCAL), "repo: https://example.com/a/memguard\n" in repo.read(CONFIG)) == (
+        "{}",
+        True,
+    )
