@@ -25,7 +25,7 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: make test PYTHON=python
       - id: memguard
-        uses: ./
+        uses: ./ # zizmor: ignore[self-repository] actionlint does not know `$/`
         with:
           comment: never
       - run: test "$ERRORS" = 0

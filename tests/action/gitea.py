@@ -47,10 +47,18 @@ class Server(NamedTuple):
     def call(self, method, path, body=None):
         headers = {"Authorization": f"Bearer {self.owner}"}
         response = urllib3.request(
-            method, f"{URL}/api/v1{path}", json=body, headers=headers, timeout=60
+            method, f"{URL}/api/v1{path}", json=body, headers=headers, timeout=60, retries=False
         )
         assert response.status < 300, response.data
         return response.data.decode()
+
+    def wait_for(self, path):
+        """Gitea starts, and takes in a push, in the background."""
+        for _ in range(600):
+            with contextlib.suppress(urllib3.exceptions.HTTPError, AssertionError):
+                return self.call("GET", path)
+            time.sleep(0.2)
+        raise TimeoutError(f"Gitea never served {path}")
 
 
 @contextlib.contextmanager
@@ -85,16 +93,7 @@ def gitea():
         )
         with subprocess.Popen([*command, "web"], stdout=subprocess.DEVNULL, **options) as process:
             try:
-                _wait_for(server, process)
+                server.wait_for("/version")
                 yield server
             finally:
                 process.kill()
-
-
-def _wait_for(server, process):
-    for _ in range(600):
-        assert process.poll() is None
-        with contextlib.suppress(urllib3.exceptions.HTTPError):
-            return server.call("GET", "/version")
-        time.sleep(0.2)
-    raise TimeoutError("Gitea did not start")

@@ -42,6 +42,7 @@ class PullRequest:
         if "--filter=blob:none" in flags:
             clone.git("sparse-checkout", "set", "nothing")
         clone.git("checkout", "--quiet", "--detach", "FETCH_HEAD")
+        clone.git("update-ref", "refs/remotes/pull/7/merge", "HEAD")
         return clone
 
     def event(self, head_repository="o/r", number=7):

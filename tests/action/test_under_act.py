@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -21,12 +22,14 @@ jobs:
       - uses: actions/checkout@v7
       - id: memguard
         uses: example/memguard@v0.1.0
-        with: {inputs}
+        with: INPUTS
       - if: always()
-        run: echo "outputs=$OUTPUTS dirty=$(git status --short)"
+        run: echo "outputs=$ERRORS,$WARNINGS,$STALE,$PERCENT dirty=$(git status --short)"
         env:
-          OUTPUTS: ${{{{ steps.memguard.outputs.errors }}}},${{{{ steps.memguard.outputs.warnings }}}},\
-${{{{ steps.memguard.outputs.stale }}}},${{{{ steps.memguard.outputs.budget-percent }}}}
+          ERRORS: ${{ steps.memguard.outputs.errors }}
+          WARNINGS: ${{ steps.memguard.outputs.warnings }}
+          STALE: ${{ steps.memguard.outputs.stale }}
+          PERCENT: ${{ steps.memguard.outputs.budget-percent }}
 """
 # Python would import these from the checkout, given the chance.
 DECOYS = dict.fromkeys(
@@ -42,11 +45,11 @@ def act(offline, release, wheels, tmp_path):
         ["git", "checkout-index", "--all", f"--prefix={action}/"], cwd=release, check=True
     )
 
-    def run(workspace, event, api_url, token="dummy-token", path=None, env=(), **inputs):
+    def run(workspace, event, api_url, token="dummy-token", path=None, **inputs):
         (tmp_path / "event.json").write_text(json.dumps(event))
-        (tmp_path / "workflow.yml").write_text(WORKFLOW.format(inputs=json.dumps(inputs)))
+        (tmp_path / "workflow.yml").write_text(WORKFLOW.replace("INPUTS", json.dumps(inputs)))
         variables = {"GITHUB_API_URL": api_url, "GITHUB_SERVER_URL": api_url.rpartition("/api")[0]}
-        variables |= {"GITHUB_REPOSITORY": "o/r", **wheels, **dict(env)}
+        variables |= {"GITHUB_REPOSITORY": "o/r", **wheels}
         command = [
             *(program, "pull_request", "--json", "-C", workspace.root),
             *("-W", tmp_path / "workflow.yml", "-e", tmp_path / "event.json"),
@@ -61,7 +64,8 @@ def act(offline, release, wheels, tmp_path):
         done = subprocess.run(
             command, env=clean, stdin=subprocess.DEVNULL, capture_output=True, text=True
         )
-        return done.returncode, done.stdout
+        lines = map(json.loads, done.stdout.splitlines())
+        return done.returncode, "".join(line["msg"] for line in lines)
 
     return run
 
@@ -70,8 +74,8 @@ def test_no_inputs_and_a_plain_checkout(act, pull):
     tool("github-api.json")
     with serving() as api:
         status, log = act(pull.push(DELETION | DECOYS).checkout(), pull.event(), api.url)
-        assert (status, "outputs=0,1,1,1 dirty=\\n" in log) == (0, True), log
-        assert '"command":"summary"' in log
+        assert (status, "outputs=0,1,1,1 dirty=\n" in log) == (0, True), log
+        assert "Summary - ### " in log
         assert "example/memguard@v0.1.0 memguard" not in api.comments[0]["body"]
         assert "| `src/bake.py` | was deleted in" in api.comments[0]["body"]
         status, log = act(
@@ -101,19 +105,17 @@ def test_an_old_python_on_path(act, pull, tmp_path):
     for name in ("python", "python3", *(f"python3.{minor}" for minor in range(11, 16))):
         (folder / name).write_text("#!/bin/sh\nexit 1\n")
         (folder / name).chmod(0o755)
-    cached = tmp_path / "cache/Python/3.99.0/x64/bin/python"
+    cached = Path.home() / ".cache/act/tool_cache/Python/3.99.0/x64/bin/python"
     cached.parent.mkdir(parents=True)
     with serving() as api:
         arguments = pull.push(DELETION).checkout(), pull.event(), api.url
-        options = {
-            "path": f"{folder}:/usr/bin:/bin",
-            "env": {"RUNNER_TOOL_CACHE": tmp_path / "cache"},
-        }
-        status, log = act(*arguments, **options)
+        path = f"{folder}:/usr/bin:/bin"
+
+        status, log = act(*arguments, path=path)
         assert (status, "actions/setup-python" in log) == (1, True)
         cached.write_text(f'#!/bin/sh\nexec {sys.executable} "$@"\n')
         cached.chmod(0o755)
-        assert (act(*arguments, **options)[0], api.writes) == (0, ["POST"])
+        assert (act(*arguments, path=path)[0], api.writes) == (0, ["POST"])
 
 
 def test_against_gitea_with_a_private_repository_and_no_stored_credentials(act, pull):
@@ -121,6 +123,8 @@ def test_against_gitea_with_a_private_repository_and_no_stored_credentials(act, 
     with gitea() as server:
         server.call("POST", "/user/repos", {"name": "r", "private": True})
         pull.origin.git("push", "--quiet", server.push_url, "main", "work")
+        for branch in ("main", "work"):
+            server.wait_for(f"/repos/o/r/branches/{branch}")
         server.call("POST", "/repos/o/r/pulls", {"title": "Work", "base": "main", "head": "work"})
         for token in (server.reader, server.owner, server.owner):
             workspace = pull.checkout(pull.head)
@@ -129,7 +133,9 @@ def test_against_gitea_with_a_private_repository_and_no_stored_credentials(act, 
             assert (status, "may not write" in log) == (0, token == server.reader), log
         [comment] = json.loads(server.call("GET", "/repos/o/r/issues/1/comments"))
         html = server.call(
-            "POST", "/markdown", {"Text": comment["body"], "Mode": "comment", "Context": "o/r"}
+            "POST",
+            "/repos/o/r/markdown",
+            {"Text": comment["body"], "Mode": "comment", "Context": "/o/r"},
         )
     assert "| `src/bake.py` | was deleted in" in comment["body"]
     assert ("Ask @o about it</code>" in html, "mention" in html) == (True, False)
