@@ -8,6 +8,7 @@ from typing import NamedTuple
 from memguard.config import Settings
 from memguard.facts import Facts
 from memguard.findings import SEVERITIES, Finding, NotChecked, Severity
+from memguard.progress import step
 from memguard.project import Project
 from memguard.repo.scope import Scope
 from memguard.repo.snapshot import Snapshot
@@ -72,6 +73,7 @@ def gather(project: Project) -> Facts:
     return Facts(project.scope, project.settings, project.stores)
 
 
+@step("checking")
 def check(facts: Facts, advice: bool = False, only: Collection[str] | None = None) -> Report:
     """Runs every rule that is on, or `only` some. Advice is left out unless asked for or new."""
     rules = [
@@ -106,7 +108,9 @@ def _run(facts: Facts, rules: Iterable[Rule]) -> _Outcome:
     findings, not_checked, ignored = [], [], 0
     for rule in rules:
         level = facts.settings.rules.get(rule.name, rule.severity)
-        for result in rule.check(facts):
+        with step(f"checking {rule.name}"):
+            results = list(rule.check(facts))
+        for result in results:
             if isinstance(result, NotChecked):
                 not_checked.append(result._replace(rule=rule.name))
             elif facts.is_silenced(rule.name, result.path, result.line):

@@ -59,6 +59,7 @@ _TOKENS = (
     ("a JSON Web Token", "eyJ", r"[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{20,}"),
 )
 _SHAPES = [(kind, prefix, rest) for kind, prefixes, rest in _TOKENS for prefix in prefixes.split()]
+_SHORTEST_TOKEN = 20
 _TELEGRAM = r"(?<![0-9])[0-9]{8,10}:(AA[\w-]{33,})"
 _KEY_HEADER = r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 # A key may be indented, quoted, on one line, or in JSON with `\n`. An encrypted one has fields.
@@ -89,8 +90,9 @@ def mask(text: str) -> str:
 
 
 def _tokens(text: str) -> Iterator[Secret]:
-    for kind, prefix, rest in _SHAPES:
-        if prefix in text:
+    long_words = " ".join([word for word in text.split() if len(word) >= _SHORTEST_TOKEN])
+    for kind, prefix, rest in _SHAPES if long_words else ():
+        if prefix in long_words:
             yield from _prefixed(text, kind, prefix, rest)
     for found in re.finditer(_TELEGRAM, text, re.ASCII) if ":AA" in text else ():
         if _is_real(found[1]):

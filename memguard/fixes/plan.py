@@ -4,6 +4,7 @@ import importlib
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from memguard import progress
 from memguard.facts import Facts
 from memguard.fixes.edit import Edit, Notice, Selection
 
@@ -24,6 +25,7 @@ class Plan(NamedTuple):
     facts: Facts  # as they will be once the edits are written
 
 
+@progress.step("working out the fixes")
 def plan(facts: Facts, steps: Sequence[str], selection: Selection) -> Plan:
     """One step can make work for an earlier one, so the steps repeat until nothing changes."""
     edits: dict[str, Edit] = {}

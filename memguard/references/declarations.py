@@ -64,7 +64,7 @@ _FLAG = (
 def declared(path: str, content: bytes, names: frozenset[str]) -> set[str]:
     """Those of the names that a file declares. A flag's name starts with `--`."""
     words, flags = _encoded(names)
-    suspects = words.intersection(words_of(content)) if words else set()
+    suspects = words.intersection(words_of(content) if words else ())
     if flags:
         suspects |= flags.intersection(flags_of(path, content))
     return {

@@ -50,6 +50,10 @@ class Paths:
             for spelling in spellings(mention.text)
         ]
 
+    @cached_property
+    def named(self) -> set[str]:
+        return {path for one in self.references for path in self.find(one.spelling)[:3]}
+
     def find(self, spelling: Spelling) -> list[str]:
         """The files and folders of the snapshot that a mention may mean."""
         if spelling not in self._found:

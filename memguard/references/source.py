@@ -17,7 +17,7 @@ _NO_SOURCE = frozenset(
 )
 _NOT_OURS = re.compile(
     r"(?:^|/)(?:node_modules|vendor|vendored|third[_-]?party|external|site-packages|\.?venv|Pods"
-    r"|dist|\.next|coverage)/|\.min\.|-lock\.\w+$|(?:^|/)(?:CHANGELOG|CHANGES|HISTORY|NEWS)[^/]*$",
+    r"|dist|\.next|coverage)/",
     re.IGNORECASE,
 )
 _WORDS_ONLY = bytes(
@@ -25,13 +25,12 @@ _WORDS_ONLY = bytes(
 ) + bytes(range(128, 256))
 
 
-@cache
 def is_code(path: str) -> bool:
     """It may declare a name. A file without an extension may be a script."""
-    name = path.rpartition("/")[2]
+    folder, _, name = path.rpartition("/")
     is_script = "." not in name and not name.isupper()
     is_kind = _extension(name) in _CODE or is_script or name.startswith(".env.")
-    return is_kind and not _NOT_OURS.search(path)
+    return is_kind and _is_ours(folder) and ".min." not in name
 
 
 def keeps_names_alive(path: str) -> bool:
@@ -62,6 +61,11 @@ def flags_of(path: str, content: bytes) -> list[bytes]:
     if path.endswith((".go", ".rs")):
         flags += (b"--" + name for name in re.findall(rb'"([a-z][a-z0-9-]*)"', content))
     return flags
+
+
+@cache
+def _is_ours(folder: str) -> bool:
+    return not _NOT_OURS.search(folder + "/")
 
 
 def _extension(name: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from memguard import limits
 from memguard.errors import AbsentError
 from memguard.facts import Facts
+from memguard.references.paths import Paths
 from memguard.references.removals import Use
 from memguard.references.source import flags_of, is_code, keeps_names_alive, words_of
 from memguard.store.document import Document
@@ -68,8 +69,11 @@ def _spellings(name: str) -> list[bytes]:
 
 
 def _sources(facts: Facts) -> Iterator[tuple[str, bytes | Exception]]:
-    """Code first: it has most names, and the search ends when all are found."""
-    snapshot = facts.snapshot
-    paths = filter(keeps_names_alive, snapshot.files.keys() - snapshot.symlinks)
-    ordered = sorted(paths, key=lambda path: (not is_code(path), path))
-    return snapshot.read_many(ordered, limits.SOURCE_BYTES)
+    """The files that notes name come first: the search ends when all names are found."""
+    snapshot, named = facts.snapshot, facts.derived(Paths).named
+    paths = filter(
+        keeps_names_alive, (path for path in snapshot.files if path not in snapshot.symlinks)
+    )
+    return snapshot.read_many(
+        sorted(paths, key=named.__contains__, reverse=True), limits.SOURCE_BYTES
+    )

@@ -1,10 +1,12 @@
 """What git remembers about paths. Each question costs one git process, when first asked."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from memguard.repo.background import in_background
+from memguard.repo.change import Change
 from memguard.repo.git import GitError
 from memguard.repo.snapshot import Snapshot, at_commit
 
@@ -52,6 +54,7 @@ class History:
         self.snapshot = snapshot
         self._stores = stores
         self._base = base
+        self._diff: Callable[[], set[str]] | None = None
         self.gap = ""  # why the answers so far may be incomplete
         if snapshot.git and snapshot.git.is_shallow:
             self.gap = "shallow clone"
@@ -63,6 +66,16 @@ class History:
         if self._base or not (snapshot.git and snapshot.is_local):
             return self._base or snapshot
         return at_commit(snapshot.git, next(iter(snapshot.tips), None))
+
+    @property
+    def is_read(self) -> bool:
+        return "log" in vars(self)
+
+    def start_diff(self) -> Callable[[], set[str]]:
+        """Starts on the paths that differ from the base, for which git may read every file."""
+        if self._diff is None and self.base is not self.snapshot:
+            self._diff = in_background(lambda: Change(self.snapshot, (self.base,)).touched)
+        return self._diff or set
 
     @cached_property
     def log(self) -> list[tuple[Commit, list[str]]]:

@@ -5,10 +5,11 @@ import os
 import posixpath
 import stat
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 
 from memguard import limits
 from memguard.errors import AbsentError, UnreadableError
+from memguard.repo.background import in_background
 from memguard.repo.blobs import blob_sizes, read_blobs
 from memguard.repo.git import Git, split_paths
 
@@ -123,24 +124,27 @@ class Snapshot:
                 yield path, self.overlay[path]
             elif real is None or real not in self.files:
                 yield path, UnreadableError(_LEADS_NOWHERE)
-            elif self._is_on_disk(real):
-                yield path, _read_file(f"{self.root}/{real}", limit)
+            elif (content := self._from_disk(real, limit)) is not None:
+                yield path, content
             else:
                 by_blob.setdefault(self.files[real], []).append(path)
         if self.git:
             sizes = blob_sizes(self.git, by_blob)
             small = {blob: size for blob, size in sizes.items() if size <= limit}
-            for blob, content in read_blobs(self.git, small):
-                yield from ((path, content) for path in by_blob.pop(blob))
+            for blob, stored in read_blobs(self.git, small):
+                yield from ((path, stored) for path in by_blob.pop(blob))
             for blob, unread in by_blob.items():
                 absent = AbsentError("this clone lacks its content")
                 error = _too_large(sizes[blob], limit) if blob in sizes else absent
                 yield from ((path, error) for path in unread)
 
     def _is_on_disk(self, path: str) -> bool:
-        if path in self.unmerged or not self.files[path]:
-            return True
-        return self.from_disk and os.path.lexists(f"{self.root}/{path}")
+        return self.from_disk or path in self.unmerged or not self.files[path]
+
+    def _from_disk(self, path: str, limit: int) -> bytes | UnreadableError | None:
+        """None where git's blob stands for the file, as in a sparse checkout."""
+        content = _read_file(f"{self.root}/{path}", limit) if self._is_on_disk(path) else None
+        return None if isinstance(content, AbsentError) and self.files[path] else content
 
     @cached_property
     def _link_targets(self) -> dict[str, str]:
@@ -198,8 +202,14 @@ def staged(git: Git, from_disk: bool = False) -> Snapshot:
 
 
 def work_tree(git: Git, with_untracked: bool = True) -> Snapshot:
+    others = ("--others", "--exclude-standard") if with_untracked else ()
+    on_disk = in_background(lambda: git.run("ls-files", "-z", "-t", "--deleted", *others))
     snapshot = staged(git, from_disk=True)
-    for path in split_paths(git.run("ls-files", "-z", "--deleted")):
+    rows = split_paths(on_disk())
+    if with_untracked:
+        announced = vars(snapshot).get("untracked", ())
+        snapshot.untracked = {row[2:] for row in rows if row[0] == "?"}.union(announced)
+    for path in (row[2:] for row in rows if row[0] == "R"):
         if path not in snapshot.sparse:
             snapshot.files.pop(path, None)
             snapshot.symlinks.discard(path)
@@ -230,8 +240,14 @@ def _read_file(path: str, limit: int) -> bytes | UnreadableError:
             return UnreadableError(_LEADS_NOWHERE if is_link else "it is not a regular file")
         if status.st_size > limit:
             return _too_large(status.st_size, limit)
-        with open(path, "rb") as file:
-            return file.read()
+        # For thousands of small files, `open` takes twice as long as this.
+        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+        try:
+            return b"".join(iter(partial(os.read, descriptor, status.st_size + 1), b""))
+        finally:
+            os.close(descriptor)
+    except FileNotFoundError:
+        return AbsentError("it is not in the work tree")
     except OSError as error:
         return UnreadableError(str(error.strerror).lower())
 

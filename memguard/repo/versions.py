@@ -28,11 +28,11 @@ class Versions:
         self.gap = ""
         self._sizes: dict[str, int] = {}
         snapshot, base = history.snapshot, history.base
-        last = base
+        diff = history.start_diff()
+        changed = uncommitted = _blobs(base, diff(), is_wanted)
         if snapshot.git and snapshot.is_local and base.commit not in snapshot.tips[:1]:
             last = at_commit(snapshot.git, next(iter(snapshot.tips), None))
-        changed = _changed(snapshot, base, is_wanted)
-        uncommitted = changed if last is base else _changed(snapshot, last, is_wanted)
+            uncommitted = _blobs(last, Change(snapshot, (last,)).touched, is_wanted)
         ends = {path: (blob, PENDING) for path, blob in uncommitted.items() if snapshot.is_local}
         for commit, fields in history.log:
             for status, path, old, _ in changes(fields):
@@ -66,8 +66,7 @@ class Versions:
         self.by_birth.setdefault(version.born, []).append(version)
 
 
-def _changed(
-    snapshot: Snapshot, base: Snapshot, is_wanted: Callable[[str], bool]
+def _blobs(
+    base: Snapshot, paths: Iterable[str], is_wanted: Callable[[str], bool]
 ) -> dict[str, str]:
-    touched = Change(snapshot, (base,)).touched if base is not snapshot else ()
-    return {path: base.files[path] for path in touched if path in base.files and is_wanted(path)}
+    return {path: base.files[path] for path in paths if path in base.files and is_wanted(path)}

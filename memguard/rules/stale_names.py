@@ -47,6 +47,8 @@ def _search(
         for use in uses_in(document)
         if not ignored.match(use.text)
     ]
+    if uses and facts.history.is_read:
+        facts.history.start_diff()
     names, gap = absent_names(facts, {use.name for use in uses}) if uses else (set(), "")
     absent = [use for use in uses if use.name in names]
     removals: list[Removal] = []

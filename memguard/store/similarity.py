@@ -17,6 +17,7 @@ from memguard.store.note import Note
 
 NEARLY_THE_SAME = 0.6
 _TEMPLATE_FROM = 10  # wording that so many notes share is a template, not a fact told twice
+_SAMPLES = 16
 _RAREST = 24  # the runs by which a note is looked up
 _COMPARED = 5  # the candidates that it is compared with
 
@@ -68,9 +69,8 @@ def near_duplicates(text: str, notes: Iterable[Note]) -> list[Match]:
 
 def duplicates(notes: Sequence[Note]) -> Iterator[tuple[Note, Match]]:
     """Each note that repeats an earlier one, with the closest of those."""
-    contents = [_content(wording(note)) for note in notes]
-    counts = Counter[int]()
-    suspects = _suspects(contents)
+    suspects, counts = _suspects(notes), Counter[int]()
+    contents = {place: _content(wording(notes[place])) for place in suspects}
     for place in suspects:
         counts.update(contents[place])
     template = frozenset(run for run, count in counts.items() if count >= _TEMPLATE_FROM)
@@ -97,22 +97,36 @@ def duplicates(notes: Sequence[Note]) -> Iterator[tuple[Note, Match]]:
             yield notes[place], max(matches, key=lambda match: match.similarity)
 
 
-def _suspects(contents: Sequence[Shingles]) -> list[int]:
-    """The texts of which enough occurs anywhere else. In most stores there is none."""
-    seen: set[int] = set()
-    repeated: set[int] = set()
-    for content in contents:
-        repeated |= seen & content
-        seen |= content
+def _suspects(notes: Sequence[Note]) -> list[int]:
+    """The notes of which a few sampled runs occur in others too. In most stores there is none."""
+    samples = []
+    for note in notes:
+        found = _words_of(wording(note))
+        starts = range(0, max(len(found) - 2, 1), max(len(found) // _SAMPLES, 1))
+        samples.append({tuple(found[start : start + 3]) for start in starts})
+    sampled = set[tuple[bytes, ...]]().union(*samples)
+    holders = Counter[tuple[bytes, ...]]()
+    for note in notes:
+        found = _words_of(wording(note))
+        runs = zip(found, found[1:], found[2:], strict=False) if found[2:] else [tuple(found)]
+        holders.update(sampled.intersection(runs))
     return [
         place
-        for place, content in enumerate(contents)
-        if content and len(content & repeated) >= NEARLY_THE_SAME * len(content)
+        for place, sample in enumerate(samples)
+        if sum(holders[run] > 1 for run in sample) * 3 >= len(sample) and sample != {()}
     ]
 
 
+def _words_of(text: str) -> list[bytes]:
+    return words(_without_labels(text))
+
+
+def _without_labels(text: str) -> str:
+    return text.replace("**Why:**", "").replace("**How to apply:**", "")
+
+
 def _content(text: str) -> Shingles:
-    return shingles(text.replace("**Why:**", "").replace("**How to apply:**", ""))
+    return shingles(_without_labels(text))
 
 
 def _jaccard(one: Shingles, other: Shingles) -> float:

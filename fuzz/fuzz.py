@@ -1,0 +1,130 @@
+"""Fuzzes with atheris: fuzz.py parsers|fixers|merge [flags of libFuzzer]"""
+
+import json
+import re
+import sys
+import tempfile
+from collections import Counter
+
+import atheris
+
+with atheris.instrument_imports(include=["memguard"]):
+    import memguard.fixes.fields
+    import memguard.fixes.fold
+    import memguard.fixes.hooks
+    import memguard.fixes.order
+    import memguard.fixes.prune
+    import memguard.fixes.tidy  # noqa: F401 (the plan imports these by name, too late)
+    from memguard import engine, secrets
+    from memguard.config import Budget, Settings
+    from memguard.errors import UnreadableError
+    from memguard.facts import Facts
+    from memguard.fixes.edit import Selection
+    from memguard.fixes.plan import FIX, FOLD, INDEX, REBUILD, plan
+    from memguard.fixes.three_way import merge_index
+    from memguard.references import commands, declarations, mentions, spelling, symbols
+    from memguard.references.wording import Wording
+    from memguard.repo.scope import Scope
+    from memguard.repo.snapshot import Snapshot
+    from memguard.setup.json_text import with_value
+    from memguard.store.document import Document
+
+PATHS = ("m/MEMORY.md", "m/a.md", "m/feedback_b.md", "m/c.md")
+# Each byte from 128 up stands for a piece that chance would seldom spell.
+PIECES = [
+    *("\n", "\r\n", "\n\n", "---\n", "name: ", "description: ", "type: user\n", "metadata:\n  "),
+    *("- [A](a.md)", "- [B](feedback_b.md)", "[C](c.md)", "`a.md`", "[[a]]", " — ", ": ", "- "),
+    *(
+        "## ",
+        "## User\n",
+        "```",
+        "<!--",
+        "-->",
+        "**Why**",
+        "| ",
+        "  ",
+        "\ufeff",
+        "字",
+        "🙂",
+        "\u202e",
+    ),
+    *("memguard: ", "guard: {when: reply, forbid: ", "ghp_", "password=", "npm run ", "src/a.py"),
+    *("\0", "\0", '{"a": ', "word " * 30),
+]
+EMPTY_FOLDER = tempfile.mkdtemp()
+
+
+def texts(data):
+    text = "".join(chr(byte) if byte < 128 else PIECES[byte % len(PIECES)] for byte in data)
+    return text.split("\0")
+
+
+def facts_of(files, order="keep"):
+    snapshot = Snapshot(EMPTY_FOLDER, None).overlaid(files)
+    settings = Settings(order=order, budget=Budget(lines=16, units=1500, entry=100))
+    return Facts(Scope(snapshot, no_git="fuzzing"), settings, ["m"])
+
+
+def words(contents):
+    return Counter(re.findall(r"[^\W_]+", b"\n".join(contents).decode()))
+
+
+def parsers(data):
+    parts = texts(data)
+    facts = facts_of(dict(zip(PATHS, map(str.encode, parts), strict=False)))
+    engine.check(facts, advice=True)
+    for _, document in facts.documents():
+        text = document.text
+        assert secrets.mask(text).count("\n") == text.count("\n")
+        for mention in mentions.find_mentions(text, lambda _: False):
+            assert text[mention.start : mention.end] == mention.text
+            spelling.spellings(mention.text)
+            wording = Wording(document, mention.start, mention.end)
+            assert isinstance(wording.calls_it_gone + wording.is_dated, int)
+        names = frozenset(use.name for use in symbols.uses_in(document))
+        assert declarations.declared("a.py", document.raw, names) <= names
+        tasks = {use.name for use in commands.uses_in(document)}
+        for manifest in ("Makefile", "justfile", "package.json"):
+            assert commands.declared(manifest, document.raw, tasks) <= tasks
+    try:
+        edited = with_value(parts[0], ["a", "b"], 1)
+    except ValueError:
+        return
+    assert json.loads(edited.removeprefix("\ufeff"))["a"]["b"] == 1
+
+
+def fixers(data):
+    mode = data[0] if data else 0
+    files = dict(zip(PATHS, map(str.encode, texts(data[1:])), strict=False))
+    steps = (FIX, (*FIX, *FOLD), (*INDEX, *REBUILD))[mode % 3]
+
+    def edits_for(contents):
+        facts = facts_of(contents, "sorted" if mode & 4 else "keep")
+        return plan(facts, steps, Selection(facts, rebuilds=mode % 3 == 2)).edits
+
+    edits = edits_for(files)
+    fixed = files | {edit.path: edit.after for edit in edits}
+    dropped = [done.encode() for edit in edits for done in edit.said if done.startswith("dropped")]
+    lost = (words(files.values()) - words(fixed.values())).keys()
+    assert dropped or not lost, (files, fixed)
+    assert not (again := edits_for(fixed)), (files, fixed, again)
+
+
+def merge(data):
+    try:
+        base, ours, theirs = (
+            Document(PATHS[0], one.encode()) for one in [*texts(data), "", ""][:3]
+        )
+    except UnreadableError:
+        return
+    merged = merge_index(base, ours, theirs).content
+    added = words([ours.raw, theirs.raw]).keys() - words([base.raw]).keys()
+    assert added <= words([merged]).keys(), (base.raw, ours.raw, theirs.raw, merged)
+
+
+if __name__ == "__main__":
+    atheris.Setup(
+        [sys.argv[0], *sys.argv[2:]],
+        {"parsers": parsers, "fixers": fixers, "merge": merge}[sys.argv[1]],
+    )
+    atheris.Fuzz()
