@@ -61,6 +61,10 @@ def _read_table(snapshot: Snapshot, name: str) -> dict[str, Any] | None:
         table = tomllib.loads(raw.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise ValueError("the file is not UTF-8; save it as UTF-8") from error
+    except tomllib.TOMLDecodeError as error:
+        is_pasted = any(mark.encode() in raw for mark in "\xa0“”‘’")
+        hint = "; the file has no-break spaces or curly quotes" if is_pasted else ""
+        raise ValueError(f"not valid TOML: {error}{hint}") from error
     tools = table.get("tool")
     if isinstance(tools, dict) and "memguard" in tools:
         if name == SETTINGS_FILE:

@@ -149,3 +149,15 @@ def test_a_file_name_that_is_not_utf8(repo):
     repo.write(store("oven") | {os.fsdecode(STORE.encode() + b"/caf\xe9.md"): note("cafe")})
     done = run_capped(repo, "fix")
     assert (done.returncode, "its name is not UTF-8" in done.stdout) == (1, True)
+
+
+@pytest.mark.parametrize("typed", ["description:\xa0", "description：", "\tdescription: "])
+def test_odd_spacing_in_front_matter_is_named(repo, typed):
+    repo.write(store("oven") | {NOTE: note("oven").replace("description: ", typed)})
+    [finding] = repo.findings("front-matter-invalid")
+    assert (finding["line"], "no-break space" in finding["message"]) == (3, True)
+
+
+def test_an_entry_budget_that_leaves_no_room_for_a_hook(repo):
+    repo.write({NOTE: "Preheat.\n", ".memguard.toml": "[budget]\nentry = 5"})
+    assert (repo.run("index").status, repo.read(INDEX)) == (0, "# Memory\n\n- [Oven](oven.md)\n")

@@ -47,6 +47,7 @@ def test_stores_replaces_discovery(repo):
         ('stores = ["../notes"]', "inside the repository"),
         ("[tool.memguard]\norder = 'sorted'", "is for pyproject.toml"),
         ("order = sorted", "line 1"),
+        ('order =\xa0"sorted"', "no-break spaces"),
         ("order = 'keep'".encode("utf-16"), "save it as UTF-8"),
     ],
 )

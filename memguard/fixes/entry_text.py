@@ -94,7 +94,7 @@ def hook_text(description: str, room: int) -> str:
 
 def shortened(text: str, room: int) -> str:
     """At most `room` UTF-16 units, cut after a word and outside code."""
-    if units(text) <= room:
+    if units(text) <= max(room, 0):
         return text
     cut = text.encode("utf-16-le")[: max(room - 1, 0) * 2].decode("utf-16-le", "ignore")
     if text[len(cut)] != " " and cut.rfind(" ") > len(cut) * 0.7:

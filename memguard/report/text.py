@@ -13,9 +13,9 @@ _SHOWN_IN_GROUP = 5
 
 def render(report: Report, everything: bool = False, quiet: bool = False) -> str:
     """`everything` lifts the limit on a group; `quiet` leaves out the news that all is well."""
-    groups: dict[tuple[str, str, str], list[Finding]] = {}
+    groups: dict[tuple[str, str], list[Finding]] = {}
     for finding in report.current:
-        groups.setdefault((finding.severity, finding.store, finding.rule), []).append(finding)
+        groups.setdefault((finding.severity, finding.rule), []).append(finding)
     lines: list[str] = []
     for group in groups.values():
         lines += _separately(group) if len(group) < _GROUP_FROM else _grouped(group, everything)
@@ -40,13 +40,16 @@ def _grouped(group: list[Finding], everything: bool) -> Iterator[str]:
     shown = group if everything or len(group) == _SHOWN_IN_GROUP + 1 else group[:_SHOWN_IN_GROUP]
     is_uniform = all(finding.message == first.message for finding in group)
     heading = counted(len(group), "finding") + (f": {first.message}" if is_uniform else "")
-    yield f"{paint(printable(first.store or '.'), 'bold')}: {_label(first)}: {heading}"
+    stores = {finding.store for finding in group}
+    place = printable(first.store or ".") if len(stores) == 1 else f"{len(stores)} stores"
+    yield f"{paint(place, 'bold')}: {_label(first)}: {heading}"
     for finding in shown:
         yield f"  {_place(finding)}" + ("" if is_uniform else f": {finding.message}")
     if len(shown) < len(group):
         yield paint(f"  and {len(group) - len(shown):,} more (--verbose lists them)", "dim")
-    remedies = dict.fromkeys(line for finding in shown for line in _help(finding))
-    yield from remedies
+    remedies = {finding.help: finding for finding in sorted(shown, key=lambda one: one.fixable)}
+    for finding in remedies.values():
+        yield from _help(finding)
 
 
 def _place(finding: Finding) -> str:

@@ -38,7 +38,7 @@ def stale(facts: Facts) -> Iterator[Finding | NotChecked]:
 def _stale_finding(found: Whereabouts) -> Finding:
     stale, move, rewording = found
     name, commit = quoted(stale.reference.mention.text), stale.commit.label
-    if stale.path != stale.reference.spelling.tail:
+    if stale.path != stale.reference.mention.text.removeprefix("./").rstrip("/"):
         name += f" ({quoted(stale.path)})"
     if move is None:
         message, remedy = f"{name} was deleted in {commit}", choices("stale-path")

@@ -17,6 +17,7 @@ _BLOCK_SCALAR = re.compile(r"[|>][-+0-9]{0,2}(?:\s+#.*)?$")
 _CUT = re.compile(r"(?:^|[ \t])#\S|^[&!]\S")  # a comment, anchor or tag where words were meant
 _DEEP_BRACKETS = re.compile(rf"[:-] *(?:[\[{{]\s*+){{{limits.YAML_DEPTH + 1}}}")
 _TOO_DEEP = f"its front matter nests deeper than {limits.YAML_DEPTH} levels"
+_ODD_SPACING = re.compile(r" *(?:[\t\xa0\u3000]|[a-z]+(?::[\xa0\u3000]|：))")
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 KeyPath = tuple[str, ...]
@@ -54,6 +55,10 @@ class FrontMatter:
             self.problem = invalid.problem
         if self.problem or any(self._is_suspect(key) for key in TEXT_KEYS):
             self._read_as_typed()
+        odd = (number for number, line in enumerate(block, 2) if _ODD_SPACING.match(line))
+        if self.problem and (line := next(odd, None)):
+            cause = "a no-break space, a tab or a wide colon stands where YAML needs plain ones"
+            self.problem = Problem(line, cause)
 
     def get(self, *path: str) -> Any:
         value: Any = self.values
@@ -162,7 +167,7 @@ def _is_cut(typed: str) -> bool:
 def _why_misread(typed: str) -> str:
     if typed[:1] in "\"'":
         return "has quotes or backslashes that YAML cannot read"
-    if typed[0] in "[{@`*%|>,?-&!":
+    if typed[0] in "[{@`*%|>,&!" or typed[:2] in ("- ", "? "):
         return f"starts with {'a backtick' if typed[0] == '`' else f'`{typed[0]}`'} outside quotes"
     return "has `: ` outside quotes" if ": " in typed + " " else "has a character that needs quotes"
 
