@@ -103,13 +103,16 @@ class Folding:
             {one.stop for _, one in self.blocks if one.is_item},
         )
         replaced = dict(self._replaced)
+        splices = []
         for end, lines in self._added.items():
-            if end - 1 in self._gone:
+            if end == 0:
+                splices.append(Splice(0, 0, lines))
+            elif end - 1 in self._gone:
                 replaced[end - 1] = lines
             else:
                 above = replaced.get(end - 1, [document.lines[end - 1]])
                 replaced[end - 1] = above + [""] * (end not in item_ends) + lines
-        splices = [Splice(number, number + 1, lines) for number, lines in replaced.items()]
+        splices += [Splice(number, number + 1, lines) for number, lines in replaced.items()]
         splices += document.removing(self._gone - replaced.keys())
         own = Edit(document.path, document.raw, document.spliced(splices), self._said)
         return [*self._edits.values(), own]

@@ -37,7 +37,7 @@ def _tells_a_story(wording: Wording) -> bool:
     signs = (
         2 * has((*cues.GONE, " temporar"), sentence)
         + sum(cue in sentence for cue in cues.PAST)
-        + wording.is_dated
+        + max(wording.is_dated, 2 * wording.is_in_a_log)
         + has(cues.FINISHED, wording.topic)
     )
     return signs - 2 * has(cues.PRESENT, sentence) >= 2 or (signs >= 3 and wording.is_dated)

@@ -18,6 +18,10 @@ _LINKING_WORDS = re.compile(
     r"|itself|since|later|then|already|on|was(?= \S)|were|got|\d+)(?= )"
 )
 _DAY_OR_COMMIT = re.compile(r"\b20\d\d-\d\d-\d\d\b|`(?=[a-f]*\d)[\da-f]{7,10}`")
+_DAY_HEADING = re.compile(r"(?i)^#+\W*20\d\d-\d\d-\d\d|\b(?:day|session|день|sesión) \d")
+_LOG_NAME = re.compile(
+    r"(?i)[/_-](?:history|journal|changelog|diary|(?:review|session|work|audit)[_-]?log)\.md$"
+)
 _PLACES_IT = re.compile(r" (?:in|to|into|at|under|by|with|via|see|inside|of|for|в|из|до|на) $")
 
 
@@ -54,6 +58,12 @@ class Wording:
     def is_dated(self) -> bool:
         """A day or a commit opens the paragraph or heads it, as in a log."""
         return any(_DAY_OR_COMMIT.search(text) for text in (self._above, *self._introductions))
+
+    @property
+    def is_in_a_log(self) -> bool:
+        """Its heading is a day, or its note is named as a log."""
+        heading = next((line for line in self._introductions if line[0] == "#"), "")
+        return bool(_DAY_HEADING.search(heading) or _LOG_NAME.search(self._document.path))
 
     @property
     def topic(self) -> str:
@@ -146,7 +156,7 @@ def _is_banner(line: str) -> bool:
     line = _NAMES.sub(" ", line[:_REACH])
     shouted = " ".join(re.findall(r"\b[A-Z]{4,}\b", line))
     label = re.split(
-        r"[:：—.,(]| - | by ", re.sub(r"(?i)^\W*(?:status|note|update)\b\W*", "", line)
+        r"[:：—.,()]| - | by ", re.sub(r"(?i)^\W*(?:(?:status|note|update)\b\W*)?", "", line)
     )[0]
     opening = spaced(re.sub(r"\d", "", label))
     is_label = len(opening.split()) <= 2 or opening.startswith((" this note ", " this memory "))

@@ -92,9 +92,19 @@ def duplicates(notes: Sequence[Note]) -> Iterator[tuple[Note, Match]]:
             for other, _ in votes.most_common(_COMPARED)
             if (similarity := _jaccard(content, contents[other])) >= NEARLY_THE_SAME
             and _jaccard(content - template, contents[other] - template) >= NEARLY_THE_SAME / 2
+            and not _differ_in_subject(notes[place], notes[other])
         ]
         if matches:
             yield notes[place], max(matches, key=lambda match: match.similarity)
+
+
+def _differ_in_subject(one: Note, other: Note) -> bool:
+    """Two copies of a form, each filled in with what its own name says."""
+    ours, theirs = (set(words(note.document.body)) for note in (one, other))
+    return all(
+        own.intersection(words(note.name))
+        for own, note in ((ours - theirs, one), (theirs - ours, other))
+    )
 
 
 def _suspects(notes: Sequence[Note]) -> list[int]:

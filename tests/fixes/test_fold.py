@@ -133,3 +133,9 @@ def test_an_index_of_pinned_notes_says_why_it_stays(repo):
     repo.commit(pinned)
     assert "stays over budget" in repo.run("fix", "--fold").out
     assert repo.git("status", "--short") == ""
+
+
+def test_sections_below_blank_first_lines(repo):
+    index = "\n" + "".join(f"## Topic {name}\n{entry(name)}" for name in NAMES)
+    repo.commit(store(*NAMES) | {INDEX: index})
+    assert folded(repo)

@@ -62,6 +62,8 @@ def test_stale(repo, text, path, reference):
         ("## Legacy\n\nFaxes go through `fax.py`.", "fax.py"),
         ("> SUPERSEDED by email.\n\nFaxes go through `fax.py`.", "fax.py"),
         ("On 2026-03-02 a bug was found in `fax.py` and fixed.", "fax.py"),
+        ("## (Superseded) Faxing\n\nFaxes go through `fax.py`.", "fax.py"),
+        ("## 2026-03-02\n\nTwo retries in `fax.py`.", "fax.py"),
         ("已删除 `fax.py`。", "fax.py"),
         ("`fax.py` 삭제", "fax.py"),
         ("Удалили `fax.py`.", "fax.py"),
