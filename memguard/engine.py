@@ -85,6 +85,8 @@ def check(facts: Facts, advice: bool = False, only: Collection[str] | None = Non
     parents = [_parent_facts(facts, one) for one in (facts.change.parents if facts.change else ())]
     if parents:
         findings = _mark_new(facts, findings, parents)
+    if findings and any(store.absent for parent in parents for store in parent.stores):
+        not_checked.append(NotChecked("this clone lacks some notes of the base", rule="unreadable"))
     if not advice:
         findings = [
             finding
@@ -143,11 +145,15 @@ def _mark_new(facts: Facts, findings: list[Finding], parents: list[Facts]) -> li
         earlier, gaps, _ = _run(parent, rules)
         known |= Counter((one.rule, moved.get(one.path, one.path), one.subject) for one in earlier)
         doubted |= {(gap.rule, moved.get(gap.path, gap.path), gap.subject) for gap in gaps}
+    stores = [store for parent in parents if rules for store in parent.stores]
+    unseen = {path for store in stores for path in store.absent}
+    unseen |= {store.path for store in stores if store.index_path in store.absent}
     marked = []
     for finding in findings:
         identity = _identity(finding)
         known[identity] -= 1
-        marked.append(finding._replace(new=known[identity] < 0 and identity not in doubted))
+        is_doubted = identity in doubted or not unseen.isdisjoint((finding.path, finding.store))
+        marked.append(finding._replace(new=known[identity] < 0 and not is_doubted))
     return marked
 
 

@@ -26,7 +26,7 @@ def may_bring_findings(project: Project) -> bool:
         path for path in snapshot.files if path.startswith(prefixes) and path[-3:].lower() == ".md"
     )
     memory = b"\n".join(_contents(snapshot, notes))
-    if b"memguard" in memory and b"guard:" in memory.replace(b"memguard:", b""):
+    if b"memguard" in memory and b"guard" in memory.replace(b"memguard", b""):
         return True
     if any(mark in memory for mark in _marks_of_deletions(change)):
         return True

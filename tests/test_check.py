@@ -157,3 +157,13 @@ def test_a_folder_outside_git(tmp_path):
 def test_explain_lists_the_rules_and_corrects_a_name(repo):
     assert "\nstale-path " in repo.run("explain").out
     assert "`stale-path`" in repo.run("explain", "stale-paths").err
+
+
+def test_a_base_that_a_partial_clone_lacks_makes_nothing_new(wired, tmp_path):
+    wired.commit(store("oven") | {NOTE: note("oven", description="a: b")})
+    wired.commit({NOTE: note("oven", "Edited.\n", description="a: b")})
+    wired.git("config", "uploadpack.allowFilter", "true")
+    result = wired.clone(tmp_path / "partial", "--filter=blob:none").run(
+        "check", "--since", "HEAD~"
+    )
+    assert (result.status, "lacks some notes of the base" in result.out) == (0, True)

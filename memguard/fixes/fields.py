@@ -19,15 +19,17 @@ def repair(facts: Facts, selection: Selection) -> Iterator[Edit]:
     """Makes one kind of repair to a note; the plan comes back for the next."""
     for store in facts.stores:
         taken = [note for note in store.notes.values() if selection.takes_note(note.path)]
+        types = _known_types(store) if taken else {}
+        # The first type in a store would make every other note lack one.
+        if not (store.uses_types or (len(taken) == len(store.notes) == len(types))):
+            types = {}
         for note in taken:
             if not selection.may_write(note.document):
                 continue
             try:
                 edit = _quote(note, selection)
                 if not edit and selection.mends("field-missing", note.path, 1):
-                    edit = _lift(note) or _complete(
-                        store, note, is_all=len(taken) == len(store.notes)
-                    )
+                    edit = _lift(note) or _complete(store, note, types.get(note.path, ""))
             except UnreadableError:  # the repair would pass a limit
                 continue
             if edit:
@@ -80,18 +82,16 @@ def _lift(note: Note) -> Edit | None:
     return Edit(note.path, document.raw, after, ["moved the front matter to the first line"])
 
 
-def _complete(store: Store, note: Note, is_all: bool) -> Edit | None:
+def _complete(store: Store, note: Note, kind: str) -> Edit | None:
     document, matter = note.document, note.document.front_matter
     missing = missing_fields(store, note)
     if not missing or (matter.problem if matter else has_misplaced_front_matter(document)):
         return None
-    # The first type in a store would make every other note lack one.
-    if not store.uses_types and is_all and all(_type(store, one) for one in store.notes.values()):
-        missing = [*missing, "type"]
+    missing += ["type"] * (not store.uses_types)
     known = {
         "name": note.stem,
         "description": _description(store, note),
-        "type": _type(store, note),
+        "type": kind,
     }
     values = {key: known[key].strip() for key in missing if known[key].strip()}
     if not values or (not matter and list(values) == ["name"]):  # a block for that alone is clutter
@@ -146,13 +146,16 @@ def _description(store: Store, note: Note) -> str:
     return next((title for title in titles if title and slug(title) not in names), "")
 
 
-def _type(store: Store, note: Note) -> str:
-    prefix = slug(note.stem).partition("-")[0]
-    if prefix in store.settings.types:
-        return prefix
-    for index in store.indexes.values():
-        for section in index.sections:
-            is_listed = any(entry.is_plain and entry.path == note.path for entry in section.entries)
-            if is_listed and (named := section.type_named(store.settings.types)):
-                return named
-    return ""
+def _known_types(store: Store) -> dict[str, str]:
+    """By path, the type that a note's file name or else its heading in the index gives."""
+    types = store.settings.types
+    sections = (section for index in store.indexes.values() for section in index.sections)
+    known = {
+        entry.path: named
+        for section in sections
+        if (named := section.type_named(types))
+        for entry in section.entries
+        if entry.is_plain and entry.path in store.notes
+    }
+    prefixes = {path: slug(note.stem).partition("-")[0] for path, note in store.notes.items()}
+    return known | {path: prefix for path, prefix in prefixes.items() if prefix in types}

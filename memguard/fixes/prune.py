@@ -41,11 +41,11 @@ def _twins(store: Store, selection: Selection) -> Iterator[tuple[Index, Entry, s
 def _of_deleted(
     facts: Facts, store: Store, selection: Selection
 ) -> Iterator[tuple[Index, Entry, str]]:
-    dead = {link.path for _, link in dead_entries(facts.snapshot, store)}
+    dead = {link.path for _, link in dead_entries(facts.snapshot, facts.lineage, store)}
     dead = {path for path in dead if selection.takes_absent(path)}
     fates = facts.lineage.fates(dead and dead - facts.snapshot.untracked)
     for index in store.indexes.values() if fates else ():
-        for entry in index.entries:
+        for entry in (*index.entries, *index.unresolved_entries):
             fate = fates.get(entry.path)
             if not fate or not _is_only_about_its_note(index, entry):
                 continue
@@ -58,7 +58,8 @@ def _of_deleted(
 
 def _is_only_about_its_note(index: Index, entry: Entry) -> bool:
     text = index.text_of(entry)
-    has_other_link = text.count("](") > len(entry.links) or "://" in text
+    own = sum(link.kind == "link" for link in entry.links)
+    has_other_link = text.count("](") > own or "://" in text or text.count(".md`") > 1
     words = len(re.findall(r"[^\W\d]+", entry.lead))
     is_one_note = all(link.path == entry.path for link in entry.links)
     return is_one_note and not has_other_link and words <= _MOST_WORDS_BEFORE_LINK

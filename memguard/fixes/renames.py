@@ -9,8 +9,8 @@ from memguard.facts import Facts
 from memguard.fixes.edit import Edit, Selection
 from memguard.store.document import Document
 from memguard.store.index import is_inside, wiki_key
-from memguard.store.links import Link, destination, markdown_links, resolve
-from memguard.store.markdown import Span, Spans
+from memguard.store.links import Link, destination, markdown_links
+from memguard.store.markdown import Span
 from memguard.store.store import Store
 
 
@@ -38,6 +38,7 @@ def follow(facts: Facts, selection: Selection) -> Iterator[Edit]:
                 (link, new)
                 for link in links
                 if (new := moves.get(link.path, "")) in facts.snapshot.files
+                and (link.kind != "code" or is_inside(new, store.path))
                 and selection.mends(rule, document.path, document.position(link.start)[0])
                 and not (is_index and is_superseded(store, link.path, new))
             ]
@@ -57,17 +58,15 @@ def is_superseded(store: Store, old: str, new: str) -> bool:
 
 
 def _dead_links(store: Store, document: Document) -> Iterator[Link]:
-    links: list[Link | None] = [*markdown_links(document, store.files)]
+    links = markdown_links(document, store.files)
     if document.path in store.indexes:
-        titles = Spans(document.markdown.links)
-        named = (span for span in document.markdown.code_spans if span.start not in titles)
-        links += (resolve(span, document.path, store.files, "code") for span in named)
+        links += (entry.links[0] for entry in store.indexes[document.path].unresolved_entries)
     for span in document.markdown.wiki_links if "[[" in document.text else ():
         if wiki_key(span.text) not in store.names:
             name = span.text.partition("#")[0].removesuffix(".md")
             path = posixpath.join(store.path, name + ".md")
             links.append(Link(span.start, span.end, name, path, False, "wiki"))
-    return (link for link in links if link and not link.exists)
+    return (link for link in links if not link.exists)
 
 
 def _respelling(document: Document, link: Link, new_path: str) -> Iterator[Span]:

@@ -14,7 +14,7 @@ from memguard.project import open_project
 from memguard.repo.blobs import blob_sizes
 from memguard.repo.change import Change
 from memguard.repo.git import Git
-from memguard.repo.remote import Remote
+from memguard.repo.remote import Remote, add_setting
 from memguard.repo.scope import Scope
 from memguard.repo.snapshot import at_commit
 from memguard.report.markdown import Venue
@@ -23,6 +23,8 @@ from memguard.rules.catalog import RULES
 
 def review(job: Job) -> Report:
     """Reads git's objects only, never the work tree. Raises NoStoreError."""
+    # In a container job, the checkout belongs to another user.
+    add_setting(os.environ, "safe.directory", os.path.realpath(job.workspace).replace(os.sep, "/"))
     git = Git.containing(job.workspace)
     if git is None:
         raise MemguardError("the workspace is not a git repository; run actions/checkout first")

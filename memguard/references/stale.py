@@ -15,8 +15,9 @@ from memguard.references.stance import presents_as_current
 from memguard.references.wording import Wording
 from memguard.repo.history import Commit, Event
 from memguard.store.document import Document
-from memguard.store.index import is_inside
-from memguard.store.links import markdown_links
+from memguard.store.index import Index, is_inside
+from memguard.store.links import Link, markdown_links
+from memguard.store.listing import dead_entries
 from memguard.store.markdown import Span, Spans
 from memguard.store.store import Store
 
@@ -181,9 +182,19 @@ def _is_left_alone(facts: Facts, store: Store, reference: Reference) -> bool:
     return is_note and mention.start in facts.derived(_links_to_notes, store, document)
 
 
-def _links_to_notes(_: Facts, store: Store, document: Document) -> Spans:
+def _dead_entries(facts: Facts, store: Store) -> list[tuple[Index, Link]]:
+    return dead_entries(facts.snapshot, facts.lineage, store)
+
+
+def _links_to_notes(facts: Facts, store: Store, document: Document) -> Spans:
     """These are for `dead-link` and `index-dead-link`."""
     links = markdown_links(document, store.files)
+    if index := store.indexes.get(document.path):
+        links += (
+            link
+            for one, link in facts.derived(_dead_entries, store)
+            if one is index and link.kind == "code"
+        )
     return Spans(
         Span(link.start, link.end)
         for link in links

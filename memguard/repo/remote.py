@@ -3,11 +3,18 @@
 import base64
 import os
 import subprocess
-from collections.abc import Sequence
+from collections.abc import MutableMapping, Sequence
 
 from memguard.repo.git import Git, GitError
 
 _PATIENCE = 180  # seconds for one fetch
+
+
+def add_setting(env: MutableMapping[str, str], key: str, value: str) -> None:
+    """A git setting that is in no file and on no command line."""
+    number = int(env.get("GIT_CONFIG_COUNT") or 0)
+    env[f"GIT_CONFIG_KEY_{number}"], env[f"GIT_CONFIG_VALUE_{number}"] = key, value
+    env["GIT_CONFIG_COUNT"] = str(number + 1)
 
 
 class Remote:
@@ -17,12 +24,9 @@ class Remote:
         self._env = os.environ | {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
         if token:
             basic = base64.b64encode(f"x-access-token:{token}".encode()).decode()
-            first = int(self._env.get("GIT_CONFIG_COUNT") or 0)
             # The empty value drops the header that the checkout may have stored.
-            for number, value in enumerate(("", f"Authorization: Basic {basic}"), first):
-                self._env[f"GIT_CONFIG_KEY_{number}"] = f"http.{server_url}/.extraheader"
-                self._env[f"GIT_CONFIG_VALUE_{number}"] = value
-            self._env["GIT_CONFIG_COUNT"] = str(first + 2)
+            for value in ("", f"Authorization: Basic {basic}"):
+                add_setting(self._env, f"http.{server_url}/.extraheader", value)
 
     def has(self, commit: str) -> bool:
         return self.git.commit_id(commit) is not None

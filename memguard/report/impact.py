@@ -47,17 +47,17 @@ class Impact:
 
     @cached_property
     def budgets(self) -> list[BudgetChange]:
-        """Of the stores that it touches."""
+        """Of the stores that it touches, or brings a finding to."""
         facts, change = self._facts, self._facts.change
         touched = {store_of(path, facts.store_paths) for path in change.touched} if change else None
         earlier = {
             self._moved.get(store.path, store.path): store.usage
             for store in (self._base.stores if self._base else ())
         }
-        budgets = []
+        troubled, budgets = {finding.store for finding in self.report.current}, []
         for store in facts.stores:
             lost = [finding for finding in self.pushed_out if finding.store == store.path]
-            if store.usage and (touched is None or store.path in touched or lost):
+            if store.usage and (touched is None or store.path in touched | troubled):
                 is_imported = facts.wiring(store).kind == "import"
                 budgets.append(
                     BudgetChange(store, earlier.get(store.path), store.usage, is_imported, lost)

@@ -57,7 +57,7 @@ class _Comment:
         for budget in impact.budgets:
             yield from self._overflow(budget)
         title = "Notes that this makes stale" if self._is_change else "Stale notes"
-        header = f"#### {title}\n\n| Note | Names | Which |\n|---|---|---|"
+        header = f"#### {title}\n\n| Note | Mention | What happened |\n|---|---|---|"
         yield Rows(header, list(map(self._stale_row, impact.stale)))
         title = (
             "Other " * bool(impact.stale or impact.pushed_out)

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 
 from memguard.facts import Facts
-from memguard.findings import Finding
+from memguard.findings import Finding, NotChecked
 
 
-def unreadable(facts: Facts) -> Iterator[Finding]:
+def unreadable(facts: Facts) -> Iterator[Finding | NotChecked]:
     for store in facts.stores:
         for path, reason in store.unreadable.items():
+            if path in store.absent:
+                yield NotChecked("this clone lacks the content of some notes")
+                continue
             yield Finding(path, None, f"not checked, and never rewritten: {reason}")
 
 

@@ -15,7 +15,10 @@ from memguard.store.store import Store
 
 def in_index(facts: Facts) -> Iterator[Finding]:
     for store in facts.stores:
-        dead = [(index.document, link) for index, link in dead_entries(facts.snapshot, store)]
+        dead = [
+            (index.document, link)
+            for index, link in dead_entries(facts.snapshot, facts.lineage, store)
+        ]
         yield from _findings(facts, store, dead)
 
 

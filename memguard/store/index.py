@@ -104,6 +104,7 @@ class Index:
         """`names` gives the note that each wiki link's name stands for."""
         self.document = document
         self.path = document.path
+        self._files = files
         self.links = sorted([*markdown_links(document, files), *self._other_links(files, names)])
 
     @cached_property
@@ -116,6 +117,21 @@ class Index:
             for start, stop in self.items
             if (links := [one for n in range(start, stop) for one in links_by_line.get(n, ())])
         ]
+
+    @cached_property
+    def unresolved_entries(self) -> list[Entry]:
+        """Items that open with a code span naming no file. Only git can tell if that was a note."""
+        document, found = self.document, []
+        stops = dict(self.items) if document.markdown.code_spans else {}
+        for span in document.markdown.code_spans:
+            line, column = document.position(span.start)
+            opens = line - 1 in stops and not re.search(
+                r"[^\W\d]|\[", document.lines[line - 1][: min(column - 1, 20)]
+            )
+            link = resolve(span, self.path, self._files, "code") if opens and column <= 20 else None
+            if link and not link.exists and "/" not in link.written.removeprefix("./"):
+                found.append(self._entry(line - 1, stops[line - 1], [link]))
+        return found
 
     @cached_property
     def items(self) -> list[tuple[int, int]]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from memguard.repo.set_aside import set_aside_lines
 from memguard.repo.snapshot import Snapshot
 from memguard.store.index import Entry, Index, is_inside
-from memguard.store.lineage import named_files
+from memguard.store.lineage import Lineage, named_files
 from memguard.store.links import Link
 from memguard.store.store import Store
 
@@ -35,13 +35,26 @@ def repeats(store: Store) -> Iterator[Repeat]:
                     yield Repeat(index, entry, *first, is_twin=False)
 
 
-def dead_entries(snapshot: Snapshot, store: Store) -> list[tuple[Index, Link]]:
+def dead_entries(snapshot: Snapshot, lineage: Lineage, store: Store) -> list[tuple[Index, Link]]:
     """The links from an index to notes that are not there. Git-ignored notes are private."""
     dead = [
         (index, link)
         for index, link in store.links()
         if not link.exists and is_inside(link.path, store.path) and not snapshot.exists(link.path)
     ]
+    named = [
+        (index, one.links[0])
+        for index in store.indexes.values()
+        for one in index.unresolved_entries
+    ]
+    fates = lineage.fates({link.path for _, link in named})
+    # A name alone still finds a note that has moved on to become a rule or a document.
+    dead += (
+        (index, link)
+        for index, link in named
+        if link.path in snapshot.untracked
+        or (link.path in fates and is_inside(fates[link.path].new_path or link.path, store.path))
+    )
     ignored = snapshot.git.ignored(link.path for _, link in dead) if snapshot.git else set()
     return [(index, link) for index, link in dead if link.path not in ignored]
 

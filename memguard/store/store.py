@@ -8,7 +8,7 @@ from functools import cached_property
 
 from memguard import limits
 from memguard.config import Settings
-from memguard.errors import UnreadableError
+from memguard.errors import AbsentError, UnreadableError
 from memguard.patterns import Patterns
 from memguard.repo.snapshot import Snapshot
 from memguard.store.budget import Usage, measure
@@ -40,6 +40,7 @@ class Store:
         self.subagent_scope = "local" if "/agent-memory-local/" in path else "project"
         self.documents = documents  # notes and indexes alike
         self.unreadable = unreadable  # path: reason
+        self.absent: set[str] = set()  # those of them that a partial clone lacks
         self._may_stay_out = Patterns(settings.unindexed)
         self.notes = {at: Note(one) for at, one in documents.items() if at != self.index_path}
         self.indexes: dict[str, Index] = {}  # MEMORY.md, then the sub-indexes, nearest first
@@ -215,6 +216,7 @@ def load_stores(
             except UnreadableError as error:
                 unreadable[path] = str(error)
         stores.append(Store(store, settings, files_here, documents, unreadable))
+        stores[-1].absent = {path for path in files if isinstance(contents.get(path), AbsentError)}
     return stores
 
 

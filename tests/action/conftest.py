@@ -41,6 +41,7 @@ def action(api, tmp_path, monkeypatch):
             "action_ref": "v0.1.0",
         }
         with monkeypatch.context() as patch:
+            patch.setenv("GIT_CONFIG_COUNT", "0")
             patch.setenv("RUNNER_TEMP", str(tmp_path))
             for prefix, values in (("GITHUB", github), ("MEMGUARD", inputs)):
                 for key, value in values.items():

@@ -65,7 +65,7 @@ def test_the_whole_comment(repo, action, api):
 
 #### Notes that this makes stale
 
-| Note | Names | Which |
+| Note | Mention | What happened |
 |---|---|---|
 | [`oven.md:8`](URL/oven.md?plain=1#L8) | `src/bake.py` | was renamed to `src/roast.py` in HEAD |
 

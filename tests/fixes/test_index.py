@@ -218,3 +218,13 @@ def test_fix_takes_only_the_named_rule(repo):
     repo.run("fix", "--rule", "note-unindexed")
     assert "oven.md" in repo.read(INDEX)
     assert repo.read(f"{STORE}/oven.md") == note("oven", "Text ", description="a: b")
+
+
+def test_an_entry_that_names_its_note_in_code(wired):
+    index = "- `oven.md` — hot\n- `tray.md` — flat\n- `CONTRIBUTING.md` — was never a note\n"
+    wired.commit(store("oven", "tray") | {INDEX: index})
+    wired.git("mv", f"{STORE}/tray.md", f"{STORE}/pan.md")
+    wired.commit({f"{STORE}/oven.md": None})
+    assert [one["reference"] for one in wired.findings("index-dead-link")] == ["oven.md", "tray.md"]
+    assert not wired.findings("stale-path")
+    assert indexed(wired, {}) == index.partition("\n")[2].replace("tray", "pan")
