@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from memguard.config import Settings
+from memguard.display import git_add
 from memguard.facts import Facts
 from memguard.findings import SEVERITIES, Finding, NotChecked, Severity
 from memguard.progress import step
@@ -93,7 +94,7 @@ def check(facts: Facts, advice: bool = False, only: Collection[str] | None = Non
             for finding in findings
             if finding.severity != "advice" or (finding.new and RULES[finding.rule].shown_when_new)
         ]
-    findings = _mark_fixable(facts, findings)
+    findings = [_with_staging_help(facts, one) for one in _mark_fixable(facts, findings)]
     findings.sort(key=lambda f: (SEVERITIES.index(f.severity), f.path, f.line or 0, f.column or 0))
     gaps = dict.fromkeys(NotChecked(gap.reason, rule=gap.rule) for gap in not_checked)
     return Report(facts, findings, list(gaps), ignored, next(iter(parents), None))
@@ -196,6 +197,18 @@ def _mark_fixable(facts: Facts, findings: list[Finding]) -> list[Finding]:
         is_gone = finding.rule in rules and left[_identity(finding)] < 0
         marked.append(finding._replace(fixable=True) if is_gone else finding)
     return marked
+
+
+def _with_staging_help(facts: Facts, finding: Finding) -> Finding:
+    """An earlier hook may have mended the file, and then only `git add` is left to do."""
+    snapshot, path = facts.snapshot, finding.path
+    if not (finding.fixable and finding.new and facts.scope.is_commit):
+        return finding
+    staged = (store.documents[path].raw for store in facts.stores if path in store.documents)
+    now = snapshot.read_uncommitted(path) or b""
+    if all(raw.replace(b"\r", b"") == now.replace(b"\r", b"") for raw in staged):
+        return finding
+    return finding._replace(help=f"if the file's unstaged edits mend this, {git_add(path)}")
 
 
 def _identity(finding: Finding) -> Identity:

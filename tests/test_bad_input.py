@@ -52,6 +52,7 @@ def test_an_unreadable_file_hides_no_other_and_is_never_rewritten(repo, content,
         "a.",
         "<!--",
         "src/gone.py ",
+        "See src/gone.py.\n",
         "> ",
         "ghp_",
         "password=",
@@ -60,7 +61,7 @@ def test_an_unreadable_file_hides_no_other_and_is_never_rewritten(repo, content,
     ],
 )
 @pytest.mark.parametrize("path", [NOTE, INDEX])
-def test_one_huge_line(repo, path, unit):
+def test_one_huge_line_or_very_many(repo, path, unit):
     repo.commit(
         store("oven") | {"src/gone.py": "x"} | {path: entry("oven") + unit * (200_000 // len(unit))}
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from memguard.repo.history import PENDING, Commit, History
+from memguard.repo.history import PENDING, Commit, History, Revision
 from memguard.store.ages import modified_time
 from memguard.store.document import Document
 from memguard.store.lineage import read_notes
@@ -32,22 +32,18 @@ class Authorship:
         """`documents` are those that will be asked about."""
         self._history = history
         self._paths = [document.path for document in documents]
+        self._births: dict[tuple[str, str], tuple[Commit, bool] | None] = {}
 
     def was_in_base(self, document: Document, line: int) -> bool:
         """Whether the base has this very line. That takes no history."""
         return document.lines[line - 1] in self._base_lines.get(document.path, ())
 
     def origin(self, document: Document, line: int, name: str) -> Origin:
-        text = document.lines[line - 1]
-        revisions = self._history.revisions.get(document.path, ())
-        naming = [one for one in revisions if any(name in added for added in one.added)]
-        last = self._first_seen.get(text, PENDING)
-        if not naming:
-            return Origin(last, last, False)
-        # The line may come from a note of another name, or from an index that was folded.
-        moved = (self._first_seen[added] for added in naming[-1].added if name in added)
-        first = max(moved, key=lambda commit: commit.rank)
-        return Origin(first, last, naming[-1].is_creation and self._created[first.id] >= _BULK)
+        last = self._first_seen.get(document.lines[line - 1], PENDING)
+        if (document.path, name) not in self._births:
+            self._births[document.path, name] = self._birth(document.path, name)
+        first, is_bulk = self._births[document.path, name] or (last, False)
+        return Origin(first, last, is_bulk)
 
     def written(self, document: Document, origin: Origin, removal: Commit) -> Written:
         saved = modified_time(document)
@@ -58,6 +54,23 @@ class Authorship:
         return (
             Written.UNKNOWN if origin.is_bulk and origin.first.id != removal.id else Written.AFTER
         )
+
+    def _birth(self, path: str, name: str) -> tuple[Commit, bool] | None:
+        for revision, text in self._additions[path]:
+            if (start := text.find(name)) >= 0:
+                # The line may come from a note of another name, or from an index that was folded.
+                first = self._first_seen[revision.added[text.count("\n", 0, start)]]
+                return first, revision.is_creation and self._created[first.id] >= _BULK
+        return None
+
+    @cached_property
+    def _additions(self) -> dict[str, list[tuple[Revision, str]]]:
+        """What each commit added to each document, the oldest first."""
+        revisions = self._history.revisions
+        return {
+            path: [(one, "\n".join(one.added)) for one in reversed(revisions.get(path, ()))]
+            for path in self._paths
+        }
 
     @cached_property
     def _base_lines(self) -> dict[str, set[str]]:

@@ -53,6 +53,7 @@ def test_the_first_commit_fails_until_its_new_index_is_staged(hooked):
     hooked.stage({NOTE: note("oven", description="Rule: bake first")})
     status, output = commit(hooked)
     assert (status, f"git add {NOTE}" in output, f"git add {INDEX}" in output) == (1, True, True)
+    assert "if the file's unstaged edits mend this" in output
     assert hooked.git("diff", "--name-only") == NOTE  # a hook never stages
     hooked.git("add", NOTE)
     status, output = commit(hooked)
