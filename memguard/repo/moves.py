@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from memguard.repo.blobs import blob_sizes, read_blobs
@@ -116,4 +117,5 @@ def _siblings(kinds: list[str]) -> list[str]:
 
 def _likeness(one: str, other: str) -> int:
     """How many names two paths share at their ends."""
-    return len(posixpath.commonprefix([one.split("/")[::-1], other.split("/")[::-1]]))
+    pairs = zip(one.split("/")[::-1], other.split("/")[::-1], strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))

@@ -26,6 +26,7 @@ def hooked(wired, release, wheels, monkeypatch, runner):
     monkeypatch.setenv("PREK_HOME", str(release.parent / "prek"))
     hooks = [{"id": f"memguard-{name}"} for name in HOOKS]
     config = {"repos": [{"repo": release.as_uri(), "rev": "v0.1.0", "hooks": hooks}]}
+    config["default_language_version"] = {"python": sys.executable}  # the wheels are for this one
     wired.stage({".pre-commit-config.yaml": yaml.safe_dump(config)})
     call(wired, runner, "install", "-t", "pre-commit", "-t", "pre-merge-commit")
     return wired
