@@ -26,7 +26,8 @@ def hooked(wired, release, wheels, monkeypatch, runner):
     monkeypatch.setenv("PREK_HOME", str(release.parent / "prek"))
     hooks = [{"id": f"memguard-{name}"} for name in HOOKS]
     config = {"repos": [{"repo": release.as_uri(), "rev": "v0.1.0", "hooks": hooks}]}
-    config["default_language_version"] = {"python": sys.executable}  # the wheels are for this one
+    # The wheels are for this version.
+    config["default_language_version"] = {"python": f"python3.{sys.version_info.minor}"}
     wired.stage({".pre-commit-config.yaml": yaml.safe_dump(config)})
     call(wired, runner, "install", "-t", "pre-commit", "-t", "pre-merge-commit")
     return wired
