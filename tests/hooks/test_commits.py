@@ -26,7 +26,10 @@ def hooked(wired, release, wheels, monkeypatch, runner):
     monkeypatch.setenv("PREK_HOME", str(release.parent / "prek"))
     hooks = [{"id": f"memguard-{name}"} for name in HOOKS]
     config = {"repos": [{"repo": release.as_uri(), "rev": "v0.1.0", "hooks": hooks}]}
-    # The wheels are for this version.
+    # The wheels are for this version, and prek takes no Python from a virtual environment.
+    monkeypatch.setenv(
+        "PATH", f"{os.environ['PATH']}{os.pathsep}{Path(sys.executable).resolve().parent}"
+    )
     config["default_language_version"] = {"python": f"python3.{sys.version_info.minor}"}
     wired.stage({".pre-commit-config.yaml": yaml.safe_dump(config)})
     call(wired, runner, "install", "-t", "pre-commit", "-t", "pre-merge-commit")
