@@ -7,6 +7,7 @@ from memguard.display import counted, quoted
 from memguard.fixes.edit import Edit
 from memguard.fixes.entry_text import escaped_title, hook_text, title_of
 from memguard.fixes.folding import Folding
+from memguard.secrets import mask
 from memguard.store.budget import units
 from memguard.store.document import Splice
 from memguard.store.index import FOLD_MARK, LIST_ITEM, Block, Index, Section
@@ -28,39 +29,40 @@ def file_away(
     folding: Folding, section: Section, pieces: list[Piece], title: str, kind: str = ""
 ) -> bool:
     """Moves pieces to the sub-indexes that a section links already, then to new ones."""
-    store, waiting = folding.store, sorted(pieces)
+    waiting = sorted(pieces)
     is_of_entries = not any(piece.title for piece in pieces)
     for block, earlier in earlier_folds(folding, section, kind) if is_of_entries else ():
         taken, waiting = _fitting(folding, earlier.document.lines, waiting)
         if taken:
             _extend(folding, block, earlier, taken)
-    is_large = folding.share(_text(waiting)) > FILL
-    if is_large and is_of_entries:
+    is_by_topic = is_of_entries and folding.share(_text(waiting)) > FILL
+    if is_by_topic:
         waiting.sort(key=lambda piece: _topic(folding, piece))
     while len(_text(waiting)) > 1:  # one line would only make way for the line that links it
         taken, waiting = _fitting(folding, [FOLD_MARK, title, ""], waiting)
         if not taken:
             taken, waiting = waiting[:1], waiting[1:]
-        topics = [_topic(folding, piece)[0] for piece in (taken[0], taken[-1])]
-        span = (
-            " to ".join(dict.fromkeys(filter(None, topics))) if is_large and is_of_entries else ""
-        )
-        name = ": ".join(filter(None, [title[:1].upper() + title[1:] or "Notes", span]))
-        path = folding.free_path(name, "MEMORY-")
-        lines = [FOLD_MARK, f"# {name}", "", *_text(sorted(taken))]
-        while not lines[-1].strip():
-            lines.pop()
-        folding.write(Edit(path, None, folding.encoded(lines), [f"lists {_count(taken)}"]))
-        label = name if name == "More" else f"More: {name}"
-        head = folding.style.head(
-            f"[{escaped_title(label)}]({destination(path, folding.index.path)})"
-        )
-        head += store.usual_separator
-        folding.append(
-            section, [head + _contents(folding, taken, folding.budget.entry - units(head))]
-        )
-        _take_out(folding, taken, path)
+        name = title[:1].upper() + title[1:] or "Notes"
+        topics = (_topic(folding, piece)[0] for piece in (taken[0], taken[-1]))
+        if is_by_topic and (span := " to ".join(dict.fromkeys(filter(None, topics)))):
+            name += f": {span}"
+        _create(folding, section, sorted(taken), name)
     return len(waiting) < len(pieces)
+
+
+def _create(folding: Folding, section: Section, pieces: list[Piece], name: str) -> None:
+    path, lines = (
+        folding.free_path(name, "MEMORY-"),
+        [FOLD_MARK, f"# {mask(name)}", "", *_text(pieces)],
+    )
+    while not lines[-1].strip():
+        lines.pop()
+    folding.write(Edit(path, None, folding.encoded(lines), [f"lists {_count(pieces)}"]))
+    title = escaped_title(name if name == "More" else f"More: {name}")
+    link = f"[{title}]({destination(path, folding.index.path)})"
+    head = folding.style.head(link) + folding.store.usual_separator
+    folding.append(section, [head + _contents(folding, pieces, folding.budget.entry - units(head))])
+    _take_out(folding, pieces, path)
 
 
 def earlier_folds(folding: Folding, section: Section, kind: str) -> list[tuple[Block, Index]]:

@@ -19,15 +19,16 @@ GONE = _cues(
     _previously_ _used_to_be_ _used_to_live _used_to_have_ _used_to_keep_ _legacy_ _old_ _killed_
     _purged_ _eliminat _discarded_ _abandoned_ _reverted_ _merged_into_ _folded_into_ _split_into_
     _consolidated_ _migrated_from_ _ripped_ _archived_ _defunct_ _decommission _originally_
-    _inlined_ _absorbed_ _scrapped_ _reorgani _restructured_ 并入 併入 删 刪 移除 废弃 廢棄 废除
-    廢除 弃用 棄用 改名 更名 重命名 重新命名 迁移 遷移 迁至 迁到 移至 移到 搬到 不再 不存在 旧 舊
-    取代 替换 替換 下线 退役 原来 原本 原先 曾经 合并 合併 拆分 拆成 去掉 清理 削除 廃止 撤去 以前
-    リネーム 移動 統合 삭제 제거 폐기 폐지 기존 이전 예전 _구_ 대체 이동 통합 더_이상 _удал _видал
-    _убра _прибра _переимен _переймен _перенес _перемещ _замен _замін _устарел _застаріл _стар
-    _бывш _колишн _раньше_ _ранее_ _раніше_ _больше_не _більше_не _выпил _викину _снес _borrad
-    _renombr _antigu _antig _reemplaz _ya_no_ _movid _substitu _rimoss _rinomin _vecchi _supprim
-    _renomm _ancien _entfernt _gelöscht _umbenannt _ersetzt _früher _usuni _zastąpi _dawn _smazán
-    _odstraněn _přejmenov _silin _kaldırıl _eski_ _xóa_ _xoá_ _cũ_ _đổi_tên_
+    _inlined_ _absorbed_ _scrapped_ _git_mv_ _git_rm_ _reorgani _restructured_ 并入 併入 删 刪
+    移除 废弃 廢棄 废除 廢除 弃用 棄用 改名 更名 重命名 重新命名 迁移 遷移 迁至 迁到 移至 移到
+    搬到 不再 不存在 旧 舊 取代 替换 替換 下线 退役 原来 原本 原先 曾经 合并 合併 拆分 拆成 去掉
+    清理 削除 廃止 撤去 以前 リネーム 移動 統合 삭제 제거 폐기 폐지 기존 이전 예전 _구_ 대체 이동
+    통합 더_이상 _удал _видал _убра _прибра _переимен _переймен _перенес _перемещ _замен _замін
+    _устарел _застаріл _стар _бывш _колишн _раньше_ _ранее_ _раніше_ _больше_не _більше_не _выпил
+    _викину _снес _borrad _renombr _antigu _antig _reemplaz _ya_no_ _movid _substitu _rimoss
+    _rinomin _vecchi _supprim _renomm _ancien _entfernt _gelöscht _umbenannt _ersetzt _früher
+    _usuni _zastąpi _dawn _smazán _odstraněn _přejmenov _silin _kaldırıl _eski_ _xóa_ _xoá_ _cũ_
+    _đổi_tên_
     """
 )
 # Right before a name: the sentence is not about a thing that is there.

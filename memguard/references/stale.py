@@ -1,7 +1,7 @@
 """The paths that notes present as current, and that git shows to be gone."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from memguard.facts import Facts
@@ -42,13 +42,17 @@ class Stale(NamedTuple):
 
 def unresolved(facts: Facts) -> list[Reference]:
     """The mentions that lead nowhere, less those that are another rule's or that may."""
-    paths, ignored = facts.derived(Paths), Patterns(facts.settings.ignore_references)
+    paths = facts.derived(Paths)
+    return _to_judge(facts, (one for one in paths.references if not paths.find(one.spelling)))
+
+
+def _to_judge(facts: Facts, references: Iterable[Reference]) -> list[Reference]:
+    ignored = Patterns(facts.settings.ignore_references)
     stores = {path: store for store in facts.stores for path in store.documents}
     return [
         reference
-        for reference in paths.references
-        if not paths.find(reference.spelling)
-        and not ignored.match(reference.spelling.tail + "/" * reference.spelling.is_folder)
+        for reference in references
+        if not ignored.match(reference.spelling.tail + "/" * reference.spelling.is_folder)
         and not _is_left_alone(facts, stores[reference.document.path], reference)
     ]
 
@@ -89,7 +93,7 @@ def stale_paths(facts: Facts) -> list[Stale]:
 
 def _once_here(facts: Facts) -> Iterator[Stale]:
     paths, ignored = facts.derived(Paths), Patterns(facts.settings.ignore_references)
-    references = [*facts.derived(unresolved), *_shadowed(facts)]
+    references = [*facts.derived(unresolved), *_to_judge(facts, _shadowed(facts))]
     meant = _meanings(facts, {reference.spelling for reference in references})
     for reference in references:
         spelling = reference.spelling

@@ -79,7 +79,9 @@ class Wording:
             return True
         words = _LINKING_WORDS.sub("", _words(clause))
         if words.endswith(" from "):
-            return has((" moved ", " renamed ", " migrated ", " relocated "), _last(words, 3))
+            return has(
+                (" moved ", " renamed ", " migrated ", " relocated ", " promoted "), _last(words, 3)
+            )
         return has(cues.GONE, _last(words, 2)) and not _PLACES_IT.search(words)
 
     def _is_cued_after(self) -> bool:

@@ -151,8 +151,9 @@ def test_commands_left_alone(repo, text, after):
 
 def test_archived_notes_may_name_what_is_gone(repo):
     files = {
-        "a.py": "def charge_card(): ...\n",
-        f"{STORE}/archive/old.md": note("old", "`charge_card` is in `a.py`.\n"),
+        "pay/a.py": "def charge_card(): ...\n",
+        "web/pay/a.py": "x",
+        f"{STORE}/archive/old.md": note("old", "`charge_card` is in `pay/a.py`.\n"),
     }
-    stale(repo, "stale-symbol", "Nothing.", files, {"a.py": None})
+    stale(repo, "stale-symbol", "Nothing.", files, {"pay/a.py": None})
     assert repo.rules() == {"not-loaded"}
