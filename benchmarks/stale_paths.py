@@ -1,6 +1,6 @@
 """Precision and recall of stale-path, by the corpus's scorer, on each half of the list and on all.
 
-The rules were developed on the odd rows of the list, and checked on the even ones.
+The rules are tuned on both halves, so neither is held out.
 """
 
 import os
