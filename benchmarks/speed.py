@@ -20,6 +20,11 @@ DOCROT = (
     "import sys, docrot.engine; docrot.engine.discover_packages = lambda config: []; "
     "from docrot.cli import main; sys.exit(main())"
 )
+PEAK_OF_CHILDREN = (
+    "import resource, subprocess, sys; "
+    "assert subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL).returncode in (0, 1); "
+    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+)
 SIZE = {"notes": 340, "files": 5000, "commits": 500, "stale": 20}
 
 
@@ -30,20 +35,21 @@ def install(folder, requirement):
 
 
 def once(command, folder, stdin=b"", env=None):
-    """Seconds, and the peak memory in MB of the largest process."""
-    start, pipe, null = time.perf_counter(), subprocess.PIPE, subprocess.DEVNULL
-    process = subprocess.Popen(command, cwd=folder, env=env, stdin=pipe, stdout=null, stderr=null)
-    process.stdin.write(stdin)
-    process.stdin.close()
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode in (0, 1), (command, folder)
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    start, null = time.perf_counter(), subprocess.DEVNULL
+    done = subprocess.run(command, cwd=folder, env=env, input=stdin, stdout=null, stderr=null)
+    assert done.returncode in (0, 1), (command, folder)
+    return time.perf_counter() - start
+
+
+def peak_megabytes(command, folder):
+    """Of the largest process. A child inherits its parent's peak, so the parent is small."""
+    launcher = [sys.executable, "-c", PEAK_OF_CHILDREN, *command]
+    return int(subprocess.check_output(launcher, cwd=folder)) / 1024
 
 
 def best(runs, *jobs):
     """The jobs take turns, so that a busy moment costs them all alike."""
-    rounds = [[once(*job)[0] for job in jobs] for _ in range(runs)]
+    rounds = [[once(*job) for job in jobs] for _ in range(runs)]
     return [min(times) for times in zip(*rounds, strict=True)]
 
 
@@ -80,7 +86,7 @@ def measure(args, scratch):
     yield tell("check on 340 notes against docrot", *best(7, (check, shop), (docrot, shop)), 0.6)
     large = generated.project(scratch / "large", **{key: 10 * size for key, size in SIZE.items()})
     yield tell("ten times the input against once", *best(3, (check, large), (check, shop)), 12)
-    peak = once(check, large)[1]
+    peak = peak_megabytes(check, large)
     print(
         f"memory at ten times the input: {peak:.0f} MB (under 300: "
         f"{'met' if peak < 300 else 'MISSED'})"
