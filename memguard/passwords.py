@@ -111,9 +111,10 @@ def _is_stand_in(value: str) -> bool:
 
 
 def _is_term(value: str) -> bool:
-    """What a note says about passwords: `argon2id`, `1Password`, `12-char`, `docs/v2/login.md`."""
+    """What a note says about passwords: `argon2id`, `12-char`, `docs/login.md`, `input#pass`."""
     return bool(
-        re.search(
+        re.fullmatch(r"(?:input|form|div|label|button)#[A-Za-z_-]+", value)
+        or re.search(
             r"(?i)argon2|[bs]crypt|pbkdf2|^sha-?\d|^aes-?\d|base64|1password|^\d+\+?-?char", value
         )
         or re.fullmatch(r"[\w.-]+(?:/[\w.-]+)+/?|[\w.-]+\.[a-z]{2,4}(?::\d+)?|[\d:TZ.-]+", value)

@@ -49,7 +49,8 @@ PAST = _cues(
     _changed_ _touched_ _історія_ _история_ _history_ _flagged_ _first_seen_ _wiped_ _repeated_
     _reported_ _discovered_ _noticed_ _committed_ _turned_out_ _happened_ _rewrote_ 曾 之前 当时
     當時 临时 臨時 已完成 新增 修复 修復 でした ました 追加 당시 었 았 했 추가 수정 _был _бул
-    _добавл _додан
+    _добавл _додан _foi_ _foram_ _fue_ _fueron_ _wurde _a_été_ _ont_été_ _criado _creado _corrigid
+    _corregid
     """
 )
 # The sentence says how things are, or what to do.
@@ -66,6 +67,24 @@ FINISHED = _cues(
     _done_ _completed_ _closed_ _approved_ _resolved_ _shipped_ _merged_ _reviewed_ _phases_
     _postmortem_ _post_mortem_ _retrospective_ _session_ _audit_ _changelog_ _history_ 完成 完了
     완료 _сделано _зроблено _заверш
+    """
+)
+# With a date, in a note's file name or title: it tells how things stood on that day.
+REPORT = _cues(
+    """
+    _session_ _review_ _audit_ _report_ _handoff_ _log_ _snapshot_ _sessão_ _sessao_ _sesión_
+    _sesion_ _auditoria_ _relatório_ _relatorio_ _informe_ _сессия_ _отчет_ _отчёт_ _ревью_
+    会话 审查 报告 報告 レビュー 세션 리뷰
+    """
+)
+# Above a list: it holds what a piece of work touched.
+WORK_DONE = _cues(
+    """
+    _files_reviewed_ _files_modified_ _files_changed_ _files_touched_ _reviewed_files_
+    _modified_files_ _changed_files_ _this_session_ _what_was_done_ _changes_made_ _nesta_sessão_
+    _nesta_sessao_ _esta_sesión_ _que_foi_feito_ _arquivos_modificados_ _archivos_modificados_
+    _fichiers_modifiés_ _geänderte_dateien_ _что_сделано_ _изменённые_файлы_ _измененные_файлы_
+    本次会话 本次修改 変更ファイル _변경_파일_ _수정_파일_
     """
 )
 # In a commit's subject: the file only left git.

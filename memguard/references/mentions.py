@@ -53,6 +53,8 @@ def _paths_in(word: str, script: re.RegexFlag) -> tuple[tuple[int, str], ...]:
     word = re.sub(r"\w+://.*", "", word) if "://" in word else word
     paths: list[tuple[int, str]] = []
     for found in _pattern(script).finditer(word):
+        if word.endswith(("]", "}"), 0, found.start()):  # the rest of `[my-name]-test.js`
+            continue
         path = re.sub(r"^(?:\*\*+(?![/*])|\*(?=\w)|[+-]+(?=\w)|\.{3,}/?)", "", found[0])
         start = found.end() - len(path)
         path = re.sub(

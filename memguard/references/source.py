@@ -15,9 +15,11 @@ _NO_SOURCE = frozenset(
     "obj ogg onnx otf parquet patch pdf pickle pkl png pptx psd pt pyc rst snap so sqlite sum svg "
     "tar tex tga tgz tsv ttf txt wasm wav webm webp woff woff2 xls xlsx zip".split()
 )
+# Where editors and agents keep old copies of the source.
+_COPIES = r"\.history|\.\w+/(?:history|backups?)|[._]backups?|\.archive"
 _NOT_OURS = re.compile(
     r"(?:^|/)(?:node_modules|vendor|vendored|third[_-]?party|external|site-packages|\.?venv|Pods"
-    r"|dist|\.next|coverage)/",
+    rf"|dist|\.next|coverage|{_COPIES})/",
     re.IGNORECASE,
 )
 _WORDS_ONLY = bytes(

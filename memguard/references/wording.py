@@ -18,10 +18,11 @@ _LINKING_WORDS = re.compile(
     r"|itself|since|later|then|already|on|was(?= \S)|were|got|\d+)(?= )"
 )
 _DAY_OR_COMMIT = re.compile(r"\b20\d\d-\d\d-\d\d\b|`(?=[a-f]*\d)[\da-f]{7,10}`")
-_DAY_HEADING = re.compile(r"(?i)^#+\W*20\d\d-\d\d-\d\d|\b(?:day|session|день|sesión) \d")
+_LOG_HEADING = re.compile(r"(?i)^#+\W*20\d\d-\d\d-\d\d|\b(?:day|session|день|sesión|sessão) \d")
 _LOG_NAME = re.compile(
     r"(?i)[/_-](?:history|journal|changelog|diary|(?:review|session|work|audit)[_-]?log)\.md$"
 )
+_DAY = re.compile(r"(?<!\d)20\d\d[_-]?[01]\d[_-]?[0-3]\d(?!\d)")
 _PLACES_IT = re.compile(r" (?:in|to|into|at|under|by|with|via|see|inside|of|for|в|из|до|на) $")
 
 
@@ -61,9 +62,10 @@ class Wording:
 
     @property
     def is_in_a_log(self) -> bool:
-        """Its heading is a day, or its note is named as a log."""
+        """Its heading is a day, its list is of work done, or its note is a log."""
         heading = next((line for line in self._introductions if line[0] == "#"), "")
-        return bool(_DAY_HEADING.search(heading) or _LOG_NAME.search(self._document.path))
+        lists_work = any(has(cues.WORK_DONE, _words(line)) for line in self._introductions)
+        return bool(_LOG_HEADING.search(heading)) or lists_work or _is_a_log(self._document)
 
     @property
     def topic(self) -> str:
@@ -151,6 +153,14 @@ def is_a_record(document: Document) -> bool:
     opening = [line for line in document.lines[document.body_line :][:8] if line.strip()][:3]
     banners = (line for line in opening if not _is_item(line))
     return has(cues.RECORD, spaced(status)) or any(map(_is_banner, (*fields, *banners)))
+
+
+def _is_a_log(document: Document) -> bool:
+    """It is named as one, or as the report of one day."""
+    body = document.lines[document.body_line :][:3]
+    titles = (document.path.rpartition("/")[2], *(one[:_REACH] for one in body if one[:2] == "# "))
+    is_report = any(_DAY.search(one) and has(cues.REPORT, spaced(one)) for one in titles)
+    return is_report or bool(_LOG_NAME.search(document.path))
 
 
 def _is_banner(line: str) -> bool:

@@ -61,6 +61,15 @@ def test_left_alone(repo, text, source, after):
     assert stale(repo, "stale-symbol", text, {"a.py": source}, {"a.py": "\n"} | after) == []
 
 
+@pytest.mark.parametrize(
+    ("path", "found"),
+    [(".history/a_1.py", []), (".editor/History/a.py", []), ("history/a.py", ["charge_card"])],
+)
+def test_an_editors_old_copy_declares_nothing(repo, path, found):
+    before = {path: "def charge_card(): ...\n"}
+    assert stale(repo, "stale-symbol", "Mind `charge_card`.", before, {path: None}) == found
+
+
 def test_a_name_that_went_before_the_line_was_written_is_not_stale(repo):
     repo.commit({"a.py": "def charge_card(): ...\n"})
     repo.commit({"a.py": "\n"})

@@ -42,6 +42,9 @@ def stale_after_deleting(repo, text, *paths, flags=()):
         ("Old invoices are purged by `src/purge.py`.", "src/purge.py", None),
         ("Use `src/purge.py` to remove test orders.", "src/purge.py", None),
         ("See `auth/caching.py`.", "auth/caching.py", None),
+        ("# How to review\n\nTwo retries in `fax.py`.", "fax.py", None),
+        ("# Faxing (2026-03-02)\n\n## Retries\n\nTwo retries in `fax.py`.", "fax.py", None),
+        ("# Fax review (2026-03-02)\n\n## Retries\n\nAlways use `fax.py`.", "fax.py", None),
     ],
 )
 def test_stale(repo, text, path, reference):
@@ -64,6 +67,10 @@ def test_stale(repo, text, path, reference):
         ("On 2026-03-02 a bug was found in `fax.py` and fixed.", "fax.py"),
         ("## (Superseded) Faxing\n\nFaxes go through `fax.py`.", "fax.py"),
         ("## 2026-03-02\n\nTwo retries in `fax.py`.", "fax.py"),
+        ("## Files reviewed\n\n- `fax.py`: two retries", "fax.py"),
+        ("Arquivos modificados nesta sessão:\n\n- `fax.py`", "fax.py"),
+        ("# Fax review (2026-03-02)\n\n## Retries\n\nTwo retries in `fax.py`.", "fax.py"),
+        ("Name them `[my-kind]-fax.py` or `{{ kind }}fax.py`.", "fax.py"),
         ("已删除 `fax.py`。", "fax.py"),
         ("`fax.py` 삭제", "fax.py"),
         ("Удалили `fax.py`.", "fax.py"),

@@ -20,6 +20,7 @@ def test_found_and_masked(repo, shape, value):
         "API_KEY=${PAY_API_KEY}",
         "password: <your password>",
         "Password: hashed with argon2id",
+        "Password: `input#password`",
         "password = os.environ['DB_PASSWORD']",
         "Token = SHA256(plainText)",
         "postgres://postgres:postgres@localhost/shop",
