@@ -37,6 +37,7 @@ DENIED = _cues(
     _no_ _not_ _never_ _without_ _instead_of_ _rather_than_ _was_ _ex_ _never_create_ _not_create_
     _t_create_ _not_ship_ _not_add_ _t_add_ _never_add_ _recreate_ _reintroduce_ _re_add_
     _restore_ _there_is_no_ _нет_ _немає_ _вместо_ _замість_ _не_ 没有 沒有 不要 而非 不是 原
+    _removal_of_ _deletion_of_ _rename_of_ _relocation_of_
     """
 )
 # The sentence tells a story.
@@ -50,7 +51,7 @@ PAST = _cues(
     _reported_ _discovered_ _noticed_ _committed_ _turned_out_ _happened_ _rewrote_ 曾 之前 当时
     當時 临时 臨時 已完成 新增 修复 修復 でした ました 追加 당시 었 았 했 추가 수정 _был _бул
     _добавл _додан _foi_ _foram_ _fue_ _fueron_ _wurde _a_été_ _ont_été_ _criado _creado _corrigid
-    _corregid
+    _corregid _lived_
     """
 )
 # The sentence says how things are, or what to do.
@@ -69,7 +70,7 @@ FINISHED = _cues(
     완료 _сделано _зроблено _заверш
     """
 )
-# With a date, in a note's file name or title: it tells how things stood on that day.
+# With a date, in a note's title: it tells how things stood on that day.
 REPORT = _cues(
     """
     _session_ _review_ _audit_ _report_ _handoff_ _log_ _snapshot_ _sessão_ _sessao_ _sesión_

@@ -15,13 +15,12 @@ _NO_SOURCE = frozenset(
     "obj ogg onnx otf parquet patch pdf pickle pkl png pptx psd pt pyc rst snap so sqlite sum svg "
     "tar tex tga tgz tsv ttf txt wasm wav webm webp woff woff2 xls xlsx zip".split()
 )
-# Where editors and agents keep old copies of the source.
-_COPIES = r"\.history|\.\w+/(?:history|backups?)|[._]backups?|\.archive"
 _NOT_OURS = re.compile(
     r"(?:^|/)(?:node_modules|vendor|vendored|third[_-]?party|external|site-packages|\.?venv|Pods"
-    rf"|dist|\.next|coverage|{_COPIES})/",
+    r"|dist|\.next|coverage)/",
     re.IGNORECASE,
 )
+_OLD_COPIES = re.compile(r"(?i)(?:^|/)(?:\.(?:\w+/)?(?:history|backups?)|_backups?|\.archive)/")
 _WORDS_ONLY = bytes(
     byte if chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(128)
 ) + bytes(range(128, 256))
@@ -37,7 +36,9 @@ def is_code(path: str) -> bool:
 
 def keeps_names_alive(path: str) -> bool:
     """Code, settings and templates do; prose, data and changelogs do not."""
-    name = path.rpartition("/")[2]
+    folder, _, name = path.rpartition("/")
+    if holds_old_copies(folder):
+        return False
     if name.upper().startswith(("CHANGELOG", "CHANGES", "HISTORY", "NEWS", "README")):
         return _extension(name) in _CODE
     return _extension(name) not in _NO_SOURCE or name == "CMakeLists.txt"
@@ -66,8 +67,14 @@ def flags_of(path: str, content: bytes) -> list[bytes]:
 
 
 @cache
+def holds_old_copies(folder: str) -> bool:
+    """As editors and agents leave them, in `.history` and the like."""
+    return bool(_OLD_COPIES.search(folder + "/"))
+
+
+@cache
 def _is_ours(folder: str) -> bool:
-    return not _NOT_OURS.search(folder + "/")
+    return not (_NOT_OURS.search(folder + "/") or holds_old_copies(folder))
 
 
 def _extension(name: str) -> str:

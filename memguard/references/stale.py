@@ -10,6 +10,7 @@ from memguard.references import cues
 from memguard.references.authorship import Authorship, Written
 from memguard.references.mentions import EXTENSION
 from memguard.references.paths import Paths, Reference
+from memguard.references.source import holds_old_copies
 from memguard.references.spelling import Spelling
 from memguard.references.stance import presents_as_current
 from memguard.references.wording import Wording
@@ -116,10 +117,15 @@ def _meanings(facts: Facts, asked: set[Spelling]) -> dict[Spelling, list[tuple[s
         facts.history.look_in_merges(sorted(files))
     meanings = {}
     for spelling, found in gone.items():
-        pairs = ((path, paths.deletions(path)) for path in found if not _NEVER_SOURCE.search(path))
+        pairs = ((path, paths.deletions(path)) for path in found if _may_mean(spelling, path))
         deleted = (pair for pair in pairs if pair[1])
         meanings[spelling] = sorted(deleted, key=lambda pair: (pair[1][0].commit.rank, pair[0]))
     return meanings
+
+
+def _may_mean(spelling: Spelling, path: str) -> bool:
+    is_a_copy = holds_old_copies(path.rpartition("/")[0]) and path != spelling.tail
+    return not (is_a_copy or _NEVER_SOURCE.search(path))
 
 
 def _shadowed(facts: Facts) -> Iterator[Reference]:

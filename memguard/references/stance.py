@@ -25,6 +25,8 @@ def presents_as_current(
         if is_reworded and has(cues.GONE, wording.sentence):
             return False
         return lives_on or not _tells_a_story(wording)
+    if wording.is_in_a_log and not has(cues.PRESENT, wording.sentence):
+        return False
     if has(cues.GONE, wording.paragraph) or has(cues.PAST + cues.EXAMPLE, wording.sentence):
         return False
     return written is Written.UNKNOWN or not has(cues.PAST + cues.NOT_HERE, wording.paragraph)

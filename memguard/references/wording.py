@@ -156,11 +156,14 @@ def is_a_record(document: Document) -> bool:
 
 
 def _is_a_log(document: Document) -> bool:
-    """It is named as one, or as the report of one day."""
-    body = document.lines[document.body_line :][:3]
-    titles = (document.path.rpartition("/")[2], *(one[:_REACH] for one in body if one[:2] == "# "))
-    is_report = any(_DAY.search(one) and has(cues.REPORT, spaced(one)) for one in titles)
-    return is_report or bool(_LOG_NAME.search(document.path))
+    """Its file is named as one or after a day, or its title is that of one day's report."""
+    opening = document.lines[document.body_line : document.body_line + 3]
+    titles = (line[:_REACH] for line in opening if line.startswith("# "))
+    return bool(
+        _LOG_NAME.search(document.path)
+        or _DAY.search(document.path.rpartition("/")[2])
+        or any(_DAY.search(title) and has(cues.REPORT, spaced(title)) for title in titles)
+    )
 
 
 def _is_banner(line: str) -> bool:

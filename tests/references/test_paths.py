@@ -42,6 +42,7 @@ def stale_after_deleting(repo, text, *paths, flags=()):
         ("Old invoices are purged by `src/purge.py`.", "src/purge.py", None),
         ("Use `src/purge.py` to remove test orders.", "src/purge.py", None),
         ("See `auth/caching.py`.", "auth/caching.py", None),
+        ("See `.backup/fax.py`.", ".backup/fax.py", None),
         ("# How to review\n\nTwo retries in `fax.py`.", "fax.py", None),
         ("# Faxing (2026-03-02)\n\n## Retries\n\nTwo retries in `fax.py`.", "fax.py", None),
         ("# Fax review (2026-03-02)\n\n## Retries\n\nAlways use `fax.py`.", "fax.py", None),
@@ -71,6 +72,8 @@ def test_stale(repo, text, path, reference):
         ("Arquivos modificados nesta sessão:\n\n- `fax.py`", "fax.py"),
         ("# Fax review (2026-03-02)\n\n## Retries\n\nTwo retries in `fax.py`.", "fax.py"),
         ("Name them `[my-kind]-fax.py` or `{{ kind }}fax.py`.", "fax.py"),
+        ("Faxes go through `fax.py`.", ".history/src/fax.py"),
+        ("See `money.py` (a relocation of `fax.py`).", "fax.py"),
         ("已删除 `fax.py`。", "fax.py"),
         ("`fax.py` 삭제", "fax.py"),
         ("Удалили `fax.py`.", "fax.py"),
@@ -117,6 +120,25 @@ def test_a_note_that_comes_after_the_move_that_it_missed(repo):
     stale_after_deleting(repo, "Nothing.", "src/pay/retry.py")
     repo.commit({NOTE: note("pay", "Retries are capped in `src/pay/retry.py`.\n")})
     assert repo.findings("stale-path")
+
+
+@pytest.mark.parametrize("is_written_late", [False, True])
+@pytest.mark.parametrize(
+    ("name", "text", "is_stale"),
+    [
+        ("handover_20260302", "Two retries in `src/fax.py`.", False),
+        ("2026-03-02-faxing", "Two retries in `src/fax.py`.", False),
+        ("2026-03-02-faxing", "Always use `src/fax.py`.", True),
+        ("order_12026030245", "Two retries in `src/fax.py`.", True),
+    ],
+)
+def test_a_note_named_after_a_day_is_a_log(repo, name, text, is_stale, is_written_late):
+    notes = store(**{name: text + "\n"})
+    repo.commit(KEPT | {"src/fax.py": CODE} | (store("pay") if is_written_late else notes))
+    repo.commit({"src/fax.py": None})
+    if is_written_late:
+        repo.commit(notes)
+    assert bool(repo.findings("stale-path")) == is_stale
 
 
 def test_a_file_that_only_a_merge_dropped(repo):
