@@ -69,8 +69,8 @@ def _may_reword(stale: Stale, move: Move) -> bool:
         "/" not in spelling.tail and stale.reference.line - 1 in document.literal_lines
     )
     tells_of_the_move = move.path in line.replace(mention.text, "")
-    sentence = stale.wording.sentence
-    may_be_past = cues.has(cues.PAST, sentence) or stale.wording.is_dated
+    wording, sentence = stale.wording, stale.wording.sentence
+    may_be_past = cues.has(cues.PAST, sentence) or wording.is_dated or wording.is_in_a_log
     tells_of_the_past = cues.has(cues.GONE + _STORY, sentence) or (
         may_be_past and not cues.has(cues.PRESENT, sentence)
     )

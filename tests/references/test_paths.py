@@ -186,6 +186,17 @@ def test_fix_follows_a_chain_of_renames_in_the_authors_form(repo, before, after)
     assert repo.read(NOTE) == note("pay", f"See {after}.\n")
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("pay", "## Files changed\n\n- `src/a.py`\n"), ("handover_20260302", "- `src/a.py`: ok\n")],
+)
+def test_a_move_is_reported_in_a_log_but_not_written_into_it(repo, name, text):
+    repo.commit(store(**{name: text}) | {"src/a.py": CODE})
+    repo.commit({"src/a.py": None, "lib/a.py": CODE})
+    assert "renamed to `lib/a.py`" in repo.run("fix").out
+    assert repo.git("status", "--short") == ""
+
+
 def test_fix_follows_a_folder(repo):
     repo.commit(
         store(pay="Jobs are in `src/jobs/`.\n") | {"src/jobs/a.py": CODE, "src/jobs/b.py": "b"}
