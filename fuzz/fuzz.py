@@ -49,7 +49,7 @@ PIECES = [
         "\u202e",
     ),
     *("memguard: ", "guard: {when: reply, forbid: ", "ghp_", "password=", "npm run ", "src/a.py"),
-    *("\0", "\0", '{"a": ', "word " * 30),
+    *("\0", "\0", '{"a": ', "word " * 30, "\r", "\u2028"),
 ]
 EMPTY_FOLDER = tempfile.mkdtemp()
 

@@ -162,3 +162,11 @@ def test_odd_spacing_in_front_matter_is_named(repo, typed):
 def test_an_entry_budget_that_leaves_no_room_for_a_hook(repo):
     repo.write({NOTE: "Preheat.\n", ".memguard.toml": "[budget]\nentry = 5"})
     assert (repo.run("index").status, repo.read(INDEX)) == (0, "# Memory\n\n- [Oven](oven.md)\n")
+
+
+@pytest.mark.parametrize("separator", ["\r", "\x85", "\u2028", "\u2029"], ids=ascii)
+def test_a_break_that_only_yaml_counts_shifts_no_line(repo, separator):
+    name = separator.join("abcd")
+    text = f'---\nname: "{name}"\ntype: odd\ndescription: Preheat first\n---\n\nHot.\n'
+    repo.write(store("oven") | {f"{STORE}/oven.md": text})
+    assert [finding["line"] for finding in repo.findings("type-unknown")] == [3]
