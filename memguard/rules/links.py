@@ -91,6 +91,9 @@ def _explain(facts: Facts, store: Store, path: str, fate: Fate | None) -> tuple[
     if fate:
         what = f"was deleted in {fate.commit.label}; the agent will look for it in vain"
         return what, "remove the link"
+    if namesake := store.by_file_name.get(path.rpartition("/")[2]):
+        what = f"is not there, but {quoted(store.relative(namesake))} is"
+        return what, "if that is the note, point the link at it"
     is_sure = facts.snapshot.git and not facts.history.gap
     return (
         "was never committed; the agent will look for it in vain" if is_sure else "is not there",

@@ -148,6 +148,11 @@ class Store:
         return names
 
     @cached_property
+    def by_file_name(self) -> dict[str, str]:
+        """The first note of each file name, in whichever folder."""
+        return {posixpath.basename(path): path for path in reversed(self.notes)}
+
+    @cached_property
     def uses_types(self) -> bool:
         return any(note.type for note in self.notes.values())
 

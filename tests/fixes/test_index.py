@@ -162,6 +162,13 @@ def test_an_entry_whose_note_was_never_committed_stays_and_is_never_repointed(re
     assert "never committed" in repo.findings("index-dead-link")[0]["message"]
 
 
+def test_a_namesake_in_another_folder_is_suggested(repo):
+    repo.commit({INDEX: entry("oven"), f"{STORE}/kitchen/oven.md": note("oven")})
+    [finding] = repo.findings("index-dead-link")
+    assert finding["message"] == "`oven.md` is not there, but `kitchen/oven.md` is"
+    assert entry("oven") in indexed(repo, {})
+
+
 def test_only_exact_twins_go(repo):
     index = f"## A\n\n{entry('oven')}\n## B\n\n{entry('oven')}{entry('oven', 'other words')}"
     assert indexed(repo, store("oven") | {INDEX: index}) == index.replace(
