@@ -66,7 +66,9 @@ def facts_of(files, order="keep"):
 
 
 def words(contents):
-    return Counter(re.findall(r"[^\W_]+", b"\n".join(contents).decode()))
+    # In quotes, a break is written as an escape, whose letter is no part of the next word.
+    text = re.sub(r"\\[rL]", " ", b"\n".join(contents).decode())
+    return Counter(re.findall(r"[^\W_]+", text))
 
 
 def parsers(data):
