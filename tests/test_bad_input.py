@@ -170,3 +170,10 @@ def test_a_break_that_only_yaml_counts_shifts_no_line(repo, separator):
     text = f'---\nname: "{name}"\ntype: odd\ndescription: Preheat first\n---\n\nHot.\n'
     repo.write(store("oven") | {f"{STORE}/oven.md": text})
     assert [finding["line"] for finding in repo.findings("type-unknown")] == [3]
+
+
+def test_brackets_in_quotes_do_not_nest(repo):
+    description = '"The parser chokes on: ' + "[" * 30 + '"'
+    repo.write(store("oven") | {f"{STORE}/oven.md": note("oven", description=description)})
+    assert not repo.findings("unreadable")
+    assert "The parser chokes on" in repo.run("search", "chokes").out

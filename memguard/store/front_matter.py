@@ -16,7 +16,9 @@ _HANDLER = YAMLHandler()
 _KEY_LINE = re.compile(r"( *)([\w-]+) ?:(?:[ \t]+|$)")
 _BLOCK_SCALAR = re.compile(r"[|>][-+0-9]{0,2}(?:\s+#.*)?$")
 _CUT = re.compile(r"(?:^|[ \t])#\S|^[&!]\S")  # a comment, anchor or tag where words were meant
-_DEEP_BRACKETS = re.compile(rf"[:-] *(?:[\[{{]\s*+){{{limits.YAML_DEPTH + 1}}}")
+_DEEP_BRACKETS = re.compile(
+    rf"(?m)^ *+(?:- ++)*+(?:[\w-]++: *+)?(?:[\[{{]\s*+){{{limits.YAML_DEPTH + 1}}}"
+)
 _TOO_DEEP = f"its front matter nests deeper than {limits.YAML_DEPTH} levels"
 _ODD_SPACING = re.compile(r" *(?:[\t\xa0\u3000]|[a-z]+(?::[\xa0\u3000]|：))")
 _NULLS = ("", "~", "null", "Null", "NULL")
