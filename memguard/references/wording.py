@@ -60,7 +60,7 @@ class Wording:
         """A day or a commit opens the paragraph or heads it, as in a log."""
         return any(_DAY_OR_COMMIT.search(text) for text in (self._above, *self._introductions))
 
-    @property
+    @cached_property
     def is_in_a_log(self) -> bool:
         """Its heading is a day, its list is of work done, or its note is a log."""
         heading = next((line for line in self._introductions if line[0] == "#"), "")

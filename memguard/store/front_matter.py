@@ -1,7 +1,7 @@
 """Reads a note's front matter, valid or not, keeping every value as it was typed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -182,26 +182,26 @@ class _Invalid(Exception):
 
 def _parse(block: str, lines: dict[KeyPath, int]) -> dict[str, Any]:
     """Builds values from the parser's events: loading would turn `no` into False."""
-    numbers = _line_numbers(block)
+    line_at = _line_finder(block)
     try:
         events = yaml.parse(block, Loader=yaml.CSafeLoader)
         nodes = (event for event in events if not isinstance(event, _FRAMING))
         first = next(nodes, None)
-        values = {} if first is None else _Builder(nodes, numbers, lines).build(first, ())
+        values = {} if first is None else _Builder(nodes, line_at, lines).build(first, ())
         if not isinstance(values, dict) or next(nodes, None):
             raise _Invalid(2, "it is not a list of `key: value` lines")
     except yaml.MarkedYAMLError as error:
-        line = min(error.problem_mark.line if error.problem_mark else 0, len(numbers) - 1)
-        raise _Invalid(numbers[line], str(error.problem)) from error
+        raise _Invalid(line_at(error.problem_mark), str(error.problem)) from error
     except yaml.YAMLError as error:
         raise _Invalid(2, "it holds a control character") from error
     return values
 
 
-def _line_numbers(block: str) -> list[int]:
-    """The line in the file for each of the parser's, which also end at a lone CR and the like."""
+def _line_finder(block: str) -> Callable[[Any], int]:
+    """The file's line for a mark of the parser, whose lines also end at a lone CR and the like."""
     breaks = re.findall(r"\r?\n|[\r\x85\u2028\u2029]", block)
-    return list(accumulate((one[-1] == "\n" for one in breaks), initial=2))
+    numbers = list(accumulate((one[-1] == "\n" for one in breaks), initial=2))
+    return lambda mark: numbers[min(int(mark.line) if mark else 0, len(breaks))]
 
 
 _FRAMING = (
@@ -214,10 +214,10 @@ _FRAMING = (
 
 class _Builder:
     def __init__(
-        self, events: Iterator[Any], numbers: list[int], lines: dict[KeyPath, int]
+        self, events: Iterator[Any], line_at: Callable[[Any], int], lines: dict[KeyPath, int]
     ) -> None:
         self._events = events
-        self._numbers = numbers
+        self._line_at = line_at
         self._lines = lines
         self._anchors: set[str] = set()
 
@@ -227,7 +227,9 @@ class _Builder:
         if isinstance(event, yaml.AliasEvent):
             if event.anchor in self._anchors:
                 raise UnreadableError("its front matter uses YAML aliases; write the values out")
-            raise _Invalid(self._line(event), "`*` starts an alias that has no anchor")
+            raise _Invalid(
+                self._line_at(event.start_mark), "`*` starts an alias that has no anchor"
+            )
         self._anchors.add(event.anchor)
         if isinstance(event, yaml.ScalarEvent):
             return "" if not event.style and event.value in _NULLS else event.value
@@ -237,14 +239,11 @@ class _Builder:
         for key_event in self._children():
             key = str(self.build(key_event, (*path, "")))
             if key in table:
-                raise _Invalid(self._line(key_event), "this key appears twice")
-            self._lines[*path, key] = self._line(key_event)
+                raise _Invalid(self._line_at(key_event.start_mark), "this key appears twice")
+            self._lines[*path, key] = self._line_at(key_event.start_mark)
             table[key] = self.build(next(self._events), (*path, key))
         return table
 
     def _children(self) -> Iterator[Any]:
         while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
             yield event
-
-    def _line(self, event: Any) -> int:
-        return self._numbers[min(int(event.start_mark.line), len(self._numbers) - 1)]
