@@ -26,13 +26,25 @@ def run_capped(repo, *args, env=None):
     [
         ("x" * 2_000_001, "the limit is 2,000,000"),
         ("---\na: " + "[" * 30_000 + "\n---\n", "nests deeper"),
+        ("---\na: {b: " + "[" * 30_000 + "\n---\n", "nests deeper"),
+        ('---\n"a": ' + "[" * 30_000 + "\n---\n", "nests deeper"),
         ("---\na: &a [x]\nb: [*a, *a]\n---\n", "aliases"),
         ("---\n" + "a: b\n" * 20_000 + "---\n", "front matter has more than"),
         (note("oven", "café ").encode("cp1252"), "not UTF-8"),
         (note("oven").encode("utf-16"), "not UTF-8"),
         (note("oven").replace("\n", "\r"), "CR alone"),
     ],
-    ids=["size", "nesting", "aliases", "front matter", "cp1252", "utf-16", "cr"],
+    ids=[
+        "size",
+        "nesting",
+        "in a map",
+        "quoted key",
+        "aliases",
+        "front matter",
+        "cp1252",
+        "utf-16",
+        "cr",
+    ],
 )
 def test_an_unreadable_file_hides_no_other_and_is_never_rewritten(repo, content, why):
     repo.commit(store("oven", tray="[a](a.md)\n") | {NOTE: content})

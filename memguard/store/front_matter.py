@@ -16,9 +16,7 @@ _HANDLER = YAMLHandler()
 _KEY_LINE = re.compile(r"( *)([\w-]+) ?:(?:[ \t]+|$)")
 _BLOCK_SCALAR = re.compile(r"[|>][-+0-9]{0,2}(?:\s+#.*)?$")
 _CUT = re.compile(r"(?:^|[ \t])#\S|^[&!]\S")  # a comment, anchor or tag where words were meant
-_DEEP_BRACKETS = re.compile(
-    rf"(?m)^ *+(?:- ++)*+(?:[\w-]++: *+)?(?:[\[{{]\s*+){{{limits.YAML_DEPTH + 1}}}"
-)
+_DEEP_BRACKETS = re.compile(rf"[:-] *(?:[\[{{]\s*+){{{limits.YAML_DEPTH + 1}}}")
 _TOO_DEEP = f"its front matter nests deeper than {limits.YAML_DEPTH} levels"
 _ODD_SPACING = re.compile(r" *(?:[\t\xa0\u3000]|[a-z]+(?::[\xa0\u3000]|：))")
 _NULLS = ("", "~", "null", "Null", "NULL")
@@ -146,9 +144,10 @@ def split(text: str) -> FrontMatter | None:
     if len(head) > limits.FRONT_MATTER_CHARACTERS:
         limit = limits.FRONT_MATTER_CHARACTERS
         raise UnreadableError(f"its front matter has more than {limit:,} characters")
-    if _DEEP_BRACKETS.search(head):  # the parser gives up on these before we can count
+    matter = FrontMatter(head.split("\n")[1:-1])
+    if matter.problem and _DEEP_BRACKETS.search(head):  # the parser gave up before we could count
         raise UnreadableError(_TOO_DEEP)
-    return FrontMatter(head.split("\n")[1:-1])
+    return matter
 
 
 def opens_front_matter(text: str) -> bool:
