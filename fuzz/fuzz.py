@@ -11,23 +11,25 @@ import atheris
 with atheris.instrument_imports(include=["memguard"]):
     import memguard.fixes.fields
     import memguard.fixes.fold
-    import memguard.fixes.hooks
     import memguard.fixes.order
     import memguard.fixes.prune
+    import memguard.fixes.summaries
     import memguard.fixes.tidy  # noqa: F401 (the plan imports these by name, too late)
-    from memguard import engine, secrets
-    from memguard.config import Budget, Settings
-    from memguard.errors import UnreadableError
-    from memguard.facts import Facts
+    from memguard.basics.errors import UnreadableError
+    from memguard.clients.claude.limits import Budget
+    from memguard.engine import checking
     from memguard.fixes.edit import Selection
     from memguard.fixes.plan import FIX, FOLD, INDEX, REBUILD, plan
     from memguard.fixes.three_way import merge_index
-    from memguard.references import commands, declarations, mentions, spelling, symbols
-    from memguard.references.wording import Wording
+    from memguard.markdown.document import Document
+    from memguard.memory.facts import Facts
+    from memguard.memory.settings import Settings
     from memguard.repo.scope import Scope
     from memguard.repo.snapshot import Snapshot
+    from memguard.secrets import scan as secrets
     from memguard.setup.json_text import with_value
-    from memguard.store.document import Document
+    from memguard.stale import commands, declarations, mentions, spelling, symbols
+    from memguard.stale.wording import Wording
 
 PATHS = ("m/MEMORY.md", "m/a.md", "m/feedback_b.md", "m/c.md")
 # Each byte from 128 up stands for a piece that chance would seldom spell.
@@ -74,7 +76,7 @@ def words(contents):
 def parsers(data):
     parts = texts(data)
     facts = facts_of(dict(zip(PATHS, map(str.encode, parts), strict=False)))
-    engine.check(facts, advice=True)
+    checking.check(facts, advice=True)
     for _, document in facts.documents():
         text = document.text
         assert secrets.mask(text).count("\n") == text.count("\n")

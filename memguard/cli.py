@@ -7,7 +7,7 @@ import os
 import sys
 
 from memguard import __version__
-from memguard.errors import MemguardError
+from memguard.basics.errors import MemguardError
 
 # Name: the module in `commands`, and what it does.
 COMMANDS = {
@@ -48,7 +48,7 @@ def main(argv: list[str] | None = None) -> int:
     except Exception:
         import traceback
 
-        from memguard.secrets import mask
+        from memguard.secrets.scan import mask
 
         print(mask(traceback.format_exc()), file=sys.stderr)
         print(

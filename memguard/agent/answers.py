@@ -4,20 +4,20 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from memguard import engine
-from memguard.display import counted, printable, quoted
-from memguard.errors import NoStoreError
-from memguard.facts import Facts
-from memguard.findings import Finding
-from memguard.project import open_project
+from memguard.basics.errors import NoStoreError
+from memguard.basics.findings import Finding
+from memguard.display.quoting import counted, printable, quoted
+from memguard.display.terminal import runnable
+from memguard.engine import checking
+from memguard.engine.project import open_project
+from memguard.memory.facts import Facts
+from memguard.memory.guards import reason_of
+from memguard.memory.store import store_of
 from memguard.repo.change import Change
 from memguard.repo.scope import Scope, open_scope
 from memguard.repo.snapshot import at_commit
 from memguard.rules.catalog import RULES, STALE_RULES
 from memguard.rules.guards import all_guards
-from memguard.store.guards import reason_of
-from memguard.store.store import store_of
-from memguard.terminal import runnable
 
 _MOST_FINDINGS = 8
 _LONGEST_CONTEXT = 9000  # the client takes 10,000 characters
@@ -37,7 +37,7 @@ def answer(call: dict[str, Any], project: str) -> Answer:
                 return None
             about = _after_reading if call.get("tool_name") == "Read" else _after_writing
             return _context(event, about(scope, relative))
-        facts = engine.gather(open_project(scope))
+        facts = checking.gather(open_project(scope))
     except NoStoreError:
         return None
     if event == "SessionStart":
@@ -54,12 +54,12 @@ def _after_writing(scope: Scope, path: str) -> list[str]:
     if git := scope.snapshot.git:
         parents = tuple(at_commit(git, head) for head in git.heads or (None,))
         scope = scope._replace(change=Change(scope.snapshot, parents))
-    facts = engine.gather(open_project(scope))
+    facts = checking.gather(open_project(scope))
     store = store_of(path, facts.store_paths)
     if store is None:
         return []
     facts.focus = {path}
-    report = engine.check(facts, advice=True, only=RULES.keys() - _NOT_THE_AGENTS)
+    report = checking.check(facts, advice=True, only=RULES.keys() - _NOT_THE_AGENTS)
     is_index = any(path in one.indexes for one in facts.stores)
     findings = [
         finding
@@ -72,9 +72,9 @@ def _after_writing(scope: Scope, path: str) -> list[str]:
 
 
 def _after_reading(scope: Scope, path: str) -> list[str]:
-    facts = engine.gather(open_project(scope))
+    facts = checking.gather(open_project(scope))
     facts.focus = {path}
-    findings = engine.check(facts, only=STALE_RULES).findings
+    findings = checking.check(facts, only=STALE_RULES).findings
     heading = (
         f"memguard: {quoted(path)} is out of date. It names what the repository no longer has:"
     )
@@ -82,7 +82,7 @@ def _after_reading(scope: Scope, path: str) -> list[str]:
 
 
 def _at_the_start(facts: Facts) -> list[str]:
-    report = engine.check(facts, advice=True, only=("budget-exceeded", "not-loaded"))
+    report = checking.check(facts, advice=True, only=("budget-exceeded", "not-loaded"))
     lines = []
     for store in (store for store in facts.stores if not store.is_subagent):
         findings = [finding for finding in report.findings if finding.store == store.path]

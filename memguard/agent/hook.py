@@ -27,7 +27,7 @@ def main() -> int:
             if output := answer(call, project):
                 print(json.dumps(output), flush=True)
     except Exception as error:
-        from memguard.display import printable
+        from memguard.display.quoting import printable
 
         print(f"memguard hook: skipped: {printable(str(error))[:200]}", file=sys.stderr)
     finally:

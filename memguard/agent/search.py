@@ -6,13 +6,13 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from memguard import engine
-from memguard.display import printable
-from memguard.facts import Facts
-from memguard.references.about import mentions_of
+from memguard.display.quoting import printable
+from memguard.engine import checking
+from memguard.memory.facts import Facts
+from memguard.memory.note import Note
 from memguard.rules.catalog import STALE_RULES
-from memguard.secrets import mask
-from memguard.store.note import Note
+from memguard.secrets.scan import mask
+from memguard.stale.about import mentions_of
 
 _WEIGHTS = (4, 3, 1)  # of name, description and body
 _SATURATION = 1.2
@@ -45,7 +45,7 @@ def search(facts: Facts, query: str, about: str | None, limit: int) -> list[dict
         hits = {hit.note.path: hit for hit in ranked if about is None or hit.note.path in hits}
     best = sorted(hits.values(), key=lambda hit: (-hit.score, hit.note.path))[:limit]
     facts.focus = {hit.note.path for hit in best}
-    stale = engine.check(facts, only=STALE_RULES).findings if best else []
+    stale = checking.check(facts, only=STALE_RULES).findings if best else []
     return [
         {
             "path": mask(note.path),

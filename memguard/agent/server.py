@@ -8,21 +8,22 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from memguard import __version__, engine
+from memguard import __version__
 from memguard.agent import search as ranking
-from memguard.display import counted, quoted
-from memguard.errors import MemguardError
-from memguard.facts import Facts
+from memguard.basics.errors import MemguardError
+from memguard.display.quoting import counted, quoted
+from memguard.engine import checking
+from memguard.engine.project import open_project
+from memguard.engine.saving import open_store
 from memguard.fixes.new_note import Draft, new_note
 from memguard.fixes.writer import write
-from memguard.project import open_project
+from memguard.markdown.document import Document
+from memguard.memory.facts import Facts
+from memguard.memory.index import wiki_key
+from memguard.memory.store import Store
 from memguard.repo.scope import open_scope
 from memguard.rules.catalog import STALE_RULES
-from memguard.saving import open_store
-from memguard.secrets import mask
-from memguard.store.document import Document
-from memguard.store.index import wiki_key
-from memguard.store.store import Store
+from memguard.secrets.scan import mask
 
 _INSTRUCTIONS = (
     "The team's memory of this repository. Call start_session first, and read the notes that bear "
@@ -55,7 +56,7 @@ class Memory:
         with self._facts() as facts:
             document = _find(facts, path)
             facts.focus = {document.path}
-            stale = [f"- {one.message}" for one in engine.check(facts, only=STALE_RULES).findings]
+            stale = [f"- {one.message}" for one in checking.check(facts, only=STALE_RULES).findings]
             return "\n".join(
                 [mask(document.text), *(["Parts of this are stale:", *stale] * bool(stale))]
             )
@@ -89,7 +90,7 @@ class Memory:
         """One call at a time: two saves would both edit the index."""
         try:
             with self._turn:
-                yield engine.gather(open_project(open_scope(start=self._folder)))
+                yield checking.gather(open_project(open_scope(start=self._folder)))
         except (MemguardError, OSError) as error:
             raise ToolError(str(error)) from error
 

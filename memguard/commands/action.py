@@ -5,8 +5,8 @@ import tempfile
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from memguard.engine import Report
-from memguard.errors import MemguardError, NoStoreError
+from memguard.basics.errors import MemguardError, NoStoreError
+from memguard.engine.checking import Report
 from memguard.github import job as runner
 from memguard.github.job import Job
 from memguard.github.review import review, venue_of

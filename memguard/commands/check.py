@@ -5,7 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from memguard.commands.options import add_scope, project_for
-from memguard.relevance import may_bring_findings
+from memguard.engine.relevance import may_bring_findings
 
 FORMATS = ("text", "json", "github", "sarif", "markdown")
 
@@ -25,10 +25,10 @@ def run(args: Namespace) -> int:
     is_quiet = args.auto or args.staged
     if project is None or (is_quiet and args.format == "text" and not may_bring_findings(project)):
         return 0
-    from memguard import engine
+    from memguard.engine import checking
     from memguard.report import text
 
-    report = engine.check(engine.gather(project), args.advice)
+    report = checking.check(checking.gather(project), args.advice)
     if args.format == "text":
         sys.stdout.write(text.render(report, args.verbose, quiet=is_quiet))
     else:

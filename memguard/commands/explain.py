@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
-from memguard.config import unknown
-from memguard.errors import MemguardError
+from memguard.basics.errors import MemguardError
+from memguard.display.terminal import paint
+from memguard.memory.settings import unknown
 from memguard.rules.catalog import RULES
-from memguard.terminal import paint
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -3,13 +3,13 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from memguard import engine
+from memguard.basics.errors import MemguardError
 from memguard.commands import fixing
 from memguard.commands.options import add_fixer_options, project_for
-from memguard.config import unknown
-from memguard.errors import MemguardError
+from memguard.engine import checking
 from memguard.fixes.edit import Selection
 from memguard.fixes.plan import FIX, FOLD, plan
+from memguard.memory.settings import unknown
 from memguard.report import text
 from memguard.rules.catalog import RULES
 
@@ -34,6 +34,6 @@ def run(args: Namespace) -> int:
     status = max(fixing.carry_out(args, fixed), fixing.insist_on_indexes(project, fixed))
     if args.diff:
         return status
-    report = engine.check(fixed.facts)
+    report = checking.check(fixed.facts)
     sys.stdout.write(text.render(report, quiet=args.auto or args.staged))
     return int(status or report.fails())

@@ -6,20 +6,20 @@ from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from typing import TextIO
 
-from memguard import engine
-from memguard.display import git_add, printable
-from memguard.facts import Facts
+from memguard.display.quoting import git_add, printable
+from memguard.display.terminal import paint, runnable
+from memguard.engine import checking
+from memguard.engine.project import Project
 from memguard.fixes.edit import Edit, Notice
 from memguard.fixes.plan import Plan
 from memguard.fixes.writer import WriteError, write
-from memguard.project import Project
-from memguard.store.index import INDEX_NAME
-from memguard.terminal import paint, runnable
+from memguard.memory.facts import Facts
+from memguard.memory.index import INDEX_NAME
 
 
 def gather(project: Project) -> Facts:
     """An index that git does not track is edited where it is, not created a second time."""
-    facts = engine.gather(project)
+    facts = checking.gather(project)
     found = {path: facts.snapshot.read_uncommitted(path) for path in _absent_indexes(project)}
     on_disk = {path: raw for path, raw in found.items() if raw is not None}
     return facts.overlaid(on_disk) if on_disk else facts

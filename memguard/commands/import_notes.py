@@ -3,14 +3,14 @@
 import os
 from argparse import ArgumentParser, Namespace
 
+from memguard.basics.errors import MemguardError
+from memguard.clients.claude.settings import home_memory
 from memguard.commands.fixing import say_notices, write_and_say
 from memguard.commands.options import add_store
-from memguard.display import counted, printable
-from memguard.errors import MemguardError
+from memguard.display.quoting import counted, printable
+from memguard.engine.saving import open_store
 from memguard.fixes.edit import Edit, Notice
-from memguard.saving import open_store
 from memguard.setup.home_notes import plan_import
-from memguard.store.client_settings import home_memory
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -2,16 +2,16 @@
 
 from argparse import ArgumentParser, Namespace
 
+from memguard.clients.claude.settings import LOCAL
 from memguard.commands.fixing import write_and_say
-from memguard.display import git_add
+from memguard.display.quoting import git_add
+from memguard.display.terminal import runnable
 from memguard.fixes.diff import unified_diff
 from memguard.repo.scope import open_scope
 from memguard.setup import commit_hooks
 from memguard.setup.changes import Changes
 from memguard.setup.init import Wishes, plan_init
 from memguard.setup.source import installed_source, parse_source
-from memguard.store.client_settings import LOCAL
-from memguard.terminal import runnable
 
 
 def add_arguments(parser: ArgumentParser) -> None:

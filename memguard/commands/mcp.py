@@ -4,7 +4,7 @@ import importlib.util
 import os
 from argparse import ArgumentParser, Namespace
 
-from memguard.errors import MemguardError
+from memguard.basics.errors import MemguardError
 
 
 def add_arguments(parser: ArgumentParser) -> None:

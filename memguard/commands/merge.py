@@ -29,9 +29,9 @@ def run(args: Namespace) -> int:
 
 
 def _by_entry(args: Namespace) -> tuple[bytes, int]:
+    from memguard.basics.limits import FILE_BYTES
     from memguard.fixes.three_way import merge_index
-    from memguard.limits import FILE_BYTES
-    from memguard.store.document import Document
+    from memguard.markdown.document import Document
 
     contents = [Path(name).read_bytes() for name in (args.base, args.ours, args.theirs)]
     if max(map(len, contents)) > FILE_BYTES:

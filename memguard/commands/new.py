@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from memguard.commands.fixing import say_notices, write_and_say
 from memguard.commands.options import add_store
+from memguard.engine.saving import open_store
 from memguard.fixes.new_note import Draft, new_note
-from memguard.saving import open_store
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -3,9 +3,9 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from memguard.config import Settings
-from memguard.errors import NoStoreError
-from memguard.project import Project, open_project
+from memguard.basics.errors import NoStoreError
+from memguard.engine.project import Project, open_project
+from memguard.memory.settings import Settings
 from memguard.repo.scope import open_scope
 
 

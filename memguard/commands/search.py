@@ -4,10 +4,10 @@ import json
 import os
 from argparse import ArgumentParser, Namespace
 
-from memguard import engine
 from memguard.agent.search import as_text, search
-from memguard.errors import MemguardError
-from memguard.project import open_project
+from memguard.basics.errors import MemguardError
+from memguard.engine import checking
+from memguard.engine.project import open_project
 from memguard.repo.scope import open_scope
 
 
@@ -26,7 +26,7 @@ def run(args: Namespace) -> int:
         raise MemguardError("give WORDS to search for, or --path FILE")
     if args.limit is not None and args.limit < 1:
         raise MemguardError("--limit must be 1 or more")
-    facts = engine.gather(open_project(open_scope()))
+    facts = checking.gather(open_project(open_scope()))
     about = None
     if args.path:
         full = os.path.join(os.path.realpath("."), args.path.replace("\\", "/"))

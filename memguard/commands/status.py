@@ -3,9 +3,9 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from memguard import engine
 from memguard.commands.options import add_folders
-from memguard.project import open_project
+from memguard.engine import checking
+from memguard.engine.project import open_project
 from memguard.repo.scope import open_scope
 from memguard.report import status, status_text
 
@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    report = engine.check(engine.gather(open_project(open_scope(args.folders))), advice=True)
+    report = checking.check(checking.gather(open_project(open_scope(args.folders))), advice=True)
     summary = status.summarise(report)
     if args.format == "json":
         print(json.dumps(summary, indent=2, ensure_ascii=False))

@@ -3,16 +3,16 @@
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 
-from memguard.display import counted, quoted
-from memguard.facts import Facts
+from memguard.clients.claude.budget import units
+from memguard.display.quoting import counted, quoted
 from memguard.fixes.edit import Edit, Notice, Selection
 from memguard.fixes.placement import Place, Places
-from memguard.store.budget import units
-from memguard.store.document import Document, Splice
-from memguard.store.index import Index
-from memguard.store.listing import unstaged_entries
-from memguard.store.note import Note
-from memguard.store.store import Store
+from memguard.markdown.document import Document, Splice
+from memguard.memory.facts import Facts
+from memguard.memory.index import Index
+from memguard.memory.listing import unstaged_entries
+from memguard.memory.note import Note
+from memguard.memory.store import Store
 
 NEW_INDEX = b"# Memory\n"
 

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterable
 
 from memguard.fixes.edit import Edit
-from memguard.secrets import mask
+from memguard.secrets.scan import mask
 
 
 def unified_diff(edits: Iterable[Edit]) -> str:

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from memguard.facts import Facts
-from memguard.store.document import Document
-from memguard.store.lineage import read_notes
+from memguard.markdown.document import Document
+from memguard.memory.facts import Facts
+from memguard.memory.lineage import read_notes
 
 
 class Edit(NamedTuple):

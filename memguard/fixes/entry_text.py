@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from memguard.secrets import mask
-from memguard.store.budget import units
-from memguard.store.index import LIST_ITEM, Entry, Index
-from memguard.store.links import destination
-from memguard.store.note import Note, slug
-from memguard.store.store import Store
+from memguard.clients.claude.budget import units
+from memguard.markdown.links import destination
+from memguard.memory.index import LIST_ITEM, Entry, Index
+from memguard.memory.note import Note, slug
+from memguard.memory.store import Store
+from memguard.secrets.scan import mask
 
 _LONGEST_TITLE = 70
 Choice = TypeVar("Choice")
@@ -36,10 +36,10 @@ class Style:
     def line(self, note: Note, index_path: str, title: str = "") -> str:
         head = self.head(self.link(note, index_path, title))
         separator = self._store.usual_separator
-        hook = hook_text(
+        summary = summary_text(
             note.description, self._store.settings.budget.entry - units(head + separator)
         )
-        return head + separator + hook if hook else head
+        return head + separator + summary if summary else head
 
     def link(self, note: Note, index_path: str, title: str = "") -> str:
         target = self._start + destination(note.path, index_path)
@@ -59,7 +59,7 @@ class Style:
         cells[min(above.lead.count("|"), len(cells)) - 1] = self.link(note, index.path)
         if "" in cells:
             room = self._store.settings.budget.entry - units(" | ".join(cells)) - 4
-            cells[len(cells) - 1 - cells[::-1].index("")] = hook_text(note.description, room)
+            cells[len(cells) - 1 - cells[::-1].index("")] = summary_text(note.description, room)
         return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
@@ -81,8 +81,8 @@ def escaped_title(title: str) -> str:
     return re.sub(special, lambda found: "\\" * (len(found[0]) == 1) + found[0], title)
 
 
-def hook_text(description: str, room: int) -> str:
-    """A description as a hook: on one line, and naming no file that the index would then list."""
+def summary_text(description: str, room: int) -> str:
+    """A description as a summary: one line that names no file that the index would then list."""
     text = mask(" ".join(description.split()))
     text = re.sub(r"\[\[([^\[\]]+)\]\]", r"\1", text)
     text = re.sub(r"\[([^\[\]]*)\]\([^()]*\.md(?:#[^()]*)?\)", r"\1", text)

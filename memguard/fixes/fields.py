@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from memguard.display import quoted
-from memguard.errors import UnreadableError
-from memguard.facts import Facts
+from memguard.basics.errors import UnreadableError
+from memguard.display.quoting import quoted
 from memguard.fixes.edit import Edit, Selection
 from memguard.fixes.yaml_text import yaml_value
-from memguard.store.document import Document, Splice
-from memguard.store.fields import has_misplaced_front_matter, missing_fields
-from memguard.store.front_matter import FrontMatter, opens_front_matter
-from memguard.store.note import Note, slug
-from memguard.store.store import Store
+from memguard.markdown.document import Document, Splice
+from memguard.markdown.front_matter import FrontMatter, opens_front_matter
+from memguard.memory.facts import Facts
+from memguard.memory.fields import has_misplaced_front_matter, missing_fields
+from memguard.memory.note import Note, slug
+from memguard.memory.store import Store
 
 
 def repair(facts: Facts, selection: Selection) -> Iterator[Edit]:
@@ -139,8 +139,8 @@ def _additions(matter: FrontMatter, values: dict[str, str], nests_type: bool) ->
 
 def _description(store: Store, note: Note) -> str:
     entry = store.entries.get(note.path)
-    if entry and entry.hook and not entry.is_row:
-        return entry.hook
+    if entry and entry.summary and not entry.is_row:
+        return entry.summary
     titles = (note.heading, entry.title if entry else "")
     names = (slug(note.stem), slug(note.stem + ".md"))
     return next((title for title in titles if title and slug(title) not in names), "")

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from memguard.facts import Facts
 from memguard.fixes import fold_entries, fold_text
 from memguard.fixes.add import entries_for, waiting_notes
 from memguard.fixes.edit import Edit, Notice, Selection
 from memguard.fixes.folding import Folding
-from memguard.store.store import Store
+from memguard.memory.facts import Facts
+from memguard.memory.store import Store
 
 TARGET = 0.7
 _ROOM_FOR_TEXT = 0.2  # of the budget; beyond it, text goes before any entry does

@@ -5,9 +5,9 @@ from collections import Counter
 
 from memguard.fixes.folding import Folding
 from memguard.fixes.sub_indexes import FILL, Piece, earlier_folds, file_away
-from memguard.store.ages import last_change
-from memguard.store.index import Block, Section
-from memguard.store.note import Note
+from memguard.memory.ages import last_change
+from memguard.memory.index import Block, Section
+from memguard.memory.note import Note
 
 _UNLISTED = 3  # the rank of a line that links no note: below every note
 

@@ -3,15 +3,15 @@
 import posixpath
 import re
 
-from memguard.display import counted, quoted
+from memguard.display.quoting import counted, quoted
 from memguard.fixes.edit import Edit
-from memguard.fixes.entry_text import hook_text
+from memguard.fixes.entry_text import summary_text
 from memguard.fixes.folding import Folding
 from memguard.fixes.new_note import note_lines
-from memguard.store.document import Document
-from memguard.store.index import LIST_ITEM, Block, Section
-from memguard.store.markdown import plain_words
-from memguard.store.note import Note
+from memguard.markdown.document import Document
+from memguard.markdown.spans import plain_words
+from memguard.memory.index import LIST_ITEM, Block, Section
+from memguard.memory.note import Note
 
 _LONG = 2  # entries' worth; such a bullet is a fact of its own
 _TOO_LONG_TO_LIST = 5
@@ -62,7 +62,7 @@ def _move(folding: Folding, section: Section, blocks: list[Block]) -> None:
     )
     title = (section.title if len(blocks) > 1 and section.level > 1 else "") or opening or "Notes"
     path = folding.free_path(title)
-    description = hook_text(
+    description = summary_text(
         "; ".join(one.rstrip(".。:：;") for one in said) or title, folding.budget.entry
     )
     types = store.settings.types

@@ -5,16 +5,16 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
-from memguard.facts import Facts
+from memguard.clients.claude.budget import units
 from memguard.fixes.edit import Edit
 from memguard.fixes.entry_text import Style
-from memguard.secrets import mask
-from memguard.store.budget import units
-from memguard.store.document import Splice
-from memguard.store.index import Block, Index, Section
-from memguard.store.note import slug
-from memguard.store.store import Store
-from memguard.store.topics import topic_words
+from memguard.markdown.document import Splice
+from memguard.memory.facts import Facts
+from memguard.memory.index import Block, Index, Section
+from memguard.memory.note import slug
+from memguard.memory.store import Store
+from memguard.memory.topics import topic_words
+from memguard.secrets.scan import mask
 
 _LONGEST_STEM = 48
 

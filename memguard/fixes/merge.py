@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from memguard.display import counted, git_add
-from memguard.errors import UnreadableError
-from memguard.facts import Facts
+from memguard.basics.errors import UnreadableError
+from memguard.display.quoting import counted, git_add
 from memguard.fixes.edit import Edit, Notice, Selection
 from memguard.fixes.three_way import merge_index
+from memguard.markdown.document import Document
+from memguard.memory.facts import Facts
 from memguard.repo.blobs import blob_sizes, read_blobs
 from memguard.repo.git import Git
-from memguard.store.document import Document
 
 _MARKER = re.compile(r"(?:<{7,}|>{7,}|\|{7,})(?: .*)?|={7,}")
 

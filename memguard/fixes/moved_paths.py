@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from memguard.display import quoted
-from memguard.facts import Facts
+from memguard.display.quoting import quoted
 from memguard.fixes.edit import Edit, Selection
-from memguard.references.whereabouts import Whereabouts, whereabouts
-from memguard.store.document import Document
-from memguard.store.markdown import Span
+from memguard.markdown.document import Document
+from memguard.markdown.spans import Span
+from memguard.memory.facts import Facts
+from memguard.stale.whereabouts import Whereabouts, whereabouts
 
 
 def follow(facts: Facts, selection: Selection) -> Iterator[Edit]:

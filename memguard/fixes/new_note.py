@@ -5,20 +5,20 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from memguard.config import unknown
-from memguard.display import quoted
-from memguard.errors import MemguardError
-from memguard.facts import Facts
+from memguard.basics.errors import MemguardError
+from memguard.basics.limits import FILE_BYTES, FRONT_MATTER_CHARACTERS
+from memguard.display.quoting import quoted
 from memguard.fixes.add import entries_for
 from memguard.fixes.edit import Edit, Notice
 from memguard.fixes.yaml_text import yaml_value
-from memguard.limits import FILE_BYTES, FRONT_MATTER_CHARACTERS
-from memguard.secrets import find_secrets
-from memguard.store.document import Document
-from memguard.store.hidden import hidden_in
-from memguard.store.note import Note, slug
-from memguard.store.similarity import near_duplicates
-from memguard.store.store import Store
+from memguard.markdown.document import Document
+from memguard.markdown.hidden import hidden_in
+from memguard.memory.facts import Facts
+from memguard.memory.note import Note, slug
+from memguard.memory.settings import unknown
+from memguard.memory.similarity import near_duplicates
+from memguard.memory.store import Store
+from memguard.secrets.scan import find_secrets
 
 _NAME_WORDS = 6
 _NAME_BYTES = 60

@@ -4,13 +4,13 @@ from bisect import bisect
 from collections.abc import Iterator
 from itertools import pairwise
 
-from memguard.display import quoted
-from memguard.facts import Facts
+from memguard.display.quoting import quoted
 from memguard.fixes.add import section_at_end
 from memguard.fixes.edit import Edit, Notice, Selection
-from memguard.store.document import Document, Splice
-from memguard.store.index import LIST_ITEM, Entry, Index, Section
-from memguard.store.store import Store
+from memguard.markdown.document import Document, Splice
+from memguard.memory.facts import Facts
+from memguard.memory.index import LIST_ITEM, Entry, Index, Section
+from memguard.memory.store import Store
 
 _UNTYPED = "other"
 

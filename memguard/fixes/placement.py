@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from memguard.fixes.entry_text import Style
-from memguard.store.index import Entry, Index, Section
-from memguard.store.note import Note, slug
-from memguard.store.store import Store
-from memguard.store.topics import topic_words
+from memguard.memory.index import Entry, Index, Section
+from memguard.memory.note import Note, slug
+from memguard.memory.store import Store
+from memguard.memory.topics import topic_words
 
 _RETIRED = re.compile(
     r"archiv|deprecat|obsolet|supersed|retired|legacy|histor|\b(?:old|done|completed|resolved|closed)\b"

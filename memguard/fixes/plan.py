@@ -1,20 +1,44 @@
 """Runs fixes one after another on a snapshot in memory, and gives the edits that they add up to."""
 
-import importlib
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from memguard import progress
-from memguard.facts import Facts
+from memguard.display import progress
+from memguard.fixes import (
+    add,
+    fields,
+    fold,
+    merge,
+    moved_paths,
+    order,
+    prune,
+    renames,
+    summaries,
+    tidy,
+)
 from memguard.fixes.edit import Edit, Notice, Selection
+from memguard.memory.facts import Facts
 
-# A step is "module.function" in this package. It takes the facts and a selection, and yields
-# notices and at most one edit for each file.
-FORMAT = ("fields.repair", "tidy.tidy")
-INDEX = ("renames.follow", "prune.prune", "hooks.refresh", "add.add", "order.sort")
-FIX = ("merge.resolve", *FORMAT, *INDEX, "moved_paths.follow")
-FOLD = ("fold.fold",)
-REBUILD = ("order.rebuild",)
+# A fix yields notices, and at most one edit for each file.
+Fix = Callable[[Facts, Selection], Iterable[Edit | Notice]]
+
+FORMAT: tuple[Fix, ...] = (fields.repair, tidy.tidy)
+INDEX: tuple[Fix, ...] = (renames.follow, prune.prune, summaries.refresh, add.add, order.sort)
+FIX: tuple[Fix, ...] = (merge.resolve, *FORMAT, *INDEX, moved_paths.follow)
+FOLD: tuple[Fix, ...] = (fold.fold,)
+REBUILD: tuple[Fix, ...] = (order.rebuild,)
+
+# The fixes that may mend each rule's findings. `check` tries them to tell what is fixable.
+FIXES_BY_RULE: dict[str, tuple[Fix, ...]] = {
+    "conflict-marker": (merge.resolve,),
+    "front-matter-invalid": (fields.repair,),
+    "front-matter-cut": (fields.repair,),
+    "field-missing": (fields.repair,),
+    "note-unindexed": (renames.follow, add.add),
+    "index-dead-link": (renames.follow, prune.prune),
+    "index-duplicate": (prune.prune,),
+    "dead-link": (renames.follow,),
+}
 
 _MOST_ROUNDS = 40
 
@@ -26,13 +50,13 @@ class Plan(NamedTuple):
 
 
 @progress.step("working out the fixes")
-def plan(facts: Facts, steps: Sequence[str], selection: Selection) -> Plan:
+def plan(facts: Facts, steps: Sequence[Fix], selection: Selection) -> Plan:
     """One step can make work for an earlier one, so the steps repeat until nothing changes."""
     edits: dict[str, Edit] = {}
-    notices: dict[str, list[Notice]] = {}
+    notices: dict[Fix, list[Notice]] = {}
     idle = 0
     for step in [*steps] * _MOST_ROUNDS:
-        results = list(_run(step, facts, selection))
+        results = list(step(facts, selection))
         notices[step] = [result for result in results if isinstance(result, Notice)]
         fresh = [one for one in results if isinstance(one, Edit) and one.after != one.before]
         for edit in fresh:
@@ -45,10 +69,3 @@ def plan(facts: Facts, steps: Sequence[str], selection: Selection) -> Plan:
             break
     changes = [edit for _, edit in sorted(edits.items()) if edit.after != edit.before]
     return Plan(changes, [notice for group in notices.values() for notice in group], facts)
-
-
-def _run(step: str, facts: Facts, selection: Selection) -> Iterable[Edit | Notice]:
-    module, _, function = step.partition(".")
-    functions: dict[str, Callable[[Facts, Selection], Iterable[Edit | Notice]]]
-    functions = vars(importlib.import_module(f"memguard.fixes.{module}"))
-    return functions[function](facts, selection)

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from memguard.display import quoted
-from memguard.facts import Facts
+from memguard.display.quoting import quoted
 from memguard.fixes.edit import Edit, Selection
 from memguard.fixes.renames import is_superseded
-from memguard.store.index import Entry, Index
-from memguard.store.listing import dead_entries, repeats
-from memguard.store.store import Store
+from memguard.memory.facts import Facts
+from memguard.memory.index import Entry, Index
+from memguard.memory.listing import dead_entries, repeats
+from memguard.memory.store import Store
 
 _MOST_WORDS_BEFORE_LINK = 3  # with more, the line states a fact and only cites the note
 

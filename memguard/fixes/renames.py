@@ -4,14 +4,14 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from memguard.display import quoted
-from memguard.facts import Facts
+from memguard.display.quoting import quoted
 from memguard.fixes.edit import Edit, Selection
-from memguard.store.document import Document
-from memguard.store.index import is_inside, wiki_key
-from memguard.store.links import Link, destination, markdown_links
-from memguard.store.markdown import Span
-from memguard.store.store import Store
+from memguard.markdown.document import Document
+from memguard.markdown.links import Link, destination, markdown_links
+from memguard.markdown.spans import Span
+from memguard.memory.facts import Facts
+from memguard.memory.index import is_inside, wiki_key
+from memguard.memory.store import Store
 
 
 def follow(facts: Facts, selection: Selection) -> Iterator[Edit]:

@@ -3,17 +3,17 @@
 from collections import Counter
 from typing import NamedTuple
 
-from memguard.display import counted, quoted
+from memguard.clients.claude.budget import units
+from memguard.display.quoting import counted, quoted
 from memguard.fixes.edit import Edit
-from memguard.fixes.entry_text import escaped_title, hook_text, title_of
+from memguard.fixes.entry_text import escaped_title, summary_text, title_of
 from memguard.fixes.folding import Folding
-from memguard.secrets import mask
-from memguard.store.budget import units
-from memguard.store.document import Splice
-from memguard.store.index import FOLD_MARK, LIST_ITEM, Block, Index, Section
-from memguard.store.links import destination
-from memguard.store.note import Note
-from memguard.store.topics import telling_words, topic_words
+from memguard.markdown.document import Splice
+from memguard.markdown.links import destination
+from memguard.memory.index import FOLD_MARK, LIST_ITEM, Block, Index, Section
+from memguard.memory.note import Note
+from memguard.memory.topics import telling_words, topic_words
+from memguard.secrets.scan import mask
 
 FILL = 0.9  # of a sub-index's budget
 
@@ -122,14 +122,14 @@ def _contents(folding: Folding, pieces: list[Piece], room: int) -> str:
         for piece in pieces
         for title in ([piece.title] if piece.title else _titles(folding, piece.notes))
     ]
-    whole = hook_text("; ".join(titles), room)
+    whole = summary_text("; ".join(titles), room)
     if not whole.endswith("…"):
         return whole
     here = Counter(word for title in titles for word in telling_words(title))
     everywhere = folding.topics
     ranked = sorted(here, key=lambda word: -(here[word] ** 2) / max(everywhere[word], here[word]))
     words = [word for word in ranked if word not in store.settings.types]
-    return hook_text(", ".join(words), room) or whole
+    return summary_text(", ".join(words), room) or whole
 
 
 def _titles(folding: Folding, notes: list[Note]) -> list[str]:

@@ -6,9 +6,9 @@ from difflib import SequenceMatcher
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from memguard.store.document import Document, Splice
-from memguard.store.index import Index
-from memguard.store.links import Files
+from memguard.markdown.document import Document, Splice
+from memguard.markdown.links import Files
+from memguard.memory.index import Index
 
 MARKER_SIZE = 7
 

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterator
 
-from memguard.facts import Facts
 from memguard.fixes.edit import Edit, Notice, Selection
-from memguard.store.document import Document, Splice
-from memguard.store.index import Index
-from memguard.store.markdown import Span, rendered
-from memguard.store.store import Store
+from memguard.markdown.document import Document, Splice
+from memguard.markdown.spans import Span, rendered
+from memguard.memory.facts import Facts
+from memguard.memory.index import Index
+from memguard.memory.store import Store
 
 _LABEL = re.compile(
     r"^(?: {0,3}(?:[-*+] +)?)\*\*(?:why|how to apply)"
@@ -48,7 +48,7 @@ def _separators(store: Store, index: Index, selection: Selection) -> Edit | None
         for entry in index.entries
         if entry.has_separator
         and entry.separator != usual
-        and entry.separator.strip()  # after a bare space, the hook may go on with the title
+        and entry.separator.strip()  # after a bare space, the summary may go on with the title
         and selection.takes_line(document, entry.start)
         and (start := document.line_starts[entry.start] + entry.separator_column)
     ]

@@ -6,8 +6,8 @@ import os
 import stat
 from collections.abc import Sequence
 
-from memguard.display import printable
-from memguard.errors import MemguardError
+from memguard.basics.errors import MemguardError
+from memguard.display.quoting import printable
 from memguard.fixes.edit import Edit
 
 

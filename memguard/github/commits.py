@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from memguard.errors import MemguardError
+from memguard.basics.errors import MemguardError
 from memguard.github.job import Job
 from memguard.repo.remote import Remote
 

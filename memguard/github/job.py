@@ -7,8 +7,8 @@ import uuid
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from memguard.display import quoted
-from memguard.errors import MemguardError
+from memguard.basics.errors import MemguardError
+from memguard.display.quoting import quoted
 from memguard.report.github import command
 
 

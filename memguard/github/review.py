@@ -4,13 +4,13 @@ import os
 import posixpath
 import shlex
 
-from memguard import engine
-from memguard.config import Settings, load_settings
-from memguard.engine import Report
-from memguard.errors import MemguardError
+from memguard.basics.errors import MemguardError
+from memguard.engine import checking
+from memguard.engine.checking import Report
+from memguard.engine.project import open_project
 from memguard.github.commits import Commits, find_commits
 from memguard.github.job import Job
-from memguard.project import open_project
+from memguard.memory.settings import Settings, load_settings
 from memguard.repo.blobs import blob_sizes
 from memguard.repo.change import Change
 from memguard.repo.git import Git
@@ -53,7 +53,7 @@ def _check(job: Job, remote: Remote, commits: Commits) -> Report:
         settings = load_settings(base, RULES)
     folders = tuple(_folder(job, git, folder) for folder in job.stores)
     scope = Scope(head, Change(head, (base,)) if base else None, folders)
-    return engine.check(engine.gather(open_project(scope, settings)))
+    return checking.check(checking.gather(open_project(scope, settings)))
 
 
 def _folder(job: Job, git: Git, typed: str) -> str:

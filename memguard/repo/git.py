@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import IO, NamedTuple
 
-from memguard.errors import MemguardError
+from memguard.basics.errors import MemguardError
 
 _OFFLINE = {
     "GIT_NO_LAZY_FETCH": "1",

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memguard.errors import MemguardError
+from memguard.basics.errors import MemguardError
 from memguard.repo.change import Change
 from memguard.repo.git import Git, forget_hook_variables
 from memguard.repo.snapshot import Snapshot, at_commit, outside_git, staged, work_tree

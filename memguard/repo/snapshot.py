@@ -7,8 +7,8 @@ import stat
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property, partial
 
-from memguard import limits
-from memguard.errors import AbsentError, UnreadableError
+from memguard.basics import limits
+from memguard.basics.errors import AbsentError, UnreadableError
 from memguard.repo.background import in_background
 from memguard.repo.blobs import blob_sizes, read_blobs
 from memguard.repo.git import Git, split_paths

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from memguard import limits
+from memguard.basics import limits
 from memguard.repo.blobs import blob_sizes, read_blobs
 from memguard.repo.change import Change
 from memguard.repo.history import PENDING, Commit, History, changes

@@ -1,7 +1,7 @@
 """Findings as the workflow commands that GitHub shows as annotations."""
 
-from memguard.engine import Report
-from memguard.secrets import mask
+from memguard.engine.checking import Report
+from memguard.secrets.scan import mask
 
 _LEVELS = {"error": "error", "warning": "warning", "advice": "notice"}
 _LONGEST_MESSAGE = 4000

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from memguard.engine import Report, renamed_files
-from memguard.facts import Facts
-from memguard.findings import Finding
+from memguard.basics.findings import Finding
+from memguard.clients.claude.budget import Usage
+from memguard.engine.checking import Report, renamed_files
 from memguard.fixes.diff import unified_diff
 from memguard.fixes.edit import Selection
 from memguard.fixes.plan import FIX, plan
-from memguard.references.about import mentions_of
+from memguard.memory.facts import Facts
+from memguard.memory.note import Note
+from memguard.memory.store import Store, store_of
 from memguard.report.loosening import loosenings
-from memguard.store.budget import Usage
-from memguard.store.note import Note
-from memguard.store.store import Store, store_of
+from memguard.stale.about import mentions_of
 
 
 class BudgetChange(NamedTuple):

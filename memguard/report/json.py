@@ -3,10 +3,10 @@
 import json
 from typing import Any
 
-from memguard.engine import Report
-from memguard.facts import Facts
-from memguard.secrets import mask
-from memguard.store.store import Store
+from memguard.engine.checking import Report
+from memguard.memory.facts import Facts
+from memguard.memory.store import Store
+from memguard.secrets.scan import mask
 
 
 def render(report: Report) -> str:

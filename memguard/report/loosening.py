@@ -3,15 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from memguard.config import Settings, load_settings
-from memguard.display import quoted
-from memguard.errors import MemguardError
-from memguard.facts import Facts
-from memguard.findings import SEVERITIES
+from memguard.basics.errors import MemguardError
+from memguard.basics.findings import SEVERITIES
+from memguard.display.quoting import quoted
+from memguard.markdown.document import Document
+from memguard.memory.facts import Facts
+from memguard.memory.settings import Settings, load_settings
+from memguard.memory.suppression import EVERY_RULE, Suppressions
 from memguard.rules.catalog import RULES
 from memguard.rules.guards import all_guards
-from memguard.store.document import Document
-from memguard.store.suppression import EVERY_RULE, Suppressions
 
 _LEVELS = (*SEVERITIES, "off")
 

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import quote
 
-from memguard.display import bar, counted, printable, quoted
-from memguard.engine import Report
-from memguard.findings import Finding
+from memguard.basics.findings import Finding
+from memguard.display.quoting import bar, counted, printable, quoted
+from memguard.engine.checking import Report
 from memguard.report.impact import BudgetChange, Impact
 from memguard.report.rows import Rows, fitted
-from memguard.secrets import mask
+from memguard.secrets.scan import mask
 
 COMMENT_BYTES = 59_000  # GitHub refuses more than 65,536 characters
 NO_STORE = "### memguard: no memory directory here\n"

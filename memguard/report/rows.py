@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memguard.display import counted
+from memguard.display.quoting import counted
 
 _LONGEST_ROW = 8000  # bytes; one such row must not cost the rows below it their place
 

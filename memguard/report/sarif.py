@@ -6,10 +6,10 @@ from typing import Any
 from urllib.parse import quote
 
 from memguard import __version__
-from memguard.engine import Report
-from memguard.findings import Finding
+from memguard.basics.findings import Finding
+from memguard.engine.checking import Report
 from memguard.rules.catalog import RULES, Rule
-from memguard.secrets import mask
+from memguard.secrets.scan import mask
 
 _LEVELS = {"error": "error", "warning": "warning", "advice": "note"}
 

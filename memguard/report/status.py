@@ -5,15 +5,15 @@ import posixpath
 from collections import Counter
 from typing import Any
 
-from memguard.display import printable
-from memguard.engine import Report
-from memguard.findings import Finding
+from memguard.basics.findings import Finding
+from memguard.clients.claude.budget import units
+from memguard.display.quoting import printable
+from memguard.engine.checking import Report
+from memguard.memory.ages import last_change
+from memguard.memory.store import Store
 from memguard.repo.history import PENDING
 from memguard.report.json import describe_store
 from memguard.rules.guards import all_guards
-from memguard.store.ages import last_change
-from memguard.store.budget import units
-from memguard.store.store import Store
 
 _BEST = 3
 _USUAL_ENTRY = 150  # characters, for an index that has no entry yet

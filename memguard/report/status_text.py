@@ -4,9 +4,9 @@ import textwrap
 from collections.abc import Iterator
 from typing import Any
 
-from memguard.display import bar, counted, printable
-from memguard.store.budget import NEAR, percent
-from memguard.terminal import paint, runnable
+from memguard.clients.claude.budget import NEAR, percent
+from memguard.display.quoting import bar, counted, printable
+from memguard.display.terminal import paint, runnable
 
 _IN_FULL = 2  # with more stores, only those that are running out of room show their savings
 _WIDTH = 100

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from memguard.display import counted, printable
-from memguard.engine import Report
-from memguard.findings import Finding
-from memguard.terminal import paint, runnable
+from memguard.basics.findings import Finding
+from memguard.display.quoting import counted, printable
+from memguard.display.terminal import paint, runnable
+from memguard.engine.checking import Report
 
 _GROUP_FROM = 4
 _SHOWN_IN_GROUP = 5

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from memguard.display import quoted
-from memguard.facts import Facts
-from memguard.findings import Finding
-from memguard.store.budget import NEAR, Usage
-from memguard.store.index import Index
-from memguard.store.store import Store
+from memguard.basics.findings import Finding
+from memguard.clients.claude.budget import NEAR, Usage
+from memguard.display.quoting import quoted
+from memguard.memory.facts import Facts
+from memguard.memory.index import Index
+from memguard.memory.store import Store
 
 _FOLD = "`memguard fix --fold` moves entries to sub-indexes, and loses no word"
 

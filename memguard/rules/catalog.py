@@ -5,17 +5,16 @@ import os
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from memguard.findings import Finding, NotChecked, Severity
+from memguard.basics.findings import Finding, NotChecked, Severity
 
 if TYPE_CHECKING:
-    from memguard.facts import Facts
+    from memguard.memory.facts import Facts
 
 
 class Rule(NamedTuple):
     name: str
     severity: Severity
     function: str  # in this package; it takes the facts and yields findings
-    fixes: tuple[str, ...] = ()  # the steps of `fixes.plan` that are tried, to tell what is fixable
     shown_when_new: bool = False  # advice that the author of a change sees without asking
 
     def check(self, facts: "Facts") -> Iterable[Finding | NotChecked]:
@@ -40,13 +39,13 @@ RULES = {
     rule.name: rule
     for rule in (
         Rule("unreadable", "error", "files.unreadable"),
-        Rule("conflict-marker", "error", "files.conflict_marker", ("merge.resolve",)),
+        Rule("conflict-marker", "error", "files.conflict_marker"),
         Rule("secret", "error", "secret.secret"),
         Rule("hidden-text", "error", "hidden_text.hidden_text"),
-        Rule("front-matter-invalid", "error", "front_matter.invalid", ("fields.repair",)),
-        Rule("front-matter-cut", "error", "front_matter.cut", ("fields.repair",)),
-        Rule("note-unindexed", "error", "listing.unindexed", ("renames.follow", "add.add")),
-        Rule("index-dead-link", "error", "links.in_index", ("renames.follow", "prune.prune")),
+        Rule("front-matter-invalid", "error", "front_matter.invalid"),
+        Rule("front-matter-cut", "error", "front_matter.cut"),
+        Rule("note-unindexed", "error", "listing.unindexed"),
+        Rule("index-dead-link", "error", "links.in_index"),
         Rule("budget-exceeded", "error", "budget.exceeded"),
         Rule("guard-violated", "error", "guards.violated"),
         Rule("guard-invalid", "error", "guards.invalid"),
@@ -58,12 +57,12 @@ RULES = {
         Rule("note-delisted", "warning", "listing.delisted"),
         Rule("note-untracked", "warning", "listing.untracked"),
         Rule("not-loaded", "warning", "not_loaded.not_loaded"),
-        Rule("field-missing", "warning", "front_matter.field_missing", ("fields.repair",)),
+        Rule("field-missing", "warning", "front_matter.field_missing"),
         Rule("type-unknown", "warning", "front_matter.type_unknown"),
         Rule("reason-missing", "warning", "reason.missing"),
-        Rule("index-duplicate", "warning", "listing.duplicate", ("prune.prune",)),
+        Rule("index-duplicate", "warning", "listing.duplicate"),
         Rule("note-duplicate", "warning", "repetition.note_duplicate"),
-        Rule("dead-link", "warning", "links.in_notes", ("renames.follow",)),
+        Rule("dead-link", "warning", "links.in_notes"),
         Rule("expired", "warning", "dates.expired"),
         Rule("private-detail", "warning", "privacy.private_detail"),
         Rule("personal-note", "advice", "privacy.personal_note", shown_when_new=True),

@@ -4,9 +4,9 @@ import datetime
 import re
 from collections.abc import Iterator
 
-from memguard.display import quoted
-from memguard.facts import Facts
-from memguard.findings import Finding
+from memguard.basics.findings import Finding
+from memguard.display.quoting import quoted
+from memguard.memory.facts import Facts
 
 _DAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _RELATIVE = (

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from memguard.facts import Facts
-from memguard.findings import Finding, NotChecked
+from memguard.basics.findings import Finding, NotChecked
+from memguard.memory.facts import Facts
 
 
 def unreadable(facts: Facts) -> Iterator[Finding | NotChecked]:

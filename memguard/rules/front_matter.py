@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from memguard.config import unknown
-from memguard.display import quoted
-from memguard.facts import Facts
-from memguard.findings import Finding
-from memguard.store.fields import has_misplaced_front_matter, is_unclosed, missing_fields
-from memguard.store.front_matter import scalar
+from memguard.basics.findings import Finding
+from memguard.display.quoting import quoted
+from memguard.markdown.front_matter import scalar
+from memguard.memory.facts import Facts
+from memguard.memory.fields import has_misplaced_front_matter, is_unclosed, missing_fields
+from memguard.memory.settings import unknown
 
 
 def invalid(facts: Facts) -> Iterator[Finding]:

@@ -3,16 +3,16 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from memguard.config import SETTINGS_FILE
-from memguard.display import quoted
-from memguard.errors import UnreadableError
-from memguard.facts import Facts
-from memguard.findings import Finding, NotChecked
-from memguard.patterns import Patterns
+from memguard.basics.errors import UnreadableError
+from memguard.basics.findings import Finding, NotChecked
+from memguard.basics.patterns import Patterns
+from memguard.display.quoting import quoted
+from memguard.memory.facts import Facts
+from memguard.memory.guards import Guard, InvalidGuardError, declared_guards, guards_of, reason_of
+from memguard.memory.settings import SETTINGS_FILE
+from memguard.memory.store import store_of
 from memguard.repo.change import Change
 from memguard.repo.snapshot import Snapshot
-from memguard.store.guards import Guard, InvalidGuardError, declared_guards, guards_of, reason_of
-from memguard.store.store import store_of
 
 
 def invalid(facts: Facts) -> Iterator[Finding]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from memguard.facts import Facts
-from memguard.findings import Finding
-from memguard.store.hidden import hidden_in, may_hide_text
+from memguard.basics.findings import Finding
+from memguard.markdown.hidden import hidden_in, may_hide_text
+from memguard.memory.facts import Facts
 
 
 def hidden_text(facts: Facts) -> Iterator[Finding]:

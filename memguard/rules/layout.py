@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from memguard.display import counted, quoted
-from memguard.facts import Facts
-from memguard.findings import Finding
-from memguard.store.budget import units
+from memguard.basics.findings import Finding
+from memguard.clients.claude.budget import units
+from memguard.display.quoting import counted, quoted
+from memguard.memory.facts import Facts
 
 _SHORT_INTRODUCTION = 300  # characters
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from memguard.display import git_add, quoted
-from memguard.facts import Facts
-from memguard.findings import Finding
-from memguard.store.document import Document
-from memguard.store.index import is_inside, wiki_key
-from memguard.store.lineage import Fate
-from memguard.store.links import Link, markdown_links
-from memguard.store.listing import dead_entries
-from memguard.store.store import Store
+from memguard.basics.findings import Finding
+from memguard.display.quoting import git_add, quoted
+from memguard.markdown.document import Document
+from memguard.markdown.links import Link, markdown_links
+from memguard.memory.facts import Facts
+from memguard.memory.index import is_inside, wiki_key
+from memguard.memory.lineage import Fate
+from memguard.memory.listing import dead_entries
+from memguard.memory.store import Store
 
 
 def in_index(facts: Facts) -> Iterator[Finding]:

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from memguard.display import git_add, quoted
-from memguard.facts import Facts
-from memguard.findings import Finding, NotChecked
-from memguard.patterns import Patterns
+from memguard.basics.findings import Finding, NotChecked
+from memguard.basics.patterns import Patterns
+from memguard.display.quoting import git_add, quoted
+from memguard.markdown.links import is_markdown
+from memguard.memory.facts import Facts
+from memguard.memory.index import is_inside
+from memguard.memory.listing import repeats, unstaged_entries
+from memguard.memory.store import Store, store_of
 from memguard.repo.history import Commit
-from memguard.store.index import is_inside
-from memguard.store.links import is_markdown
-from memguard.store.listing import repeats, unstaged_entries
-from memguard.store.store import Store, store_of
 
 _COST = "so the agent never learns of it"
 

@@ -4,19 +4,19 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from memguard.display import quoted
-from memguard.facts import Facts
-from memguard.findings import Finding, Severity
-from memguard.store import client_settings
-from memguard.store.instructions import (
+from memguard.basics.findings import Finding, Severity
+from memguard.clients.claude import settings as client_settings
+from memguard.clients.claude.instructions import (
     IMPORT_HOPS,
     import_line,
     importer_among,
     instruction_files,
     reader,
 )
-from memguard.store.store import Store
-from memguard.store.wiring import agent_file
+from memguard.clients.claude.wiring import agent_file
+from memguard.display.quoting import quoted
+from memguard.memory.facts import Facts
+from memguard.memory.store import Store
 
 _COST = "the agent starts without this memory"
 
@@ -30,7 +30,7 @@ def not_loaded(facts: Facts) -> Iterator[Finding]:
 
 def _for_subagent(facts: Facts, store: Store) -> tuple[str, str, Severity]:
     project, _, name = store.path.rpartition("/agent-memory")
-    agent = agent_file(facts.snapshot, store)
+    agent = agent_file(facts.snapshot, store.path)
     if agent and agent.memory:
         why = f"{quoted(agent.path)} has {quoted('memory: ' + agent.memory)}"
         if agent.memory == store.subagent_scope:
@@ -52,10 +52,10 @@ def _for_main(facts: Facts, store: Store) -> tuple[str, str, Severity]:
     settings = client_settings.effective(snapshot)
     folder = settings.get("autoMemoryDirectory")
     texts = {one.path: one.text for one in filter(None, map(read, instruction_files(snapshot)))}
-    if importer_among(snapshot, store, ["AGENTS.md"], read):
+    if importer_among(snapshot, store.path, ["AGENTS.md"], read):
         why = "AGENTS.md imports the index, but CLAUDE.md hides AGENTS.md"
         return why, "add the line `@AGENTS.md` to CLAUDE.md", "error"
-    if importer_among(snapshot, store, list(texts), read, hops=IMPORT_HOPS * 3):
+    if importer_among(snapshot, store.path, list(texts), read, hops=IMPORT_HOPS * 3):
         return f"the import is more than {IMPORT_HOPS} files deep", remedy, "error"
     if settings.get("autoMemoryEnabled") is False:
         return "`autoMemoryEnabled` is false and nothing imports the index", remedy, "error"

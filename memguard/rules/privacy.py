@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from memguard.display import quoted
-from memguard.facts import Facts
-from memguard.findings import Finding
-from memguard.store.index import is_inside
-from memguard.store.store import Store
+from memguard.basics.findings import Finding
+from memguard.display.quoting import quoted
+from memguard.memory.facts import Facts
+from memguard.memory.index import is_inside
+from memguard.memory.store import Store
 
 _LOCAL_MEMORY = ".claude/agent-memory-local/"
 _HOME = re.compile(

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from memguard.facts import Facts
-from memguard.findings import Finding
+from memguard.basics.findings import Finding
+from memguard.memory.facts import Facts
 
 _WHY = (
     "why|reasons?|rationale|motivation|because|root cause|warum|grund|pourquoi|raison|por ?qu[éeê]"

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from memguard.display import quoted
-from memguard.facts import Facts
-from memguard.findings import Finding
-from memguard.store.instructions import instruction_files, reader
-from memguard.store.links import is_markdown
-from memguard.store.note import Note, slug
-from memguard.store.similarity import duplicates, shingles
-from memguard.store.store import Store
+from memguard.basics.findings import Finding
+from memguard.clients.claude.instructions import instruction_files, reader
+from memguard.display.quoting import quoted
+from memguard.markdown.links import is_markdown
+from memguard.memory.facts import Facts
+from memguard.memory.note import Note, slug
+from memguard.memory.similarity import duplicates, shingles
+from memguard.memory.store import Store
 
 _MERGE = "if they say the same, keep one; if they differ on purpose, say how in their descriptions"
 _SAID_ALREADY = 0.7  # of a claim's runs of three words

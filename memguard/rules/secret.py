@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from zlib import crc32
 
-from memguard.facts import Facts
-from memguard.findings import Finding
-from memguard.secrets import find_secrets
+from memguard.basics.findings import Finding
+from memguard.memory.facts import Facts
+from memguard.secrets.scan import find_secrets
 
 
 def secret(facts: Facts) -> Iterator[Finding]:

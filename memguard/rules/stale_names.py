@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterator
 
-from memguard.display import quoted
-from memguard.facts import Facts
-from memguard.findings import Finding, NotChecked
-from memguard.patterns import Patterns
-from memguard.references import commands, declarations, symbols
-from memguard.references.removals import Language, Removal, Use, find_removals
-from memguard.references.source import is_code, tool_of
-from memguard.store.document import Document
-from memguard.store.suppression import choices
+from memguard.basics.findings import Finding, NotChecked
+from memguard.basics.patterns import Patterns
+from memguard.display.quoting import quoted
+from memguard.markdown.document import Document
+from memguard.memory.facts import Facts
+from memguard.memory.suppression import choices
+from memguard.stale import commands, declarations, symbols
+from memguard.stale.removals import Language, Removal, Use, find_removals
+from memguard.stale.source import is_code, tool_of
 
 
 def symbol(facts: Facts) -> Iterator[Finding | NotChecked]:

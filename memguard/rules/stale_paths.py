@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from memguard.display import quoted
-from memguard.facts import Facts
-from memguard.findings import Finding, NotChecked
-from memguard.references import cues
-from memguard.references.mentions import EXTENSION
-from memguard.references.paths import Paths, Reference
-from memguard.references.stale import unresolved
-from memguard.references.whereabouts import Whereabouts, whereabouts
-from memguard.references.wording import Wording
-from memguard.store.suppression import choices
+from memguard.basics.findings import Finding, NotChecked
+from memguard.display.quoting import quoted
+from memguard.memory.facts import Facts
+from memguard.memory.suppression import choices
+from memguard.stale import cues
+from memguard.stale.mentions import EXTENSION
+from memguard.stale.paths import Paths, Reference
+from memguard.stale.stale import unresolved
+from memguard.stale.whereabouts import Whereabouts, whereabouts
+from memguard.stale.wording import Wording
 
 
 def stale(facts: Facts) -> Iterator[Finding | NotChecked]:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from memguard.display import quoted
-from memguard.facts import Facts
-from memguard.findings import Finding
-from memguard.store.similarity import words
+from memguard.basics.findings import Finding
+from memguard.display.quoting import quoted
+from memguard.memory.facts import Facts
+from memguard.memory.similarity import words
 
 _MOST_WORDS = 4  # a Chinese or Japanese character counts as half
 _ANNOUNCES_A_TOPIC = re.compile(

@@ -2,11 +2,11 @@
 
 import os
 
-from memguard.errors import MemguardError, UnreadableError
+from memguard.basics.errors import MemguardError, UnreadableError
 from memguard.fixes.edit import Edit
+from memguard.markdown.document import Document, Splice
 from memguard.repo.git import Git
 from memguard.repo.snapshot import Snapshot
-from memguard.store.document import Document, Splice
 
 
 class Changes:

@@ -7,11 +7,11 @@ import textwrap
 
 import yaml
 
-from memguard.errors import MemguardError
+from memguard.basics.errors import MemguardError
 from memguard.fixes.yaml_text import yaml_value
+from memguard.markdown.document import Document, Splice
 from memguard.setup.changes import Changes
 from memguard.setup.source import Source, guarded
-from memguard.store.document import Document, Splice
 
 CONFIG = ".pre-commit-config.yaml"
 _COMMANDS = {"format": "format", "index": "index", "validate": "check", "fix": "fix"}

@@ -4,18 +4,18 @@ import os
 import posixpath
 from collections.abc import Iterator
 
-from memguard.config import Settings
-from memguard.display import counted, quoted
-from memguard.facts import Facts
+from memguard.clients.claude.settings import home_memory
+from memguard.display.quoting import counted, quoted
 from memguard.fixes.add import entries_for
 from memguard.fixes.edit import Edit, Notice
+from memguard.markdown.document import Document
+from memguard.markdown.hidden import hidden_in
+from memguard.memory.facts import Facts
+from memguard.memory.note import Note
+from memguard.memory.settings import Settings
+from memguard.memory.store import Store, load_stores
 from memguard.repo.snapshot import Snapshot, outside_git
-from memguard.secrets import find_secrets
-from memguard.store.client_settings import home_memory
-from memguard.store.document import Document
-from memguard.store.hidden import hidden_in
-from memguard.store.note import Note
-from memguard.store.store import Store, load_stores
+from memguard.secrets.scan import find_secrets
 
 
 def waiting_at_home(snapshot: Snapshot, store: str) -> int:

@@ -4,8 +4,8 @@ import posixpath
 import re
 from collections.abc import Sequence
 
+from memguard.clients.claude.settings import LOCAL
 from memguard.setup.changes import Changes
-from memguard.store.client_settings import LOCAL
 
 _EXCLUDE = "info/exclude"
 

@@ -4,20 +4,20 @@ import posixpath
 import textwrap
 from typing import NamedTuple
 
-from memguard.config import SETTINGS_FILE, Settings, load_settings
-from memguard.display import counted
-from memguard.errors import MemguardError
-from memguard.facts import Facts
+from memguard.basics.errors import MemguardError
+from memguard.clients.claude.settings import SHARED
+from memguard.display.quoting import counted
 from memguard.fixes.add import NEW_INDEX
+from memguard.markdown.document import Document, Splice
+from memguard.memory.discovery import DEFAULT_STORE, find_stores, is_conventional, main_store
+from memguard.memory.facts import Facts
+from memguard.memory.settings import SETTINGS_FILE, Settings, load_settings
 from memguard.repo.scope import Scope
 from memguard.rules.catalog import RULES
 from memguard.setup import commit_hooks, ignoring, loading
 from memguard.setup.changes import Changes
 from memguard.setup.home_notes import waiting_at_home
 from memguard.setup.source import PATH_SETTING, Source, merge_driver, path_off_path
-from memguard.store.client_settings import SHARED
-from memguard.store.discovery import DEFAULT_STORE, find_stores, is_conventional, main_store
-from memguard.store.document import Document, Splice
 
 _WORKFLOW_FILE = ".github/workflows/memguard.yml"
 _WORKFLOW = """\

@@ -3,13 +3,13 @@
 import os
 import posixpath
 
-from memguard.errors import MemguardError
+from memguard.basics.errors import MemguardError
+from memguard.clients.claude import settings as client_settings
+from memguard.clients.claude.instructions import CLAUDE_FILES, import_line, imports
+from memguard.markdown.document import Document, Splice
 from memguard.setup.changes import Changes
 from memguard.setup.json_text import with_value
 from memguard.setup.source import guarded
-from memguard.store import client_settings
-from memguard.store.document import Document, Splice
-from memguard.store.instructions import CLAUDE_FILES, import_line, imports
 
 _RULES_FILE = ".claude/rules/memory.md"
 _HABITS = [

@@ -8,8 +8,8 @@ import sys
 from importlib import metadata
 from typing import NamedTuple
 
-from memguard.display import quoted
-from memguard.errors import MemguardError
+from memguard.basics.errors import MemguardError
+from memguard.display.quoting import quoted
 
 PATH_SETTING = "memguard.path"  # in git's settings, for a memguard that is not on PATH
 _FIND = f'm=$(command -v memguard || git config {PATH_SETTING}) && [ -x "$m" ]'

@@ -1,0 +1,1 @@
+"""What the agents' own programs load, as recorded from them."""

@@ -1,0 +1,1 @@
+"""What Claude Code loads, how much of it, and which settings decide that."""

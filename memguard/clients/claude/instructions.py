@@ -1,0 +1,95 @@
+"""The files that the client reads at the start, and what their `@` lines import."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from memguard.basics.errors import UnreadableError
+from memguard.markdown.document import Document
+from memguard.markdown.spans import Spans
+from memguard.repo.snapshot import Snapshot
+
+IMPORT_HOPS = 4
+CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md")
+_IMPORT = re.compile(r"(?:^|(?<=[\s*_]))@((?:[^\s\\]|\\ )+)")
+
+Reader = Callable[[str], Document | None]
+
+
+def reader(snapshot: Snapshot, local: bool) -> Reader:
+    """With `local`, it also reads what only this clone has."""
+
+    def read(path: str) -> Document | None:
+        try:
+            is_shared = snapshot.exists(path) and not path.endswith(".local.md")
+            raw = snapshot.read(path) if is_shared or local else None
+            if raw is None and local:
+                raw = snapshot.read_uncommitted(path)
+            return None if raw is None else Document(snapshot.resolve(path) or path, raw)
+        except UnreadableError:
+            return None
+
+    return read
+
+
+def instruction_files(snapshot: Snapshot, project: str = "") -> list[str]:
+    """Those that may exist for an agent that starts in a folder."""
+    rules = posixpath.join(project, ".claude/rules/")
+    names = (*CLAUDE_FILES, "AGENTS.md", "CLAUDE.local.md")
+    found = [path for path in snapshot.files if path.startswith(rules) and path.endswith(".md")]
+    return [posixpath.join(project, name) for name in names] + found
+
+
+def importer(snapshot: Snapshot, store: str, read: Reader) -> str | None:
+    """The instruction file through which the client imports a store's index."""
+    for project in _projects(store):
+        roots = instruction_files(snapshot, project)
+        if any(map(read, roots[: len(CLAUDE_FILES)])):
+            roots.remove(posixpath.join(project, "AGENTS.md"))
+        if root := importer_among(snapshot, store, roots, read):
+            return root
+    return None
+
+
+def importer_among(
+    snapshot: Snapshot, store: str, roots: Sequence[str], read: Reader, hops: int = IMPORT_HOPS
+) -> str | None:
+    for root in roots:
+        level, seen = {root}, {root}
+        for _ in range(hops):
+            documents = filter(None, map(read, level))
+            found = (path for document in documents for path in imports(document))
+            level = {snapshot.resolve(path) or path for path in found} - seen
+            seen |= level
+            if posixpath.join(store, "MEMORY.md") in level:
+                return root
+    return None
+
+
+def import_line(path: str, source: str = "CLAUDE.md") -> str:
+    relative = posixpath.relpath(f"/{path}", f"/{posixpath.dirname(source)}")
+    return "@" + relative.replace(" ", "\\ ")
+
+
+def _projects(store: str) -> Iterator[str]:
+    """The folders from which someone may start the agent and expect this store."""
+    folder = store
+    while folder:
+        folder = posixpath.dirname(folder)
+        if posixpath.basename(folder) != ".claude":
+            yield folder
+    if not store:
+        yield ""
+
+
+def imports(document: Document) -> Iterator[str]:
+    if "@" not in document.text:
+        return
+    markdown = document.markdown
+    hidden = Spans([*markdown.html, *markdown.indented_code])
+    for found in _IMPORT.finditer(document.text, document.body_offset):
+        if found.start() not in markdown.code and found.start() not in hidden:
+            written = found[1].replace("\\ ", " ").partition("#")[0].rstrip("*_.,")
+            path = posixpath.normpath(posixpath.join(posixpath.dirname(document.path), written))
+            if not path.startswith(("/", "../")):
+                yield path

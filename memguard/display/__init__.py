@@ -1,0 +1,1 @@
+"""How users' text, colour and progress reach a reader."""

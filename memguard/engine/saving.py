@@ -1,0 +1,22 @@
+"""Picks the store that takes a new note."""
+
+from memguard.basics.errors import NoStoreError
+from memguard.memory.discovery import find_stores, is_conventional, main_store
+from memguard.memory.facts import Facts
+from memguard.memory.settings import load_settings
+from memguard.memory.store import Store
+from memguard.repo.scope import open_scope
+from memguard.rules.catalog import RULES
+
+
+def open_store(folder: str | None, start: str = ".") -> tuple[Facts, Store]:
+    """The named store, or the repository's main one."""
+    scope = open_scope([folder] if folder else [], start=start)
+    settings = load_settings(scope.snapshot, RULES)
+    found = find_stores(scope.snapshot, settings, scope.folders)
+    found = found or [path for path in scope.folders if is_conventional(path)]
+    path = found[0] if folder and len(found) == 1 else main_store(found, "with --store")
+    if path is None:
+        raise NoStoreError("no memory directory found; create one with `memguard init`")
+    facts = Facts(scope, settings, [path])
+    return facts, facts.stores[0]

@@ -1,0 +1,57 @@
+"""Keeps a summary that was a copy of its note's description in step with it."""
+
+from collections.abc import Iterator
+
+from memguard.clients.claude.budget import units
+from memguard.display.quoting import quoted
+from memguard.fixes.edit import Edit, Notice, Selection
+from memguard.fixes.entry_text import summary_text
+from memguard.markdown.document import Splice
+from memguard.memory.facts import Facts
+from memguard.memory.index import Index
+from memguard.memory.store import Store
+
+
+def refresh(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
+    for store in facts.stores if selection.tidies() else ():
+        for index in store.indexes.values():
+            if selection.may_write(index.document):
+                yield from _refresh(facts, store, index, selection)
+
+
+def _refresh(
+    facts: Facts, store: Store, index: Index, selection: Selection
+) -> Iterator[Edit | Notice]:
+    suspects = [
+        (entry, note)
+        for entry in index.entries
+        if entry.has_separator
+        and (note := store.notes.get(entry.path))
+        and note.description
+        and selection.takes_note(note.path)
+        and not _is_copy(entry.summary, note.description)
+    ]
+    paths = [note.path for _, note in suspects]
+    earlier = facts.lineage.old_descriptions(paths, not selection.change) if paths else {}
+    splices, said = [], []
+    for entry, note in suspects:
+        if any(_is_copy(entry.summary, old) for old in earlier[note.path]):
+            line = index.document.lines[entry.start]
+            head = line[: entry.separator_column + len(entry.separator)]
+            if summary := summary_text(note.description, store.settings.budget.entry - units(head)):
+                splices.append(Splice(entry.start, entry.stop, [head + summary]))
+                name, old = quoted(store.relative(note.path)), quoted(entry.summary, width=10_000)
+                said.append(f"gave {name} its new description as summary, in place of {old}")
+    if not splices:
+        return
+    after = index.document.spliced(splices)
+    if store.overflows(index.document, after):
+        yield Notice(index.path, "has no room for new summaries; `memguard fix --fold` makes room")
+    else:
+        yield Edit(index.path, index.document.raw, after, said)
+
+
+def _is_copy(summary: str, description: str) -> bool:
+    whole = summary_text(description, room=units(description) * 2)
+    is_start = summary.endswith("…") and len(summary) > 1 and whole.startswith(summary[:-1])
+    return is_start or summary in (whole, description)

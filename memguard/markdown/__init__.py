@@ -1,0 +1,1 @@
+"""Markdown files and their parts. It knows nothing of agents."""

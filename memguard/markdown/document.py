@@ -1,0 +1,153 @@
+"""A Markdown file of a store: its text, its parts, and how to edit it without touching the rest."""
+
+import codecs
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from memguard.basics.errors import UnreadableError
+from memguard.markdown import front_matter
+from memguard.markdown.spans import Markdown, Span, Spans
+
+_CONFLICT_MARKER = re.compile(r"^(?:<{7,}|>{7,})(?: .*)?$", re.MULTILINE)
+
+
+class Splice(NamedTuple):
+    """Puts `lines` in place of `document.lines[start:stop]`."""
+
+    start: int
+    stop: int
+    lines: Sequence[str] = ()
+
+
+class Document:
+    def __init__(self, path: str, raw: bytes) -> None:
+        """Raises UnreadableError."""
+        self.path = path
+        self.raw = raw
+        self.source = _decode(raw)  # with the file's own line ends
+        self.text = self.source.replace("\r\n", "\n")
+        self.lines = self.text.removesuffix("\n").split("\n") if self.text else []
+        self.front_matter = front_matter.split(self.text)
+        self.body_line = self.front_matter.end_line if self.front_matter else 0  # index in `lines`
+        self.body_offset = min(
+            sum(len(line) + 1 for line in self.lines[: self.body_line]), len(self.text)
+        )
+
+    @property
+    def body(self) -> str:
+        return self.text[self.body_offset :]
+
+    @cached_property
+    def markdown(self) -> Markdown:
+        return Markdown(self.body, self.body_offset)
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """The line and column, both from 1, of an offset into `text`."""
+        line = bisect_right(self.line_starts, offset)
+        return line, offset - self.line_starts[line - 1] + 1
+
+    def line_range(self, span: Span) -> range:
+        """The indexes in `lines` that a span covers."""
+        return range(self.position(span.start)[0] - 1, self.position(span.end - 1)[0])
+
+    @cached_property
+    def comments(self) -> list[Span]:
+        """The HTML comments that are closed, with what they say."""
+        comments = []
+        for html in self.markdown.html if "<!--" in self.text else ():
+            end = html.start
+            while (start := self.text.find("<!--", end, html.end)) >= 0:
+                if (end := self.text.find("-->", start + 2, html.end) + 3) < 3:
+                    break
+                comments.append(Span(start, end, self.text[start + 4 : end - 3]))
+        return comments
+
+    @cached_property
+    def conflict_lines(self) -> list[int]:
+        """The lines that open or close a merge conflict. One shown in a fence is an example."""
+        if "<<<<<<<" not in self.text and ">>>>>>>" not in self.text:
+            return []
+        fences = Spans(self.markdown.fences)
+        markers = _CONFLICT_MARKER.finditer(self.text)
+        return [self.position(found.start())[0] for found in markers if found.start() not in fences]
+
+    @cached_property
+    def literal_lines(self) -> set[int]:
+        """The indexes of the lines whose every character matters: code and HTML."""
+        markdown = self.markdown
+        spans = [*markdown.fences, *markdown.indented_code]
+        lines = {number for span in spans for number in self.line_range(span)}
+        for span in (*markdown.html, *markdown.code_spans):
+            covered = self.line_range(span)
+            lines.update(covered if self.text[span.end - 1] == "\n" else covered[:-1])
+        return lines
+
+    @cached_property
+    def broken_lines(self) -> set[int]:
+        """The indexes of the lines that end in a hard break."""
+        return {self.position(span.start)[0] - 1 for span in self.markdown.hard_breaks}
+
+    def spliced(self, splices: Iterable[Splice]) -> bytes:
+        """The file with some lines replaced. It keeps its BOM, and each line keeps its ending."""
+        old = [line + "\n" for line in self.source.split("\n")]
+        old[-1] = old[-1][:-1]
+        usual = "\r\n" if self.source.count("\r\n") * 2 > self.source.count("\n") else "\n"
+        parts: list[str] = []
+        done = 0
+        for start, stop, lines in sorted(splices, key=lambda splice: splice[:2]):
+            if start < done:
+                raise ValueError(f"{self.path}: two edits of line {start + 1}")
+            parts += old[done:start]
+            if lines and parts and not parts[-1].endswith("\n"):
+                parts.append(usual)
+            ending = usual
+            if stop > start and old[start].endswith("\n"):
+                ending = "\r\n" if old[start].endswith("\r\n") else "\n"
+            parts += [line + ending for line in lines]
+            done = stop
+        bom = codecs.BOM_UTF8 if self.raw.startswith(codecs.BOM_UTF8) else b""
+        return bom + "".join(parts + old[done:]).encode()
+
+    def removing(self, numbers: Iterable[int]) -> list[Splice]:
+        """The splices that take lines out, and leave no two blank lines where there was one."""
+        gone, lines = set(numbers), self.lines
+        last_kept = -1
+        for number, line in enumerate(lines):
+            follows_blank = last_kept < 0 or not lines[last_kept].strip()
+            if number - 1 in gone and not line.strip() and follows_blank:
+                gone.add(number)
+            elif number not in gone:
+                last_kept = number
+        if len(lines) - 1 in gone and last_kept >= 0 and not lines[last_kept].strip():
+            gone.add(last_kept)
+        return [Splice(number, number + 1) for number in gone]
+
+    def replacing(self, spans: Iterable[Span]) -> list[Splice]:
+        """The splices that put each span's text in its place. A span lies within one line."""
+        edited: dict[int, str] = {}
+        for start, end, text in sorted(set(spans), reverse=True):
+            line, column = self.position(start)
+            old = edited.get(line - 1, self.lines[line - 1])
+            edited[line - 1] = old[: column - 1] + text + old[column - 1 + end - start :]
+        return [Splice(index, index + 1, [line]) for index, line in edited.items()]
+
+
+def _decode(raw: bytes) -> str:
+    try:
+        source = raw.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise UnreadableError(f"it is not UTF-8 (first at line {line}); save it as UTF-8") from None
+    if "\0" in source:
+        raise UnreadableError("it has NUL bytes, so it is not UTF-8 text; save it as UTF-8")
+    if "\r" in source.strip() and "\n" not in source.strip():
+        raise UnreadableError("its lines end with CR alone; save it with LF or CRLF")
+    return source

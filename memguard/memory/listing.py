@@ -1,0 +1,71 @@
+"""How notes and indexes disagree. Rules report it, and `memguard index` mends it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memguard.markdown.links import Link
+from memguard.memory.index import Entry, Index, is_inside
+from memguard.memory.lineage import Lineage, named_files
+from memguard.memory.store import Store
+from memguard.repo.set_aside import set_aside_lines
+from memguard.repo.snapshot import Snapshot
+
+
+class Repeat(NamedTuple):
+    in_index: Index
+    entry: Entry
+    first_index: Index
+    first: Entry
+    is_twin: bool  # the same words as an earlier entry, so dropping it loses none
+
+
+def repeats(store: Store) -> Iterator[Repeat]:
+    """The entries for a note that an earlier entry already lists."""
+    firsts: dict[str, tuple[Index, Entry]] = {}
+    wordings: dict[tuple[str, ...], tuple[Index, Entry]] = {}
+    for index in store.indexes.values():
+        for entry in () if index.document.conflict_lines else index.entries:
+            if entry.is_plain and entry.links[0].exists:
+                wording = (entry.path, *index.text_of(entry).split()[1:])
+                twin = wordings.setdefault(wording, (index, entry))
+                first = firsts.setdefault(entry.path, (index, entry))
+                if twin[1] is not entry:
+                    yield Repeat(index, entry, *twin, is_twin=True)
+                elif first[1] is not entry:
+                    yield Repeat(index, entry, *first, is_twin=False)
+
+
+def dead_entries(snapshot: Snapshot, lineage: Lineage, store: Store) -> list[tuple[Index, Link]]:
+    """The links from an index to notes that are not there. Git-ignored notes are private."""
+    dead = [
+        (index, link)
+        for index, link in store.links()
+        if not link.exists and is_inside(link.path, store.path) and not snapshot.exists(link.path)
+    ]
+    named = [
+        (index, one.links[0])
+        for index in store.indexes.values()
+        for one in index.unresolved_entries
+    ]
+    fates = lineage.fates({link.path for _, link in named})
+    # A name alone still finds a note that has moved on to become a rule or a document.
+    dead += (
+        (index, link)
+        for index, link in named
+        if link.path in snapshot.untracked
+        or (link.path in fates and is_inside(fates[link.path].new_path or link.path, store.path))
+    )
+    ignored = snapshot.git.ignored(link.path for _, link in dead) if snapshot.git else set()
+    return [(index, link) for index, link in dead if link.path not in ignored]
+
+
+def unstaged_entries(snapshot: Snapshot, store: Store) -> dict[str, str]:
+    """The notes that an index lists only in edits that are not staged, each with that index."""
+    listed: dict[str, str] = {}
+    for path in store.indexes or [store.index_path]:
+        raw = snapshot.read_uncommitted(path) or b""
+        lines = [*raw.decode(errors="replace").split("\n"), *set_aside_lines(path)]
+        document = store.documents.get(path)
+        unstaged = set(lines) - set(document.source.split("\n") if document else ())
+        listed |= dict.fromkeys(named_files(unstaged, path), path)
+    return listed

@@ -1,0 +1,251 @@
+"""A memory directory: its notes and its indexes."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from memguard.basics import limits
+from memguard.basics.errors import AbsentError, UnreadableError
+from memguard.basics.patterns import Patterns
+from memguard.clients.claude.budget import Usage, measure
+from memguard.markdown.document import Document
+from memguard.markdown.links import Files, Link, is_markdown
+from memguard.memory.discovery import is_for_memory, is_subagent
+from memguard.memory.index import INDEX_NAME, Entry, Index, is_inside, wiki_key
+from memguard.memory.note import Note
+from memguard.memory.settings import Settings
+from memguard.repo.snapshot import Snapshot
+
+_ARCHIVED = re.compile(r"(?i)(?:^|/)(?:_?archive[^/]*/|legacy/|[^/]*[_-]archived?\.md$)")
+# Parsed files by path and content, shared by the snapshots of one run.
+DocumentCache = dict[tuple[str, bytes], Document]
+
+
+class Store:
+    def __init__(
+        self,
+        path: str,
+        settings: Settings,
+        files: Files,
+        documents: dict[str, Document],
+        unreadable: dict[str, str],
+    ) -> None:
+        self.path = path
+        self.settings = settings
+        self.files = files
+        self.index_path = posixpath.join(path, INDEX_NAME)
+        self.is_subagent = is_subagent(path)
+        self.subagent_scope = "local" if "/agent-memory-local/" in path else "project"
+        self.documents = documents  # notes and indexes alike
+        self.unreadable = unreadable  # path: reason
+        self.absent: set[str] = set()  # those of them that a partial clone lacks
+        self._may_stay_out = Patterns(settings.unindexed)
+        self.notes = {at: Note(one) for at, one in documents.items() if at != self.index_path}
+        self.indexes: dict[str, Index] = {}  # MEMORY.md, then the sub-indexes, nearest first
+        self._follow_indexes()
+        if not is_for_memory(path):
+            self._leave_out_strangers()
+
+    @property
+    def index(self) -> Index | None:
+        return self.indexes.get(self.index_path)
+
+    @property
+    def has_unreadable_index(self) -> bool:
+        return self.index_path in self.unreadable or self.path in self.unreadable
+
+    @cached_property
+    def usage(self) -> Usage | None:
+        return self.measure(self.index.document) if self.index else None
+
+    def measure(self, document: Document) -> Usage:
+        return measure(document, self.settings.budget, self.is_subagent)
+
+    def overflows(self, before: Document, after: bytes) -> bool:
+        """Whether an edit takes an index over budget, or further over."""
+        old, new = self.measure(before), self.measure(Document(before.path, after))
+        has_more_lines = new.lines > max(old.lines, new.budget.lines)
+        return has_more_lines or new.units > max(old.units, new.budget.units)
+
+    @cached_property
+    def first_lost_entry_line(self) -> int | None:
+        """The first entry past the cut or, if only other text is lost, its first line."""
+        if not (self.index and self.usage and self.usage.lost_lines):
+            return None
+        lost, document = self.usage.lost_lines, self.index.document
+        linking = {document.position(link.start)[0] for link in self.index.links}
+        return next((line for line in lost if line in linking), lost[0])
+
+    def links(self) -> Iterator[tuple[Index, Link]]:
+        return ((index, link) for index in self.indexes.values() for link in index.links)
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        """The first entry that is about each file alone."""
+        found: dict[str, Entry] = {}
+        for index in self.indexes.values():
+            for entry in index.entries:
+                if entry.is_plain:
+                    found.setdefault(entry.path, entry)
+        return found
+
+    @cached_property
+    def listers(self) -> dict[str, str]:
+        """The nearest index that links each file."""
+        return {link.path: index.path for index, link in reversed(list(self.links()))} | {
+            self.index_path: ""
+        }
+
+    @cached_property
+    def usual_separator(self) -> str:
+        entries = (entry for index in self.indexes.values() for entry in index.entries)
+        counts = Counter(entry.separator for entry in entries if entry.has_separator)
+        return max([" — ", *counts], key=counts.__getitem__)
+
+    @cached_property
+    def indexed(self) -> set[str]:
+        """The files that an index names. A link in the wrong case is reported as that alone."""
+        return {
+            link.path if link.exists else self.files.in_other_case(link.path) or link.path
+            for _, link in self.links()
+        }
+
+    @cached_property
+    def unindexed(self) -> list[Note]:
+        """The notes that should be in an index and are not."""
+        if self.has_unreadable_index:
+            return []
+        outside = (note for path, note in self.notes.items() if path not in self.indexed)
+        return [note for note in outside if not self.may_stay_out(note.path)]
+
+    def may_hold(self, path: str) -> bool:
+        """False for a stranger's file in a folder that is not only for memory."""
+        return is_for_memory(self.path) or path in self.documents
+
+    def may_stay_out(self, path: str) -> bool:
+        return self._may_stay_out.match(self.relative(path))
+
+    def is_archived(self, path: str) -> bool:
+        """It is kept as a record, so what it names may well be gone."""
+        return _ARCHIVED.search(path[len(self.path) :]) is not None
+
+    def relative(self, path: str) -> str:
+        return posixpath.relpath(f"/{path}", f"/{self.path}")
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """The note that `[[name]]` leads to, by `wiki_key(name)`."""
+        names = {}
+        for path, note in self.notes.items():
+            for key in (wiki_key(note.stem), wiki_key(note.name)):
+                kind, _, rest = key.partition("-")
+                names[rest if kind in self.settings.types else f"{note.type}-{key}"] = path
+        names |= {wiki_key(note.stem): path for path, note in self.notes.items()}
+        names |= {wiki_key(note.name): path for path, note in self.notes.items()}
+        names.pop("", None)
+        return names
+
+    @cached_property
+    def by_file_name(self) -> dict[str, str]:
+        """The first note of each file name, in whichever folder."""
+        return {posixpath.basename(path): path for path in reversed(self.notes)}
+
+    @cached_property
+    def uses_types(self) -> bool:
+        return any(note.type for note in self.notes.values())
+
+    @cached_property
+    def nests_type(self) -> bool:
+        """Whether its notes write `metadata.type`, as the client does, and not `type`."""
+        flat = Counter(bool(note.line_of("type")) for note in self.notes.values() if note.type)
+        return flat[False] >= flat[True]
+
+    def _follow_indexes(self) -> None:
+        top = self.documents.get(self.index_path)
+        level = [self.as_index(top)] if top else []
+        seen = {self.index_path}
+        for depth in range(limits.SUB_INDEX_DEPTH + 2):
+            for index in level:
+                self.notes.pop(index.path, None)
+                if depth > limits.SUB_INDEX_DEPTH:
+                    reason = f"sub-indexes nest deeper than {limits.SUB_INDEX_DEPTH} levels"
+                    self.unreadable[index.path] = reason
+                else:
+                    self.indexes[index.path] = index
+            linked = dict.fromkeys(link.path for index in level for link in index.links)
+            fresh = [self.documents[at] for at in linked if at in self.notes and at not in seen]
+            seen.update(linked)
+            candidates = map(self.as_index, filter(_may_be_index, fresh))
+            level = [index for index in candidates if index.is_mostly_entries(self.path)]
+
+    def as_index(self, document: Document) -> Index:
+        return Index(document, self.files, self.names if "[[" in document.text else {})
+
+    def _leave_out_strangers(self) -> None:
+        for path, note in list(self.notes.items()):
+            is_sibling = posixpath.dirname(path) == self.path
+            if path not in self.indexed and not (is_sibling and note.description and note.type):
+                del self.notes[path], self.documents[path]
+        for path in self.unreadable.keys() - self.indexed - {self.index_path, self.path}:
+            del self.unreadable[path]
+
+
+def _may_be_index(document: Document) -> bool:
+    """A quick test that spares parsing most notes."""
+    lines = [line for line in document.lines[document.body_line :] if line.strip()]
+    content = [line for line in lines if line[0] != "#"]
+    return sum(".md" in line or line[0] in " \t" for line in content) * 2 >= len(content)
+
+
+def load_stores(
+    snapshot: Snapshot, paths: Sequence[str], settings: Settings, cache: DocumentCache
+) -> list[Store]:
+    members = _members(snapshot, paths, Patterns(settings.exclude))
+    refused = {}
+    for store, files in members.items():
+        if len(files) > limits.NOTES_PER_STORE:
+            refused[store] = f"it has {len(files):,} notes; the limit is {limits.NOTES_PER_STORE:,}"
+        elif store in snapshot.symlinks:
+            refused[store] = "it is a symlink that leads out of the repository"
+    wanted = [path for store in members if store not in refused for path in members[store]]
+    contents = dict(snapshot.read_many(wanted))
+    files_here = Files(snapshot.files)
+    stores = []
+    for store, files in members.items():
+        documents, unreadable = {}, {store: refused[store]} if store in refused else {}
+        for path in () if unreadable else files:
+            try:
+                documents[path] = _parse(path, contents[path], cache)
+            except UnreadableError as error:
+                unreadable[path] = str(error)
+        stores.append(Store(store, settings, files_here, documents, unreadable))
+        stores[-1].absent = {path for path in files if isinstance(contents.get(path), AbsentError)}
+    return stores
+
+
+def store_of(path: str, stores: Sequence[str]) -> str | None:
+    """The innermost of these stores that holds a path."""
+    holders = (store for store in stores if path == store or is_inside(path, store))
+    return max(holders, key=len, default=None)
+
+
+def _members(snapshot: Snapshot, stores: Sequence[str], excluded: Patterns) -> dict[str, list[str]]:
+    members: dict[str, list[str]] = {store: [] for store in stores}
+    prefixes = tuple(store and store + "/" for store in stores)
+    for path in sorted(path for path in snapshot.files if path.startswith(prefixes)):
+        store = store_of(path, stores)
+        if store is not None and is_markdown(path) and not excluded.match(path):
+            members[store].append(path)
+    return members
+
+
+def _parse(path: str, raw: bytes | UnreadableError, cache: DocumentCache) -> Document:
+    if isinstance(raw, UnreadableError):
+        raise raw
+    if not path.isascii() and re.search("[\ud800-\udfff]", path):
+        raise UnreadableError("its name is not UTF-8, so no index can link it; rename it")
+    if (path, raw) not in cache:
+        cache[path, raw] = Document(path, raw)
+    return cache[path, raw]

@@ -1,1 +1,0 @@
-"""What a memory directory holds, and what the client loads of it."""
