@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
+from memguard.agent.objections import objection
 from memguard.basics.errors import NoStoreError
 from memguard.basics.findings import Finding
 from memguard.display.quoting import counted, printable, quoted
@@ -11,7 +12,6 @@ from memguard.display.terminal import runnable
 from memguard.engine import checking
 from memguard.engine.project import open_project
 from memguard.memory.facts import Facts
-from memguard.memory.guards import reason_of
 from memguard.memory.store import store_of
 from memguard.repo.change import Change
 from memguard.repo.scope import Scope, open_scope
@@ -42,11 +42,10 @@ def answer(call: dict[str, Any], project: str) -> Answer:
         return None
     if event == "SessionStart":
         return _context(event, _at_the_start(facts))
+    reason = objection(all_guards(facts), call, facts.snapshot.root)
     if event == "PreToolUse":
-        reason = _objection(facts, "command", str(call["tool_input"]["command"]))
         denial = {"permissionDecision": "deny", "permissionDecisionReason": reason}
         return {"hookSpecificOutput": {"hookEventName": event, **denial}} if reason else None
-    reason = _objection(facts, "reply", str(call["last_assistant_message"]))
     return {"decision": "block", "reason": reason} if reason else None
 
 
@@ -100,26 +99,6 @@ def _at_the_start(facts: Facts) -> list[str]:
                 f"line {first.line}, were cut off and are not in this conversation; {first.help}."
             )
     return lines[:2]
-
-
-def _objection(facts: Facts, when: str, text: str) -> str:
-    for guard in facts.derived(all_guards):
-        line = guard.forbidden_line(text) if guard.when == when else None
-        if line is not None:
-            note, reason = guard.note, reason_of(guard.note)
-            parts = [
-                f"This {when} breaks a rule in the team's memory ({quoted(note.path)}): "
-                f"{printable(note.description or note.name)[:500]}",
-                f"Why: {printable(reason)[:1000]}" if reason else "",
-                f"It is this line: {quoted(line)}",
-            ]
-            if guard.unless:
-                parts.append(
-                    "A justified exception passes with text that matches "
-                    f"{quoted(guard.unless.pattern)}."
-                )
-            return "\n".join(filter(None, parts))
-    return ""
 
 
 def _listed(heading: str, findings: Iterable[Finding], with_help: bool = True) -> list[str]:

@@ -1,7 +1,7 @@
 """The checks that a note declares under `metadata.memguard.guard`. They are data, never code."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from memguard.basics.patterns import Patterns
@@ -11,6 +11,15 @@ from memguard.memory.settings import unknown
 
 MOMENTS = ("reply", "command", "commit")
 _KEYS = ("when", "forbid", "unless", "files", "examples")
+_PLACE = ("metadata", "memguard", "guard")
+_WRONG_PLACES = (
+    ("guard",),
+    ("memguard", "guard"),
+    ("metadata", "guard"),
+    ("metadata", "memguard", "guards"),
+)
+_PACKAGE = re.compile(r"(.+/)\.(?:claude|agents|gemini)/")
+_SUBAGENT = re.compile(r"(?:^|/)\.claude/agent-memory(?:-local)?/([^/]+)/")
 
 
 class InvalidGuardError(Exception):
@@ -24,14 +33,48 @@ class Guard(NamedTuple):
     unless: Any
     files: tuple[str, ...]
 
+    @property
+    def package(self) -> str:
+        """The folder that the guard binds, with a last slash; "" is the whole repository."""
+        found = _PACKAGE.match(self.note.path)
+        return found[1] if found else ""
+
+    @property
+    def subagent(self) -> str:
+        """The memory folder of the one subagent that the guard binds; "" is everybody."""
+        found = _SUBAGENT.search(self.note.path)
+        return found[1] if found else ""
+
+    def binds(self, agent_type: str, folders: Iterable[str]) -> bool:
+        """Whether it holds for an agent that works in these folders of the repository.
+
+        `agent_type` is the client's name for a subagent, and "" in the main conversation.
+        """
+        # The client turns an agent's name into a folder's name in this way.
+        agent_folder = re.sub(r"[^A-Za-z0-9_-]", "-", agent_type)
+        if self.subagent and self.subagent != agent_folder:
+            return False
+        return any(f"{folder}/".startswith(self.package) for folder in folders)
+
+    def covers(self, paths: Iterable[str]) -> list[str]:
+        """The paths that `files` names. In a package, a pattern may start there or at the top."""
+        patterns = Patterns(self.files or ["*"])
+        package = self.package
+        return [
+            path
+            for path in paths
+            if path.startswith(package)
+            and (patterns.match(path.removeprefix(package)) or patterns.match(path))
+        ]
+
     def forbids_line(self, line: str) -> bool:
         return _finds(self.forbid, line) and not _finds(self.unless, line)
 
     def forbidden_line(self, text: str) -> str | None:
         """In a reply, `unless` may match anywhere; elsewhere only on the same line."""
-        lines = (
-            text.replace("\\\n", " ").splitlines() if self.when == "command" else text.splitlines()
-        )
+        if self.when == "command":
+            text = text.replace("\\\n", " ")
+        lines = text.splitlines()
         if self.when == "reply" and any(_finds(self.unless, line) for line in lines):
             return None
         return next(filter(self.forbids_line, lines), None)
@@ -46,27 +89,22 @@ class Guard(NamedTuple):
 
 def declared_guards(note: Note) -> Iterator[tuple[int | None, Guard | InvalidGuardError]]:
     """Each guard of a note, or what is wrong with it, with its line."""
-    path = ("metadata", "memguard", "guard")
+    matter = note.document.front_matter
+    if matter is None or "guard" not in note.document.text:
+        return
     if "guard" in note.options:
         declared = note.options["guard"]
-        for number, table in enumerate(declared if isinstance(declared, list) else [declared]):
-            line = note.line_of(*path, str(number), "when") or note.line_of(*path)
+        tables = declared if isinstance(declared, list) else [declared]
+        for number, table in enumerate(tables):
+            line = note.line_of(*_PLACE, str(number), "when") or note.line_of(*_PLACE)
             try:
                 yield line, _guard(note, table)
             except InvalidGuardError as error:
                 yield line, error
-    for misplaced in (
-        ("guard",),
-        ("memguard", "guard"),
-        ("metadata", "guard"),
-        (*path[:2], "guards"),
-    ):
-        matter = note.document.front_matter
-        if matter and "when" in str(matter.get(*misplaced)) and not matter.text(*misplaced):
-            yield (
-                note.line_of(*misplaced),
-                InvalidGuardError("it belongs under `metadata.memguard.guard`"),
-            )
+    for place in _WRONG_PLACES:
+        if "when" in str(matter.get(*place)) and not matter.text(*place):
+            misplaced = InvalidGuardError("it belongs under `metadata.memguard.guard`")
+            yield note.line_of(*place), misplaced
 
 
 def guards_of(note: Note) -> list[Guard]:
@@ -92,7 +130,8 @@ def _guard(note: Note, table: Any) -> Guard:
     if files and when != "commit":
         raise InvalidGuardError("`files` goes only with `when: commit`")
     if not (table.get("forbid") or files):
-        raise InvalidGuardError("it needs `forbid`" + " or `files`" * (when == "commit"))
+        needed = "`forbid` or `files`" if when == "commit" else "`forbid`"
+        raise InvalidGuardError(f"it needs {needed}")
     guard = Guard(note, when, _pattern(table, "forbid"), _pattern(table, "unless"), files)
     _try_examples(guard, table.get("examples") or {})
     return guard
@@ -126,11 +165,10 @@ def _try_examples(guard: Guard, examples: Any) -> None:
         raise InvalidGuardError("`examples` takes the lists `blocked` and `allowed`")
     for verdict in examples:
         for text in _texts(examples, verdict):
-            is_blocked = (
-                guard.forbidden_line(text) is not None
-                if guard.forbid
-                else Patterns(guard.files).match(text)
-            )
+            if guard.forbid:
+                is_blocked = guard.forbidden_line(text) is not None
+            else:
+                is_blocked = Patterns(guard.files).match(text)
             if is_blocked != (verdict == "blocked"):
                 raise InvalidGuardError(f"its example {quoted(text)} is not {verdict}")
 
@@ -144,6 +182,7 @@ def _texts(table: dict[str, Any], key: str) -> tuple[str, ...]:
 
 
 def _finds(pattern: Any, line: str) -> bool:
-    return (
-        pattern is not None and pattern.search(line.encode(errors="replace").decode()) is not None
-    )
+    if pattern is None:
+        return False
+    # RE2 refuses a lone surrogate, which JSON from a client can hold.
+    return pattern.search(line.encode(errors="replace").decode()) is not None

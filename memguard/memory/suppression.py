@@ -6,6 +6,9 @@ from memguard.markdown.document import Document
 
 _IGNORE = re.compile(r"\s*memguard\s*:\s*ignore\b(.*)", re.DOTALL | re.IGNORECASE)
 EVERY_RULE = "*"
+_START_OF_REASON = re.compile(r"\s(?:--|—)\s|[:(]")
+# On line 1, these report the front matter as a whole, and no comment can stand above that.
+_ABOUT_THE_FRONT_MATTER = ("field-missing", "front-matter-invalid")
 
 
 class Suppressions:
@@ -18,24 +21,31 @@ class Suppressions:
             names = document.front_matter.get("metadata", "memguard", "ignore") or []
             self.in_file = set(_rule_names(str(names)))
         for comment in document.comments:
-            if found := _IGNORE.match(comment.text):
-                # What follows " -- " is the author's reason.
-                rules = _rule_names(re.split(r"\s(?:--|—)\s|[:(]", found[1])[0]) or [EVERY_RULE]
-                covered = document.line_range(comment)
-                lines = [number + 1 for number in covered]
-                if document.lines[covered[0]].lstrip(" \t>").startswith("<!--"):
-                    later = range(covered.stop, len(document.lines))
-                    lines.append(next((n + 1 for n in later if document.lines[n].strip()), 0))
-                for line in lines:
-                    self.by_line.setdefault(line, set()).update(rules)
+            found = _IGNORE.match(comment.text)
+            if found is None:
+                continue
+            rules = _rule_names(_START_OF_REASON.split(found[1])[0]) or [EVERY_RULE]
+            for line in _lines_marked(document, document.line_range(comment)):
+                self.by_line.setdefault(line, set()).update(rules)
 
     def silences(self, rule: str, line: int | None) -> bool:
         """A finding about the whole file has no line to mark, so any comment that names it does."""
         if rule in self.in_file:
             return True
-        if line is None or line == 1:
+        if line is None or (line == 1 and rule in _ABOUT_THE_FRONT_MATTER):
             return any(rule in rules for rules in self.by_line.values())
         return not self.by_line.get(line, set()).isdisjoint((rule, EVERY_RULE))
+
+
+def _lines_marked(document: Document, comment: range) -> list[int]:
+    """The numbers of a comment's own lines and, if it stands alone, of the next line of text."""
+    numbers = [index + 1 for index in comment]
+    first, last = document.lines[comment[0]], document.lines[comment[-1]]
+    if first.lstrip(" \t>").startswith("<!--") and last.rstrip().endswith("-->"):
+        for index in range(comment.stop, len(document.lines)):
+            if document.lines[index].strip():
+                return [*numbers, index + 1]
+    return numbers
 
 
 def _rule_names(text: str) -> list[str]:

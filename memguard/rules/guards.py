@@ -1,11 +1,12 @@
 """Notes that are enforced."""
 
+import posixpath
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from memguard.basics.errors import UnreadableError
 from memguard.basics.findings import Finding, NotChecked
-from memguard.basics.patterns import Patterns
 from memguard.display.quoting import quoted
 from memguard.memory.facts import Facts
 from memguard.memory.guards import Guard, InvalidGuardError, declared_guards, guards_of, reason_of
@@ -14,38 +15,109 @@ from memguard.memory.store import store_of
 from memguard.repo.change import Change
 from memguard.repo.snapshot import Snapshot
 
+# An added file is a deleted one that moved if they share this much, as with git's renames.
+_SHARED_BY_A_MOVE = 0.5
+
 
 def invalid(facts: Facts) -> Iterator[Finding]:
     for _, note in facts.notes():
-        for line, guard in declared_guards(note) if "guard" in note.document.text else ():
+        for line, guard in declared_guards(note):
             if isinstance(guard, InvalidGuardError):
                 message = f"this guard checks nothing: {guard}"
                 remedy = "`memguard explain guard-invalid` shows the form"
                 yield Finding(note.path, line, message, remedy, subject=str(guard))
+            elif guard.when == "commit" and guard.subagent:
+                yield Finding(
+                    note.path,
+                    line,
+                    "this guard checks nothing: it binds one subagent, and a commit does not say "
+                    "who made it",
+                    "move the note to the team's store, or guard the command instead",
+                    subject=guard.summary,
+                    at_most="warning",
+                )
 
 
 def all_guards(facts: Facts) -> list[Guard]:
-    notes = (
-        note for store, note in facts.notes() if note.options and not store.is_archived(note.path)
-    )
-    return [guard for note in notes for guard in guards_of(note)]
+    guards = []
+    for store, note in facts.notes():
+        if note.options and not store.is_archived(note.path):
+            guards += guards_of(note)
+    return guards
 
 
 def violated(facts: Facts) -> Iterator[Finding | NotChecked]:
     change = facts.change
-    for guard in facts.derived(all_guards) if change else ():
-        if change and guard.when == "commit":
-            if guard.forbid:
-                yield from _added_lines(facts, change, guard)
-                continue
-            for path in _guarded(facts, guard, change.added):
-                yield _finding(guard, path, None, "adding this file")
+    if change is None:
+        return
+    for guard in all_guards(facts):
+        if guard.when != "commit" or guard.subagent:
+            continue
+        if guard.forbid:
+            yield from _added_lines(facts, change, guard)
+        else:
+            yield from _added_files(facts, change, guard)
 
 
 def _guarded(facts: Facts, guard: Guard, paths: Iterable[str]) -> list[str]:
-    patterns = Patterns(guard.files or ["*"])
-    outside = (path for path in paths if store_of(path, facts.store_paths) is None)
-    return sorted(path for path in outside if patterns.match(path) and path != SETTINGS_FILE)
+    return sorted(
+        path
+        for path in guard.covers(paths)
+        if path != SETTINGS_FILE and store_of(path, facts.store_paths) is None
+    )
+
+
+def _departed(facts: Facts, change: Change, guard: Guard) -> list[str]:
+    """The deleted files whose content may turn up elsewhere without counting as added."""
+    if guard.note.path in change.added:
+        # The note may have moved with its package, and then it covers none of the old paths.
+        return sorted(change.deleted)
+    return _guarded(facts, guard, change.deleted)
+
+
+def _added_files(facts: Facts, change: Change, guard: Guard) -> Iterator[Finding]:
+    added = _guarded(facts, guard, change.added)
+    if not added:
+        return
+    departed = _departed(facts, change, guard)
+    for path in _without_moves(change, added, departed):
+        yield _finding(guard, path, None, "adding this file")
+
+
+def _without_moves(change: Change, added: list[str], deleted: list[str]) -> list[str]:
+    """The added files that no deleted file accounts for. Each accounts for one at most."""
+    deleted_by_blob: dict[str, list[str]] = {}
+    for path in deleted:
+        deleted_by_blob.setdefault(change.base.files[path], []).append(path)
+    unmatched = []
+    for path in added:
+        if twins := deleted_by_blob.get(change.snapshot.files[path]):
+            twins.pop()
+        else:
+            unmatched.append(path)
+
+    # A file that was edited on its way is known by its name and most of its lines.
+    deleted_by_name: dict[str, list[str]] = {}
+    for path in chain.from_iterable(deleted_by_blob.values()):
+        deleted_by_name.setdefault(posixpath.basename(path), []).append(path)
+    new_files = []
+    for path in unmatched:
+        namesakes = deleted_by_name.get(posixpath.basename(path), [])
+        origin = next((old for old in namesakes if _is_mostly_kept(change, old, path)), None)
+        if origin is None:
+            new_files.append(path)
+        else:
+            namesakes.remove(origin)
+    return new_files
+
+
+def _is_mostly_kept(change: Change, old_path: str, new_path: str) -> bool:
+    try:
+        old = Counter((change.base.read(old_path) or b"").splitlines())
+        new = Counter((change.snapshot.read(new_path) or b"").splitlines())
+    except UnreadableError:
+        return True  # Lock files outgrow what is read, so the name has to do.
+    return (old & new).total() >= _SHARED_BY_A_MOVE * max(old.total(), new.total())
 
 
 def _added_lines(facts: Facts, change: Change, guard: Guard) -> Iterator[Finding | NotChecked]:
@@ -60,7 +132,7 @@ def _added_lines(facts: Facts, change: Change, guard: Guard) -> Iterator[Finding
     if not suspects:
         return
     earlier = [_counts(guard, parent, suspects) for parent in change.parents]
-    deleted = _counts(guard, change.base, _guarded(facts, guard, change.deleted))
+    deleted = _counts(guard, change.base, _departed(facts, change, guard))
     moved = sum(deleted.values(), Counter[str]())
     for path, lines in sorted(suspects.items()):
         known = moved if path in change.added else Counter[str]()
@@ -73,23 +145,29 @@ def _added_lines(facts: Facts, change: Change, guard: Guard) -> Iterator[Finding
 
 
 def _counts(guard: Guard, snapshot: Snapshot, paths: Iterable[str]) -> dict[str, Counter[str]]:
-    return {
-        path: Counter(line for _, line in _forbidden(guard, content))
-        for path, content in snapshot.read_many(path for path in paths if path in snapshot.files)
-        if isinstance(content, bytes)
-    }
+    """How often each forbidden line stands in each of these files."""
+    counts = {}
+    for path, content in snapshot.read_many(path for path in paths if path in snapshot.files):
+        if isinstance(content, bytes):
+            counts[path] = Counter(line for _, line in _forbidden(guard, content))
+    return counts
 
 
 def _forbidden(guard: Guard, content: bytes) -> list[tuple[int, str]]:
-    lines = [] if b"\0" in content else content.decode("utf-8-sig", errors="replace").split("\n")
-    numbered = enumerate((line.removesuffix("\r") for line in lines), 1)
-    return [(number, line.strip()) for number, line in numbered if guard.forbids_line(line)]
+    """The forbidden lines of a text file, with their numbers."""
+    if b"\0" in content:
+        return []
+    lines = content.decode("utf-8-sig", errors="replace").split("\n")
+    return [
+        (number, line.strip())
+        for number, line in enumerate(lines, 1)
+        if guard.forbids_line(line.removesuffix("\r"))
+    ]
 
 
 def _finding(guard: Guard, path: str, line: int | None, what: str) -> Finding:
     note = guard.note
     rule = quoted(note.description or note.name or note.stem)
-    why = (
-        f"why: {quoted(reason, 300)}" if (reason := reason_of(note)) else "the note says what to do"
-    )
+    reason = reason_of(note)
+    why = f"why: {quoted(reason, 300)}" if reason else "the note says what to do"
     return Finding(path, line, f"{what} breaks {quoted(note.path)}: {rule}", why, subject=note.path)

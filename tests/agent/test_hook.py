@@ -102,3 +102,30 @@ def test_input_that_never_ends():
         ["memguard", "hook"], stdin=subprocess.PIPE, stderr=subprocess.PIPE
     ) as process:
         assert (process.wait(), b"took too long" in process.stderr.read()) == (0, True)
+
+
+SUBAGENT, PACKAGE = ".claude/agent-memory/kit-tester", f"libs/ui/{STORE}"
+
+
+@pytest.mark.parametrize(
+    ("folder", "agent_type", "cwd", "command", "is_bound"),
+    [
+        (SUBAGENT, "kit:tester", "", "yarn add a", True),
+        (SUBAGENT, "writer", "", "yarn add a", False),
+        (SUBAGENT, None, "", "yarn add a", False),
+        (STORE, "writer", "", "yarn add a", True),
+        (PACKAGE, None, "libs/ui", "yarn add a", True),
+        (PACKAGE, None, "", "yarn add a", False),
+        (PACKAGE, None, "", "cd libs && cd 'ui' && yarn add a", True),
+        (PACKAGE, None, "", "yarn add a --cwd libs/ui", True),
+        (PACKAGE, None, "libs/ui", "cd ../core; yarn add a", False),
+    ],
+)
+def test_whom_a_guard_binds(repo, folder, agent_type, cwd, command, is_bound):
+    files = guarded_store("[{when: command, forbid: yarn add}, {when: reply, forbid: yarn add}]")
+    repo.commit({path.replace(STORE, folder): text for path, text in files.items()})
+    caller = {"cwd": str(repo.root / cwd), "agent_type": agent_type}
+    assert bool(hook(repo, "PreToolUse", tool_input={"command": command}, **caller)) == is_bound
+    if command == "yarn add a":
+        event = "SubagentStop" if agent_type else "Stop"
+        assert bool(hook(repo, event, last_assistant_message=command, **caller)) == is_bound

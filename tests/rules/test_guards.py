@@ -81,3 +81,48 @@ def test_a_guard_in_the_wrong_place(wired):
         {path: text.replace("  memguard:\n    guard", "  guard") for path, text in files.items()}
     )
     assert "belongs under" in wired.findings("guard-invalid")[0]["message"]
+
+
+NO_LOCK_FILE = "{when: commit, files: [yarn.lock]}"
+LOCK = "".join(f"package-{number}\n" for number in range(10))
+
+
+def moved_to(folder, files):
+    return {path.replace(STORE, folder): text for path, text in files.items()}
+
+
+@pytest.mark.parametrize(
+    ("change", "found"),
+    [
+        ({"site/yarn.lock": None, "www/yarn.lock": LOCK}, []),
+        ({"site/yarn.lock": None, "www/yarn.lock": LOCK + "another\n"}, []),
+        ({"site/yarn.lock": None, "www/yarn.lock": "unrelated\n"}, ["www/yarn.lock"]),
+        ({"site/yarn.lock": None, "a/yarn.lock": LOCK, "b/yarn.lock": LOCK}, ["b/yarn.lock"]),
+        ({"www/yarn.lock": LOCK}, ["www/yarn.lock"]),
+        ({"sample.txt": None, "yarn.lock": "sample\n"}, ["yarn.lock"]),
+    ],
+)
+def test_a_move_adds_no_file(wired, change, found):
+    wired.commit(guarded_store(NO_LOCK_FILE) | {"site/yarn.lock": LOCK, "sample.txt": "sample\n"})
+    assert [path for path, _ in violations(wired, change)] == found
+
+
+def test_a_package_binds_its_own_files_and_may_move(repo):
+    guards = r"[{when: commit, files: [/yarn.lock]}, {when: commit, forbid: 'print\('}]"
+    repo.commit(moved_to(f"libs/ui/{STORE}", guarded_store(guards)))
+    files = {"yarn.lock": LOCK, "a.py": "print(1)\n"}
+    change = {
+        folder + name: text
+        for folder in ("", "libs/ui/", "libs/ui2/")
+        for name, text in files.items()
+    }
+    assert set(violations(repo, change)) == {("libs/ui/yarn.lock", None), ("libs/ui/a.py", 1)}
+    repo.commit()
+    repo.git("mv", "libs/ui", "libs/widgets")
+    assert violations(repo, {}) == []
+
+
+def test_a_subagent_binds_no_commit_and_is_told_so(repo):
+    repo.commit(moved_to(".claude/agent-memory/tester", guarded_store(NO_LOCK_FILE)))
+    assert violations(repo, {"yarn.lock": LOCK}) == []
+    assert [finding["severity"] for finding in repo.findings("guard-invalid")] == ["warning"]
