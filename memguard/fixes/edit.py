@@ -1,19 +1,64 @@
 """What a fix wants to write, and what it may touch."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from memguard.markdown.document import Document
+from memguard.markdown.document import Document, Splice
 from memguard.memory.facts import Facts
 from memguard.memory.lineage import read_notes
 
 
+class Declared(NamedTuple):
+    """What an edit means to change. The verifier objects to any other change but white space."""
+
+    removed: Sequence[str] = ()  # the lines that go, or are reworded
+    written: Sequence[str] = ()  # the lines that are new, or are the new wording
+    # The lines of the headings and lead-ins that moved lines may leave.
+    released: Sequence[str] = ()
+    # Whether moved lines may come to stand under further headings than they had.
+    regroups: bool = False
+
+    @classmethod
+    def by(cls, document: Document, splices: Iterable[Splice]) -> "Declared":
+        """Declares all that these splices take out and put in."""
+        removed: list[str] = []
+        written: list[str] = []
+        for start, stop, lines in splices:
+            removed += document.lines[start:stop]
+            written += lines
+        return cls(removed, written)
+
+    def joined(self, other: "Declared") -> "Declared":
+        return Declared(
+            [*self.removed, *other.removed],
+            [*self.written, *other.written],
+            [*self.released, *other.released],
+            self.regroups or other.regroups,
+        )
+
+
 class Edit(NamedTuple):
+    """A file's new content. Build it with `Edit.splicing`, unless it only moves lines."""
+
     path: str
     before: bytes | None  # None creates the file
     after: bytes
     said: Sequence[str] = ()  # what was done; any text that goes is quoted here
+    declared: Declared = Declared()
+    group: str = ""  # edits that move lines between files share a group, and stand or fall together
+
+    @classmethod
+    def splicing(cls, document: Document, splices: Iterable[Splice], said: Sequence[str]) -> "Edit":
+        """The edit that makes these splices, and declares them. See also `Document.replacing`."""
+        splices = list(splices)
+        after = document.spliced(splices)
+        return cls(document.path, document.raw, after, said, Declared.by(document, splices))
+
+    def followed_by(self, later: "Edit") -> "Edit":
+        """One edit that does what this and a later one of the same file do."""
+        declared = self.declared.joined(later.declared)
+        return self._replace(after=later.after, said=[*self.said, *later.said], declared=declared)
 
 
 class Notice(NamedTuple):

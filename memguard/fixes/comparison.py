@@ -1,0 +1,196 @@
+"""The part of the verifier that needs only texts: is each line still there, and in its place?
+
+Each function gives its objection as words for the user, or None if it has none.
+"""
+
+import sys
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from memguard.display.quoting import quoted
+from memguard.fixes.edit import Declared
+from memguard.markdown.blocks import Block, Kind
+from memguard.markdown.document import Document
+from memguard.markdown.outline import Outline
+
+_HIDING = (Kind.CODE, Kind.COMMENT)
+
+
+class Line(NamedTuple):
+    """A line that is not blank, and its place. White space is evened out."""
+
+    text: str
+    kind: Kind  # of the block that it is a part of; ROOT in the front matter
+    labels: tuple[str, ...]  # its headings, lead-ins, `<details>`, table header and parent items
+    is_step: bool = False  # it opens a numbered item
+
+
+def placed_lines(document: Document, reworded: Collection[str] = ()) -> list[Line]:
+    """A document's lines in order. Labels leave out the `reworded` lines, old and new alike."""
+    outline = Outline(document)
+    above: dict[Block | None, tuple[str, ...]] = {None: (), outline.root: ()}
+    for block in outline.blocks:
+        above[block] = above[block.parent]
+        if block.children and block.head_stop > block.start:
+            above[block] += (_label(outline.head(block), reworded),)
+    first_lines: dict[Block, str] = {}
+    lines = []
+    for number, block in enumerate(outline.owners):
+        text = evened(document.lines[number])
+        if not text:
+            continue
+        labels = above[block.parent]
+        if block.kind is Kind.ITEM and number > block.start:
+            labels += (first_lines[block],)
+        elif block.kind is Kind.ITEM:
+            first_lines[block] = _label([text], reworded)
+        # A paragraph says the same whether or not a list follows it.
+        kind = Kind.PARAGRAPH if block.kind is Kind.LEAD_IN else block.kind
+        lines.append(Line(text, kind, labels, block.is_numbered and number == block.start))
+    return lines
+
+
+def evened(line: str) -> str:
+    return " ".join(line.split())
+
+
+def _label(head: Iterable[str], reworded: Collection[str]) -> str:
+    kept = (text for text in map(evened, head) if text and text not in reworded)
+    # Interned, so that comparing a long label for each line under it costs nothing.
+    return sys.intern("\n".join(kept))
+
+
+def edit_objection(
+    before: Sequence[Document], after: Sequence[Document], declared: Declared
+) -> str | None:
+    """Compares the files of one fix. A file that is only in `after` may hold any new line."""
+    removed = Counter(map(evened, declared.removed))
+    written = Counter(map(evened, declared.written))
+    reworded = removed.keys() | written.keys()
+    old = [line for document in before for line in placed_lines(document, reworded)]
+    old_paths = {document.path for document in before}
+    new: list[Line] = []
+    in_new_files = Counter[str]()
+    for document in after:
+        lines = placed_lines(document, reworded)
+        new += lines
+        if document.path not in old_paths:
+            in_new_files.update(line.text for line in lines)
+    missing, surplus = Counter(old) - Counter(new), Counter(new) - Counter(old)
+    if declared.regroups:
+        released = {evened(line) for line in declared.released}
+        _pair_regrouped(missing, surplus, released)
+    for line in _undeclared(missing, removed):
+        return _loss(line, surplus)
+    for line in _undeclared(surplus, written + in_new_files):
+        return f"it would add the line {quoted(line.text, 60)}"
+    if not any(line.kind in _HIDING for line in missing):
+        for line in surplus:
+            if line.kind in _HIDING and line.text in written and line.text not in in_new_files:
+                return f"an open code fence or comment would hide {quoted(line.text, 60)}"
+    return _order_objection(old, new)
+
+
+def _pair_regrouped(missing: Counter[Line], surplus: Counter[Line], released: set[str]) -> None:
+    """Strikes off the lines that moved, and kept every label that was not released."""
+    arrivals: dict[str, list[Line]] = {}
+    for line in surplus:
+        arrivals.setdefault(line.text, []).append(line)
+    is_released: dict[str, bool] = {}
+    for line in missing:
+        for label in line.labels:
+            if label not in is_released:
+                is_released[label] = released.issuperset(label.split("\n"))
+        needed = {label for label in line.labels if label and not is_released[label]}
+        for arrival in arrivals.get(line.text, ()):
+            if arrival.kind is line.kind and needed.issubset(arrival.labels):
+                paired = min(missing[line], surplus[arrival])
+                missing[line] -= paired
+                surplus[arrival] -= paired
+            if not missing[line]:
+                break
+
+
+def _undeclared(lines: Counter[Line], declared: Counter[str]) -> Iterator[Line]:
+    left = declared.copy()
+    for line in lines.elements():
+        left[line.text] -= 1
+        if left[line.text] < 0:
+            yield line
+
+
+def _loss(line: Line, surplus: Counter[Line]) -> str:
+    text = quoted(line.text, 60)
+    arrival = next((other for other in surplus.elements() if other.text == line.text), None)
+    if arrival is None:
+        return f"the line {text} would be lost"
+    if arrival.kind in _HIDING and line.kind not in _HIDING:
+        return f"an open code fence or comment would hide {text}"
+    for label in line.labels:
+        if label and label not in arrival.labels:
+            return f"the line {text} would no longer stand under {quoted(evened(label), 60)}"
+    for label in arrival.labels:
+        if label and label not in line.labels:
+            return f"the line {text} would come to stand under {quoted(evened(label), 60)}"
+    return f"the line {text} would become a part of another block"
+
+
+def _order_objection(old: list[Line], new: list[Line]) -> str | None:
+    """Numbered steps that stay under the same labels must stay in their order."""
+    old_steps = Counter(line for line in old if line.is_step)
+    new_steps = Counter(line for line in new if line.is_step)
+    places = {line: place for place, line in enumerate(new) if line.is_step}
+    last_place: dict[tuple[str, ...], int] = {}
+    for line in old:
+        if old_steps[line] == new_steps[line] == 1:
+            if places[line] < last_place.get(line.labels, 0):
+                return f"the numbered step {quoted(line.text, 60)} would be out of order"
+            last_place[line.labels] = places[line]
+    return None
+
+
+def merge_objection(
+    base: Document, ours: Document, theirs: Document, result: Document
+) -> str | None:
+    """Whether a merge without conflicts has each line as often as the two sides call for.
+
+    A line counts together with its labels. So where one side rewords a heading or an item, and the
+    other changes what stands under it, there is an objection: a person should look at that.
+    """
+    versions = [placed_lines(document) for document in (base, ours, theirs, result)]
+    return merged_lines_objection(*versions)
+
+
+def merged_lines_objection(
+    base: list[Line], ours: list[Line], theirs: list[Line], result: list[Line]
+) -> str | None:
+    """As `merge_objection`, for a caller that has adjusted what it expects of some lines."""
+    in_base, in_ours, in_theirs, found = map(Counter, (base, ours, theirs, result))
+    missing, surplus = Counter[Line](), Counter[Line]()
+    for line in dict.fromkeys([*ours, *theirs, *result]):
+        allowed = _merged_count(in_base[line], in_ours[line], in_theirs[line])
+        if found[line] < allowed[0]:
+            missing[line] = allowed[0] - found[line]
+        elif found[line] > allowed[-1]:
+            surplus[line] = found[line] - allowed[-1]
+    for line in missing:
+        return _loss(line, surplus)
+    for line in surplus:
+        return f"the line {quoted(line.text, 60)} would stand where neither side wants it"
+    # Where the two sides moved one line to different places, each place is right by itself.
+    texts = [Counter(line.text for line in lines) for lines in (base, ours, theirs, result)]
+    for text, count in texts[3].items():
+        if count > _merged_count(texts[0][text], texts[1][text], texts[2][text])[-1]:
+            return f"the line {quoted(text, 60)} would be there too often"
+    return None
+
+
+def _merged_count(base: int, ours: int, theirs: int) -> range:
+    """Where both sides added a line, or both removed it, they may have meant the same copy."""
+    both_changes = max(ours + theirs - base, 0)
+    if ours > base and theirs > base:
+        return range(max(ours, theirs), both_changes + 1)
+    if ours < base and theirs < base:
+        return range(both_changes, min(ours, theirs) + 1)
+    return range(both_changes, both_changes + 1)
