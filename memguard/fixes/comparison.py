@@ -6,6 +6,7 @@ Each function gives its objection as words for the user, or None if it has none.
 import sys
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from memguard.display.quoting import quoted
@@ -41,7 +42,9 @@ def placed_lines(document: Document, reworded: Collection[str] = ()) -> list[Lin
         if not text:
             continue
         labels = above[block.parent]
-        if block.kind is Kind.ITEM and number > block.start:
+        if block.kind is Kind.DEFINITION:
+            labels = ()  # it holds for the whole document, wherever it stands
+        elif block.kind is Kind.ITEM and number > block.start:
             labels += (first_lines[block],)
         elif block.kind is Kind.ITEM:
             first_lines[block] = _label([text], reworded)
@@ -78,38 +81,41 @@ def edit_objection(
         if document.path not in old_paths:
             in_new_files.update(line.text for line in lines)
     missing, surplus = Counter(old) - Counter(new), Counter(new) - Counter(old)
-    if declared.regroups:
-        released = {evened(line) for line in declared.released}
-        _pair_regrouped(missing, surplus, released)
+    if declared.neutral is not None:
+        _pair_moved(missing, surplus, {_words(line) for line in declared.neutral})
     for line in _undeclared(missing, removed):
         return _loss(line, surplus)
     for line in _undeclared(surplus, written + in_new_files):
         return f"it would add the line {quoted(line.text, 60)}"
-    if not any(line.kind in _HIDING for line in missing):
-        for line in surplus:
+    if not any(line.kind in _HIDING for line in missing.elements()):
+        for line in surplus.elements():
             if line.kind in _HIDING and line.text in written and line.text not in in_new_files:
                 return f"an open code fence or comment would hide {quoted(line.text, 60)}"
     return _order_objection(old, new)
 
 
-def _pair_regrouped(missing: Counter[Line], surplus: Counter[Line], released: set[str]) -> None:
-    """Strikes off the lines that moved, and kept every label that was not released."""
-    arrivals: dict[str, list[Line]] = {}
-    for line in surplus:
-        arrivals.setdefault(line.text, []).append(line)
-    is_released: dict[str, bool] = {}
-    for line in missing:
-        for label in line.labels:
-            if label not in is_released:
-                is_released[label] = released.issuperset(label.split("\n"))
-        needed = {label for label in line.labels if label and not is_released[label]}
-        for arrival in arrivals.get(line.text, ()):
-            if arrival.kind is line.kind and needed.issubset(arrival.labels):
-                paired = min(missing[line], surplus[arrival])
-                missing[line] -= paired
-                surplus[arrival] -= paired
-            if not missing[line]:
-                break
+def _pair_moved(missing: Counter[Line], surplus: Counter[Line], neutral: set[str]) -> None:
+    """Strikes off the lines that moved, and left or gained only neutral labels."""
+
+    @cache
+    def telling(label: str) -> str:
+        return "\n".join(words for words in map(_words, label.split("\n")) if words not in neutral)
+
+    def place(line: Line) -> Line:
+        return line._replace(labels=tuple(filter(None, map(telling, line.labels))))
+
+    arrivals: dict[Line, list[Line]] = {}
+    for line in surplus.elements():
+        arrivals.setdefault(place(line), []).append(line)
+    for line in list(missing.elements()):
+        if candidates := arrivals.get(place(line)):
+            missing[line] -= 1
+            surplus[candidates.pop()] -= 1
+
+
+def _words(line: str) -> str:
+    """A heading says the same at any level."""
+    return evened(line).lstrip("# ")
 
 
 def _undeclared(lines: Counter[Line], declared: Counter[str]) -> Iterator[Line]:

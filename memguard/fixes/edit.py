@@ -14,10 +14,8 @@ class Declared(NamedTuple):
 
     removed: Sequence[str] = ()  # the lines that go, or are reworded
     written: Sequence[str] = ()  # the lines that are new, or are the new wording
-    # The lines of the headings and lead-ins that moved lines may leave.
-    released: Sequence[str] = ()
-    # Whether moved lines may come to stand under further headings than they had.
-    regroups: bool = False
+    # Of a fix that regroups lines: the headings and lead-ins that they may leave or come under.
+    neutral: Sequence[str] | None = None
 
     @classmethod
     def by(cls, document: Document, splices: Iterable[Splice]) -> "Declared":
@@ -30,12 +28,10 @@ class Declared(NamedTuple):
         return cls(removed, written)
 
     def joined(self, other: "Declared") -> "Declared":
-        return Declared(
-            [*self.removed, *other.removed],
-            [*self.written, *other.written],
-            [*self.released, *other.released],
-            self.regroups or other.regroups,
-        )
+        neutral = None
+        if self.neutral is not None or other.neutral is not None:
+            neutral = [*(self.neutral or ()), *(other.neutral or ())]
+        return Declared([*self.removed, *other.removed], [*self.written, *other.written], neutral)
 
 
 class Edit(NamedTuple):

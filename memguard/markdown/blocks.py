@@ -123,7 +123,8 @@ def _parsed(lines: Sequence[str]) -> list[Block]:
             if holder is None or (holder.kind is Kind.ITEM and len(holders) > DEEPEST):
                 holders.append(None)
                 continue
-            start = bisect_right(line_starts, place["start"]) - 1
+            # The range of an item that is indented by a tab can open with the line break above it.
+            start = bisect_right(line_starts, place["start"] + 1) - 1
             stop = _stop_line(lines, line_starts, start, place["end"])
             holders.append(_open(holder, event["Start"], start, stop, lines))
     for block in root.walk():

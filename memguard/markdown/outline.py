@@ -53,6 +53,17 @@ class Outline:
             return headings[0]
         return None
 
+    @cached_property
+    def introduction(self) -> Block | None:
+        """A plain paragraph above the first list, which is about the document and not that list."""
+        lists = (block for block in self.blocks if block.kind in (Kind.LIST, Kind.TABLE))
+        lead_in = next((block.parent for block in lists), None)
+        if not lead_in or lead_in.kind is not Kind.LEAD_IN:
+            return None
+        head = self.head(lead_in)
+        is_label = is_bold_line(head[0]) or ends_with_colon(head[-1])
+        return lead_in if lead_in.parent in (self.root, self.title) and not is_label else None
+
     def head(self, block: Block) -> list[str]:
         return self.document.lines[block.start : block.head_stop]
 
@@ -131,20 +142,24 @@ class _Nesting:
 
     def _add_paragraph(self, paragraph: Block, is_before_list: bool) -> None:
         is_bold = is_bold_line(self._lines[paragraph.start])
-        self._close_lead_ins(only_answered=True, keep_bold=not is_bold)
-        is_lead_in = is_bold or is_before_list or ends_with_colon(self._lines[paragraph.stop - 1])
-        if is_lead_in:
+        has_colon = ends_with_colon(self._lines[paragraph.stop - 1])
+        if is_bold:
+            self._close_lead_ins()
+        else:
+            self._close_sentences(also_unanswered=has_colon)
+        if is_bold or has_colon or is_before_list:
             paragraph.kind = Kind.LEAD_IN
-        self._add(paragraph, opens=is_lead_in)
+        self._add(paragraph, opens=paragraph.kind is Kind.LEAD_IN)
 
-    def _close_lead_ins(self, only_answered: bool = False, keep_bold: bool = False) -> None:
-        """A lead-in is answered once something follows it that is not a mere paragraph."""
-        is_answered = not only_answered
+    def _close_lead_ins(self) -> None:
+        while self._open[-1].kind is Kind.LEAD_IN:
+            self._open.pop()
+
+    def _close_sentences(self, also_unanswered: bool = False) -> None:
+        """Closes the lead-ins that are not in bold, if more than paragraphs has followed them."""
         while (lead_in := self._open[-1]).kind is Kind.LEAD_IN:
-            is_bold = is_bold_line(self._lines[lead_in.start])
-            if lead_in.children and not is_answered:
-                is_answered = is_bold or lead_in.children[-1].kind is not Kind.PARAGRAPH
-            if not is_answered or (is_bold and keep_bold):
+            is_answered = bool(lead_in.children) and lead_in.children[-1].kind is not Kind.PARAGRAPH
+            if is_bold_line(self._lines[lead_in.start]) or not (is_answered or also_unanswered):
                 return
             self._open.pop()
 
@@ -154,7 +169,7 @@ class _Nesting:
         innermost = self._open[-1]
         block.kind = Kind.HTML
         if opened > 0:
-            self._close_lead_ins(only_answered=True, keep_bold=True)
+            self._close_sentences()
             block.kind = Kind.DETAILS
             self._add(block, opens=True)
         elif opened < 0 and any(outer.kind is Kind.DETAILS for outer in self._open):
