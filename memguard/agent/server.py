@@ -1,7 +1,6 @@
 """The MCP server. Each call reads the repository anew, as other agents write to it too."""
 
 import contextlib
-import threading
 from collections.abc import Iterator
 
 from mcp.server import MCPServer
@@ -12,11 +11,9 @@ from memguard import __version__
 from memguard.agent import search as ranking
 from memguard.basics.errors import MemguardError
 from memguard.display.quoting import counted, quoted
-from memguard.engine import checking
+from memguard.engine import checking, saving
 from memguard.engine.project import open_project
-from memguard.engine.saving import open_store
-from memguard.fixes.new_note import Draft, new_note
-from memguard.fixes.writer import write
+from memguard.fixes.new_note import Draft
 from memguard.markdown.document import Document
 from memguard.memory.facts import Facts
 from memguard.memory.index import wiki_key
@@ -38,7 +35,6 @@ class Memory:
 
     def __init__(self, folder: str) -> None:
         self._folder = folder
-        self._turn = threading.Lock()
 
     def start_session(self) -> str:
         """The index of the team's memory: one line for each note. Call this first."""
@@ -56,10 +52,12 @@ class Memory:
         with self._facts() as facts:
             document = _find(facts, path)
             facts.focus = {document.path}
-            stale = [f"- {one.message}" for one in checking.check(facts, only=STALE_RULES).findings]
-            return "\n".join(
-                [mask(document.text), *(["Parts of this are stale:", *stale] * bool(stale))]
-            )
+            findings = checking.check(facts, only=STALE_RULES).findings
+            lines = [mask(document.text)]
+            if findings:
+                lines.append("Parts of this are stale:")
+                lines += [f"- {finding.message}" for finding in findings]
+            return "\n".join(lines)
 
     def save(
         self,
@@ -79,18 +77,16 @@ class Memory:
         with self._facts() as known:
             if store and store not in known.store_paths:
                 raise MemguardError(f"the stores are {', '.join(map(quoted, known.store_paths))}")
-            facts, target = open_store(store or None, start=known.snapshot.root)
-            new = new_note(facts, target, Draft(type, description, why, how, body))
-            write(facts.snapshot.root, new.edits)
+            draft = Draft(type, description, why, how, body)
+            new = saving.save(draft, store or None, start=known.snapshot.root)
             remarks = (f"{path}: {message}" for path, message in (*new.warnings, *new.notices))
             return "\n".join([f"Saved {new.path}", *remarks])
 
     @contextlib.contextmanager
     def _facts(self) -> Iterator[Facts]:
-        """One call at a time: two saves would both edit the index."""
+        """The repository as it is at this call. Our errors reach the model as the tool's."""
         try:
-            with self._turn:
-                yield checking.gather(open_project(open_scope(start=self._folder)))
+            yield checking.gather(open_project(open_scope(start=self._folder)))
         except (MemguardError, OSError) as error:
             raise ToolError(str(error)) from error
 
@@ -111,11 +107,14 @@ def serve(folder: str, read_only: bool) -> None:
 def _as_loaded(facts: Facts, store: Store) -> str:
     if not (store.index and store.usage):
         return f"{store.path} has no index yet."
-    head, lost = f"Contents of {store.index_path}:\n\n", store.usage.lost_lines
+    head = f"Contents of {store.index_path}:\n\n"
     if facts.wiring(store).kind == "import":
         return head + store.index.document.body.strip()
-    rest = f"\n\n({counted(len(lost), 'more line')} did not fit; `search` finds their notes.)"
-    return head + store.usage.loaded_text + rest * bool(lost)
+    text = head + store.usage.loaded_text
+    if store.usage.lost_lines:
+        lost = counted(len(store.usage.lost_lines), "more line")
+        text += f"\n\n({lost} did not fit; `search` finds their notes.)"
+    return text
 
 
 def _find(facts: Facts, asked: str) -> Document:

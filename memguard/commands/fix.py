@@ -5,10 +5,11 @@ from argparse import ArgumentParser, Namespace
 
 from memguard.basics.errors import MemguardError
 from memguard.commands import fixing
-from memguard.commands.options import add_fixer_options, project_for
+from memguard.commands.options import add_fixer_options
 from memguard.engine import checking
 from memguard.fixes.edit import Selection
-from memguard.fixes.plan import FIX, FOLD, plan
+from memguard.fixes.plan import FIX, FOLD, Plan, plan
+from memguard.memory.facts import Facts
 from memguard.memory.settings import unknown
 from memguard.report import text
 from memguard.rules.catalog import RULES
@@ -26,14 +27,18 @@ def run(args: Namespace) -> int:
     for rule in args.rule or ():
         if rule not in RULES:
             raise MemguardError(unknown("rule", rule, RULES))
-    project = project_for(args, for_fixing=True)
-    if project is None:
+    fixed = fixing.carry_out(args, _plan, needs_touched_store=False)
+    if fixed is None:
         return 0
-    facts = fixing.gather(project)
-    fixed = plan(facts, (*FIX, *FOLD) if args.fold else FIX, Selection(facts, args.rule))
-    status = max(fixing.carry_out(args, fixed), fixing.insist_on_indexes(project, fixed))
-    if args.diff:
-        return status
-    report = checking.check(fixed.facts)
-    sys.stdout.write(text.render(report, quiet=args.auto or args.staged))
-    return int(status or report.fails())
+    lacks_an_index = fixing.report_unstaged_indexes(fixed)
+    fails = lacks_an_index or fixing.has_edits_to_take(args, fixed.plan)
+    if not args.diff:
+        report = checking.check(fixed.plan.facts)
+        sys.stdout.write(text.render(report, quiet=args.auto or args.staged))
+        fails = fails or report.fails()
+    return 1 if fails else 0
+
+
+def _plan(facts: Facts, args: Namespace) -> Plan:
+    steps = (*FIX, *FOLD) if args.fold else FIX
+    return plan(facts, steps, Selection(facts, args.rule))

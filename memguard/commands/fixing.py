@@ -1,74 +1,102 @@
-"""What `format`, `index` and `fix` share: plan, then write or show the diff, and say so."""
+"""What `format`, `index` and `fix` share: plan, then write or show the diff, and say so.
+
+Most commits give these commands nothing to do, so the fixes are imported only when needed.
+"""
+
+from __future__ import annotations
 
 import posixpath
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Sequence
-from typing import TextIO
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
 
+from memguard.commands.options import project_for
+from memguard.commands.writing import say_edits, say_notices, telling_of_partial_writes
 from memguard.display.quoting import git_add, printable
-from memguard.display.terminal import paint, runnable
-from memguard.engine import checking
 from memguard.engine.project import Project
-from memguard.fixes.edit import Edit, Notice
-from memguard.fixes.plan import Plan
-from memguard.fixes.writer import WriteError, write
-from memguard.memory.facts import Facts
-from memguard.memory.index import INDEX_NAME
+from memguard.fixes.writer import Work, write
+
+if TYPE_CHECKING:
+    from memguard.fixes.plan import Plan
+    from memguard.memory.facts import Facts
+
+    Planner = Callable[[Facts, Namespace], Plan]
 
 
-def gather(project: Project) -> Facts:
+class Fixed(NamedTuple):
+    project: Project
+    plan: Plan
+
+
+def carry_out(args: Namespace, planner: Planner, *, needs_touched_store: bool) -> Fixed | None:
+    """Write the planned edits, or show them. Return None if the scope has nothing to look at."""
+
+    def plan_work() -> Work[Fixed | None]:
+        project = project_for(args, for_fixing=True)
+        if project is None or (needs_touched_store and not project.touches_a_store):
+            return Work(None)
+        plan = planner(_gather(project), args)
+        if args.diff or not plan.edits:
+            return Work(Fixed(project, plan))
+        return Work(Fixed(project, plan), project.scope.snapshot, plan.edits)
+
+    with telling_of_partial_writes():
+        fixed = write(plan_work)
+    if fixed:
+        _say(args, fixed.plan)
+    return fixed
+
+
+def has_edits_to_take(args: Namespace, plan: Plan) -> bool:
+    """A diff that is not empty fails, and so does a hook that changed files."""
+    return bool(plan.edits) and (args.diff or args.staged or args.auto)
+
+
+def report_unstaged_indexes(fixed: Fixed) -> bool:
+    """pre-commit does not notice a new file, so a hook fails until a new index is staged."""
+    scope = fixed.project.scope
+    if not scope.is_commit:
+        return False
+    just_written = {edit.path for edit in fixed.plan.edits}
+    unstaged = [
+        path
+        for path in _absent_indexes(fixed.project)
+        if path in scope.snapshot.untracked and path not in just_written
+    ]
+    for path in unstaged:
+        print(f"{printable(path)}: the commit would lack this index: {git_add(path)}")
+    return bool(unstaged)
+
+
+def _gather(project: Project) -> Facts:
     """An index that git does not track is edited where it is, not created a second time."""
+    from memguard.engine import checking
+
     facts = checking.gather(project)
-    found = {path: facts.snapshot.read_uncommitted(path) for path in _absent_indexes(project)}
-    on_disk = {path: raw for path, raw in found.items() if raw is not None}
+    on_disk = {}
+    for path in _absent_indexes(project):
+        content = facts.snapshot.read_uncommitted(path)
+        if content is not None:
+            on_disk[path] = content
     return facts.overlaid(on_disk) if on_disk else facts
 
 
-def insist_on_indexes(project: Project, plan: Plan) -> int:
-    """pre-commit does not notice a new file, so a hook fails until a new index is staged."""
-    snapshot, written = project.scope.snapshot, {edit.path for edit in plan.edits}
-    absent = _absent_indexes(project) if project.scope.is_commit else []
-    left_out = [path for path in absent if path in snapshot.untracked and path not in written]
-    for path in left_out:
-        print(f"{printable(path)}: the commit would lack this index: {git_add(path)}")
-    return int(bool(left_out))
-
-
 def _absent_indexes(project: Project) -> list[str]:
+    from memguard.memory.index import INDEX_NAME
+
     paths = (posixpath.join(store, INDEX_NAME) for store in project.stores)
     return [path for path in paths if path not in project.scope.snapshot.files]
 
 
-def carry_out(args: Namespace, plan: Plan) -> int:
-    """Returns the exit status."""
+def _say(args: Namespace, plan: Plan) -> None:
     if args.diff:
         from memguard.fixes.diff import unified_diff
 
         sys.stdout.write(unified_diff(plan.edits))
-    else:
-        write_and_say(plan.facts.snapshot.root, plan.edits)
-    say_notices(plan.notices, sys.stderr if args.diff else None)
-    if plan.edits and not args.diff and (args.staged or args.auto):
+        say_notices(plan.notices, sys.stderr)
+        return
+    say_edits(plan.edits)
+    say_notices(plan.notices)
+    if has_edits_to_take(args, plan):
         print(f"To commit these edits: {git_add(*(edit.path for edit in plan.edits))}")
-    return int(bool(plan.edits) and (args.diff or args.staged or args.auto))
-
-
-def write_and_say(root: str, edits: Sequence[Edit]) -> None:
-    try:
-        write(root, edits)
-    except WriteError as error:
-        _say(error.written)
-        raise
-    _say(edits)
-
-
-def say_notices(notices: Iterable[Notice], stream: TextIO | None = None) -> None:
-    for path, message in notices:
-        print(f"{printable(path)}: {runnable(message)}", file=stream)
-
-
-def _say(edits: Sequence[Edit]) -> None:
-    for edit in edits:
-        for done in dict.fromkeys(edit.said):
-            print(f"{paint(printable(edit.path), 'bold')}: {done}")

@@ -1,8 +1,15 @@
 """`memguard format`"""
 
-from argparse import ArgumentParser, Namespace
+from __future__ import annotations
 
-from memguard.commands import options
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from memguard.commands import fixing, options
+
+if TYPE_CHECKING:
+    from memguard.fixes.plan import Plan
+    from memguard.memory.facts import Facts
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -10,12 +17,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    project = options.project_for(args, for_fixing=True)
-    if project is None or not project.touches_a_store:
-        return 0
-    from memguard.commands import fixing
+    fixed = fixing.carry_out(args, _plan, needs_touched_store=True)
+    return 1 if fixed and fixing.has_edits_to_take(args, fixed.plan) else 0
+
+
+def _plan(facts: Facts, _: Namespace) -> Plan:
     from memguard.fixes.edit import Selection
     from memguard.fixes.plan import FORMAT, plan
 
-    facts = fixing.gather(project)
-    return fixing.carry_out(args, plan(facts, FORMAT, Selection(facts)))
+    return plan(facts, FORMAT, Selection(facts))

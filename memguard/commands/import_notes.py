@@ -2,15 +2,25 @@
 
 import os
 from argparse import ArgumentParser, Namespace
+from typing import NamedTuple
 
 from memguard.basics.errors import MemguardError
 from memguard.clients.claude.settings import home_memory
-from memguard.commands.fixing import say_notices, write_and_say
 from memguard.commands.options import add_store
+from memguard.commands.writing import say_edits, say_notices, telling_of_partial_writes
 from memguard.display.quoting import counted, printable
 from memguard.engine.saving import open_store
 from memguard.fixes.edit import Edit, Notice
+from memguard.fixes.writer import Work, write
+from memguard.repo.snapshot import Snapshot
 from memguard.setup.home_notes import plan_import
+
+
+class _Import(NamedTuple):
+    folder: str
+    edits: list[Edit]
+    notices: list[Notice]
+    notes_copied: int
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,23 +35,34 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    with telling_of_partial_writes():
+        done = write(lambda: _plan(args))
+    say_edits(done.edits)
+    say_notices(done.notices)
+    advice = " Read them before you commit them." if done.notes_copied else ""
+    print(f"Copied {counted(done.notes_copied, 'note')} from {printable(done.folder)}.{advice}")
+    return 0
+
+
+def _plan(args: Namespace) -> Work[_Import]:
     facts, store = open_store(args.store)
-    folder = os.path.realpath(args.folder or home_memory(facts.snapshot))
+    folder = _source_folder(args.folder, facts.snapshot, store.path)
+    results = list(plan_import(facts, store, folder, args.personal))
+    edits = [result for result in results if isinstance(result, Edit)]
+    notices = [result for result in results if isinstance(result, Notice)]
+    copies = [edit for edit in edits if edit.before is None and edit.path != store.index_path]
+    planned = _Import(folder, edits, notices, len(copies))
+    return Work(planned, facts.snapshot, edits) if edits else Work(planned)
+
+
+def _source_folder(named: str | None, snapshot: Snapshot, store: str) -> str:
+    folder = os.path.realpath(named or home_memory(snapshot))
     if not os.path.isdir(folder):
-        hint = (
-            "" if args.folder else "; the agent has saved nothing for this repository, or name FROM"
-        )
+        hint = "" if named else "; the agent has saved nothing for this repository, or name FROM"
         raise MemguardError(f"{printable(folder)} is not a folder{hint}")
-    target = os.path.realpath(os.path.join(facts.snapshot.root, store.path))
-    if folder != target and os.path.join(target, "").startswith(os.path.join(folder, "")):
+    target = os.path.realpath(os.path.join(snapshot.root, store))
+    if target.startswith(os.path.join(folder, "")):
         raise MemguardError(
             f"{printable(folder)} holds the store itself; name the folder with the notes"
         )
-    results = list(plan_import(facts, store, folder, args.personal))
-    edits = [result for result in results if isinstance(result, Edit)]
-    write_and_say(facts.snapshot.root, edits)
-    say_notices(result for result in results if isinstance(result, Notice))
-    copied = sum(edit.path != store.index_path and edit.before is None for edit in edits)
-    advice = " Read them before you commit them." if copied else ""
-    print(f"Copied {counted(copied, 'note')} from {printable(folder)}.{advice}")
-    return 0
+    return folder

@@ -1,8 +1,15 @@
 """`memguard index`"""
 
-from argparse import ArgumentParser, Namespace
+from __future__ import annotations
 
-from memguard.commands import options
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from memguard.commands import fixing, options
+
+if TYPE_CHECKING:
+    from memguard.fixes.plan import Plan
+    from memguard.memory.facts import Facts
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -16,14 +23,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    project = options.project_for(args, for_fixing=True)
-    if project is None or not project.touches_a_store:
+    fixed = fixing.carry_out(args, _plan, needs_touched_store=True)
+    if fixed is None:
         return 0
-    from memguard.commands import fixing
+    lacks_an_index = fixing.report_unstaged_indexes(fixed)
+    return 1 if lacks_an_index or fixing.has_edits_to_take(args, fixed.plan) else 0
+
+
+def _plan(facts: Facts, args: Namespace) -> Plan:
     from memguard.fixes.edit import Selection
     from memguard.fixes.plan import INDEX, REBUILD, plan
 
-    facts = fixing.gather(project)
-    selection = Selection(facts, relists=args.all, rebuilds=args.rebuild)
-    fixed = plan(facts, (*INDEX, *REBUILD) if args.rebuild else INDEX, selection)
-    return max(fixing.carry_out(args, fixed), fixing.insist_on_indexes(project, fixed))
+    steps = (*INDEX, *REBUILD) if args.rebuild else INDEX
+    return plan(facts, steps, Selection(facts, relists=args.all, rebuilds=args.rebuild))

@@ -3,10 +3,11 @@
 from argparse import ArgumentParser, Namespace
 
 from memguard.clients.claude.settings import LOCAL
-from memguard.commands.fixing import write_and_say
+from memguard.commands.writing import say_edits, telling_of_partial_writes
 from memguard.display.quoting import git_add
 from memguard.display.terminal import runnable
 from memguard.fixes.diff import unified_diff
+from memguard.fixes.writer import Work, writing
 from memguard.repo.scope import open_scope
 from memguard.setup import commit_hooks
 from memguard.setup.changes import Changes
@@ -36,10 +37,21 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     source = parse_source(args.source) if args.source else installed_source()
-    scope = open_scope([args.folder] if args.folder else [])
-    changes = plan_init(scope, Wishes(source, args.merge_driver, args.agent_hooks))
-    (_show if args.dry_run else _carry_out)(changes)
-    if not (changes.edits or changes.git_settings or changes.installs_hooks):
+    wishes = Wishes(source, args.merge_driver, args.agent_hooks)
+
+    def plan_work() -> Work[Changes]:
+        changes = plan_init(open_scope([args.folder] if args.folder else []), wishes)
+        if args.dry_run or changes.is_empty:
+            return Work(changes)
+        return Work(changes, changes.snapshot, list(changes.edits.values()))
+
+    with telling_of_partial_writes(), writing(plan_work) as changes:
+        if args.dry_run:
+            _show(changes)
+        else:
+            say_edits(changes.edits.values())
+            _configure_clone(changes)
+    if changes.is_empty:
         print("This clone is set up; nothing to do.")
     for remark in changes.remarks:
         print(f"\n{runnable(remark)}")
@@ -57,8 +69,7 @@ def _show(changes: Changes) -> None:
         print("would install the hooks with pre-commit")
 
 
-def _carry_out(changes: Changes) -> None:
-    write_and_say(changes.git.root, list(changes.edits.values()))
+def _configure_clone(changes: Changes) -> None:
     for key, value in changes.git_settings.items():
         changes.git.run("config", "--local", key, value)
         print(f"set {key} in this clone's git settings")

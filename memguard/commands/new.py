@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
-from memguard.commands.fixing import say_notices, write_and_say
 from memguard.commands.options import add_store
-from memguard.engine.saving import open_store
-from memguard.fixes.new_note import Draft, new_note
+from memguard.commands.writing import say_edits, say_notices, telling_of_partial_writes
+from memguard.engine.saving import save
+from memguard.fixes.new_note import Draft
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,9 +18,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    facts, store = open_store(args.store)
-    new = new_note(facts, store, Draft(args.type, args.description, args.why, args.how, args.body))
+    with telling_of_partial_writes():
+        new = save(Draft(args.type, args.description, args.why, args.how, args.body), args.store)
     say_notices(new.warnings)
-    write_and_say(facts.snapshot.root, new.edits)
+    say_edits(new.edits)
     say_notices(new.notices)
     return 0

@@ -1,12 +1,25 @@
-"""Picks the store that takes a new note."""
+"""Saves a new note into the store that takes it."""
 
 from memguard.basics.errors import NoStoreError
+from memguard.fixes.new_note import Draft, NewNote, new_note
+from memguard.fixes.writer import Work, write
 from memguard.memory.discovery import find_stores, is_conventional, main_store
 from memguard.memory.facts import Facts
 from memguard.memory.settings import load_settings
 from memguard.memory.store import Store
 from memguard.repo.scope import open_scope
 from memguard.rules.catalog import RULES
+
+
+def save(draft: Draft, folder: str | None, start: str = ".") -> NewNote:
+    """Write a note and its entry. Raises MemguardError for what must not be saved."""
+
+    def plan_work() -> Work[NewNote]:
+        facts, store = open_store(folder, start)
+        new = new_note(facts, store, draft)
+        return Work(new, facts.snapshot, new.edits)
+
+    return write(plan_work)
 
 
 def open_store(folder: str | None, start: str = ".") -> tuple[Facts, Store]:

@@ -1,14 +1,31 @@
 """The only code that writes users' files."""
 
+from __future__ import annotations
+
 import contextlib
-import glob
 import os
+import re
 import stat
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from memguard.basics.errors import MemguardError
 from memguard.display.quoting import printable
-from memguard.fixes.edit import Edit
+
+if TYPE_CHECKING:
+    from memguard.fixes.edit import Edit
+    from memguard.repo.snapshot import Snapshot
+
+Result = TypeVar("Result")
+
+
+class Work(NamedTuple, Generic[Result]):
+    """What a command has planned."""
+
+    result: Result  # what the command needs afterwards
+    snapshot: Snapshot | None = None  # where to write; None if there is nothing to change
+    edits: Sequence[Edit] = ()
 
 
 class WriteError(MemguardError):
@@ -17,16 +34,52 @@ class WriteError(MemguardError):
         self.written = written
 
 
-def write(root: str, edits: Sequence[Edit]) -> None:
-    """Writes each file atomically, new files first, so that moved text always exists somewhere.
+def write(plan: Callable[[], Work[Result]]) -> Result:
+    """Plan, write the edits in turn with other writers, and return the plan's result."""
+    with writing(plan) as result:
+        return result
+
+
+@contextlib.contextmanager
+def writing(plan: Callable[[], Work[Result]]) -> Iterator[Result]:
+    """Like `write`, for a caller that has more to change while the lock is held.
+
+    `plan` must read the repository anew on each call, as it is called again under the lock if
+    others may have written since. A plan that changes nothing takes no lock.
+    """
+    started = time.time_ns()
+    work = plan()
+    if work.snapshot is None:
+        yield work.result
+        return
+    from memguard.fixes.lock import writers_lock
+
+    with writers_lock(work.snapshot.git, since=started) as others_wrote:
+        if others_wrote or _are_outdated(work.snapshot.root, work.edits):
+            work = plan()
+        if work.snapshot:
+            _write_files(work.snapshot.root, work.edits)
+        yield work.result
+
+
+def _are_outdated(root: str, edits: Sequence[Edit]) -> bool:
+    """An agent or an editor writes without the lock."""
+    return any(_content(_target(root, edit)) != edit.before for edit in edits)
+
+
+def _write_files(root: str, edits: Sequence[Edit]) -> None:
+    """Write each file atomically, new files first, so that moved text always exists somewhere.
 
     Nothing is written unless every file is still what its edit was computed from.
     """
     targets = {edit.path: _target(root, edit) for edit in edits}
+    for edit in edits:
+        _refuse_if_changed(targets[edit.path], edit)
+        if edit.before is not None and not os.stat(targets[edit.path]).st_mode & stat.S_IWUSR:
+            raise WriteError(edit.path, "it is read-only")
     for folder in set(map(os.path.dirname, targets.values())):
-        for name in glob.glob(".memguard-*.tmp", root_dir=folder):  # left by a run that was killed
-            os.unlink(os.path.join(folder, name))
-    ordered = sorted(edits, key=_turn)
+        _remove_abandoned_drafts(folder)
+    ordered = sorted(edits, key=_writing_order)
     for done, edit in enumerate(ordered):
         try:
             _replace(targets[edit.path], edit)
@@ -37,9 +90,11 @@ def write(root: str, edits: Sequence[Edit]) -> None:
             raise
 
 
-def _turn(edit: Edit) -> tuple[bool, bool, bool]:
+def _writing_order(edit: Edit) -> tuple[bool, bool, bool]:
+    exists = edit.before is not None
     is_top_index = edit.path.rpartition("/")[2] == "MEMORY.md"
-    return edit.before is not None, is_top_index, len(edit.after) < len(edit.before or b"")
+    shrinks = len(edit.after) < len(edit.before or b"")
+    return exists, is_top_index, shrinks
 
 
 def _target(root: str, edit: Edit) -> str:
@@ -47,23 +102,26 @@ def _target(root: str, edit: Edit) -> str:
     target = os.path.realpath(os.path.join(root, edit.path))
     if not target.startswith(os.path.join(root, "")):
         raise WriteError(edit.path, "it leads out of the repository")
-    _refuse_if_changed(target, edit)
-    if edit.before is not None and not os.stat(target).st_mode & stat.S_IWUSR:
-        raise WriteError(edit.path, "it is read-only")
     return target
 
 
-def _refuse_if_changed(target: str, edit: Edit) -> None:
+def _content(target: str) -> bytes | None:
     try:
         with open(target, "rb") as file:
-            now = file.read()
+            return file.read()
     except FileNotFoundError:
-        now = None
-    if now is None and edit.before is not None:
+        return None
+
+
+def _refuse_if_changed(target: str, edit: Edit) -> None:
+    content = _content(target)
+    if content == edit.before:
+        return
+    if content is None:
         raise WriteError(edit.path, "it is not in the work tree")
-    if now != edit.before:
-        reason = "it changed while memguard ran; run it again"
-        raise WriteError(edit.path, "it already exists" if edit.before is None else reason)
+    if edit.before is None:
+        raise WriteError(edit.path, "it already exists")
+    raise WriteError(edit.path, "it changed while memguard ran; run it again")
 
 
 def _replace(target: str, edit: Edit) -> None:
@@ -77,8 +135,32 @@ def _replace(target: str, edit: Edit) -> None:
             os.fsync(file.fileno())
         if edit.before is not None:
             os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
-        _refuse_if_changed(target, edit)  # again: the agent may have written during the sync
+        _refuse_if_changed(target, edit)  # The agent may have written during the sync.
         os.replace(draft, target)
     finally:
         with contextlib.suppress(FileNotFoundError):
             os.unlink(draft)
+
+
+def _remove_abandoned_drafts(folder: str) -> None:
+    """Remove what a killed run left. A live draft may be that of a writer with another lock."""
+    if not os.path.isdir(folder):
+        return
+    for name in os.listdir(folder):
+        draft = re.fullmatch(r"\.memguard-([0-9]{1,9})\.tmp", name)
+        if draft and not _is_another_process(int(draft[1])):
+            with contextlib.suppress(OSError):
+                os.unlink(os.path.join(folder, name))
+
+
+def _is_another_process(process_id: int) -> bool:
+    # Windows has no harmless signal, and it refuses to remove a file that is open.
+    if process_id == os.getpid() or os.name == "nt":
+        return False
+    try:
+        os.kill(process_id, 0)
+    except ProcessLookupError:
+        return False
+    except PermissionError:
+        pass  # It is another user's.
+    return True

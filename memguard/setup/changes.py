@@ -18,6 +18,10 @@ class Changes:
         self.installs_hooks = False
         self.remarks: list[str] = []
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.edits or self.git_settings or self.installs_hooks)
+
     def read(self, path: str) -> Document | None:
         """A file as it will be with the edits so far."""
         path = self.real(path)
@@ -33,16 +37,26 @@ class Changes:
         return document.text if document else ""
 
     def write(self, path: str, content: bytes, done: str) -> None:
-        path, document = self.real(path), self.read(path)
-        earlier = self.edits.get(path) or Edit(path, document.raw if document else None, b"")
-        if content != (document.raw if document else None):
-            self.edits[path] = earlier._replace(after=content, said=[*earlier.said, done])
+        path = self.real(path)
+        document = self.read(path)
+        present = document.raw if document else None
+        if content == present:
+            return
+        if path in self.snapshot.symlinks:
+            raise MemguardError(
+                f"{path} is a symlink that leads to no file of this repository, and this clone "
+                "has it as a plain file; mend or remove it, and run `memguard init` again"
+            )
+        earlier = self.edits.get(path) or Edit(path, present, b"")
+        self.edits[path] = earlier._replace(after=content, said=[*earlier.said, done])
 
     def append(self, path: str, lines: list[str], done: str, is_apart: bool = False) -> None:
+        """With `is_apart`, a blank line comes between the file's text and the new lines."""
         document = self.read(path) or Document(path, b"")
+        if is_apart and document.lines and document.lines[-1].strip():
+            lines = ["", *lines]
         end = len(document.lines)
-        gap = [""] if is_apart and end and document.lines[-1].strip() else []
-        self.write(path, document.spliced([Splice(end, end, [*gap, *lines])]), done)
+        self.write(path, document.spliced([Splice(end, end, lines)]), done)
 
     def set_git(self, key: str, value: str) -> None:
         if self.git.setting(key) != value:
@@ -50,5 +64,12 @@ class Changes:
 
     def real(self, path: str) -> str:
         """CLAUDE.md is often a symlink to AGENTS.md, and the two must get one edit."""
+        # Where git writes symlinks as plain files, as on Windows, only git knows what they are.
+        path = self.snapshot.resolve(path) or path
         full = os.path.realpath(os.path.join(self.git.root, path))
         return os.path.relpath(full, self.git.root).replace(os.sep, "/")
+
+    def is_flattened_symlink(self, path: str) -> bool:
+        """Whether git has written this symlink as a plain file that holds its target's name."""
+        is_link_on_disk = os.path.islink(os.path.join(self.git.root, path))
+        return path in self.snapshot.symlinks and not is_link_on_disk

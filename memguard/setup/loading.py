@@ -58,7 +58,14 @@ def _instruction_file(changes: Changes) -> str:
     """One that every clone gets. An ignored CLAUDE.md, or one that leads outside, is private."""
     path = next((path for path in CLAUDE_FILES if changes.read(path)), CLAUDE_FILES[0])
     is_ignored = path not in changes.snapshot.files and changes.git.ignored([path])
-    return _RULES_FILE if is_ignored or changes.real(path).startswith("../") else path
+    real = changes.real(path)
+    leads_outside = real.startswith("../") or real in changes.snapshot.symlinks
+    if is_ignored or leads_outside:
+        return _RULES_FILE
+    if changes.is_flattened_symlink(path):
+        # The client reads only the name of the link's target there, and would miss the import.
+        return _RULES_FILE
+    return path
 
 
 def _add_section(changes: Changes, path: str, lines: list[str], imported: str) -> None:

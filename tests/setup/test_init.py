@@ -194,3 +194,15 @@ def test_a_tracked_local_settings_file_gets_no_path_and_a_login_is_never_committ
         "{}",
         True,
     )
+
+
+@pytest.mark.parametrize("target", ["AGENTS.md", "../elsewhere.md"])
+def test_a_symlink_that_git_wrote_as_a_plain_file_stays_whole(repo, tmp_path, target):
+    (repo.root / "CLAUDE.md").symlink_to(target)
+    repo.commit({"AGENTS.md": "Tabs, never spaces.\n"})
+    clone = repo.clone(tmp_path / "clone", "-c", "core.symlinks=false")
+    assert clone.run("init").status == 0
+    assert clone.read("CLAUDE.md") == target
+    assert "@../memory/MEMORY.md" in clone.read(".claude/rules/memory.md")
+    assert ".claude/memory/MEMORY.md" in clone.read("AGENTS.md")
+    assert "nothing to do" in clone.run("init").out

@@ -1,0 +1,35 @@
+"""Writes what a command has planned, and says what was done."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, TextIO
+
+from memguard.display.quoting import printable
+from memguard.display.terminal import paint, runnable
+from memguard.fixes.writer import WriteError
+
+if TYPE_CHECKING:
+    from memguard.fixes.edit import Edit, Notice
+
+
+@contextlib.contextmanager
+def telling_of_partial_writes() -> Iterator[None]:
+    """If a write fails midway, say which files were written before it."""
+    try:
+        yield
+    except WriteError as error:
+        say_edits(error.written)
+        raise
+
+
+def say_edits(edits: Iterable[Edit]) -> None:
+    for edit in edits:
+        for done in dict.fromkeys(edit.said):
+            print(f"{paint(printable(edit.path), 'bold')}: {done}")
+
+
+def say_notices(notices: Iterable[Notice], stream: TextIO | None = None) -> None:
+    for notice in notices:
+        print(f"{printable(notice.path)}: {runnable(notice.message)}", file=stream)
