@@ -11,6 +11,7 @@ from memguard.commands.writing import say_edits, say_notices, telling_of_partial
 from memguard.display.quoting import counted, printable
 from memguard.engine.saving import open_store
 from memguard.fixes.edit import Edit, Notice
+from memguard.fixes.verify import verified
 from memguard.fixes.writer import Work, write
 from memguard.repo.snapshot import Snapshot
 from memguard.setup.home_notes import plan_import
@@ -47,9 +48,7 @@ def run(args: Namespace) -> int:
 def _plan(args: Namespace) -> Work[_Import]:
     facts, store = open_store(args.store)
     folder = _source_folder(args.folder, facts.snapshot, store.path)
-    results = list(plan_import(facts, store, folder, args.personal))
-    edits = [result for result in results if isinstance(result, Edit)]
-    notices = [result for result in results if isinstance(result, Notice)]
+    edits, notices, _ = verified(facts, plan_import(facts, store, folder, args.personal))
     copies = [edit for edit in edits if edit.before is None and edit.path != store.index_path]
     planned = _Import(folder, edits, notices, len(copies))
     return Work(planned, facts.snapshot, edits) if edits else Work(planned)

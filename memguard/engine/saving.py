@@ -2,6 +2,7 @@
 
 from memguard.basics.errors import NoStoreError
 from memguard.fixes.new_note import Draft, NewNote, new_note
+from memguard.fixes.verify import verified
 from memguard.fixes.writer import Work, write
 from memguard.memory.discovery import find_stores, is_conventional, main_store
 from memguard.memory.facts import Facts
@@ -17,7 +18,8 @@ def save(draft: Draft, folder: str | None, start: str = ".") -> NewNote:
     def plan_work() -> Work[NewNote]:
         facts, store = open_store(folder, start)
         new = new_note(facts, store, draft)
-        return Work(new, facts.snapshot, new.edits)
+        edits, notices, _ = verified(facts, [*new.edits, *new.notices])
+        return Work(new._replace(edits=edits, notices=notices), facts.snapshot, edits)
 
     return write(plan_work)
 

@@ -2,11 +2,14 @@
 
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 
 from memguard.clients.claude.budget import units
 from memguard.display.quoting import counted, quoted
 from memguard.fixes.edit import Edit, Notice, Selection
-from memguard.fixes.placement import Place, Places
+from memguard.fixes.entry_text import Style
+from memguard.fixes.placement import Place, Places, outermost_item, style_of
+from memguard.markdown.blocks import Kind
 from memguard.markdown.document import Document, Splice
 from memguard.memory.facts import Facts
 from memguard.memory.index import Index
@@ -39,18 +42,15 @@ def waiting_notes(facts: Facts, store: Store, selection: Selection) -> list[Note
         return []
     unstaged = unstaged_entries(facts.snapshot, store) if facts.scope.is_commit else {}
     delisted = facts.lineage.delistings(store)
-    return [
-        note
-        for note in notes
-        if note.path not in unstaged
-        and selection.mends(
-            "note-delisted" if note.path in delisted else "note-unindexed", note.path
-        )
-        and (
-            selection.relists
-            or not (note.path in delisted or facts.lineage.predates_history(note.path))
-        )
-    ]
+    waiting = []
+    for note in notes:
+        is_delisted = note.path in delisted
+        rule = "note-delisted" if is_delisted else "note-unindexed"
+        if note.path in unstaged or not selection.mends(rule, note.path):
+            continue
+        if selection.relists or not (is_delisted or facts.lineage.predates_history(note.path)):
+            waiting.append(note)
+    return waiting
 
 
 def entries_for(
@@ -67,21 +67,17 @@ def entries_for(
         place = places.best(note)
         wanted.setdefault(top if isinstance(place, str) else place.index, []).append((note, place))
     for index, group in wanted.items():
-        additions = _Additions(store, index, places.last, lines or {})
+        additions = _Additions(store, index, lines or {})
         left = [note for note, place in group if not additions.take(note, place, within_budget)]
-        after = additions.written()
-        while within_budget and additions.notes and store.overflows(index.document, after):
+        document = index.document
+        while within_budget and additions.notes:
+            if not store.overflows(document, document.spliced(additions.splices())):
+                break
             left.append(additions.give_back())
-            after = additions.written()
-        listed = {link.path for link in store.as_index(Document(index.path, after)).links}
-        if any(note.path not in listed for note in additions.notes):
-            yield Notice(
-                index.path, "got no entries: an open code fence or comment would hide them"
-            )
-            continue
         if additions.notes:
             said = [f"listed {quoted(store.relative(note.path))}" for note in additions.notes]
-            yield Edit(index.path, index.document.raw if store.index else None, after, said)
+            edit = Edit.splicing(document, additions.splices(), said)
+            yield edit if store.index else edit._replace(before=None)
         if left:
             names = ", ".join(quoted(store.relative(note.path)) for note in left[:10])
             more = f" and {len(left) - 10:,} more" if left[10:] else ""
@@ -92,8 +88,8 @@ def entries_for(
 class _Additions:
     """The lines to add to one index."""
 
-    def __init__(self, store: Store, index: Index, last: Place, given: Mapping[str, str]) -> None:
-        self._store, self._index, self._last = store, index, last
+    def __init__(self, store: Store, index: Index, given: Mapping[str, str]) -> None:
+        self._store, self._index = store, index
         self._given = given if posixpath.dirname(index.path) == store.path else {}
         self._lines: dict[Note, tuple[Place | str, str]] = {}
         usage = store.measure(index.document)
@@ -104,8 +100,12 @@ class _Additions:
     def notes(self) -> list[Note]:
         return sorted(self._lines, key=lambda note: note.path)
 
+    @cached_property
+    def _style(self) -> Style:
+        return style_of(self._store, self._index, self._index.entries)
+
     def take(self, note: Note, place: Place | str, within_budget: bool) -> bool:
-        style = self._last.style if isinstance(place, str) else place.style
+        style = self._style if isinstance(place, str) else place.style
         if isinstance(place, Place) and place.entries and place.entries[-1].is_row:
             line = style.row(note, self._index, place.entries[-1])
         else:
@@ -121,19 +121,19 @@ class _Additions:
         """Blank lines and headings can take the room that the last line counted on."""
         return self._lines.popitem()[0]
 
-    def written(self) -> bytes:
+    def splices(self) -> list[Splice]:
         by_place: dict[Place | str, list[str]] = {}
         for note in self.notes:
             place, line = self._lines[note]
             by_place.setdefault(place, []).append(line)
         document = self._index.document
         ordered = sorted(by_place.items(), key=lambda item: isinstance(item[0], str))
-        return document.spliced(
+        return [
             section_at_end(document, place, lines)
             if isinstance(place, str)
             else _insertion(place, lines)
             for place, lines in ordered
-        )
+        ]
 
 
 def section_at_end(document: Document, heading: str, lines: list[str]) -> Splice:
@@ -142,18 +142,25 @@ def section_at_end(document: Document, heading: str, lines: list[str]) -> Splice
 
 
 def _insertion(place: Place, new: list[str]) -> Splice:
-    index, section, lines = place.index, place.section, place.index.document.lines
+    index, lines = place.index, place.index.document.lines
     if place.entries:
-        last = place.entries[-1]
-        end = index.block_stop(last)
+        last = outermost_item(index.block_of(place.entries[-1]))
         is_loose = len(place.entries) > 1 and not lines[last.start - 1].strip()
-        return Splice(end, end, [part for line in new for part in ("", line)] if is_loose else new)
-    if section.entries:  # only the lines that link sub-indexes, which stay last
-        return Splice(section.entries[0].start, section.entries[0].start, new)
-    end = section.stop
-    while end > section.start and not lines[end - 1].strip():
-        end -= 1
-    follows_item = any(stop == end for _, stop in index.items) and lines[end - 1][0] != "|"
-    above = [""] if end and not follows_item else []
-    below = [""] if end < len(lines) and lines[end].strip() else []
-    return Splice(end, end, [*above, *new, *below])
+        if is_loose and last.kind is Kind.ITEM:
+            new = [part for line in new for part in ("", line)]
+        return Splice(last.stop, last.stop, new)
+    if place.sub_index_entries:  # these stay last
+        first = outermost_item(index.block_of(place.sub_index_entries[0]))
+        if first.kind is Kind.ITEM:
+            return Splice(first.start, first.start, new)
+    end = index.own_stop(place.holder)
+    if end and not _is_bullet(index, end - 1):
+        new = ["", *new]
+    if end < len(lines) and lines[end].strip():
+        new = [*new, ""]
+    return Splice(end, end, new)
+
+
+def _is_bullet(index: Index, number: int) -> bool:
+    block = index.outline.owners[number]
+    return block.kind is Kind.ITEM and not outermost_item(block).is_numbered

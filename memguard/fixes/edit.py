@@ -51,6 +51,14 @@ class Edit(NamedTuple):
         after = document.spliced(splices)
         return cls(document.path, document.raw, after, said, Declared.by(document, splices))
 
+    def within_front_matter(self) -> "Edit":
+        """Declares that the front matter is rewritten, and that the body stays as it is."""
+        old, new = Document(self.path, self.before or b""), Document(self.path, self.after)
+        written = new.lines[: new.body_line]
+        # Front matter that was not on the first line was read as a rule and a heading.
+        removed = old.lines[: old.body_line] if old.front_matter else written
+        return self._replace(declared=Declared(removed, written, neutral=()))
+
     def followed_by(self, later: "Edit") -> "Edit":
         """One edit that does what this and a later one of the same file do."""
         declared = self.declared.joined(later.declared)
@@ -104,13 +112,9 @@ class Selection:
         """Editing an old orphan does not make it the change's to list."""
         return self.change is None or path in self.change.added
 
-    def was_indexed(self, path: str) -> bool:
-        """Whether an index listed a note before this fix began."""
-        return any(path in store.indexed for store in self._facts.stores)
-
     def takes_absent(self, path: str) -> bool:
         """Whether links to this missing file are the change's to mend."""
-        return self.change is None or any(path in one.files for one in self.change.parents)
+        return self.change is None or any(path in parent.files for parent in self.change.parents)
 
     def takes_line(self, document: Document, number: int) -> bool:
         """Whether `document.lines[number]` is new in the change."""

@@ -33,7 +33,7 @@ def repair(facts: Facts, selection: Selection) -> Iterator[Edit]:
             except UnreadableError:  # the repair would pass a limit
                 continue
             if edit:
-                yield edit
+                yield edit.within_front_matter()
 
 
 def _quote(note: Note, selection: Selection) -> Edit | None:

@@ -1,46 +1,93 @@
-"""Makes room in an index by moving its lines, verbatim, to files that it links."""
+"""Makes room in an index by moving its blocks, verbatim, to files that it links.
+
+There are two moves. Text that links no note becomes a note. All else goes to a sub-index, in
+the smallest pieces that make enough room: entries, or whole sections, or links to sub-indexes.
+"""
 
 from collections.abc import Iterator
 
-from memguard.fixes import fold_entries, fold_text
+from memguard.fixes import fold_text
 from memguard.fixes.add import entries_for, waiting_notes
 from memguard.fixes.edit import Edit, Notice, Selection
+from memguard.fixes.fold_entries import choose
+from memguard.fixes.fold_pieces import Piece, large_pieces, small_pieces
 from memguard.fixes.folding import Folding
+from memguard.fixes.sub_indexes import FILL, file_away
 from memguard.memory.facts import Facts
 from memguard.memory.store import Store
 
 TARGET = 0.7
 _ROOM_FOR_TEXT = 0.2  # of the budget; beyond it, text goes before any entry does
+_MOST_STEPS = 40
 
 
 def fold(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
-    """Takes one step in each store; the plan comes back until there is room."""
     for store in facts.stores:
         if all(selection.may_write(index.document) for index in store.indexes.values()):
-            yield from _step(facts, store, selection)
+            yield from _fold_store(facts, store, selection)
 
 
-def _step(facts: Facts, store: Store, selection: Selection) -> list[Edit | Notice]:
-    waiting = {note.path: note for note in waiting_notes(facts, store, selection)}
-    # A link in text that became a note indexes nothing any more.
-    waiting |= {note.path: note for note in store.unindexed if selection.was_indexed(note.path)}
+def _fold_store(facts: Facts, store: Store, selection: Selection) -> Iterator[Edit | Notice]:
+    """All steps make one group of edits, so that the verifier takes the whole fold or none."""
+    edits: dict[str, Edit] = {}
+    waiting = waiting_notes(facts, store, selection)
+    step = []
     if waiting:
-        return list(entries_for(store, list(waiting.values()), within_budget=False))
+        listed = entries_for(store, waiting, within_budget=False)
+        step = [result for result in listed if isinstance(result, Edit)]
+    step = step or _step(facts, store)
+    for _ in range(_MOST_STEPS):
+        if not step:
+            break
+        for edit in step:
+            edits[edit.path] = edits[edit.path].followed_by(edit) if edit.path in edits else edit
+        facts = facts.overlaid({edit.path: edit.after for edit in step})
+        store = next(later for later in facts.stores if later.path == store.path)
+        step = _step(facts, store)
+    yield from (edit._replace(group=store.index_path) for edit in edits.values())
     for index in store.indexes.values():
-        share = store.measure(index.document).share
-        if share <= (TARGET if index is store.index else 1):
-            continue
-        folding = Folding(facts, store, index, TARGET)
-        has_moved = (
-            fold_text.to_notes(folding, room=_ROOM_FOR_TEXT)
-            or fold_entries.by_section(folding, must_suffice=True)
-            or fold_text.to_notes(folding, room=0)
-            or fold_entries.whole_sections(folding)
-            or fold_entries.by_section(folding, must_suffice=False)
-            or fold_entries.nested(folding)
+        if store.measure(index.document).is_over:
+            yield Notice(index.path, "stays over budget: the rest is pinned, or cannot be moved")
+    for path in store.leftovers:
+        yield Notice(
+            path, "no index links this sub-index; if an unfinished fold left it, delete it"
         )
-        if has_moved:
-            return list(folding.edits())
-        if share > 1:
-            return [Notice(index.path, "stays over budget: the rest is pinned, or cannot be moved")]
+
+
+def _step(facts: Facts, store: Store) -> list[Edit]:
+    """Makes one move in the first index that needs and allows one."""
+    for index in store.indexes.values():
+        limit = TARGET if index is store.index else 1
+        if store.measure(index.document).share > limit:
+            folding = Folding(facts, store, index, TARGET)
+            if _move(folding):
+                return folding.edits()
     return []
+
+
+def _move(folding: Folding) -> bool:
+    store, index = folding.store, folding.index
+    texts: list[Piece] = []
+    entries: list[Piece] = []
+    links_to_indexes: list[Piece] = []
+    for piece in small_pieces(store, index):
+        if not piece.links:
+            texts.append(piece)
+        elif piece.links[0].path in store.indexes:
+            links_to_indexes.append(piece)
+        elif index is store.index or folding.share(piece.all_lines) <= FILL:
+            # A piece too large for a sub-index would be handed on from one to the next.
+            entries.append(piece)
+    of_entries = choose(folding, entries)
+    if fold_text.to_notes(folding, texts, room=_ROOM_FOR_TEXT if of_entries.suffices else 0):
+        return True
+    choices = [of_entries]
+    if not of_entries.suffices:
+        choices += [choose(folding, large_pieces(store, index)), choose(folding, links_to_indexes)]
+    possible = [choice for choice in choices if choice.groups]
+    if not possible:
+        return False
+    best = next((choice for choice in possible if choice.suffices), possible[0])
+    for group in best.groups:
+        file_away(folding, group.pieces, group.kind)
+    return True

@@ -1,119 +1,119 @@
-"""Chooses the entries that leave an index for sub-indexes."""
+"""Chooses the pieces that leave an index for sub-indexes."""
 
 import math
-from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from memguard.fixes.fold_pieces import Piece, heading_above
 from memguard.fixes.folding import Folding
-from memguard.fixes.sub_indexes import FILL, Piece, earlier_folds, file_away
+from memguard.fixes.sub_indexes import FILL, earlier_folds, notes_of
+from memguard.markdown.blocks import Block, Kind
 from memguard.memory.ages import last_change
-from memguard.memory.index import Block, Section
-from memguard.memory.note import Note
 
-_UNLISTED = 3  # the rank of a line that links no note: below every note
+_UNLISTED = 3  # the rank of a piece that links no note: below every note
 
 
-def by_section(folding: Folding, must_suffice: bool) -> bool:
-    """Moves the entries that matter least. Each section links the sub-indexes that take its own."""
-    has_sections = len({section.start for section, block in folding.blocks if block.entries}) > 1
-    candidates = [
-        (section, block, _notes(folding, block))
-        for section, block in folding.blocks
-        if block.entries and not (block.is_text or _links_an_index(folding, block))
-        if all(note.rank for note in _notes(folding, block))
-    ]
-    candidates.sort(key=lambda one: _importance(folding, one[2], one[1].start))
-    groups: dict[tuple[int, str], tuple[Section, list[Piece]]] = {}
-    moved_lines, moved_units = Counter[tuple[int, str]](), Counter[tuple[int, str]]()
+@dataclass
+class Group:
+    """Pieces that have one context and, where no heading names them, one type."""
+
+    kind: str
+    pieces: list[Piece] = field(default_factory=list)
+    # The size of the sub-indexes that take them, counting the one that has room already.
+    lines: int = 0
+    units: int = 0
+    new_links: int = 0
+
+    @property
+    def saved_lines(self) -> int:
+        return sum(len(piece.all_lines) for piece in self.pieces) - self.new_links
+
+
+class Choice(NamedTuple):
+    groups: list[Group]
+    suffices: bool  # once they are gone, the index is down to its target
+
+
+def choose(folding: Folding, pieces: list[Piece]) -> Choice:
+    """Takes the pieces that matter least, until the index has room or none is left."""
+    groups: dict[tuple[Block, str], Group] = {}
     lines, units, budget = folding.excess_lines, folding.excess_units, folding.budget
-    for section, block, notes in candidates:
+    for piece in _least_first(folding, pieces):
         if lines <= 0 and units <= 0:
             break
-        kind = "" if has_sections else next((note.type for note in notes), "")
-        key, size = (section.start, kind), folding.size(block.lines)
-        if key not in groups and (earlier := earlier_folds(folding, section, kind)):
-            roomiest = min((index.document.lines for _, index in earlier), key=folding.share)
-            moved_lines[key], moved_units[key] = len(roomiest), folding.size(roomiest)
-        files_before = _files(folding, moved_lines[key], moved_units[key])
-        moved_lines[key] += len(block.lines)
-        moved_units[key] += size
-        links = _files(folding, moved_lines[key], moved_units[key]) - files_before
-        lines, units = lines - len(block.lines) + links, units - size + links * budget.entry
-        groups.setdefault(key, (section, []))[1].append(Piece(block.start, block.lines, notes))
-    if must_suffice and (lines > 0 or units > 0):
-        return False
-    titles = {
-        key: key[1] or (section.title if has_sections else "")
-        for key, (section, _) in groups.items()
-    }
-    moved = [file_away(folding, *groups[key], titles[key], key[1]) for key in sorted(groups)]
-    return any(moved)
+        kind = _kind(folding, piece)
+        if (piece.holder, kind) not in groups:
+            groups[piece.holder, kind] = _new_group(folding, piece, kind)
+        group, size = groups[piece.holder, kind], folding.size(piece.all_lines)
+        files_before = _files(folding, group)
+        group.pieces.append(piece)
+        group.lines += len(piece.all_lines)
+        group.units += size
+        links = _files(folding, group) - files_before
+        group.new_links += links
+        lines -= len(piece.all_lines) - links
+        units -= size - links * budget.entry
+    useful = [group for group in groups.values() if _saves_room(folding, group)]
+    for group in useful:
+        group.pieces.sort(key=lambda piece: piece.block.start)
+    useful.sort(key=lambda group: group.pieces[0].block.start)
+    return Choice(useful, suffices=bool(useful) and lines <= 0 and units <= 0)
 
 
-def whole_sections(folding: Folding) -> bool:
-    """With very many sections, their headings alone fill the index, so they go too."""
-    lines, sections = folding.index.document.lines, folding.index.sections
-    by_start: dict[int, list[Block]] = {}
-    for section, block in folding.blocks:
-        by_start.setdefault(section.start, []).append(block)
-    pieces = []
-    for section in sections:
-        blocks = by_start.get(section.start, [])
-        notes = [note for block in blocks for note in _notes(folding, block)]
-        whole = Block(
-            section.start, [line for block in blocks for line in block.lines], section.entries
-        )
-        is_heading = section.level and section.start > sections[0].start
-        if is_heading and not whole.is_text and all(note.rank for note in notes):
-            pieces.append(
-                Piece(section.start, lines[section.start : section.stop], notes, section.title)
-            )
-    if len(pieces) * 4 < folding.budget.lines / 2:
-        return False
-    pieces.sort(key=lambda piece: _importance(folding, piece.notes, piece.start))
-    return file_away(folding, sections[0], _enough(folding, pieces), "More")
+def _saves_room(folding: Folding, group: Group) -> bool:
+    """One short line would only make way for the line that links it."""
+    size = sum(folding.size(piece.all_lines) for piece in group.pieces)
+    return group.saved_lines > 0 or size > group.new_links * folding.budget.entry * 2
 
 
-def nested(folding: Folding) -> bool:
-    """The last resort: even the links to sub-indexes are too many."""
-    by_start: dict[int, tuple[Section, list[Piece]]] = {}
-    for section, block in folding.blocks:
-        if block.entries and _links_an_index(folding, block) and not block.is_text:
-            piece = Piece(block.start, block.lines, [], block.entries[0].title)
-            by_start.setdefault(section.start, (section, []))[1].append(piece)
-    moved = [
-        file_away(folding, section, pieces, section.title or "More")
-        for section, pieces in by_start.values()
-        if len(pieces) > 1
-    ]
-    return any(moved)
+def _new_group(folding: Folding, piece: Piece, kind: str) -> Group:
+    earlier = [index.document.lines for index in earlier_folds(folding, piece, kind)]
+    if not earlier:
+        return Group(kind)
+    roomiest = min(earlier, key=folding.share)
+    return Group(kind, lines=len(roomiest), units=folding.size(roomiest))
 
 
-def _enough(folding: Folding, pieces: list[Piece]) -> list[Piece]:
-    lines = units = 0
-    for count, piece in enumerate(pieces, 1):
-        lines, units = lines + len(piece.lines), units + folding.size(piece.lines)
-        links = _files(folding, lines, units) + 1
-        has_room = lines - links >= folding.excess_lines
-        if has_room and units - links * folding.budget.entry >= folding.excess_units:
-            return pieces[:count]
-    return pieces
+def _kind(folding: Folding, piece: Piece) -> str:
+    is_entry = piece.block.kind in (Kind.ITEM, Kind.ROW) and not piece.block.is_numbered
+    if not is_entry or heading_above(folding.index, piece):
+        return ""
+    return next((note.type for note in notes_of(folding, piece)), "")
 
 
-def _importance(folding: Folding, notes: list[Note], line: int) -> tuple[int, float, int]:
-    """Rules of conduct before facts, then the newest; of equals, the later line is the newer."""
+def _least_first(folding: Folding, pieces: list[Piece]) -> list[Piece]:
+    """Without the pinned. Numbered steps leave from the end, so that both parts stay in order."""
+    weights: dict[Block, tuple[int, float, int]] = {}
+    movable = []
+    for piece in reversed(pieces):
+        weight = _weight(folding, piece)
+        if piece.holder.is_numbered and piece.holder.kind is Kind.LIST:
+            later = weights.get(piece.holder)
+            is_last = piece.block is piece.holder.children[-1]
+            if not (later or is_last):
+                continue
+            if later:
+                weight = (*max(weight[:2], later[:2]), later[2] + 1)
+            weights[piece.holder] = weight
+        if weight[0] < 0:
+            movable.append((weight, piece))
+    return [piece for _, piece in sorted(movable, key=lambda pair: pair[0])]
+
+
+def _weight(folding: Folding, piece: Piece) -> tuple[int, float, int]:
+    """How much a piece should stay, with 0 first if it is pinned and must.
+
+    Rules of conduct come before facts, and facts before what is retired. Then the newest stays, and
+    of equals the later line is the newer.
+    """
+    notes = notes_of(folding, piece)
     rank = min((note.rank for note in notes), default=_UNLISTED)
+    if rank and folding.index.is_retired(piece.block):
+        rank = _UNLISTED + 1
     times = (last_change(folding.facts.history, note.document) for note in notes)
-    return -rank, max(times, default=0), line
+    return -rank, max(times, default=0), piece.block.start
 
 
-def _files(folding: Folding, lines: int, units: int) -> int:
-    return math.ceil(max(lines / folding.budget.lines, units / folding.budget.units) / FILL)
-
-
-def _notes(folding: Folding, block: Block) -> list[Note]:
-    paths = dict.fromkeys(link.path for entry in block.entries for link in entry.links)
-    return [folding.store.notes[path] for path in paths if path in folding.store.notes]
-
-
-def _links_an_index(folding: Folding, block: Block) -> bool:
-    return block.entries[0].path in folding.store.indexes
+def _files(folding: Folding, group: Group) -> int:
+    budget = folding.budget
+    return math.ceil(max(group.lines / budget.lines, group.units / budget.units) / FILL)

@@ -6,93 +6,109 @@ import re
 from memguard.display.quoting import counted, quoted
 from memguard.fixes.edit import Edit
 from memguard.fixes.entry_text import summary_text
+from memguard.fixes.fold_pieces import Piece, heading_above, with_context
 from memguard.fixes.folding import Folding
 from memguard.fixes.new_note import note_lines
+from memguard.markdown.blocks import Block, Kind
 from memguard.markdown.document import Document
 from memguard.markdown.spans import plain_words
-from memguard.memory.index import LIST_ITEM, Block, Section
+from memguard.memory.index import LIST_ITEM
 from memguard.memory.note import Note
+from memguard.memory.store import Store
+from memguard.secrets.scan import find_secrets
 
 _LONG = 2  # entries' worth; such a bullet is a fact of its own
-_TOO_LONG_TO_LIST = 5
 _TITLE_WORDS = 7
+_FEWEST_TELLING_WORDS = 8
+# A note of these types owes the reader its reason, which text from an index does not give.
+_TYPES_WITH_REASONS = ("feedback", "project")
 
 
-def to_notes(folding: Folding, room: float) -> bool:
+def to_notes(folding: Folding, texts: list[Piece], room: float) -> bool:
     """Moves the largest texts first, until the rest takes no more than `room` of the budget."""
-    groups = _groups(folding)
-    left = [line for _, blocks in groups for block in blocks for line in block.lines]
-    lines, size = len(left), folding.size(left)
     budget, has_moved = folding.budget, False
+    lines_left, size_left = len(_lines(texts)), folding.size(_lines(texts))
     excess_lines, excess_units = folding.excess_lines, folding.excess_units
-    for section, blocks in sorted(groups, key=lambda group: -folding.share(_lines(group[1]))):
-        text = _lines(blocks)
-        wants_lines = excess_lines > 0 and lines > room * budget.lines and len(text) > 1
-        wants_units = excess_units > 0 and size > room * budget.units
-        if wants_lines or (wants_units and folding.size(text) > budget.entry):
-            _move(folding, section, blocks)
-            lines, size, has_moved = lines - len(text), size - folding.size(text), True
-            excess_lines -= len(text) - 1
-            excess_units -= folding.size(text) - budget.entry
+    for pieces in sorted(_groups(folding, texts), key=lambda group: -folding.share(_lines(group))):
+        lines, size = len(_lines(pieces)), folding.size(_lines(pieces))
+        saves_lines = excess_lines > 0 and lines_left > room * budget.lines and lines > 1
+        saves_units = excess_units > 0 and size_left > room * budget.units and size > budget.entry
+        if saves_lines or saves_units:
+            _move(folding, pieces)
+            has_moved = True
+            lines_left -= lines
+            size_left -= size
+            excess_lines -= lines - 1
+            excess_units -= size - budget.entry
     return has_moved
 
 
-def _groups(folding: Folding) -> list[tuple[Section, list[Block]]]:
-    """Each long bullet alone, and the other text of each section together."""
-    alone: list[tuple[Section, list[Block]]] = []
-    together: dict[int, tuple[Section, list[Block]]] = {}
-    entry = folding.budget.entry
-    for section, block in folding.blocks:
-        size = folding.size(block.lines)
-        is_essay = block.is_item and size > entry * _TOO_LONG_TO_LIST
-        if not (block.is_text or is_essay):
-            continue
-        if block.is_item and size > entry * _LONG:
-            alone.append((section, [block]))
-        else:
-            together.setdefault(section.start, (section, []))[1].append(block)
-    return [*alone, *together.values()]
+def _groups(folding: Folding, texts: list[Piece]) -> list[list[Piece]]:
+    """Each long bullet alone, and the other text of each holder together."""
+    groups: dict[Block, list[Piece]] = {}
+    for piece in texts:
+        if piece.block.kind is Kind.ROW or piece.holder.is_numbered:
+            continue  # among entries, a row or a step makes sense only in its place
+        is_long = folding.size(piece.lines) > folding.budget.entry * _LONG
+        key = piece.block if is_long and piece.block.kind is Kind.ITEM else piece.holder
+        groups.setdefault(key, []).append(piece)
+    return list(groups.values())
 
 
-def _move(folding: Folding, section: Section, blocks: list[Block]) -> None:
-    store, lines = folding.store, _lines(blocks)
-    said = [_plain(line) for line in lines[:40] if re.search(r"\w", line) and line[:3] != "```"]
-    opening = " ".join(
-        re.split(r"\s[—–-]\s|[:：。]|\.\s", said[0] if said else "")[0].split()[:_TITLE_WORDS]
-    )
-    title = (section.title if len(blocks) > 1 and section.level > 1 else "") or opening or "Notes"
+def _move(folding: Folding, pieces: list[Piece]) -> None:
+    store, index = folding.store, folding.index
+    body, moved = with_context(index, pieces), counted(len(_lines(pieces)), "line")
+    for note in store.notes.values():
+        # A fold that was killed has written this note, and it has been listed since.
+        if (
+            note.path in store.indexed
+            and note.document.lines[note.document.body_line + 1 :] == body
+        ):
+            name = quoted(store.relative(note.path))
+            folding.take_out(pieces, f"moved {moved} of text to {name}", is_copied=True)
+            return
+    sentences = _sentences(_lines(pieces))
+    heading = heading_above(index, pieces[0])
+    title = _title(heading if len(pieces) > 1 else "", sentences)
+    description = "; ".join(sentences) or title
+    if len(description.split()) < _FEWEST_TELLING_WORDS:
+        description = f"This is what the index said: {description}"
+    description = summary_text(description, folding.budget.entry)
     path = folding.free_path(title)
-    description = summary_text(
-        "; ".join(one.rstrip(".。:：;") for one in said) or title, folding.budget.entry
-    )
+    name = posixpath.basename(path).removesuffix(".md")
+    content = folding.encoded(note_lines(store, name, description, _type(store), body))
+    folding.write(Edit(path, None, content, [f"holds {moved} of the index"]))
+    folding.link(pieces, folding.style.line(Note(Document(path, content)), index.path, title))
+    folding.take_out(pieces, f"moved {moved} of text to {quoted(store.relative(path))}")
+
+
+def _sentences(lines: list[str]) -> list[str]:
+    """The opening lines as plain words. A secret is not repeated, so text with one gives none."""
+    if find_secrets("\n".join(lines)):
+        return []
+    sentences = []
+    for line in lines[:40]:
+        if re.search(r"\w", line) and not line.lstrip().startswith(("```", "~~~", "<")):
+            marker = LIST_ITEM.match(line)
+            words = plain_words(line[marker.end() if marker else 0 :][:1000].replace("<!--", ""))
+            sentences.append(words.strip("> |").rstrip(".。:：;"))
+    return sentences
+
+
+def _title(heading: str, sentences: list[str]) -> str:
+    if heading and not find_secrets(heading):
+        return heading
+    opening = re.split(r"\s[—–-]\s|[:：。]|\.\s", sentences[0] if sentences else "")[0]
+    return " ".join(opening.split()[:_TITLE_WORDS]) or "Notes"
+
+
+def _type(store: Store) -> str:
     types = store.settings.types
-    kind = section.type_named(types) or next(
-        (one for one in ("project", *types) if one in types), ""
-    )
-    body = [
-        line
-        for above, block in zip([None, *blocks], blocks, strict=False)
-        for line in [""] * bool(above and above.stop < block.start) + block.lines
-    ]
-    name = posixpath.basename(path)[:-3]
-    content = folding.encoded(note_lines(store, name, description, kind * store.uses_types, body))
-    folding.write(Edit(path, None, content, [f"holds {counted(len(lines), 'line')} of the index"]))
-    entry = folding.style.line(Note(Document(path, content)), folding.index.path, title)
-    document, first = folding.index.document, blocks[0]
-    below = document.lines[first.stop : first.stop + 1]
-    is_followed = below and below[0].strip() and not LIST_ITEM.match(below[0])
-    folding.replace(first, [entry, ""] if is_followed else [entry])
-    for block in blocks[1:]:
-        folding.remove(block.start, block.stop)
-    folding.say(f"moved {counted(len(lines), 'line')} of text to {quoted(store.relative(path))}")
+    if not store.uses_types:
+        return ""
+    plain = [name for name in types if name not in (*_TYPES_WITH_REASONS, "user")]
+    return next(iter([*plain, *types]), "")
 
 
-def _lines(blocks: list[Block]) -> list[str]:
-    return [line for block in blocks for line in block.lines]
-
-
-def _plain(line: str) -> str:
-    marker = LIST_ITEM.match(line)
-    return plain_words(line[marker.end() if marker else 0 :][:1000].replace("<!--", "")).strip(
-        "> |"
-    )
+def _lines(pieces: list[Piece]) -> list[str]:
+    return [line for piece in pieces for line in piece.lines]

@@ -1,26 +1,28 @@
 """The edits of one step of a fold: what leaves an index, and the files that take it."""
 
 import posixpath
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from memguard.clients.claude.budget import units
-from memguard.fixes.edit import Edit
+from memguard.fixes.edit import Declared, Edit
 from memguard.fixes.entry_text import Style
-from memguard.markdown.document import Splice
+from memguard.fixes.fold_pieces import Piece, is_left_behind
+from memguard.fixes.placement import style_of
+from memguard.markdown.blocks import Block, Kind
+from memguard.markdown.document import Document, Splice
 from memguard.memory.facts import Facts
-from memguard.memory.index import Block, Index, Section
+from memguard.memory.index import LIST_ITEM, Index, indent_of
 from memguard.memory.note import slug
 from memguard.memory.store import Store
-from memguard.memory.topics import topic_words
-from memguard.secrets.scan import mask
 
-_LONGEST_STEM = 48
+_LONGEST_STEM = 48  # bytes
+_RESERVED_NAMES = ("readme.md", "memory.md", "claude.md", "agents.md")
 
 
 class Folding:
     def __init__(self, facts: Facts, store: Store, index: Index, target: float) -> None:
+        """`target` is the share of its budget that the index should come down to."""
         self.facts = facts
         self.store = store
         self.index = index
@@ -31,48 +33,54 @@ class Folding:
         self.excess_units = usage.units - self.budget.units * target
         self._edits: dict[str, Edit] = {}
         self._gone: set[int] = set()
-        self._added: dict[int, list[str]] = {}
-        self._replaced: dict[int, list[str]] = {}
+        self._moved_definitions: set[Block] = set()
+        self._links: dict[int, list[str]] = {}  # by the line above which they go
+        self._dropped: list[str] = []
         self._said: list[str] = []
 
     @cached_property
-    def blocks(self) -> list[tuple[Section, Block]]:
-        index = self.index
-        return [(section, block) for section in index.sections for block in index.blocks(section)]
-
-    @cached_property
     def style(self) -> Style:
-        return Style(self.store, self.index.entries)
-
-    @cached_property
-    def topics(self) -> Counter[str]:
-        """How many of the store's notes have each word."""
-        notes = self.store.notes.values()
-        return Counter(word for note in notes for word in topic_words(note, self.store))
+        return style_of(self.store, self.index, self.index.entries)
 
     def size(self, lines: Iterable[str]) -> int:
         return sum(units(line) + len(self._ending) for line in lines)
 
-    def share(self, lines: list[str]) -> float:
+    def share(self, lines: Sequence[str]) -> float:
         return max(len(lines) / self.budget.lines, self.size(lines) / self.budget.units)
 
-    def free_path(self, words: str, prefix: str = "") -> str:
-        """A name beside the index, so that relative links lead where they did."""
-        stem = slug(mask(words)).encode()[:_LONGEST_STEM].decode(errors="ignore")
-        if len(stem) < len(slug(mask(words))) and "-" in stem:
+    def encoded(self, lines: list[str]) -> bytes:
+        return "".join(line + self._ending for line in lines).encode()
+
+    def free_path(self, words: str, prefix: str = "", content: bytes | None = None) -> str:
+        """A name beside the index, so that relative links lead where they did.
+
+        A sub-index that a killed fold left with this very `content` keeps its name.
+        """
+        stem = slug(words).encode()[:_LONGEST_STEM].decode(errors="ignore")
+        if len(stem) < len(slug(words)) and "-" in stem:
             stem = stem.rpartition("-")[0]
         stem = posixpath.join(posixpath.dirname(self.index.path), prefix + (stem or "notes"))
         path, number = f"{stem}.md", 1
-        while (
-            path.casefold() in self._taken or self.facts.snapshot.read_uncommitted(path) is not None
-        ):
+        while not self._is_free(path, content):
             number += 1
             path = f"{stem}-{number}.md"
         self._taken.add(path.casefold())
         return path
 
-    def encoded(self, lines: list[str]) -> bytes:
-        return "".join(line + self._ending for line in lines).encode()
+    def _is_free(self, path: str, content: bytes | None) -> bool:
+        if path in self.store.leftovers:
+            return self.store.leftovers[path].raw == content and path not in self._edits
+        is_on_disk = self.facts.snapshot.read_uncommitted(path) is not None
+        return path.casefold() not in self._taken and not is_on_disk
+
+    @cached_property
+    def _taken(self) -> set[str]:
+        """A dead link's name is taken too, or the link would come to lead to a stranger."""
+        folder = posixpath.dirname(self.index.path)
+        linked = (link.path for _, link in self.store.links())
+        reserved = (posixpath.join(folder, name) for name in _RESERVED_NAMES)
+        paths = (*self.facts.snapshot.files, *linked, *reserved)
+        return {path.casefold() for path in paths if path.startswith(folder)}
 
     def write(self, edit: Edit) -> None:
         self._edits[edit.path] = edit
@@ -80,50 +88,76 @@ class Folding:
     def writes(self, path: str) -> bool:
         return path in self._edits
 
-    def remove(self, start: int, stop: int) -> None:
-        self._gone.update(range(start, stop))
-
-    def replace(self, block: Block, lines: list[str]) -> None:
-        self.remove(block.start + 1, block.stop)
-        self._replaced[block.start] = lines
-
-    def append(self, section: Section, lines: list[str]) -> None:
-        """Adds lines below the last text of a section."""
-        end = section.stop
-        while end > section.start and not self.index.document.lines[end - 1].strip():
-            end -= 1
-        self._added.setdefault(end, []).extend(lines)
-
-    def say(self, done: str) -> None:
+    def take_out(self, pieces: Sequence[Piece], done: str, is_copied: bool = False) -> None:
+        """`is_copied` says that their lines are in another file already, from a killed fold."""
+        for piece in pieces:
+            self._gone.update(range(piece.block.start, piece.block.stop))
+            self._moved_definitions.update(piece.definitions)
+            if is_copied:
+                self._dropped += piece.all_lines
         self._said.append(done)
 
-    def edits(self) -> list[Edit]:
-        document, item_ends = (
-            self.index.document,
-            {one.stop for _, one in self.blocks if one.is_item},
-        )
-        replaced = dict(self._replaced)
-        splices = []
-        for end, lines in self._added.items():
-            if end == 0:
-                splices.append(Splice(0, 0, lines))
-            elif end - 1 in self._gone:
-                replaced[end - 1] = lines
-            else:
-                above = replaced.get(end - 1, [document.lines[end - 1]])
-                replaced[end - 1] = above + [""] * (end not in item_ends) + lines
-        splices += [Splice(number, number + 1, lines) for number, lines in replaced.items()]
-        splices += document.removing(self._gone - replaced.keys())
-        own = Edit(document.path, document.raw, document.spliced(splices), self._said)
-        return [*self._edits.values(), own]
+    def link(self, pieces: Sequence[Piece], line: str) -> None:
+        """Adds the line that links some pieces, under the labels that they stood under."""
+        last, lines = pieces[-1].block, self.index.document.lines
+        assert last.parent
+        if last.kind is Kind.ITEM and last.is_numbered:
+            place = pieces[0].block.start
+        elif last.kind in (Kind.ITEM, Kind.ROW):
+            place = last.parent.stop if pieces[-1].links else last.stop
+        else:
+            place = min(last.stop, self.index.own_stop(last.parent))
+        if last.kind is Kind.ITEM:
+            line = lines[last.start][: indent_of(lines[last.start])] + line
+        self._links.setdefault(place, []).append(line)
 
-    @cached_property
-    def _taken(self) -> set[str]:
-        """A dead link's name is taken too, or the link would come to lead to a stranger."""
-        folder = posixpath.dirname(self.index.path)
-        linked = (link.path for _, link in self.store.links())
-        paths = (*self.facts.snapshot.files, *linked, *self._edits)
-        return {path.casefold() for path in paths if path.startswith(folder)} | {
-            posixpath.join(folder, name)
-            for name in ("readme.md", "memory.md", "claude.md", "agents.md")
-        }
+    def edits(self) -> list[Edit]:
+        """The index's own edit, then those of the files that take its lines."""
+        document, outline = self.index.document, self.index.outline
+        self._drop_spare_definitions()
+        neutral = [block for block in outline.blocks if is_left_behind(self.index, block)]
+        declared = Declared(
+            removed=self._dropped,
+            written=[line for lines in self._links.values() for line in lines],
+            neutral=[line for block in neutral for line in outline.head(block)],
+        )
+        own = Edit(document.path, document.raw, self._rest(document), self._said, declared)
+        return [own, *self._edits.values()]
+
+    def _drop_spare_definitions(self) -> None:
+        """A link definition is copied with the lines that use it, and goes once none is left."""
+        outline = self.index.outline
+        staying = [
+            line
+            for number, line in enumerate(self.index.document.lines)
+            if number not in self._gone and outline.owners[number].kind is not Kind.DEFINITION
+        ]
+        for block in self._moved_definitions.difference(outline.definitions_used(staying)):
+            self._gone.update(range(block.start, block.stop))
+
+    def _rest(self, document: Document) -> bytes:
+        """The index less what left, with the links set off from other text by blank lines."""
+        splices = []
+        above, is_below_item = "", False  # the last line that stays, and whether it ends an item
+        has_gap = has_new_link = False
+        for number, line in enumerate([*document.lines, None]):
+            if number in self._links:
+                gap = [""] if above.strip() and not is_below_item else []
+                splices.append(Splice(number, number, [*gap, *self._links[number]]))
+                above, is_below_item, has_new_link = self._links[number][-1], True, True
+                has_gap = False
+            if line is None:
+                break
+            if number in self._gone or (has_gap and not line.strip() and not above.strip()):
+                splices.append(Splice(number, number + 1))
+                has_gap = True
+                continue
+            if has_new_link and line.strip() and not LIST_ITEM.match(line):
+                splices.append(Splice(number, number, [""]))
+            above, has_gap, has_new_link = line, False, False
+            is_below_item = self.index.outline.owners[number].kind is Kind.ITEM
+        rest = Document(document.path, document.spliced(splices))
+        end = len(rest.lines)
+        if has_gap and end and not rest.lines[-1].strip():
+            return rest.spliced([Splice(end - 1, end)])
+        return rest.raw

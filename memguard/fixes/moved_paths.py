@@ -28,12 +28,6 @@ def follow(facts: Facts, selection: Selection) -> Iterator[Edit]:
     for document, group in by_document.items():
         changes = [(one.stale.reference.mention, one.rewording) for one in group]
         spans = [Span(mention.start, mention.end, new) for mention, new in changes]
-        after = document.spliced(document.replacing(spans))
-        if selection.may_write(document) and _reads_as_before(document, after):
+        if selection.may_write(document):
             said = [f"followed {quoted(old.text)} to {quoted(new)}" for old, new in changes]
-            yield Edit(document.path, document.raw, after, said)
-
-
-def _reads_as_before(document: Document, after: bytes) -> bool:
-    old, new = document.front_matter, Document(document.path, after).front_matter
-    return not (old and new and new.problem and not old.problem)
+            yield Edit.splicing(document, document.replacing(spans), said)

@@ -1,51 +1,74 @@
-"""Puts entries in order: sorted within each section, or laid out anew by type."""
+"""Puts entries in order: sorted within each list, or laid out anew by type."""
 
 from bisect import bisect
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
 
-from memguard.display.quoting import quoted
+from memguard.display.quoting import counted, quoted
 from memguard.fixes.add import section_at_end
-from memguard.fixes.edit import Edit, Notice, Selection
+from memguard.fixes.edit import Declared, Edit, Notice, Selection
+from memguard.markdown.blocks import Block, Kind
 from memguard.markdown.document import Document, Splice
+from memguard.markdown.spans import plain_words
 from memguard.memory.facts import Facts
-from memguard.memory.index import LIST_ITEM, Entry, Index, Section
+from memguard.memory.index import Entry, Index, type_named
+from memguard.memory.note import slug
 from memguard.memory.store import Store
 
 _UNTYPED = "other"
+# A heading made of these and of types says nothing that an entry would lose by leaving it.
+_EMPTY_WORDS = (
+    "active all and auto current entries files general index list memories memory misc "
+    "miscellaneous notes other topic topics"
+)
 
 
 def sort(facts: Facts, selection: Selection) -> Iterator[Edit]:
     """With a scope, only the changed lines move."""
-    for store in facts.stores if facts.settings.order == "sorted" and selection.tidies() else ():
+    if facts.settings.order != "sorted" or not selection.tidies():
+        return
+    for store in facts.stores:
         for index in store.indexes.values():
             is_cut = store.measure(index.document).is_over  # another order would lose other lines
             if selection.may_write(index.document) and not is_cut:
-                splices = [
-                    splice
-                    for section in index.sections
-                    for splice in _sorting(index, _movable(store, index, section), selection)
-                ]
-                after = index.document.spliced(splices)
+                after = index.document.spliced(_sorting(store, index, selection))
                 yield Edit(index.path, index.document.raw, after, ["sorted the entries"])
 
 
-def _sorting(index: Index, entries: list[Entry], selection: Selection) -> Iterator[Splice]:
-    """Other text between two entries may introduce those below it, so no entry passes it."""
-    lines = index.document.lines
-    runs = [entries[:1]]
-    for above, entry in pairwise(entries):
-        if any(map(str.strip, lines[index.block_stop(above) : entry.start])):
-            runs.append([])
-        runs[-1].append(entry)
-    for run in runs:
-        moving = {entry for entry in run if selection.takes_line(index.document, entry.start)}
-        ordered = [entry for entry in run if entry not in moving]
-        for entry in sorted(moving):
-            ordered.insert(bisect(ordered, entry.sort_key, key=lambda one: one.sort_key), entry)
+def _sorting(store: Store, index: Index, selection: Selection | None = None) -> Iterator[Splice]:
+    for run in _runs(store, index):
+        ordered, moving = [], []
+        for entry in run:
+            if selection is None or selection.takes_line(index.document, entry.start):
+                moving.append(entry)
+            else:
+                ordered.append(entry)
+        for entry in moving:
+            ordered.insert(bisect(ordered, entry.sort_key, key=_sort_key), entry)
         for old, new in zip(run, ordered, strict=True):
             if old is not new:
                 yield Splice(old.start, index.block_stop(old), index.lines_of(new))
+
+
+def _sort_key(entry: Entry) -> tuple[str, str]:
+    return entry.sort_key
+
+
+def _runs(store: Store, index: Index) -> Iterator[list[Entry]]:
+    """Entries that may change places. Any other item may introduce those below, so ends a run."""
+    entries = {entry.start: entry for entry in index.entries if entry.path in store.notes}
+    for block in index.outline.blocks:
+        if block.kind is not Kind.LIST or block.is_numbered:
+            continue
+        if block.parent and block.parent.kind is Kind.ITEM:
+            continue
+        run: list[Entry] = []
+        for item in block.children:
+            if item.start in entries and not index.is_tied_to_its_place(item):
+                run.append(entries[item.start])
+            else:
+                yield run
+                run = []
+        yield run
 
 
 def rebuild(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
@@ -55,88 +78,111 @@ def rebuild(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
             continue
         if selection.change and not any(map(selection.takes_note, store.documents)):
             continue
-        after = _by_type(store, index)
-        if store.overflows(index.document, after):
+        layout = _LayoutByType(store, index)
+        edit = layout.edit()
+        if store.overflows(index.document, edit.after):
             remedy = "`memguard fix --fold` makes room"
             yield Notice(index.path, f"not rebuilt, as it would be over budget; {remedy}")
             continue
-        rebuilt = store.as_index(Document(index.path, after))
-        if len(rebuilt.links) != len(index.links) or _hides_headings(rebuilt, index):
-            yield Notice(
-                index.path, "not rebuilt: an open code fence or comment would hide entries"
-            )
-            continue
-        emptied = _bare_headings(rebuilt) - _bare_headings(index)
-        said = [f"kept the heading {quoted(title)}, now empty" for title in sorted(emptied)]
-        yield Edit(index.path, index.document.raw, after, ["grouped the entries by type", *said])
+        yield edit
+        if layout.staying:
+            staying = counted(layout.staying, "entry", "entries")
+            reason = "a heading, lead-in or number says more than a type would"
+            yield Notice(index.path, f"{staying} not grouped by type: {reason}")
 
 
-def _by_type(store: Store, index: Index) -> bytes:
-    document, types = index.document, (*store.settings.types, _UNTYPED)
-    movable = [(section, _movable(store, index, section)) for section in index.sections]
-    groups: dict[str, list[Entry]] = {name: [] for name in types}
-    for entry in (entry for _, entries in movable for entry in entries):
-        kind = store.notes[entry.path].type
-        groups[kind if kind in types else _UNTYPED].append(entry)
-    homes = {section.type_named(types): (section, entries) for section, entries in movable[::-1]}
-    if not store.uses_types:
-        homes[_UNTYPED] = next((pair for pair in movable if pair[1]), movable[0])
-    moved = {
-        number
-        for entries in groups.values()
-        for entry in entries
-        for number in range(entry.start, index.block_stop(entry))
-    }
-    splices, new_sections = [], []
-    for kind, entries in groups.items():
-        entries.sort(key=lambda entry: entry.sort_key)
-        lines = [line for entry in entries for line in index.lines_of(entry)]
-        if lines and kind not in homes:
-            new_sections.append((f"## {kind.capitalize()}", lines))
-        elif lines and homes[kind][1]:
-            first = homes[kind][1][0]
-            moved.difference_update(range(first.start, index.block_stop(first)))
-            splices.append(Splice(first.start, index.block_stop(first), lines))
-        elif lines:
-            splices.append(_below_heading(document, homes[kind][0], lines))
-    kept = Document(index.path, document.spliced([*splices, *document.removing(moved)]))
-    added = [section_at_end(kept, heading, lines) for heading, lines in new_sections]
-    if added and not (kept.lines and kept.lines[-1].strip()):
-        added[0] = added[0]._replace(lines=added[0].lines[1:])
-    return kept.spliced(added)
+class _LayoutByType:
+    """Groups the entries that stand under no telling label, and sorts all others where they are."""
+
+    def __init__(self, store: Store, index: Index) -> None:
+        self._store, self._index = store, index
+        self._types = (*store.settings.types, _UNTYPED)
+        outline = index.outline
+        self._neutral = dict.fromkeys(filter(self._says_nothing, outline.blocks))
+        self._free: list[Entry] = []
+        for run in _runs(store, index):
+            if run and self._is_unlabelled(index.block_of(run[0])):
+                self._free += run
+        outermost = [
+            entry
+            for entry in index.entries
+            if entry.path in store.notes and not entry.is_row and not entry.lead[:1].isspace()
+        ]
+        self.staying = len(set(outermost) - set(self._free))
+
+    def edit(self) -> Edit:
+        store, document = self._store, self._index.document
+        grouped, headings = self._grouped() if store.uses_types else (document, [])
+        after = grouped.spliced(_sorting(store, store.as_index(grouped)))
+        emptied = _bare_headings(store.as_index(grouped)) - _bare_headings(self._index)
+        said = [
+            "sorted the entries" if grouped.raw == document.raw else "grouped the entries by type"
+        ]
+        said += [f"kept the heading {quoted(title)}, now empty" for title in sorted(emptied)]
+        neutral = [line for block in self._neutral for line in self._index.outline.head(block)]
+        return Edit(document.path, document.raw, after, said, Declared((), headings, neutral))
+
+    def _says_nothing(self, block: Block) -> bool:
+        outline = self._index.outline
+        if block.kind not in (Kind.SECTION, Kind.LEAD_IN) or self._index.is_retired(block):
+            return False
+        if block in (outline.title, outline.introduction):
+            return True
+        words = set(slug(outline.head(block)[0]).split("-")).difference(_EMPTY_WORDS.split())
+        return block.kind is Kind.SECTION and (not words or bool(self._type_of(block)))
+
+    def _type_of(self, section: Block) -> str:
+        return type_named(plain_words(self._index.outline.head(section)[0]), self._types)
+
+    def _is_unlabelled(self, block: Block) -> bool:
+        return all(outer in self._neutral for outer in self._index.outline.context(block))
+
+    def _grouped(self) -> tuple[Document, list[str]]:
+        """The index with each free entry in the section of its type, and the new headings."""
+        index, document = self._index, self._index.document
+        homes: dict[str, Block] = {}
+        for block in self._neutral:
+            if block.kind is Kind.SECTION and self._is_unlabelled(block):
+                homes.setdefault(self._type_of(block), block)
+        groups: dict[str, list[Entry]] = {name: [] for name in self._types}
+        for entry in self._free:
+            kind = self._store.notes[entry.path].type
+            groups[kind if kind in groups else _UNTYPED].append(entry)
+        leaving: list[int] = []
+        splices, new_sections = [], []
+        for kind, entries in groups.items():
+            home = homes.get(kind)
+            settled = [entry for entry in entries if home and self._section_of(entry) is home]
+            arriving = sorted(set(entries) - set(settled), key=lambda entry: entry.start)
+            lines = [line for entry in arriving for line in index.lines_of(entry)]
+            for entry in arriving:
+                leaving += range(entry.start, index.block_stop(entry))
+            if not lines:
+                continue
+            if settled:
+                splices.append(Splice(settled[0].start, settled[0].start, lines))
+            elif home:
+                splices.append(_below_heading(document, home, lines))
+            else:
+                new_sections.append((f"## {kind.capitalize()}", lines))
+        kept = Document(index.path, document.spliced([*splices, *document.removing(leaving)]))
+        added = [section_at_end(kept, heading, lines) for heading, lines in new_sections]
+        if added and not (kept.lines and kept.lines[-1].strip()):
+            added[0] = added[0]._replace(lines=added[0].lines[1:])
+        return Document(index.path, kept.spliced(added)), [heading for heading, _ in new_sections]
+
+    def _section_of(self, entry: Entry) -> Block | None:
+        context = self._index.outline.context(self._index.block_of(entry))
+        return next((block for block in reversed(context) if block.kind is Kind.SECTION), None)
 
 
-def _below_heading(document: Document, section: Section, lines: list[str]) -> Splice:
-    below = section.start + 1
-    if below < section.stop and set(document.lines[below].strip()) in ({"="}, {"-"}):
-        below += 1
-    has_gap = below == len(document.lines) or not document.lines[below].strip()
-    return Splice(below, below, ["", *lines] + ([] if has_gap else [""]))
-
-
-def _movable(store: Store, index: Index, section: Section) -> list[Entry]:
-    """The outermost list items that are about a note."""
-    return [
-        entry
-        for entry in section.entries
-        if entry.path in store.notes and LIST_ITEM.match(entry.lead) and not entry.lead[0].isspace()
-    ]
-
-
-def _hides_headings(rebuilt: Index, index: Index) -> bool:
-    def hidden(one: Index) -> int:
-        written = sum(line.startswith("## ") for line in one.document.lines)
-        return written - sum(
-            one.document.lines[part.start][:3] == "## " for part in one.sections if part.level
-        )
-
-    return hidden(rebuilt) > hidden(index)
+def _below_heading(document: Document, section: Block, lines: Sequence[str]) -> Splice:
+    below = section.head_stop
+    if below < len(document.lines) and document.lines[below].strip():
+        return Splice(below, below, ["", *lines, ""])
+    return Splice(below, below, ["", *lines])
 
 
 def _bare_headings(index: Index) -> set[str]:
-    lines = index.document.lines
-    return {
-        section.title
-        for section in index.sections
-        if section.level > 1 and not any(map(str.strip, lines[section.start + 1 : section.stop]))
-    }
+    bare = (block for block in index.outline.blocks if block.level > 1 and not block.children)
+    return {plain_words(index.document.lines[block.start]) for block in bare}

@@ -1,97 +1,171 @@
-"""Chooses the section of an index in which a note belongs."""
+"""Chooses the part of an index in which a note belongs."""
 
 import posixpath
-import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
 from memguard.fixes.entry_text import Style
-from memguard.memory.index import Entry, Index, Section
+from memguard.markdown.blocks import Block, Kind
+from memguard.markdown.spans import plain_words
+from memguard.memory.index import Entry, Index, type_named
 from memguard.memory.note import Note, slug
 from memguard.memory.store import Store
 from memguard.memory.topics import topic_words
 
-_RETIRED = re.compile(
-    r"archiv|deprecat|obsolet|supersed|retired|legacy|histor|\b(?:old|done|completed|resolved|closed)\b"
-    r"|归档|歸檔|已完成|아카이브|архив",
-    re.IGNORECASE,
-)
+# How much each likeness between a note and a place counts.
+_NAMED_TYPE = 4
+_SAME_FOLDER = 3
+_NAMED_TOPIC = 2.5
+_SAME_TYPE = 2
+_MOST_FOR_SHARED_WORDS = 2
 
 
 class Place:
-    """A section that can take entries."""
+    """A section, lead-in or `<details>`, with the entries that stand directly in it."""
 
-    def __init__(self, store: Store, index: Index, section: Section) -> None:
+    def __init__(self, store: Store, index: Index, holder: Block, entries: list[Entry]) -> None:
         self.index = index
-        self.section = section
+        self.holder = holder
         self._store = store
-        self.entries = [entry for entry in section.entries if entry.path not in store.indexes]
-        self.type = section.type_named(store.settings.types)
-        notes = list(self._members(section.entries, index.path))
+        self.entries = [entry for entry in entries if entry.path not in store.indexes]
+        self.sub_index_entries = [entry for entry in entries if entry.path in store.indexes]
+        outline = index.outline
+        labels = [
+            block
+            for block in (*outline.context(holder), holder)
+            if block not in (outline.root, outline.introduction)
+        ]
+        title = plain_words(outline.head(labels[-1])[0]) if labels else ""
+        self.type = type_named(title, store.settings.types)
+        # Words such as "Only on staging:" would come to be said of a new entry too.
+        self.is_qualified = not self.type and any(
+            label.kind is not Kind.SECTION for label in labels
+        )
+        notes = list(self._members(entries, index.path))
         self.size = len(notes)
         self._types = Counter(note.type for note in notes)
         self._folders = Counter(posixpath.dirname(note.path) for note in notes)
         self._words = Counter(word for note in notes for word in topic_words(note, store))
-        title = section.title or ("" if index is store.index else store.relative(index.path)[:-3])
+        if not title and index is not store.index:
+            title = store.relative(index.path).removesuffix(".md")
         self._title_words = set(slug(title).split("-")) - {"memory", "index", "notes"}
-        self._is_retired = bool(_RETIRED.search(f"{title} {store.relative(index.path)}"))
 
     @cached_property
     def style(self) -> Style:
-        return Style(self._store, self.entries or self.index.entries)
+        return style_of(self._store, self.index, self.entries or self.index.entries)
+
+    def names_topic_of(self, note: Note) -> bool:
+        return not self._title_words.isdisjoint(topic_words(note, self._store))
 
     def fit(self, note: Note, everywhere: Counter[str]) -> float:
         """`everywhere` counts the notes of the store that have each topic word."""
-        size, words = max(self.size, 1), topic_words(note, self._store)
-        shares = (self._words[word] / everywhere[word] for word in words if everywhere[word] > 1)
-        is_nested = posixpath.dirname(note.path) != self._store.path
-        named_types = self._title_words.intersection(self._store.settings.types) or {self.type}
-        return (
-            (0 if named_types == {""} or not note.type else 4 if note.type in named_types else -4)
-            + 2 * self._types[note.type] / size
-            + 3 * is_nested * self._folders[posixpath.dirname(note.path)] / size
-            + 2.5 * bool(words & self._title_words)
-            + min(sum(shares), 2)
-            - 10 * self._is_retired
-        )
+        size = max(self.size, 1)
+        score = _SAME_TYPE * self._types[note.type] / size
+        named_types = self._title_words.intersection(self._store.settings.types)
+        if self.type:
+            named_types.add(self.type)
+        if named_types and note.type:
+            score += _NAMED_TYPE if note.type in named_types else -_NAMED_TYPE
+        folder = posixpath.dirname(note.path)
+        if folder != self._store.path:
+            score += _SAME_FOLDER * self._folders[folder] / size
+        if self.names_topic_of(note):
+            score += _NAMED_TOPIC
+        shared = [word for word in topic_words(note, self._store) if everywhere[word] > 1]
+        shares = sum(self._words[word] / everywhere[word] for word in shared)
+        return score + min(shares, _MOST_FOR_SHARED_WORDS)
 
-    def _members(self, entries: list[Entry], holder: str) -> Iterator[Note]:
+    def _members(self, entries: list[Entry], lister: str) -> Iterator[Note]:
         """Its notes, with those that a fold moved out of it."""
         for path in (link.path for entry in entries for link in entry.links):
             below = self._store.indexes.get(path)
             if path in self._store.notes:
                 yield self._store.notes[path]
-            elif below and below.is_folded and self._store.listers.get(path) == holder:
+            elif below and below.is_folded and self._store.listers.get(path) == lister:
                 yield from self._members(below.entries, path)
 
 
+def style_of(store: Store, index: Index, entries: list[Entry]) -> Style:
+    """A new line is no step of a procedure, so numbered items set no example."""
+    return Style(store, [entry for entry in entries if not index.block_of(entry).is_numbered])
+
+
+def outermost_item(block: Block) -> Block:
+    """The item of a top-level list that holds a block, or the block itself."""
+    items = (outer for outer in block.ancestors() if outer.kind is Kind.ITEM)
+    return next(items, block)
+
+
 class Places:
+    """The places of a store that take new entries. A retired part and numbered steps take none."""
+
     def __init__(self, store: Store, top: Index) -> None:
         self._store = store
-        indexes = [top, *(one for one in store.indexes.values() if one is not top)]
-        self._all = [
-            Place(store, index, section)
-            for index in indexes
-            if index is top or not (index.is_folded or index.document.conflict_lines)
-            for section in index.sections
-        ]
-        self._open = [place for place in self._all if place.size or place.type]
-        self.last = [place for place in self._all if place.index is top][-1]
-        notes = store.notes.values() if self._open[1:] else ()
-        self._everywhere = Counter(word for note in notes for word in topic_words(note, store))
+        self._top = top
+        self._open = list(self._places_in(top))
+        for index in store.indexes.values():
+            if index is not top and not (index.is_folded or index.document.conflict_lines):
+                self._open += self._places_in(index)
+        self._everywhere = Counter[str]()
+        if len(self._open) > 1:
+            for note in store.notes.values():
+                self._everywhere.update(topic_words(note, store))
 
     def best(self, note: Note) -> Place | str:
         """A place, or the heading of a section to add to the top index."""
-        typed = [place for place in self._open if place.type]
-        is_by_type = typed and len(typed) == len(self._open)
+        places = [
+            place for place in self._open if not place.is_qualified or place.names_topic_of(note)
+        ]
+        places = places or self._open
+        if not places:
+            return self._first_place()
+        is_by_type = all(place.type for place in places)
         is_known = note.type in self._store.settings.types
-        if is_by_type and is_known and all(place.type != note.type for place in typed):
-            return f"{'#' * typed[-1].section.level} {note.type.capitalize()}"
-        if len(self._open) == 1:
-            return self._open[0]
-        if self._open:
-            return max(self._open, key=lambda place: place.fit(note, self._everywhere))
-        section = self.last.section
-        has_text = any(map(str.strip, self.last.index.document.lines[section.start + 1 :]))
-        return "## Notes" if section.level > 1 and has_text else self.last
+        if is_by_type and is_known and all(place.type != note.type for place in places):
+            return self._new_heading(note.type.capitalize(), places[-1].holder.level or 2)
+        if len(places) == 1:
+            return places[0]
+        return max(places, key=lambda place: place.fit(note, self._everywhere))
+
+    def _places_in(self, index: Index) -> Iterator[Place]:
+        outline = index.outline
+        holders: dict[Block, list[Entry]] = {
+            block: [] for block in outline.blocks if block.kind is Kind.SECTION
+        }
+        for entry in index.entries:
+            item = outermost_item(index.block_of(entry))
+            around = [outline.root, *item.ancestors()]  # the last is its list or table
+            if not item.is_numbered:
+                holders.setdefault(around[-2], []).append(entry)
+        for holder in sorted(holders, key=lambda block: block.start):
+            if not self._store.is_in_retired_part(index, holder):
+                place = Place(self._store, index, holder, holders[holder])
+                if place.size or place.type:
+                    yield place
+
+    def _first_place(self) -> Place | str:
+        """Where no part can take an entry: at the end, under a new heading if that says more."""
+        outline = self._top.outline
+        last = outline.blocks[-1] if outline.blocks else outline.root
+        around = [*outline.context(last), last]
+        sections = [block for block in around if block.kind is Kind.SECTION]
+        section = sections[-1] if sections else outline.root
+        is_labelled = any(
+            block.is_numbered
+            or (block.kind in (Kind.LEAD_IN, Kind.DETAILS) and block is not outline.introduction)
+            for block in around
+        )
+        if is_labelled or self._top.is_retired(last) or (section.level > 1 and section.children):
+            return self._new_heading("Notes", 2)
+        return Place(self._store, self._top, section, [])
+
+    def _new_heading(self, title: str, level: int) -> str:
+        """It goes at the end, and must not come to stand under a retired heading there."""
+        outline = self._top.outline
+        block = outline.root
+        while block.children and block.children[-1].kind is Kind.SECTION:
+            block = block.children[-1]
+            if self._top.is_retired(block):
+                level = min(level, block.level)
+        return f"{'#' * level} {title}"

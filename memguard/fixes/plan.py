@@ -17,9 +17,10 @@ from memguard.fixes import (
     tidy,
 )
 from memguard.fixes.edit import Edit, Notice, Selection
+from memguard.fixes.verify import verified
 from memguard.memory.facts import Facts
 
-# A fix yields notices, and at most one edit for each file.
+# A fix yields notices, and at most one edit for each file. No edit gets past the verifier unseen.
 Fix = Callable[[Facts, Selection], Iterable[Edit | Notice]]
 
 FORMAT: tuple[Fix, ...] = (fields.repair, tidy.tidy)
@@ -56,15 +57,10 @@ def plan(facts: Facts, steps: Sequence[Fix], selection: Selection) -> Plan:
     notices: dict[Fix, list[Notice]] = {}
     idle = 0
     for step in [*steps] * _MOST_ROUNDS:
-        results = list(step(facts, selection))
-        notices[step] = [result for result in results if isinstance(result, Notice)]
-        fresh = [one for one in results if isinstance(one, Edit) and one.after != one.before]
-        for edit in fresh:
-            earlier = edits.get(edit.path, edit._replace(said=()))
-            edits[edit.path] = earlier._replace(after=edit.after, said=[*earlier.said, *edit.said])
-        if fresh:
-            facts = facts.overlaid({edit.path: edit.after for edit in fresh})
-        idle = 0 if fresh else idle + 1
+        accepted, notices[step], facts = verified(facts, step(facts, selection))
+        for edit in accepted:
+            edits[edit.path] = edits[edit.path].followed_by(edit) if edit.path in edits else edit
+        idle = 0 if accepted else idle + 1
         if idle == len(steps):
             break
     changes = [edit for _, edit in sorted(edits.items()) if edit.after != edit.before]

@@ -1,11 +1,11 @@
-"""Drops the entries of deleted notes, and exact twins. Each line that goes is printed."""
+"""Drops the entries of deleted and retired notes, and exact twins. Each such line is printed."""
 
 import re
 from collections.abc import Iterator
 
 from memguard.display.quoting import quoted
 from memguard.fixes.edit import Edit, Selection
-from memguard.fixes.renames import is_superseded
+from memguard.fixes.renames import is_listed_anew, is_retirement
 from memguard.memory.facts import Facts
 from memguard.memory.index import Entry, Index
 from memguard.memory.listing import dead_entries, repeats
@@ -26,14 +26,13 @@ def prune(facts: Facts, selection: Selection) -> Iterator[Edit]:
                 for entry, why in reasons.items()
             ]
             lines = {number for entry in reasons for number in range(entry.start, entry.stop)}
-            after = index.document.spliced(index.document.removing(lines))
-            yield Edit(index.path, index.document.raw, after, said)
+            yield Edit.splicing(index.document, index.document.removing(lines), said)
 
 
 def _twins(store: Store, selection: Selection) -> Iterator[tuple[Index, Entry, str]]:
     for index, entry, first_index, first, is_twin in repeats(store):
         pair = ((index.document, entry.start), (first_index.document, first.start))
-        is_taken = is_twin and any(selection.takes_line(*one) for one in pair)
+        is_taken = is_twin and any(selection.takes_line(document, line) for document, line in pair)
         if is_taken and selection.mends("index-duplicate", index.path, entry.line):
             yield index, entry, "an exact twin"
 
@@ -43,22 +42,30 @@ def _of_deleted(
 ) -> Iterator[tuple[Index, Entry, str]]:
     dead = {link.path for _, link in dead_entries(facts.snapshot, facts.lineage, store)}
     dead = {path for path in dead if selection.takes_absent(path)}
-    fates = facts.lineage.fates(dead and dead - facts.snapshot.untracked)
-    for index in store.indexes.values() if fates else ():
+    dead -= facts.snapshot.untracked
+    if not dead:
+        return
+    fates = facts.lineage.fates(dead)
+    for index in store.indexes.values():
         for entry in (*index.entries, *index.unresolved_entries):
             fate = fates.get(entry.path)
             if not fate or not _is_only_about_its_note(index, entry):
                 continue
-            if fate.new_path and not is_superseded(store, entry.path, fate.new_path):
+            if not fate.new_path:
+                what = "deleted"
+            elif is_listed_anew(store, entry.path, fate.new_path):
+                what = "renamed and listed anew"
+            elif is_retirement(store, index, entry.start, fate.new_path):
+                what = "retired"
+            else:
                 continue
             if selection.mends("index-dead-link", index.path, entry.line):
-                what = "renamed and listed anew" if fate.new_path else "deleted"
                 yield index, entry, f"the entry of a note {what} in {fate.commit.label}"
 
 
 def _is_only_about_its_note(index: Index, entry: Entry) -> bool:
     text = index.text_of(entry)
-    own = sum(link.kind == "link" for link in entry.links)
+    own = len([link for link in entry.links if link.kind == "link"])
     has_other_link = text.count("](") > own or "://" in text or text.count(".md`") > 1
     words = len(re.findall(r"[^\W\d]+", entry.lead))
     is_one_note = all(link.path == entry.path for link in entry.links)

@@ -10,63 +10,80 @@ from memguard.markdown.document import Document
 from memguard.markdown.links import Link, destination, markdown_links
 from memguard.markdown.spans import Span
 from memguard.memory.facts import Facts
-from memguard.memory.index import is_inside, wiki_key
+from memguard.memory.index import Index, is_inside, wiki_key
 from memguard.memory.store import Store
 
 
 def follow(facts: Facts, selection: Selection) -> Iterator[Edit]:
     for store in facts.stores:
-        if selection.change and not any(
-            is_inside(at, store.path) for at in selection.change.deleted
-        ):
+        change = selection.change
+        if change and not any(is_inside(path, store.path) for path in change.deleted):
             continue
-        dead = {
-            document: [
-                link
-                for link in _dead_links(store, document)
-                if is_inside(link.path, store.path) and selection.takes_absent(link.path)
-            ]
-            for document in store.documents.values()
-            if selection.may_write(document)
-        }
+        dead: dict[Document, list[Link]] = {}
+        for document in filter(selection.may_write, store.documents.values()):
+            links = _dead_links(store, document)
+            dead[document] = [link for link in links if selection.takes_absent(link.path)]
         fates = facts.lineage.fates({link.path for links in dead.values() for link in links})
-        moves = {old: fate.new_path for old, fate in fates.items() if fate.new_path}
+        moves = {
+            old_path: fate.new_path
+            for old_path, fate in fates.items()
+            if fate.new_path and fate.new_path in facts.snapshot.files
+        }
         for document, links in dead.items():
-            is_index = document.path in store.indexes
-            rule = "index-dead-link" if is_index else "dead-link"
-            followed = [
-                (link, new)
-                for link in links
-                if (new := moves.get(link.path, "")) in facts.snapshot.files
-                and (link.kind != "code" or is_inside(new, store.path))
-                and selection.mends(rule, document.path, document.position(link.start)[0])
-                and not (is_index and is_superseded(store, link.path, new))
-            ]
-            spans = [span for link, new in followed for span in _respelling(document, link, new)]
+            spans: list[Span] = []
+            said = []
+            for link in links:
+                new_path = moves.get(link.path)
+                if new_path and _is_to_follow(store, document, link, new_path, selection):
+                    spans += _respelling(document, link, new_path)
+                    name = quoted(store.relative(new_path))
+                    said.append(f"followed {quoted(link.written)} to {name}")
             if spans:
-                said = [
-                    f"followed {quoted(link.written)} to {quoted(store.relative(new))}"
-                    for link, new in followed
-                ]
-                after = document.spliced(document.replacing(spans))
-                yield Edit(document.path, document.raw, after, said)
+                yield Edit.splicing(document, document.replacing(spans), said)
 
 
-def is_superseded(store: Store, old: str, new: str) -> bool:
+def _is_to_follow(
+    store: Store, document: Document, link: Link, new_path: str, selection: Selection
+) -> bool:
+    line = document.position(link.start)[0]
+    if link.kind == "code" and not is_inside(new_path, store.path):
+        return False
+    index = store.indexes.get(document.path)
+    if index is None:
+        return selection.mends("dead-link", document.path, line)
+    if is_listed_anew(store, link.path, new_path) or is_retirement(
+        store, index, line - 1, new_path
+    ):
+        return False
+    return selection.mends("index-dead-link", document.path, line)
+
+
+def is_listed_anew(store: Store, old_path: str, new_path: str) -> bool:
     """Whether both names have an entry, so that the old one should go and not be repointed."""
-    return old in store.entries and new in store.entries
+    return old_path in store.entries and new_path in store.entries
 
 
-def _dead_links(store: Store, document: Document) -> Iterator[Link]:
+def is_retirement(store: Store, index: Index, number: int, new_path: str) -> bool:
+    """Whether a note was moved out of use, while line `number` of an index lists it as current."""
+    if not (
+        new_path in store.notes and store.is_retired(new_path) and store.may_stay_out(new_path)
+    ):
+        return False
+    return not store.is_in_retired_part(index, index.outline.owners[number])
+
+
+def _dead_links(store: Store, document: Document) -> list[Link]:
+    """The links to notes of this store that are not there."""
     links = markdown_links(document, store.files)
     if document.path in store.indexes:
         links += (entry.links[0] for entry in store.indexes[document.path].unresolved_entries)
-    for span in document.markdown.wiki_links if "[[" in document.text else ():
-        if wiki_key(span.text) not in store.names:
-            name = span.text.partition("#")[0].removesuffix(".md")
-            path = posixpath.join(store.path, name + ".md")
-            links.append(Link(span.start, span.end, name, path, False, "wiki"))
-    return (link for link in links if not link.exists)
+    if "[[" in document.text:
+        for span in document.markdown.wiki_links:
+            if wiki_key(span.text) not in store.names:
+                name = span.text.partition("#")[0].removesuffix(".md")
+                path = posixpath.join(store.path, name + ".md")
+                links.append(Link(span.start, span.end, name, path, False, "wiki"))
+    return [link for link in links if not link.exists and is_inside(link.path, store.path)]
 
 
 def _respelling(document: Document, link: Link, new_path: str) -> Iterator[Span]:
@@ -75,8 +92,10 @@ def _respelling(document: Document, link: Link, new_path: str) -> Iterator[Span]
         new = new_name[:-3]
     elif link.written == link.path != posixpath.basename(link.path):  # spelt from the top
         new = destination(new_path, "")
+    elif link.written.startswith("./"):
+        new = "./" + destination(new_path, document.path)
     else:
-        new = "./" * link.written.startswith("./") + destination(new_path, document.path)
+        new = destination(new_path, document.path)
     opening = text.rfind("](", link.start, link.end) if link.kind == "link" else link.start
     start = text.find(link.written, opening, link.end) if opening >= 0 else -1
     if start < 0:  # `[title][label]`, whose destination stands in a definition

@@ -13,7 +13,9 @@ from memguard.memory.store import Store
 
 
 def refresh(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
-    for store in facts.stores if selection.tidies() else ():
+    if not selection.tidies():
+        return
+    for store in facts.stores:
         for index in store.indexes.values():
             if selection.may_write(index.document):
                 yield from _refresh(facts, store, index, selection)
@@ -22,17 +24,17 @@ def refresh(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
 def _refresh(
     facts: Facts, store: Store, index: Index, selection: Selection
 ) -> Iterator[Edit | Notice]:
-    suspects = [
-        (entry, note)
-        for entry in index.entries
-        if entry.has_separator
-        and (note := store.notes.get(entry.path))
-        and note.description
-        and selection.takes_note(note.path)
-        and not _is_copy(entry.summary, note.description)
-    ]
+    suspects = []
+    for entry in index.entries:
+        note = store.notes.get(entry.path)
+        if not (entry.has_separator and note and note.description):
+            continue
+        if selection.takes_note(note.path) and not _is_copy(entry.summary, note.description):
+            suspects.append((entry, note))
+    if not suspects:
+        return
     paths = [note.path for _, note in suspects]
-    earlier = facts.lineage.old_descriptions(paths, not selection.change) if paths else {}
+    earlier = facts.lineage.old_descriptions(paths, not selection.change)
     splices, said = [], []
     for entry, note in suspects:
         if any(_is_copy(entry.summary, old) for old in earlier[note.path]):
@@ -44,11 +46,11 @@ def _refresh(
                 said.append(f"gave {name} its new description as summary, in place of {old}")
     if not splices:
         return
-    after = index.document.spliced(splices)
-    if store.overflows(index.document, after):
+    edit = Edit.splicing(index.document, splices, said)
+    if store.overflows(index.document, edit.after):
         yield Notice(index.path, "has no room for new summaries; `memguard fix --fold` makes room")
     else:
-        yield Edit(index.path, index.document.raw, after, said)
+        yield edit
 
 
 def _is_copy(summary: str, description: str) -> bool:

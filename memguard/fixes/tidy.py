@@ -19,7 +19,9 @@ _LABEL = re.compile(
 
 def tidy(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
     """Makes one kind of edit to a file; the plan comes back for the next."""
-    for store, document in facts.documents() if selection.tidies() else ():
+    if not selection.tidies():
+        return
+    for store, document in facts.documents():
         if not (selection.takes_note(document.path) and selection.may_write(document)):
             continue
         index = store.indexes.get(document.path)
@@ -29,35 +31,32 @@ def tidy(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
 
 
 def _labels(document: Document) -> Edit | None:
-    spans = [
-        Span(*label.span(1), ":**" + (" " if document.text[label.end() :][:1].strip() else ""))
-        for label in _LABEL.finditer(document.text, document.body_offset)
-        if document.position(label.start())[0] - 1 not in document.literal_lines
-        and label.start(1) not in document.markdown.code
-    ]
+    spans = []
+    for label in _LABEL.finditer(document.text, document.body_offset):
+        number = document.position(label.start())[0] - 1
+        if number in document.literal_lines or label.start(1) in document.markdown.code:
+            continue
+        following = document.text[label.end() : label.end() + 1]
+        spans.append(Span(*label.span(1), ":** " if following.strip() else ":**"))
     if not spans:
         return None
-    after = document.spliced(document.replacing(spans))
-    return Edit(document.path, document.raw, after, ["evened out the Why and How to apply labels"])
+    said = ["evened out the Why and How to apply labels"]
+    return Edit.splicing(document, document.replacing(spans), said)
 
 
 def _separators(store: Store, index: Index, selection: Selection) -> Edit | None:
     document, usual = index.document, store.usual_separator
-    spans = [
-        Span(start, start + len(entry.separator), usual)
-        for entry in index.entries
-        if entry.has_separator
-        and entry.separator != usual
-        and entry.separator.strip()  # after a bare space, the summary may go on with the title
-        and selection.takes_line(document, entry.start)
-        and (start := document.line_starts[entry.start] + entry.separator_column)
-    ]
+    spans = []
+    for entry in index.entries:
+        # After a bare space, the summary may go on with the title.
+        is_odd = entry.has_separator and entry.separator.strip() and entry.separator != usual
+        if is_odd and selection.takes_line(document, entry.start):
+            start = document.line_starts[entry.start] + entry.separator_column
+            spans.append(Span(start, start + len(entry.separator), usual))
     if not (spans and usual.strip()):
         return None
-    after = document.spliced(document.replacing(spans))
-    if store.overflows(document, after):
-        return None
-    return Edit(index.path, document.raw, after, ["evened out the separators"])
+    edit = Edit.splicing(document, document.replacing(spans), ["evened out the separators"])
+    return None if store.overflows(document, edit.after) else edit
 
 
 def _white_space(document: Document, selection: Selection, is_index: bool) -> Edit | Notice | None:
@@ -76,6 +75,7 @@ def _white_space(document: Document, selection: Selection, is_index: bool) -> Ed
             splices.append(Splice(number, number + 1, [trimmed]))
     if not splices:
         return None
+    # The verifier does not count white space, but in a hard break or in code it has a meaning.
     after = Document(document.path, document.spliced(splices))
     if _meaning(after) != _meaning(document):
         return Notice(document.path, "left its white space alone: tidying would change its meaning")
@@ -92,8 +92,9 @@ def _spare_blank_lines(
             stop += 1
         # The client writes one blank line after the front matter, even of an empty note.
         keeps_one = stop < len(lines) or 0 < start == document.body_line
-        spare = range(start + keeps_one, stop) if between_text or stop == len(lines) else ()
-        if spare and takes(max(start - 1, 0), stop + 1):
+        spare = range(start + 1 if keeps_one else start, stop)
+        is_wanted = between_text or stop == len(lines)
+        if spare and is_wanted and takes(max(start - 1, 0), stop + 1):
             yield from (number for number in spare if number not in document.literal_lines)
         start = stop + 1
 

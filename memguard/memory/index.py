@@ -2,21 +2,28 @@
 
 import posixpath
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
+from memguard.markdown.blocks import Block, Kind
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, Link, markdown_links, resolve
+from memguard.markdown.outline import Outline
 from memguard.markdown.spans import Spans, plain_words
 from memguard.memory.note import slug
+from memguard.memory.retired import is_retired_label
 
 INDEX_NAME = "MEMORY.md"
 FOLD_MARK = "<!-- Part of MEMORY.md, moved here by memguard. -->"
+_LONGEST_LEAD = 20  # characters before a code span that still opens its item
 _HEADING_FILLER = ("memory", "memories", "notes", "context", "preferences", "profile", "files")
 LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])\s+")
 _SEPARATOR = re.compile(r"(\*\*|__)?(\s*[—–]\s*|\s+--?\s+|\s*:\s+|\s*：\s*|\s+|$)")
 _BLOCK_START = re.compile(r"\s*(?:[#>|]|<!--|```|~~~|[-=*_]{3,}\s*$|<{7})")
+_IGNORE_COMMENT = re.compile(r"memguard\s*:\s*ignore", re.IGNORECASE)
+_SAYING = (Kind.ITEM, Kind.TABLE, Kind.PARAGRAPH, Kind.LEAD_IN, Kind.CODE, Kind.HTML)
 
 
 class Entry(NamedTuple):
@@ -72,21 +79,15 @@ class Section(NamedTuple):
 
     def type_named(self, types: Collection[str]) -> str:
         """The type that the heading consists of, as "Feedback" or "Project notes" do."""
-        words = [word for word in slug(self.title).split("-") if word not in _HEADING_FILLER]
-        named = (name for name in types if words in ([name], [name + "s"]))
-        return next(named, "")
+        return type_named(self.title, types)
 
 
-class Block(NamedTuple):
+class Passage(NamedTuple):
     """A list item with all below it, a paragraph, a table or a fence."""
 
     start: int
     lines: list[str]
     entries: list[Entry]
-
-    @property
-    def stop(self) -> int:
-        return self.start + len(self.lines)
 
     @property
     def is_item(self) -> bool:
@@ -96,7 +97,7 @@ class Block(NamedTuple):
     def is_text(self) -> bool:
         """Less than half of it lists notes."""
         listing = sum(entry.stop - entry.start for entry in self.entries)
-        return listing * 2 < sum(bool(line.strip()) for line in self.lines)
+        return listing * 2 < len([line for line in self.lines if line.strip()])
 
 
 class Index:
@@ -106,47 +107,62 @@ class Index:
         self.path = document.path
         self._files = files
         self.links = sorted([*markdown_links(document, files), *self._other_links(files, names)])
+        self._retires: dict[Block, bool] = {}
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.document)
 
     @cached_property
     def entries(self) -> list[Entry]:
-        links_by_line: dict[int, list[Link]] = {}
-        for link in self.links:
-            links_by_line.setdefault(self.document.position(link.start)[0] - 1, []).append(link)
-        return [
-            self._entry(start, stop, links)
-            for start, stop in self.items
-            if (links := [one for n in range(start, stop) for one in links_by_line.get(n, ())])
-        ]
+        entries = []
+        for start, stop in self.items:
+            if links := self.links_between(start, stop):
+                entries.append(self._entry(start, stop, links))
+        return entries
+
+    def links_between(self, start: int, stop: int) -> list[Link]:
+        """The links that open in `document.lines[start:stop]`."""
+        offsets = self.document.line_starts
+        first = bisect_left(self.links, offsets[start], key=lambda link: link.start)
+        last = bisect_left(self.links, offsets[stop], key=lambda link: link.start)
+        return self.links[first:last]
+
+    def entries_between(self, start: int, stop: int) -> list[Entry]:
+        first = bisect_left(self.entries, start, key=lambda entry: entry.start)
+        last = bisect_left(self.entries, stop, key=lambda entry: entry.start)
+        return self.entries[first:last]
 
     @cached_property
     def unresolved_entries(self) -> list[Entry]:
         """Items that open with a code span naming no file. Only git can tell if that was a note."""
         document, found = self.document, []
-        stops = dict(self.items) if document.markdown.code_spans else {}
         for span in document.markdown.code_spans:
             line, column = document.position(span.start)
-            opens = line - 1 in stops and not re.search(
-                r"[^\W\d]|\[", document.lines[line - 1][: min(column - 1, 20)]
-            )
-            link = resolve(span, self.path, self._files, "code") if opens and column <= 20 else None
+            if column > _LONGEST_LEAD or line - 1 not in self._item_stops:
+                continue
+            if re.search(r"[^\W\d]|\[", document.lines[line - 1][: column - 1]):
+                continue
+            link = resolve(span, self.path, self._files, "code")
             if link and not link.exists and "/" not in link.written.removeprefix("./"):
-                found.append(self._entry(line - 1, stops[line - 1], [link]))
+                found.append(self._entry(line - 1, self._item_stops[line - 1], [link]))
         return found
 
-    @cached_property
+    @property
     def items(self) -> list[tuple[int, int]]:
-        """The line ranges of all list items and table rows, with or without a link."""
-        lines = self.document.lines
-        items: list[tuple[int, int]] = []
-        for number in range(self.document.body_line, len(lines)):
-            line = lines[number]
-            if number in self.verbatim_lines:
-                continue
-            if LIST_ITEM.match(line) or line.lstrip().startswith("|"):
-                items.append((number, number + 1))
-            elif items and items[-1][1] == number and _continues_item(line):
-                items[-1] = (items[-1][0], number + 1)
-        return items
+        """The lines of each list item and table row, with or without a link, less its children."""
+        return list(self._item_stops.items())
+
+    @cached_property
+    def _item_stops(self) -> dict[int, int]:
+        lines, stops = self.document.lines, {}
+        for block in self.outline.blocks:
+            if block.kind in (Kind.ITEM, Kind.ROW):
+                stop = block.start + 1
+                while stop < block.head_stop and _continues_item(lines[stop]):
+                    stop += 1
+                stops[block.start] = stop
+        return stops
 
     @cached_property
     def verbatim_lines(self) -> set[int]:
@@ -163,29 +179,21 @@ class Index:
     def sections(self) -> list[Section]:
         document = self.document
         heads = [(document.body_line, 0, "")]
-        for heading in document.markdown.headings:
-            line, column = document.position(heading.start)
-            if not document.lines[line - 1][: column - 1].strip():
-                heads.append(
-                    (line - 1, int(heading.text[1]), plain_words(document.lines[line - 1]))
-                )
+        for block in self.outline.blocks:
+            if block.kind is Kind.SECTION:
+                heads.append((block.start, block.level, plain_words(document.lines[block.start])))
         stops = [start for start, _, _ in heads[1:]] + [len(document.lines)]
         sections = [
-            Section(start, stop, level, title, [])
+            Section(start, stop, level, title, self.entries_between(start, stop))
             for (start, level, title), stop in zip(heads, stops, strict=True)
         ]
-        current = 0
-        for entry in self.entries:
-            while entry.start >= sections[current].stop:
-                current += 1
-            sections[current].entries.append(entry)
         return [section for section in sections if section.stop > section.start] or sections
 
     def is_mostly_entries(self, store: str) -> bool:
         """Whether half or more of its lines, blanks and headings aside, list the store's notes."""
         document = self.document
         lines = [line for line in document.lines[document.body_line :] if line.strip()]
-        content = sum(not line.startswith("#") for line in lines)
+        content = len([line for line in lines if not line.startswith("#")])
         listing = sum(
             entry.stop - entry.start
             for entry in self.entries
@@ -211,41 +219,65 @@ class Index:
     @property
     def is_folded(self) -> bool:
         """It is a sub-index that `fix --fold` wrote."""
-        return any(line.strip() == FOLD_MARK for line in self.document.lines[:5])
+        return has_fold_mark(self.document)
+
+    def block_of(self, entry: Entry) -> Block:
+        """The list item or table row that an entry opens."""
+        return self.outline.owners[entry.start]
 
     def block_stop(self, entry: Entry) -> int:
-        """Where an entry ends, with all that is indented below it."""
-        lines, stop = self.document.lines, entry.stop
-        depth = indent_of(lines[entry.start])
-        for number in range(entry.stop, len(lines)):
-            if lines[number].strip():
-                if entry.is_row or indent_of(lines[number]) <= depth:
-                    break
-                stop = number + 1
+        """Where an entry ends, with all that belongs to it."""
+        return self.block_of(entry).stop
+
+    def own_stop(self, holder: Block) -> int:
+        """The last place in a block where a new list would stand under no further label."""
+        stop = max(holder.head_stop, self.document.body_line)
+        for child in holder.children:
+            is_label = child.kind is Kind.LEAD_IN and child is not self.outline.introduction
+            is_open = child.kind is Kind.DETAILS and not child.is_closed
+            if child.kind is Kind.SECTION or is_label or is_open:
+                break
+            if child.kind is Kind.LEAD_IN and self.is_retired(child):
+                break
+            stop = child.stop
         return stop
 
-    def blocks(self, section: Section) -> Iterator[Block]:
-        """What a section says, without its heading, rules and comments."""
-        lines, literal = self.document.lines, self.verbatim_lines
-        entries = {entry.start: entry for entry in section.entries}
-        start = section.start + bool(section.level)
-        while start < section.stop:
-            stop, is_item = start + 1, LIST_ITEM.match(lines[start]) and start not in literal
-            for number in range(start + 1, section.stop) if lines[start].strip() else ():
-                line = lines[number]
-                if is_item and line.strip() and indent_of(line) <= indent_of(lines[start]):
-                    break
-                is_apart = (number in literal) != (start in literal) or (
-                    number not in literal and (not line.strip() or LIST_ITEM.match(line))
-                )
-                if not is_item and is_apart:
-                    break
-                stop = number + 1 if line.strip() else stop
-            if re.search(r"\w", lines[start] + lines[stop - 1]) or start in literal:
-                listed = [entries[n] for n in range(start, stop) if n in entries]
-                if not (start in literal and lines[start].lstrip().startswith("<!--")):
-                    yield Block(start, lines[start:stop], listed)
-            start = stop
+    def is_retired(self, block: Block) -> bool:
+        """Whether a block, or one that it stands under, is marked as no longer to be followed."""
+        return any(map(self._is_retiring, [*self.outline.context(block), block]))
+
+    def _is_retiring(self, block: Block) -> bool:
+        if block not in self._retires:
+            is_label = block.kind in (Kind.SECTION, Kind.LEAD_IN, Kind.DETAILS)
+            # An entry's own words are about its note, so only an item without a link is a label.
+            if block.kind is Kind.ITEM and block.children:
+                is_label = not self.links_between(block.start, block.head_stop)
+            self._retires[block] = is_label and is_retired_label(" ".join(self.outline.head(block)))
+        return self._retires[block]
+
+    def is_tied_to_its_place(self, block: Block) -> bool:
+        """Whether a `memguard: ignore` comment stands above a block, and would not move with it."""
+        above = block.start - 1
+        while above >= 0 and not self.document.lines[above].strip():
+            above -= 1
+        if above < 0 or self.outline.owners[above].kind is not Kind.COMMENT:
+            return False
+        return any(map(_IGNORE_COMMENT.search, self.outline.lines(self.outline.owners[above])))
+
+    def passage(self, start: int, stop: int) -> Passage:
+        return Passage(start, self.document.lines[start:stop], self.entries_between(start, stop))
+
+    def blocks(self, section: Section) -> Iterator[Passage]:
+        """What a section says, without its heading, rules, comments and link definitions."""
+        number = section.start
+        while number < section.stop:
+            block = self.outline.owners[number]
+            stop = block.head_stop if block.kind is Kind.LEAD_IN else block.stop
+            if block.kind in _SAYING and number == block.start:
+                yield self.passage(number, stop)
+                number = stop
+            else:
+                number += 1
 
     def lines_of(self, entry: Entry) -> list[str]:
         return self.document.lines[entry.start : self.block_stop(entry)]
@@ -257,7 +289,9 @@ class Index:
         markdown = self.document.markdown
         titles = Spans(markdown.links)
         for span in markdown.code_spans:
-            link = None if span.start in titles else resolve(span, self.path, files, "code")
+            if span.start in titles:
+                continue
+            link = resolve(span, self.path, files, "code")
             if link and link.exists and is_inside(link.path, posixpath.dirname(self.path)):
                 yield link
         for span in markdown.wiki_links:
@@ -282,6 +316,17 @@ class Index:
             summary=" ".join(line.strip() for line in rest.split("\n")).strip(),
             separator_column=separator.start(2) - begin if separator and on_first_line else -1,
         )
+
+
+def has_fold_mark(document: Document) -> bool:
+    return any(line.strip() == FOLD_MARK for line in document.lines[:5])
+
+
+def type_named(title: str, types: Collection[str]) -> str:
+    """The type that a heading consists of, as "Feedback" or "Project notes" do."""
+    words = [word for word in slug(title).split("-") if word not in _HEADING_FILLER]
+    named = (name for name in types if words in ([name], [name + "s"]))
+    return next(named, "")
 
 
 def is_inside(path: str, folder: str) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memguard.markdown.blocks import Kind
 from memguard.markdown.links import Link
 from memguard.memory.index import Entry, Index, is_inside
 from memguard.memory.lineage import Lineage, named_files
@@ -24,15 +25,31 @@ def repeats(store: Store) -> Iterator[Repeat]:
     firsts: dict[str, tuple[Index, Entry]] = {}
     wordings: dict[tuple[str, ...], tuple[Index, Entry]] = {}
     for index in store.indexes.values():
-        for entry in () if index.document.conflict_lines else index.entries:
+        if index.document.conflict_lines:
+            continue
+        for entry in index.entries:
             if entry.is_plain and entry.links[0].exists:
-                wording = (entry.path, *index.text_of(entry).split()[1:])
+                wording = _wording(store, index, entry)
                 twin = wordings.setdefault(wording, (index, entry))
                 first = firsts.setdefault(entry.path, (index, entry))
                 if twin[1] is not entry:
                     yield Repeat(index, entry, *twin, is_twin=True)
                 elif first[1] is not entry:
                     yield Repeat(index, entry, *first, is_twin=False)
+
+
+def _wording(store: Store, index: Index, entry: Entry) -> tuple[str, ...]:
+    """An entry's words, and those that qualify it. A heading that only names a topic does not."""
+    outline, block = index.outline, index.block_of(entry)
+    words = [entry.path, *index.text_of(entry).split()[1:]]
+    for outer in outline.context(block):
+        if outer.kind is not Kind.SECTION and outer is not outline.introduction:
+            words += outline.head(outer)
+    if block.is_numbered:
+        words.append(f"the step on line {entry.line} of {index.path}")
+    if store.is_in_retired_part(index, block):
+        words.append("in a retired part")
+    return tuple(words)
 
 
 def dead_entries(snapshot: Snapshot, lineage: Lineage, store: Store) -> list[tuple[Index, Link]]:
@@ -43,9 +60,9 @@ def dead_entries(snapshot: Snapshot, lineage: Lineage, store: Store) -> list[tup
         if not link.exists and is_inside(link.path, store.path) and not snapshot.exists(link.path)
     ]
     named = [
-        (index, one.links[0])
+        (index, entry.links[0])
         for index in store.indexes.values()
-        for one in index.unresolved_entries
+        for entry in index.unresolved_entries
     ]
     fates = lineage.fates({link.path for _, link in named})
     # A name alone still finds a note that has moved on to become a rule or a document.

@@ -7,6 +7,7 @@ from typing import Any
 
 from memguard.markdown.document import Document
 from memguard.markdown.spans import plain_words
+from memguard.memory.retired import is_retired_note
 
 
 class Note:
@@ -15,9 +16,11 @@ class Note:
         self.path = document.path
         self.stem = posixpath.basename(document.path)[:-3]
         matter = document.front_matter
-        self.name = matter.text("name") if matter else ""
-        self.description = matter.text("description") if matter else ""
-        self.type = (matter.text("metadata", "type") or matter.text("type")) if matter else ""
+        self.name = self.description = self.type = ""
+        if matter:
+            self.name = matter.text("name")
+            self.description = matter.text("description")
+            self.type = matter.text("metadata", "type") or matter.text("type")
 
     @cached_property
     def options(self) -> dict[str, Any]:
@@ -32,6 +35,11 @@ class Note:
         if str(self.options.get("pin")).lower() in ("true", "yes", "on"):
             return 0
         return 1 if self.type in ("feedback", "user") else 2
+
+    @cached_property
+    def is_retired(self) -> bool:
+        """Whether it says so itself. `Store.is_retired` also goes by its folder."""
+        return is_retired_note(self.document)
 
     def line_of(self, *key: str) -> int | None:
         """The line of a key in the front matter."""

@@ -17,7 +17,16 @@ SETTINGS_FILES = (SETTINGS_FILE, "pyproject.toml")
 class Settings(NamedTuple):
     stores: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
-    unindexed: tuple[str, ...] = ("README.md", "archive*/", "legacy/", "drafts/")
+    unindexed: tuple[str, ...] = (
+        "README.md",
+        "archive*/",
+        "legacy/",
+        "obsolete/",
+        "deprecated/",
+        "retired/",
+        "superseded/",
+        "drafts/",
+    )
     types: tuple[str, ...] = ("user", "feedback", "project", "reference")
     order: str = "keep"
     ignore_references: tuple[str, ...] = ()

@@ -10,15 +10,16 @@ from memguard.basics import limits
 from memguard.basics.errors import AbsentError, UnreadableError
 from memguard.basics.patterns import Patterns
 from memguard.clients.claude.budget import Usage, measure
+from memguard.markdown.blocks import Block
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, Link, is_markdown
 from memguard.memory.discovery import is_for_memory, is_subagent
-from memguard.memory.index import INDEX_NAME, Entry, Index, is_inside, wiki_key
+from memguard.memory.index import INDEX_NAME, Entry, Index, has_fold_mark, is_inside, wiki_key
 from memguard.memory.note import Note
+from memguard.memory.retired import is_retired_path
 from memguard.memory.settings import Settings
 from memguard.repo.snapshot import Snapshot
 
-_ARCHIVED = re.compile(r"(?i)(?:^|/)(?:_?archive[^/]*/|legacy/|[^/]*[_-]archived?\.md$)")
 # Parsed files by path and content, shared by the snapshots of one run.
 DocumentCache = dict[tuple[str, bytes], Document]
 
@@ -42,9 +43,11 @@ class Store:
         self.unreadable = unreadable  # path: reason
         self.absent: set[str] = set()  # those of them that a partial clone lacks
         self._may_stay_out = Patterns(settings.unindexed)
-        self.notes = {at: Note(one) for at, one in documents.items() if at != self.index_path}
+        self.notes = {path: Note(document) for path, document in documents.items()}
+        self.notes.pop(self.index_path, None)
         self.indexes: dict[str, Index] = {}  # MEMORY.md, then the sub-indexes, nearest first
         self._follow_indexes()
+        self.leftovers = self._set_leftovers_aside()
         if not is_for_memory(path):
             self._leave_out_strangers()
 
@@ -94,9 +97,10 @@ class Store:
     @cached_property
     def listers(self) -> dict[str, str]:
         """The nearest index that links each file."""
-        return {link.path: index.path for index, link in reversed(list(self.links()))} | {
-            self.index_path: ""
-        }
+        listers = {self.index_path: ""}
+        for index, link in self.links():
+            listers.setdefault(link.path, index.path)
+        return listers
 
     @cached_property
     def usual_separator(self) -> str:
@@ -125,11 +129,26 @@ class Store:
         return is_for_memory(self.path) or path in self.documents
 
     def may_stay_out(self, path: str) -> bool:
-        return self._may_stay_out.match(self.relative(path))
+        """Whether a note needs no entry: the settings say so, or it says that it is retired."""
+        return self._may_stay_out.match(self.relative(path)) or self._says_it_is_retired(path)
 
-    def is_archived(self, path: str) -> bool:
-        """It is kept as a record, so what it names may well be gone."""
-        return _ARCHIVED.search(path[len(self.path) :]) is not None
+    def is_retired(self, path: str) -> bool:
+        """Whether a file is kept only as a record, by its folder, its name or its own words."""
+        return is_retired_path(path[len(self.path) :]) or self._says_it_is_retired(path)
+
+    def _says_it_is_retired(self, path: str) -> bool:
+        return path in self.notes and self.notes[path].is_retired
+
+    def is_in_retired_part(self, index: Index, block: Block) -> bool:
+        """Whether a block is marked as retired, in its own index or where that is linked."""
+        if index.is_retired(block) or self.is_retired(index.path):
+            return True
+        above = self.indexes.get(self.listers.get(index.path, ""))
+        if above is None:
+            return False
+        link = next(link for link in above.links if link.path == index.path)
+        line = above.document.position(link.start)[0] - 1
+        return self.is_in_retired_part(above, above.outline.owners[line])
 
     def relative(self, path: str) -> str:
         return posixpath.relpath(f"/{path}", f"/{self.path}")
@@ -159,8 +178,9 @@ class Store:
     @cached_property
     def nests_type(self) -> bool:
         """Whether its notes write `metadata.type`, as the client does, and not `type`."""
-        flat = Counter(bool(note.line_of("type")) for note in self.notes.values() if note.type)
-        return flat[False] >= flat[True]
+        typed = [note for note in self.notes.values() if note.type]
+        flat = [note for note in typed if note.line_of("type")]
+        return len(flat) * 2 <= len(typed)
 
     def _follow_indexes(self) -> None:
         top = self.documents.get(self.index_path)
@@ -178,7 +198,21 @@ class Store:
             fresh = [self.documents[at] for at in linked if at in self.notes and at not in seen]
             seen.update(linked)
             candidates = map(self.as_index, filter(_may_be_index, fresh))
-            level = [index for index in candidates if index.is_mostly_entries(self.path)]
+            level = [
+                index
+                for index in candidates
+                if index.is_folded or index.is_mostly_entries(self.path)
+            ]
+
+    def _set_leftovers_aside(self) -> dict[str, Document]:
+        """A fold that was killed leaves sub-indexes that nothing links, of notes still listed."""
+        leftovers = {}
+        for path, note in list(self.notes.items()):
+            if has_fold_mark(note.document):
+                links = self.as_index(note.document).links
+                if any(link.path in self.indexed for link in links):
+                    leftovers[path] = self.notes.pop(path).document
+        return leftovers
 
     def as_index(self, document: Document) -> Index:
         return Index(document, self.files, self.names if "[[" in document.text else {})
@@ -196,7 +230,8 @@ def _may_be_index(document: Document) -> bool:
     """A quick test that spares parsing most notes."""
     lines = [line for line in document.lines[document.body_line :] if line.strip()]
     content = [line for line in lines if line[0] != "#"]
-    return sum(".md" in line or line[0] in " \t" for line in content) * 2 >= len(content)
+    listing = [line for line in content if ".md" in line or line[0] in " \t"]
+    return len(listing) * 2 >= len(content) or has_fold_mark(document)
 
 
 def load_stores(
@@ -215,7 +250,9 @@ def load_stores(
     stores = []
     for store, files in members.items():
         documents, unreadable = {}, {store: refused[store]} if store in refused else {}
-        for path in () if unreadable else files:
+        for path in files:
+            if store in refused:
+                break
             try:
                 documents[path] = _parse(path, contents[path], cache)
             except UnreadableError as error:

@@ -25,5 +25,5 @@ def topic_words(note: Note, store: Store) -> set[str]:
 def telling_words(text: str) -> tuple[str, ...]:
     """In order, each once, without numbers and filler."""
     words = re.findall(r"[^\W\d_][^\W_]*", text.casefold())
-    telling = (one for one in words if one not in _FILLER and (len(one) > 2 or not one.isascii()))
-    return tuple(dict.fromkeys(telling))
+    long_enough = (word for word in words if len(word) > 2 or not word.isascii())
+    return tuple(dict.fromkeys(word for word in long_enough if word not in _FILLER))

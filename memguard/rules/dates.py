@@ -25,7 +25,7 @@ def expired(facts: Facts) -> Iterator[Finding]:
     today = datetime.date.fromtimestamp(facts.now)
     for store, note in facts.notes():
         typed, line = note.options.get("expires"), note.line_of("metadata", "memguard", "expires")
-        if not typed or store.is_archived(note.path):
+        if not typed or store.is_retired(note.path):
             continue
         try:
             last_day = datetime.datetime.fromisoformat(str(typed)).date()

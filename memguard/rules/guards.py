@@ -41,7 +41,7 @@ def invalid(facts: Facts) -> Iterator[Finding]:
 def all_guards(facts: Facts) -> list[Guard]:
     guards = []
     for store, note in facts.notes():
-        if note.options and not store.is_archived(note.path):
+        if note.options and not store.is_retired(note.path):
             guards += guards_of(note)
     return guards
 

@@ -43,7 +43,7 @@ def _search(
     uses = [
         use
         for store, document in facts.in_focus()
-        if not (document.conflict_lines or store.is_archived(document.path))
+        if not (document.conflict_lines or store.is_retired(document.path))
         for use in uses_in(document)
         if not ignored.match(use.text)
     ]

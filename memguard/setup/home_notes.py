@@ -44,7 +44,7 @@ def plan_import(facts: Facts, store: Store, folder: str, personal: bool) -> Iter
         else:
             yield Edit(path, None, note.document.raw, ["copied"])
             if path not in store.indexed and (
-                note.path in source.indexed or not store.may_stay_out(path)
+                note.path in source.indexed or not (store.may_stay_out(path) or note.is_retired)
             ):
                 copies.append(Note(Document(path, note.document.raw)))
                 lines[path] = _own_line(source, note)

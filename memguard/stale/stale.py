@@ -186,7 +186,7 @@ def _as_asked(stale: Stale) -> str:
 
 def _is_left_alone(facts: Facts, store: Store, reference: Reference) -> bool:
     document, mention, _ = reference
-    if store.is_archived(document.path):
+    if store.is_retired(document.path):
         return True
     is_note = mention.text.lower().endswith(".md")
     return is_note and mention.start in facts.derived(_links_to_notes, store, document)

@@ -78,7 +78,7 @@ def test_each_section_ends_with_a_line_that_says_what_its_sub_index_holds(repo):
     repo.commit(store(*names["Cache"], *names["Release"]) | {INDEX: index})
     folded(repo)
     cache = repo.read(INDEX).partition("\n\n## Release")[0].splitlines()[-1]
-    assert cache.startswith("- [More: Cache](MEMORY-cache.md) — redis")
+    assert cache.startswith("- [More: Cache](MEMORY-cache.md) — Includes “Redis 0”, ")
 
 
 def test_prose_and_long_bullets_become_notes(repo):

@@ -1,0 +1,220 @@
+"""The verifier: whatever the fix was, it compares old and new before anything is written."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from memguard.basics.errors import UnreadableError
+from memguard.display.quoting import quoted
+from memguard.fixes.comparison import edit_objection, evened
+from memguard.fixes.edit import Declared, Edit, Notice
+from memguard.markdown.document import Document
+from memguard.markdown.links import Files, markdown_links
+from memguard.memory.facts import Facts
+from memguard.memory.fields import has_misplaced_front_matter
+from memguard.memory.index import is_inside
+from memguard.memory.store import Store
+from memguard.rules.running import findings_around
+from memguard.secrets.scan import MASK, find_secrets
+
+# The errors that need no history. Secrets, dead links and unlisted notes are compared directly.
+_ERROR_RULES = (
+    "unreadable",
+    "conflict-marker",
+    "hidden-text",
+    "front-matter-invalid",
+    "front-matter-cut",
+    "budget-exceeded",
+)
+
+
+class Verified(NamedTuple):
+    edits: list[Edit]  # those that may be written
+    notices: list[Notice]  # the fix's own, then the reason for each refusal
+    facts: Facts  # as they will be once the edits are written
+
+
+def verified(facts: Facts, results: Iterable[Edit | Notice]) -> Verified:
+    """Sorts out what one fix, `new` or `import` wants to write, with at most one edit a file.
+
+    An edit stands or falls alone, or with its group. A new file outside a group is a note as its
+    author wrote it, so its own faults are left for `check` to report.
+    """
+    notices: list[Notice] = []
+    groups: dict[str, list[Edit]] = {}
+    for result in results:
+        if isinstance(result, Notice):
+            notices.append(result)
+        elif result.after != result.before:
+            groups.setdefault(result.group or result.path, []).append(result)
+    # What is left after a refusal is looked at again, as it may have leant on the refused edit.
+    while groups:
+        edits = [edit for group in groups.values() for edit in group]
+        after = facts.overlaid({edit.path: edit.after for edit in edits})
+        objections = _Review(facts, after).objections(groups)
+        if not objections:
+            return Verified(edits, notices, after)
+        for name, reason in objections.items():
+            notices.append(_refusal(groups.pop(name)[0], reason))
+    return Verified([], notices, facts)
+
+
+def _refusal(edit: Edit, reason: str) -> Notice:
+    return Notice(edit.path, f"left alone, as {reason}")
+
+
+class _Review:
+    """The stores before and after some edits."""
+
+    def __init__(self, before: Facts, after: Facts) -> None:
+        self._before, self._after = before, after
+        self._old = {document.path: document for _, document in before.documents()}
+        self._new = {document.path: document for _, document in after.documents()}
+        self._old_files = Files(before.snapshot.files)
+        self._new_files = Files(after.snapshot.files)
+
+    def objections(self, groups: dict[str, list[Edit]]) -> dict[str, str]:
+        """The reason against each group that has one, by its name."""
+        found = {}
+        names: dict[str, str] = {}  # of the group that writes each path
+        for name, edits in groups.items():
+            try:
+                old = [self._parsed(self._old, e.path, e.before) for e in edits if _exists(e)]
+                new = [self._parsed(self._new, edit.path, edit.after) for edit in edits]
+            except UnreadableError as error:
+                found[name] = f"the result could not be read: {error}"
+                continue
+            if not (old or edits[0].group or self._is_index(edits[0].path)):
+                continue
+            # A merge brings what the two sides wrote, errors too. `merge_objection` compares it
+            # with them, which the text with conflict markers cannot stand in for.
+            if any(document.conflict_lines for document in old):
+                continue
+            names |= {edit.path: name for edit in edits}
+            if reason := self._text_objection(old, new, edits):
+                found[name] = reason
+        if not found and names:
+            for path, reason in self._new_errors(names):
+                found.setdefault(names[path], reason)
+        return found
+
+    def _parsed(self, known: dict[str, Document], path: str, raw: bytes | None) -> Document:
+        document = known.get(path)
+        return document if document and document.raw == raw else Document(path, raw or b"")
+
+    def _is_index(self, path: str) -> bool:
+        return any(path == store.index_path for store in self._after.stores)
+
+    def _text_objection(
+        self, old: list[Document], new: list[Document], edits: list[Edit]
+    ) -> str | None:
+        declared = Declared()
+        for edit in edits:
+            declared = declared.joined(edit.declared)
+        return (
+            edit_objection(old, new, declared)
+            or self._link_objection(old, new, declared)
+            or self._secret_objection(old, new)
+            or self._mask_objection(old, new)
+        )
+
+    def _link_objection(
+        self, old: list[Document], new: list[Document], declared: Declared
+    ) -> str | None:
+        removed = {evened(line) for line in declared.removed}
+        removed_text = "\n".join(removed)
+        for line, target, _ in _links(old, self._old_files) - _links(new, self._new_files):
+            # The destination of `[title][label]` stands on another line, which may be reworded.
+            if line not in removed and (target in line or target not in removed_text):
+                return f"the link to {quoted(target, 60)} would no longer lead there"
+        return None
+
+    def _secret_objection(self, old: list[Document], new: list[Document]) -> str | None:
+        was_reported, is_reported = _reported(self._before, old), _reported(self._after, new)
+        for secret in was_reported - is_reported:
+            if _copies(secret, new):
+                return "a secret would stay in the file, and no longer be reported"
+        for secret in is_reported:
+            if _copies(secret, new) > _copies(secret, old):
+                return "it would copy a secret"
+        return None
+
+    def _mask_objection(self, old: list[Document], new: list[Document]) -> str | None:
+        if _copies(MASK, new) <= _copies(MASK, old):
+            return None
+        # People type such characters too, and an entry repeats them from its note.
+        others = [document for document in self._new.values() if document not in new]
+        for document in new:
+            for text_before in document.text.split(MASK)[:-1]:
+                word = text_before.rpartition("\n")[2].rpartition(" ")[2][-8:] + MASK
+                if not any(word in source.text for source in (*old, *others)):
+                    return "it would write the mask of a secret"
+        return None
+
+    def _new_errors(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+        """Each with the edited file that is to blame."""
+        edited = set(paths)
+        for old, new in zip(self._before.stores, self._after.stores, strict=True):
+            inside = sorted(path for path in edited if is_inside(path, new.path))
+            if inside:
+                indexes = [path for path in inside if path in old.indexes or path in new.indexes]
+                for reason in _listing_faults(old, new):
+                    yield from ((path, reason) for path in indexes or inside)
+        errors = _errors(self._after, edited)
+        if errors:
+            errors -= _errors(self._before, edited)
+        for path, rule in errors:
+            # Front matter that was out of place had these faults already, only unseen.
+            was_unseen = path in self._old and has_misplaced_front_matter(self._old[path])
+            if not (was_unseen and rule.startswith("front-matter")):
+                yield path, f"it would bring a new {quoted(rule)} error"
+
+
+def _exists(edit: Edit) -> bool:
+    return edit.before is not None
+
+
+def _links(documents: list[Document], files: Files) -> Counter[tuple[str, str, str]]:
+    """The line, the destination and the file of each link."""
+    found = Counter[tuple[str, str, str]]()
+    for document in documents:
+        paths = {link.start: link.path for link in markdown_links(document, files) if link.exists}
+        for link in document.markdown.links:
+            line = document.lines[document.position(link.start)[0] - 1]
+            found[evened(line), link.text, paths.get(link.start, "")] += 1
+    return found
+
+
+def _reported(facts: Facts, documents: list[Document]) -> set[str]:
+    return {
+        document.text[secret.start : secret.end]
+        for document in documents
+        for secret in find_secrets(document.text)
+        if not facts.is_silenced("secret", document.path, document.position(secret.start)[0])
+    }
+
+
+def _copies(value: str, documents: list[Document]) -> int:
+    """Quoting a YAML value escapes some characters, which makes it no other secret."""
+    bare = str.maketrans("", "", "\\\"'")
+    return sum(document.text.translate(bare).count(value.translate(bare)) for document in documents)
+
+
+def _listing_faults(old: Store, new: Store) -> Iterator[str]:
+    for note in new.unindexed:
+        if note.path in old.indexed:
+            yield f"no index would list {quoted(new.relative(note.path))} any more"
+            return
+    old_targets = {link.path for _, link in old.links()}
+    for _, link in new.links():
+        if not link.exists and link.path not in old_targets and is_inside(link.path, new.path):
+            yield f"its link to {quoted(link.written)} would be dead"
+            return
+
+
+def _errors(facts: Facts, paths: set[str]) -> Counter[tuple[str, str]]:
+    return Counter(
+        (finding.path, finding.rule)
+        for finding in findings_around(facts, _ERROR_RULES, paths)
+        if finding.severity == "error" and finding.path in paths
+    )

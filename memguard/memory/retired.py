@@ -1,0 +1,137 @@
+"""What "retired" means: kept as a record, and no longer to be followed.
+
+A folder says so by its name, a part of an index by its heading, lead-in or `<summary>`, and a
+note by its status or a banner at its top. A word alone is not enough: "Legacy API rules" and
+"Definition of done" are current.
+"""
+
+import re
+
+from memguard.markdown.document import Document
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_PATH = re.compile(
+    r"(?:^|/)(?:_?(?:archive[^/]*|legacy|obsolete|deprecated|retired|superseded)/"
+    r"|[^/]*[_-]archived?\.md$)",
+    re.IGNORECASE,
+)
+# These say by themselves that something no longer holds.
+_SURE_WORDS = _words(
+    """
+    superseded obsolete outdated retired archived discarded abandoned rejected withdrawn
+    veraltet archiviert obsolète obsoleto obsoletos obsoletas archivado archivados arquivado
+    устарело устарела устаревшее устаревшие застаріло застарілі
+    """
+)
+# These are also the subject of current notes, so they count only where they stand alone.
+_WEAK_WORDS = _words(
+    """
+    deprecated historical archive archives legacy old history stale inactive past done completed
+    finished resolved closed cancelled canceled dropped archiv архив архів
+    """
+)
+_FILLER = _words(
+    """
+    the these this those all following below are is was were now and or as of since kept for only
+    them it here more note notes memory memories entry entries file files item items idea ideas
+    rule rules decision decisions plan plans project projects work task tasks issue issues stuff
+    approach approaches advice feedback reference references context record status update warning
+    has have been section list s
+    """
+)
+_PHRASE = re.compile(
+    r"\b(?:no longer (?:appl\w+|valid|true|relevant|current|used|in use|holds?|accurate|active)"
+    r"|(?:do not|don t|never) (?:follow|use|apply|do|rely on)|out of date|history only)\b"
+)
+# These scripts set no spaces between words.
+_UNSPACED = re.compile(
+    "已[废廢][弃棄]|已[过過][时時]|已作[废廢]|已[归歸][档檔]|已退役|已被取代|廃止済|폐기[됨된]"
+)
+_UNSPACED_LABEL = re.compile("[归歸][档檔]|已完成|[历歷]史|アーカイブ|아카이브")
+_NAMES = re.compile(r"`[^`\n]*`|\[\[[^\]\n]*\]\]|\]\([^()\s]*\)|</?\w+[^<>]*>|\w+[/._]\w[\w/.-]*")
+_CLAUSE_END = re.compile(r"[:：—–.,;!()（）\[\]【】|/·]| -+ | by ")
+_REACH = 400  # characters
+_SHORT_CLAUSE = 4  # words
+
+
+def is_retired_path(path_in_store: str) -> bool:
+    return _PATH.search(path_in_store) is not None
+
+
+def is_retired_label(text: str) -> bool:
+    """Whether a heading, lead-in, `<summary>` or parent item retires what stands under it."""
+    for clause in _clauses(text):
+        words = _lower_words(clause)
+        if _says_only(words, _SURE_WORDS | _WEAK_WORDS):
+            return True
+        if 0 < len(words) <= _SHORT_CLAUSE:
+            is_shouted = words[-1] in _SURE_WORDS and words[-1].upper() in clause
+            if is_shouted or words[0] in _SURE_WORDS or _UNSPACED.search(clause):
+                return True
+            if len(words[0]) <= 6 and _UNSPACED_LABEL.match(words[0]):
+                return True
+    return False
+
+
+def is_retired_note(document: Document) -> bool:
+    """Whether a note says at its top that it no longer holds."""
+    opening = [line for line in document.lines[document.body_line :][:8] if line.strip()][:2]
+    if opening and not opening[0].startswith("#"):
+        del opening[1:]
+    banners = [line for line in opening if not line.lstrip().startswith(("- ", "* ", "|"))]
+    matter = document.front_matter
+    if matter:
+        status = matter.text("status") or matter.text("metadata", "status")
+        if (_SURE_WORDS | {"deprecated", "historical"}).intersection(_lower_words(status)[:1]):
+            return True
+        banners += [matter.text("name"), matter.text("description")]
+    return any(map(_is_banner, banners))
+
+
+def _is_banner(line: str) -> bool:
+    """The line opens with the verdict, or shouts it in a clause of its own."""
+    lowered = line[:_REACH].lower()
+    if not _MAY_BE_BANNER.search(lowered):
+        return False
+    is_opening = True
+    for clause in _clauses(line):
+        words = _lower_words(clause)
+        is_about_itself = not {"this", "status"}.isdisjoint(words) or lowered.startswith("status")
+        # "Deprecated: the v1 client" and "Rejected: a queue" open notes that hold.
+        verdicts = _SURE_WORDS - {"rejected", "discarded", "abandoned"}
+        if is_about_itself or clause.isupper():
+            verdicts |= {"deprecated", "historical", "discarded", "abandoned"}
+        if is_opening or clause.isupper():
+            if not verdicts.isdisjoint(words) and _says_only(words, verdicts):
+                return True
+            if "no longer" in clause.lower() and _says_only(words, verdicts):
+                return True
+        if words and _UNSPACED.match(words[0]):
+            return True
+        is_opening = is_opening and _FILLER.issuperset(words)
+    return False
+
+
+# A quick test that spares most notes the closer look.
+_MAY_BE_BANNER = re.compile(
+    "|".join([*sorted(_SURE_WORDS), "deprecated", "historical", "no longer", _UNSPACED.pattern])
+)
+
+
+def _clauses(text: str) -> list[str]:
+    return _CLAUSE_END.split(_NAMES.sub(" ", text[:_REACH]))
+
+
+def _lower_words(text: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", text.lower())
+
+
+def _says_only(words: list[str], verdicts: frozenset[str]) -> bool:
+    """Whether the words give a verdict, and name no subject that it could be about."""
+    rest, phrases = _PHRASE.subn("", " ".join(words))
+    telling = set(rest.split()) - _FILLER
+    return telling <= verdicts and bool(telling or phrases)
