@@ -9,18 +9,13 @@ from collections import Counter
 import atheris
 
 with atheris.instrument_imports(include=["memguard"]):
-    import memguard.fixes.fields
-    import memguard.fixes.fold
-    import memguard.fixes.order
-    import memguard.fixes.prune
-    import memguard.fixes.summaries
-    import memguard.fixes.tidy  # noqa: F401 (the plan imports these by name, too late)
     from memguard.basics.errors import UnreadableError
     from memguard.clients.claude.limits import Budget
     from memguard.engine import checking
     from memguard.fixes.edit import Selection
+    from memguard.fixes.merge_siblings import NotMergedError
     from memguard.fixes.plan import FIX, FOLD, INDEX, REBUILD, plan
-    from memguard.fixes.three_way import merge_index
+    from memguard.fixes.three_way import Sides, merge_index
     from memguard.markdown.document import Document
     from memguard.memory.facts import Facts
     from memguard.memory.settings import Settings
@@ -115,15 +110,14 @@ def fixers(data):
 
 
 def merge(data):
+    versions = [*texts(data), "", ""][:3]
     try:
-        base, ours, theirs = (
-            Document(PATHS[0], one.encode()) for one in [*texts(data), "", ""][:3]
-        )
-    except UnreadableError:
+        sides = Sides(*(Document(PATHS[0], text.encode()) for text in versions))
+        merged = merge_index(sides).content
+    except (UnreadableError, NotMergedError):
         return
-    merged = merge_index(base, ours, theirs).content
-    added = words([ours.raw, theirs.raw]).keys() - words([base.raw]).keys()
-    assert added <= words([merged]).keys(), (base.raw, ours.raw, theirs.raw, merged)
+    added = words([sides.ours.raw, sides.theirs.raw]).keys() - words([sides.base.raw]).keys()
+    assert added <= words([merged]).keys(), (versions, merged)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,12 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from memguard.basics.errors import UnreadableError
+from memguard.basics.limits import FILE_BYTES
+from memguard.display.quoting import printable
+from memguard.fixes.merge_siblings import NotMergedError
+from memguard.fixes.three_way import Sides, merge_index, verify, whole_conflict
+from memguard.markdown.document import Document
 from memguard.repo.git import merge_text
 
 
@@ -16,27 +22,54 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    ours = Path(args.ours).read_bytes()
+    contents = [Path(name).read_bytes() for name in (args.base, args.ours, args.theirs)]
     try:
-        content, conflicts = _by_entry(args)
-        Path(args.ours).write_bytes(content)
+        return _merge(args, _sides(args.path, contents))
     except Exception as error:
         # Any other way out would leave the file with our side alone, and with no markers.
-        print(f"memguard: {args.path} is merged as plain text: {error}", file=sys.stderr)
-        Path(args.ours).write_bytes(ours)
-        return int(not merge_text(args.ours, args.base, args.theirs, args.marker_size))
-    return int(conflicts > 0)
+        _say(args, f"merged as plain text: {error}")
+        Path(args.ours).write_bytes(contents[1])
+        return 0 if _merge_as_text(args) else 1
 
 
-def _by_entry(args: Namespace) -> tuple[bytes, int]:
-    from memguard.basics.limits import FILE_BYTES
-    from memguard.fixes.three_way import merge_index
-    from memguard.markdown.document import Document
-
-    contents = [Path(name).read_bytes() for name in (args.base, args.ours, args.theirs)]
+def _sides(path: str, contents: list[bytes]) -> Sides:
     if max(map(len, contents)) > FILE_BYTES:
-        raise ValueError(f"it has more than {FILE_BYTES:,} bytes")
-    base, ours, theirs = (Document(args.path, content) for content in contents)
-    if base.conflict_lines or ours.conflict_lines or theirs.conflict_lines:
-        raise ValueError("one side has conflict markers of its own")
-    return merge_index(base, ours, theirs, args.marker_size)
+        raise UnreadableError(f"it has more than {FILE_BYTES:,} bytes")
+    sides = Sides(*(Document(path, content) for content in contents))
+    if any(document.conflict_lines for document in sides):
+        raise UnreadableError("one version has conflict markers of its own")
+    return sides
+
+
+def _merge(args: Namespace, sides: Sides) -> int:
+    try:
+        merged = merge_index(sides, args.marker_size)
+    except NotMergedError as refusal:
+        if _git_merges_soundly(args, sides):
+            return 0
+        _say(args, f"left in conflict, as {refusal}")
+        return 1
+    Path(args.ours).write_bytes(merged.content)
+    for reason in merged.clashes:
+        _say(args, f"left in conflict, as {reason}")
+    return 1 if merged.clashes else 0
+
+
+def _git_merges_soundly(args: Namespace, sides: Sides) -> bool:
+    """Git's text merge answers to the verifier too. If this is False, the file has markers."""
+    if not _merge_as_text(args):
+        return False
+    try:
+        verify(sides, Path(args.ours).read_bytes())
+    except NotMergedError:
+        Path(args.ours).write_bytes(whole_conflict(sides, args.marker_size))
+        return False
+    return True
+
+
+def _merge_as_text(args: Namespace) -> bool:
+    return merge_text(args.ours, args.base, args.theirs, args.marker_size)
+
+
+def _say(args: Namespace, message: str) -> None:
+    print(f"memguard: {printable(args.path)} is {message}", file=sys.stderr)

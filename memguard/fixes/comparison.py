@@ -6,7 +6,7 @@ Each function gives its objection as words for the user, or None if it has none.
 import sys
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from memguard.display.quoting import quoted
@@ -27,9 +27,15 @@ class Line(NamedTuple):
     is_step: bool = False  # it opens a numbered item
 
 
+@lru_cache(maxsize=4)
+def outline_of(document: Document) -> Outline:
+    """A merge looks at each of its three versions and its result several times."""
+    return Outline(document)
+
+
 def placed_lines(document: Document, reworded: Collection[str] = ()) -> list[Line]:
     """A document's lines in order. Labels leave out the `reworded` lines, old and new alike."""
-    outline = Outline(document)
+    outline = outline_of(document)
     above: dict[Block | None, tuple[str, ...]] = {None: (), outline.root: ()}
     for block in outline.blocks:
         above[block] = above[block.parent]
@@ -162,20 +168,47 @@ def merge_objection(
     """Whether a merge without conflicts has each line as often as the two sides call for.
 
     A line counts together with its labels. So where one side rewords a heading or an item, and the
-    other changes what stands under it, there is an objection: a person should look at that.
+    other changes what stands under it, there is an objection: a person should look at that. The
+    title and the introduction are no labels, as they speak of the whole index.
     """
-    versions = [placed_lines(document) for document in (base, ours, theirs, result)]
-    return merged_lines_objection(*versions)
+    preamble = {line for side in (base, ours, theirs) for line in _preamble(side)}
+    versions = []
+    for document in (base, ours, theirs, result):
+        lines = placed_lines(document, preamble)
+        versions.append([line._replace(labels=tuple(filter(None, line.labels))) for line in lines])
+    return _merged_lines_objection(*versions) or _merged_links_objection(base, ours, theirs, result)
 
 
-def merged_lines_objection(
+def _preamble(document: Document) -> Iterator[str]:
+    outline = outline_of(document)
+    for block in (outline.title, outline.introduction):
+        if block:
+            yield from map(evened, outline.head(block))
+
+
+def _merged_links_objection(*versions: Document) -> str | None:
+    """A line can stay as it is, while the definition of its link goes or gets a rival."""
+    base, ours, theirs, result = map(_destinations, versions)
+    for link in (*ours, *theirs, *result):
+        if result[link] not in merged_count(base[link], ours[link], theirs[link]):
+            return f"a link in the line {quoted(link[0], 60)} would lead elsewhere"
+    return None
+
+
+def _destinations(document: Document) -> Counter[tuple[str, str]]:
+    """The line and the destination of each link."""
+    line_of = cache(lambda number: evened(document.lines[number - 1]))
+    links = document.markdown.links
+    return Counter((line_of(document.position(link.start)[0]), link.text) for link in links)
+
+
+def _merged_lines_objection(
     base: list[Line], ours: list[Line], theirs: list[Line], result: list[Line]
 ) -> str | None:
-    """As `merge_objection`, for a caller that has adjusted what it expects of some lines."""
     in_base, in_ours, in_theirs, found = map(Counter, (base, ours, theirs, result))
     missing, surplus = Counter[Line](), Counter[Line]()
     for line in dict.fromkeys([*ours, *theirs, *result]):
-        allowed = _merged_count(in_base[line], in_ours[line], in_theirs[line])
+        allowed = merged_count(in_base[line], in_ours[line], in_theirs[line])
         if found[line] < allowed[0]:
             missing[line] = allowed[0] - found[line]
         elif found[line] > allowed[-1]:
@@ -187,12 +220,12 @@ def merged_lines_objection(
     # Where the two sides moved one line to different places, each place is right by itself.
     texts = [Counter(line.text for line in lines) for lines in (base, ours, theirs, result)]
     for text, count in texts[3].items():
-        if count > _merged_count(texts[0][text], texts[1][text], texts[2][text])[-1]:
+        if count > merged_count(texts[0][text], texts[1][text], texts[2][text])[-1]:
             return f"the line {quoted(text, 60)} would be there too often"
     return None
 
 
-def _merged_count(base: int, ours: int, theirs: int) -> range:
+def merged_count(base: int, ours: int, theirs: int) -> range:
     """Where both sides added a line, or both removed it, they may have meant the same copy."""
     both_changes = max(ours + theirs - base, 0)
     if ours > base and theirs > base:

@@ -6,46 +6,65 @@ from collections.abc import Iterator
 from memguard.basics.errors import UnreadableError
 from memguard.display.quoting import counted, git_add
 from memguard.fixes.edit import Edit, Notice, Selection
-from memguard.fixes.three_way import merge_index
+from memguard.fixes.merge_siblings import NotMergedError
+from memguard.fixes.three_way import Sides, merge_index
 from memguard.markdown.document import Document
 from memguard.memory.facts import Facts
 from memguard.repo.blobs import blob_sizes, read_blobs
 from memguard.repo.git import Git
 
 _MARKER = re.compile(r"(?:<{7,}|>{7,}|\|{7,})(?: .*)?|={7,}")
+_BASE, _OURS, _THEIRS = 1, 2, 3  # git's numbers for the stages
 
 
 def resolve(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
     snapshot = facts.snapshot
-    for store in facts.stores if snapshot.unmerged else ():
+    if not (snapshot.git and snapshot.unmerged):
+        return
+    for store in facts.stores:
         for path, index in store.indexes.items():
-            stages, document = snapshot.unmerged.get(path, {}), index.document
-            is_open = {2, 3} <= stages.keys() and bool(document.conflict_lines)
-            if snapshot.git and is_open and selection.mends("conflict-marker", path):
-                yield _merged(snapshot.git, document, stages)
+            stages = snapshot.unmerged.get(path, {})
+            is_open = _OURS in stages and _THEIRS in stages and index.document.conflict_lines
+            if is_open and selection.mends("conflict-marker", path):
+                try:
+                    yield _merged(index.document, _sides(snapshot.git, path, stages))
+                except NotMergedError as refusal:
+                    yield Notice(path, f"not merged, as {refusal}")
 
 
-def _merged(git: Git, document: Document, stages: dict[int, str]) -> Edit | Notice:
-    path = document.path
+def _sides(git: Git, path: str, stages: dict[int, str]) -> Sides:
     blobs = dict(read_blobs(git, blob_sizes(git, stages.values())))
     try:
-        sides = [Document(path, blobs[stages[n]] if n in stages else b"") for n in (1, 2, 3)]
+        # There is no base if both branches created the index.
+        base = blobs[stages[_BASE]] if _BASE in stages else b""
+        contents = (base, blobs[stages[_OURS]], blobs[stages[_THEIRS]])
+        sides = Sides(*(Document(path, content) for content in contents))
     except (UnreadableError, KeyError):
-        return Notice(path, "not merged: one of the three versions cannot be read")
-    known = {line for side in sides for line in side.lines}
-    if any(
-        line.strip() and line not in known and not _MARKER.fullmatch(line)
-        for line in document.lines
-    ):
-        return Notice(
-            path, "not merged: it has been edited since the conflict, and that would be lost"
-        )
-    content, conflicts = merge_index(sides[0], sides[1], sides[2])
-    if "\r\n" in document.source and b"\r\n" not in content:  # git converts on checkout
+        raise NotMergedError("one of the three versions cannot be read") from None
+    if any(document.conflict_lines for document in sides):
+        raise NotMergedError("one version has conflict markers of its own")
+    return sides
+
+
+def _merged(document: Document, sides: Sides) -> Edit:
+    content, clashes = merge_index(sides)
+    if _was_edited(document, sides, Document(document.path, content)):
+        raise NotMergedError("it has been edited since the conflict, and that would be lost")
+    if "\r\n" in document.source and b"\r\n" not in content:  # Git converts on checkout.
         content = content.replace(b"\n", b"\r\n")
-    done = f"merged entry by entry; {git_add(path)} marks it as resolved"
-    if conflicts:
-        done = (
-            f"merged entry by entry, but for {counted(conflicts, 'place')} that both sides changed"
-        )
-    return Edit(path, document.raw, content, [done])
+    if clashes:
+        done = f"merged entry by entry, but for {counted(len(clashes), 'place')}: {clashes[0]}"
+    else:
+        done = f"merged entry by entry; {git_add(document.path)} marks it as resolved"
+    return Edit(document.path, document.raw, content, [done])
+
+
+def _was_edited(document: Document, sides: Sides, merged: Document) -> bool:
+    """Whether someone typed a line that no version has, or deleted one that would come back."""
+    present = _texts(document)
+    known = _texts(sides.base) | _texts(sides.ours) | _texts(sides.theirs)
+    return not _texts(merged) <= present <= known
+
+
+def _texts(document: Document) -> set[str]:
+    return {line for line in document.lines if line.strip() and not _MARKER.fullmatch(line)}

@@ -1,11 +1,13 @@
-"""Merges two versions of an index entry by entry, from the three texts alone."""
+"""Merges two versions of an index block by block, from the three texts alone."""
 
+import codecs
 from collections import Counter
-from collections.abc import Iterator
-from difflib import SequenceMatcher
-from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from memguard.display.quoting import quoted
+from memguard.fixes.comparison import merge_objection, merged_count, outline_of
+from memguard.fixes.merge_parts import Part, Version
+from memguard.fixes.merge_siblings import Match, NotMergedError, Siblings, changed_one, name_of
 from memguard.markdown.document import Document, Splice
 from memguard.markdown.links import Files
 from memguard.memory.index import Index
@@ -13,182 +15,175 @@ from memguard.memory.index import Index
 MARKER_SIZE = 7
 
 
-class Token(NamedTuple):
-    """An entry, known by its note whatever it says, or any other line, known by its text."""
-
-    is_entry: bool
-    key: str
-
-
 class Merged(NamedTuple):
     content: bytes
-    conflicts: int
+    clashes: list[str]  # the reason for each entry that stands between conflict markers
 
 
-class Rewrite(NamedTuple):
-    """Lines of text that one side put in place of some of the base's."""
-
-    old: list[int]
-    gap: int
-    new: list[Token]
+class Sides(NamedTuple):
+    base: Document
+    ours: Document
+    theirs: Document
 
 
-class _Side:
-    def __init__(self, index: Index, repeated: set[str]) -> None:
-        self.tokens: list[Token] = []
-        self.texts: dict[Token, list[str]] = {}
-        self.sort_keys: dict[Token, tuple[str, str]] = {}
-        lines, number = index.document.lines, 0
-        entries = {one.start: one for one in index.entries if one.path not in repeated}
-        while number < len(lines):
-            entry = entries.get(number)
-            token = Token(True, entry.path) if entry else Token(False, lines[number])
-            self.tokens.append(token)
-            if entry:
-                self.texts[token] = lines[entry.start : entry.stop]
-                self.sort_keys[token] = entry.sort_key
-            number = entry.stop if entry else number + 1
-        pairs = [pair for pair in pairwise(self.tokens) if pair[0].is_entry and pair[1].is_entry]
-        in_order = all(self.sort_keys[one] <= self.sort_keys[other] for one, other in pairs)
-        self.is_sorted = len(pairs) > 2 and in_order
-        self.deleted: set[int] = set()
-        self.inserted: dict[int, list[Token]] = {}
-        self.rewrites: list[Rewrite] = []
+class Clash(NamedTuple):
+    """An entry that the two sides changed in different ways."""
 
-    def compare_with(self, base: list[Token]) -> None:
-        for start, stop, new in _differences(base, self.tokens):
-            self.deleted.update(range(start, stop))
-            self.inserted[start] = new
-            old = [number for number in range(start, stop) if _is_text(base[number])]
-            self.rewrites.append(Rewrite(old, start, list(filter(_is_text, new))))
+    match: Match
+    reason: str
 
 
-def _differences(old: list[Token], new: list[Token]) -> Iterator[tuple[int, int, list[Token]]]:
-    """Text is matched first: when an entry passes a heading, it is the entry that has moved."""
-    old_texts, new_texts = (
-        [n for n, one in enumerate(side) if _is_text(one)] for side in (old, new)
-    )
-    texts = SequenceMatcher(None, [old[n] for n in old_texts], [new[n] for n in new_texts], False)
-    anchors = [
-        (old_texts[a + n], new_texts[b + n])
-        for a, b, size in texts.get_matching_blocks()
-        for n in range(size)
-    ]
-    for (old_top, new_top), (old_end, new_end) in pairwise(
-        [(-1, -1), *anchors, (len(old), len(new))]
+Piece = str | Clash  # of the result
+
+
+def merge_index(sides: Sides, marker_size: int = MARKER_SIZE) -> Merged:
+    """Raises NotMergedError where the result is in doubt, or the verifier objects to it."""
+    base, ours, theirs = _roots(sides)
+    pieces = _merged_children(base.children, ours.children, theirs.children)
+    pieces += sides.ours.lines[ours.stop :]
+    clashes = [piece for piece in pieces if isinstance(piece, Clash)]
+    settled = [piece for piece in pieces if isinstance(piece, str)]
+    content = _content_like(sides.ours, settled)
+    # A person settles the clashes. The verifier answers for everything else.
+    verify(_without(sides, [clash.match for clash in clashes]), content)
+    if clashes:
+        content = _content_like(sides.ours, _with_markers(pieces, marker_size))
+    return Merged(content, [clash.reason for clash in clashes])
+
+
+def verify(sides: Sides, content: bytes) -> None:
+    """Raises NotMergedError unless `content` is a sound merge of the sides."""
+    result = Document(sides.ours.path, content)
+    if objection := merge_objection(*sides, result):
+        raise NotMergedError(objection)
+    base, ours, theirs, merged = (_listed_notes(document) for document in (*sides, result))
+    for path, count in merged.items():
+        # Two entries for one note can differ in every line, so the lines do not show this.
+        is_new_twice = not base[path] and count > max(ours[path], theirs[path])
+        if is_new_twice or count > merged_count(base[path], ours[path], theirs[path])[-1]:
+            raise NotMergedError(f"the two sides disagree on where to list {quoted(path)}")
+
+
+def whole_conflict(sides: Sides, marker_size: int) -> bytes:
+    """Markers around all that differs, for a merge in which git itself sees no conflict."""
+    ours, theirs = sides.ours.lines, sides.theirs.lines
+    top = _equal_lines(ours, theirs)
+    bottom = _equal_lines(ours[top:][::-1], theirs[top:][::-1])
+    our_stop, their_stop = len(ours) - bottom, len(theirs) - bottom
+    conflict = _conflict(ours[top:our_stop], theirs[top:their_stop], marker_size)
+    return _content_like(sides.ours, [*ours[:top], *conflict, *ours[our_stop:]])
+
+
+def _equal_lines(ours: list[str], theirs: list[str]) -> int:
+    """How many lines the two start with alike."""
+    count = 0
+    while count < min(len(ours), len(theirs)) and ours[count] == theirs[count]:
+        count += 1
+    return count
+
+
+def _conflict(ours: list[str], theirs: list[str], marker_size: int) -> list[str]:
+    opening, middle, closing = (character * marker_size for character in "<=>")
+    return [f"{opening} ours", *ours, middle, *theirs, f"{closing} theirs"]
+
+
+def _content_like(document: Document, lines: list[str]) -> bytes:
+    """The lines as a file with the document's BOM. A line that it has keeps its ending."""
+    *ended_lines, _ = document.source.split("\n")
+    usual = "\r\n" if document.source.count("\r\n") * 2 > len(ended_lines) else "\n"
+    endings = {}
+    for line in ended_lines:
+        endings[line.removesuffix("\r")] = "\r\n" if line.endswith("\r") else "\n"
+    endings[""] = usual
+    text = "".join(line + endings.get(line, usual) for line in lines)
+    return text.encode("utf-8-sig" if document.raw.startswith(codecs.BOM_UTF8) else "utf-8")
+
+
+def _roots(sides: Sides) -> list[Part]:
+    """If each version has a title, or an introduction, that can be reworded by itself."""
+    outlines = [outline_of(document) for document in sides]
+    preamble = []
+    for blocks in (
+        [outline.title for outline in outlines],
+        [outline.introduction for outline in outlines],
     ):
-        start, between = old_top + 1, new[new_top + 1 : new_end]
-        for kind, a, b, c, d in SequenceMatcher(
-            None, old[start:old_end], between, False
-        ).get_opcodes():
-            if kind != "equal":
-                yield start + a, start + b, between[c:d]
+        if all(blocks):
+            preamble += [block for block in blocks if block]
+    return [Version(outline, preamble).root for outline in outlines]
 
 
-def merge_index(
-    base: Document, ours: Document, theirs: Document, marker_size: int = MARKER_SIZE
-) -> Merged:
-    indexes = [Index(document, Files(()), {}) for document in (base, ours, theirs)]
-    counts = [Counter(entry.path for entry in index.entries) for index in indexes]
-    repeated = {path for count in counts for path in count if count[path] > 1}
-    merge = _Merge(*(_Side(index, repeated) for index in indexes), marker_size=marker_size)
-    lines = merge.lines()
-    # Only what differs is spliced in, so that every other line keeps its ending.
-    differences = SequenceMatcher(None, ours.lines, lines, autojunk=False).get_opcodes()
-    splices = [Splice(a, b, lines[c:d]) for kind, a, b, c, d in differences if kind != "equal"]
-    return Merged(ours.spliced(splices), merge.conflicts)
+def _merged_children(base: list[Part], ours: list[Part], theirs: list[Part]) -> list[Piece]:
+    siblings = Siblings(base, ours, theirs)
+    pieces: list[Piece] = []
+    above = None
+    for match in siblings.in_order():
+        if merged := _merged_part(match):
+            pieces += siblings.blanks_between(above, match)
+            pieces += merged
+            above = match
+    return pieces
 
 
-class _Merge:
-    def __init__(self, *sides: _Side, marker_size: int) -> None:
-        self._base, self._ours, self._theirs = sides
-        self._marker_size = marker_size
-        self.conflicts = 0
-        for side in sides[1:]:
-            side.compare_with(self._base.tokens)
-
-    def lines(self) -> list[str]:
-        base, ours, theirs = self._base.tokens, self._ours, self._theirs
-        clashes = self._clashes()
-        lines: list[str] = []
-        placed: set[Token] = set()
-        for gap in range(len(base) + 1):
-            tokens = self._joined(ours.inserted.get(gap, []), theirs.inserted.get(gap, []))
-            if gap < len(base) and self._stays(gap):
-                tokens.append(base[gap])
-            lines += clashes.get(gap, ())
-            for token in tokens:
-                if not token.is_entry:
-                    lines.append(token.key)
-                elif token not in placed:
-                    placed.add(token)
-                    lines += self._entry(token)
-        return lines
-
-    def _stays(self, number: int) -> bool:
-        """An entry that neither side has moved keeps its place; `_entry` decides what it says."""
-        token, sides = self._base.tokens[number], (self._ours, self._theirs)
-        if token.is_entry:
-            return not any(number in side.deleted and token in side.texts for side in sides)
-        return not any(number in side.deleted for side in sides)
-
-    def _entry(self, token: Token) -> list[str]:
-        old, ours, theirs = (
-            one.texts.get(token, []) for one in (self._base, self._ours, self._theirs)
-        )
-        if _words(ours) == _words(theirs) or _words(theirs) == _words(old):
-            return theirs if ours == old else ours
-        return theirs if _words(ours) == _words(old) else self._conflict(ours, theirs)
-
-    def _joined(self, ours: list[Token], theirs: list[Token]) -> list[Token]:
-        """Entries come first: below the other side's new heading, they would change section."""
-        shared = len(
-            list(takewhile(lambda pair: pair[0] == pair[1], zip(ours, theirs, strict=False)))
-        )
-        rests = ours[shared:], theirs[shared:]
-        leads = [list(takewhile(lambda token: token.is_entry, rest)) for rest in rests]
-        entries = leads[0] + leads[1]
-        if all(leads) and self._ours.is_sorted and self._theirs.is_sorted:
-            entries.sort(key=(self._theirs.sort_keys | self._ours.sort_keys).__getitem__)
-        tails = [rest[len(lead) :] for rest, lead in zip(rests, leads, strict=True)]
-        if all(tails) and tails[0][0] == tails[1][0]:
-            return ours[:shared] + entries + self._joined(*tails)
-        return (
-            ours[:shared]
-            + entries
-            + tails[0]
-            + [one for one in tails[1] if not (_is_text(one) and one in tails[0])]
-        )
-
-    def _clashes(self) -> dict[int, list[str]]:
-        """Takes out the text that both sides changed, and gives the lines to put in its place."""
-        clashes: dict[int, list[str]] = {}
-        by_line = {number: rewrite for rewrite in self._theirs.rewrites for number in rewrite.old}
-        for ours in self._ours.rewrites:
-            rivals = {by_line[n].gap: by_line[n] for n in ours.old if n in by_line}.values()
-            new = [token for theirs in rivals for token in theirs.new]
-            if not rivals or not (ours.new or new):
-                continue
-            for side, rewrites in (
-                (self._ours, [ours] * (ours.new != new)),
-                (self._theirs, rivals),
-            ):
-                for gap in (rewrite.gap for rewrite in rewrites):
-                    side.inserted[gap] = [one for one in side.inserted[gap] if not _is_text(one)]
-            if ours.new != new:
-                texts = ([token.key for token in tokens] for tokens in (ours.new, new))
-                clashes[ours.gap] = self._conflict(*texts)
-        return clashes
-
-    def _conflict(self, ours: list[str], theirs: list[str]) -> list[str]:
-        self.conflicts += 1
-        size = self._marker_size
-        return [f"{'<' * size} ours", *ours, "=" * size, *theirs, f"{'>' * size} theirs"]
+def _merged_part(match: Match) -> list[Piece]:
+    _, base, ours, theirs = match
+    if ours and theirs:
+        return _merged_from_both(match, ours, theirs)
+    if base is None:
+        return [*match.part.lines]
+    if match.part.says_the_same_as(base):
+        return []
+    name = name_of(base)
+    return _clash(match, f"one side changed {name}, which the other removed, moved or reworded")
 
 
-def _is_text(token: Token) -> bool:
-    return not token.is_entry and bool(token.key.strip())
+def _merged_from_both(match: Match, ours: Part, theirs: Part) -> list[Piece]:
+    base = match.base or Part(ours.kind, 0, [])
+    if theirs.lines in (base.lines, ours.lines):
+        return [*ours.lines]
+    if ours.lines == base.lines:
+        return [*theirs.lines]
+    if ours.wording(ours.head) == theirs.wording(theirs.head):
+        head = changed_one(base.head, ours.head, theirs.head)
+        return [*head, *_merged_children(base.children, ours.children, theirs.children)]
+    # The part was reworded, so nothing else in it may have changed on the other side.
+    if theirs.says_the_same_as(base):
+        return [*ours.lines]
+    if ours.says_the_same_as(base):
+        return [*theirs.lines]
+    return _clash(match, f"both sides changed {name_of(ours)}")
 
 
-def _words(lines: list[str]) -> list[str]:
-    return " ".join(lines).split()
+def _clash(match: Match, reason: str) -> list[Piece]:
+    """An entry is a whole, so markers can stand around it alone. Other text is left to git."""
+    if not match.part.entry:
+        raise NotMergedError(reason)
+    return [Clash(match, reason)]
+
+
+def _with_markers(pieces: list[Piece], marker_size: int) -> list[str]:
+    lines = []
+    for piece in pieces:
+        if isinstance(piece, str):
+            lines.append(piece)
+        else:
+            parts = (piece.match.ours, piece.match.theirs)
+            ours, theirs = (part.lines if part else [] for part in parts)
+            lines += _conflict(ours, theirs, marker_size)
+    return lines
+
+
+def _without(sides: Sides, clashes: list[Match]) -> Sides:
+    def cut(document: Document, parts: list[Part | None]) -> Document:
+        splices = [Splice(part.start, part.stop) for part in parts if part]
+        return Document(document.path, document.spliced(splices)) if splices else document
+
+    return Sides(
+        cut(sides.base, [clash.base for clash in clashes]),
+        cut(sides.ours, [clash.ours for clash in clashes]),
+        cut(sides.theirs, [clash.theirs for clash in clashes]),
+    )
+
+
+def _listed_notes(document: Document) -> Counter[str]:
+    entries = Index(document, Files(()), {}).entries
+    return Counter(entry.path for entry in entries if entry.is_plain)

@@ -123,16 +123,24 @@ def step_pairs(procedures):
     return {pair for steps in procedures for pair in combinations(steps, 2)}
 
 
+def without_title(statement):
+    labels = [label for label in statement.labels if label != ("heading", "Memory")]
+    return statement.text, tuple(labels)
+
+
 def merge_faults(base, ours, theirs, merged):
     """A merge says what the base did, with all that either side added or took away."""
     pages = [Page(INDEX, text) for text in (base, ours, theirs, merged)]
-    counts = [Counter((each.text, each.labels) for each in page.statements) for page in pages]
+    counts = [Counter(map(without_title, page.statements)) for page in pages]
     faults = []
     for statement in set().union(*counts):
         in_base, in_ours, in_theirs, in_merged = (count[statement] for count in counts)
         right = {max(in_ours + in_theirs - in_base, 0)}
-        if in_ours == in_theirs:  # Both sides may have made the very same change.
-            right.add(in_ours)
+        # Both sides may have added, or removed, the very same copy.
+        if min(in_ours, in_theirs) > in_base:
+            right.add(max(in_ours, in_theirs))
+        if max(in_ours, in_theirs) < in_base:
+            right.add(min(in_ours, in_theirs))
         if in_merged not in right:
             faults.append(f"{in_merged} times, not {min(right)}: {statement}")
     base_order, our_order, their_order, order = (step_pairs(page.procedures) for page in pages)

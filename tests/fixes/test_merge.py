@@ -1,12 +1,11 @@
+"""Merging an index under git: with the driver, and with `fix` after a conflict."""
+
 import os
-import random
 import shutil
-from collections import Counter
-from pathlib import Path
 
 import pytest
 
-from tests.support import INDEX, STORE, entry, note, run, store
+from tests.support import INDEX, STORE, entry, note, store
 
 BASE = entry("a") + entry("b") + entry("c")
 
@@ -72,7 +71,7 @@ def test_a_side_that_is_not_utf8_is_merged_as_text(driven):
 def test_without_the_driver_fix_resolves_the_conflict(wired, command):
     diverge(wired, BASE + entry("x"), entry("a") + entry("b") + entry("y"))
     assert wired.try_git(command, "other").status == 1
-    assert [one["fixable"] for one in wired.findings("conflict-marker")] == [True]
+    assert [finding["fixable"] for finding in wired.findings("conflict-marker")] == [True]
     assert "git add" in wired.run("fix").out
     wired.git("add", INDEX)
     wired.git("-c", "core.editor=true", command, "--continue")
@@ -89,83 +88,54 @@ def test_fix_keeps_what_someone_typed_into_the_conflict(repo):
     assert repo.read(INDEX) == typed
 
 
-def merge(folder, base, ours, theirs):
-    for name, text in {"base": base, "ours": ours, "theirs": theirs}.items():
-        Path(folder, name).write_bytes(text.encode())
-    status = run(folder, "merge", "base", "ours", "theirs").status
-    return status, Path(folder, "ours").read_bytes().decode()
+def test_fix_keeps_a_deletion_that_someone_made_in_the_conflict(repo):
+    diverge(repo, BASE + entry("x"), BASE + entry("y"))
+    repo.try_git("merge", "other")
+    edited = repo.read(INDEX).replace(entry("b"), "")
+    repo.write({INDEX: edited})
+    assert "edited since the conflict" in repo.run("fix").out
+    assert repo.read(INDEX) == edited
 
 
-@pytest.mark.parametrize(
-    ("ours", "theirs", "merged"),
-    [
-        (
-            BASE + "\n## New\n" + entry("x"),
-            BASE + entry("y"),
-            BASE + entry("y") + "\n## New\n" + entry("x"),
-        ),
-        (
-            BASE + "\n## New\n" + entry("x"),
-            BASE + "\n## New\n" + entry("y"),
-            BASE + "\n## New\n" + entry("x") + entry("y"),
-        ),
-        (entry("x") + BASE, BASE + entry("x"), entry("x") + BASE),
-        (
-            entry("c") + entry("a") + entry("b"),
-            BASE.replace("about c", "new"),
-            entry("c", "new") + entry("a") + entry("b"),
-        ),
-        (entry("c") + entry("a") + entry("b"), entry("a") + entry("b"), entry("a") + entry("b")),
-        (BASE.replace("\n", "\r\n"), BASE + entry("y"), (BASE + entry("y")).replace("\n", "\r\n")),
-    ],
-)
-def test_clean_merges(tmp_path, ours, theirs, merged):
-    assert merge(tmp_path, BASE, ours, theirs) == (0, merged)
+def test_fix_leaves_gits_conflict_where_the_merge_is_in_doubt(repo):
+    diverge(repo, BASE + "\n[1]: x.md\n\n- [X][1]\n", BASE + "\n[1]: y.md\n\n- [Y][1]\n")
+    repo.try_git("merge", "other")
+    conflict = repo.read(INDEX)
+    assert "not merged, as a link in the line" in repo.run("fix").out
+    assert repo.read(INDEX) == conflict
+    assert [finding["fixable"] for finding in repo.findings("conflict-marker")] == [False]
 
 
-def test_an_edit_against_a_removal_is_a_conflict(tmp_path):
-    status, text = merge(tmp_path, BASE, BASE.replace("about b", "new"), entry("a") + entry("c"))
-    assert (status, entry("b", "new") in text) == (1, True)
+def test_fix_narrows_a_conflict_to_the_entry_that_both_sides_changed(repo):
+    ours, theirs = (BASE.replace("about c", words) for words in ("ours", "theirs"))
+    diverge(repo, ours + entry("x"), theirs + entry("y"))
+    repo.try_git("merge", "other")
+    assert "but for 1 place: both sides changed" in repo.run("fix").out
+    narrowed = repo.read(INDEX)
+    assert narrowed.endswith(">>>>>>> theirs\n" + entry("x") + entry("y"))
+    repo.run("fix")
+    assert repo.read(INDEX) == narrowed
 
 
-def branch(chance, base, side):
-    """Edits a list of (key, line). Gives the new list and the keys that it changed."""
-    lines, changed = list(base), set()
-    for step in range(chance.randint(1, 5)):
-        place, action = (
-            chance.randrange(len(lines)),
-            chance.choice(["add", "add", "drop", "edit", "move"]),
-        )
-        key, line = lines[place]
-        if action == "add":
-            name = f"{side}{step}"
-            lines.insert(chance.choice([place, len(lines)]), (name, entry(name)))
-        elif action == "move" and "](" in line:
-            lines.insert(chance.randrange(len(lines)), lines.pop(place))
-        elif action != "move" and key:
-            lines[place : place + 1] = [(key, f"{line[:-1]} {side}\n")] * (action == "edit")
-            changed.add(key)
-    return lines, changed
+def test_fix_merges_an_index_that_both_branches_created(repo):
+    repo.commit({"README.md": "Bread\n"})
+    repo.git("switch", "--quiet", "--create", "other")
+    repo.commit(store("y") | {INDEX: "# Memory\n\n" + entry("y")})
+    repo.git("switch", "--quiet", "main")
+    repo.commit(store("x") | {INDEX: "# Memory\n\n" + entry("x")})
+    repo.try_git("merge", "other")
+    repo.run("fix")
+    assert repo.read(INDEX) == "# Memory\n\n" + entry("x") + entry("y")
 
 
-def test_a_thousand_pairs_of_branches(tmp_path):
-    for seed in range(1000):
-        chance, base = random.Random(seed), []
-        for section in range(chance.randint(1, 3)):
-            base += [
-                (f"h{section}", f"## Part {section}\n"),
-                ("", "\n"),
-                (f"p{section}", f"Prose {section}.\n"),
-            ]
-            base += [
-                (f"n{section}{n}", entry(f"n{section}{n}")) for n in range(chance.randint(3, 6))
-            ]
-        (ours, our_keys), (theirs, their_keys) = (branch(chance, base, side) for side in "ot")
-        texts = ("".join(line for _, line in side) for side in (base, ours, theirs))
-        status, merged = merge(tmp_path, *texts)
-        found = Counter(line for line in merged.splitlines(keepends=True) if line.strip())
-        wanted = {line for key, line in ours if key and key not in their_keys}
-        wanted |= {line for key, line in theirs if key and key not in our_keys}
-        assert all(found[line] == 1 for line in wanted), seed
-        if not our_keys & their_keys:
-            assert (status, set(found)) == (0, wanted), seed
+def test_the_driver_stops_a_merge_that_git_would_let_into_a_retired_section(driven):
+    driven.commit(store("a", "b", "c") | {INDEX: "## Current\n" + BASE})
+    driven.git("switch", "--quiet", "--create", "other")
+    driven.commit({INDEX: "## Obsolete\n" + BASE})
+    driven.git("switch", "--quiet", "main")
+    driven.commit({INDEX: "## Current\n" + BASE + entry("x")})
+    result = driven.try_git("merge", "other")
+    assert result.status == 1
+    assert "left in conflict, as one side changed `## Current`" in result.err
+    ours, theirs = "## Current\n" + BASE + entry("x"), "## Obsolete\n" + BASE
+    assert driven.read(INDEX) == f"<<<<<<< ours\n{ours}=======\n{theirs}>>>>>>> theirs\n"
