@@ -52,3 +52,4 @@ SECRETS = [
         _random(70),
     ),
 ]
+PASSWORD, KEY = _random(14), _random(32)

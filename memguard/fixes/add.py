@@ -7,7 +7,7 @@ from functools import cached_property
 from memguard.clients.claude.budget import units
 from memguard.display.quoting import counted, quoted
 from memguard.fixes.edit import Edit, Notice, Selection
-from memguard.fixes.entry_text import Style
+from memguard.fixes.entry_text import Style, listing_report
 from memguard.fixes.placement import Place, Places, outermost_item, style_of
 from memguard.markdown.blocks import Kind
 from memguard.markdown.document import Document, Splice
@@ -75,7 +75,7 @@ def entries_for(
                 break
             left.append(additions.give_back())
         if additions.notes:
-            said = [f"listed {quoted(store.relative(note.path))}" for note in additions.notes]
+            said = [listing_report(store, note) for note in additions.notes]
             edit = Edit.splicing(document, additions.splices(), said)
             yield edit if store.index else edit._replace(before=None)
         if left:

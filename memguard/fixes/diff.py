@@ -4,21 +4,36 @@ import difflib
 from collections.abc import Iterable
 
 from memguard.fixes.edit import Edit
-from memguard.secrets.scan import mask
+from memguard.secrets.scan import mask, secret_values
 
 
 def unified_diff(edits: Iterable[Edit]) -> str:
     """A patch that `git apply` takes, unless a secret in it had to be masked."""
+    return "".join(map(_diff_of, edits))
+
+
+def _diff_of(edit: Edit) -> str:
+    old_text = (edit.before or b"").decode(errors="replace")
+    new_text = edit.after.decode(errors="replace")
+    # What is a secret on one side stays hidden on the other, however the edit has spelt it.
+    old_secrets, new_secrets = secret_values(old_text), secret_values(new_text)
+    old = _lines(mask(old_text, new_secrets - old_secrets))
+    new = _lines(mask(new_text, old_secrets - new_secrets))
+
+    tab = "\t" if " " in edit.path else ""  # Git ends a name that has spaces with a tab.
+    old_name = "/dev/null" if edit.before is None else f"a/{edit.path}{tab}"
     lines = []
-    for edit in edits:
-        tab = "\t" if " " in edit.path else ""
-        old_name = "/dev/null" if edit.before is None else f"a/{edit.path}{tab}"
-        old, new = _lines(edit.before or b""), _lines(edit.after)
-        for line in difflib.unified_diff(old, new, old_name, f"b/{edit.path}{tab}"):
-            lines.append(line if line.endswith("\n") else line + "\n\\ No newline at end of file\n")
+    for line in difflib.unified_diff(old, new, old_name, f"b/{edit.path}{tab}"):
+        lines.append(line)
+        if not line.endswith("\n"):
+            lines.append("\n\\ No newline at end of file\n")
     return "".join(lines)
 
 
-def _lines(content: bytes) -> list[str]:
-    *ended, last = mask(content.decode(errors="replace")).split("\n")
-    return [line + "\n" for line in ended] + ([last] if last else [])
+def _lines(text: str) -> list[str]:
+    """The lines with their endings. Unlike `splitlines`, git ends one only at LF."""
+    *ended, last = text.split("\n")
+    lines = [line + "\n" for line in ended]
+    if last:
+        lines.append(last)
+    return lines

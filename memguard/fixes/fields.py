@@ -8,15 +8,17 @@ from memguard.display.quoting import quoted
 from memguard.fixes.edit import Edit, Selection
 from memguard.fixes.yaml_text import yaml_value
 from memguard.markdown.document import Document, Splice
-from memguard.markdown.front_matter import FrontMatter, opens_front_matter
+from memguard.markdown.front_matter import Field, FrontMatter, KeyPath, opens_front_matter
 from memguard.memory.facts import Facts
 from memguard.memory.fields import has_misplaced_front_matter, missing_fields
+from memguard.memory.headline import new_words, telling_headline
 from memguard.memory.note import Note, slug
 from memguard.memory.store import Store
+from memguard.secrets.scan import find_secrets
 
 
 def repair(facts: Facts, selection: Selection) -> Iterator[Edit]:
-    """Makes one kind of repair to a note; the plan comes back for the next."""
+    """Make one kind of repair to a note; the plan comes back for the next."""
     for store in facts.stores:
         taken = [note for note in store.notes.values() if selection.takes_note(note.path)]
         types = _known_types(store) if taken else {}
@@ -40,27 +42,24 @@ def _quote(note: Note, selection: Selection) -> Edit | None:
     document, matter = note.document, note.document.front_matter
     if not matter:
         return None
-    fields = [
-        field
-        for rule, group in (
-            ("front-matter-invalid", matter.misread),
-            ("front-matter-cut", matter.cut),
-        )
-        for field in group
-        if selection.mends(rule, note.path, field.line)
-    ]
+    faults = {"front-matter-invalid": matter.misread, "front-matter-cut": matter.cut}
+    fields = []
+    for rule, faulty in faults.items():
+        fields += [field for field in faulty if selection.mends(rule, note.path, field.line)]
     if not fields:
         return None
     meant = {field: _unwrapped(field.typed) for field in fields}
-    after = document.spliced(
-        Splice(field.line - 1, field.last_line, [f"{field.prefix} {yaml_value(value)}"])
-        for field, value in meant.items()
-    )
+    after = document.spliced(_with_value(field, value) for field, value in meant.items())
     new = Document(note.path, after).front_matter
-    if not new or new.problem or any(new.get(*one.path) != meant[one] for one in fields):
+    if not new or new.problem or any(new.get(*field.path) != meant[field] for field in fields):
         return None
     said = [f"put the value of {quoted(field.path[-1])} in quotes" for field in fields]
     return Edit(note.path, document.raw, after, said)
+
+
+def _with_value(field: Field, value: str) -> Splice:
+    line = f"{field.prefix} {yaml_value(value)}{field.comment}"
+    return Splice(field.line - 1, field.last_line, [line])
 
 
 def _unwrapped(typed: str) -> str:
@@ -73,7 +72,7 @@ def _unwrapped(typed: str) -> str:
 
 
 def _lift(note: Note) -> Edit | None:
-    """Takes away blank lines above the front matter, which hide it from the client."""
+    """Take away blank lines above the front matter, which hide it from the client."""
     document = note.document
     if not (has_misplaced_front_matter(document) and opens_front_matter(document.text.lstrip())):
         return None
@@ -83,11 +82,14 @@ def _lift(note: Note) -> Edit | None:
 
 
 def _complete(store: Store, note: Note, kind: str) -> Edit | None:
+    """Add the missing fields whose values are known. `field-missing` reports the others."""
     document, matter = note.document, note.document.front_matter
     missing = missing_fields(store, note)
-    if not missing or (matter.problem if matter else has_misplaced_front_matter(document)):
+    is_unsound = matter.problem if matter else has_misplaced_front_matter(document)
+    if not missing or is_unsound:
         return None
-    missing += ["type"] * (not store.uses_types)
+    if not store.uses_types:
+        missing.append("type")
     known = {
         "name": note.stem,
         "description": _description(store, note),
@@ -113,49 +115,60 @@ def _complete(store: Store, note: Note, kind: str) -> Edit | None:
 
 def _additions(matter: FrontMatter, values: dict[str, str], nests_type: bool) -> list[Splice]:
     fields = {field.path: field for field in matter.fields()}
-    end = matter.end_line - 1
     splices = []
     for key, value in values.items():
-        text = yaml_value(value)
-        empty = fields.get(("metadata", key)) if key == "type" else None
-        if empty := empty or fields.get((key,)):
-            comment = re.search(r"(?:^| )(#.*)", empty.typed)
-            line = f"{empty.prefix} {text}" + (f" {comment[1]}" if comment else "")
-            splices.append(Splice(empty.line - 1, empty.last_line, [line]))
-        elif key != "type":
-            name = fields.get(("name",)) if key == "description" else None
-            place = name.last_line if name else 1
-            splices.append(Splice(place, place, [f"{key}: {text}"]))
-        elif not nests_type or ((parent := fields.get(("metadata",))) and parent.typed):
-            splices.append(Splice(end, end, [f"type: {text}"]))
-        elif parent:
-            child = next((one for path, one in fields.items() if path[:-1] == parent.path), None)
-            indent = " " * (len(child.prefix) - len(child.prefix.lstrip()) if child else 2)
-            splices.append(Splice(parent.line, parent.line, [f"{indent}type: {text}"]))
+        empty = fields.get((key,))
+        if key == "type":
+            empty = fields.get(("metadata", key), empty)
+        line = f"{key}: {yaml_value(value)}"
+        if empty:
+            splices.append(_with_value(empty, value))
+        elif key == "type":
+            splices.append(_type_addition(fields, line, matter.end_line - 1, nests_type))
         else:
-            splices.append(Splice(end, end, ["metadata:", f"  type: {text}"]))
+            name = fields.get(("name",))
+            place = name.last_line if name else 1
+            splices.append(Splice(place, place, [line]))
     return splices
 
 
+def _type_addition(fields: dict[KeyPath, Field], line: str, end: int, nests_type: bool) -> Splice:
+    metadata = fields.get(("metadata",))
+    if not nests_type or (metadata and metadata.typed):
+        return Splice(end, end, [line])
+    if metadata is None:
+        return Splice(end, end, ["metadata:", f"  {line}"])
+    children = [field for field in fields.values() if field.path[:-1] == metadata.path]
+    indent = len(children[0].prefix) - len(children[0].prefix.lstrip()) if children else 2
+    return Splice(metadata.line, metadata.line, [" " * indent + line])
+
+
 def _description(store: Store, note: Note) -> str:
+    """What people have written about the note, or "" if none of that says anything."""
     entry = store.entries.get(note.path)
-    if entry and entry.summary and not entry.is_row:
-        return entry.summary
-    titles = (note.heading, entry.title if entry else "")
-    names = (slug(note.stem), slug(note.stem + ".md"))
-    return next((title for title in titles if title and slug(title) not in names), "")
+    candidates = []
+    if entry and not entry.is_row:
+        summary = entry.summary.partition("<!--")[0].strip()
+        if new_words(summary, note):
+            candidates.append(summary)
+    candidates.append(telling_headline(note))
+    # A title that is the note's first heading has been judged as that.
+    if entry and entry.title != note.heading and new_words(entry.title, note) >= 2:
+        candidates.append(entry.title)
+    return next((text for text in candidates if text and not find_secrets(text)), "")
 
 
 def _known_types(store: Store) -> dict[str, str]:
     """By path, the type that a note's file name or else its heading in the index gives."""
     types = store.settings.types
-    sections = (section for index in store.indexes.values() for section in index.sections)
-    known = {
-        entry.path: named
-        for section in sections
-        if (named := section.type_named(types))
-        for entry in section.entries
-        if entry.is_plain and entry.path in store.notes
-    }
-    prefixes = {path: slug(note.stem).partition("-")[0] for path, note in store.notes.items()}
-    return known | {path: prefix for path, prefix in prefixes.items() if prefix in types}
+    known: dict[str, str] = {}
+    for index in store.indexes.values():
+        for section in index.sections:
+            if named := section.type_named(types):
+                entries = (entry for entry in section.entries if entry.is_plain)
+                known |= {entry.path: named for entry in entries if entry.path in store.notes}
+    for path, note in store.notes.items():
+        prefix = slug(note.stem).partition("-")[0]
+        if prefix in types:
+            known[path] = prefix
+    return known

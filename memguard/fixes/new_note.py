@@ -3,14 +3,14 @@
 import posixpath
 import re
 from collections import Counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from memguard.basics.errors import MemguardError
 from memguard.basics.limits import FILE_BYTES, FRONT_MATTER_CHARACTERS
 from memguard.display.quoting import quoted
 from memguard.fixes.add import entries_for
 from memguard.fixes.edit import Edit, Notice
-from memguard.fixes.yaml_text import yaml_value
+from memguard.fixes.yaml_text import note_text
 from memguard.markdown.document import Document
 from memguard.markdown.hidden import hidden_in
 from memguard.memory.facts import Facts
@@ -23,21 +23,7 @@ from memguard.secrets.scan import find_secrets
 _NAME_WORDS = 6
 _NAME_BYTES = 60
 _LEFT_OUT = ("a", "an", "the", "is", "are")
-_LOOSE_ENDS = (
-    "and",
-    "or",
-    "of",
-    "to",
-    "in",
-    "on",
-    "for",
-    "with",
-    "unless",
-    "if",
-    "when",
-    "not",
-    "by",
-)
+_LOOSE_ENDS = "and or of to in on for with unless if when not by".split()
 # Files of these names mean something else, to the client or to Windows.
 _RESERVED = re.compile(r"(?i)memory|readme|claude|agents|con|prn|aux|nul|com\d|lpt\d")
 
@@ -54,84 +40,117 @@ class NewNote(NamedTuple):
     path: str
     edits: list[Edit]
     notices: list[Notice]
-    warnings: list[Notice]  # the notes that say nearly the same
+    warnings: list[Notice]  # notes that say nearly the same, and what may be a secret
 
 
 def new_note(facts: Facts, store: Store, draft: Draft) -> NewNote:
     """Raises MemguardError for what must not be saved."""
-    description = " ".join(draft.description.split())
-    _refuse_faults(store, draft._replace(description=description))
-    labelled = (("Why", draft.why), ("How to apply", draft.how))
-    reasons = "\n".join(f"**{label}:** {text.strip()}" for label, text in labelled if text.strip())
-    text = "\n\n".join(filter(None, [draft.body.strip("\r\n").rstrip() or description, reasons]))
-    path = _free_path(facts, store, draft.type, description)
-    name = _name(store, path, draft.type, description)
-    lines = note_lines(store, name, description, draft.type, re.split(r"\r\n?|\n", text))
-    uses_crlf = store.index is not None and "\r\n" in store.index.document.source
-    content = "".join(line + ("\r\n" if uses_crlf else "\n") for line in lines).encode()
+    draft = draft._replace(description=" ".join(draft.description.split()))
+    _refuse_faults(store, draft)
+    body = _body(draft)
+    path = _free_path(facts, store, draft.type, draft.description)
+    name = _name(store, path, draft.type, draft.description)
+    text = note_text(_fields(store, name, draft.description, draft.type), body) + "\n"
+    if store.index and "\r\n" in store.index.document.source:
+        text = text.replace("\n", "\r\n")
+    content = text.encode()
+
     results: list[Edit | Notice] = [Edit(path, None, content, ["written"])]
     if store.has_unreadable_index or (store.index and store.index.document.conflict_lines):
         results.append(Notice(store.index_path, "cannot be edited now; `memguard check` says why"))
     else:
         results += entries_for(store, [Note(Document(path, content))])
-    notes = store.notes.values()
-    similar = near_duplicates(f"{description}\n{text}", notes) or near_duplicates(
-        description, notes
-    )
-    edits = [one for one in results if isinstance(one, Edit)]
-    remark = "is a near-duplicate: it already says {}; keep only one if they mean the same"
-    warnings = [Notice(one.path, remark.format(quoted(one.description))) for one, _ in similar[:3]]
-    return NewNote(path, edits, [one for one in results if isinstance(one, Notice)], warnings)
+    edits = [result for result in results if isinstance(result, Edit)]
+    notices = [result for result in results if isinstance(result, Notice)]
+
+    warnings = _near_duplicates(store, draft.description, body)
+    if doubtful := find_secrets(text):
+        remark = f"may hold {doubtful[0].kind}; if it does, take it out before you commit"
+        warnings.append(Notice(path, remark))
+    return NewNote(path, edits, notices, warnings)
 
 
 def note_lines(store: Store, name: str, description: str, kind: str, body: list[str]) -> list[str]:
-    typed = [f"type: {yaml_value(kind)}"] if kind else []
-    if typed and store.nests_type:
-        typed = ["metadata:", f"  {typed[0]}"]
-    fields = [f"name: {yaml_value(name)}", f"description: {yaml_value(description)}", *typed]
-    return ["---", *fields, "---", "", *body]
+    """A new note for lines that must keep every character."""
+    front_matter = note_text(_fields(store, name, description, kind), body="")
+    return [*front_matter.split("\n"), "", *body]
+
+
+def _fields(store: Store, name: str, description: str, kind: str) -> dict[str, Any]:
+    fields: dict[str, Any] = {"name": name, "description": description}
+    if kind and store.nests_type:
+        fields["metadata"] = {"type": kind}
+    elif kind:
+        fields["type"] = kind
+    return fields
+
+
+def _body(draft: Draft) -> str:
+    paragraphs = [draft.body.strip("\r\n").rstrip() or draft.description]
+    labelled = {"Why": draft.why.strip(), "How to apply": draft.how.strip()}
+    reasons = [f"**{label}:** {text}" for label, text in labelled.items() if text]
+    if reasons:
+        paragraphs.append("\n".join(reasons))
+    return re.sub(r"\r\n?", "\n", "\n\n".join(paragraphs))
+
+
+def _near_duplicates(store: Store, description: str, body: str) -> list[Notice]:
+    notes = store.notes.values()
+    similar = near_duplicates(f"{description}\n{body}", notes)
+    similar = similar or near_duplicates(description, notes)
+    remark = "is a near-duplicate: it already says {}; keep only one if they mean the same"
+    return [Notice(note.path, remark.format(quoted(note.description))) for note, _ in similar[:3]]
 
 
 def _refuse_faults(store: Store, draft: Draft) -> None:
-    types, text = store.settings.types, "\n".join(draft)
+    types = store.settings.types
     if types and draft.type not in types:
-        raise MemguardError(
-            f"{unknown('type', draft.type, types)}; the types are {', '.join(types)}"
-        )
+        problem = unknown("type", draft.type, types)
+        raise MemguardError(f"{problem}; the types are {', '.join(types)}")
     if not draft.description:
         raise MemguardError("the description is empty; state the fact in one line")
+    if reason := _reason_not_to_save(store, draft):
+        raise MemguardError(f"nothing was saved: {reason}")
+
+
+def _reason_not_to_save(store: Store, draft: Draft) -> str:
+    text = "\n".join(draft)
     if re.search("[\0\ud800-\udfff]", text):
-        raise MemguardError("nothing was saved: the text is not valid UTF-8")
-    if (
-        len(draft.description) > FRONT_MATTER_CHARACTERS // 8
-        or len(text.encode()) > FILE_BYTES // 2
-    ):
-        raise MemguardError("nothing was saved: the text is too long for a note")
-    if secrets := find_secrets(text):
-        raise MemguardError(
-            f"nothing was saved: it holds {secrets[0].kind}; say where that is kept"
-        )
-    if hidden := next(filter(None, map(hidden_in, text.split("\n"))), None):
-        raise MemguardError(f"nothing was saved: {hidden[1]}")
+        return "the text is not valid UTF-8"
+    has_long_description = len(draft.description) > FRONT_MATTER_CHARACTERS // 8
+    if has_long_description or len(text.encode()) > FILE_BYTES // 2:
+        return "the text is too long for a note"
+    # The file's name is made of the description, so there even a doubtful secret is too much.
+    secrets = [secret for secret in find_secrets(text) if secret.is_sure]
+    secrets += find_secrets(draft.description)
+    if secrets:
+        return f"it holds {secrets[0].kind}; say where that is kept"
+    for line in text.split("\n"):
+        if hidden := hidden_in(line):
+            return hidden[1]
+    parts = (draft.body.strip(), draft.why.strip(), draft.how.strip())
     for note in store.notes.values():
-        parts = (draft.body.strip(), draft.why.strip(), draft.how.strip())
-        if note.description == draft.description and all(
-            one in note.document.body for one in parts
-        ):
-            raise MemguardError(f"nothing was saved: {quoted(note.path)} says this already")
+        has_same_description = note.description == draft.description
+        if has_same_description and all(part in note.document.body for part in parts):
+            return f"{quoted(note.path)} says this already"
+    return ""
 
 
 def _free_path(facts: Facts, store: Store, kind: str, description: str) -> str:
     stems = [note.stem for note in store.notes.values()]
-    joiner = "_" if sum("_" in stem for stem in stems) * 2 > len(stems) else "-"
-    prefixed = sum(slug(stem).partition("-")[0] in store.settings.types for stem in stems)
-    prefix = [slug(kind)] if prefixed * 2 > len(stems) else []
-    stem = joiner.join([*prefix, *_name_words(description)])
+    with_underscores = [stem for stem in stems if "_" in stem]
+    joiner = "_" if len(with_underscores) * 2 > len(stems) else "-"
+    with_types = [stem for stem in stems if slug(stem).partition("-")[0] in store.settings.types]
+    words = _name_words(description)
+    if len(with_types) * 2 > len(stems):
+        words.insert(0, slug(kind))
+    stem = joiner.join(words)
+
     taken = {path.casefold() for path in (*store.documents, *store.unreadable, *store.indexed)}
     names = {slug(note.name) for note in store.notes.values()}
-    number = 1 + bool(_RESERVED.fullmatch(stem))
+    number = 2 if _RESERVED.fullmatch(stem) else 1
     while True:
-        name = stem + f"{joiner}{number}" * (number > 1)
+        name = stem if number == 1 else f"{stem}{joiner}{number}"
         path = posixpath.join(store.path, f"{name}.md")
         is_free = path.casefold() not in taken and slug(name) not in names
         if is_free and facts.snapshot.read_uncommitted(path) is None:
@@ -152,13 +171,18 @@ def _name_words(description: str) -> list[str]:
 def _name(store: Store, path: str, kind: str, description: str) -> str:
     """A slug, as the client writes it, unless the neighbours have titles or their file names."""
     stem = posixpath.basename(path)[:-3]
-    habits = Counter(
-        "title" if " " in note.name else "stem" if note.name == note.stem else "slug"
-        for note in store.notes.values()
-    )
+    habits = Counter(map(_naming_habit, store.notes.values()))
     habit = max(("stem", "slug", "title"), key=habits.__getitem__)
-    if habit != "title":
-        return stem if habit == "stem" else slug(stem)
+    if habit == "stem":
+        return stem
+    if habit == "slug":
+        return slug(stem)
     title = slug(stem).removeprefix(f"{slug(kind)}-").replace("-", " ")
     spelt = description[: len(title)]
     return spelt if spelt.casefold() == title else title.capitalize()
+
+
+def _naming_habit(note: Note) -> str:
+    if " " in note.name:
+        return "title"
+    return "stem" if note.name == note.stem else "slug"

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 import yaml
@@ -19,6 +18,7 @@ _CUT = re.compile(r"(?:^|[ \t])#\S|^[&!]\S")  # a comment, anchor or tag where w
 _DEEP_BRACKETS = re.compile(rf"[:-] *(?:[\[{{]\s*+){{{limits.YAML_DEPTH + 1}}}")
 _TOO_DEEP = f"its front matter nests deeper than {limits.YAML_DEPTH} levels"
 _ODD_SPACING = re.compile(r" *(?:[\t\xa0\u3000]|[a-z]+(?::[\xa0\u3000]|：))")
+_COMMENT = re.compile(r"(?:^|(?<![ \t])[ \t]+)#(?=[ \t]|$)")  # `#12` is meant as words
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 KeyPath = tuple[str, ...]
@@ -31,7 +31,8 @@ class Field(NamedTuple):
     line: int
     last_line: int
     prefix: str  # the indent, the key and the colon
-    typed: str
+    typed: str  # without its comment
+    comment: str = ""  # with the spaces before it
 
 
 class Problem(NamedTuple):
@@ -56,10 +57,8 @@ class FrontMatter:
             self.problem = invalid.problem
         if self.problem or any(self._is_suspect(key) for key in TEXT_KEYS):
             self._read_as_typed()
-        odd = (number for number, line in enumerate(block, 2) if _ODD_SPACING.match(line))
-        if self.problem and (line := next(odd, None)):
-            cause = "a no-break space, a tab or a wide colon stands where YAML needs plain ones"
-            self.problem = Problem(line, cause)
+        if self.problem:
+            self._blame_odd_spacing()
 
     def get(self, *path: str) -> Any:
         value: Any = self.values
@@ -73,33 +72,57 @@ class FrontMatter:
 
     def fields(self) -> Iterator[Field]:
         """Each key, found line by line so that broken YAML has keys too."""
-        parents: list[tuple[int, str]] = []
-        number = 0
-        while number < len(self.block):
-            first, key_line = number, _KEY_LINE.match(self.block[number])
-            number += 1
+        parents: list[tuple[int, str]] = []  # the indent and the key of each level above
+        next_line = 0
+        while next_line < len(self.block):
+            first = next_line
+            next_line += 1
+            key_line = _KEY_LINE.match(self.block[first])
             if not key_line:
                 continue
-            indent, parts = len(key_line[1]), [self.block[first][key_line.end() :].strip()]
-            parents = [*(parent for parent in parents if parent[0] < indent), (indent, key_line[2])]
-            while (parts[0] or key_line[2] in TEXT_KEYS) and self._continues(number, indent):
-                parts.append(self.block[number].strip())
-                number += 1
-            typed = parts[0] if _BLOCK_SCALAR.match(parts[0]) else " ".join(filter(None, parts))
-            path = tuple(key for _, key in parents)
-            yield Field(path, first + 2, number + 1, f"{key_line[1]}{key_line[2]}:", typed)
+            margin, key = key_line.groups()
+            parents = [parent for parent in parents if parent[0] < len(margin)]
+            parents.append((len(margin), key))
+
+            parts = [self.block[first][key_line.end() :].strip()]
+            has_value = bool(parts[0]) and not _COMMENT.match(parts[0])
+            if has_value or key in TEXT_KEYS:
+                while self._continues(next_line, len(margin)):
+                    parts.append(self.block[next_line].strip())
+                    next_line += 1
+            if _BLOCK_SCALAR.match(parts[0]):
+                typed, comment = parts[0], ""
+            else:
+                typed, comment = _value_and_comment(parts)
+            path = tuple(name for _, name in parents)
+            yield Field(path, first + 2, next_line + 1, f"{margin}{key}:", typed, comment)
 
     def _continues(self, number: int, indent: int) -> bool:
-        line = self.block[number] if number < len(self.block) else ""
-        return len(line) - len(line.lstrip(" ")) > indent and not re.match(r" *(#( |$)|$)", line)
+        """Whether a line of the block goes on with the value of a key that has this indent."""
+        if number >= len(self.block):
+            return False
+        line = self.block[number]
+        is_blank_or_comment = re.match(r" *(#( |$)|$)", line)
+        return len(line) - len(line.lstrip(" ")) > indent and not is_blank_or_comment
 
     def _is_suspect(self, key: str) -> bool:
+        """Whether YAML made something else of a value than what stands on its line."""
         if (key,) not in self.lines:
             return False
-        value, line = self.values[key], self.block[self.lines[key,] - 2]
+        value = self.values[key]
+        line = self.block[self.lines[key,] - 2]
         return not isinstance(value, str) or line != f"{key}: {value}"
 
+    def _blame_odd_spacing(self) -> None:
+        """The parser's own message would not name a character that nobody can see."""
+        for number, line in enumerate(self.block, 2):
+            if _ODD_SPACING.match(line):
+                cause = "a no-break space, a tab or a wide colon stands where YAML needs plain ones"
+                self.problem = Problem(number, cause)
+                return
+
     def _read_as_typed(self) -> None:
+        """Take the values that YAML misreads as their author meant them."""
         is_broken = self.problem is not None
         for field in self.fields():
             is_text = len(field.path) == 1 and field.path[0] in TEXT_KEYS
@@ -107,17 +130,15 @@ class FrontMatter:
                 continue
             value = scalar(field.typed)
             if value is None or (is_text and not isinstance(value, str)):
-                if not is_broken and isinstance(self.values.get(field.path[0]), str):
-                    continue  # valid in its place, such as a quoted value with a blank line
-                self.misread.append(field)
-            elif is_text and field.typed[:1] not in "\"'" and _is_cut(field.typed):
+                # It may be valid in its place, such as a quoted value with a blank line.
+                if is_broken or not isinstance(self.values.get(field.path[0]), str):
+                    self.misread.append(field)
+                    self._set(field, field.typed)
+            elif is_text and _is_cut(field.typed):
                 self.cut.append(field)
+                self._set(field, field.typed)
             elif is_broken:
                 self._set(field, value)
-                continue
-            else:
-                continue
-            self._set(field, field.typed)
         if self.misread:
             first = self.misread[0]
             self.problem = Problem(first.line, _why_misread(first.typed), first.path[-1])
@@ -162,16 +183,41 @@ def scalar(typed: str) -> Any:
         return None
 
 
+def _value_and_comment(lines: list[str]) -> tuple[str, str]:
+    """Join the lines of a value, and keep their comments apart."""
+    whole = " ".join(filter(None, lines))
+    # An apostrophe opens a quotation only in a value that starts like YAML's own syntax.
+    quotes = "`\"'" if whole.startswith(("'", "[", "{")) else '`"'
+    values, comments = [], []
+    offset = 0  # of the line in `whole`
+    for line in filter(None, lines):
+        starts = (found.start() for found in _COMMENT.finditer(line))
+        outside = (start for start in starts if not _is_quoted(whole, offset + start, quotes))
+        end = next(outside, len(line))
+        values.append(line[:end])
+        comments.append(line[end:] if end else f" {line}")
+        offset += len(line) + 1
+    return " ".join(filter(None, values)), "".join(comments)
+
+
+def _is_quoted(text: str, place: int, quotes: str) -> bool:
+    return any(text.count(quote, 0, place) % 2 and text.find(quote, place) > 0 for quote in quotes)
+
+
 def _is_cut(typed: str) -> bool:
-    return bool(_CUT.search(re.split(r"(?:^|\s)#(?:\s|$)", typed, maxsplit=1)[0]))
+    return not typed.startswith(('"', "'")) and bool(_CUT.search(typed))
 
 
 def _why_misread(typed: str) -> str:
     if typed[:1] in "\"'":
         return "has quotes or backslashes that YAML cannot read"
-    if typed[0] in "[{@`*%|>,&!" or typed[:2] in ("- ", "? "):
-        return f"starts with {'a backtick' if typed[0] == '`' else f'`{typed[0]}`'} outside quotes"
-    return "has `: ` outside quotes" if ": " in typed + " " else "has a character that needs quotes"
+    if typed.startswith("`"):
+        return "starts with a backtick outside quotes"
+    if typed[0] in "[{@*%|>,&!" or typed.startswith(("- ", "? ")):
+        return f"starts with `{typed[0]}` outside quotes"
+    if ": " in typed or typed.endswith(":"):
+        return "has `: ` outside quotes"
+    return "has a character that needs quotes"
 
 
 class _Invalid(Exception):
@@ -199,8 +245,14 @@ def _parse(block: str, lines: dict[KeyPath, int]) -> dict[str, Any]:
 def _line_finder(block: str) -> Callable[[Any], int]:
     """The file's line for a mark of the parser, whose lines also end at a lone CR and the like."""
     breaks = re.findall(r"\r?\n|[\r\x85\u2028\u2029]", block)
-    numbers = list(accumulate((one[-1] == "\n" for one in breaks), initial=2))
-    return lambda mark: numbers[min(int(mark.line) if mark else 0, len(breaks))]
+    file_lines = [2]  # by the parser's line; the block starts below the fence
+    for line_break in breaks:
+        file_lines.append(file_lines[-1] + 1 if line_break.endswith("\n") else file_lines[-1])
+
+    def line_at(mark: Any) -> int:
+        return file_lines[min(int(mark.line), len(breaks))] if mark else file_lines[0]
+
+    return line_at
 
 
 _FRAMING = (
@@ -212,6 +264,8 @@ _FRAMING = (
 
 
 class _Builder:
+    """Turns the parser's events into strings, lists and dicts, and notes each key's line."""
+
     def __init__(
         self, events: Iterator[Any], line_at: Callable[[Any], int], lines: dict[KeyPath, int]
     ) -> None:
@@ -233,7 +287,8 @@ class _Builder:
         if isinstance(event, yaml.ScalarEvent):
             return "" if not event.style and event.value in _NULLS else event.value
         if isinstance(event, yaml.SequenceStartEvent):
-            return [self.build(item, (*path, str(n))) for n, item in enumerate(self._children())]
+            items = enumerate(self._children())
+            return [self.build(item, (*path, str(number))) for number, item in items]
         table: dict[str, Any] = {}
         for key_event in self._children():
             key = str(self.build(key_event, (*path, "")))
@@ -244,5 +299,7 @@ class _Builder:
         return table
 
     def _children(self) -> Iterator[Any]:
-        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+        for event in self._events:
+            if isinstance(event, yaml.CollectionEndEvent):
+                return
             yield event

@@ -27,6 +27,7 @@ def missing_fields(store: Store, note: Note) -> list[str]:
 
 
 def is_unclosed(document: Document) -> bool:
+    """Whether it opens front matter and never closes it. A lone `---` is only a rule."""
     if document.front_matter or not opens_front_matter(document.text):
         return False
     return any(map(_FIELD_LINE.match, document.lines[1:4]))
@@ -40,6 +41,6 @@ def has_misplaced_front_matter(document: Document) -> bool:
 
 
 def _is_archived_index(store: Store, note: Note) -> bool:
-    return note.stem.startswith("MEMORY") and store.as_index(note.document).is_mostly_entries(
-        store.path
-    )
+    if not note.stem.startswith("MEMORY"):
+        return False
+    return store.as_index(note.document).is_mostly_entries(store.path)

@@ -12,11 +12,18 @@ def secret(facts: Facts) -> Iterator[Finding]:
     for _, document in facts.documents():
         for found in find_secrets(document.text):
             line, column = document.position(found.start)
+            # Putting a YAML value in quotes may add backslashes, and it stays the same secret.
+            value = document.text[found.start : found.end].replace("\\", "")
+            verb = "looks like" if found.is_sure else "may be"
+            remedy = "take it out and say where it is kept; if it was ever pushed, revoke it"
+            if not found.is_sure:
+                remedy += "; if it is no secret, mark it with `<!-- memguard: ignore secret -->`"
             yield Finding(
                 document.path,
                 line,
-                f"this looks like {found.kind}; everyone who can read the repository would have it",
-                "take it out and say where it is kept; if it was ever pushed, revoke it",
+                f"this {verb} {found.kind}; everyone who can read the repository would have it",
+                remedy,
                 column,
-                subject=str(crc32(document.text[found.start : found.end].encode())),
+                subject=str(crc32(value.encode())),
+                at_most="error" if found.is_sure else "warning",
             )

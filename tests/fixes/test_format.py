@@ -111,11 +111,13 @@ def test_a_wiped_front_matter_is_restored_from_file_name_and_index(repo):
     )
 
 
-@pytest.mark.parametrize("hook", ["no", "12:30", "1.10", "null", "2025-13-45"])
-def test_an_added_value_is_text_to_every_yaml_reader(repo, hook):
-    repo.write({NOTE: "Preheat.\n", INDEX: entry("oven", hook)})
-    repo.run("format")
-    assert yaml.safe_load(repo.read(NOTE).split("---\n")[1])["description"] == hook
+@pytest.mark.parametrize("value", ["no", "12:30", "1.10", "null", "2025-13-45", "Hot: 🔥"])
+def test_a_written_value_is_text_to_every_yaml_reader(repo, value):
+    repo.write(store("tray"))
+    repo.run("new", "reference", value)
+    [text] = [text for path, text in repo.contents().items() if b"tray" not in text]
+    assert yaml.safe_load(text.split(b"---\n")[1])["description"] == value
+    assert value.encode() in text.split(b"---\n")[1]
 
 
 def test_nothing_is_invented(repo):

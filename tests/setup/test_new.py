@@ -28,7 +28,7 @@ def test_it_is_named_and_styled_like_its_neighbours(repo):
     assert repo.read(f"{STORE}/reference_trays_rust.md") == (
         "---\nname: Trays rust\ndescription: Trays rust\ntype: reference\n---\n\nDry them.\n"
     )
-    assert repo.read(INDEX).endswith("* [Trays rust](reference_trays_rust.md): Trays rust\n")
+    assert repo.read(INDEX).endswith("* [Trays rust](reference_trays_rust.md)\n")
 
 
 def test_a_near_duplicate_comes_first_and_is_never_overwritten(repo):

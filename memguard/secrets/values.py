@@ -1,0 +1,101 @@
+"""Tells what a value after a word such as "password" looks like."""
+
+import re
+from itertools import pairwise
+
+_LONGEST_JUDGED = 200  # The start of a value shows what it is.
+_STAND_IN = (
+    r"(?i)^[<{\[(\\]|^[~.]{0,2}/[a-z.]|<[\w -]+>?$|<[\w -]+>|\$[{(]|\{\{|\.\.\.|…|\*\*\*|xxx|://"
+    r"|example|placeholder|redacted|change.?(?:me|it|this)|your|dummy|sample|fake|hidden|masked"
+    r"|replace|here$|^todo|^%\w+%$|^\$[a-z0-9-]+\$"
+)
+# These open a variable, a YAML tag or alias, a file or a flag, and now and then a password.
+_SIGILS = "$%!@&*#~./-"
+_VARIABLE = r"[A-Z]+\d*(?:_[A-Z\d]+)+"
+# What documentation and local containers use, with or without digits after it.
+_WELL_KNOWN = (
+    r"(?i)(?:(?:my|the|some|new|old|very|super|top|strong|secure|valid|wrong|test(?:ing)?|dev|local"
+    r"|demo|db|app|user|admin|root|guest|default|postgres|mysql|redis|minio"
+    r"|p[a@][s$]{2}(?:w[o0]r?d)?|pwd?|secret|token|key|api|foo|bar|abc|qwerty)[_.-]?)*+"
+    r"[@!#]?(?:0*|1(?:23(?:4(?:56?)?)?)?|12345678(?:90?)?)[!@#]?"
+)
+_CODE = (
+    r"[A-Za-z_][\w.?:-]*[(\[].*|[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)+!?"
+    r"|(?:input|form|div|label|button)#[A-Za-z_-]+"
+)
+_TECHNOLOGY = (
+    r"(?i)(?:^|[-_/+])(?:argon2(?:id|i|d)?|[bs]crypt|pbkdf2|(?:sha|aes|rsa|hs|rs|es|utf)-?\d+|md5"
+    r"|base\d\d|1password|oauth2?|auth0|saml2|fido2|x\.?509|ed25519|[2m]fa|k8s|v\d+)(?:$|[-_/+.])"
+)
+# A ticket, a measure such as `12-char`, a path, a file, a date.
+_TERM = (
+    r"[A-Z]{2,}(?:-[A-Z]+)*-\d+|#\d+|\d+(?:-\d+)?\+?-?[a-z]+(?:-[a-z]+)*|[\w.-]+(?:/[\w.-]+)+/?"
+    r"|[\w.-]+\.[a-z]{2,4}(?::\d+)?|[\d:TZ.-]+"
+)
+_PUBLIC_PREFIXES = ("0x", "pk_", "pk.", "phc_", "sb_publishable_", "ssh-")
+
+
+def is_stand_in(value: str) -> bool:
+    """A placeholder, a variable, or what every tutorial uses."""
+    value = value[:_LONGEST_JUDGED]
+    if len(set(value)) < 3 or re.search(_STAND_IN, value) or re.fullmatch(_WELL_KNOWN, value):
+        return True
+    bare = value.lstrip(_SIGILS)
+    if re.fullmatch(_VARIABLE, bare):
+        return True
+    if bare == value or is_random(bare):
+        return False
+    return not (value[0] in "!@#" and re.fullmatch(r"[A-Z][a-z]+\d{2,}\W?", bare))
+
+
+def is_random(value: str) -> bool:
+    """Words and identifiers seldom change between digits, capitals and small letters."""
+    value = value[:_LONGEST_JUDGED]
+    if is_hexadecimal(value):
+        return True
+    if re.fullmatch(r"(?:[A-Z]?[a-z]{2,}+|[A-Z][a-z])++\d*\W?", value):  # `MyOldCatTom12!`
+        return False
+    kinds = [(letter.isdigit(), letter.isupper()) for letter in value if letter.isalnum()]
+    changes = sum(left != right for left, right in pairwise(kinds))
+    words = re.findall(r"[A-Z]?[a-z]{3,}|(?<![^_])[A-Z]{3,}(?![^_])", value)
+    letters_in_words = sum(map(len, words))
+    return changes >= max(4, len(kinds) / 5) and letters_in_words < len(kinds) * 0.7
+
+
+def is_hexadecimal(value: str) -> bool:
+    """Many keys are, but so are commit ids, checksums and UUIDs."""
+    return bool(re.fullmatch(r"[\da-fA-F-]{20,}", value))
+
+
+def is_mixed(value: str) -> bool:
+    """It has letters, and a digit or a symbol, as in a password that a person made up."""
+    return bool(re.search(r"[A-Za-z]", value) and re.search(r"\d|[!@#$%^&*]\w", value))
+
+
+def is_made_up(value: str) -> bool:
+    """People end a word with digits, or add a symbol. A term such as `OAuth2` has one digit."""
+    return is_mixed(value) and bool(re.search(r"\d\d\W?$|[!@#$%^&*]", value))
+
+
+def is_phrase(value: str) -> bool:
+    return len(value) >= 12 and bool(re.fullmatch(r"[a-z-]+", value)) and "pass" not in value
+
+
+def may_be_password(value: str) -> bool:
+    """False for code and for what a note says about passwords: `argon2id`, `docs/login.md`."""
+    value = value[:_LONGEST_JUDGED]
+    if len(value) < 6 or is_stand_in(value):
+        return False
+    has_only_word_characters = re.fullmatch(r"[\w/+.-]+", value)
+    if has_only_word_characters and len(value) < 30 and re.search(_TECHNOLOGY, value):
+        return False
+    if is_random(value) and not re.match(r"[a-z_]\w{2,}(?:\.\w+)*\(.*[)(,]$", value):
+        return True
+    return not (re.fullmatch(_CODE, value) or re.fullmatch(_TERM, value))
+
+
+def may_be_key(value: str) -> bool:
+    if len(value) < 16 or value.startswith(_PUBLIC_PREFIXES):
+        return False
+    is_call = re.match(r"[\w.]+\(", value)
+    return not is_call and is_random(value) and not is_stand_in(value.lstrip("/"))

@@ -1,0 +1,77 @@
+"""The words that a fix adds say something, or they are left out."""
+
+import pytest
+
+from tests.support import INDEX, STORE, entry, note, store
+
+NOTE = f"{STORE}/kiln-api.md"
+FIELDS = "---\nname: {}\ndescription: {}\nmetadata:\n  type: reference\n---\n\n{}\n"
+LONG = "Firing takes nine hours, and the door stays shut until the kiln has cooled right down"
+
+
+@pytest.mark.parametrize(
+    ("name", "description", "body", "line"),
+    [
+        ("kiln-api", "The API is slow", "Text", "[Kiln API](kiln-api.md) — The API is slow"),
+        ("kiln-api", "Kiln API.", "Text", "[Kiln API.](kiln-api.md)"),
+        ("kiln-api", "kiln-api", "Text", "[Kiln api](kiln-api.md)"),
+        ("kiln-needs-gas", "The kiln needs gas too", "", "[The kiln needs gas too](kiln-api.md)"),
+        ("kiln", "Slow", "# Firing times", "[Firing times](kiln-api.md) — Slow"),
+        ("kiln", "Slow", "## What broke\n\n## The fix", "[Kiln](kiln-api.md) — Slow"),
+        ("kiln", "Slow", "# Overview", "[Kiln](kiln-api.md) — Slow"),
+        (LONG, "Slow", "Text", "[Kiln api](kiln-api.md) — Slow"),
+    ],
+)
+def test_an_added_entry(repo, name, description, body, line):
+    repo.write(store("oven") | {NOTE: FIELDS.format(name, description, body)})
+    repo.run("index")
+    assert repo.read(INDEX) == f"{entry('oven')}- {line}\n"
+
+
+@pytest.mark.parametrize(
+    ("body", "summary", "description"),
+    [
+        ("# Glaze cracks below zero\n", "", "Glaze cracks below zero"),
+        ("# Glaze cracks below zero\n\n```\n# a\n```\n", "see notes", "Glaze cracks below zero"),
+        ("# Kiln\n", "fires at night <!-- a remark -->", "fires at night"),
+        ("## 2031-03-04: relined the door\n", "", None),
+        ("# Firings and their faults\n\n## 2031-03-04\n\n## 2031-03-05\n", "", None),
+        ("# Session 12: relined the door\n", "", None),
+        ("## What went wrong\n\n## What we did\n", "", None),
+        ("# Notes on the kiln API\n", "details", None),
+    ],
+)
+def test_an_added_description(repo, body, summary, description):
+    body += "\nSome text.\n"
+    line = f"- [Kiln](kiln-api.md) — {summary}\n" if summary else "- [Kiln](kiln-api.md)\n"
+    repo.write(store("oven") | {NOTE: body, INDEX: entry("oven") + line})
+    said = repo.run("fix").out
+    if description:
+        assert f"\ndescription: {description}\n" in repo.read(NOTE)
+    else:
+        assert (repo.read(NOTE), "field-missing" in said) == (body, True)
+
+
+def test_an_entry_without_a_summary_is_reported(repo):
+    repo.write(store("oven") | {NOTE: "## 2031-03-04\n\nRelined.\n"})
+    assert "without a summary, as it has no description" in repo.run("index").out
+    assert repo.read(INDEX).endswith("- [Kiln api](kiln-api.md)\n")
+
+
+@pytest.mark.parametrize(
+    ("typed", "quoted"),
+    [
+        ("Mind: it is hot   # ask Jo", '"Mind: it is hot"   # ask Jo'),
+        ("Fixed in #12 # ask Jo", '"Fixed in #12" # ask Jo'),
+        ("Mind: it is # ask Jo\n  very hot", '"Mind: it is very hot" # ask Jo'),
+        ('"Mind: "hot"" # ask Jo', "'Mind: \"hot\"' # ask Jo"),
+        ("Mind: `a # b` is code", '"Mind: `a # b` is code"'),
+        ("Mind: it's hot # don't ask Jo", "\"Mind: it's hot\" # don't ask Jo"),
+    ],
+)
+def test_quoting_leaves_a_comment_a_comment(repo, typed, quoted):
+    repo.write(store("oven") | {NOTE: note("kiln", description=typed)})
+    repo.run("index")
+    repo.run("format")
+    assert repo.read(NOTE) == note("kiln", description=quoted)
+    assert "Jo" not in repo.read(INDEX)
