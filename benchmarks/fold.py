@@ -9,7 +9,6 @@ import corpus
 import generated
 
 FAULTS = ("budget-exceeded", "budget-imported", "budget-near", "note-unindexed", "index-dead-link")
-NEWS = ("note-delisted", "index-duplicate", "front-matter-invalid")
 
 
 def lines_of(files):
@@ -18,13 +17,15 @@ def lines_of(files):
 
 def fold(name, folder, store):
     corpus.memguard(folder, "fix", store)  # what plain `fix` edits is no part of the fold
+    corpus.git(folder, "add", "--all")
     files, before = corpus.markdown_files(folder, [store]), corpus.report(folder, store)
     done = corpus.memguard(folder, "fix", "--fold", store)
+    corpus.git(folder, "add", "--all")
     folded, after = corpus.markdown_files(folder, [store]), corpus.report(folder, store)
     corpus.memguard(folder, "fix", "--fold", store)
-    old, new = (Counter(one["rule"] for one in side["findings"]) for side in (before, after))
+    old, new = (Counter(found["rule"] for found in side["findings"]) for side in (before, after))
     faults = {rule: new[rule] for rule in FAULTS if new[rule]}
-    faults |= {rule: (new - old)[rule] for rule in NEWS if new[rule] > old[rule]}
+    faults |= {rule: (new - old)[rule] for rule in new - old}
     faults |= {
         "crash": done.stderr,
         "lines lost": (lines_of(files) - lines_of(folded)).total(),
@@ -39,7 +40,8 @@ def fold(name, folder, store):
 
 def over_budget(repository):
     stores = corpus.report(repository.clone, *repository.stores)["stores"]
-    return [one["path"] for one in stores if one["index"] and one["index"]["first_lost_entry_line"]]
+    indexed = [store for store in stores if store["index"]]
+    return [store["path"] for store in indexed if store["index"]["first_lost_entry_line"]]
 
 
 def main():

@@ -51,14 +51,6 @@ class Edit(NamedTuple):
         after = document.spliced(splices)
         return cls(document.path, document.raw, after, said, Declared.by(document, splices))
 
-    def within_front_matter(self) -> "Edit":
-        """Declares that the front matter is rewritten, and that the body stays as it is."""
-        old, new = Document(self.path, self.before or b""), Document(self.path, self.after)
-        written = new.lines[: new.body_line]
-        # Front matter that was not on the first line was read as a rule and a heading.
-        removed = old.lines[: old.body_line] if old.front_matter else written
-        return self._replace(declared=Declared(removed, written, neutral=()))
-
     def followed_by(self, later: "Edit") -> "Edit":
         """One edit that does what this and a later one of the same file do."""
         declared = self.declared.joined(later.declared)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from memguard.basics.errors import UnreadableError
 from memguard.display.quoting import quoted
-from memguard.fixes.edit import Edit, Selection
+from memguard.fixes.edit import Declared, Edit, Selection
 from memguard.fixes.yaml_text import yaml_value
 from memguard.markdown.document import Document, Splice
 from memguard.markdown.front_matter import Field, FrontMatter, KeyPath, opens_front_matter
@@ -35,7 +35,7 @@ def repair(facts: Facts, selection: Selection) -> Iterator[Edit]:
             except UnreadableError:  # the repair would pass a limit
                 continue
             if edit:
-                yield edit.within_front_matter()
+                yield edit
 
 
 def _quote(note: Note, selection: Selection) -> Edit | None:
@@ -49,12 +49,12 @@ def _quote(note: Note, selection: Selection) -> Edit | None:
     if not fields:
         return None
     meant = {field: _unwrapped(field.typed) for field in fields}
-    after = document.spliced(_with_value(field, value) for field, value in meant.items())
-    new = Document(note.path, after).front_matter
+    splices = [_with_value(field, value) for field, value in meant.items()]
+    new = Document(note.path, document.spliced(splices)).front_matter
     if not new or new.problem or any(new.get(*field.path) != meant[field] for field in fields):
         return None
     said = [f"put the value of {quoted(field.path[-1])} in quotes" for field in fields]
-    return Edit(note.path, document.raw, after, said)
+    return Edit.splicing(document, splices, said)
 
 
 def _with_value(field: Field, value: str) -> Splice:
@@ -78,7 +78,11 @@ def _lift(note: Note) -> Edit | None:
         return None
     first = next(number for number, line in enumerate(document.lines) if line.strip())
     after = document.spliced([Splice(0, first + 1, ["---"])])
-    return Edit(note.path, document.raw, after, ["moved the front matter to the first line"])
+    # These lines were read as a rule and a heading, and the body as standing under that heading.
+    lifted = Document(note.path, after)
+    lines = lifted.lines[: lifted.body_line]
+    said = ["moved the front matter to the first line"]
+    return Edit(note.path, document.raw, after, said, Declared(lines, lines, neutral=()))
 
 
 def _complete(store: Store, note: Note, kind: str) -> Edit | None:
@@ -110,7 +114,7 @@ def _complete(store: Store, note: Note, kind: str) -> Edit | None:
     if not new.document.front_matter or new.document.front_matter.problem:
         return None
     said = [f"added the {key} {quoted(value, 60)}" for key, value in values.items()]
-    return Edit(note.path, document.raw, new.document.raw, said)
+    return Edit.splicing(document, splices, said)
 
 
 def _additions(matter: FrontMatter, values: dict[str, str], nests_type: bool) -> list[Splice]:

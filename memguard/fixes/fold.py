@@ -13,12 +13,22 @@ from memguard.fixes.fold_entries import choose
 from memguard.fixes.fold_pieces import Piece, large_pieces, small_pieces
 from memguard.fixes.folding import Folding
 from memguard.fixes.sub_indexes import FILL, file_away
+from memguard.markdown.blocks import Block
 from memguard.memory.facts import Facts
 from memguard.memory.store import Store
+from memguard.rules.running import findings_around
 
 TARGET = 0.7
 _ROOM_FOR_TEXT = 0.2  # of the budget; beyond it, text goes before any entry does
 _MOST_STEPS = 40
+_RULES_FOR_NOTES = (
+    "already-in-instructions",
+    "description-vague",
+    "note-duplicate",
+    "personal-note",
+    "reason-missing",
+    "relative-date",
+)
 
 
 def fold(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
@@ -58,22 +68,36 @@ def _step(facts: Facts, store: Store) -> list[Edit]:
     """Makes one move in the first index that needs and allows one."""
     for index in store.indexes.values():
         limit = TARGET if index is store.index else 1
-        if store.measure(index.document).share > limit:
-            folding = Folding(facts, store, index, TARGET)
-            if _move(folding):
-                return folding.edits()
+        if store.measure(index.document).share <= limit:
+            continue
+        unfit_for_notes: set[Block] = set()
+        while _move(folding := Folding(facts, store, index, TARGET), unfit_for_notes):
+            edits = folding.edits()
+            faulty = _in_faulty_notes(folding, edits)
+            if not faulty:
+                return edits
+            unfit_for_notes.update(faulty)
     return []
 
 
-def _move(folding: Folding) -> bool:
+def _in_faulty_notes(folding: Folding, edits: list[Edit]) -> list[Block]:
+    """The text that would bring a finding only by being a note. It goes to a sub-index instead."""
+    if not folding.new_notes:
+        return []
+    after = folding.facts.overlaid({edit.path: edit.after for edit in edits})
+    findings = findings_around(after, _RULES_FOR_NOTES, folding.new_notes.keys())
+    return [piece.block for found in findings for piece in folding.new_notes.get(found.path, ())]
+
+
+def _move(folding: Folding, unfit_for_notes: set[Block]) -> bool:
     store, index = folding.store, folding.index
     texts: list[Piece] = []
     entries: list[Piece] = []
     links_to_indexes: list[Piece] = []
     for piece in small_pieces(store, index):
-        if not piece.links:
+        if not piece.links and piece.block not in unfit_for_notes:
             texts.append(piece)
-        elif piece.links[0].path in store.indexes:
+        elif piece.links and piece.links[0].path in store.indexes:
             links_to_indexes.append(piece)
         elif index is store.index or folding.share(piece.all_lines) <= FILL:
             # A piece too large for a sub-index would be handed on from one to the next.

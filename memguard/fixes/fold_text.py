@@ -20,6 +20,7 @@ from memguard.secrets.scan import find_secrets
 _LONG = 2  # entries' worth; such a bullet is a fact of its own
 _TITLE_WORDS = 7
 _FEWEST_TELLING_WORDS = 8
+_ADDRESS = re.compile(r"(?a)(?<![\w.~@:/\\-])[\w.~:-]*[/\\@][\w.~@:/\\-]*\w/?")
 # A note of these types owes the reader its reason, which text from an index does not give.
 _TYPES_WITH_REASONS = ("feedback", "project")
 
@@ -67,39 +68,52 @@ def _move(folding: Folding, pieces: list[Piece]) -> None:
             name = quoted(store.relative(note.path))
             folding.take_out(pieces, f"moved {moved} of text to {name}", is_copied=True)
             return
-    sentences = _sentences(_lines(pieces))
-    heading = heading_above(index, pieces[0])
-    title = _title(heading if len(pieces) > 1 else "", sentences)
-    description = "; ".join(sentences) or title
-    if len(description.split()) < _FEWEST_TELLING_WORDS:
-        description = f"This is what the index said: {description}"
-    description = summary_text(description, folding.budget.entry)
+    title = heading_above(index, pieces[0]) if len(pieces) > 1 else ""
+    if not title or find_secrets(title):
+        title = title_of_text(_lines(pieces))
+    description = summary_text(_description(title, _lines(pieces)), folding.budget.entry)
     path = folding.free_path(title)
     name = posixpath.basename(path).removesuffix(".md")
     content = folding.encoded(note_lines(store, name, description, _type(store), body))
     folding.write(Edit(path, None, content, [f"holds {moved} of the index"]))
+    folding.new_notes[path] = pieces
     folding.link(pieces, folding.style.line(Note(Document(path, content)), index.path, title))
     folding.take_out(pieces, f"moved {moved} of text to {quoted(store.relative(path))}")
 
 
-def _sentences(lines: list[str]) -> list[str]:
-    """The opening lines as plain words. A secret is not repeated, so text with one gives none."""
+def title_of_text(lines: list[str]) -> str:
+    """Its first few words, up to the first pause."""
+    clauses = _clauses(lines)
+    opening = re.split(r"\s[—–-]\s|[:：。]|[.,;]\s|\s[(（]", clauses[0] if clauses else "")[0]
+    return " ".join(opening.split()[:_TITLE_WORDS]) or "Notes"
+
+
+def _description(title: str, lines: list[str]) -> str:
+    """What the text says after its title. It repeats no path or address, which can go stale."""
+    clauses = [_ADDRESS.sub("…", clause.replace("`", "")) for clause in _clauses(lines)]
+    description = "; ".join(clauses)
+    if re.match(rf"{re.escape(title)}(?:[:：]| [—–-] )", description):
+        description = description[len(title) :].lstrip(" :：—–-")
+    if len(description.split()) < _FEWEST_TELLING_WORDS:
+        return f"This is what the index said: {description or title}"
+    return description
+
+
+def _clauses(lines: list[str]) -> list[str]:
+    """The opening bullets and paragraphs as plain words. Text with a secret gives none."""
     if find_secrets("\n".join(lines)):
         return []
-    sentences = []
+    clauses: list[str] = []
     for line in lines[:40]:
-        if re.search(r"\w", line) and not line.lstrip().startswith(("```", "~~~", "<")):
-            marker = LIST_ITEM.match(line)
-            words = plain_words(line[marker.end() if marker else 0 :][:1000].replace("<!--", ""))
-            sentences.append(words.strip("> |").rstrip(".。:：;"))
-    return sentences
-
-
-def _title(heading: str, sentences: list[str]) -> str:
-    if heading and not find_secrets(heading):
-        return heading
-    opening = re.split(r"\s[—–-]\s|[:：。]|\.\s", sentences[0] if sentences else "")[0]
-    return " ".join(opening.split()[:_TITLE_WORDS]) or "Notes"
+        if not re.search(r"\w", line) or line.lstrip().startswith(("```", "~~~", "<")):
+            continue
+        marker = LIST_ITEM.match(line)
+        words = plain_words(line[marker.end() if marker else 0 :][:1000].replace("<!--", ""))
+        if clauses and not marker and not line.startswith("|"):
+            clauses[-1] += " " + words.strip("> |")
+        else:
+            clauses.append(words.strip("> |"))
+    return [clause.rstrip(".。:：;") for clause in clauses]
 
 
 def _type(store: Store) -> str:

@@ -31,6 +31,7 @@ class Folding:
         usage = store.measure(index.document)
         self.excess_lines = usage.lines - self.budget.lines * target
         self.excess_units = usage.units - self.budget.units * target
+        self.new_notes: dict[str, list[Piece]] = {}  # what each holds, by its path
         self._edits: dict[str, Edit] = {}
         self._gone: set[int] = set()
         self._moved_definitions: set[Block] = set()
@@ -51,25 +52,25 @@ class Folding:
     def encoded(self, lines: list[str]) -> bytes:
         return "".join(line + self._ending for line in lines).encode()
 
-    def free_path(self, words: str, prefix: str = "", content: bytes | None = None) -> str:
-        """A name beside the index, so that relative links lead where they did.
-
-        A sub-index that a killed fold left with this very `content` keeps its name.
-        """
+    def free_path(self, words: str, prefix: str = "") -> str:
+        """A name beside the index, so that relative links lead where they did."""
         stem = slug(words).encode()[:_LONGEST_STEM].decode(errors="ignore")
         if len(stem) < len(slug(words)) and "-" in stem:
             stem = stem.rpartition("-")[0]
         stem = posixpath.join(posixpath.dirname(self.index.path), prefix + (stem or "notes"))
         path, number = f"{stem}.md", 1
-        while not self._is_free(path, content):
+        while not self._is_free(path):
             number += 1
             path = f"{stem}-{number}.md"
         self._taken.add(path.casefold())
         return path
 
-    def _is_free(self, path: str, content: bytes | None) -> bool:
-        if path in self.store.leftovers:
-            return self.store.leftovers[path].raw == content and path not in self._edits
+    def _is_free(self, path: str) -> bool:
+        if path in self.store.leftovers and path not in self._edits:
+            # What a killed fold left is written over, if the index still says all of it.
+            lines = self.store.leftovers[path].lines
+            said = {line for line in lines[1:] if line.strip() and not line.startswith("# ")}
+            return said.issubset(self.index.document.lines)
         is_on_disk = self.facts.snapshot.read_uncommitted(path) is not None
         return path.casefold() not in self._taken and not is_on_disk
 
@@ -138,13 +139,13 @@ class Folding:
     def _rest(self, document: Document) -> bytes:
         """The index less what left, with the links set off from other text by blank lines."""
         splices = []
-        above, is_below_item = "", False  # the last line that stays, and whether it ends an item
+        above, takes_item = "", False  # the last line that stays, and if an item may follow it
         has_gap = has_new_link = False
         for number, line in enumerate([*document.lines, None]):
             if number in self._links:
-                gap = [""] if above.strip() and not is_below_item else []
+                gap = [""] if above.strip() and not takes_item else []
                 splices.append(Splice(number, number, [*gap, *self._links[number]]))
-                above, is_below_item, has_new_link = self._links[number][-1], True, True
+                above, takes_item, has_new_link = self._links[number][-1], True, True
                 has_gap = False
             if line is None:
                 break
@@ -155,7 +156,7 @@ class Folding:
             if has_new_link and line.strip() and not LIST_ITEM.match(line):
                 splices.append(Splice(number, number, [""]))
             above, has_gap, has_new_link = line, False, False
-            is_below_item = self.index.outline.owners[number].kind is Kind.ITEM
+            takes_item = self.index.outline.owners[number].kind in (Kind.ITEM, Kind.SECTION)
         rest = Document(document.path, document.spliced(splices))
         end = len(rest.lines)
         if has_gap and end and not rest.lines[-1].strip():

@@ -117,13 +117,22 @@ class Places:
         places = [
             place for place in self._open if not place.is_qualified or place.names_topic_of(note)
         ]
-        places = places or self._open
+        if not places and len(self._open) > 1:
+            places = self._open  # lead-ins are how this index is divided
         if not places:
             return self._first_place()
-        is_by_type = all(place.type for place in places)
-        is_known = note.type in self._store.settings.types
-        if is_by_type and is_known and all(place.type != note.type for place in places):
-            return self._new_heading(note.type.capitalize(), places[-1].holder.level or 2)
+        types = self._store.settings.types
+        typed = [place for place in places if place.type]
+        has_type = note.type in types or slug(note.stem).partition("-")[0] in types
+        if len(typed) == len(places):
+            level = typed[-1].holder.level or 2
+            if note.type in types and all(place.type != note.type for place in typed):
+                return self._new_heading(note.type.capitalize(), level)
+            if self._store.uses_types and not has_type:
+                return self._new_heading("Other", level)
+        elif self._store.uses_types and not has_type:
+            # Under "Feedback" it would pass for a rule, and `format` would give it that type.
+            places = [place for place in places if not place.type]
         if len(places) == 1:
             return places[0]
         return max(places, key=lambda place: place.fit(note, self._everywhere))

@@ -7,10 +7,11 @@ from memguard.display.quoting import counted, quoted
 from memguard.fixes.edit import Declared, Edit
 from memguard.fixes.entry_text import escaped_title, shortened, summary_text, title_of
 from memguard.fixes.fold_pieces import Piece, carried_context, heading_above, joined, with_context
+from memguard.fixes.fold_text import title_of_text
 from memguard.fixes.folding import Folding
 from memguard.fixes.placement import outermost_item
 from memguard.markdown.blocks import Block, Kind
-from memguard.markdown.document import Splice
+from memguard.markdown.document import Document, Splice
 from memguard.markdown.links import destination
 from memguard.markdown.spans import plain_words
 from memguard.memory.index import FOLD_MARK, Index
@@ -117,17 +118,23 @@ def _create(folding: Folding, pieces: list[Piece], name: str) -> None:
     # A heading that is carried along is title enough.
     title = [] if heading_above(index, pieces[0]) else [f"# {name}", ""]
     content = folding.encoded([FOLD_MARK, *title, *with_context(index, pieces)])
-    path = folding.free_path(name, "MEMORY-", content)
-    is_left_over = path in folding.store.leftovers
-    before = content if is_left_over else None
-    folding.write(Edit(path, before, content, [f"lists {_count(pieces)}"], Declared(neutral=title)))
+    path = folding.free_path(name, "MEMORY-")
+    edit = Edit(path, None, content, [f"lists {_count(pieces)}"], Declared(neutral=title))
+    if leftover := folding.store.leftovers.get(path):
+        edit = edit._replace(before=leftover.raw, declared=_in_place_of(leftover, content, title))
+    folding.write(edit)
     link_title = escaped_title(name if name == "More" else f"More: {name}")
     head = folding.style.head(f"[{link_title}]({destination(path, index.path)})")
     room = folding.budget.entry - units(head + folding.store.usual_separator + "Includes ")
     if examples := _examples(folding, pieces, room):
         head += f"{folding.store.usual_separator}Includes {examples}"
     folding.link(pieces, head)
-    folding.take_out(pieces, _moved(folding, pieces, path), is_copied=is_left_over)
+    folding.take_out(pieces, _moved(folding, pieces, path))
+
+
+def _in_place_of(leftover: Document, content: bytes, title: list[str]) -> Declared:
+    """What changes where a sub-index is written over the one that a killed fold left."""
+    return Declared(leftover.lines, content.decode().splitlines(), title)
 
 
 def _extend(folding: Folding, index: Index, pieces: list[Piece]) -> None:
@@ -178,7 +185,7 @@ def _titles(folding: Folding, pieces: list[Piece]) -> Iterator[str]:
         elif notes:
             title = title_of(notes[0], store.settings.types)
         else:
-            continue
+            title = title_of_text(piece.lines)
         if not find_secrets(title) and (short := summary_text(title, _LONGEST_NAME)):
             yield short
 
@@ -212,4 +219,6 @@ def _moved(folding: Folding, pieces: list[Piece], path: str) -> str:
 def _count(pieces: list[Piece]) -> str:
     if pieces[0].block.kind is Kind.SECTION:
         return counted(len(pieces), "section")
+    if not any(piece.links for piece in pieces):
+        return counted(len(pieces), "passage")
     return counted(len(pieces), "entry", "entries")

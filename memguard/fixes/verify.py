@@ -45,7 +45,7 @@ def verified(facts: Facts, results: Iterable[Edit | Notice]) -> Verified:
     for result in results:
         if isinstance(result, Notice):
             notices.append(result)
-        elif result.after != result.before:
+        elif result.group or result.after != result.before:
             groups.setdefault(result.group or result.path, []).append(result)
     # What is left after a refusal is looked at again, as it may have leant on the refused edit.
     while groups:

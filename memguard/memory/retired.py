@@ -40,7 +40,8 @@ _FILLER = _words(
     them it here more note notes memory memories entry entries file files item items idea ideas
     rule rules decision decisions plan plans project projects work task tasks issue issues stuff
     approach approaches advice feedback reference references context record status update warning
-    has have been section list s
+    has have been section list s so but please anymore longer any
+    guidance guidelines instructions conventions procedures steps lessons facts info docs sessions
     """
 )
 _PHRASE = re.compile(
@@ -70,7 +71,9 @@ def is_retired_label(text: str) -> bool:
             return True
         if 0 < len(words) <= _SHORT_CLAUSE:
             is_shouted = words[-1] in _SURE_WORDS and words[-1].upper() in clause
-            if is_shouted or words[0] in _SURE_WORDS or _UNSPACED.search(clause):
+            # "Archived sprint plans" are parts of the memory, and "Archived orders" are not.
+            is_of_notes = words[0] in _SURE_WORDS and words[-1] in _FILLER
+            if is_shouted or is_of_notes or _UNSPACED.search(clause):
                 return True
             if len(words[0]) <= 6 and _UNSPACED_LABEL.match(words[0]):
                 return True
@@ -100,7 +103,7 @@ def _is_banner(line: str) -> bool:
     is_opening = True
     for clause in _clauses(line):
         words = _lower_words(clause)
-        is_about_itself = not {"this", "status"}.isdisjoint(words) or lowered.startswith("status")
+        is_about_itself = "this" in words or _lower_words(lowered)[:1] == ["status"]
         # "Deprecated: the v1 client" and "Rejected: a queue" open notes that hold.
         verdicts = _SURE_WORDS - {"rejected", "discarded", "abandoned"}
         if is_about_itself or clause.isupper():

@@ -139,3 +139,83 @@ def test_sections_below_blank_first_lines(repo):
     index = "\n" + "".join(f"## Topic {name}\n{entry(name)}" for name in NAMES)
     repo.commit(store(*NAMES) | {INDEX: index})
     assert folded(repo)
+
+
+FEW = NAMES[:30]
+SMALL_BUDGET = {".memguard.toml": "[budget]\nlines = 30\n"}
+FEW_ENTRIES = "".join(map(entry, FEW))
+
+
+def sub_indexes(repo):
+    return [text.decode() for path, text in repo.contents().items() if "MEMORY-" in path]
+
+
+@pytest.mark.parametrize(
+    ("above", "line", "below"),
+    [
+        ("Do not follow these:\n\n", "- [{0}]({0}.md)\n", ""),
+        ("## Staging\n\n### Ovens\n\n**At night**\n\n", "- [{0}]({0}.md)\n", ""),
+        ("<details><summary>Old</summary>\n\n", "- [{0}]({0}.md)\n", "\n</details>\n"),
+        ("| Note | About |\n|---|---|\n", "| [{0}]({0}.md) | it |\n", ""),
+        ("- Only on staging\n", "  - [{0}]({0}.md)\n", ""),
+    ],
+)
+def test_entries_take_their_context_along(repo, above, line, below):
+    index = "# Memory\n\n" + above + "".join(map(line.format, FEW)) + below
+    repo.commit(store(*FEW) | SMALL_BUDGET | {INDEX: index})
+    folded(repo)
+    [text] = sub_indexes(repo)
+    assert above + line.format("n0") in text
+    assert text.endswith(below)
+    assert above in repo.read(INDEX).partition("MEMORY-")[0]
+
+
+def test_numbered_steps_leave_from_the_end_and_in_order(repo):
+    steps = [f"{number}. {entry(name)[2:]}" for number, name in enumerate(FEW, 1)]
+    repo.commit(store(*FEW) | SMALL_BUDGET | {INDEX: "".join(steps)})
+    staying = len(folded(repo))
+    assert repo.read(INDEX).startswith("".join(steps[:staying]))
+    assert sub_indexes(repo)[0].endswith("".join(steps[staying:]))
+
+
+def test_a_link_definition_goes_where_it_is_used(repo):
+    index = "".join(f"- [{name}][{name}] — see [manual]\n" for name in FEW) + "\n"
+    index += "".join(f"[{name}]: {name}.md\n" for name in FEW) + "[manual]: https://example.com\n"
+    repo.commit(store(*FEW) | SMALL_BUDGET | {INDEX: index})
+    folded(repo)
+    for text in (repo.read(INDEX), *sub_indexes(repo)):
+        defined = set(re.findall(r"(?m)^\[(\w+)\]:", text))
+        assert defined == {"manual", *re.findall(r"\]\[(\w+)\]", text)}
+
+
+@pytest.mark.parametrize("text", ["", "\n## Baking\n\n" + "Some prose.\n" * 12])
+def test_a_fold_that_was_killed_can_be_run_again(repo, text):
+    repo.commit(store(*FEW) | SMALL_BUDGET | {INDEX: FEW_ENTRIES + text})
+    folded(repo)
+    files = repo.contents().keys()
+    repo.write({INDEX: FEW_ENTRIES + text})
+    repo.run("fix", "--fold")
+    assert repo.contents().keys() == files
+    assert not repo.rules() & BUDGET_OR_INDEX
+
+
+@pytest.mark.parametrize("text", ["Ovens", "Always let the dough rest for an hour"])
+def test_the_files_of_a_fold_bring_no_findings(wired, text):
+    index = f"{FEW_ENTRIES}\n## Feedback\n\n" + f"{text}\n\n" * 8
+    instructions = wired.read("CLAUDE.md") + f"## Feedback\n\n{text}\n{text}\n"
+    wired.commit(store(*FEW) | SMALL_BUDGET | {INDEX: index, "CLAUDE.md": instructions})
+    before = wired.contents().keys()
+    folded(wired)
+    wired.commit()
+    assert len(wired.contents().keys() - before) == 2
+    assert {finding["path"] for finding in wired.report()["findings"]} <= before
+
+
+def test_a_sub_index_with_a_title_of_its_own_is_extended(repo):
+    mark = "<!-- Part of MEMORY.md, moved here by memguard. -->"
+    index = f"# Memory\n\n## Cache\n\n{FEW_ENTRIES}- [More: Cache](MEMORY-cache.md) — oven\n"
+    files = {INDEX: index, f"{STORE}/MEMORY-cache.md": f"{mark}\n# Cache\n\n{entry('oven')}"}
+    repo.commit(store(*FEW, "oven") | SMALL_BUDGET | files)
+    folded(repo)
+    [text] = sub_indexes(repo)
+    assert entry("oven") + entry("n0") in text

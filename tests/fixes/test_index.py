@@ -235,3 +235,94 @@ def test_an_entry_that_names_its_note_in_code(wired):
     assert [one["reference"] for one in wired.findings("index-dead-link")] == ["oven.md", "tray.md"]
     assert not wired.findings("stale-path")
     assert indexed(wired, {}) == index.partition("\n")[2].replace("tray", "pan")
+
+
+TRAY, PAN, NEW = entry("tray"), entry("pan"), entry("oven", "Preheat first")
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        f"## Given up (do not do)\n{PAN}\n## Kitchen\n{TRAY}{NEW}",
+        f"{TRAY}{NEW}\n<details>\n<summary>Old</summary>\n{PAN}</details>\n",
+        f"{TRAY}{NEW}\nOnly in the summer:\n\n{PAN}",
+        f"{TRAY}{NEW}**Obsolete**\n{PAN}",
+        f"{TRAY}- Obsolete\n  {PAN}{NEW}",
+        f"## Archive\n### Reference\n{PAN}\n## Kitchen\n{TRAY}{NEW}",
+        f"## Legacy oven rules\n{PAN}{NEW}\n## Kitchen\n{TRAY}",
+    ],
+)
+def test_a_new_entry_comes_under_no_words_that_were_not_meant_for_it(repo, expected):
+    files = store("tray", "pan") | OVEN | {INDEX: expected.replace(NEW, "")}
+    assert indexed(repo, files) == expected
+
+
+@pytest.mark.parametrize(
+    ("index", "heading"),
+    [
+        (f"# Memory\n\n## Obsolete\n\n{TRAY}", "## Notes"),
+        (f"# Memory\n\n# Archive\n\n{TRAY}", "# Notes"),
+        (f"Do not follow these:\n\n{TRAY}", "## Notes"),
+        (f"Only in the summer:\n\n{TRAY}", "## Notes"),
+        (f"# To bake\n\n1. {TRAY[2:]}", "## Notes"),
+    ],
+)
+def test_a_new_section_takes_what_no_other_may(repo, index, heading):
+    assert indexed(repo, store("tray") | OVEN | {INDEX: index}) == f"{index}\n{heading}\n\n{NEW}"
+
+
+def test_an_index_that_calls_itself_retired_gets_no_entry(repo):
+    repo.write(store("tray") | OVEN | {INDEX: f"# Memory (retired)\n\n{TRAY}"})
+    assert "title says that it is retired" in repo.run("index").out
+    assert "oven" not in repo.read(INDEX)
+
+
+def test_a_note_without_a_type_is_not_filed_under_one(repo):
+    files = store("tray") | {INDEX: f"## Reference\n{TRAY}", f"{STORE}/oven.md": "Hot.\n"}
+    assert indexed(repo, files).startswith(f"## Reference\n{TRAY}\n## Other\n\n- [Oven]")
+
+
+def test_a_sub_index_that_is_linked_as_retired_gets_no_entry(repo):
+    index = f"{TRAY}\n## Obsolete\n\n- [Ovens](ovens.md)\n"
+    files = store("tray", "pan") | OVEN | {INDEX: index, f"{STORE}/ovens.md": f"# Oven\n\n{PAN}"}
+    assert indexed(repo, files).startswith(TRAY + NEW)
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        f"1. {TRAY[2:]}2. {PAN[2:]}",
+        f"{TRAY}Never:\n{PAN}",
+        f"{TRAY}- Then, later\n{PAN}",
+        f"<!-- memguard: ignore entry-long -->\n{TRAY}{PAN}",
+    ],
+)
+def test_sorting_moves_no_step_and_passes_no_text(repo, index):
+    files = store("tray", "pan") | {INDEX: index, ".memguard.toml": 'order = "sorted"\n'}
+    assert indexed(repo, files) == index
+
+
+@pytest.mark.parametrize(
+    "label", ["## Obsolete\n\n", "## Staging only\n\n", "Never:\n", "## Old\n\n### Reference\n\n"]
+)
+def test_rebuild_sorts_labelled_entries_where_they_are(repo, label):
+    files = store("tray", "pan") | {INDEX: f"# Memory\n\n{label}{TRAY}{PAN}"}
+    assert indexed(repo, files, "--rebuild") == f"# Memory\n\n{label}{PAN}{TRAY}"
+    assert "2 entries not grouped by type" in repo.run("index", "--rebuild").out
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        f"## Obsolete\n{TRAY}## Kitchen\n{TRAY}",
+        f"On Mondays:\n{TRAY}\nOn Fridays:\n{TRAY}",
+        f"1. {TRAY[2:]}2. Wait\n3. {TRAY[2:]}",
+    ],
+)
+def test_the_same_words_in_another_context_are_no_twin(repo, index):
+    assert indexed(repo, store("tray") | {INDEX: index}) == index
+
+
+def test_the_last_entry_under_a_lead_in_can_be_dropped(repo):
+    repo.commit(store("tray", "pan") | {INDEX: f"Mondays:\n\n{PAN}\nFridays:\n\n{TRAY}"})
+    assert indexed(repo, {f"{STORE}/pan.md": None}) == f"Mondays:\n\nFridays:\n\n{TRAY}"
