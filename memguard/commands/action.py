@@ -49,27 +49,30 @@ def _run(job: Job) -> int:
     runner.add_summary(markdown.compose(impact, venue, _SUMMARY_BYTES))
     _comment(job, markdown.compose(impact, venue), impact.has_news)
     is_judged = report.facts.change is not None and job.fail_on != "never"
-    return int(is_judged and report.fails(strict=job.fail_on == "warning"))
+    return 1 if is_judged and report.fails(strict=job.fail_on == "warning") else 0
 
 
 def _write_reports(job: Job, report: Report) -> None:
     folder = tempfile.mkdtemp(prefix="memguard-", dir=os.environ.get("RUNNER_TEMP"))
-    files = {Path(folder, "report.json"): json.render}
+    json_file = Path(folder, "report.json")
+    _save(json_file, json.render(report))
     if job.sarif_file:
-        files[Path(job.workspace, job.sarif_file)] = sarif.render
-    for path, render in files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(render(report), encoding="utf-8", errors="backslashreplace")
+        _save(Path(job.workspace, job.sarif_file), sarif.render(report))
     usages = [store.usage for store in report.facts.stores if store.usage]
     runner.set_outputs(
         {
             "errors": report.total("error"),
             "warnings": report.total("warning"),
-            "stale": sum(finding.is_stale for finding in report.current),
+            "stale": len([finding for finding in report.current if finding.is_stale]),
             "budget-percent": max((usage.percent for usage in usages), default=0),
-            "report": next(iter(files)),
+            "report": json_file,
         }
     )
+
+
+def _save(path: Path, content: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(content, encoding="utf-8", errors="backslashreplace")
 
 
 def _comment(job: Job, body: str, has_news: bool) -> None:
@@ -88,8 +91,7 @@ def _comment(job: Job, body: str, has_news: bool) -> None:
                 "notice",
                 f"No comment: the token may not write to this pull request ({error}), as is usual "
                 "for forks and Dependabot. The job summary has the report. For other pull "
-                "requests, "
-                "give the job `permissions: pull-requests: write`.",
+                "requests, give the job `permissions: pull-requests: write`.",
             )
         else:
             runner.annotate("warning", f"No comment: {error}. The job summary has the report.")

@@ -16,9 +16,8 @@ def run(args: Namespace) -> int:
     if args.rule is None:
         width = max(map(len, RULES))
         for rule in RULES.values():
-            print(
-                f"{rule.name:{width}}  {paint(f'{rule.severity:7}', rule.severity)}  {rule.summary}"
-            )
+            severity = paint(f"{rule.severity:7}", rule.severity)
+            print(f"{rule.name:{width}}  {severity}  {rule.summary}")
         return 0
     if args.rule not in RULES:
         raise MemguardError(unknown("rule", args.rule, RULES))

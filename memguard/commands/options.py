@@ -50,7 +50,10 @@ def project_for(args: Namespace, for_fixing: bool = False) -> Project | None:
     except NoStoreError:
         if not (args.auto or args.staged):
             raise
-    is_for_programs = getattr(args, "format", "text") != "text"
     notice = "memguard: no memory directory here, so nothing to do"
-    print(notice, file=sys.stderr if is_for_programs else None)
-    return Project(scope, Settings(), []) if is_for_programs else None
+    if getattr(args, "format", "text") == "text":
+        print(notice)
+        return None
+    # A program that reads the output still needs a report, so it gets an empty one.
+    print(notice, file=sys.stderr)
+    return Project(scope, Settings(), [])

@@ -31,9 +31,8 @@ def run(args: Namespace) -> int:
     if args.path:
         full = os.path.join(os.path.realpath("."), args.path.replace("\\", "/"))
         about = os.path.relpath(full, facts.snapshot.root).replace(os.sep, "/")
-    results = search(
-        facts, query, about, args.limit or (10 if query else len(facts.snapshot.files))
-    )
+    default_limit = 10 if query else len(facts.snapshot.files)
+    results = search(facts, query, about, args.limit or default_limit)
     if args.format == "json":
         print(json.dumps({"version": 1, "results": results}, indent=2, ensure_ascii=False))
     else:

@@ -16,8 +16,10 @@ _steps: list[str] = []
 def step(doing: str) -> Iterator[None]:
     """Steps may nest. The line is wiped when the outermost ends, before anything is printed."""
     _steps.append(doing)
-    done, painter = threading.Event(), None
-    if len(_steps) == 1 and sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+    done = threading.Event()
+    painter = None
+    is_outermost = len(_steps) == 1
+    if is_outermost and sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
         painter = threading.Thread(target=_paint, args=(done,))
         painter.start()
     try:
@@ -32,13 +34,13 @@ def step(doing: str) -> Iterator[None]:
 def _paint(done: threading.Event) -> None:
     is_shown = False
     while not done.wait(0.2):
-        if (seconds := time.monotonic() - _START) >= _PATIENCE:
-            print(
-                f"\r\x1b[Kmemguard: {_steps[-1]} ({seconds:.0f} s)",
-                end="",
-                file=sys.stderr,
-                flush=True,
-            )
+        seconds = time.monotonic() - _START
+        if seconds >= _PATIENCE:
+            _replace_line(f"memguard: {_steps[-1]} ({seconds:.0f} s)")
             is_shown = True
     if is_shown:
-        print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        _replace_line("")
+
+
+def _replace_line(text: str) -> None:
+    print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)

@@ -14,12 +14,13 @@ def printable(text: str) -> str:
     text = mask(text).replace("\n", " ").replace("\t", " ")
     if text.isprintable():
         return text
-    return "".join(
-        f"<U+{ord(character):04X}>"
-        if unicodedata.category(character) in _INVISIBLE and character not in _JOINERS
-        else character
-        for character in text
-    )
+    return "".join(map(_visible, text))
+
+
+def _visible(character: str) -> str:
+    if unicodedata.category(character) in _INVISIBLE and character not in _JOINERS:
+        return f"<U+{ord(character):04X}>"
+    return character
 
 
 def quoted(text: str, width: int = 160) -> str:
@@ -28,12 +29,15 @@ def quoted(text: str, width: int = 160) -> str:
     if len(text) > width:
         text = text[: width - 1] + "…"
     longest_run = max(map(len, re.findall("`+", text)), default=0)
-    fence, padding = "`" * (longest_run + 1), " " if longest_run else ""
+    fence = "`" * (longest_run + 1)
+    padding = " " if longest_run else ""
     return f"{fence}{padding}{text}{padding}{fence}"
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    if number == 1:
+        return f"1 {noun}"
+    return f"{number:,} {plural or noun + 's'}"
 
 
 def git_add(*paths: str) -> str:
@@ -45,5 +49,8 @@ def git_add(*paths: str) -> str:
 
 
 def bar(share: float, width: int = 10) -> str:
-    filled = min(max(round(share * width), share > 0), width)
+    """A gauge, which is empty only if the share is nothing at all."""
+    filled = min(round(share * width), width)
+    if share > 0:
+        filled = max(filled, 1)
     return "█" * filled + "░" * (width - filled)

@@ -24,10 +24,11 @@ def paint(text: str, style: str) -> str:
 
 def runnable(advice: str) -> str:
     """Our advice, with each `memguard …` in it spelt so that it works in the reader's shell."""
-    return _OUR_COMMAND.sub(lambda command: f"`{_spelling(command[1])}`", advice)
+    return _OUR_COMMAND.sub(lambda command: f"`{_command_line(command[1])}`", advice)
 
 
-def _spelling(arguments: str) -> str:
+def _command_line(arguments: str) -> str:
+    """The shortest way in which the reader can run memguard with these arguments."""
     import shlex
     import shutil
 
@@ -44,7 +45,8 @@ def _spelling(arguments: str) -> str:
             if shutil.which(runner, path=path):
                 return f"{runner} run memguard-fix --hook-stage manual --all-files"
     script = shutil.which("memguard", path=scripts)
-    return f"{shlex.join([script] if script else [sys.executable, '-m', 'memguard'])} {arguments}"
+    program = [script] if script else [sys.executable, "-m", "memguard"]
+    return f"{shlex.join(program)} {arguments}"
 
 
 def _has_fix_hook() -> bool:

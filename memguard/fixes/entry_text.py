@@ -116,7 +116,7 @@ def title_of(note: Note, types: Sequence[str]) -> str:
     words = re.findall(r"\d{4}-\d\d-\d\d|[^-_]+", name) or [name]
     if words[0] in types and len(words) > 1:
         del words[0]
-    words = _spelt_as_in(f"{note.description}\n{note.document.body}", words)
+    words = _spelt_as_in(note.description or note.document.body, words)
     if words[0].islower():
         words[0] = words[0].capitalize()
     return " ".join(words)

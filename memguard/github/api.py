@@ -14,6 +14,7 @@ from memguard import __version__
 
 ATTEMPTS = 4
 _LONGEST_WAIT = 60  # seconds; past it, the job is better off without its comment
+_RATE_LIMIT_WAIT = 60  # seconds, where the answer names no time
 _MOST_PAGES = 100
 _MOST_REDIRECTS = 3
 
@@ -30,6 +31,7 @@ class ApiError(Exception):
         return self.status in (401, 403, 404) and self.wait is None
 
     def wait_or_raise(self, attempt: int) -> None:
+        """Sleep until the next attempt, or raise this error if there is to be none."""
         if self.wait is None or self.wait > _LONGEST_WAIT or attempt >= ATTEMPTS:
             raise self
         time.sleep(max(self.wait, 2 ** (attempt - 2)))
@@ -80,9 +82,11 @@ class Api:
             try:
                 return self._send(method, url, body)
             except ApiError as error:
-                error.wait_or_raise(attempt := attempt + 1)
+                attempt += 1
+                error.wait_or_raise(attempt)
 
     def _send(self, method: str, url: str, body: object) -> urllib3.BaseHTTPResponse:
+        success = 201 if method == "POST" else 200
         for _ in range(_MOST_REDIRECTS + 1):
             if urlsplit(url)[:2] != urlsplit(self._url)[:2]:
                 raise ApiError("the API pointed to another host, which must not get the token")
@@ -92,7 +96,7 @@ class Api:
                 )
             except urllib3.exceptions.HTTPError as error:
                 raise ApiError(f"no answer ({type(error).__name__})", wait=0) from error
-            if response.status == (201 if method == "POST" else 200):
+            if response.status == success:
                 return response
             if response.status not in (301, 302, 307, 308):
                 raise _error(response)
@@ -121,16 +125,20 @@ def _json(response: urllib3.BaseHTTPResponse, kind: type) -> Any:
 
 
 def _error(response: urllib3.BaseHTTPResponse) -> ApiError:
+    status, wait = response.status, _seconds_to_wait(response)
+    is_rate_limit = status in (403, 429) and wait is not None
+    message = "the API's rate limit is reached" if is_rate_limit else f"HTTP {status}"
+    return ApiError(message, status, wait)
+
+
+def _seconds_to_wait(response: urllib3.BaseHTTPResponse) -> float | None:
+    """None if another attempt would fail too."""
     status, headers = response.status, response.headers
-    wait: float | None = 0 if status >= 500 else None
     if headers.get("Retry-After", "").isdigit():
-        wait = int(headers["Retry-After"])
-    elif status in (403, 429) and headers.get("x-ratelimit-remaining") == "0":
+        return int(headers["Retry-After"])
+    if status in (403, 429) and headers.get("x-ratelimit-remaining") == "0":
         reset = headers.get("x-ratelimit-reset", "")
-        wait = int(reset) - time.time() if reset.isdigit() else 60
-    elif status == 429 or (status == 403 and b"rate limit" in response.data):
-        wait = 60
-    is_limit = status in (403, 429) and wait is not None
-    return ApiError(
-        "the API's rate limit is reached" if is_limit else f"HTTP {status}", status, wait
-    )
+        return int(reset) - time.time() if reset.isdigit() else _RATE_LIMIT_WAIT
+    if status == 429 or (status == 403 and b"rate limit" in response.data):
+        return _RATE_LIMIT_WAIT
+    return 0 if status >= 500 else None

@@ -10,9 +10,11 @@ _DEFAULT_AUTHOR = "github-actions[bot]"
 
 
 def publish(api: Api, number: int, comment_id: str, text: str, may_create: bool) -> str:
-    """Says what it did. Raises ApiError."""
-    marker = f"<!-- memguard{':' * bool(comment_id)}{quote(comment_id, safe='')} -->"
-    body, attempt = f"{marker}\n{text}", 0
+    """Post or update our comment, and return a sentence on what was done. Raises ApiError."""
+    marker = _marker(comment_id)
+    body = f"{marker}\n{text}"
+    attempt = 0
+    # A post that seemed to fail may have gone through, so each attempt looks for it first.
     while True:
         if ours := _find(api, number, marker):
             if _essence(str(ours["body"])) == _essence(body):
@@ -21,7 +23,7 @@ def publish(api: Api, number: int, comment_id: str, text: str, may_create: bool)
                 api.update_comment(int(ours["id"]), body)
                 return "Updated the comment."
             except ApiError as error:
-                if error.status != 404:  # else someone has just deleted it
+                if error.status != 404:  # A 404 means that someone has just deleted it.
                     raise
         if not may_create:
             return "Nothing to say, so no comment."
@@ -29,20 +31,34 @@ def publish(api: Api, number: int, comment_id: str, text: str, may_create: bool)
             api.create_comment(number, body)
             return "Posted the comment."
         except ApiError as error:
-            error.wait_or_raise(attempt := attempt + 1)
+            attempt += 1
+            error.wait_or_raise(attempt)
+
+
+def _marker(comment_id: str) -> str:
+    if not comment_id:
+        return "<!-- memguard -->"
+    return f"<!-- memguard:{quote(comment_id, safe='')} -->"
 
 
 def _find(api: Api, number: int, marker: str) -> dict[str, Any] | None:
-    """Anyone can paste the marker, so the author must be right too."""
-    marked = [one for one in api.comments(number) if str(one.get("body") or "").startswith(marker)]
-    login = api.login() if marked else None
-    authored = [(comment.get("user") or {}, comment) for comment in marked]
-    ours = [
-        (user.get("login") != _DEFAULT_AUTHOR, place)
-        for place, (user, _) in enumerate(authored)
-        if (user.get("login") == login if login else user.get("type") == "Bot")
-    ]
-    return marked[min(ours)[1]] if ours else None
+    """Our comment. Anyone can paste the marker, so the author must be right too."""
+    comments = api.comments(number)
+    marked = [comment for comment in comments if str(comment.get("body") or "").startswith(marker)]
+    if not marked:
+        return None
+    if login := api.login():
+        ours = [comment for comment in marked if _author(comment).get("login") == login]
+    else:
+        ours = [comment for comment in marked if _author(comment).get("type") == "Bot"]
+    for comment in ours:
+        if _author(comment).get("login") == _DEFAULT_AUTHOR:
+            return comment
+    return ours[0] if ours else None
+
+
+def _author(comment: dict[str, Any]) -> dict[str, Any]:
+    return comment.get("user") or {}
 
 
 def _essence(body: str) -> str:

@@ -21,15 +21,21 @@ def find_commits(job: Job, remote: Remote) -> Commits:
         raise MemguardError("the checkout has no commit; run actions/checkout before memguard")
     if job.pull_request:
         return _of_pull_request(job, remote, checkout)
-    base = head = None
     if job.event_name == "merge_group":
         group = job.event.get("merge_group") or {}
-        base, head = group.get("base_sha"), group.get("head_sha")
-    elif job.event_name == "push":
-        base = job.event.get("before")
-    # After a force push, the old tip may be gone for good.
-    base, head = (one if _is_id(one) and remote.get(str(one)) else None for one in (base, head))
-    return Commits(base, head or checkout)
+        base = _fetched(remote, group.get("base_sha"))
+        return Commits(base, _fetched(remote, group.get("head_sha")) or checkout)
+    if job.event_name == "push":
+        # After a force push, the old tip may be gone for good.
+        return Commits(_fetched(remote, job.event.get("before")), checkout)
+    return Commits(None, checkout)
+
+
+def _fetched(remote: Remote, commit: object) -> str | None:
+    """The commit that an event names, if the checkout has it or can get it."""
+    if _is_id(commit) and remote.get(str(commit)):
+        return str(commit)
+    return None
 
 
 def _of_pull_request(job: Job, remote: Remote, checkout: str) -> Commits:
@@ -41,16 +47,23 @@ def _of_pull_request(job: Job, remote: Remote, checkout: str) -> Commits:
     is_test_merge = job.event_name == "pull_request" and parents[1:] == [head]
     if is_test_merge and remote.get_parents(checkout):
         return Commits(parents[0], checkout)
-    if not (remote.get(head) or (remote.tip(f"refs/pull/{job.number}/head") and remote.has(head))):
+    if not _fetch_head(job, remote, head):
         raise MemguardError(f"could not fetch the pull request's commits: {remote.failure}")
     tip = remote.tip(f"refs/heads/{job.side('base', 'ref')}")
-    bases = [one for one in (tip, base) if one and remote.get(one)]
+    bases = [commit for commit in (tip, base) if commit and remote.get(commit)]
     remote.get_history([head, *bases])
     merge_base = remote.git.run("merge-base", head, *bases, allow=(0, 1)) if bases else b""
     if not merge_base:
         cause = remote.failure or "the two share no history"
         raise MemguardError(f"could not find where the pull request left its base: {cause}")
     return Commits(merge_base.decode().strip(), head)
+
+
+def _fetch_head(job: Job, remote: Remote, head: str) -> bool:
+    """Ask for the commit by its id and, failing that, by the pull request's ref."""
+    if remote.get(head):
+        return True
+    return bool(remote.tip(f"refs/pull/{job.number}/head")) and remote.has(head)
 
 
 def _is_id(value: object) -> bool:

@@ -29,8 +29,9 @@ class Job(NamedTuple):
     @property
     def pull_request(self) -> dict[str, Any]:
         """Empty on any other event."""
-        is_one = self.event_name in ("pull_request", "pull_request_target")
-        return dict(self.event.get("pull_request") or {}) if is_one else {}
+        if self.event_name not in ("pull_request", "pull_request_target"):
+            return {}
+        return dict(self.event.get("pull_request") or {})
 
     @property
     def number(self) -> int:
@@ -60,18 +61,18 @@ def read_job() -> Job:
         raise MemguardError(f"the event's file is not JSON: {error}") from error
     workspace = env.get("GITHUB_WORKSPACE") or os.getcwd()
     return Job(
-        env["GITHUB_EVENT_NAME"],
-        event if isinstance(event, dict) else {},
-        workspace,
-        env.get("GITHUB_SERVER_URL", "https://github.com").rstrip("/"),
-        env.get("GITHUB_API_URL", "https://api.github.com").rstrip("/"),
-        env.get("GITHUB_REPOSITORY", ""),
-        env.pop("MEMGUARD_TOKEN", "").strip(),
-        _stores(env.get("MEMGUARD_STORES", ""), workspace),
-        _choice("fail-on", ("error", "warning", "never")),
-        _choice("comment", ("auto", "always", "never")),
-        env.get("MEMGUARD_COMMENT_ID", "").strip(),
-        env.get("MEMGUARD_SARIF_FILE", "").strip(),
+        event_name=env["GITHUB_EVENT_NAME"],
+        event=event if isinstance(event, dict) else {},
+        workspace=workspace,
+        server_url=env.get("GITHUB_SERVER_URL", "https://github.com").rstrip("/"),
+        api_url=env.get("GITHUB_API_URL", "https://api.github.com").rstrip("/"),
+        repository=env.get("GITHUB_REPOSITORY", ""),
+        token=env.pop("MEMGUARD_TOKEN", "").strip(),  # No child process is to inherit it.
+        stores=_stores(env.get("MEMGUARD_STORES", ""), workspace),
+        fail_on=_choice("fail-on", ("error", "warning", "never")),
+        comment=_choice("comment", ("auto", "always", "never")),
+        comment_id=env.get("MEMGUARD_COMMENT_ID", "").strip(),
+        sarif_file=env.get("MEMGUARD_SARIF_FILE", "").strip(),
     )
 
 
@@ -100,6 +101,7 @@ def _append(variable: str, text: str) -> None:
 
 
 def _choice(name: str, choices: tuple[str, ...]) -> str:
+    """The value of an input. The first choice is its default."""
     typed = os.environ.get(f"MEMGUARD_{name.upper().replace('-', '_')}", "").strip()
     if typed and typed.lower() not in choices:
         raise MemguardError(
@@ -111,6 +113,10 @@ def _choice(name: str, choices: tuple[str, ...]) -> str:
 def _stores(typed: str, workspace: str) -> list[str]:
     """One on each line, or with commas or spaces between them."""
     folders = []
-    for part in filter(None, map(str.strip, re.split(r"[\n,]", typed))):
-        folders += [part] if os.path.isdir(os.path.join(workspace, part)) else part.split()
+    for part in re.split(r"[\n,]", typed):
+        name = part.strip()
+        if name and os.path.isdir(os.path.join(workspace, name)):
+            folders.append(name)  # It may have spaces in it.
+        else:
+            folders += name.split()
     return folders

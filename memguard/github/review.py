@@ -16,7 +16,7 @@ from memguard.repo.change import Change
 from memguard.repo.git import Git
 from memguard.repo.remote import Remote, add_setting
 from memguard.repo.scope import Scope
-from memguard.repo.snapshot import at_commit
+from memguard.repo.snapshot import Snapshot, at_commit
 from memguard.report.markdown import Venue
 from memguard.rules.catalog import RULES
 
@@ -44,16 +44,23 @@ def _check(job: Job, remote: Remote, commits: Commits) -> Report:
     head = at_commit(git, commits.head)
     base = at_commit(git, commits.base) if commits.base else None
     if git.setting("remote.origin.promisor"):
-        edited = base.files.items() - head.files.items() if base else ()
-        wanted = {*head.files.values(), *(blob for _, blob in edited)}
-        if absent := wanted - blob_sizes(git, wanted).keys():
-            remote.get_blobs(sorted(absent))
+        _fetch_absent_blobs(remote, head, base)
     settings: Settings | None = None
     if base and job.event_name == "pull_request_target":  # a fork must not set its own rules
         settings = load_settings(base, RULES)
     folders = tuple(_folder(job, git, folder) for folder in job.stores)
     scope = Scope(head, Change(head, (base,)) if base else None, folders)
     return checking.check(checking.gather(open_project(scope, settings)))
+
+
+def _fetch_absent_blobs(remote: Remote, head: Snapshot, base: Snapshot | None) -> None:
+    """A partial clone would fetch them one at a time, or not at all."""
+    wanted = set(head.files.values())
+    if base:
+        wanted |= {blob for _, blob in base.files.items() - head.files.items()}
+    absent = wanted - blob_sizes(remote.git, wanted).keys()
+    if absent:
+        remote.get_blobs(sorted(absent))
 
 
 def _folder(job: Job, git: Git, typed: str) -> str:
@@ -67,16 +74,22 @@ def _folder(job: Job, git: Git, typed: str) -> str:
 def venue_of(job: Job, report: Report) -> Venue:
     """Where the links lead, and the commands that mend, for an author who has no memguard."""
     repository = f"{job.server_url}/{job.repository}"
-    source, ref = (os.environ.get(f"MEMGUARD_ACTION_{part}") for part in ("REPOSITORY", "REF"))
-    memguard = "memguard"
-    if source and ref:
-        memguard = shlex.join(
-            ["pipx", "run", "--spec", f"git+{job.server_url}/{source}@{ref}", memguard]
-        )
-    fetch, since = "", report.base and report.base.snapshot.commit
+    since = (report.base and report.base.snapshot.commit) or ""
+    fetch = ""
     if branch := job.side("base", "ref"):
-        remote, since = (
-            (repository, "FETCH_HEAD") if job.is_fork else ("origin", f"origin/{branch}")
-        )
+        if job.is_fork:
+            remote, since = repository, "FETCH_HEAD"
+        else:
+            remote, since = "origin", f"origin/{branch}"
         fetch = shlex.join(["git", "fetch", remote, branch])
-    return Venue(f"{repository}/blob/{report.facts.snapshot.commit}/", memguard, since or "", fetch)
+    files_url = f"{repository}/blob/{report.facts.snapshot.commit}/"
+    return Venue(files_url, _memguard_command(job), since, fetch)
+
+
+def _memguard_command(job: Job) -> str:
+    """How to run the version that the Action runs."""
+    source = os.environ.get("MEMGUARD_ACTION_REPOSITORY")
+    ref = os.environ.get("MEMGUARD_ACTION_REF")
+    if not (source and ref):
+        return "memguard"
+    return shlex.join(["pipx", "run", "--spec", f"git+{job.server_url}/{source}@{ref}", "memguard"])

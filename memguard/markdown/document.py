@@ -33,9 +33,8 @@ class Document:
         self.lines = self.text.removesuffix("\n").split("\n") if self.text else []
         self.front_matter = front_matter.split(self.text)
         self.body_line = self.front_matter.end_line if self.front_matter else 0  # index in `lines`
-        self.body_offset = min(
-            sum(len(line) + 1 for line in self.lines[: self.body_line]), len(self.text)
-        )
+        head_length = sum(len(line) + 1 for line in self.lines[: self.body_line])
+        self.body_offset = min(head_length, len(self.text))
 
     @property
     def body(self) -> str:
@@ -61,13 +60,18 @@ class Document:
     @cached_property
     def comments(self) -> list[Span]:
         """The HTML comments that are closed, with what they say."""
+        if "<!--" not in self.text:
+            return []
         comments = []
-        for html in self.markdown.html if "<!--" in self.text else ():
-            end = html.start
-            while (start := self.text.find("<!--", end, html.end)) >= 0:
-                if (end := self.text.find("-->", start + 2, html.end) + 3) < 3:
+        for html in self.markdown.html:
+            start = self.text.find("<!--", html.start, html.end)
+            while start >= 0:
+                closing = self.text.find("-->", start + 2, html.end)  # `<!-->` is a comment too.
+                if closing < 0:
                     break
-                comments.append(Span(start, end, self.text[start + 4 : end - 3]))
+                end = closing + len("-->")
+                comments.append(Span(start, end, self.text[start + len("<!--") : closing]))
+                start = self.text.find("<!--", end, html.end)
         return comments
 
     @cached_property
@@ -83,11 +87,14 @@ class Document:
     def literal_lines(self) -> set[int]:
         """The indexes of the lines whose every character matters: code and HTML."""
         markdown = self.markdown
-        spans = [*markdown.fences, *markdown.indented_code]
-        lines = {number for span in spans for number in self.line_range(span)}
+        lines: set[int] = set()
+        for span in (*markdown.fences, *markdown.indented_code):
+            lines.update(self.line_range(span))
         for span in (*markdown.html, *markdown.code_spans):
             covered = self.line_range(span)
-            lines.update(covered if self.text[span.end - 1] == "\n" else covered[:-1])
+            # The end of the last line lies outside a span that stops within that line.
+            takes_last_line = self.text[span.end - 1] == "\n"
+            lines.update(covered if takes_last_line else covered[:-1])
         return lines
 
     @cached_property
@@ -98,8 +105,9 @@ class Document:
     def spliced(self, splices: Iterable[Splice]) -> bytes:
         """The file with some lines replaced. It keeps its BOM, and each line keeps its ending."""
         old = [line + "\n" for line in self.source.split("\n")]
-        old[-1] = old[-1][:-1]
-        usual = "\r\n" if self.source.count("\r\n") * 2 > self.source.count("\n") else "\n"
+        old[-1] = old[-1].removesuffix("\n")
+        is_mostly_crlf = self.source.count("\r\n") * 2 > self.source.count("\n")
+        usual = "\r\n" if is_mostly_crlf else "\n"
         parts: list[str] = []
         done = 0
         for start, stop, lines in sorted(splices, key=lambda splice: splice[:2]):
@@ -107,7 +115,7 @@ class Document:
                 raise ValueError(f"{self.path}: two edits of line {start + 1}")
             parts += old[done:start]
             if lines and parts and not parts[-1].endswith("\n"):
-                parts.append(usual)
+                parts.append(usual)  # The file lacked its last newline.
             ending = usual
             if stop > start and old[start].endswith("\n"):
                 ending = "\r\n" if old[start].endswith("\r\n") else "\n"
@@ -118,7 +126,8 @@ class Document:
 
     def removing(self, numbers: Iterable[int]) -> list[Splice]:
         """The splices that take lines out, and leave no two blank lines where there was one."""
-        gone, lines = set(numbers), self.lines
+        gone = set(numbers)
+        lines = self.lines
         last_kept = -1
         for number, line in enumerate(lines):
             follows_blank = last_kept < 0 or not lines[last_kept].strip()
@@ -136,7 +145,9 @@ class Document:
         for start, end, text in sorted(set(spans), reverse=True):
             line, column = self.position(start)
             old = edited.get(line - 1, self.lines[line - 1])
-            edited[line - 1] = old[: column - 1] + text + old[column - 1 + end - start :]
+            left = column - 1
+            right = left + end - start
+            edited[line - 1] = old[:left] + text + old[right:]
         return [Splice(index, index + 1, [line]) for index, line in edited.items()]
 
 

@@ -8,6 +8,9 @@ _ZERO_WIDTH = "[\u180e\u200b-\u200d\u2060-\u2064\ufeff]"
 _SUSPECT = "[\u180e\u200b-\u200d\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff\U000e0000-\U000e01ef]"
 _FLAG = "\U0001f3f4[\U000e0030-\U000e007a]{3,7}\U000e007f"  # as of Scotland or Wales
 _TAGS = f"{_FLAG}|([\U000e0000-\U000e007f]+)"
+_FIRST_TAG = 0xE0000  # The tag characters mirror ASCII from here.
+_OVERRIDES = "\u202d\u202e"
+_EMBEDDINGS = "\u202a\u202b\u2067"
 _RIGHT_TO_LEFT = "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"
 # One joiner belongs to emoji and to Persian; Indic scripts may need two.
 _RUN = (
@@ -24,18 +27,32 @@ def hidden_in(line: str) -> tuple[int, str] | None:
     """Where the first hidden text of a line starts, and what it is."""
     if not may_hide_text(line):
         return None
-    if tags := [found for found in re.finditer(_TAGS, line) if found[1]]:
-        spelt = "".join(chr(ord(tag) - 0xE0000) for found in tags for tag in found[1])
-        return tags[
-            0
-        ].start(), f"invisible tag characters spell {quoted(spelt)}; the agent reads it"
-    controls = (
-        "[\u202d\u202e]" if re.search(_RIGHT_TO_LEFT, line) else "[\u202a\u202b\u202d\u202e\u2067]"
-    )
-    if found := re.search(controls, line):
-        what = f"U+{ord(found[0]):04X} turns the text around"
-        return found.start(), f"{what}, so a reviewer sees another order than the agent reads"
-    if found := re.search(_RUN, line):
-        size = counted(sum(not one.isascii() for one in found[0]), "invisible character")
-        return found.start(), f"a run of {size} can carry text that a reviewer cannot see"
-    return None
+    return _tag_characters(line) or _direction_control(line) or _invisible_run(line)
+
+
+def _tag_characters(line: str) -> tuple[int, str] | None:
+    runs = [found for found in re.finditer(_TAGS, line) if found[1]]
+    if not runs:
+        return None
+    tags = "".join(run[1] for run in runs)
+    spelt = "".join(chr(ord(tag) - _FIRST_TAG) for tag in tags)
+    return runs[0].start(), f"invisible tag characters spell {quoted(spelt)}; the agent reads it"
+
+
+def _direction_control(line: str) -> tuple[int, str] | None:
+    # Text in Arabic or Hebrew has a use for embeddings, but none for overrides.
+    controls = _OVERRIDES if re.search(_RIGHT_TO_LEFT, line) else _OVERRIDES + _EMBEDDINGS
+    found = re.search(f"[{controls}]", line)
+    if found is None:
+        return None
+    what = f"U+{ord(found[0]):04X} turns the text around"
+    return found.start(), f"{what}, so a reviewer sees another order than the agent reads"
+
+
+def _invisible_run(line: str) -> tuple[int, str] | None:
+    found = re.search(_RUN, line)
+    if found is None:
+        return None
+    invisible = [character for character in found[0] if not character.isascii()]
+    size = counted(len(invisible), "invisible character")
+    return found.start(), f"a run of {size} can carry text that a reviewer cannot see"

@@ -66,21 +66,27 @@ def resolve(span: Span, source: str, files: Files, kind: str = "link") -> Link |
     written = whole if is_markdown(whole) else re.split("[#?]", whole)[0]
     if not is_markdown(written) or _ELSEWHERE.match(written):
         return None
+    candidates = _candidates(written, source)
+    for candidate in candidates:
+        if found := files.find(candidate):
+            return Link(span.start, span.end, written, found, True, kind)
+    is_from_the_top = written.startswith(posixpath.dirname(source) + "/")
+    meant = candidates[-1] if is_from_the_top else candidates[0]
+    return Link(span.start, span.end, written, meant, False, kind)
+
+
+def _candidates(written: str, source: str) -> list[str]:
+    """The paths that a destination may mean, the likeliest first."""
     spellings = [written.replace("\\", "/")]
     if "%" in written:
         from urllib.parse import unquote
 
         spellings.insert(0, unquote(spellings[0]))
-    candidates = [
-        posixpath.normpath(posixpath.join(folder, spelling))
-        for folder in (posixpath.dirname(source), "")
-        for spelling in spellings
-        if folder or "/" in spelling or "/" not in source
-    ]
-    found = next(filter(None, map(files.find, candidates)), None)
-    if found is None and written.startswith(posixpath.dirname(source) + "/"):
-        candidates.reverse()
-    return Link(span.start, span.end, written, found or candidates[0], found is not None, kind)
+    folder = posixpath.dirname(source)
+    from_the_file = [posixpath.join(folder, spelling) for spelling in spellings]
+    # A bare file name means a neighbour, never a file at the top.
+    from_the_top = [spelling for spelling in spellings if "/" in spelling or not folder]
+    return [posixpath.normpath(path) for path in from_the_file + from_the_top]
 
 
 def destination(target: str, source: str) -> str:
@@ -96,11 +102,8 @@ def _destinations(document: Document) -> Iterator[Span]:
     comments = Spans(document.comments)
     for loose in _LOOSE_LINK.finditer(document.text, document.body_offset):
         inside = loose.start(1)
-        if (
-            loose.end() not in parsed_ends
-            and inside not in markdown.code
-            and inside not in comments
-        ):
+        is_literal = inside in markdown.code or inside in comments
+        if loose.end() not in parsed_ends and not is_literal:
             yield Span(loose.start(), loose.end(), loose[1])
 
 

@@ -10,7 +10,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 from zlib import crc32
 
 from memguard.memory.note import Note
@@ -21,11 +21,12 @@ _SAMPLES = 16
 _RAREST = 24  # the runs by which a note is looked up
 _COMPARED = 5  # the candidates that it is compared with
 
-_LOWER_CASE_WORDS = bytes(
-    ord(chr(byte).lower()) if chr(byte).isalnum() else ord(" ") for byte in range(128)
-) + bytes(range(128, 256))
+# For `bytes.translate`: ASCII letters go to lower case, and ASCII punctuation becomes a space.
+_ASCII = "".join(map(chr, range(128)))
+_LOWER_CASE_WORDS = re.sub("[^a-z0-9]", " ", _ASCII.lower()).encode() + bytes(range(128, 256))
 
 Shingles = frozenset[int]
+Word = TypeVar("Word")
 
 
 class Match(NamedTuple):
@@ -43,8 +44,14 @@ def words(text: str) -> list[bytes]:
 def shingles(text: str) -> Shingles:
     # Unlike a string's, the hash of a tuple of numbers is the same in every run.
     codes = list(map(crc32, words(text)))
-    runs = zip(codes, codes[1:], codes[2:], strict=False) if codes[2:] else [tuple(codes)]
-    return frozenset(map(hash, runs) if codes else ())
+    return frozenset(map(hash, _runs_of_three(codes)))
+
+
+def _runs_of_three(found: list[Word]) -> Iterable[tuple[Word, ...]]:
+    """A text of one or two words is one run."""
+    if len(found) >= 3:
+        return zip(found, found[1:], found[2:], strict=False)
+    return [tuple(found)] if found else []
 
 
 def wording(note: Note) -> str:
@@ -69,62 +76,77 @@ def near_duplicates(text: str, notes: Iterable[Note]) -> list[Match]:
 
 def duplicates(notes: Sequence[Note]) -> Iterator[tuple[Note, Match]]:
     """Each note that repeats an earlier one, with the closest of those."""
-    suspects, counts = _suspects(notes), Counter[int]()
-    contents = {place: _content(wording(notes[place])) for place in suspects}
-    for place in suspects:
-        counts.update(contents[place])
+    contents = {place: _content(wording(notes[place])) for place in _suspects(notes)}
+    counts = Counter[int]()
+    for content in contents.values():
+        counts.update(content)
     template = frozenset(run for run, count in counts.items() if count >= _TEMPLATE_FROM)
-    firsts: dict[Shingles, int] = {}
+
+    first_with_content: dict[Shingles, int] = {}
     holders: dict[int, list[int]] = {}
-    for place in suspects:
-        content = contents[place]
-        if (first := firsts.setdefault(content, place)) != place:
-            yield notes[place], Match(notes[first], 1.0)
+    for place, content in contents.items():
+        note = notes[place]
+        first = first_with_content.setdefault(content, place)
+        if first != place:
+            yield note, Match(notes[first], 1.0)
             continue
-        shared = sorted(run for run in content if counts[run] > 1)
-        votes = Counter[int]()
-        for run in sorted(shared, key=counts.__getitem__)[:_RAREST]:
-            earlier = holders.setdefault(run, [])
-            votes.update(earlier[-_TEMPLATE_FROM:])
-            earlier.append(place)
-        matches = [
-            Match(notes[other], similarity)
-            for other, _ in votes.most_common(_COMPARED)
-            if (similarity := _jaccard(content, contents[other])) >= NEARLY_THE_SAME
-            and _jaccard(content - template, contents[other] - template) >= NEARLY_THE_SAME / 2
-            and not _differ_in_subject(notes[place], notes[other])
-        ]
+        matches = []
+        for other in _look_up_and_add(place, content, counts, holders):
+            similarity = _jaccard(content, contents[other])
+            if similarity < NEARLY_THE_SAME:
+                continue
+            beyond_template = _jaccard(content - template, contents[other] - template)
+            if beyond_template >= NEARLY_THE_SAME / 2 and not _differ_in_subject(
+                note, notes[other]
+            ):
+                matches.append(Match(notes[other], similarity))
         if matches:
-            yield notes[place], max(matches, key=lambda match: match.similarity)
+            yield note, max(matches, key=lambda match: match.similarity)
 
 
-def _differ_in_subject(one: Note, other: Note) -> bool:
-    """Two copies of a form, each filled in with what its own name says."""
-    ours, theirs = (set(words(note.document.body)) for note in (one, other))
-    return all(
-        own.intersection(words(note.name))
-        for own, note in ((ours - theirs, one), (theirs - ours, other))
-    )
+def _look_up_and_add(
+    place: int, content: Shingles, counts: Counter[int], holders: dict[int, list[int]]
+) -> list[int]:
+    """The earlier notes that have most of a note's rarest runs. The note joins their `holders`."""
+    shared = sorted(run for run in content if counts[run] > 1)
+    votes = Counter[int]()
+    for run in sorted(shared, key=counts.__getitem__)[:_RAREST]:
+        earlier = holders.setdefault(run, [])
+        votes.update(earlier[-_TEMPLATE_FROM:])
+        earlier.append(place)
+    return [other for other, _ in votes.most_common(_COMPARED)]
+
+
+def _differ_in_subject(first: Note, second: Note) -> bool:
+    """Whether they are two copies of a form, each filled in with what its own name says."""
+    first_words = set(words(first.document.body))
+    second_words = set(words(second.document.body))
+    first_has_own = (first_words - second_words).intersection(words(first.name))
+    second_has_own = (second_words - first_words).intersection(words(second.name))
+    return bool(first_has_own and second_has_own)
 
 
 def _suspects(notes: Sequence[Note]) -> list[int]:
-    """The notes of which a few sampled runs occur in others too. In most stores there is none."""
-    samples = []
-    for note in notes:
-        found = _words_of(wording(note))
-        starts = range(0, max(len(found) - 2, 1), max(len(found) // _SAMPLES, 1))
-        samples.append({tuple(found[start : start + 3]) for start in starts})
+    """The notes whose sampled runs often occur in others too. Most stores have none."""
+    samples = [_sample(_words_of(wording(note))) for note in notes]
     sampled = set[tuple[bytes, ...]]().union(*samples)
     holders = Counter[tuple[bytes, ...]]()
     for note in notes:
-        found = _words_of(wording(note))
-        runs = zip(found, found[1:], found[2:], strict=False) if found[2:] else [tuple(found)]
-        holders.update(sampled.intersection(runs))
-    return [
-        place
-        for place, sample in enumerate(samples)
-        if sum(holders[run] > 1 for run in sample) * 3 >= len(sample) and sample != {()}
-    ]
+        holders.update(sampled.intersection(_runs_of_three(_words_of(wording(note)))))
+    suspects = []
+    for place, sample in enumerate(samples):
+        repeated = [run for run in sample if holders[run] > 1]
+        if sample and len(repeated) * 3 >= len(sample):
+            suspects.append(place)
+    return suspects
+
+
+def _sample(found: list[bytes]) -> set[tuple[bytes, ...]]:
+    """Runs from all over a text, evenly spaced."""
+    if len(found) < 3:
+        return set(_runs_of_three(found))
+    step = max(len(found) // _SAMPLES, 1)
+    return {tuple(found[start : start + 3]) for start in range(0, len(found) - 2, step)}
 
 
 def _words_of(text: str) -> list[bytes]:
@@ -139,17 +161,20 @@ def _content(text: str) -> Shingles:
     return shingles(_without_labels(text))
 
 
-def _jaccard(one: Shingles, other: Shingles) -> float:
-    shared = len(one & other)
-    return shared and shared / (len(one) + len(other) - shared)
+def _jaccard(first: Shingles, second: Shingles) -> float:
+    shared = len(first & second)
+    if not shared:
+        return 0.0
+    return shared / (len(first) + len(second) - shared)
 
 
 def _spaced(run: re.Match[str]) -> str:
-    return "".join(map(_spelling, run[0]))
+    return "".join(map(_as_in_a_word, run[0]))
 
 
 @cache
-def _spelling(character: str) -> str:
+def _as_in_a_word(character: str) -> str:
+    """A space for punctuation, and a whole word for a character of an unspaced script."""
     if unicodedata.category(character)[0] not in "LMN":
         return " "
     is_unspaced = unicodedata.east_asian_width(character) == "W" or "\u0e00" <= character < "\u0f00"

@@ -5,20 +5,30 @@ import subprocess
 import sys
 import textwrap
 
-import yaml
-
 from memguard.basics.errors import MemguardError
 from memguard.fixes.yaml_text import yaml_value
-from memguard.markdown.document import Document, Splice
+from memguard.markdown.document import Document
 from memguard.setup.changes import Changes
+from memguard.setup.pre_commit_config import with_repository
 from memguard.setup.source import Source, guarded
 
 CONFIG = ".pre-commit-config.yaml"
 _COMMANDS = {"format": "format", "index": "index", "validate": "check", "fix": "fix"}
-_LEFTHOOK = [
-    f"{dot}lefthook.{kind}" for dot in ("", ".") for kind in ("yml", "yaml", "toml", "json")
-]
+_LEFTHOOK = (
+    *("lefthook.yml", "lefthook.yaml", "lefthook.toml", "lefthook.json"),
+    *(".lefthook.yml", ".lefthook.yaml", ".lefthook.toml", ".lefthook.json"),
+)
 _SKIPPED = '"memguard is not installed; skipped"'
+_SCRIPT = f"""\
+if command -v memguard >/dev/null; then
+  memguard format --staged && memguard index --staged && memguard check --staged || exit 1
+else echo {_SKIPPED}; fi"""
+_LEFTHOOK_COMMAND = """\
+pre-commit:
+  commands:
+    memguard:
+      run: |
+"""
 
 
 def has_hooks(changes: Changes) -> bool:
@@ -49,80 +59,56 @@ def _other_manager(changes: Changes) -> str:
     """The file in which another tool keeps what runs before a commit."""
     if os.path.isdir(os.path.join(changes.git.root, ".husky")):
         return ".husky/pre-commit"
-    if lefthook := next((path for path in _LEFTHOOK if changes.read(path)), None):
-        return lefthook
+    for path in _LEFTHOOK:
+        if changes.read(path):
+            return path
     folder = changes.git.setting("core.hooksPath")
-    return folder and f"{folder.rstrip('/')}/pre-commit"
+    return f"{folder.rstrip('/')}/pre-commit" if folder else ""
 
 
 def _lines_for(manager: str) -> str:
-    script = (
-        "if command -v memguard >/dev/null; then\n"
-        "  memguard format --staged && memguard index --staged && memguard check --staged || exit "
-        "1\n"
-        f"else echo {_SKIPPED}; fi"
-    )
+    lines = _SCRIPT
     if "lefthook" in manager:
-        script = (
-            "pre-commit:\n  commands:\n    memguard:\n      run: "
-            f"|\n{textwrap.indent(script, ' ' * 8)}"
-        )
-    tool = next((name for name in ("husky", "lefthook") if name in manager), "core.hooksPath")
-    return (
-        f"{tool} is in charge of the hooks here. Add this to "
-        f"{manager}:\n\n{textwrap.indent(script, '    ')}\n"
-    )
+        tool = "lefthook"
+        lines = _LEFTHOOK_COMMAND + textwrap.indent(_SCRIPT, " " * 8)
+    elif "husky" in manager:
+        tool = "husky"
+    else:
+        tool = "core.hooksPath"
+    listed = textwrap.indent(lines, "    ")
+    return f"{tool} is in charge of the hooks here. Add this to {manager}:\n\n{listed}\n"
 
 
 def _repository_lines(source: Source | None) -> list[str]:
+    """Our item of `repos`. Without a source, the hooks run the memguard that a clone has."""
     if source:
         head = [f"- repo: {yaml_value(source.url)}", f"  rev: {yaml_value(source.ref)}", "  hooks:"]
         return head + [f"    - id: memguard-{name}" for name in _COMMANDS]
     lines = ["- repo: local", "  hooks:"]
     for name, command in _COMMANDS.items():
-        stages = "manual" if name == "fix" else "pre-commit, pre-merge-commit, manual"
+        script = guarded(f"{command} --auto", _SKIPPED)
         lines += [
             f"    - id: memguard-{name}",
             f"      name: memguard {name}",
-            f"      entry: sh -c '{guarded(f'{command} --auto', _SKIPPED)}'",
+            f"      entry: sh -c '{script}'",
             "      language: system",
             "      always_run: true",
             "      pass_filenames: false",
-            *["      verbose: true"] * (name in ("validate", "fix")),
-            f"      stages: [{stages}]",
         ]
+        if name in ("validate", "fix"):
+            lines.append("      verbose: true")
+        stages = "manual" if name == "fix" else "pre-commit, pre-merge-commit, manual"
+        lines.append(f"      stages: [{stages}]")
     return lines
 
 
 def _add_to_config(changes: Changes, lines: list[str]) -> None:
     document = changes.read(CONFIG) or Document(CONFIG, b"")
-    try:
-        before = yaml.safe_load(document.text) or {}
-        after = Document(CONFIG, document.spliced([_splice(document, lines)]))
-        repositories = [*(before.get("repos") or []), *yaml.safe_load("\n".join(lines))]
-        is_right = yaml.safe_load(after.text) == {**before, "repos": repositories}
-    except (yaml.YAMLError, ValueError, AttributeError, TypeError, RecursionError):
-        is_right = False
-    if is_right:
-        changes.write(CONFIG, after.raw, "runs the hooks before each commit")
-    else:
-        listed = textwrap.indent("\n".join(lines), "    ")
-        changes.remarks.append(
-            f"{CONFIG} cannot be edited safely. Add this to its `repos`:\n\n{listed}\n"
-        )
-
-
-def _splice(document: Document, lines: list[str]) -> Splice:
-    top = yaml.compose(document.text, Loader=yaml.SafeLoader)
-    pairs = (pair for pair in (top.value if top else ()) if pair[0].value == "repos")
-    key, repositories = next(pairs, (None, None))
-    indented = [f"  {line}" for line in lines]
-    if key is None or repositories is None:
-        return Splice(len(document.lines), len(document.lines), ["repos:", *indented])
-    if not repositories.value:
-        line = key.start_mark.line
-        return Splice(line, line + 1, [document.lines[line].replace(" []", "", 1), *indented])
-    end = min(repositories.end_mark.line + (repositories.end_mark.column > 0), len(document.lines))
-    while not document.lines[end - 1].strip() or document.lines[end - 1].startswith("#"):
-        end -= 1  # such a comment is about the next key
-    return Splice(end, end, [" " * repositories.start_mark.column + line for line in lines])
+    content = with_repository(document, lines)
+    if content is not None:
+        changes.write(CONFIG, content, "runs the hooks before each commit")
+        return
+    listed = textwrap.indent("\n".join(lines), "    ")
+    changes.remarks.append(
+        f"{CONFIG} cannot be edited safely. Add this to its `repos`:\n\n{listed}\n"
+    )

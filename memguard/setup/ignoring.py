@@ -11,24 +11,34 @@ _EXCLUDE = "info/exclude"
 
 
 def share(changes: Changes, store: str, files: Sequence[str]) -> None:
-    """Lifts the ignore rules from the notes and these files, and from nothing else."""
-    wanted = {posixpath.join(store, "a-note.md"): posixpath.join(_escaped(store), "*.md")}
-    wanted |= {path: _escaped(path) for path in files}
-    rules = changes.git.ignore_rules(wanted)
-    for path, pattern in wanted.items():
-        if path not in rules or changes.snapshot.files.get(path):
-            continue
-        # A deeper .gitignore has the last word.
-        home = posixpath.dirname(rules[path].source) if rules[path].is_shared else ""
-        ignore_file, start = posixpath.join(home, ".gitignore"), len(home and _escaped(home) + "/")
-        lines = []
-        for folder in _ignored_folders(changes, path):
-            if len(_escaped(folder)) > start:
-                # git never looks into an ignored folder, so open it, and ignore all in it instead.
-                lines += [f"!/{_escaped(folder)[start:]}/", f"/{_escaped(folder)[start:]}/*"]
-        present = changes.text(ignore_file).split("\n")
-        new = [line for line in [*lines, f"!/{pattern[start:]}"] if line not in present]
-        changes.append(ignore_file, new, "lets git take the memory")
+    """Lift the ignore rules from the notes and these files, and from nothing else."""
+    # By a path to ask git about, the pattern that takes it in.
+    patterns = {posixpath.join(store, "a-note.md"): posixpath.join(_escaped(store), "*.md")}
+    patterns |= {path: _escaped(path) for path in files}
+    rules = changes.git.ignore_rules(patterns)
+    for path, pattern in patterns.items():
+        is_tracked = changes.snapshot.files.get(path)
+        if path in rules and not is_tracked:
+            # A deeper .gitignore has the last word, so the exception goes where the rule is.
+            rule = rules[path]
+            home = posixpath.dirname(rule.source) if rule.is_shared else ""
+            _add_exception(changes, home, path, pattern)
+
+
+def _add_exception(changes: Changes, home: str, path: str, pattern: str) -> None:
+    """Make the .gitignore in the folder `home` take in `pattern`, which `path` matches."""
+    prefix = f"{_escaped(home)}/" if home else ""
+    lines = []
+    for folder in map(_escaped, _ignored_folders(changes, path)):
+        if folder.startswith(prefix):
+            # git never looks into an ignored folder, so open it, and ignore all in it instead.
+            relative = folder.removeprefix(prefix)
+            lines += [f"!/{relative}/", f"/{relative}/*"]
+    lines.append(f"!/{pattern.removeprefix(prefix)}")
+    ignore_file = posixpath.join(home, ".gitignore")
+    present = changes.text(ignore_file).split("\n")
+    missing = [line for line in lines if line not in present]
+    changes.append(ignore_file, missing, "lets git take the memory")
 
 
 def keep_local(changes: Changes, is_set_up: bool) -> None:
@@ -45,12 +55,13 @@ def _ignored_folders(changes: Changes, path: str) -> list[str]:
     parts = path.split("/")
     folders = ["/".join(parts[:depth]) for depth in range(1, len(parts))]
     rules = changes.git.ignore_rules([*folders, *(folder + "/" for folder in folders)])
-    return [
-        folder
-        for folder in folders
-        # With a slash after it, a folder also matches its own `folder/*`.
-        if folder in rules or (folder + "/" in rules and rules[folder + "/"].pattern.endswith("/"))
-    ]
+    ignored = []
+    for folder in folders:
+        # With a slash after it, a folder also matches its own `folder/*`, which does not count.
+        slash_rule = rules.get(folder + "/")
+        if folder in rules or (slash_rule and slash_rule.pattern.endswith("/")):
+            ignored.append(folder)
+    return ignored
 
 
 def _escaped(path: str) -> str:

@@ -17,7 +17,7 @@ from memguard.rules.catalog import RULES
 from memguard.setup import commit_hooks, ignoring, loading
 from memguard.setup.changes import Changes
 from memguard.setup.home_notes import waiting_at_home
-from memguard.setup.source import PATH_SETTING, Source, merge_driver, path_off_path
+from memguard.setup.source import PATH_SETTING, Source, merge_driver, script_outside_path
 
 _WORKFLOW_FILE = ".github/workflows/memguard.yml"
 _WORKFLOW = """\
@@ -48,11 +48,10 @@ def plan_init(scope: Scope, wishes: Wishes) -> Changes:
     snapshot = scope.snapshot
     if snapshot.git is None:
         raise MemguardError(f"`init` needs a git repository: {scope.no_git}")
-    changes, settings = Changes(snapshot.git, snapshot), load_settings(snapshot, RULES)
+    changes = Changes(snapshot.git, snapshot)
+    settings = load_settings(snapshot, RULES)
     found = find_stores(snapshot, settings)
-    store = scope.folders[0] if scope.folders else main_store(found, "as DIR") or DEFAULT_STORE
-    if not store or store.split("/")[0] == ".git":
-        raise MemguardError(f"name a folder for the notes alone, such as {DEFAULT_STORE}")
+    store = _choose_store(scope, found)
     facts = Facts(scope, settings, [store])
     wiring = facts.wiring(facts.stores[0])
     importer = wiring.source if wiring.is_committed else ""
@@ -71,12 +70,22 @@ def plan_init(scope: Scope, wishes: Wishes) -> Changes:
     if not (is_set_up or _has_workflow(changes)):
         _add_workflow(changes, wishes.source)
     _add_merge_driver(changes, store, wishes.merge_driver)
-    if script := path_off_path():
+    if script := script_outside_path():
         changes.set_git(PATH_SETTING, script)
     return changes
 
 
+def _choose_store(scope: Scope, found: list[str]) -> str:
+    store = scope.folders[0] if scope.folders else main_store(found, "as DIR")
+    if store is None:
+        return DEFAULT_STORE
+    if not store or store.split("/")[0] == ".git":
+        raise MemguardError(f"name a folder for the notes alone, such as {DEFAULT_STORE}")
+    return store
+
+
 def _create(changes: Changes, store: str, found: list[str], settings: Settings) -> None:
+    """Give the store an index, and name it in the settings if it would not be found."""
     index = f"{store}/MEMORY.md"
     if changes.read(index) is None:
         changes.write(index, NEW_INDEX, "is the index")
@@ -89,9 +98,8 @@ def _create(changes: Changes, store: str, found: list[str], settings: Settings) 
         return
     document = changes.read(SETTINGS_FILE) or Document(SETTINGS_FILE, b"")
     listed = ", ".join('"' + folder.replace('"', '\\"') + '"' for folder in [*found, store])
-    changes.write(
-        SETTINGS_FILE, document.spliced([Splice(0, 0, [f"stores = [{listed}]"])]), "names the store"
-    )
+    content = document.spliced([Splice(0, 0, [f"stores = [{listed}]"])])
+    changes.write(SETTINGS_FILE, content, "names the store")
 
 
 def _tell_of_new_notes(changes: Changes, facts: Facts, store: str) -> None:

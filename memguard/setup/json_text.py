@@ -17,23 +17,22 @@ class _Item(NamedTuple):
 
 
 def with_value(text: str, path: Sequence[str], value: object, appends: bool = False) -> str:
-    """Sets a key, or adds to its list. Raises ValueError unless the text is such an object."""
+    """Set a key, or add to its list. Raises ValueError unless the text is such an object."""
     if not text.strip("\ufeff \t\r\n"):
-        text = text[:1] * text.startswith("\ufeff") + "{}\n"
-    json.loads(text.removeprefix("\ufeff"))
-    start = _skip(text, 0)
+        text = "\ufeff{}\n" if text.startswith("\ufeff") else "{}\n"
+    json.loads(text.removeprefix("\ufeff"))  # What follows relies on valid JSON.
+    start = _skip_space(text, 0)
     for depth, key in enumerate(path):
         if text[start] != "{":
-            raise ValueError(
-                f"`{'.'.join(path[:depth])}` is not an object" if depth else "it is not an object"
-            )
+            name = f"`{'.'.join(path[:depth])}`" if depth else "it"
+            raise ValueError(f"{name} is not an object")
         found = [item for item in _items(text, start) if item.key == key]
         if not found:
             nested = [value] if appends else value
             for outer in reversed(path[depth + 1 :]):
                 nested = {outer: nested}
             return _inserted(text, start, f"{json.dumps(key)}: ", nested)
-        start, end = found[-1].value_start, found[-1].end
+        start, end = found[-1].value_start, found[-1].end  # Of two equal keys, the last counts.
     if not appends:
         return text[:start] + json.dumps(value, ensure_ascii=False) + text[end:]
     if text[start] != "[":
@@ -42,32 +41,42 @@ def with_value(text: str, path: Sequence[str], value: object, appends: bool = Fa
 
 
 def _items(text: str, opening: int) -> Iterator[_Item]:
-    place = _skip(text, opening + 1)
+    """The items of the object or array whose bracket is at `opening`."""
+    place = _skip_space(text, opening + 1)
     while text[place] not in "]}":
         start, key = place, None
         if text[opening] == "{":
-            key, place = _DECODER.raw_decode(text, place)
-            place = _skip(text, _skip(text, place) + 1)
-        end = _DECODER.raw_decode(text, place)[1]
+            key, key_end = _DECODER.raw_decode(text, place)
+            colon = _skip_space(text, key_end)
+            place = _skip_space(text, colon + 1)
+        _, end = _DECODER.raw_decode(text, place)
         yield _Item(key, start, place, end)
-        place = _skip(text, end)
-        place = _skip(text, place + 1) if text[place] == "," else place
+        place = _skip_space(text, end)
+        if text[place] == ",":
+            place = _skip_space(text, place + 1)
 
 
 def _inserted(text: str, opening: int, label: str, value: object) -> str:
+    """The text with one more item in an object or array, laid out like those before it."""
     items = list(_items(text, opening))
-    if items and "\n" not in text[opening : items[-1].start]:
-        end = items[-1].end
-        return f"{text[:end]}, {label}{json.dumps(value, ensure_ascii=False)}{text[end:]}"
-    ending = "\r\n" if "\r\n" in text else "\n"
+    last = items[-1] if items else None
+    if last and "\n" not in text[opening : last.start]:
+        item = label + json.dumps(value, ensure_ascii=False)
+        return f"{text[: last.end]}, {item}{text[last.end :]}"
+
+    newline = "\r\n" if "\r\n" in text else "\n"
     first_indent = re.search(r"\n([ \t]+)", text)
-    unit, outer = first_indent[1] if first_indent else "  ", _indent_at(text, opening)
-    margin = ending + (_indent_at(text, items[-1].start) if items else outer + unit)
-    item = margin + label + json.dumps(value, ensure_ascii=False, indent=unit).replace("\n", margin)
-    if items:
-        return f"{text[: items[-1].end]},{item}{text[items[-1].end :]}"
-    closing = "" if "\n" in text[opening : _skip(text, opening + 1)] else ending + outer
-    return text[: opening + 1] + item + closing + text[opening + 1 :]
+    step = first_indent[1] if first_indent else "  "
+    outer_indent = _indent_at(text, opening)
+    indent = _indent_at(text, last.start) if last else outer_indent + step
+    dumped = json.dumps(value, ensure_ascii=False, indent=step)
+    item = f"\n{label}{dumped}".replace("\n", newline + indent)
+    if last:
+        return f"{text[: last.end]},{item}{text[last.end :]}"
+    inside = opening + 1
+    if "\n" not in text[inside : _skip_space(text, inside)]:
+        item += newline + outer_indent
+    return text[:inside] + item + text[inside:]
 
 
 def _indent_at(text: str, offset: int) -> str:
@@ -75,6 +84,6 @@ def _indent_at(text: str, offset: int) -> str:
     return line[: len(line) - len(line.lstrip(" \t"))]
 
 
-def _skip(text: str, place: int) -> int:
+def _skip_space(text: str, place: int) -> int:
     space = _SPACE.match(text, place)
     return space.end() if space else place

@@ -28,30 +28,47 @@ _AGENT_HOOKS = {
 
 
 def instruct(changes: Changes, store: str, importer: str) -> str:
-    """Adds what is missing of the import and the habits. Returns the file that has them."""
+    """Add what is missing of the import and the habits, and return the file that has them.
+
+    `importer` is the file that imports the index already, if one does.
+    """
     index = posixpath.join(store, "MEMORY.md")
     target = importer or _instruction_file(changes)
-    lines = []
-    if not importer and not any(map(changes.read, CLAUDE_FILES)) and changes.read("AGENTS.md"):
-        lines += ["@AGENTS.md", ""] * (target in CLAUDE_FILES)  # or it would hide that file
-    if not importer or "how to apply" not in changes.text(target).lower():
-        where = (
-            f"The team's memory is in `{store}/`. Read its index, and open the notes that bear on "
-            "your task."
-        )
-        imported = [] if importer else ["", import_line(index, changes.real(target))]
-        lines += ["## Memory", "", where, *imported, "", *_HABITS]
-        _add_section(changes, target, lines, index if imported else "")
-    agents = changes.read("AGENTS.md")
-    if agents and index not in agents.text:
-        pointer = (
-            f"Read `{index}` first, and open the notes that bear on your task. Save what you learn "
-            "there."
-        )
-        changes.append(
-            "AGENTS.md", ["## Memory", "", pointer], "points other agents to the memory", True
-        )
+    heading = [
+        "## Memory",
+        "",
+        f"The team's memory is in `{store}/`. Read its index, and open the notes that bear on "
+        "your task.",
+        "",
+    ]
+    if not importer:
+        lines = [*heading, import_line(index, changes.real(target)), "", *_HABITS]
+        if _would_hide_agents_file(changes, target):
+            lines = ["@AGENTS.md", "", *lines]
+        _add_import(changes, target, lines, index)
+    elif "how to apply" not in changes.text(target).lower():
+        done = "tells the agent how to keep the memory"
+        changes.append(target, [*heading, *_HABITS], done, is_apart=True)
+    _point_other_agents(changes, index)
     return target
+
+
+def _would_hide_agents_file(changes: Changes, target: str) -> bool:
+    """The client reads AGENTS.md only where there is no CLAUDE.md."""
+    is_first = target in CLAUDE_FILES and not any(map(changes.read, CLAUDE_FILES))
+    return is_first and changes.read("AGENTS.md") is not None
+
+
+def _point_other_agents(changes: Changes, index: str) -> None:
+    agents = changes.read("AGENTS.md")
+    if agents is None or index in agents.text:
+        return
+    pointer = (
+        f"Read `{index}` first, and open the notes that bear on your task. "
+        "Save what you learn there."
+    )
+    done = "points other agents to the memory"
+    changes.append("AGENTS.md", ["## Memory", "", pointer], done, is_apart=True)
 
 
 def _instruction_file(changes: Changes) -> str:
@@ -68,16 +85,12 @@ def _instruction_file(changes: Changes) -> str:
     return path
 
 
-def _add_section(changes: Changes, path: str, lines: list[str], imported: str) -> None:
+def _add_import(changes: Changes, path: str, lines: list[str], index: str) -> None:
     document = changes.read(path) or Document(changes.real(path), b"")
-    done = (
-        "imports the index, and tells the agent how to keep it"
-        if imported
-        else "tells the agent how to keep the memory"
-    )
+    done = "imports the index, and tells the agent how to keep it"
     end = len(document.lines)
     at_end = Document(document.path, document.spliced([Splice(end, end, ["", *lines])]))
-    if imported and imported not in imports(at_end):  # the file ends in an open fence or comment
+    if index not in imports(at_end):  # The file ends in an open fence or comment.
         top = document.body_line
         changes.write(path, document.spliced([Splice(top, top, [*lines, ""])]), done)
     else:
@@ -85,21 +98,17 @@ def _add_section(changes: Changes, path: str, lines: list[str], imported: str) -
 
 
 def save_here(changes: Changes, store: str) -> bool:
-    """Returns whether that is news."""
-    path, folder = client_settings.LOCAL, os.path.normpath(os.path.join(changes.git.root, store))
+    """Make this clone's agent save into the store. Return False if nothing changes."""
+    path = client_settings.LOCAL
+    folder = os.path.normpath(os.path.join(changes.git.root, store))
     if changes.snapshot.files.get(path):
         changes.remarks.append(
             f"git tracks {path}, so it did not get this clone's path, and the agent still saves "
             f"to the home folder. Run `git rm --cached {path}`, then `memguard init` again."
         )
         return False
-    _set(
-        changes,
-        path,
-        ["autoMemoryDirectory"],
-        folder,
-        "makes this clone's agent save into the store",
-    )
+    done = "makes this clone's agent save into the store"
+    _set(changes, path, ["autoMemoryDirectory"], folder, done)
     if client_settings.effective(changes.snapshot).get("autoMemoryEnabled") is False:
         changes.remarks.append(
             "`autoMemoryEnabled` is false: the agent will read the notes, and save none by itself."

@@ -30,11 +30,9 @@ class Source(NamedTuple):
 
 def parse_source(typed: str) -> Source:
     url, _, ref = typed.removeprefix("git+").rpartition("@")
-    if not (
-        re.fullmatch(r"\w[\w./+-]*", ref)
-        and "/" in url.removeprefix("https://")
-        and url.isprintable()
-    ):
+    is_ref = re.fullmatch(r"\w[\w./+-]*", ref)
+    is_url = "/" in url.removeprefix("https://") and url.isprintable()
+    if not (is_ref and is_url):
         raise MemguardError(
             "--source takes URL@REF, such as https://host/owner/memguard@v0.1.0, not "
             f"{quoted(typed)}"
@@ -45,12 +43,12 @@ def parse_source(typed: str) -> Source:
 def installed_source() -> Source | None:
     """pip records the address of what it installs from git (PEP 610)."""
     try:
-        record = json.loads(
-            metadata.distribution("memguard-hooks").read_text("direct_url.json") or "{}"
-        )
+        distribution = metadata.distribution("memguard-hooks")
     except metadata.PackageNotFoundError:
         return None
-    if not (vcs := record.get("vcs_info")):
+    record = json.loads(distribution.read_text("direct_url.json") or "{}")
+    vcs = record.get("vcs_info")
+    if not vcs:
         return None
     asked = vcs.get("requested_revision", "")
     is_release = re.fullmatch(r"v?\d+\.\d+\.\d+\S*", asked)  # a branch would move
@@ -72,10 +70,12 @@ def merge_driver() -> str:
     )
 
 
-def path_off_path() -> str:
+def script_outside_path() -> str:
     """This memguard's own script, if a shell would not find one."""
     script = shutil.which("memguard", path=os.path.dirname(sys.executable))
-    return "" if shutil.which("memguard") or not script else script.replace(os.sep, "/")
+    if script is None or shutil.which("memguard"):
+        return ""
+    return script.replace(os.sep, "/")
 
 
 def _without_login(url: str) -> str:

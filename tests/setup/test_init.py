@@ -206,3 +206,34 @@ def test_a_symlink_that_git_wrote_as_a_plain_file_stays_whole(repo, tmp_path, ta
     assert "@../memory/MEMORY.md" in clone.read(".claude/rules/memory.md")
     assert ".claude/memory/MEMORY.md" in clone.read("AGENTS.md")
     assert "nothing to do" in clone.run("init").out
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "hook_line"),
+    [
+        (
+            "---\nrepos:\n-   repo: 'meta'  # ours\n    hooks:\n    -   id: identity\n",
+            "\n# Stop early.\nfail_fast: true\n",
+            "    -   id: memguard-format",
+        ),
+        ("repos:\n- repo: meta\n  hooks:\n  - id: identity\n", "", "  - id: memguard-format"),
+        (
+            "repos:\n- repo: meta\n  hooks:\n      - id:   identity\n",
+            "fail_fast: True\n",
+            "    - id: memguard-format",
+        ),
+    ],
+)
+def test_the_hooks_are_added_in_the_style_of_the_config(repo, above, below, hook_line):
+    repo.write({CONFIG: above + below})
+    init(repo)
+    config = repo.read(CONFIG)
+    assert (config.startswith(above), config.endswith(below)) == (True, True)
+    assert hook_line in config.splitlines()
+
+
+@pytest.mark.parametrize("text", ["- a\n", "repos: 3\n", "repos: [\n", "words\n"])
+def test_a_config_that_is_not_one_is_left_alone(repo, text):
+    repo.write({CONFIG: text})
+    assert "cannot be edited safely" in repo.run("init").out
+    assert repo.read(CONFIG) == text

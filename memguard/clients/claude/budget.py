@@ -1,9 +1,12 @@
 """How much of an index the client loads. docs/budget.md describes the four steps."""
 
+from collections import deque
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from memguard.clients.claude.limits import Budget
 from memguard.markdown.document import Document
+from memguard.markdown.spans import Span
 
 NEAR = 0.8
 # What JavaScript's trim() takes off.
@@ -11,6 +14,11 @@ _WHITE_SPACE = (
     " \t\n\r\v\f\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
     "\u2028\u2029\u202f\u205f\u3000\ufeff"
 )
+
+
+class _Line(NamedTuple):
+    number: int  # in the file, from 1
+    text: str
 
 
 class Usage(NamedTuple):
@@ -36,7 +44,8 @@ class Usage(NamedTuple):
 
 def percent(share: float) -> int:
     """100 means full, never nearly full or just over."""
-    return max(int(share * 100 + 1e-9), 101 * (share > 1))
+    rounded_down = int(share * 100 + 1e-9)  # 0.29 * 100 is a little less than 29.
+    return max(rounded_down, 101) if share > 1 else rounded_down
 
 
 def units(text: str) -> int:
@@ -45,58 +54,76 @@ def units(text: str) -> int:
 
 
 def measure(document: Document, budget: Budget, is_subagent: bool = False) -> Usage:
-    numbered = list(enumerate(document.source.split("\n"), 1))
+    lines = [_Line(number, text) for number, text in enumerate(document.source.split("\n"), 1)]
     if not is_subagent:
-        numbered = _without_comments(document) or numbered[document.body_line :]
-    numbered = _trimmed(numbered)
-    total, kept = -1, 0
-    for count, (_, line) in enumerate(numbered, 1):
-        total += units(line) + 1
-        if count <= budget.lines and total <= budget.units:
-            kept = count
-    loaded = "\n".join(line for _, line in numbered[: kept or 1])
-    if not kept:
-        loaded = loaded.encode("utf-16-le")[: budget.units * 2].decode("utf-16-le", "ignore")
-    lost = tuple(number for number, line in numbered[kept:] if line.strip())
-    return Usage(len(numbered), max(total, 0), budget, loaded, lost)
+        lines = _without_comments(document) or lines[document.body_line :]
+    lines = _trimmed(lines)
+
+    total_units = 0
+    fitting = 0  # how many whole lines load
+    for count, line in enumerate(lines, 1):
+        total_units += units(line.text)
+        if count > 1:
+            total_units += 1  # the newline before it
+        if count <= budget.lines and total_units <= budget.units:
+            fitting = count
+
+    loaded = "\n".join(line.text for line in lines[:fitting])
+    if lines and not fitting:  # The first line alone is too long, and is cut in the middle.
+        encoded = lines[0].text.encode("utf-16-le")
+        loaded = encoded[: budget.units * 2].decode("utf-16-le", "ignore")
+    lost = tuple(line.number for line in lines[fitting:] if line.text.strip())
+    return Usage(len(lines), total_units, budget, loaded, lost)
 
 
-def _without_comments(document: Document) -> list[tuple[int, str]] | None:
+def _without_comments(document: Document) -> list[_Line] | None:
     """The body without top-level block comments and the blank lines after them, if it has any."""
-    if not document.comments:
-        return None
-    text, lines = document.text, document.lines
-    comments = iter(document.comments)
-    comment = next(comments, None)
-    left: dict[int, str | None] = {}
-    for block in document.markdown.html:
-        rest, done = "", block.start
-        while comment and comment.start < block.end:
-            rest, done = rest + text[done : comment.start], comment.end
-            comment = next(comments, None)
-        opens = text[block.start : block.end].lstrip(" ").startswith("<!--")
-        if block.text != "block" or not opens or done == block.start:
-            continue
+    lines = document.lines
+    replaced: dict[int, str | None] = {}  # by index in `lines`; None takes the line out
+    for block, rest in _comment_blocks(document):
         covered = document.line_range(block)
-        left |= dict.fromkeys(covered)
-        if rest := (rest + text[done : block.end]).strip("\n").rstrip(" "):
-            left[covered[-1]] = rest
+        replaced |= dict.fromkeys(covered)
+        if rest:
+            replaced[covered[-1]] = rest
             continue
         following = covered.stop
         while following < len(lines) and not lines[following].strip():
-            left[following] = None
+            replaced[following] = None
             following += 1
-    if not left:
+    if not replaced:
         return None
-    kept = ((n + 1, left.get(n, lines[n])) for n in range(document.body_line, len(lines)))
-    return [(number, line) for number, line in kept if line is not None] or [(1, "")]
+    kept = []
+    for index in range(document.body_line, len(lines)):
+        text = replaced.get(index, lines[index])
+        if text is not None:
+            kept.append(_Line(index + 1, text))
+    return kept or [_Line(1, "")]
 
 
-def _trimmed(numbered: list[tuple[int, str]]) -> list[tuple[int, str]]:
-    filled = [place for place, (_, line) in enumerate(numbered) if line.strip(_WHITE_SPACE)]
+def _comment_blocks(document: Document) -> Iterator[tuple[Span, str]]:
+    """Each HTML block that opens with a comment, and what it holds besides comments."""
+    if not document.comments:
+        return
+    text = document.text
+    comments = deque(document.comments)
+    for block in document.markdown.html:
+        between_comments = []
+        done = block.start
+        while comments and comments[0].start < block.end:
+            comment = comments.popleft()
+            between_comments.append(text[done : comment.start])
+            done = comment.end
+        opens_with_comment = text[block.start : block.end].lstrip(" ").startswith("<!--")
+        if block.text == "block" and opens_with_comment and between_comments:
+            rest = "".join(between_comments) + text[done : block.end]
+            yield block, rest.strip("\n").rstrip(" ")
+
+
+def _trimmed(lines: list[_Line]) -> list[_Line]:
+    filled = [place for place, line in enumerate(lines) if line.text.strip(_WHITE_SPACE)]
     if not filled:
         return []
-    numbered = numbered[filled[0] : filled[-1] + 1]
-    numbered[0] = numbered[0][0], numbered[0][1].lstrip(_WHITE_SPACE)
-    numbered[-1] = numbered[-1][0], numbered[-1][1].rstrip(_WHITE_SPACE)
-    return numbered
+    lines = lines[filled[0] : filled[-1] + 1]
+    lines[0] = lines[0]._replace(text=lines[0].text.lstrip(_WHITE_SPACE))
+    lines[-1] = lines[-1]._replace(text=lines[-1].text.rstrip(_WHITE_SPACE))
+    return lines
