@@ -8,7 +8,7 @@ from memguard.fixes.edit import Edit, Notice, Selection
 from memguard.fixes.entry_text import summary_text
 from memguard.markdown.document import Splice
 from memguard.memory.facts import Facts
-from memguard.memory.index import Index
+from memguard.memory.index import Entry, Index
 from memguard.memory.store import Store
 
 
@@ -27,23 +27,29 @@ def _refresh(
     suspects = []
     for entry in index.entries:
         note = store.notes.get(entry.path)
-        if not (entry.has_separator and note and note.description):
+        if not (note and note.description and selection.takes_note(note.path)):
             continue
-        if selection.takes_note(note.path) and not _is_copy(entry.summary, note.description):
-            suspects.append((entry, note))
+        wording = _wording(index, entry)
+        if wording is not None and not _is_copy(wording, note.description):
+            suspects.append((entry, note, wording))
     if not suspects:
         return
-    paths = [note.path for _, note in suspects]
+    paths = [note.path for _, note, _ in suspects]
     earlier = facts.lineage.old_descriptions(paths, not selection.change)
     splices, said = [], []
-    for entry, note in suspects:
-        if any(_is_copy(entry.summary, old) for old in earlier[note.path]):
-            line = index.document.lines[entry.start]
+    for entry, note, wording in suspects:
+        if not any(_is_copy(wording, old) for old in earlier[note.path]):
+            continue
+        line = index.document.lines[entry.start]
+        done = f"gave {quoted(store.relative(note.path))} its new description as summary"
+        if entry.has_separator:
             head = line[: entry.separator_column + len(entry.separator)]
-            if summary := summary_text(note.description, store.settings.budget.entry - units(head)):
-                splices.append(Splice(entry.start, entry.stop, [head + summary]))
-                name, old = quoted(store.relative(note.path)), quoted(entry.summary, width=10_000)
-                said.append(f"gave {name} its new description as summary, in place of {old}")
+            done += f", in place of {quoted(entry.summary, width=10_000)}"
+        else:
+            head = line.rstrip() + store.usual_separator
+        if summary := summary_text(note.description, store.settings.budget.entry - units(head)):
+            splices.append(Splice(entry.start, entry.stop, [head + summary]))
+            said.append(done)
     if not splices:
         return
     edit = Edit.splicing(index.document, splices, said)
@@ -51,6 +57,17 @@ def _refresh(
         yield Notice(index.path, "has no room for new summaries; `memguard fix --fold` makes room")
     else:
         yield edit
+
+
+def _wording(index: Index, entry: Entry) -> str | None:
+    """What may be a copy of the description: the summary, or the title of a bare link."""
+    if entry.has_separator:
+        return entry.summary
+    is_one_line = entry.stop == entry.start + 1
+    ends_with_link = index.document.lines[entry.start].rstrip("*_ ").endswith(".md)")
+    if entry.is_plain and is_one_line and ends_with_link and not entry.summary:
+        return entry.title
+    return None
 
 
 def _is_copy(summary: str, description: str) -> bool:

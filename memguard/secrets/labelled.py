@@ -35,6 +35,7 @@ _AFTER_A_KEYWORD = r"""(?x)
     (?P<value> (?: (?! [;&,]\w{1,40}= | </ | <br | \\+["'`] ) [!#-&(-_a-~] ){6,}+ )
 """
 _NAME_AT_THE_END = r"(?i)(?:mot de |[A-Za-z]+ )?[\w.-]*$"
+_PLAIN_WORD = r"[A-Za-z][a-z-]{0,30}\W{0,3}"
 _LONGEST_NAME = 48
 _TABLE_RULE = r"\n[ \t]*+\|?[ :]*+-{2,}+[ :]*+\|[-|: \t\r]*+(?=\n)"
 _LONE_VALUE = r"\s*+(?:\*\*)?(?P<quote>[`\"']?)(?P<value>[!#-&(-_a-~]{6,}?)[`\"']?(?:\*\*)?\s*+"
@@ -66,8 +67,8 @@ def _after_keyword(text: str, lowered: str, keyword: str) -> Iterator[Secret]:
         if found is None:
             continue
         value = found["value"]
-        if value.isalpha() and len(value) < 12:  # Most keywords are followed by a plain word.
-            continue
+        if not found["quote"] and not found["assignment"] and re.fullmatch(_PLAIN_WORD, value):
+            continue  # Most keywords stand in a sentence, and this spares judging their names.
         if not found["quote"]:
             value = value.removesuffix("**").rstrip(".,;:)|\\")
         name = _name_before(text, found.end("rest_of_name"))
@@ -77,7 +78,11 @@ def _after_keyword(text: str, lowered: str, keyword: str) -> Iterator[Secret]:
             end = found.end()
         if label is None:
             continue
-        is_sure = _judge(label, value, _setting(found, name), found["quote"])
+        setting = _setting(found, name)
+        is_verb = label is Label.MAYBE_PASSWORD and "_" not in name  # "tests pass", "pass it on"
+        if is_verb and not found["assignment"]:
+            continue
+        is_sure = _judge(label, value, setting, found["quote"])
         if is_sure is None:
             continue
         # `PASSWORD_ROTATION=every90days` and `TOKEN_COMMIT=3f2a…` hold no secret.
@@ -121,9 +126,7 @@ def _judge(label: Label, value: str, setting: _Setting, quote: str) -> bool | No
         return None
     if setting in (_Setting.ASSIGNED, _Setting.LISTED):
         return _judge_assigned_password(label, value, setting, quote)
-    if label is Label.MAYBE_PASSWORD:
-        return None
-    if setting is _Setting.ADJACENT:
+    if label is Label.MAYBE_PASSWORD or setting is _Setting.ADJACENT:
         is_likely = values.is_random(value) and values.is_mixed(value)
         return False if is_likely and not values.is_hexadecimal(value) else None
     if values.is_random(value):
@@ -150,7 +153,7 @@ def _judge_key(label: Label, value: str, setting: _Setting) -> bool | None:
         return None
     if setting in (_Setting.ASSIGNED, _Setting.LISTED):
         return label is Label.KEY
-    has_shape_of_key = re.fullmatch(r"[\w.+/=~-]+", value) and values.is_mixed(value)
+    has_shape_of_key = values.is_mixed(value) and not re.search(r"[()\[\]{},]", value)
     if label is Label.MAYBE_KEY or not has_shape_of_key:
         return None
     if values.is_hexadecimal(value):

@@ -19,12 +19,13 @@ _HAVE_LOGINS = frozenset(
     "admin auth database db email ftp login mail mongo mysql pg postgres proxy redis root smtp ssh "
     "user".split()
 )
-_PUBLIC = frozenset("public publishable anon pub site".split())
-# Before "key" or "token", these name something that opens nothing.
-_HARMLESS_OWNERS = frozenset(
-    "cache cancel continuation dedup design foreign hash host idempotency issue lookup map next "
-    "object page partition primary project query row s3 sort storage translation".split()
+_PUBLIC = frozenset("public publishable anon pub".split())
+# Before "key", these name something that opens nothing.
+_HARMLESS_KEYS = frozenset(
+    "cache dedup foreign hash host idempotency issue lookup map object partition primary project "
+    "query row s3 site sort storage translation".split()
 )
+_HARMLESS_TOKENS = frozenset("cancel continuation design page".split())
 # After the keyword, these make the name one of something about the secret.
 _ABOUT_A_SECRET = frozenset(
     "address alg algo algorithm arn at count digest dir encoder endpoint env error expires expiry "
@@ -82,11 +83,13 @@ def _label_at(before: list[str], word: str) -> Label | None:
         if (joined_owner or owner) in _HAVE_LOGINS:
             return Label.PASSWORD
         return None if joined_owner else Label.MAYBE_PASSWORD
-    if word.endswith(("secret", "token", "key")) and owner in _HARMLESS_OWNERS:
-        return None
-    if word.endswith(("secret", "token")):
+    if word.endswith("secret"):
         return Label.KEY
+    if word.endswith("token"):
+        return None if owner in _HARMLESS_TOKENS else Label.KEY
     if word.endswith("key"):
+        if owner in _HARMLESS_KEYS and word == "key":
+            return None
         purpose = word.removesuffix("key") or owner
         return Label.KEY if purpose.endswith(_KEY_PURPOSES) else Label.MAYBE_KEY
     if word in ("auth", "credential", "credentials"):

@@ -73,8 +73,8 @@ def is_mixed(value: str) -> bool:
 
 
 def is_made_up(value: str) -> bool:
-    """People end a word with digits, or add a symbol. A term such as `OAuth2` has one digit."""
-    return is_mixed(value) and bool(re.search(r"\d\d\W?$|[!@#$%^&*]", value))
+    """People end a word with digits, or add a symbol. Terms look like `OAuth2` or `x5c`."""
+    return is_mixed(value) and bool(re.search(r"^[a-z]{5,}\d$|\d\d\W?$|[!@#$%^&*]", value))
 
 
 def is_phrase(value: str) -> bool:

@@ -75,3 +75,16 @@ def test_quoting_leaves_a_comment_a_comment(repo, typed, quoted):
     repo.run("format")
     assert repo.read(NOTE) == note("kiln", description=quoted)
     assert "Jo" not in repo.read(INDEX)
+
+
+def test_a_title_that_was_the_description_gets_the_new_one_as_its_summary(repo):
+    repo.commit(store("oven", "tray") | {INDEX: entry("oven") + "- [Tray](tray.md)\n"})
+    repo.run("new", "reference", "Kilns burn gas")
+    repo.commit()
+    assert repo.read(INDEX).endswith("- [Kilns burn gas](kilns-burn-gas.md)\n")
+    path = f"{STORE}/kilns-burn-gas.md"
+    repo.write({path: repo.read(path).replace("burn gas", "burn wood since May")})
+    repo.run("index")
+    assert repo.read(INDEX).endswith(
+        "- [Tray](tray.md)\n- [Kilns burn gas](kilns-burn-gas.md) — Kilns burn wood since May\n"
+    )
