@@ -50,6 +50,8 @@ def placed_lines(document: Document, reworded: Collection[str] = ()) -> list[Lin
         labels = above[block.parent]
         if block.kind is Kind.DEFINITION:
             labels = ()  # it holds for the whole document, wherever it stands
+        elif block.kind is Kind.COMMENT and block.parent and block.parent.kind is Kind.LEAD_IN:
+            labels = above[block.parent.parent]  # a lead-in reaches past it, and is not about it
         elif block.kind is Kind.ITEM and number > block.start:
             labels += (first_lines[block],)
         elif block.kind is Kind.ITEM:

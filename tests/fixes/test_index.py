@@ -271,6 +271,11 @@ def test_a_new_section_takes_what_no_other_may(repo, index, heading):
     assert indexed(repo, store("tray") | OVEN | {INDEX: index}) == f"{index}\n{heading}\n\n{NEW}"
 
 
+def test_the_first_entry_goes_below_an_introduction_and_its_comment(repo):
+    index = "# Memory\n\nSee [the guide](guide.md).\n\n<!-- Entries go here. -->\n"
+    assert indexed(repo, store("guide") | OVEN | {INDEX: index}) == f"{index}\n{NEW}"
+
+
 def test_an_index_that_calls_itself_retired_gets_no_entry(repo):
     repo.write(store("tray") | OVEN | {INDEX: f"# Memory (retired)\n\n{TRAY}"})
     assert "title says that it is retired" in repo.run("index").out
