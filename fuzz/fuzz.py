@@ -24,7 +24,6 @@ with atheris.instrument_imports(include=["memguard"]):
     from memguard.secrets import scan as secrets
     from memguard.setup.json_text import with_value
     from memguard.stale import commands, declarations, mentions, spelling, symbols
-    from memguard.stale.wording import Wording
 
 PATHS = ("m/MEMORY.md", "m/a.md", "m/feedback_b.md", "m/c.md")
 # Each byte from 128 up stands for a piece that chance would seldom spell.

@@ -1,93 +1,112 @@
 """Answers one call of the client. It runs around every tool use, so most calls end here, early."""
 
-import _thread
 import json
 import os
 import sys
-import time
+import threading
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from memguard.engine.project import Project
 
 _SECONDS_FOR_INPUT = 5
-_SECONDS_IN_ALL = 20
+_SECONDS_FOR_AN_ANSWER = 20
 _LONGEST_INPUT = 64_000_000
-_GUARDED = {"PreToolUse": b"command", "Stop": b"reply", "SubagentStop": b"reply"}
-_FRONT_MATTER_BYTES = 64_000
+
+Call = dict[str, Any]
 
 
 def main() -> int:
     """Whatever happens, the conversation goes on: the exit status is 0."""
-    deadline = [time.monotonic() + _SECONDS_FOR_INPUT]
-    _thread.start_new_thread(_watch, (deadline,))
+    timer = _give_up_after(_SECONDS_FOR_INPUT)
     try:
         call = json.loads(sys.stdin.buffer.read(_LONGEST_INPUT))
-        deadline[0] = time.monotonic() + _SECONDS_IN_ALL
-        project = os.environ.get("CLAUDE_PROJECT_DIR") or call.get("cwd") or os.getcwd()
-        if _is_our_concern(call, project := os.path.realpath(project)):
-            from memguard.agent.answers import answer
-
-            if output := answer(call, project):
-                print(json.dumps(output), flush=True)
+        timer.cancel()
+        timer = _give_up_after(_SECONDS_FOR_AN_ANSWER)
+        if output := _answer(call):
+            print(json.dumps(output), flush=True)
     except Exception as error:
         from memguard.display.quoting import printable
 
         print(f"memguard hook: skipped: {printable(str(error))[:200]}", file=sys.stderr)
     finally:
-        deadline.clear()
+        timer.cancel()
     return 0
 
 
-def _watch(deadline: list[float]) -> None:
-    while ends := deadline[:]:
-        if time.monotonic() > ends[0]:
-            os.write(2, b"memguard hook: skipped: it took too long\n")
-            os._exit(0)
-        time.sleep(0.2)
+def _give_up_after(seconds: int) -> threading.Timer:
+    def give_up() -> None:
+        os.write(2, b"memguard hook: skipped: it took too long\n")
+        os._exit(0)
+
+    timer = threading.Timer(seconds, give_up)
+    timer.start()
+    return timer
 
 
-def _is_our_concern(call: dict[str, object], project: str) -> bool:
-    event, tool_input = call["hook_event_name"], call.get("tool_input")
-    arguments = tool_input if isinstance(tool_input, dict) else {}
-    if event == "PostToolUse":
-        path = str(arguments.get("file_path") or "")
-        return path.lower().endswith(".md") and _may_be_in_a_store(os.path.join(project, path))
-    text = arguments.get("command") if event == "PreToolUse" else call.get("last_assistant_message")
-    if event in _GUARDED and text and not call.get("stop_hook_active"):
-        return _may_have_guard(_top(project), _GUARDED[str(event)])
-    return event == "SessionStart"
+def _answer(call: Call) -> dict[str, Any] | None:
+    folder = os.path.realpath(os.environ.get("CLAUDE_PROJECT_DIR") or call.get("cwd") or ".")
+    event = call["hook_event_name"]
+    arguments = call.get("tool_input") or {}
+    if event == "SessionStart":
+        return _at_the_start(folder)
+    if event == "PostToolUse" and str(arguments.get("file_path")).lower().endswith(".md"):
+        return _after_a_tool(call, folder)
+    if event == "PreToolUse" and arguments.get("command"):
+        return _from_the_guards(call, folder)
+    is_a_reply = event in ("Stop", "SubagentStop") and call.get("last_assistant_message")
+    if is_a_reply and not call.get("stop_hook_active"):
+        return _from_the_guards(call, folder)
+    return None
 
 
-def _may_be_in_a_store(path: str) -> bool:
-    folder = os.path.realpath(path)
-    while folder != (folder := os.path.dirname(folder)):
-        if "memory" in os.path.basename(folder) or os.path.exists(
-            os.path.join(folder, "MEMORY.md")
-        ):
-            return True
-    return False
+def _at_the_start(folder: str) -> dict[str, Any] | None:
+    project = _open(folder)
+    if project is None:
+        return None
+    from memguard.agent import answers
+
+    return answers.at_the_start(project)
 
 
-def _may_have_guard(root: str, moment: bytes) -> bool:
-    """Reads the start of each likely note. A wrong yes costs only time."""
-    import subprocess
+def _after_a_tool(call: Call, folder: str) -> dict[str, Any] | None:
+    from memguard.memory.discovery import store_of
 
-    command = ["git", "ls-files", "-z", "--", "*MEMORY.md"]
-    listing = subprocess.run(command, cwd=root, capture_output=True).stdout
-    folders = {os.path.dirname(path) for path in os.fsdecode(listing).split("\0")[:-1]}
-    for folder in folders | {".claude/memory", ".claude/agent-memory", ".agents/memory"}:
-        for parent, children, names in os.walk(os.path.join(root, folder)):
-            if not folder:
-                children.clear()
-            paths = (os.path.join(parent, name) for name in names if name.endswith(".md"))
-            for path in filter(os.path.isfile, paths):
-                with open(path, "rb", buffering=0) as file:
-                    start = file.read(_FRONT_MATTER_BYTES).partition(b"\n---")[0]
-                if b"memguard" in start and moment in start:
-                    return True
-    return False
+    project = _open(folder)
+    if project is None:
+        return None
+    full_path = os.path.realpath(os.path.join(folder, call["tool_input"]["file_path"]))
+    path = os.path.relpath(full_path, project.scope.snapshot.root).replace(os.sep, "/")
+    if path not in project.scope.snapshot.files or store_of(path, project.stores) is None:
+        return None
+    from memguard.agent import answers
+
+    if call.get("tool_name") == "Read":
+        return answers.after_reading(project, path)
+    return answers.after_writing(project, path)
 
 
-def _top(project: str) -> str:
-    folder = project
-    while not os.path.exists(os.path.join(folder, ".git")):
-        if folder == (folder := os.path.dirname(folder)):
-            return project
-    return folder
+def _from_the_guards(call: Call, folder: str) -> dict[str, Any] | None:
+    from memguard.memory.discovery import may_declare_a_guard, read_markdown_in
+
+    project = _open(folder)
+    if project is None:
+        return None
+    contents = read_markdown_in(project.scope.snapshot, project.stores)
+    if not any(map(may_declare_a_guard, contents.values())):
+        return None
+    from memguard.agent import answers
+
+    return answers.from_the_guards(project, call)
+
+
+def _open(folder: str) -> "Project | None":
+    """The same stores as `check` finds."""
+    from memguard.basics.errors import NoStoreError
+    from memguard.engine.project import open_project
+    from memguard.repo.scope import open_scope
+
+    try:
+        return open_project(open_scope(start=folder))
+    except NoStoreError:
+        return None

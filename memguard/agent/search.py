@@ -12,7 +12,7 @@ from memguard.memory.facts import Facts
 from memguard.memory.note import Note
 from memguard.rules.catalog import STALE_RULES
 from memguard.secrets.scan import mask
-from memguard.stale.about import mentions_of
+from memguard.stale.notes_about import mentions_of
 
 _WEIGHTS = (4, 3, 1)  # of name, description and body
 _SATURATION = 1.2
@@ -34,8 +34,8 @@ def search(facts: Facts, query: str, about: str | None, limit: int) -> list[dict
     for reference, path in mentions_of(facts, {about}) if about is not None else ():
         hit = Hit(
             notes[reference.document.path],
-            1 + reference.spelling.tail.count("/") + (path == about),
-            reference.line,
+            1 + reference.query.tail.count("/") + (path == about),
+            reference.document.position(reference.mention.start)[0],
         )
         if hit.score > hits.setdefault(hit.note.path, hit).score:
             hits[hit.note.path] = hit
@@ -44,8 +44,7 @@ def search(facts: Facts, query: str, about: str | None, limit: int) -> list[dict
         ranked = _ranked(list(notes.values()), terms)
         hits = {hit.note.path: hit for hit in ranked if about is None or hit.note.path in hits}
     best = sorted(hits.values(), key=lambda hit: (-hit.score, hit.note.path))[:limit]
-    facts.focus = {hit.note.path for hit in best}
-    stale = checking.check(facts, only=STALE_RULES).findings if best else []
+    stale = checking.check(facts, only=STALE_RULES, paths={hit.note.path for hit in best}).findings
     return [
         {
             "path": mask(note.path),

@@ -51,8 +51,7 @@ class Memory:
         """A note's text. `path` is as `search` or the index gives it, or the note's name."""
         with self._facts() as facts:
             document = _find(facts, path)
-            facts.focus = {document.path}
-            findings = checking.check(facts, only=STALE_RULES).findings
+            findings = checking.check(facts, only=STALE_RULES, paths=[document.path]).findings
             lines = [mask(document.text)]
             if findings:
                 lines.append("Parts of this are stale:")

@@ -6,6 +6,14 @@ Severity = Literal["error", "warning", "advice"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "advice")
 
 
+class Identity(NamedTuple):
+    """What tells an old finding from a new one. A line number does not, as lines move."""
+
+    rule: str
+    path: str
+    subject: str
+
+
 class Finding(NamedTuple):
     """One fault. `message` and `help` hold users' text only inside `display.quoted`."""
 
@@ -25,6 +33,10 @@ class Finding(NamedTuple):
     severity: Severity = "error"
     store: str = ""
     new: bool | None = None
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.rule, self.path, self.subject)
 
     @property
     def is_stale(self) -> bool:

@@ -1,13 +1,17 @@
-"""Path patterns in gitignore syntax. (pathspec would import RE2 into every run.)"""
+"""Path patterns in gitignore syntax."""
 
-import re
+import contextlib
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 
 class Patterns:
     def __init__(self, patterns: Iterable[str]) -> None:
-        self._patterns = [_parse(text) for text in map(str.strip, patterns) if text]
+        self._patterns = tuple(pattern.strip() for pattern in patterns if pattern.strip())
 
     def __bool__(self) -> bool:
         return bool(self._patterns)
@@ -16,37 +20,28 @@ class Patterns:
         """Whether a file, or a folder above it, matches. A folder's path ends with a slash."""
         if not self._patterns:
             return False
-        parts = path.strip("/").split("/")
-        return any(
-            self._decide(parts[:depth], is_folder=depth < len(parts) or path.endswith("/"))
-            for depth in range(1, len(parts) + 1)
-        )
-
-    def _decide(self, parts: list[str], is_folder: bool) -> bool:
-        for segments, negated, folders_only in reversed(self._patterns):
-            if (is_folder or not folders_only) and _matches(segments, parts):
-                return not negated
-        return False
+        # A file's name need not be UTF-8, but what RE2 searches must be.
+        return _compile(self._patterns).match_file(path.encode(errors="replace").decode())
 
 
-def _parse(text: str) -> tuple[list[str], bool, bool]:
-    glob = re.sub(r"\\(.)", r"[\1]", text.removeprefix("!").replace("[^", "[!"))
-    glob = glob.replace("[!]", "!").rstrip("/")
-    segments = glob.removeprefix("./").lstrip("/").split("/") if "/" in glob else ["**", glob]
-    if segments[-1] == "**":
-        segments.append("*")
-    return segments, text.startswith("!"), text.endswith("/")
+@cache
+def _compile(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
+    """Most runs match no pattern, and so never pay for the import."""
+    from pathspec import GitIgnoreSpec
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+    compiled = []
+    for pattern in patterns:
+        # As in git, a malformed pattern matches nothing.
+        with contextlib.suppress(ValueError):
+            compiled.append(GitIgnoreSpecPattern(_as_gitignore_line(pattern)))
+    return GitIgnoreSpec(compiled)
 
 
-def _matches(segments: list[str], parts: list[str]) -> bool:
-    consumed = {0}
-    for segment in segments:
-        if segment == "**":
-            consumed = set(range(min(consumed), len(parts) + 1))
-        else:
-            consumed = {
-                n + 1 for n in consumed if n < len(parts) and fnmatchcase(parts[n], segment)
-            }
-        if not consumed:
-            return False
-    return len(parts) in consumed
+def _as_gitignore_line(pattern: str) -> str:
+    """Our lists have no comments, and people write `./docs` for the folder at the top."""
+    if pattern.startswith("#"):
+        return "\\" + pattern
+    if pattern.startswith(("./", "!./")):
+        return pattern.replace("./", "/", 1)
+    return pattern

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from memguard.basics.errors import MemguardError, NoStoreError
-from memguard.engine.checking import Report
+from memguard.engine.report import Report
 from memguard.github import job as runner
 from memguard.github.job import Job
 from memguard.github.review import review, venue_of

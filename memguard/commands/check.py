@@ -1,11 +1,14 @@
 """`memguard check`"""
 
-import importlib
 import sys
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
 from memguard.commands.options import add_scope, project_for
-from memguard.engine.relevance import may_bring_findings
+from memguard.engine.reach import reach_of
+
+if TYPE_CHECKING:
+    from memguard.engine.report import Report
 
 FORMATS = ("text", "json", "github", "sarif", "markdown")
 
@@ -22,15 +25,37 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     project = project_for(args)
-    is_quiet = args.auto or args.staged
-    if project is None or (is_quiet and args.format == "text" and not may_bring_findings(project)):
+    if project is None:
         return 0
+    paths = None
+    # Text tells only what a change caused. The other formats list the older findings too.
+    if project.scope.change and args.format == "text":
+        reach = reach_of(project, project.scope.change)
+        if reach.is_empty and _is_in_a_hook(args):
+            return 0
+        paths = reach.paths
     from memguard.engine import checking
-    from memguard.report import text
 
-    report = checking.check(checking.gather(project), args.advice)
+    report = checking.check(checking.gather(project), args.advice, paths=paths)
+    sys.stdout.write(_render(report, args))
+    return 1 if report.fails(args.strict) else 0
+
+
+def _is_in_a_hook(args: Namespace) -> bool:
+    return bool(args.auto or args.staged)
+
+
+def _render(report: "Report", args: Namespace) -> str:
     if args.format == "text":
-        sys.stdout.write(text.render(report, args.verbose, quiet=is_quiet))
-    else:
-        sys.stdout.write(importlib.import_module(f"memguard.report.{args.format}").render(report))
-    return int(report.fails(args.strict))
+        from memguard.report import text
+
+        return text.render(report, args.verbose, quiet=_is_in_a_hook(args))
+    from memguard.report import github, json, markdown, sarif
+
+    renderers = {
+        "json": json.render,
+        "github": github.render,
+        "sarif": sarif.render,
+        "markdown": markdown.render,
+    }
+    return renderers[args.format](report)

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from memguard.markdown.document import Document, Splice
+from memguard.memory.authorship import read_documents
 from memguard.memory.facts import Facts
-from memguard.memory.lineage import read_notes
 
 
 class Declared(NamedTuple):
@@ -128,6 +128,9 @@ class Selection:
     def _versions(self, path: str) -> list[Document]:
         if path not in self._earlier:
             parents = self.change.parents if self.change else ()
-            notes = (note for parent in parents for note in read_notes(parent, [path]).values())
-            self._earlier[path] = [note.document for note in notes]
+            self._earlier[path] = [
+                document
+                for parent in parents
+                for document in read_documents(parent, [path]).values()
+            ]
         return self._earlier[path]

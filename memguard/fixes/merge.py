@@ -10,7 +10,7 @@ from memguard.fixes.merge_siblings import NotMergedError
 from memguard.fixes.three_way import Sides, merge_index
 from memguard.markdown.document import Document
 from memguard.memory.facts import Facts
-from memguard.repo.blobs import blob_sizes, read_blobs
+from memguard.repo.blobs import blob_contents
 from memguard.repo.git import Git
 
 _MARKER = re.compile(r"(?:<{7,}|>{7,}|\|{7,})(?: .*)?|={7,}")
@@ -33,7 +33,7 @@ def resolve(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
 
 
 def _sides(git: Git, path: str, stages: dict[int, str]) -> Sides:
-    blobs = dict(read_blobs(git, blob_sizes(git, stages.values())))
+    blobs = blob_contents(git, stages.values())
     try:
         # There is no base if both branches created the index.
         base = blobs[stages[_BASE]] if _BASE in stages else b""

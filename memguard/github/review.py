@@ -6,17 +6,19 @@ import shlex
 
 from memguard.basics.errors import MemguardError
 from memguard.engine import checking
-from memguard.engine.checking import Report
 from memguard.engine.project import open_project
+from memguard.engine.report import Report
 from memguard.github.commits import Commits, find_commits
 from memguard.github.job import Job
 from memguard.memory.settings import Settings, load_settings
 from memguard.repo.blobs import blob_sizes
 from memguard.repo.change import Change
 from memguard.repo.git import Git
+from memguard.repo.listing import at_commit
 from memguard.repo.remote import Remote, add_setting
 from memguard.repo.scope import Scope
-from memguard.repo.snapshot import Snapshot, at_commit
+from memguard.repo.snapshot import Snapshot
+from memguard.repo.listing import at_commit
 from memguard.report.markdown import Venue
 from memguard.rules.catalog import RULES
 

@@ -21,5 +21,5 @@ def last_change(history: History, document: Document) -> float:
     saved = modified_time(document)
     if saved is not None:
         return saved
-    revisions = history.revisions.get(document.path)
-    return (revisions[0].commit if revisions else PENDING).time
+    changes = history.changes_of(document.path)
+    return changes[0].commit.time if changes else PENDING.time

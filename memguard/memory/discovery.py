@@ -43,6 +43,24 @@ def find_stores(snapshot: Snapshot, settings: Settings, named: Sequence[str] = (
     return sorted({store for store in stores if not (store and excluded.match(store + "/"))})
 
 
+def store_of(path: str, stores: Sequence[str]) -> str | None:
+    """The innermost of these stores that holds a path."""
+    holders = [store for store in stores if not store or f"{path}/".startswith(f"{store}/")]
+    return max(holders, key=len, default=None)
+
+
+def read_markdown_in(snapshot: Snapshot, stores: Sequence[str]) -> dict[str, bytes]:
+    """The content of each readable Markdown file in these stores."""
+    prefixes = tuple(f"{store}/" if store else "" for store in stores)
+    paths = [path for path in snapshot.markdown_files if path.startswith(prefixes)]
+    return {path: raw for path, raw in snapshot.read_many(paths) if isinstance(raw, bytes)}
+
+
+def may_declare_a_guard(content: bytes) -> bool:
+    """A guard stands under the keys `memguard` and `guard`, so a note without both has none."""
+    return b"memguard" in content and re.search(rb"\bguard\W*:", content) is not None
+
+
 def main_store(stores: Sequence[str], how_to_name: str) -> str | None:
     """The one that is not a subagent's."""
     shared = [store for store in stores if not is_subagent(store)]
@@ -56,7 +74,7 @@ def main_store(stores: Sequence[str], how_to_name: str) -> str | None:
 
 
 def explain_absence(snapshot: Snapshot, folder: str) -> NoStoreError:
-    if snapshot.git and snapshot.git.ignored([f"{folder}/MEMORY.md"]):
+    if snapshot.git and snapshot.git.ignore_rules([f"{folder}/MEMORY.md"]):
         return NoStoreError(f"git ignores {folder}, so none of its notes can be committed")
     return NoStoreError(f"{folder or '.'} is not a folder with notes or a MEMORY.md")
 
@@ -79,7 +97,7 @@ def _stores_at(snapshot: Snapshot, folder: str) -> list[str]:
 
 def _discover(snapshot: Snapshot) -> list[str]:
     stores, indexes = set(), []
-    for path in snapshot.files:
+    for path in [*snapshot.markdown_files, *sorted(snapshot.symlinks)]:
         found = _CONVENTIONAL.search(path) if "memory" in path else None
         if found and (path.endswith(".md") or path in snapshot.symlinks):
             stores.add(snapshot.resolve(path[: found.end()]) or path[: found.end()])

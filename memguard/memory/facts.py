@@ -1,12 +1,15 @@
 """All that rules and fixes may know about one snapshot. The costly parts are gathered on demand."""
 
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import NamedTuple
 
 from memguard.clients.claude.wiring import Wiring, find_wiring
 from memguard.markdown.document import Document
+from memguard.memory.authorship import Authorship
+from memguard.memory.discovery import store_of
 from memguard.memory.lineage import Lineage
 from memguard.memory.note import Note
 from memguard.memory.settings import Settings
@@ -14,92 +17,126 @@ from memguard.memory.store import DocumentCache, Store, load_stores
 from memguard.memory.suppression import Suppressions
 from memguard.repo.change import Change
 from memguard.repo.history import History
+from memguard.repo.path_index import PathIndex, index_gone, index_present
 from memguard.repo.scope import Scope
 from memguard.repo.snapshot import Snapshot
 
-Result = TypeVar("Result")
+
+class Focus(NamedTuple):
+    """The part of the memory that a rule is asked to look at."""
+
+    stores: list[Store]  # For rules about a store as a whole, such as its index.
+    documents: list[Document]  # For rules about what one document says.
+
+    def notes(self) -> Iterator[tuple[Store, Note]]:
+        """Every note of the stores, since what is asked of a note depends on its neighbours."""
+        return ((store, note) for store in self.stores for note in store.notes.values())
 
 
+@dataclass(frozen=True)
 class Facts:
-    def __init__(
-        self,
-        scope: Scope,
-        settings: Settings,
-        store_paths: Sequence[str],
-        now: float | None = None,
-        cache: DocumentCache | None = None,
-    ) -> None:
-        self.scope = scope
-        self.snapshot: Snapshot = scope.snapshot
-        self.change: Change | None = scope.change  # None on a base, and without a scope
-        self.settings = settings
-        self.store_paths = store_paths
-        self.now = now or time.time()
-        self.focus: Collection[str] | None = None  # paths; None is all
-        base = scope.change.base if scope.change else None
-        self.history = History(scope.snapshot, store_paths, base)
-        self._cache = {} if cache is None else cache
-        self._derived: dict[tuple[Any, ...], Any] = {}
+    scope: Scope
+    settings: Settings
+    store_paths: Sequence[str]
+    now: float = field(default_factory=time.time)
+    # The snapshots of one run share their parsed files.
+    parsed: DocumentCache = field(default_factory=dict)
+    # Facts with a fix laid over them have the history of those that they came from.
+    before_fixes: "Facts | None" = None
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.scope.snapshot
+
+    @property
+    def change(self) -> Change | None:
+        """None without a scope, and in the facts of a base."""
+        return self.scope.change
 
     @cached_property
     def stores(self) -> list[Store]:
-        return load_stores(self.snapshot, self.store_paths, self.settings, self._cache)
+        return load_stores(self.snapshot, self.store_paths, self.settings, self.parsed)
+
+    @cached_property
+    def documents_by_path(self) -> dict[str, Document]:
+        return {document.path: document for _, document in self.documents()}
+
+    @cached_property
+    def history(self) -> History:
+        if self.before_fixes:
+            return self.before_fixes.history
+        return History(self.snapshot, self.change.base if self.change else None)
+
+    @cached_property
+    def authorship(self) -> Authorship:
+        if self.before_fixes:
+            return self.before_fixes.authorship
+        return Authorship(self.history, self.store_paths)
 
     @cached_property
     def lineage(self) -> Lineage:
-        return Lineage(self.history)
+        return Lineage(self.history, self.authorship)
+
+    @cached_property
+    def present_paths(self) -> PathIndex:
+        if self.before_fixes and self.before_fixes.snapshot.files is self.snapshot.files:
+            return self.before_fixes.present_paths
+        return index_present(self.snapshot)
+
+    @cached_property
+    def gone_paths(self) -> PathIndex:
+        if self.before_fixes:
+            return self.before_fixes.gone_paths
+        return index_gone(self.history, self.present_paths)
 
     def notes(self) -> Iterator[tuple[Store, Note]]:
         return ((store, note) for store in self.stores for note in store.notes.values())
 
     def documents(self) -> Iterator[tuple[Store, Document]]:
-        """Notes and indexes alike."""
-        return ((store, one) for store in self.stores for one in store.documents.values())
+        """The notes and indexes of every store."""
+        for store in self.stores:
+            for document in store.documents.values():
+                yield store, document
 
-    def in_focus(self) -> Iterator[tuple[Store, Document]]:
-        """The documents whose references are followed, which is the costly part of a check."""
-        return (
-            pair for pair in self.documents() if self.focus is None or pair[1].path in self.focus
+    def store_holding(self, path: str) -> Store | None:
+        holder = store_of(path, self.store_paths)
+        return next((store for store in self.stores if store.path == holder), None)
+
+    def focus_on(self, paths: Collection[str] | None) -> Focus:
+        """These documents, and the stores that hold any of these paths. None is everything."""
+        if paths is None:
+            return Focus(self.stores, list(self.documents_by_path.values()))
+        holders = {store_of(path, self.store_paths) for path in paths}
+        return Focus(
+            [store for store in self.stores if store.path in holders],
+            [document for path, document in self.documents_by_path.items() if path in paths],
         )
 
     def wiring(self, store: Store) -> Wiring:
-        return self.derived(_wiring, store)
+        return self._wirings[store.path]
 
     def is_silenced(self, rule: str, path: str, line: int | None) -> bool:
         """Whether the settings or the file itself turn a rule off there."""
         if self.settings.rules.get(rule) == "off":
             return True
-        suppressions = self.derived(_suppressions, path)
+        suppressions = self._suppressions.get(path)
         return suppressions is not None and suppressions.silences(rule, line)
-
-    def derived(self, compute: Callable[..., Result], *args: Any) -> Result:
-        """`compute(facts, *args)`, worked out once for all the rules and fixes that need it."""
-        key = (compute, *args)
-        if key not in self._derived:
-            self._derived[key] = compute(self, *args)
-        result: Result = self._derived[key]
-        return result
 
     def of_parent(self, parent: Snapshot, store_paths: Sequence[str]) -> "Facts":
         """The facts of a base, under the same settings and clock."""
         scope = Scope(parent, None, self.scope.folders)
-        facts = Facts(scope, self.settings, store_paths, self.now, self._cache)
-        facts.focus = self.focus
-        return facts
+        return replace(self, scope=scope, store_paths=store_paths, before_fixes=None)
 
     def overlaid(self, contents: Mapping[str, bytes]) -> "Facts":
         """The facts as they would be with these files written."""
-        read = {document.path: document.raw for _, document in self.documents()}
-        scope = self.scope._replace(snapshot=self.snapshot.overlaid(read | dict(contents)))
-        facts = Facts(scope, self.settings, self.store_paths, self.now, self._cache)
-        facts.history = self.history
-        return facts
+        scope = self.scope._replace(snapshot=self.snapshot.overlaid(contents))
+        return replace(self, scope=scope, before_fixes=self.before_fixes or self)
 
+    @cached_property
+    def _wirings(self) -> dict[str, Wiring]:
+        return {store: find_wiring(self.snapshot, store) for store in self.store_paths}
 
-def _wiring(facts: Facts, store: Store) -> Wiring:
-    return find_wiring(facts.snapshot, store.path)
-
-
-def _suppressions(facts: Facts, path: str) -> Suppressions | None:
-    holders = (store.documents[path] for store in facts.stores if path in store.documents)
-    return next(map(Suppressions, holders), None)
+    @cached_property
+    def _suppressions(self) -> dict[str, Suppressions]:
+        documents = self.documents_by_path.items()
+        return {path: Suppressions(document) for path, document in documents}

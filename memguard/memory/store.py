@@ -12,9 +12,9 @@ from memguard.basics.patterns import Patterns
 from memguard.clients.claude.budget import Usage, measure
 from memguard.markdown.blocks import Block
 from memguard.markdown.document import Document
-from memguard.markdown.links import Files, Link, is_markdown
-from memguard.memory.discovery import is_for_memory, is_subagent
-from memguard.memory.index import INDEX_NAME, Entry, Index, has_fold_mark, is_inside, wiki_key
+from memguard.markdown.links import Files, Link
+from memguard.memory.discovery import is_for_memory, is_subagent, store_of
+from memguard.memory.index import INDEX_NAME, Entry, Index, has_fold_mark, wiki_key
 from memguard.memory.note import Note
 from memguard.memory.retired import is_retired_path
 from memguard.memory.settings import Settings
@@ -262,18 +262,12 @@ def load_stores(
     return stores
 
 
-def store_of(path: str, stores: Sequence[str]) -> str | None:
-    """The innermost of these stores that holds a path."""
-    holders = (store for store in stores if path == store or is_inside(path, store))
-    return max(holders, key=len, default=None)
-
-
 def _members(snapshot: Snapshot, stores: Sequence[str], excluded: Patterns) -> dict[str, list[str]]:
     members: dict[str, list[str]] = {store: [] for store in stores}
     prefixes = tuple(store and store + "/" for store in stores)
-    for path in sorted(path for path in snapshot.files if path.startswith(prefixes)):
-        store = store_of(path, stores)
-        if store is not None and is_markdown(path) and not excluded.match(path):
+    for path in snapshot.markdown_files:
+        store = store_of(path, stores) if path.startswith(prefixes) else None
+        if store is not None and not excluded.match(path):
             members[store].append(path)
     return members
 

@@ -1,1 +1,1 @@
-"""Snapshots and history: the only code that runs git."""
+"""Snapshots, history and the cache. This is the only code that runs git."""

@@ -1,22 +1,35 @@
 """Reads many blobs with a fixed number of git processes."""
 
-import io
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
-from typing import IO
 
-from memguard.repo.git import Git, GitError
+from memguard.basics import limits
+from memguard.repo.git import Git, GitError, as_input
 
-_HELD_BYTES = 16_000_000
+_EMPTY = ("e69de29bb2d1", "473a0f4c3be8")  # These start its id in SHA-1 and in SHA-256.
+_SHA256_DIGITS = 64
 
 
-def blob_sizes(git: Git, ids: Iterable[str]) -> dict[str, int]:
+def is_empty(blob: str) -> bool:
+    return blob.startswith(_EMPTY)
+
+
+def blob_id(content: bytes, like: str = "") -> str:
+    """The id that git gives this content, in a repository whose ids look like `like`."""
+    import hashlib
+
+    algorithm = "sha256" if len(like) == _SHA256_DIGITS else "sha1"
+    hasher = hashlib.new(algorithm, b"blob %d\0" % len(content), usedforsecurity=False)
+    hasher.update(content)
+    return hasher.hexdigest()
+
+
+def blob_sizes(git: Git, blobs: Iterable[str]) -> dict[str, int]:
     """The size of each blob that this clone has."""
-    wanted = dict.fromkeys(ids)
+    wanted = dict.fromkeys(blob for blob in blobs if blob)
     if not wanted:
         return {}
     try:
-        listing = git.run("cat-file", "--batch-check", "--buffer", stdin=_lines(wanted))
+        listing = git.run("cat-file", "--batch-check", "--buffer", stdin=as_input(wanted))
     except GitError:
         # In a partial clone, some versions of git give up at the first absent blob.
         listing = git.run("cat-file", "--batch-check", "--batch-all-objects", "--unordered")
@@ -24,23 +37,22 @@ def blob_sizes(git: Git, ids: Iterable[str]) -> dict[str, int]:
     return {row[0]: int(row[2]) for row in rows if row[1] == "blob" and row[0] in wanted}
 
 
-def read_blobs(git: Git, sizes: dict[str, int]) -> Iterator[tuple[str, bytes]]:
-    """The id and content of each blob that `blob_sizes` found."""
-    if not sizes:
+def read_blobs(
+    git: Git, sizes: dict[str, int], limit: int = limits.FILE_BYTES
+) -> Iterator[tuple[str, bytes]]:
+    """The id and content of each blob that `blob_sizes` found, but for those over the limit."""
+    wanted = {blob: size for blob, size in sizes.items() if size <= limit}
+    if not wanted:
         return
-    command, ids = ("cat-file", "--batch", "--buffer"), _lines(sizes)
-    source: AbstractContextManager[IO[bytes]]
-    if sum(sizes.values()) < _HELD_BYTES:
-        source = nullcontext(io.BytesIO(git.run(*command, stdin=ids)))
-    else:
-        source = git.stream(*command, stdin=ids)
-    with source as output:
-        for blob, size in sizes.items():
-            header, content = output.readline(), output.read(size)
+    with git.stream("cat-file", "--batch", "--buffer", lines=wanted) as output:
+        for blob, size in wanted.items():
+            header = output.readline()
+            content = output.read(size)
             if not header.startswith(blob.encode()) or output.read(1) != b"\n":
                 raise GitError("cat-file", f"could not read {blob}".encode())
             yield blob, content
 
 
-def _lines(ids: Iterable[str]) -> bytes:
-    return "".join(f"{blob}\n" for blob in ids).encode()
+def blob_contents(git: Git, blobs: Iterable[str]) -> dict[str, bytes]:
+    """A few blobs by id. Those that are absent or too large are left out."""
+    return dict(read_blobs(git, blob_sizes(git, blobs)))

@@ -1,9 +1,18 @@
 """What a commit or pull request changes."""
 
+from collections.abc import Collection
 from functools import cached_property
+from typing import NamedTuple
 
-from memguard.repo.git import split_paths
+from memguard.repo.blobs import blob_id
+from memguard.repo.git import Git
+from memguard.repo.listing import at_commit
 from memguard.repo.snapshot import Snapshot
+
+
+class ChangedText(NamedTuple):
+    removed: bytes
+    added: bytes
 
 
 class Change:
@@ -23,25 +32,60 @@ class Change:
 
     @cached_property
     def deleted(self) -> set[str]:
-        gone = self.base.files.keys() - self.snapshot.files.keys()
-        return gone.intersection(*(parent.files for parent in self.parents))
+        return self._gone_from_base.intersection(*(parent.files for parent in self.parents[1:]))
 
     @cached_property
     def written(self) -> set[str]:
         """The files that were added or edited."""
-        return set.intersection(*map(self._written_since, self.parents))
+        others = (self._written_since(parent) for parent in self.parents[1:])
+        return self._written_since_base.intersection(*others)
 
     @cached_property
     def touched(self) -> set[str]:
-        """Every path that differs from the first parent, in a merge too."""
-        gone = self.base.files.keys() - self.snapshot.files.keys()
-        return gone | (self._written_since(self.base) if self.parents[1:] else self.written)
+        """Every file that differs from the first parent, in a merge too."""
+        return self._gone_from_base | self._written_since_base
+
+    def changed_text(self, paths: Collection[str]) -> ChangedText:
+        """The lines that these files lose and gain against the first parent. Raises GitError."""
+        snapshot, base = self.snapshot, self.base.commit
+        if not (paths and base and snapshot.git):
+            return ChangedText(b"", b"")
+        if snapshot.commit:
+            command = ["diff-tree", "-r", base, snapshot.commit]
+        elif snapshot.from_disk:
+            command = ["diff-index", base]
+        else:
+            command = ["diff-index", "--cached", base]
+        # With these marks, no changed line can be mistaken for the header of a file.
+        flags = ["--unified=0", "--text", "--output-indicator-old=<", "--output-indicator-new=>"]
+        pathspecs = [f":(literal){path}" for path in paths]
+        lines = snapshot.git.run(*command, *flags, "--", *pathspecs).split(b"\n")
+        removed = b"\n".join(line[1:] for line in lines if line.startswith(b"<"))
+        added = b"\n".join(line[1:] for line in lines if line.startswith(b">"))
+        return ChangedText(removed, added)
+
+    @cached_property
+    def _gone_from_base(self) -> set[str]:
+        return self.base.files.keys() - self.snapshot.files.keys()
+
+    @cached_property
+    def _written_since_base(self) -> set[str]:
+        return self._written_since(self.base)
 
     def _written_since(self, parent: Snapshot) -> set[str]:
         snapshot = self.snapshot
-        if snapshot.from_disk and snapshot.git and parent.commit:
-            flags = ("-z", "--name-only", "--no-renames", "--ignore-submodules")
-            differing = set(split_paths(snapshot.git.run("diff", *flags, parent.commit, "--")))
-            differing |= snapshot.files.keys() - parent.files.keys()
-            return differing & snapshot.files.keys()
-        return {path for path, _ in snapshot.files.items() - parent.files.items()}
+        written = {path for path, blob in snapshot.files.items() if parent.files.get(path) != blob}
+        # An edit in the work tree may have taken a file back to what the parent has.
+        for path, content in snapshot.read_many(written & snapshot.edited & parent.files.keys()):
+            old = parent.files[path]
+            if isinstance(content, bytes) and blob_id(content, like=old) == old:
+                written.remove(path)
+        return written | {
+            path for path in snapshot.edited if parent.files.get(path) == snapshot.files[path]
+        }
+
+
+def uncommitted_change(git: Git, snapshot: Snapshot) -> Change:
+    """What committing this snapshot would change."""
+    parents = [at_commit(git, head) for head in git.heads] or [at_commit(git, None)]
+    return Change(snapshot, tuple(parents))

@@ -1,202 +1,236 @@
-"""What git remembers about paths. Each question costs one git process, when first asked."""
+"""What git remembers about the files of one snapshot. Nothing is read until it is asked for."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from memguard.repo.background import in_background
+from memguard.repo.ancestry import Ancestry
 from memguard.repo.change import Change
-from memguard.repo.git import GitError
-from memguard.repo.snapshot import Snapshot, at_commit
+from memguard.repo.diffs import differences, first_without_file
+from memguard.repo.git import Git, GitError
+from memguard.repo.ledger import Ledger
+from memguard.repo.listing import at_commit
+from memguard.repo.snapshot import Snapshot
 
-_FORMAT = "--format=%x01%H %at %P%x02%s"
-_MOST_PATHS = 200  # on one command line
+LACKS_OBJECTS = "this clone lacks objects of its history"
 
 
 class Commit(NamedTuple):
-    id: str  # empty for what the snapshot changes beyond the commits that the log shows
-    time: int  # the author's, in seconds since 1970
-    rank: int  # the place in one log, 0 for the newest; -1 without an id
-    is_root: bool = False  # the first commit, or where a shallow clone ends
+    """Commits sort with ancestors first, and in the same order in every clone."""
+
+    depth: int  # One more than that of its deepest parent.
+    time: int  # The author's, in seconds since 1970.
+    id: str
     subject: str = ""
+
+    @property
+    def is_root(self) -> bool:
+        """True for a first commit, and for one at which a shallow clone ends."""
+        return self.depth == 1
 
     @property
     def label(self) -> str:
         return self.id[:7] or "this change"
 
 
-PENDING = Commit("", 2**40, -1)
+# This stands for what a snapshot changes beyond its commits. It comes after all of them.
+PENDING = Commit(depth=2**40, time=2**40, id="")
 
 
-class Event(NamedTuple):
-    """A file came or went."""
-
+class FileChange(NamedTuple):
     commit: Commit
     path: str
-    blob: str  # the content that came or went; empty for an untracked file
+    old: tuple[str, ...]  # The blob in each parent that had the file.
+    new: str  # The blob afterwards, or "" if there is none: it is deleted, or only on disk.
     is_deletion: bool
 
+    @property
+    def is_addition(self) -> bool:
+        return not self.old
 
-class Revision(NamedTuple):
-    """The lines that one commit added to and removed from one file."""
 
-    commit: Commit
-    added: list[str]
-    removed: list[str]
-    is_creation: bool
+class _Past(NamedTuple):
+    ledger: Ledger
+    ancestry: Ancestry
+    is_ours: bytearray  # For each commit of the ledger, whether the snapshot descends from it.
 
 
 class History:
-    def __init__(
-        self, snapshot: Snapshot, stores: Sequence[str], base: Snapshot | None = None
-    ) -> None:
+    def __init__(self, snapshot: Snapshot, base: Snapshot | None = None) -> None:
         self.snapshot = snapshot
-        self._stores = stores
         self._base = base
-        self._diff: Callable[[], set[str]] | None = None
-        self.gap = ""  # why the answers so far may be incomplete
-        if snapshot.git and snapshot.git.is_shallow:
-            self.gap = "shallow clone"
+        self._changes: dict[str, list[FileChange]] = {}
 
     @cached_property
     def base(self) -> Snapshot:
         """What the snapshot is compared with: the base of the scope, else the last commit."""
+        return self._base or self.last_commit
+
+    @cached_property
+    def last_commit(self) -> Snapshot:
         snapshot = self.snapshot
-        if self._base or not (snapshot.git and snapshot.is_local):
-            return self._base or snapshot
-        return at_commit(snapshot.git, next(iter(snapshot.tips), None))
+        if not (snapshot.git and snapshot.is_local):
+            return snapshot
+        head = snapshot.tips[0] if snapshot.tips else None
+        if self._base and self._base.commit == head:
+            return self._base
+        return at_commit(snapshot.git, head)
 
     @property
-    def is_read(self) -> bool:
-        return "log" in vars(self)
+    def gap(self) -> str:
+        """Why history may be incomplete, or "" if it is whole."""
+        git = self.snapshot.git
+        if git and git.is_shallow:
+            return "shallow clone"
+        return LACKS_OBJECTS if self.snapshot.tips and self._past is None else ""
 
-    def start_diff(self) -> Callable[[], set[str]]:
-        """Starts on the paths that differ from the base, for which git may read every file."""
-        if self._diff is None and self.base is not self.snapshot:
-            self._diff = in_background(lambda: Change(self.snapshot, (self.base,)).touched)
-        return self._diff or set
-
-    @cached_property
-    def log(self) -> list[tuple[Commit, list[str]]]:
-        """Every commit, the newest first, with the fields of its raw diff. A merge has none."""
-        return self._raw_log("--date-order")
-
-    @cached_property
-    def events(self) -> dict[str, list[Event]]:
-        """Every addition and deletion of every path, the newest first. A rename is one of each."""
-        events: dict[str, list[Event]] = {}
-        for event in _events(self.log):
-            events.setdefault(event.path, []).append(event)
-        now, before = self.snapshot.files, self.base.files
-        for path in now.keys() ^ before.keys():
-            is_deletion, known = path in before, events.setdefault(path, [])
-            if not known or known[0].is_deletion != is_deletion:
-                blob = before[path] if is_deletion else now[path]
-                known.insert(0, Event(PENDING, path, blob, is_deletion))
-        return events
-
-    def deletion(self, path: str) -> Event | None:
-        """How a file that the snapshot lacks went, if git ever held it."""
-        return next((event for event in self.events.get(path, ()) if event.is_deletion), None)
-
-    def look_in_merges(self, paths: Iterable[str]) -> None:
-        """Finds how these files went, if only a merge dropped them. The first log skips merges."""
-        wanted = [path for path in paths if not self.events[path][0].is_deletion][:_MOST_PATHS]
-        flags = ("-m", "--merges", "--full-history", "--diff-filter=D")
-        for event in _events(self._raw_log(*flags, paths=wanted) if wanted else []):
-            if not self.events[event.path][0].is_deletion:
-                commit = event.commit._replace(rank=self.place(event.commit))
-                self.events[event.path].insert(0, event._replace(commit=commit))
+    def descends_from(self, commit: Commit, other: Commit) -> bool:
+        """True if `other` is `commit` or an ancestor of it, so that its author could see it."""
+        if commit == PENDING or other == PENDING or self._past is None:
+            return commit == PENDING
+        numbers = self._past.ledger.numbers
+        return self._past.ancestry.reaches(numbers[commit.id], numbers[other.id])
 
     @cached_property
-    def additions(self) -> dict[str, list[Event]]:
-        """The files that each commit added, by the commit's id."""
-        additions: dict[str, list[Event]] = {}
-        for events in self.events.values():
-            for event in events:
-                if not event.is_deletion:
-                    additions.setdefault(event.commit.id, []).append(event)
-        return additions
+    def gone_paths(self) -> set[str]:
+        """The files and submodules that git once held, and that the snapshot lacks."""
+        held = set()
+        for earlier in (self.base, self.last_commit):
+            held |= earlier.files.keys() - self.snapshot.files.keys()
+            held |= earlier.submodules
+        if self._past:
+            table, is_ours = self._past.ledger.table, self._past.is_ours
+            for path, number in zip(table.added_paths, table.added_by, strict=True):
+                if is_ours[number] and path not in self.snapshot.files:
+                    held.add(path)
+        return held - self.snapshot.submodules
 
     @cached_property
-    def revisions(self) -> dict[str, list[Revision]]:
-        """The committed edits of each Markdown file in the stores, the newest first."""
-        flags = (
-            "--patch",
-            "--unified=0",
-            "--no-prefix",
-            "--no-ext-diff",
-            "--no-textconv",
-            "--text",
+    def gone_submodules(self) -> set[str]:
+        recorded = self._past.ledger.table.submodules if self._past else []
+        return self.gone_paths & {*recorded, *self.base.submodules}
+
+    def changes_of(self, path: str) -> list[FileChange]:
+        """The committed changes of one file, the newest first. A rename is not followed."""
+        if path not in self._changes and self._past:
+            changes = [
+                FileChange(self._commit(self._past, number), path, old, new, not new)
+                for number, old, new in self._past.ledger.records_of(path)
+                if self._past.is_ours[number]
+            ]
+            self._changes[path] = sorted(changes, reverse=True)
+        return self._changes.get(path, [])
+
+    def changes_in(self, commits: Collection[Commit]) -> dict[Commit, list[FileChange]]:
+        """What each of these commits changes."""
+        changes: dict[Commit, list[FileChange]] = {}
+        git = self.snapshot.git
+        if PENDING in commits:
+            changes[PENDING] = self.pending_changes
+        # Where a shallow clone ends, a commit seems to add every file, which must not be cached.
+        changes |= {commit: [] for commit in commits if commit.is_root}
+        by_id = {commit.id: commit for commit in commits if commit not in changes}
+        if git and by_id:
+            stored = git.cache.remembered("commit", by_id, lambda ids: _list_changes(git, ids))
+            for commit in by_id.values():
+                changes[commit] = [
+                    FileChange(commit, path, tuple(old), new, not new)
+                    for path, old, new in stored[commit.id]
+                ]
+        return changes
+
+    @cached_property
+    def pending_changes(self) -> list[FileChange]:
+        """What the snapshot changes that none of its commits records."""
+        snapshot, before = self.snapshot, self.before_pending
+        changes = []
+        for path in sorted(Change(snapshot, (before,)).touched):
+            old = (before.files[path],) if path in before.files else ()
+            new = snapshot.blob_of(path) if path in snapshot.files else ""
+            changes.append(FileChange(PENDING, path, old, new, path not in snapshot.files))
+        return changes
+
+    @cached_property
+    def before_pending(self) -> Snapshot:
+        """The last commit. If a shallow clone lacks the way to the base, it is the base."""
+        if self._base is None or self.snapshot.is_local:
+            return self.last_commit
+        is_connected = self._past is not None and self._is_ours(self._past, self._base.commit)
+        return self.last_commit if is_connected else self._base
+
+    def deletions(self, paths: Iterable[str]) -> dict[str, FileChange]:
+        """How each of these absent files went. One that git never held is left out."""
+        before = self.before_pending
+        is_merging = len(self.snapshot.tips) > 1
+        deletions = {}
+        dropped_by_merges = []
+        for path in self.gone_paths.intersection(paths):
+            is_pending = path in before.files or path in before.submodules
+            committed = self._final_deletion(path)
+            if committed and (is_merging or not is_pending):
+                deletions[path] = committed
+            elif is_pending:
+                deletions[path] = FileChange(PENDING, path, (before.files.get(path, ""),), "", True)
+            elif self.changes_of(path):
+                dropped_by_merges.append(self.changes_of(path)[0])
+        return deletions | self._merges_that_dropped(dropped_by_merges)
+
+    def _final_deletion(self, path: str) -> FileChange | None:
+        """The newest commit that deleted a file, unless a later one brought it back."""
+        changes = self.changes_of(path)
+        for place, change in enumerate(changes):
+            if change.is_deletion:
+                newer = changes[:place]
+                is_undone = any(self.descends_from(other.commit, change.commit) for other in newer)
+                return None if is_undone else change
+        return None
+
+    def _merges_that_dropped(self, last_changes: list[FileChange]) -> dict[str, FileChange]:
+        """A merge that takes the side without a file shows no deletion in its own diff."""
+        git, past = self.snapshot.git, self._past
+        if not (last_changes and git and past):
+            return {}
+        parents = past.ledger.table.parents
+        merges = sorted(
+            self._commit(past, number)
+            for number, own_parents in enumerate(parents)
+            if len(own_parents) > 1 and past.is_ours[number]
         )
-        log = self._log(*flags, paths=[store or "." for store in self._stores])
-        revisions: dict[str, list[Revision]] = {}
-        for rank, entry in enumerate((b"\n" + log).split(b"\n\x01")[1:]):
-            header, *patches = entry.split(b"\ndiff --git ")
-            commit = _commit(header.decode(errors="replace"), rank)
-            for patch in patches:
-                head, _, hunks = patch.partition(b"\n@@ ")
-                path = _patched_path(head)
-                if path.lower().endswith(".md"):
-                    lines = hunks.decode(errors="replace").replace("\r\n", "\n").split("\n")[1:]
-                    added = [line[1:].removesuffix("\r") for line in lines if line[:1] == "+"]
-                    removed = [line[1:].removesuffix("\r") for line in lines if line[:1] == "-"]
-                    revision = Revision(commit, added, removed, b"\nnew file mode" in head)
-                    revisions.setdefault(path, []).append(revision)
-        return revisions
-
-    def place(self, commit: Commit) -> int:
-        """How far back a commit is, from 0. Times cannot tell: they may be equal, or rewritten."""
-        return self._places.get(commit.id, -1)
-
-    def precedes(self, one: Commit, other: Commit) -> bool:
-        return self.place(one) > self.place(other)
+        deletions = {}
+        for last in last_changes:
+            suspects = [merge for merge in merges if self.descends_from(merge, last.commit)]
+            place = first_without_file(git, [merge.id for merge in suspects], last.path)
+            if place is not None:
+                deletions[last.path] = FileChange(suspects[place], last.path, (last.new,), "", True)
+        return deletions
 
     @cached_property
-    def _places(self) -> dict[str, int]:
-        return {commit.id: commit.rank for commit, _ in self.log}
-
-    def _raw_log(self, *flags: str, paths: Sequence[str] = ()) -> list[tuple[Commit, list[str]]]:
-        log = os.fsdecode(self._log("--raw", "-z", "--no-abbrev", *flags, paths=paths))
-        entries = (entry.split("\0") for entry in f"\0{log}".split("\0\x01")[1:])
-        return [(_commit(header, rank), fields) for rank, (header, *fields) in enumerate(entries)]
-
-    def _log(self, *flags: str, paths: Sequence[str] = ()) -> bytes:
+    def _past(self) -> _Past | None:
         git, tips = self.snapshot.git, self.snapshot.tips
         if git is None or not tips:
-            return b""
+            return None
         try:
-            return git.query("log", _FORMAT, "--no-renames", *flags, *tips, "--", *paths)
+            ledger = Ledger(git, tips)
         except GitError:
-            self.gap = "this clone lacks objects of its history"
-            return b""
+            return None
+        ancestry = Ancestry(ledger.table.parents)
+        return _Past(ledger, ancestry, ancestry.reachable_from(ledger.numbers[tip] for tip in tips))
+
+    @staticmethod
+    def _is_ours(past: _Past, commit: str | None) -> bool:
+        number = past.ledger.numbers.get(commit or "")
+        return number is not None and bool(past.is_ours[number])
+
+    @staticmethod
+    def _commit(past: _Past, number: int) -> Commit:
+        table = past.ledger.table
+        return Commit(
+            table.depths[number], table.times[number], table.ids[number], table.subjects[number]
+        )
 
 
-def changes(fields: list[str]) -> Iterator[tuple[str, str, str, str]]:
-    """The status, path, old blob and new blob of each file in a commit's raw diff."""
-    for details, path in zip(fields[::2], fields[1::2], strict=False):
-        _, _, old, new, status = details.split(" ")
-        yield status, path, old, new
-
-
-def _events(log: list[tuple[Commit, list[str]]]) -> Iterator[Event]:
-    for commit, fields in log:
-        for status, path, old, new in changes(fields):
-            if status in "AD":
-                yield Event(commit, path, old if status == "D" else new, status == "D")
-
-
-def _commit(header: str, rank: int) -> Commit:
-    details, _, subject = header.partition("\x02")
-    commit, time, *parents = details.split()
-    return Commit(commit, int(time) if time.isdigit() else 0, rank, not parents, subject.strip())
-
-
-def _patched_path(head: bytes) -> str:
-    """The path in a patch's first line, which names it twice and may quote it as C does."""
-    twice = head.partition(b"\n")[0]
-    name = twice[: len(twice) // 2]
-    if name.startswith(b'"'):
-        name = name[1:-1].decode("unicode_escape").encode("latin-1")
-    return os.fsdecode(name)
+def _list_changes(git: Git, commits: list[str]) -> dict[str, list[tuple[str, list[str], str]]]:
+    changes: dict[str, list[tuple[str, list[str], str]]] = {commit: [] for commit in commits}
+    for difference in differences(git, commits):
+        changes[difference.commit].append((difference.path, difference.old, difference.new))
+    return changes

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memguard.basics.errors import MemguardError
-from memguard.repo.change import Change
+from memguard.repo.change import Change, uncommitted_change
 from memguard.repo.git import Git, forget_hook_variables
-from memguard.repo.snapshot import Snapshot, at_commit, outside_git, staged, work_tree
+from memguard.repo.listing import at_commit, outside_git, staged, work_tree
+from memguard.repo.snapshot import Snapshot
 
 # Without git's listing, only these places are searched: the folder may be a whole home.
 _USUAL_PLACES = (
@@ -51,9 +52,8 @@ def open_scope(
 
     named = tuple(_relative(place, git.root) for place in places)
     if is_staged or (auto and "GIT_INDEX_FILE" in os.environ):
-        parents = tuple(at_commit(git, head) for head in git.heads or (None,))
-        change = Change(staged(git), parents)
-        snapshot = staged(git, from_disk=True) if for_fixing else change.snapshot
+        change = uncommitted_change(git, staged(git))
+        snapshot = change.snapshot.read_from_disk() if for_fixing else change.snapshot
         return Scope(snapshot, change, named, is_commit=True)
     if auto and (from_ref := os.environ.get("PRE_COMMIT_FROM_REF")):
         to_ref = _commit(git, os.environ.get("PRE_COMMIT_TO_REF", "HEAD"))

@@ -1,6 +1,6 @@
 """Findings as the workflow commands that GitHub shows as annotations."""
 
-from memguard.engine.checking import Report
+from memguard.engine.report import Report
 from memguard.secrets.scan import mask
 
 _LEVELS = {"error": "error", "warning": "warning", "advice": "notice"}

@@ -6,15 +6,17 @@ from typing import NamedTuple
 
 from memguard.basics.findings import Finding
 from memguard.clients.claude.budget import Usage
-from memguard.engine.checking import Report, renamed_files
+from memguard.engine.novelty import renamed_files
+from memguard.engine.report import Report
 from memguard.fixes.diff import unified_diff
 from memguard.fixes.edit import Selection
 from memguard.fixes.plan import FIX, plan
+from memguard.memory.discovery import store_of
 from memguard.memory.facts import Facts
 from memguard.memory.note import Note
-from memguard.memory.store import Store, store_of
+from memguard.memory.store import Store
 from memguard.report.loosening import loosenings
-from memguard.stale.about import mentions_of
+from memguard.stale.notes_about import mentions_of
 
 
 class BudgetChange(NamedTuple):

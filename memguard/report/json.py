@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from memguard.engine.checking import Report
+from memguard.engine.report import Report
 from memguard.memory.facts import Facts
 from memguard.memory.store import Store
 from memguard.secrets.scan import mask

@@ -22,8 +22,8 @@ def loosenings(before: Facts, after: Facts, moved: Mapping[str, str]) -> Iterato
         yield from _settings(*(load_settings(side.snapshot, RULES) for side in (before, after)))
     except MemguardError as error:
         yield f"The settings cannot be compared: {quoted(str(error))}"
-    kept = {guard.summary for guard in after.derived(all_guards)}
-    for guard in before.derived(all_guards):
+    kept = {guard.summary for guard in all_guards(after)}
+    for guard in all_guards(before):
         if guard.summary not in kept:
             what = f"{quoted(guard.summary)} of {quoted(guard.note.path)}"
             yield f"The guard {what} is removed or changed"

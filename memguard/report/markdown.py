@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from memguard.basics.findings import Finding
 from memguard.display.quoting import bar, counted, printable, quoted
-from memguard.engine.checking import Report
+from memguard.engine.report import Report
 from memguard.report.impact import BudgetChange, Impact
 from memguard.report.rows import Rows, fitted
 from memguard.secrets.scan import mask

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from memguard import __version__
 from memguard.basics.findings import Finding
-from memguard.engine.checking import Report
+from memguard.engine.report import Report
 from memguard.rules.catalog import RULES, Rule
 from memguard.secrets.scan import mask
 

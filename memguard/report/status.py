@@ -8,7 +8,7 @@ from typing import Any
 from memguard.basics.findings import Finding
 from memguard.clients.claude.budget import units
 from memguard.display.quoting import printable
-from memguard.engine.checking import Report
+from memguard.engine.report import Report
 from memguard.memory.ages import last_change
 from memguard.memory.store import Store
 from memguard.repo.history import PENDING
@@ -50,7 +50,7 @@ def _store(report: Report, store: Store) -> dict[str, Any]:
         ],
         "guards": [
             {"note": guard.note.path, "when": guard.when, "summary": printable(guard.summary)}
-            for guard in facts.derived(all_guards)
+            for guard in all_guards(facts)
             if guard.note.path in store.notes
         ],
         "split_with": list(namesakes),

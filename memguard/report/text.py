@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from memguard.basics.findings import Finding
 from memguard.display.quoting import counted, printable
 from memguard.display.terminal import paint, runnable
-from memguard.engine.checking import Report
+from memguard.engine.report import Report
 
 _GROUP_FROM = 4
 _SHOWN_IN_GROUP = 5

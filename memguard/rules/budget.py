@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from memguard.basics.findings import Finding
 from memguard.clients.claude.budget import NEAR, Usage
 from memguard.display.quoting import quoted
-from memguard.memory.facts import Facts
+from memguard.memory.facts import Facts, Focus
 from memguard.memory.index import Index
 from memguard.memory.store import Store
 
 _FOLD = "`memguard fix --fold` moves entries to sub-indexes, and loses no word"
 
 
-def exceeded(facts: Facts) -> Iterator[Finding]:
-    for store, index, usage in _measured(facts):
+def exceeded(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    for store, index, usage in _measured(focus):
         if not usage.is_over or _is_imported(facts, store):
             continue
         outcome = "never sees it" if facts.wiring(store).kind == "auto" else "would never see it"
@@ -41,8 +41,8 @@ def exceeded(facts: Facts) -> Iterator[Finding]:
             )
 
 
-def imported(facts: Facts) -> Iterator[Finding]:
-    for store, index, usage in _measured(facts):
+def imported(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    for store, index, usage in _measured(focus):
         if usage.is_over and _is_imported(facts, store):
             message = (
                 f"the index is over budget ({_size(usage)}); it is imported, so nothing is cut, "
@@ -51,8 +51,8 @@ def imported(facts: Facts) -> Iterator[Finding]:
             yield Finding(index.path, None, message, _FOLD)
 
 
-def near(facts: Facts) -> Iterator[Finding]:
-    for store, index, usage in _measured(facts):
+def near(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    for store, index, usage in _measured(focus):
         if NEAR <= usage.share <= 1:
             cost = "what passes the limit is cut without notice"
             if _is_imported(facts, store):
@@ -61,8 +61,10 @@ def near(facts: Facts) -> Iterator[Finding]:
             yield Finding(index.path, None, f"{message}; {cost}", _FOLD)
 
 
-def _measured(facts: Facts) -> Iterator[tuple[Store, Index, Usage]]:
-    return ((one, one.index, one.usage) for one in facts.stores if one.index and one.usage)
+def _measured(focus: Focus) -> Iterator[tuple[Store, Index, Usage]]:
+    for store in focus.stores:
+        if store.index and store.usage:
+            yield store, store.index, store.usage
 
 
 def _is_imported(facts: Facts, store: Store) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from memguard.basics.findings import Finding
 from memguard.display.quoting import quoted
-from memguard.memory.facts import Facts
+from memguard.memory.facts import Facts, Focus
 
 _DAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _RELATIVE = (
@@ -21,9 +21,9 @@ _ABSOLUTE = r"\d{4}[-/.年]\d|\d{1,2}[/月]\d|\b20\d\d\b"
 _QUOTATION = r"\"[^\"\n]*\"|“[^”\n]*”|「[^」\n]*」|«[^»\n]*»"
 
 
-def expired(facts: Facts) -> Iterator[Finding]:
+def expired(facts: Facts, focus: Focus) -> Iterator[Finding]:
     today = datetime.date.fromtimestamp(facts.now)
-    for store, note in facts.notes():
+    for store, note in focus.notes():
         typed, line = note.options.get("expires"), note.line_of("metadata", "memguard", "expires")
         if not typed or store.is_retired(note.path):
             continue
@@ -40,8 +40,8 @@ def expired(facts: Facts) -> Iterator[Finding]:
             )
 
 
-def relative_date(facts: Facts) -> Iterator[Finding]:
-    for _, note in facts.notes():
+def relative_date(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    for _, note in focus.notes():
         document = note.document
         for found in re.finditer(_RELATIVE, document.text):
             line, column = document.position(found.start())

@@ -3,30 +3,25 @@
 from collections.abc import Iterator
 
 from memguard.basics.findings import Finding, NotChecked
-from memguard.memory.facts import Facts
+from memguard.memory.facts import Facts, Focus
 
 
-def unreadable(facts: Facts) -> Iterator[Finding | NotChecked]:
-    for store in facts.stores:
+def unreadable(facts: Facts, focus: Focus) -> Iterator[Finding | NotChecked]:
+    for store in focus.stores:
         for path, reason in store.unreadable.items():
             if path in store.absent:
-                yield NotChecked("this clone lacks the content of some notes")
-                continue
-            yield Finding(path, None, f"not checked, and never rewritten: {reason}")
+                yield NotChecked(f"some notes cannot be read here: {reason}")
+            else:
+                yield Finding(path, None, f"not checked, and never rewritten: {reason}")
 
 
-def conflict_marker(facts: Facts) -> Iterator[Finding]:
-    for store, document in facts.documents():
-        if document.conflict_lines:
-            is_mergeable = (
-                document.path in store.indexes and document.path in facts.snapshot.unmerged
-            )
-            yield Finding(
-                document.path,
-                document.conflict_lines[0],
-                "an unresolved merge conflict; the agent reads both sides as true",
-                "`memguard fix` merges an index entry by entry"
-                if is_mergeable
-                else "keep the text that holds, and delete the markers",
-                column=1,
-            )
+def conflict_marker(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    for document in focus.documents:
+        if not document.conflict_lines:
+            continue
+        store = facts.store_holding(document.path)
+        remedy = "keep the text that holds, and delete the markers"
+        if store and document.path in store.indexes and document.path in facts.snapshot.unmerged:
+            remedy = "`memguard fix` merges an index entry by entry"
+        message = "an unresolved merge conflict; the agent reads both sides as true"
+        yield Finding(document.path, document.conflict_lines[0], message, remedy, column=1)

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from memguard.basics.findings import Finding
 from memguard.display.quoting import quoted
 from memguard.markdown.front_matter import scalar
-from memguard.memory.facts import Facts
+from memguard.memory.facts import Facts, Focus
 from memguard.memory.fields import has_misplaced_front_matter, is_unclosed, missing_fields
 from memguard.memory.settings import unknown
 
 
-def invalid(facts: Facts) -> Iterator[Finding]:
+def invalid(facts: Facts, focus: Focus) -> Iterator[Finding]:
     cost = "the client reads none of the note's fields"
-    for _, note in facts.notes():
+    for _, note in focus.notes():
         matter = note.document.front_matter
         if note.document.conflict_lines:
             continue
@@ -30,8 +30,8 @@ def invalid(facts: Facts) -> Iterator[Finding]:
             )
 
 
-def cut(facts: Facts) -> Iterator[Finding]:
-    for _, note in facts.notes():
+def cut(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    for _, note in focus.notes():
         for field in note.document.front_matter.cut if note.document.front_matter else ():
             key, left = field.path[0], scalar(field.typed)
             cause = "`#` starts a YAML comment"
@@ -46,9 +46,9 @@ def cut(facts: Facts) -> Iterator[Finding]:
             )
 
 
-def field_missing(facts: Facts) -> Iterator[Finding]:
+def field_missing(facts: Facts, focus: Focus) -> Iterator[Finding]:
     cost = "the agent picks the notes to read by these fields"
-    for store, note in facts.notes():
+    for store, note in focus.notes():
         missing = missing_fields(store, note)
         if not missing:
             continue
@@ -63,9 +63,9 @@ def field_missing(facts: Facts) -> Iterator[Finding]:
         yield Finding(note.path, 1, message, remedy)
 
 
-def type_unknown(facts: Facts) -> Iterator[Finding]:
+def type_unknown(facts: Facts, focus: Focus) -> Iterator[Finding]:
     types = facts.settings.types
-    for _, note in facts.notes():
+    for _, note in focus.notes():
         if types and note.type and note.type not in types:
             yield Finding(
                 note.path,

@@ -8,10 +8,10 @@ from itertools import chain
 from memguard.basics.errors import UnreadableError
 from memguard.basics.findings import Finding, NotChecked
 from memguard.display.quoting import quoted
-from memguard.memory.facts import Facts
+from memguard.memory.discovery import store_of
+from memguard.memory.facts import Facts, Focus
 from memguard.memory.guards import Guard, InvalidGuardError, declared_guards, guards_of, reason_of
 from memguard.memory.settings import SETTINGS_FILE
-from memguard.memory.store import store_of
 from memguard.repo.change import Change
 from memguard.repo.snapshot import Snapshot
 
@@ -19,8 +19,8 @@ from memguard.repo.snapshot import Snapshot
 _SHARED_BY_A_MOVE = 0.5
 
 
-def invalid(facts: Facts) -> Iterator[Finding]:
-    for _, note in facts.notes():
+def invalid(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    for _, note in focus.notes():
         for line, guard in declared_guards(note):
             if isinstance(guard, InvalidGuardError):
                 message = f"this guard checks nothing: {guard}"
@@ -46,7 +46,7 @@ def all_guards(facts: Facts) -> list[Guard]:
     return guards
 
 
-def violated(facts: Facts) -> Iterator[Finding | NotChecked]:
+def violated(facts: Facts, focus: Focus) -> Iterator[Finding | NotChecked]:
     change = facts.change
     if change is None:
         return

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from memguard.basics.findings import Finding
 from memguard.markdown.hidden import hidden_in, may_hide_text
-from memguard.memory.facts import Facts
+from memguard.memory.facts import Facts, Focus
 
 
-def hidden_text(facts: Facts) -> Iterator[Finding]:
-    for _, document in facts.documents():
+def hidden_text(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    for document in focus.documents:
         for number, line in enumerate(document.lines if may_hide_text(document.text) else (), 1):
             if found := hidden_in(line):
                 column, what = found

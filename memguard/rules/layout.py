@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from memguard.basics.findings import Finding
 from memguard.clients.claude.budget import units
 from memguard.display.quoting import counted, quoted
-from memguard.memory.facts import Facts
+from memguard.memory.facts import Facts, Focus
 
 _SHORT_INTRODUCTION = 300  # characters
 
 
-def entry_long(facts: Facts) -> Iterator[Finding]:
+def entry_long(facts: Facts, focus: Focus) -> Iterator[Finding]:
     limit = facts.settings.budget.entry
-    for store in facts.stores:
+    for store in focus.stores:
         for index in store.indexes.values():
             for entry in index.entries:
                 if (size := units(index.text_of(entry))) > limit:
@@ -26,8 +26,8 @@ def entry_long(facts: Facts) -> Iterator[Finding]:
                     )
 
 
-def inline_content(facts: Facts) -> Iterator[Finding]:
-    for store in facts.stores:
+def inline_content(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    for store in focus.stores:
         index = store.index
         for section in index.sections if index else ():
             assert index
@@ -45,8 +45,8 @@ def inline_content(facts: Facts) -> Iterator[Finding]:
                 )
 
 
-def nested_note(facts: Facts) -> Iterator[Finding]:
-    for store, note in facts.notes():
+def nested_note(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    for store, note in focus.notes():
         if "/" in store.relative(note.path) and not store.may_stay_out(note.path):
             yield Finding(
                 note.path,

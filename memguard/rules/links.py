@@ -6,15 +6,15 @@ from memguard.basics.findings import Finding
 from memguard.display.quoting import git_add, quoted
 from memguard.markdown.document import Document
 from memguard.markdown.links import Link, markdown_links
-from memguard.memory.facts import Facts
+from memguard.memory.facts import Facts, Focus
 from memguard.memory.index import is_inside, wiki_key
-from memguard.memory.lineage import Fate
 from memguard.memory.listing import dead_entries
 from memguard.memory.store import Store
+from memguard.repo.moves import Fate
 
 
-def in_index(facts: Facts) -> Iterator[Finding]:
-    for store in facts.stores:
+def in_index(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    for store in focus.stores:
         dead = [
             (index.document, link)
             for index, link in dead_entries(facts.snapshot, facts.lineage, store)
@@ -22,8 +22,8 @@ def in_index(facts: Facts) -> Iterator[Finding]:
         yield from _findings(facts, store, dead)
 
 
-def in_notes(facts: Facts) -> Iterator[Finding]:
-    for store in facts.stores:
+def in_notes(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    for store in focus.stores:
         dead = [
             (note.document, link)
             for note in store.notes.values()

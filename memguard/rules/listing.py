@@ -6,18 +6,19 @@ from memguard.basics.findings import Finding, NotChecked
 from memguard.basics.patterns import Patterns
 from memguard.display.quoting import git_add, quoted
 from memguard.markdown.links import is_markdown
-from memguard.memory.facts import Facts
+from memguard.memory.discovery import store_of
+from memguard.memory.facts import Facts, Focus
 from memguard.memory.index import is_inside
 from memguard.memory.listing import repeats, unstaged_entries
-from memguard.memory.store import Store, store_of
-from memguard.repo.history import Commit
+from memguard.memory.store import Store
 
 _COST = "so the agent never learns of it"
 
 
-def unindexed(facts: Facts) -> Iterator[Finding]:
-    for store in facts.stores:
-        orphans = [n for n in store.unindexed if n.path not in facts.derived(_delistings, store)]
+def unindexed(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    for store in focus.stores:
+        delistings = facts.lineage.delistings(store)
+        orphans = [note for note in store.unindexed if note.path not in delistings]
         unstaged = unstaged_entries(facts.snapshot, store) if orphans else {}
         for note in orphans:
             if note.path in unstaged:
@@ -44,9 +45,9 @@ def _remedy(store: Store) -> str:
     return "add a line for it to MEMORY.md"
 
 
-def delisted(facts: Facts) -> Iterator[Finding | NotChecked]:
-    for store in facts.stores:
-        delistings = facts.derived(_delistings, store)
+def delisted(facts: Facts, focus: Focus) -> Iterator[Finding | NotChecked]:
+    for store in focus.stores:
+        delistings = facts.lineage.delistings(store)
         for note in store.unindexed:
             if commit := delistings.get(note.path):
                 yield Finding(
@@ -56,17 +57,13 @@ def delisted(facts: Facts) -> Iterator[Finding | NotChecked]:
                     "if that was meant, delete the note or move it to `archive/`; "
                     "if not, `memguard index --all` lists it again",
                 )
-            elif facts.scope.no_git or facts.lineage.predates_history(note.path):
-                yield NotChecked(facts.scope.no_git or facts.history.gap, note.path)
+            elif gap := facts.scope.no_git or facts.lineage.gap_for(note.path):
+                yield NotChecked(gap, note.path)
 
 
-def _delistings(facts: Facts, store: Store) -> dict[str, Commit]:
-    return facts.lineage.delistings(store)
-
-
-def untracked(facts: Facts) -> Iterator[Finding]:
+def untracked(facts: Facts, focus: Focus) -> Iterator[Finding]:
     excluded = Patterns(facts.settings.exclude)
-    for store in facts.stores:
+    for store in focus.stores:
         if facts.change and not any(is_inside(path, store.path) for path in facts.change.touched):
             continue
         for path in sorted(facts.snapshot.untracked):
@@ -80,8 +77,8 @@ def untracked(facts: Facts) -> Iterator[Finding]:
                 yield Finding(path, None, message, git_add(path))
 
 
-def duplicate(facts: Facts) -> Iterator[Finding]:
-    for store in facts.stores:
+def duplicate(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    for store in focus.stores:
         for index, entry, first_index, first, is_twin in repeats(store):
             place = f"line {first.line}"
             if first_index is not index:

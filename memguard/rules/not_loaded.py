@@ -6,23 +6,18 @@ from collections.abc import Iterator
 
 from memguard.basics.findings import Finding, Severity
 from memguard.clients.claude import settings as client_settings
-from memguard.clients.claude.instructions import (
-    IMPORT_HOPS,
-    import_line,
-    importer_among,
-    instruction_files,
-    reader,
-)
+from memguard.clients.claude.imports import IMPORT_HOPS, import_line
+from memguard.clients.claude.instructions import importer_among, instruction_files, reader
 from memguard.clients.claude.wiring import agent_file
 from memguard.display.quoting import quoted
-from memguard.memory.facts import Facts
+from memguard.memory.facts import Facts, Focus
 from memguard.memory.store import Store
 
 _COST = "the agent starts without this memory"
 
 
-def not_loaded(facts: Facts) -> Iterator[Finding]:
-    for store in facts.stores:
+def not_loaded(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    for store in focus.stores:
         if store.index and facts.wiring(store).kind == "none":
             why, remedy, at_most = (_for_subagent if store.is_subagent else _for_main)(facts, store)
             yield Finding(store.index_path, None, f"{why}, so {_COST}", remedy, at_most=at_most)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from memguard.basics.findings import Finding
 from memguard.display.quoting import quoted
-from memguard.memory.facts import Facts
+from memguard.memory.facts import Facts, Focus
 from memguard.memory.index import is_inside
 from memguard.memory.store import Store
 
@@ -25,9 +25,9 @@ _NOBODY = frozenset(
 )
 
 
-def private_detail(facts: Facts) -> Iterator[Finding]:
-    yield from _home_paths(facts)
-    for store in facts.stores:
+def private_detail(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    yield from _home_paths(facts, focus)
+    for store in focus.stores:
         yield from _ignored_notes(facts, store)
     tracked = (
         path for path, blob in facts.snapshot.files.items() if blob and _LOCAL_MEMORY in path
@@ -42,8 +42,8 @@ def private_detail(facts: Facts) -> Iterator[Finding]:
         )
 
 
-def _home_paths(facts: Facts) -> Iterator[Finding]:
-    for _, document in facts.documents():
+def _home_paths(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    for document in focus.documents:
         text = document.text
         for found in _HOME.finditer(text) if "sers" in text or "/home/" in text else ():
             is_route = found[0].startswith("/home/") and text[found.end() :][:1] != "/"
@@ -83,8 +83,8 @@ def _ignored_notes(facts: Facts, store: Store) -> Iterator[Finding]:
             )
 
 
-def personal_note(facts: Facts) -> Iterator[Finding]:
-    for _, note in facts.notes():
+def personal_note(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    for _, note in focus.notes():
         if note.type == "user":
             yield Finding(
                 note.path,

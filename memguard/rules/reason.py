@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from memguard.basics.findings import Finding
-from memguard.memory.facts import Facts
+from memguard.memory.facts import Facts, Focus
 
 _WHY = (
     "why|reasons?|rationale|motivation|because|root cause|warum|grund|pourquoi|raison|por ?qu[éeê]"
@@ -35,8 +35,8 @@ def _label(words: str) -> re.Pattern[str]:
     )
 
 
-def missing(facts: Facts) -> Iterator[Finding]:
-    for _, note in facts.notes():
+def missing(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    for _, note in focus.notes():
         if note.type not in ("feedback", "project"):
             continue
         body = note.document.body

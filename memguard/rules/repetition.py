@@ -6,7 +6,7 @@ from memguard.basics.findings import Finding
 from memguard.clients.claude.instructions import instruction_files, reader
 from memguard.display.quoting import quoted
 from memguard.markdown.links import is_markdown
-from memguard.memory.facts import Facts
+from memguard.memory.facts import Facts, Focus
 from memguard.memory.note import Note, slug
 from memguard.memory.similarity import duplicates, shingles
 from memguard.memory.store import Store
@@ -16,8 +16,8 @@ _SAID_ALREADY = 0.7  # of a claim's runs of three words
 _SHORTEST_CLAIM = 3  # runs
 
 
-def note_duplicate(facts: Facts) -> Iterator[Finding]:
-    for store in facts.stores:
+def note_duplicate(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    for store in focus.stores:
         notes = [note for note in store.notes.values() if not store.may_stay_out(note.path)]
         copies = dict(duplicates(notes))
         firsts: dict[str, Note] = {}
@@ -44,11 +44,11 @@ def _was_renamed(facts: Facts, note: Note) -> bool:
     return any(fate.new_path == note.path for fate in facts.lineage.fates(deleted).values())
 
 
-def already_in_instructions(facts: Facts) -> Iterator[Finding]:
+def already_in_instructions(facts: Facts, focus: Focus) -> Iterator[Finding]:
     read = reader(facts.snapshot, local=False)
     documents = filter(None, map(read, instruction_files(facts.snapshot)))
     said = {document.path: shingles(document.text) for document in documents}
-    for _, note in facts.notes() if said else ():
+    for _, note in focus.notes() if said else ():
         rule = note.document.body.strip().partition("\n\n")[0]
         claims = [
             one for one in map(shingles, (note.description, rule)) if len(one) >= _SHORTEST_CLAIM

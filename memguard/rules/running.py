@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from memguard.basics.findings import SEVERITIES, Finding, NotChecked
 from memguard.display.progress import step
-from memguard.memory.facts import Facts
-from memguard.memory.store import store_of
+from memguard.memory.discovery import store_of
+from memguard.memory.facts import Facts, Focus
 from memguard.rules.catalog import RULES, Rule
 from memguard.secrets.scan import mask
 
@@ -21,15 +21,15 @@ def findings_around(
     facts: Facts, rule_names: Iterable[str], paths: Collection[str]
 ) -> list[Finding]:
     """What some rules find in these files, and in the stores that hold them."""
-    return run_rules(facts, [RULES[name] for name in rule_names]).findings
+    return run_rules(facts, [RULES[name] for name in rule_names], facts.focus_on(paths)).findings
 
 
-def run_rules(facts: Facts, rules: Iterable[Rule]) -> Outcome:
+def run_rules(facts: Facts, rules: Iterable[Rule], focus: Focus) -> Outcome:
     findings, not_checked, ignored = [], [], 0
     for rule in rules:
         level = facts.settings.rules.get(rule.name, rule.severity)
         with step(f"checking {rule.name}"):
-            results = list(rule.check(facts))
+            results = list(rule.check(facts, focus))
         for result in results:
             if isinstance(result, NotChecked):
                 not_checked.append(result._replace(rule=rule.name))

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from zlib import crc32
 
 from memguard.basics.findings import Finding
-from memguard.memory.facts import Facts
+from memguard.memory.facts import Facts, Focus
 from memguard.secrets.scan import find_secrets
 
 
-def secret(facts: Facts) -> Iterator[Finding]:
-    for _, document in facts.documents():
+def secret(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    for document in focus.documents:
         for found in find_secrets(document.text):
             line, column = document.position(found.start)
             # Putting a YAML value in quotes may add backslashes, and it stays the same secret.

@@ -14,7 +14,8 @@ from memguard.memory.facts import Facts
 from memguard.memory.note import Note
 from memguard.memory.settings import Settings
 from memguard.memory.store import Store, load_stores
-from memguard.repo.snapshot import Snapshot, outside_git
+from memguard.repo.listing import outside_git
+from memguard.repo.snapshot import Snapshot
 from memguard.secrets.scan import find_secrets
 
 

@@ -5,7 +5,8 @@ import posixpath
 
 from memguard.basics.errors import MemguardError
 from memguard.clients.claude import settings as client_settings
-from memguard.clients.claude.instructions import CLAUDE_FILES, import_line, imports
+from memguard.clients.claude.imports import import_line, imports
+from memguard.clients.claude.instructions import CLAUDE_FILES
 from memguard.markdown.document import Document, Splice
 from memguard.setup.changes import Changes
 from memguard.setup.json_text import with_value
@@ -74,7 +75,7 @@ def _point_other_agents(changes: Changes, index: str) -> None:
 def _instruction_file(changes: Changes) -> str:
     """One that every clone gets. An ignored CLAUDE.md, or one that leads outside, is private."""
     path = next((path for path in CLAUDE_FILES if changes.read(path)), CLAUDE_FILES[0])
-    is_ignored = path not in changes.snapshot.files and changes.git.ignored([path])
+    is_ignored = path not in changes.snapshot.files and changes.git.ignore_rules([path])
     real = changes.real(path)
     leads_outside = real.startswith("../") or real in changes.snapshot.symlinks
     if is_ignored or leads_outside:

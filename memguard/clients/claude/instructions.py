@@ -1,17 +1,14 @@
 """The files that the client reads at the start, and what their `@` lines import."""
 
 import posixpath
-import re
 from collections.abc import Callable, Iterator, Sequence
 
 from memguard.basics.errors import UnreadableError
+from memguard.clients.claude.imports import IMPORT_HOPS, imports
 from memguard.markdown.document import Document
-from memguard.markdown.spans import Spans
 from memguard.repo.snapshot import Snapshot
 
-IMPORT_HOPS = 4
 CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md")
-_IMPORT = re.compile(r"(?:^|(?<=[\s*_]))@((?:[^\s\\]|\\ )+)")
 
 Reader = Callable[[str], Document | None]
 
@@ -36,7 +33,9 @@ def instruction_files(snapshot: Snapshot, project: str = "") -> list[str]:
     """Those that may exist for an agent that starts in a folder."""
     rules = posixpath.join(project, ".claude/rules/")
     names = (*CLAUDE_FILES, "AGENTS.md", "CLAUDE.local.md")
-    found = [path for path in snapshot.files if path.startswith(rules) and path.endswith(".md")]
+    found = [
+        path for path in snapshot.markdown_files if path.startswith(rules) and path.endswith(".md")
+    ]
     return [posixpath.join(project, name) for name in names] + found
 
 
@@ -66,11 +65,6 @@ def importer_among(
     return None
 
 
-def import_line(path: str, source: str = "CLAUDE.md") -> str:
-    relative = posixpath.relpath(f"/{path}", f"/{posixpath.dirname(source)}")
-    return "@" + relative.replace(" ", "\\ ")
-
-
 def _projects(store: str) -> Iterator[str]:
     """The folders from which someone may start the agent and expect this store."""
     folder = store
@@ -80,16 +74,3 @@ def _projects(store: str) -> Iterator[str]:
             yield folder
     if not store:
         yield ""
-
-
-def imports(document: Document) -> Iterator[str]:
-    if "@" not in document.text:
-        return
-    markdown = document.markdown
-    hidden = Spans([*markdown.html, *markdown.indented_code])
-    for found in _IMPORT.finditer(document.text, document.body_offset):
-        if found.start() not in markdown.code and found.start() not in hidden:
-            written = found[1].replace("\\ ", " ").partition("#")[0].rstrip("*_.,")
-            path = posixpath.normpath(posixpath.join(posixpath.dirname(document.path), written))
-            if not path.startswith(("/", "../")):
-                yield path

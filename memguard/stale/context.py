@@ -26,9 +26,10 @@ _DAY = re.compile(r"(?<!\d)20\d\d[_-]?[01]\d[_-]?[0-3]\d(?!\d)")
 _PLACES_IT = re.compile(r" (?:in|to|into|at|under|by|with|via|see|inside|of|for|в|из|до|на) $")
 
 
-class Wording:
+class MentionContext:
     def __init__(self, document: Document, start: int, end: int) -> None:
         self._document = document
+        mention_start, mention_end = start, end
         self._line = document.position(start)[0] - 1
         first, last = self._paragraph_lines
         text, starts = document.text, document.line_starts
@@ -40,6 +41,15 @@ class Wording:
         self._below = text[end : min(starts[last + 1], end + _REACH)]
         self._before = _SENTENCE_END.split(self._above)[-1]
         self._after = _SENTENCE_END.split(self._below)[0]
+
+        self.text_before = text[max(line_start, mention_start - _REACH) : mention_start]
+        self.text_after = text[mention_end : min(starts[self._line + 1], mention_end + _REACH)]
+        self.sentence_as_written = self._before + text[start:end] + self._after
+
+    @cached_property
+    def surroundings(self) -> str:
+        """The sentence as it is written, and the lines that introduce it."""
+        return "\n".join([self.sentence_as_written, *self._introductions])
 
     @cached_property
     def calls_it_gone(self) -> bool:

@@ -1,19 +1,31 @@
-"""The package scripts, make targets and just recipes that notes name.
+"""The package scripts, make targets and just recipes that manifests declared.
 
-A name has the form `tool package task`, where the package may be empty.
+A command's name has the form `tool package task`, where the package may be empty.
 """
 
 import json
 import posixpath
 import re
 from collections.abc import Collection, Iterator
+from functools import partial
 
 from memguard.basics.errors import AbsentError
 from memguard.markdown.document import Document
 from memguard.memory.facts import Facts
-from memguard.stale.removals import Use
+from memguard.repo.snapshot import Snapshot
+from memguard.stale import triggers
+from memguard.stale.declared_names import describe_removed_names, find_removed_names
+from memguard.stale.declarers import Language
+from memguard.stale.model import Mention, Mentions, ReferenceKind, Search
 from memguard.stale.source import tool_of
+from memguard.stale.vocabulary import Absence
 
+_RULE = "stale-command"
+_MANIFESTS = {
+    "npm": ("package.json",),
+    "make": ("*makefile", "*.mk"),
+    "just": ("*justfile", "*.just"),
+}
 _COMMAND = re.compile(
     r"(?:\bcd +([\w./@-]+) *&& *)?"
     r"(?<![\w./-])((npm|pnpm|yarn|bun|make|just)((?: +[\w@./:=\"'-]+){1,8}))"
@@ -50,7 +62,7 @@ _RECIPE = re.compile(
 )
 
 
-def uses_in(document: Document) -> Iterator[Use]:
+def mentions_in(document: Document) -> Iterator[Mention]:
     text = document.text
     has_tool = any(word in text for word in ("npm ", "yarn ", "bun ", "make ", "just "))
     for found in _COMMAND.finditer(text) if has_tool else ():
@@ -61,7 +73,17 @@ def uses_in(document: Document) -> Iterator[Use]:
         if task and (is_code or found.start(2) in document.markdown.code):
             kind = tool if tool in ("make", "just") else "npm"
             name = f"{kind} {posixpath.normpath(package or folder or '.').lstrip('./')} {task}"
-            yield Use(document, found.start(2), tool + arguments[:length], name)
+            yield Mention(found.start(2), tool + arguments[:length], name)
+
+
+def triggers_of(mention: Mention) -> Iterator[str]:
+    tool = mention.name.partition(" ")[0]
+    return map(triggers.file_changes, _MANIFESTS[tool])
+
+
+def find_candidates(facts: Facts, mentions: Mentions) -> Search:
+    language = Language("manifests", lambda path: bool(tool_of(path)), declared)
+    return find_removed_names(facts, mentions, language, partial(_absent_names, facts.snapshot))
 
 
 def _task(tool: str, arguments: str) -> tuple[str, str, int]:
@@ -103,15 +125,17 @@ def declared(path: str, content: bytes, names: Collection[str]) -> set[str]:
     return found
 
 
-def absent_names(facts: Facts, names: set[str]) -> tuple[set[str], str]:
+def _absent_names(snapshot: Snapshot, names: set[str]) -> Absence:
     """Those that no manifest defines, and why that may be wrong."""
     absent, gap = set(names), ""
-    for path, content in facts.snapshot.read_many(filter(tool_of, facts.snapshot.files)):
+    if not names:
+        return Absence(absent, gap)
+    for path, content in snapshot.read_many(filter(tool_of, snapshot.files)):
         if isinstance(content, AbsentError):
             gap = "this clone lacks the content of some manifests"
         elif isinstance(content, bytes):
             absent -= declared(path, content, absent) | _maybe_declared(path, content, absent)
-    return absent, gap
+    return Absence(absent, gap)
 
 
 def _maybe_declared(path: str, content: bytes, names: set[str]) -> set[str]:
@@ -150,3 +174,8 @@ def _package(text: str) -> dict[str, object] | None:
     except (ValueError, RecursionError):
         return None
     return package if isinstance(package, dict) else None
+
+
+COMMANDS = ReferenceKind(
+    _RULE, mentions_in, triggers_of, find_candidates, partial(describe_removed_names, _RULE)
+)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from memguard.basics.findings import Finding
 from memguard.display.quoting import quoted
-from memguard.memory.facts import Facts
+from memguard.memory.facts import Facts, Focus
 from memguard.memory.similarity import words
 
 _MOST_WORDS = 4  # a Chinese or Japanese character counts as half
@@ -22,8 +22,8 @@ _CLAIMS = re.compile(
 )
 
 
-def description_vague(facts: Facts) -> Iterator[Finding]:
-    for _, note in facts.notes():
+def description_vague(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    for _, note in focus.notes():
         text = note.description
         length = sum(0.5 if len(word) == 3 and not word.isascii() else 1 for word in words(text))
         is_topic = length <= _MOST_WORDS or _ANNOUNCES_A_TOPIC.match(text)

@@ -1,0 +1,62 @@
+"""Tells which findings `memguard fix` mends, by trying it in memory."""
+
+from collections import Counter
+from functools import partial
+
+from memguard.basics.findings import Finding
+from memguard.display.quoting import git_add
+from memguard.fixes import moved_paths
+from memguard.fixes.edit import Selection
+from memguard.fixes.plan import FIX, FIXES_BY_RULE, plan
+from memguard.memory.facts import Facts
+from memguard.rules.running import findings_around
+
+
+def mark_fixable(findings: list[Finding], facts: Facts) -> list[Finding]:
+    findings = _confirm_rewrites(_try_fixes(findings, facts), facts)
+    return [_with_staging_help(finding, facts) for finding in findings]
+
+
+def _try_fixes(findings: list[Finding], facts: Facts) -> list[Finding]:
+    tried = [finding for finding in findings if finding.rule in FIXES_BY_RULE]
+    if not tried:
+        return findings
+    rules = list(dict.fromkeys(finding.rule for finding in tried))
+    fixes = [fix for fix in FIX if any(fix in FIXES_BY_RULE[rule] for rule in rules)]
+    fixed = plan(facts, fixes, Selection(facts, rules, is_scoped=False))
+    if not fixed.edits:
+        return findings
+    remaining = findings_around(fixed.facts, rules, {finding.path for finding in tried})
+    left = Counter(finding.identity for finding in remaining)
+    marked = []
+    for finding in findings:
+        left[finding.identity] -= 1
+        is_mended = finding.rule in rules and left[finding.identity] < 0
+        marked.append(finding._replace(fixable=True) if is_mended else finding)
+    return marked
+
+
+def _confirm_rewrites(findings: list[Finding], facts: Facts) -> list[Finding]:
+    """The rule knows whether a path has a safe replacement, but not if its file can be written."""
+    paths = {finding.path for finding in findings if finding.fixable and finding.is_stale}
+    if not paths:
+        return findings
+    fix = partial(moved_paths.follow, paths=paths)
+    fixed = plan(facts, [fix], Selection(facts, ["stale-path"], is_scoped=False))
+    refused = paths - {edit.path for edit in fixed.edits}
+    return [
+        finding._replace(fixable=False) if finding.is_stale and finding.path in refused else finding
+        for finding in findings
+    ]
+
+
+def _with_staging_help(finding: Finding, facts: Facts) -> Finding:
+    """An earlier hook may have mended the file, and then only `git add` is left to do."""
+    staged = facts.documents_by_path.get(finding.path)
+    if not (staged and finding.fixable and finding.new and facts.scope.is_commit):
+        return finding
+    on_disk = facts.snapshot.read_uncommitted(finding.path) or b""
+    if staged.raw.replace(b"\r", b"") == on_disk.replace(b"\r", b""):
+        return finding
+    remedy = f"if the file's unstaged edits mend this, {git_add(finding.path)}"
+    return finding._replace(help=remedy)

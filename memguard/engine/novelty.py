@@ -1,0 +1,118 @@
+"""Tells what a change caused from what was there before it."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Collection, Mapping
+
+from memguard.basics.findings import Finding, Identity
+from memguard.memory.discovery import find_stores, store_of
+from memguard.memory.facts import Facts
+from memguard.memory.renamed_notes import marks_of, pair_renamed
+from memguard.rules.catalog import RULES
+from memguard.rules.running import run_rules
+
+
+def parents_of(facts: Facts) -> list[Facts]:
+    """The facts of each commit that the change starts from. Without a scope there are none."""
+    if facts.change is None:
+        return []
+    parents = []
+    for snapshot in facts.change.parents:
+        own = find_stores(snapshot, facts.settings, facts.scope.folders)
+        shared = [store for store in facts.store_paths if store in snapshot.folders]
+        parents.append(facts.of_parent(snapshot, sorted({*own, *shared})))
+    return parents
+
+
+def with_changed_roles(paths: Collection[str], facts: Facts, parents: list[Facts]) -> set[str]:
+    """Adds the files that became a note or an index although they are unchanged.
+
+    A new link in an index is enough for that.
+    """
+    if not (paths and parents):
+        return set(paths)
+    changed = _roles(facts).items() - _roles(parents[0]).items()
+    return {*paths, *(path for path, _ in changed)}
+
+
+def mark_new(findings: list[Finding], facts: Facts, parents: list[Facts]) -> list[Finding]:
+    """A finding is new unless a parent has it, or a parent cannot tell whether it has."""
+    is_old = [False for _ in findings]
+    for parent in parents:
+        in_parent = _found_in_parent(findings, facts, parent)
+        is_old = [first or second for first, second in zip(is_old, in_parent, strict=True)]
+    return [finding._replace(new=not old) for finding, old in zip(findings, is_old, strict=True)]
+
+
+def renamed_files(before: Facts, after: Facts) -> dict[str, str]:
+    """The new path of each note, index and store that a change moved."""
+    old, new = before.documents_by_path, after.documents_by_path
+    moved = pair_renamed(
+        {path: marks_of(document) for path, document in old.items() if path not in new},
+        {path: marks_of(document) for path, document in new.items() if path not in old},
+    )
+    for store in before.stores:
+        renamed = [moved[path] for path in store.documents if path in moved]
+        homes = {store_of(path, after.store_paths) for path in renamed}
+        if store.path not in after.store_paths and len(homes) == 1:
+            home = homes.pop() or ""
+            for path in (store.path, *store.documents, *store.unreadable):
+                new_path = posixpath.normpath(posixpath.join(home, store.relative(path)))
+                moved.setdefault(path, new_path)
+    return moved
+
+
+def _roles(facts: Facts) -> dict[str, str]:
+    return {
+        document.path: "index" if document.path in store.indexes else f"note of {store.path}"
+        for store, document in facts.documents()
+    }
+
+
+def _found_in_parent(findings: list[Finding], facts: Facts, parent: Facts) -> list[bool]:
+    """Runs on the parent only the rules that found something, and only where they did."""
+    moved = renamed_files(parent, facts)
+    sources = _sources_of_moved_lines(findings, facts, parent, moved)
+    places = {finding.path for finding in findings}
+    places |= {old for old, new in moved.items() if new in places}
+    places |= set(sources.values())
+    rules = [RULES[name] for name in dict.fromkeys(finding.rule for finding in findings)]
+    earlier, gaps, _ = run_rules(parent, rules, parent.focus_on(places))
+
+    known = Counter(
+        Identity(old.rule, moved.get(old.path, old.path), old.subject) for old in earlier
+    )
+    rules_by_file = {(old.rule, old.path) for old in earlier}
+    doubted = {Identity(gap.rule, moved.get(gap.path, gap.path), gap.subject) for gap in gaps}
+    unread = {path for store in parent.stores for path in store.absent}
+    unread |= {store.path for store in parent.stores if store.index_path in store.absent}
+    answers = []
+    for finding in findings:
+        known[finding.identity] -= 1
+        answers.append(
+            known[finding.identity] >= 0
+            or (finding.rule, sources.get(finding)) in rules_by_file
+            or finding.identity in doubted
+            or not unread.isdisjoint((finding.path, finding.store))
+        )
+    return answers
+
+
+def _sources_of_moved_lines(
+    findings: list[Finding], facts: Facts, parent: Facts, moved: Mapping[str, str]
+) -> dict[Finding, str]:
+    """The index that a finding's line came from, as it does in a fold. Its faults come with it."""
+    departed = {}
+    for store in parent.stores:
+        for path, index in store.indexes.items():
+            now = facts.documents_by_path.get(moved.get(path, path))
+            lost = Counter(index.document.lines) - Counter(now.lines if now else [])
+            departed.update(dict.fromkeys(lost, path))
+    sources = {}
+    for finding in findings:
+        document = facts.documents_by_path.get(finding.path)
+        if document and finding.line and finding.line <= len(document.lines):
+            source = departed.get(document.lines[finding.line - 1], finding.path)
+            if moved.get(source, source) != finding.path:
+                sources[finding] = source
+    return sources

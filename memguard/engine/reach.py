@@ -1,0 +1,67 @@
+"""What a change can affect. The rules run on that alone, and for most commits it is nothing."""
+
+from typing import NamedTuple
+
+from memguard.clients.claude.imports import imported_files, is_read_at_the_start
+from memguard.engine.project import Project
+from memguard.memory.discovery import may_declare_a_guard, read_markdown_in
+from memguard.repo.change import Change
+from memguard.repo.diffs import paths_touched_between
+from memguard.stale.mention_cache import cached_mentions
+from memguard.stale.triggers import Disturbance
+
+
+class Reach(NamedTuple):
+    # Each document here is checked, and so is each store that is here or holds one of these paths.
+    paths: frozenset[str]
+    meets_a_guard: bool
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.paths or self.meets_a_guard)
+
+
+def reach_of(project: Project, change: Change) -> Reach:
+    snapshot = change.snapshot
+    passing = _paths_touched_on_the_way(change)
+    touched = change.touched | passing
+    if not touched and not _changes_the_shape_of_the_tree(change):
+        return Reach(frozenset(), meets_a_guard=False)
+    contents = read_markdown_in(snapshot, project.stores)
+    meets_a_guard = bool(change.written) and any(map(may_declare_a_guard, contents.values()))
+    if _changes_the_shape_of_the_tree(change):
+        return Reach(frozenset([*project.stores, *contents, *touched]), meets_a_guard)
+
+    # A touched path may be where a document came from, so all count once one is in a store.
+    paths = set(touched) if project.touches_a_store else set()
+    paths.update(path for path in contents if {path, snapshot.resolve(path)} & touched)
+    if _may_change_what_loads(change, touched):
+        paths.update(project.stores)
+    untouched = {path: raw for path, raw in contents.items() if path not in paths}
+    disturbance = Disturbance(change, passing)
+    for path, mentions in cached_mentions(snapshot.cache, untouched).items():
+        if any(map(disturbance.fires, mentions.triggers)):
+            paths.add(path)
+    return Reach(frozenset(paths), meets_a_guard)
+
+
+def _paths_touched_on_the_way(change: Change) -> set[str]:
+    """A file that came and went between the base and the snapshot has become part of history."""
+    snapshot, base = change.snapshot, change.base.commit
+    if snapshot.git is None or base is None or snapshot.tips == (base,):
+        return set()
+    return paths_touched_between(snapshot.git, base, snapshot.tips)
+
+
+def _changes_the_shape_of_the_tree(change: Change) -> bool:
+    """A symlink or a submodule decides what any path that runs through it means."""
+    before, after = change.base, change.snapshot
+    if before.submodules != after.submodules or before.symlinks != after.symlinks:
+        return True
+    return not after.symlinks.isdisjoint(change.touched)
+
+
+def _may_change_what_loads(change: Change, touched: set[str]) -> bool:
+    if any(is_read_at_the_start(path) or ".claude" in path.split("/") for path in touched):
+        return True
+    return not touched.isdisjoint(imported_files(change.snapshot))

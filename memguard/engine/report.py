@@ -1,0 +1,52 @@
+"""The result of a check."""
+
+from typing import NamedTuple
+
+from memguard.basics.findings import Finding, NotChecked, Severity
+from memguard.engine.project import Project
+from memguard.memory.facts import Facts
+from memguard.memory.settings import Settings
+from memguard.repo.scope import Scope
+from memguard.repo.snapshot import Snapshot
+
+
+class Report(NamedTuple):
+    facts: Facts
+    findings: list[
+        Finding
+    ]  # With a scope it has the older ones too, unless the check was narrowed.
+    not_checked: list[NotChecked]  # It has one for each rule and reason.
+    ignored: int
+    base: Facts | None = None
+
+    @classmethod
+    def empty(cls, root: str) -> "Report":
+        return cls(Facts(Scope(Snapshot(root, None)), Settings(), []), [], [], 0)
+
+    @property
+    def current(self) -> list[Finding]:
+        """The findings that count: the new ones, or all without a scope."""
+        return [finding for finding in self.findings if finding.new is not False]
+
+    @property
+    def older(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.new is False]
+
+    @property
+    def gaps(self) -> list[str]:
+        """What was not checked, with the rules that share a reason together."""
+        rules_by_reason: dict[str, list[str]] = {}
+        for gap in self.not_checked:
+            rules_by_reason.setdefault(gap.reason, []).append(gap.rule)
+        return [f"{', '.join(rules)} ({reason})" for reason, rules in rules_by_reason.items()]
+
+    @property
+    def touches_a_store(self) -> bool:
+        facts = self.facts
+        return Project(facts.scope, facts.settings, facts.store_paths).touches_a_store
+
+    def total(self, severity: Severity) -> int:
+        return len([finding for finding in self.current if finding.severity == severity])
+
+    def fails(self, strict: bool = False) -> bool:
+        return self.total("error") > 0 or (strict and self.total("warning") > 0)

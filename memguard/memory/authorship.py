@@ -1,0 +1,103 @@
+"""When the lines of a document were written."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from memguard.basics.errors import UnreadableError
+from memguard.markdown.document import Document
+from memguard.markdown.links import is_markdown
+from memguard.memory.discovery import store_of
+from memguard.repo.history import PENDING, Commit, History
+from memguard.repo.revisions import Revisions, read_revisions
+from memguard.repo.snapshot import Snapshot
+
+# So many notes in one commit were written earlier, somewhere else.
+_NOTES_IN_A_BULK_IMPORT = 5
+
+
+class Origin(NamedTuple):
+    first: Commit  # The document first had the mention.
+    last: Commit  # The line got its present wording.
+    is_bulk_import: bool
+
+
+class Authorship:
+    def __init__(self, history: History, store_paths: Sequence[str]) -> None:
+        self._history = history
+        self._store_paths = store_paths
+        self._records: dict[str, _Record] = {}
+        self._base_lines: dict[str, set[str]] = {}
+
+    def revisions_around(self, path: str) -> Revisions:
+        """The revisions of a document and, if it is in a store, of all that the store has held."""
+        return self._record_for(path).revisions
+
+    def written_in(self, path: str, line: str) -> Commit:
+        """The first commit with this line, be it in a note of another name or in an index."""
+        return self._record_for(path).first_commits.get(line, PENDING)
+
+    def origin(self, document: Document, line: int, mention: str) -> Origin:
+        record = self._record_for(document.path)
+        last = self.written_in(document.path, document.lines[line - 1])
+        for revision in reversed(record.revisions.by_path.get(document.path, [])):
+            for added in revision.added:
+                if mention in added:
+                    first = record.first_commits[added]
+                    is_bulk = record.creations[first] >= _NOTES_IN_A_BULK_IMPORT
+                    return Origin(first, last, is_bulk and revision.is_creation)
+        return Origin(last, last, is_bulk_import=False)
+
+    def was_in_base(self, document: Document, line: int) -> bool:
+        """Whether the base has this very line. That takes no history."""
+        path = document.path
+        if path not in self._base_lines:
+            earlier = read_documents(self._history.base, [path])
+            self._base_lines[path] = set(earlier[path].lines) if earlier else set()
+        return document.lines[line - 1] in self._base_lines[path]
+
+    def _record_for(self, path: str) -> "_Record":
+        store = store_of(path, self._store_paths)
+        key = path if store is None else store
+        if key not in self._records:
+            paths = [path] if store is None else self._ever_held_by(store)
+            self._records[key] = _Record(read_revisions(self._history, paths))
+        return self._records[key]
+
+    def _ever_held_by(self, store: str) -> list[str]:
+        gone = filter(is_markdown, self._history.gone_paths)
+        prefix = f"{store}/" if store else ""
+        paths = [*self._history.snapshot.markdown_files, *gone]
+        return [path for path in paths if path.startswith(prefix)]
+
+
+class _Record:
+    def __init__(self, revisions: Revisions) -> None:
+        self.revisions = revisions
+        self._all = [revision for group in revisions.by_path.values() for revision in group]
+
+    @cached_property
+    def first_commits(self) -> dict[str, Commit]:
+        """The commit in which each line first appeared."""
+        first_commits: dict[str, Commit] = {}
+        for revision in sorted(self._all, key=lambda revision: revision.commit, reverse=True):
+            first_commits.update(dict.fromkeys(revision.added, revision.commit))
+        return first_commits
+
+    @cached_property
+    def creations(self) -> Counter[Commit]:
+        """How many documents each commit created."""
+        return Counter(revision.commit for revision in self._all if revision.is_creation)
+
+
+def read_documents(snapshot: Snapshot, paths: Iterable[str]) -> dict[str, Document]:
+    """Those of the files that the snapshot has and that can be read."""
+    documents = {}
+    for path, raw in snapshot.read_many({path for path in paths if path in snapshot.files}):
+        try:
+            if isinstance(raw, bytes):
+                documents[path] = Document(path, raw)
+        except UnreadableError:
+            continue
+    return documents

@@ -1,0 +1,32 @@
+"""The folder from which a document speaks of paths."""
+
+import re
+
+from memguard.repo.snapshot import Snapshot, folders_above
+
+_AGENT_FOLDER = re.compile(r"(?:^|/)\.(?:claude|agents|gemini)/")
+_MANIFESTS = (
+    "package.json",
+    "pyproject.toml",
+    "setup.py",
+    "go.mod",
+    "Cargo.toml",
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+    "Gemfile",
+    "composer.json",
+    "pubspec.yaml",
+    "CLAUDE.md",
+)
+
+
+def package_of(snapshot: Snapshot, path: str) -> str:
+    """The package whose memory a document is, or "" if it is the whole repository's."""
+    agent_folder = _AGENT_FOLDER.search(path)
+    if agent_folder:
+        return path[: agent_folder.start()]
+    for folder in folders_above(path):
+        if any(f"{folder}/{name}" in snapshot.files for name in _MANIFESTS):
+            return folder
+    return ""

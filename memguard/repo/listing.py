@@ -1,0 +1,99 @@
+"""Builds snapshots from git's listings."""
+
+import os
+from collections.abc import Iterable
+
+from memguard.repo.blobs import is_empty
+from memguard.repo.git import Git, split_paths
+from memguard.repo.snapshot import Snapshot
+
+SUBMODULE_MODE = "160000"
+_SYMLINK_MODE = "120000"
+
+
+def at_commit(git: Git, commit: str | None) -> Snapshot:
+    """The files of a commit. None stands for the empty tree before the first commit."""
+    snapshot = Snapshot(git.root, git, commit)
+    if commit is None:
+        return snapshot
+    for row in split_paths(git.run("ls-tree", "-r", "-z", "--full-tree", commit)):
+        details, _, path = row.partition("\t")
+        mode, _, blob = details.split(" ")
+        _add(snapshot, path, mode, blob)
+    return snapshot
+
+
+def staged(git: Git) -> Snapshot:
+    """The files of the next commit."""
+    snapshot = Snapshot(git.root, git)
+    snapshot.is_local = True
+    has_empty_note = False
+    for row in split_paths(git.run("ls-files", "-z", "--stage", "-t")):
+        details, _, path = row.partition("\t")
+        tag, mode, blob, stage = details.split(" ")
+        _add(snapshot, path, mode, blob)
+        if stage != "0":
+            snapshot.unmerged.setdefault(path, {})[int(stage)] = blob
+        elif tag == "S":
+            snapshot.sparse.add(path)
+        elif path.endswith(".md") and is_empty(blob):
+            has_empty_note = True
+    if has_empty_note:
+        # `git add -N` lists a file as empty, although the commit will not have it.
+        announced = git.run("diff-files", "-z", "--name-only", "--diff-filter=A")
+        snapshot.announced = set(split_paths(announced))
+        for path in snapshot.announced:
+            snapshot.files.pop(path, None)
+    return snapshot
+
+
+def work_tree(git: Git, with_untracked: bool = True) -> Snapshot:
+    """The files on disk. Unlike `git diff`, the listing never refreshes git's index."""
+    snapshot = staged(git).read_from_disk()
+    flags = ["-z", "-t", "--deleted", "--modified"]
+    if with_untracked:
+        flags += ["--others", "--exclude-standard"]
+    by_tag: dict[str, set[str]] = {"R": set(), "C": set(), "?": set()}
+    for row in split_paths(git.run("ls-files", *flags)):
+        by_tag.setdefault(row[0], set()).add(row[2:])
+    for path in by_tag["R"] - snapshot.sparse:
+        snapshot.files.pop(path, None)
+        snapshot.symlinks.discard(path)
+    snapshot.edited = (by_tag["C"] - by_tag["R"]) & snapshot.files.keys()
+    if with_untracked:
+        snapshot.untracked = by_tag["?"] | snapshot.announced
+        for path in snapshot.untracked:
+            _add_from_disk(snapshot, path)
+    return snapshot
+
+
+def outside_git(root: str, folders: Iterable[str]) -> Snapshot:
+    """The Markdown files under some folders of a plain directory."""
+    snapshot = Snapshot(root, None)
+    snapshot.is_local = snapshot.from_disk = True
+    for folder in folders:
+        for parent, children, names in os.walk(os.path.join(root, folder)):
+            children[:] = [name for name in children if name not in (".git", "node_modules")]
+            for name in names:
+                if name.lower().endswith(".md"):
+                    path = os.path.relpath(os.path.join(parent, name), root)
+                    _add_from_disk(snapshot, path.replace(os.sep, "/"))
+    return snapshot
+
+
+def _add(snapshot: Snapshot, path: str, mode: str, blob: str) -> None:
+    if mode == SUBMODULE_MODE:
+        snapshot.submodules.add(path)
+        return
+    snapshot.files[path] = blob
+    if mode == _SYMLINK_MODE:
+        snapshot.symlinks.add(path)
+
+
+def _add_from_disk(snapshot: Snapshot, path: str) -> None:
+    if path.endswith("/"):  # This is how git lists a repository inside this one.
+        snapshot.submodules.add(path.removesuffix("/"))
+        return
+    snapshot.files[path] = ""
+    if os.path.islink(f"{snapshot.root}/{path}"):
+        snapshot.symlinks.add(path)

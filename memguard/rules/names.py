@@ -1,0 +1,10 @@
+"""The names of the rules, for reading the settings without importing a rule."""
+
+import os
+
+PAGES = os.path.join(os.path.dirname(__file__), "pages")
+
+
+def rule_names() -> list[str]:
+    """Every rule has a page of its name."""
+    return sorted(name.removesuffix(".md") for name in os.listdir(PAGES) if name.endswith(".md"))

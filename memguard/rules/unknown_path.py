@@ -1,0 +1,85 @@
+"""Paths that look like this repository's own, and that git never held."""
+
+from collections.abc import Iterator
+
+from memguard.basics.findings import Finding
+from memguard.display.quoting import quoted
+from memguard.memory.facts import Facts, Focus
+from memguard.stale import cues
+from memguard.stale.context import MentionContext
+from memguard.stale.kinds.path import PATHS
+from memguard.stale.path_lookup import Reference, is_in_submodule, look_up, without_exempt
+from memguard.stale.path_syntax import EXTENSION
+from memguard.stale.pipeline import current_documents, mentions_in
+
+_MOST_PATHS_COMPARED = 2000
+
+
+def unknown_path(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    git = facts.snapshot.git
+    if git is None:
+        return
+    references = look_up(
+        facts, mentions_in(PATHS, facts, current_documents(facts, focus.documents))
+    )
+    suspects = [
+        reference
+        for reference in without_exempt(facts, [r for r in references if not r.found])
+        if _looks_like_ours(facts, reference) and not _was_once_here(facts, reference)
+    ]
+    if not suspects or facts.history.gap:
+        return
+    local = git.ignored({reference.query.tail for reference in suspects}) | facts.snapshot.untracked
+    reported = set()
+    for reference in suspects:
+        document, mention, tail = reference.document, reference.mention, reference.query.tail
+        if tail in local or (document, tail) in reported or _is_explained(reference):
+            continue
+        reported.add((document, tail))
+        line, column = document.position(mention.start)
+        yield Finding(
+            document.path,
+            line,
+            f"{quoted(mention.text)} looks like a path here, but git never held it",
+            _suggestion(facts, tail),
+            column,
+            subject=tail,
+            reference=mention.text,
+        )
+
+
+def _looks_like_ours(facts: Facts, reference: Reference) -> bool:
+    """True for a file's path that starts in one of this repository's top folders."""
+    query = reference.query
+    top, slash, _ = query.tail.partition("/")
+    is_relative = reference.mention.text.removeprefix("./").startswith(top)
+    is_file = query.is_literal and EXTENSION.search(query.tail) is not None
+    is_ours = bool(slash) and top in facts.snapshot.folders and not is_in_submodule(facts, query)
+    return is_relative and is_file and is_ours
+
+
+def _was_once_here(facts: Facts, reference: Reference) -> bool:
+    tail = reference.query.tail
+    was_in_submodule = any(tail.startswith(f"{path}/") for path in facts.history.gone_submodules)
+    return was_in_submodule or bool(facts.gone_paths.find(reference.query))
+
+
+def _is_explained(reference: Reference) -> bool:
+    context = MentionContext(reference.document, reference.mention.start, reference.mention.end)
+    explanations = cues.GONE + cues.NOT_HERE + cues.EXAMPLE
+    return context.calls_it_gone or cues.has(explanations, context.sentence)
+
+
+def _suggestion(facts: Facts, path: str) -> str:
+    import difflib
+
+    folder, _, name = path.rpartition("/")
+    near = [
+        other
+        for other in facts.snapshot.files
+        if other.endswith(f"/{name}") or other.startswith(folder)
+    ]
+    matches = difflib.get_close_matches(path, near[:_MOST_PATHS_COMPARED], n=1, cutoff=0.85)
+    if matches:
+        return f"did you mean {quoted(matches[0])}?"
+    return "correct it, or say where the file is"

@@ -1,0 +1,208 @@
+"""Which files declared a name at some time, and which commit took the declaration away.
+
+Every question here is about names that the snapshot lacks. So a file that declared one has changed
+since, and the files that have not changed need not be read.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from memguard.basics import limits
+from memguard.repo.blobs import blob_sizes, read_blobs
+from memguard.repo.change import Change
+from memguard.repo.diffs import differences
+from memguard.repo.history import PENDING, Commit, FileChange, History
+
+Question = TypeVar("Question")
+Version = tuple[str, str]  # A path and a blob.
+Trail = tuple[str, tuple[str, ...]]  # A name, and files that declared it.
+
+_MOST_MOVES = 12
+
+
+class Language(NamedTuple):
+    name: str
+    is_source: Callable[[str], bool]
+    # Given a path, its content and some names, this gives the names that the file declares.
+    declared: Callable[[str, bytes, frozenset[str]], set[str]]
+
+
+class Answers(NamedTuple, Generic[Question]):
+    files: dict[Question, list[str]]  # A question that no file answers is left out.
+    is_complete: bool  # False if this clone lacks some of the files.
+
+
+class Declarers:
+    def __init__(self, history: History, language: Language) -> None:
+        assert history.snapshot.git is not None
+        self._git = history.snapshot.git
+        self._history = history
+        self._language = language
+
+    def in_base(self, names: set[str]) -> Answers[str]:
+        snapshot, base = self._history.snapshot, self._history.base
+        changed = sorted(Change(snapshot, (base,)).touched & base.files.keys())
+        versions = [(path, base.files[path]) for path in changed if self._language.is_source(path)]
+        declared, absent = self._read(versions, names)
+        files: dict[str, list[str]] = {}
+        for version in versions:
+            for name in declared.get(version, ()):
+                files.setdefault(name, []).append(version[0])
+        return Answers(files, not absent)
+
+    def at_commits(self, questions: set[tuple[Commit, str]]) -> Answers[tuple[Commit, str]]:
+        return self._ask("declared at", questions, self._changed_since)
+
+    def removals(self, trails: set[Trail]) -> dict[Trail, FileChange]:
+        """The change that took each name's last declaration away, after any moves between files."""
+        waiting = {trail: set(trail[1]) for trail in trails}
+        seen = {trail: set(trail[1]) for trail in trails}
+        latest: dict[Trail, FileChange] = {}
+        for _ in range(_MOST_MOVES):
+            places = {(trail[0], path) for trail, paths in waiting.items() for path in paths}
+            if not places:
+                break
+            removals = self._removals_from_files(places)
+            questions = {(removal.commit, name) for (name, _), removal in removals.items()}
+            heirs = self._ask("declared by", questions, self._written_by).files
+            for trail, paths in list(waiting.items()):
+                name = trail[0]
+                waiting[trail] = set()
+                for removal in (removals[name, path] for path in paths if (name, path) in removals):
+                    latest[trail] = max(removal, latest.get(trail, removal))
+                    waiting[trail].update(heirs.get((removal.commit, name), []))
+                waiting[trail] -= seen[trail]
+                seen[trail] |= waiting[trail]
+        return latest
+
+    def _removals_from_files(
+        self, places: set[tuple[str, str]]
+    ) -> dict[tuple[str, str], FileChange]:
+        """For each name and file, the newest change whose parents all declare the name."""
+        pending = {change.path: [change] for change in self._history.pending_changes}
+        changes = {
+            path: pending.get(path, []) + self._history.changes_of(path) for _, path in places
+        }
+        declared = self._declared_in_versions(places, changes)
+        removals = {}
+        for name, path in places:
+            declaring = declared[name, path]
+            # A merge of one side that has the name with one that has dropped it is not to blame.
+            found = (
+                change
+                for change in changes[path]
+                if change.old and declaring.issuperset(change.old) and change.new not in declaring
+            )
+            removal = next(found, None) or self._history.deletions([path]).get(path)
+            if removal:
+                removals[name, path] = removal
+        return removals
+
+    def _declared_in_versions(
+        self, places: set[tuple[str, str]], changes: dict[str, list[FileChange]]
+    ) -> dict[tuple[str, str], set[str]]:
+        """For each name and file, the blobs of that file that declare the name."""
+        questions = {
+            f"{blob} {path} {name}": (name, path, blob)
+            for name, path in places
+            for change in changes[path]
+            for blob in change.old
+        }
+
+        def work_out(keys: list[str]) -> dict[str, bool]:
+            asked = [questions[key] for key in keys]
+            names_by_path: dict[str, set[str]] = {}
+            for name, path, _ in asked:
+                names_by_path.setdefault(path, set()).add(name)
+            versions = {(path, blob) for _, path, blob in asked}
+            declared, absent = self._read(versions, set().union(*names_by_path.values()))
+            return {
+                key: name in declared.get((path, blob), ())
+                for key, (name, path, blob) in zip(keys, asked, strict=True)
+                if blob not in absent
+            }
+
+        topic = f"{self._language.name} declared in"
+        declaring: dict[tuple[str, str], set[str]] = {place: set() for place in places}
+        for key, is_declared in self._git.cache.remembered(topic, questions, work_out).items():
+            name, path, blob = questions[key]
+            if is_declared:
+                declaring[name, path].add(blob)
+        return declaring
+
+    def _ask(
+        self,
+        topic: str,
+        questions: set[tuple[Commit, str]],
+        versions_for: Callable[[set[Commit]], dict[Commit, list[Version]]],
+    ) -> Answers[tuple[Commit, str]]:
+        """Which of a commit's versions declare a name. `versions_for` says which those are."""
+        cache, topic = self._git.cache, f"{self._language.name} {topic}"
+        by_key = {f"{commit.id} {name}": (commit, name) for commit, name in questions if commit.id}
+        answers: dict[str, Any] = cache.get(topic, by_key)
+        # An answer names the blobs that the clone lacked, and holds only while it lacks them.
+        arrived = blob_sizes(self._git, (blob for _, absent in answers.values() for blob in absent))
+        unknown = {
+            key: question
+            for key, question in by_key.items()
+            if key not in answers or arrived.keys() & answers[key][1]
+        }
+        if unknown:
+            versions = versions_for({commit for commit, _ in unknown.values()})
+            all_versions = {version for group in versions.values() for version in group}
+            declared, absent = self._read(all_versions, {name for _, name in unknown.values()})
+            declaring: dict[Commit, dict[str, list[str]]] = {commit: {} for commit in versions}
+            for commit, group in versions.items():
+                for version in sorted(declared.keys() & group):
+                    for name in declared[version]:
+                        declaring[commit].setdefault(name, []).append(version[0])
+            lacking = {
+                commit: [blob for _, blob in group if blob in absent]
+                for commit, group in versions.items()
+            }
+            fresh = {
+                key: (declaring[commit].get(name, []), lacking[commit])
+                for key, (commit, name) in unknown.items()
+            }
+            cache.put(topic, fresh)
+            answers |= fresh
+        files = {by_key[key]: paths for key, (paths, _) in answers.items() if paths}
+        return Answers(files, not any(absent for _, absent in answers.values()))
+
+    def _changed_since(self, commits: set[Commit]) -> dict[Commit, list[Version]]:
+        """The source files of each commit that the snapshot no longer has in that form."""
+        last = self._history.before_pending
+        pending = {
+            change.path: change.old[0] for change in self._history.pending_changes if change.old
+        }
+        blobs = {commit.id: dict(pending) for commit in commits}
+        for difference in differences(self._git, (f"{commit} {last.commit}" for commit in blobs)):
+            blobs[difference.commit][difference.path] = (
+                "" if difference.is_submodule else difference.new
+            )
+        return {commit: self._of_source(blobs[commit.id].items()) for commit in commits}
+
+    def _written_by(self, commits: set[Commit]) -> dict[Commit, list[Version]]:
+        return {
+            commit: self._of_source((change.path, change.new) for change in changes)
+            for commit, changes in self._history.changes_in(commits - {PENDING}).items()
+        }
+
+    def _of_source(self, versions: Iterable[Version]) -> list[Version]:
+        return [(path, blob) for path, blob in versions if blob and self._language.is_source(path)]
+
+    def _read(
+        self, versions: Iterable[Version], names: set[str]
+    ) -> tuple[dict[Version, set[str]], set[str]]:
+        """The names that each version declares, if any, and the blobs that this clone lacks."""
+        paths_by_blob: dict[str, list[str]] = {}
+        for path, blob in versions:
+            paths_by_blob.setdefault(blob, []).append(path)
+        sizes = blob_sizes(self._git, paths_by_blob)
+        wanted = frozenset(names)
+        declared = {}
+        for blob, content in read_blobs(self._git, sizes, limits.SOURCE_BYTES):
+            for path in paths_by_blob[blob]:
+                if found := self._language.declared(path, content, wanted):
+                    declared[path, blob] = found
+        return declared, paths_by_blob.keys() - sizes.keys()

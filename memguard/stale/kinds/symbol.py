@@ -1,0 +1,57 @@
+"""The functions, classes, constants, variables and flags that the source declared."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from memguard.markdown.document import Document
+from memguard.memory.facts import Facts
+from memguard.stale import triggers
+from memguard.stale.declarations import declared
+from memguard.stale.declared_names import describe_removed_names, find_removed_names
+from memguard.stale.declarers import Language
+from memguard.stale.model import Mention, Mentions, ReferenceKind, Search
+from memguard.stale.source import is_code
+from memguard.stale.symbol_syntax import symbols_in
+from memguard.stale.vocabulary import absent_from_source, found_in_code
+
+_RULE = "stale-symbol"
+_CODE = Language("code", is_code, declared)
+
+
+def mentions_in(document: Document) -> Iterator[Mention]:
+    return (Mention(start, name, name) for start, name in symbols_in(document.text))
+
+
+def triggers_of(mention: Mention) -> Iterator[str]:
+    if _is_flag(mention.name):
+        yield triggers.text_goes(mention.name)
+    else:
+        yield triggers.word_goes(mention.name)
+
+
+def find_candidates(facts: Facts, mentions: Mentions) -> Search:
+    absent = partial(absent_from_source, facts.snapshot)
+    candidates, gaps = find_removed_names(facts, mentions, _CODE, absent)
+    flags = {candidate.subject for candidate in candidates if _is_flag(candidate.subject)}
+    found = found_in_code(facts.snapshot, {text for flag in flags for text in _spellings(flag)})
+    alive = {flag for flag in flags if found.intersection(_spellings(flag))}
+    return Search([candidate for candidate in candidates if candidate.subject not in alive], gaps)
+
+
+def _is_flag(name: str) -> bool:
+    return name.startswith("--")
+
+
+def _spellings(flag: str) -> list[str]:
+    """Many libraries make `--dry-run` from `"dry-run"`, `dry_run:` or `dryRun:`."""
+    name = flag.removeprefix("--")
+    first, *others = name.split("-")
+    if not others:
+        return [f'"{name}"']
+    camel_case = first + "".join(word.capitalize() for word in others)
+    return [f'"{name}"', f"{name.replace('-', '_')}:", f"{camel_case}:"]
+
+
+SYMBOLS = ReferenceKind(
+    _RULE, mentions_in, triggers_of, find_candidates, partial(describe_removed_names, _RULE)
+)

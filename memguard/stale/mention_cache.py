@@ -1,0 +1,56 @@
+"""What each document mentions, cached by its content.
+
+A commit that concerns no document is told so by these alone, without a parser being imported.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from memguard.basics.errors import UnreadableError
+from memguard.repo.blobs import blob_id
+from memguard.repo.cache import Cache
+
+if TYPE_CHECKING:
+    from memguard.markdown.document import Document
+
+
+class CachedMentions(NamedTuple):
+    triggers: list[str]
+    # For each rule, the fields of its mentions. They are one text, as most runs do not need them.
+    mentions: dict[str, str]
+
+
+def cached_mentions(
+    cache: Cache,
+    contents: Mapping[str, bytes],
+    parsed: "Callable[[str], Document] | None" = None,
+) -> dict[str, CachedMentions]:
+    """The mentions of each file. `parsed` gives its document, for a caller that has it already."""
+    keys = {path: blob_id(raw) for path, raw in contents.items()}
+    paths = {key: path for path, key in keys.items()}
+
+    def work_out(unknown: list[str]) -> dict[str, Any]:
+        return {key: _find_in(paths[key], contents[paths[key]], parsed) for key in unknown}
+
+    stored = cache.remembered("mentions", paths, work_out)
+    return {path: CachedMentions(*stored[key]) for path, key in keys.items()}
+
+
+def _find_in(path: str, raw: bytes, parsed: "Callable[[str], Document] | None") -> CachedMentions:
+    import json
+
+    from memguard.markdown.document import Document
+    from memguard.stale.catalog import KINDS
+
+    try:
+        document = parsed(path) if parsed else Document(path, raw)
+    except UnreadableError:
+        return CachedMentions([], {})
+    triggers: set[str] = set()
+    mentions = {}
+    for kind in KINDS:
+        found = list(kind.mentions_in(document))
+        mentions[kind.rule] = json.dumps(found)
+        for mention in found:
+            triggers.update(kind.triggers_of(mention))
+    return CachedMentions(sorted(triggers), mentions)

@@ -1,0 +1,75 @@
+"""What passes through the search for stale references: mentions, then candidates."""
+
+import enum
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from memguard.basics.findings import Finding, NotChecked
+from memguard.markdown.document import Document
+from memguard.memory.facts import Facts
+from memguard.repo.history import Commit, FileChange
+
+
+class Mention(NamedTuple):
+    """Some text that may name a thing in the repository."""
+
+    start: int
+    text: str  # As it is written.
+    name: str  # What it stands for, in a form that its kind chooses.
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+Mentions = dict[Document, list[Mention]]
+
+
+class Written(enum.Enum):
+    """When a mention was written, set against when its thing went."""
+
+    IN_BASE = enum.auto()  # The change under review takes the thing away, so its author can judge.
+    BEFORE = enum.auto()  # The thing was there, so the note meant it as current.
+    UNKNOWN = enum.auto()  # The note was committed late, with many others.
+    AFTER = enum.auto()  # Its author may well have known. The same commit counts as after.
+
+
+class Candidate(NamedTuple):
+    """A mention of something that git shows to have been here, and to be gone."""
+
+    document: Document
+    mention: Mention
+    subject: str  # What the mention names. With the rule and the document, it tells findings apart.
+    path: str  # The file or folder that went, or the file that declared the name.
+    removals: tuple[FileChange, ...]  # The changes, all of one commit, that took it away.
+    is_in_base: bool  # The base still has the thing.
+    # Only paths have these.
+    lives_on: bool = False  # That commit brought its name or its content somewhere else.
+    is_shadowed: bool = False  # Another path that ends in the same way exists.
+    is_ambiguous: bool = False  # That commit deleted another path that ends in the same way.
+    may_be_chance: bool = False  # The mention may be a route or any picture, and only look alike.
+    is_bare_name: bool = False
+
+    @property
+    def commit(self) -> Commit:
+        return self.removals[0].commit
+
+    @property
+    def line(self) -> int:
+        return self.document.position(self.mention.start)[0]
+
+
+class Search(NamedTuple):
+    candidates: list[Candidate]
+    gaps: list[NotChecked]  # The mentions about which this clone cannot tell.
+
+
+class ReferenceKind(NamedTuple):
+    rule: str
+    # The mentions in a document. They are cached by its content, so nothing else may decide them.
+    mentions_in: Callable[[Document], Iterable[Mention]]
+    # What a change must do to make a mention stale. `triggers` has the choices.
+    triggers_of: Callable[[Mention], Iterable[str]]
+    find_candidates: Callable[[Facts, Mentions], Search]
+    # The findings for the candidates that the judge found stale.
+    describe: Callable[[Facts, list[Candidate]], Iterable[Finding]]

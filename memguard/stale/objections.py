@@ -1,0 +1,214 @@
+"""The reasons not to follow a move: the sentence would become false, or hide that it is stale."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from memguard.basics.errors import UnreadableError
+from memguard.memory.facts import Facts
+from memguard.memory.packages import package_of
+from memguard.repo.blobs import blob_contents
+from memguard.repo.path_index import PathQuery
+from memguard.stale import cues
+from memguard.stale.context import MentionContext
+from memguard.stale.model import Candidate
+from memguard.stale.path_lookup import find_present
+from memguard.stale.path_syntax import find_mentions, queries_of
+from memguard.stale.source import words_of
+from memguard.stale.symbol_syntax import symbols_in
+from memguard.stale.vocabulary import absent_from_source
+
+_STORY = (
+    " was ",
+    " were ",
+    " had ",
+    " used to ",
+    " until ",
+    " originally ",
+    " at the time ",
+    " earlier ",
+)
+_A_REVISION = re.compile(
+    r"""(?ix)
+    \bgit\ +(?:-\S+\ +)*(?:show|checkout|restore|log|diff|blame|cat-file|archive|switch)\b
+    | \b(?:branch(?:es)?|tag(?:ged)?|revision|stash|backports?)\b
+    | 分支 | ブランチ | 브랜치 | \bветк
+    | \b(?:in|at|on|of|before|until|up\ to|from)
+      \ +(?:the\ +)?(?:commit\ +|version\ +|release[\ /-]*)?
+      [`*]*(?:v\d+(?:\.[\dx]+)*|\d+\.[\dx]+|(?=[a-f]*\d)[\da-f]{7,40}|HEAD[~^]\d*)\b
+    | \bon\ +(?:the\ +)?`[\w./-]+`(?:,|\ +(?:it|the|we|you)\b)
+    | \b(?:origin|upstream|release|hotfix)/[\w.-]+
+    """
+)
+_ANOTHER_REPOSITORY = re.compile(
+    r"""(?ix)
+    \b(?:upstream|fork(?:ed|s)?|mirror|sibling|downstream|vendored)\b
+    | (?<!this\ )(?<!our\ )(?<!the\ )\brepo(?:s|sitory|sitories)?\b
+    | \b(?:their|other|another|separate)\ +(?:\w+\ +)?(?:project|codebase|checkout|clone)\b
+    | \b(?:github|gitlab)\.com/ | \b(?:node_modules|site-packages)\b
+    | \b(?:in|inside|on)\ +(?:the|a|its)\ +(?:\S+\ +)?
+      (?:container|image|server|host|wheel|tarball)\b
+    | 仓库 | 倉庫 | リポジトリ | 저장소 | \bрепозитори
+    """
+)
+_ANOTHER_START = re.compile(
+    r"""(?ix)
+    \b(?:cd|pushd)\ +\S | \s(?:-C|--prefix|--cwd|--filter|-w)[\ =] | \brelative\ to\b
+    | \b(?:each|every|its|their)\ +(?:own\b|(?:\w+\ +)?
+      (?:package|crate|app|plugin|service|workspace))
+    | \b(?:in|inside|of|within)\ +(?:the\ +)?\S+\ +
+      (?:package|crate|library|gem|dependency|workspace)\b
+    """
+)
+_SETTINGS_LANGUAGES = (
+    "json",
+    "jsonc",
+    "json5",
+    "yaml",
+    "yml",
+    "toml",
+    "ini",
+    "cfg",
+    "xml",
+    "dockerfile",
+    "diff",
+    "env",
+    "make",
+    "makefile",
+)
+_VALUE_OF_A_KEY = re.compile(r"""[\w"'\]] *(?:=|: ) *[\["' ]*$|["']: *[\["' ]*$""")
+_PLACE_IN_THE_FILE = re.compile(r"(?::|#L|`?,? \(?(?:at |on )?lines? |`? L)(\d+)(?:[-–]L?(\d+))?")
+_NAME_IN_THE_FILE = re.compile(r"(?:::|#|:)([A-Za-z_]\w{2,})\b")
+
+
+class _Case(NamedTuple):
+    facts: Facts
+    candidate: Candidate
+    context: MentionContext
+    new_path: str
+
+
+def objection_to_rewriting(facts: Facts, candidate: Candidate, new_path: str) -> str:
+    """Why the mention must stay as it is, or "" if it may name the new path."""
+    mention = candidate.mention
+    context = MentionContext(candidate.document, mention.start, mention.end)
+    case = _Case(facts, candidate, context, new_path)
+    return next((reason for applies, reason in _OBJECTIONS if applies(case)), "")
+
+
+def _may_mean_another_file(case: _Case) -> bool:
+    candidate = case.candidate
+    if candidate.is_ambiguous or candidate.may_be_chance:
+        return True
+    package = package_of(case.facts.snapshot, candidate.document.path)
+    if package and candidate.path.startswith(f"{package}/"):
+        return False
+    if package and candidate.path != candidate.subject:
+        return True  # Its shorthand only fits a file of some other package.
+    namesakes = find_present(case.facts, PathQuery(candidate.subject), package)
+    return any(path != case.new_path for path in namesakes)
+
+
+def _is_in_a_drawn_tree(case: _Case) -> bool:
+    document, number = case.candidate.document, case.candidate.line - 1
+    has_branches = any(mark in document.lines[number] for mark in "├└│")
+    return has_branches or (case.candidate.is_bare_name and number in document.literal_lines)
+
+
+def _may_tell_of_the_past(case: _Case) -> bool:
+    context, sentence = case.context, case.context.sentence
+    line = case.candidate.document.lines[case.candidate.line - 1]
+    if case.new_path in line.replace(case.candidate.mention.text, ""):
+        return True
+    if cues.has(cues.GONE + _STORY, sentence):
+        return True
+    may_be_past = cues.has(cues.PAST, sentence) or context.is_dated or context.is_in_a_log
+    return may_be_past and not cues.has(cues.PRESENT, sentence)
+
+
+def _belongs_to_a_revision(case: _Case) -> bool:
+    follows_a_revision = re.search(r"[\w}~^][:@]$", case.context.text_before)
+    return bool(follows_a_revision or _A_REVISION.search(case.context.surroundings))
+
+
+def _belongs_to_another_repository(case: _Case) -> bool:
+    return _ANOTHER_REPOSITORY.search(case.context.surroundings) is not None
+
+
+def _starts_in_another_folder(case: _Case) -> bool:
+    return _ANOTHER_START.search(case.context.surroundings) is not None
+
+
+def _quotes_a_file(case: _Case) -> bool:
+    """The sentence says what a settings file says, and stays true until that file is edited."""
+    document, mention = case.candidate.document, case.candidate.mention
+    for fence in document.markdown.fences:
+        language = fence.text.lower().partition(" ")[0]
+        if fence.start <= mention.start < fence.end and language in _SETTINGS_LANGUAGES:
+            return True
+    in_the_same_span = case.context.text_before.rpartition("`")[2].rpartition("\n")[2]
+    if mention.start in document.markdown.code and _VALUE_OF_A_KEY.search(in_the_same_span):
+        return True
+    return any(mention.text.encode() in content for content in _other_files_named(case))
+
+
+def _other_files_named(case: _Case) -> list[bytes]:
+    facts, text = case.facts, case.context.surroundings
+    package = package_of(facts.snapshot, case.candidate.document.path)
+    names = [mention.text for mention in find_mentions(text)] + re.findall(
+        r"\b[A-Z]\w+file\b", text
+    )
+    paths = {
+        path
+        for name in names
+        for query in queries_of(name)
+        for path in find_present(facts, query, package)[:5]
+        if path in facts.snapshot.files and path not in facts.documents_by_path
+    }
+    return [raw for _, raw in facts.snapshot.read_many(paths) if isinstance(raw, bytes)]
+
+
+def _names_what_is_gone_too(case: _Case) -> bool:
+    """A fresh path beside a line or a symbol that is gone would make the sentence look checked."""
+    facts, context = case.facts, case.context
+    place = _PLACE_IN_THE_FILE.match(context.text_after)
+    names = {name for _, name in symbols_in(context.sentence_as_written)}
+    names.update(_NAME_IN_THE_FILE.findall(context.text_after.partition(" ")[0]))
+    if not (place or names):
+        return False
+    try:
+        new = facts.snapshot.read(case.new_path) or b""
+    except UnreadableError:
+        return True
+    missing = {name for name in names if name.encode() not in new}
+    if not (place or missing):
+        return False
+    old = _last_content(facts, case.candidate) if new else b""
+    if place and new and _line_is_gone(old, new, int(place[1]), int(place[2] or place[1])):
+        return True
+    left_the_file = {word.decode() for word in words_of(old) if word.isascii()} & missing
+    return bool(left_the_file or absent_from_source(facts.snapshot, missing).names)
+
+
+def _line_is_gone(old: bytes, new: bytes, first: int, last: int) -> bool:
+    old_lines, new_lines = old.splitlines(), new.splitlines()
+    if last > len(new_lines):
+        return True
+    return old_lines[first - 1 : first] != new_lines[first - 1 : first]
+
+
+def _last_content(facts: Facts, candidate: Candidate) -> bytes:
+    git, blob = facts.snapshot.git, candidate.removals[0].old[0]
+    return blob_contents(git, [blob]).get(blob, b"") if git else b""
+
+
+_OBJECTIONS: tuple[tuple[Callable[[_Case], bool], str], ...] = (
+    (_may_mean_another_file, "the name may mean another file"),
+    (_is_in_a_drawn_tree, "it stands in a drawn tree"),
+    (_may_tell_of_the_past, "the sentence may be about the past"),
+    (_belongs_to_a_revision, "the sentence names a revision or a branch"),
+    (_belongs_to_another_repository, "the sentence may be about another repository"),
+    (_starts_in_another_folder, "the path may start in a package's own folder"),
+    (_quotes_a_file, "the path is quoted from another file"),
+    (_names_what_is_gone_too, "a line or a symbol that the sentence names is gone too"),
+)

@@ -1,0 +1,117 @@
+"""Looks up the paths that documents mention, among those that are here and those that are gone."""
+
+from typing import NamedTuple
+
+from memguard.basics.patterns import Patterns
+from memguard.markdown.document import Document
+from memguard.markdown.links import markdown_links
+from memguard.markdown.spans import Span, Spans
+from memguard.memory.facts import Facts
+from memguard.memory.index import is_inside
+from memguard.memory.listing import dead_entries
+from memguard.memory.packages import package_of
+from memguard.repo.path_index import PathIndex, PathQuery
+from memguard.stale.model import Mention, Mentions
+from memguard.stale.path_syntax import has_doubtful_bounds, queries_of
+
+
+class Reference(NamedTuple):
+    document: Document
+    mention: Mention
+    query: PathQuery
+    package: str  # The document speaks from this folder.
+    found: list[str]  # The files and folders of the snapshot that it may mean.
+
+
+def look_up(facts: Facts, mentions: Mentions) -> list[Reference]:
+    references = []
+    for document, own_mentions in mentions.items():
+        package = package_of(facts.snapshot, document.path)
+        for mention in _with_settled_bounds(facts, own_mentions, package):
+            for query in queries_of(mention.text):
+                found = find_present(facts, query, package)
+                references.append(Reference(document, mention, query, package, found))
+    return references
+
+
+def find_present(facts: Facts, query: PathQuery, package: str) -> list[str]:
+    snapshot, present = facts.snapshot, facts.present_paths
+    found = _find_from(present, query, package)
+    if found:
+        return found
+    real = snapshot.resolve(query.tail)
+    if real != query.tail and (real is None or snapshot.exists(real)):
+        return [real or query.tail]
+    sources = present.find_source(query)
+    # If the `.js` file itself was here, it has been converted, and the note is behind.
+    return sources if sources and not facts.gone_paths.find(query) else []
+
+
+def find_gone(facts: Facts, query: PathQuery, package: str) -> list[str]:
+    return _find_from(facts.gone_paths, query, package) or facts.gone_paths.find_source(query)
+
+
+def is_in_submodule(facts: Facts, query: PathQuery) -> bool:
+    return any(query.tail.startswith(f"{folder}/") for folder in facts.snapshot.submodules)
+
+
+def without_exempt(facts: Facts, references: list[Reference]) -> list[Reference]:
+    """Leaves out what the settings ignore, and the links that the rules about links report."""
+    ignored = Patterns(facts.settings.ignore_references)
+    links_to_notes: dict[Document, Spans] = {}
+    kept = []
+    for reference in references:
+        document, query = reference.document, reference.query
+        if ignored.match(f"{query.tail}/" if query.is_folder else query.tail):
+            continue
+        if reference.mention.text.lower().endswith(".md"):
+            if document not in links_to_notes:
+                links_to_notes[document] = _links_to_notes(facts, document)
+            if reference.mention.start in links_to_notes[document]:
+                continue
+        kept.append(reference)
+    return kept
+
+
+def _find_from(index: PathIndex, query: PathQuery, package: str) -> list[str]:
+    """What a package's own folder has comes first."""
+    found = index.find(query)
+    if not (package and found) or query.is_absolute:
+        return found
+    exact = f"{package}/{query.tail}"
+    if exact in index.files or exact in index.folders:
+        return [exact]
+    return [path for path in found if path.startswith(f"{package}/")] or found
+
+
+def _with_settled_bounds(facts: Facts, mentions: list[Mention], package: str) -> list[Mention]:
+    """A mention with doubtful bounds counts only if it is known, and then hides those inside it."""
+    settled = []
+    covered: set[int] = set()
+    for mention in mentions:
+        if mention.start in covered:
+            continue
+        if has_doubtful_bounds(mention):
+            if not any(_is_known(facts, query, package) for query in queries_of(mention.text)):
+                continue
+            covered.update(range(mention.start, mention.end))
+        settled.append(mention)
+    return settled
+
+
+def _is_known(facts: Facts, query: PathQuery, package: str) -> bool:
+    return bool(find_present(facts, query, package) or facts.gone_paths.find(query))
+
+
+def _links_to_notes(facts: Facts, document: Document) -> Spans:
+    store = facts.store_holding(document.path)
+    if store is None:
+        return Spans([])
+    links = markdown_links(document, store.files)
+    index = store.indexes.get(document.path)
+    if index is None:
+        links = [link for link in links if "/" not in link.written.removeprefix("./")]
+    elif index.unresolved_entries:
+        dead = dead_entries(facts.snapshot, facts.lineage, store)
+        links += [link for holder, link in dead if holder is index and link.kind == "code"]
+    return Spans(Span(link.start, link.end) for link in links if is_inside(link.path, store.path))

@@ -1,0 +1,84 @@
+"""How the mention of a moved path should read now."""
+
+import posixpath
+import re
+from typing import NamedTuple
+
+from memguard.memory.facts import Facts
+from memguard.memory.packages import package_of
+from memguard.repo.moves import Move
+from memguard.repo.path_index import PathQuery
+from memguard.stale.model import Candidate
+from memguard.stale.objections import objection_to_rewriting
+from memguard.stale.path_lookup import find_present
+from memguard.stale.path_syntax import queries_of
+from memguard.stale.successors import find_successors
+
+
+class Rewrite(NamedTuple):
+    candidate: Candidate
+    successor: Move | None  # None if the path was deleted.
+    replacement: str  # What may safely stand in place of the mention, or "" if nothing may.
+
+
+def plan_rewrites(facts: Facts, stale: list[Candidate]) -> list[Rewrite]:
+    successors = find_successors(facts.history, stale)
+    rewrites = []
+    for candidate in stale:
+        successor = successors.get(candidate.path)
+        replacement = ""
+        if successor and successor.is_sure:
+            replacement = _in_the_authors_form(facts, candidate, successor.path)
+            if replacement and objection_to_rewriting(facts, candidate, successor.path):
+                replacement = ""
+        rewrites.append(Rewrite(candidate, successor, replacement))
+    return rewrites
+
+
+def _in_the_authors_form(facts: Facts, candidate: Candidate, new_path: str) -> str:
+    """Keeps alias, shorthand, backslashes and a missing extension. Gives "" if it cannot."""
+    mention = candidate.mention
+    query = queries_of(mention.text)[0]
+    if not (query.is_literal and _can_stand_in_the_text(candidate, new_path)):
+        return ""
+    tail = candidate.path if query.is_absolute else query.tail
+    old, new = _with_the_written_extension(tail, candidate.path, new_path)
+    lead, found, end = mention.text.replace("\\", "/").rpartition(tail)
+    left_out = old.removesuffix(tail)
+    package = package_of(facts.snapshot, candidate.document.path)
+    # An alias or `./` stands for the folders that are left out, so the new path must be in them.
+    if not found or (lead and not new.startswith(left_out)):
+        return ""
+    own_folders = (posixpath.dirname(candidate.document.path), package)
+    if lead == "./" and left_out and left_out.removesuffix("/") not in own_folders:
+        return ""
+
+    if left_out and not lead and "/" not in tail and not query.is_folder:
+        short = posixpath.basename(new)
+    elif new.startswith(left_out):
+        short = new.removeprefix(left_out)
+    else:
+        short = "/".join(new.split("/")[-len(tail.split("/")) :])
+    if find_present(facts, PathQuery(short), package) != [new_path]:
+        if lead:
+            return ""
+        short = new
+    replacement = lead + short + end
+    return replacement.replace("/", "\\") if "\\" in mention.text else replacement
+
+
+def _with_the_written_extension(tail: str, old: str, new: str) -> tuple[str, str]:
+    """A note may write `pay/retry` or `pay/retry.js` for `pay/retry.ts`."""
+    if old.endswith(tail):
+        return old, new
+    old_stem, new_stem = posixpath.splitext(old)[0], posixpath.splitext(new)[0]
+    extension = "" if old_stem.endswith(tail) else posixpath.splitext(tail)[1]
+    return old_stem + extension, new_stem + extension
+
+
+def _can_stand_in_the_text(candidate: Candidate, path: str) -> bool:
+    """Outside a code span, brackets and the like would become markup."""
+    if re.fullmatch(r"[\w./@+-]+", path):
+        return True
+    is_code = candidate.mention.start in candidate.document.markdown.code
+    return is_code and not re.search(r"[`|\n\r ]", path)

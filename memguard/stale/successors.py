@@ -1,0 +1,208 @@
+"""Which file took the place of a deleted one. Each answer says how sure it is."""
+
+import contextlib
+import posixpath
+from collections import Counter
+from collections.abc import Mapping
+
+from memguard.repo.blobs import blob_id, is_empty
+from memguard.repo.diffs import renames
+from memguard.repo.git import Git, GitError
+from memguard.repo.history import PENDING, FileChange, History
+from memguard.repo.moves import Fate, Move, follow_moves
+from memguard.stale.boilerplate import find_boilerplate, is_a_stock_name
+from memguard.stale.model import Candidate
+
+_SURE_SIMILARITY = 90  # In per cent.
+_SURE_SHARE_OF_A_FOLDER = 0.8
+_MOST_FILES_OF_A_FOLDER = 200
+_MOST_UNTRACKED_FILES = 400
+# A file is compared only with those of its own family. Others may be huge or absent.
+_FAMILIES = (
+    (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"),
+    (".yml", ".yaml"),
+    (".css", ".scss"),
+    (".md", ".mdx", ".mdc", ".txt", ".rst"),
+    (".c", ".cc", ".cpp", ".h", ".hpp"),
+)
+
+
+def find_successors(history: History, candidates: list[Candidate]) -> dict[str, Move]:
+    """Today's path of each file or folder that lives on."""
+    files = {
+        candidate.path: [change.path for change in candidate.removals[:_MOST_FILES_OF_A_FOLDER]]
+        for candidate in candidates
+    }
+    fates = follow_moves(history, {file for group in files.values() for file in group}, match_files)
+    successors = {}
+    for path, group in files.items():
+        move = _as_move(fates.get(path)) if group == [path] else _folder_move(path, group, fates)
+        if move:
+            successors[path] = move
+    return successors
+
+
+def match_files(history: History, deletions: list[FileChange]) -> dict[FileChange, Move]:
+    """The file that each deletion's commit added with the same content, or with much of it."""
+    changes = history.changes_in({deletion.commit for deletion in deletions})
+    arrivals = {
+        commit: _arrivals_by_blob(history, own_changes, deletions)
+        for commit, own_changes in changes.items()
+    }
+    moves = {}
+    edited = []
+    for deletion in deletions:
+        blob, arrived = deletion.old[0], arrivals[deletion.commit]
+        if not (blob and arrived) or is_empty(blob):
+            continue
+        if blob in arrived:
+            moves[deletion] = _closest_copy(deletion.path, arrived[blob])
+        else:
+            edited.append(deletion)
+    moves |= _infer_moves(history, edited)
+    # Every package has much the same `__init__.py`, so that proves a move only with more evidence.
+    for deletion in find_boilerplate(history, [key for key, move in moves.items() if move.is_sure]):
+        if not _moved_with_its_folder(deletion, moves[deletion], changes[deletion.commit]):
+            moves[deletion] = moves[deletion]._replace(is_sure=False)
+    return moves
+
+
+def _as_move(fate: Fate | None) -> Move | None:
+    return Move(fate.new_path, fate.is_sure) if fate and fate.new_path else None
+
+
+def _folder_move(folder: str, files: list[str], fates: Mapping[str, Fate]) -> Move | None:
+    """A folder moved if most of its files did, and surely if none went anywhere else."""
+    destinations = Counter[str]()
+    sure = 0
+    for path in files:
+        move = _as_move(fates.get(path))
+        if move is None:
+            continue
+        rest = path.removeprefix(folder)
+        destinations[move.path.removesuffix(rest) if move.path.endswith(rest) else ""] += 1
+        if move.is_sure:
+            sure += 1
+    if not destinations:
+        return None
+    [(destination, count)] = destinations.most_common(1)
+    if not destination or count * 2 < len(files):
+        return None
+    is_sure = len(destinations) == 1 and sure >= _SURE_SHARE_OF_A_FOLDER * len(files)
+    return Move(destination, is_sure)
+
+
+def _arrivals_by_blob(
+    history: History, changes: list[FileChange], deletions: list[FileChange]
+) -> dict[str, list[str]]:
+    arrivals: dict[str, list[str]] = {}
+    for change in changes:
+        if change.is_addition:
+            arrivals.setdefault(change.new, []).append(change.path)
+    # A file that was moved with `mv` and not added yet has no blob.
+    extensions = tuple({_extension(deletion.path) for deletion in deletions})
+    untracked = [path for path in arrivals.get("", []) if path.endswith(extensions)]
+    for path, content in history.snapshot.read_many(untracked[:_MOST_UNTRACKED_FILES]):
+        if isinstance(content, bytes):
+            arrivals.setdefault(blob_id(content, like=deletions[0].old[0]), []).append(path)
+    return arrivals
+
+
+def _closest_copy(path: str, copies: list[str]) -> Move:
+    """It is sure unless another copy is as close."""
+    closeness = {copy: _names_shared_at_the_end(copy, path) for copy in copies}
+    closest = [copy for copy in copies if closeness[copy] == max(closeness.values())]
+    return Move(closest[0], is_sure=len(closest) == 1)
+
+
+def _names_shared_at_the_end(path: str, other: str) -> int:
+    shared = 0
+    for name, other_name in zip(path.split("/")[::-1], other.split("/")[::-1], strict=False):
+        if name != other_name:
+            break
+        shared += 1
+    return shared
+
+
+def _moved_with_its_folder(deletion: FileChange, move: Move, changes: list[FileChange]) -> bool:
+    """Whether it went to another folder that has the same name, or that a neighbour went to."""
+    old_folder, new_folder = posixpath.dirname(deletion.path), posixpath.dirname(move.path)
+    if old_folder == new_folder:
+        return False
+    if _names_shared_at_the_end(deletion.path, move.path) >= 2:
+        return True
+    arrivals = {change.path for change in changes if change.is_addition}
+    return any(
+        change.is_deletion
+        and change != deletion
+        and change.path.startswith(f"{old_folder}/")
+        and not is_a_stock_name(change.path)
+        and new_folder + change.path.removeprefix(old_folder) in arrivals
+        for change in changes
+    )
+
+
+def _infer_moves(history: History, deletions: list[FileChange]) -> dict[FileChange, Move]:
+    by_family: dict[tuple[str, ...], list[FileChange]] = {}
+    for deletion in deletions:
+        by_family.setdefault(_family(deletion.path), []).append(deletion)
+    moves = {}
+    for family, group in by_family.items():
+        found = _renames_by_commit(history, {deletion.commit.id for deletion in group}, family)
+        for deletion in group:
+            if deletion.path in found.get(deletion.commit.id, {}):
+                new_path, similarity = found[deletion.commit.id][deletion.path]
+                keeps_its_name = _names_shared_at_the_end(deletion.path, new_path) > 0
+                moves[deletion] = Move(new_path, keeps_its_name or similarity >= _SURE_SIMILARITY)
+    return moves
+
+
+# For each commit's id and each old path, the new path and how similar the two are.
+_Renames = dict[str, dict[str, tuple[str, int]]]
+
+
+def _renames_by_commit(history: History, commits: set[str], family: tuple[str, ...]) -> _Renames:
+    snapshot, before = history.snapshot, history.before_pending.commit
+    git = snapshot.git
+    assert git is not None
+    globs = [f"*{extension}" for extension in family]
+    topic = f"renames of {' '.join(globs)} in"
+    found = git.cache.remembered(topic, commits - {PENDING.id}, lambda ids: _ask(git, ids, globs))
+    if PENDING.id in commits and before:
+        if snapshot.commit:
+            command = ["diff-tree", "-r", before, snapshot.commit]
+        else:
+            command = ["diff-index", *([] if snapshot.from_disk else ["--cached"]), before]
+        with contextlib.suppress(GitError):
+            pending = renames(git, command, [], globs)
+            found[PENDING.id] = {old: (new, similarity) for _, old, new, similarity in pending}
+    return found
+
+
+def _ask(git: Git, commits: list[str], globs: list[str]) -> _Renames:
+    """A commit of which the clone lacks a blob is left out, so its files count as deleted."""
+    found: _Renames = {commit: {} for commit in commits}
+    try:
+        for commit, old, new, similarity in renames(
+            git, ["diff-tree", "--stdin", "-r"], commits, globs
+        ):
+            found[commit][old] = (new, similarity)
+    except GitError:
+        if len(commits) == 1:
+            return {}
+        middle = len(commits) // 2
+        return _ask(git, commits[:middle], globs) | _ask(git, commits[middle:], globs)
+    return found
+
+
+def _family(path: str) -> tuple[str, ...]:
+    """The extensions that a renamed file may have. With none, it may have any."""
+    extension = _extension(path)
+    for family in _FAMILIES:
+        if extension in family:
+            return family
+    return (extension,) if extension[1:].isalnum() else ()
+
+
+def _extension(path: str) -> str:
+    return posixpath.splitext(path)[1]

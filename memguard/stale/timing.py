@@ -1,0 +1,34 @@
+"""When a mention was written, set against when its thing went."""
+
+from typing import NamedTuple
+
+from memguard.memory.ages import modified_time
+from memguard.memory.facts import Facts
+from memguard.repo.history import PENDING
+from memguard.stale.model import Candidate, Written
+
+_CLOCK_SKEW = 3600  # In seconds. A note's own date and a commit's come from different clocks.
+
+
+class Timing(NamedTuple):
+    written: Written
+    is_reworded: bool  # Its line was edited by someone who could see that the thing had gone.
+    seconds_late: float  # From when the thing went to when the mention was first committed.
+
+
+def timing_of(facts: Facts, candidate: Candidate) -> Timing:
+    document, removal = candidate.document, candidate.commit
+    if candidate.is_in_base and facts.authorship.was_in_base(document, candidate.line):
+        return Timing(Written.IN_BASE, is_reworded=False, seconds_late=0)
+    origin = facts.authorship.origin(document, candidate.line, candidate.mention.text)
+    saved = modified_time(document)
+    was_saved_earlier = removal != PENDING and saved and saved < removal.time - _CLOCK_SKEW
+    if was_saved_earlier or not facts.history.descends_from(origin.first, removal):
+        written = Written.BEFORE
+    elif origin.is_bulk_import and origin.first != removal:
+        written = Written.UNKNOWN
+    else:
+        written = Written.AFTER
+    committed = facts.now if origin.first == PENDING else origin.first.time
+    seconds_late = 0 if removal == PENDING else committed - removal.time
+    return Timing(written, facts.history.descends_from(origin.last, removal), seconds_late)

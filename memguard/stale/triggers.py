@@ -1,0 +1,106 @@
+"""What a change must do to make a mention stale. A scoped run follows only the mentions that fire.
+
+A trigger may fire in vain, which costs time. It must never stay silent about a change that matters.
+"""
+
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from memguard.repo.change import Change, ChangedText
+from memguard.repo.git import GitError
+from memguard.repo.snapshot import folders_of
+from memguard.stale.source import keeps_names_alive, words_of
+
+_MOST_FILES_COMPARED = 300  # They have to fit on one command line.
+
+
+def path_goes(name: str) -> str:
+    """A file of this name is deleted, whatever its extension, or a folder of it comes or goes."""
+    return f"path {_stem(name)}"
+
+
+def word_goes(word: str) -> str:
+    """The source loses a line with this word, and gains none."""
+    return f"word {word}"
+
+
+def text_goes(text: str) -> str:
+    """The source loses a line with this text, in any case and with or without `-` and `_`."""
+    return f"text {_squeezed(text.encode()).decode()}"
+
+
+def file_changes(pattern: str) -> str:
+    """A file is touched whose name, in lower case, matches this pattern."""
+    return f"file {pattern}"
+
+
+class Disturbance:
+    """What one change does to the things that documents may mention."""
+
+    def __init__(self, change: Change, passing: set[str]) -> None:
+        """`passing` has the paths that commits within the change touched, even if to no effect."""
+        self._change = change
+        self._touched = change.touched | passing
+        self._gone = {path for path in self._touched if path not in change.snapshot.files}
+
+    def fires(self, trigger: str) -> bool:
+        kind, _, subject = trigger.partition(" ")
+        if kind == "path":
+            return subject in self._stems
+        if kind == "file":
+            return any(fnmatchcase(name, subject) for name in self._file_names)
+        if self._text is None:
+            return True
+        if kind == "word":
+            # A file's name keeps a symbol of that name alive.
+            return subject in self._stems or subject.encode() in self._lost_words
+        return subject.encode() in self._removed_text
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        before, after = self._change.base, self._change.snapshot
+        folders = {
+            folder
+            for folder in folders_of(self._touched)
+            if folder not in before.folders or folder not in after.folders
+        }
+        return set(map(_stem, _last_names(self._gone | folders)))
+
+    @cached_property
+    def _file_names(self) -> set[str]:
+        return {name.lower() for name in _last_names(self._touched)}
+
+    @cached_property
+    def _text(self) -> ChangedText | None:
+        """None if it cannot be had cheaply, and then every mention is followed."""
+        paths = [path for path in self._change.touched if keeps_names_alive(path)]
+        if len(paths) > _MOST_FILES_COMPARED:
+            return None
+        try:
+            return self._change.changed_text(paths)
+        except GitError:
+            return None
+
+    @cached_property
+    def _lost_words(self) -> set[bytes]:
+        assert self._text is not None
+        return set(words_of(self._text.removed)).difference(words_of(self._text.added))
+
+    @cached_property
+    def _removed_text(self) -> bytes:
+        assert self._text is not None
+        return _squeezed(self._text.removed)
+
+
+def _last_names(paths: Iterable[str]) -> set[str]:
+    return {path.rpartition("/")[2] for path in paths}
+
+
+def _stem(name: str) -> str:
+    """The name up to its first dot, not counting one at the start."""
+    return name[:1] + name[1:].partition(".")[0]
+
+
+def _squeezed(text: bytes) -> bytes:
+    return text.lower().translate(None, b"-_")

@@ -1,0 +1,134 @@
+"""Whether any source file still has a word.
+
+Reading all of the source takes seconds, so it is cut into batches of neighbouring files, and each
+batch's words are cached by the blobs in it. A commit then costs the batches that it touches.
+"""
+
+import base64
+from array import array
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+from zlib import crc32
+
+from memguard.basics import limits
+from memguard.basics.errors import AbsentError
+from memguard.repo.cache import digest
+from memguard.repo.snapshot import Content, Snapshot
+from memguard.stale.source import flags_of, is_code, keeps_names_alive, words_of
+
+_FILES_IN_A_BATCH = 48  # On average.
+
+
+class Absence(NamedTuple):
+    names: set[str]
+    gap: str  # Why some of them may be there after all.
+
+
+class _Batches(NamedTuple):
+    by_key: dict[str, list[str]]
+    loose: list[str]  # These files have no blob yet, so nothing is cached about them.
+
+
+def absent_from_source(snapshot: Snapshot, names: Iterable[str]) -> Absence:
+    """The names that no source file has, neither in its text nor as its own name.
+
+    Words are compared by checksum, so about one absent name in ten thousand passes for present.
+    """
+    wanted = {crc32(name.encode()): name for name in names}
+    if not wanted:
+        return Absence(set(), "")
+    batches = _cut_into_batches(snapshot, keeps_names_alive)
+    unread = list(batches.loose)
+    for checksums, lacking in _vocabularies(snapshot, batches):
+        unread += lacking
+        wanted = {key: name for key, name in wanted.items() if not _holds(checksums, key)}
+        if not wanted:
+            return Absence(set(), "")
+    words, lacking = _words_in(snapshot.read_many(unread, limits.SOURCE_BYTES))
+    stems = {path.rpartition("/")[2].partition(".")[0] for path in snapshot.files}
+    absent = {name for name in wanted.values() if name.encode() not in words} - stems
+    return Absence(absent, "this clone lacks the content of some source files" if lacking else "")
+
+
+def found_in_code(snapshot: Snapshot, texts: set[str]) -> set[str]:
+    """Those of the texts that some file of code has. It is slow, so it is for a few texts."""
+    if not texts:
+        return set()
+    batches = _cut_into_batches(snapshot, is_code)
+
+    def search(questions: list[str]) -> dict[str, bool]:
+        texts_by_batch: dict[str, list[str]] = {}
+        for question in questions:
+            key, _, text = question.partition(" ")
+            texts_by_batch.setdefault(key, []).append(text)
+        answers: dict[str, bool] = {}
+        for key, asked in texts_by_batch.items():
+            code = _joined(snapshot.read_stored(batches.by_key[key], limits.SOURCE_BYTES))
+            answers |= {f"{key} {text}": text.encode() in code for text in asked}
+        return answers
+
+    questions = [f"{key} {text}" for key in batches.by_key for text in texts]
+    answers = snapshot.cache.remembered("code has", questions, search)
+    found = {question.partition(" ")[2] for question, is_there in answers.items() if is_there}
+    loose_code = _joined(snapshot.read_many(batches.loose, limits.SOURCE_BYTES))
+    return found | {text for text in texts if text.encode() in loose_code}
+
+
+def _cut_into_batches(snapshot: Snapshot, is_wanted: Callable[[str], bool]) -> _Batches:
+    """A path alone decides whether a batch ends at it, so a new file changes only its own batch."""
+    groups: list[list[str]] = [[]]
+    for path in snapshot.files:
+        groups[-1].append(path)
+        if crc32(path.encode(errors="replace")) % _FILES_IN_A_BATCH == 0:
+            groups.append([])
+    batches = _Batches({}, [])
+    for group in groups:
+        stored: list[str] = []
+        for path in group:
+            if is_wanted(path) and path not in snapshot.symlinks:
+                (stored if snapshot.blob_of(path) else batches.loose).append(path)
+        if stored:
+            key = digest("\0".join(path + snapshot.files[path] for path in stored))
+            batches.by_key[key] = stored
+    return batches
+
+
+def _vocabularies(
+    snapshot: Snapshot, batches: _Batches
+) -> Iterator[tuple["array[int]", list[str]]]:
+    """Each batch's sorted checksums, and its files that the clone lacks. Cached ones come first."""
+    known = snapshot.cache.get("vocabulary", batches.by_key)
+    for packed, lacking in known.values():
+        yield array("I", base64.b64decode(packed)), lacking
+    fresh = {}
+    try:
+        for key, paths in batches.by_key.items():
+            if key not in known:
+                words, lacking = _words_in(snapshot.read_stored(paths, limits.SOURCE_BYTES))
+                checksums = array("I", sorted(map(crc32, words)))
+                fresh[key] = (base64.b64encode(checksums).decode(), lacking)
+                yield checksums, lacking
+    finally:
+        # The search stops as soon as all names are found, and what it has read by then is kept.
+        snapshot.cache.put("vocabulary", fresh)
+
+
+def _words_in(files: Iterable[tuple[str, Content]]) -> tuple[set[bytes], list[str]]:
+    words: set[bytes] = set()
+    lacking = []
+    for path, content in files:
+        if isinstance(content, AbsentError):
+            lacking.append(path)
+        elif isinstance(content, bytes) and b"\0" not in content[:8000]:  # As git tells binaries.
+            words.update(words_of(content), flags_of(path, content))
+    return words, lacking
+
+
+def _holds(checksums: "array[int]", wanted: int) -> bool:
+    place = bisect_left(checksums, wanted)
+    return place < len(checksums) and checksums[place] == wanted
+
+
+def _joined(files: Iterable[tuple[str, Content]]) -> bytes:
+    return b"\0".join(content for _, content in files if isinstance(content, bytes))
