@@ -89,11 +89,8 @@ def test_a_change_answers_only_for_what_it_caused(wired):
     wired.commit(store("oven", "tray") | {NOTE: broken})
     wired.git("mv", NOTE, f"{STORE}/stove.md")
     wired.stage({INDEX: entry("tray") + entry("stove")})
-    assert wired.run("check", "--staged") == (
-        0,
-        "1 older finding, not from this change; `memguard check` lists them\n",
-        "",
-    )
+    assert wired.run("check", "--staged") == (0, "", "")
+    assert [finding["new"] for finding in wired.report("--staged")["findings"]] == [False]
     wired.stage({f"{STORE}/tray.md": broken.replace("oven", "tray")})
     assert [one["path"] for one in wired.findings("front-matter-invalid", "--staged")] == [
         f"{STORE}/tray.md"

@@ -52,6 +52,9 @@ def _of_deleted(
             if not fate or not _is_only_about_its_note(index, entry):
                 continue
             if not fate.new_path:
+                lines = index.document.lines[entry.start : entry.stop]
+                if facts.lineage.is_newer_than(index.path, lines, fate.commit):
+                    continue
                 what = "deleted"
             elif is_listed_anew(store, entry.path, fate.new_path):
                 what = "renamed and listed anew"

@@ -20,9 +20,6 @@ def render(report: Report, everything: bool = False, quiet: bool = False) -> str
     for group in groups.values():
         lines += _separately(group) if len(group) < _GROUP_FROM else _grouped(group, everything)
     lines += (f"{paint('not checked', 'warning')}: {gap}" for gap in report.gaps)
-    if report.older and report.touches_a_store:
-        older = counted(len(report.older), "older finding")
-        lines.append(runnable(f"{older}, not from this change; `memguard check` lists them"))
     if report.current or not quiet:
         lines.append(_tally(report))
     return "".join(line + "\n" for line in lines)

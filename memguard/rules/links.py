@@ -65,8 +65,15 @@ def _dangling_names(store: Store) -> Iterator[Finding]:
 def _findings(facts: Facts, store: Store, dead: list[tuple[Document, Link]]) -> Iterator[Finding]:
     fates = facts.lineage.fates({link.path for _, link in dead})
     for document, link in dead:
-        what, remedy = _explain(facts, store, link.path, fates.get(link.path))
+        fate = fates.get(link.path)
+        what, remedy = _explain(facts, store, link.path, fate)
         line, column = document.position(link.start)
+        if fate and not fate.new_path and document.path in store.indexes:
+            text = [document.lines[line - 1]]
+            if facts.lineage.is_newer_than(document.path, text, fate.commit):
+                remedy = (
+                    "this line is newer than that, so save what it says as a note, or remove it"
+                )
         yield Finding(
             document.path,
             line,

@@ -10,6 +10,8 @@ from memguard.memory.facts import Facts, Focus
 from memguard.memory.note import Note, slug
 from memguard.memory.similarity import duplicates, shingles
 from memguard.memory.store import Store
+from memguard.repo.blobs import blob_id
+from memguard.repo.cache import digest
 
 _MERGE = "if they say the same, keep one; if they differ on purpose, say how in their descriptions"
 _SAID_ALREADY = 0.7  # of a claim's runs of three words
@@ -18,16 +20,34 @@ _SHORTEST_CLAIM = 3  # runs
 
 def note_duplicate(facts: Facts, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
-        notes = [note for note in store.notes.values() if not store.may_stay_out(note.path)]
-        copies = dict(duplicates(notes))
-        firsts: dict[str, Note] = {}
-        for note in notes:
-            first = firsts.setdefault(slug(note.name), note)
-            if match := copies.get(note):
-                degree = "the same words as" if match.similarity == 1 else "nearly the same text as"
-                yield _finding(facts, store, note, match.note, f"has {degree}")
-            elif slug(note.name) and first is not note:
-                yield _finding(facts, store, note, first, "has the same `name` as")
+        notes = list(store.notes.values())
+        repeats = _repeats(facts, notes)
+        # Drafts may repeat a note. Most stores have no repeat, and need not ask which are drafts.
+        if repeats:
+            repeats = _repeats(facts, [note for note in notes if not store.may_stay_out(note.path)])
+        for path, other, relation in repeats:
+            yield _finding(facts, store, store.notes[path], store.notes[other], relation)
+
+
+def _repeats(facts: Facts, notes: list[Note]) -> list[tuple[str, str, str]]:
+    """Each note that repeats an earlier one, with that one and how. It is slow, so it is cached."""
+    key = digest("\0".join(note.path + blob_id(note.document.raw) for note in notes))
+    stored = facts.snapshot.cache.remembered("repeats", [key], lambda _: {key: _compare(notes)})
+    return list(stored[key])
+
+
+def _compare(notes: list[Note]) -> list[tuple[str, str, str]]:
+    copies = dict(duplicates(notes))
+    first_by_name: dict[str, Note] = {}
+    repeats = []
+    for note in notes:
+        namesake = first_by_name.setdefault(slug(note.name), note)
+        if match := copies.get(note):
+            degree = "the same words as" if match.similarity == 1 else "nearly the same text as"
+            repeats.append((note.path, match.note.path, f"has {degree}"))
+        elif slug(note.name) and namesake is not note:
+            repeats.append((note.path, namesake.path, "has the same `name` as"))
+    return repeats
 
 
 def _finding(facts: Facts, store: Store, note: Note, other: Note, relation: str) -> Finding:

@@ -6,44 +6,81 @@ import sys
 
 import pytest
 
-from tests.support import store
+from tests.support import STORE, guarded_store, note, store
 
-HEAVY = {"git", "yaml", "frontmatter", "ruamel", "pyromark", "re2", "urllib3", "mcp", "pre_commit"}
-PROBE = "import sys; from memguard.cli import main; main(); print(*sys.modules, file=sys.stderr)"
+HEAVY = {"git", "yaml", "frontmatter", "ruamel", "pyromark", "re2", "pathspec", "filelock", "mcp"}
+PROBE = """
+import json, sys
+from memguard.cli import main
+status = main()
+print(json.dumps(list(sys.modules)))
+sys.exit(status)
+"""
+MEMORY = store(oven="`bake_rye()` is in `a.py`.\n") | {"a.py": "def bake_rye():\n    return 1\n"}
 
 
-def imported(repo, *args, stdin=""):
+def probe(repo, *args, stdin=""):
+    """What a command prints, and the heavy modules that it imports. It must succeed."""
     command = [sys.executable, "-c", PROBE, *args]
     done = subprocess.run(command, cwd=repo.root, input=stdin, capture_output=True, text=True)
-    return HEAVY & set(done.stderr.split())
+    assert (done.returncode, done.stderr) == (0, "")
+    *output, modules = done.stdout.splitlines()
+    assert "memguard.cli" in json.loads(modules)
+    return "\n".join(output), HEAVY.intersection(json.loads(modules))
+
+
+def probe_hook(repo, event, **fields):
+    return probe(repo, "hook", stdin=json.dumps({"hook_event_name": event, **fields}))
 
 
 @pytest.mark.parametrize("command", ["format", "index", "check"])
-def test_a_commit_of_source_alone(wired, command):
-    wired.commit(
-        store(oven="`bake_rye()` is in `a.py`.\n") | {"a.py": "def bake_rye():\n    return 1\n"}
-    )
-    wired.stage({"a.py": "def bake_rye(hot):\n    return 2\n"})
-    assert imported(wired, command, "--staged") == set()
+@pytest.mark.parametrize(
+    "change",
+    [{"a.py": "def bake_rye(hot):\n    return 2\n"}, {"README.md": "Hello\n"}, {"b.py": None}],
+    ids=["source", "readme", "deletion"],
+)
+def test_a_commit_that_concerns_no_note(wired, command, change):
+    wired.commit(MEMORY | {"b.py": "x = 1\n"})
+    wired.stage(change)
+    probe(wired, command, "--staged")
+    assert probe(wired, command, "--staged") == ("", set())
+
+
+def test_a_commit_that_concerns_a_note_is_checked(wired):
+    wired.commit(MEMORY)
+    wired.stage({"a.py": "def bake_wheat():\n    return 1\n"})
+    output, modules = probe(wired, "check", "--staged")
+    assert "stale-symbol" in output
+    assert {"git", "yaml"} <= modules
 
 
 @pytest.mark.parametrize(
-    "call",
+    ("event", "fields"),
     [
-        {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "ls"}},
-        {
-            "hook_event_name": "PostToolUse",
-            "tool_name": "Read",
-            "tool_input": {"file_path": "README.md"},
-        },
-        {"hook_event_name": "Stop", "last_assistant_message": "Done."},
+        ("PreToolUse", {"tool_name": "Bash", "tool_input": {"command": "ls"}}),
+        ("PostToolUse", {"tool_name": "Read", "tool_input": {"file_path": "README.md"}}),
+        ("Stop", {"last_assistant_message": "Done."}),
     ],
 )
-def test_a_call_of_the_agent_that_is_no_concern(wired, call):
-    wired.commit(store("oven"))
-    assert imported(wired, "hook", stdin=json.dumps(call)) == set()
+def test_a_call_of_the_agent_that_is_no_concern(wired, event, fields):
+    wired.commit(MEMORY | {"README.md": "Hello\n"})
+    assert probe_hook(wired, event, **fields) == ("", set())
+
+
+def test_a_call_of_the_agent_that_meets_a_guard_is_answered(wired):
+    wired.commit(guarded_store("{when: command, forbid: ls}"))
+    output, _ = probe_hook(wired, "PreToolUse", tool_input={"command": "ls"})
+    assert '"deny"' in output
 
 
 def test_a_clean_store_needs_no_history(wired):
-    wired.commit(store(oven="See `a.py`.\n") | {"a.py": ""})
-    assert imported(wired, "check") == {"yaml", "frontmatter", "pyromark"}
+    wired.commit(MEMORY)
+    assert probe(wired, "check") == ("No findings in 1 note.", {"yaml", "frontmatter", "pyromark"})
+
+
+def test_a_second_check_gets_history_from_the_cache(wired):
+    wired.commit(MEMORY | {f"{STORE}/oven.md": note("oven", "`bake_rye()` is in `a.py`.\n")})
+    wired.commit({"a.py": None})
+    cold_output, cold_modules = probe(wired, "check")
+    assert "git" in cold_modules
+    assert probe(wired, "check") == (cold_output, cold_modules - {"git"})
