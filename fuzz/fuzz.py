@@ -23,7 +23,10 @@ with atheris.instrument_imports(include=["memguard"]):
     from memguard.repo.snapshot import Snapshot
     from memguard.secrets import scan as secrets
     from memguard.setup.json_text import with_value
-    from memguard.stale import commands, declarations, mentions, spelling, symbols
+    from memguard.stale import declarations
+    from memguard.stale.catalog import KINDS
+    from memguard.stale.context import MentionContext
+    from memguard.stale.kinds import command, symbol
 
 PATHS = ("m/MEMORY.md", "m/a.md", "m/feedback_b.md", "m/c.md")
 # Each byte from 128 up stands for a piece that chance would seldom spell.
@@ -74,16 +77,17 @@ def parsers(data):
     for _, document in facts.documents():
         text = document.text
         assert secrets.mask(text).count("\n") == text.count("\n")
-        for mention in mentions.find_mentions(text, lambda _: False):
-            assert text[mention.start : mention.end] == mention.text
-            spelling.spellings(mention.text)
-            wording = Wording(document, mention.start, mention.end)
-            assert isinstance(wording.calls_it_gone + wording.is_dated, int)
-        names = frozenset(use.name for use in symbols.uses_in(document))
+        for kind in KINDS:
+            for mention in kind.mentions_in(document):
+                assert text[mention.start : mention.end] == mention.text
+                assert list(kind.triggers_of(mention))
+                context = MentionContext(document, mention.start, mention.end)
+                assert mention.text in context.surroundings
+        names = frozenset(mention.name for mention in symbol.mentions_in(document))
         assert declarations.declared("a.py", document.raw, names) <= names
-        tasks = {use.name for use in commands.uses_in(document)}
+        tasks = {mention.name for mention in command.mentions_in(document)}
         for manifest in ("Makefile", "justfile", "package.json"):
-            assert commands.declared(manifest, document.raw, tasks) <= tasks
+            assert command.declared(manifest, document.raw, tasks) <= tasks
     try:
         edited = with_value(parts[0], ["a", "b"], 1)
     except ValueError:

@@ -71,9 +71,7 @@ def _findings(facts: Facts, store: Store, dead: list[tuple[Document, Link]]) -> 
         if fate and not fate.new_path and document.path in store.indexes:
             text = [document.lines[line - 1]]
             if facts.lineage.is_newer_than(document.path, text, fate.commit):
-                remedy = (
-                    "this line is newer than that, so save what it says as a note, or remove it"
-                )
+                remedy = "this line is newer, so save what it says as a note, or remove it"
         yield Finding(
             document.path,
             line,

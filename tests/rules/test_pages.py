@@ -55,6 +55,7 @@ def test_explain_prints_the_page(repo, name):
 
 def test_every_rule_file_and_page_is_in_the_catalog():
     folder = PROJECT / "memguard/rules"
-    modules = {file.stem for file in folder.glob("*.py")} - {"__init__", "catalog"}
-    assert modules == {rule.function.partition(".")[0] for rule in RULES.values()}
+    listed = {getattr(rule.check, "__module__", "").rpartition(".")[2] for rule in RULES.values()}
+    unlisted = {file.stem for file in folder.glob("*.py")} - listed
+    assert unlisted == {"__init__", "catalog", "names", "running"}
     assert {page.stem for page in folder.glob("pages/*.md")} == set(RULES)
