@@ -25,8 +25,7 @@ def add(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
         notes = waiting_notes(facts, store, selection)
         if not notes or (store.index and not selection.may_write(store.index.document)):
             continue
-        title = store.index.outline.title if store.index else None
-        if store.index and title and store.index.is_retired(title):
+        if store.index and store.index.has_retired_title:
             yield Notice(store.index_path, "got no entries, as its title says that it is retired")
         elif store.index and store.index.is_prose and not selection.rebuilds:
             yield Notice(

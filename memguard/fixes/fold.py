@@ -26,6 +26,7 @@ _RULES_FOR_NOTES = (
     "description-vague",
     "note-duplicate",
     "personal-note",
+    "private-detail",  # which its description would repeat
     "reason-missing",
     "relative-date",
 )
@@ -42,7 +43,7 @@ def _fold_store(facts: Facts, store: Store, selection: Selection) -> Iterator[Ed
     edits: dict[str, Edit] = {}
     waiting = waiting_notes(facts, store, selection)
     step = []
-    if waiting:
+    if waiting and not (store.index and store.index.has_retired_title):
         listed = entries_for(store, waiting, within_budget=False)
         step = [result for result in listed if isinstance(result, Edit)]
     step = step or _step(facts, store)

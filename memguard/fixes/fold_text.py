@@ -20,7 +20,9 @@ from memguard.secrets.scan import find_secrets
 _LONG = 2  # entries' worth; such a bullet is a fact of its own
 _TITLE_WORDS = 7
 _FEWEST_TELLING_WORDS = 8
-_ADDRESS = re.compile(r"(?a)(?<![\w.~@:/\\-])[\w.~:-]*[/\\@][\w.~@:/\\-]*\w/?")
+_ADDRESS = re.compile(
+    r"(?a)(?<![\w.~@:/\\-])(?![\d/]+\b(?![/.]\w))[\w.~:-]*[/\\@][\w.~@:/\\-]*\w/?"
+)
 # A note of these types owes the reader its reason, which text from an index does not give.
 _TYPES_WITH_REASONS = ("feedback", "project")
 
@@ -92,8 +94,8 @@ def _description(title: str, lines: list[str]) -> str:
     """What the text says after its title. It repeats no path or address, which can go stale."""
     clauses = [_ADDRESS.sub("…", clause.replace("`", "")) for clause in _clauses(lines)]
     description = "; ".join(clauses)
-    if re.match(rf"{re.escape(title)}(?:[:：]| [—–-] )", description):
-        description = description[len(title) :].lstrip(" :：—–-")
+    if re.match(rf"{re.escape(title)}(?:[:：;]| [—–-] | \()", description):
+        description = description[len(title) :].lstrip(" :：;—–-")
     if len(description.split()) < _FEWEST_TELLING_WORDS:
         return f"This is what the index said: {description or title}"
     return description

@@ -246,6 +246,11 @@ class Index:
         """Whether a block, or one that it stands under, is marked as no longer to be followed."""
         return any(map(self._is_retiring, [*self.outline.context(block), block]))
 
+    @property
+    def has_retired_title(self) -> bool:
+        title = self.outline.title
+        return title is not None and self.is_retired(title)
+
     def _is_retiring(self, block: Block) -> bool:
         if block not in self._retires:
             is_label = block.kind in (Kind.SECTION, Kind.LEAD_IN, Kind.DETAILS)

@@ -276,9 +276,10 @@ def test_the_first_entry_goes_below_an_introduction_and_its_comment(repo):
     assert indexed(repo, store("guide") | OVEN | {INDEX: index}) == f"{index}\n{NEW}"
 
 
-def test_an_index_that_calls_itself_retired_gets_no_entry(repo):
+@pytest.mark.parametrize("command", [["index"], ["fix", "--fold"]])
+def test_an_index_that_calls_itself_retired_gets_no_entry(repo, command):
     repo.write(store("tray") | OVEN | {INDEX: f"# Memory (retired)\n\n{TRAY}"})
-    assert "title says that it is retired" in repo.run("index").out
+    assert "title says that it is retired" in repo.run(*command).out
     assert "oven" not in repo.read(INDEX)
 
 
