@@ -11,7 +11,7 @@ from memguard.basics import limits
 from memguard.repo.blobs import blob_sizes, read_blobs
 from memguard.repo.change import Change
 from memguard.repo.diffs import differences
-from memguard.repo.history import PENDING, Commit, FileChange, History
+from memguard.repo.history import Commit, FileChange, History
 
 Question = TypeVar("Question")
 Version = tuple[str, str]  # A path and a blob.
@@ -50,30 +50,27 @@ class Declarers:
                 files.setdefault(name, []).append(version[0])
         return Answers(files, not absent)
 
-    def at_commits(self, questions: set[tuple[Commit, str]]) -> Answers[tuple[Commit, str]]:
-        return self._ask("declared at", questions, self._changed_since)
-
     def removals(self, trails: set[Trail]) -> dict[Trail, FileChange]:
         """The change that took each name's last declaration away, after any moves between files."""
         waiting = {trail: set(trail[1]) for trail in trails}
         seen = {trail: set(trail[1]) for trail in trails}
-        latest: dict[Trail, FileChange] = {}
+        found: dict[Trail, list[FileChange]] = {trail: [] for trail in trails}
         for _ in range(_MOST_MOVES):
             places = {(trail[0], path) for trail, paths in waiting.items() for path in paths}
             if not places:
                 break
             removals = self._removals_from_files(places)
             questions = {(removal.commit, name) for (name, _), removal in removals.items()}
-            heirs = self._ask("declared by", questions, self._written_by).files
+            heirs = self.at_commits(questions).files
             for trail, paths in list(waiting.items()):
                 name = trail[0]
                 waiting[trail] = set()
                 for removal in (removals[name, path] for path in paths if (name, path) in removals):
-                    latest[trail] = max(removal, latest.get(trail, removal))
+                    found[trail].append(removal)
                     waiting[trail].update(heirs.get((removal.commit, name), []))
                 waiting[trail] -= seen[trail]
                 seen[trail] |= waiting[trail]
-        return latest
+        return {trail: _last(removals) for trail, removals in found.items() if removals}
 
     def _removals_from_files(
         self, places: set[tuple[str, str]]
@@ -130,14 +127,9 @@ class Declarers:
                 declaring[name, path].add(blob)
         return declaring
 
-    def _ask(
-        self,
-        topic: str,
-        questions: set[tuple[Commit, str]],
-        versions_for: Callable[[set[Commit]], dict[Commit, list[Version]]],
-    ) -> Answers[tuple[Commit, str]]:
-        """Which of a commit's versions declare a name. `versions_for` says which those are."""
-        cache, topic = self._git.cache, f"{self._language.name} {topic}"
+    def at_commits(self, questions: set[tuple[Commit, str]]) -> Answers[tuple[Commit, str]]:
+        """Which files declare a name in a commit."""
+        cache, topic = self._git.cache, f"{self._language.name} declared at"
         by_key = {f"{commit.id} {name}": (commit, name) for commit, name in questions if commit.id}
         answers: dict[str, Any] = cache.get(topic, by_key)
         # An answer names the blobs that the clone lacked, and holds only while it lacks them.
@@ -148,7 +140,7 @@ class Declarers:
             if key not in answers or arrived.keys() & answers[key][1]
         }
         if unknown:
-            versions = versions_for({commit for commit, _ in unknown.values()})
+            versions = self._changed_since({commit for commit, _ in unknown.values()})
             all_versions = {version for group in versions.values() for version in group}
             declared, absent = self._read(all_versions, {name for _, name in unknown.values()})
             declaring: dict[Commit, dict[str, list[str]]] = {commit: {} for commit in versions}
@@ -182,12 +174,6 @@ class Declarers:
             )
         return {commit: self._of_source(blobs[commit.id].items()) for commit in commits}
 
-    def _written_by(self, commits: set[Commit]) -> dict[Commit, list[Version]]:
-        return {
-            commit: self._of_source((change.path, change.new) for change in changes)
-            for commit, changes in self._history.changes_in(commits - {PENDING}).items()
-        }
-
     def _of_source(self, versions: Iterable[Version]) -> list[Version]:
         return [(path, blob) for path, blob in versions if blob and self._language.is_source(path)]
 
@@ -206,3 +192,10 @@ class Declarers:
                 if found := self._language.declared(path, content, wanted):
                     declared[path, blob] = found
         return declared, paths_by_blob.keys() - sizes.keys()
+
+
+def _last(removals: list[FileChange]) -> FileChange:
+    """Of several files that one commit took the name from, a test is the least telling."""
+    newest = max(removal.commit for removal in removals)
+    last = [removal for removal in removals if removal.commit == newest]
+    return min(last, key=lambda removal: ("test" in removal.path.lower(), removal.path))
