@@ -91,7 +91,8 @@ class FrontMatter:
                     parts.append(self.block[next_line].strip())
                     next_line += 1
             if _BLOCK_SCALAR.match(parts[0]):
-                typed, comment = parts[0], ""
+                typed = parts[0].split()[0]  # after `|` or `>`, any `#` opens a comment
+                comment = parts[0].removeprefix(typed)
             else:
                 typed, comment = _value_and_comment(parts)
             path = tuple(name for _, name in parents)

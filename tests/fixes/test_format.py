@@ -164,3 +164,9 @@ def test_a_scope_takes_only_what_changed(repo):
     assert repo.read(NOTE) == untidy
     assert repo.read(f"{STORE}/tray.md") == note("tray", "New\n")
     assert repo.read(INDEX) == entry("oven", "x ") + entry("tray", "y")
+
+
+def test_the_comment_of_an_empty_block_value_stays(repo):
+    repo.write(store("tray") | {f"{STORE}/tray.md": note("| #12", description="Trays go in flat")})
+    repo.run("format")
+    assert "#12" in repo.read(f"{STORE}/tray.md")
