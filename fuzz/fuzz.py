@@ -50,6 +50,8 @@ PIECES = [
     *("memguard: ", "guard: {when: reply, forbid: ", "ghp_", "password=", "npm run ", "src/a.py"),
     *("\0", "\0", '{"a": ', "word " * 30, "\r", "\u2028"),
 ]
+REBUILDING = (*INDEX, *REBUILD)
+COMMANDS = (FIX, (*FIX, *FOLD), REBUILDING)
 EMPTY_FOLDER = tempfile.mkdtemp()
 
 
@@ -96,20 +98,21 @@ def parsers(data):
 
 
 def fixers(data):
-    mode = data[0] if data else 0
+    mode = data[0] if data else 0  # The first byte chooses the command and the order.
     files = dict(zip(PATHS, map(str.encode, texts(data[1:])), strict=False))
-    steps = (FIX, (*FIX, *FOLD), (*INDEX, *REBUILD))[mode % 3]
+    steps = COMMANDS[mode % len(COMMANDS)]
 
     def edits_for(contents):
         facts = facts_of(contents, "sorted" if mode & 4 else "keep")
-        return plan(facts, steps, Selection(facts, rebuilds=mode % 3 == 2)).edits
+        return plan(facts, steps, Selection(facts, rebuilds=steps == REBUILDING)).edits
 
     edits = edits_for(files)
     fixed = files | {edit.path: edit.after for edit in edits}
-    dropped = [done.encode() for edit in edits for done in edit.said if done.startswith("dropped")]
+    said = [done for edit in edits for done in edit.said]
     lost = (words(files.values()) - words(fixed.values())).keys()
-    assert dropped or not lost, (files, fixed)
-    assert not (again := edits_for(fixed)), (files, fixed, again)
+    assert not lost or any(done.startswith("dropped") for done in said), (files, fixed)
+    again = edits_for(fixed)
+    assert not again, (files, fixed, again)
 
 
 def merge(data):

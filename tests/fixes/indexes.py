@@ -137,7 +137,7 @@ class Author:
         return block
 
     def section(self, most_items=3):
-        start = self.chance.choice(["##", "##", "##", "###", "## Obsolete"])
+        start = self.chance.choice(["##", "##", "##", "###", "## Obsolete:"])
         blocks = [self.block(most_items) for _ in range(self.chance.randint(1, 2))]
         return Section(f"{start} {self.words()}", blocks)
 
@@ -191,7 +191,7 @@ def reword_block(author, outline):
 
 
 def retire_section(author, outline):
-    author.chance.choice(outline.sections).heading = f"## Obsolete {author.words()}"
+    author.chance.choice(outline.sections).heading = f"## Obsolete: {author.words()}"
 
 
 def remove_item(author, outline):

@@ -68,7 +68,7 @@ def fix_faults(before, after, allowed=None):
     old = Memory(before, old_parts, allowed)
     new = Memory(after, old_parts | (after.keys() - before.keys()), allowed)
     known_labels = {label for statement in old.statements for label in statement.labels}
-    known_texts = {statement.text for statement in old.statements}
+    old_texts = Counter(statement.text for statement in old.statements)
 
     def place(statement):
         """A fix may add a heading of its own making, but none that someone wrote."""
@@ -82,19 +82,22 @@ def fix_faults(before, after, allowed=None):
     faults = []
     for statement in old.statements:
         had, has = old_counts[place(statement)], new_counts[place(statement)]
-        if has < had and not may_go(statement, has, allowed):
+        # Only what is there twice can go as a twin: a line that has moved is not its own.
+        copies = new.statements if old_texts[statement.text] > 1 else []
+        if has < had and not may_go(statement, has, copies, allowed):
             faults.append(f"lost or moved: {statement}")
     for statement in new.statements:
         had, has = old_counts[place(statement)], new_counts[place(statement)]
         if has <= had or statement.kind in ("field", "comment"):
             continue
-        if statement.kind in REPEATABLE and (statement.text in known_texts or not had):
+        if statement.kind in REPEATABLE and (statement.text in old_texts or not had):
             continue
-        if statement.text in known_texts:
+        if statement.text in old_texts:
             faults.append(f"repeated or moved: {statement}")
         elif is_new_entry(statement, before) and is_retired(statement):
             faults.append(f"added among retired entries: {statement}")
-    new_order = step_pairs(new.procedures)
+    # A long procedure may go on in a part, if the link to it comes where the next step would.
+    new_order = step_pairs([[statement.text for statement in new.statements if statement.is_step]])
     kept = {statement.text for statement in new.statements}
     for first, second in step_pairs(old.procedures) - new_order:
         if first in kept and second in kept:
@@ -102,13 +105,24 @@ def fix_faults(before, after, allowed=None):
     return faults
 
 
-def may_go(statement, copies_left, allowed):
+def may_go(statement, copies_left, remaining, allowed):
     if statement.kind in REPEATABLE:
         return copies_left > 0
-    if statement.kind != "text" or not statement.links:
+    if not statement.links:
         return False
-    is_twin = copies_left > 0
-    return is_twin or set(statement.links) <= allowed.deleted_notes
+    if statement.kind == "text" and set(statement.links) <= allowed.deleted_notes:
+        return True
+    return any(is_twin(statement, other) for other in remaining)
+
+
+def is_twin(entry, other):
+    """They may stand under different topics, but nothing else may qualify just one of them."""
+    qualifiers = [
+        [label for label in statement.labels if label[0] != "heading"]
+        for statement in (entry, other)
+    ]
+    is_alike = entry.text == other.text and is_retired(entry) == is_retired(other)
+    return is_alike and qualifiers[0] == qualifiers[1]
 
 
 def is_new_entry(statement, before):
@@ -144,7 +158,7 @@ def merge_faults(base, ours, theirs, merged):
         if in_merged not in right:
             faults.append(f"{in_merged} times, not {min(right)}: {statement}")
     base_order, our_order, their_order, order = (step_pairs(page.procedures) for page in pages)
-    kept = {statement.text for statement in pages[-1].statements}
+    kept = {statement.text for statement in pages[-1].statements if statement.is_step}
     wanted = (our_order & their_order) | ((our_order | their_order) - base_order)
     for first, second in wanted - order:
         if first in kept and second in kept:

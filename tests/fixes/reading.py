@@ -8,6 +8,7 @@ import posixpath
 import re
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
+from itertools import zip_longest
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -16,6 +17,7 @@ from cmarkgfm.cmark import Options
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 BLOCKS = {*HEADINGS, "p", "ul", "ol", "pre", "table", "details", "blockquote", "hr", "div"}
+LISTINGS = ("ul", "ol", "table")
 VOID_TAGS = {"br", "hr", "img", "input"}
 FRONT_MATTER = re.compile(r"---\n(.*?\n)---\n", re.DOTALL)
 # `format` may exchange one of these for another.
@@ -31,6 +33,7 @@ class Statement(NamedTuple):
     text: str  # each link is followed by ⟨the path that it leads to⟩
     labels: tuple[Label, ...]
     kind: str = "text"  # or the kind of label that it is to others
+    is_step: bool = False
 
     @property
     def links(self):
@@ -93,14 +96,14 @@ class Page:
         builder.close()
         self._read_blocks(as_blocks(builder.open[0].children), ())
 
-    def _say(self, text, labels, kind="text"):
+    def _say(self, text, labels, kind="text", is_step=False):
         if text:
-            self.statements.append(Statement(text, labels, kind))
+            self.statements.append(Statement(text, labels, kind, is_step))
 
     def _read_blocks(self, blocks, outer):
         headings = {}
         lead_in = ()
-        for block in blocks:
+        for block, following in zip_longest(blocks, blocks[1:]):
             if block.tag in HEADINGS:
                 headings = {tag: label for tag, label in headings.items() if tag < block.tag}
                 self._say(self._text(block), (*outer, *headings.values()), "heading")
@@ -111,14 +114,20 @@ class Page:
                 lead_in = (Label("lead-in", self._text(block)),)
             elif block.tag == "comment":
                 self._say(self._text(block), (*outer, *headings.values()), "comment")
+            elif block.tag in ("p", "blockquote") and following and following.tag in LISTINGS:
+                # It may or may not be about the list, so a fix is free to repeat it there.
+                self._say(self._text(block), (*outer, *headings.values()), "lead-in")
+                lead_in = ()
             else:
                 self._read_block(block, (*outer, *headings.values(), *lead_in))
-                lead_in = ()
+                if not (block.tag in LISTINGS and following and following.tag in LISTINGS):
+                    lead_in = ()
 
     def _read_block(self, block, labels):
         if block.tag in ("ul", "ol"):
-            items = [self._read_item(item, labels) for item in block.find_all("li")]
-            if block.tag == "ol":
+            is_numbered = block.tag == "ol"
+            items = [self._read_item(item, labels, is_numbered) for item in block.find_all("li")]
+            if is_numbered:
                 self.procedures.append(items)
         elif block.tag == "table":
             header, *rows = (self._row(row) for row in block.find_all("tr"))
@@ -137,12 +146,12 @@ class Page:
         else:
             self._say(self._text(block), labels)
 
-    def _read_item(self, item, labels):
+    def _read_item(self, item, labels, is_step):
         blocks = as_blocks(item.children)
         text = ""
         if blocks and blocks[0].tag == "p":
             text = self._text(blocks.pop(0))
-        self._say(text, labels, "parent" if blocks else "text")
+        self._say(text, labels, "parent" if blocks else "text", is_step)
         self._read_blocks(blocks, (*labels, Label("parent", text)))
         return text
 

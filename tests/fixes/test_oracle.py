@@ -25,6 +25,8 @@ def faults(before, after, allowed=None):
 
 WRONG_FIXES = {
     "entry lost": (A + B, A),
+    "qualified twin lost": (f"{A}\nNever:\n{A}{B}", f"{A}\nNever:\n{B}"),
+    "current twin lost": (f"## Obsolete\n{A}## Live\n{A}", f"## Obsolete\n{A}## Live\n"),
     "entry repeated": (A + B, A + B + A),
     "word lost": ("Do not deploy.\n", "Do deploy.\n"),
     "one of two equal lines lost": ("- VPN\n- VPN\n", "- VPN\n"),
@@ -40,6 +42,7 @@ WRONG_FIXES = {
     "other parent": (f"{A}  - never\n{B}", f"{A}{B}  - never\n"),
     "child set free": (f"{A}  - never\n", f"{A}- never\n"),
     "steps sorted": ("1. Stop\n2. Erase\n", "1. Erase\n2. Stop\n"),
+    "first step folded": ("1. Stop\n2. Erase\n", {INDEX: f"2. Erase\n{MORE}", PART: "1. Stop\n"}),
     "steps unnumbered": ("1. Stop\n2. Erase\n", "- Stop\n- Erase\n"),
     "fence lost": ("```\nmake\n```\n", "make\n"),
     "code indented": ("```\na\nb\n```\n", "```\na\n  b\n```\n"),

@@ -1,104 +1,75 @@
-"""On generated stores: no word is lost, a second run changes nothing, and fixable means fixed."""
+"""In repositories with a history, no fix changes what the memory says."""
 
-import re
-import tempfile
 from collections import Counter
-from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
+from tests.fixes.histories import NEW_SOURCE, build_history
+from tests.fixes.oracle import fix_faults
+from tests.fixes.reading import Page
 from tests.support import INDEX, STORE, Repo
 
-NAMES = ["oven", "tray", "feedback_pan", "a b", "größe", "sub/deep", "project_rye"]
-WORDS = [
-    "bake",
-    "rye:",
-    "#12",
-    "`x`",
-    '"a"',
-    "it's",
-    "字",
-    "🙂",
-    "[[tray]]",
-    "**b**",
-    "|",
-    "\\",
-    "-",
-    "<i>",
-]
-phrases = st.lists(st.sampled_from(WORDS), min_size=1, max_size=5).map(" ".join)
-tails = st.sampled_from(["", "", " ", "  ", "\t"])
-body_lines = st.one_of(
-    st.tuples(phrases, tails).map("".join),
-    st.sampled_from(["", "", "```", "**Why**: cold", "# Title", "    code ", "---", "<!--", "-->"]),
-)
-links = st.sampled_from([*NAMES, "gone"]).map(
-    lambda name: f"[{name}]({name.replace(' ', '%20')}.md)"
-)
-index_lines = st.one_of(
-    st.tuples(
-        st.sampled_from(["- ", "- ", "* ", "  - ", "1. ", "See ", "| "]),
-        links,
-        st.sampled_from([" — ", ": ", " - ", " "]),
-        phrases,
-        tails,
-    ).map("".join),
-    body_lines,
-    st.sampled_from(["## Feedback", "## Kitchen", "- A fact", "  wrapped on"]),
-)
+SEEDS = range(30)
+INDEX_WORK = {"renamed", "pruned", "added", "new summary"}
+# The command, its settings, and what it must have done in a good share of the repositories.
+RUNS = {
+    "fix": (["fix"], "", {*INDEX_WORK, "moved path"}),
+    "sort": (["index"], 'order = "sorted"\n', {*INDEX_WORK, "reordered"}),
+    "rebuild": (["index", "--rebuild"], "", {*INDEX_WORK, "reordered"}),
+    "fold": (["fix", "--fold"], "[budget]\nlines = 30\n", {"renamed", "pruned", "folded"}),
+}
 
 
-@st.composite
-def saved(draw, lines):
-    ending = draw(st.sampled_from(["\n", "\n", "\r\n"]))
-    return (
-        draw(st.sampled_from(["", "", "\ufeff"]))
-        + ending.join(lines)
-        + draw(st.sampled_from([ending, ""]))
-    )
+def listed(files):
+    """The paths that the index and its parts link to, in reading order."""
+    pages = [Page(path, files[path]) for path in sorted(files) if "/MEMORY" in path]
+    statements = [statement for page in pages for statement in page.statements]
+    return list(dict.fromkeys(link for statement in statements for link in statement.links))
 
 
-@st.composite
-def notes(draw):
-    fields = [
-        f"name: {draw(st.one_of(st.just(''), phrases))}",
-        f"description: {draw(phrases)}",
-        draw(st.sampled_from(["type: project", "metadata:\n  type: feedback", "x: [a,b]"])),
+def work_done(before, after, allowed):
+    """Read from the files, as a fix that always refuses would keep every promise."""
+    old_links, new_links = listed(before), listed(after)
+    old_name, description, _ = allowed.replacements
+    new_name = allowed.replacements[old_name]
+    added = set(new_links) - set(old_links) - {new_name}
+    signs = {
+        "renamed": new_name in new_links,
+        "pruned": not allowed.deleted_notes & set(new_links),
+        "added": bool(added & before.keys()),
+        "new summary": allowed.replacements[description].encode() in after[INDEX],
+        "moved path": any(NEW_SOURCE.encode() in content for content in after.values()),
+        "reordered": [link for link in old_links if link in new_links]
+        != [link for link in new_links if link in old_links],
+        "folded": bool(after.keys() - before.keys()),
+    }
+    return {name for name, is_seen in signs.items() if is_seen}
+
+
+def unannounced(before, after, allowed, output):
+    """The names and words that went from the store without being printed."""
+    old, new = (b"\n".join(files.values()).decode() for files in (before, after))
+    texts = [
+        text.removeprefix(f"{STORE}/") for text in (*allowed.deleted_notes, *allowed.replacements)
     ]
-    kept = [line for field in fields if draw(st.booleans()) for line in field.split("\n")]
-    head = ["---", *kept, "---"] if draw(st.integers(0, 4)) else []
-    return draw(saved([*head, *draw(st.lists(body_lines, max_size=6))]))
+    return [text for text in texts if text in old and text not in new and text not in output]
 
 
-@st.composite
-def stores(draw):
-    names = draw(st.lists(st.sampled_from(NAMES), min_size=1, unique=True))
-    files = {f"{STORE}/{name}.md": draw(notes()) for name in names}
-    files[INDEX] = draw(saved(draw(st.lists(index_lines, max_size=16))))
-    order = draw(st.sampled_from(["keep", "sorted"]))
-    budget = draw(st.sampled_from([12, 200]))
-    return files | {".memguard.toml": f'order = "{order}"\n[budget]\nlines = {budget}\n'}
-
-
-def words(files):
-    return Counter(re.findall(r"[^\W_]+", b"\n".join(files.values()).decode()))
-
-
-@pytest.mark.parametrize("command", [["fix"], ["index", "--rebuild"], ["fix", "--fold"]])
-@settings(max_examples=120)
-@given(files=stores())
-def test_promises(command, files):
-    with tempfile.TemporaryDirectory() as scratch:
-        repo = Repo.create(Path(scratch, "repo"))
-        repo.write(files)
-        before, result = repo.contents(), repo.run(*command)
-        assert result.status in (0, 1), result
+@pytest.mark.parametrize("name", RUNS)
+def test_a_fix_does_its_work_and_keeps_the_meaning(tmp_path, name):
+    command, settings, expected_work = RUNS[name]
+    reached = Counter()
+    for seed in SEEDS:
+        repo = Repo.create(tmp_path / str(seed))
+        allowed = build_history(repo, seed, settings)
+        before = repo.contents()
+        result = repo.run(*command)
+        assert result.status in (0, 1), (seed, result)
         after = repo.contents()
-        dropped = "".join(line for line in result.out.splitlines() if ": dropped " in line)
-        assert (words(before) - words(after)).keys() <= words({"": dropped.encode()}).keys()
-        if command[0] == "fix":
-            assert not [one for one in repo.report()["findings"] if one["fixable"]]
+        assert fix_faults(before, after, allowed) == [], seed
+        assert unannounced(before, after, allowed, result.out) == [], seed
         repo.run(*command)
-        assert repo.contents() == after
+        assert repo.contents() == after, f"with seed {seed}, a second run wrote"
+        reached.update(work_done(before, after, allowed))
+    seldom = {work for work in expected_work if reached[work] < len(SEEDS) / 3}
+    assert not seldom, reached
