@@ -58,7 +58,7 @@ def after_writing(project: Project, path: str) -> Answer:
     snapshot = project.scope.snapshot
     if snapshot.git:
         scope = project.scope._replace(change=uncommitted_change(snapshot.git, snapshot))
-        facts = checking.gather(project._replace(scope=scope))
+        facts = checking.gather(Project(scope, project.settings, project.stores))
     rules = RULES.keys() - {*_NOT_THE_AGENTS, *_BUDGET_RULES}
     is_index = any(path in store.indexes for store in facts.stores)
     findings = [

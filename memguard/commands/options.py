@@ -6,12 +6,12 @@ from argparse import ArgumentParser, Namespace
 from memguard.basics.errors import NoStoreError
 from memguard.engine.project import Project, open_project
 from memguard.memory.settings import Settings
-from memguard.repo.scope import open_scope
+from memguard.repo.scope import open_scope, refuse_files
 
 
 def add_folders(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "folders", nargs="*", metavar="DIR", help="memory directories (default: all that are found)"
+        "folders", nargs="*", metavar="PATH", help="files or folders (default: all memory)"
     )
 
 
@@ -46,7 +46,10 @@ def project_for(args: Namespace, for_fixing: bool = False) -> Project | None:
         args.folders, is_staged=args.staged, since=args.since, auto=args.auto, for_fixing=for_fixing
     )
     try:
-        return open_project(scope)
+        project = open_project(scope)
+        if for_fixing and scope.named:
+            refuse_files(scope, allowed=project.documents)
+        return project
     except NoStoreError:
         if not (args.auto or args.staged):
             raise
@@ -56,4 +59,4 @@ def project_for(args: Namespace, for_fixing: bool = False) -> Project | None:
         return None
     # A program that reads the output still needs a report, so it gets an empty one.
     print(notice, file=sys.stderr)
-    return Project(scope, Settings(), [])
+    return Project(scope, Settings(kinds=()), [])

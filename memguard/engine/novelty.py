@@ -4,6 +4,7 @@ import posixpath
 from collections import Counter
 from collections.abc import Collection, Mapping
 
+from memguard.basics.errors import AbsentError
 from memguard.basics.findings import Finding, Identity
 from memguard.memory.discovery import find_stores, store_of
 from memguard.memory.facts import Facts
@@ -18,16 +19,16 @@ def parents_of(facts: Facts) -> list[Facts]:
         return []
     parents = []
     for snapshot in facts.change.parents:
-        own = find_stores(snapshot, facts.settings, facts.scope.folders)
+        own = find_stores(snapshot, facts.settings, facts.scope.named)
         shared = [store for store in facts.store_paths if store in snapshot.folders]
         parents.append(facts.of_parent(snapshot, sorted({*own, *shared})))
     return parents
 
 
 def with_changed_roles(paths: Collection[str], facts: Facts, parents: list[Facts]) -> set[str]:
-    """Adds the files that became a note or an index although they are unchanged.
+    """Adds the files that became memory, or an index, although they are unchanged.
 
-    A new link in an index is enough for that.
+    A new link in an index, or a new import, is enough for that.
     """
     if not (paths and parents):
         return set(paths)
@@ -63,10 +64,11 @@ def renamed_files(before: Facts, after: Facts) -> dict[str, str]:
 
 
 def _roles(facts: Facts) -> dict[str, str]:
-    return {
-        document.path: "index" if document.path in store.indexes else f"note of {store.path}"
-        for store, document in facts.documents()
-    }
+    roles = {path: kind.name for path, kind in facts.other_kinds.items()}
+    for store, document in facts.documents():
+        is_index = document.path in store.indexes
+        roles[document.path] = "index" if is_index else f"note of {store.path}"
+    return roles
 
 
 def _found_in_parent(findings: list[Finding], facts: Facts, parent: Facts) -> list[bool]:
@@ -86,6 +88,9 @@ def _found_in_parent(findings: list[Finding], facts: Facts, parent: Facts) -> li
     doubted = {Identity(gap.rule, moved.get(gap.path, gap.path), gap.subject) for gap in gaps}
     unread = {path for store in parent.stores for path in store.absent}
     unread |= {store.path for store in parent.stores if store.index_path in store.absent}
+    unread |= {
+        path for path, error in parent.others.unreadable.items() if isinstance(error, AbsentError)
+    }
     answers = []
     for finding in findings:
         known[finding.identity] -= 1

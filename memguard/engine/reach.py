@@ -29,11 +29,15 @@ def reach_of(project: Project, change: Change) -> Reach:
         return Reach(frozenset(), meets_a_guard=False)
     contents = read_markdown_in(snapshot, project.stores)
     meets_a_guard = bool(change.written) and any(map(may_declare_a_guard, contents.values()))
+    others = snapshot.read_many(project.documents)
+    contents |= {path: raw for path, raw in others if isinstance(raw, bytes)}
     if _changes_the_shape_of_the_tree(change):
-        return Reach(frozenset([*project.stores, *contents, *touched]), meets_a_guard)
+        everything = [*project.stores, *project.documents, *contents, *touched]
+        return Reach(frozenset(everything), meets_a_guard)
 
-    # A touched path may be where a document came from, so all count once one is in a store.
-    paths = set(touched) if project.touches_a_store else set()
+    # A touched path may be where a document came from, so all count once one is memory.
+    touches_memory = project.touches_a_store or not touched.isdisjoint(project.documents)
+    paths = set(touched) if touches_memory else set()
     paths.update(path for path in contents if {path, snapshot.resolve(path)} & touched)
     if _may_change_what_loads(change, touched):
         paths.update(project.stores)

@@ -68,8 +68,8 @@ class _Review:
 
     def __init__(self, before: Facts, after: Facts) -> None:
         self._before, self._after = before, after
-        self._old = {document.path: document for _, document in before.documents()}
-        self._new = {document.path: document for _, document in after.documents()}
+        self._old = before.documents_by_path
+        self._new = after.documents_by_path
         self._old_files = Files(before.snapshot.files)
         self._new_files = Files(after.snapshot.files)
 

@@ -1,26 +1,75 @@
-"""Finds the memory directories of a repository."""
+"""Finds the stores of a repository. `documents` finds the memory that is in no store."""
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from memguard.basics.errors import MemguardError, NoStoreError
 from memguard.basics.patterns import Patterns
 from memguard.clients.claude.subagents import subagent_scope
+from memguard.memory.index_probe import IndexProbe, with_front_matter
+from memguard.memory.kinds.catalog import kinds_by_name
 from memguard.memory.settings import Settings
-from memguard.repo.snapshot import Snapshot
+from memguard.repo.snapshot import Snapshot, folders_above
 
 DEFAULT_STORE = ".claude/memory"
 _CONVENTIONAL = re.compile(
     r"(?:^|/)(?:\.claude/memory|\.agents/memory|\.claude/agent-memory/[^/]+(?=/))(?=/|$)"
 )
-_FIRST_IN_ITEM = re.compile(
-    r"^[ \t]*(?:[-*+]|\d+[.)]) +[^\w\[`\n]{0,8}"
-    r"(?:\[(?:[^\[\]\n]|\[[^\[\]\n]*\])*\]\(<?([^()<>\n]+)>?\)|`([^`\n]+)`)",
-    re.MULTILINE,
+_NOT_OUR_OWN = re.compile(
+    r"node_modules|bower_components|site-packages|\.?venv|vendor(?:ed)?|(?:third|3rd)[-_]?party"
+    r"|test[-_]?data|(?:.*[-_.])?(?:fixtures?|templates?)_*|.*\{\{.*",
+    re.IGNORECASE,
 )
-_ANY_LINK = re.compile(r"\]\(<?([^()<>\n]+)>?\)")
-_FRONT_MATTER = re.compile(rb"(?:\xef\xbb\xbf)?---\s")
+
+
+class _Discovered(NamedTuple):
+    plain: list[str]  # These have a conventional name, or an index of the notes beside it.
+    of_subfolders: list[str]  # These have an index whose notes are all in subfolders.
+
+
+def find_stores(snapshot: Snapshot, settings: Settings, named: Sequence[str] = ()) -> list[str]:
+    """The stores that the command line names, else the settings, else all that can be found."""
+    stores = set()
+    for path in named or settings.stores:
+        if path in snapshot.files and path not in snapshot.symlinks:
+            stores.update(_stores_around(snapshot, settings, path))
+        else:
+            stores.update(_stores_at(snapshot, path))
+    if not (named or settings.stores):
+        stores.update(*_discover(snapshot))
+    excluded = Patterns(settings.exclude)
+    return sorted(store for store in stores if not (store and excluded.match(store + "/")))
+
+
+def guessed_stores(snapshot: Snapshot, settings: Settings, named: Sequence[str] = ()) -> set[str]:
+    """The stores that nobody named, and that are known only by links into their subfolders."""
+    return set(_discover(snapshot).of_subfolders) - {*named, *settings.stores}
+
+
+def main_store(stores: Sequence[str], how_to_name: str, guessed: Iterable[str] = ()) -> str | None:
+    """The store that takes new notes: not a subagent's, and a guessed one only as a last resort."""
+    shared = [store for store in stores if not is_subagent(store)]
+    shared = sorted(set(shared).difference(guessed)) or shared
+    if DEFAULT_STORE in shared:
+        return DEFAULT_STORE
+    if len(shared) > 1:
+        raise MemguardError(
+            f"there are several stores; name one of {', '.join(shared)} {how_to_name}"
+        )
+    return shared[0] if shared else None
+
+
+def store_of(path: str, stores: Sequence[str]) -> str | None:
+    """The innermost of these stores that holds a path."""
+    holders = [store for store in stores if is_within(path, store)]
+    return max(holders, key=len, default=None)
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether a path is this folder, or lies in it. "" is the top of the repository."""
+    return not folder or f"{path}/".startswith(f"{folder}/")
 
 
 def is_conventional(folder: str) -> bool:
@@ -32,21 +81,14 @@ def is_subagent(folder: str) -> bool:
     return bool(subagent_scope(folder))
 
 
-def find_stores(snapshot: Snapshot, settings: Settings, named: Sequence[str] = ()) -> list[str]:
-    """The stores that the command line names, else the settings, else all that can be found."""
-    excluded = Patterns(settings.exclude)
-    if named or settings.stores:
-        asked = named or settings.stores
-        stores = [store for folder in asked for store in _stores_at(snapshot, folder)]
-    else:
-        stores = _discover(snapshot)
-    return sorted({store for store in stores if not (store and excluded.match(store + "/"))})
+def is_for_memory(folder: str) -> bool:
+    """False for a folder such as `docs` that has an index among unrelated Markdown."""
+    return posixpath.basename(folder).lower() not in ("", "docs", "doc", ".claude", ".agents")
 
 
-def store_of(path: str, stores: Sequence[str]) -> str | None:
-    """The innermost of these stores that holds a path."""
-    holders = [store for store in stores if not store or f"{path}/".startswith(f"{store}/")]
-    return max(holders, key=len, default=None)
+def is_someone_elses(folder: str) -> bool:
+    """Whether a folder is, or lies in, vendored code, a test's fixture or a template."""
+    return any(_NOT_OUR_OWN.fullmatch(name) for name in folder.split("/"))
 
 
 def read_markdown_in(snapshot: Snapshot, stores: Sequence[str]) -> dict[str, bytes]:
@@ -61,81 +103,100 @@ def may_declare_a_guard(content: bytes) -> bool:
     return b"memguard" in content and re.search(rb"\bguard\W*:", content) is not None
 
 
-def main_store(stores: Sequence[str], how_to_name: str) -> str | None:
-    """The one that is not a subagent's."""
-    shared = [store for store in stores if not is_subagent(store)]
-    if DEFAULT_STORE in shared:
-        return DEFAULT_STORE
-    if shared[1:]:
-        raise MemguardError(
-            f"there are several stores; name one of {', '.join(shared)} {how_to_name}"
-        )
-    return next(iter(shared), None)
+def explain_absence(snapshot: Snapshot, path: str) -> NoStoreError:
+    """Why there is no memory at a path that someone named."""
+    is_file = path in snapshot.files or snapshot.read_uncommitted(path) is not None
+    if is_file and snapshot.git and snapshot.git.ignored([path]):
+        return NoStoreError(f"git ignores {path}, so it cannot be committed")
+    if is_file:
+        return NoStoreError(f"{path} is a file, but not Markdown that this scope holds")
+    if snapshot.git and snapshot.git.ignore_rules([f"{path}/MEMORY.md"]):
+        return NoStoreError(f"git ignores {path}, so none of its notes can be committed")
+    return NoStoreError(f"{path or '.'} is not a folder with notes or a MEMORY.md")
 
 
-def explain_absence(snapshot: Snapshot, folder: str) -> NoStoreError:
-    if snapshot.git and snapshot.git.ignore_rules([f"{folder}/MEMORY.md"]):
-        return NoStoreError(f"git ignores {folder}, so none of its notes can be committed")
-    return NoStoreError(f"{folder or '.'} is not a folder with notes or a MEMORY.md")
+def _stores_around(snapshot: Snapshot, settings: Settings, file: str) -> list[str]:
+    """The store of a note that is named as a file."""
+    stores = find_stores(snapshot, settings._replace(stores=()))
+    stores += [store for folder in settings.stores for store in _stores_at(snapshot, folder)]
+    store = store_of(file, stores)
+    if store is None or not file.lower().endswith(".md"):
+        return []
+    return [store] if is_for_memory(store) or not kinds_by_name([file]) else []
 
 
 def _stores_at(snapshot: Snapshot, folder: str) -> list[str]:
-    if any(character in folder for character in "*?[") and folder not in snapshot.folders:
+    """The stores that a folder or a pattern stands for."""
+    is_pattern = any(character in folder for character in "*?[")
+    if is_pattern and folder not in snapshot.folders:
         wanted = Patterns([f"/{folder}/"])
         matching = {found for found in snapshot.folders if wanted.match(found + "/")}
-        return [found for found in matching if posixpath.dirname(found) not in matching]
+        outermost = [found for found in matching if posixpath.dirname(found) not in matching]
+        return [found for found in outermost if not _holds_another_kind(snapshot, found)]
+
     folder = snapshot.resolve(folder) or folder
-    if folder and (is_conventional(folder) or f"{folder}/MEMORY.md" in snapshot.files):
+    has_index = posixpath.join(folder, "MEMORY.md") in snapshot.files
+    if is_conventional(folder):
         return [folder] if folder in snapshot.folders or folder in snapshot.symlinks else []
-    prefix = folder and folder + "/"
-    below = [store for store in _discover(snapshot) if store.startswith(prefix)]
+    if folder and has_index and not _holds_another_kind(snapshot, folder):
+        return [folder]
+    plain, of_subfolders = _discover(snapshot)
+    below = [store for store in (*plain, *of_subfolders) if is_within(store, folder)]
+    if below:
+        return below
     if not folder:
-        return below or ([""] if "MEMORY.md" in snapshot.files else [])
-    has_notes = any(path.startswith(prefix) and path.endswith(".md") for path in snapshot.files)
-    return below or ([folder] if has_notes else [])
+        return [""] if has_index else []
+    has_notes = any(is_within(path, folder) for path in snapshot.markdown_files)
+    return [folder] if has_notes and not _holds_another_kind(snapshot, folder) else []
 
 
-def _discover(snapshot: Snapshot) -> list[str]:
-    stores, indexes = set(), []
+def _holds_another_kind(snapshot: Snapshot, folder: str) -> bool:
+    """Whether a folder has memory of another kind, and no sign of being a store as well."""
+    inside = [path for path in snapshot.files if is_within(path, folder)]
+    of_a_kind = kinds_by_name(inside)
+    if not of_a_kind:
+        return False
+    others = [path for path in inside if path.endswith(".md") and path not in of_a_kind]
+    if f"{folder}/MEMORY.md" in others:
+        return False
+    siblings = [path for path in others if posixpath.dirname(path) == folder]
+    return not (is_for_memory(folder) and with_front_matter(snapshot, siblings))
+
+
+def _discover(snapshot: Snapshot) -> _Discovered:
+    conventional = set()
+    indexes = []
     for path in [*snapshot.markdown_files, *sorted(snapshot.symlinks)]:
         found = _CONVENTIONAL.search(path) if "memory" in path else None
         if found and (path.endswith(".md") or path in snapshot.symlinks):
-            stores.add(snapshot.resolve(path[: found.end()]) or path[: found.end()])
+            folder = path[: found.end()]
+            conventional.add(snapshot.resolve(folder) or folder)
         elif path.endswith("MEMORY.md") and posixpath.basename(path) == "MEMORY.md":
             indexes.append(path)
-    others = {
-        posixpath.dirname(path)
+    probes = [
+        IndexProbe(snapshot, path, raw)
         for path, raw in snapshot.read_many(indexes)
-        if isinstance(raw, bytes) and _lists_siblings(snapshot, path, raw.decode(errors="replace"))
-    }
-    return [store for store in stores if snapshot.exists(store) or store in snapshot.symlinks] + [
-        folder for folder in others if not any(map(is_for_memory, others & set(_above(folder))))
+        if isinstance(raw, bytes)
     ]
+    plain = [
+        store for store in conventional if snapshot.exists(store) or store in snapshot.symlinks
+    ]
+    plain += _outermost({probe.folder for probe in probes if probe.lists_siblings()})
+    of_subfolders = {probe.folder for probe in probes if _is_store_of_subfolders(probe, plain)}
+    return _Discovered(plain, _outermost(of_subfolders))
 
 
-def is_for_memory(folder: str) -> bool:
-    """False for a folder such as `docs` that has an index among unrelated Markdown."""
-    return posixpath.basename(folder).lower() not in ("", "docs", "doc", ".claude", ".agents")
+def _is_store_of_subfolders(probe: IndexProbe, plain_stores: list[str]) -> bool:
+    folder = probe.folder
+    for store in plain_stores:
+        if is_within(store, folder) or (is_within(folder, store) and is_for_memory(store)):
+            return False
+    if is_someone_elses(folder) or kinds_by_name([f"{folder}/MEMORY.md"]):
+        return False
+    return probe.lists_notes_in_subfolders()
 
 
-def _above(folder: str) -> Iterator[str]:
-    while folder:
-        folder = posixpath.dirname(folder)
-        yield folder
-
-
-def _lists_siblings(snapshot: Snapshot, index: str, text: str) -> bool:
-    def sibling(written: str) -> str | None:
-        from urllib.parse import unquote
-
-        name = unquote(written.partition("#")[0].strip().removeprefix("./"))
-        path = posixpath.join(posixpath.dirname(index), name)
-        is_sibling = "/" not in name and name.endswith(".md") and path != index
-        return path if is_sibling and path in snapshot.files else None
-
-    text = text.removeprefix("\ufeff")
-    if any(sibling(link or code) for link, code in _FIRST_IN_ITEM.findall(text)):
-        return True
-    linked = set(filter(None, map(sibling, _ANY_LINK.findall(text))))
-    contents = (raw for _, raw in snapshot.read_many(linked))
-    return any(isinstance(raw, bytes) and _FRONT_MATTER.match(raw) for raw in contents)
+def _outermost(folders: set[str]) -> list[str]:
+    """An index inside a store is one of its sub-indexes."""
+    holders = set(filter(is_for_memory, folders))
+    return [folder for folder in folders if holders.isdisjoint(folders_above(folder))]

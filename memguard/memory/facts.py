@@ -6,14 +6,17 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from memguard.basics.errors import UnreadableError
 from memguard.clients.claude.wiring import Wiring, find_wiring
 from memguard.markdown.document import Document
 from memguard.memory.authorship import Authorship
-from memguard.memory.discovery import store_of
+from memguard.memory.discovery import guessed_stores, store_of
+from memguard.memory.documents import find_documents, without_aliases
+from memguard.memory.kinds.model import STORE, Kind
 from memguard.memory.lineage import Lineage
 from memguard.memory.note import Note
 from memguard.memory.settings import Settings
-from memguard.memory.store import DocumentCache, Store, load_stores
+from memguard.memory.store import DocumentCache, Store, load_stores, parse_document
 from memguard.memory.suppression import Suppressions
 from memguard.repo.change import Change
 from memguard.repo.history import History
@@ -26,11 +29,22 @@ class Focus(NamedTuple):
     """The part of the memory that a rule is asked to look at."""
 
     stores: list[Store]  # For rules about a store as a whole, such as its index.
-    documents: list[Document]  # For rules about what one document says.
+    documents: list[Document]  # For rules about what one document says, whatever its kind.
+    paths: Collection[str] | None = None  # What it was narrowed to. None is everything.
+
+    def includes(self, path: str) -> bool:
+        return self.paths is None or path in self.paths
 
     def notes(self) -> Iterator[tuple[Store, Note]]:
         """Every note of the stores, since what is asked of a note depends on its neighbours."""
         return ((store, note) for store in self.stores for note in store.notes.values())
+
+
+class OtherDocuments(NamedTuple):
+    """The documents that are in no store, by path. A symlink and its target are one document."""
+
+    readable: dict[str, Document]
+    unreadable: dict[str, UnreadableError]
 
 
 @dataclass(frozen=True)
@@ -59,7 +73,39 @@ class Facts:
 
     @cached_property
     def documents_by_path(self) -> dict[str, Document]:
-        return {document.path: document for _, document in self.documents()}
+        """Every document, of every kind."""
+        in_stores = {document.path: document for _, document in self.documents()}
+        return in_stores | self.others.readable
+
+    @cached_property
+    def other_kinds(self) -> dict[str, Kind]:
+        """The kind of each file that is memory and in no store. Symlinks are listed too."""
+        if self.before_fixes:
+            return self.before_fixes.other_kinds
+        found = find_documents(self.snapshot, self.settings, self.store_paths, self.scope.named)
+        taken = {path for store in self.stores for path in (*store.documents, *store.unreadable)}
+        return {path: kind for path, kind in found.items() if path not in taken}
+
+    @cached_property
+    def others(self) -> OtherDocuments:
+        others = OtherDocuments({}, {})
+        paths = without_aliases(self.snapshot, list(self.other_kinds))
+        contents = dict(self.snapshot.read_many(paths))
+        for path in paths:
+            try:
+                others.readable[path] = parse_document(path, contents[path], self.parsed)
+            except UnreadableError as error:
+                others.unreadable[path] = error
+        return others
+
+    def kind_of(self, path: str) -> Kind:
+        """The kind of a document."""
+        return self.other_kinds.get(path, STORE)
+
+    def is_checked_leniently(self, path: str) -> bool:
+        """Whether a file is memory only by memguard's own guess, which must fail nobody's check."""
+        store = store_of(path, self.store_paths)
+        return path in self.other_kinds or store in self._guessed_stores
 
     @cached_property
     def history(self) -> History:
@@ -99,6 +145,8 @@ class Facts:
                 yield store, document
 
     def store_holding(self, path: str) -> Store | None:
+        if path in self.other_kinds:
+            return None
         holder = store_of(path, self.store_paths)
         return next((store for store in self.stores if store.path == holder), None)
 
@@ -110,6 +158,7 @@ class Facts:
         return Focus(
             [store for store in self.stores if store.path in holders],
             [document for path, document in self.documents_by_path.items() if path in paths],
+            paths,
         )
 
     def wiring(self, store: Store) -> Wiring:
@@ -124,13 +173,22 @@ class Facts:
 
     def of_parent(self, parent: Snapshot, store_paths: Sequence[str]) -> "Facts":
         """The facts of a base, under the same settings and clock."""
-        scope = Scope(parent, None, self.scope.folders)
+        scope = Scope(parent, None, self.scope.named)
         return replace(self, scope=scope, store_paths=store_paths, before_fixes=None)
 
     def overlaid(self, contents: Mapping[str, bytes]) -> "Facts":
         """The facts as they would be with these files written."""
         scope = self.scope._replace(snapshot=self.snapshot.overlaid(contents))
         return replace(self, scope=scope, before_fixes=self.before_fixes or self)
+
+    @cached_property
+    def _guessed_stores(self) -> set[str]:
+        snapshots = [self.snapshot, *(self.change.parents if self.change else ())]
+        return {
+            store
+            for snapshot in snapshots
+            for store in guessed_stores(snapshot, self.settings, self.scope.named)
+        }
 
     @cached_property
     def _wirings(self) -> dict[str, Wiring]:

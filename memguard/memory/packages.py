@@ -2,9 +2,10 @@
 
 import re
 
+from memguard.memory.kinds.instructions import INSTRUCTIONS
 from memguard.repo.snapshot import Snapshot, folders_above
 
-_AGENT_FOLDER = re.compile(r"(?:^|/)\.(?:claude|agents|gemini)/")
+_AGENT_FOLDER = re.compile(r"(?:^|/)\.(?:claude|agents|gemini|serena)/")
 _MANIFESTS = (
     "package.json",
     "pyproject.toml",
@@ -26,6 +27,9 @@ def package_of(snapshot: Snapshot, path: str) -> str:
     agent_folder = _AGENT_FOLDER.search(path)
     if agent_folder:
         return path[: agent_folder.start()]
+    own_folder = INSTRUCTIONS.folder_above(path)
+    if own_folder is not None:
+        return own_folder
     for folder in folders_above(path):
         if any(f"{folder}/{name}" in snapshot.files for name in _MANIFESTS):
             return folder

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from memguard.basics.errors import MemguardError, UnreadableError
 from memguard.basics.findings import SEVERITIES
 from memguard.clients.claude.limits import Budget
+from memguard.memory.kinds.catalog import KIND_NAMES
 from memguard.repo.snapshot import Snapshot
 
 SETTINGS_FILE = ".memguard.toml"
@@ -16,6 +17,7 @@ SETTINGS_FILES = (SETTINGS_FILE, "pyproject.toml")
 
 class Settings(NamedTuple):
     stores: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = KIND_NAMES
     exclude: tuple[str, ...] = ()
     unindexed: tuple[str, ...] = (
         "README.md",
@@ -45,14 +47,14 @@ def load_settings(snapshot: Snapshot, rule_names: Collection[str]) -> Settings:
     return Settings()
 
 
-def unknown(kind: str, name: str, known: Collection[str]) -> str:
+def unknown(what: str, name: str, known: Collection[str]) -> str:
     """The complaint about a misspelt name, with the nearest right one."""
     import difflib
 
     from memguard.display.quoting import quoted
 
     nearest = difflib.get_close_matches(name.lower(), list(known), n=1, cutoff=0)
-    return f"unknown {kind} {quoted(name)}; the nearest known one is `{nearest[0]}`"
+    return f"unknown {what} {quoted(name)}; the nearest known one is `{nearest[0]}`"
 
 
 def _read_table(snapshot: Snapshot, name: str) -> dict[str, Any] | None:
@@ -89,11 +91,25 @@ def _settings(table: dict[str, Any], rule_names: Collection[str]) -> Settings:
             values[key] = _rules(_table(key, value), rule_names)
         elif key == "order":
             values[key] = _choice(key, value, ("keep", "sorted"))
-        elif not isinstance(value, list) or not all(isinstance(item, str) for item in value):
-            raise ValueError(f'`{key}` must be a list of strings, such as {key} = ["…"]')
+        elif key == "stores":
+            values[key] = tuple(map(_store, _strings(key, value)))
+        elif key == "kinds":
+            values[key] = tuple(map(_kind, _strings(key, value)))
         else:
-            values[key.replace("-", "_")] = tuple(map(_store, value) if key == "stores" else value)
+            values[key.replace("-", "_")] = _strings(key, value)
     return Settings(**values)
+
+
+def _strings(key: str, value: object) -> tuple[str, ...]:
+    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+        raise ValueError(f'`{key}` must be a list of strings, such as {key} = ["…"]')
+    return tuple(value)
+
+
+def _kind(name: str) -> str:
+    if name not in KIND_NAMES:
+        raise ValueError(unknown("kind", name, KIND_NAMES))
+    return name
 
 
 def _table(key: str, value: object) -> dict[str, Any]:
@@ -104,7 +120,8 @@ def _table(key: str, value: object) -> dict[str, Any]:
 
 def _choice(key: str, value: object, choices: tuple[str, ...]) -> str:
     if not isinstance(value, str) or value not in choices:
-        raise ValueError(f"`{key}` must be one of " + ", ".join(f'"{one}"' for one in choices))
+        listed = ", ".join(f'"{choice}"' for choice in choices)
+        raise ValueError(f"`{key}` must be one of {listed}")
     return value
 
 

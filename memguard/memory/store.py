@@ -254,7 +254,7 @@ def load_stores(
             if store in refused:
                 break
             try:
-                documents[path] = _parse(path, contents[path], cache)
+                documents[path] = parse_document(path, contents[path], cache)
             except UnreadableError as error:
                 unreadable[path] = str(error)
         stores.append(Store(store, settings, files_here, documents, unreadable))
@@ -272,7 +272,8 @@ def _members(snapshot: Snapshot, stores: Sequence[str], excluded: Patterns) -> d
     return members
 
 
-def _parse(path: str, raw: bytes | UnreadableError, cache: DocumentCache) -> Document:
+def parse_document(path: str, raw: bytes | UnreadableError, cache: DocumentCache) -> Document:
+    """Raises UnreadableError."""
     if isinstance(raw, UnreadableError):
         raise raw
     if not path.isascii() and re.search("[\ud800-\udfff]", path):

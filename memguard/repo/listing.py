@@ -67,15 +67,17 @@ def work_tree(git: Git, with_untracked: bool = True) -> Snapshot:
     return snapshot
 
 
-def outside_git(root: str, folders: Iterable[str]) -> Snapshot:
-    """The Markdown files under some folders of a plain directory."""
+def outside_git(root: str, places: Iterable[str]) -> Snapshot:
+    """Some files of a plain directory, and the Markdown files under some of its folders."""
     snapshot = Snapshot(root, None)
     snapshot.is_local = snapshot.from_disk = True
-    for folder in folders:
-        for parent, children, names in os.walk(os.path.join(root, folder)):
+    for place in places:
+        if os.path.isfile(os.path.join(root, place)):
+            _add_from_disk(snapshot, place)
+        for parent, children, names in os.walk(os.path.join(root, place)):
             children[:] = [name for name in children if name not in (".git", "node_modules")]
             for name in names:
-                if name.lower().endswith(".md"):
+                if name.lower().endswith((".md", ".mdc")):
                     path = os.path.relpath(os.path.join(parent, name), root)
                     _add_from_disk(snapshot, path.replace(os.sep, "/"))
     return snapshot

@@ -1,7 +1,7 @@
 """Turns the scope flags of a command into the snapshots to compare."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from memguard.basics.errors import MemguardError
@@ -17,20 +17,28 @@ _USUAL_PLACES = (
     ".agents/memory",
     "docs/memory",
     "memory",
+    "AGENTS.md",
+    "CLAUDE.md",
+    "GEMINI.md",
+    ".claude/CLAUDE.md",
+    ".claude/rules",
+    ".cursor/rules",
+    ".serena/memories",
+    "memory-bank",
 )
 
 
 class Scope(NamedTuple):
     snapshot: Snapshot
-    change: Change | None = None  # None: everything counts
-    folders: tuple[str, ...] = ()  # those named on the command line, relative to the root
+    change: Change | None = None  # Without one, everything counts.
+    named: tuple[str, ...] = ()  # The files and folders on the command line, from the root.
     is_commit: bool = False
-    no_git: str = ""  # why the rules that need git cannot run
-    since: str = ""  # as it was typed
+    no_git: str = ""  # Why the rules that need git cannot run.
+    since: str = ""  # The revision as it was typed.
 
 
 def open_scope(
-    folders: Sequence[str] = (),
+    paths: Sequence[str] = (),
     *,
     is_staged: bool = False,
     since: str | None = None,
@@ -38,9 +46,9 @@ def open_scope(
     for_fixing: bool = False,
     start: str = ".",
 ) -> Scope:
-    """The scope for a command that runs in `start`, to which `folders` are relative."""
+    """The scope for a command that runs in `start`, to which `paths` are relative."""
     start = os.path.realpath(start)
-    places = [_folder(start, folder) for folder in folders]
+    places = [_full_path(start, path) for path in paths]
     try:
         git, no_git = _repository(start, places), "not a git repository"
     except FileNotFoundError:
@@ -55,60 +63,77 @@ def open_scope(
         change = uncommitted_change(git, staged(git))
         snapshot = change.snapshot.read_from_disk() if for_fixing else change.snapshot
         return Scope(snapshot, change, named, is_commit=True)
-    if auto and (from_ref := os.environ.get("PRE_COMMIT_FROM_REF")):
-        to_ref = _commit(git, os.environ.get("PRE_COMMIT_TO_REF", "HEAD"))
-        change = Change(at_commit(git, to_ref), (_merge_base(git, from_ref, [to_ref]),))
+    if auto and os.environ.get("PRE_COMMIT_FROM_REF"):
+        change = _range_of_pre_commit(git)
         snapshot = work_tree(git, with_untracked=False) if for_fixing else change.snapshot
         return Scope(snapshot, change, named)
     snapshot = work_tree(git, with_untracked=not auto)
     if since is None:
         return Scope(snapshot, None, named)
-    return Scope(
-        snapshot, Change(snapshot, (_merge_base(git, since, git.heads),)), named, since=since
-    )
+    base = _merge_base(git, since, git.heads)
+    return Scope(snapshot, Change(snapshot, (base,)), named, since=since)
 
 
-def _folder(start: str, folder: str) -> str:
-    place = os.path.realpath(os.path.join(start, folder))
-    if os.path.basename(place) == "MEMORY.md":
-        return os.path.dirname(place)
-    if os.path.isfile(place):
-        raise MemguardError(f"{folder} is a file; name the memory directory that holds it")
-    return place
+def refuse_files(scope: Scope, allowed: Collection[str] = ()) -> None:
+    """For the commands that work on a store as a whole."""
+    for path in scope.named:
+        if path not in allowed and os.path.isfile(os.path.join(scope.snapshot.root, path)):
+            raise MemguardError(f"{path} is a file; name the memory directory that holds it")
+
+
+def _full_path(start: str, path: str) -> str:
+    """An index stands for its folder."""
+    place = os.path.realpath(os.path.join(start, path))
+    return os.path.dirname(place) if os.path.basename(place) == "MEMORY.md" else place
+
+
+def _folder_of(place: str) -> str:
+    return os.path.dirname(place) if os.path.isfile(place) else place
 
 
 def _repository(start: str, places: list[str]) -> Git | None:
+    """The repository of the first place that is named, or else the one around `start`."""
     git = Git.containing(start)
-    if not places or (git and not _has_own_repository(places[0], git.root)):
+    if not places or (git and _belongs_to(places[0], git.root)):
         return git
-    if not os.path.isdir(places[0]):
-        raise MemguardError(f"{places[0]} is not a folder")
+    folder = _folder_of(places[0])
+    if not os.path.isdir(folder):
+        raise MemguardError(f"{folder} is not a folder or a file")
     forget_hook_variables()
-    return Git.containing(places[0])
+    return Git.containing(folder)
 
 
-def _has_own_repository(place: str, root: str) -> bool:
-    while place != root:
-        if os.path.exists(os.path.join(place, ".git")) or place == os.path.dirname(place):
-            return True
+def _belongs_to(place: str, root: str) -> bool:
+    """False outside the root, and in a repository of its own inside it."""
+    nearest = _nearest_checkout(place) or root
+    return _is_within(place, root) and _is_within(root, nearest)
+
+
+def _nearest_checkout(place: str) -> str | None:
+    """The folder at or above a place that has a `.git`."""
+    while not os.path.exists(os.path.join(place, ".git")):
+        if place == os.path.dirname(place):
+            return None
         place = os.path.dirname(place)
-    return False
+    return place
+
+
+def _is_within(place: str, folder: str) -> bool:
+    return os.path.join(place, "").startswith(os.path.join(folder, ""))
 
 
 def _without_git(start: str, places: list[str], reason: str) -> Scope:
-    root = os.path.commonpath(places) if places else start
-    if os.path.commonpath([root, start]) == start:
+    if not places and os.path.isfile(os.path.join(start, "MEMORY.md")):
+        places = [start]
+    root = os.path.commonpath(list(map(_folder_of, places))) if places else start
+    if _is_within(root, start):
         root = start
-    above = root
-    while above != os.path.dirname(above) and not os.path.exists(os.path.join(above, ".git")):
-        above = os.path.dirname(above)
-    if above != os.path.dirname(above):
-        root = above
+    checkout = _nearest_checkout(root)
+    if checkout:
+        root = checkout
     elif root in places:
-        root = os.path.dirname(root)
+        root = os.path.dirname(root)  # A store's own name tells what it is.
     named = tuple(_relative(place, root) for place in places)
-    if not named and os.path.isfile(os.path.join(start, "MEMORY.md")):
-        return _without_git(start, [start], reason)
     return Scope(outside_git(root, named or _USUAL_PLACES), None, named, no_git=reason)
 
 
@@ -117,6 +142,13 @@ def _relative(place: str, root: str) -> str:
     if path.split("/")[0] == "..":
         raise MemguardError(f"{place} is outside {root}; check one repository at a time")
     return "" if path == "." else path
+
+
+def _range_of_pre_commit(git: Git) -> Change:
+    """What `pre-commit run --from-ref A --to-ref B` asks about."""
+    last = _commit(git, os.environ.get("PRE_COMMIT_TO_REF", "HEAD"))
+    base = _merge_base(git, os.environ["PRE_COMMIT_FROM_REF"], [last])
+    return Change(at_commit(git, last), (base,))
 
 
 def _commit(git: Git, revision: str) -> str:

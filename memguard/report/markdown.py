@@ -35,9 +35,9 @@ def render(report: Report) -> str:
     parts = [env.get(f"GITHUB_{name}") for name in ("SERVER_URL", "REPOSITORY")]
     commit = next(iter(scope.snapshot.tips), "")
     url = f"{parts[0]}/{parts[1]}/blob/{commit}/" if all(parts) and commit else ""
-    return (
-        compose(Impact(report), Venue(url, since=scope.since)) if report.facts.stores else NO_STORE
-    )
+    if not (report.facts.stores or report.facts.other_kinds):
+        return NO_STORE
+    return compose(Impact(report), Venue(url, since=scope.since))
 
 
 def compose(impact: Impact, venue: Venue, limit: int = COMMENT_BYTES) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from memguard.basics.errors import AbsentError
 from memguard.basics.findings import Finding, NotChecked
 from memguard.memory.facts import Facts, Focus
 
@@ -13,6 +14,13 @@ def unreadable(facts: Facts, focus: Focus) -> Iterator[Finding | NotChecked]:
                 yield NotChecked(f"some notes cannot be read here: {reason}")
             else:
                 yield Finding(path, None, f"not checked, and never rewritten: {reason}")
+    for path, error in facts.others.unreadable.items():
+        if not focus.includes(path):
+            continue
+        if isinstance(error, AbsentError):
+            yield NotChecked(f"some files cannot be read here: {error}")
+        else:
+            yield Finding(path, None, f"not checked, and never rewritten: {error}")
 
 
 def conflict_marker(facts: Facts, focus: Focus) -> Iterator[Finding]:

@@ -3,9 +3,8 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from memguard.basics.findings import SEVERITIES, Finding, NotChecked
+from memguard.basics.findings import SEVERITIES, Finding, NotChecked, Severity
 from memguard.display.progress import step
-from memguard.memory.discovery import store_of
 from memguard.memory.facts import Facts, Focus
 from memguard.rules.catalog import RULES, Rule
 from memguard.secrets.scan import mask
@@ -27,7 +26,6 @@ def findings_around(
 def run_rules(facts: Facts, rules: Iterable[Rule], focus: Focus) -> Outcome:
     findings, not_checked, ignored = [], [], 0
     for rule in rules:
-        level = facts.settings.rules.get(rule.name, rule.severity)
         with step(f"checking {rule.name}"):
             results = list(rule.check(facts, focus))
         for result in results:
@@ -36,13 +34,22 @@ def run_rules(facts: Facts, rules: Iterable[Rule], focus: Focus) -> Outcome:
             elif facts.is_silenced(rule.name, result.path, result.line):
                 ignored += 1
             else:
-                rank = max(map(SEVERITIES.index, (level, result.at_most)))
+                store = facts.store_holding(result.path)
                 findings.append(
                     result._replace(
                         rule=rule.name,
-                        severity=SEVERITIES[rank],
-                        store=store_of(result.path, facts.store_paths) or "",
+                        severity=_severity(facts, rule, result),
+                        store=store.path if store else "",
                         reference=result.reference and mask(result.reference),
                     )
                 )
     return Outcome(findings, not_checked, ignored)
+
+
+def _severity(facts: Facts, rule: Rule, finding: Finding) -> Severity:
+    """The mildest of the levels that apply."""
+    chosen = facts.settings.rules.get(rule.name)
+    levels = [chosen or rule.severity, finding.at_most]
+    if chosen is None and facts.is_checked_leniently(finding.path):
+        levels.append("warning")
+    return SEVERITIES[max(map(SEVERITIES.index, levels))]

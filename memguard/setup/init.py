@@ -9,10 +9,16 @@ from memguard.clients.claude.settings import SHARED
 from memguard.display.quoting import counted
 from memguard.fixes.add import NEW_INDEX
 from memguard.markdown.document import Document, Splice
-from memguard.memory.discovery import DEFAULT_STORE, find_stores, is_conventional, main_store
+from memguard.memory.discovery import (
+    DEFAULT_STORE,
+    find_stores,
+    guessed_stores,
+    is_conventional,
+    main_store,
+)
 from memguard.memory.facts import Facts
 from memguard.memory.settings import SETTINGS_FILE, Settings, load_settings
-from memguard.repo.scope import Scope
+from memguard.repo.scope import Scope, refuse_files
 from memguard.rules.catalog import RULES
 from memguard.setup import commit_hooks, ignoring, loading
 from memguard.setup.changes import Changes
@@ -51,7 +57,7 @@ def plan_init(scope: Scope, wishes: Wishes) -> Changes:
     changes = Changes(snapshot.git, snapshot)
     settings = load_settings(snapshot, RULES)
     found = find_stores(snapshot, settings)
-    store = _choose_store(scope, found)
+    store = _choose_store(scope, settings, found)
     facts = Facts(scope, settings, [store])
     wiring = facts.wiring(facts.stores[0])
     importer = wiring.source if wiring.is_committed else ""
@@ -75,8 +81,10 @@ def plan_init(scope: Scope, wishes: Wishes) -> Changes:
     return changes
 
 
-def _choose_store(scope: Scope, found: list[str]) -> str:
-    store = scope.folders[0] if scope.folders else main_store(found, "as DIR")
+def _choose_store(scope: Scope, settings: Settings, found: list[str]) -> str:
+    refuse_files(scope)
+    guessed = guessed_stores(scope.snapshot, settings)
+    store = scope.named[0] if scope.named else main_store(found, "as DIR", guessed)
     if store is None:
         return DEFAULT_STORE
     if not store or store.split("/")[0] == ".git":

@@ -30,7 +30,7 @@ _PATH = rf"(?:\b[A-Za-z]:)?[/\\]?{_SEGMENT}(?:[/\\]{{1,2}}{_SEGMENT})*+[/\\]?"
 _MARKUP_BEFORE = re.compile(r"^(?:\*\*+(?![/*])|\*(?=\w)|[+-]+(?=\w)|\.{3,}/?)")
 _MARKUP_AFTER = re.compile(r"(?<![/\\*])\*\*+\.*$|(?<=\w)\*?\.+$|(?<=/)\.+$|(?<=\w)\*$(?<!\.\*)")
 _ABSOLUTE = re.compile(r"[A-Za-z]:/|~/|/(?:Users|home|mnt|root|workspaces?|Volumes|data/data)/")
-_ALIAS = re.compile(r"^(?:@/|@(?=\w)|\$\{?\w+\}?/|<[\w -]+>/|\*\*/|(?:\.\.?/)+|/)+")
+_ALIAS = re.compile(r"^(?:@/|@(?=[\w.])|\$\{?\w+\}?/|<[\w -]+>/|\*\*/|(?:\.\.?/)+|/)+")
 _WILDCARD = re.compile(r"[*<$%]|\{[^,]*\}|\.\.\.(?!\w+\])|NNN|XXX|YYYY")
 _ALTERNATIVES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from memguard.basics.errors import UnreadableError
@@ -47,11 +47,16 @@ def imports(document: "Document") -> Iterator[str]:
 
 def imported_files(snapshot: Snapshot) -> set[str]:
     """Every instruction file of the client, and every path that one imports at any depth."""
-    found = set(filter(is_read_at_the_start, snapshot.markdown_files))
+    return imported_from(snapshot, filter(is_read_at_the_start, snapshot.markdown_files))
+
+
+def imported_from(snapshot: Snapshot, paths: Iterable[str]) -> set[str]:
+    """These files, and every path that one imports at any depth, whether it exists or not."""
+    found = set(paths)
     level = found
     while level:
         real_paths = {snapshot.resolve(path) or path for path in level}
-        imported = _imported_by(snapshot, {path for path in real_paths if path in snapshot.files})
+        imported = _imported_by(snapshot, real_paths & snapshot.files.keys())
         level = imported - found
         found = found | real_paths | imported
     return found

@@ -1,0 +1,117 @@
+"""Finds the memory that is in no store: instruction files, Serena's memories and memory banks."""
+
+from collections.abc import Sequence
+
+from memguard.basics.patterns import Patterns
+from memguard.clients.claude.imports import imported_from
+from memguard.memory.discovery import is_for_memory, is_someone_elses, is_within, store_of
+from memguard.memory.kinds.catalog import kinds_by_name
+from memguard.memory.kinds.instructions import INSTRUCTIONS
+from memguard.memory.kinds.model import Kind
+from memguard.memory.settings import Settings
+from memguard.repo.snapshot import Snapshot
+
+# Rule files are the only memory whose names may end otherwise than in `.md`.
+_OTHER_ENDINGS = (".mdc", "rules")
+
+
+def find_documents(
+    snapshot: Snapshot,
+    settings: Settings,
+    stores: Sequence[str],
+    named: Sequence[str] = (),
+    *,
+    follows_imports: bool = True,
+) -> dict[str, Kind]:
+    """The kind of each document, by path. A symlink is listed, and so is its target.
+
+    `named` narrows them to some files and folders. Following imports may need a parser.
+    """
+    if not settings.kinds:
+        return {}
+    asked_for = [*named, *settings.stores]
+    found = {
+        path: kind
+        for path, kind in _by_their_names(snapshot).items()
+        if kind.name in settings.kinds and _is_our_own(path, kind, asked_for)
+    }
+    excluded = Patterns(settings.exclude)
+    if follows_imports:
+        importers = [path for path in found if found[path].has_imports and not excluded.match(path)]
+        for path in imported_from(snapshot, importers):
+            if _is_imported_memory(snapshot, path):
+                found.setdefault(path, INSTRUCTIONS)
+    if named:
+        found = _narrowed(snapshot, settings, found, named)
+
+    documents = {}
+    for path, kind in found.items():
+        real_path = snapshot.resolve(path)
+        # What a symlink leads to outside the repository, or in a submodule, is not ours to check.
+        if real_path is None or store_of(real_path, list(snapshot.submodules)) is not None:
+            continue
+        if excluded.match(path) or excluded.match(real_path) or _is_a_note(real_path, stores):
+            continue
+        if not _is_a_note(path, stores) and real_path not in snapshot.folders:
+            documents[path] = kind
+        if real_path in snapshot.files:
+            documents.setdefault(real_path, kind)
+    return dict(sorted(documents.items()))
+
+
+def without_aliases(snapshot: Snapshot, paths: Sequence[str]) -> list[str]:
+    """Each file once, under its own name. A symlink stays only if it leads nowhere."""
+    kept = []
+    for path in paths:
+        real_path = snapshot.resolve(path)
+        if real_path == path or real_path not in snapshot.files:
+            kept.append(path)
+    return kept
+
+
+def _by_their_names(snapshot: Snapshot) -> dict[str, Kind]:
+    others = [path for path in snapshot.files if path.endswith(_OTHER_ENDINGS)]
+    paths = [*snapshot.markdown_files, *others]
+    # A folder of rules is often a symlink, so that two clients share it.
+    for link in snapshot.symlinks:
+        is_telling = kinds_by_name([f"{link}/a.md", f"{link}/rules/a.md"])
+        target = snapshot.resolve(link) if is_telling else None
+        if target in snapshot.folders:
+            inside = [path for path in paths if path.startswith(f"{target}/")]
+            paths += [link + path.removeprefix(target) for path in inside]
+    return kinds_by_name(paths)
+
+
+def _is_our_own(path: str, kind: Kind, asked_for: Sequence[str]) -> bool:
+    """Whoever names a vendored folder or a template means to have it checked."""
+    folder = kind.folder_above(path) or ""
+    asked = store_of(path, asked_for) or ""
+    return not is_someone_elses(folder[len(asked) :])
+
+
+def _is_imported_memory(snapshot: Snapshot, path: str) -> bool:
+    is_markdown = path.lower().endswith((".md", ".mdc"))
+    is_theirs = is_someone_elses(path.rpartition("/")[0])
+    return is_markdown and not is_theirs and snapshot.resolve(path) in snapshot.files
+
+
+def _narrowed(
+    snapshot: Snapshot, settings: Settings, found: dict[str, Kind], named: Sequence[str]
+) -> dict[str, Kind]:
+    narrowed = {}
+    for path, kind in found.items():
+        names = (path, snapshot.resolve(path) or path)
+        if any(is_within(name, place) for name in names for place in named):
+            narrowed[path] = kind
+    # Any other Markdown file that someone names is taken for instructions.
+    for path in named:
+        is_markdown = path in snapshot.files and path.lower().endswith((".md", ".mdc"))
+        if is_markdown and INSTRUCTIONS.name in settings.kinds and not kinds_by_name([path]):
+            narrowed.setdefault(path, INSTRUCTIONS)
+    return narrowed
+
+
+def _is_a_note(path: str, stores: Sequence[str]) -> bool:
+    """In a store such as `docs`, only its index can tell, and `Facts` asks it."""
+    store = store_of(path, stores)
+    return store is not None and is_for_memory(store) and path.lower().endswith(".md")

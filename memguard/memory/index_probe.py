@@ -1,0 +1,62 @@
+"""Tells an index of notes from any other `MEMORY.md`, without a Markdown parser."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+
+from memguard.repo.snapshot import Snapshot
+
+_FIRST_IN_ITEM = re.compile(
+    r"^[ \t]*(?:[-*+]|\d+[.)]) +[^\w\[`\n]{0,8}"
+    r"(?:\[(?:[^\[\]\n]|\[[^\[\]\n]*\])*\]\(<?([^()<>\n]+)>?\)|`([^`\n]+)`)",
+    re.MULTILINE,
+)
+_ANY_LINK = re.compile(r"\]\(<?([^()<>\n]+)>?\)")
+_FRONT_MATTER = re.compile(rb"(?:\xef\xbb\xbf)?---\s")
+_TYPE_OF_A_NOTE = re.compile(rb"""(?m)^ *type: *["']?(?:user|feedback|project|reference)\b""")
+
+
+class IndexProbe:
+    """What a `MEMORY.md` links in and below its own folder."""
+
+    def __init__(self, snapshot: Snapshot, path: str, content: bytes) -> None:
+        self._snapshot = snapshot
+        self._path = path
+        self.folder = posixpath.dirname(path)
+        text = content.decode("utf-8-sig", errors="replace")
+        self._listed = self._files(link or code for link, code in _FIRST_IN_ITEM.findall(text))
+        self._linked = self._files(_ANY_LINK.findall(text))
+
+    def lists_siblings(self) -> bool:
+        """Whether it lists a file beside it, or links one that has front matter."""
+        if any(map(self._is_sibling, self._listed)):
+            return True
+        siblings = filter(self._is_sibling, self._linked)
+        return bool(with_front_matter(self._snapshot, siblings))
+
+    def lists_notes_in_subfolders(self) -> bool:
+        """Any overview may link the pages below it, so the folder or a page must say "memory"."""
+        if self._listed and "memor" in posixpath.basename(self.folder).lower():
+            return True
+        contents = with_front_matter(self._snapshot, self._listed | self._linked)
+        return any(_TYPE_OF_A_NOTE.search(content) for content in contents)
+
+    def _is_sibling(self, path: str) -> bool:
+        return posixpath.dirname(path) == self.folder
+
+    def _files(self, destinations: Iterable[str]) -> set[str]:
+        from urllib.parse import unquote
+
+        files = set()
+        for destination in destinations:
+            name = unquote(destination.partition("#")[0].strip().removeprefix("./"))
+            path = posixpath.join(self.folder, name)
+            if name.endswith(".md") and path != self._path and path in self._snapshot.files:
+                files.add(path)
+        return files
+
+
+def with_front_matter(snapshot: Snapshot, paths: Iterable[str]) -> list[bytes]:
+    """The contents of those of the files that begin with front matter."""
+    contents = (content for _, content in snapshot.read_many(paths))
+    return [raw for raw in contents if isinstance(raw, bytes) and _FRONT_MATTER.match(raw)]

@@ -1,0 +1,6 @@
+"""Memory banks. No client loads one: a rule tells the model to read the whole folder."""
+
+from memguard.memory.kinds.model import Kind
+
+# A skill or a command of that name is the tool that keeps a bank, and not the bank.
+MEMORY_BANK = Kind("memory-bank", r"(?<!skills/)(?<!commands/)memory-bank/.+\.md")
