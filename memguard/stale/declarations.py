@@ -1,117 +1,143 @@
-"""Whether a line of source declares a name, as opposed to using or quoting it. Any language."""
+"""Whether a file declares a name, as opposed to using or quoting it. It goes by single lines."""
 
 import re
 from collections.abc import Iterator
 from functools import cache
 
-from memguard.stale.source import flags_of, words_of
+from memguard.stale.flags import flags_declared_in, flags_used_in
+from memguard.stale.source import extension_of, words_of
 
-_LONGEST_LINE = 400
-_MOST_LINES = 50  # with the name, in one file
-_COMMENT = ("//", "/*", "*", "# ", "-- ", ";", "<!--")
-_MODIFIERS = (
+_LONGEST_LINE = 400  # A longer line is generated.
+_MOST_LINES = 50  # No more lines with one name are read in one file.
+_COMMENT_STARTS = ("//", "/*", "*", "# ", "-- ", ";", "<!--")
+_SCRIPT_EXTENSIONS = ("sh", "bash", "zsh", "")
+
+
+def _any_of(words: str) -> str:
+    return f"(?:{'|'.join(words.split())})"
+
+
+_MODIFIER = _any_of(
     "export default declare public private protected internal fileprivate open static final "
-    r"abstract sealed partial async override virtual inline extern unsafe suspend data local enum "
+    "abstract sealed partial async override virtual inline extern unsafe suspend data local enum "
     r"readonly mutating const create or replace pub(?:\([a-z]+\))? @\w+"
 )
-_KEYWORDS = (
+_DECLARING_KEYWORD = _any_of(
     r"def defp defn defun defmacro defmodule class fn func function\*? fun interface struct enum "
     "union trait type typealias object record protocol actor module sub proc procedure message "
     r"contract macro_rules! #\s?define signal"
 )
-_STATEMENTS = (
+_START_OF_A_STATEMENT = _any_of(
     "return new await else throw yield case if elif while for with not assert raise print echo "
     "import from using in and or try go defer let var const do then local select SELECT call"
 )
 
+# The name is replaced by § before a line is matched, so that each pattern is compiled only once.
 
-def _any(words: str) -> str:
-    return f"(?:{'|'.join(words.split())})"
-
-
-# In these patterns, § stands for the name.
+# const name, unless it only imports something
 _VARIABLE = r"(?:const|let|var|val|static) +(?:mut +)?§(?! *= *(?:await +)?(?:require|import)\b)"
-_ANYWHERE = (
-    rf"(?i:(?:{_any(_MODIFIERS)} +)*{_any(_KEYWORDS)}) +"
-    r"(?:\([^()]*\) *|<[^<>]*> *)?(?:\w+[.:])*§(?!,| from )",
-    rf"(?:{_any(_MODIFIERS)} +)+{_VARIABLE}",
-    rf"{_VARIABLE}[^=]*= *(?:async +|useCallback\()*(?:function\b|(?:\([^()]*\)|\w+)[^=(]*=>)",
-    # A function or property with its type in front, as in C, Java and C#.
-    rf"(?!{_any(_STATEMENTS)}\b)(?:[\w:<>\[\],.*&?]+ +){{1,6}}[*&]*(?:\w+::)*§(?:<[^<>()]*>)?"
-    r"(?:\([^;=]*(?:=>.*|\{.*)?$| *\{ *get\b)",
-    r"(?:public|private|protected|internal|static|constexpr) [\w<>\[\],.?* ]+ § *[=;(]",
-    r"(?:(?:async|static|get|set) +)*§(?:<[^<>()]*>)? *\([^()\"'`]*\) *(?::[^;=]+)?\{$",
-    r"§ +::|\((?:def\w*|define) +\(?§",
-    r"(?:module\.)?exports\.§ *=|(?:\w+\.)*§ *(?:=|<-) *(?:async +)?function\b",
+# def name, and with a receiver or type parameters: func (p *Pay) name, fun <T> Order.name
+_AFTER_A_KEYWORD = (
+    rf"(?i:(?:{_MODIFIER} +)*{_DECLARING_KEYWORD}) +"
+    r"(?:\([^()]*\) *|<[^<>]*> *)?(?:\w+[.:])*§(?!,| from )"
 )
-# Indented, these are a constant if the name is in capitals, and else a mere local variable.
+# export const name
+_VARIABLE_WITH_A_MODIFIER = rf"(?:{_MODIFIER} +)+{_VARIABLE}"
+# const name = async () =>
+_FUNCTION_IN_A_VARIABLE = (
+    rf"{_VARIABLE}[^=]*= *(?:async +|useCallback\()*(?:function\b|(?:\([^()]*\)|\w+)[^=(]*=>)"
+)
+# static int *name(int order), and in C#: int Name { get
+_AFTER_A_TYPE = (
+    rf"(?!{_START_OF_A_STATEMENT}\b)(?:[\w:<>\[\],.*&?]+ +){{1,6}}[*&]*(?:\w+::)*§(?:<[^<>()]*>)?"
+    r"(?:\([^;=]*(?:=>.*|\{.*)?$| *\{ *get\b)"
+)
+# private int name;
+_FIELD = r"(?:public|private|protected|internal|static|constexpr) [\w<>\[\],.?* ]+ § *[=;(]"
+# async name(order) {
+_METHOD = r"(?:(?:async|static|get|set) +)*§(?:<[^<>()]*>)? *\([^()\"'`]*\) *(?::[^;=]+)?\{$"
+# name :: Int
+_HASKELL_SIGNATURE = r"§ +::"
+# (define (name
+_LISP_DEFINITION = r"\((?:def\w*|define) +\(?§"
+# module.exports.name =
+_COMMON_JS_EXPORT = r"(?:module\.)?exports\.§ *="
+# Pay.name = function, and in R: name <- function
+_ASSIGNED_FUNCTION = r"(?:\w+\.)*§ *(?:=|<-) *(?:async +)?function\b"
+_AT_ANY_INDENTATION = (
+    _AFTER_A_KEYWORD,
+    _VARIABLE_WITH_A_MODIFIER,
+    _FUNCTION_IN_A_VARIABLE,
+    _AFTER_A_TYPE,
+    _FIELD,
+    _METHOD,
+    _HASKELL_SIGNATURE,
+    _LISP_DEFINITION,
+    _COMMON_JS_EXPORT,
+    _ASSIGNED_FUNCTION,
+)
+# name: int = 3. With a comma at its end, the line is an argument of a call.
 _ASSIGNMENT = rf"{_VARIABLE}|§ *(?::[^=]+)?=(?!=)(?!.*,$)"
-_READ_FROM_THE_ENVIRONMENT = (
-    r"(?i:\b(?:getenv|lookupenv|environ(?:\.get)?|env(?:\.get|\.fetch|::var(?:_os)?)?"
-    r"|getenvironmentvariable|get_env))[(\[] *[\"']§[\"'](?!\]? *=[^=])"
-    r"|\benv\.§(?! *=[^=])|\$\{§:[-=?]"
-)
+_READ_FROM_THE_ENVIRONMENT = r"""(?x)
+    (?i: \b(?: getenv | lookupenv | environ(?:\.get)? | env(?:\.get|\.fetch|::var(?:_os)?)?
+             | getenvironmentvariable | get_env ))
+      [(\[]\ *["']§["'] (?!\]?\ *=[^=])  # os.environ["NAME"], unless it is being set
+    | \benv\.§ (?!\ *=[^=])  # process.env.NAME
+    | \$\{§:[-=?]  # ${NAME:-default}
+"""
+# A plain assignment in a script is left out, since it as often sets another program's variable.
 _IN_A_SCRIPT = r"function +§|§ *\(\)|readonly +§=|def §|class §"
-_OPTION_CALL = r"(?i:add_argument|add_?option|option|argument|\bflag|\barg)\w*\("
-_FLAG = (
-    rf"{_OPTION_CALL}\s*(?:[\"'][\w-]+[\"'],\s*)?[\"'](?:-\w,? +)?--§[\"' =/]"
-    r"|^\s*(?:-[\w-]+ *\| *)*--§(?:=\*)?(?: *\| *-[\w=*-]+)*\)"
-    r"|(?:case|===?|includes\(|indexOf\(|contains\() *[\"']--§[\"']|[\"']--§[\"'] (?:in|=>) "
-    r"|(?:\bflags?\.|Flags\(\)\.)\w+\((?:&[\w.]+, *)?\"§\"|\blong *[=(] *\"§\""
-)
 
 
 def declared(path: str, content: bytes, names: frozenset[str]) -> set[str]:
     """Those of the names that a file declares. A flag's name starts with `--`."""
-    words, flags = _encoded(names)
-    suspects = words.intersection(words_of(content) if words else ())
-    if flags:
-        suspects |= flags.intersection(flags_of(path, content))
-    return {
-        name
-        for name in map(bytes.decode, suspects)
-        if any(_declares(path, line, above, name) for line, above in _lines_with(content, name))
-    }
+    words, flags = _words_and_flags(names)
+    found: set[str] = set()
+    if flags and not flags.isdisjoint(flags_used_in(path, content)):
+        found |= names & flags_declared_in(path, content)
+    if words:
+        is_script = extension_of(path) in _SCRIPT_EXTENSIONS
+        for word in words.intersection(words_of(content)):
+            name = word.decode()
+            if any(_line_declares(line, name, is_script) for line in _lines_with(content, word)):
+                found.add(name)
+    return found
 
 
 @cache
-def _encoded(names: frozenset[str]) -> tuple[set[bytes], set[bytes]]:
-    flags = {name.encode() for name in names if name.startswith("--")}
-    return {name.encode() for name in names} - flags, flags
+def _words_and_flags(names: frozenset[str]) -> tuple[set[bytes], set[bytes]]:
+    encoded = {name.encode() for name in names}
+    flags = {name for name in encoded if name.startswith(b"--")}
+    return encoded - flags, flags
 
 
-def _lines_with(content: bytes, name: str) -> Iterator[tuple[bytes, bytes]]:
-    """Each line, with the end of the one above it."""
-    bare, end = name.removeprefix("--").encode(), 0
+def _lines_with(content: bytes, word: bytes) -> Iterator[bytes]:
+    end = 0
     for _ in range(_MOST_LINES):
-        if (found := content.find(bare, end)) < 0:
+        place = content.find(word, end)
+        if place < 0:
             return
-        start = content.rfind(b"\n", 0, found) + 1
-        end = content.find(b"\n", found) % (len(content) + 1)
+        start = content.rfind(b"\n", 0, place) + 1
+        end = content.find(b"\n", place)
+        if end < 0:
+            end = len(content)
         if end - start <= _LONGEST_LINE:
-            yield content[start:end], content[max(start - 60, 0) : start] * name.startswith("--")
+            yield content[start:end]
 
 
-def _declares(path: str, line: bytes, above: bytes, name: str) -> bool:
-    is_script = path.endswith((".sh", ".bash", ".zsh")) or "." not in path.rpartition("/")[2]
-    return _line_declares(line, above, name, is_script)
-
-
-@cache  # most lines are the same in many versions of a file
-def _line_declares(raw: bytes, above: bytes, name: str, is_script: bool) -> bool:
-    bare = name.removeprefix("--")
+@cache  # Most lines are the same in many versions of a file.
+def _line_declares(raw: bytes, name: str, is_script: bool) -> bool:
     line = raw.decode("utf-8-sig", errors="replace").replace("§", "").replace("\t", " ").rstrip()
-    word = r"[\w-]+" if bare != name else r"\w+"
-    line = re.sub(rf"\b{word}", lambda found: "§" if found[0] == bare else found[0], line)
-    text = line.lstrip()
-    if "§" not in text or text.startswith(_COMMENT):
+    line = re.sub(r"\w+", lambda word: "§" if word[0] == name else word[0], line)
+    code = line.lstrip()
+    if "§" not in code or code.startswith(_COMMENT_STARTS):
         return False
-    if bare != name:
-        return bool(re.search(_FLAG, above.decode(errors="replace") + text, re.MULTILINE))
-    if name.isupper() and re.search(_READ_FROM_THE_ENVIRONMENT, text):
+    if name.isupper() and re.search(_READ_FROM_THE_ENVIRONMENT, code):
         return True
-    if is_script:  # what a script sets is as often another program's variable
-        return bool(re.match(_IN_A_SCRIPT, text))
-    if re.match(_ASSIGNMENT, text if name.isupper() else line):
+    if is_script:
+        return re.match(_IN_A_SCRIPT, code) is not None
+    # An indented assignment makes a mere local variable, unless the name is that of a constant.
+    is_indented = code != line
+    if (name.isupper() or not is_indented) and re.match(_ASSIGNMENT, code):
         return True
-    return any(re.match(pattern, text) for pattern in _ANYWHERE)
+    return any(re.match(pattern, code) for pattern in _AT_ANY_INDENTATION)

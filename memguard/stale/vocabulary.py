@@ -15,7 +15,8 @@ from memguard.basics import limits
 from memguard.basics.errors import AbsentError
 from memguard.repo.cache import digest
 from memguard.repo.snapshot import Content, Snapshot
-from memguard.stale.source import flags_of, is_code, keeps_names_alive, words_of
+from memguard.stale.flags import flags_used_in
+from memguard.stale.source import is_code, keeps_names_alive, words_of
 
 _FILES_IN_A_BATCH = 48  # On average.
 
@@ -121,7 +122,7 @@ def _words_in(files: Iterable[tuple[str, Content]]) -> tuple[set[bytes], list[st
         if isinstance(content, AbsentError):
             lacking.append(path)
         elif isinstance(content, bytes) and b"\0" not in content[:8000]:  # As git tells binaries.
-            words.update(words_of(content), flags_of(path, content))
+            words.update(words_of(content), flags_used_in(path, content))
     return words, lacking
 
 

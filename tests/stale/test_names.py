@@ -100,10 +100,75 @@ def test_the_change_that_removes_it_is_told_without_history(repo, tmp_path):
 def test_a_marked_mention_does_not_hide_the_next(repo):
     text = "Mind `charge_card`. <!-- memguard: ignore stale-symbol -->\n\nCall `charge_card`."
     stale(repo, "stale-symbol", text, {"a.py": "def charge_card(): ...\n"}, {"a.py": "\n"})
-    assert ([one["line"] for one in repo.findings("stale-symbol")], repo.report()["ignored"]) == (
-        [10],
-        1,
-    )
+    assert [finding["line"] for finding in repo.findings("stale-symbol")] == [10]
+    assert repo.report()["ignored"] == 1
+
+
+# Each row has a flag, a file, and the text with which that file declares the flag.
+FLAGS = [
+    ("--ruby-on", "on.rb", 'opts.on("-n", "--ruby-on NAME", "Help") { }'),
+    ("--no-ruby-color", "bin/on", "opts.on '--[no-]ruby-color'"),
+    ("--thor-option", "thor.rb", "  method_option :thor_option, type: :string"),
+    ("-go-flag", "flag.go", 'var a = flag.Bool("go-flag", false, "")'),
+    ("--go-set", "set.go", 'fs.DurationVar(&cfg.Wait, "go-set", 0, "")'),
+    ("--go-cobra", "cobra.go", 'root.PersistentFlags().StringP(\n\t"go-cobra", "c", "", "")'),
+    ("--go-urfave", "cli.go", '&cli.IntFlag{\nAliases: []string{"u"},\nName: "go-urfave",\n}'),
+    ("--kong-url-field", "kong.go", '\tKongURLField string `help:"Where."`'),
+    ("--kong-named", "named.go", '\tOther bool `name:"kong-named" help:"What."`'),
+    (
+        "--clap-field",
+        "field.rs",
+        "#[arg(\r\n short,\r\n long\r\n)]\r\n/// A.\r\npub clap_field: u8,",
+    ),
+    ("--clap-named", "named.rs", '#[arg(long = "clap-named")]\nother: bool,'),
+    ("--clap-built", "built.rs", 'Arg::new("a").long("clap-built")'),
+    ("--clap-macro", "macro.rs", 'arg!(-m --"clap-macro" <FILE> "Help")'),
+    ("--picocli", "Pico.java", '@Option(names = {"-p", "--picocli"})'),
+    ("--jcommander", "Main.java", '@Parameter(names = "--jcommander")'),
+    ("--commons-add", "Add.java", 'options.addOption("a", "commons-add", false, "Help");'),
+    ("--commons-built", "Built.java", 'Option.builder("b").longOpt("commons-built").build();'),
+    ("--shell-case", "case.sh", "  --other | --shell-case=*) shift ;;"),
+    ("--shell-getopt", "getopt.sh", 'getopt -o a \\\n  --long all,shell-getopt: -- "$@"'),
+]
+
+
+def test_the_flags_of_each_option_parser(repo):
+    flags = [flag for flag, _, _ in FLAGS]
+    sources = {path: source + "\n" for _, path, source in FLAGS}
+    repo.commit(sources | store(pay="".join(f"Pass `{flag}`.\n\n" for flag in flags)))
+    repo.stage(dict.fromkeys(sources, "\n"))
+    assert [finding["reference"] for finding in repo.findings("stale-symbol")] == flags
+
+
+def test_a_flag_that_moves_between_option_parsers_lives_on(repo):
+    flags = [f"--{flag.lstrip('-')}" for flag, _, _ in FLAGS]
+    before = {"old.py": "".join(f'parser.add_argument("{flag}")\n' for flag in flags)}
+    after = {path: source + "\n" for _, path, source in FLAGS} | {"old.py": None}
+    text = "".join(f"Pass `{flag}`.\n\n" for flag in flags)
+    assert stale(repo, "stale-symbol", text, before, after) == []
+
+
+def test_what_only_looks_like_a_flag_is_left_alone(repo):
+    before = {
+        "a.rs": '#[arg(short, long_help = "A")]\nshort_only: bool,\n// .long("in-comment")\n',
+        "a.go": 'JSONField int `json:"a"`\nSubCommand Sub `cmd:"" help:"A"`\n',
+        "a.rb": 'system("git", "--passed-on")\n',
+    }
+    text = "Pass `--short-only --in-comment --json-field --sub-command --passed-on`."
+    assert stale(repo, "stale-symbol", text, before, dict.fromkeys(before, "\n")) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after"),
+    [
+        ("a.rs", "#[arg(long)]\nforce: bool,\n", "#[arg(short)]\nforce: bool,\n"),
+        ("a.go", 'Force bool `help:"A"`\n', 'Insist bool `help:"A"`\n'),
+    ],
+)
+def test_the_change_that_takes_a_flag_from_a_field_is_told(repo, path, before, after):
+    repo.commit({path: before} | store(pay="Pass `--force`.\n"))
+    repo.stage({path: after})
+    assert "stale-symbol" in repo.run("check", "--staged").out
 
 
 def package(*scripts, name="shop"):
@@ -126,6 +191,12 @@ def package(*scripts, name="shop"):
         ("npm run lint -w web", "web/package.json", package("lint"), package()),
         ("make -j4 seed", "Makefile", "seed dump:\n\ttrue\n", ".PHONY: seed\ndump:\n\ttrue\n"),
         ("just seed", "justfile", "@seed count='1':\n  true\n", "seed := 'a'\n"),
+        ("mise run db:seed", "mise.toml", '[tasks."db:seed"]\nrun = "a"\n', "[tasks]\n"),
+        ("mise s", ".config/mise/config.toml", '[tasks.seed]\nalias = "s"\n', "[tasks.seed]\n"),
+        ("mise run db:seed", ".mise/tasks/db/seed.sh", "true\n", None),
+        ("task seed", "Taskfile.yml", "tasks:\n  seed: a\n", "vars:\n  seed: a\n"),
+        ("task db:seed", "taskfiles/db.yml", "tasks:\n  seed: a\n", "tasks:\n  dump: a\n"),
+        ("poe seed", "pyproject.toml", '[tool.poe.tasks]\nseed = "a"\n', "[tool.poe.tasks]\n"),
     ],
 )
 def test_a_command_goes(repo, command, path, before, after):
@@ -136,7 +207,7 @@ def test_a_command_goes(repo, command, path, before, after):
     repo.stage({path: after})
     assert "stale-command" in repo.run("check", "--staged").out
     repo.commit()
-    assert [one["reference"] for one in repo.findings("stale-command")] == [command]
+    assert [finding["reference"] for finding in repo.findings("stale-command")] == [command]
 
 
 @pytest.mark.parametrize(
@@ -157,6 +228,37 @@ def test_commands_left_alone(repo, text, after):
         stale(repo, "stale-command", text, before, {"Makefile": "\n", "package.json": "{}"} | after)
         == []
     )
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        {
+            "mise-tasks/seed": "true\n",
+            "Taskfile.yml": "includes:\n  db: ./scripts/database.yml\n",
+            "poe_tasks.toml": '[tasks]\nseed = "a"\n',
+        },
+        {
+            "mise.toml": '[task_config]\nincludes = ["tasks.toml"]\n',
+            "Taskfile.yml": "tasks:\n  db:*: a\n",
+            "pyproject.toml": '[tool.poe]\ninclude = "tasks.toml"\n',
+        },
+        {
+            "mise.toml": "[tasks.seed\n",
+            "Taskfile.yml": "tasks: [\n  db:seed: a\n",
+            "pyproject.toml": "[tool.poe.tasks]\nseed =\n",
+        },
+    ],
+    ids=["moved", "included or matched", "broken"],
+)
+def test_a_task_that_may_still_run_is_left_alone(repo, after):
+    before = {
+        "mise.toml": '[tasks]\nseed = "a"\n',
+        "Taskfile.yml": "tasks:\n  db:seed: a\n",
+        "pyproject.toml": '[tool.poe.tasks]\nseed = "a"\n',
+    }
+    text = "Run `mise run seed`, `task db:seed` and `poe seed`."
+    assert stale(repo, "stale-command", text, before, dict.fromkeys(before, "\n") | after) == []
 
 
 def test_archived_notes_may_name_what_is_gone(repo):

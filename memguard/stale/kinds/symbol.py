@@ -11,7 +11,7 @@ from memguard.stale.declared_names import describe_removed_names, find_removed_n
 from memguard.stale.declarers import Language
 from memguard.stale.model import Mention, Mentions, ReferenceKind, Search
 from memguard.stale.source import is_code
-from memguard.stale.symbol_syntax import symbols_in
+from memguard.stale.symbol_syntax import single_dash_flags_in, symbols_in
 from memguard.stale.vocabulary import absent_from_source, found_in_code
 
 _RULE = "stale-symbol"
@@ -19,12 +19,17 @@ _CODE = Language("code", is_code, declared)
 
 
 def mentions_in(document: Document) -> Iterator[Mention]:
-    return (Mention(start, name, name) for start, name in symbols_in(document.text))
+    for start, name in symbols_in(document.text):
+        yield Mention(start, name, name)
+    for start, flag in single_dash_flags_in(document.text):
+        yield Mention(start, flag, f"-{flag}")
 
 
 def triggers_of(mention: Mention) -> Iterator[str]:
     if _is_flag(mention.name):
         yield triggers.text_goes(mention.name)
+        # In Rust a flag can go while its name stays, when a field loses its `#[arg(long)]`.
+        yield triggers.text_goes("long")
     else:
         yield triggers.word_goes(mention.name)
 

@@ -1,0 +1,186 @@
+"""The command-line flags that a source file declares, with one reader for each style of parser.
+
+A reader gives names without their dashes. Some parsers make the name from that of a field.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+
+from memguard.stale.source import extension_of
+
+Reader = Callable[[str], Iterator[str]]
+
+_NAME = r"[a-z][a-z0-9-]*"
+_DASHED_NAME = re.compile(rf"--({_NAME})")
+_COMMENT_LINE = re.compile(r"(?m)^[ \t]*(?://|/\*|\* |# |-- |;|<!--).*")
+_START_OF_A_WORD = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+
+# In each of these, the only group is the name.
+_WRITTEN_WITH_DASHES = (
+    # argparse, click, commander and their like: add_argument("-n", "--dry-run")
+    r"(?i:add_argument|option|argument|\bflag|\barg)\w{0,20}\(\s*"
+    rf"""(?:["'][\w-]+["'],\s*)?["'](?:-\w,? +)?--({_NAME})["' =/]""",
+    # A comparison by hand: arg == "--dry-run"
+    rf"""(?:case|when|==|includes\(|include\?\(|indexOf\(|contains\(|equals\() *"""
+    rf"""(?:["']-\w["'], *)?["']--({_NAME})["']""",
+    # The same, with the flag in front: "--dry-run" in sys.argv
+    rf"""["']--({_NAME})["'](?: in | => |\.equals\()""",
+)
+# -n|--dry-run|--dry-run=*)
+_SHELL_CASE = re.compile(r"""(?m)^[ \t]*\(?((?:["']?-[\w=*"'-]+ *\| *)*["']?-[\w=*"'-]+) *\)""")
+# getopt -o n --long dry-run,output:
+_SHELL_GETOPT = re.compile(
+    r"""\bgetopt\b(?:.|\\\r?\n){0,200}?\s(?:-l|--long\w*)[ =]+["']?([\w:,-]+)"""
+)
+
+# parser.on("-n", "--[no-]dry-run")
+_RUBY_OPTION_PARSER = re.compile(
+    rf"""\.on(?:_head|_tail)?[( ]\s*(?:["']-\w[^"'\n]*["'],\s*)?["']--(\[no-\])?({_NAME})"""
+)
+# method_option :dry_run, type: :boolean
+_RUBY_THOR = re.compile(r"""(?m)^[ \t]*(?:method_|class_)?option[( ] *[:"']([\w-]+)(.*)""")
+
+_GO_TYPE = r"(?:Bool|String|Int|Uint|Float|Duration|Count|IP|Bytes|Text|Func|Var)\w*"
+_GO_CALLS = (
+    # flag and pflag: cmd.Flags().BoolVarP(&dry, "dry-run", "n", false, "")
+    rf'(?:[Ff]lags?(?:Set)?(?:\(\))?|\b(?:fs|f|pf|set))\.{_GO_TYPE}\(\s*(?:[^,"\n]+,\s*)?'
+    rf'"({_NAME})"\s*,',
+    # urfave/cli: &cli.BoolFlag{Name: "dry-run"}
+    rf'Flag\{{(?:[^{{}}]|\{{[^{{}}]*\}}){{0,400}}?\bName:\s*"({_NAME})[",]',
+)
+# DryRun bool `help:"Change nothing."`
+_GO_TAGGED_FIELD = re.compile(r"(?m)^[ \t]*([A-Z]\w*)[ \t]+[^\s`]+[ \t]+`([^`\n]*)`")
+_GO_TAG_OF_A_FLAG = re.compile(r'\b(?:help|short|long|kong):"')
+_GO_TAG_OF_NO_FLAG = re.compile(r'(?:^|\s)(?:arg|cmd|embed)(?::|\s|$)|kong:"(?:arg|cmd|embed|-)')
+_GO_NAME_IN_A_TAG = re.compile(rf"""\b(?:name|long)(?::"|=')({_NAME})""")
+
+# .long("dry-run") and #[arg(long = "dry-run")]
+_RUST_NAMED = rf'\blong *[=(] *"({_NAME})"'
+# #[arg(short, long)] pub dry_run: bool
+_RUST_FIELD = re.compile(
+    r"""(?sx)
+    \#\[(?:arg|clap|structopt)\( (.{0,1000}?) \)\]
+    \s* (?:\#\[[^\n]*\]\s*)*  # Other attributes may follow.
+    (?:pub(?:\(\w+\))?\s+)? (?:r\#)? (\w+)
+    """
+)
+_RUST_BARE_LONG = re.compile(r"(?:^|,)\s*long\s*(?:,|$)")
+# arg!(-n --"dry-run" "Change nothing")
+_RUST_MACRO = rf'\barg!\(\s*(?:\w+: *)?(?:-\w +)?--"?({_NAME})'
+
+# picocli and JCommander: @Option(names = {"-n", "--dry-run"})
+_JAVA_ANNOTATION = re.compile(r'\bnames\s*=\s*([{\[][^{}\[\]]*|"[^"\n]*")')
+_JAVA_COMMONS_CLI = (
+    rf'(?:\.longOpt|\.withLongOpt)\(\s*"({_NAME})"',
+    # addOption("n", "dry-run", false, "Change nothing")
+    rf'(?:\baddOption|\baddRequiredOption|\bnew Option)\(\s*(?:"\w+"|null),\s*"({_NAME})"\s*,',
+)
+
+
+def flags_declared_in(path: str, content: bytes) -> set[str]:
+    """The flags that a file gives to a parser, or compares an argument with."""
+    readers = (_written_with_dashes, _shell, *_READERS_BY_EXTENSION.get(extension_of(path), ()))
+    return _read(content, readers)
+
+
+def flags_used_in(path: str, content: bytes) -> set[bytes]:
+    """Every flag that a file may declare or pass on. It is quick, as all files go through it."""
+    flags = set(re.findall(rb"--[a-z][a-z0-9-]*", content))
+    extension = extension_of(path)
+    if extension in ("go", "rs"):
+        # A name may be a constant, or reach the parser through a helper.
+        flags.update(b"--" + name for name in re.findall(rb'"([a-z][a-z0-9-]*)"', content))
+    readers = _READERS_BY_EXTENSION.get(extension, ())
+    if b"getopt" in content:
+        readers = (*readers, _shell)
+    if readers and any(sign in content for sign in _SIGNS_OF_A_PARSER):
+        flags.update(flag.encode() for flag in _read(content, readers))
+    return flags
+
+
+def _read(content: bytes, readers: tuple[Reader, ...]) -> set[str]:
+    code = _COMMENT_LINE.sub("", content.decode("utf-8-sig", errors="replace"))
+    return {f"--{name}" for reader in readers for name in reader(code)}
+
+
+def _written_with_dashes(code: str) -> Iterator[str]:
+    for pattern in _WRITTEN_WITH_DASHES:
+        yield from re.findall(pattern, code)
+
+
+def _shell(code: str) -> Iterator[str]:
+    for alternatives in _SHELL_CASE.findall(code):
+        yield from _DASHED_NAME.findall(alternatives)
+    for long_options in _SHELL_GETOPT.findall(code):
+        yield from long_options.replace(":", "").split(",")
+
+
+def _ruby_option_parser(code: str) -> Iterator[str]:
+    for negation, name in _RUBY_OPTION_PARSER.findall(code):
+        yield name
+        if negation:
+            yield f"no-{name}"
+
+
+def _ruby_thor(code: str) -> Iterator[str]:
+    for option, settings in _RUBY_THOR.findall(code):
+        yield _with_hyphens(option)
+        if ":boolean" in settings:
+            yield f"no-{_with_hyphens(option)}"
+
+
+def _go_calls(code: str) -> Iterator[str]:
+    for pattern in _GO_CALLS:
+        yield from re.findall(pattern, code)
+
+
+def _go_struct_tags(code: str) -> Iterator[str]:
+    """Kong names a flag after its field, unless the tag has a name."""
+    for field, tag in _GO_TAGGED_FIELD.findall(code):
+        if _GO_TAG_OF_A_FLAG.search(tag) and not _GO_TAG_OF_NO_FLAG.search(tag):
+            named = _GO_NAME_IN_A_TAG.search(tag)
+            name = named[1] if named else _with_hyphens(field)
+            yield name
+            if "negatable" in tag:
+                yield f"no-{name}"
+
+
+def _rust_clap(code: str) -> Iterator[str]:
+    yield from re.findall(_RUST_NAMED, code)
+    yield from re.findall(_RUST_MACRO, code)
+    for settings, field in _RUST_FIELD.findall(code):
+        if _RUST_BARE_LONG.search(settings):
+            yield _with_hyphens(field)
+
+
+def _java(code: str) -> Iterator[str]:
+    for names in _JAVA_ANNOTATION.findall(code):
+        yield from _DASHED_NAME.findall(names)
+    for pattern in _JAVA_COMMONS_CLI:
+        yield from re.findall(pattern, code)
+
+
+def _with_hyphens(identifier: str) -> str:
+    """Both `DryRun` and `dry_run` become `dry-run`."""
+    return _START_OF_A_WORD.sub("-", identifier).replace("_", "-").lower()
+
+
+_RUBY = (_ruby_option_parser, _ruby_thor)
+_READERS_BY_EXTENSION: dict[str, tuple[Reader, ...]] = {
+    "": _RUBY,  # A Ruby program in bin/ has no extension.
+    "rb": _RUBY,
+    "go": (_go_calls, _go_struct_tags),
+    "rs": (_rust_clap,),
+    "java": (_java,),
+    "kt": (_java,),
+    "groovy": (_java,),
+    "scala": (_java,),
+}
+# A file that declares a flag without spelling it out has one of these.
+_SIGNS_OF_A_PARSER = (
+    *(b"option", b"[no-]"),  # Ruby
+    *(b'help:"', b'short:"', b'kong:"', b"Flag{"),  # Go
+    *(b"#[arg(", b"#[clap(", b"#[structopt("),  # Rust
+    *(b"Option(", b"ongOpt("),  # Java
+    b"getopt",
+)
