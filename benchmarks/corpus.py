@@ -17,6 +17,7 @@ class Repository(NamedTuple):
     name: str
     clone: Path
     stores: list  # empty for a look-alike
+    commits: int
 
 
 def parser(purpose):
@@ -35,6 +36,7 @@ def repositories(args):
             row["repo"],
             (args.clones / row["repo"].replace("/", "+")).resolve(),
             row["memory_dirs"].split(",") if row["kind"] != "not-memory" else [],
+            int(row["commits"]),
         )
         for row in rows
         if args.only in row["repo"]

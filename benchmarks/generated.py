@@ -73,6 +73,7 @@ def project(root, notes, files, commits, stale):
     """The notes come early; the last commit deletes the files that `stale` of them name."""
     chance = random.Random(3)
     changes = [{source_path(number): source_file(number) for number in range(files)}]
+    changes[0]["README.md"] = "# Shop\n"
     changes.append(english_store(notes, files) | {"CLAUDE.md": f"@{STORE}/MEMORY.md\n"})
     for version in range(1, commits - 2):
         edited = chance.sample(range(files), 3)

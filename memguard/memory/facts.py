@@ -111,7 +111,7 @@ class Facts:
     def history(self) -> History:
         if self.before_fixes:
             return self.before_fixes.history
-        return History(self.snapshot, self.change.base if self.change else None)
+        return History(self.snapshot, self.change)
 
     @cached_property
     def authorship(self) -> Authorship:

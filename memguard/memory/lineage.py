@@ -12,6 +12,7 @@ from memguard.memory.renamed_notes import match_notes
 from memguard.memory.store import Store
 from memguard.repo.history import PENDING, Commit, History
 from memguard.repo.moves import Fate, follow_moves
+from memguard.repo.snapshot import Snapshot
 
 _NAMED_FILE = re.compile(r"\]\(<?([^()<>\n]+?\.md)[#>)]|`([^`\n]+\.md)`", re.IGNORECASE)
 
@@ -83,10 +84,13 @@ class Lineage:
     def _find_delistings(self, store: Store) -> dict[str, Commit]:
         if not store.unindexed or self._history.snapshot.git is None:
             return {}
-        orphans = {note.path for note in store.unindexed if note.path in self._history.base.files}
+        orphans = {note.path for note in store.unindexed if self._is_committed(note.path)}
         if not orphans:
             return {}
-        found = dict.fromkeys(orphans & self._listed_in_base(store), PENDING)
+        listed = _listed_in(self._history.base, store)
+        if self._history.last_commit not in (self._history.base, self._history.snapshot):
+            listed |= _listed_in(self._history.last_commit, store)
+        found = dict.fromkeys(orphans & listed, PENDING)
         if len(found) == len(orphans):
             return found
         revisions = self._authorship.revisions_around(store.index_path).by_path
@@ -104,10 +108,15 @@ class Lineage:
             return True
         return births[0] != commit and self._history.descends_from(commit, births[0])
 
-    def _listed_in_base(self, store: Store) -> set[str]:
-        earlier = read_documents(self._history.base, [store.index_path, *store.indexes])
-        indexes = [Index(document, store.files, {}) for document in earlier.values()]
-        return {link.path for index in indexes for link in index.links}
+    def _is_committed(self, path: str) -> bool:
+        """A note may be born and lose its entry between the base and the last commit."""
+        return path in self._history.base.files or path in self._history.last_commit.files
+
+
+def _listed_in(snapshot: Snapshot, store: Store) -> set[str]:
+    earlier = read_documents(snapshot, [store.index_path, *store.indexes])
+    indexes = [Index(document, store.files, {}) for document in earlier.values()]
+    return {link.path for index in indexes for link in index.links}
 
 
 def named_files(lines: Iterable[str], index: str) -> set[str]:

@@ -32,7 +32,7 @@ class Change:
 
     @cached_property
     def deleted(self) -> set[str]:
-        return self._gone_from_base.intersection(*(parent.files for parent in self.parents[1:]))
+        return self.gone_from_base.intersection(*(parent.files for parent in self.parents[1:]))
 
     @cached_property
     def written(self) -> set[str]:
@@ -43,7 +43,7 @@ class Change:
     @cached_property
     def touched(self) -> set[str]:
         """Every file that differs from the first parent, in a merge too."""
-        return self._gone_from_base | self._written_since_base
+        return self.gone_from_base | self._written_since_base
 
     def changed_text(self, paths: Collection[str]) -> ChangedText:
         """The lines that these files lose and gain against the first parent. Raises GitError."""
@@ -65,7 +65,9 @@ class Change:
         return ChangedText(removed, added)
 
     @cached_property
-    def _gone_from_base(self) -> set[str]:
+    def gone_from_base(self) -> set[str]:
+        if self.base is self.snapshot:
+            return set()
         return self.base.files.keys() - self.snapshot.files.keys()
 
     @cached_property
@@ -74,6 +76,8 @@ class Change:
 
     def _written_since(self, parent: Snapshot) -> set[str]:
         snapshot = self.snapshot
+        if parent is snapshot:
+            return set()
         written = {path for path, blob in snapshot.files.items() if parent.files.get(path) != blob}
         # An edit in the work tree may have taken a file back to what the parent has.
         for path, content in snapshot.read_many(written & snapshot.edited & parent.files.keys()):

@@ -56,9 +56,10 @@ class _Past(NamedTuple):
 
 
 class History:
-    def __init__(self, snapshot: Snapshot, base: Snapshot | None = None) -> None:
+    def __init__(self, snapshot: Snapshot, change: Change | None = None) -> None:
         self.snapshot = snapshot
-        self._base = base
+        self._base = change.base if change else None
+        self._comparisons = {change.base: change} if change and change.snapshot is snapshot else {}
         self._changes: dict[str, list[FileChange]] = {}
 
     @cached_property
@@ -75,6 +76,12 @@ class History:
         if self._base and self._base.commit == head:
             return self._base
         return at_commit(snapshot.git, head)
+
+    def changed_since(self, earlier: Snapshot) -> Change:
+        """Comparing two listings takes a while in a large repository, so it is done once."""
+        if earlier not in self._comparisons:
+            self._comparisons[earlier] = Change(self.snapshot, (earlier,))
+        return self._comparisons[earlier]
 
     @property
     def gap(self) -> str:
@@ -96,7 +103,7 @@ class History:
         """The files and submodules that git once held, and that the snapshot lacks."""
         held = set()
         for earlier in (self.base, self.last_commit):
-            held |= earlier.files.keys() - self.snapshot.files.keys()
+            held |= self.changed_since(earlier).gone_from_base
             held |= earlier.submodules
         if self._past:
             table, is_ours = self._past.ledger.table, self._past.is_ours
@@ -144,7 +151,7 @@ class History:
         """What the snapshot changes that none of its commits records."""
         snapshot, before = self.snapshot, self.before_pending
         changes = []
-        for path in sorted(Change(snapshot, (before,)).touched):
+        for path in sorted(self.changed_since(before).touched):
             old = (before.files[path],) if path in before.files else ()
             new = snapshot.blob_of(path) if path in snapshot.files else ""
             changes.append(FileChange(PENDING, path, old, new, path not in snapshot.files))

@@ -66,6 +66,12 @@ class Snapshot:
             return ""
         return self.files[path]
 
+    @property
+    def without_blob(self) -> set[str]:
+        """The files for which `blob_of` has no answer."""
+        untracked = [path for path, blob in self.files.items() if not blob]
+        return self.files.keys() & {*untracked, *self.edited, *self.unmerged, *self.overlay}
+
     def read_from_disk(self) -> "Snapshot":
         """The same files, as the work tree has them. That is where fixes are written."""
         other = copy.copy(self)

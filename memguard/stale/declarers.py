@@ -9,7 +9,6 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from memguard.basics import limits
 from memguard.repo.blobs import blob_sizes, read_blobs
-from memguard.repo.change import Change
 from memguard.repo.diffs import differences
 from memguard.repo.history import Commit, FileChange, History
 
@@ -40,8 +39,8 @@ class Declarers:
         self._language = language
 
     def in_base(self, names: set[str]) -> Answers[str]:
-        snapshot, base = self._history.snapshot, self._history.base
-        changed = sorted(Change(snapshot, (base,)).touched & base.files.keys())
+        base = self._history.base
+        changed = sorted(self._history.changed_since(base).touched & base.files.keys())
         versions = [(path, base.files[path]) for path in changed if self._language.is_source(path)]
         declared, absent = self._read(versions, names)
         files: dict[str, list[str]] = {}

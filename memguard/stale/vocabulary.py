@@ -8,6 +8,7 @@ import base64
 from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 from zlib import crc32
 
@@ -65,7 +66,7 @@ def found_in_code(snapshot: Snapshot, texts: set[str]) -> set[str]:
             texts_by_batch.setdefault(key, []).append(text)
         answers: dict[str, bool] = {}
         for key, asked in texts_by_batch.items():
-            code = _joined(snapshot.read_stored(batches.by_key[key], limits.SOURCE_BYTES))
+            code = _joined(_read_batch(snapshot, batches.by_key[key], is_code))
             answers |= {f"{key} {text}": text.encode() in code for text in asked}
         return answers
 
@@ -77,22 +78,33 @@ def found_in_code(snapshot: Snapshot, texts: set[str]) -> set[str]:
 
 
 def _cut_into_batches(snapshot: Snapshot, is_wanted: Callable[[str], bool]) -> _Batches:
-    """A path alone decides whether a batch ends at it, so a new file changes only its own batch."""
-    groups: list[list[str]] = [[]]
-    for path in snapshot.files:
-        groups[-1].append(path)
-        if crc32(path.encode(errors="replace")) % _FILES_IN_A_BATCH == 0:
-            groups.append([])
-    batches = _Batches({}, [])
-    for group in groups:
-        stored: list[str] = []
-        for path in group:
-            if is_wanted(path) and path not in snapshot.symlinks:
-                (stored if snapshot.blob_of(path) else batches.loose).append(path)
-        if stored:
-            key = digest("\0".join(path + snapshot.files[path] for path in stored))
-            batches.by_key[key] = stored
-    return batches
+    """A path alone decides whether a batch ends at it, so a new file changes only its own batch.
+
+    Batches hold files of every kind: asking `is_wanted` about each would cost more than the rest.
+    """
+    stored = dict(snapshot.files)
+    loose = []
+    for path in snapshot.without_blob:
+        del stored[path]
+        if is_wanted(path) and path not in snapshot.symlinks:
+            loose.append(path)
+    paths, blobs = list(stored), list(stored.values())
+    starts = [
+        place
+        for place, path in enumerate(paths)
+        if crc32(path.encode("utf-8", "replace")) % _FILES_IN_A_BATCH == 0
+    ]
+    by_key = {}
+    for start, end in pairwise([0, *starts, len(paths)]):
+        by_key[digest("\0".join(paths[start:end] + blobs[start:end]))] = paths[start:end]
+    return _Batches(by_key, loose)
+
+
+def _read_batch(
+    snapshot: Snapshot, paths: list[str], is_wanted: Callable[[str], bool]
+) -> Iterator[tuple[str, Content]]:
+    wanted = [path for path in paths if is_wanted(path) and path not in snapshot.symlinks]
+    return snapshot.read_stored(wanted, limits.SOURCE_BYTES)
 
 
 def _vocabularies(
@@ -106,7 +118,7 @@ def _vocabularies(
     try:
         for key, paths in batches.by_key.items():
             if key not in known:
-                words, lacking = _words_in(snapshot.read_stored(paths, limits.SOURCE_BYTES))
+                words, lacking = _words_in(_read_batch(snapshot, paths, keeps_names_alive))
                 checksums = array("I", sorted(map(crc32, words)))
                 fresh[key] = (base64.b64encode(checksums).decode(), lacking)
                 yield checksums, lacking

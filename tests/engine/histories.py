@@ -1,0 +1,170 @@
+"""Seeded edits to the code and the memory of a small project."""
+
+import itertools
+import json
+import posixpath
+import re
+from collections import Counter
+
+from tests.support import INDEX, STORE, entry, note
+
+_FOLDERS = ("src", "src/oven", "lib/mill", "tools")
+_FUNCTION = re.compile(r"def (\w+)\(\):\n.*\n")
+
+
+def without_renames(faults):
+    """A renamed note keeps its number and gains a suffix, so the test can tell it without git."""
+    plain = Counter()
+    for fault, count in faults.items():
+        plain[tuple(part.replace("-renamed", "") for part in fault)] += count
+    return plain
+
+
+class Author:
+    def __init__(self, repo, chance):
+        self.repo = repo
+        self.chance = chance
+        self.numbers = itertools.count(1)
+        self.things = []  # All that a note could ever name, be it here or gone.
+        self.deleted = {}
+
+    def start(self):
+        files = {"CLAUDE.md": f"@{INDEX}\n", INDEX: "# Memory\n\n", "package.json": "{}"}
+        self.repo.write(files)
+        for edit in [self.add_module] * 5 + [self.add_script] * 2:
+            edit()
+        self.repo.commit()
+        for _ in range(3):
+            self.add_note()
+        self.repo.commit()
+
+    def work(self):
+        """Half of the changes leave the memory alone, as those test a scope hardest."""
+        code = [
+            *(self.add_module, self.delete_module, self.move_module, self.restore_module),
+            *(self.remove_function, self.move_function, self.move_folder),
+            *(self.add_script, self.remove_script),
+        ]
+        memory = [
+            *(self.add_note, self.add_line, self.add_line, self.delete_note, self.rename_note),
+            *(self.remove_entry, self.add_unlisted_note, self.link_a_note, self.switch_import),
+        ]
+        edits = self.chance.choice([code, code + memory * 2])
+        for edit in self.chance.choices(edits, k=self.chance.randint(1, 3)):
+            edit()
+
+    def add_module(self):
+        number = next(self.numbers)
+        folder = self.chance.choice(_FOLDERS)
+        path = f"{folder}/part_{number}.py"
+        names = [f"bake_loaf_{number}", f"knead_dough_{number}"]
+        self.repo.write({path: "".join(f"def {name}():\n    return {number}\n" for name in names)})
+        self.things += [path, posixpath.basename(path), f"{folder}/"]
+        self.things += [f"{name}()" for name in names]
+
+    def delete_module(self):
+        path = self._module()
+        self.deleted[path] = self.repo.read(path)
+        self.repo.write({path: None})
+
+    def restore_module(self):
+        if self.deleted:
+            self.repo.write(dict([self.deleted.popitem()]))
+
+    def move_module(self):
+        path = self._module()
+        name = self.chance.choice([posixpath.basename(path), f"part_{next(self.numbers)}.py"])
+        self._move(path, f"{self.chance.choice(_FOLDERS)}/{name}")
+
+    def move_folder(self):
+        folder = posixpath.dirname(self._module())
+        new_folder = f"packages/kit{next(self.numbers)}"
+        for path in self._files(f"{folder}/*.py"):
+            self._move(path, f"{new_folder}/{posixpath.basename(path)}")
+
+    def remove_function(self):
+        path = self._module()
+        text = self.repo.read(path)
+        function = _FUNCTION.search(text)
+        self.repo.write({path: _FUNCTION.sub("", text, count=1)})
+        return function[0] if function else ""
+
+    def move_function(self):
+        function = self.remove_function()
+        self._append(self._module(), function)
+
+    def add_script(self):
+        name = f"task{next(self.numbers)}"
+        self._write_scripts([*self._scripts(), name])
+        self.things.append(f"npm run {name}")
+
+    def remove_script(self):
+        self._write_scripts(self._scripts()[1:])
+
+    def add_note(self):
+        self._append(INDEX, entry(self.add_unlisted_note()))
+
+    def add_unlisted_note(self):
+        name = f"topic{next(self.numbers)}"
+        body = "".join(self._line() for _ in range(4))
+        self.repo.write({f"{STORE}/{name}.md": note(name, body)})
+        return name
+
+    def add_line(self):
+        self._append(self._note(), self._line())
+
+    def link_a_note(self):
+        self._append(self._note(), f"See [the other]({posixpath.basename(self._note())}).\n\n")
+
+    def delete_note(self):
+        self.repo.write({self._note(): None})
+
+    def rename_note(self):
+        path = self._note()
+        new_path = path.replace(".md", "-renamed.md")
+        self._move(path, new_path)
+        if self.chance.random() < 0.5:
+            names = map(posixpath.basename, (path, new_path))
+            self.repo.write({INDEX: self.repo.read(INDEX).replace(*names)})
+
+    def remove_entry(self):
+        name = posixpath.basename(self._note())
+        lines = self.repo.read(INDEX).splitlines(keepends=True)
+        self.repo.write({INDEX: "".join(line for line in lines if f"({name})" not in line)})
+
+    def switch_import(self):
+        is_imported = "@" in self.repo.read("CLAUDE.md")
+        self.repo.write({"CLAUDE.md": "Be brief.\n" if is_imported else f"@{INDEX}\n"})
+
+    def _line(self):
+        return f"Use `{self.chance.choice(self.things)}` for order {next(self.numbers)}.\n\n"
+
+    def _module(self):
+        if len(self._files("**/*.py")) < 2:
+            self.add_module()
+        return self.chance.choice(self._files("**/*.py"))
+
+    def _note(self):
+        if len(self._files(f"{STORE}/topic*.md")) < 2:
+            self.add_note()
+        return self.chance.choice(self._files(f"{STORE}/topic*.md"))
+
+    def _files(self, pattern):
+        root = self.repo.root
+        return sorted(file.relative_to(root).as_posix() for file in root.glob(pattern))
+
+    def _scripts(self):
+        return list(json.loads(self.repo.read("package.json")).get("scripts", {}))
+
+    def _write_scripts(self, names):
+        self.repo.write({"package.json": json.dumps({"scripts": dict.fromkeys(names, "true")})})
+
+    def _append(self, path, text):
+        self.repo.write({path: self.repo.read(path) + text})
+
+    def _move(self, path, new_path):
+        text = self.repo.read(path)
+        self.repo.write({path: None})
+        self.repo.write({new_path: text})
+        if new_path.endswith(".py"):
+            self.things.append(new_path)
