@@ -49,10 +49,11 @@ def sample(clone, stores, count):
 def check_out(clone, revision):
     """The corpus lacks its largest files. Git complains of those, and empty ones stand in."""
     commit = corpus.git(clone, "rev-parse", revision).strip()
+    corpus.git(clone, "update-ref", "--no-deref", "HEAD", commit)
+    corpus.git(clone, "read-tree", "--reset", "-i", commit)
+    corpus.git(clone, "clean", "--quiet", "--force", "-dx")
     with contextlib.suppress(subprocess.CalledProcessError):
-        corpus.git(clone, "checkout", "--quiet", "--force", "--detach", commit)
-    assert corpus.git(clone, "rev-parse", "HEAD").strip() == commit
-    corpus.git(clone, "clean", "--quiet", "--force", "-d")
+        corpus.git(clone, "checkout-index", "--all", "--force", "--index")
     for path in corpus.git(clone, "ls-files", "-z", "--deleted").split("\0")[:-1]:
         (clone / path).parent.mkdir(parents=True, exist_ok=True)
         (clone / path).touch()

@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import subprocess
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -123,6 +124,14 @@ class Repo:
 
     def run(self, *args):
         return run(self.root, *args)
+
+    def run_apart(self, *args, stdin=""):
+        """Like `run`, in a process of its own."""
+        command = [sys.executable, "-m", "memguard", *args]
+        done = subprocess.run(
+            command, cwd=self.root, input=stdin, capture_output=True, encoding="utf-8"
+        )
+        return Result(done.returncode, done.stdout, done.stderr)
 
     def report(self, *args):
         result = self.run("check", "--format", "json", *args)

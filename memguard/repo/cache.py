@@ -58,7 +58,7 @@ class Cache:
             if os.path.getsize(self._path) > limits.CACHE_BYTES:
                 os.unlink(self._path)
         rows = (_sealed(_full_key(topic, key), value) for key, value in values.items())
-        with _doing_without_it_on_failure(self._path), _database(self._path) as database:
+        with self._doing_without_it_on_failure(self._path), _database(self._path) as database:
             database.execute("PRAGMA synchronous = OFF")
             database.execute(
                 "CREATE TABLE IF NOT EXISTS answers (key PRIMARY KEY, checksum, value)"
@@ -72,7 +72,7 @@ class Cache:
         asked = {_full_key(topic, key): key for key in keys}
         full_keys = list(asked)
         values = {}
-        with _doing_without_it_on_failure(self._path), _database(self._path) as database:
+        with self._doing_without_it_on_failure(self._path), _database(self._path) as database:
             for start in range(0, len(full_keys), _KEYS_IN_A_QUERY):
                 batch = full_keys[start : start + _KEYS_IN_A_QUERY]
                 marks = ",".join("?" for _ in batch)
@@ -82,6 +82,21 @@ class Cache:
                     if key in asked and type(value) is bytes and checksum == _checksum(key, value):
                         values[asked[key]] = json.loads(value)
         return values
+
+    @contextlib.contextmanager
+    def _doing_without_it_on_failure(self, path: str) -> Iterator[None]:
+        """A busy file is waited for only once in a run, and a damaged one is started anew."""
+        import sqlite3
+
+        try:
+            yield
+        except (sqlite3.Error, UnicodeDecodeError) as error:
+            # Damage to the table's definition can make SQLite's own message undecodable.
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+                self._path = None
+            else:
+                with contextlib.suppress(OSError):
+                    os.unlink(path)
 
 
 def digest(text: str) -> str:
@@ -95,20 +110,6 @@ def _database(path: str) -> "contextlib.closing[sqlite3.Connection]":
     import sqlite3
 
     return contextlib.closing(sqlite3.connect(path, timeout=_SECONDS_TO_WAIT))
-
-
-@contextlib.contextmanager
-def _doing_without_it_on_failure(path: str) -> Iterator[None]:
-    """A busy or read-only cache is passed over, and a damaged one is started anew."""
-    import sqlite3
-
-    try:
-        yield
-    except (sqlite3.Error, UnicodeDecodeError) as error:
-        # Damage to the table's definition can make SQLite's own message undecodable.
-        if getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY:
-            with contextlib.suppress(OSError):
-                os.unlink(path)
 
 
 def _sealed(key: bytes, value: object) -> tuple[bytes, int, bytes]:

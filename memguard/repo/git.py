@@ -8,10 +8,13 @@ import subprocess
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from memguard.basics.errors import MemguardError
 from memguard.repo.cache import Cache
+
+if TYPE_CHECKING:
+    import git
 
 _ENVIRONMENT = {
     # Nothing is fetched, asked or written.
@@ -62,7 +65,7 @@ class Git:
         """The repository around a folder. Raises FileNotFoundError if git is not installed."""
         asked = ("--show-toplevel", "--git-dir", "--git-common-dir", "--is-shallow-repository")
         done = subprocess.run(
-            ["git", "rev-parse", *asked],
+            ["git", "rev-parse", "--path-format=absolute", *asked],
             cwd=folder,
             env=os.environ | _ENVIRONMENT,
             capture_output=True,
@@ -71,10 +74,10 @@ class Git:
             return None
         if done.returncode:
             raise GitError("rev-parse", done.stderr)
+        if done.stdout.startswith(b"--path-format"):  # Git repeats an option that it does not know.
+            raise MemguardError("this git is too old; memguard needs git 2.31 or newer")
         *places, shallow = os.fsdecode(done.stdout).rstrip("\n").split("\n")
-        root, git_dir, common_dir = (
-            os.path.realpath(os.path.join(folder, place)) for place in places
-        )
+        root, git_dir, common_dir = map(os.path.realpath, places)
         return cls(root, git_dir, common_dir, shallow == "true")
 
     def run(self, *args: str, stdin: bytes = b"", allow: Collection[int] = (0,)) -> bytes:
@@ -103,12 +106,10 @@ class Git:
         """Like `query`, for more output than we want to hold. The caller must read all of it."""
         import tempfile
 
-        import git
-
         with tempfile.TemporaryFile() as standard_input:
             standard_input.write(as_input(lines))
             standard_input.seek(0)
-            process = git.Git(self.root).execute(
+            process = _git_python(self.root).execute(
                 ["git", *args], istream=standard_input, env=_ENVIRONMENT, as_process=True
             )
             assert process.proc is not None
@@ -157,6 +158,15 @@ class Git:
             # Git stops at a path that is beyond a symlink or outside the repository.
             waiting = waiting[len(answers) + 1 :]
         return rules
+
+
+def _git_python(root: str) -> "git.Git":
+    # GitPython reads these as it is imported. They could make it run another git, or print.
+    for name in ("GIT_PYTHON_GIT_EXECUTABLE", "GIT_PYTHON_TRACE"):
+        os.environ.pop(name, None)
+    import git
+
+    return git.Git(root)
 
 
 def split_paths(output: bytes) -> list[str]:

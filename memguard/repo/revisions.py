@@ -7,6 +7,7 @@ from typing import NamedTuple
 from memguard.repo.blobs import blob_sizes, read_blobs
 from memguard.repo.git import Git
 from memguard.repo.history import LACKS_OBJECTS, Commit, FileChange, History
+from memguard.repo.lfs import behind_pointer
 
 
 class Revision(NamedTuple):
@@ -49,7 +50,11 @@ def _compare(git: Git, keys: list[str]) -> dict[str, tuple[list[str], list[str]]
     """Leaves out an edit of which this clone lacks a side. A huge version counts as empty."""
     sizes = blob_sizes(git, (blob for key in keys for blob in key.split(" ")))
     lines: dict[str, list[str]] = {blob: [] for blob in ["", *sizes]}
-    for blob, content in read_blobs(git, sizes):
+    for blob, stored in read_blobs(git, sizes):
+        content = behind_pointer(stored, git)
+        if not isinstance(content, bytes):
+            del lines[blob]
+            continue
         text = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
         # Versions share most of their lines, which interning keeps in memory once.
         lines[blob] = list(map(sys.intern, text.split("\n")))

@@ -12,9 +12,9 @@ from memguard.repo.blobs import blob_contents, blob_id, blob_sizes, read_blobs
 from memguard.repo.cache import Cache
 from memguard.repo.disk import LEADS_NOWHERE, read_file, too_large
 from memguard.repo.git import Git, split_paths
+from memguard.repo.lfs import behind_pointer
 
 Content = bytes | UnreadableError
-_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
 class Snapshot:
@@ -145,10 +145,11 @@ class Snapshot:
                 if isinstance(content, AbsentError) and self.files[real]:
                     stored[path] = real  # A sparse checkout has left it out.
                 else:
-                    yield path, _unless_lfs_pointer(content)
+                    # A pointer on disk stays unread, so that no fix is written over it.
+                    yield path, _without_pointer(content, git=None)
         contents = dict(self.read_stored(set(stored.values()), limit))
         for path, real in stored.items():
-            yield path, _unless_lfs_pointer(contents[real])
+            yield path, _without_pointer(contents[real], self.git)
 
     def read_stored(self, paths: Iterable[str], limit: int) -> Iterator[tuple[str, Content]]:
         """The content of each tracked file's blob, whatever the work tree has in its place."""
@@ -208,7 +209,5 @@ def folders_of(paths: Iterable[str]) -> set[str]:
     return parents.union(*(folders_above(parent) for parent in parents))
 
 
-def _unless_lfs_pointer(content: Content) -> Content:
-    if isinstance(content, bytes) and content.startswith(_LFS_POINTER):
-        return AbsentError("Git LFS holds its content, and only a pointer is at hand")
-    return content
+def _without_pointer(content: Content, git: Git | None) -> Content:
+    return behind_pointer(content, git) if isinstance(content, bytes) else content
