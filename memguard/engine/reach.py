@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from memguard.clients import codex
 from memguard.clients.claude.imports import imported_files, is_read_at_the_start
 from memguard.engine.project import Project
 from memguard.memory.discovery import may_declare_a_guard, read_markdown_in
@@ -41,6 +42,7 @@ def reach_of(project: Project, change: Change) -> Reach:
     paths.update(path for path in contents if {path, snapshot.resolve(path)} & touched)
     if _may_change_what_loads(change, touched):
         paths.update(project.stores)
+    paths.update(_sharing_codex_budget(project, touched))
     untouched = {path: raw for path, raw in contents.items() if path not in paths}
     disturbance = Disturbance(change, passing)
     for path, mentions in cached_mentions(snapshot.cache, untouched).items():
@@ -63,6 +65,14 @@ def _changes_the_shape_of_the_tree(change: Change) -> bool:
     if before.submodules != after.submodules or before.symlinks != after.symlinks:
         return True
     return not after.symlinks.isdisjoint(change.touched)
+
+
+def _sharing_codex_budget(project: Project, touched: set[str]) -> set[str]:
+    """What one AGENTS.md takes of the budget, those below it lack."""
+    snapshot = project.scope.snapshot
+    files = {snapshot.resolve(path) or path for path in project.documents if codex.looks_for(path)}
+    is_affected = any(map(codex.decides_what_is_read, touched)) or not touched.isdisjoint(files)
+    return files if is_affected else set()
 
 
 def _may_change_what_loads(change: Change, touched: set[str]) -> bool:

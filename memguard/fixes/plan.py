@@ -9,6 +9,7 @@ from memguard.fixes import (
     fields,
     fold,
     merge,
+    moved_links,
     moved_paths,
     order,
     prune,
@@ -25,7 +26,7 @@ Fix = Callable[[Facts, Selection], Iterable[Edit | Notice]]
 
 FORMAT: tuple[Fix, ...] = (fields.repair, tidy.tidy)
 INDEX: tuple[Fix, ...] = (renames.follow, prune.prune, summaries.refresh, add.add, order.sort)
-FIX: tuple[Fix, ...] = (merge.resolve, *FORMAT, *INDEX, moved_paths.follow)
+FIX: tuple[Fix, ...] = (merge.resolve, *FORMAT, *INDEX, moved_links.follow, moved_paths.follow)
 FOLD: tuple[Fix, ...] = (fold.fold,)
 REBUILD: tuple[Fix, ...] = (order.rebuild,)
 
@@ -38,7 +39,7 @@ FIXES_BY_RULE: dict[str, tuple[Fix, ...]] = {
     "note-unindexed": (renames.follow, add.add),
     "index-dead-link": (renames.follow, prune.prune),
     "index-duplicate": (prune.prune,),
-    "dead-link": (renames.follow,),
+    "dead-link": (renames.follow, moved_links.follow),
 }
 
 _MOST_ROUNDS = 40

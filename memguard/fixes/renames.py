@@ -35,7 +35,7 @@ def follow(facts: Facts, selection: Selection) -> Iterator[Edit]:
             for link in links:
                 new_path = moves.get(link.path)
                 if new_path and _is_to_follow(store, document, link, new_path, selection):
-                    spans += _respelling(document, link, new_path)
+                    spans += respelling(document, link, new_path)
                     name = quoted(store.relative(new_path))
                     said.append(f"followed {quoted(link.written)} to {name}")
             if spans:
@@ -86,7 +86,8 @@ def _dead_links(store: Store, document: Document) -> list[Link]:
     return [link for link in links if not link.exists and is_inside(link.path, store.path)]
 
 
-def _respelling(document: Document, link: Link, new_path: str) -> Iterator[Span]:
+def respelling(document: Document, link: Link, new_path: str) -> Iterator[Span]:
+    """What makes a link lead to a new path. A title that only repeats the path follows it."""
     text, new_name = document.text, posixpath.basename(new_path)
     if link.kind == "wiki":
         new = new_name[:-3]
@@ -107,3 +108,7 @@ def _respelling(document: Document, link: Link, new_path: str) -> Iterator[Span]
     title, old_name = text[link.start + 1 : max(opening, 0)], posixpath.basename(link.path)
     if title.strip("`") == old_name and not re.search(r"[\[\]\\`]", new_name):
         yield Span(link.start + 1, opening, title.replace(old_name, new_name))
+    elif title.strip("`") == link.written:
+        yield Span(link.start + 1, opening, title.replace(link.written, new))
+    elif title.strip("`") == link.path:
+        yield Span(link.start + 1, opening, title.replace(link.path, destination(new_path, "")))

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from memguard.basics.errors import MemguardError, NoStoreError
 from memguard.basics.patterns import Patterns
+from memguard.clients.claude.imports import imported_from
 from memguard.clients.claude.subagents import subagent_scope
-from memguard.memory.index_probe import IndexProbe, with_front_matter
+from memguard.memory.index_probe import IndexProbe, has_a_typed_note
 from memguard.memory.kinds.catalog import kinds_by_name
 from memguard.memory.settings import Settings
 from memguard.repo.snapshot import Snapshot, folders_above
@@ -152,15 +153,17 @@ def _stores_at(snapshot: Snapshot, folder: str) -> list[str]:
 
 def _holds_another_kind(snapshot: Snapshot, folder: str) -> bool:
     """Whether a folder has memory of another kind, and no sign of being a store as well."""
-    inside = [path for path in snapshot.files if is_within(path, folder)]
-    of_a_kind = kinds_by_name(inside)
-    if not of_a_kind:
+    index = f"{folder}/MEMORY.md"
+    if index in snapshot.files and not kinds_by_name([index]):
         return False
-    others = [path for path in inside if path.endswith(".md") and path not in of_a_kind]
-    if f"{folder}/MEMORY.md" in others:
-        return False
-    siblings = [path for path in others if posixpath.dirname(path) == folder]
-    return not (is_for_memory(folder) and with_front_matter(snapshot, siblings))
+    of_a_kind = kinds_by_name(list(snapshot.files))
+    inside = {path for path in snapshot.markdown_files if is_within(path, folder)}
+    if not any(is_within(path, folder) for path in of_a_kind):
+        importers = [path for path, kind in of_a_kind.items() if kind.has_imports]
+        if not (inside and inside <= imported_from(snapshot, importers)):
+            return False
+    siblings = [path for path in inside - of_a_kind.keys() if posixpath.dirname(path) == folder]
+    return not has_a_typed_note(snapshot, siblings)
 
 
 def _discover(snapshot: Snapshot) -> _Discovered:

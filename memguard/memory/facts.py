@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memguard.basics.errors import UnreadableError
+from memguard.basics.patterns import Patterns
 from memguard.clients.claude.wiring import Wiring, find_wiring
 from memguard.markdown.document import Document
 from memguard.memory.authorship import Authorship
@@ -163,6 +164,10 @@ class Facts:
 
     def wiring(self, store: Store) -> Wiring:
         return self._wirings[store.path]
+
+    def ignores_reference(self, path: str) -> bool:
+        """Whether the settings exempt a path from being reported as gone."""
+        return Patterns(self.settings.ignore_references).match(path)
 
     def is_silenced(self, rule: str, path: str, line: int | None) -> bool:
         """Whether the settings or the file itself turn a rule off there."""

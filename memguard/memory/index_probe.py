@@ -32,14 +32,13 @@ class IndexProbe:
         if any(map(self._is_sibling, self._listed)):
             return True
         siblings = filter(self._is_sibling, self._linked)
-        return bool(with_front_matter(self._snapshot, siblings))
+        return bool(_with_front_matter(self._snapshot, siblings))
 
     def lists_notes_in_subfolders(self) -> bool:
         """Any overview may link the pages below it, so the folder or a page must say "memory"."""
         if self._listed and "memor" in posixpath.basename(self.folder).lower():
             return True
-        contents = with_front_matter(self._snapshot, self._listed | self._linked)
-        return any(_TYPE_OF_A_NOTE.search(content) for content in contents)
+        return has_a_typed_note(self._snapshot, self._listed | self._linked)
 
     def _is_sibling(self, path: str) -> bool:
         return posixpath.dirname(path) == self.folder
@@ -56,7 +55,12 @@ class IndexProbe:
         return files
 
 
-def with_front_matter(snapshot: Snapshot, paths: Iterable[str]) -> list[bytes]:
+def has_a_typed_note(snapshot: Snapshot, paths: Iterable[str]) -> bool:
+    """Pages of a site and templates of issues have front matter too, but not a note's type."""
+    return any(map(_TYPE_OF_A_NOTE.search, _with_front_matter(snapshot, paths)))
+
+
+def _with_front_matter(snapshot: Snapshot, paths: Iterable[str]) -> list[bytes]:
     """The contents of those of the files that begin with front matter."""
     contents = (content for _, content in snapshot.read_many(paths))
     return [raw for raw in contents if isinstance(raw, bytes) and _FRONT_MATTER.match(raw)]

@@ -1,16 +1,19 @@
-"""Links to notes that are not there."""
+"""Links and imports that lead to no file."""
 
 from collections.abc import Iterator
 
-from memguard.basics.findings import Finding
+from memguard.basics.findings import Finding, NotChecked
 from memguard.display.quoting import git_add, quoted
 from memguard.markdown.document import Document
-from memguard.markdown.links import Link, markdown_links
+from memguard.markdown.links import Files, Link, markdown_links
 from memguard.memory.facts import Facts, Focus
 from memguard.memory.index import is_inside, wiki_key
 from memguard.memory.listing import dead_entries
 from memguard.memory.store import Store
 from memguard.repo.moves import Fate
+from memguard.stale.dead_links import DeadLink, find_dead_links
+
+_MARKS = {"link": "", "import": "@", "mem": "mem:"}
 
 
 def in_index(facts: Facts, focus: Focus) -> Iterator[Finding]:
@@ -22,7 +25,12 @@ def in_index(facts: Facts, focus: Focus) -> Iterator[Finding]:
         yield from _findings(facts, store, dead)
 
 
-def in_notes(facts: Facts, focus: Focus) -> Iterator[Finding]:
+def in_documents(facts: Facts, focus: Focus) -> Iterator[Finding | NotChecked]:
+    """The dead links of notes, and of the documents that are in no store."""
+    if facts.scope.no_git and facts.others.readable:
+        yield NotChecked(facts.scope.no_git)
+    for dead_link in find_dead_links(facts, focus.documents):
+        yield _outside_a_store(facts, dead_link)
     for store in focus.stores:
         dead = [
             (note.document, link)
@@ -47,8 +55,11 @@ def _means_a_note(facts: Facts, store: Store, link: Link) -> bool:
 
 def _dangling_names(store: Store) -> Iterator[Finding]:
     for note in store.notes.values():
-        for link in note.document.markdown.wiki_links if "[[" in note.document.text else ():
-            if (key := wiki_key(link.text)) and key not in store.names:
+        if "[[" not in note.document.text:
+            continue
+        for link in note.document.markdown.wiki_links:
+            key = wiki_key(link.text)
+            if key and key not in store.names:
                 line, column = note.document.position(link.start)
                 yield Finding(
                     note.path,
@@ -81,6 +92,41 @@ def _findings(facts: Facts, store: Store, dead: list[tuple[Document, Link]]) -> 
             subject=store.relative(link.path),
             reference=link.written,
         )
+
+
+def _outside_a_store(facts: Facts, dead_link: DeadLink) -> Finding:
+    document, link, fate = dead_link
+    written = _MARKS[link.kind] + link.written
+    what, remedy = _explain_outside_a_store(facts, link, fate)
+    cost = "nothing is imported" if link.kind == "import" else "the agent will look for it in vain"
+    line, column = document.position(link.start)
+    return Finding(
+        document.path,
+        line,
+        f"{quoted(written)} {what}; {cost}",
+        remedy,
+        column,
+        subject=link.written,
+        reference=link.written,
+    )
+
+
+def _explain_outside_a_store(facts: Facts, link: Link, fate: Fate | None) -> tuple[str, str]:
+    """What is wrong with a link's target, and what to do about it."""
+    snapshot = facts.snapshot
+    if link.path in snapshot.untracked:
+        return "is not tracked, so no other clone has it", git_add(link.path)
+    if other := Files(snapshot.files).in_other_case(link.path):
+        return f"differs in case from {quoted(other)}", "spell it as the file is spelt"
+    if fate is None:
+        return f"leads to {quoted(link.path)}, which is not there", "correct it, or remove it"
+    if fate.new_path is None:
+        return f"was deleted in {fate.commit.label}", "remove it, or restore the file"
+    if fate.is_sure:
+        what = f"was renamed to {quoted(fate.new_path)} in {fate.commit.label}"
+        return what, "point it at the new name"
+    what = f"was deleted in {fate.commit.label}, and may live on as {quoted(fate.new_path)}"
+    return what, "point it at that file if it is the same, or remove it"
 
 
 def _explain(facts: Facts, store: Store, path: str, fate: Fate | None) -> tuple[str, str]:

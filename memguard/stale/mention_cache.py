@@ -41,12 +41,13 @@ def _find_in(path: str, raw: bytes, parsed: "Callable[[str], Document] | None") 
 
     from memguard.markdown.document import Document
     from memguard.stale.catalog import KINDS
+    from memguard.stale.document_triggers import triggers_of_links_and_globs
 
     try:
         document = parsed(path) if parsed else Document(path, raw)
     except UnreadableError:
         return CachedMentions([], {})
-    triggers: set[str] = set()
+    triggers = set(triggers_of_links_and_globs(document))
     mentions = {}
     for kind in KINDS:
         found = list(kind.mentions_in(document))

@@ -6,6 +6,7 @@ from memguard.basics.patterns import Patterns
 from memguard.markdown.document import Document
 from memguard.markdown.links import markdown_links
 from memguard.markdown.spans import Span, Spans
+from memguard.memory.document_links import broken_links, leads_to_memory
 from memguard.memory.facts import Facts
 from memguard.memory.index import is_inside
 from memguard.memory.listing import dead_entries
@@ -106,7 +107,8 @@ def _is_known(facts: Facts, query: PathQuery, package: str) -> bool:
 def _links_to_notes(facts: Facts, document: Document) -> Spans:
     store = facts.store_holding(document.path)
     if store is None:
-        return Spans([])
+        broken = broken_links(facts, document)
+        return Spans(Span(link.start, link.end) for link in broken if leads_to_memory(facts, link))
     links = markdown_links(document, store.files)
     index = store.indexes.get(document.path)
     if index is None:

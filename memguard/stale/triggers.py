@@ -3,6 +3,7 @@
 A trigger may fire in vain, which costs time. It must never stay silent about a change that matters.
 """
 
+import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -18,6 +19,12 @@ _MOST_FILES_COMPARED = 300  # They have to fit on one command line.
 def path_goes(name: str) -> str:
     """A file of this name is deleted, whatever its extension, or a folder of it comes or goes."""
     return f"path {_stem(name)}"
+
+
+def covered_file_goes(glob: str) -> str:
+    """A file is deleted that a rule's glob may match."""
+    loose = re.sub(r"\[.*\]|\\.", "*", glob.strip("/")).replace("**/", "*")
+    return f"glob *{loose}*"
 
 
 def word_goes(word: str) -> str:
@@ -50,6 +57,8 @@ class Disturbance:
             return subject in self._stems
         if kind == "file":
             return any(fnmatchcase(name, subject) for name in self._file_names)
+        if kind == "glob":
+            return any(fnmatchcase(path, subject) for path in self._gone)
         if self._text is None:
             return True
         if kind == "word":

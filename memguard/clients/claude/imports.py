@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from memguard.basics.errors import UnreadableError
 from memguard.repo.blobs import blob_id
@@ -14,9 +14,17 @@ if TYPE_CHECKING:
 
 IMPORT_HOPS = 4
 _IMPORT = re.compile(r"(?:^|(?<=[\s*_]))@((?:[^\s\\]|\\ )+)")
+# Only code, HTML and front matter can hide an import, and each needs one of these.
+_MAY_HIDE_AN_IMPORT = re.compile(rb"[`<\t]|~~~|---|    ")
 _READ_AT_THE_START = re.compile(
     r"(?:^|/)(?:CLAUDE\.md|CLAUDE\.local\.md|AGENTS\.md|\.claude/rules/.*\.md)$"
 )
+
+
+class Import(NamedTuple):
+    offset: int  # Of the `@` in the document's text.
+    written: str  # What follows the `@`, without a fragment or punctuation after it.
+    path: str  # From the top of the repository. There may be no such file.
 
 
 def is_read_at_the_start(path: str) -> bool:
@@ -25,24 +33,32 @@ def is_read_at_the_start(path: str) -> bool:
 
 
 def import_line(path: str, source: str = "CLAUDE.md") -> str:
+    """The line with which `source` imports a file."""
     relative = posixpath.relpath(f"/{path}", f"/{posixpath.dirname(source)}")
     return "@" + relative.replace(" ", "\\ ")
 
 
-def imports(document: "Document") -> Iterator[str]:
-    """The paths inside the repository that a document imports, whether they exist or not."""
+def find_imports(document: "Document") -> Iterator[Import]:
+    """A document's imports of paths inside the repository."""
     if "@" not in document.text:
         return
     from memguard.markdown.spans import Spans
 
     markdown = document.markdown
     hidden = Spans([*markdown.html, *markdown.indented_code])
-    for found in _IMPORT.finditer(document.text, document.body_offset):
-        if found.start() not in markdown.code and found.start() not in hidden:
-            written = found[1].replace("\\ ", " ").partition("#")[0].rstrip("*_.,")
-            path = posixpath.normpath(posixpath.join(posixpath.dirname(document.path), written))
-            if not path.startswith(("/", "../")):
-                yield path
+    for found in _imports_in_text(document.path, document.text, document.body_offset):
+        if found.offset not in markdown.code and found.offset not in hidden:
+            yield found
+
+
+def written_imports(text: str) -> Iterator[str]:
+    """All that looks like an import, wherever it stands and wherever it leads."""
+    return (_without_its_tail(found[1]) for found in _IMPORT.finditer(text))
+
+
+def imports(document: "Document") -> Iterator[str]:
+    """The paths that a document imports, whether they exist or not."""
+    return (found.path for found in find_imports(document))
 
 
 def imported_files(snapshot: Snapshot) -> set[str]:
@@ -53,17 +69,20 @@ def imported_files(snapshot: Snapshot) -> set[str]:
 def imported_from(snapshot: Snapshot, paths: Iterable[str]) -> set[str]:
     """These files, and every path that one imports at any depth, whether it exists or not."""
     found = set(paths)
-    level = found
+    level = set(found)
     while level:
         real_paths = {snapshot.resolve(path) or path for path in level}
-        imported = _imported_by(snapshot, real_paths & snapshot.files.keys())
+        imported = imported_by(snapshot, real_paths & snapshot.files.keys())
         level = imported - found
-        found = found | real_paths | imported
+        found |= real_paths | imported
     return found
 
 
-def _imported_by(snapshot: Snapshot, paths: set[str]) -> set[str]:
-    """It is cached, so that a commit that changes none of these files needs no parser."""
+def imported_by(snapshot: Snapshot, paths: Iterable[str]) -> set[str]:
+    """The paths that these files import themselves.
+
+    It is cached, so that a commit that changes none of the files needs no parser.
+    """
     files = {
         f"{blob_id(raw)} {path}": (path, raw)
         for path, raw in snapshot.read_many(paths)
@@ -71,15 +90,31 @@ def _imported_by(snapshot: Snapshot, paths: set[str]) -> set[str]:
     }
 
     def work_out(keys: list[str]) -> dict[str, list[str]]:
-        return {key: _imports_in(*files[key]) for key in keys}
+        return {key: _imports_in_file(*files[key]) for key in keys}
 
     return set().union(*snapshot.cache.remembered("imports", files, work_out).values())
 
 
-def _imports_in(path: str, raw: bytes) -> list[str]:
+def _imports_in_file(path: str, raw: bytes) -> list[str]:
+    if not _MAY_HIDE_AN_IMPORT.search(raw):
+        text = raw.decode("utf-8-sig", errors="replace")
+        return [found.path for found in _imports_in_text(path, text)]
     from memguard.markdown.document import Document
 
     try:
         return list(imports(Document(path, raw)))
     except UnreadableError:
         return []
+
+
+def _imports_in_text(source: str, text: str, start: int = 0) -> Iterator[Import]:
+    for found in _IMPORT.finditer(text, start):
+        written = _without_its_tail(found[1])
+        relative = written.replace("\\ ", " ")
+        path = posixpath.normpath(posixpath.join(posixpath.dirname(source), relative))
+        if not (path.startswith(("/", "../")) or written.startswith("~")):
+            yield Import(found.start(), written, path)
+
+
+def _without_its_tail(written: str) -> str:
+    return written.partition("#")[0].rstrip("*_.,")

@@ -1,7 +1,17 @@
 """Serena's memories. It lists their names to the model, so they have no index."""
 
+import re
+
 from memguard.memory.kinds.model import Kind
 
-FOLDER = ".serena/memories"
-
 SERENA = Kind("serena", r"\.serena/memories/.+\.md", has_memory_links=True)
+
+# The look behind leaves out such an address as `jdbc:h2:mem:test`.
+LINK = re.compile(r"(?<![\w:/.-])mem:(?P<name>[\w-]++(?:[./][\w-]++)*+)(?![/*<{])")
+SHARED_TOPIC = "global/"  # These memories are in someone's home folder.
+
+
+def folder_of(path: str) -> str:
+    """The folder from which the memory at this path names other memories."""
+    above, folder, _ = path.partition(".serena/memories")
+    return above + folder

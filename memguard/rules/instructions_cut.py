@@ -1,0 +1,63 @@
+"""The text of AGENTS.md that Codex never reads."""
+
+import re
+from collections.abc import Iterator
+
+from memguard.basics.findings import Finding
+from memguard.clients import codex
+from memguard.display.quoting import quoted
+from memguard.markdown.document import Document
+from memguard.memory.facts import Facts, Focus
+
+_HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(\S.*)")
+_REMEDY = (
+    "shorten it, move sections to files that it links, "
+    f"or raise `project_doc_max_bytes` in `{codex.SETTINGS_FILE}`"
+)
+
+
+def instructions_cut(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    unreported = {document.path: document for document in focus.documents}
+    for path in filter(codex.looks_for, facts.other_kinds):
+        real_path = facts.snapshot.resolve(path) or path
+        reading = codex.reading_of(facts.snapshot, path) if real_path in unreported else None
+        if reading and reading.lost:
+            yield _finding(facts, unreported.pop(real_path), reading)
+
+
+def _finding(facts: Facts, document: Document, reading: codex.Reading) -> Finding:
+    first_lost_byte = len(reading.content) - len(reading.lost.lstrip())
+    line = reading.content.count(b"\n", 0, first_lost_byte) + 1
+    cause = f"Codex reads {reading.limit:,} bytes"
+    if reading.bytes_before:
+        cause += f", and the files above this one take {reading.bytes_before:,}"
+    loss = f"the {len(reading.lost):,} bytes from line {line:,} on"
+    heading = _first_heading(document, line)
+    if heading:
+        loss += f"; the first lost heading is {quoted(heading, 80)}"
+    return Finding(
+        document.path,
+        line,
+        f"{cause}, so it never sees {loss}",
+        _REMEDY,
+        # The base has no finding with this subject, so a change that loses more text is told.
+        subject="loses more" if _loses_more(facts, reading) else "",
+        title=heading,
+    )
+
+
+def _first_heading(document: Document, line: int) -> str:
+    """The first heading on or after a line."""
+    for index in range(max(line - 1, document.body_line), len(document.lines)):
+        heading = _HEADING.match(document.lines[index])
+        if heading and index not in document.literal_lines:
+            return heading[1].rstrip("# ")
+    return ""
+
+
+def _loses_more(facts: Facts, reading: codex.Reading) -> bool:
+    if facts.change is None:
+        return False
+    earlier = [codex.reading_of(parent, reading.path) for parent in facts.change.parents]
+    losses = [len(before.lost) for before in earlier if before]
+    return bool(losses) and len(reading.lost) > max(losses)

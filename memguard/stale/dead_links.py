@@ -1,0 +1,79 @@
+"""The dead links of the documents that are in no store, and what became of their targets."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from memguard.markdown.document import Document
+from memguard.markdown.links import Link
+from memguard.memory.document_links import broken_links, leads_to_memory
+from memguard.memory.facts import Facts
+from memguard.memory.packages import package_of
+from memguard.repo.moves import Fate, follow_moves
+from memguard.stale.path_lookup import find_present
+from memguard.stale.path_syntax import queries_of
+from memguard.stale.successors import match_files
+
+_PLACEHOLDER = re.compile(r"[*<>{}\[\]$]|\.\.\.|path/to/|XXX|NNN|YYYY", re.IGNORECASE)
+_INTRODUCES_AN_EXAMPLE = re.compile(
+    r"\be\.g\.|\bexamples?\b|\bsuch as\b|\blike\b|\bformat\b|\binstead of\b", re.IGNORECASE
+)
+
+
+class DeadLink(NamedTuple):
+    document: Document
+    link: Link
+    fate: Fate | None  # None if git never held the target.
+
+
+def find_dead_links(facts: Facts, documents: Iterable[Document]) -> list[DeadLink]:
+    git = facts.snapshot.git
+    if git is None:
+        return []
+    suspects = [
+        (document, link)
+        for document in documents
+        if document.path in facts.other_kinds and not document.conflict_lines
+        for link in broken_links(facts, document)
+    ]
+    if not suspects:
+        return []
+    targets = {link.path for _, link in suspects}
+    # People import their own notes from a file that git ignores, and that others do not have.
+    fates = _fates(facts, targets)
+    personal = git.ignored(targets)
+    dead = []
+    for document, link in suspects:
+        fate = fates.get(link.path)
+        if link.path in personal or facts.ignores_reference(link.path):
+            continue
+        if fate is None and _is_an_example(document, link):
+            continue
+        if fate is None or not _is_left_to_stale_path(facts, document, link):
+            dead.append(DeadLink(document, link, fate))
+    return dead
+
+
+def _fates(facts: Facts, paths: set[str]) -> dict[str, Fate]:
+    """A note is followed by its body or its name, and any other file by git's similarity."""
+    fates = facts.lineage.fates(paths)
+    lost = [path for path, fate in fates.items() if fate.new_path is None]
+    for path, fate in follow_moves(facts.history, lost, match_files).items():
+        # Two short notes on one topic can be alike and still say opposite things.
+        is_a_note = facts.store_holding(path) is not None
+        fates[path] = fate._replace(is_sure=False) if is_a_note and fate.new_path else fate
+    return fates
+
+
+def _is_an_example(document: Document, link: Link) -> bool:
+    line, column = document.position(link.start)
+    words_before = document.lines[line - 1][: column - 1][-200:]
+    return bool(_PLACEHOLDER.search(link.written) or _INTRODUCES_AN_EXAMPLE.search(words_before))
+
+
+def _is_left_to_stale_path(facts: Facts, document: Document, link: Link) -> bool:
+    """That rule takes a link to a file of the project, unless a namesake elsewhere satisfies it."""
+    if leads_to_memory(facts, link):
+        return False
+    package = package_of(facts.snapshot, document.path)
+    return not any(find_present(facts, query, package) for query in queries_of(link.written))
