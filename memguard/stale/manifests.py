@@ -61,7 +61,7 @@ def tasks_in(path: str, content: bytes) -> Tasks:
 
 def _read_package_json(path: str, text: str) -> Tasks:
     package = json.loads(text)
-    return Tasks(_table(package, "scripts"), package=str(_table(package).get("name", "")))
+    return Tasks(table_at(package, "scripts"), package=str(table_at(package).get("name", "")))
 
 
 def _read_makefile(path: str, text: str) -> Tasks:
@@ -88,26 +88,26 @@ def _read_mise(path: str, text: str) -> Tasks:
         name = script[1].removesuffix("/_default").replace("/", ":")
         return Tasks({name, posixpath.splitext(name)[0]})
     settings = _parse(path, text)
-    names = _with_aliases(_table(settings, "tasks"), "alias")
-    if "includes" in _table(settings, "task_config"):
+    names = _with_aliases(table_at(settings, "tasks"), "alias")
+    if "includes" in table_at(settings, "task_config"):
         return Tasks(names, possible=["*"])
     return Tasks(names)
 
 
 def _read_taskfile(path: str, text: str) -> Tasks:
     taskfile = _parse(path, text)
-    names = _with_aliases(_table(taskfile, "tasks"), "aliases")
+    names = _with_aliases(table_at(taskfile, "tasks"), "aliases")
     namespace = _usual_namespace(path)
     if namespace:
         names |= {f"{namespace}:{name}" for name in names}
     possible = [name for name in names if "*" in name]
-    for prefix, include in _table(taskfile, "includes").items():
-        included = str(_table(include).get("taskfile", include))
+    for prefix, include in table_at(taskfile, "includes").items():
+        included = str(table_at(include).get("taskfile", include))
         if not included.endswith((".yml", ".yaml")):
             included = posixpath.join(included, "Taskfile.yml")
         is_read_here = runner_of(included) == "task" and _usual_namespace(included) == prefix
         if not is_read_here:
-            possible.append("*" if "flatten" in _table(include) else f"{prefix}:*")
+            possible.append("*" if "flatten" in table_at(include) else f"{prefix}:*")
     return Tasks(names, possible)
 
 
@@ -121,10 +121,10 @@ def _usual_namespace(path: str) -> str:
 def _read_poe(path: str, text: str) -> Tasks:
     document = _parse(path, text)
     # A file of poe's own may leave out the tables around its settings.
-    settings = _table(document, "tool", "poe") or _table(document)
-    names = set(_table(settings, "tasks"))
-    for group in _table(settings, "groups").values():
-        names.update(_table(group, "tasks"))
+    settings = table_at(document, "tool", "poe") or table_at(document)
+    names = set(table_at(settings, "tasks"))
+    for group in table_at(settings, "groups").values():
+        names.update(table_at(group, "tasks"))
     if "include" in settings or "include_script" in settings:
         return Tasks(names, possible=["*"])
     return Tasks(names)
@@ -133,7 +133,7 @@ def _read_poe(path: str, text: str) -> Tasks:
 def _with_aliases(tasks: dict[str, Any], key: str) -> set[str]:
     names = set(tasks)
     for task in tasks.values():
-        aliases = _table(task).get(key)
+        aliases = table_at(task).get(key)
         if isinstance(aliases, str):
             names.add(aliases)
         elif isinstance(aliases, list):
@@ -158,7 +158,7 @@ def _parse(path: str, text: str) -> object:
         raise ValueError(path) from error
 
 
-def _table(data: object, *keys: str) -> dict[str, Any]:
+def table_at(data: object, *keys: str) -> dict[str, Any]:
     """The table under these keys, or an empty one if there is something else or nothing."""
     for key in keys:
         data = data.get(key) if isinstance(data, dict) else None

@@ -1,5 +1,6 @@
 """Which files are the repository's own source, and the words in them. Imports stay light."""
 
+import codecs
 import re
 from functools import cache
 
@@ -51,7 +52,7 @@ def keeps_names_alive(path: str) -> bool:
 
 
 def words_of(content: bytes) -> list[bytes]:
-    return content.translate(_PUNCTUATION_TO_SPACES).split()
+    return content.removeprefix(codecs.BOM_UTF8).translate(_PUNCTUATION_TO_SPACES).split()
 
 
 @cache

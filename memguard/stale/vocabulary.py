@@ -42,7 +42,7 @@ def absent_from_source(snapshot: Snapshot, names: Iterable[str]) -> Absence:
         return Absence(set(), "")
     batches = _cut_into_batches(snapshot, keeps_names_alive)
     unread = list(batches.loose)
-    for checksums, lacking in _vocabularies(snapshot, batches):
+    for _, checksums, lacking in _vocabularies(snapshot, batches):
         unread += lacking
         wanted = {key: name for key, name in wanted.items() if not _holds(checksums, key)}
         if not wanted:
@@ -60,12 +60,8 @@ def found_in_code(snapshot: Snapshot, texts: set[str]) -> set[str]:
     batches = _cut_into_batches(snapshot, is_code)
 
     def search(questions: list[str]) -> dict[str, bool]:
-        texts_by_batch: dict[str, list[str]] = {}
-        for question in questions:
-            key, _, text = question.partition(" ")
-            texts_by_batch.setdefault(key, []).append(text)
         answers: dict[str, bool] = {}
-        for key, asked in texts_by_batch.items():
+        for key, asked in _by_batch(questions).items():
             code = _joined(_read_batch(snapshot, batches.by_key[key], is_code))
             answers |= {f"{key} {text}": text.encode() in code for text in asked}
         return answers
@@ -75,6 +71,44 @@ def found_in_code(snapshot: Snapshot, texts: set[str]) -> set[str]:
     found = {question.partition(" ")[2] for question, is_there in answers.items() if is_there}
     loose_code = _joined(snapshot.read_many(batches.loose, limits.SOURCE_BYTES))
     return found | {text for text in texts if text.encode() in loose_code}
+
+
+def code_files_with(snapshot: Snapshot, words: set[str]) -> dict[str, set[str]]:
+    """The files of code that may have some of the words, each with those words."""
+    if not words:
+        return {}
+    batches = _cut_into_batches(snapshot, keeps_names_alive)
+    wanted = {word: crc32(word.encode()) for word in words}
+    # Nothing is known about a file that has no blob, or whose blob the clone lacks.
+    files = {path: set(words) for path in batches.loose}
+    questions = []
+    for key, checksums, lacking in _vocabularies(snapshot, batches):
+        files |= {path: set(words) for path in lacking}
+        questions += [f"{key} {word}" for word in words if _holds(checksums, wanted[word])]
+
+    def search(unknown: list[str]) -> dict[str, list[str]]:
+        answers: dict[str, list[str]] = {question: [] for question in unknown}
+        for key, asked in _by_batch(unknown).items():
+            code = filter(is_code, batches.by_key[key])
+            for path, content in snapshot.read_stored(code, limits.SOURCE_BYTES):
+                for word in asked:
+                    if isinstance(content, bytes) and word.encode() in content:
+                        answers[f"{key} {word}"].append(path)
+        return answers
+
+    for question, paths in snapshot.cache.remembered("files with", questions, search).items():
+        for path in paths:
+            files.setdefault(path, set()).add(question.partition(" ")[2])
+    return {path: found for path, found in files.items() if is_code(path)}
+
+
+def _by_batch(questions: list[str]) -> dict[str, list[str]]:
+    """A question is the key of a batch, a space and a text. This gives each batch's texts."""
+    texts: dict[str, list[str]] = {}
+    for question in questions:
+        key, _, text = question.partition(" ")
+        texts.setdefault(key, []).append(text)
+    return texts
 
 
 def _cut_into_batches(snapshot: Snapshot, is_wanted: Callable[[str], bool]) -> _Batches:
@@ -109,11 +143,11 @@ def _read_batch(
 
 def _vocabularies(
     snapshot: Snapshot, batches: _Batches
-) -> Iterator[tuple["array[int]", list[str]]]:
-    """Each batch's sorted checksums, and its files that the clone lacks. Cached ones come first."""
+) -> Iterator[tuple[str, "array[int]", list[str]]]:
+    """Each batch's key, sorted checksums and files that the clone lacks. Cached ones come first."""
     known = snapshot.cache.get("vocabulary", batches.by_key)
-    for packed, lacking in known.values():
-        yield array("I", base64.b64decode(packed)), lacking
+    for key, (packed, lacking) in known.items():
+        yield key, array("I", base64.b64decode(packed)), lacking
     fresh = {}
     try:
         for key, paths in batches.by_key.items():
@@ -121,7 +155,7 @@ def _vocabularies(
                 words, lacking = _words_in(_read_batch(snapshot, paths, keeps_names_alive))
                 checksums = array("I", sorted(map(crc32, words)))
                 fresh[key] = (base64.b64encode(checksums).decode(), lacking)
-                yield checksums, lacking
+                yield key, checksums, lacking
     finally:
         # The search stops as soon as all names are found, and what it has read by then is kept.
         snapshot.cache.put("vocabulary", fresh)
