@@ -63,4 +63,4 @@ def check_out(clone, revision):
 def stage(clone, commit):
     """Leaves the clone as its author had it just before `git commit`."""
     check_out(clone, commit)
-    corpus.git(clone, "reset", "--quiet", "--soft", f"{commit}^")
+    corpus.git(clone, "reset", "--quiet", "--soft", "HEAD^")

@@ -1,7 +1,7 @@
 """Times the three hooks together on real commits, in multiples of `python -c pass`.
 
-Before each commit, a full check runs two commits earlier. So the cache is warm, but it has seen
-neither the commit nor its parent, and each commit is timed once.
+Before each commit, a full check runs two commits earlier, and the check hook on the commit between.
+So the cache is as warm as daily use leaves it, and has not seen the commit, which is timed once.
 """
 
 import statistics
@@ -17,9 +17,11 @@ def multiples(bench, repository, count):
         for commit in replay.sample(clone, repository.stores, count):
             replay.check_out(clone, f"{commit}~2")
             bench.once(timing.Job([bench.memguard, "check", "--auto"], clone))
+            replay.stage(clone, f"{commit}^")
+            bench.once(bench.hook("check", clone))
             replay.stage(clone, commit)
             seconds = [bench.once(bench.hook(name, clone)) for name in ("format", "index", "check")]
-            [empty] = bench.best(3, bench.empty_python)
+            empty = statistics.median(bench.once(bench.empty_python) for _ in range(7))
             parts = " + ".join(f"{part:.2f}" for part in seconds)
             print(f"{repository.name} {commit[:7]}: {parts} s = {sum(seconds) / empty:.0f}")
             yield sum(seconds) / empty

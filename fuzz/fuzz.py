@@ -12,9 +12,10 @@ with atheris.instrument_imports(include=["memguard"]):
     from memguard.basics.errors import UnreadableError
     from memguard.clients.claude.limits import Budget
     from memguard.engine import checking
+    from memguard.fixes.catalog import FIX, FOLD
     from memguard.fixes.edit import Selection
     from memguard.fixes.merge_siblings import NotMergedError
-    from memguard.fixes.plan import FIX, FOLD, INDEX, REBUILD, plan
+    from memguard.fixes.plan import INDEX, REBUILD, plan
     from memguard.fixes.three_way import Sides, merge_index
     from memguard.markdown.document import Document
     from memguard.memory.facts import Facts

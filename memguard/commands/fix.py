@@ -7,8 +7,9 @@ from memguard.basics.errors import MemguardError
 from memguard.commands import fixing
 from memguard.commands.options import add_fixer_options
 from memguard.engine import checking
+from memguard.fixes.catalog import FIX, FOLD
 from memguard.fixes.edit import Selection
-from memguard.fixes.plan import FIX, FOLD, Plan, plan
+from memguard.fixes.plan import Plan, plan
 from memguard.memory.facts import Facts
 from memguard.memory.settings import unknown
 from memguard.report import text

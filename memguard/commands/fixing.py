@@ -71,9 +71,9 @@ def report_unstaged_indexes(fixed: Fixed) -> bool:
 
 def _gather(project: Project) -> Facts:
     """An index that git does not track is edited where it is, not created a second time."""
-    from memguard.engine import checking
+    from memguard.memory.facts import Facts
 
-    facts = checking.gather(project)
+    facts = Facts(project.scope, project.settings, project.stores)
     on_disk = {}
     for path in _absent_indexes(project):
         content = facts.snapshot.read_uncommitted(path)

@@ -6,8 +6,9 @@ from functools import partial
 from memguard.basics.findings import Finding
 from memguard.display.quoting import git_add
 from memguard.fixes import moved_paths
+from memguard.fixes.catalog import FIX, FIXES_BY_RULE
 from memguard.fixes.edit import Selection
-from memguard.fixes.plan import FIX, FIXES_BY_RULE, plan
+from memguard.fixes.plan import plan
 from memguard.memory.facts import Facts
 from memguard.rules.running import findings_around
 

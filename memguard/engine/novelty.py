@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 
 from memguard.basics.errors import AbsentError
-from memguard.basics.findings import Finding, Identity
+from memguard.basics.findings import Finding, Identity, NotChecked
 from memguard.memory.discovery import find_stores, store_of
 from memguard.memory.facts import Facts
 from memguard.memory.renamed_notes import marks_of, pair_renamed
@@ -75,11 +75,16 @@ def _found_in_parent(findings: list[Finding], facts: Facts, parent: Facts) -> li
     """Runs on the parent only the rules that found something, and only where they did."""
     moved = renamed_files(parent, facts)
     sources = _sources_of_moved_lines(findings, facts, parent, moved)
-    places = {finding.path for finding in findings}
-    places |= {old for old, new in moved.items() if new in places}
-    places |= set(sources.values())
-    rules = [RULES[name] for name in dict.fromkeys(finding.rule for finding in findings)]
-    earlier, gaps, _ = run_rules(parent, rules, parent.focus_on(places))
+    earlier: list[Finding] = []
+    gaps: list[NotChecked] = []
+    for rule in dict.fromkeys(finding.rule for finding in findings):
+        own = [finding for finding in findings if finding.rule == rule]
+        places = {finding.path for finding in own}
+        places |= {old for old, new in moved.items() if new in places}
+        places |= {sources[finding] for finding in own if finding in sources}
+        outcome = run_rules(parent, [RULES[rule]], parent.focus_on(places))
+        earlier += outcome.findings
+        gaps += outcome.not_checked
 
     known = Counter(
         Identity(old.rule, moved.get(old.path, old.path), old.subject) for old in earlier

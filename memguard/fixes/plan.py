@@ -7,10 +7,6 @@ from memguard.display import progress
 from memguard.fixes import (
     add,
     fields,
-    fold,
-    merge,
-    moved_links,
-    moved_paths,
     order,
     prune,
     renames,
@@ -26,21 +22,7 @@ Fix = Callable[[Facts, Selection], Iterable[Edit | Notice]]
 
 FORMAT: tuple[Fix, ...] = (fields.repair, tidy.tidy)
 INDEX: tuple[Fix, ...] = (renames.follow, prune.prune, summaries.refresh, add.add, order.sort)
-FIX: tuple[Fix, ...] = (merge.resolve, *FORMAT, *INDEX, moved_links.follow, moved_paths.follow)
-FOLD: tuple[Fix, ...] = (fold.fold,)
 REBUILD: tuple[Fix, ...] = (order.rebuild,)
-
-# The fixes that may mend each rule's findings. `check` tries them to tell what is fixable.
-FIXES_BY_RULE: dict[str, tuple[Fix, ...]] = {
-    "conflict-marker": (merge.resolve,),
-    "front-matter-invalid": (fields.repair,),
-    "front-matter-cut": (fields.repair,),
-    "field-missing": (fields.repair,),
-    "note-unindexed": (renames.follow, add.add),
-    "index-dead-link": (renames.follow, prune.prune),
-    "index-duplicate": (prune.prune,),
-    "dead-link": (renames.follow, moved_links.follow),
-}
 
 _MOST_ROUNDS = 40
 

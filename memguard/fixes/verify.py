@@ -14,7 +14,6 @@ from memguard.memory.facts import Facts
 from memguard.memory.fields import has_misplaced_front_matter
 from memguard.memory.index import is_inside
 from memguard.memory.store import Store
-from memguard.rules.running import findings_around
 from memguard.secrets.scan import MASK, find_secrets
 
 # The errors that need no history. Secrets, dead links and unlisted notes are compared directly.
@@ -213,6 +212,9 @@ def _listing_faults(old: Store, new: Store) -> Iterator[str]:
 
 
 def _errors(facts: Facts, paths: set[str]) -> Counter[tuple[str, str]]:
+    # Most runs of a hook make no edit, and need not import the rules.
+    from memguard.rules.running import findings_around
+
     return Counter(
         (finding.path, finding.rule)
         for finding in findings_around(facts, _ERROR_RULES, paths)

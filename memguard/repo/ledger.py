@@ -12,7 +12,6 @@ import json
 import os
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from memguard.repo.cache import digest
@@ -169,6 +168,8 @@ def _commits_since(
 
 def _differences_in_batches(git: Git, commits: list[str]) -> Iterator[Difference]:
     """Two git processes work at a time, and no more of their output is held than that."""
+    from concurrent.futures import ThreadPoolExecutor
+
     size = _COMMITS_IN_A_BATCH
     with ThreadPoolExecutor(2) as pool:
         for start in range(0, len(commits), 2 * size):

@@ -8,9 +8,10 @@ from memguard.basics.findings import Finding
 from memguard.clients.claude.budget import Usage
 from memguard.engine.novelty import renamed_files
 from memguard.engine.report import Report
+from memguard.fixes.catalog import FIX
 from memguard.fixes.diff import unified_diff
 from memguard.fixes.edit import Selection
-from memguard.fixes.plan import FIX, plan
+from memguard.fixes.plan import plan
 from memguard.memory.discovery import store_of
 from memguard.memory.facts import Facts
 from memguard.memory.note import Note

@@ -36,8 +36,9 @@ def _label(words: str) -> re.Pattern[str]:
 
 
 def missing(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    documents = set(focus.documents)
     for _, note in focus.notes():
-        if note.type not in ("feedback", "project"):
+        if note.document not in documents or note.type not in ("feedback", "project"):
             continue
         body = note.document.body
         absent = [

@@ -19,7 +19,10 @@ from memguard.repo.snapshot import Content, Snapshot
 from memguard.stale.flags import flags_used_in
 from memguard.stale.source import is_code, keeps_names_alive, words_of
 
-_FILES_IN_A_BATCH = 48  # On average.
+# On average. Small batches are quick to read again, but each has to be looked up.
+_FILES_IN_A_BATCH = 12
+_FILES_IN_A_BATCH_OF_A_LARGE_TREE = 48
+_LARGE_TREE = 10_000
 
 
 class Absence(NamedTuple):
@@ -123,10 +126,11 @@ def _cut_into_batches(snapshot: Snapshot, is_wanted: Callable[[str], bool]) -> _
         if is_wanted(path) and path not in snapshot.symlinks:
             loose.append(path)
     paths, blobs = list(stored), list(stored.values())
+    size = _FILES_IN_A_BATCH if len(paths) < _LARGE_TREE else _FILES_IN_A_BATCH_OF_A_LARGE_TREE
     starts = [
         place
         for place, path in enumerate(paths)
-        if crc32(path.encode("utf-8", "replace")) % _FILES_IN_A_BATCH == 0
+        if crc32(path.encode("utf-8", "replace")) % size == 0
     ]
     by_key = {}
     for start, end in pairwise([0, *starts, len(paths)]):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from memguard.basics.errors import UnreadableError
 from memguard.repo.blobs import blob_id
+from memguard.repo.cache import Cache
 from memguard.repo.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -79,20 +80,19 @@ def imported_from(snapshot: Snapshot, paths: Iterable[str]) -> set[str]:
 
 
 def imported_by(snapshot: Snapshot, paths: Iterable[str]) -> set[str]:
-    """The paths that these files import themselves.
+    """The paths that these files import themselves."""
+    readable = [(path, raw) for path, raw in snapshot.read_many(paths) if isinstance(raw, bytes)]
+    return cached_imports(snapshot.cache, readable)
 
-    It is cached, so that a commit that changes none of the files needs no parser.
-    """
-    files = {
-        f"{blob_id(raw)} {path}": (path, raw)
-        for path, raw in snapshot.read_many(paths)
-        if isinstance(raw, bytes) and b"@" in raw
-    }
+
+def cached_imports(cache: Cache, contents: Iterable[tuple[str, bytes]]) -> set[str]:
+    """The paths that these files import. A commit that changes none of them needs no parser."""
+    files = {f"{blob_id(raw)} {path}": (path, raw) for path, raw in contents if b"@" in raw}
 
     def work_out(keys: list[str]) -> dict[str, list[str]]:
         return {key: _imports_in_file(*files[key]) for key in keys}
 
-    return set().union(*snapshot.cache.remembered("imports", files, work_out).values())
+    return set().union(*cache.remembered("imports", files, work_out).values())
 
 
 def _imports_in_file(path: str, raw: bytes) -> list[str]:

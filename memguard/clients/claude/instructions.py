@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Callable, Iterator, Sequence
 
 from memguard.basics.errors import UnreadableError
-from memguard.clients.claude.imports import IMPORT_HOPS, imports
+from memguard.clients.claude.imports import IMPORT_HOPS, cached_imports
 from memguard.markdown.document import Document
 from memguard.repo.snapshot import Snapshot
 
@@ -57,7 +57,8 @@ def importer_among(
         level, seen = {root}, {root}
         for _ in range(hops):
             documents = filter(None, map(read, level))
-            found = (path for document in documents for path in imports(document))
+            contents = [(document.path, document.raw) for document in documents]
+            found = cached_imports(snapshot.cache, contents)
             level = {snapshot.resolve(path) or path for path in found} - seen
             seen |= level
             if posixpath.join(store, "MEMORY.md") in level:
