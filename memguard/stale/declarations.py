@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 
 from memguard.stale.flags import flags_declared_in, flags_used_in
-from memguard.stale.source import extension_of, words_of
+from memguard.stale.source import extension_of, lines_with, words_of
 
 _LONGEST_LINE = 400  # A longer line is generated.
 _MOST_LINES = 50  # No more lines with one name are read in one file.
+_FEW_WORDS = 20
 _COMMENT_STARTS = ("//", "/*", "*", "# ", "-- ", ";", "<!--")
 _SCRIPT_EXTENSIONS = ("sh", "bash", "zsh", "")
 
@@ -97,11 +99,18 @@ def declared(path: str, content: bytes, names: frozenset[str]) -> set[str]:
         found |= names & flags_declared_in(path, content)
     if words:
         is_script = extension_of(path) in _SCRIPT_EXTENSIONS
-        for word in words.intersection(words_of(content)):
+        for word in _found_among(words, content):
             name = word.decode()
             if any(_line_declares(line, name, is_script) for line in _lines_with(content, word)):
                 found.add(name)
     return found
+
+
+def _found_among(words: set[bytes], content: bytes) -> set[bytes]:
+    """Splitting a file into words is slow, so a few words are first looked for as plain text."""
+    if len(words) <= _FEW_WORDS and not any(word in content for word in words):
+        return set()
+    return words.intersection(words_of(content))
 
 
 @cache
@@ -112,17 +121,8 @@ def _words_and_flags(names: frozenset[str]) -> tuple[set[bytes], set[bytes]]:
 
 
 def _lines_with(content: bytes, word: bytes) -> Iterator[bytes]:
-    end = 0
-    for _ in range(_MOST_LINES):
-        place = content.find(word, end)
-        if place < 0:
-            return
-        start = content.rfind(b"\n", 0, place) + 1
-        end = content.find(b"\n", place)
-        if end < 0:
-            end = len(content)
-        if end - start <= _LONGEST_LINE:
-            yield content[start:end]
+    lines = islice(lines_with(content, word), _MOST_LINES)
+    return (line for line in lines if len(line) <= _LONGEST_LINE)
 
 
 @cache  # Most lines are the same in many versions of a file.

@@ -4,7 +4,7 @@ Every question here is about names that the snapshot lacks. So a file that decla
 since, and the files that have not changed need not be read.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from memguard.basics import limits
@@ -42,7 +42,7 @@ class Declarers:
         base = self._history.base
         changed = sorted(self._history.changed_since(base).touched & base.files.keys())
         versions = [(path, base.files[path]) for path in changed if self._language.is_source(path)]
-        declared, absent = self._read(versions, names)
+        declared, absent = self._read(dict.fromkeys(versions, names))
         files: dict[str, list[str]] = {}
         for version in versions:
             for name in declared.get(version, ()):
@@ -107,11 +107,10 @@ class Declarers:
 
         def work_out(keys: list[str]) -> dict[str, bool]:
             asked = [questions[key] for key in keys]
-            names_by_path: dict[str, set[str]] = {}
-            for name, path, _ in asked:
-                names_by_path.setdefault(path, set()).add(name)
-            versions = {(path, blob) for _, path, blob in asked}
-            declared, absent = self._read(versions, set().union(*names_by_path.values()))
+            names_by_version: dict[Version, set[str]] = {}
+            for name, path, blob in asked:
+                names_by_version.setdefault((path, blob), set()).add(name)
+            declared, absent = self._read(names_by_version)
             return {
                 key: name in declared.get((path, blob), ())
                 for key, (name, path, blob) in zip(keys, asked, strict=True)
@@ -140,8 +139,7 @@ class Declarers:
         }
         if unknown:
             versions = self._changed_since({commit for commit, _ in unknown.values()})
-            all_versions = {version for group in versions.values() for version in group}
-            declared, absent = self._read(all_versions, {name for _, name in unknown.values()})
+            declared, absent = self._read(_names_by_version(unknown.values(), versions))
             declaring: dict[Commit, dict[str, list[str]]] = {commit: {} for commit in versions}
             for commit, group in versions.items():
                 for version in sorted(declared.keys() & group):
@@ -177,20 +175,35 @@ class Declarers:
         return [(path, blob) for path, blob in versions if blob and self._language.is_source(path)]
 
     def _read(
-        self, versions: Iterable[Version], names: set[str]
+        self, questions: Mapping[Version, set[str]]
     ) -> tuple[dict[Version, set[str]], set[str]]:
-        """The names that each version declares, if any, and the blobs that this clone lacks."""
+        """Which of the names asked each version declares, and the blobs that this clone lacks."""
         paths_by_blob: dict[str, list[str]] = {}
-        for path, blob in versions:
+        # Git stores a file's versions as differences, and reads them faster one after another.
+        for path, blob in sorted(questions):
             paths_by_blob.setdefault(blob, []).append(path)
         sizes = blob_sizes(self._git, paths_by_blob)
-        wanted = frozenset(names)
         declared = {}
         for blob, content in read_blobs(self._git, sizes, limits.SOURCE_BYTES):
             for path in paths_by_blob[blob]:
-                if found := self._language.declared(path, content, wanted):
+                names = frozenset(questions[path, blob])
+                if found := self._language.declared(path, content, names):
                     declared[path, blob] = found
         return declared, paths_by_blob.keys() - sizes.keys()
+
+
+def _names_by_version(
+    questions: Iterable[tuple[Commit, str]], versions: Mapping[Commit, list[Version]]
+) -> dict[Version, set[str]]:
+    """A version is searched only for the names that are asked of the commits that have it."""
+    names_by_commit: dict[Commit, set[str]] = {}
+    for commit, name in questions:
+        names_by_commit.setdefault(commit, set()).add(name)
+    names_by_version: dict[Version, set[str]] = {}
+    for commit, group in versions.items():
+        for version in group:
+            names_by_version.setdefault(version, set()).update(names_by_commit[commit])
+    return names_by_version
 
 
 def _last(removals: list[FileChange]) -> FileChange:

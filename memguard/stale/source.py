@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 from functools import cache
 
 _CODE_EXTENSIONS = frozenset(
@@ -49,6 +50,17 @@ def keeps_names_alive(path: str) -> bool:
     if name.upper().startswith(_NAMES_OF_PROSE):
         return extension_of(name) in _CODE_EXTENSIONS
     return extension_of(name) not in _PROSE_AND_DATA_EXTENSIONS or name == "CMakeLists.txt"
+
+
+def lines_with(content: bytes, text: bytes) -> Iterator[bytes]:
+    """The lines that have a text. The rest of the file is never split."""
+    place = content.find(text)
+    while place >= 0:
+        end = content.find(b"\n", place)
+        if end < 0:
+            end = len(content)
+        yield content[content.rfind(b"\n", 0, place) + 1 : end]
+        place = content.find(text, end)
 
 
 def words_of(content: bytes) -> list[bytes]:

@@ -28,7 +28,7 @@ from memguard.stale.declared_names import find_removed_names
 from memguard.stale.declarers import Language
 from memguard.stale.manifests import table_at
 from memguard.stale.model import Candidate, Mention, Mentions, ReferenceKind, Search
-from memguard.stale.source import is_code, is_our_folder
+from memguard.stale.source import is_code, is_our_folder, lines_with
 from memguard.stale.vocabulary import Absence, code_files_with
 
 _RULE = "stale-value"
@@ -75,7 +75,8 @@ _LITERAL_TO_THE_END = re.compile(
 
 
 def _constant_claims(line: str) -> Iterator[Mention]:
-    for pattern in (_NAME_THEN_VALUE, _VALUE_THEN_NAME):
+    patterns = [_NAME_THEN_VALUE, _VALUE_THEN_NAME] if "(`" in line else [_NAME_THEN_VALUE]
+    for pattern in patterns:
         for found in pattern.finditer(line):
             if not _SUPPOSES.search(line, 0, found.start()):
                 yield Mention(found.start(), found[0], f"{found['name']} {_plain(found['value'])}")
@@ -95,11 +96,10 @@ def _plain(literal: str) -> str:
 
 def _values_of_constant(path: str, content: bytes, name: str) -> list[str]:
     """One value for each line that defines or assigns the name."""
-    if name.encode() not in content:
-        return []
     values = []
-    for line in content.decode("utf-8-sig", errors="replace").splitlines():
-        found = name in line and len(line) <= _LONGEST_LINE and re.search(rf"\b{name}\b", line)
+    for raw in lines_with(content, name.encode()):
+        line = raw.decode("utf-8-sig", errors="replace").removesuffix("\r")
+        found = len(line) <= _LONGEST_LINE and re.search(rf"\b{name}\b", line)
         if not found:
             continue
         before, after = line[: found.start()], line[found.end() :]
@@ -140,6 +140,8 @@ _NAME_AND_VERSION = re.compile(
     (?P<version>\d{1,3}(?:\.\d+)*) (?![\w%/-])
     """
 )
+# This is a quick test, which every line that the pattern above matches passes.
+_START_OF_A_VERSION = re.compile(r"[ @`*(|v^~>≥=]\d{1,3}(?![\w%/-])", re.ASCII)
 _ABOUT_THE_STACK = re.compile(
     r"""(?ix)
     \b(?: stack | tech | technolog\w+ | frameworks? | runtimes? | languages? | dependenc\w+
@@ -169,6 +171,8 @@ _BOUND = re.compile(r"([<>=!~^]*) *v?(\d+(?:\.\d+)*)[\w.*+-]*")
 
 
 def _version_claims(line: str, heading: str) -> Iterator[Mention]:
+    if not _START_OF_A_VERSION.search(line):
+        return
     versions = list(_NAME_AND_VERSION.finditer(line))
     if not versions or _ABOUT_ANOTHER_TIME.search(line):
         return
