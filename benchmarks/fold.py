@@ -1,5 +1,6 @@
 """Folds the corpus's over-budget indexes, a Japanese store and 3,400 notes, and checks each."""
 
+import os
 import sys
 import tempfile
 from collections import Counter
@@ -18,14 +19,17 @@ def lines_of(files):
 def fold(name, folder, store):
     corpus.memguard(folder, "fix", store)  # what plain `fix` edits is no part of the fold
     corpus.git(folder, "add", "--all")
+    without_hooks = ("-c", f"core.hooksPath={os.devnull}")
+    corpus.git(folder, *without_hooks, "commit", "--quiet", "--allow-empty", "--message", "Fix")
     files, before = corpus.markdown_files(folder, [store]), corpus.report(folder, store)
     done = corpus.memguard(folder, "fix", "--fold", store)
     corpus.git(folder, "add", "--all")
     folded, after = corpus.markdown_files(folder, [store]), corpus.report(folder, store)
+    in_commit = corpus.report(folder, "--staged", store)["findings"]
     corpus.memguard(folder, "fix", "--fold", store)
-    old, new = (Counter(found["rule"] for found in side["findings"]) for side in (before, after))
-    faults = {rule: new[rule] for rule in FAULTS if new[rule]}
-    faults |= {rule: (new - old)[rule] for rule in new - old}
+    left = Counter(found["rule"] for found in after["findings"])
+    faults = {rule: left[rule] for rule in FAULTS}
+    faults |= Counter(found["rule"] for found in in_commit if found["new"])
     faults |= {
         "crash": done.stderr,
         "lines lost": (lines_of(files) - lines_of(folded)).total(),

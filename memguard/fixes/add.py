@@ -23,9 +23,12 @@ NEW_INDEX = b"# Memory\n"
 def add(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
     for store in facts.stores:
         notes = waiting_notes(facts, store, selection)
-        if not notes or (store.index and not selection.may_write(store.index.document)):
+        if not notes:
             continue
-        if store.index and store.index.has_retired_title:
+        obstacle = selection.obstacle(store.index.document) if store.index else ""
+        if obstacle:
+            yield Notice(store.index_path, f"got no entries, as {obstacle}")
+        elif store.index and store.index.has_retired_title:
             yield Notice(store.index_path, "got no entries, as its title says that it is retired")
         elif store.index and store.index.is_prose and not selection.rebuilds:
             yield Notice(
@@ -62,6 +65,9 @@ def entries_for(
     lines: Mapping[str, str] | None = None,
 ) -> Iterator[Edit | Notice]:
     """`lines` gives a note's entry by its path, where it has one already."""
+    if store.has_unreadable_index or (store.index and store.index.document.conflict_lines):
+        yield Notice(store.index_path, "cannot be edited now; `memguard check` says why")
+        return
     top = store.index or store.as_index(Document(store.index_path, NEW_INDEX))
     places = Places(store, top)
     wanted: dict[Index, list[tuple[Note, Place | str]]] = {}

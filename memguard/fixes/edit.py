@@ -57,6 +57,12 @@ class Edit(NamedTuple):
         return self._replace(after=later.after, said=[*self.said, *later.said], declared=declared)
 
 
+def combine(earlier: dict[str, Edit], later: Iterable[Edit]) -> None:
+    """Adds edits to those that are planned, which are kept by path and one for each file."""
+    for edit in later:
+        earlier[edit.path] = earlier[edit.path].followed_by(edit) if edit.path in earlier else edit
+
+
 class Notice(NamedTuple):
     """Something that a fix left undone, and why."""
 
@@ -82,6 +88,7 @@ class Selection:
         self.rebuilds = rebuilds  # an index of prose may be written
         self._facts = facts
         self._earlier: dict[str, list[Document]] = {}
+        self._old_texts: dict[str, list[str]] = {}
         self._new_lines: dict[Document, Counter[str]] = {}
 
     def tidies(self) -> bool:
@@ -93,9 +100,18 @@ class Selection:
         return is_asked and not self._facts.is_silenced(rule, path, line)
 
     def may_write(self, document: Document) -> bool:
-        """A symlink's target has its own turn, and a conflict is a person's to settle."""
-        snapshot, path = self._facts.snapshot, document.path
-        return not (document.conflict_lines or path in snapshot.symlinks or path in snapshot.sparse)
+        return not self.obstacle(document)
+
+    def obstacle(self, document: Document) -> str:
+        """Why no fix edits this file, or "". A symlink's target has its own turn."""
+        snapshot = self._facts.snapshot
+        if document.conflict_lines:
+            return "it has a merge conflict"
+        if document.path in snapshot.symlinks:
+            return "it is a symlink"
+        if document.path in snapshot.sparse:
+            return "it is outside the sparse checkout"
+        return ""
 
     def takes_note(self, path: str) -> bool:
         return self.change is None or path in self.change.written
@@ -122,8 +138,11 @@ class Selection:
     def takes_lines(self, document: Document, start: int, stop: int) -> bool:
         """Whether these lines, in this order, are new in the change."""
         run = "\n".join(["", *document.lines[start:stop], ""])
-        versions = self._versions(document.path)
-        return all(run not in "\n".join(["", *version.lines, ""]) for version in versions)
+        path = document.path
+        if path not in self._old_texts:
+            versions = self._versions(path)
+            self._old_texts[path] = ["\n".join(["", *version.lines, ""]) for version in versions]
+        return all(run not in text for text in self._old_texts[path])
 
     def _versions(self, path: str) -> list[Document]:
         if path not in self._earlier:

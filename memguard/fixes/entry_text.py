@@ -13,10 +13,10 @@ from memguard.memory.headline import headline, new_words, telling_headline
 from memguard.memory.index import LIST_ITEM, Entry, Index
 from memguard.memory.note import Note, slug
 from memguard.memory.store import Store
-from memguard.secrets.scan import find_secrets
+from memguard.secrets.scan import find_secrets, mask_excerpt
 
 _LONGEST_TITLE = 70
-_NOT_IN_A_TITLE = frozenset(("a", "an", "the", "is", "are"))
+NOT_IN_A_TITLE = frozenset(("a", "an", "the", "is", "are"))
 _SHOUTED = frozenset("all and any do hard must new no not now only or rule stop use".split())
 Choice = TypeVar("Choice")
 
@@ -54,11 +54,9 @@ class Style:
 
     def row(self, note: Note, index: Index, above: Entry) -> str:
         """A table row with the columns of another. The summary takes the last free one."""
-        lines = index.document.lines
-        top = above.start
-        while top > 0 and lines[top - 1].lstrip().startswith("|"):
-            top -= 1
-        headers = re.split(r"(?<!\\)\|", lines[top].strip().strip("|"))
+        table = index.block_of(above).parent
+        assert table
+        headers = re.split(r"(?<!\\)\|", index.document.lines[table.start].strip().strip("|"))
         cells = [note.type if slug(header) in ("type", "kind") else "" for header in headers]
         title, about = self._wording(note)
         link_column = min(above.lead.count("|"), len(cells)) - 1
@@ -74,7 +72,7 @@ class Style:
             return posixpath.basename(note.path)
         if self._title_kind == "stem":
             return note.stem
-        if self._title_kind == "name" and not find_secrets(note.name):
+        if self._title_kind == "name" and not shows_a_secret(note.name, note):
             return note.name or note.stem
         return title_of(note, self._store.settings.types)
 
@@ -108,10 +106,10 @@ def title_of(note: Note, types: Sequence[str]) -> str:
     name_as_title = note.name if " " in note.name else ""
     heading = headline(note)
     for title in (name_as_title, heading if new_words(heading, note) else ""):
-        if title and units(title) <= _LONGEST_TITLE and not find_secrets(title):
+        if title and units(title) <= _LONGEST_TITLE and not shows_a_secret(title, note):
             return title
     name = note.name
-    if not name or name_as_title or find_secrets(name):
+    if not name or name_as_title or shows_a_secret(name, note):
         name = note.stem
     words = re.findall(r"\d{4}-\d\d-\d\d|[^-_]+", name) or [name]
     if words[0] in types and len(words) > 1:
@@ -163,12 +161,17 @@ def shortened(text: str, room: int) -> str:
 
 def _what_it_says(note: Note) -> str:
     text = " ".join((note.description or telling_headline(note)).split())
-    return "" if find_secrets(text) else text
+    return "" if shows_a_secret(text, note) else text
+
+
+def shows_a_secret(text: str, note: Note) -> bool:
+    """Whether words from a note hold a secret, even one that only the rest of the note shows."""
+    return bool(find_secrets(text)) or mask_excerpt(text, note.document.text) != text
 
 
 def _telling_words(text: str) -> list[str]:
     words = slug(re.sub("['’]", "", text)).split("-")
-    return [word for word in words if word not in _NOT_IN_A_TITLE]
+    return [word for word in words if word not in NOT_IN_A_TITLE]
 
 
 def _starts_like(text: str, title: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from memguard.basics.errors import UnreadableError
 from memguard.display.quoting import quoted
 from memguard.fixes.edit import Declared, Edit, Selection
+from memguard.fixes.entry_text import shows_a_secret
 from memguard.fixes.yaml_text import yaml_value
 from memguard.markdown.document import Document, Splice
 from memguard.markdown.front_matter import Field, FrontMatter, KeyPath, opens_front_matter
@@ -14,7 +15,6 @@ from memguard.memory.fields import has_misplaced_front_matter, missing_fields
 from memguard.memory.headline import new_words, telling_headline
 from memguard.memory.note import Note, slug
 from memguard.memory.store import Store
-from memguard.secrets.scan import find_secrets
 
 
 def repair(facts: Facts, selection: Selection) -> Iterator[Edit]:
@@ -159,7 +159,7 @@ def _description(store: Store, note: Note) -> str:
     # A title that is the note's first heading has been judged as that.
     if entry and entry.title != note.heading and new_words(entry.title, note) >= 2:
         candidates.append(entry.title)
-    return next((text for text in candidates if text and not find_secrets(text)), "")
+    return next((text for text in candidates if text and not shows_a_secret(text, note)), "")
 
 
 def _known_types(store: Store) -> dict[str, str]:

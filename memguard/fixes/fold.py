@@ -8,13 +8,14 @@ from collections.abc import Iterator
 
 from memguard.fixes import fold_text
 from memguard.fixes.add import entries_for, waiting_notes
-from memguard.fixes.edit import Edit, Notice, Selection
+from memguard.fixes.edit import Edit, Notice, Selection, combine
 from memguard.fixes.fold_entries import choose
 from memguard.fixes.fold_pieces import Piece, large_pieces, small_pieces
 from memguard.fixes.folding import Folding
 from memguard.fixes.sub_indexes import FILL, file_away
 from memguard.markdown.blocks import Block
 from memguard.memory.facts import Facts
+from memguard.memory.index import Index
 from memguard.memory.store import Store
 from memguard.rules.running import findings_around
 
@@ -34,8 +35,12 @@ _RULES_FOR_NOTES = (
 
 def fold(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
     for store in facts.stores:
-        if all(selection.may_write(index.document) for index in store.indexes.values()):
+        documents = [index.document for index in store.indexes.values()]
+        blocked = [document for document in documents if not selection.may_write(document)]
+        if not blocked:
             yield from _fold_store(facts, store, selection)
+        elif store.usage and store.usage.share > TARGET:
+            yield Notice(blocked[0].path, f"not folded, as {selection.obstacle(blocked[0])}")
 
 
 def _fold_store(facts: Facts, store: Store, selection: Selection) -> Iterator[Edit | Notice]:
@@ -50,8 +55,7 @@ def _fold_store(facts: Facts, store: Store, selection: Selection) -> Iterator[Ed
     for _ in range(_MOST_STEPS):
         if not step:
             break
-        for edit in step:
-            edits[edit.path] = edits[edit.path].followed_by(edit) if edit.path in edits else edit
+        combine(edits, step)
         facts = facts.overlaid({edit.path: edit.after for edit in step})
         store = next(later for later in facts.stores if later.path == store.path)
         step = _step(facts, store)
@@ -71,14 +75,23 @@ def _step(facts: Facts, store: Store) -> list[Edit]:
         limit = TARGET if index is store.index else 1
         if store.measure(index.document).share <= limit:
             continue
-        unfit_for_notes: set[Block] = set()
-        while _move(folding := Folding(facts, store, index, TARGET), unfit_for_notes):
-            edits = folding.edits()
-            faulty = _in_faulty_notes(folding, edits)
-            if not faulty:
-                return edits
-            unfit_for_notes.update(faulty)
+        if edits := _step_in(facts, store, index):
+            return edits
     return []
+
+
+def _step_in(facts: Facts, store: Store, index: Index) -> list[Edit]:
+    """Tries a move, and tries again for as long as a note that it makes has a finding."""
+    unfit_for_notes: set[Block] = set()
+    while True:
+        folding = Folding(facts, store, index, TARGET)
+        if not _move(folding, unfit_for_notes):
+            return []
+        edits = folding.edits()
+        faulty = _in_faulty_notes(folding, edits)
+        if not faulty:
+            return edits
+        unfit_for_notes.update(faulty)
 
 
 def _in_faulty_notes(folding: Folding, edits: list[Edit]) -> list[Block]:

@@ -30,9 +30,11 @@ class Piece(NamedTuple):
 def small_pieces(store: Store, index: Index) -> list[Piece]:
     """Each item and row, and each block of text. A lead-in to mere text goes with it."""
     blocks = _small_blocks(store, index, index.outline.root)
-    return [
-        _piece(store, index, block) for block in blocks if not index.is_tied_to_its_place(block)
-    ]
+    return [_piece(store, index, block) for block in blocks if _may_leave(index, block)]
+
+
+def _may_leave(index: Index, block: Block) -> bool:
+    return not (index.is_tied_to_its_place(block) or index.imports_a_file(block))
 
 
 def _small_blocks(store: Store, index: Index, holder: Block) -> Iterator[Block]:
@@ -77,7 +79,7 @@ def large_pieces(store: Store, index: Index) -> list[Piece]:
                 continue
             if block is index.outline.title or is_large(store, index, block):
                 holders.append(block)
-            elif not index.is_tied_to_its_place(block):
+            elif _may_leave(index, block):
                 pieces.append(_piece(store, index, block))
     return pieces
 

@@ -10,6 +10,7 @@ from memguard.basics.limits import FILE_BYTES, FRONT_MATTER_CHARACTERS
 from memguard.display.quoting import quoted
 from memguard.fixes.add import entries_for
 from memguard.fixes.edit import Edit, Notice
+from memguard.fixes.entry_text import NOT_IN_A_TITLE
 from memguard.fixes.yaml_text import note_text
 from memguard.markdown.document import Document
 from memguard.markdown.hidden import hidden_in
@@ -22,7 +23,6 @@ from memguard.secrets.scan import find_secrets
 
 _NAME_WORDS = 6
 _NAME_BYTES = 60
-_LEFT_OUT = ("a", "an", "the", "is", "are")
 _LOOSE_ENDS = "and or of to in on for with unless if when not by".split()
 # Files of these names mean something else, to the client or to Windows.
 _RESERVED = re.compile(r"(?i)memory|readme|claude|agents|con|prn|aux|nul|com\d|lpt\d")
@@ -56,10 +56,7 @@ def new_note(facts: Facts, store: Store, draft: Draft) -> NewNote:
     content = text.encode()
 
     results: list[Edit | Notice] = [Edit(path, None, content, ["written"])]
-    if store.has_unreadable_index or (store.index and store.index.document.conflict_lines):
-        results.append(Notice(store.index_path, "cannot be edited now; `memguard check` says why"))
-    else:
-        results += entries_for(store, [Note(Document(path, content))])
+    results += entries_for(store, [Note(Document(path, content))])
     edits = [result for result in results if isinstance(result, Edit)]
     notices = [result for result in results if isinstance(result, Notice)]
 
@@ -161,7 +158,7 @@ def _free_path(facts: Facts, store: Store, kind: str, description: str) -> str:
 def _name_words(description: str) -> list[str]:
     claim = re.split(r"[;:。]|\. | — ", description.replace("'", "").replace("’", ""))[0]
     found = slug(claim if len(claim.split()) > 2 else description).split("-")
-    words = [word for word in found if word not in _LEFT_OUT][:_NAME_WORDS]
+    words = [word for word in found if word not in NOT_IN_A_TITLE][:_NAME_WORDS]
     while words[1:] and words[-1] in _LOOSE_ENDS:
         words.pop()
     short = "-".join(words).encode()[:_NAME_BYTES].decode(errors="ignore").strip("-")

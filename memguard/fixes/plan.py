@@ -13,7 +13,7 @@ from memguard.fixes import (
     summaries,
     tidy,
 )
-from memguard.fixes.edit import Edit, Notice, Selection
+from memguard.fixes.edit import Edit, Notice, Selection, combine
 from memguard.fixes.verify import verified
 from memguard.memory.facts import Facts
 
@@ -41,8 +41,7 @@ def plan(facts: Facts, steps: Sequence[Fix], selection: Selection) -> Plan:
     idle = 0
     for step in [*steps] * _MOST_ROUNDS:
         accepted, notices[step], facts = verified(facts, step(facts, selection))
-        for edit in accepted:
-            edits[edit.path] = edits[edit.path].followed_by(edit) if edit.path in edits else edit
+        combine(edits, accepted)
         idle = 0 if accepted else idle + 1
         if idle == len(steps):
             break

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memguard.display.quoting import quoted
-from memguard.fixes.edit import Edit, Selection
+from memguard.fixes.edit import Edit, Notice, Selection
 from memguard.fixes.renames import is_listed_anew, is_retirement
 from memguard.memory.facts import Facts
 from memguard.memory.index import Entry, Index
@@ -14,11 +14,15 @@ from memguard.memory.store import Store
 _MOST_WORDS_BEFORE_LINK = 3  # with more, the line states a fact and only cites the note
 
 
-def prune(facts: Facts, selection: Selection) -> Iterator[Edit]:
+def prune(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
     for store in facts.stores:
         doomed: dict[Index, dict[Entry, str]] = {}
         for index, entry, why in (*_twins(store, selection), *_of_deleted(facts, store, selection)):
-            if selection.may_write(index.document) and index.block_stop(entry) == entry.stop:
+            if not selection.may_write(index.document):
+                continue
+            if reason := _reason_to_keep(index, entry):
+                yield Notice(index.path, f"kept {why} on line {entry.line}, as {reason}")
+            else:
                 doomed.setdefault(index, {}).setdefault(entry, why)
         for index, reasons in doomed.items():
             said = [
@@ -27,6 +31,14 @@ def prune(facts: Facts, selection: Selection) -> Iterator[Edit]:
             ]
             lines = {number for entry in reasons for number in range(entry.start, entry.stop)}
             yield Edit.splicing(index.document, index.document.removing(lines), said)
+
+
+def _reason_to_keep(index: Index, entry: Entry) -> str:
+    if index.block_stop(entry) > entry.stop:
+        return "more lines belong to it"
+    if index.is_tied_to_its_place(index.block_of(entry)):
+        return "the `memguard: ignore` comment above it would pass to the next line"
+    return ""
 
 
 def _twins(store: Store, selection: Selection) -> Iterator[tuple[Index, Entry, str]]:

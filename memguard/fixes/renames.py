@@ -51,9 +51,9 @@ def _is_to_follow(
     index = store.indexes.get(document.path)
     if index is None:
         return selection.mends("dead-link", document.path, line)
-    if is_listed_anew(store, link.path, new_path) or is_retirement(
-        store, index, line - 1, new_path
-    ):
+    if is_listed_anew(store, link.path, new_path):
+        return False
+    if is_retirement(store, index, line - 1, new_path):
         return False
     return selection.mends("index-dead-link", document.path, line)
 
@@ -65,9 +65,8 @@ def is_listed_anew(store: Store, old_path: str, new_path: str) -> bool:
 
 def is_retirement(store: Store, index: Index, number: int, new_path: str) -> bool:
     """Whether a note was moved out of use, while line `number` of an index lists it as current."""
-    if not (
-        new_path in store.notes and store.is_retired(new_path) and store.may_stay_out(new_path)
-    ):
+    is_retired = new_path in store.notes and store.is_retired(new_path)
+    if not (is_retired and store.may_stay_out(new_path)):
         return False
     return not store.is_in_retired_part(index, index.outline.owners[number])
 

@@ -11,7 +11,7 @@ from memguard.fixes.fold_text import title_of_text
 from memguard.fixes.folding import Folding
 from memguard.fixes.placement import outermost_item
 from memguard.markdown.blocks import Block, Kind
-from memguard.markdown.document import Document, Splice
+from memguard.markdown.document import Splice
 from memguard.markdown.links import destination
 from memguard.markdown.spans import plain_words
 from memguard.memory.index import FOLD_MARK, Index
@@ -121,7 +121,7 @@ def _create(folding: Folding, pieces: list[Piece], name: str) -> None:
     path = folding.free_path(name, "MEMORY-")
     edit = Edit(path, None, content, [f"lists {_count(pieces)}"], Declared(neutral=title))
     if leftover := folding.store.leftovers.get(path):
-        edit = edit._replace(before=leftover.raw, declared=_in_place_of(leftover, content, title))
+        edit = edit._replace(before=leftover.raw)
     folding.write(edit)
     link_title = escaped_title(name if name == "More" else f"More: {name}")
     head = folding.style.head(f"[{link_title}]({destination(path, index.path)})")
@@ -130,11 +130,6 @@ def _create(folding: Folding, pieces: list[Piece], name: str) -> None:
         head += f"{folding.store.usual_separator}Includes {examples}"
     folding.link(pieces, head)
     folding.take_out(pieces, _moved(folding, pieces, path))
-
-
-def _in_place_of(leftover: Document, content: bytes, title: list[str]) -> Declared:
-    """What changes where a sub-index is written over the one that a killed fold left."""
-    return Declared(leftover.lines, content.decode().splitlines(), title)
 
 
 def _extend(folding: Folding, index: Index, pieces: list[Piece]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from memguard.clients.claude.budget import units
 from memguard.display.quoting import quoted
 from memguard.fixes.edit import Edit, Notice, Selection
-from memguard.fixes.entry_text import summary_text
+from memguard.fixes.entry_text import shows_a_secret, summary_text
 from memguard.markdown.document import Splice
 from memguard.memory.facts import Facts
 from memguard.memory.index import Entry, Index
@@ -39,6 +39,8 @@ def _refresh(
     splices, said = [], []
     for entry, note, wording in suspects:
         if not any(_is_copy(wording, old) for old in earlier[note.path]):
+            continue
+        if shows_a_secret(note.description, note):
             continue
         line = index.document.lines[entry.start]
         done = f"gave {quoted(store.relative(note.path))} its new description as summary"

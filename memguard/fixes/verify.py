@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from memguard.basics.errors import UnreadableError
+from memguard.clients.claude.imports import imports
 from memguard.display.quoting import quoted
 from memguard.fixes.comparison import edit_objection, evened
 from memguard.fixes.edit import Declared, Edit, Notice
@@ -14,7 +15,7 @@ from memguard.memory.facts import Facts
 from memguard.memory.fields import has_misplaced_front_matter
 from memguard.memory.index import is_inside
 from memguard.memory.store import Store
-from memguard.secrets.scan import MASK, find_secrets
+from memguard.secrets.scan import MASK, find_secrets, mask_excerpt
 
 # The errors that need no history. Secrets, dead links and unlisted notes are compared directly.
 _ERROR_RULES = (
@@ -25,6 +26,8 @@ _ERROR_RULES = (
     "front-matter-cut",
     "budget-exceeded",
 )
+# Quoting a YAML value escapes some characters, which makes it no other secret.
+_WITHOUT_ESCAPES = str.maketrans("", "", "\\\"'")
 
 
 class Verified(NamedTuple):
@@ -43,7 +46,9 @@ def verified(facts: Facts, results: Iterable[Edit | Notice]) -> Verified:
     groups: dict[str, list[Edit]] = {}
     for result in results:
         if isinstance(result, Notice):
-            notices.append(result)
+            document = facts.documents_by_path.get(result.path)
+            message = mask_excerpt(result.message, document.text if document else "")
+            notices.append(result._replace(message=message))
         elif result.group or result.after != result.before:
             groups.setdefault(result.group or result.path, []).append(result)
     # What is left after a refusal is looked at again, as it may have leant on the refused edit.
@@ -52,14 +57,26 @@ def verified(facts: Facts, results: Iterable[Edit | Notice]) -> Verified:
         after = facts.overlaid({edit.path: edit.after for edit in edits})
         objections = _Review(facts, after).objections(groups)
         if not objections:
-            return Verified(edits, notices, after)
+            return Verified(list(map(_with_masked_report, edits)), notices, after)
         for name, reason in objections.items():
-            notices.append(_refusal(groups.pop(name)[0], reason))
+            notices.append(_refusal(groups.pop(name), reason))
     return Verified([], notices, facts)
 
 
-def _refusal(edit: Edit, reason: str) -> Notice:
-    return Notice(edit.path, f"left alone, as {reason}")
+def _with_masked_report(edit: Edit) -> Edit:
+    return edit._replace(said=[_masked(done, edit) for done in edit.said])
+
+
+def _refusal(group: list[Edit], reason: str) -> Notice:
+    for edit in group:
+        reason = _masked(reason, edit)
+    return Notice(group[0].path, f"left alone, as {reason}")
+
+
+def _masked(message: str, edit: Edit) -> str:
+    if "`" not in message:  # It quotes nothing.
+        return message
+    return mask_excerpt(message, (edit.before or b"").decode(errors="replace"))
 
 
 class _Review:
@@ -71,6 +88,7 @@ class _Review:
         self._new = after.documents_by_path
         self._old_files = Files(before.snapshot.files)
         self._new_files = Files(after.snapshot.files)
+        self._leftovers = {path for store in before.stores for path in store.leftovers}
 
     def objections(self, groups: dict[str, list[Edit]]) -> dict[str, str]:
         """The reason against each group that has one, by its name."""
@@ -78,7 +96,8 @@ class _Review:
         names: dict[str, str] = {}  # of the group that writes each path
         for name, edits in groups.items():
             try:
-                old = [self._parsed(self._old, e.path, e.before) for e in edits if _exists(e)]
+                changes = filter(self._changes_a_file, edits)
+                old = [self._parsed(self._old, edit.path, edit.before) for edit in changes]
                 new = [self._parsed(self._new, edit.path, edit.after) for edit in edits]
             except UnreadableError as error:
                 found[name] = f"the result could not be read: {error}"
@@ -97,6 +116,10 @@ class _Review:
                 found.setdefault(names[path], reason)
         return found
 
+    def _changes_a_file(self, edit: Edit) -> bool:
+        """What a killed fold left is only a copy, so the fold that replaces it starts afresh."""
+        return edit.before is not None and not (edit.group and edit.path in self._leftovers)
+
     def _parsed(self, known: dict[str, Document], path: str, raw: bytes | None) -> Document:
         document = known.get(path)
         return document if document and document.raw == raw else Document(path, raw or b"")
@@ -113,6 +136,7 @@ class _Review:
         return (
             edit_objection(old, new, declared)
             or self._link_objection(old, new, declared)
+            or self._import_objection(old, new)
             or self._secret_objection(old, new)
             or self._mask_objection(old, new)
         )
@@ -128,18 +152,39 @@ class _Review:
                 return f"the link to {quoted(target, 60)} would no longer lead there"
         return None
 
-    def _secret_objection(self, old: list[Document], new: list[Document]) -> str | None:
-        was_reported, is_reported = _reported(self._before, old), _reported(self._after, new)
-        for secret in was_reported - is_reported:
-            if _copies(secret, new):
-                return "a secret would stay in the file, and no longer be reported"
-        for secret in is_reported:
-            if _copies(secret, new) > _copies(secret, old):
-                return "it would copy a secret"
+    def _import_objection(self, old: list[Document], new: list[Document]) -> str | None:
+        kept = {(document.path, path) for document in new for path in imports(document)}
+        for document in old:
+            for path in imports(document):
+                if self._old_files.find(path) and (document.path, path) not in kept:
+                    return f"it would no longer import {quoted(path)}"
         return None
 
+    def _secret_objection(self, old: list[Document], new: list[Document]) -> str | None:
+        was_sure, is_sure = _reported(self._before, old), _reported(self._after, new)
+        old_text, new_text = _bare_text(old), _bare_text(new)
+        for secret in was_sure.keys() - is_sure.keys():
+            if secret in new_text:
+                return "a secret would stay in the file, and no longer be reported"
+        in_linked_notes = _reported(self._after, self._newly_linked(old, new))
+        sure_elsewhere = [secret for secret, sure in in_linked_notes.items() if sure]
+        for secret in [*is_sure, *sure_elsewhere]:
+            if new_text.count(secret) > old_text.count(secret):
+                return "it would copy a secret"
+        # The words near a password decide whether it is an error or a warning.
+        for secret in is_sure:
+            if is_sure[secret] != was_sure.get(secret, False):
+                return "a secret would be judged differently; first take it out, or mark it"
+        return None
+
+    def _newly_linked(self, old: list[Document], new: list[Document]) -> list[Document]:
+        """The notes from which a new or reworded entry has taken its words."""
+        links = _links(new, self._new_files) - _links(old, self._old_files)
+        paths = {path for _, _, path in links}
+        return [self._new[path] for path in paths if path in self._new]
+
     def _mask_objection(self, old: list[Document], new: list[Document]) -> str | None:
-        if _copies(MASK, new) <= _copies(MASK, old):
+        if _bare_text(new).count(MASK) <= _bare_text(old).count(MASK):
             return None
         # People type such characters too, and an entry repeats them from its note.
         others = [document for document in self._new.values() if document not in new]
@@ -169,10 +214,6 @@ class _Review:
                 yield path, f"it would bring a new {quoted(rule)} error"
 
 
-def _exists(edit: Edit) -> bool:
-    return edit.before is not None
-
-
 def _links(documents: list[Document], files: Files) -> Counter[tuple[str, str, str]]:
     """The line, the destination and the file of each link."""
     found = Counter[tuple[str, str, str]]()
@@ -184,19 +225,19 @@ def _links(documents: list[Document], files: Files) -> Counter[tuple[str, str, s
     return found
 
 
-def _reported(facts: Facts, documents: list[Document]) -> set[str]:
-    return {
-        document.text[secret.start : secret.end]
-        for document in documents
-        for secret in find_secrets(document.text)
-        if not facts.is_silenced("secret", document.path, document.position(secret.start)[0])
-    }
+def _reported(facts: Facts, documents: list[Document]) -> dict[str, bool]:
+    """Each secret that `check` reports, as in `_bare_text`, and whether it is sure of it."""
+    is_sure: dict[str, bool] = {}
+    for document in documents:
+        for secret in find_secrets(document.text):
+            if not facts.is_silenced("secret", document.path, document.position(secret.start)[0]):
+                value = document.text[secret.start : secret.end].translate(_WITHOUT_ESCAPES)
+                is_sure[value] = is_sure.get(value, False) or secret.is_sure
+    return is_sure
 
 
-def _copies(value: str, documents: list[Document]) -> int:
-    """Quoting a YAML value escapes some characters, which makes it no other secret."""
-    bare = str.maketrans("", "", "\\\"'")
-    return sum(document.text.translate(bare).count(value.translate(bare)) for document in documents)
+def _bare_text(documents: list[Document]) -> str:
+    return "\n".join(document.text for document in documents).translate(_WITHOUT_ESCAPES)
 
 
 def _listing_faults(old: Store, new: Store) -> Iterator[str]:

@@ -18,7 +18,6 @@ _DATE = re.compile(
     r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? (?:\d{1,2},? )?\d{4}"
 )
 _NUMBERED_ENTRY = re.compile(r"(?i)\W*(?:(?:session|day|week|sprint|entry|run) #?\d|v?\d+\.\d)")
-_HEADING = re.compile(r"(#{1,6}) (.*)")
 _UNSPACED_SCRIPT = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
 
 
@@ -59,12 +58,10 @@ def new_words(text: str, note: Note) -> int:
 def _headings(note: Note) -> list[tuple[int, str]]:
     """The level and the text of each heading."""
     document = note.document
-    headings = []
-    for number in range(document.body_line, len(document.lines)):
-        found = _HEADING.match(document.lines[number])
-        if found and number not in document.literal_lines:
-            headings.append((len(found[1]), found[2]))
-    return headings
+    return [
+        (int(span.text.removeprefix("H")), document.text[span.start : span.end].strip("# \n"))
+        for span in document.markdown.headings
+    ]
 
 
 def _is_log(note: Note, headings: list[str]) -> bool:

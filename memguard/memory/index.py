@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
+from memguard.clients.claude.imports import placed_imports
 from memguard.markdown.blocks import Block, Kind
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, Link, markdown_links, resolve
@@ -14,15 +15,16 @@ from memguard.markdown.outline import Outline
 from memguard.markdown.spans import Spans, plain_words
 from memguard.memory.note import slug
 from memguard.memory.retired import is_retired_label
+from memguard.memory.suppression import IGNORE_COMMENT
 
 INDEX_NAME = "MEMORY.md"
 FOLD_MARK = "<!-- Part of MEMORY.md, moved here by memguard. -->"
 _LONGEST_LEAD = 20  # characters before a code span that still opens its item
 _HEADING_FILLER = ("memory", "memories", "notes", "context", "preferences", "profile", "files")
+_INDEX_WORDS = frozenset(("index", "memory", "memories", "notes"))
 LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])\s+")
 _SEPARATOR = re.compile(r"(\*\*|__)?(\s*[—–]\s*|\s+--?\s+|\s*:\s+|\s*：\s*|\s+|$)")
 _BLOCK_START = re.compile(r"\s*(?:[#>|]|<!--|```|~~~|[-=*_]{3,}\s*$|<{7})")
-_IGNORE_COMMENT = re.compile(r"memguard\s*:\s*ignore", re.IGNORECASE)
 _SAYING = (Kind.ITEM, Kind.TABLE, Kind.PARAGRAPH, Kind.LEAD_IN, Kind.CODE, Kind.HTML)
 
 
@@ -199,8 +201,16 @@ class Index:
             for entry in self.entries
             if any(link.kind != "wiki" and is_inside(link.path, store) for link in entry.links)
         )
-        # A sub-index stays one when its last entry goes.
-        return listing * 2 >= content if content else bool(lines) and not document.front_matter
+        if content:
+            return listing * 2 >= content
+        # A sub-index stays one when its last entry goes. But a heading can be a whole note.
+        return bool(lines) and not document.front_matter and self._is_named_like_an_index(lines[0])
+
+    def _is_named_like_an_index(self, heading: str) -> bool:
+        """Its name or heading says so, or the heading is one word: a topic, and not a claim."""
+        words = slug(heading).split("-")
+        name_words = slug(posixpath.basename(self.path)).split("-")
+        return len(words) == 1 or not _INDEX_WORDS.isdisjoint([*words, *name_words])
 
     @cached_property
     def is_prose(self) -> bool:
@@ -267,7 +277,18 @@ class Index:
             above -= 1
         if above < 0 or self.outline.owners[above].kind is not Kind.COMMENT:
             return False
-        return any(map(_IGNORE_COMMENT.search, self.outline.lines(self.outline.owners[above])))
+        return any(map(IGNORE_COMMENT.search, self.outline.lines(self.outline.owners[above])))
+
+    def imports_a_file(self, block: Block) -> bool:
+        """Whether a block has an `@path`, which the client follows only in a file that it loads."""
+        first_below = bisect_left(self._import_lines, block.start)
+        return first_below < bisect_left(self._import_lines, block.stop)
+
+    @cached_property
+    def _import_lines(self) -> list[int]:
+        imports = placed_imports(self.document)
+        offsets = [offset for offset, path in imports if self._files.find(path)]
+        return [self.document.position(offset)[0] - 1 for offset in offsets]
 
     def passage(self, start: int, stop: int) -> Passage:
         return Passage(start, self.document.lines[start:stop], self.entries_between(start, stop))

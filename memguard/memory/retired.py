@@ -44,6 +44,13 @@ _FILLER = _words(
     guidance guidelines instructions conventions procedures steps lessons facts info docs sessions
     """
 )
+# A heading "Archived projects" is about its entries, but a note of that name is about projects.
+_SUBJECTS_OF_NOTES = _words(
+    """
+    entries files items ideas rules decisions plans projects tasks issues approaches references
+    guidelines instructions conventions procedures steps lessons facts docs sessions
+    """
+)
 _PHRASE = re.compile(
     r"\b(?:no longer (?:appl\w+|valid|true|relevant|current|used|in use|holds?|accurate|active)"
     r"|(?:do not|don t|never) (?:follow|use|apply|do|rely on)|out of date|history only)\b"
@@ -108,7 +115,8 @@ def _is_banner(line: str) -> bool:
         verdicts = _SURE_WORDS - {"rejected", "discarded", "abandoned"}
         if is_about_itself or clause.isupper():
             verdicts |= {"deprecated", "historical", "discarded", "abandoned"}
-        if is_opening or clause.isupper():
+        names_a_subject = not _SUBJECTS_OF_NOTES.isdisjoint(words) and "these" not in words
+        if (is_opening or clause.isupper()) and not names_a_subject:
             if not verdicts.isdisjoint(words) and _says_only(words, verdicts):
                 return True
             if "no longer" in clause.lower() and _says_only(words, verdicts):

@@ -141,14 +141,21 @@ class Store:
 
     def is_in_retired_part(self, index: Index, block: Block) -> bool:
         """Whether a block is marked as retired, in its own index or where that is linked."""
-        if index.is_retired(block) or self.is_retired(index.path):
-            return True
-        above = self.indexes.get(self.listers.get(index.path, ""))
-        if above is None:
-            return False
-        link = next(link for link in above.links if link.path == index.path)
-        line = above.document.position(link.start)[0] - 1
-        return self.is_in_retired_part(above, above.outline.owners[line])
+        return index.is_retired(block) or index.path in self._retired_indexes
+
+    @cached_property
+    def _retired_indexes(self) -> set[str]:
+        """Those that are retired by their own path, or by the place of the first link to them."""
+        retired = set(filter(self.is_retired, self.indexes))
+        seen = {self.index_path}
+        for above, link in self.links():  # The nearest indexes come first.
+            if link.path not in self.indexes or link.path in seen:
+                continue
+            seen.add(link.path)
+            line = above.document.position(link.start)[0] - 1
+            if above.path in retired or above.is_retired(above.outline.owners[line]):
+                retired.add(link.path)
+        return retired
 
     def relative(self, path: str) -> str:
         return posixpath.relpath(f"/{path}", f"/{self.path}")
@@ -249,16 +256,18 @@ def load_stores(
     files_here = Files(snapshot.files)
     stores = []
     for store, files in members.items():
-        documents, unreadable = {}, {store: refused[store]} if store in refused else {}
+        if store in refused:
+            stores.append(Store(store, settings, files_here, {}, {store: refused[store]}))
+            continue
+        documents, unreadable = {}, {}
         for path in files:
-            if store in refused:
-                break
             try:
                 documents[path] = parse_document(path, contents[path], cache)
             except UnreadableError as error:
                 unreadable[path] = str(error)
-        stores.append(Store(store, settings, files_here, documents, unreadable))
-        stores[-1].absent = {path for path in files if isinstance(contents.get(path), AbsentError)}
+        loaded = Store(store, settings, files_here, documents, unreadable)
+        loaded.absent = {path for path in files if isinstance(contents[path], AbsentError)}
+        stores.append(loaded)
     return stores
 
 

@@ -4,7 +4,7 @@ import re
 
 from memguard.markdown.document import Document
 
-_IGNORE = re.compile(r"\s*memguard\s*:\s*ignore\b(.*)", re.DOTALL | re.IGNORECASE)
+IGNORE_COMMENT = re.compile(r"memguard\s*:\s*ignore\b(.*)", re.DOTALL | re.IGNORECASE)
 EVERY_RULE = "*"
 _START_OF_REASON = re.compile(r"\s(?:--|—)\s|[:(]")
 # On line 1, these report the front matter as a whole, and no comment can stand above that.
@@ -21,7 +21,7 @@ class Suppressions:
             names = document.front_matter.get("metadata", "memguard", "ignore") or []
             self.in_file = set(_rule_names(str(names)))
         for comment in document.comments:
-            found = _IGNORE.match(comment.text)
+            found = IGNORE_COMMENT.match(comment.text.lstrip())
             if found is None:
                 continue
             rules = _rule_names(_START_OF_REASON.split(found[1])[0]) or [EVERY_RULE]

@@ -3,6 +3,7 @@
 import posixpath
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from itertools import chain
 
 from memguard.basics.errors import UnreadableError
@@ -100,10 +101,12 @@ def _without_moves(change: Change, added: list[str], deleted: list[str]) -> list
     deleted_by_name: dict[str, list[str]] = {}
     for path in chain.from_iterable(deleted_by_blob.values()):
         deleted_by_name.setdefault(posixpath.basename(path), []).append(path)
+    old_lines = cache(partial(_line_counts, change.base))
     new_files = []
     for path in unmatched:
         namesakes = deleted_by_name.get(posixpath.basename(path), [])
-        origin = next((old for old in namesakes if _is_mostly_kept(change, old, path)), None)
+        lines = _line_counts(change.snapshot, path) if namesakes else None
+        origin = next((old for old in namesakes if _is_mostly_kept(old_lines(old), lines)), None)
         if origin is None:
             new_files.append(path)
         else:
@@ -111,11 +114,15 @@ def _without_moves(change: Change, added: list[str], deleted: list[str]) -> list
     return new_files
 
 
-def _is_mostly_kept(change: Change, old_path: str, new_path: str) -> bool:
+def _line_counts(snapshot: Snapshot, path: str) -> Counter[bytes] | None:
     try:
-        old = Counter((change.base.read(old_path) or b"").splitlines())
-        new = Counter((change.snapshot.read(new_path) or b"").splitlines())
+        return Counter((snapshot.read(path) or b"").splitlines())
     except UnreadableError:
+        return None
+
+
+def _is_mostly_kept(old: Counter[bytes] | None, new: Counter[bytes] | None) -> bool:
+    if old is None or new is None:
         return True  # Lock files outgrow what is read, so the name has to do.
     return (old & new).total() >= _SHARED_BY_A_MOVE * max(old.total(), new.total())
 

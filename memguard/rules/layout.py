@@ -21,7 +21,7 @@ def entry_long(facts: Facts, focus: Focus) -> Iterator[Finding]:
                         entry.line,
                         f"the entry {quoted(entry.title, 60)} has {size:,} characters, over the "
                         f"{limit:,} that leave room for others",
-                        "keep the claim in the hook, and the detail in the note",
+                        "keep the claim in the summary, and the detail in the note",
                         subject=store.relative(entry.path),
                     )
 

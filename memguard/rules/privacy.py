@@ -74,7 +74,7 @@ def _ignored_notes(facts: Facts, store: Store) -> Iterator[Finding]:
             yield Finding(
                 index.path,
                 line,
-                f"git ignores {quoted(link.written)}, but its title and hook are shared, "
+                f"git ignores {quoted(link.written)}, but its title and summary are shared, "
                 "and the link is dead in every other clone",
                 "move the line to `CLAUDE.local.md`, or commit the note",
                 column,

@@ -7,7 +7,7 @@ from memguard.basics.findings import SEVERITIES, Finding, NotChecked, Severity
 from memguard.display.progress import step
 from memguard.memory.facts import Facts, Focus
 from memguard.rules.catalog import RULES, Rule
-from memguard.secrets.scan import mask
+from memguard.secrets.scan import mask, mask_excerpt
 
 
 class Outcome(NamedTuple):
@@ -36,7 +36,7 @@ def run_rules(facts: Facts, rules: Iterable[Rule], focus: Focus) -> Outcome:
             else:
                 store = facts.store_holding(result.path)
                 findings.append(
-                    result._replace(
+                    _masked(facts, result)._replace(
                         rule=rule.name,
                         severity=_severity(facts, rule, result),
                         store=store.path if store else "",
@@ -53,3 +53,14 @@ def _severity(facts: Facts, rule: Rule, finding: Finding) -> Severity:
     if chosen is None and facts.is_checked_leniently(finding.path):
         levels.append("warning")
     return SEVERITIES[max(map(SEVERITIES.index, levels))]
+
+
+def _masked(facts: Facts, finding: Finding) -> Finding:
+    """`quoted` masks what an excerpt shows to be a secret. This masks what its file shows."""
+    document = facts.documents_by_path.get(finding.path)
+    if document is None or "`" not in finding.message:
+        return finding
+    return finding._replace(
+        message=mask_excerpt(finding.message, document.text),
+        title=mask_excerpt(finding.title, document.text),
+    )

@@ -6,12 +6,14 @@ substring test has found its prefix or keyword.
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from memguard.secrets.secret import Secret
 from memguard.secrets.tokens import find_pieces, find_private_keys, find_tokens
 
 MASK = "…[masked]"
 _ESCAPED_SPACE = r"\\[nt_]"
+_SHORTEST_PIECE = 4  # Fewer characters of a secret give nothing away.
 
 
 def find_secrets(text: str) -> list[Secret]:
@@ -56,8 +58,7 @@ def mask(text: str, known: Iterable[str] = ()) -> str:
     """
     secrets = [*find_secrets(text), *find_pieces(text)]
     for value in known:
-        places = re.finditer(re.escape(value), text)
-        secrets += [Secret(*place.span(), "a secret") for place in places]
+        secrets += _places_of(value, text)
     parts = []
     done = 0
     for secret in _without_overlap(secrets):
@@ -69,9 +70,34 @@ def mask(text: str, known: Iterable[str] = ()) -> str:
     return "".join(parts)
 
 
-def secret_values(text: str) -> set[str]:
+def _places_of(value: str, text: str) -> Iterator[Secret]:
+    """Where the value stands in the text, whole or cut short by an ellipsis."""
+    opening = value[:_SHORTEST_PIECE]
+    start = text.find(opening)
+    while start >= 0:
+        piece = text[start : start + len(value)]
+        if piece != value:
+            piece = piece.partition("…")[0]
+        end = start + len(piece)
+        if piece == value or (value.startswith(piece) and text.startswith("…", end)):
+            yield Secret(start, end, "a secret")
+        start = text.find(opening, start + 1)
+
+
+def mask_excerpt(excerpt: str, source: str) -> str:
+    """Hide the secrets of `source` in a text that quotes it.
+
+    One line may not show that it holds a password, where a table's header or a YAML key does.
+    """
+    known = secret_values(source)
+    return mask(excerpt, known) if known else excerpt
+
+
+@lru_cache(maxsize=16)
+def secret_values(text: str) -> frozenset[str]:
     """The parts of a text that `mask` hides as credentials."""
-    return {text[secret.start + secret.shown : secret.end] for secret in find_secrets(text)}
+    found = find_secrets(text)
+    return frozenset(text[secret.start + secret.shown : secret.end] for secret in found)
 
 
 def _without_overlap(secrets: list[Secret]) -> list[Secret]:

@@ -8,6 +8,7 @@ from memguard.clients.claude.settings import home_memory
 from memguard.display.quoting import counted, quoted
 from memguard.fixes.add import entries_for
 from memguard.fixes.edit import Edit, Notice
+from memguard.markdown.blocks import Kind
 from memguard.markdown.document import Document
 from memguard.markdown.hidden import hidden_in
 from memguard.memory.facts import Facts
@@ -16,7 +17,9 @@ from memguard.memory.settings import Settings
 from memguard.memory.store import Store, load_stores
 from memguard.repo.listing import outside_git
 from memguard.repo.snapshot import Snapshot
-from memguard.secrets.scan import find_secrets
+from memguard.secrets.scan import find_secrets, mask_excerpt
+
+_TEXT = (Kind.ITEM, Kind.ROW, Kind.PARAGRAPH, Kind.LEAD_IN, Kind.CODE, Kind.HTML)
 
 
 def waiting_at_home(snapshot: Snapshot, store: str) -> int:
@@ -32,6 +35,8 @@ def plan_import(facts: Facts, store: Store, folder: str, personal: bool) -> Iter
     for path, reason in source.unreadable.items():
         yield Notice(source.relative(path), f"not copied: {reason}")
 
+    retired = _listed_only_as_retired(source)
+    own_lines = _own_lines(source)
     to_list, entry_lines = [], {}
     for note in source.notes.values():
         relative = source.relative(note.path)
@@ -44,14 +49,18 @@ def plan_import(facts: Facts, store: Store, folder: str, personal: bool) -> Iter
         if reason := _reason_to_hold_back(note, personal):
             yield Notice(relative, f"held back: {reason}")
             continue
+        if note.path in retired and not store.may_stay_out(path):
+            yield Notice(relative, "held back: its index lists it as retired")
+            continue
         yield Edit(path, None, note.document.raw, ["copied"])
-        needs_entry = note.path in source.indexed or not store.may_stay_out(path)
+        was_current = note.path in source.indexed and note.path not in retired
+        needs_entry = was_current or not store.may_stay_out(path)
         if needs_entry and path not in store.indexed:
             to_list.append(Note(Document(path, note.document.raw)))
-            entry_lines[path] = _own_line(source, note)
+            entry_lines[path] = own_lines.get(note.path, "")
     if to_list:
         yield from entries_for(store, to_list, lines=entry_lines)
-        yield from _passages_left_behind(source)
+        yield from _text_left_behind(source)
 
 
 def _as_store(folder: str, settings: Settings) -> Store:
@@ -60,16 +69,31 @@ def _as_store(folder: str, settings: Settings) -> Store:
     return load_stores(outside_git(parent, [name]), [name], settings, {})[0]
 
 
-def _passages_left_behind(source: Store) -> Iterator[Notice]:
-    """Only entries are copied from an index."""
-    passages = []
+def _listed_only_as_retired(source: Store) -> set[str]:
+    """An entry leaves its heading behind, so such a note would come to pass for a current one."""
+    current = set()
+    for index, link in source.links():
+        block = index.outline.owners[index.document.position(link.start)[0] - 1]
+        if not source.is_in_retired_part(index, block):
+            current.add(link.path)
+    return {link.path for _, link in source.links()} - current
+
+
+def _text_left_behind(source: Store) -> Iterator[Notice]:
+    """Only entries are copied from an index, without the lines that stand below them."""
     for index in source.indexes.values():
-        for section in index.sections:
-            passages += [block for block in index.blocks(section) if not block.entries]
-    if passages:
-        first_line = quoted(passages[0].lines[0], 60)
-        what = f"{counted(len(passages), 'passage')} without a link, from {first_line}"
-        yield Notice("MEMORY.md", f"not copied: {what}; make notes of what the team needs")
+        lines = index.document.lines
+        in_entries = {line for entry in index.entries for line in range(entry.start, entry.stop)}
+        left = [
+            lines[number]
+            for number, block in enumerate(index.outline.owners)
+            if block.kind in _TEXT and lines[number].strip() and number not in in_entries
+        ]
+        if left:
+            first_line = mask_excerpt(quoted(left[0], 60), index.document.text)
+            what = f"{counted(len(left), 'line')} of text, from {first_line}"
+            remedy = "make notes of what the team needs"
+            yield Notice(source.relative(index.path), f"not copied: {what}; {remedy}")
 
 
 def _reason_to_hold_back(note: Note, personal: bool) -> str:
@@ -84,14 +108,17 @@ def _reason_to_hold_back(note: Note, personal: bool) -> str:
     return ""
 
 
-def _own_line(source: Store, note: Note) -> str:
-    """The note's entry if it can come as it is, or else ""."""
-    entry = source.entries.get(note.path)
-    if entry is None or entry.is_row:
-        return ""
-    link = entry.links[0]
-    if link.kind == "wiki" or link.written.removeprefix("./") != source.relative(note.path):
-        return ""
-    index = next(index for index in source.indexes.values() if entry in index.entries)
-    line = " ".join(index.text_of(entry).split())
-    return "" if find_secrets(line) or hidden_in(line) else line
+def _own_lines(source: Store) -> dict[str, str]:
+    """The entries that can come as they are, by the path of their notes."""
+    lines = {}
+    for index in source.indexes.values():
+        for entry in index.entries:
+            if source.entries.get(entry.path) is not entry or entry.is_row:
+                continue
+            link = entry.links[0]
+            if link.kind == "wiki" or link.written.removeprefix("./") != source.relative(link.path):
+                continue
+            line = " ".join(index.text_of(entry).split())
+            if not (find_secrets(line) or hidden_in(line)):
+                lines[entry.path] = line
+    return lines

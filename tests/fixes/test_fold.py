@@ -219,3 +219,31 @@ def test_a_sub_index_with_a_title_of_its_own_is_extended(repo):
     folded(repo)
     [text] = sub_indexes(repo)
     assert entry("oven") + entry("n0") in text
+
+
+def test_an_import_stays_where_the_client_follows_it(wired):
+    text = "".join(f"Paragraph {number} says a thing.\n\n" for number in range(120))
+    index = f"{entry('oven')}\n@../../docs/style.md\n\n{text}"
+    wired.commit(store("oven") | {"docs/style.md": "Be brief.\n", INDEX: index})
+    folded(wired)
+    assert "\n@../../docs/style.md\n" in wired.read(INDEX)
+
+
+def test_a_name_that_is_gone_is_no_news_in_the_files_of_a_fold(wired):
+    facts = [f"- Part {word}: `bake_bread()` {'takes a while, ' * 30}really.\n" for word in "AB"]
+    budget = {".memguard.toml": "[budget]\nunits = 1000\n"}
+    source = {"oven.py": "def bake_bread():\n    pass\n"}
+    wired.commit(store("oven") | budget | source | {INDEX: entry("oven") + "".join(facts)})
+    wired.commit({"oven.py": "pass\n"})
+    assert len(wired.findings("stale-symbol")) == 1
+    folded(wired)
+    wired.stage()
+    assert len(wired.findings("stale-symbol")) == 2
+    assert not wired.rules("--staged")
+
+
+def test_a_fold_says_why_it_leaves_an_index_alone(repo):
+    files = store(*NAMES)
+    files[INDEX] += "<<<<<<< a\n- x\n=======\n- y\n>>>>>>> b\n"
+    repo.commit(files)
+    assert "not folded, as it has a merge conflict" in repo.run("fix", "--fold").out

@@ -332,3 +332,31 @@ def test_the_same_words_in_another_context_are_no_twin(repo, index):
 def test_the_last_entry_under_a_lead_in_can_be_dropped(repo):
     repo.commit(store("tray", "pan") | {INDEX: f"Mondays:\n\n{PAN}\nFridays:\n\n{TRAY}"})
     assert indexed(repo, {f"{STORE}/pan.md": None}) == f"Mondays:\n\nFridays:\n\n{TRAY}"
+
+
+@pytest.mark.parametrize(
+    ("index", "reason"),
+    [
+        (f"{PAN}  - Never on Fridays\n{TRAY}", "more lines belong to it"),
+        (f"<!-- memguard: ignore stale-path -->\n{PAN}{TRAY}", "would pass to the next line"),
+    ],
+)
+def test_an_entry_that_cannot_go_alone_stays_and_is_told(repo, index, reason):
+    repo.commit(store("tray", "pan") | {INDEX: index})
+    repo.commit({f"{STORE}/pan.md": None})
+    assert reason in repo.run("index").out
+    assert repo.read(INDEX) == index
+
+
+def test_it_is_told_that_an_index_in_conflict_got_no_entry(repo):
+    repo.write(store("tray", "pan") | {INDEX: f"<<<<<<< a\n{TRAY}=======\n>>>>>>> b\n"})
+    assert "got no entries, as it has a merge conflict" in repo.run("index").out
+
+
+@pytest.mark.parametrize(
+    ("heading", "notes"),
+    [("# Always install with pnpm", 2), ("# Backend", 1), ("# Build system index", 1)],
+)
+def test_a_heading_alone_is_a_note_if_it_makes_a_claim(repo, heading, notes):
+    repo.commit(store("tray", "pan") | {f"{STORE}/pan.md": f"{heading}\n"})
+    assert repo.report()["stores"][0]["notes"] == notes

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 
 import filelock
 import pytest
@@ -74,6 +75,22 @@ def test_a_wait_has_a_limit_and_a_run_without_edits_does_not_wait(wired, monkeyp
         refused = wired.run("new", "reference", "Trays rust")
     assert (refused.status, "another memguard still holds" in refused.err) == (2, True)
     assert wired.git("status", "--short") == ""
+
+
+def test_a_read_only_git_directory_gives_way_to_the_users_lock(wired, tmp_path, monkeypatch):
+    wired.commit(store("oven"))
+    # The superuser may write whatever a folder's mode is, so the answer is made up.
+    access = os.access
+    monkeypatch.setattr(
+        os, "access", lambda path, mode: not str(path).endswith(".git") and access(path, mode)
+    )
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(lock, "LONGEST_WAIT", 0)
+    assert wired.run("new", "reference", "Trays rust").status == 0
+    assert not list(wired.root.glob(".git/memguard-writer.*"))
+    [users_lock] = tmp_path.glob("memguard-writer-*.lock")
+    with filelock.FileLock(users_lock):
+        assert "still holds" in wired.run("new", "reference", "Pans warp").err
 
 
 def test_an_edit_made_without_the_lock_is_planned_around(wired):

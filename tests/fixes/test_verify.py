@@ -13,6 +13,7 @@ from tests.support import INDEX, STORE, entry, note, store
 OVEN, TRAY = entry("oven"), entry("tray")
 OVEN_NOTE = f"{STORE}/oven.md"
 TOKEN = "ghp_" + "q7Xw2LmZ9pRt4VbN" + "8cKd3HsY6fJa1GeU" + "5oTi"
+PASSWORD = "Xk9mP" + "2vL7qZ4w"
 
 
 def planned(repo, *edits):
@@ -84,6 +85,31 @@ def test_some_changes_are_refused_even_if_declared(repo, before, after, reason):
         [line for line in old if line not in new], [line for line in new if line not in old]
     )
     assert reason in objection(repo, before, after, declared)
+
+
+def test_an_import_must_stay_in_its_file(repo):
+    reason = objection(repo, f"{OVEN}\n@tray.md\n", OVEN, Declared(removed=["@tray.md"]))
+    assert "would no longer import" in reason
+
+
+def test_a_secret_is_not_copied_from_the_note_that_an_entry_links(repo):
+    line = entry("pan", f"log in with {PASSWORD}")
+    repo.write({f"{STORE}/pan.md": note("pan", f"password: {PASSWORD}\n")})
+    assert "copy a secret" in objection(repo, OVEN, OVEN + line, Declared(written=[line]))
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_secret_stays_an_error_or_a_warning(repo, step):
+    password, sample = "- password: Summer2024!x\n", "- A sample\n"
+    other = f"- {'Far away. ' * 30}\n"
+    before, after = [password + sample + other, password + other + sample][::step]
+    assert "judged differently" in objection(repo, before, after)
+
+
+def test_a_refusal_masks_what_only_the_table_shows_to_be_a_password(repo):
+    header = "| Host | Password |\n|---|---|\n"
+    reason = objection(repo, f"{header}| db | {PASSWORD} |\n", header)
+    assert f"`| db | {MASK} |` would be lost" in reason
 
 
 def test_front_matter_must_still_parse(repo):

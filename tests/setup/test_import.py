@@ -69,3 +69,28 @@ def test_nothing_to_import_from_or_into(repo):
     repo.write(store("pan"))
     assert "has saved nothing" in repo.run("import").err
     assert "holds the store itself" in repo.run("import", ".").err
+
+
+def imported(repo, folder, index):
+    Repo(folder).write(store("tray", "pan", folder="home") | {"home/MEMORY.md": index})
+    result = repo.run("import", folder / "home")
+    assert result.status == 0
+    return result.out
+
+
+def test_what_the_index_says_of_a_note_is_not_lost_in_silence(repo, tmp_path):
+    repo.commit(store("oven"))
+    index = f"{entry('pan')}  - Never in production\n\n## Obsolete\n{entry('tray')}"
+    out = imported(repo, tmp_path, index)
+    assert "tray.md: held back: its index lists it as retired" in out
+    assert "not copied: 1 line of text, from `- Never in production`" in out
+    assert repo.read(INDEX) == entry("oven") + entry("pan")
+    assert f"{STORE}/tray.md" not in repo.contents()
+
+
+@pytest.mark.parametrize("index", [b"<<<<<<< a\n- [O](oven.md)\n=======\n>>>>>>> b\n", b"\xff\xfe"])
+def test_an_index_in_conflict_or_unreadable_is_left_alone(repo, tmp_path, index):
+    repo.commit(store("oven") | {INDEX: index})
+    assert "cannot be edited now" in imported(repo, tmp_path, entry("pan"))
+    assert repo.contents()[INDEX] == index
+    assert repo.read(f"{STORE}/pan.md") == note("pan")
