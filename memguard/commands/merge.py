@@ -11,6 +11,7 @@ from memguard.fixes.merge_siblings import NotMergedError
 from memguard.fixes.three_way import Sides, merge_index, verify, whole_conflict
 from memguard.markdown.document import Document
 from memguard.repo.git import merge_text
+from memguard.secrets.scan import mask_excerpt
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -47,11 +48,11 @@ def _merge(args: Namespace, sides: Sides) -> int:
     except NotMergedError as refusal:
         if _git_merges_soundly(args, sides):
             return 0
-        _say(args, f"left in conflict, as {refusal}")
+        _say_why_in_conflict(args, sides, str(refusal))
         return 1
     Path(args.ours).write_bytes(merged.content)
     for reason in merged.clashes:
-        _say(args, f"left in conflict, as {reason}")
+        _say_why_in_conflict(args, sides, reason)
     return 1 if merged.clashes else 0
 
 
@@ -69,6 +70,12 @@ def _git_merges_soundly(args: Namespace, sides: Sides) -> bool:
 
 def _merge_as_text(args: Namespace) -> bool:
     return merge_text(args.ours, args.base, args.theirs, args.marker_size)
+
+
+def _say_why_in_conflict(args: Namespace, sides: Sides, reason: str) -> None:
+    for document in sides:
+        reason = mask_excerpt(reason, document.text)
+    _say(args, f"left in conflict, as {reason}")
 
 
 def _say(args: Namespace, message: str) -> None:

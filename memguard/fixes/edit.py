@@ -43,6 +43,7 @@ class Edit(NamedTuple):
     said: Sequence[str] = ()  # what was done; any text that goes is quoted here
     declared: Declared = Declared()
     group: str = ""  # edits that move lines between files share a group, and stand or fall together
+    is_merge: bool = False  # it settles a conflict, and `three_way.verify` has passed it
 
     @classmethod
     def splicing(cls, document: Document, splices: Iterable[Splice], said: Sequence[str]) -> "Edit":

@@ -56,7 +56,7 @@ def _merged(document: Document, sides: Sides) -> Edit:
         done = f"merged entry by entry, but for {counted(len(clashes), 'place')}: {clashes[0]}"
     else:
         done = f"merged entry by entry; {git_add(document.path)} marks it as resolved"
-    return Edit(document.path, document.raw, content, [done])
+    return Edit(document.path, document.raw, content, [done], is_merge=True)
 
 
 def _was_edited(document: Document, sides: Sides, merged: Document) -> bool:

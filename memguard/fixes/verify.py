@@ -106,7 +106,10 @@ class _Review:
                 continue
             # A merge brings what the two sides wrote, errors too. `merge_objection` compares it
             # with them, which the text with conflict markers cannot stand in for.
+            if all(edit.is_merge for edit in edits):
+                continue
             if any(document.conflict_lines for document in old):
+                found[name] = "it has a merge conflict"
                 continue
             names |= {edit.path: name for edit in edits}
             if reason := self._text_objection(old, new, edits):

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from memguard.clients.claude.imports import placed_imports
+from memguard.clients.claude.imports import find_imports
 from memguard.markdown.blocks import Block, Kind
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, Link, markdown_links, resolve
@@ -286,8 +286,8 @@ class Index:
 
     @cached_property
     def _import_lines(self) -> list[int]:
-        imports = placed_imports(self.document)
-        offsets = [offset for offset, path in imports if self._files.find(path)]
+        imports = find_imports(self.document)
+        offsets = [found.offset for found in imports if self._files.find(found.path)]
         return [self.document.position(offset)[0] - 1 for offset in offsets]
 
     def passage(self, start: int, stop: int) -> Passage:

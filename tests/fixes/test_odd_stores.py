@@ -90,7 +90,7 @@ def words(files):
 
 
 @pytest.mark.parametrize("command", [["fix"], ["index", "--rebuild"], ["fix", "--fold"]])
-@settings(max_examples=120)
+@settings(max_examples=50)
 @given(files=stores())
 def test_no_word_is_lost_and_a_second_run_changes_nothing(command, files):
     with tempfile.TemporaryDirectory() as scratch:

@@ -87,6 +87,11 @@ def test_some_changes_are_refused_even_if_declared(repo, before, after, reason):
     assert reason in objection(repo, before, after, declared)
 
 
+def test_only_a_merge_may_edit_a_file_in_conflict(repo):
+    before = f"<<<<<<< ours\n{OVEN}=======\n{TRAY}>>>>>>> theirs\n"
+    assert "it has a merge conflict" in objection(repo, before, OVEN)
+
+
 def test_an_import_must_stay_in_its_file(repo):
     reason = objection(repo, f"{OVEN}\n@tray.md\n", OVEN, Declared(removed=["@tray.md"]))
     assert "would no longer import" in reason

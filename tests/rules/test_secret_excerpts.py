@@ -31,3 +31,10 @@ def test_in_a_description(repo):
     repo.commit(store("oven") | {f"{STORE}/db.md": text})
     assert "its description holds a secret" in repo.run("index").out
     assert repo.read(INDEX) == entry("oven") + "- [Db](db.md)\n"
+
+
+def test_in_the_reason_for_a_conflict(repo):
+    for side in ("base", "ours", "theirs"):
+        repo.write({side: f"{HEADER}| [Db](db.md) | {PASSWORD} | {side} |\n"})
+    result = repo.run("merge", "base", "ours", "theirs")
+    assert "both sides changed `| [Db](db.md) | …[masked] |" in result.err
