@@ -37,6 +37,11 @@ def text_goes(text: str) -> str:
     return f"text {_squeezed(text.encode()).decode()}"
 
 
+def text_changes(text: str) -> str:
+    """The source loses or gains a line with this text."""
+    return f"line {text}"
+
+
 def file_changes(pattern: str) -> str:
     """A file is touched whose name, in lower case, matches this pattern."""
     return f"file {pattern}"
@@ -61,6 +66,8 @@ class Disturbance:
             return any(fnmatchcase(path, subject) for path in self._gone)
         if self._text is None:
             return True
+        if kind == "line":
+            return any(subject.encode() in lines for lines in self._text)
         if kind == "word":
             # A file's name keeps a symbol of that name alive.
             return subject in self._stems or subject.encode() in self._lost_words

@@ -9,6 +9,9 @@ from collections import Counter
 from tests.support import INDEX, STORE, entry, note
 
 _FOLDERS = ("src", "src/oven", "lib/mill", "tools")
+_SETTINGS = "config.py"
+_GUIDE = "docs/guide.md"  # It is memory only while AGENTS.md imports it.
+_OTHER_DOCUMENTS = ("AGENTS.md", "src/CLAUDE.md", ".serena/memories/style.md", _GUIDE)
 _FUNCTION = re.compile(r"def (\w+)\(\):\n.*\n")
 
 
@@ -30,12 +33,18 @@ class Author:
 
     def start(self):
         files = {"CLAUDE.md": f"@{INDEX}\n", INDEX: "# Memory\n\n", "package.json": "{}"}
+        files |= dict.fromkeys(_OTHER_DOCUMENTS, "# Bakery\n\n") | {_SETTINGS: "MOST_TRAYS = 3\n"}
         self.repo.write(files)
         for edit in [self.add_module] * 5 + [self.add_script] * 2:
             edit()
         self.repo.commit()
         for _ in range(3):
             self.add_note()
+        for path in _OTHER_DOCUMENTS:
+            self._append(path, self._line() + self._line())
+        self.link_a_module()
+        self.write_a_rule()
+        self._append(self._note(), "`MOST_TRAYS` is 3.\n\n")
         self.repo.commit()
 
     def work(self):
@@ -43,11 +52,12 @@ class Author:
         code = [
             *(self.add_module, self.delete_module, self.move_module, self.restore_module),
             *(self.remove_function, self.move_function, self.move_folder),
-            *(self.add_script, self.remove_script),
+            *(self.add_script, self.remove_script, self.set_constant),
         ]
         memory = [
             *(self.add_note, self.add_line, self.add_line, self.delete_note, self.rename_note),
             *(self.remove_entry, self.add_unlisted_note, self.link_a_note, self.switch_import),
+            *(self.add_instruction, self.link_a_module, self.write_a_rule, self.import_guide),
         ]
         edits = self.chance.choice([code, code + memory * 2])
         for edit in self.chance.choices(edits, k=self.chance.randint(1, 3)):
@@ -101,6 +111,24 @@ class Author:
     def remove_script(self):
         self._write_scripts(self._scripts()[1:])
 
+    def set_constant(self):
+        lines = ["", "MOST_TRAYS = 3\n", "MOST_TRAYS = 5\n"]
+        self.repo.write({_SETTINGS: self.chance.choice(lines)})
+
+    def add_instruction(self):
+        self._append(self.chance.choice(_OTHER_DOCUMENTS), self._line())
+
+    def link_a_module(self):
+        self._append("AGENTS.md", f"Read [module {next(self.numbers)}]({self._module()}).\n\n")
+
+    def write_a_rule(self):
+        glob = f"{posixpath.dirname(self._module())}/*.py"
+        self.repo.write({".claude/rules/ovens.md": f'---\npaths:\n  - "{glob}"\n---\nMind it.\n'})
+
+    def import_guide(self):
+        text, line = self.repo.read("AGENTS.md"), f"@{_GUIDE}\n\n"
+        self.repo.write({"AGENTS.md": text.replace(line, "") if line in text else text + line})
+
     def add_note(self):
         self._append(INDEX, entry(self.add_unlisted_note()))
 
@@ -140,9 +168,9 @@ class Author:
         return f"Use `{self.chance.choice(self.things)}` for order {next(self.numbers)}.\n\n"
 
     def _module(self):
-        if len(self._files("**/*.py")) < 2:
+        if len(self._files("*/**/*.py")) < 2:
             self.add_module()
-        return self.chance.choice(self._files("**/*.py"))
+        return self.chance.choice(self._files("*/**/*.py"))
 
     def _note(self):
         if len(self._files(f"{STORE}/topic*.md")) < 2:

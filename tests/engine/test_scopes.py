@@ -65,6 +65,13 @@ def test_a_name_whose_last_use_goes_after_its_declaration(wired):
     assert new_rules(wired, "--staged") == {"stale-symbol"}
 
 
+def test_a_constant_that_comes_back_with_another_value(wired):
+    wired.commit(store(bread="`MOST_TRAYS` is 3.\n") | {"oven.py": "MOST_TRAYS = 3\n"})
+    wired.commit({"oven.py": "x = 1\n"})
+    wired.stage({"oven.py": "x = 1\nMOST_TRAYS = 5\n"})
+    assert new_rules(wired, "--staged") == {"stale-value"}
+
+
 def test_both_sides_are_judged_under_the_settings_of_today(wired):
     files = store(bread="See [salt](salt.md).\n")
     wired.commit(files | {".memguard.toml": '[rules]\ndead-link = "off"\n'})

@@ -345,7 +345,7 @@ def triggers_of(mention: Mention) -> Iterator[str]:
     if _is_package(key):
         yield from map(triggers.file_changes, _READERS)
     else:
-        yield triggers.text_goes(key)
+        yield triggers.text_changes(key)
 
 
 def find_candidates(facts: Facts, mentions: Mentions) -> Search:
