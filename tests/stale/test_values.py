@@ -23,8 +23,13 @@ def test_a_constant_has_another_value(repo):
         ("`PAGE_ROWS = 25000`", "a.ts", "export const PAGE_ROWS = % as const;\n", "25_000"),
         ("| `QUEUE_SIZE` | 1,024 |", "a.c", "#define QUEUE_SIZE %\n", "0x400"),
         ("It waits `WAIT_MS` (250ms).", "A.java", "  static final long WAIT_MS = %L;\n", "250"),
-        ("It keeps 14 days (`KEPT_DAYS`).", "a.rs", "pub const KEPT_DAYS: u32 = %;\n", "14"),
-        ("`maxShare` defaults to 0.50.", "a.go", "const (\n\tmaxShare = %\n)\n", "0.5"),
+        (
+            "It keeps 14 days (`KEPT_DAYS`, in UTC).",
+            "a.rs",
+            "pub const KEPT_DAYS: u32 = %;\n",
+            "14",
+        ),
+        ("`maxShare` is capped at 0.50.", "a.go", "const (\n\tmaxShare = %\n)\n", "0.5"),
         ('`REGION = "north"`', "a.rb", "  REGION = %.freeze\n", "'north'"),
     ]
     before = {path: source.replace("%", old) for _, path, source, old in rows}

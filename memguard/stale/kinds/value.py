@@ -51,15 +51,16 @@ _CONSTANT = r"_?[A-Z][A-Z0-9_]{2,}|[A-Za-z][a-z0-9]+[A-Z]\w*"
 _NAME_THEN_VALUE = re.compile(
     rf"""(?ax)
     \b(?P<name>{_CONSTANT})\b [`*]*
-    \ * (?: [=(|—–（：为は] | :\ *\w+\ *= | : | -\ | is\ (?:set\ to|currently)? | of\ | at\ )?
-    \ * (?: defaults?(?:\ to|:)? | currently | = )? [ `*]*
+    \ * (?: [=(|,—–（：为は] | :\ *\w+\ *= | : | -\  )?
+    \ * (?: [a-z]+\  ){{0,3}}  # "is", "defaults to", "is capped at"
+    (?: default: | [=(] )? [ `*~]*
     (?P<value>{_LITERAL})
     (?! [\d_] | [.,:/-]\d | [`\ ]*(?:→|->|=>|[*/+]\ ?\d) )  # The value ends here.
     """
 )
 # 3 times (`MAX_TRIES`)
 _VALUE_THEN_NAME = re.compile(
-    rf"(?a)(?<![\w.,-])(?P<value>{_NUMBER})[ a-z%*-]{{0,14}}\(`(?P<name>{_CONSTANT})`\)"
+    rf"(?a)(?<![\w.,-])(?P<value>{_NUMBER})[ a-z%*-]{{0,14}}\(`(?P<name>{_CONSTANT})`"
 )
 # What follows these is a value to try, or a case to consider, and need not be the present one.
 _SUPPOSES = re.compile(r"(?i)\b(?:set|setting|if|when|unless|try|e\.g\.|example:?)[ `*(]*[\w.]*$")
