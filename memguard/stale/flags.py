@@ -20,8 +20,8 @@ _WRITTEN_WITH_DASHES = (
     # argparse, click, commander and their like: add_argument("-n", "--dry-run")
     r"(?i:add_argument|option|argument|\bflag|\barg)\w{0,20}\(\s*"
     rf"""(?:["'][\w-]+["'],\s*)?["'](?:-\w,? +)?--({_NAME})["' =/]""",
-    # A comparison by hand: arg == "--dry-run"
-    rf"""(?:case|when|==|includes\(|include\?\(|indexOf\(|contains\(|equals\() *"""
+    # A comparison by hand: arg == "--dry-run", and [ "$1" = "--dry-run" ]
+    rf"""(?:case|when|==|"[ ]=|includes\(|include\?\(|indexOf\(|contains\(|equals\() *"""
     rf"""(?:["']-\w["'], *)?["']--({_NAME})["']""",
     # The same, with the flag in front: "--dry-run" in sys.argv
     rf"""["']--({_NAME})["'](?: in | => |\.equals\()""",

@@ -128,6 +128,7 @@ FLAGS = [
     ("--commons-add", "Add.java", 'options.addOption("a", "commons-add", false, "Help");'),
     ("--commons-built", "Built.java", 'Option.builder("b").longOpt("commons-built").build();'),
     ("--shell-case", "case.sh", "  --other | --shell-case=*) shift ;;"),
+    ("--shell-test", "test.sh", 'if [ "$1" = "--shell-test" ]; then'),
     ("--shell-getopt", "getopt.sh", 'getopt -o a \\\n  --long all,shell-getopt: -- "$@"'),
 ]
 
@@ -146,6 +147,15 @@ def test_a_flag_that_moves_between_option_parsers_lives_on(repo):
     after = {path: source + "\n" for _, path, source in FLAGS} | {"old.py": None}
     text = "".join(f"Pass `{flag}`.\n\n" for flag in flags)
     assert stale(repo, "stale-symbol", text, before, after) == []
+
+
+def test_a_flag_of_one_word_lives_on_only_in_the_files_that_changed_with_it(repo):
+    before = {
+        "a.py": 'p.add_argument("--source")\np.add_argument("--target")\n',
+        "b.py": '"source"',
+    }
+    after = {"a.py": "\n", "c.py": 'options = ["target"]\n'}
+    assert stale(repo, "stale-symbol", "Pass `--source --target`.", before, after) == ["--source"]
 
 
 def test_what_only_looks_like_a_flag_is_left_alone(repo):

@@ -30,6 +30,7 @@ def test_a_constant_has_another_value(repo):
             "14",
         ),
         ("`maxShare` is capped at 0.50.", "a.go", "const (\n\tmaxShare = %\n)\n", "0.5"),
+        ("`MaxDepth=6`", "A.cs", "    public const int MaxDepth = %;\n", "6"),
         ('`REGION = "north"`', "a.rb", "  REGION = %.freeze\n", "'north'"),
     ]
     before = {path: source.replace("%", old) for _, path, source, old in rows}
@@ -41,6 +42,7 @@ def test_a_constant_has_another_value(repo):
         "WAIT_MS = 250",
         "KEPT_DAYS = 14",
         "maxShare = 0.5",
+        "MaxDepth = 6",
         'REGION = "north"',
     ]
 
@@ -56,7 +58,7 @@ def test_constants_left_alone(repo):
         ("For a quick run, set `SUPPOSED = 1`.", "SUPPOSED = 1", "SUPPOSED = 2"),
         ("`FORESEEN` is 1, and 2 from the spring.", "FORESEEN = 1", "FORESEEN = 2"),
         ("`IN_COMMENT` is 1.", "# IN_COMMENT = 1", "# IN_COMMENT = 2"),
-        ("`localSum` is 0.", "    localSum = 0", "    localSum = 1"),
+        ("`localSum` is 0.", "  const localSum = 0", "  const localSum = 1"),
         ("`NAMESAKE` is 1.", "NAMESAKE = 1", ""),
         ("`GONE_NOW` is 1.", "GONE_NOW = 1", ""),
     ]

@@ -9,7 +9,7 @@ from memguard.stale import triggers
 from memguard.stale.declarations import declared
 from memguard.stale.declared_names import describe_removed_names, find_removed_names
 from memguard.stale.declarers import Language
-from memguard.stale.model import Mention, Mentions, ReferenceKind, Search
+from memguard.stale.model import Candidate, Mention, Mentions, ReferenceKind, Search
 from memguard.stale.source import is_code
 from memguard.stale.symbol_syntax import single_dash_flags_in, symbols_in
 from memguard.stale.vocabulary import absent_from_source, found_in_code
@@ -37,10 +37,38 @@ def triggers_of(mention: Mention) -> Iterator[str]:
 def find_candidates(facts: Facts, mentions: Mentions) -> Search:
     absent = partial(absent_from_source, facts.snapshot)
     candidates, gaps = find_removed_names(facts, mentions, _CODE, absent)
-    flags = {candidate.subject for candidate in candidates if _is_flag(candidate.subject)}
-    found = found_in_code(facts.snapshot, {text for flag in flags for text in _spellings(flag)})
-    alive = {flag for flag in flags if found.intersection(_spellings(flag))}
+    flags = [candidate for candidate in candidates if _is_flag(candidate.subject)]
+    alive = _flags_spelt_otherwise(facts, flags)
     return Search([candidate for candidate in candidates if candidate.subject not in alive], gaps)
+
+
+def _flags_spelt_otherwise(facts: Facts, candidates: list[Candidate]) -> set[str]:
+    """The flags that may have moved to a parser which takes them without their dashes."""
+    alive = set()
+    flags = {candidate.subject for candidate in candidates}
+    long_flags = {flag for flag in flags if "-" in flag.removeprefix("--")}
+    found = found_in_code(
+        facts.snapshot, {text for flag in long_flags for text in _spellings(flag)}
+    )
+    for candidate in candidates:
+        flag = candidate.subject
+        if flag in long_flags:
+            is_alive = not found.isdisjoint(_spellings(flag))
+        else:
+            # Some file nearly always has a single word such as "source", so few files count.
+            is_alive = _is_in_files_changed_with(facts, candidate, f'"{flag[2:]}"')
+        if is_alive:
+            alive.add(flag)
+    return alive
+
+
+def _is_in_files_changed_with(facts: Facts, candidate: Candidate, text: str) -> bool:
+    changes = facts.history.changes_in([candidate.commit])[candidate.commit]
+    paths = facts.snapshot.files.keys() & {change.path for change in changes}
+    for _, content in facts.snapshot.read_many(filter(is_code, paths)):
+        if isinstance(content, bytes) and text.encode() in content:
+            return True
+    return False
 
 
 def _is_flag(name: str) -> bool:
@@ -51,8 +79,6 @@ def _spellings(flag: str) -> list[str]:
     """Many libraries make `--dry-run` from `"dry-run"`, `dry_run:` or `dryRun:`."""
     name = flag.removeprefix("--")
     first, *others = name.split("-")
-    if not others:
-        return [f'"{name}"']
     camel_case = first + "".join(word.capitalize() for word in others)
     return [f'"{name}"', f"{name.replace('-', '_')}:", f"{camel_case}:"]
 

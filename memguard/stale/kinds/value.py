@@ -126,7 +126,7 @@ def _is_constant(path: str, before: str, name: str) -> bool:
     if name.isupper():
         return True
     is_in_a_go_block = path.endswith(".go") and before == "\t"
-    is_local = before.startswith(("  const", "    ", "\t")) and "static" not in before
+    is_local = re.match(r"\s+(?:const|final) ", before) is not None
     has_keyword = re.search(r"\b(?:const|constexpr|final)\b", before) is not None
     return is_in_a_go_block or (has_keyword and not is_local)
 
