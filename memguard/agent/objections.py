@@ -2,14 +2,16 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from memguard.display.quoting import printable, quoted
 from memguard.memory.guards import Guard, reason_of
 
 _FOLDER = r"""("[^"\n]+"|'[^'\n]+'|[^\s;&|()]+)"""
-_CHANGE_OF_FOLDER = re.compile(rf"(?:^|[;&|(\n])[ \t]*(?:cd|pushd)[ \t]+{_FOLDER}")
+_CHANGE_OF_FOLDER = re.compile(rf"\s*(?:cd|pushd)[ \t]+{_FOLDER}")
+# One simple command or one separator. Quotes and escapes keep a separator within its command.
+_PART = re.compile(r"""(?:"[^"]*"|'[^']*'|\\.|[^;&|()\n])+|[;&|()\n]""", re.DOTALL)
 _FOLDER_OPTION = re.compile(rf"\s(?:-C|--prefix|--cwd|--dir|--directory)[ =]{_FOLDER}")
 
 
@@ -18,31 +20,40 @@ def objection(guards: Iterable[Guard], call: dict[str, Any], root: str) -> str:
     working_folder = os.path.realpath(call.get("cwd") or root)
     if call["hook_event_name"] == "PreToolUse":
         when, text = "command", str(call["tool_input"]["command"])
-        folders = _folders_of_command(text, working_folder)
+        parts = list(_parts_of_command(text, working_folder))
     else:
         when, text = "reply", str(call["last_assistant_message"])
-        folders = [working_folder]
-    relative_folders = [os.path.relpath(folder, root).replace(os.sep, "/") for folder in folders]
+        parts = [(text, [working_folder])]
     agent_type = str(call.get("agent_type") or "")
 
     for guard in guards:
-        if guard.when == when and guard.binds(agent_type, relative_folders):
-            line = guard.forbidden_line(text)
-            if line is not None:
-                return _explain(guard, line)
+        line = guard.forbidden_line(text) if guard.when == when else None
+        if line is None:
+            continue
+        bound = [
+            part for part, folders in parts if guard.binds(agent_type, _from_root(folders, root))
+        ]
+        if guard.forbidden_line("".join(bound)) is not None:
+            return _explain(guard, line)
     return ""
 
 
-def _folders_of_command(command: str, start: str) -> list[str]:
-    """The folders in which the parts of a command run, as far as its text shows."""
-    folders = []
-    if not _CHANGE_OF_FOLDER.match(command):
-        folders.append(start)
+def _from_root(folders: list[str], root: str) -> list[str]:
+    return [os.path.relpath(folder, root).replace(os.sep, "/") for folder in folders]
+
+
+def _parts_of_command(command: str, start: str) -> Iterator[tuple[str, list[str]]]:
+    """Each part of a command line, with the folders in which it runs, as far as the text shows."""
     current = start
-    for target in _CHANGE_OF_FOLDER.findall(command):
-        current = _enter(current, target)
-        folders.append(current)
-    return folders + [_enter(current, target) for target in _FOLDER_OPTION.findall(command)]
+    outside_subshells = []
+    for part in _PART.findall(command):
+        if part == "(":
+            outside_subshells.append(current)
+        elif change := _CHANGE_OF_FOLDER.match(part):
+            current = _enter(current, change[1])
+        yield part, [current, *(_enter(current, name) for name in _FOLDER_OPTION.findall(part))]
+        if part == ")" and outside_subshells:
+            current = outside_subshells.pop()
 
 
 def _enter(folder: str, typed: str) -> str:

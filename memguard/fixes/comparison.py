@@ -14,6 +14,8 @@ from memguard.fixes.edit import Declared
 from memguard.markdown.blocks import Block, Kind
 from memguard.markdown.document import Document
 from memguard.markdown.outline import Outline
+from memguard.memory.remarks import find_remarks
+from memguard.memory.retired import is_retired_label
 
 _HIDING = (Kind.CODE, Kind.COMMENT)
 
@@ -37,8 +39,9 @@ def placed_lines(document: Document, reworded: Collection[str] = ()) -> list[Lin
     """A document's lines in order. Labels leave out the `reworded` lines, old and new alike."""
     outline = outline_of(document)
     above: dict[Block | None, tuple[str, ...]] = {None: (), outline.root: ()}
+    beside = _labels_from_remarks(outline, reworded)
     for block in outline.blocks:
-        above[block] = above[block.parent]
+        above[block] = above[block.parent] + beside.get(block, ())
         if block.children and block.head_stop > block.start:
             above[block] += (_label(outline.head(block), reworded),)
     first_lines: dict[Block, str] = {}
@@ -47,7 +50,7 @@ def placed_lines(document: Document, reworded: Collection[str] = ()) -> list[Lin
         text = evened(document.lines[number])
         if not text:
             continue
-        labels = above[block.parent]
+        labels = above[block.parent] + beside.get(block, ())
         if block.kind is Kind.DEFINITION:
             labels = ()  # it holds for the whole document, wherever it stands
         elif block.kind is Kind.COMMENT and block.parent and block.parent.kind is Kind.LEAD_IN:
@@ -60,6 +63,19 @@ def placed_lines(document: Document, reworded: Collection[str] = ()) -> list[Lin
         kind = Kind.PARAGRAPH if block.kind is Kind.LEAD_IN else block.kind
         lines.append(Line(text, kind, labels, block.is_numbered and number == block.start))
     return lines
+
+
+def _labels_from_remarks(
+    outline: Outline, reworded: Collection[str]
+) -> dict[Block, tuple[str, ...]]:
+    """A remark in a list belongs to the item before it. One below a list is that list's label."""
+    labels: dict[Block, tuple[str, ...]] = {}
+    for remark, subject in find_remarks(outline):
+        if remark.kind is Kind.ITEM:
+            labels[remark] = (_label(outline.head(subject)[:1], reworded),)
+        else:
+            labels[subject] = (_label(outline.head(remark), reworded),)
+    return labels
 
 
 def evened(line: str) -> str:
@@ -171,7 +187,8 @@ def merge_objection(
 
     A line counts together with its labels. So where one side rewords a heading or an item, and the
     other changes what stands under it, there is an objection: a person should look at that. The
-    title and the introduction are no labels, as they speak of the whole index.
+    title and the introduction are no labels, as they speak of the whole index, unless they retire
+    it.
     """
     preamble = {line for side in (base, ours, theirs) for line in _preamble(side)}
     versions = []
@@ -184,7 +201,7 @@ def merge_objection(
 def _preamble(document: Document) -> Iterator[str]:
     outline = outline_of(document)
     for block in (outline.title, outline.introduction):
-        if block:
+        if block and not is_retired_label(" ".join(outline.head(block))):
             yield from map(evened, outline.head(block))
 
 

@@ -40,7 +40,7 @@ class Style:
         return f"{self._marker}{self._bold}{link}{self._bold}"
 
     def line(self, note: Note, index_path: str, title: str = "") -> str:
-        title, about = self._wording(note, title)
+        title, about = self._wording(note, index_path, title)
         head = self.head(self.link(note, index_path, title))
         separator = self._store.usual_separator
         summary = summary_text(about, self._store.settings.budget.entry - units(head + separator))
@@ -58,7 +58,7 @@ class Style:
         assert table
         headers = re.split(r"(?<!\\)\|", index.document.lines[table.start].strip().strip("|"))
         cells = [note.type if slug(header) in ("type", "kind") else "" for header in headers]
-        title, about = self._wording(note)
+        title, about = self._wording(note, index.path)
         link_column = min(above.lead.count("|"), len(cells)) - 1
         cells[link_column] = self.link(note, index.path, title)
         free_columns = [column for column, cell in enumerate(cells) if not cell]
@@ -76,20 +76,23 @@ class Style:
             return note.name or note.stem
         return title_of(note, self._store.settings.types)
 
-    def _wording(self, note: Note, given_title: str = "") -> tuple[str, str]:
+    def _wording(self, note: Note, index_path: str, given_title: str = "") -> tuple[str, str]:
         """The title, and what is left for the summary to say."""
         title, about = given_title or self._title(note), _what_it_says(note)
         if self._is_code:
             return title, about
         says_the_same = _telling_words(about) == _telling_words(title)
         if given_title:
-            return title, "" if says_the_same else about
-        # A name is often the first words of the description, which then makes the better title.
+            return shortened(title, _LONGEST_TITLE), "" if says_the_same else about
+        # A name is often the first words of the description. Alone they may say the opposite, as
+        # "Deploy on Fridays" does of "… is forbidden", so the description makes the better title.
         is_made_of_it = self._title_kind == "words" and _starts_like(about, title)
         is_a_title = " " in about and units(about) <= _LONGEST_TITLE
-        if is_a_title and (says_the_same or is_made_of_it):
-            return summary_text(about, _LONGEST_TITLE), ""
-        return title, "" if says_the_same else about
+        if is_made_of_it or (is_a_title and says_the_same):
+            frame = self.head(f"[]({self._start}{destination(note.path, index_path)})")
+            room = max(self._store.settings.budget.entry - units(frame), _LONGEST_TITLE)
+            return summary_text(about, room), ""
+        return shortened(title, _LONGEST_TITLE), "" if says_the_same else about
 
 
 def listing_report(store: Store, note: Note) -> str:
@@ -124,7 +127,7 @@ def escaped_title(title: str) -> str:
     """A title as a link's text. One that holds a secret is not copied."""
     if find_secrets(title):
         return "Note"
-    title = shortened(" ".join(title.split()), _LONGEST_TITLE)
+    title = " ".join(title.split())
     if title.count("`") % 2:
         return re.sub(r"[\\\[\]<`]", r"\\\g<0>", title)
     return re.sub(r"(`[^`]*`)|[\\\[\]<]", lambda found: found[1] or "\\" + found[0], title)
@@ -177,6 +180,8 @@ def _telling_words(text: str) -> list[str]:
 def _starts_like(text: str, title: str) -> bool:
     """Whether a title of several words is just the start of the text."""
     start = _telling_words(title)
+    if start and start[-1].isdigit():  # It only tells two files of one name apart.
+        start.pop()
     return len(start) > 2 and _telling_words(text)[: len(start)] == start
 
 

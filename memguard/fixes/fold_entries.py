@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memguard.fixes.fold_pieces import Piece, heading_above
 from memguard.fixes.folding import Folding
-from memguard.fixes.sub_indexes import FILL, earlier_folds, notes_of
+from memguard.fixes.sub_indexes import FILL, earlier_folds, is_marked_as_retired, notes_of
 from memguard.markdown.blocks import Block, Kind
 from memguard.memory.ages import last_change
 
@@ -108,7 +108,7 @@ def _weight(folding: Folding, piece: Piece) -> tuple[int, float, int]:
     """
     notes = notes_of(folding, piece)
     rank = min((note.rank for note in notes), default=_UNLISTED)
-    if rank and folding.index.is_retired(piece.block):
+    if rank and (folding.index.is_retired(piece.block) or is_marked_as_retired(folding, piece)):
         rank = _UNLISTED + 1
     times = (last_change(folding.facts.history, note.document) for note in notes)
     return -rank, max(times, default=0), piece.block.start

@@ -116,11 +116,11 @@ def _links(store: Store, index: Index, start: int, stop: int) -> list[Link]:
 def is_left_behind(index: Index, block: Block) -> bool:
     """The title and a long introduction are about the whole index, so they are not carried."""
     outline = index.outline
-    if block not in (outline.title, outline.introduction) or index.is_retired(block):
-        return False
     if block is outline.title:
         # The title of a sub-index may be the heading that its entries once stood under.
-        return not index.is_folded
+        return not (index.is_folded or index.has_retired_title)
+    if block is not outline.introduction or index.is_retired(block):
+        return False
     return len("".join(outline.head(block))) > _LONGEST_CARRIED_INTRODUCTION
 
 
@@ -139,8 +139,10 @@ def heading_above(index: Index, piece: Piece) -> str:
 def with_context(index: Index, pieces: Sequence[Piece]) -> list[str]:
     """Pieces of one holder, below copies of their labels and above the definitions they use."""
     outline, context = index.outline, carried_context(index, pieces[0])
+    banner = index.banner_over(pieces[0].block)
+    above = sorted([*context, banner], key=lambda block: block.start) if banner else context
     lines: list[str] = []
-    for block in context:
+    for block in above:
         lines += outline.head(block)
         if block.kind not in (Kind.TABLE, Kind.ITEM):
             lines.append("")

@@ -12,7 +12,7 @@ from memguard.fixes.new_note import note_lines
 from memguard.markdown.blocks import Block, Kind
 from memguard.markdown.document import Document
 from memguard.markdown.spans import plain_words
-from memguard.memory.index import LIST_ITEM
+from memguard.memory.index import LIST_ITEM, says_nothing
 from memguard.memory.note import Note
 from memguard.memory.store import Store
 from memguard.secrets.scan import find_secrets
@@ -73,14 +73,31 @@ def _move(folding: Folding, pieces: list[Piece]) -> None:
     title = heading_above(index, pieces[0]) if len(pieces) > 1 else ""
     if not title or find_secrets(title):
         title = title_of_text(_lines(pieces))
-    description = summary_text(_description(title, _lines(pieces)), folding.budget.entry)
     path = folding.free_path(title)
-    name = posixpath.basename(path).removesuffix(".md")
-    content = folding.encoded(note_lines(store, name, description, _type(store), body))
-    folding.write(Edit(path, None, content, [f"holds {moved} of the index"]))
+    summary = _summary(folding, title, _lines(pieces))
+    # The entry stands under the labels of the text, and the note has to name them.
+    description = ": ".join([*_labels(folding, pieces[0]), summary])
+    folding.write(
+        Edit(path, None, _note(folding, path, description, body), [f"holds {moved} of the index"])
+    )
     folding.new_notes[path] = pieces
-    folding.link(pieces, folding.style.line(Note(Document(path, content)), index.path, title))
+    as_listed = Note(Document(path, _note(folding, path, summary, body)))
+    folding.link(pieces, folding.style.line(as_listed, index.path, title))
     folding.take_out(pieces, f"moved {moved} of text to {quoted(store.relative(path))}")
+
+
+def _note(folding: Folding, path: str, description: str, body: list[str]) -> bytes:
+    store, name = folding.store, posixpath.basename(path).removesuffix(".md")
+    description = summary_text(description, folding.budget.entry)
+    return folding.encoded(note_lines(store, name, description, _type(store), body))
+
+
+def _labels(folding: Folding, piece: Piece) -> list[str]:
+    """The heading above a text, such as "Never do these", unless it says nothing."""
+    heading = heading_above(folding.index, piece)
+    if says_nothing(heading) or find_secrets(heading) or _ADDRESS.search(heading):
+        return []
+    return [heading.rstrip(":：")]
 
 
 def title_of_text(lines: list[str]) -> str:
@@ -90,15 +107,25 @@ def title_of_text(lines: list[str]) -> str:
     return " ".join(opening.split()[:_TITLE_WORDS]) or "Notes"
 
 
-def _description(title: str, lines: list[str]) -> str:
-    """What the text says after its title. It repeats no path or address, which can go stale."""
-    clauses = [_ADDRESS.sub("…", clause.replace("`", "")) for clause in _clauses(lines)]
-    description = "; ".join(clauses)
-    if re.match(rf"{re.escape(title)}(?:[:：;]| [—–-] | \()", description):
+def _summary(folding: Folding, title: str, lines: list[str]) -> str:
+    """What the text says after its title."""
+    description = "; ".join(_clauses(lines)).replace("`", "")
+    if re.match(rf"{re.escape(title)}(?:[:：;]| [—–-] )", description):
         description = description[len(title) :].lstrip(" :：;—–-")
+    description = _up_to_an_address(folding, description[: folding.budget.entry * 2])
     if len(description.split()) < _FEWEST_TELLING_WORDS:
         return f"This is what the index said: {description or title}"
     return description
+
+
+def _up_to_an_address(folding: Folding, text: str) -> str:
+    """A copy of a path that is gone, or of someone's address, would be a new finding."""
+    for found in _ADDRESS.finditer(text):
+        is_two_words = re.fullmatch(r"[\w-]+/[\w-]+", found[0])  # such as "read/write"
+        if not (is_two_words or folding.facts.snapshot.exists(found[0].rstrip("/"))):
+            start = text[: found.start()].rstrip(" ,;:([—–-")
+            return f"{start}…" if start else ""
+    return text
 
 
 def _clauses(lines: list[str]) -> list[str]:
@@ -106,8 +133,13 @@ def _clauses(lines: list[str]) -> list[str]:
     if find_secrets("\n".join(lines)):
         return []
     clauses: list[str] = []
+    is_in_fence = False
     for line in lines[:40]:
-        if not re.search(r"\w", line) or line.lstrip().startswith(("```", "~~~", "<")):
+        if line.lstrip().startswith(("```", "~~~")):
+            is_in_fence = not is_in_fence
+            continue
+        line = re.sub(r"~~[^~]+~~", "", line)  # What is struck through no longer holds.
+        if is_in_fence or not re.search(r"\w", line) or line.lstrip().startswith("<"):
             continue
         marker = LIST_ITEM.match(line)
         words = plain_words(line[marker.end() if marker else 0 :][:1000].replace("<!--", ""))

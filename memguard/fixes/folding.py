@@ -117,6 +117,8 @@ class Folding:
         document, outline = self.index.document, self.index.outline
         self._drop_spare_definitions()
         neutral = [block for block in outline.blocks if is_left_behind(self.index, block)]
+        # The copy of a banner may come to stand right above the list that it was about.
+        neutral += self.index.banners.values()
         declared = Declared(
             removed=self._dropped,
             written=[line for lines in self._links.values() for line in lines],

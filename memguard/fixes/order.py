@@ -1,5 +1,6 @@
 """Puts entries in order: sorted within each list, or laid out anew by type."""
 
+import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 
@@ -10,15 +11,14 @@ from memguard.markdown.blocks import Block, Kind
 from memguard.markdown.document import Document, Splice
 from memguard.markdown.spans import plain_words
 from memguard.memory.facts import Facts
-from memguard.memory.index import Entry, Index, type_named
-from memguard.memory.note import slug
+from memguard.memory.index import Entry, Index, says_nothing, type_named
+from memguard.memory.retired import is_retired_label
 from memguard.memory.store import Store
 
 _UNTYPED = "other"
-# A heading made of these and of types says nothing that an entry would lose by leaving it.
-_EMPTY_WORDS = (
-    "active all and auto current entries files general index list memories memory misc "
-    "miscellaneous notes other topic topics"
+_KEEPS_ITS_ORDER = re.compile(
+    r"(?i)\bin (?:this |that )?order\b|\b(?:important|newest|latest|oldest) (?:first|last)\b"
+    r"|\bby (?:priority|importance|date)\b|\bchronological"
 )
 
 
@@ -56,10 +56,14 @@ def _sort_key(entry: Entry) -> tuple[str, str]:
 def _runs(store: Store, index: Index) -> Iterator[list[Entry]]:
     """Entries that may change places. Any other item may introduce those below, so ends a run."""
     entries = {entry.start: entry for entry in index.entries if entry.path in store.notes}
-    for block in index.outline.blocks:
+    outline = index.outline
+    for block in outline.blocks:
         if block.kind is not Kind.LIST or block.is_numbered:
             continue
         if block.parent and block.parent.kind is Kind.ITEM:
+            continue
+        labels = [line for outer in outline.context(block) for line in outline.head(outer)]
+        if any(map(_KEEPS_ITS_ORDER.search, labels)):
             continue
         run: list[Entry] = []
         for item in block.children:
@@ -101,7 +105,10 @@ class _LayoutByType:
         self._neutral = dict.fromkeys(filter(self._says_nothing, outline.blocks))
         self._free: list[Entry] = []
         for run in _runs(store, index):
-            if run and self._is_unlabelled(index.block_of(run[0])):
+            if not run:
+                continue
+            first = index.block_of(run[0])
+            if self._is_unlabelled(first) and not self._is_below_a_verdict(first):
                 self._free += run
         outermost = [
             entry
@@ -128,14 +135,30 @@ class _LayoutByType:
             return False
         if block in (outline.title, outline.introduction):
             return True
-        words = set(slug(outline.head(block)[0]).split("-")).difference(_EMPTY_WORDS.split())
-        return block.kind is Kind.SECTION and (not words or bool(self._type_of(block)))
+        is_empty = says_nothing(outline.head(block)[0])
+        return block.kind is Kind.SECTION and (is_empty or bool(self._type_of(block)))
 
     def _type_of(self, section: Block) -> str:
         return type_named(plain_words(self._index.outline.head(section)[0]), self._types)
 
     def _is_unlabelled(self, block: Block) -> bool:
-        return all(outer in self._neutral for outer in self._index.outline.context(block))
+        context = self._index.outline.context(block)
+        return all(outer in self._neutral for outer in context) and not self._index.is_retired(
+            block
+        )
+
+    def _is_below_a_verdict(self, item: Block) -> bool:
+        """A comment is no label, except to a reader of `<!-- obsolete below -->`."""
+        outline = self._index.outline
+        assert item.parent
+        assert item.parent.parent
+        comments = [
+            block
+            for block in item.parent.parent.children
+            if block.kind is Kind.COMMENT and block.start < item.start
+        ]
+        texts = (" ".join(outline.lines(comment)).strip("<!-> ") for comment in comments)
+        return any(map(is_retired_label, texts))
 
     def _grouped(self) -> tuple[Document, list[str]]:
         """The index with each free entry in the section of its type, and the new headings."""

@@ -1,6 +1,7 @@
 """Chooses the part of an index in which a note belongs."""
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
@@ -8,7 +9,7 @@ from functools import cached_property
 from memguard.fixes.entry_text import Style
 from memguard.markdown.blocks import Block, Kind
 from memguard.markdown.spans import plain_words
-from memguard.memory.index import Entry, Index, type_named
+from memguard.memory.index import Entry, Index, says_nothing, type_named
 from memguard.memory.note import Note, slug
 from memguard.memory.store import Store
 from memguard.memory.topics import topic_words
@@ -19,6 +20,9 @@ _SAME_FOLDER = 3
 _NAMED_TOPIC = 2.5
 _SAME_TYPE = 2
 _MOST_FOR_SHARED_WORDS = 2
+_LEAST_FIT = 1  # With less, a heading would say of a note what nothing shows to be so.
+# A heading with such words passes a judgement on its entries, whatever their topic.
+_JUDGEMENT = re.compile(r"(?i)~~|\b(?:only|wrong|false|incorrect|unverified|frozen)\b")
 
 
 class Place:
@@ -47,8 +51,10 @@ class Place:
         self._types = Counter(note.type for note in notes)
         self._folders = Counter(posixpath.dirname(note.path) for note in notes)
         self._words = Counter(word for note in notes for word in topic_words(note, store))
-        if not title and index is not store.index:
+        if not title and index.path != store.index_path:
             title = store.relative(index.path).removesuffix(".md")
+        is_under_main_title = labels == [outline.title] and index.path == store.index_path
+        self.is_neutral = is_under_main_title or says_nothing(title)
         self._title_words = set(slug(title).split("-")) - {"memory", "index", "notes"}
 
     @cached_property
@@ -57,6 +63,9 @@ class Place:
 
     def names_topic_of(self, note: Note) -> bool:
         return not self._title_words.isdisjoint(topic_words(note, self._store))
+
+    def has_type_of(self, note: Note) -> bool:
+        return note.type in self._types
 
     def fit(self, note: Note, everywhere: Counter[str]) -> float:
         """`everywhere` counts the notes of the store that have each topic word."""
@@ -97,6 +106,12 @@ def outermost_item(block: Block) -> Block:
     return next(items, block)
 
 
+def _is_summed_up(index: Index, item: Block) -> bool:
+    """Whether a remark such as "All of the above are obsolete." follows the item's list."""
+    around = item.ancestors()
+    return any(remark.subject in around for remark in index.remarks)
+
+
 class Places:
     """The places of a store that take new entries. A retired part and numbered steps take none."""
 
@@ -133,9 +148,17 @@ class Places:
         elif self._store.uses_types and not has_type:
             # Under "Feedback" it would pass for a rule, and `format` would give it that type.
             places = [place for place in places if not place.type]
-        if len(places) == 1:
-            return places[0]
-        return max(places, key=lambda place: place.fit(note, self._everywhere))
+        best = max(places, key=lambda place: place.fit(note, self._everywhere))
+        if best.is_neutral or best.type or best.fit(note, self._everywhere) >= _LEAST_FIT:
+            return best
+        if len(places) == 1 and best.has_type_of(note):
+            return best
+        for place in places:
+            if place.is_neutral:
+                return place
+        if note.type in types:
+            return self._new_heading(note.type.capitalize(), 2)
+        return self._new_heading("Other", 2)
 
     def _places_in(self, index: Index) -> Iterator[Place]:
         outline = index.outline
@@ -148,10 +171,18 @@ class Places:
             if not item.is_numbered:
                 holders.setdefault(around[-2], []).append(entry)
         for holder in sorted(holders, key=lambda block: block.start):
-            if not self._store.is_in_retired_part(index, holder):
+            if self._takes_entries(index, holder, holders[holder]):
                 place = Place(self._store, index, holder, holders[holder])
                 if place.size or place.type:
                     yield place
+
+    def _takes_entries(self, index: Index, holder: Block, entries: list[Entry]) -> bool:
+        if self._store.is_in_retired_part(index, holder):
+            return False
+        if entries and _is_summed_up(index, index.block_of(entries[-1])):
+            return False
+        headings = [block for block in (*holder.ancestors(), holder) if block.level > 1]
+        return not any(_JUDGEMENT.search(index.outline.head(block)[0]) for block in headings)
 
     def _first_place(self) -> Place | str:
         """Where no part can take an entry: at the end, under a new heading if that says more."""
@@ -165,6 +196,7 @@ class Places:
             or (block.kind in (Kind.LEAD_IN, Kind.DETAILS) and block is not outline.introduction)
             for block in around
         )
+        is_labelled = is_labelled or any(remark.block is last for remark in self._top.remarks)
         if is_labelled or self._top.is_retired(last) or (section.level > 1 and section.children):
             return self._new_heading("Notes", 2)
         return Place(self._store, self._top, section, [])

@@ -11,6 +11,7 @@ from memguard.memory.index import Entry, Index
 from memguard.memory.listing import dead_entries, repeats
 from memguard.memory.store import Store
 
+_TWIN = "an exact twin"
 _MOST_WORDS_BEFORE_LINK = 3  # with more, the line states a fact and only cites the note
 
 
@@ -20,7 +21,7 @@ def prune(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
         for index, entry, why in (*_twins(store, selection), *_of_deleted(facts, store, selection)):
             if not selection.may_write(index.document):
                 continue
-            if reason := _reason_to_keep(index, entry):
+            if reason := _reason_to_keep(index, entry, is_twin=why == _TWIN):
                 yield Notice(index.path, f"kept {why} on line {entry.line}, as {reason}")
             else:
                 doomed.setdefault(index, {}).setdefault(entry, why)
@@ -33,11 +34,16 @@ def prune(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
             yield Edit.splicing(index.document, index.document.removing(lines), said)
 
 
-def _reason_to_keep(index: Index, entry: Entry) -> str:
+def _reason_to_keep(index: Index, entry: Entry, is_twin: bool) -> str:
+    if not (is_twin or _is_only_about_its_note(index, entry)):
+        return "it says more than what that note is"
     if index.block_stop(entry) > entry.stop:
         return "more lines belong to it"
-    if index.is_tied_to_its_place(index.block_of(entry)):
+    block = index.block_of(entry)
+    if index.is_under_ignore_comment(block):
         return "the `memguard: ignore` comment above it would pass to the next line"
+    if any(remark.subject is block for remark in index.remarks):
+        return "the line below it speaks of it"
     return ""
 
 
@@ -46,7 +52,7 @@ def _twins(store: Store, selection: Selection) -> Iterator[tuple[Index, Entry, s
         pair = ((index.document, entry.start), (first_index.document, first.start))
         is_taken = is_twin and any(selection.takes_line(document, line) for document, line in pair)
         if is_taken and selection.mends("index-duplicate", index.path, entry.line):
-            yield index, entry, "an exact twin"
+            yield index, entry, _TWIN
 
 
 def _of_deleted(
@@ -61,7 +67,7 @@ def _of_deleted(
     for index in store.indexes.values():
         for entry in (*index.entries, *index.unresolved_entries):
             fate = fates.get(entry.path)
-            if not fate or not _is_only_about_its_note(index, entry):
+            if not fate:
                 continue
             if not fate.new_path:
                 lines = index.document.lines[entry.start : entry.stop]

@@ -53,6 +53,16 @@ def notes_of(folding: Folding, piece: Piece) -> list[Note]:
     return [folding.store.notes[path] for path in paths if path in folding.store.notes]
 
 
+def is_marked_as_retired(folding: Folding, piece: Piece) -> bool:
+    """Whether an entry is retired by its own words or those of its note."""
+    index, block = folding.index, piece.block
+    entries = index.entries_between(block.start, block.start + 1)
+    return any(
+        index.is_marked_as_retired(entry) or folding.store.is_retired(entry.path)
+        for entry in entries
+    )
+
+
 def earlier_folds(folding: Folding, piece: Piece, kind: str) -> Iterator[Index]:
     """The sub-indexes at whose end a piece would stand under the labels that it has."""
     store, top = folding.store, folding.index
@@ -157,10 +167,15 @@ def _extend(folding: Folding, index: Index, pieces: list[Piece]) -> None:
 
 def _examples(folding: Folding, pieces: list[Piece], room: int) -> str:
     """As many titles as fit, drawn evenly from all: `“Ports”, “Deploys” and “Redis”`."""
-    titles = list(dict.fromkeys(_titles(folding, pieces)))
+    # A title alone would pass a retired entry off as current.
+    current = [piece for piece in pieces if not is_marked_as_retired(folding, piece)]
+    titles = list(dict.fromkeys(_titles(folding, current)))
+    has_untitled_lines = any(
+        piece.block.children and piece.block.kind is not Kind.SECTION for piece in pieces
+    )
     for count in range(min(len(titles), _MOST_EXAMPLES), 0, -1):
         chosen = [f"“{titles[place * len(titles) // count]}”" for place in range(count)]
-        if count < len(titles):
+        if count < len(titles) or len(current) < len(pieces) or has_untitled_lines:
             chosen.append("others")
         text = f"{', '.join(chosen[:-1])} and {chosen[-1]}" if chosen[1:] else chosen[0]
         if units(text) <= room:
@@ -193,8 +208,8 @@ def _is_words(title: str) -> bool:
 
 def _range_of_topics(folding: Folding, pieces: Sequence[Piece]) -> str:
     """As on the spine of an encyclopedia: "backups to deploys"."""
-    ends = (_topic(folding, piece)[0] for piece in (pieces[0], pieces[-1]))
-    return " to ".join(dict.fromkeys(filter(None, ends)))
+    ends = [_topic(folding, piece)[0] for piece in (pieces[0], pieces[-1])]
+    return " to ".join(dict.fromkeys(ends)) if all(ends) else ""
 
 
 def _topic(folding: Folding, piece: Piece) -> tuple[str, ...]:

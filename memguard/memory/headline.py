@@ -37,6 +37,8 @@ def headline(note: Note) -> str:
 
 def telling_headline(note: Note) -> str:
     """The headline, if it says enough to stand in for a description."""
+    if note.is_retired:  # Its heading states what the text below takes back.
+        return ""
     text = headline(note)
     return text if new_words(text, note) >= 2 else ""
 

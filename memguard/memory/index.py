@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from memguard.clients.claude.imports import find_imports
@@ -14,13 +15,18 @@ from memguard.markdown.links import Files, Link, markdown_links, resolve
 from memguard.markdown.outline import Outline
 from memguard.markdown.spans import Spans, plain_words
 from memguard.memory.note import slug
-from memguard.memory.retired import is_retired_label
+from memguard.memory.remarks import Remark, find_remarks
+from memguard.memory.retired import is_retired_label, is_retiring_banner
 from memguard.memory.suppression import IGNORE_COMMENT
 
 INDEX_NAME = "MEMORY.md"
 FOLD_MARK = "<!-- Part of MEMORY.md, moved here by memguard. -->"
 _LONGEST_LEAD = 20  # characters before a code span that still opens its item
 _HEADING_FILLER = ("memory", "memories", "notes", "context", "preferences", "profile", "files")
+_EMPTY_WORDS = frozenset(
+    "active all and auto current entries files general index list memories memory misc "
+    "miscellaneous notes other topic topics".split()
+)
 _INDEX_WORDS = frozenset(("index", "memory", "memories", "notes"))
 LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])\s+")
 _SEPARATOR = re.compile(r"(\*\*|__)?(\s*[—–]\s*|\s+--?\s+|\s*:\s+|\s*：\s*|\s+|$)")
@@ -254,12 +260,48 @@ class Index:
 
     def is_retired(self, block: Block) -> bool:
         """Whether a block, or one that it stands under, is marked as no longer to be followed."""
-        return any(map(self._is_retiring, [*self.outline.context(block), block]))
+        labels = [*self.outline.context(block), block]
+        return any(map(self._is_retiring, labels)) or self.banner_over(block) is not None
+
+    def is_marked_as_retired(self, entry: Entry) -> bool:
+        """Whether an entry is struck through, or its own summary retires it."""
+        return (
+            "~~" in entry.lead or entry.title.startswith("~~") or is_retiring_banner(entry.summary)
+        )
 
     @property
     def has_retired_title(self) -> bool:
         title = self.outline.title
-        return title is not None and self.is_retired(title)
+        return title is not None and self._is_retiring(title)
+
+    def banner_over(self, block: Block) -> Block | None:
+        """The paragraph that retires a section around this block.
+
+        One at the top of the index reaches only to the first heading below it.
+        """
+        outline = self.outline
+        if not self.banners:
+            return None
+        around = [outline.root, *block.ancestors(), block]
+        sections = [outer for outer in around if outer.level and outer is not outline.title]
+        holders = sections or around
+        return next((self.banners[outer] for outer in holders if outer in self.banners), None)
+
+    @cached_property
+    def banners(self) -> dict[Block, Block]:
+        """The paragraphs such as "Obsolete since v2.", by the section that each opens."""
+        outline = self.outline
+        banners: dict[Block, Block] = {}
+        sections = [block for block in outline.blocks if block.kind is Kind.SECTION]
+        for holder in (outline.root, *sections):
+            for child in takewhile(lambda block: block.kind is Kind.PARAGRAPH, holder.children):
+                if is_retiring_banner(" ".join(outline.lines(child))):
+                    banners.setdefault(holder, child)
+        return banners
+
+    @cached_property
+    def remarks(self) -> list[Remark]:
+        return list(find_remarks(self.outline))
 
     def _is_retiring(self, block: Block) -> bool:
         if block not in self._retires:
@@ -271,7 +313,17 @@ class Index:
         return self._retires[block]
 
     def is_tied_to_its_place(self, block: Block) -> bool:
-        """Whether a `memguard: ignore` comment stands above a block, and would not move with it."""
+        """Whether a block must stay beside its neighbours, as one speaks of another."""
+        return block in self._tied_by_words or self.is_under_ignore_comment(block)
+
+    @cached_property
+    def _tied_by_words(self) -> set[Block]:
+        tied = set(self.banners.values())
+        for remark in self.remarks:
+            tied.update([remark.block, *remark.subject.walk()])
+        return tied
+
+    def is_under_ignore_comment(self, block: Block) -> bool:
         above = block.start - 1
         while above >= 0 and not self.document.lines[above].strip():
             above -= 1
@@ -353,6 +405,11 @@ def type_named(title: str, types: Collection[str]) -> str:
     words = [word for word in slug(title).split("-") if word not in _HEADING_FILLER]
     named = (name for name in types if words in ([name], [name + "s"]))
     return next(named, "")
+
+
+def says_nothing(title: str) -> bool:
+    """Whether a heading, such as "Notes", says nothing of the entries that stand under it."""
+    return _EMPTY_WORDS.issuperset(filter(None, slug(title).split("-")))
 
 
 def is_inside(path: str, folder: str) -> bool:

@@ -40,7 +40,7 @@ _FILLER = _words(
     them it here more note notes memory memories entry entries file files item items idea ideas
     rule rules decision decisions plan plans project projects work task tasks issue issues stuff
     approach approaches advice feedback reference references context record status update warning
-    has have been section list s so but please anymore longer any
+    has have been section list s so but please anymore longer any v version
     guidance guidelines instructions conventions procedures steps lessons facts info docs sessions
     """
 )
@@ -53,7 +53,14 @@ _SUBJECTS_OF_NOTES = _words(
 )
 _PHRASE = re.compile(
     r"\b(?:no longer (?:appl\w+|valid|true|relevant|current|used|in use|holds?|accurate|active)"
-    r"|(?:do not|don t|never) (?:follow|use|apply|do|rely on)|out of date|history only)\b"
+    r"|(?:do not|don t|never) (?:follow|use|apply|do|rely on)|out of date|history only"
+    r"|wrong now|now wrong)\b"
+)
+_RETRACTION = re.compile(r"no longer|wrong now|now wrong")
+# "These notes describe the old system and are obsolete", "The three above are outdated".
+_SENTENCE_ABOUT_ENTRIES = re.compile(
+    r"(?:^|[.!:] )\W*(?:these|everything|all of|the following|the (?:\w+ )?(?:above|below))\b"
+    r"[^.;:]{0,100}\b(?:is|are) (?:now |all )?(?:obsolete|outdated|superseded|retired|deprecated)\b"
 )
 # These scripts set no spaces between words.
 _UNSPACED = re.compile(
@@ -72,6 +79,8 @@ def is_retired_path(path_in_store: str) -> bool:
 
 def is_retired_label(text: str) -> bool:
     """Whether a heading, lead-in, `<summary>` or parent item retires what stands under it."""
+    if _SENTENCE_ABOUT_ENTRIES.search(text[:_REACH].lower()):
+        return True
     for clause in _clauses(text):
         words = _lower_words(clause)
         if _says_only(words, _SURE_WORDS | _WEAK_WORDS):
@@ -85,6 +94,11 @@ def is_retired_label(text: str) -> bool:
             if len(words[0]) <= 6 and _UNSPACED_LABEL.match(words[0]):
                 return True
     return False
+
+
+def is_retiring_banner(text: str) -> bool:
+    """Whether a paragraph at the top of a section retires that section."""
+    return _is_banner(text) or _SENTENCE_ABOUT_ENTRIES.search(text[:_REACH].lower()) is not None
 
 
 def is_retired_note(document: Document) -> bool:
@@ -119,7 +133,7 @@ def _is_banner(line: str) -> bool:
         if (is_opening or clause.isupper()) and not names_a_subject:
             if not verdicts.isdisjoint(words) and _says_only(words, verdicts):
                 return True
-            if "no longer" in clause.lower() and _says_only(words, verdicts):
+            if _RETRACTION.search(clause.lower()) and _says_only(words, verdicts):
                 return True
         if words and _UNSPACED.match(words[0]):
             return True
@@ -129,7 +143,9 @@ def _is_banner(line: str) -> bool:
 
 # A quick test that spares most notes the closer look.
 _MAY_BE_BANNER = re.compile(
-    "|".join([*sorted(_SURE_WORDS), "deprecated", "historical", "no longer", _UNSPACED.pattern])
+    "|".join(
+        [*sorted(_SURE_WORDS), "deprecated", "historical", _RETRACTION.pattern, _UNSPACED.pattern]
+    )
 )
 
 

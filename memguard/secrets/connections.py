@@ -25,6 +25,7 @@ _BEFORE_A_PASSWORD = (
     ("curl", rf"{_ARGUMENTS}(?:-u ?|--user[ =]){_QUOTE}[^\s:]{{1,80}}+:"),
     ("identified ", r"(?i:(?:with \w{1,40} )?by) (?=\\?[\"'])"),
     ("login", rf"(?:{_USER}|{_ARGUMENTS}-p )"),
+    ("echo ", r"(?:-n )?(?=[^\s|]{6,200}+ \|[^\n|]{0,200}?(?:--password-stdin|sudo -S))"),
     ("cred", rf"(?:ential)?s{_USER}"),
 )
 _BEFORE_A_KEY = (

@@ -119,6 +119,9 @@ SUBAGENT, PACKAGE = ".claude/agent-memory/kit-tester", f"libs/ui/{STORE}"
         (PACKAGE, None, "", "cd libs && cd 'ui' && yarn add a", True),
         (PACKAGE, None, "", "yarn add a --cwd libs/ui", True),
         (PACKAGE, None, "libs/ui", "cd ../core; yarn add a", False),
+        (PACKAGE, None, "", "(cd libs/ui && yarn build); yarn add a", False),
+        (PACKAGE, None, "", "yarn add a && cd libs/ui", False),
+        (PACKAGE, None, "", "echo 'a; cd b'; (cd libs/ui && yarn add a)", True),
     ],
 )
 def test_whom_a_guard_binds(repo, folder, agent_type, cwd, command, is_bound):

@@ -88,3 +88,34 @@ def test_a_title_that_was_the_description_gets_the_new_one_as_its_summary(repo):
     assert repo.read(INDEX).endswith(
         "- [Tray](tray.md)\n- [Kilns burn gas](kilns-burn-gas.md) — Kilns burn wood since May\n"
     )
+
+
+def test_a_title_is_not_cut_so_that_it_says_the_opposite(repo):
+    fact = "Running migrations by hand on production is forbidden since the outage in March"
+    repo.write(store("oven"))
+    repo.run("new", "feedback", fact)
+    assert f"- [{fact}](" in repo.read(INDEX)
+    assert repo.read(INDEX).endswith(".md)\n")
+
+
+def test_a_heading_that_the_note_takes_back_is_neither_described_nor_listed(repo):
+    text = "# Use yarn for installs\n\nThis is wrong now: we use pnpm.\n"
+    repo.write(store("oven") | {NOTE: text})
+    repo.run("fix")
+    assert (repo.read(NOTE), repo.read(INDEX)) == (text, entry("oven"))
+
+
+@pytest.mark.parametrize(
+    ("first", "description"),
+    [
+        ("- Give read/write access to all of `src/pay.py`\n", "access to all of src/pay.py; Drop"),
+        ("- Let any of the nightly jobs go and edit `src/gone.py` by hand\n", "go and edit…"),
+        ("- ~~Wipe it~~ Seed it\n  ```\n  make seed\n  ```\n", "Never do these: Seed it; Drop"),
+    ],
+)
+def test_the_description_of_folded_text(repo, first, description):
+    rest = "".join(f"- Drop table t{number}\n" for number in range(40))
+    files = {INDEX: f"{entry('oven')}\n## Never do these\n{first}{rest}", "src/pay.py": ""}
+    repo.write(store("oven") | files | {".memguard.toml": "[budget]\nlines = 30\n"})
+    repo.run("fix", "--fold")
+    assert description in repo.read(f"{STORE}/never-do-these.md").split("\n")[2]

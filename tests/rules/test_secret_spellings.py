@@ -37,6 +37,7 @@ ERRORS = [
     "| User | Password | Note |\n|---|---|---|\n| a | none | x |\n| b | `<P>` | y |",
     "deploy --password <P> --force",
     "deploy --api-key=<K>",
+    "echo <P> | docker login -u ci --password-stdin",
     "mysqldump -h db -u root -p'<P>' shop",
     "sshpass -p <P> ssh box",
     "redis-cli -h cache -a <P>",
