@@ -5,6 +5,7 @@ most particular first, until one fails or its time is up. One whose time is up h
 """
 
 import argparse
+import ast
 import json
 import os
 import queue
@@ -67,7 +68,7 @@ class Reach:
         by_line = self._tests.get(mutant.path, {})
         # A line that runs only as its module is imported counts for every test of the module.
         tests = by_line.get(mutant.line, set())
-        if len(tests) <= 2 and not mutant.old[0].startswith("        "):
+        if not _is_in_a_function(mutant):
             tests = tests.union(*by_line.values())
         rarity = Counter()
         for line in range(mutant.line - _NEARBY_LINES, mutant.line + _NEARBY_LINES):
@@ -78,11 +79,17 @@ class Reach:
             return (rarity[test] + 0.001) / (self.seconds[test] + 0.2)
 
         chosen, seconds = [], 0
-        for test in sorted(sorted(tests or rarity), key=promise, reverse=True):
+        for test in sorted(sorted(tests), key=promise, reverse=True):
             if seconds < budget:
                 chosen.append(test)
                 seconds += self.seconds[test]
         return chosen
+
+
+def _is_in_a_function(mutant):
+    tree = ast.parse((PROJECT / mutant.path).read_text(encoding="utf-8"))
+    functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
+    return any(node.body[0].lineno <= mutant.line <= node.end_lineno for node in functions)
 
 
 def is_killed(mutant, tests, copy, patience):

@@ -128,11 +128,13 @@ def _differ_in_subject(first: Note, second: Note) -> bool:
 
 def _suspects(notes: Sequence[Note]) -> list[int]:
     """The notes whose sampled runs often occur in others too. Most stores have none."""
-    samples = [_sample(_words_of(wording(note))) for note in notes]
+    # Joined, the words take far less memory, and splitting them again is quick.
+    texts = [b" ".join(_words_of(wording(note))) for note in notes]
+    samples = [_sample(text.split()) for text in texts]
     sampled = set[tuple[bytes, ...]]().union(*samples)
     holders = Counter[tuple[bytes, ...]]()
-    for note in notes:
-        holders.update(sampled.intersection(_runs_of_three(_words_of(wording(note)))))
+    for text in texts:
+        holders.update(sampled.intersection(_runs_of_three(text.split())))
     suspects = []
     for place, sample in enumerate(samples):
         repeated = [run for run in sample if holders[run] > 1]

@@ -1,6 +1,8 @@
 """Reads many blobs with a fixed number of git processes."""
 
+import io
 from collections.abc import Iterable, Iterator
+from typing import IO
 
 from memguard.basics import limits
 from memguard.repo.git import Git, GitError, as_input
@@ -45,12 +47,27 @@ def read_blobs(
     if not wanted:
         return
     with git.stream("cat-file", "--batch", "--buffer", lines=wanted) as output:
-        for blob, size in wanted.items():
-            header = output.readline()
-            content = output.read(size)
-            if not header.startswith(blob.encode()) or output.read(1) != b"\n":
-                raise GitError("cat-file", f"could not read {blob}".encode())
-            yield blob, content
+        yield from _contents_in(output, wanted)
+
+
+def read_present_blobs(git: Git, sizes: dict[str, int], limit: int) -> Iterator[tuple[str, bytes]]:
+    """Like `read_blobs`, for the files of a snapshot.
+
+    Every commit of a note needs its last version, which is not worth importing GitPython for.
+    """
+    if not sizes or sum(sizes.values()) > limit:
+        return read_blobs(git, sizes, limit)
+    output = git.run("cat-file", "--batch", "--buffer", stdin=as_input(sizes))
+    return _contents_in(io.BytesIO(output), sizes)
+
+
+def _contents_in(output: IO[bytes], sizes: dict[str, int]) -> Iterator[tuple[str, bytes]]:
+    for blob, size in sizes.items():
+        header = output.readline()
+        content = output.read(size)
+        if not header.startswith(blob.encode()) or output.read(1) != b"\n":
+            raise GitError("cat-file", f"could not read {blob}".encode())
+        yield blob, content
 
 
 def blob_contents(git: Git, blobs: Iterable[str]) -> dict[str, bytes]:

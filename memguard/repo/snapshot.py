@@ -8,7 +8,7 @@ from functools import cached_property
 
 from memguard.basics import limits
 from memguard.basics.errors import AbsentError, UnreadableError
-from memguard.repo.blobs import blob_contents, blob_id, blob_sizes, read_blobs
+from memguard.repo.blobs import blob_contents, blob_id, blob_sizes, read_present_blobs
 from memguard.repo.cache import Cache
 from memguard.repo.disk import LEADS_NOWHERE, read_file, too_large
 from memguard.repo.git import Git, split_paths
@@ -165,7 +165,7 @@ class Snapshot:
         if self.git is None:
             return
         sizes = blob_sizes(self.git, paths_by_blob)
-        for blob, content in read_blobs(self.git, sizes, limit):
+        for blob, content in read_present_blobs(self.git, sizes, limit):
             for path in paths_by_blob.pop(blob):
                 yield path, content
         for blob, unread in paths_by_blob.items():

@@ -73,6 +73,14 @@ def test_a_call_of_the_agent_that_meets_a_guard_is_answered(wired):
     assert '"deny"' in output
 
 
+@pytest.mark.parametrize("command", ["format", "index", "check"])
+def test_an_edit_of_a_sound_note_needs_no_history(wired, command):
+    wired.commit(MEMORY)
+    wired.stage({f"{STORE}/oven.md": note("oven", "`bake_rye()` is in `a.py`, and is slow.\n")})
+    output, modules = probe(wired, command, "--staged")
+    assert (output, "git" in modules) == ("", False)
+
+
 def test_a_clean_store_needs_no_history(wired):
     wired.commit(MEMORY)
     assert probe(wired, "check") == ("No findings in 1 note.", {"yaml", "frontmatter", "pyromark"})

@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection, Iterator
 from decimal import Decimal
 from fnmatch import fnmatchcase
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from memguard.basics import limits
@@ -443,15 +444,42 @@ def _present_definitions(
     keys_by_path = code_files_with(snapshot, keys - packages)
     if packages:
         keys_by_path |= dict.fromkeys(filter(_reader_of, snapshot.files), packages)
+    paths = list(filter(_may_define, keys_by_path))
+    values_by_path, gap = _values_by_path(snapshot, {path: keys_by_path[path] for path in paths})
     definitions: dict[str, list[Definition]] = {}
+    for path, values_by_key in values_by_path.items():
+        for key, values in values_by_key.items():
+            definitions.setdefault(key, []).extend(Definition(path, value) for value in values)
+    return {key: sorted(found) for key, found in definitions.items()}, gap
+
+
+def _values_by_path(
+    snapshot: Snapshot, keys_by_path: dict[str, set[str]]
+) -> tuple[dict[str, dict[str, list[str]]], str]:
+    """What each file gives for its keys, cached by its blob, and why some files may be left out."""
+    questions = {
+        path: " ".join([snapshot.blob_of(path), path, *sorted(keys)])
+        for path, keys in keys_by_path.items()
+        if snapshot.blob_of(path) and path not in snapshot.symlinks
+    }
+    known = snapshot.cache.get("values", questions.values())
+    found = {path: known[question] for path, question in questions.items() if question in known}
+    unknown = keys_by_path.keys() - found.keys()
+    files = chain(
+        snapshot.read_stored(unknown & questions.keys(), limits.SOURCE_BYTES),
+        snapshot.read_many(unknown - questions.keys(), limits.SOURCE_BYTES),
+    )
     gap = ""
-    for path, content in snapshot.read_many(filter(_may_define, keys_by_path), limits.SOURCE_BYTES):
+    fresh = {}
+    for path, content in files:
         if isinstance(content, AbsentError):
             gap = "this clone lacks the content of some source files"
         elif isinstance(content, bytes):
-            for key, values in _values_in(path, content, keys_by_path[path]).items():
-                definitions.setdefault(key, []).extend(Definition(path, value) for value in values)
-    return {key: sorted(found) for key, found in definitions.items()}, gap
+            found[path] = _values_in(path, content, keys_by_path[path])
+            if path in questions:
+                fresh[questions[path]] = found[path]
+    snapshot.cache.put("values", fresh)
+    return found, gap
 
 
 def _is_contradicted(claim: str, present: dict[str, list[Definition]]) -> bool:
