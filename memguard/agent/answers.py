@@ -44,7 +44,11 @@ def at_the_start(project: Project) -> Answer:
 
 
 def after_reading(project: Project, path: str) -> Answer:
-    findings = checking.check(checking.gather(project), only=STALE_RULES, paths=[path]).findings
+    facts = checking.gather(project)
+    # A note's dead links are the writer's business. Elsewhere they stand in for stale paths.
+    rules = (*STALE_RULES, "dead-link") if path in facts.other_kinds else STALE_RULES
+    findings = checking.check(facts, only=rules, paths=[path]).findings
+    findings = [finding for finding in findings if finding.path == path]
     heading = (
         f"memguard: {quoted(path)} is out of date. It names what the repository no longer has:"
     )

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 _SECONDS_FOR_INPUT = 5
 _SECONDS_FOR_AN_ANSWER = 20
 _LONGEST_INPUT = 64_000_000
+_ENDINGS = (".md", ".mdc", "rules")  # No memory has a name that ends otherwise.
 
 Call = dict[str, Any]
 
@@ -50,7 +51,7 @@ def _answer(call: Call) -> dict[str, Any] | None:
     arguments = call.get("tool_input") or {}
     if event == "SessionStart":
         return _at_the_start(folder)
-    if event == "PostToolUse" and str(arguments.get("file_path")).lower().endswith(".md"):
+    if event == "PostToolUse" and str(arguments.get("file_path")).lower().endswith(_ENDINGS):
         return _after_a_tool(call, folder)
     if event == "PreToolUse" and arguments.get("command"):
         return _from_the_guards(call, folder)
@@ -77,7 +78,9 @@ def _after_a_tool(call: Call, folder: str) -> dict[str, Any] | None:
         return None
     full_path = os.path.realpath(os.path.join(folder, call["tool_input"]["file_path"]))
     path = os.path.relpath(full_path, project.scope.snapshot.root).replace(os.sep, "/")
-    if path not in project.scope.snapshot.files or store_of(path, project.stores) is None:
+    if path not in project.scope.snapshot.files:
+        return None
+    if store_of(path, project.stores) is None and path not in project.documents:
         return None
     from memguard.agent import answers
 
@@ -101,7 +104,7 @@ def _from_the_guards(call: Call, folder: str) -> dict[str, Any] | None:
 
 
 def _open(folder: str) -> "Project | None":
-    """The same stores as `check` finds."""
+    """The same memory as `check` finds."""
     from memguard.basics.errors import NoStoreError
     from memguard.engine.project import open_project
     from memguard.repo.scope import open_scope

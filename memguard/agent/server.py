@@ -8,7 +8,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from memguard import __version__
-from memguard.agent import search as ranking
+from memguard.agent import search as searching
 from memguard.basics.errors import MemguardError
 from memguard.display.quoting import counted, quoted
 from memguard.engine import checking, saving
@@ -26,6 +26,7 @@ _INSTRUCTIONS = (
     "The team's memory of this repository. Call start_session first, and read the notes that bear "
     "on your task."
 )
+_MOST_FILES_LISTED = 100
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 
@@ -40,12 +41,15 @@ class Memory:
         """The index of the team's memory: one line for each note. Call this first."""
         with self._facts() as facts:
             stores = [store for store in facts.stores if not store.is_subagent] or facts.stores
-            return mask("\n\n".join(_as_loaded(facts, store) for store in stores))
+            parts = [_as_loaded(facts, store) for store in stores]
+            if facts.others.readable:
+                parts.append(_other_memory(facts))
+            return mask("\n\n".join(parts))
 
     def search(self, query: str, limit: int = 10) -> str:
         """Finds notes by words, in any language. [stale] marks one that names what is gone."""
         with self._facts() as facts:
-            return ranking.as_text(ranking.search(facts, query, None, max(limit, 1)))
+            return searching.as_text(searching.search(facts, query, None, max(limit, 1)))
 
     def read(self, path: str) -> str:
         """A note's text. `path` is as `search` or the index gives it, or the note's name."""
@@ -104,6 +108,7 @@ def serve(folder: str, read_only: bool) -> None:
 
 
 def _as_loaded(facts: Facts, store: Store) -> str:
+    """A store's index, as far as the client would load it."""
     if not (store.index and store.usage):
         return f"{store.path} has no index yet."
     head = f"Contents of {store.index_path}:\n\n"
@@ -116,9 +121,22 @@ def _as_loaded(facts: Facts, store: Store) -> str:
     return text
 
 
+def _other_memory(facts: Facts) -> str:
+    """Only the names: the client has loaded its own instruction files already."""
+    paths = list(facts.others.readable)
+    lines = ["Other memory, which `read` and `search` take too:", ""]
+    lines += [f"- {quoted(path)}" for path in paths[:_MOST_FILES_LISTED]]
+    if len(paths) > _MOST_FILES_LISTED:
+        lines.append(f"- and {len(paths) - _MOST_FILES_LISTED:,} more")
+    return "\n".join(lines)
+
+
 def _find(facts: Facts, asked: str) -> Document:
-    """Only among the stores' own files, so that no path leads anywhere else."""
+    """It looks only among the memory's own files, so that no path leads anywhere else."""
     name = asked.strip().removeprefix("./")
+    real_path = facts.snapshot.resolve(name) if name in facts.other_kinds else None
+    if real_path in facts.others.readable:
+        return facts.others.readable[real_path]
     for store in sorted(facts.stores, key=lambda store: store.is_subagent):
         named = None if "/" in name else store.names.get(wiki_key(name))
         for path in (name, f"{store.path}/{name}", named):

@@ -33,6 +33,14 @@ class Project:
             return True
         return any(store_of(path, self.stores) is not None for path in change.touched)
 
+    @property
+    def touches_memory(self) -> bool:
+        """Whether the change touches a store or another document. True without a scope."""
+        change = self.scope.change
+        if change is None or self.touches_a_store:
+            return True
+        return not change.touched.isdisjoint(self.documents)
+
 
 def open_project(scope: Scope, settings: Settings | None = None) -> Project:
     """Raises NoStoreError if there is no memory of any kind.

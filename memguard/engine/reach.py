@@ -37,8 +37,7 @@ def reach_of(project: Project, change: Change) -> Reach:
         return Reach(frozenset(everything), meets_a_guard)
 
     # A touched path may be where a document came from, so all count once one is memory.
-    touches_memory = project.touches_a_store or not touched.isdisjoint(project.documents)
-    paths = set(touched) if touches_memory else set()
+    paths = set(touched) if project.touches_memory else set()
     paths.update(path for path in contents if {path, snapshot.resolve(path)} & touched)
     if _may_change_what_loads(change, touched):
         paths.update(project.stores)

@@ -41,9 +41,9 @@ class Report(NamedTuple):
         return [f"{', '.join(rules)} ({reason})" for reason, rules in rules_by_reason.items()]
 
     @property
-    def touches_a_store(self) -> bool:
+    def touches_memory(self) -> bool:
         facts = self.facts
-        return Project(facts.scope, facts.settings, facts.store_paths).touches_a_store
+        return Project(facts.scope, facts.settings, facts.store_paths).touches_memory
 
     def total(self, severity: Severity) -> int:
         return len([finding for finding in self.current if finding.severity == severity])

@@ -33,7 +33,7 @@ def review(job: Job) -> Report:
     commits = find_commits(job, remote)
     report = _check(job, remote, commits)
     change = report.facts.change
-    is_at_stake = change is None or report.current or report.touches_a_store
+    is_at_stake = change is None or report.current or report.touches_memory
     if git.is_shallow and is_at_stake:
         remote.get_history([commit for commit in commits if commit])
         report = _check(job, remote, commits)

@@ -1,5 +1,6 @@
 """Findings as the workflow commands that GitHub shows as annotations."""
 
+from memguard.basics.findings import Finding
 from memguard.engine.report import Report
 from memguard.secrets.scan import mask
 
@@ -8,31 +9,36 @@ _LONGEST_MESSAGE = 4000
 
 
 def render(report: Report) -> str:
-    """Errors come first: GitHub keeps ten annotations of each level."""
-    findings = sorted(report.current, key=lambda one: (one.severity != "error", not one.is_stale))
-    lines = [
-        command(
-            _LEVELS[finding.severity],
-            "\n".join(filter(None, [finding.message, finding.help])),
-            file=finding.path,
-            line=finding.line,
-            col=finding.line and finding.column,
-            title=f"memguard: {finding.rule}",
-        )
-        for finding in findings
-    ]
-    if gaps := report.gaps:
-        lines.append(command("notice", f"Not checked: {'; '.join(gaps)}", title="memguard"))
+    lines = [_annotation(finding) for finding in sorted(report.current, key=_urgency)]
+    if report.gaps:
+        lines.append(command("notice", f"Not checked: {'; '.join(report.gaps)}", title="memguard"))
     return "".join(line + "\n" for line in lines)
 
 
 def command(level: str, message: str, **properties: str | int | None) -> str:
-    pairs = (
-        f"{name}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
-        for name, value in properties.items()
-        if value
-    )
+    """One workflow command. A property without a value is left out."""
+    pairs = []
+    for name, value in properties.items():
+        if value:
+            escaped = _escaped(str(value)).replace(":", "%3A").replace(",", "%2C")
+            pairs.append(f"{name}={escaped}")
     return f"::{level} {','.join(pairs)}::{_escaped(message[:_LONGEST_MESSAGE])}"
+
+
+def _urgency(finding: Finding) -> tuple[bool, bool]:
+    """Errors come first, then what is stale: GitHub keeps ten annotations of each level."""
+    return finding.severity != "error", not finding.is_stale
+
+
+def _annotation(finding: Finding) -> str:
+    return command(
+        _LEVELS[finding.severity],
+        f"{finding.message}\n{finding.help}" if finding.help else finding.message,
+        file=finding.path,
+        line=finding.line,
+        col=finding.column if finding.line else None,
+        title=f"memguard: {finding.rule}",
+    )
 
 
 def _escaped(text: str) -> str:

@@ -16,6 +16,8 @@ from memguard.memory.discovery import store_of
 from memguard.memory.facts import Facts
 from memguard.memory.note import Note
 from memguard.memory.store import Store
+from memguard.report import context_change
+from memguard.report.context_change import AddedLine, ContextSize
 from memguard.report.loosening import loosenings
 from memguard.stale.notes_about import mentions_of
 
@@ -37,35 +39,66 @@ class NoteChange(NamedTuple):
 class Impact:
     def __init__(self, report: Report) -> None:
         self.report = report
-        self._facts, self._base = report.facts, report.base
-        self.stale = [finding for finding in report.current if finding.is_stale]
-        self.pushed_out = [one for one in report.current if one.rule == "budget-exceeded"]
-        self.others = [
-            one for one in report.current if not one.is_stale and one.rule != "budget-exceeded"
-        ]
+        self._facts = report.facts
+        self._base = report.base
+        self.stale: list[Finding] = []
+        self.pushed_out: list[Finding] = []
+        self.others: list[Finding] = []
+        for finding in report.current:
+            if finding.is_stale:
+                self.stale.append(finding)
+            elif finding.rule == "budget-exceeded":
+                self.pushed_out.append(finding)
+            else:
+                self.others.append(finding)
 
     @property
     def has_news(self) -> bool:
-        return bool(self.report.current or self.budgets or self.notes or self.turned_off)
+        """Whether there is anything to tell a reviewer."""
+        changes = (self.budgets, self.notes, self.turned_off, self.context_sizes, self.added_lines)
+        return bool(self.report.current) or any(changes)
 
     @cached_property
     def budgets(self) -> list[BudgetChange]:
-        """Of the stores that it touches, or brings a finding to."""
-        facts, change = self._facts, self._facts.change
-        touched = {store_of(path, facts.store_paths) for path in change.touched} if change else None
-        earlier = {
-            self._moved.get(store.path, store.path): store.usage
-            for store in (self._base.stores if self._base else ())
-        }
-        troubled, budgets = {finding.store for finding in self.report.current}, []
-        for store in facts.stores:
+        """The budgets of the stores that the change touches, or brings a finding to."""
+        earlier = {}
+        if self._base:
+            for store in self._base.stores:
+                earlier[self._moved.get(store.path, store.path)] = store.usage
+        budgets = []
+        for store in self._affected_stores():
+            if store.usage is None:
+                continue
+            is_imported = self._facts.wiring(store).kind == "import"
             lost = [finding for finding in self.pushed_out if finding.store == store.path]
-            if store.usage and (touched is None or store.path in touched | troubled):
-                is_imported = facts.wiring(store).kind == "import"
-                budgets.append(
-                    BudgetChange(store, earlier.get(store.path), store.usage, is_imported, lost)
-                )
+            before = earlier.get(store.path)
+            budgets.append(BudgetChange(store, before, store.usage, is_imported, lost))
         return budgets
+
+    @cached_property
+    def context_sizes(self) -> list[ContextSize]:
+        """What each client always loads. It is empty for a change that leaves all that alone."""
+        sizes = context_change.context_sizes(self._base, self._facts)
+        is_changed = any(size.before != size.after for size in sizes)
+        return sizes if is_changed or self.added_lines else []
+
+    @cached_property
+    def added_lines(self) -> list[AddedLine]:
+        """The lines that the change adds to anything that always loads."""
+        return context_change.added_lines(self._base, self._facts) if self._base else []
+
+    @cached_property
+    def added_instructions(self) -> list[AddedLine]:
+        """The added lines, less the entries of the notes that the change itself brings or edits."""
+        changed_notes = {change.note.path for change in self.notes}
+        expected = {
+            (index.path, entry.line)
+            for store in self._facts.stores
+            for index in store.indexes.values()
+            for entry in index.entries
+            if entry.path in changed_notes
+        }
+        return [line for line in self.added_lines if (line.path, line.number) not in expected]
 
     @cached_property
     def notes(self) -> list[NoteChange]:
@@ -73,15 +106,22 @@ class Impact:
 
     @cached_property
     def related(self) -> dict[str, list[str]]:
-        """The changed files that each note is about, less the notes that are listed already."""
-        facts, listed = self._facts, {one.note.path for one in self.notes}
-        changed = facts.change.written if facts.change else ()
-        code = {path for path in changed if store_of(path, facts.store_paths) is None}
+        """The changed files that each document is about, less the documents that changed too."""
+        facts = self._facts
+        if facts.change is None:
+            return {}
+        code = {
+            path
+            for path in facts.change.written
+            if store_of(path, facts.store_paths) is None and path not in facts.other_kinds
+        }
+        if not code:
+            return {}
         related: dict[str, list[str]] = {}
-        for reference, path in mentions_of(facts, code, is_strict=True) if code else ():
-            note = reference.document.path
-            if note not in listed and path not in related.get(note, ()):
-                related.setdefault(note, []).append(path)
+        for reference, path in mentions_of(facts, code, is_strict=True):
+            document = reference.document.path
+            if document not in facts.change.touched and path not in related.get(document, ()):
+                related.setdefault(document, []).append(path)
         return related
 
     @cached_property
@@ -98,15 +138,24 @@ class Impact:
     def _moved(self) -> dict[str, str]:
         return renamed_files(self._base, self._facts) if self._base else {}
 
+    def _affected_stores(self) -> list[Store]:
+        facts = self._facts
+        if facts.change is None:
+            return facts.stores
+        paths = [*facts.change.touched, *(finding.path for finding in self.report.current)]
+        affected = {facts.store_holding(path) for path in paths}
+        return [store for store in facts.stores if store in affected]
+
     def _note_changes(self, base: Facts) -> Iterator[NoteChange]:
-        old = {self._moved.get(note.path, note.path): note for _, note in base.notes()}
+        old_notes = {self._moved.get(note.path, note.path): note for _, note in base.notes()}
         for _, note in self._facts.notes():
-            was = old.pop(note.path, None)
-            if was is None:
+            old = old_notes.pop(note.path, None)
+            if old is None:
                 yield NoteChange("added", note)
-            elif was.path != note.path:
-                yield NoteChange("renamed", note, was.path)
-            elif was.document.raw != note.document.raw:
+            elif old.path != note.path:
+                yield NoteChange("renamed", note, old.path)
+            elif old.document.raw != note.document.raw:
                 yield NoteChange("edited", note)
-        gone = (note for path, note in old.items() if path not in self._facts.snapshot.files)
-        yield from (NoteChange("removed", note) for note in gone)
+        for path, old in old_notes.items():
+            if path not in self._facts.snapshot.files:
+                yield NoteChange("removed", old)

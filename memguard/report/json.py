@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+from memguard.basics.findings import Finding
+from memguard.clients import codex
 from memguard.engine.report import Report
 from memguard.memory.facts import Facts
 from memguard.memory.store import Store
@@ -10,42 +12,65 @@ from memguard.secrets.scan import mask
 
 
 def render(report: Report) -> str:
+    facts = report.facts
     document = {
         "version": 1,
-        "stores": [describe_store(report.facts, store) for store in report.facts.stores],
-        "findings": [
-            {
-                "rule": finding.rule,
-                "severity": finding.severity,
-                "path": mask(finding.path),
-                "line": finding.line,
-                "column": finding.column,
-                "message": finding.message,
-                "help": finding.help,
-                "reference": finding.reference,
-                "fixable": finding.fixable,
-                "new": finding.new,
-            }
-            for finding in report.findings
-        ],
-        "not_checked": [{"rule": gap.rule, "reason": gap.reason} for gap in report.not_checked],
+        "stores": [describe_store(facts, store) for store in facts.stores],
+        "files": describe_files(facts),
+        "findings": [_describe_finding(finding) for finding in report.findings],
+        "not_checked": describe_gaps(report),
         "ignored": report.ignored,
     }
     return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
 
 
 def describe_store(facts: Facts, store: Store) -> dict[str, Any]:
-    usage = store.usage
+    index = None
+    if store.usage:
+        index = {
+            "lines": store.usage.lines,
+            "units": store.usage.units,
+            "max_lines": store.usage.budget.lines,
+            "max_units": store.usage.budget.units,
+            "first_lost_entry_line": store.first_lost_entry_line,
+        }
     return {
         "path": store.path or ".",
         "notes": len(store.notes),
         "wiring": facts.wiring(store).kind,
-        "index": usage
-        and {
-            "lines": usage.lines,
-            "units": usage.units,
-            "max_lines": usage.budget.lines,
-            "max_units": usage.budget.units,
-            "first_lost_entry_line": store.first_lost_entry_line,
-        },
+        "index": index,
+    }
+
+
+def describe_files(facts: Facts) -> list[dict[str, Any]]:
+    """Every document that is in no store. A symlink is listed, as Codex goes by its name."""
+    return [
+        {"path": mask(path), "kind": kind.name, "codex_bytes": _codex_bytes(facts, path)}
+        for path, kind in facts.other_kinds.items()
+    ]
+
+
+def describe_gaps(report: Report) -> list[dict[str, str]]:
+    return [{"rule": gap.rule, "reason": gap.reason} for gap in report.not_checked]
+
+
+def _codex_bytes(facts: Facts, path: str) -> int | None:
+    if not codex.looks_for(path):
+        return None
+    reading = codex.reading_of(facts.snapshot, path)
+    return reading.loaded_bytes if reading else 0
+
+
+def _describe_finding(finding: Finding) -> dict[str, Any]:
+    return {
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "path": mask(finding.path),
+        "line": finding.line,
+        "column": finding.column,
+        "message": finding.message,
+        "help": finding.help,
+        "reference": finding.reference,
+        "fixable": finding.fixable,
+        "new": finding.new,
     }

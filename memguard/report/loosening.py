@@ -17,36 +17,60 @@ _LEVELS = (*SEVERITIES, "off")
 
 
 def loosenings(before: Facts, after: Facts, moved: Mapping[str, str]) -> Iterator[str]:
-    """`moved` gives the new path of each renamed note."""
+    """`moved` gives the new path of each renamed document."""
     try:
-        yield from _settings(*(load_settings(side.snapshot, RULES) for side in (before, after)))
+        old_settings = load_settings(before.snapshot, RULES)
+        new_settings = load_settings(after.snapshot, RULES)
     except MemguardError as error:
         yield f"The settings cannot be compared: {quoted(str(error))}"
+    else:
+        yield from _in_settings(old_settings, new_settings)
+    yield from _in_guards(before, after)
+    yield from _in_documents(before, after, moved)
+
+
+def _in_settings(old: Settings, new: Settings) -> Iterator[str]:
+    for name, rule in RULES.items():
+        old_level = old.rules.get(name, rule.severity)
+        new_level = new.rules.get(name, rule.severity)
+        if _LEVELS.index(new_level) > _LEVELS.index(old_level):
+            yield f"`{name}` goes from {old_level} to {new_level}"
+    exemptions = (
+        ("exclude", old.exclude, new.exclude),
+        ("unindexed", old.unindexed, new.unindexed),
+        ("ignore-references", old.ignore_references, new.ignore_references),
+        ("types", old.types, new.types),
+    )
+    for key, old_items, new_items in exemptions:
+        for item in sorted(set(new_items) - set(old_items)):
+            yield f"`{key}` gains {quoted(item)}"
+    for kind in sorted(set(old.kinds) - set(new.kinds)):
+        yield f"`kinds` loses `{kind}`"
+    keeps_every_store = bool(old.stores) and set(old.stores) <= set(new.stores)
+    if new.stores and not keeps_every_store:
+        yield f"`stores` now names only {', '.join(map(quoted, new.stores))}"
+    for key, old_limit, new_limit in zip(new.budget._fields, old.budget, new.budget, strict=True):
+        if new_limit > old_limit:
+            yield f"`budget.{key}` rises from {old_limit:,} to {new_limit:,}"
+
+
+def _in_guards(before: Facts, after: Facts) -> Iterator[str]:
     kept = {guard.summary for guard in all_guards(after)}
     for guard in all_guards(before):
         if guard.summary not in kept:
             what = f"{quoted(guard.summary)} of {quoted(guard.note.path)}"
             yield f"The guard {what} is removed or changed"
-    earlier = {moved.get(one.path, one.path): _silenced(one) for _, one in before.documents()}
-    for _, document in after.documents():
-        for rule in _silenced(document) - earlier.get(document.path, Counter()):
+
+
+def _in_documents(before: Facts, after: Facts, moved: Mapping[str, str]) -> Iterator[str]:
+    earlier = {
+        moved.get(path, path): _silenced(document)
+        for path, document in before.documents_by_path.items()
+    }
+    for path, document in after.documents_by_path.items():
+        for rule in _silenced(document) - earlier.get(path, Counter()):
             name = "Every rule" if rule == EVERY_RULE else quoted(rule)
-            yield f"{name} is ignored in {quoted(document.path)}"
-
-
-def _settings(old: Settings, new: Settings) -> Iterator[str]:
-    for name, rule in RULES.items():
-        was, now = (side.rules.get(name, rule.severity) for side in (old, new))
-        if _LEVELS.index(now) > _LEVELS.index(was):
-            yield f"`{name}` goes from {was} to {now}"
-    for key in ("exclude", "unindexed", "ignore_references", "types"):
-        for pattern in sorted(set(getattr(new, key)) - set(getattr(old, key))):
-            yield f"`{key.replace('_', '-')}` gains {quoted(pattern)}"
-    if new.stores and not (old.stores and set(old.stores) <= set(new.stores)):
-        yield f"`stores` now names only {', '.join(map(quoted, new.stores))}"
-    for key, was_limit, limit in zip(new.budget._fields, old.budget, new.budget, strict=True):
-        if limit > was_limit:
-            yield f"`budget.{key}` rises from {was_limit:,} to {limit:,}"
+            yield f"{name} is ignored in {quoted(path)}"
 
 
 def _silenced(document: Document) -> Counter[str]:

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 from urllib.parse import quote
@@ -10,34 +11,38 @@ from urllib.parse import quote
 from memguard.basics.findings import Finding
 from memguard.display.quoting import bar, counted, printable, quoted
 from memguard.engine.report import Report
+from memguard.report.headline import SIGNS, VERBS, headline, note_counts, noun_for
 from memguard.report.impact import BudgetChange, Impact
 from memguard.report.rows import Rows, fitted
 from memguard.secrets.scan import mask
 
-COMMENT_BYTES = 59_000  # GitHub refuses more than 65,536 characters
+COMMENT_BYTES = 59_000  # GitHub refuses more than 65,536 characters.
 NO_STORE = "### memguard: no memory directory here\n"
-_SIGNS = {"error": "❌", "warning": "⚠️", "advice": "💡"}
-_VERBS = ("added", "edited", "renamed", "removed")
+_LONGEST_QUOTED_LINE = 1500
+_MOST_RELATED_FILES = 5
+_FOLD = "`memguard fix --fold` makes room and loses no word."
 
 
 class Venue(NamedTuple):
     """Where the text will be read."""
 
-    files_url: str = ""  # a path is appended to it; without it there are no links
-    memguard: str = "memguard"  # the command that starts it for the reader
+    files_url: str = ""  # A path is appended to it. Without it there are no links.
+    memguard: str = "memguard"  # The command that starts memguard for the reader.
     since: str = ""
-    fetch: str = ""  # the command that brings `since` up to date
+    fetch: str = ""  # The command that brings `since` up to date.
 
 
 def render(report: Report) -> str:
-    """For any other CI. Inside GitHub Actions, the rows get their links."""
-    scope, env = report.facts.scope, os.environ
-    parts = [env.get(f"GITHUB_{name}") for name in ("SERVER_URL", "REPOSITORY")]
-    commit = next(iter(scope.snapshot.tips), "")
-    url = f"{parts[0]}/{parts[1]}/blob/{commit}/" if all(parts) and commit else ""
-    if not (report.facts.stores or report.facts.other_kinds):
+    """The comment for any other CI. Inside GitHub Actions, its rows get their links."""
+    facts = report.facts
+    if not (facts.stores or facts.other_kinds):
         return NO_STORE
-    return compose(Impact(report), Venue(url, since=scope.since))
+    server = os.environ.get("GITHUB_SERVER_URL")
+    repository = os.environ.get("GITHUB_REPOSITORY")
+    files_url = ""
+    if server and repository and facts.snapshot.tips:
+        files_url = f"{server}/{repository}/blob/{facts.snapshot.tips[0]}/"
+    return compose(Impact(report), Venue(files_url, since=facts.scope.since))
 
 
 def compose(impact: Impact, venue: Venue, limit: int = COMMENT_BYTES) -> str:
@@ -46,128 +51,142 @@ def compose(impact: Impact, venue: Venue, limit: int = COMMENT_BYTES) -> str:
 
 class _Comment:
     def __init__(self, impact: Impact, venue: Venue) -> None:
-        self._impact, self._venue, self._report = impact, venue, impact.report
+        self._impact = impact
+        self._venue = venue
+        self._report = impact.report
         self._is_change = impact.report.facts.change is not None
 
     def parts(self) -> Iterator[Rows]:
-        impact, report = self._impact, self._report
-        yield Rows(f"### {self._headline()}", None)
-        header = "| Store | Lines | Characters | Budget |\n|---|--:|--:|---|"
-        yield Rows(header, list(map(self._budget_row, impact.budgets)))
-        for budget in impact.budgets:
+        """The parts from the top. One without rows is left out later."""
+        yield Rows(f"### {headline(self._impact)}", None)
+        yield self._budgets()
+        for budget in self._impact.budgets:
             yield from self._overflow(budget)
-        title = "Notes that this makes stale" if self._is_change else "Stale notes"
-        header = f"#### {title}\n\n| Note | Mention | What happened |\n|---|---|---|"
-        yield Rows(header, list(map(self._stale_row, impact.stale)))
-        title = (
-            "Other " * bool(impact.stale or impact.pushed_out)
-            + "new " * self._is_change
-            + "findings"
-        )
-        yield Rows(f"#### {title.capitalize()}\n", list(map(self._finding_row, impact.others)))
+        yield self._stale()
+        yield self._other_findings()
+        yield self._context_sizes()
+        yield self._added_lines()
         yield self._fix()
-        yield _collapsed(f"Notes {self._note_counts()}", list(self._note_rows()))
-        related = [
-            f"- {self._link(note)} names {', '.join(map(quoted, paths[:5]))}"
-            for note, paths in impact.related.items()
-        ]
-        yield _collapsed(f"{counted(len(related), 'note')} about files that this changes", related)
-        turned_off = [f"- {what}" for what in impact.turned_off]
+        yield _collapsed(f"Notes {note_counts(self._impact)}", self._note_rows())
+        yield self._related()
+        turned_off = [f"- {what}" for what in self._impact.turned_off]
         yield _collapsed(f"🔕 This turns off {counted(len(turned_off), 'check')}", turned_off)
-        if report.older and (impact.has_news or not report.not_checked):
-            rules = [finding.rule for finding in report.older]
-            rows = [f"- {rules.count(rule):,} × `{rule}`" for rule in dict.fromkeys(rules)]
-            yield _collapsed(f"{counted(len(rules), 'older finding')}, not from this change", rows)
-        yield Rows("**Not checked:**\n", [f"- {gap}" for gap in report.gaps])
+        # A run without news has not fetched the history that the older findings need.
+        if self._impact.has_news or not self._report.not_checked:
+            yield self._older_findings()
+        yield Rows("**Not checked:**\n", [f"- {gap}" for gap in self._report.gaps])
 
-    def _headline(self) -> str:
-        impact, report = self._impact, self._report
-        stale = counted(len({finding.path for finding in impact.stale}), "note")
-        lost = counted(len(impact.pushed_out), "entry", "entries")
-        others = counted(len(impact.others), "finding")
-        worst = next((finding.severity for finding in report.current), None)
-        if not self._is_change:
-            return (
-                f"{_SIGNS[worst] if worst else '✅'} Memory: "
-                f"{counted(len(report.current), 'finding')}"
+    def _budgets(self) -> Rows:
+        rows = []
+        for store, before, after, _, _ in self._impact.budgets:
+            lines = self._growth(before.lines if before else 0, after.lines)
+            units = self._growth(before.units if before else 0, after.units)
+            row = _table_row(
+                self._link(store.index_path, text=store.path or "."),
+                f"{lines} of {after.budget.lines:,}",
+                f"{units} of {after.budget.units:,}",
+                f"`{bar(after.share)}` {after.percent}%",
             )
-        deeds = [
-            *[f"pushes {lost} past the cut"] * bool(impact.pushed_out),
-            *[f"makes {stale} stale"] * bool(impact.stale),
-            *[f"brings {others}"] * bool(impact.others),
-            *[f"turns off {counted(len(impact.turned_off), 'check')}"] * bool(impact.turned_off),
-        ]
-        if deeds:
-            listed = " and ".join(filter(None, [", ".join(deeds[:-1]), deeds[-1]]))
-            return f"{_SIGNS[worst or 'warning']} Memory: this change {listed}"
-        clear = "no new findings in what could be checked" if report.not_checked else "all clear"
-        return f"✅ Memory: {clear}" + f"; notes {self._note_counts()}" * bool(impact.notes)
+            rows.append(row)
+        return Rows("| Store | Lines | Characters | Budget |\n|---|--:|--:|---|", rows)
 
-    def _budget_row(self, budget: BudgetChange) -> str:
-        before, after = budget.before, budget.after
-        cells = [self._link(budget.store.index_path, text=budget.store.path or ".")]
-        for key in ("lines", "units"):
-            was = f"{getattr(before, key) if before else 0:,} → " if self._is_change else ""
-            cells.append(f"{was}**{getattr(after, key):,}** of {getattr(after.budget, key):,}")
-        return _table_row(*cells, f"`{bar(after.share)}` {after.percent}%")
+    def _growth(self, before: int, after: int) -> str:
+        return f"{before:,} → **{after:,}**" if self._is_change else f"**{after:,}**"
 
     def _overflow(self, budget: BudgetChange) -> Iterator[Rows]:
-        name, fold = (
-            quoted(budget.store.path or "."),
-            "`memguard fix --fold` makes room and loses no word.",
-        )
+        name = quoted(budget.store.path or ".")
         if budget.is_imported and budget.after.is_over:
             cost = "It is imported, so it loads whole, and every conversation pays for all of it."
-            yield Rows(f"{name} is over budget. {cost} {fold}", None)
-        rows = [f"- {self._link(one.path, one.line, one.title)}" for one in budget.pushed_out]
-        yield Rows(
-            f"**Past the cut** in {name}, so the agent will not see them:\n", rows, f"\n{fold}"
-        )
+            yield Rows(f"{name} is over budget. {cost} {_FOLD}", None)
+        rows = [f"- {self._link(lost.path, lost.line, lost.title)}" for lost in budget.pushed_out]
+        opening = f"**Past the cut** in {name}, so the agent will not see them:\n"
+        yield Rows(opening, rows, f"\n{_FOLD}")
 
-    def _stale_row(self, finding: Finding) -> str:
-        return _table_row(self._place(finding), quoted(finding.reference or ""), finding.happened)
+    def _stale(self) -> Rows:
+        stale = self._impact.stale
+        noun = noun_for(self._impact, {finding.path for finding in stale})
+        title = f"{noun.title()}s that this makes stale" if self._is_change else f"Stale {noun}s"
+        rows = [
+            _table_row(self._place(finding), quoted(finding.reference or ""), finding.happened)
+            for finding in stale
+        ]
+        header = f"| {noun.title()} | Mention | What happened |\n|---|---|---|"
+        return Rows(f"#### {title}\n\n{header}", rows)
 
-    def _finding_row(self, finding: Finding) -> str:
-        remedy = f"<br>Help: {finding.help}" if finding.help else ""
-        return (
-            f"- {_SIGNS[finding.severity]} {self._place(finding)} **{finding.rule}**: "
-            f"{finding.message}{remedy}"
-        )
+    def _other_findings(self) -> Rows:
+        title = "new findings" if self._is_change else "findings"
+        if self._impact.stale or self._impact.pushed_out:
+            title = f"other {title}"
+        rows = []
+        for finding in self._impact.others:
+            sign, place = SIGNS[finding.severity], self._place(finding)
+            remedy = f"<br>Help: {finding.help}" if finding.help else ""
+            rows.append(f"- {sign} {place} **{finding.rule}**: {finding.message}{remedy}")
+        return Rows(f"#### {title.capitalize()}\n", rows)
+
+    def _context_sizes(self) -> Rows:
+        sizes = [
+            f"{client} {self._growth(before, after)} bytes"
+            for client, before, after in self._impact.context_sizes
+        ]
+        if not sizes:
+            return Rows("", [])
+        return Rows(f"**In every conversation:** {'; '.join(sizes)}.", None)
+
+    def _added_lines(self) -> Rows:
+        rows = []
+        for path, number, text in self._impact.added_lines:
+            place = self._link(path, number, f"{path}:{number}")
+            rows.append(f"- {place}: {quoted(text, _LONGEST_QUOTED_LINE)}")
+        return Rows("#### Lines added to what always loads\n", rows)
 
     def _fix(self) -> Rows:
         venue = self._venue
         lines = [_visible(line) for line in self._impact.fix_diff.split("\n")[:-1]]
-        fence = "`" * max([3, *(len(run) + 1 for line in lines for run in re.findall("`+", line))])
+        longest_run = max(map(len, re.findall("`+", "\n".join(lines))), default=0)
+        fence = "`" * max(3, longest_run + 1)
         scope = f"--since {shlex.quote(venue.since)}" if venue.since else "--staged"
-        commands = "\n".join(
-            map(printable, filter(None, [venue.fetch, f"{venue.memguard} fix {scope}"]))
-        )
+        commands = printable(f"{venue.memguard} fix {scope}")
+        if venue.fetch:
+            commands = f"{printable(venue.fetch)}\n{commands}"
         opening = (
             "<details><summary>🔧 What <code>memguard fix</code> would change</summary>\n\n"
             f"~~~sh\n{commands}\n~~~\n\n{fence}diff"
         )
         return Rows(opening, lines, fence, "\n</details>")
 
-    def _note_counts(self) -> str:
-        verbs = [change.verb for change in self._impact.notes]
-        return ", ".join(f"{verb}: {verbs.count(verb):,}" for verb in _VERBS if verb in verbs)
-
-    def _note_rows(self) -> Iterator[str]:
-        for verb, note, old_path in sorted(
-            self._impact.notes, key=lambda one: _VERBS.index(one.verb)
-        ):
+    def _note_rows(self) -> list[str]:
+        rows = []
+        changes = sorted(self._impact.notes, key=lambda change: VERBS.index(change.verb))
+        for verb, note, old_path in changes:
             name = quoted(note.path) if verb == "removed" else self._link(note.path)
             origin = f" from {quoted(old_path)}" if old_path else ""
             description = quoted(note.description, 300) if note.description else "no description"
-            yield f"- **{verb}** {name}{origin}: {description}"
+            rows.append(f"- **{verb}** {name}{origin}: {description}")
+        return rows
+
+    def _related(self) -> Rows:
+        related = self._impact.related
+        rows = []
+        for document, paths in related.items():
+            names = ", ".join(map(quoted, paths[:_MOST_RELATED_FILES]))
+            rows.append(f"- {self._link(document)} names {names}")
+        documents = counted(len(related), noun_for(self._impact, set(related)))
+        return _collapsed(f"{documents} about files that this changes", rows)
+
+    def _older_findings(self) -> Rows:
+        counts = Counter(finding.rule for finding in self._report.older)
+        rows = [f"- {count:,} × `{rule}`" for rule, count in counts.items()]
+        return _collapsed(f"{counted(counts.total(), 'older finding')}, not from this change", rows)
 
     def _place(self, finding: Finding) -> str:
         """Where there is one store, its folder goes without saying."""
-        is_short = len(self._report.facts.stores) == 1 and finding.store and self._venue.files_url
-        name = finding.path.removeprefix(finding.store + "/") if is_short else finding.path
-        return self._link(
-            finding.path, finding.line, name + f":{finding.line}" * bool(finding.line)
-        )
+        name = finding.path
+        if len(self._report.facts.stores) == 1 and finding.store and self._venue.files_url:
+            name = name.removeprefix(f"{finding.store}/")
+        if finding.line:
+            name += f":{finding.line}"
+        return self._link(finding.path, finding.line, name)
 
     def _link(self, path: str, line: int | None = None, text: str = "") -> str:
         label = quoted(text or path)
@@ -187,4 +206,5 @@ def _table_row(*cells: str) -> str:
 
 
 def _visible(line: str) -> str:
+    """A line of a diff keeps its tabs."""
     return "\t".join(map(printable, line.removesuffix("\r").split("\t")))

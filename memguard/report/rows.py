@@ -6,34 +6,47 @@ from typing import NamedTuple
 
 from memguard.display.quoting import counted
 
-_LONGEST_ROW = 8000  # bytes; one such row must not cost the rows below it their place
+_LONGEST_ROW = 8000  # In bytes. One longer row must not cost the rows below it their place.
 
 
 class Rows(NamedTuple):
+    """One part of the text."""
+
     opening: str
-    rows: list[str] | None  # None: the opening is all; without rows, the part is left out
-    closing: str = ""  # it ends the rows, as a fence does
-    ending: str = ""  # it comes after the count of the rows that were left out
+    rows: list[str] | None  # With None, the opening is all. With no rows, the part is left out.
+    closing: str = ""  # It ends the rows, as a fence does.
+    ending: str = ""  # It comes after the count of the rows that were left out.
 
 
 def fitted(parts: Sequence[Rows], limit: int) -> str:
     """Every part keeps the same number of rows, so a long list never crowds out a short one."""
     shown = [part for part in parts if part.rows is None or part.rows]
-    counts = range(1, max(len(part.rows or ()) for part in shown) + 1)
-    most = bisect_right(counts, limit, key=lambda count: _size(_text(shown, count)))
-    while _size(text := _text(shown, most)) > limit:  # very many stores, each with a part
+    longest = max(len(part.rows or []) for part in shown)
+    most_rows = bisect_right(
+        range(1, longest + 1), limit, key=lambda count: _size(_text(shown, count))
+    )
+    # With very many stores, even the openings may not fit.
+    while _size(_text(shown, most_rows)) > limit:
         shown = shown[: len(shown) // 2]
-    return text
+    return _text(shown, most_rows)
 
 
-def _text(parts: Sequence[Rows], most: int) -> str:
-    blocks = []
-    for opening, rows, closing, ending in parts:
-        kept = [row for row in (rows or [])[:most] if _size(row) <= _LONGEST_ROW]
-        left = len(rows or ()) - len(kept)
-        more = f"\n… and {counted(left, 'more row')}, left out for lack of room." if left else ""
-        blocks.append("\n".join([opening, *kept, *filter(None, [closing, more, ending])]))
-    return "\n\n".join(blocks) + "\n"
+def _text(parts: Sequence[Rows], most_rows: int) -> str:
+    return "\n\n".join(_text_of_part(part, most_rows) for part in parts) + "\n"
+
+
+def _text_of_part(part: Rows, most_rows: int) -> str:
+    rows = part.rows or []
+    kept = [row for row in rows[:most_rows] if _size(row) <= _LONGEST_ROW]
+    lines = [part.opening, *kept]
+    if part.closing:
+        lines.append(part.closing)
+    if len(kept) < len(rows):
+        left_out = counted(len(rows) - len(kept), "more row")
+        lines.append(f"\n… and {left_out}, left out for lack of room.")
+    if part.ending:
+        lines.append(part.ending)
+    return "\n".join(lines)
 
 
 def _size(text: str) -> int:

@@ -47,12 +47,13 @@ def _result(finding: Finding) -> dict[str, Any]:
         "artifactLocation": {"uri": quote(os.fsencode(mask(finding.path)))},
         "region": {"startLine": line, "startColumn": column, "endLine": line, "endColumn": end},
     }
-    state = {} if finding.new is None else {"baselineState": "new" if finding.new else "unchanged"}
-    return {
+    result = {
         "ruleId": finding.rule,
         "level": _LEVELS[finding.severity],
         # In a SARIF message, square brackets make a link.
         "message": {"text": text.replace("[", "\\[").replace("]", "\\]")},
         "locations": [{"physicalLocation": location}],
-        **state,
     }
+    if finding.new is not None:
+        result["baselineState"] = "new" if finding.new else "unchanged"
+    return result

@@ -1,94 +1,158 @@
-"""The state of each store, as the data of `status --format json`."""
+"""The state of the memory, as the data of `status --format json`."""
 
 import datetime
 import posixpath
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 from memguard.basics.findings import Finding
 from memguard.clients.claude.budget import units
 from memguard.display.quoting import printable
 from memguard.engine.report import Report
+from memguard.memory import always_loaded
 from memguard.memory.ages import last_change
+from memguard.memory.facts import Facts
 from memguard.memory.store import Store
 from memguard.repo.history import PENDING
-from memguard.report.json import describe_store
+from memguard.report.json import describe_files, describe_gaps, describe_store
 from memguard.rules.guards import all_guards
+from memguard.secrets.scan import mask
 
-_BEST = 3
-_USUAL_ENTRY = 150  # characters, for an index that has no entry yet
+_MOST_SAVINGS = 3  # Of each sort.
+_USUAL_ENTRY = 150  # In characters, for an index that has no entry yet.
+_LATEST_TIME = 2**37  # A commit may claim a date that Python cannot hold.
+
+Data = dict[str, Any]
 
 
-def summarise(report: Report) -> dict[str, Any]:
+def summarise(report: Report) -> Data:
+    facts = report.facts
     return {
         "version": 1,
-        "stores": [_store(report, store) for store in report.facts.stores],
-        "not_checked": [{"rule": gap.rule, "reason": gap.reason} for gap in report.not_checked],
+        "stores": [_store(report, store) for store in facts.stores],
+        "files": describe_files(facts),
+        "kinds": _kinds(report),
+        "context": _context(facts),
+        "not_checked": describe_gaps(report),
     }
 
 
-def _store(report: Report, store: Store) -> dict[str, Any]:
+def _store(report: Report, store: Store) -> Data:
     facts = report.facts
-    findings = [finding for finding in report.findings if finding.store == store.path]
-    by_rule = Counter((finding.rule, finding.severity) for finding in findings)
-    namesakes = (
-        other.path
-        for other in facts.stores
-        if other is not store and other.is_subagent and store.is_subagent
-        if posixpath.basename(other.path) == posixpath.basename(store.path)
-    )
+    findings = [
+        finding for finding in report.findings if facts.store_holding(finding.path) is store
+    ]
+    types = Counter(printable(note.type) or "none" for note in store.notes.values())
     return describe_store(facts, store) | {
         "loaded_by": facts.wiring(store).source or None,
         "entries_left": _entries_left(store),
         "sub_indexes": max(len(store.indexes) - 1, 0),
-        "types": dict(
-            Counter(printable(one.type) or "none" for one in store.notes.values()).most_common()
-        ),
-        "findings": [
-            {"rule": rule, "severity": severity, "count": count}
-            for (rule, severity), count in by_rule.items()
-        ],
+        "types": dict(types.most_common()),
+        "findings": _counted(findings),
         "guards": [
             {"note": guard.note.path, "when": guard.when, "summary": printable(guard.summary)}
             for guard in all_guards(facts)
             if guard.note.path in store.notes
         ],
-        "split_with": list(namesakes),
-        "savings": _savings(report, store, findings),
+        "split_with": _other_stores_of_its_subagent(facts, store),
+        "savings": {
+            "longest_entries": _longest_entries(store),
+            "duplicates": _duplicates(findings),
+            "stalest_notes": _stalest_notes(findings),
+            "oldest_notes": _oldest_notes(facts, store),
+        },
     }
+
+
+def _kinds(report: Report) -> list[Data]:
+    """How many documents each other kind has, and their findings."""
+    facts = report.facts
+    paths_by_kind: dict[str, set[str]] = {}
+    for path in (*facts.others.readable, *facts.others.unreadable):
+        paths_by_kind.setdefault(facts.kind_of(path).name, set()).add(path)
+    kinds = []
+    for name, paths in sorted(paths_by_kind.items()):
+        findings = [finding for finding in report.findings if finding.path in paths]
+        kinds.append({"kind": name, "files": len(paths), "findings": _counted(findings)})
+    return kinds
+
+
+def _context(facts: Facts) -> list[Data]:
+    context = []
+    for client, files in always_loaded.by_client(facts).items():
+        described = [
+            {"path": mask(file.path), "bytes": file.size, "loaded_bytes": file.loaded_bytes}
+            for file in files
+        ]
+        total = always_loaded.total_bytes(files)
+        context.append({"client": client, "loaded_bytes": total, "files": described})
+    return context
+
+
+def _counted(findings: Iterable[Finding]) -> list[Data]:
+    counts = Counter((finding.rule, finding.severity) for finding in findings)
+    return [
+        {"rule": rule, "severity": severity, "count": count}
+        for (rule, severity), count in counts.items()
+    ]
+
+
+def _other_stores_of_its_subagent(facts: Facts, store: Store) -> list[str]:
+    if not store.is_subagent:
+        return []
+    name = posixpath.basename(store.path)
+    return [
+        other.path
+        for other in facts.stores
+        if other is not store and other.is_subagent and posixpath.basename(other.path) == name
+    ]
 
 
 def _entries_left(store: Store) -> int:
-    """How many more of its usual size fit."""
-    budget, usage, index = store.settings.budget, store.usage, store.index
-    sizes = [units(index.text_of(entry)) + 1 for entry in index.entries] if index else []
-    usual = sum(sizes) / len(sizes) if sizes else _USUAL_ENTRY
-    lines, used = (usage.lines, usage.units) if usage else (0, 0)
-    return max(0, min(budget.lines - lines, int((budget.units - used) / usual)))
+    """How many more entries of the index's usual size fit."""
+    budget = store.settings.budget
+    lines_left, units_left = budget.lines, budget.units
+    usual_size: float = _USUAL_ENTRY
+    if store.usage:
+        lines_left -= store.usage.lines
+        units_left -= store.usage.units
+    if store.index and store.index.entries:
+        sizes = [units(store.index.text_of(entry) + "\n") for entry in store.index.entries]
+        usual_size = sum(sizes) / len(sizes)
+    return max(0, min(lines_left, int(units_left / usual_size)))
 
 
-def _savings(report: Report, store: Store, findings: list[Finding]) -> dict[str, Any]:
-    index, history = store.index, report.facts.history
-    sizes = {entry: units(index.text_of(entry)) for entry in index.entries} if index else {}
-    stale = Counter(finding.path for finding in findings if finding.is_stale)
-    times = {path: last_change(history, note.document) for path, note in store.notes.items()}
-    dated = sorted((time, path) for path, time in times.items() if 0 < time < PENDING.time)
-    return {
-        "longest_entries": [
-            {"title": printable(entry.title), "line": entry.line, "units": sizes[entry]}
-            for entry in sorted(sizes, key=lambda entry: -sizes[entry])[:_BEST]
-        ],
-        "duplicates": [
-            {"path": finding.path, "line": finding.line}
-            for finding in findings
-            if finding.rule in ("note-duplicate", "index-duplicate")
-        ],
-        "stalest_notes": [
-            {"path": path, "stale": count} for path, count in stale.most_common(_BEST)
-        ],
-        "oldest_notes": [{"path": path, "date": _day(time)} for time, path in dated[:_BEST]],
-    }
+def _longest_entries(store: Store) -> list[Data]:
+    index = store.index
+    if index is None:
+        return []
+    sizes = Counter({entry: units(index.text_of(entry)) for entry in index.entries})
+    return [
+        {"title": printable(entry.title), "line": entry.line, "units": size}
+        for entry, size in sizes.most_common(_MOST_SAVINGS)
+    ]
+
+
+def _duplicates(findings: list[Finding]) -> list[Data]:
+    return [
+        {"path": finding.path, "line": finding.line}
+        for finding in findings
+        if finding.rule in ("note-duplicate", "index-duplicate")
+    ]
+
+
+def _stalest_notes(findings: list[Finding]) -> list[Data]:
+    counts = Counter(finding.path for finding in findings if finding.is_stale)
+    return [{"path": path, "stale": count} for path, count in counts.most_common(_MOST_SAVINGS)]
+
+
+def _oldest_notes(facts: Facts, store: Store) -> list[Data]:
+    times = {path: last_change(facts.history, note.document) for path, note in store.notes.items()}
+    committed = sorted((time, path) for path, time in times.items() if 0 < time < PENDING.time)
+    return [{"path": path, "date": _day(time)} for time, path in committed[:_MOST_SAVINGS]]
 
 
 def _day(time: float) -> str:
-    return (datetime.date(1970, 1, 1) + datetime.timedelta(seconds=min(time, 2**37))).isoformat()
+    since_1970 = datetime.timedelta(seconds=min(time, _LATEST_TIME))
+    return (datetime.date(1970, 1, 1) + since_1970).isoformat()

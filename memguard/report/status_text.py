@@ -2,116 +2,160 @@
 
 import textwrap
 from collections.abc import Iterator
-from typing import Any
 
 from memguard.clients.claude.budget import NEAR, percent
 from memguard.display.quoting import bar, counted, printable
 from memguard.display.terminal import paint, runnable
+from memguard.report.status import Data
 
-_IN_FULL = 2  # with more stores, only those that are running out of room show their savings
+# With more stores than this, only those that are running out of room are shown in full.
+_MOST_STORES_IN_FULL = 2
+_MOST_DUPLICATES = 3
 _WIDTH = 100
+_LABEL_WIDTH = 11
 _WIRINGS = {
     "import": "whole, in every conversation, through {}",
     "auto": "up to the budget, through {}",
     "none": "never; `memguard explain not-loaded` says what that takes",
     "unknown": "unknown: by another agent, or from outside git",
 }
+_BRIEF_WIRINGS = {"import": ", loaded", "auto": ", loaded", "none": ", not loaded", "unknown": ""}
 
 
-def render(summary: dict[str, Any], gaps: list[str]) -> str:
+def render(summary: Data, gaps: list[str]) -> str:
     stores = summary["stores"]
     lines: list[str] = []
     for store in stores:
-        is_brief = len(stores) > _IN_FULL and _share(store) < NEAR
+        is_brief = len(stores) > _MOST_STORES_IN_FULL and max(_shares(store)) < NEAR
         lines += _brief(store) if is_brief else _full(store)
+    if lines and lines[-1]:
+        lines.append("")
+    for kind in summary["kinds"]:
+        lines += _kind(kind)
+    lines += _context(summary["context"])
     lines += (f"{paint('not checked', 'warning')}: {gap}" for gap in gaps)
     return "\n".join(lines).rstrip("\n") + "\n"
 
 
-def _full(store: dict[str, Any]) -> Iterator[str]:
+def _full(store: Data) -> Iterator[str]:
     yield paint(printable(store["path"]), "bold")
-    if index := store["index"]:
-        for label, key in (("lines", "lines"), ("characters", "units")):
-            used, limit = index[key], index[f"max_{key}"]
-            yield f"  {label:11} {_bar(used / limit)}  {used:,} of {limit:,}"
+    index = store["index"]
+    if index:
+        yield _gauge("lines", index["lines"], index["max_lines"])
+        yield _gauge("characters", index["units"], index["max_units"])
     yield from _row("room", _room(store))
-    types = ", ".join(f"{count:,} {name}" for name, count in store["types"].items())
-    below = (
-        counted(store["sub_indexes"], "sub-index", "sub-indexes") if store["sub_indexes"] else ""
-    )
-    yield from _row(
-        "notes", f"{store['notes']:,}" + f" ({types})" * bool(types) + f", {below}" * bool(below)
-    )
-    yield from _row(
-        "loads", runnable(_WIRINGS[store["wiring"]].format(printable(store["loaded_by"] or "")))
-    )
+    yield from _row("notes", _notes(store))
+    loading = _WIRINGS[store["wiring"]].format(printable(store["loaded_by"] or ""))
+    yield from _row("loads", runnable(loading))
     yield from _row("findings", _findings(store) or "none")
-    yield from _extras(store)
-    savings = store["savings"]
-    cut = len(store["path"]) + 1 if store["path"] != "." else 0
-    for label, items in (
-        (
-            "longest",
-            [f"{one['title'][:40]} ({one['units']:,})" for one in savings["longest_entries"]],
-        ),
-        ("duplicates", [_place(one, cut) for one in savings["duplicates"][:3]]),
-        ("stalest", [f"{one['path'][cut:]} ({one['stale']})" for one in savings["stalest_notes"]]),
-        ("oldest", [f"{one['path'][cut:]} ({one['date']})" for one in savings["oldest_notes"]]),
-    ):
+    yield from _guards_and_splits(store)
+    for label, items in _savings(store).items():
         yield from _row(label, printable(", ".join(items)))
     yield ""
 
 
-def _brief(store: dict[str, Any]) -> Iterator[str]:
-    index = store["index"] or {"lines": 0, "units": 0, "max_lines": 1, "max_units": 1}
-    bars = " ".join(_bar(index[key] / index[f"max_{key}"], 5) for key in ("lines", "units"))
-    loads = {"none": ", not loaded", "unknown": ""}.get(store["wiring"], ", loaded")
-    size = f"{counted(store['notes'], 'note')}, room for {store['entries_left']:,}{loads}"
-    yield f"{bars}  {paint(printable(store['path']), 'bold')}: {size}"
+def _brief(store: Data) -> Iterator[str]:
+    bars = " ".join(_bar(share, width=5) for share in _shares(store))
+    name = paint(printable(store["path"]), "bold")
+    size = f"{counted(store['notes'], 'note')}, room for {store['entries_left']:,}"
+    yield f"{bars}  {name}: {size}{_BRIEF_WIRINGS[store['wiring']]}"
     yield from _row("findings", _findings(store))
-    yield from _extras(store)
+    yield from _guards_and_splits(store)
 
 
-def _extras(store: dict[str, Any]) -> Iterator[str]:
-    for guard in store["guards"]:
-        yield from _row(
-            "guard", f"{guard['summary']} ({printable(guard['note'].rpartition('/')[2])})"
-        )
-    for other in store["split_with"]:
-        yield from _row(
-            "split", f"this subagent's memory is split: it also saved to {printable(other)}"
-        )
+def _kind(kind: Data) -> Iterator[str]:
+    yield f"{paint(kind['kind'], 'bold')}: {counted(kind['files'], 'file')}"
+    yield from _row("findings", _findings(kind) or "none")
+    yield ""
 
 
-def _room(store: dict[str, Any]) -> str:
+def _context(clients: list[Data]) -> Iterator[str]:
+    yield paint("At the start of every conversation", "bold")
+    for client in clients:
+        total = counted(client["loaded_bytes"], "byte") if client["files"] else "nothing"
+        yield from _row(client["client"], total)
+        for file in client["files"]:
+            line = f"  {file['loaded_bytes']:{_LABEL_WIDTH},} {printable(file['path'])}"
+            if file["loaded_bytes"] < file["bytes"]:
+                line += paint(f" (of {file['bytes']:,}; the rest is not read)", "warning")
+            yield line
+
+
+def _notes(store: Data) -> str:
+    text = f"{store['notes']:,}"
+    if store["types"]:
+        types = ", ".join(f"{count:,} {name}" for name, count in store["types"].items())
+        text += f" ({types})"
+    if store["sub_indexes"]:
+        text += ", " + counted(store["sub_indexes"], "sub-index", "sub-indexes")
+    return text
+
+
+def _room(store: Data) -> str:
     if not store["index"]:
         return "there is no MEMORY.md yet"
-    if _share(store) > 1:
+    if max(_shares(store)) > 1:
         line = store["index"]["first_lost_entry_line"]
-        cut = f"; the cut falls at line {line}" if store["wiring"] != "import" else ""
+        cut = "" if store["wiring"] == "import" else f"; the cut falls at line {line}"
         return runnable(f"none, it is over budget{cut}; `memguard fix --fold` makes room")
     return f"about {counted(store['entries_left'], 'more entry', 'more entries')}"
 
 
-def _findings(store: dict[str, Any]) -> str:
-    return ", ".join(f"{one['count']:,}\xa0{one['rule']}" for one in store["findings"])
+def _findings(holder: Data) -> str:
+    """The no-break space keeps a count on one line with its rule."""
+    return ", ".join(f"{group['count']:,}\xa0{group['rule']}" for group in holder["findings"])
 
 
-def _place(finding: dict[str, Any], cut: int) -> str:
-    return str(finding["path"][cut:]) + (f":{finding['line']}" if finding["line"] else "")
+def _guards_and_splits(store: Data) -> Iterator[str]:
+    for guard in store["guards"]:
+        note = printable(guard["note"].rpartition("/")[2])
+        yield from _row("guard", f"{guard['summary']} ({note})")
+    for other in store["split_with"]:
+        remark = f"this subagent's memory is split: it also saved to {printable(other)}"
+        yield from _row("split", remark)
+
+
+def _savings(store: Data) -> dict[str, list[str]]:
+    def place(item: Data) -> str:
+        name: str = item["path"].removeprefix(f"{store['path']}/")
+        return f"{name}:{item['line']}" if item.get("line") else name
+
+    savings = store["savings"]
+    return {
+        "longest": [
+            f"{entry['title'][:40]} ({entry['units']:,})" for entry in savings["longest_entries"]
+        ],
+        "duplicates": [place(finding) for finding in savings["duplicates"][:_MOST_DUPLICATES]],
+        "stalest": [f"{place(note)} ({note['stale']})" for note in savings["stalest_notes"]],
+        "oldest": [f"{place(note)} ({note['date']})" for note in savings["oldest_notes"]],
+    }
 
 
 def _row(label: str, text: str) -> Iterator[str]:
-    lines = textwrap.wrap(text, _WIDTH - 14, break_long_words=False, break_on_hyphens=False)
-    for number, line in enumerate(lines):
-        yield f"  {label if number == 0 else '':11} " + line.replace("\xa0", " ")
+    """A label and its text, wrapped. Without text there is no row."""
+    width = _WIDTH - _LABEL_WIDTH - 3
+    for line in textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False):
+        yield f"  {label:{_LABEL_WIDTH}} " + line.replace("\xa0", " ")
+        label = ""
 
 
-def _share(store: dict[str, Any]) -> float:
+def _shares(store: Data) -> tuple[float, float]:
+    """How full the index is, by its lines and by its characters."""
     index = store["index"]
-    return max(index[key] / index[f"max_{key}"] for key in ("lines", "units")) if index else 0.0
+    if not index:
+        return 0, 0
+    return index["lines"] / index["max_lines"], index["units"] / index["max_units"]
+
+
+def _gauge(label: str, used: int, limit: int) -> str:
+    return f"  {label:{_LABEL_WIDTH}} {_bar(used / limit)}  {used:,} of {limit:,}"
 
 
 def _bar(share: float, width: int = 20) -> str:
-    style = "error" if share > 1 else "warning" if share >= NEAR else "good"
+    if share > 1:
+        style = "error"
+    elif share >= NEAR:
+        style = "warning"
+    else:
+        style = "good"
     return f"{paint(bar(share, width), style)} {percent(share):3}%"

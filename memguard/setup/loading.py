@@ -8,6 +8,7 @@ from memguard.clients.claude import settings as client_settings
 from memguard.clients.claude.imports import import_line, imports
 from memguard.clients.claude.instructions import CLAUDE_FILES
 from memguard.markdown.document import Document, Splice
+from memguard.setup import other_agents
 from memguard.setup.changes import Changes
 from memguard.setup.json_text import with_value
 from memguard.setup.source import guarded
@@ -50,7 +51,7 @@ def instruct(changes: Changes, store: str, importer: str) -> str:
     elif "how to apply" not in changes.text(target).lower():
         done = "tells the agent how to keep the memory"
         changes.append(target, [*heading, *_HABITS], done, is_apart=True)
-    _point_other_agents(changes, index)
+    other_agents.point_to(changes, index)
     return target
 
 
@@ -58,18 +59,6 @@ def _would_hide_agents_file(changes: Changes, target: str) -> bool:
     """The client reads AGENTS.md only where there is no CLAUDE.md."""
     is_first = target in CLAUDE_FILES and not any(map(changes.read, CLAUDE_FILES))
     return is_first and changes.read("AGENTS.md") is not None
-
-
-def _point_other_agents(changes: Changes, index: str) -> None:
-    agents = changes.read("AGENTS.md")
-    if agents is None or index in agents.text:
-        return
-    pointer = (
-        f"Read `{index}` first, and open the notes that bear on your task. "
-        "Save what you learn there."
-    )
-    done = "points other agents to the memory"
-    changes.append("AGENTS.md", ["## Memory", "", pointer], done, is_apart=True)
 
 
 def _instruction_file(changes: Changes) -> str:

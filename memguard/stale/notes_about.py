@@ -1,4 +1,4 @@
-"""Which notes are about a file."""
+"""Which notes, and other documents, are about a file."""
 
 from collections.abc import Collection, Iterator
 
@@ -18,7 +18,8 @@ def mentions_of(
     `is_strict` leaves out a name that several files have, and the repository's top folders.
     """
     wanted = PathIndex(files, folders_of(files))
-    notes = [note.document for _, note in facts.notes() if not note.document.conflict_lines]
+    documents = [*(note.document for _, note in facts.notes()), *facts.others.readable.values()]
+    notes = [document for document in documents if not document.conflict_lines]
     for reference in look_up(facts, mentions_in(PATHS, facts, notes)):
         fitting = wanted.find(reference.query) or wanted.find_source(reference.query)
         meant = [path for path in fitting if path in reference.found or not reference.found]

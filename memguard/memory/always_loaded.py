@@ -1,0 +1,101 @@
+"""What is in an agent's context at the start of every conversation at the top of the repository."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from memguard.clients import codex
+from memguard.clients.claude.imports import IMPORT_HOPS, imports
+from memguard.clients.claude.instructions import CLAUDE_FILES, Reader, reader
+from memguard.clients.rule_files import (
+    CLAUDE_RULES,
+    RULE_FOLDERS,
+    RuleFolder,
+    always_loads,
+)
+from memguard.markdown.document import Document
+from memguard.memory.facts import Facts
+
+_GEMINI_HOPS = 5
+_FILES_OF_OTHER_CLIENTS = (
+    ".github/copilot-instructions.md",
+    ".cursorrules",
+    ".windsurfrules",
+    ".clinerules",
+)
+
+
+class LoadedFile(NamedTuple):
+    path: str
+    size: int  # In bytes.
+    loaded_bytes: int  # It is less than `size` where the client cuts the file.
+
+
+def by_client(facts: Facts) -> dict[str, list[LoadedFile]]:
+    """The files of each client whose loading has been recorded, in the order of their loading."""
+    by_codex = [
+        LoadedFile(reading.path, len(reading.content), reading.loaded_bytes)
+        for reading in codex.readings(facts.snapshot)
+    ]
+    return {"Claude Code": _by_claude(facts), "Codex": by_codex}
+
+
+def total_bytes(files: Iterable[LoadedFile]) -> int:
+    return sum(file.loaded_bytes for file in files)
+
+
+def by_any_client(facts: Facts) -> dict[str, Document]:
+    """Every document that some client always loads, by its real path.
+
+    Each index counts, as a setting that only someone's own clone has may load it.
+    """
+    read = reader(facts.snapshot, local=False)
+    paths = [file.path for files in by_client(facts).values() for file in files]
+    paths += [store.index_path for store in facts.stores]
+    paths += _FILES_OF_OTHER_CLIENTS
+    for rules in RULE_FOLDERS:
+        paths += _rules_that_always_load(facts, rules, read)
+    documents = [*filter(None, map(read, paths)), *_with_imports(["GEMINI.md"], read, _GEMINI_HOPS)]
+    return {document.path: document for document in documents}
+
+
+def _by_claude(facts: Facts) -> list[LoadedFile]:
+    # A change is compared between commits, so what only this clone has must not count there.
+    is_local = facts.snapshot.is_local and facts.change is None
+    read = reader(facts.snapshot, local=is_local)
+    roots = [path for path in CLAUDE_FILES if read(path)] or ["AGENTS.md"]
+    roots += [*_rules_that_always_load(facts, CLAUDE_RULES, read), "CLAUDE.local.md"]
+    files = [
+        LoadedFile(document.path, len(document.raw), len(document.raw))
+        for document in _with_imports(roots, read, IMPORT_HOPS)
+    ]
+    for store in facts.stores:
+        is_own_memory = is_local and not store.is_subagent and facts.wiring(store).kind == "auto"
+        if is_own_memory and store.index and store.usage:
+            size = len(store.index.document.raw)
+            loaded_bytes = len(store.usage.loaded_text.encode()) if store.usage.is_over else size
+            files.append(LoadedFile(store.index_path, size, loaded_bytes))
+    return files
+
+
+def _rules_that_always_load(facts: Facts, rules: RuleFolder, read: Reader) -> Iterator[str]:
+    folder = facts.snapshot.resolve(rules.folder)
+    if folder not in facts.snapshot.folders:
+        return
+    for path in sorted(path for path in facts.snapshot.files if path.startswith(f"{folder}/")):
+        document = read(path) if path.endswith(rules.ending) else None
+        if document and always_loads(rules, document):
+            yield path
+
+
+def _with_imports(roots: list[str], read: Reader, hops: int) -> list[Document]:
+    """Each file loads once, however many files import it."""
+    documents: dict[str, Document] = {}
+    level = roots
+    for _ in range(hops + 1):
+        next_level: list[str] = []
+        for document in filter(None, map(read, dict.fromkeys(level))):
+            if document.path not in documents:
+                documents[document.path] = document
+                next_level += imports(document)
+        level = next_level
+    return list(documents.values())

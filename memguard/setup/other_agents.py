@@ -1,0 +1,66 @@
+"""Points the agents that do not read CLAUDE.md to the memory."""
+
+from memguard.clients import codex
+from memguard.clients.claude.imports import import_line, imports
+from memguard.markdown.document import Document, Splice
+from memguard.setup.changes import Changes
+
+_GEMINI_FILE = "GEMINI.md"
+_POINTER = "Read `{}` first, and open the notes that bear on your task. Save what you learn there."
+
+
+def point_to(changes: Changes, index: str) -> None:
+    """Only files that exist get a pointer."""
+    _point_in_agents_file(changes, "AGENTS.md", index)
+    # Where the team has an override, that is the file which Codex reads.
+    override = codex.FILE_NAMES[0]
+    if changes.snapshot.files.get(override):
+        _point_in_agents_file(changes, override, index)
+    _import_for_gemini(changes, index)
+
+
+def _point_in_agents_file(changes: Changes, path: str, index: str) -> None:
+    document = changes.read(path)
+    limit = codex.limit_in(changes.snapshot, "")
+    if document is None or index.encode() in document.raw[:limit]:
+        return
+    pointer = _POINTER.format(index)
+    done = "points other agents to the memory"
+    section = ["## Memory", "", pointer]
+    end = len(document.lines)
+    if len(document.spliced([Splice(end, end, ["", *section])])) <= limit:
+        changes.append(path, section, done, is_apart=True)
+    elif pointer not in document.lines[: _top_of(document) + 2]:
+        # It gets no heading here, which would take the file's first words under itself.
+        top = _top_of(document)
+        lines = ["", pointer] if top else [pointer]
+        if top < end and document.lines[top].strip():
+            lines.append("")
+        changes.write(path, document.spliced([Splice(top, top, lines)]), done)
+        changes.remarks.append(
+            f"Codex reads only the first {limit:,} bytes of {path}, so the pointer to the memory "
+            "is at its top. `memguard check` shows what lies past the cut."
+        )
+
+
+def _top_of(document: Document) -> int:
+    """The index of the first line after the front matter and the title."""
+    first = document.body_line
+    has_title = first < len(document.lines) and document.lines[first].startswith("# ")
+    return first + 1 if has_title else first
+
+
+def _import_for_gemini(changes: Changes, index: str) -> None:
+    document = changes.read(_GEMINI_FILE)
+    if document is None or _leads_to(changes, document, index):
+        return
+    # Gemini CLI's own examples start every relative import with a dot.
+    line = import_line(index, document.path).replace("@", "@./", 1)
+    lines = ["## Memory", "", _POINTER.format(index), "", line]
+    changes.append(_GEMINI_FILE, lines, "imports the index for Gemini CLI", is_apart=True)
+
+
+def _leads_to(changes: Changes, document: Document, index: str) -> bool:
+    """GEMINI.md is often one line that imports another client's file."""
+    imported = [path for path in imports(document) if path.endswith(".md")]
+    return index in document.text or any(index in changes.text(path) for path in imported)
