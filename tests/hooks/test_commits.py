@@ -165,3 +165,11 @@ def test_the_manifest_has_the_keys_that_a_misspelling_would_lose():
     manifest = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
     assert [hook["id"] for hook in manifest] == [f"memguard-{name}" for name in HOOKS]
     assert all(hook["always_run"] and hook["pass_filenames"] is False for hook in manifest)
+
+
+def test_an_agents_file_alone_is_told_of_a_deletion(hooked):
+    (hooked.root / "CLAUDE.md").unlink()
+    hooked.commit({"AGENTS.md": "Baking is in `src/bake.py`.\n", "src/bake.py": "HEAT = 240\n"})
+    hooked.stage({"src/bake.py": None})
+    status, output = commit(hooked)
+    assert (status, "AGENTS.md:1:15: warning[stale-path]" in output) == (0, True)

@@ -1,0 +1,86 @@
+"""Dead links, imports and `mem:` links outside a store, and how `fix` follows them."""
+
+import pytest
+
+from tests.support import STORE, store
+
+GUIDE = "# Kilns\n\nWarm the kiln for an hour before the first loaf goes in.\n"
+MEMORIES = ".serena/memories"
+FOLLOWED = {
+    "import": ("CLAUDE.md", "See @{}.", "docs/kiln.md", "guide/oven.md", None, None),
+    "dotted import": (
+        *("web/GEMINI.md", "@{}", "web/kiln.md", "web/a/oven.md"),
+        *("./kiln.md", "./a/oven.md"),
+    ),
+    "hint from the top": (".cursor/rules/a.mdc", "See @{}", "docs/kiln.md", "a/b.md", None, None),
+    "link in a bank": (
+        *("memory-bank/a.md", "[{0}]({0}#top)", "memory-bank/t/kiln.md", "memory-bank/u/oven.md"),
+        *("t/kiln.md", "u/oven.md"),
+    ),
+    "link with a namesake": ("AGENTS.md", "[Kilns]({})", "kiln.md", "docs/kiln.md", None, None),
+    "mem": (
+        *(f"{MEMORIES}/core.md", "Read `mem:{}`.", f"{MEMORIES}/kiln.md", f"{MEMORIES}/a/oven.md"),
+        *("kiln", "a/oven"),
+    ),
+}
+
+
+def reported(repo, *scope):
+    findings = repo.report(*scope)["findings"]
+    return [(found["rule"], found["path"]) for found in findings if found["new"] is not False]
+
+
+@pytest.mark.parametrize("case", FOLLOWED)
+def test_a_renamed_target_is_reported_once_and_followed(repo, case):
+    path, text, old, new, old_spelling, new_spelling = FOLLOWED[case]
+    repo.commit({path: text.format(old_spelling or old) + "  \r\n", old: GUIDE})
+    repo.stage({old: None, new: GUIDE})
+    assert reported(repo, "--staged") == [("dead-link", path)]
+    assert "`memguard fix` mends 1" in repo.run("check", "--staged").out
+    repo.commit()
+    repo.run("fix")
+    assert repo.read(path) == text.format(new_spelling or new) + "  \r\n"
+    assert (reported(repo), repo.run("fix", "--diff").out) == ([], "")
+
+
+def test_a_link_to_a_renamed_note_is_followed(wired):
+    link = f"@{STORE}/MEMORY.md\n\nRead [this]({STORE}/{{}}.md).\n"
+    wired.commit(store("oven") | {"CLAUDE.md": link.format("oven")})
+    wired.git("mv", f"{STORE}/oven.md", f"{STORE}/kiln.md")
+    wired.run("fix", "--staged")
+    assert wired.read("CLAUDE.md") == link.format("kiln")
+
+
+def test_a_deleted_file_of_the_project_is_a_stale_path_alone(repo):
+    repo.commit({"AGENTS.md": "Read [this](docs/kiln.md).\n", "docs/kiln.md": GUIDE})
+    repo.stage({"docs/kiln.md": None})
+    assert reported(repo, "--staged") == [("stale-path", "AGENTS.md")]
+
+
+def test_an_import_starts_from_its_own_file(repo):
+    repo.commit({".claude/CLAUDE.md": "@docs/kiln.md\n", "docs/kiln.md": GUIDE})
+    assert "`.claude/docs/kiln.md`" in repo.findings("dead-link")[0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("CLAUDE.md", "Ask @ana about @types/node, or mail a@b.md. Write `@docs/x.md` to import."),
+        ("CLAUDE.md", "@~/.claude/mine.md @mine.local.md @../beside.md"),
+        ("AGENTS.md", "Link as [title](path/to/page.md), e.g. [Kilns](kilns.md)."),
+        ("AGENTS.md", "```\n[a](none.md)\n```\n[a](https://example.com/a.md) [b](../other/a.md)"),
+        ("web/AGENTS.md", "[a](docs/kiln.md) and @docs/kiln.md"),
+        (f"{MEMORIES}/a.md", "jdbc:h2:mem:test, `mem:global/style`, `mem:<name>`, mem:a."),
+        (f"{MEMORIES}/a.md", "Name a memory in backticks, e.g. `mem:web/core`."),
+    ],
+)
+def test_left_alone(repo, path, text):
+    repo.commit({path: text + "\n", "docs/kiln.md": GUIDE, ".gitignore": "*.local.md\n"})
+    assert reported(repo) == []
+
+
+def test_a_nested_file_speaks_from_its_own_folder(repo):
+    files = {"web/src/app.py": "web = 1\n", "api/src/app.py": "api = 2\n"}
+    repo.commit(files | {"web/AGENTS.md": "Start in `src/app.py`.\n"})
+    repo.stage({"web/src/app.py": None})
+    assert reported(repo, "--staged") == [("stale-path", "web/AGENTS.md")]

@@ -1,0 +1,47 @@
+"""`rule-not-loaded`"""
+
+import pytest
+
+SCOPED = {
+    ".claude/rules/api.md": 'paths:\n  - "api/**/*.{py,sql}"',
+    ".cursor/rules/api.mdc": "globs: *.sql, api/*.py\nalwaysApply: false",
+    ".github/instructions/api.instructions.md": "applyTo: 'api/**'",
+    ".kiro/steering/api.md": "inclusion: fileMatch\nfileMatchPattern: 'api/*.py'",
+}
+
+
+def rule(front_matter):
+    return f"---\n{front_matter}\n---\n\nPage every result.\n"
+
+
+def unloaded(repo, *scope):
+    return [found["path"] for found in repo.findings("rule-not-loaded", "--advice", *scope)]
+
+
+def test_a_move_that_leaves_globs_without_a_file(repo):
+    rules = {path: rule(text) for path, text in SCOPED.items()}
+    never_matched = {".claude/rules/go.md": rule('paths: ["**/*.go"]')}
+    always = {".cursor/rules/all.mdc": rule("globs: api/*.py\nalwaysApply: true")}
+    repo.commit(rules | never_matched | always | {"api/a.py": "a = 1\n", "api/b.py": "b = 2\n"})
+    repo.stage({"api/b.py": None})
+    assert unloaded(repo, "--staged") == []
+    repo.stage({"api/a.py": None, "server/api/a.py": "a = 1\n"})
+    assert unloaded(repo, "--staged") == sorted(SCOPED)
+    assert "advice[rule-not-loaded]: 4 findings" in repo.run("check", "--staged").out
+    repo.commit()
+    assert unloaded(repo) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "is_passed_over"),
+    [
+        (".cursor/rules/tone.md", True),
+        (".claude/rules/tone.mdc", True),
+        (".github/instructions/tone.md", True),
+        (".cursor/rules/README.md", False),
+        (".cursor/rules/imported.md", False),
+    ],
+)
+def test_a_name_that_the_client_passes_over(repo, path, is_passed_over):
+    repo.commit({path: "Be brief.\n", "CLAUDE.md": "`a` @.cursor/rules/imported.md\n"})
+    assert bool(unloaded(repo)) == is_passed_over
