@@ -1,38 +1,46 @@
 """The `memguard` command: picks the module that does the work, and turns failures into exit 2."""
 
-import atexit
 import gc
-import importlib
 import io
 import os
 import sys
+from typing import TYPE_CHECKING
 
 from memguard import __version__
 from memguard.basics.errors import MemguardError
 
-# Name: the module in `commands`, and what it does.
+if TYPE_CHECKING:
+    from argparse import ArgumentParser, Namespace
+    from collections.abc import Callable
+
+_COULD_NOT_RUN = 2
+# A shell reports these for a program that SIGINT or SIGPIPE has ended.
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+
+# What each command does.
 COMMANDS = {
-    "check": ("check", "report what is wrong; never writes"),
-    "fix": ("fix", "format, index and follow moved paths, then report what is left"),
-    "format": ("format", "repair front matter, and tidy notes and index"),
-    "index": ("index", "regenerate the index, keeping what people wrote in it"),
-    "status": ("status", "show each store's budget, notes and wiring"),
-    "explain": ("explain", "show a rule's page, or list the rules"),
-    "init": ("init", "set a repository up, so that every clone loads the memory"),
-    "import": ("import_notes", "copy notes in from the home folder"),
-    "new": ("new", "write a note and its index line"),
-    "search": ("search", "find notes by words, or by the file that they are about"),
-    "action": ("action", "run as the GitHub Action"),
-    "merge": ("merge", "merge an index, as git's merge driver"),
-    "hook": ("hook", "answer a hook of the agent's client"),
-    "mcp": ("mcp", "serve the memory to MCP clients"),
+    "check": "report what is wrong; never writes",
+    "fix": "format, index and follow moved paths, then report what is left",
+    "format": "repair front matter, and tidy notes and index",
+    "index": "regenerate the index, keeping what people wrote in it",
+    "status": "show what loads, and each store's budget and notes",
+    "explain": "show a rule's page, or list the rules",
+    "init": "set a repository up, so that every clone loads the memory",
+    "import": "copy notes in from the home folder",
+    "new": "write a note and its index line",
+    "search": "find notes by words, or by the file that they are about",
+    "action": "run as the GitHub Action",
+    "merge": "merge an index, as git's merge driver",
+    "hook": "answer a hook of the agent's client",
+    "mcp": "serve the memory to MCP clients",
 }
 
 
 def main(argv: list[str] | None = None) -> int:
     """Runs a command. The result is 0 (fine), 1 (findings or changes) or 2 (could not run)."""
-    gc.set_threshold(100_000)  # a run builds much and frees little; collecting took a tenth of it
-    atexit.register(gc.freeze)  # Python would spend as much again on collecting at the exit.
+    # A run builds much and frees little, so frequent collections would take a tenth of its time.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -40,28 +48,32 @@ def main(argv: list[str] | None = None) -> int:
         status = _run(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()
     except BrokenPipeError:
+        # Python flushes once more as it exits, and would complain of the closed pipe.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        return _PIPE_CLOSED
     except KeyboardInterrupt:
-        return 130
+        return _INTERRUPTED
     except (MemguardError, OSError) as error:
         print(f"memguard: {error}", file=sys.stderr)
-        return 2
+        return _COULD_NOT_RUN
     except Exception:
-        import traceback
-
-        from memguard.secrets.scan import mask
-
-        print(mask(traceback.format_exc()), file=sys.stderr)
-        print(
-            f"memguard {__version__}: this is a bug in memguard, not in your files", file=sys.stderr
-        )
-        return 2
+        _report_a_bug()
+        return _COULD_NOT_RUN
     return status
 
 
+def _report_a_bug() -> None:
+    import traceback
+
+    from memguard.secrets.scan import mask
+
+    print(mask(traceback.format_exc()), file=sys.stderr)
+    print(f"memguard {__version__}: this is a bug in memguard, not in your files", file=sys.stderr)
+
+
 def _run(argv: list[str]) -> int:
-    if argv == ["hook"]:  # around every tool use of the agent, argparse alone is too slow
+    # This runs around every tool use of the agent, where importing argparse alone is too slow.
+    if argv == ["hook"]:
         from memguard.agent import hook
 
         return hook.main()
@@ -73,16 +85,53 @@ def _run(argv: list[str]) -> int:
     )
     parser.add_argument("--version", action="version", version=f"memguard {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    chosen = argv[0] if argv and argv[0] in COMMANDS else None
-    for name in [chosen] if chosen else COMMANDS:
-        module_name, purpose = COMMANDS[name]
-        command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
-        if chosen:
-            module = importlib.import_module(f"memguard.commands.{module_name}")
-            module.add_arguments(command)
-            command.set_defaults(run=module.run)
+    if argv and argv[0] in COMMANDS:
+        name = argv[0]
+        add_arguments, run = _import_command(name)
+        command = commands.add_parser(name, description=COMMANDS[name], allow_abbrev=False)
+        add_arguments(command)
+        command.set_defaults(run=run)
+    else:
+        for name, purpose in COMMANDS.items():
+            commands.add_parser(name, help=purpose)
     try:
         args = parser.parse_args(argv)
     except SystemExit as stop:
         return int(stop.code or 0)
     return int(args.run(args))
+
+
+def _import_command(
+    name: str,
+) -> "tuple[Callable[[ArgumentParser], None], Callable[[Namespace], int]]":
+    """Only the command that runs is imported, as most of them need heavy libraries."""
+    match name:
+        case "check":
+            from memguard.commands.check import add_arguments, run
+        case "fix":
+            from memguard.commands.fix import add_arguments, run
+        case "format":
+            from memguard.commands.format import add_arguments, run
+        case "index":
+            from memguard.commands.index import add_arguments, run
+        case "status":
+            from memguard.commands.status import add_arguments, run
+        case "explain":
+            from memguard.commands.explain import add_arguments, run
+        case "init":
+            from memguard.commands.init import add_arguments, run
+        case "import":
+            from memguard.commands.import_notes import add_arguments, run
+        case "new":
+            from memguard.commands.new import add_arguments, run
+        case "search":
+            from memguard.commands.search import add_arguments, run
+        case "action":
+            from memguard.commands.action import add_arguments, run
+        case "merge":
+            from memguard.commands.merge import add_arguments, run
+        case "hook":
+            from memguard.commands.hook import add_arguments, run
+        case "mcp":
+            from memguard.commands.mcp import add_arguments, run
+    return add_arguments, run

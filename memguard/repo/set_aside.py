@@ -1,31 +1,39 @@
 """The unstaged edits that pre-commit or prek has taken out of the work tree while hooks run."""
 
 import os
+import time
+from collections.abc import Iterator
+
+_RECENT_SECONDS = 600
 
 
 def set_aside_lines(path: str) -> list[str]:
     """The lines that those edits add to a file. Only the runner's patch file shows them."""
     if not os.environ.get("PRE_COMMIT"):
         return []
+    lines: list[str] = []
+    for patch in _patches_of_this_run():
+        with open(patch, encoding="utf-8", errors="replace") as file:
+            lines += _added_lines(file.read(), path)
+    return lines
+
+
+def _patches_of_this_run() -> list[str]:
+    """Both runners name a patch after their process id, and keep old ones, whose ids may recur."""
     import glob
 
     cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     pre_commit = os.environ.get("PRE_COMMIT_HOME") or os.path.join(cache, "pre-commit")
     prek = os.environ.get("PREK_HOME") or os.path.join(cache, "prek")
-    # Both name the patch after the time and their process id, and keep old ones.
-    patches = glob.glob(f"{glob.escape(pre_commit)}/patch*-{os.getppid()}")
-    patches += glob.glob(f"{glob.escape(prek)}/patches/*-{os.getppid()}.patch")
-    lines = []
-    for patch in filter(_is_recent, patches):
-        with open(patch, encoding="utf-8", errors="replace") as file:
-            for part in file.read().split("\ndiff --git "):
-                head, _, hunks = part.partition("\n@@ ")
-                if head.rstrip("\t").endswith(f"+++ b/{path}"):
-                    lines += [line[1:] for line in hunks.split("\n") if line.startswith("+")]
-    return lines
+    runner_id = os.getppid()
+    patches = glob.glob(f"{glob.escape(pre_commit)}/patch*-{runner_id}")
+    patches += glob.glob(f"{glob.escape(prek)}/patches/*-{runner_id}.patch")
+    return [patch for patch in patches if time.time() - os.path.getmtime(patch) < _RECENT_SECONDS]
 
 
-def _is_recent(patch: str) -> bool:
-    import time
-
-    return time.time() - os.path.getmtime(patch) < 600
+def _added_lines(patch: str, path: str) -> Iterator[str]:
+    for diff_of_a_file in patch.split("\ndiff --git "):
+        header, _, hunks = diff_of_a_file.partition("\n@@ ")
+        # Git puts a tab after a name that has a space.
+        if header.rstrip("\t").endswith(f"+++ b/{path}"):
+            yield from (line[1:] for line in hunks.split("\n") if line.startswith("+"))

@@ -18,27 +18,33 @@ def exceeded(facts: Facts, focus: Focus) -> Iterator[Finding]:
             continue
         outcome = "never sees it" if facts.wiring(store).kind == "auto" else "would never see it"
         cause = f"is past the cut ({_size(usage)}), so the agent {outcome}"
-        lost = set(usage.lost_lines)
-        for entry in index.entries:
-            lines = range(entry.line, entry.stop + 1)
-            if not lost.isdisjoint(lines):
-                lost.difference_update(lines)
-                yield Finding(
-                    index.path,
-                    entry.line,
-                    f"the entry {quoted(entry.title)} {cause}",
-                    _FOLD,
-                    subject=store.relative(entry.path),
-                    reference=entry.links[0].written,
-                    title=entry.title,
-                )
-        lines_of_text = [n for n in sorted(lost) if not index.document.lines[n - 1].startswith("#")]
-        only_headings = len(lost) == len(usage.lost_lines) and not lines_of_text
-        for line in usage.lost_lines[:1] if only_headings else lines_of_text:
-            text = index.document.lines[line - 1]
+        yield from _past_the_cut(store, index, usage, cause)
+
+
+def _past_the_cut(store: Store, index: Index, usage: Usage, cause: str) -> Iterator[Finding]:
+    """One finding for each lost entry, and one for each other lost line of text."""
+    lost = set(usage.lost_lines)
+    for entry in index.entries:
+        lines = range(entry.line, entry.stop + 1)
+        if not lost.isdisjoint(lines):
+            lost.difference_update(lines)
             yield Finding(
-                index.path, line, f"the line {quoted(text, 60)} {cause}", _FOLD, title=text
+                index.path,
+                entry.line,
+                f"the entry {quoted(entry.title)} {cause}",
+                _FOLD,
+                subject=store.relative(entry.path),
+                reference=entry.links[0].written,
+                title=entry.title,
             )
+    texts = {line: index.document.lines[line - 1] for line in sorted(lost)}
+    reported = [line for line, text in texts.items() if not text.startswith("#")]
+    # A heading is reported only if nothing else is lost.
+    if not reported and len(lost) == len(usage.lost_lines):
+        reported = list(texts)[:1]
+    for line in reported:
+        message = f"the line {quoted(texts[line], 60)} {cause}"
+        yield Finding(index.path, line, message, _FOLD, title=texts[line])
 
 
 def imported(facts: Facts, focus: Focus) -> Iterator[Finding]:

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 
 from memguard.basics.findings import Finding
 from memguard.display.quoting import quoted
+from memguard.markdown.document import Document
 from memguard.memory.facts import Facts, Focus
 
+_NEARBY = 200  # In characters.
 _DAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _RELATIVE = (
     rf"(?i)\b(?:yesterday|tomorrow|tonight|this (?:morning|afternoon|{_DAY})"
@@ -24,7 +26,8 @@ _QUOTATION = r"\"[^\"\n]*\"|“[^”\n]*”|「[^」\n]*」|«[^»\n]*»"
 def expired(facts: Facts, focus: Focus) -> Iterator[Finding]:
     today = datetime.date.fromtimestamp(facts.now)
     for store, note in focus.notes():
-        typed, line = note.options.get("expires"), note.line_of("metadata", "memguard", "expires")
+        typed = note.options.get("expires")
+        line = note.line_of("metadata", "memguard", "expires")
         if not typed or store.is_retired(note.path):
             continue
         try:
@@ -44,12 +47,19 @@ def relative_date(facts: Facts, focus: Focus) -> Iterator[Finding]:
     for _, note in focus.notes():
         document = note.document
         for found in re.finditer(_RELATIVE, document.text):
-            line, column = document.position(found.start())
-            around = document.lines[line - 1][max(column - 200, 0) : column + 200]
-            is_quoted = line > document.body_line and found[0] not in re.sub(_QUOTATION, "", around)
-            if is_quoted or found.start() in document.markdown.code or re.search(_ABSOLUTE, around):
+            if _is_harmless(document, found):
                 continue
+            line, column = document.position(found.start())
             message = f"{quoted(found[0])} will mean another day to whoever reads this later"
-            yield Finding(
-                note.path, line, message, "write the date", column, subject=found[0].lower()
-            )
+            subject = found[0].lower()
+            yield Finding(note.path, line, message, "write the date", column, subject=subject)
+
+
+def _is_harmless(document: Document, found: re.Match[str]) -> bool:
+    """Whether the words are code or a quotation, or have a real date near them."""
+    line, column = document.position(found.start())
+    around = document.lines[line - 1][max(column - _NEARBY, 0) : column + _NEARBY]
+    # In front matter, quotation marks belong to YAML.
+    is_quoted = line > document.body_line and found[0] not in re.sub(_QUOTATION, "", around)
+    is_dated = re.search(_ABSOLUTE, around) is not None
+    return is_quoted or is_dated or found.start() in document.markdown.code

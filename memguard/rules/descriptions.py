@@ -8,7 +8,7 @@ from memguard.display.quoting import quoted
 from memguard.memory.facts import Facts, Focus
 from memguard.memory.similarity import words
 
-_MOST_WORDS = 4  # a Chinese or Japanese character counts as half
+_MOST_WORDS_OF_A_TOPIC = 4
 _ANNOUNCES_A_TOPIC = re.compile(
     r"(?i)(?:(?:some|various|general|misc\w*|key|important) )?(?:notes?|info(?:rmation)?|details"
     r"|overview"
@@ -25,8 +25,9 @@ _CLAIMS = re.compile(
 def description_vague(facts: Facts, focus: Focus) -> Iterator[Finding]:
     for _, note in focus.notes():
         text = note.description
-        length = sum(0.5 if len(word) == 3 and not word.isascii() else 1 for word in words(text))
-        is_topic = length <= _MOST_WORDS or _ANNOUNCES_A_TOPIC.match(text)
+        is_topic = _length_in_words(text) <= _MOST_WORDS_OF_A_TOPIC or _ANNOUNCES_A_TOPIC.match(
+            text
+        )
         if text and is_topic and not _CLAIMS.search(text):
             yield Finding(
                 note.path,
@@ -34,3 +35,10 @@ def description_vague(facts: Facts, focus: Focus) -> Iterator[Finding]:
                 f"{quoted(text)} names a topic, so the agent cannot tell when the note applies",
                 "state the fact itself, as in `API tests hang unless Redis is running`",
             )
+
+
+def _length_in_words(text: str) -> float:
+    """`words` gives Chinese and Japanese as overlapping runs of three, and two make a word."""
+    found = words(text)
+    runs = [word for word in found if len(word) == 3 and not word.isascii()]
+    return len(found) - len(runs) / 2

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from memguard.basics.findings import Finding
-from memguard.display.quoting import quoted
+from memguard.display.quoting import listed, quoted
 from memguard.markdown.front_matter import scalar
 from memguard.memory.facts import Facts, Focus
 from memguard.memory.fields import has_misplaced_front_matter, is_unclosed, missing_fields
@@ -13,37 +13,37 @@ from memguard.memory.settings import unknown
 def invalid(facts: Facts, focus: Focus) -> Iterator[Finding]:
     cost = "the client reads none of the note's fields"
     for _, note in focus.notes():
-        matter = note.document.front_matter
         if note.document.conflict_lines:
             continue
+        matter = note.document.front_matter
+        problem = matter.problem if matter else None
         if is_unclosed(note.document):
             message = f"the front matter is never closed, so {cost}"
             yield Finding(note.path, 1, message, "end it with a line of `---`")
-        elif matter and (problem := matter.problem) and problem.key:
+        elif problem and problem.key:
             message = f"the value of {quoted(problem.key)} {problem.message}, so {cost}"
             yield Finding(note.path, problem.line, message, "put the value in quotes")
-        elif matter and problem:
+        elif problem:
             cause = quoted(problem.message.replace("`", ""))
             message = f"the front matter is not valid YAML ({cause}), so {cost}"
-            yield Finding(
-                note.path, problem.line, message, "write each field once, as `key: value`"
-            )
+            remedy = "write each field once, as `key: value`"
+            yield Finding(note.path, problem.line, message, remedy)
 
 
 def cut(facts: Facts, focus: Focus) -> Iterator[Finding]:
     for _, note in focus.notes():
-        for field in note.document.front_matter.cut if note.document.front_matter else ():
-            key, left = field.path[0], scalar(field.typed)
+        matter = note.document.front_matter
+        if matter is None:
+            continue
+        for field in matter.cut:
+            key = field.path[0]
             cause = "`#` starts a YAML comment"
             if field.typed[0] in "&!":
                 cause = f"`{field.typed[0]}` starts a YAML anchor or tag"
-            yield Finding(
-                note.path,
-                field.line,
-                f"{cause}, so the client reads the {key} as {quoted(left) if left else 'empty'}",
-                "put the value in quotes",
-                subject=key,
-            )
+            value = scalar(field.typed)
+            reading = quoted(value) if value else "empty"
+            message = f"{cause}, so the client reads the {key} as {reading}"
+            yield Finding(note.path, field.line, message, "put the value in quotes", subject=key)
 
 
 def field_missing(facts: Facts, focus: Focus) -> Iterator[Finding]:
@@ -52,7 +52,7 @@ def field_missing(facts: Facts, focus: Focus) -> Iterator[Finding]:
         missing = missing_fields(store, note)
         if not missing:
             continue
-        wanted = " and ".join(", ".join(f"`{key}`" for key in missing).rsplit(", ", 1))
+        wanted = listed([f"`{key}`" for key in missing])
         if note.document.front_matter:
             message, remedy = f"no {wanted}; {cost}", "add what is missing to the front matter"
         elif has_misplaced_front_matter(note.document):

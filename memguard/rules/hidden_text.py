@@ -9,8 +9,11 @@ from memguard.memory.facts import Facts, Focus
 
 def hidden_text(facts: Facts, focus: Focus) -> Iterator[Finding]:
     for document in focus.documents:
-        for number, line in enumerate(document.lines if may_hide_text(document.text) else (), 1):
-            if found := hidden_in(line):
+        if not may_hide_text(document.text):
+            continue
+        for number, line in enumerate(document.lines, 1):
+            found = hidden_in(line)
+            if found:
                 column, what = found
                 remedy = "delete the invisible characters, and find out who wrote them"
                 yield Finding(document.path, number, what, remedy, column + 1, subject=what)

@@ -6,43 +6,52 @@ from memguard.basics.findings import Finding
 from memguard.clients.claude.budget import units
 from memguard.display.quoting import counted, quoted
 from memguard.memory.facts import Facts, Focus
+from memguard.memory.index import Index
+from memguard.memory.store import Store
 
-_SHORT_INTRODUCTION = 300  # characters
+_SHORT_INTRODUCTION = 300  # In characters.
 
 
 def entry_long(facts: Facts, focus: Focus) -> Iterator[Finding]:
-    limit = facts.settings.budget.entry
     for store in focus.stores:
         for index in store.indexes.values():
-            for entry in index.entries:
-                if (size := units(index.text_of(entry))) > limit:
-                    yield Finding(
-                        index.path,
-                        entry.line,
-                        f"the entry {quoted(entry.title, 60)} has {size:,} characters, over the "
-                        f"{limit:,} that leave room for others",
-                        "keep the claim in the summary, and the detail in the note",
-                        subject=store.relative(entry.path),
-                    )
+            yield from _long_entries(store, index, facts.settings.budget.entry)
+
+
+def _long_entries(store: Store, index: Index, limit: int) -> Iterator[Finding]:
+    for entry in index.entries:
+        size = units(index.text_of(entry))
+        if size > limit:
+            yield Finding(
+                index.path,
+                entry.line,
+                f"the entry {quoted(entry.title, 60)} has {size:,} characters, over the "
+                f"{limit:,} that leave room for others",
+                "keep the claim in the summary, and the detail in the note",
+                subject=store.relative(entry.path),
+            )
 
 
 def inline_content(facts: Facts, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
-        index = store.index
-        for section in index.sections if index else ():
-            assert index
-            blocks = [block for block in index.blocks(section) if block.is_text]
-            lines = [line for block in blocks for line in block.lines]
-            has_facts = any(block.is_item for block in blocks)
-            if has_facts or sum(map(len, lines)) > _SHORT_INTRODUCTION:
-                yield Finding(
-                    index.path,
-                    blocks[0].start + 1,
-                    f"{counted(len(lines), 'line')} of content in the index, from "
-                    f"{quoted(lines[0], 60)}; each conversation pays for it",
-                    "move it to a note, and leave one line that links the note",
-                    subject=section.title,
-                )
+        if store.index:
+            yield from _sections_with_content(store.index)
+
+
+def _sections_with_content(index: Index) -> Iterator[Finding]:
+    for section in index.sections:
+        blocks = [block for block in index.blocks(section) if block.is_text]
+        lines = [line for block in blocks for line in block.lines]
+        has_facts = any(block.is_item for block in blocks)
+        if has_facts or sum(map(len, lines)) > _SHORT_INTRODUCTION:
+            yield Finding(
+                index.path,
+                blocks[0].start + 1,
+                f"{counted(len(lines), 'line')} of content in the index, from "
+                f"{quoted(lines[0], 60)}; each conversation pays for it",
+                "move it to a note, and leave one line that links the note",
+                subject=section.title,
+            )
 
 
 def nested_note(facts: Facts, focus: Focus) -> Iterator[Finding]:

@@ -13,6 +13,7 @@ from memguard.memory.listing import repeats, unstaged_entries
 from memguard.memory.store import Store
 
 _COST = "so the agent never learns of it"
+_FULL = 0.95  # Past this share of its budget, an index is folded and not added to.
 
 
 def unindexed(facts: Facts, focus: Focus) -> Iterator[Finding]:
@@ -40,7 +41,7 @@ def unindexed(facts: Facts, focus: Focus) -> Iterator[Finding]:
 def _remedy(store: Store) -> str:
     if store.index and store.index.is_prose:
         return "the index is prose that lists no note; `memguard index --rebuild` adds the entries"
-    if store.usage and store.usage.share > 0.95:
+    if store.usage and store.usage.share > _FULL:
         return "the index is full; `memguard fix --fold` makes room and lists it"
     return "add a line for it to MEMORY.md"
 
@@ -67,14 +68,20 @@ def untracked(facts: Facts, focus: Focus) -> Iterator[Finding]:
         if facts.change and not any(is_inside(path, store.path) for path in facts.change.touched):
             continue
         for path in sorted(facts.snapshot.untracked):
-            if path in facts.snapshot.files:
-                is_left_out = path in store.notes
-            else:  # one that the index links is a dead link
-                is_note = is_markdown(path) and store_of(path, facts.store_paths) == store.path
-                is_left_out = is_note and path not in {*store.indexed, store.index_path}
-            if is_left_out and not excluded.match(path) and store.may_hold(path):
+            if _is_forgotten(facts, store, path) and not excluded.match(path):
                 message = "git does not track this note, so no other clone gets it"
                 yield Finding(path, None, message, git_add(path))
+
+
+def _is_forgotten(facts: Facts, store: Store, path: str) -> bool:
+    """Whether an untracked file is a note of this store that no other rule reports."""
+    if not store.may_hold(path):
+        return False
+    if path in facts.snapshot.files:
+        return path in store.notes
+    is_note = is_markdown(path) and store_of(path, facts.store_paths) == store.path
+    # If the index links it, that link is reported as dead.
+    return is_note and path != store.index_path and path not in store.indexed
 
 
 def duplicate(facts: Facts, focus: Focus) -> Iterator[Finding]:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from memguard.basics.findings import Finding, Severity
 from memguard.clients.claude import settings as client_settings
@@ -13,61 +14,73 @@ from memguard.display.quoting import quoted
 from memguard.memory.facts import Facts, Focus
 from memguard.memory.store import Store
 
-_COST = "the agent starts without this memory"
+
+class _Diagnosis(NamedTuple):
+    cause: str
+    remedy: str
+    at_most: Severity = "error"
 
 
 def not_loaded(facts: Facts, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
-        if store.index and facts.wiring(store).kind == "none":
-            why, remedy, at_most = (_for_subagent if store.is_subagent else _for_main)(facts, store)
-            yield Finding(store.index_path, None, f"{why}, so {_COST}", remedy, at_most=at_most)
+        if store.index is None or facts.wiring(store).kind != "none":
+            continue
+        found = _for_subagent(facts, store) if store.is_subagent else _for_main_agent(facts, store)
+        message = f"{found.cause}, so the agent starts without this memory"
+        yield Finding(store.index_path, None, message, found.remedy, at_most=found.at_most)
 
 
-def _for_subagent(facts: Facts, store: Store) -> tuple[str, str, Severity]:
-    project, _, name = store.path.rpartition("/agent-memory")
-    agent = agent_file(facts.snapshot, store.path)
-    if agent and agent.memory:
-        why = f"{quoted(agent.path)} has {quoted('memory: ' + agent.memory)}"
-        if agent.memory == store.subagent_scope:
-            return "`autoMemoryEnabled` is false", "take that setting out", "error"
-        return why, f"change it to `memory: {store.subagent_scope}`", "error"
+def _for_subagent(facts: Facts, store: Store) -> _Diagnosis:
     line = f"`memory: {store.subagent_scope}`"
-    if agent:
-        return f"{quoted(agent.path)} has no {line}", f"add {line} to its front matter", "error"
-    # A plugin or someone's home folder may define the subagent.
-    wanted = quoted(f"{project}/agents/{posixpath.basename(name)}.md")
-    remedy = f"give {wanted} the line {line}, or delete the folder if that subagent is gone"
-    return "no subagent of this name is defined here", remedy, "error"
+    agent = agent_file(facts.snapshot, store.path)
+    if agent is None:
+        # A plugin or someone's home folder may define the subagent.
+        client_folder = store.path.rpartition("/agent-memory")[0]
+        wanted = quoted(f"{client_folder}/agents/{posixpath.basename(store.path)}.md")
+        remedy = f"give {wanted} the line {line}, or delete the folder if that subagent is gone"
+        return _Diagnosis("no subagent of this name is defined here", remedy)
+    if not agent.memory:
+        return _Diagnosis(f"{quoted(agent.path)} has no {line}", f"add {line} to its front matter")
+    if agent.memory == store.subagent_scope:
+        return _Diagnosis("`autoMemoryEnabled` is false", "take that setting out")
+    cause = f"{quoted(agent.path)} has {quoted('memory: ' + agent.memory)}"
+    return _Diagnosis(cause, f"change it to {line}")
 
 
-def _for_main(facts: Facts, store: Store) -> tuple[str, str, Severity]:
-    snapshot, read = facts.snapshot, reader(facts.snapshot, local=True)
-    line = quoted(import_line(store.index_path))
-    remedy = f"add the line {line} to CLAUDE.md, or run `memguard init`"
+def _for_main_agent(facts: Facts, store: Store) -> _Diagnosis:
+    """The first sign that someone tried to wire the store up tells what went wrong."""
+    snapshot = facts.snapshot
+    read = reader(snapshot, local=True)
+    documents = filter(None, map(read, instruction_files(snapshot)))
+    texts = {document.path: document.text for document in documents}
     settings = client_settings.effective(snapshot)
     folder = settings.get("autoMemoryDirectory")
-    texts = {one.path: one.text for one in filter(None, map(read, instruction_files(snapshot)))}
+    line = quoted(import_line(store.index_path))
+    remedy = f"add the line {line} to CLAUDE.md, or run `memguard init`"
+
     if importer_among(snapshot, store.path, ["AGENTS.md"], read):
-        why = "AGENTS.md imports the index, but CLAUDE.md hides AGENTS.md"
-        return why, "add the line `@AGENTS.md` to CLAUDE.md", "error"
+        cause = "AGENTS.md imports the index, but CLAUDE.md hides AGENTS.md"
+        return _Diagnosis(cause, "add the line `@AGENTS.md` to CLAUDE.md")
     if importer_among(snapshot, store.path, list(texts), read, hops=IMPORT_HOPS * 3):
-        return f"the import is more than {IMPORT_HOPS} files deep", remedy, "error"
+        return _Diagnosis(f"the import is more than {IMPORT_HOPS} files deep", remedy)
     if settings.get("autoMemoryEnabled") is False:
-        return "`autoMemoryEnabled` is false and nothing imports the index", remedy, "error"
+        return _Diagnosis("`autoMemoryEnabled` is false and nothing imports the index", remedy)
     if isinstance(folder, str) and not client_settings.is_usable(folder):
-        kind = "a value with a variable" if "$" in folder or "%" in folder else "a relative value"
-        why = f"`autoMemoryDirectory` is {quoted(folder)}, and {kind} is ignored"
-        return why, remedy, "error"
+        fault = "a value with a variable" if "$" in folder or "%" in folder else "a relative value"
+        cause = f"`autoMemoryDirectory` is {quoted(folder)}, and {fault} is ignored"
+        return _Diagnosis(cause, remedy)
     for path, text in texts.items():
         if re.search(r"(?<!\w)@[^\s@]*MEMORY\.md", text):
-            why = (
+            cause = (
                 f"the import in {quoted(path)} has no effect: it is in code or a comment, or its "
                 "path does not lead here from that file"
             )
-            return why, remedy, "error"
+            return _Diagnosis(cause, remedy)
     if isinstance(folder, str):
-        return "`autoMemoryDirectory` names another folder", remedy, "error"
+        return _Diagnosis("`autoMemoryDirectory` names another folder", remedy)
+    # A folder at the top, such as `memory`, is only a word unless a slash follows it.
+    mention = store.path if "/" in store.path else f"{store.path}/"
     for path, text in texts.items():
-        if store.path and (store.path + "/" in text or ("/" in store.path and store.path in text)):
-            return f"{quoted(path)} only mentions the store", remedy, "advice"
-    return "nothing imports the index", remedy, "error"
+        if store.path and mention in text:
+            return _Diagnosis(f"{quoted(path)} only mentions the store", remedy, "advice")
+    return _Diagnosis("nothing imports the index", remedy)

@@ -5,69 +5,72 @@ from collections.abc import Iterator
 
 from memguard.basics.findings import Finding
 from memguard.display.quoting import quoted
+from memguard.markdown.document import Document
 from memguard.memory.facts import Facts, Focus
 from memguard.memory.index import is_inside
 from memguard.memory.store import Store
 
 _LOCAL_MEMORY = ".claude/agent-memory-local/"
 _HOME = re.compile(
-    r"(?:(?<![\w.~}>)\]/-])(?:/mnt/[a-z]|/[a-z])?/Users/|(?<![\w.~}>)\]/-])/home/|file:///(?:Users|home)/"
-    r"|\b[A-Za-z]:[\\/]{1,2}[Uu]sers[\\/]{1,2})([^\W_][\w.-]*)(?=[/\\]|(?<!\.)[\s`\"')]|$)"
+    r"""(?:
+        (?<![\w.~}>)\]/-]) (?: (?:/mnt/[a-z]|/[a-z])?/Users/ | /home/ )  # Also WSL and Git Bash.
+        | file:///(?:Users|home)/
+        | \b[A-Za-z]:[\\/]{1,2}[Uu]sers[\\/]{1,2}
+    )
+    (?P<user>[^\W_][\w.-]*) (?=[/\\]|(?<!\.)[\s`"')]|$)""",
+    re.VERBOSE,
 )
+# Placeholders, and the accounts of containers and build machines.
 _NOBODY = frozenset(
     "admin administrator agent alice app appuser azureuser bob build builder centos ci circleci "
     "claude coder codespace container debian default deploy deployer dev developer docker ec2-user "
     "example foo frappe git github gitpod guest index jenkins jovyan linuxbrew me myuser name "
-    "nixos "
-    "node nonroot opc page pi postgres public replit root runner runneradmin sandbox shared site "
-    "someone test travis ubuntu user user1 username vagrant vscode www www-data x xx xxx you "
+    "nixos node nonroot opc page pi postgres public replit root runner runneradmin sandbox shared "
+    "site someone test travis ubuntu user user1 username vagrant vscode www www-data x xx xxx you "
     "your-name your-username yourname yourusername".split()
 )
 
 
 def private_detail(facts: Facts, focus: Focus) -> Iterator[Finding]:
-    yield from _home_paths(facts, focus)
+    for document in focus.documents:
+        yield from _home_paths(facts, document)
     for store in focus.stores:
         yield from _ignored_notes(facts, store)
-    tracked = (
-        path for path, blob in facts.snapshot.files.items() if blob and _LOCAL_MEMORY in path
-    )
-    for folder, path in {path.partition(_LOCAL_MEMORY)[0]: path for path in tracked}.items():
+    if facts.stores:
+        yield from _tracked_local_memory(facts)
+
+
+def _home_paths(facts: Facts, document: Document) -> Iterator[Finding]:
+    """Only the first that is not silenced, as one edit usually mends them all."""
+    text = document.text
+    if "sers" not in text and "/home/" not in text:  # That spares most files the slow pattern.
+        return
+    for found in _HOME.finditer(text):
+        is_route = found[0].startswith("/home/") and not text.startswith("/", found.end())
+        if is_route or found["user"].lower().rstrip(".") in _NOBODY:
+            continue
+        line, column = document.position(found.start())
         yield Finding(
-            path,
-            None,
-            f"git tracks {quoted(folder + _LOCAL_MEMORY)}, which is meant for one machine only",
-            "take the folder out of git with `git rm -r --cached`, and add it to `.gitignore`",
-            subject=_LOCAL_MEMORY,
+            document.path,
+            line,
+            f"{quoted(found[0])} names a person's home folder, and is wrong on every other machine",
+            "write `~/…`, or the path from the top of the repository",
+            column,
         )
-
-
-def _home_paths(facts: Facts, focus: Focus) -> Iterator[Finding]:
-    for document in focus.documents:
-        text = document.text
-        for found in _HOME.finditer(text) if "sers" in text or "/home/" in text else ():
-            is_route = found[0].startswith("/home/") and text[found.end() :][:1] != "/"
-            if is_route or found[1].lower().rstrip(".") in _NOBODY:
-                continue
-            line, column = document.position(found.start())
-            yield Finding(
-                document.path,
-                line,
-                f"{quoted(found[0])} names a person's home folder, and is wrong on every other "
-                "machine",
-                "write `~/…`, or the path from the top of the repository",
-                column,
-            )
-            if not facts.is_silenced("private-detail", document.path, line):
-                break
+        if not facts.is_silenced("private-detail", document.path, line):
+            return
 
 
 def _ignored_notes(facts: Facts, store: Store) -> Iterator[Finding]:
     git = facts.snapshot.git
+    if git is None:
+        return
     absent = [
-        pair for pair in store.links() if not pair[1].exists and is_inside(pair[1].path, store.path)
+        (index, link)
+        for index, link in store.links()
+        if not link.exists and is_inside(link.path, store.path)
     ]
-    ignored = git.ignored(link.path for _, link in absent) if git else set()
+    ignored = git.ignored(link.path for _, link in absent)
     for index, link in absent:
         if link.path in ignored:
             line, column = index.document.position(link.start)
@@ -81,6 +84,22 @@ def _ignored_notes(facts: Facts, store: Store) -> Iterator[Finding]:
                 subject=store.relative(link.path),
                 reference=link.written,
             )
+
+
+def _tracked_local_memory(facts: Facts) -> Iterator[Finding]:
+    """One finding for each such folder."""
+    file_by_folder = {}
+    for path, blob in facts.snapshot.files.items():
+        if blob and _LOCAL_MEMORY in path:
+            file_by_folder[path.partition(_LOCAL_MEMORY)[0] + _LOCAL_MEMORY] = path
+    for folder, path in file_by_folder.items():
+        yield Finding(
+            path,
+            None,
+            f"git tracks {quoted(folder)}, which is meant for one machine only",
+            "take the folder out of git with `git rm -r --cached`, and add it to `.gitignore`",
+            subject=_LOCAL_MEMORY,
+        )
 
 
 def personal_note(facts: Facts, focus: Focus) -> Iterator[Finding]:

@@ -40,12 +40,12 @@ def missing(facts: Facts, focus: Focus) -> Iterator[Finding]:
     for _, note in focus.notes():
         if note.document not in documents or note.type not in ("feedback", "project"):
             continue
-        body = note.document.body
-        absent = [
-            f"`**{label}:**`"
-            for label, words in (("Why", _WHY), ("How to apply", _HOW))
-            if f"**{label}" not in body and not _label(words).search(body)
-        ]
+        absent = []
+        for label, words in (("Why", _WHY), ("How to apply", _HOW)):
+            # Most notes have the usual label, which spares compiling the pattern.
+            body = note.document.body
+            if f"**{label}" not in body and not _label(words).search(body):
+                absent.append(f"`**{label}:**`")
         if absent:
             yield Finding(
                 note.path,

@@ -14,8 +14,8 @@ from memguard.repo.blobs import blob_id
 from memguard.repo.cache import digest
 
 _MERGE = "if they say the same, keep one; if they differ on purpose, say how in their descriptions"
-_SAID_ALREADY = 0.7  # of a claim's runs of three words
-_SHORTEST_CLAIM = 3  # runs
+_SAID_ALREADY = 0.7  # The share of a claim's runs of three words.
+_SHORTEST_CLAIM = 3  # In such runs.
 
 
 def note_duplicate(facts: Facts, focus: Focus) -> Iterator[Finding]:
@@ -67,14 +67,15 @@ def _was_renamed(facts: Facts, note: Note) -> bool:
 def already_in_instructions(facts: Facts, focus: Focus) -> Iterator[Finding]:
     read = reader(facts.snapshot, local=False)
     documents = filter(None, map(read, instruction_files(facts.snapshot)))
-    said = {document.path: shingles(document.text) for document in documents}
-    for _, note in focus.notes() if said else ():
-        rule = note.document.body.strip().partition("\n\n")[0]
-        claims = [
-            one for one in map(shingles, (note.description, rule)) if len(one) >= _SHORTEST_CLAIM
-        ]
-        for path, known in said.items():
-            if any(len(claim & known) >= _SAID_ALREADY * len(claim) for claim in claims):
+    runs_by_file = {document.path: shingles(document.text) for document in documents}
+    if not runs_by_file:
+        return
+    for _, note in focus.notes():
+        first_paragraph = note.document.body.strip().partition("\n\n")[0]
+        claims = [shingles(note.description), shingles(first_paragraph)]
+        claims = [claim for claim in claims if len(claim) >= _SHORTEST_CLAIM]
+        for path, runs in runs_by_file.items():
+            if any(len(claim & runs) >= _SAID_ALREADY * len(claim) for claim in claims):
                 yield Finding(
                     note.path,
                     None,

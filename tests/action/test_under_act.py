@@ -10,7 +10,7 @@ import pytest
 
 from tests.action.fake_api import serving
 from tests.action.gitea import gitea
-from tests.action.pull_request import DELETION
+from tests.action.pull_request import DELETION, PullRequest
 from tests.support import STORE, note, tool
 
 WORKFLOW = """\
@@ -139,3 +139,13 @@ def test_against_gitea_with_a_private_repository_and_no_stored_credentials(act, 
         )
     assert "| `src/bake.py` | was deleted in" in comment["body"]
     assert ("Ask @o about it</code>" in html, "mention" in html) == (True, False)
+
+
+def test_a_repository_with_only_an_agents_file(act, repo):
+    base = {"AGENTS.md": "Baking is in `src/bake.py`.\n", "src/bake.py": "def bake(): ...\n"}
+    pull = PullRequest(repo, base).push(DELETION)
+    with serving() as api:
+        status, log = act(pull.checkout(), pull.event(), api.url)
+        assert (status, "outputs=0,1,1,0" in log) == (0, True), log
+        assert "this change makes 1 file stale" in api.comments[0]["body"]
+        assert "| `src/bake.py` | was deleted in" in api.comments[0]["body"]

@@ -65,3 +65,18 @@ def test_read_only_and_the_index_as_it_loads(repo):
     repo.commit(store("oven", "tray") | {".memguard.toml": "[budget]\nlines = 1"})
     names, [(_, index)] = session(repo, ("start_session", {}), flags=["--read-only"])
     assert ("save" in names, "tray.md" in index, "1 more line" in index) == (False, False, True)
+
+
+def test_memory_without_a_store(repo):
+    repo.commit({"memory-bank/ovens.md": "# Ovens\n\nThey rust.\n"})
+    _, (start, found, read, saved) = session(
+        repo,
+        ("start_session", {}),
+        ("search", {"query": "rust"}),
+        ("read", {"path": "memory-bank/ovens.md"}),
+        ("save", {"type": "project", "description": "Trays rust"}),
+    )
+    assert start[1].endswith("- `memory-bank/ovens.md`")
+    assert found[1].startswith("memory-bank/ovens.md:3: Ovens")
+    assert read == (False, "# Ovens\n\nThey rust.\n")
+    assert (saved[0], "memguard init" in saved[1]) == (True, True)

@@ -97,7 +97,11 @@ def test_a_second_check_gets_history_from_the_cache(wired):
 @pytest.mark.parametrize("command", ["format", "index", "check"])
 def test_a_commit_that_concerns_no_instruction_file(repo, command):
     rule = "---\npaths: [web/**]\n---\nSee `a.py` and @../../docs/tone.md\n"
-    files = {"AGENTS.md": "Read `a.py`.\n", ".claude/rules/web.md": rule, "docs/tone.md": "Brief.\n"}
+    files = {
+        "AGENTS.md": "Read `a.py`.\n",
+        ".claude/rules/web.md": rule,
+        "docs/tone.md": "Brief.\n",
+    }
     repo.commit(files | {"a.py": "x = 1\n", "b.py": "y = 1\n"})
     repo.stage({"b.py": None})
     probe(repo, command, "--staged")

@@ -17,7 +17,7 @@ _WHITE_SPACE = (
 
 
 class _Line(NamedTuple):
-    number: int  # in the file, from 1
+    number: int  # In the file, from 1.
     text: str
 
 
@@ -26,7 +26,7 @@ class Usage(NamedTuple):
     units: int
     budget: Budget
     loaded_text: str
-    lost_lines: tuple[int, ...]  # lines of the file, from 1, that fall past the cut and hold text
+    lost_lines: tuple[int, ...]  # The numbers of the lines of text that fall past the cut.
 
     @property
     def share(self) -> float:
@@ -54,17 +54,18 @@ def units(text: str) -> int:
 
 
 def measure(document: Document, budget: Budget, is_subagent: bool = False) -> Usage:
+    """A subagent gets its index as it is. The main agent gets no front matter and no comments."""
     lines = [_Line(number, text) for number, text in enumerate(document.source.split("\n"), 1)]
     if not is_subagent:
         lines = _without_comments(document) or lines[document.body_line :]
     lines = _trimmed(lines)
 
     total_units = 0
-    fitting = 0  # how many whole lines load
+    fitting = 0  # How many whole lines load.
     for count, line in enumerate(lines, 1):
         total_units += units(line.text)
         if count > 1:
-            total_units += 1  # the newline before it
+            total_units += 1  # This is the newline before it.
         if count <= budget.lines and total_units <= budget.units:
             fitting = count
 
@@ -79,7 +80,7 @@ def measure(document: Document, budget: Budget, is_subagent: bool = False) -> Us
 def _without_comments(document: Document) -> list[_Line] | None:
     """The body without top-level block comments and the blank lines after them, if it has any."""
     lines = document.lines
-    replaced: dict[int, str | None] = {}  # by index in `lines`; None takes the line out
+    replaced: dict[int, str | None] = {}  # By index in `lines`. None takes the line out.
     for block, rest in _comment_blocks(document):
         covered = document.line_range(block)
         replaced |= dict.fromkeys(covered)

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Callable, Iterator, Sequence
 
 from memguard.basics.errors import UnreadableError
-from memguard.clients.claude.imports import IMPORT_HOPS, cached_imports
+from memguard.clients.claude.imports import IMPORT_HOPS
 from memguard.markdown.document import Document
 from memguard.repo.snapshot import Snapshot
 
@@ -14,15 +14,21 @@ Reader = Callable[[str], Document | None]
 
 
 def reader(snapshot: Snapshot, local: bool) -> Reader:
-    """With `local`, it also reads what only this clone has."""
+    """A function that reads a file under its real path, and gives None if it cannot.
+
+    With `local`, it also reads what only this clone has.
+    """
+
+    def content_of(path: str) -> bytes | None:
+        if not local:
+            return None if path.endswith(".local.md") else snapshot.read(path)
+        content = snapshot.read(path)
+        return snapshot.read_uncommitted(path) if content is None else content
 
     def read(path: str) -> Document | None:
         try:
-            is_shared = snapshot.exists(path) and not path.endswith(".local.md")
-            raw = snapshot.read(path) if is_shared or local else None
-            if raw is None and local:
-                raw = snapshot.read_uncommitted(path)
-            return None if raw is None else Document(snapshot.resolve(path) or path, raw)
+            content = content_of(path)
+            return None if content is None else Document(snapshot.resolve(path) or path, content)
         except UnreadableError:
             return None
 
@@ -30,22 +36,26 @@ def reader(snapshot: Snapshot, local: bool) -> Reader:
 
 
 def instruction_files(snapshot: Snapshot, project: str = "") -> list[str]:
-    """Those that may exist for an agent that starts in a folder."""
-    rules = posixpath.join(project, ".claude/rules/")
+    """The files that the client may read when it starts in a folder. Not all of them exist."""
     names = (*CLAUDE_FILES, "AGENTS.md", "CLAUDE.local.md")
-    found = [
-        path for path in snapshot.markdown_files if path.startswith(rules) and path.endswith(".md")
+    rule_folder = posixpath.join(project, ".claude/rules/")
+    rules = [
+        path
+        for path in snapshot.markdown_files
+        if path.startswith(rule_folder) and path.endswith(".md")
     ]
-    return [posixpath.join(project, name) for name in names] + found
+    return [posixpath.join(project, name) for name in names] + rules
 
 
 def importer(snapshot: Snapshot, store: str, read: Reader) -> str | None:
     """The instruction file through which the client imports a store's index."""
     for project in _projects(store):
         roots = instruction_files(snapshot, project)
-        if any(map(read, roots[: len(CLAUDE_FILES)])):
+        # The client reads AGENTS.md only where there is no CLAUDE.md.
+        if any(read(posixpath.join(project, name)) for name in CLAUDE_FILES):
             roots.remove(posixpath.join(project, "AGENTS.md"))
-        if root := importer_among(snapshot, store, roots, read):
+        root = importer_among(snapshot, store, roots, read)
+        if root:
             return root
     return None
 
@@ -53,15 +63,18 @@ def importer(snapshot: Snapshot, store: str, read: Reader) -> str | None:
 def importer_among(
     snapshot: Snapshot, store: str, roots: Sequence[str], read: Reader, hops: int = IMPORT_HOPS
 ) -> str | None:
+    """The first of these files that imports a store's index within so many hops."""
+    index = posixpath.join(store, "MEMORY.md")
     for root in roots:
-        level, seen = {root}, {root}
+        level = {root}
+        seen = {root}
         for _ in range(hops):
-            documents = filter(None, map(read, level))
-            contents = [(document.path, document.raw) for document in documents]
-            found = cached_imports(snapshot.cache, contents)
-            level = {snapshot.resolve(path) or path for path in found} - seen
+            imported: set[str] = set()
+            for document in filter(None, map(read, level)):
+                imported.update(snapshot.resolve(path) or path for path in imports(document))
+            level = imported - seen
             seen |= level
-            if posixpath.join(store, "MEMORY.md") in level:
+            if index in level:
                 return root
     return None
 

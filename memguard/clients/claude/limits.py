@@ -5,5 +5,5 @@ from typing import NamedTuple
 
 class Budget(NamedTuple):
     lines: int = 200
-    units: int = 25_000  # UTF-16 code units
-    entry: int = 200  # the length of one entry that the client asks the model to stay under
+    units: int = 25_000  # In UTF-16 code units.
+    entry: int = 200  # The client asks the model to keep each entry shorter than this.

@@ -10,18 +10,19 @@ from memguard.repo.snapshot import Snapshot
 
 SHARED = ".claude/settings.json"
 LOCAL = ".claude/settings.local.json"
-_LONGEST_KEY = 200
+_LONGEST_NAME = 200
 
 
 def effective(snapshot: Snapshot) -> dict[str, Any]:
-    """The project's settings, with this clone's on top."""
+    """The project's settings, with this clone's on top. A malformed file counts for nothing."""
     values: dict[str, Any] = {}
     for path in (SHARED, LOCAL):
         try:
             found = json.loads(snapshot.read(path) or snapshot.read_uncommitted(path) or b"{}")
         except (ValueError, RecursionError, UnreadableError):
             continue
-        values |= found if isinstance(found, dict) else {}
+        if isinstance(found, dict):
+            values |= found
     return values
 
 
@@ -37,9 +38,16 @@ def home_memory(snapshot: Snapshot) -> str:
         root = os.path.dirname(git.common_dir)
     home = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
     projects = os.path.join(home, "projects")
-    # The client counts in UTF-16, where an emoji is two characters.
-    key = re.sub("[^A-Za-z0-9]", lambda other: "-" * (1 + (other[0] > "\uffff")), root)
-    if len(key) > _LONGEST_KEY and os.path.isdir(projects):
-        cut = [name for name in os.listdir(projects) if name.startswith(key[:_LONGEST_KEY] + "-")]
-        key = cut[0] if len(cut) == 1 else key
-    return os.path.join(projects, key, "memory")
+    return os.path.join(projects, _folder_name(root, projects), "memory")
+
+
+def _folder_name(root: str, projects: str) -> str:
+    """The client puts a hyphen for each UTF-16 unit that is no letter or digit."""
+    name = re.sub("[\U00010000-\U0010ffff]", "--", root)
+    name = re.sub("[^A-Za-z0-9]", "-", name)
+    if len(name) <= _LONGEST_NAME or not os.path.isdir(projects):
+        return name
+    # It cuts a long name and adds a hash of its own, so only an existing folder can tell that.
+    start = name[:_LONGEST_NAME] + "-"
+    existing = [folder for folder in os.listdir(projects) if folder.startswith(start)]
+    return existing[0] if len(existing) == 1 else name
