@@ -1,5 +1,6 @@
 """The `memguard` command: picks the module that does the work, and turns failures into exit 2."""
 
+import atexit
 import gc
 import io
 import os
@@ -41,6 +42,7 @@ def main(argv: list[str] | None = None) -> int:
     """Runs a command. The result is 0 (fine), 1 (findings or changes) or 2 (could not run)."""
     # A run builds much and frees little, so frequent collections would take a tenth of its time.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # Python would spend as much again on collecting at the exit.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

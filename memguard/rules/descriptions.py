@@ -8,7 +8,7 @@ from memguard.display.quoting import quoted
 from memguard.memory.facts import Facts, Focus
 from memguard.memory.similarity import words
 
-_MOST_WORDS_OF_A_TOPIC = 4
+_LONGEST_TOPIC = 4  # In words.
 _ANNOUNCES_A_TOPIC = re.compile(
     r"(?i)(?:(?:some|various|general|misc\w*|key|important) )?(?:notes?|info(?:rmation)?|details"
     r"|overview"
@@ -25,9 +25,7 @@ _CLAIMS = re.compile(
 def description_vague(facts: Facts, focus: Focus) -> Iterator[Finding]:
     for _, note in focus.notes():
         text = note.description
-        is_topic = _length_in_words(text) <= _MOST_WORDS_OF_A_TOPIC or _ANNOUNCES_A_TOPIC.match(
-            text
-        )
+        is_topic = _length_in_words(text) <= _LONGEST_TOPIC or _ANNOUNCES_A_TOPIC.match(text)
         if text and is_topic and not _CLAIMS.search(text):
             yield Finding(
                 note.path,

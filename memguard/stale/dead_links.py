@@ -8,6 +8,7 @@ from memguard.markdown.document import Document
 from memguard.markdown.links import Link
 from memguard.memory.document_links import broken_links, leads_to_memory
 from memguard.memory.facts import Facts
+from memguard.memory.kinds import serena
 from memguard.memory.packages import package_of
 from memguard.repo.moves import Fate, follow_moves
 from memguard.stale.path_lookup import find_present
@@ -66,6 +67,8 @@ def _fates(facts: Facts, paths: set[str]) -> dict[str, Fate]:
 
 
 def _is_an_example(document: Document, link: Link) -> bool:
+    if document.path.endswith(serena.STOCK_MEMORY):
+        return True
     line, column = document.position(link.start)
     words_before = document.lines[line - 1][: column - 1][-200:]
     return bool(_PLACEHOLDER.search(link.written) or _INTRODUCES_AN_EXAMPLE.search(words_before))

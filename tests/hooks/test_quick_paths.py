@@ -100,7 +100,7 @@ def test_a_commit_that_concerns_no_instruction_file(repo, command):
     files = {
         "AGENTS.md": "Read `a.py`.\n",
         ".claude/rules/web.md": rule,
-        "docs/tone.md": "Brief.\n",
+        "docs/tone.md": "Hi.\n",
     }
     repo.commit(files | {"a.py": "x = 1\n", "b.py": "y = 1\n"})
     repo.stage({"b.py": None})

@@ -72,6 +72,7 @@ def test_an_import_starts_from_its_own_file(repo):
         ("web/AGENTS.md", "[a](docs/kiln.md) and @docs/kiln.md"),
         (f"{MEMORIES}/a.md", "jdbc:h2:mem:test, `mem:global/style`, `mem:<name>`, mem:a."),
         (f"{MEMORIES}/a.md", "Name a memory in backticks, e.g. `mem:web/core`."),
+        (f"{MEMORIES}/memory_maintenance.md", "Start with `mem:core`."),
     ],
 )
 def test_left_alone(repo, path, text):

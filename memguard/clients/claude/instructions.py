@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Callable, Iterator, Sequence
 
 from memguard.basics.errors import UnreadableError
-from memguard.clients.claude.imports import IMPORT_HOPS
+from memguard.clients.claude.imports import IMPORT_HOPS, cached_imports
 from memguard.markdown.document import Document
 from memguard.repo.snapshot import Snapshot
 
@@ -69,10 +69,10 @@ def importer_among(
         level = {root}
         seen = {root}
         for _ in range(hops):
-            imported: set[str] = set()
-            for document in filter(None, map(read, level)):
-                imported.update(snapshot.resolve(path) or path for path in imports(document))
-            level = imported - seen
+            documents = filter(None, map(read, level))
+            contents = [(document.path, document.raw) for document in documents]
+            imported = cached_imports(snapshot.cache, contents)
+            level = {snapshot.resolve(path) or path for path in imported} - seen
             seen |= level
             if index in level:
                 return root

@@ -9,6 +9,8 @@ SERENA = Kind("serena", r"\.serena/memories/.+\.md", has_memory_links=True)
 # The look behind leaves out such an address as `jdbc:h2:mem:test`.
 LINK = re.compile(r"(?<![\w:/.-])mem:(?P<name>[\w-]++(?:[./][\w-]++)*+)(?![/*<{])")
 SHARED_TOPIC = "global/"  # These memories are in someone's home folder.
+# Serena writes this memory itself. It tells how to link, and names memories that need not exist.
+STOCK_MEMORY = ".serena/memories/memory_maintenance.md"
 
 
 def folder_of(path: str) -> str:
