@@ -1,7 +1,9 @@
 """Runs `check` with no argument on both corpora, and shows what `fix` would do outside a store."""
 
 import csv
+import json
 import re
+import tempfile
 from collections import Counter
 from pathlib import Path
 
@@ -68,11 +70,32 @@ def examine(repository):
     return counts, faults, findings, diff
 
 
+def agrees_with_codex(case):
+    """Whether `codex_bytes` is what the real Codex read of the files that lead to its folder."""
+    with tempfile.TemporaryDirectory() as folder:
+        corpus.git(folder, "init", "--quiet")
+        for path, content in case["files"].items():
+            text = content if isinstance(content, str) else content["line"] * content["times"]
+            Path(folder, path).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, path).write_bytes(text.encode())
+        for path, target in case.get("symlinks", {}).items():
+            Path(folder, path).symlink_to(target)
+        ours = {file["path"]: file["codex_bytes"] for file in corpus.report(folder)["files"]}
+    return all(
+        (ours.get(path) or 0) == loaded_bytes
+        for path, loaded_bytes in case["loaded_bytes"].items()
+        if Path(case["cwd"]).is_relative_to(Path(path).parent)
+    )
+
+
 def main():
     parser = corpus.parser(__doc__)
     parser.add_argument("wide", type=Path, help="the work trees of corpus/wide/repos.tsv")
     parser.add_argument("--details", type=Path, help="a folder for each one's findings and edits")
     args = parser.parse_args()
+    recordings = (args.shared / "loader/codex.jsonl").read_text(encoding="utf-8").splitlines()
+    agreeing = list(filter(agrees_with_codex, map(json.loads, recordings)))
+    print(f"{len(agreeing)} of {len(recordings)} recordings of Codex agree")
     total = Counter()
     for repository in [*wide_repositories(args), *corpus.repositories(args)]:
         counts, faults, findings, diff = examine(repository)

@@ -24,6 +24,15 @@ def test_status(wired):
   longest     Oven (320), Rule (30)
   stalest     oven.md (1)
   oldest      oven.md (2026-01-02), rule.md (2026-01-02)
+
+instructions: 1 file
+  findings    none
+
+At the start of every conversation
+  Claude Code 378 bytes
+           26 CLAUDE.md
+          352 {INDEX}
+  Codex       nothing
 """,
         "",
     )

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from memguard.clients import codex
-from memguard.clients.claude.imports import imported_files, is_read_at_the_start
+from memguard.clients.claude.imports import imported_by, imported_files, is_read_at_the_start
 from memguard.engine.project import Project
 from memguard.memory.discovery import may_declare_a_guard, read_markdown_in
 from memguard.repo.change import Change
@@ -42,6 +42,9 @@ def reach_of(project: Project, change: Change) -> Reach:
     if _may_change_what_loads(change, touched):
         paths.update(project.stores)
     paths.update(_sharing_codex_budget(project, touched))
+    # A rule file may have been loaded only through an import that the change takes out.
+    edited_importers = touched & project.documents.keys() & change.base.files.keys()
+    paths.update(project.documents.keys() & imported_by(change.base, edited_importers))
     untouched = {path: raw for path, raw in contents.items() if path not in paths}
     disturbance = Disturbance(change, passing)
     for path, mentions in cached_mentions(snapshot.cache, untouched).items():

@@ -73,6 +73,12 @@ def test_the_whole_comment(repo, action, api):
 
 - ❌ [`ash.md:3`](URL/ash.md?plain=1#L3) **front-matter-cut**: `#` starts a YAML comment, so the client reads the description as `See PR`<br>Help: put the value in quotes
 
+**In every conversation:** Claude Code 7 → **7** bytes.
+
+#### Lines added to what always loads
+
+- [`{STORE}/MEMORY.md:1`](URL/MEMORY.md?plain=1#L1): `- [Ash](ash.md) — about ash`
+
 <details><summary>🔧 What <code>memguard fix</code> would change</summary>
 
 ~~~sh

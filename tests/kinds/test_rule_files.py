@@ -45,3 +45,9 @@ def test_a_move_that_leaves_globs_without_a_file(repo):
 def test_a_name_that_the_client_passes_over(repo, path, is_passed_over):
     repo.commit({path: "Be brief.\n", "CLAUDE.md": "`a` @.cursor/rules/imported.md\n"})
     assert bool(unloaded(repo)) == is_passed_over
+
+
+def test_taking_out_the_import_that_loaded_a_rule(repo):
+    repo.commit({".cursor/rules/tone.md": "Be brief.\n", "CLAUDE.md": "@.cursor/rules/tone.md\n"})
+    repo.stage({"CLAUDE.md": "Hello.\n"})
+    assert "advice[rule-not-loaded]" in repo.run("check", "--staged").out
