@@ -52,10 +52,12 @@ def find_documents(
             continue
         if excluded.match(path) or excluded.match(real_path) or _is_a_note(real_path, stores):
             continue
-        if not _is_a_note(path, stores) and real_path not in snapshot.folders:
-            documents[path] = kind
         if real_path in snapshot.files:
             documents.setdefault(real_path, kind)
+        elif real_path in snapshot.folders:
+            continue  # `.clinerules` may be a symlink to a folder.
+        if not _is_a_note(path, stores):
+            documents[path] = kind
     return dict(sorted(documents.items()))
 
 
