@@ -29,9 +29,9 @@ instructions: 1 file
   findings    none
 
 At the start of every conversation
-  Claude Code 378 bytes
+  Claude Code 382 bytes
            26 CLAUDE.md
-          352 {INDEX}
+          356 {INDEX}
   Codex       nothing
 """,
         "",

@@ -44,7 +44,7 @@ def find_documents(
     if named:
         found = _narrowed(snapshot, settings, found, named)
 
-    documents = {}
+    documents: dict[str, Kind] = {}
     for path, kind in found.items():
         real_path = snapshot.resolve(path)
         # What a symlink leads to outside the repository, or in a submodule, is not ours to check.
