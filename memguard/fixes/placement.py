@@ -21,6 +21,7 @@ _NAMED_TOPIC = 2.5
 _SAME_TYPE = 2
 _MOST_FOR_SHARED_WORDS = 2
 _LEAST_FIT = 1  # With less, a heading would say of a note what nothing shows to be so.
+_LEAST_TOPIC_FIT = 0.3  # A third of the notes that have one of its words stand there.
 # A heading with such words passes a judgement on its entries, whatever their topic.
 _JUDGEMENT = re.compile(r"(?i)~~|\b(?:only|wrong|false|incorrect|unverified|frozen)\b")
 
@@ -76,9 +77,22 @@ class Place:
             named_types.add(self.type)
         if named_types and note.type:
             score += _NAMED_TYPE if note.type in named_types else -_NAMED_TYPE
+        return score + self._topic_fit(note, everywhere)
+
+    def suits(self, note: Note, everywhere: Counter[str]) -> bool:
+        """Whether something shows that the heading holds for the note."""
+        if self.is_neutral or (self.type and note.type in (self.type, "")):
+            return True
+        # Rules of conduct stand together under any heading. Facts of one type need not.
+        if note.type in ("feedback", "user") or note.type in self._title_words:
+            return self.fit(note, everywhere) >= _LEAST_FIT
+        return self._topic_fit(note, everywhere) >= _LEAST_TOPIC_FIT
+
+    def _topic_fit(self, note: Note, everywhere: Counter[str]) -> float:
+        score = 0.0
         folder = posixpath.dirname(note.path)
         if folder != self._store.path:
-            score += _SAME_FOLDER * self._folders[folder] / size
+            score += _SAME_FOLDER * self._folders[folder] / max(self.size, 1)
         if self.names_topic_of(note):
             score += _NAMED_TOPIC
         shared = [word for word in topic_words(note, self._store) if everywhere[word] > 1]
@@ -148,14 +162,11 @@ class Places:
         elif self._store.uses_types and not has_type:
             # Under "Feedback" it would pass for a rule, and `format` would give it that type.
             places = [place for place in places if not place.type]
-        best = max(places, key=lambda place: place.fit(note, self._everywhere))
-        if best.is_neutral or best.type or best.fit(note, self._everywhere) >= _LEAST_FIT:
-            return best
-        if len(places) == 1 and best.has_type_of(note):
-            return best
-        for place in places:
-            if place.is_neutral:
-                return place
+        if len(places) == 1 and places[0].has_type_of(note):
+            return places[0]
+        suitable = [place for place in places if place.suits(note, self._everywhere)]
+        if suitable:
+            return max(suitable, key=lambda place: place.fit(note, self._everywhere))
         if note.type in types:
             return self._new_heading(note.type.capitalize(), 2)
         return self._new_heading("Other", 2)

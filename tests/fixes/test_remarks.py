@@ -80,8 +80,8 @@ def test_a_new_entry_comes_under_no_verdict(repo, index):
 
 def test_a_note_that_fits_no_section_gets_that_of_its_type(repo):
     index = f"## About the team\n{OVEN}{PAN}\n## Kitchen\n{TRAY}"
-    repo.write({f"{STORE}/audit.md": note("audit", description="Due in May", type="project")})
-    assert after(repo, index, "index").startswith(f"{index}\n## Project\n\n- [Audit]")
+    repo.write({f"{STORE}/audit.md": note("audit", description="Due in May")})
+    assert after(repo, index, "index").startswith(f"{index}\n## Reference\n\n- [Audit]")
 
 
 def test_a_list_under_the_title_takes_any_note(repo):
