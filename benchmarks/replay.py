@@ -1,9 +1,11 @@
 """Stages real commits of the corpus again, in scratch clones."""
 
 import contextlib
+import os
 import random
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import corpus
@@ -58,6 +60,9 @@ def check_out(clone, revision):
         (clone / path).parent.mkdir(parents=True, exist_ok=True)
         (clone / path).touch()
         corpus.git(clone, "update-index", "--assume-unchanged", "--", path)
+    # Git reads every file again that is as new as its index, which after a checkout is all of them.
+    soon = time.time() + 2
+    os.utime(clone / ".git/index", (soon, soon))
 
 
 def stage(clone, commit):

@@ -38,6 +38,7 @@ def compare(repository, count):
             for label, difference in differences.items():
                 for fault in difference:
                     print(f"{repository.name} {commit[:7]}: {label}: {' '.join(fault)}", flush=True)
+            print(f"{repository.name} {commit[:7]}: {len(new)} new", flush=True)
             results.append((len(new), any(differences.values())))
     return results
 

@@ -30,8 +30,16 @@ def differences(git: Git, commits: Iterable[str]) -> Iterator[Difference]:
 
     Two ids with a space between them compare the first commit with the second instead.
     """
+    return parse_differences(list_differences(git, commits))
+
+
+def list_differences(git: Git, commits: Iterable[str]) -> str:
     flags = ("--root", "-c", "-r", "--raw", "-z", "--no-renames", "--ignore-submodules=none")
-    fields = iter(git.query("diff-tree", "--stdin", *flags, lines=commits).split("\0")[:-1])
+    return git.query("diff-tree", "--stdin", *flags, lines=commits)
+
+
+def parse_differences(listing: str) -> Iterator[Difference]:
+    fields = iter(listing.split("\0")[:-1])
     commit = ""
     for field in fields:
         if not field.startswith(":"):

@@ -3,26 +3,27 @@
 Commits are numbered in the order in which they were first seen, parents first. The record may
 hold commits of other branches, and commits that were rewritten since; `History` leaves those out.
 
-In the cache it is one table of commits, and parts that hold the changes of some folders. The table
-names each part by a digest of its content, so two processes can extend the record at once and
-a reader never gets the table of one with the parts of the other.
+In the cache it is one table of commits, and parts that hold the changes of some folders. A part is
+one text, which takes a fraction of the memory of objects. For each change it has the path and then
+"number new-blob old-blob…", each with a NUL after it.
+
+The table names each part by a digest of its content, so two processes can extend the record at
+once and a reader never gets the table of one with the parts of the other.
 """
 
-import json
+import io
 import os
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from memguard.repo.cache import digest
-from memguard.repo.diffs import Difference, differences
+from memguard.repo.diffs import Difference, list_differences, parse_differences
 from memguard.repo.git import Git
 
 _PARTS = 64
 _COMMITS_IN_A_BATCH = 500
-
-# Each path's changes, as "number new-blob old-blob…". Strings take a third of the memory of lists.
-Part = dict[str, list[str]]
 
 
 class Table(NamedTuple):
@@ -55,21 +56,25 @@ class Ledger:
             Table(*stored) if stored else Table([], [], [], [], [], [], [], [], [""] * _PARTS)
         )
         self.numbers = {commit: number for number, commit in enumerate(self.table.ids)}
-        self._parts: dict[int, Part] = {}
+        self._parts: dict[int, str] = {}
+        self._unpacked: dict[int, dict[str, list[str]]] = {}
         if any(tip not in self.numbers for tip in tips):
             self._extend(tips)
 
     def records_of(self, path: str) -> list[Record]:
+        part_number = _part_number(path)
+        if part_number not in self._unpacked:
+            self._unpacked[part_number] = _by_path(self._part(part_number))
         records = []
-        for text in self._part(_part_number(path)).get(path, []):
+        for text in self._unpacked[part_number].get(path, []):
             number, new, *old = text.split(" ")
             records.append(Record(int(number), tuple(old), new))
         return records
 
-    def _part(self, part_number: int) -> Part:
+    def _part(self, part_number: int) -> str:
         if part_number not in self._parts:
             key = self.table.part_digests[part_number]
-            stored = self._git.cache.get("ledger part", [key]).get(key) if key else {}
+            stored = self._git.cache.get("ledger part", [key]).get(key) if key else ""
             if stored is None:
                 self._restore_parts()
             else:
@@ -81,9 +86,10 @@ class Ledger:
         found = self._git.query(
             "rev-list", "--no-walk", "--ignore-missing", "--stdin", lines=self.table.ids
         )
-        self._parts = {part_number: {} for part_number in range(_PARTS)}
+        parts = [io.StringIO() for _ in range(_PARTS)]
         for difference in _differences_in_batches(self._git, found.split()):
-            self._record(self._parts[_part_number(difference.path)], difference)
+            self._record(parts, difference)
+        self._parts = {part_number: part.getvalue() for part_number, part in enumerate(parts)}
         if len(found.split()) == len(self.table.ids):
             self._save(self.table, self._parts)
         else:
@@ -101,30 +107,29 @@ class Ledger:
                 table.depths.append(1 + max((table.depths[n] for n in parent_numbers), default=0))
                 table.times.append(time)
                 table.subjects.append(subject)
-        additions: dict[int, Part] = {}
+        additions = [io.StringIO() for _ in range(_PARTS)]
         for difference in _differences_in_batches(self._git, table.ids[len(self.table.ids) :]):
-            self._record(additions.setdefault(_part_number(difference.path), {}), difference)
+            self._record(additions, difference)
             if not difference.old:
                 table.added_paths.append(difference.path)
                 table.added_by.append(self.numbers[difference.commit])
                 if difference.is_submodule:
                     table.submodules.append(difference.path)
         parts = {}
-        for part_number, added in additions.items():
-            earlier = self._part(part_number)
-            parts[part_number] = earlier | {
-                path: earlier.get(path, []) + records for path, records in added.items()
-            }
+        for part_number, addition in enumerate(additions):
+            with addition:
+                if added := addition.getvalue():
+                    parts[part_number] = self._part(part_number) + added
         self._save(table, parts)
 
-    def _record(self, part: Part, difference: Difference) -> None:
+    def _record(self, parts: list[io.StringIO], difference: Difference) -> None:
         text = " ".join([str(self.numbers[difference.commit]), difference.new, *difference.old])
-        part.setdefault(difference.path, []).append(text)
+        parts[_part_number(difference.path)].write(f"{difference.path}\0{text}\0")
 
-    def _save(self, table: Table, parts: dict[int, Part]) -> None:
+    def _save(self, table: Table, parts: dict[int, str]) -> None:
         digests = list(table.part_digests)
         for part_number, part in parts.items():
-            digests[part_number] = digest(json.dumps(part))
+            digests[part_number] = digest(part)
         self.table = table._replace(part_digests=digests)
         self._parts.update(parts)
         self._git.cache.put("ledger part", {digests[n]: part for n, part in parts.items()})
@@ -142,6 +147,14 @@ def _shape_of_history(git: Git) -> str:
 def _part_number(path: str) -> int:
     """The notes of one folder are asked for together, so they share a part."""
     return zlib.crc32(os.fsencode(path.rpartition("/")[0])) % _PARTS
+
+
+def _by_path(part: str) -> dict[str, list[str]]:
+    fields = part.split("\0")
+    records: dict[str, list[str]] = {}
+    for path, record in zip(fields[::2], fields[1::2], strict=False):
+        records.setdefault(path, []).append(record)
+    return records
 
 
 def _leaves(table: Table) -> list[str]:
@@ -174,7 +187,5 @@ def _differences_in_batches(git: Git, commits: list[str]) -> Iterator[Difference
     with ThreadPoolExecutor(2) as pool:
         for start in range(0, len(commits), 2 * size):
             batches = [commits[start : start + size], commits[start + size : start + 2 * size]]
-            for found in pool.map(
-                lambda batch: list(differences(git, batch)), filter(None, batches)
-            ):
-                yield from found
+            for listing in pool.map(partial(list_differences, git), filter(None, batches)):
+                yield from parse_differences(listing)
