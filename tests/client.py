@@ -4,11 +4,10 @@ import contextlib
 import json
 import os
 import subprocess
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
 from tests.namespace import assert_offline
+from tests.stand_in import streaming
 from tests.support import tool
 
 LAST_REPLY = "Nothing more to do."
@@ -66,32 +65,15 @@ def converse(folder, *script, prompt="hello", tools=(), flags=(), env=None):
 def _model(script):
     turns, requests = iter(script), []
 
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            turn = LAST_REPLY
-            if request.get("tools"):  # the others are the client's own errands, such as a title
-                requests.append(request)
-                turn = next(turns, LAST_REPLY)
-            stream = "".join(
-                f"event: {event['type']}\ndata: {json.dumps(event)}\n\n"
-                for event in _events(turn, len(requests), request.get("model"))
-            ).encode()
-            self.send_response(200)
-            self.send_header("Content-Type", "text/event-stream")
-            self.send_header("Content-Length", str(len(stream)))
-            self.end_headers()
-            self.wfile.write(stream)
+    def events_for(request):
+        turn = LAST_REPLY
+        if request.get("tools"):  # The others are the client's own errands, such as a title.
+            requests.append(request)
+            turn = next(turns, LAST_REPLY)
+        return _events(turn, len(requests), request.get("model"))
 
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}", requests
-        finally:
-            server.shutdown()
+    with streaming(events_for) as url:
+        yield url, requests
 
 
 def _events(turn, number, model):
