@@ -4,7 +4,8 @@ Every question here is about names that the snapshot lacks. So a file that decla
 since, and the files that have not changed need not be read.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from memguard.basics import limits
@@ -127,9 +128,9 @@ class Declarers:
 
     def at_commits(self, questions: set[tuple[Commit, str]]) -> Answers[tuple[Commit, str]]:
         """Which files declare a name in a commit."""
-        cache, topic = self._git.cache, f"{self._language.name} declared at"
+        topic = f"{self._language.name} declared at"
         by_key = {f"{commit.id} {name}": (commit, name) for commit, name in questions if commit.id}
-        answers: dict[str, Any] = cache.get(topic, by_key)
+        answers: dict[str, Any] = self._git.cache.get(topic, by_key)
         # An answer names the blobs that the clone lacked, and holds only while it lacks them.
         arrived = blob_sizes(self._git, (blob for _, absent in answers.values() for blob in absent))
         unknown = {
@@ -153,7 +154,7 @@ class Declarers:
                 key: (declaring[commit].get(name, []), lacking[commit])
                 for key, (commit, name) in unknown.items()
             }
-            cache.put(topic, fresh)
+            self._git.cache.put(topic, fresh)
             answers |= fresh
         files = {by_key[key]: paths for key, (paths, _) in answers.items() if paths}
         return Answers(files, not any(absent for _, absent in answers.values()))
@@ -175,7 +176,7 @@ class Declarers:
         return [(path, blob) for path, blob in versions if blob and self._language.is_source(path)]
 
     def _read(
-        self, questions: Mapping[Version, set[str]]
+        self, questions: Mapping[Version, Collection[str]]
     ) -> tuple[dict[Version, set[str]], set[str]]:
         """Which of the names asked each version declares, and the blobs that this clone lacks."""
         paths_by_blob: dict[str, list[str]] = {}
@@ -194,15 +195,18 @@ class Declarers:
 
 def _names_by_version(
     questions: Iterable[tuple[Commit, str]], versions: Mapping[Commit, list[Version]]
-) -> dict[Version, set[str]]:
+) -> dict[Version, frozenset[str]]:
     """A version is searched only for the names that are asked of the commits that have it."""
     names_by_commit: dict[Commit, set[str]] = {}
     for commit, name in questions:
         names_by_commit.setdefault(commit, set()).add(name)
-    names_by_version: dict[Version, set[str]] = {}
+    # Very many versions have the same names, so they share one set.
+    union = cache(frozenset[str].union)
+    names_by_version: dict[Version, frozenset[str]] = {}
     for commit, group in versions.items():
+        names = frozenset(names_by_commit[commit])
         for version in group:
-            names_by_version.setdefault(version, set()).update(names_by_commit[commit])
+            names_by_version[version] = union(names_by_version.get(version, names), names)
     return names_by_version
 
 
