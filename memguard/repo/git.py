@@ -5,16 +5,18 @@ Only plumbing commands are run, because git keeps a user's settings out of their
 
 import os
 import subprocess
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import IO, TYPE_CHECKING, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple, TypeVar
 
 from memguard.basics.errors import MemguardError
 from memguard.repo.cache import Cache
 
 if TYPE_CHECKING:
     import git
+
+Result = TypeVar("Result")
 
 _ENVIRONMENT = {
     # Nothing is fetched, asked or written.
@@ -95,6 +97,18 @@ class Git:
         if done.returncode not in allow:
             raise GitError(args[0], done.stderr)
         return done.stdout
+
+    def run_beside(self, args: Sequence[str], work: Callable[[], Result]) -> tuple[bytes, Result]:
+        """Like `run`, and does some other work while git does its own."""
+        pipe, variables = subprocess.PIPE, os.environ | _ENVIRONMENT
+        with subprocess.Popen(
+            ["git", *args], cwd=self.root, env=variables, stdout=pipe, stderr=pipe
+        ) as process:
+            result = work()
+            output, errors = process.communicate()
+        if process.returncode:
+            raise GitError(args[0], errors)
+        return output, result
 
     def query(self, *args: str, lines: Iterable[str] = ()) -> str:
         """Reads history or a diff through GitPython. `lines` go to git's standard input."""

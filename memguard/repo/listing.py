@@ -49,12 +49,12 @@ def staged(git: Git) -> Snapshot:
 
 def work_tree(git: Git, with_untracked: bool = True) -> Snapshot:
     """The files on disk. Unlike `git diff`, the listing never refreshes git's index."""
-    snapshot = staged(git).read_from_disk()
     flags = ["-z", "-t", "--deleted", "--modified"]
     if with_untracked:
         flags += ["--others", "--exclude-standard"]
+    listing, snapshot = git.run_beside(["ls-files", *flags], lambda: staged(git).read_from_disk())
     by_tag: dict[str, set[str]] = {"R": set(), "C": set(), "?": set()}
-    for row in split_paths(git.run("ls-files", *flags)):
+    for row in split_paths(listing):
         by_tag.setdefault(row[0], set()).add(row[2:])
     for path in by_tag["R"] - snapshot.sparse:
         snapshot.files.pop(path, None)
