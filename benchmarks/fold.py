@@ -16,11 +16,17 @@ def lines_of(files):
     return Counter(line for text in files.values() for line in text.splitlines() if line.strip())
 
 
+def commit_all(folder):
+    """`git commit` would run the repository's hooks, and it fails where a clone lacks blobs."""
+    corpus.git(folder, "add", "--all")
+    tree = corpus.git(folder, "write-tree", "--missing-ok").strip()
+    commit = corpus.git(folder, "commit-tree", tree, "-p", "HEAD", "-m", "Fix").strip()
+    corpus.git(folder, "-c", f"core.hooksPath={os.devnull}", "update-ref", "HEAD", commit)
+
+
 def fold(name, folder, store):
     corpus.memguard(folder, "fix", store)  # what plain `fix` edits is no part of the fold
-    corpus.git(folder, "add", "--all")
-    without_hooks = ("-c", f"core.hooksPath={os.devnull}")
-    corpus.git(folder, *without_hooks, "commit", "--quiet", "--allow-empty", "--message", "Fix")
+    commit_all(folder)
     files, before = corpus.markdown_files(folder, [store]), corpus.report(folder, store)
     done = corpus.memguard(folder, "fix", "--fold", store)
     corpus.git(folder, "add", "--all")
