@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning", "advice"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "advice")
+Confidence = Literal["sure", "likely"]
 
 
 class Identity(NamedTuple):
@@ -26,8 +27,10 @@ class Finding(NamedTuple):
     reference: str | None = None
     happened: str = ""  # to a stale reference, such as "was deleted in 3f2a91c"
     title: str = ""  # of an entry past the cut
+    confidence: Confidence | None = None  # Only a stale reference has one.
     fixable: bool = False
     at_most: Severity = "error"  # for the cases of a rule that matter less, or are less sure
+    is_minor: bool = False  # In files that nobody is working on, a rule's minor cases share a line.
     # The engine fills in the rest.
     rule: str = ""
     severity: Severity = "error"
@@ -41,6 +44,10 @@ class Finding(NamedTuple):
     @property
     def is_stale(self) -> bool:
         return self.rule.startswith("stale-")
+
+    @property
+    def is_only_likely(self) -> bool:
+        return self.confidence == "likely"
 
 
 class NotChecked(NamedTuple):

@@ -18,9 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--format", choices=FORMATS, default="text", help="default: text")
     parser.add_argument("--strict", action="store_true", help="fail on warnings too")
     parser.add_argument("--advice", action="store_true", help="show advice too")
-    parser.add_argument(
-        "-v", "--verbose", action="store_true", help="list every finding of a group"
-    )
+    parser.add_argument("-v", "--verbose", action="store_true", help="list every finding in full")
 
 
 def run(args: Namespace) -> int:

@@ -1,7 +1,9 @@
 """Evens out white space and punctuation. It never reflows, and never touches a word."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import cache
 
 from memguard.fixes.edit import Edit, Notice, Selection
 from memguard.markdown.document import Document, Splice
@@ -10,9 +12,10 @@ from memguard.memory.facts import Facts
 from memguard.memory.index import Index
 from memguard.memory.store import Store
 
+_CLIENTS_ENDING = ":**"
 _LABEL = re.compile(
     r"^(?: {0,3}(?:[-*+] +)?)\*\*(?:why|how to apply)"
-    r"(\*\* ?:|\.\*\*|: \*\*|\*\*\.(?= |$)|\*\* +(?:—|–|--?)(?= |$)|\*\*$)",
+    r"(:\*\*|\*\* ?:|\.\*\*|: \*\*|\*\*\.(?= |$)|\*\* +(?:—|–|--?)(?= |$)|\*\*$)",
     re.IGNORECASE | re.MULTILINE,
 )
 
@@ -21,23 +24,43 @@ def tidy(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
     """Makes one kind of edit to a file; the plan comes back for the next."""
     if not selection.tidies():
         return
+    usual_ending = cache(_usual_label_ending)
     for store, document in facts.documents():
         if not (selection.takes_note(document.path) and selection.may_write(document)):
             continue
         index = store.indexes.get(document.path)
-        edit = _separators(store, index, selection) if index else _labels(document)
+        if index:
+            edit = _separators(store, index, selection)
+        else:
+            edit = _labels(document, usual_ending(store))
         if result := edit or _white_space(document, selection, is_index=index is not None):
             yield result
 
 
-def _labels(document: Document) -> Edit | None:
+def _usual_label_ending(store: Store) -> str:
+    """The ending that most of the store's labelled notes share, or else the client's own."""
+    labels = (_LABEL.search(note.document.body) for note in store.notes.values())
+    counts = Counter(label[1] for label in labels if label)
+    for ending, count in counts.most_common(1):
+        # With a space before the stars, the label is not bold at all.
+        if count > 1 and count * 2 > counts.total() and ending != ": **":
+            return ending
+    return _CLIENTS_ENDING
+
+
+def _labels(document: Document, ending: str) -> Edit | None:
+    # A label without punctuation needs a line of its own, and tidying never reflows.
+    if ending == "**":
+        return None
     spans = []
     for label in _LABEL.finditer(document.text, document.body_offset):
+        if label[1] == ending:
+            continue
         number = document.position(label.start())[0] - 1
         if number in document.literal_lines or label.start(1) in document.markdown.code:
             continue
         following = document.text[label.end() : label.end() + 1]
-        spans.append(Span(*label.span(1), ":** " if following.strip() else ":**"))
+        spans.append(Span(*label.span(1), f"{ending} " if following.strip() else ending))
     if not spans:
         return None
     said = ["evened out the Why and How to apply labels"]

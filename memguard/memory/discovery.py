@@ -23,6 +23,7 @@ _NOT_OUR_OWN = re.compile(
     r"|test[-_]?data|(?:.*[-_.])?(?:fixtures?|templates?)_*|.*\{\{.*",
     re.IGNORECASE,
 )
+_IN_A_SKILL = re.compile(r"(?:^|/)\.[\w-]+/skills/[^/]+/")
 
 
 class _Discovered(NamedTuple):
@@ -90,6 +91,11 @@ def is_for_memory(folder: str) -> bool:
 def is_someone_elses(folder: str) -> bool:
     """Whether a folder is, or lies in, vendored code, a test's fixture or a template."""
     return any(_NOT_OUR_OWN.fullmatch(name) for name in folder.split("/"))
+
+
+def is_part_of_a_skill(path: str) -> bool:
+    """Skills are mostly installed from elsewhere, and nobody starts an agent in their folders."""
+    return _IN_A_SKILL.search(path) is not None
 
 
 def read_markdown_in(snapshot: Snapshot, stores: Sequence[str]) -> dict[str, bytes]:

@@ -4,6 +4,7 @@ import re
 
 from memguard.markdown.document import Document
 from memguard.markdown.front_matter import opens_front_matter
+from memguard.memory.guides import describes_the_store
 from memguard.memory.note import Note
 from memguard.memory.store import Store
 
@@ -14,7 +15,7 @@ _LATE_FRONT_MATTER = re.compile(r"^[ \t]*--- *\n(?:name|description|type|metadat
 def missing_fields(store: Store, note: Note) -> list[str]:
     """Empty where another fault, such as broken YAML, may hide them."""
     document, matter = note.document, note.document.front_matter
-    if document.conflict_lines or is_unclosed(document):
+    if document.conflict_lines or is_unclosed(document) or describes_the_store(note):
         return []
     if matter and matter.problem and not matter.misread:
         return []

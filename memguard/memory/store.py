@@ -1,9 +1,10 @@
 """A memory directory: its notes and its indexes."""
 
+import functools
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from memguard.basics import limits
@@ -14,10 +15,12 @@ from memguard.markdown.blocks import Block
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, Link
 from memguard.memory.discovery import is_for_memory, is_subagent, store_of
+from memguard.memory.guides import describes_the_store
 from memguard.memory.index import INDEX_NAME, Entry, Index, has_fold_mark, wiki_key
 from memguard.memory.note import Note
 from memguard.memory.retired import is_retired_path
 from memguard.memory.settings import Settings
+from memguard.memory.signposts import signposted_files
 from memguard.repo.snapshot import Snapshot
 
 # Parsed files by path and content, shared by the snapshots of one run.
@@ -32,7 +35,10 @@ class Store:
         files: Files,
         documents: dict[str, Document],
         unreadable: dict[str, str],
+        signposted: Callable[[], set[str]] = set,
     ) -> None:
+        """`signposted` gives the files that the agent is led to without an index."""
+        self._signposted = signposted
         self.path = path
         self.settings = settings
         self.files = files
@@ -122,14 +128,17 @@ class Store:
         if self.has_unreadable_index:
             return []
         outside = (note for path, note in self.notes.items() if path not in self.indexed)
-        return [note for note in outside if not self.may_stay_out(note.path)]
+        orphans = (note for note in outside if not self.may_stay_out(note.path))
+        return [note for note in orphans if note.path not in self._signposted()]
 
     def may_hold(self, path: str) -> bool:
         """False for a stranger's file in a folder that is not only for memory."""
         return is_for_memory(self.path) or path in self.documents
 
     def may_stay_out(self, path: str) -> bool:
-        """Whether a note needs no entry: the settings say so, or it says that it is retired."""
+        """Whether a note needs no entry: the settings say so, it is retired, or it is a guide."""
+        if path in self.notes and describes_the_store(self.notes[path]):
+            return True
         return self._may_stay_out.match(self.relative(path)) or self._says_it_is_retired(path)
 
     def is_retired(self, path: str) -> bool:
@@ -254,6 +263,13 @@ def load_stores(
     wanted = [path for store in members if store not in refused for path in members[store]]
     contents = dict(snapshot.read_many(wanted))
     files_here = Files(snapshot.files)
+
+    @functools.cache
+    def signposted() -> set[str]:
+        in_stores = {path for store in members if is_for_memory(store) for path in members[store]}
+        indexes = {posixpath.join(store, INDEX_NAME) for store in members}
+        return signposted_files(snapshot, in_stores | indexes)
+
     stores = []
     for store, files in members.items():
         if store in refused:
@@ -265,7 +281,7 @@ def load_stores(
                 documents[path] = parse_document(path, contents[path], cache)
             except UnreadableError as error:
                 unreadable[path] = str(error)
-        loaded = Store(store, settings, files_here, documents, unreadable)
+        loaded = Store(store, settings, files_here, documents, unreadable, signposted)
         loaded.absent = {path for path in files if isinstance(contents[path], AbsentError)}
         stores.append(loaded)
     return stores

@@ -2,6 +2,7 @@
 
 from memguard.basics.findings import Finding
 from memguard.engine.report import Report
+from memguard.report.priority import by_cost
 from memguard.secrets.scan import mask
 
 _LEVELS = {"error": "error", "warning": "warning", "advice": "notice"}
@@ -9,7 +10,8 @@ _LONGEST_MESSAGE = 4000
 
 
 def render(report: Report) -> str:
-    lines = [_annotation(finding) for finding in sorted(report.current, key=_urgency)]
+    # GitHub keeps only the first ten annotations of each level.
+    lines = [_annotation(finding) for finding in by_cost(report.current)]
     if report.gaps:
         lines.append(command("notice", f"Not checked: {'; '.join(report.gaps)}", title="memguard"))
     return "".join(line + "\n" for line in lines)
@@ -25,19 +27,15 @@ def command(level: str, message: str, **properties: str | int | None) -> str:
     return f"::{level} {','.join(pairs)}::{_escaped(message[:_LONGEST_MESSAGE])}"
 
 
-def _urgency(finding: Finding) -> tuple[bool, bool]:
-    """Errors come first, then what is stale: GitHub keeps ten annotations of each level."""
-    return finding.severity != "error", not finding.is_stale
-
-
 def _annotation(finding: Finding) -> str:
+    doubt = " (likely)" if finding.is_only_likely else ""
     return command(
         _LEVELS[finding.severity],
         f"{finding.message}\n{finding.help}" if finding.help else finding.message,
         file=finding.path,
         line=finding.line,
         col=finding.column if finding.line else None,
-        title=f"memguard: {finding.rule}",
+        title=f"memguard: {finding.rule}{doubt}",
     )
 
 

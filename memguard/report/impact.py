@@ -19,7 +19,8 @@ from memguard.memory.store import Store
 from memguard.report import context_change
 from memguard.report.context_change import AddedLine, ContextSize
 from memguard.report.loosening import loosenings
-from memguard.stale.notes_about import mentions_of
+from memguard.report.priority import by_cost
+from memguard.stale.notes_about import notes_to_reread
 
 
 class BudgetChange(NamedTuple):
@@ -44,7 +45,7 @@ class Impact:
         self.stale: list[Finding] = []
         self.pushed_out: list[Finding] = []
         self.others: list[Finding] = []
-        for finding in report.current:
+        for finding in by_cost(report.current):
             if finding.is_stale:
                 self.stale.append(finding)
             elif finding.rule == "budget-exceeded":
@@ -115,14 +116,7 @@ class Impact:
             for path in facts.change.written
             if store_of(path, facts.store_paths) is None and path not in facts.other_kinds
         }
-        if not code:
-            return {}
-        related: dict[str, list[str]] = {}
-        for reference, path in mentions_of(facts, code, is_strict=True):
-            document = reference.document.path
-            if document not in facts.change.touched and path not in related.get(document, ()):
-                related.setdefault(document, []).append(path)
-        return related
+        return notes_to_reread(facts, facts.change, code) if code else {}
 
     @cached_property
     def turned_off(self) -> list[str]:

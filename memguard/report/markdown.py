@@ -107,7 +107,9 @@ class _Comment:
         noun = noun_for(self._impact, {finding.path for finding in stale})
         title = f"{noun.title()}s that this makes stale" if self._is_change else f"Stale {noun}s"
         rows = [
-            _table_row(self._place(finding), quoted(finding.reference or ""), finding.happened)
+            _table_row(
+                self._place(finding), quoted(finding.reference or ""), _what_happened(finding)
+            )
             for finding in stale
         ]
         header = f"| {noun.title()} | Mention | What happened |\n|---|---|---|"
@@ -194,6 +196,10 @@ class _Comment:
             return label
         anchor = f"?plain=1#L{line}" if line else ""
         return f"[{label}]({self._venue.files_url}{quote(os.fsencode(path))}{anchor})"
+
+
+def _what_happened(finding: Finding) -> str:
+    return f"{finding.happened} (likely stale)" if finding.is_only_likely else finding.happened
 
 
 def _collapsed(summary: str, rows: list[str]) -> Rows:

@@ -7,6 +7,7 @@ from memguard.basics.findings import Finding, Severity
 from memguard.display.quoting import counted, printable
 from memguard.display.terminal import paint, runnable
 from memguard.engine.report import Report
+from memguard.report.priority import by_cost, told_briefly
 
 _GROUP_FROM = 4
 _SHOWN_IN_GROUP = 5
@@ -18,17 +19,32 @@ _NOUNS: dict[Severity, tuple[str, str]] = {
 
 
 def render(report: Report, everything: bool = False, quiet: bool = False) -> str:
-    """`everything` lifts the limit on a group; `quiet` leaves out the news that all is well."""
-    groups: dict[tuple[str, str], list[Finding]] = {}
-    for finding in report.current:
-        groups.setdefault((finding.severity, finding.rule), []).append(finding)
+    """`everything` lists every finding in full; `quiet` leaves out the news that all is well."""
+    brief = set() if everything else told_briefly(report.current, report.facts)
+    groups: dict[tuple[str, str, bool, bool], list[Finding]] = {}
+    for finding in sorted(by_cost(report.current), key=brief.__contains__):
+        key = (finding.severity, finding.rule, finding.is_only_likely, finding in brief)
+        groups.setdefault(key, []).append(finding)
     lines: list[str] = []
     for group in groups.values():
-        lines += _separately(group) if len(group) < _GROUP_FROM else _grouped(group, everything)
+        if group[0] in brief:
+            lines.append(_in_one_line(group))
+        elif len(group) < _GROUP_FROM:
+            lines += _separately(group)
+        else:
+            lines += _grouped(group, everything)
     lines += (f"{paint('not checked', 'warning')}: {gap}" for gap in report.gaps)
     if report.current or not quiet:
         lines.append(_tally(report))
     return "".join(line + "\n" for line in lines)
+
+
+def _in_one_line(group: list[Finding]) -> str:
+    first = group[0]
+    line = f"{paint(_place(first), 'bold')}: {_label(first)}: {first.message}"
+    if len(group) > 1:
+        line += paint(f" (and {len(group) - 1:,} more; --verbose lists them)", "dim")
+    return line
 
 
 def _separately(group: list[Finding]) -> Iterator[str]:
@@ -77,7 +93,8 @@ def _place(finding: Finding) -> str:
 
 
 def _label(finding: Finding) -> str:
-    return paint(f"{finding.severity}[{finding.rule}]", finding.severity)
+    label = paint(f"{finding.severity}[{finding.rule}]", finding.severity)
+    return f"{label} (likely)" if finding.is_only_likely else label
 
 
 def _help(finding: Finding) -> list[str]:

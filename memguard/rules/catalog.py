@@ -25,6 +25,7 @@ from memguard.rules import (
     repetition,
     rule_not_loaded,
     secret,
+    stray_markup,
     unknown_path,
 )
 from memguard.rules.names import PAGES
@@ -76,6 +77,7 @@ RULES = {
         Rule("index-duplicate", "warning", listing.duplicate),
         Rule("note-duplicate", "warning", repetition.note_duplicate),
         Rule("dead-link", "warning", links.in_documents),
+        Rule("stray-markup", "warning", stray_markup.stray_markup),
         Rule("expired", "warning", dates.expired),
         Rule("private-detail", "warning", privacy.private_detail),
         Rule("personal-note", "advice", privacy.personal_note, shown_when_new=True),

@@ -60,7 +60,8 @@ def field_missing(facts: Facts, focus: Focus) -> Iterator[Finding]:
             remedy = "move it to the very top"
         else:
             message, remedy = f"no front matter; {cost}", f"add {wanted} between two `---` lines"
-        yield Finding(note.path, 1, message, remedy)
+        is_minor = not has_misplaced_front_matter(note.document)
+        yield Finding(note.path, 1, message, remedy, is_minor=is_minor)
 
 
 def type_unknown(facts: Facts, focus: Focus) -> Iterator[Finding]:
@@ -73,4 +74,5 @@ def type_unknown(facts: Facts, focus: Focus) -> Iterator[Finding]:
                 unknown("type", note.type, types),
                 f"use one of {', '.join(map(quoted, types))}, or add it to the `types` setting",
                 subject=note.type,
+                is_minor=True,
             )

@@ -7,6 +7,7 @@ from memguard.basics.findings import Finding
 from memguard.clients import codex
 from memguard.display.quoting import quoted
 from memguard.markdown.document import Document
+from memguard.memory.discovery import is_part_of_a_skill
 from memguard.memory.facts import Facts, Focus
 
 _HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(\S.*)")
@@ -19,6 +20,8 @@ _REMEDY = (
 def instructions_cut(facts: Facts, focus: Focus) -> Iterator[Finding]:
     unreported = {document.path: document for document in focus.documents}
     for path in filter(codex.looks_for, facts.other_kinds):
+        if is_part_of_a_skill(path):
+            continue
         real_path = facts.snapshot.resolve(path) or path
         reading = codex.reading_of(facts.snapshot, path) if real_path in unreported else None
         if reading and reading.lost:

@@ -6,9 +6,11 @@ from memguard.basics.findings import Finding, NotChecked
 from memguard.display.quoting import git_add, quoted
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, Link, markdown_links
+from memguard.memory.discovery import is_part_of_a_skill
 from memguard.memory.facts import Facts, Focus
 from memguard.memory.index import is_inside, wiki_key
 from memguard.memory.listing import dead_entries
+from memguard.memory.retired import is_retired_path
 from memguard.memory.store import Store
 from memguard.repo.moves import Fate
 from memguard.stale.dead_links import DeadLink, find_dead_links
@@ -30,7 +32,8 @@ def in_documents(facts: Facts, focus: Focus) -> Iterator[Finding | NotChecked]:
     if facts.scope.no_git and facts.others.readable:
         yield NotChecked(facts.scope.no_git)
     for dead_link in find_dead_links(facts, focus.documents):
-        yield _outside_a_store(facts, dead_link)
+        if _is_for_the_owner_to_mend(dead_link):
+            yield _outside_a_store(facts, dead_link)
     for store in focus.stores:
         dead = [
             (note.document, link)
@@ -40,6 +43,13 @@ def in_documents(facts: Facts, focus: Focus) -> Iterator[Finding | NotChecked]:
         ]
         yield from _findings(facts, store, dead)
         yield from _dangling_names(store)
+
+
+def _is_for_the_owner_to_mend(dead_link: DeadLink) -> bool:
+    """A link that never led anywhere came with an installed skill, or with a move to an archive."""
+    path = dead_link.document.path
+    is_archived = is_retired_path(path.rpartition("/")[0] + "/")
+    return dead_link.fate is not None or not (is_part_of_a_skill(path) or is_archived)
 
 
 def _means_a_note(facts: Facts, store: Store, link: Link) -> bool:
@@ -118,6 +128,8 @@ def _explain_outside_a_store(facts: Facts, link: Link, fate: Fate | None) -> tup
         return "is not tracked, so no other clone has it", git_add(link.path)
     if other := Files(snapshot.files).in_other_case(link.path):
         return f"differs in case from {quoted(other)}", "spell it as the file is spelt"
+    if fate is None and link.path == link.written:
+        return "is not there", "correct it, or remove it"
     if fate is None:
         return f"leads to {quoted(link.path)}, which is not there", "correct it, or remove it"
     if fate.new_path is None:
@@ -144,6 +156,8 @@ def _explain(facts: Facts, store: Store, path: str, fate: Fate | None) -> tuple[
         return what, "remove the link"
     if namesake := store.by_file_name.get(path.rpartition("/")[2]):
         what = f"is not there, but {quoted(store.relative(namesake))} is"
+        if path.endswith(f"/{store.relative(namesake)}") and "/" in store.relative(namesake):
+            what += ", seen from the store's folder; a link starts at the file that holds it"
         return what, "if that is the note, point the link at it"
     is_sure = facts.snapshot.git and not facts.history.gap
     return (

@@ -98,4 +98,5 @@ def duplicate(facts: Facts, focus: Focus) -> Iterator[Finding]:
                 "delete one of the two" if is_twin else "join the two lines into one",
                 subject=name,
                 reference=entry.links[0].written,
+                is_minor=not is_twin,
             )

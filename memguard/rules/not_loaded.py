@@ -1,6 +1,5 @@
 """A committed store loads nothing until it is wired up."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -19,6 +18,8 @@ class _Diagnosis(NamedTuple):
     cause: str
     remedy: str
     at_most: Severity = "error"
+    is_minor: bool = False
+    cost: str = "the agent starts without this memory"
 
 
 def not_loaded(facts: Facts, focus: Focus) -> Iterator[Finding]:
@@ -26,25 +27,46 @@ def not_loaded(facts: Facts, focus: Focus) -> Iterator[Finding]:
         if store.index is None or facts.wiring(store).kind != "none":
             continue
         found = _for_subagent(facts, store) if store.is_subagent else _for_main_agent(facts, store)
-        message = f"{found.cause}, so the agent starts without this memory"
-        yield Finding(store.index_path, None, message, found.remedy, at_most=found.at_most)
+        message = f"{found.cause}, so {found.cost}"
+        yield Finding(
+            store.index_path,
+            None,
+            message,
+            found.remedy,
+            at_most=found.at_most,
+            is_minor=found.is_minor,
+        )
 
 
 def _for_subagent(facts: Facts, store: Store) -> _Diagnosis:
     line = f"`memory: {store.subagent_scope}`"
     agent = agent_file(facts.snapshot, store.path)
     if agent is None:
-        # A plugin or someone's home folder may define the subagent.
-        client_folder = store.path.rpartition("/agent-memory")[0]
-        wanted = quoted(f"{client_folder}/agents/{posixpath.basename(store.path)}.md")
-        remedy = f"give {wanted} the line {line}, or delete the folder if that subagent is gone"
-        return _Diagnosis("no subagent of this name is defined here", remedy)
+        return _for_undefined_subagent(facts, store)
     if not agent.memory:
         return _Diagnosis(f"{quoted(agent.path)} has no {line}", f"add {line} to its front matter")
     if agent.memory == store.subagent_scope:
         return _Diagnosis("`autoMemoryEnabled` is false", "take that setting out")
     cause = f"{quoted(agent.path)} has {quoted('memory: ' + agent.memory)}"
     return _Diagnosis(cause, f"change it to {line}")
+
+
+def _for_undefined_subagent(facts: Facts, store: Store) -> _Diagnosis:
+    project, _, rest = store.path.rpartition("/.claude/")
+    at_the_top = f".claude/{rest}"
+    if project and agent_file(facts.snapshot, at_the_top):
+        return _Diagnosis(
+            "this subagent is defined at the top of the repository, but saved this in a subfolder",
+            "move what is worth keeping into its store under the top `.claude` folder",
+            cost="it starts without this memory at the top",
+        )
+    # A plugin or someone's home folder may define the subagent, so the store may well be in use.
+    return _Diagnosis(
+        "no subagent of this name is defined here",
+        f"commit its definition under `.claude/agents/`, with `memory: {store.subagent_scope}`",
+        is_minor=True,
+        cost="this memory loads only for those who define it elsewhere",
+    )
 
 
 def _for_main_agent(facts: Facts, store: Store) -> _Diagnosis:
@@ -83,4 +105,6 @@ def _for_main_agent(facts: Facts, store: Store) -> _Diagnosis:
     for path, text in texts.items():
         if store.path and mention in text:
             return _Diagnosis(f"{quoted(path)} only mentions the store", remedy, "advice")
-    return _Diagnosis("nothing imports the index", remedy)
+    # Its author may have wired it up from their home folder, which no other clone has.
+    cost = "in a fresh clone the agent starts without this memory"
+    return _Diagnosis("nothing imports the index", remedy, cost=cost)

@@ -1,10 +1,11 @@
 """What belongs to one person or one machine, in memory that a whole team shares."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 
 from memguard.basics.findings import Finding
-from memguard.display.quoting import quoted
+from memguard.display.quoting import counted, quoted
 from memguard.markdown.document import Document
 from memguard.memory.facts import Facts, Focus
 from memguard.memory.index import is_inside
@@ -23,7 +24,8 @@ _HOME = re.compile(
 # Placeholders, and the accounts of containers and build machines.
 _NOBODY = frozenset(
     "admin administrator agent alice app appuser azureuser bob build builder centos ci circleci "
-    "claude coder codespace container debian default deploy deployer dev developer docker ec2-user "
+    "claude coder codespace container debian default deno deploy deployer dev developer docker "
+    "ec2-user "
     "example foo frappe git github gitpod guest index jenkins jovyan linuxbrew me myuser name "
     "nixos node nonroot opc page pi postgres public replit root runner runneradmin sandbox shared "
     "site someone test travis ubuntu user user1 username vagrant vscode www www-data x xx xxx you "
@@ -56,6 +58,7 @@ def _home_paths(facts: Facts, document: Document) -> Iterator[Finding]:
             f"{quoted(found[0])} names a person's home folder, and is wrong on every other machine",
             "write `~/…`, or the path from the top of the repository",
             column,
+            is_minor=True,
         )
         if not facts.is_silenced("private-detail", document.path, line):
             return
@@ -71,6 +74,16 @@ def _ignored_notes(facts: Facts, store: Store) -> Iterator[Finding]:
         if not link.exists and is_inside(link.path, store.path)
     ]
     ignored = git.ignored(link.path for _, link in absent)
+    if ignored and git.ignored([posixpath.join(store.path, "any-new-note.md")]):
+        yield Finding(
+            store.index_path,
+            None,
+            f"git ignores this folder but tracks its index, so other clones lack "
+            f"{counted(len(ignored), 'note')} that it lists",
+            "stop ignoring it and commit the notes, or untrack it with `git rm -r --cached`",
+            subject="the whole store",
+        )
+        return
     for index, link in absent:
         if link.path in ignored:
             line, column = index.document.position(link.start)

@@ -8,13 +8,15 @@ from memguard.basics.findings import Finding
 from memguard.memory.facts import Facts, Focus
 
 _WHY = (
-    "why|reasons?|rationale|motivation|because|root cause|warum|grund|pourquoi|raison|por ?qu[éeê]"
+    "why|reasons?|rationale|motivation|because|(?:root )?causes?|causa|warum|grund|ursache"
+    "|pourquoi|raison|por ?qu[éeê]"
     "|raz[óã][no]|motivo|perch[ée]|waarom|dlaczego|pow[óo]d|pro[čc]|neden|miért|varför|hvorfor"
     "|tại sao|vì sao|lý do|почему|зачем|причина|чому|защо"
     "|为什么|為什麼|为何|為何|原因|理由|なぜ|왜|이유"
 )
 _HOW = (
     "how to (?:apply|use|avoid)|how|apply|application|when to (?:apply|use)|what to do|anwendung"
+    "|remed(?:y|ies)|fix|solution|workaround|prevention|lösung|soluci[óo]n|solução"
     "|wie anwenden|comment l?'?appliquer|c[óo]mo (?:se )?aplica\\w*|come (?:si )?applica\\w*"
     "|hoe toe te passen|jak (?:za)?stosowa[ćc]|jak (?:aplikovat|použít)|nasıl uygula\\w*"
     "|(?:cách )?áp dụng|как (?:это )?примен\\w+|применение"
@@ -54,4 +56,5 @@ def missing(facts: Facts, focus: Focus) -> Iterator[Finding]:
                 "so the agent must guess where it holds",
                 "add a line for each: what went wrong without it, and when it applies",
                 at_most="error" if note.type == "feedback" else "advice",
+                is_minor=True,
             )

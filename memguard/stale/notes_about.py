@@ -3,11 +3,43 @@
 from collections.abc import Collection, Iterator
 
 from memguard.memory.facts import Facts
+from memguard.repo.change import Change
 from memguard.repo.path_index import PathIndex
 from memguard.repo.snapshot import folders_of
 from memguard.stale.kinds.path import PATHS
 from memguard.stale.path_lookup import Reference, look_up
 from memguard.stale.pipeline import mentions_in
+from memguard.stale.touched_names import names_in, touched_words
+
+_FEW = 3  # A file that more documents name is a hub, and most changes to it concern none of them.
+
+
+def notes_to_reread(facts: Facts, change: Change, files: Collection[str]) -> dict[str, list[str]]:
+    """The unchanged documents that a change to these files may outdate, each with its files."""
+    references_by_path: dict[str, list[Reference]] = {}
+    for reference, path in mentions_of(facts, files, is_strict=True):
+        references_by_path.setdefault(path, []).append(reference)
+    related: dict[str, list[str]] = {}
+    for path, references in references_by_path.items():
+        documents = {reference.document.path for reference in references}
+        if len(documents) > _FEW:
+            touched = touched_words(change, path) if path in files else set()
+            documents = {
+                reference.document.path
+                for reference in references
+                if touched & names_in(_text_about(facts, reference), path)
+            }
+        for document in documents - change.touched:
+            related.setdefault(document, []).append(path)
+    return dict(sorted(related.items()))
+
+
+def _text_about(facts: Facts, reference: Reference) -> str:
+    """A note has one subject. Any other document has many, so only the mention's line counts."""
+    document = reference.document
+    if document.path in facts.other_kinds:
+        return document.lines[document.position(reference.mention.start)[0] - 1]
+    return document.text
 
 
 def mentions_of(

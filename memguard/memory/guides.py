@@ -1,0 +1,37 @@
+"""Tells a file that describes the store from a note in it."""
+
+import re
+
+from memguard.memory.note import Note
+
+_NAME_OF_A_TEMPLATE = re.compile(r"TEMPLATE|[_.](?i:template)|(?i:(?:note|memory)[-_]template)")
+_NAME_OF_A_GUIDE = re.compile(
+    r"_?(?:MEMORY[-_])?(?:ABOUT|CONTRIBUTING|CONVENTIONS|FORMAT|GUIDE|HOWTO|PROTOCOL|SCHEMA)"
+    r"|README[-_.].+"
+)
+_SPEAKS_OF_THE_STORE = re.compile(
+    r"\b(?:memor(?:y|ies)|(?:each|every|one|a|these) (?:notes?|facts?)"
+    r"|this (?:folder|directory))\b",
+    re.IGNORECASE,
+)
+_HEADING_OF_A_GUIDE = re.compile(
+    r"how to (?:write|add|keep|save|use) (?:an? |the |these |this )?(?:notes?|memor(?:y|ies))"
+    r"(?: here| files?)?"
+    r"|(?:memory|note) (?:file )?(?:format|conventions|template)"
+    r"|about (?:this|these) (?:folder|directory|memory|notes)",
+    re.IGNORECASE,
+)
+_OPENING = 400  # In characters.
+
+
+def describes_the_store(note: Note) -> bool:
+    """Whether a file is a template for notes, or says how to write them."""
+    if _NAME_OF_A_TEMPLATE.fullmatch(note.stem):
+        return True
+    # The agent gives a type to what it saves, even if that is about its memory.
+    if note.type:
+        return False
+    if _HEADING_OF_A_GUIDE.fullmatch(note.heading):
+        return True
+    opening = note.document.body[:_OPENING]
+    return bool(_NAME_OF_A_GUIDE.fullmatch(note.stem) and _SPEAKS_OF_THE_STORE.search(opening))

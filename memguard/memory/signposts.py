@@ -1,0 +1,49 @@
+"""The files that lead an agent to a note without the index: instructions, commands and skills."""
+
+import posixpath
+import re
+from collections.abc import Container, Iterator
+from urllib.parse import unquote
+
+from memguard.clients.claude.imports import imported_files
+from memguard.memory.discovery import is_someone_elses
+from memguard.repo.snapshot import Snapshot
+
+# `engine.reach` checks every store when a change touches `.claude` or an imported file. A signpost
+# of any other sort has to be added there too.
+_CALLED_ON_DEMAND = re.compile(r"(?:^|/)\.claude/(?:commands|skills|agents)/")
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_BETWEEN_PATHS = re.compile(r"""[\s`'"()<>\[\]|*@#,;:]+""")
+_PROJECT_VARIABLE = re.compile(r"^\$\{?CLAUDE_PROJECT_DIR\}?/")
+
+
+def signposted_files(snapshot: Snapshot, notes: Container[str]) -> set[str]:
+    """The Markdown paths that a signpost links, imports or names. No note counts as a signpost."""
+    imported = imported_files(snapshot)
+    on_demand = set(filter(_CALLED_ON_DEMAND.search, snapshot.markdown_files))
+    signposts = [
+        path
+        for path in (imported | on_demand) & snapshot.files.keys()
+        if path not in notes and path not in snapshot.symlinks and _is_shared(path)
+    ]
+    found: set[str] = set()
+    for path, content in snapshot.read_many(signposts):
+        if isinstance(content, bytes):
+            found.update(_paths_named_in(path, content.decode("utf-8-sig", errors="replace")))
+    return found | {snapshot.resolve(path) or path for path in found}
+
+
+def _is_shared(path: str) -> bool:
+    return not (path.endswith(".local.md") or is_someone_elses(posixpath.dirname(path)))
+
+
+def _paths_named_in(source: str, text: str) -> Iterator[str]:
+    """A path may start at the file, at the project whose `.claude` holds it, or at the top."""
+    project = f"/{source}".partition("/.claude/")[0][1:]
+    folders = {posixpath.dirname(source), "" if project == source else project, ""}
+    for word in _BETWEEN_PATHS.split(_COMMENT.sub(" ", text)):
+        written = word.rstrip(".!?")
+        if written.lower().endswith(".md"):
+            relative = _PROJECT_VARIABLE.sub("", unquote(written)).lstrip("/")
+            for folder in folders:
+                yield posixpath.normpath(posixpath.join(folder, relative))

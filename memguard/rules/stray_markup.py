@@ -1,0 +1,57 @@
+"""The closing tags of a tool call, which a model sometimes writes into the file itself."""
+
+import re
+from collections.abc import Iterator
+
+from memguard.basics.findings import Finding
+from memguard.display.quoting import quoted
+from memguard.markdown.document import Document
+from memguard.markdown.spans import Spans
+from memguard.memory.facts import Facts, Focus
+
+_TAG = re.compile(
+    r"<(?P<slash>/?)(?:\w{1,20}:)?"
+    r"(?P<name>content|invoke|parameter|function_calls|tool_call|file_text|write_to_file)"
+    r"(?: [^<>\n]{0,200})?>"
+)
+
+
+def stray_markup(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    for document in focus.documents:
+        tag = _first_stray_tag(document) if "</" in document.text else None
+        if tag:
+            line, column = document.position(tag.start())
+            yield Finding(
+                document.path,
+                line,
+                f"{quoted(tag[0])} is left over from the tool call that wrote this file, and the "
+                "agent reads it as part of the text",
+                "delete the tags, and see that the text before them is whole",
+                column,
+            )
+
+
+def _first_stray_tag(document: Document) -> re.Match[str] | None:
+    """A closing tag that nothing opened, at the end of the text or on a line of tags alone.
+
+    The second case is an end to which more was added later.
+    """
+    tags = list(_TAG.finditer(document.text, document.body_offset))
+    if not tags:
+        return None
+    indented_code = Spans(document.markdown.indented_code)
+    last_line = document.position(len(document.text.rstrip()) - 1)[0]
+    opened = set()
+    for tag in tags:
+        if tag.start() in document.markdown.code or tag.start() in indented_code:
+            continue
+        if not tag["slash"]:
+            opened.add(tag["name"])
+        elif tag["name"] not in opened:
+            number, column = document.position(tag.start())
+            line = document.lines[number - 1]
+            stands_last = not _TAG.sub("", line[column - 1 :]).strip()
+            stands_first = not line[: column - 1].strip()
+            if stands_last and (stands_first or number == last_line):
+                return tag
+    return None
