@@ -187,9 +187,9 @@ def _discover(snapshot: Snapshot) -> _Discovered:
         for path, raw in snapshot.read_many(indexes)
         if isinstance(raw, bytes)
     ]
-    plain = [
-        store for store in conventional if snapshot.exists(store) or store in snapshot.symlinks
-    ]
+    plain = list(conventional)
+    if snapshot.symlinks:  # Only a symlink can lead to a folder that is not there.
+        plain = [store for store in plain if snapshot.exists(store) or store in snapshot.symlinks]
     plain += _outermost({probe.folder for probe in probes if probe.lists_siblings()})
     of_subfolders = {probe.folder for probe in probes if _is_store_of_subfolders(probe, plain)}
     return _Discovered(plain, _outermost(of_subfolders))
