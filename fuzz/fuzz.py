@@ -84,7 +84,7 @@ def parsers(data):
             for mention in kind.mentions_in(document):
                 assert text[mention.start : mention.end] == mention.text
                 assert list(kind.triggers_of(mention))
-                context = MentionContext(document, mention.start, mention.end)
+                context = MentionContext(document, mention)
                 assert mention.text in context.surroundings
         names = frozenset(mention.name for mention in symbol.mentions_in(document))
         assert declarations.declared("a.py", document.raw, names) <= names

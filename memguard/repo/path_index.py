@@ -1,6 +1,7 @@
 """Looks paths up by how they end: notes write `pay/retry` for `src/pay/retry.ts`."""
 
 from collections.abc import Collection
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,6 +12,13 @@ _OFTEN_LEFT_OUT = frozenset(
     "astro c cjs cpp cs dart ex go h java js jsx kt lua md mdx mjs php py rb rs sh sql svelte "
     "swift ts tsx vue".split()
 )
+_RELATED = (
+    ("ts", "tsx"),
+    ("js", "jsx", "mjs", "cjs"),
+    ("yml", "yaml"),
+    ("md", "mdx"),
+    ("css", "scss"),
+)
 _COMPILED_FROM = {".js": (".ts", ".tsx"), ".mjs": (".mts",), ".cjs": (".cts",)}
 
 
@@ -19,6 +27,7 @@ class PathQuery(NamedTuple):
     is_folder: bool = False  # False where it may be either.
     is_absolute: bool = False  # It is a path in someone's checkout, so some end of it is ours.
     is_literal: bool = True  # The mention spells all of the tail, and nothing else.
+    pattern: str = ""  # A glob for the files under the folder that `tail` names.
 
 
 class PathIndex:
@@ -53,6 +62,28 @@ class PathIndex:
             found += self.find(query._replace(tail=stem + source))
         return found
 
+    def find_matches(self, folders: Collection[str], pattern: str) -> list[str]:
+        """The files under these folders that a glob matches. Its `*` may span folders."""
+        pattern = pattern.replace("**/", "*")
+        return [
+            path
+            for folder in folders
+            for path in self.files_under(folder)
+            if fnmatchcase(path.removeprefix(f"{folder}/"), pattern)
+        ]
+
+    def find_lookalikes(self, query: PathQuery) -> list[str]:
+        """The files that it would find with another case, or with a related extension."""
+        stem, _, extension = query.tail.lower().rpartition(".")
+        related = next((family for family in _RELATED if extension in family), (extension,))
+        name = stem.rpartition("/")[2]
+        return sorted(
+            path
+            for ending in related
+            for path in self._files_by_folded_name.get(f"{name}.{ending}", [])
+            if f"/{path.lower()}".endswith(f"/{stem}.{ending}")
+        )
+
     def files_under(self, folder: str) -> list[str]:
         return self._files_by_folder.get(folder, [])
 
@@ -77,6 +108,13 @@ class PathIndex:
     @cached_property
     def _files_by_name(self) -> dict[str, list[str]]:
         return _by_name(self.files)
+
+    @cached_property
+    def _files_by_folded_name(self) -> dict[str, list[str]]:
+        folded: dict[str, list[str]] = {}
+        for name, paths in self._files_by_name.items():
+            folded.setdefault(name.lower(), []).extend(paths)
+        return folded
 
     @cached_property
     def _folders_by_name(self) -> dict[str, list[str]]:

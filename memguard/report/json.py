@@ -71,6 +71,7 @@ def _describe_finding(finding: Finding) -> dict[str, Any]:
         "message": finding.message,
         "help": finding.help,
         "reference": finding.reference,
+        "confidence": finding.confidence,
         "fixable": finding.fixable,
         "new": finding.new,
     }

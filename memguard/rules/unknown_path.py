@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from memguard.basics.findings import Finding
 from memguard.display.quoting import quoted
 from memguard.memory.facts import Facts, Focus
-from memguard.stale import cues
 from memguard.stale.context import MentionContext
+from memguard.stale.cues import Cue
 from memguard.stale.kinds.path import PATHS
 from memguard.stale.path_lookup import Reference, is_in_submodule, look_up, without_exempt
 from memguard.stale.path_syntax import EXTENSION
 from memguard.stale.pipeline import current_documents, mentions_in
+from memguard.stale.wording import is_called_gone
 
 _MOST_PATHS_COMPARED = 2000
 
@@ -65,9 +66,9 @@ def _was_once_here(facts: Facts, reference: Reference) -> bool:
 
 
 def _is_explained(reference: Reference) -> bool:
-    context = MentionContext(reference.document, reference.mention.start, reference.mention.end)
-    explanations = cues.GONE + cues.NOT_HERE + cues.EXAMPLE
-    return context.calls_it_gone or cues.has(explanations, context.sentence)
+    context = MentionContext(reference.document, reference.mention)
+    explanations = (Cue.GONE, Cue.ELSEWHERE, Cue.PLAN, Cue.LOCAL, Cue.EXAMPLE)
+    return is_called_gone(context) or context.sentence_words.has(*explanations)
 
 
 def _suggestion(facts: Facts, path: str) -> str:

@@ -15,6 +15,7 @@ from memguard.memory.suppression import choices
 from memguard.repo.history import LACKS_OBJECTS, PENDING, Commit
 from memguard.stale.declarers import Declarers, Language
 from memguard.stale.model import Candidate, Mention, Mentions, Search
+from memguard.stale.reporting import first_in_each_document, stale_finding
 from memguard.stale.vocabulary import Absence
 
 
@@ -53,26 +54,10 @@ def find_removed_names(
 
 
 def describe_removed_names(rule: str, facts: Facts, stale: list[Candidate]) -> Iterator[Finding]:
-    """One finding for each document and name. A mention that is marked does not hide the next."""
-    reported = set()
-    for candidate in stale:
-        document, mention = candidate.document, candidate.mention
-        if (document, candidate.subject) in reported:
-            continue
-        line, column = document.position(mention.start)
-        if not facts.is_silenced(rule, document.path, line):
-            reported.add((document, candidate.subject))
+    for candidate in first_in_each_document(rule, facts, stale):
         happened = f"was removed from {quoted(candidate.path)} in {candidate.commit.label}"
-        yield Finding(
-            document.path,
-            line,
-            f"{quoted(mention.text)} {happened}; the agent will still rely on it",
-            choices(rule),
-            column,
-            subject=candidate.subject,
-            reference=mention.text,
-            happened=happened,
-        )
+        message = f"{quoted(candidate.mention.text)} {happened}; the agent will still rely on it"
+        yield stale_finding(candidate, message, choices(rule), happened)
 
 
 def _trace(facts: Facts, uses: list[_Use], language: Language) -> tuple[list[Candidate], str]:
@@ -105,7 +90,9 @@ def _trace(facts: Facts, uses: list[_Use], language: Language) -> tuple[list[Can
         name = use.mention.name
         if removal := removals.get((name, paths)):
             is_in_base = name in in_base.files
-            candidates.append(Candidate(*use, name, removal.path, (removal,), is_in_base))
+            candidates.append(
+                Candidate(*use, name, removal.path, (removal,), is_in_base, is_a_name=True)
+            )
     gaps = {facts.authorship.revisions_around(use.document.path).gap for use in uses}
     if not (in_base.is_complete and at_origin.is_complete):
         gaps.add(LACKS_OBJECTS)

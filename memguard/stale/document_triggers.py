@@ -18,5 +18,5 @@ def triggers_of_links_and_globs(document: Document) -> Iterator[str]:
     targets += [unquote(link.written) for link in markdown_links(document, Files(()))]
     targets += [found["name"] for found in serena.LINK.finditer(document.text)]
     for target in targets:
-        yield triggers.path_goes(posixpath.basename(target.replace("\\", "/")))
+        yield triggers.path_comes_or_goes(posixpath.basename(target.replace("\\", "/")))
     yield from map(triggers.covered_file_goes, limiting_globs(document))

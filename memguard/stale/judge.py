@@ -1,92 +1,83 @@
-"""Decides whether a document presents as current something that is gone."""
+"""Weighs the evidence about each candidate, and says whether it is surely stale, likely, or not."""
 
+import os
+from collections.abc import Collection
+from functools import cache
+from typing import NamedTuple
+
+from memguard.basics.findings import Confidence
 from memguard.memory.facts import Facts
-from memguard.stale import cues
+from memguard.stale import records
 from memguard.stale.context import MentionContext
-from memguard.stale.cues import has
+from memguard.stale.evidence import Observation, evidence_for
 from memguard.stale.model import Candidate, Written
-from memguard.stale.timing import Timing, timing_of
+from memguard.stale.timing import timing_of
 
-_MONTH = 30 * 86_400
-# Away from the name, these are too often about something else.
-_EVERYDAY = (" remove ", " removes ", " removing ", " delete ", " deletes ", " deleting ", " old ")
+# Each mention is held against these, so a limit keeps a document of repeats from being slow.
+_MOST_LATER_MENTIONS = 20
+
+
+class Weights(NamedTuple):
+    start: int  # The points of a candidate without any evidence.
+    needed: int  # With so many points it is reported.
+    rules_out: list[str]
+    points: dict[str, int]
 
 
 def judge(facts: Facts, candidates: list[Candidate]) -> list[Candidate]:
-    """The candidates that are stale."""
+    """The candidates that are stale, each with its confidence."""
     stale = []
-    acknowledged = set()
+    for seen in observe(facts, candidates):
+        confidence = weigh(evidence_for(seen), load_weights())
+        if seen.timing.written is Written.IN_BASE:
+            confidence = _for_the_author_of_the_change(seen, confidence)
+        if confidence:
+            stale.append(seen.candidate._replace(confidence=confidence))
+    return stale
+
+
+def observe(facts: Facts, candidates: list[Candidate]) -> list[Observation]:
+    by_thing: dict[tuple[str, str], list[Candidate]] = {}
     for candidate in candidates:
-        mention = candidate.mention
-        context = MentionContext(candidate.document, mention.start, mention.end)
-        timing = timing_of(facts, candidate)
-        if _says_that_it_went(context, timing):
-            acknowledged.add((candidate.document, candidate.path, candidate.subject))
-        elif _means_this_thing(candidate, timing) and _is_current(candidate, context, timing):
-            stale.append(candidate)
-    # A note that was updated to say that a thing is gone need not repeat it at each mention.
-    return [
-        candidate
-        for candidate in stale
-        if (candidate.document, candidate.path, candidate.subject) not in acknowledged
-    ]
+        by_thing.setdefault((candidate.document.path, candidate.thing), []).append(candidate)
+    observations = []
+    for group in by_thing.values():
+        timings = [timing_of(facts, candidate) for candidate in group]
+        contexts = [MentionContext(candidate.document, candidate.mention) for candidate in group]
+        later = [
+            context for context, timing in zip(contexts, timings, strict=True) if timing.is_reworded
+        ]
+        for candidate, timing, context in zip(group, timings, contexts, strict=True):
+            observations.append(
+                Observation(candidate, timing, context, later[:_MOST_LATER_MENTIONS])
+            )
+    return observations
 
 
-def _says_that_it_went(context: MentionContext, timing: Timing) -> bool:
-    if timing.is_reworded and context.calls_it_gone:
-        return True
-    is_late = timing.written in (Written.UNKNOWN, Written.AFTER)
-    return is_late and has(cues.GONE, context.sentence)
+def weigh(evidence: Collection[str], weights: Weights) -> Confidence | None:
+    """A finding is sure if nothing speaks against it, and likely if enough still speaks for it."""
+    if any(name in weights.rules_out for name in evidence):
+        return None
+    points = [weights.points[name] for name in evidence]
+    if weights.start + sum(points) < weights.needed:
+        return None
+    return "likely" if any(point < 0 for point in points) else "sure"
 
 
-def _means_this_thing(candidate: Candidate, timing: Timing) -> bool:
-    if timing.written is Written.IN_BASE:
-        return True
-    if candidate.may_be_chance and not candidate.lives_on:
-        return False
-    if timing.written is Written.BEFORE:
-        return True
-    if candidate.is_bare_name:
-        # Long after, a bare name more likely means some other file.
-        is_code = candidate.mention.start in candidate.document.markdown.code
-        is_folder = candidate.mention.text.endswith("/")
-        return is_code and not is_folder and timing.seconds_late <= _MONTH
-    return not candidate.is_shadowed
+@cache
+def load_weights() -> Weights:
+    import tomllib
+
+    with open(os.path.join(os.path.dirname(__file__), "weights.toml"), "rb") as file:
+        return Weights(**tomllib.load(file))
 
 
-def _is_current(candidate: Candidate, context: MentionContext, timing: Timing) -> bool:
-    """The later a line was written, the likelier that its author knew, and the less it takes."""
-    if context.calls_it_gone:
-        return False
-    if timing.written is Written.IN_BASE:
-        return True
-    if timing.written is Written.BEFORE:
-        if timing.is_reworded and has(cues.GONE, context.sentence):
-            return False
-        # If it only moved, even a story about it sends the reader to the wrong place.
-        return candidate.lives_on or not _tells_a_story(context)
-    if context.is_in_a_log and not has(cues.PRESENT, context.sentence):
-        return False
-    if has(cues.GONE, context.paragraph) or has(cues.PAST + cues.EXAMPLE, context.sentence):
-        return False
-    if timing.written is Written.UNKNOWN:
-        return True
-    return not has(cues.PAST + cues.NOT_HERE, context.paragraph)
-
-
-def _tells_a_story(context: MentionContext) -> bool:
-    sentence = context.sentence
-    for word in _EVERYDAY:
-        sentence = sentence.replace(word, " ")
-    signs = len([cue for cue in cues.PAST if cue in sentence])
-    if has((*cues.GONE, " temporar"), sentence):
-        signs += 2
-    if context.is_in_a_log:
-        signs += 2
-    elif context.is_dated:
-        signs += 1
-    if has(cues.FINISHED, context.topic):
-        signs += 1
-    if has(cues.PRESENT, sentence):
-        return signs >= (3 if context.is_dated else 4)
-    return signs >= 2
+def _for_the_author_of_the_change(
+    seen: Observation, confidence: Confidence | None
+) -> Confidence | None:
+    """Whoever takes a thing away can judge the line at a glance, so no words near it hide it."""
+    if seen.candidate.is_ignored and not confidence:  # The change only takes it out of git.
+        return None
+    if records.signs_of(seen.candidate.document).is_of_one_day:
+        return None
+    return confidence or "likely"

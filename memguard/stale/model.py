@@ -4,10 +4,10 @@ import enum
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from memguard.basics.findings import Finding, NotChecked
+from memguard.basics.findings import Confidence, Finding, NotChecked
 from memguard.markdown.document import Document
 from memguard.memory.facts import Facts
-from memguard.repo.history import Commit, FileChange
+from memguard.repo.history import PENDING, Commit, FileChange
 
 
 class Mention(NamedTuple):
@@ -32,6 +32,7 @@ class Written(enum.Enum):
     BEFORE = enum.auto()  # The thing was there, so the note meant it as current.
     UNKNOWN = enum.auto()  # The note was committed late, with many others.
     AFTER = enum.auto()  # Its author may well have known. The same commit counts as after.
+    NEVER_HELD = enum.auto()  # Nothing went: git only has a file of nearly that name.
 
 
 class Candidate(NamedTuple):
@@ -43,16 +44,26 @@ class Candidate(NamedTuple):
     path: str  # The file or folder that went, or the file that declared the name.
     removals: tuple[FileChange, ...]  # The changes, all of one commit, that took it away.
     is_in_base: bool  # The base still has the thing.
+    is_a_name: bool = False  # It is a name that a file declared, and not a path.
+    confidence: Confidence | None = None  # The judge fills it in.
     # Only paths have these.
     lives_on: bool = False  # That commit brought its name or its content somewhere else.
     is_shadowed: bool = False  # Another path that ends in the same way exists.
     is_ambiguous: bool = False  # That commit deleted another path that ends in the same way.
     may_be_chance: bool = False  # The mention may be a route or any picture, and only look alike.
     is_bare_name: bool = False
+    is_glob: bool = False
+    is_ignored: bool = False  # Git ignores the path, so it may well still be on disk.
 
     @property
     def commit(self) -> Commit:
-        return self.removals[0].commit
+        """For a misspelt path, which git never held, it is `PENDING`."""
+        return self.removals[0].commit if self.removals else PENDING
+
+    @property
+    def thing(self) -> str:
+        """It is the same for all mentions of one thing, however each spells it."""
+        return self.subject if self.is_a_name else self.path
 
     @property
     def line(self) -> int:

@@ -5,52 +5,36 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from memguard.basics.errors import UnreadableError
+from memguard.markdown.links import is_markdown
 from memguard.memory.facts import Facts
 from memguard.memory.packages import package_of
 from memguard.repo.blobs import blob_contents
 from memguard.repo.path_index import PathQuery
-from memguard.stale import cues
 from memguard.stale.context import MentionContext
+from memguard.stale.cues import Cue
 from memguard.stale.model import Candidate
 from memguard.stale.path_lookup import find_present
 from memguard.stale.path_syntax import find_mentions, queries_of
-from memguard.stale.source import words_of
+from memguard.stale.records import is_introduced_as_a_record
+from memguard.stale.source import is_code, words_of
 from memguard.stale.symbol_syntax import symbols_in
-from memguard.stale.vocabulary import absent_from_source
+from memguard.stale.vocabulary import absent_from_source, found_in_code
 
-_STORY = (
-    " was ",
-    " were ",
-    " had ",
-    " used to ",
-    " until ",
-    " originally ",
-    " at the time ",
-    " earlier ",
-)
 _A_REVISION = re.compile(
     r"""(?ix)
     \bgit\ +(?:-\S+\ +)*(?:show|checkout|restore|log|diff|blame|cat-file|archive|switch)\b
-    | \b(?:branch(?:es)?|tag(?:ged)?|revision|stash|backports?)\b
-    | 分支 | ブランチ | 브랜치 | \bветк
-    | \b(?:in|at|on|of|before|until|up\ to|from)
+    | \b(?:in|at|on|of|before|until|up\ to|from)                          # in v1.2, at 3f2a91c
       \ +(?:the\ +)?(?:commit\ +|version\ +|release[\ /-]*)?
       [`*]*(?:v\d+(?:\.[\dx]+)*|\d+\.[\dx]+|(?=[a-f]*\d)[\da-f]{7,40}|HEAD[~^]\d*)\b
-    | \bon\ +(?:the\ +)?`[\w./-]+`(?:,|\ +(?:it|the|we|you)\b)
-    | \b(?:origin|upstream|release|hotfix)/[\w.-]+
+    | \bon\ +(?:the\ +)?`[\w./-]+`(?:,|\ +(?:it|the|we|you)\b)            # On `stable`, edit
+    | \b(?:origin|upstream|release|hotfix)/[\w.-]+ | \b(?:release|stable)-v?\d
     """
 )
 _ANOTHER_REPOSITORY = re.compile(
-    r"""(?ix)
-    \b(?:upstream|fork(?:ed|s)?|mirror|sibling|downstream|vendored)\b
-    | (?<!this\ )(?<!our\ )(?<!the\ )\brepo(?:s|sitory|sitories)?\b
-    | \b(?:their|other|another|separate)\ +(?:\w+\ +)?(?:project|codebase|checkout|clone)\b
-    | \b(?:github|gitlab)\.com/ | \b(?:node_modules|site-packages)\b
-    | \b(?:in|inside|on)\ +(?:the|a|its)\ +(?:\S+\ +)?
-      (?:container|image|server|host|wheel|tarball)\b
-    | 仓库 | 倉庫 | リポジトリ | 저장소 | \bрепозитори
-    """
+    r"(?i)\b(?:github|gitlab)\.com/|\b(?:node_modules|site-packages)/|\bin `?\.\./"
 )
+# In acme/billing
+_OWNER_AND_NAME = re.compile(r"\b(?:[Ii]n|of|from) `?([\w-]+/[\w-]+)(?![\w/-]|\.\w)")
 _ANOTHER_START = re.compile(
     r"""(?ix)
     \b(?:cd|pushd)\ +\S | \s(?:-C|--prefix|--cwd|--filter|-w)[\ =] | \brelative\ to\b
@@ -77,7 +61,11 @@ _SETTINGS_LANGUAGES = (
     "makefile",
 )
 _VALUE_OF_A_KEY = re.compile(r"""[\w"'\]] *(?:=|: ) *[\["' ]*$|["']: *[\["' ]*$""")
-_PLACE_IN_THE_FILE = re.compile(r"(?::|#L|`?,? \(?(?:at |on )?lines? |`? L)(\d+)(?:[-–]L?(\d+))?")
+_MARK_OF_RETIREMENT = re.compile(
+    r"(?i)(?<![a-z])(?:old|legacy|deprecated|obsolete|archived?|attic|backup|bak|unused)(?![a-z])"
+)
+_PLACE_BEFORE = re.compile(r"(?i)\blines? (\d+)(?:[-–](\d+))? (?:of|in) `?$")
+_PLACE_AFTER = re.compile(r"(?::|#L|`?,? \(?(?:at |on )?lines? |`? L)(\d+)(?:[-–]L?(\d+))?")
 _NAME_IN_THE_FILE = re.compile(r"(?:::|#|:)([A-Za-z_]\w{2,})\b")
 
 
@@ -91,7 +79,7 @@ class _Case(NamedTuple):
 def objection_to_rewriting(facts: Facts, candidate: Candidate, new_path: str) -> str:
     """Why the mention must stay as it is, or "" if it may name the new path."""
     mention = candidate.mention
-    context = MentionContext(candidate.document, mention.start, mention.end)
+    context = MentionContext(candidate.document, mention)
     case = _Case(facts, candidate, context, new_path)
     return next((reason for applies, reason in _OBJECTIONS if applies(case)), "")
 
@@ -109,34 +97,58 @@ def _may_mean_another_file(case: _Case) -> bool:
     return any(path != case.new_path for path in namesakes)
 
 
+def _names_a_kind_of_file(case: _Case) -> bool:
+    """A program may go on reading any `shop.yaml`, although our own copy has a new name."""
+    candidate = case.candidate
+    if not candidate.is_bare_name or is_code(candidate.path) or is_markdown(candidate.path):
+        return False
+    return bool(found_in_code(case.facts.snapshot, {candidate.mention.text}))
+
+
+def _was_put_aside(case: _Case) -> bool:
+    old_marks = _MARK_OF_RETIREMENT.findall(case.candidate.path)
+    return len(_MARK_OF_RETIREMENT.findall(case.new_path)) > len(old_marks)
+
+
 def _is_in_a_drawn_tree(case: _Case) -> bool:
-    document, number = case.candidate.document, case.candidate.line - 1
-    has_branches = any(mark in document.lines[number] for mark in "├└│")
-    return has_branches or (case.candidate.is_bare_name and number in document.literal_lines)
+    """The remarks in a drawing name files by their place in it."""
+    if any(mark in case.context.line for mark in "├└│"):
+        return True
+    number = case.candidate.line - 1
+    return case.candidate.is_bare_name and number in case.candidate.document.literal_lines
 
 
 def _may_tell_of_the_past(case: _Case) -> bool:
-    context, sentence = case.context, case.context.sentence
-    line = case.candidate.document.lines[case.candidate.line - 1]
-    if case.new_path in line.replace(case.candidate.mention.text, ""):
+    context = case.context
+    if case.new_path in context.line_before + context.line_after:
         return True
-    if cues.has(cues.GONE + _STORY, sentence):
-        return True
-    may_be_past = cues.has(cues.PAST, sentence) or context.is_dated or context.is_in_a_log
-    return may_be_past and not cues.has(cues.PRESENT, sentence)
+    return context.sentence_words.has(Cue.UNTIL) or is_introduced_as_a_record(context)
 
 
 def _belongs_to_a_revision(case: _Case) -> bool:
-    follows_a_revision = re.search(r"[\w}~^][:@]$", case.context.text_before)
-    return bool(follows_a_revision or _A_REVISION.search(case.context.surroundings))
+    context = case.context
+    if re.search(r"[\w}~^][:@]$", context.line_before) or _A_REVISION.search(context.passage):
+        return True
+    return context.words(context.passage).has(Cue.REVISION)
 
 
 def _belongs_to_another_repository(case: _Case) -> bool:
-    return _ANOTHER_REPOSITORY.search(case.context.surroundings) is not None
+    words = case.context.words(case.context.passage)
+    if words.count(Cue.OTHER_REPOSITORY) > words.count(Cue.THIS_REPOSITORY):
+        return True
+    if _ANOTHER_REPOSITORY.search(case.context.passage):
+        return True
+    places = [
+        query
+        for name in _OWNER_AND_NAME.findall(case.context.passage)
+        for query in queries_of(name)
+    ]
+    indexes = (case.facts.present_paths, case.facts.gone_paths)
+    return any(not any(index.find(place) for index in indexes) for place in places)
 
 
 def _starts_in_another_folder(case: _Case) -> bool:
-    return _ANOTHER_START.search(case.context.surroundings) is not None
+    return _ANOTHER_START.search(case.context.passage) is not None
 
 
 def _quotes_a_file(case: _Case) -> bool:
@@ -146,8 +158,13 @@ def _quotes_a_file(case: _Case) -> bool:
         language = fence.text.lower().partition(" ")[0]
         if fence.start <= mention.start < fence.end and language in _SETTINGS_LANGUAGES:
             return True
-    in_the_same_span = case.context.text_before.rpartition("`")[2].rpartition("\n")[2]
+    in_the_same_span = case.context.line_before.rpartition("`")[2].rpartition("\n")[2]
     if mention.start in document.markdown.code and _VALUE_OF_A_KEY.search(in_the_same_span):
+        return True
+    is_in_quotation_marks = case.context.before.count('"') % 2 == 1 and '"' in case.context.after
+    if is_in_quotation_marks and not case.context.before.endswith('"'):
+        return True
+    if case.context.sentence_words.has(Cue.SPELT_ELSEWHERE):
         return True
     return any(mention.text.encode() in content for content in _other_files_named(case))
 
@@ -156,7 +173,7 @@ def _other_files_named(case: _Case) -> list[bytes]:
     facts, text = case.facts, case.context.surroundings
     package = package_of(facts.snapshot, case.candidate.document.path)
     names = [mention.text for mention in find_mentions(text)] + re.findall(
-        r"\b[A-Z]\w+file\b", text
+        r"\b(?:[A-Z]\w+file|CODEOWNERS)\b", text
     )
     paths = {
         path
@@ -171,9 +188,12 @@ def _other_files_named(case: _Case) -> list[bytes]:
 def _names_what_is_gone_too(case: _Case) -> bool:
     """A fresh path beside a line or a symbol that is gone would make the sentence look checked."""
     facts, context = case.facts, case.context
-    place = _PLACE_IN_THE_FILE.match(context.text_after)
-    names = {name for _, name in symbols_in(context.sentence_as_written)}
-    names.update(_NAME_IN_THE_FILE.findall(context.text_after.partition(" ")[0]))
+    as_a_module = case.candidate.subject.rpartition(".")[0].split("/")[-2:]
+    if len(as_a_module) == 2 and ".".join(as_a_module) in context.sentence:
+        return True
+    place = _PLACE_AFTER.match(context.line_after) or _PLACE_BEFORE.search(context.line_before)
+    names = {name for _, name in symbols_in(context.sentence)}
+    names.update(_NAME_IN_THE_FILE.findall(context.line_after.partition(" ")[0]))
     if not (place or names):
         return False
     try:
@@ -204,6 +224,8 @@ def _last_content(facts: Facts, candidate: Candidate) -> bytes:
 
 _OBJECTIONS: tuple[tuple[Callable[[_Case], bool], str], ...] = (
     (_may_mean_another_file, "the name may mean another file"),
+    (_names_a_kind_of_file, "the code still has that name"),
+    (_was_put_aside, "the file was put aside, and not just moved"),
     (_is_in_a_drawn_tree, "it stands in a drawn tree"),
     (_may_tell_of_the_past, "the sentence may be about the past"),
     (_belongs_to_a_revision, "the sentence names a revision or a branch"),

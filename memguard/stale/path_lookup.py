@@ -13,6 +13,7 @@ from memguard.memory.listing import dead_entries
 from memguard.memory.packages import package_of
 from memguard.repo.path_index import PathIndex, PathQuery
 from memguard.stale.model import Mention, Mentions
+from memguard.stale.own_checkout import is_outside_the_checkout
 from memguard.stale.path_syntax import has_doubtful_bounds, queries_of
 
 
@@ -29,7 +30,7 @@ def look_up(facts: Facts, mentions: Mentions) -> list[Reference]:
     for document, own_mentions in mentions.items():
         package = package_of(facts.snapshot, document.path)
         for mention in _with_settled_bounds(facts, own_mentions, package):
-            for query in queries_of(mention.text):
+            for query in _queries_for(facts, mention):
                 found = find_present(facts, query, package)
                 references.append(Reference(document, mention, query, package, found))
     return references
@@ -74,6 +75,28 @@ def without_exempt(facts: Facts, references: list[Reference]) -> list[Reference]
     return kept
 
 
+def _queries_for(facts: Facts, mention: Mention) -> list[PathQuery]:
+    git = facts.snapshot.git
+    queries = queries_of(mention.name or mention.text)
+    if git and queries and queries[0].is_absolute:
+        return [query for query in queries if not is_outside_the_checkout(git, query.tail)]
+    if mention.name:
+        return [_without_the_projects_name(facts, query) for query in queries]
+    return queries
+
+
+def _without_the_projects_name(facts: Facts, query: PathQuery) -> PathQuery:
+    """A drawn tree often starts at the checkout's own folder, which no path in git has."""
+    top, _, rest = query.tail.partition("/")
+    if not rest or facts.present_paths.find(query) or facts.gone_paths.find(query):
+        return query
+    shorter = query._replace(tail=rest)
+    is_a_folder_here = facts.present_paths.find(PathQuery(top, is_folder=True))
+    if is_a_folder_here and rest not in facts.present_paths.files:
+        return query
+    return shorter
+
+
 def _find_from(index: PathIndex, query: PathQuery, package: str) -> list[str]:
     """What a package's own folder has comes first."""
     found = index.find(query)
@@ -93,7 +116,10 @@ def _with_settled_bounds(facts: Facts, mentions: list[Mention], package: str) ->
         if mention.start in covered:
             continue
         if has_doubtful_bounds(mention):
-            if not any(_is_known(facts, query, package) for query in queries_of(mention.text)):
+            if not any(
+                _is_known(facts, query, package)
+                for query in queries_of(mention.name or mention.text)
+            ):
                 continue
             covered.update(range(mention.start, mention.end))
         settled.append(mention)

@@ -32,6 +32,7 @@ _MARKUP_AFTER = re.compile(r"(?<![/\\*])\*\*+\.*$|(?<=\w)\*?\.+$|(?<=/)\.+$|(?<=
 _ABSOLUTE = re.compile(r"[A-Za-z]:/|~/|/(?:Users|home|mnt|root|workspaces?|Volumes|data/data)/")
 _ALIAS = re.compile(r"^(?:@/|@(?=[\w.])|\$\{?\w+\}?/|<[\w -]+>/|\*\*/|(?:\.\.?/)+|/)+")
 _WILDCARD = re.compile(r"[*<$%]|\{[^,]*\}|\.\.\.(?!\w+\])|NNN|XXX|YYYY")
+_GLOB = re.compile(r"[\w./-]*(?:\*+[\w./-]*)+(?<![/*])")
 _ALTERNATIVES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 
 
@@ -74,12 +75,17 @@ def _query(path: str) -> PathQuery | None:
     is_absolute = _ABSOLUTE.match(path) is not None
     tail = _ALIAS.sub("", path)
     wildcard = _WILDCARD.search(tail)
+    pattern = ""
     if wildcard:
-        tail = tail[: tail.rfind("/", 0, wildcard.start()) + 1]
+        end_of_folder = tail.rfind("/", 0, wildcard.start()) + 1
+        tail, rest = tail[:end_of_folder], tail[end_of_folder:]
+        pattern = rest if _GLOB.fullmatch(rest) else ""
     is_route = path.startswith("/") and not is_absolute and not EXTENSION.search(tail)
     if is_route or not tail.strip("./"):
         return None
-    return PathQuery(posixpath.normpath(tail), tail.endswith("/"), is_absolute, not wildcard)
+    return PathQuery(
+        posixpath.normpath(tail), tail.endswith("/"), is_absolute, not wildcard, pattern
+    )
 
 
 @lru_cache(maxsize=50_000)

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from memguard.basics.findings import Finding, NotChecked
 from memguard.markdown.document import Document
 from memguard.memory.facts import Facts, Focus
+from memguard.memory.retired import is_retired_note
 from memguard.stale.judge import judge
 from memguard.stale.mention_cache import cached_mentions
 from memguard.stale.model import Mention, Mentions, ReferenceKind, Search
@@ -28,12 +29,18 @@ def find_stale(kind: ReferenceKind, facts: Facts, documents: Iterable[Document])
 
 def current_documents(facts: Facts, documents: Iterable[Document]) -> list[Document]:
     """A retired note may well name what is gone, and a conflict is reported as that alone."""
-    current = []
-    for document in documents:
-        store = facts.store_holding(document.path)
-        if not (document.conflict_lines or (store and store.is_retired(document.path))):
-            current.append(document)
-    return current
+    return [
+        document
+        for document in documents
+        if not (document.conflict_lines or _is_retired(facts, document))
+    ]
+
+
+def _is_retired(facts: Facts, document: Document) -> bool:
+    store = facts.store_holding(document.path)
+    if store:
+        return store.is_retired(document.path)
+    return is_retired_note(document)
 
 
 def mentions_in(kind: ReferenceKind, facts: Facts, documents: Iterable[Document]) -> Mentions:

@@ -22,12 +22,14 @@ class Rewrite(NamedTuple):
 
 
 def plan_rewrites(facts: Facts, stale: list[Candidate]) -> list[Rewrite]:
-    successors = find_successors(facts.history, stale)
+    successors = find_successors(
+        facts.history, [candidate for candidate in stale if candidate.removals]
+    )
     rewrites = []
     for candidate in stale:
-        successor = successors.get(candidate.path)
+        successor = successors.get(candidate.path) if candidate.removals else None
         replacement = ""
-        if successor and successor.is_sure:
+        if successor and successor.is_sure and candidate.confidence == "sure":
             replacement = _in_the_authors_form(facts, candidate, successor.path)
             if replacement and objection_to_rewriting(facts, candidate, successor.path):
                 replacement = ""
@@ -38,6 +40,8 @@ def plan_rewrites(facts: Facts, stale: list[Candidate]) -> list[Rewrite]:
 def _in_the_authors_form(facts: Facts, candidate: Candidate, new_path: str) -> str:
     """Keeps alias, shorthand, backslashes and a missing extension. Gives "" if it cannot."""
     mention = candidate.mention
+    if mention.name:  # It stands in a drawn tree, which would have to be drawn anew.
+        return ""
     query = queries_of(mention.text)[0]
     if not (query.is_literal and _can_stand_in_the_text(candidate, new_path)):
         return ""

@@ -14,10 +14,14 @@ class Timing(NamedTuple):
     written: Written
     is_reworded: bool  # Its line was edited by someone who could see that the thing had gone.
     seconds_late: float  # From when the thing went to when the mention was first committed.
+    is_with_the_removal: bool = False  # One commit brought the mention and took the thing away.
+    is_premature: bool = False  # The mention is older than the file.
 
 
 def timing_of(facts: Facts, candidate: Candidate) -> Timing:
     document, removal = candidate.document, candidate.commit
+    if not candidate.removals:
+        return Timing(Written.NEVER_HELD, is_reworded=False, seconds_late=0)
     if candidate.is_in_base and facts.authorship.was_in_base(document, candidate.line):
         return Timing(Written.IN_BASE, is_reworded=False, seconds_late=0)
     origin = facts.authorship.origin(document, candidate.line, candidate.mention.text)
@@ -31,4 +35,12 @@ def timing_of(facts: Facts, candidate: Candidate) -> Timing:
         written = Written.AFTER
     committed = facts.now if origin.first == PENDING else origin.first.time
     seconds_late = 0 if removal == PENDING else committed - removal.time
-    return Timing(written, facts.history.descends_from(origin.last, removal), seconds_late)
+    changes = facts.history.changes_of(candidate.removals[0].path)
+    return Timing(
+        written,
+        is_reworded=facts.history.descends_from(origin.last, removal),
+        seconds_late=seconds_late,
+        is_with_the_removal=origin.first == removal,
+        is_premature=bool(changes)
+        and not facts.history.descends_from(origin.first, changes[-1].commit),
+    )

@@ -16,13 +16,13 @@ from memguard.stale.source import keeps_names_alive, words_of
 _MOST_FILES_COMPARED = 300  # They have to fit on one command line.
 
 
-def path_goes(name: str) -> str:
-    """A file of this name is deleted, whatever its extension, or a folder of it comes or goes."""
+def path_comes_or_goes(name: str) -> str:
+    """A file or folder of this name is added or deleted, in any case and with any extension."""
     return f"path {_stem(name)}"
 
 
 def covered_file_goes(glob: str) -> str:
-    """A file is deleted that a rule's glob may match."""
+    """A file is deleted that a glob may match."""
     loose = re.sub(r"\[.*\]|\\.", "*", glob.strip("/")).replace("**/", "*")
     return f"glob *{loose}*"
 
@@ -70,7 +70,7 @@ class Disturbance:
             return any(subject.encode() in lines for lines in self._text)
         if kind == "word":
             # A file's name keeps a symbol of that name alive.
-            return subject in self._stems or subject.encode() in self._lost_words
+            return subject.lower() in self._stems or subject.encode() in self._lost_words
         return subject.encode() in self._removed_text
 
     @cached_property
@@ -81,7 +81,9 @@ class Disturbance:
             for folder in folders_of(self._touched)
             if folder not in before.folders or folder not in after.folders
         }
-        return set(map(_stem, _last_names(self._gone | folders)))
+        return set(
+            map(_stem, _last_names(self._gone | (self._touched - before.files.keys()) | folders))
+        )
 
     @cached_property
     def _file_names(self) -> set[str]:
@@ -114,8 +116,8 @@ def _last_names(paths: Iterable[str]) -> set[str]:
 
 
 def _stem(name: str) -> str:
-    """The name up to its first dot, not counting one at the start."""
-    return name[:1] + name[1:].partition(".")[0]
+    """The name in lower case, up to its first dot, not counting one at the start."""
+    return (name[:1] + name[1:].partition(".")[0]).lower()
 
 
 def _squeezed(text: bytes) -> bytes:

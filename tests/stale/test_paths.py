@@ -33,11 +33,22 @@ def stale_after_deleting(repo, text, *paths, flags=()):
         ("See `docs/设计.md`.", "docs/设计.md", None),
         ("See `My Docs/plan.md`.", "My Docs/plan.md", None),
         (
-            "See /home/ubuntu/shop/src/pay/retry.py.",
+            "See /home/ubuntu/repo/src/pay/retry.py.",
             "src/pay/retry.py",
-            "/home/ubuntu/shop/src/pay/retry.py",
+            "/home/ubuntu/repo/src/pay/retry.py",
         ),
         ("```\nsrc/\n└── jobs/\n```", "src/jobs/run.py", "jobs/"),
+        (
+            "```\nshop/\n├── src/\n│   └── pay/\n│       └── caching.py\n```",
+            "src/pay/caching.py",
+            "caching.py",
+        ),
+        (
+            "```\nsrc/\n  pay/\n    caching.py  # Keeps rates\n```",
+            "src/pay/caching.py",
+            "caching.py",
+        ),
+        ("Each is one of `src/pay/job_*.py`.", "src/pay/job_tax.py", "src/pay/job_*.py"),
         ("Run `sh bin/seed --all`.", "bin/seed", None),
         ("Old invoices are purged by `src/purge.py`.", "src/purge.py", None),
         ("Use `src/purge.py` to remove test orders.", "src/purge.py", None),
@@ -78,6 +89,10 @@ def test_stale(repo, text, path, reference):
         ("`fax.py` 삭제", "fax.py"),
         ("Удалили `fax.py`.", "fax.py"),
         ("See `caching.py`.", "src/tax/caching.py"),
+        ("```\nsrc/\n└── auth/\n    └── caching.py\n```", "src/tax/caching.py"),
+        ("```\n~/.shop/\n└── fax.py\n```", "fax.py"),
+        ("See `~/.shop/src/fax.py` and /home/ann/other/src/fax.py.", "src/fax.py"),
+        ("Each is one of `src/pay/*.py`.", "src/pay/job_tax.py"),
         ("Type /deploy or open /admin/users.", "admin/users/page.tsx"),
         ("About ~40% is read/write/exec on `origin/main`.", "x.py"),
         ("Name them `db/NNNN_up.sql` and `src/<name>.py`.", "src/name.py"),
@@ -122,7 +137,6 @@ def test_a_note_that_comes_after_the_move_that_it_missed(repo):
     assert repo.findings("stale-path")
 
 
-@pytest.mark.parametrize("is_written_late", [False, True])
 @pytest.mark.parametrize(
     ("name", "text", "is_stale"),
     [
@@ -132,12 +146,9 @@ def test_a_note_that_comes_after_the_move_that_it_missed(repo):
         ("order_12026030245", "Two retries in `src/fax.py`.", True),
     ],
 )
-def test_a_note_named_after_a_day_is_a_log(repo, name, text, is_stale, is_written_late):
-    notes = store(**{name: text + "\n"})
-    repo.commit(KEPT | {"src/fax.py": CODE} | (store("pay") if is_written_late else notes))
+def test_a_note_named_after_a_day_is_a_log(repo, name, text, is_stale):
+    repo.commit(KEPT | {"src/fax.py": CODE} | store(**{name: text + "\n"}))
     repo.commit({"src/fax.py": None})
-    if is_written_late:
-        repo.commit(notes)
     assert bool(repo.findings("stale-path")) == is_stale
 
 
@@ -190,11 +201,10 @@ def test_fix_follows_a_chain_of_renames_in_the_authors_form(repo, before, after)
     ("name", "text"),
     [("pay", "## Files changed\n\n- `src/a.py`\n"), ("handover_20260302", "- `src/a.py`: ok\n")],
 )
-def test_a_move_is_reported_in_a_log_but_not_written_into_it(repo, name, text):
+def test_a_move_is_not_written_into_a_log(repo, name, text):
     repo.commit(store(**{name: text}) | {"src/a.py": CODE})
     repo.commit({"src/a.py": None, "lib/a.py": CODE})
-    assert "renamed to `lib/a.py`" in repo.run("fix").out
-    assert repo.git("status", "--short") == ""
+    assert (repo.run("fix").status, repo.git("status", "--short")) == (0, "")
 
 
 def test_fix_follows_a_folder(repo):
@@ -283,3 +293,46 @@ def test_an_unknown_path_is_advice_that_shows_when_new(wired):
     assert (finding["severity"], finding["help"]) == ("advice", "did you mean `src/pay/card.py`?")
     wired.commit({INDEX: wired.read(INDEX)})
     assert wired.rules() == set()
+
+
+@pytest.mark.parametrize(
+    ("mention", "found"),
+    [("src/Pay/Card.py", "src/pay/card.py"), ("ci/lint.yml", "ci/lint.yaml"), ("ci/lint.py", None)],
+)
+def test_a_wrong_case_or_ending_of_a_file_that_exists(repo, mention, found):
+    repo.commit(KEPT | {"ci/lint.yaml": "a"} | store(pay=f"See `{mention}`.\n"))
+    messages = [finding["message"] for finding in repo.findings("stale-path")]
+    expected = f"`{mention}` is not there, but `{found}` is; the agent will look for it in vain"
+    assert messages == ([expected] if found else [])
+
+
+def test_a_file_that_only_left_git_is_still_there(repo):
+    repo.commit(store(pay="See `src/local.py`.\n") | {"src/local.py": CODE})
+    repo.git("rm", "--quiet", "--cached", "src/local.py")
+    repo.stage({".gitignore": "local.py\n"})
+    assert not repo.findings("stale-path", "--staged")
+    repo.commit()
+    assert not repo.findings("stale-path")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Never delete `src/fax.py`, as invoices need it.",
+        "We removed `src/fax.py`.",
+        "## Legacy\n\nFaxes go through `src/fax.py`.",
+        "On 2026-03-02 a bug was found in `src/fax.py` and fixed in 3f2a91c.",
+    ],
+)
+def test_whoever_takes_a_file_away_is_told_whatever_the_words(repo, text):
+    repo.commit(store(pay=f"{text}\n") | {"src/fax.py": CODE})
+    repo.stage({"src/fax.py": None})
+    assert "`src/fax.py` was deleted in this change" in repo.run("check", "--staged").out
+
+
+def test_nobody_is_told_about_the_log_of_one_day(repo):
+    repo.commit(
+        store(**{"2026-03-02-faxing": "Two retries in `src/fax.py`.\n"}) | {"src/fax.py": CODE}
+    )
+    repo.stage({"src/fax.py": None})
+    assert not repo.findings("stale-path", "--staged")

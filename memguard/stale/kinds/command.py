@@ -43,7 +43,7 @@ def triggers_of(mention: Mention) -> Iterator[str]:
     yield from map(triggers.file_changes, _MANIFEST_NAMES[runner])
     if runner == "mise":
         # A task may be a script with the task's name.
-        yield triggers.path_goes(task.rpartition(":")[2])
+        yield triggers.path_comes_or_goes(task.rpartition(":")[2])
 
 
 def find_candidates(facts: Facts, mentions: Mentions) -> Search:

@@ -1,5 +1,6 @@
 """Paths that git once held."""
 
+import os
 import re
 from collections.abc import Iterator
 
@@ -10,7 +11,9 @@ from memguard.markdown.document import Document
 from memguard.memory.facts import Facts
 from memguard.memory.suppression import choices
 from memguard.repo.history import FileChange
-from memguard.stale import cues, triggers
+from memguard.repo.moves import Move
+from memguard.stale import triggers
+from memguard.stale.drawn_trees import names_in_trees
 from memguard.stale.model import Candidate, Mention, Mentions, ReferenceKind, Search
 from memguard.stale.path_lookup import (
     Reference,
@@ -20,6 +23,7 @@ from memguard.stale.path_lookup import (
     without_exempt,
 )
 from memguard.stale.path_syntax import EXTENSION, find_mentions, queries_of
+from memguard.stale.reporting import stale_finding
 from memguard.stale.rewriting import plan_rewrites
 from memguard.stale.source import holds_old_copies
 
@@ -30,14 +34,21 @@ _ASSET = re.compile(
 
 
 def mentions_in(document: Document) -> Iterator[Mention]:
-    return (mention for mention in find_mentions(document.text) if queries_of(mention.text))
+    """A mention's `name` is its whole path if it stands in a drawn tree, and else empty."""
+    in_trees = {mention.start: mention for mention in names_in_trees(document)}
+    others = [mention for mention in find_mentions(document.text) if mention.start not in in_trees]
+    for mention in [*in_trees.values(), *others]:
+        if queries_of(mention.name or mention.text):
+            yield mention
 
 
 def triggers_of(mention: Mention) -> Iterator[str]:
-    for query in queries_of(mention.text):
+    for query in queries_of(mention.name or mention.text):
         # A new top folder can make a path look like one of ours, which `unknown-path` reports.
-        yield triggers.path_goes(query.tail.partition("/")[0])
-        yield triggers.path_goes(query.tail.rpartition("/")[2])
+        yield triggers.path_comes_or_goes(query.tail.partition("/")[0])
+        yield triggers.path_comes_or_goes(query.tail.rpartition("/")[2])
+        if query.pattern:
+            yield triggers.covered_file_goes(f"{query.tail}/*{query.pattern}")
 
 
 def find_candidates(facts: Facts, mentions: Mentions) -> Search:
@@ -45,7 +56,9 @@ def find_candidates(facts: Facts, mentions: Mentions) -> Search:
     suspects = [
         reference
         for reference in references
-        if not reference.found or _is_shadowed(facts, reference)
+        if not reference.found
+        or _is_shadowed(facts, reference)
+        or _is_an_empty_glob(facts, reference)
     ]
     suspects = without_exempt(facts, suspects)
     meanings = [_meanings(facts, reference) for reference in suspects]
@@ -58,49 +71,55 @@ def find_candidates(facts: Facts, mentions: Mentions) -> Search:
             gaps.append(NotChecked("paths inside a submodule", *place))
         elif candidate := _candidate(facts, reference, paths, removals):
             candidates.append(candidate)
+        elif not (paths or facts.history.gap) and (lookalike := _lookalike(facts, reference)):
+            candidates.append(lookalike)
         elif facts.history.gap and not reference.found:
             gaps.append(NotChecked(facts.history.gap, *place))
-    return Search(_marked_if_living_on(facts, _without_local_files(facts, candidates)), gaps)
+    return Search(_marked_if_living_on(facts, _with_ignore_rules_applied(facts, candidates)), gaps)
 
 
 def describe(facts: Facts, stale: list[Candidate]) -> Iterator[Finding]:
     """One finding for each line and path, although a link may spell the path twice."""
     reported = set()
     for candidate, successor, replacement in plan_rewrites(facts, stale):
-        mention, commit = candidate.mention, candidate.commit.label
-        meant = mention.text if "{" in mention.text else candidate.path
-        if (candidate.document, candidate.line, meant) in reported:
+        text = candidate.mention.text
+        key = (candidate.document, candidate.line, text if "{" in text else candidate.path)
+        if key in reported:
             continue
-        reported.add((candidate.document, candidate.line, meant))
-        name = quoted(mention.text)
-        if candidate.path != mention.text.removeprefix("./").rstrip("/"):
+        reported.add(key)
+        name = quoted(text)
+        is_spelt_out = candidate.path == text.removeprefix("./").rstrip("/")
+        if candidate.removals and not (is_spelt_out or candidate.is_glob):
             name += f" ({quoted(candidate.path)})"
-        if successor is None:
-            happened = f"was deleted in {commit}"
-            remedy = choices("stale-path")
-        elif successor.is_sure:
-            happened = f"was renamed to {quoted(successor.path)} in {commit}"
-            remedy = "name the new path"
-        else:
-            happened = f"was deleted in {commit}, and may live on as {quoted(successor.path)}"
-            remedy = "see whether the note holds for that file; " + choices("stale-path")
-        yield Finding(
-            candidate.document.path,
-            candidate.line,
-            f"{name} {happened}; the agent will look for it in vain",
-            remedy,
-            column=candidate.document.position(mention.start)[1],
-            subject=candidate.subject,
-            reference=mention.text,
-            happened=happened,
-            fixable=bool(replacement),
+        happened, remedy = _what_happened(candidate, successor)
+        message = f"{name} {happened}; the agent will look for it in vain"
+        yield stale_finding(candidate, message, remedy, happened)._replace(
+            fixable=bool(replacement)
         )
+
+
+def _what_happened(candidate: Candidate, successor: Move | None) -> tuple[str, str]:
+    """What became of a path, and what to do about it."""
+    commit, options = candidate.commit.label, choices("stale-path")
+    if not candidate.removals:
+        return f"is not there, but {quoted(candidate.path)} is", "spell it as the file is spelt"
+    if candidate.is_glob:
+        return f"matches nothing since {quoted(candidate.path)} went in {commit}", options
+    if successor is None:
+        return f"was deleted in {commit}", options
+    if successor.is_sure:
+        return f"was renamed to {quoted(successor.path)} in {commit}", "name the new path"
+    return (
+        f"was deleted in {commit}, and may live on as {quoted(successor.path)}",
+        f"see whether the note holds for that file; {options}",
+    )
 
 
 def _is_shadowed(facts: Facts, reference: Reference) -> bool:
     """Whether the path as written is gone, although another path ends as it does."""
     tail = reference.query.tail
-    if "/" not in tail or not reference.mention.text.startswith(tail):
+    written = reference.mention.name or reference.mention.text
+    if "/" not in tail or tail not in written or written.startswith(("@", "..")):
         return False
     as_written = f"{reference.package}/{tail}" if reference.package else tail
     if reference.found == [as_written] or not f"/{reference.found[0]}".endswith(f"/{tail}"):
@@ -108,9 +127,32 @@ def _is_shadowed(facts: Facts, reference: Reference) -> bool:
     return find_gone(facts, reference.query, reference.package) in ([as_written], [tail])
 
 
+def _is_an_empty_glob(facts: Facts, reference: Reference) -> bool:
+    """Whether a glob's folder is still there, and holds no file that it matches."""
+    pattern = reference.query.pattern
+    return bool(pattern) and not facts.present_paths.find_matches(reference.found, pattern)
+
+
+def _lookalike(facts: Facts, reference: Reference) -> Candidate | None:
+    """A file that git never held so, but has in another case or with another ending."""
+    query = reference.query
+    if reference.found or query.is_folder or query.is_absolute or not EXTENSION.search(query.tail):
+        return None
+    lookalikes = facts.present_paths.find_lookalikes(query)
+    if not lookalikes:
+        return None
+    document, mention = reference.document, reference.mention
+    is_bare_name = "/" not in query.tail
+    return Candidate(
+        document, mention, query.tail, lookalikes[0], (), False, is_bare_name=is_bare_name
+    )
+
+
 def _meanings(facts: Facts, reference: Reference) -> list[str]:
     """The paths that are gone and that a reference may mean."""
-    tail = reference.query.tail
+    tail, pattern = reference.query.tail, reference.query.pattern
+    if pattern and reference.found:
+        return facts.gone_paths.find_matches(reference.found, pattern)
     meanings = []
     for path in find_gone(facts, reference.query, reference.package):
         is_an_old_copy = path != tail and holds_old_copies(path.rpartition("/")[0])
@@ -149,8 +191,9 @@ def _candidate(
     newest = max(removals[path][0].commit for path in known)
     path, *rivals = [path for path in known if removals[path][0].commit == newest]
     tail = reference.query.tail
-    if "/" not in tail and len(rivals) >= 2:  # It names a kind of file, such as `config.json`.
-        return None
+    is_glob = bool(reference.query.pattern and reference.found)
+    if is_glob:
+        tail = f"{tail}/{reference.query.pattern}"
     base, first_file = facts.history.base, removals[path][0].path
     return Candidate(
         reference.document,
@@ -159,9 +202,10 @@ def _candidate(
         path=path,
         removals=removals[path],
         is_in_base=first_file in base.files or first_file in base.submodules,
-        is_shadowed=bool(reference.found),
+        is_shadowed=bool(reference.found) and not is_glob,
+        is_glob=is_glob,
         is_ambiguous=bool(rivals),
-        may_be_chance=_may_be_chance(reference, path),
+        may_be_chance=not is_glob and _may_be_chance(reference, path),
         is_bare_name="/" not in tail,
     )
 
@@ -175,37 +219,36 @@ def _may_be_chance(reference: Reference, path: str) -> bool:
     return not (is_spelt_out or query.is_folder or EXTENSION.search(query.tail))
 
 
-def _without_local_files(facts: Facts, candidates: list[Candidate]) -> list[Candidate]:
-    """What git or the settings ignore, and what a commit only untracked, usually still exists."""
+def _with_ignore_rules_applied(facts: Facts, candidates: list[Candidate]) -> list[Candidate]:
+    """Leaves out what the settings ignore. What git ignores is marked, unless it is on disk."""
     git = facts.snapshot.git
     if not (candidates and git):
         return []
-    spelt = {
-        candidate.path: candidate.path
-        if candidate.path in facts.gone_paths.files
-        else f"{candidate.path}/"
-        for candidate in candidates
-    }
+    # A pattern that ends with a slash matches a folder only if that has one too.
+    spelt = {candidate.path: candidate.path for candidate in candidates}
+    spelt |= {path: f"{path}/" for path in spelt if path in facts.gone_paths.folders}
     ignored_by_git = git.ignored(spelt.values())
+    on_disk = {path for path in ignored_by_git if os.path.lexists(os.path.join(git.root, path))}
     ignored_by_settings = Patterns(facts.settings.ignore_references)
     return [
-        candidate
+        candidate._replace(is_ignored=spelt[candidate.path] in ignored_by_git)
         for candidate in candidates
-        if spelt[candidate.path] not in ignored_by_git
-        and not ignored_by_settings.match(spelt[candidate.path])
-        and not cues.has(cues.UNTRACKED, cues.spaced(candidate.commit.subject))
+        if not (
+            ignored_by_settings.match(spelt[candidate.path]) or spelt[candidate.path] in on_disk
+        )
     ]
 
 
 def _marked_if_living_on(facts: Facts, candidates: list[Candidate]) -> list[Candidate]:
+    commits = {candidate.commit for candidate in candidates if candidate.removals}
     arrivals = {}
-    for commit, changes in facts.history.changes_in({c.commit for c in candidates}).items():
+    for commit, changes in facts.history.changes_in(commits).items():
         added = [change for change in changes if change.is_addition]
         names = {change.path.rpartition("/")[2] for change in added}
         arrivals[commit] = names | {change.new for change in added if change.new}
     marked = []
     for candidate in candidates:
-        arrived = arrivals[candidate.commit]
+        arrived = arrivals.get(candidate.commit, set())
         lives_on = any(
             removal.old[0] in arrived or removal.path.rpartition("/")[2] in arrived
             for removal in candidate.removals

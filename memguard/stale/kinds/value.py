@@ -29,6 +29,7 @@ from memguard.stale.declared_names import find_removed_names
 from memguard.stale.declarers import Language
 from memguard.stale.manifests import table_at
 from memguard.stale.model import Candidate, Mention, Mentions, ReferenceKind, Search
+from memguard.stale.reporting import first_in_each_document, stale_finding
 from memguard.stale.source import is_code, is_our_folder, lines_with
 from memguard.stale.vocabulary import Absence, code_files_with
 
@@ -178,7 +179,8 @@ def _version_claims(line: str, heading: str) -> Iterator[Mention]:
     versions = list(_NAME_AND_VERSION.finditer(line))
     if not versions or _ABOUT_ANOTHER_TIME.search(line):
         return
-    is_a_list = len(versions) > 1 and _COMMA_AFTER_A_VERSION.search(line)
+    names = {found["name"] for found in versions}
+    is_a_list = len(names) > 1 and _COMMA_AFTER_A_VERSION.search(line)
     for found in versions:
         if not (is_a_list or _describes_the_stack(line, found, heading)):
             continue
@@ -373,29 +375,15 @@ def describe(facts: Facts, stale: list[Candidate]) -> Iterator[Finding]:
     """One finding for each document and claim. A mention that is marked does not hide the next."""
     keys = {_key_of(candidate.subject) for candidate in stale}
     present, _ = _present_definitions(facts.snapshot, keys)
-    reported = set()
-    for candidate in stale:
-        document = candidate.document
-        if (document, candidate.subject) in reported:
-            continue
-        line, column = document.position(candidate.mention.start)
-        if not facts.is_silenced(_RULE, document.path, line):
-            reported.add((document, candidate.subject))
+    for candidate in first_in_each_document(_RULE, facts, stale):
         key, reference = _key_of(candidate.subject), _as_shown(candidate.mention)
         now = min(present[key], key=lambda definition: definition.path != candidate.path)
         # A string is not repeated, as it may be a secret.
         new = "another value" if now.value.startswith('"') else quoted(now.value)
         happened = f"was changed in {candidate.commit.label}, and {quoted(now.path)} has {new}"
-        yield Finding(
-            document.path,
-            line,
-            f"{quoted(reference)} {happened}; the agent will still rely on the old value",
-            choices(_RULE),
-            column,
-            subject=candidate.subject,
-            reference=reference,
-            happened=happened,
-        )
+        message = f"{quoted(reference)} {happened}; the agent will still rely on the old value"
+        finding = stale_finding(candidate, message, choices(_RULE), happened)
+        yield finding._replace(reference=reference)
 
 
 def _as_shown(mention: Mention) -> str:
