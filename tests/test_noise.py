@@ -135,3 +135,15 @@ def test_a_link_written_from_the_store_says_where_links_start(wired):
     wired.commit(files | notes)
     [finding] = wired.findings("index-dead-link")
     assert "a link starts at the file that holds it" in finding["message"]
+
+
+@pytest.mark.parametrize("form", ["text", "github", "markdown"])
+def test_sure_findings_come_before_those_that_are_marked_as_likely(wired, form):
+    wired.commit({"conf/app.ini": "[app]\n", "src/oven.py": "heat = 1\n"})
+    wired.commit(store(app="See `app.ini`.\n", oven="The heat is set in `src/oven.py`.\n"))
+    wired.commit({"conf/app.ini": None, "src/oven.py": None})
+    lines = wired.run("check", "--format", form).out.splitlines()
+    sure, likely = [line for line in lines if "app.md" in line or "oven.md" in line]
+    assert "oven.md" in sure
+    assert "likely" not in sure
+    assert "(likely" in likely

@@ -12,7 +12,7 @@ def places_in_text(output):
     """The rule and place of each finding that `check --verbose` lists."""
     places = Counter()
     group = None
-    for line in output.splitlines():
+    for line in output.replace("] (likely): ", "]: ").splitlines():
         heading = _HEADING.fullmatch(line)
         if line.startswith("  "):
             if group and not line.startswith("  help: "):
