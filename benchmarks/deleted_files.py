@@ -17,7 +17,9 @@ TRIALS = 6  # in each repository
 def stale_after(copy, stores, *change):
     corpus.git(copy, *change)
     findings = corpus.report(copy, "--staged", *stores)["findings"]
-    return [one for one in findings if one["new"] and one["rule"].startswith("stale-")]
+    return [
+        finding for finding in findings if finding["new"] and finding["rule"].startswith("stale-")
+    ]
 
 
 def mutate(repository):
@@ -45,7 +47,9 @@ def mutate(repository):
             moved = f"moved-{number}.{path.rpartition('.')[2].replace('/', '-')}"
             change = ("mv", path, moved) if number % 2 else ("rm", "--quiet", path)
             found = stale_after(copy, stores, *change)
-            is_reported = any(one["path"] == note and one["rule"] == "stale-path" for one in found)
+            is_reported = any(
+                finding["path"] == note and finding["rule"] == "stale-path" for finding in found
+            )
             tally["named"] += 1
             tally["reported"] += is_reported
             if not is_reported:
@@ -75,7 +79,7 @@ def main():
     )
     share = tally["reported"] / tally["named"]
     print(f"{share:.1%} reported", dict(tally))
-    return share < 0.95 or tally["unnamed, but stale-path"] > 0
+    return share < 0.99 or tally["unnamed, but stale-path"] > 0
 
 
 if __name__ == "__main__":

@@ -9,7 +9,11 @@ ROOT = Path(__file__).resolve().parent.parent
 
 if __name__ == "__main__":
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    wanted = "\n".join(one for one in project["dependencies"] if not one.startswith("pre-commit"))
+    wanted = "\n".join(
+        requirement
+        for requirement in project["dependencies"]
+        if not requirement.startswith("pre-commit")
+    )
     flags = (
         "--universal",
         "--python-version=3.11",

@@ -29,10 +29,12 @@ def demoted(page):
 
 def rules_page():
     rows = (
-        f"| [`{one.name}`](#{one.name}) | {one.severity} | {one.summary} |\n"
-        for one in RULES.values()
+        f"| [`{rule.name}`](#{rule.name}) | {rule.severity} | {rule.summary} |\n"
+        for rule in RULES.values()
     )
-    return "\n".join([INTRODUCTION + "".join(rows), *(demoted(one.page) for one in RULES.values())])
+    return "\n".join(
+        [INTRODUCTION + "".join(rows), *(demoted(rule.page) for rule in RULES.values())]
+    )
 
 
 if __name__ == "__main__":

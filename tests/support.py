@@ -141,8 +141,14 @@ class Repo:
     def findings(self, rule, *args):
         """The findings of one rule; with a scope, the new ones."""
         found = self.report(*args)["findings"]
-        return [one for one in found if one["rule"] == rule and one["new"] is not False]
+        return [
+            finding for finding in found if finding["rule"] == rule and finding["new"] is not False
+        ]
 
     def rules(self, *args):
         """The rules that have findings; with a scope, new ones."""
-        return {one["rule"] for one in self.report(*args)["findings"] if one["new"] is not False}
+        return {
+            finding["rule"]
+            for finding in self.report(*args)["findings"]
+            if finding["new"] is not False
+        }

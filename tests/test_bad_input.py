@@ -115,7 +115,7 @@ def test_a_symlink_that_leads_nowhere(repo, tmp_path, target):
 
 def test_links_in_another_normal_form_or_case(wired):
     wired.commit(store("gro\u0308ße", "oven") | {INDEX: entry("größe") + entry("Oven")})
-    assert [one["message"][:25] for one in wired.report()["findings"]] == [
+    assert [finding["message"][:25] for finding in wired.report()["findings"]] == [
         "`Oven.md` differs in case"
     ]
 

@@ -8,7 +8,7 @@ NOTE = f"{STORE}/oven.md"
 
 
 def stores_of(repo, *args):
-    return [one["path"] for one in repo.report(*args)["stores"]]
+    return [store["path"] for store in repo.report(*args)["stores"]]
 
 
 def test_discovery(repo):
@@ -92,7 +92,7 @@ def test_a_change_answers_only_for_what_it_caused(wired):
     assert wired.run("check", "--staged") == (0, "", "")
     assert [finding["new"] for finding in wired.report("--staged")["findings"]] == [False]
     wired.stage({f"{STORE}/tray.md": broken.replace("oven", "tray")})
-    assert [one["path"] for one in wired.findings("front-matter-invalid", "--staged")] == [
+    assert [finding["path"] for finding in wired.findings("front-matter-invalid", "--staged")] == [
         f"{STORE}/tray.md"
     ]
 

@@ -70,7 +70,7 @@ def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", prose):
         headings = re.findall(r"(?m)^#+ (.*)", text_of(page.parent / path if path else page))
         assert not anchor or anchor in [
-            re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings
+            re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
         ]
 
 

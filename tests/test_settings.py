@@ -32,7 +32,7 @@ def test_settings(wired, path, settings, rules):
 
 def test_stores_replaces_discovery(repo):
     repo.write(store("oven") | {"notes/a.md": note("a"), ".memguard.toml": "stores = ['notes\\']"})
-    assert [one["path"] for one in repo.report()["stores"]] == ["notes"]
+    assert [store["path"] for store in repo.report()["stores"]] == ["notes"]
 
 
 @pytest.mark.parametrize(

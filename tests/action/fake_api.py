@@ -37,8 +37,10 @@ def faults_of(method, path, query, body):
         return [f"no such operation: {method} {path}"]
     shared = description["components"]["parameters"]
     known = {
-        shared[one["$ref"].split("/")[-1]]["name"] if "$ref" in one else one["name"]
-        for one in operation.get("parameters", ())
+        shared[parameter["$ref"].split("/")[-1]]["name"]
+        if "$ref" in parameter
+        else parameter["name"]
+        for parameter in operation.get("parameters", ())
     }
     faults = [f"unknown parameter {name}" for name in query.keys() - known]
     if "requestBody" in operation:

@@ -193,6 +193,6 @@ def test_sarif_is_valid(repo, tmp_path, scope):
     ]
     assert subprocess.run(command).returncode == 0
     run = json.loads(text)["runs"][0]
-    assert {one["ruleId"] for one in run["results"]} < {
+    assert {result["ruleId"] for result in run["results"]} < {
         rule["id"] for rule in run["tool"]["driver"]["rules"]
     }

@@ -43,7 +43,8 @@ def test_actionlint_and_the_workflow_that_init_writes(repo):
 def test_the_lock_file_has_every_dependency_that_the_action_imports():
     project = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]
     wanted = {
-        re.match(r"[\w.-]+", one)[0].lower().replace(".", "-") for one in project["dependencies"]
+        re.match(r"[\w.-]+", requirement)[0].lower().replace(".", "-")
+        for requirement in project["dependencies"]
     }
     locked = re.findall(
         r"(?m)^([\w-]+)==.* \\\n +--hash", (PROJECT / "action/requirements.txt").read_text()

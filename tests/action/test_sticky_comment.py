@@ -37,7 +37,7 @@ def test_posted_once_left_alone_then_cleared(pull, run, api, author):
 def test_each_matrix_job_has_its_own(run, api):
     for name in ("a", "a b-->", "", "a"):
         run(comment_id=name)
-    assert [one["body"].partition("\n")[0] for one in api.comments] == [
+    assert [comment["body"].partition("\n")[0] for comment in api.comments] == [
         "<!-- memguard:a -->",
         "<!-- memguard:a%20b--%3E -->",
         MARKER,

@@ -25,7 +25,7 @@ def notes(wired):
 
 def found(folder, *args):
     results = json.loads(run(folder, "search", "--format", "json", *args).out)["results"]
-    return [one["name"] + "!" * one["stale"] for one in results]
+    return [result["name"] + ("!" if result["stale"] else "") for result in results]
 
 
 @pytest.mark.parametrize(

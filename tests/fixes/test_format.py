@@ -103,7 +103,7 @@ def test_a_wiped_front_matter_is_restored_from_file_name_and_index(repo):
             INDEX: entry("tray") + "- [Oven](feedback_oven.md) — no: never cold\n",
         }
     )
-    assert [one["fixable"] for one in repo.findings("field-missing")] == [True]
+    assert [finding["fixable"] for finding in repo.findings("field-missing")] == [True]
     repo.run("format")
     assert repo.read(path) == (
         '---\nname: feedback_oven\ndescription: "no: never cold"\nmetadata:\n'
@@ -124,7 +124,7 @@ def test_nothing_is_invented(repo):
     repo.write(store("tray") | {NOTE: "Preheat the oven.\n"})
     repo.run("format")
     assert repo.read(NOTE) == "Preheat the oven.\n"
-    assert [one["fixable"] for one in repo.findings("field-missing")] == [False]
+    assert [finding["fixable"] for finding in repo.findings("field-missing")] == [False]
 
 
 def test_blank_lines_above_the_front_matter_go(repo):

@@ -82,7 +82,7 @@ def test_a_hook_fits_the_entry_budget_and_lists_no_other_note(repo):
 def test_a_full_index_takes_rules_of_conduct_first_and_says_what_did_not_fit(repo):
     repo.write(store(*(f"n{number}" for number in range(199))) | OVEN)
     repo.write({f"{STORE}/zeal.md": note("zeal", type="feedback")})
-    assert [one["fixable"] for one in repo.findings("note-unindexed")] == [False, True]
+    assert [finding["fixable"] for finding in repo.findings("note-unindexed")] == [False, True]
     result = repo.run("index")
     assert "did not fit: `oven.md`" in result.out
     assert "(zeal.md)" in repo.read(INDEX)
@@ -174,7 +174,7 @@ def test_only_exact_twins_go(repo):
     assert indexed(repo, store("oven") | {INDEX: index}) == index.replace(
         "B\n\n" + entry("oven"), "B\n\n"
     )
-    assert [one["fixable"] for one in repo.findings("index-duplicate")] == [False]
+    assert [finding["fixable"] for finding in repo.findings("index-duplicate")] == [False]
 
 
 @pytest.mark.parametrize("is_committed", [False, True])
@@ -232,7 +232,10 @@ def test_an_entry_that_names_its_note_in_code(wired):
     wired.commit(store("oven", "tray") | {INDEX: index})
     wired.git("mv", f"{STORE}/tray.md", f"{STORE}/pan.md")
     wired.commit({f"{STORE}/oven.md": None})
-    assert [one["reference"] for one in wired.findings("index-dead-link")] == ["oven.md", "tray.md"]
+    assert [finding["reference"] for finding in wired.findings("index-dead-link")] == [
+        "oven.md",
+        "tray.md",
+    ]
     assert not wired.findings("stale-path")
     assert indexed(wired, {}) == index.partition("\n")[2].replace("tray", "pan")
 

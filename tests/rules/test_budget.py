@@ -36,9 +36,13 @@ def test_where_the_cut_falls(repo, path, text, first_lost):
 def test_the_lost_entry_is_named_and_only_newly_lost_ones_block(repo):
     names = [f"n{number}" for number in range(200)]
     repo.commit(store(*names, "correction"))
-    assert [one["reference"] for one in repo.findings("budget-exceeded")] == ["correction.md"]
+    assert [finding["reference"] for finding in repo.findings("budget-exceeded")] == [
+        "correction.md"
+    ]
     repo.stage(store("top", *names, "correction"))
-    assert [one["reference"] for one in repo.findings("budget-exceeded", "--staged")] == ["n199.md"]
+    assert [finding["reference"] for finding in repo.findings("budget-exceeded", "--staged")] == [
+        "n199.md"
+    ]
     repo.stage({INDEX: repo.read(INDEX).replace(entry("top"), ""), ".claude/memory/top.md": None})
     assert repo.run("check", "--staged").status == 0
 

@@ -7,7 +7,10 @@ NO_PRINT = r"{when: commit, forbid: '\bprint\(', unless: '# noqa', files: [src/]
 
 def violations(repo, change):
     repo.stage(change)
-    return [(one["path"], one["line"]) for one in repo.findings("guard-violated", "--staged")]
+    return [
+        (finding["path"], finding["line"])
+        for finding in repo.findings("guard-violated", "--staged")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -72,7 +75,7 @@ def test_no_pattern_can_hang(wired):
 )
 def test_invalid(wired, guard, why):
     wired.commit(guarded_store(guard))
-    assert [why in one["message"] for one in wired.findings("guard-invalid")] == [True]
+    assert [why in finding["message"] for finding in wired.findings("guard-invalid")] == [True]
 
 
 def test_a_guard_in_the_wrong_place(wired):

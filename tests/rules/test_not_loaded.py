@@ -89,7 +89,8 @@ def test_a_subagents_store(repo, agent, why):
     repo.commit(
         HELPER | ({".claude/agents/any.md": f"---\nname: helper\n{agent}\n---\n"} if agent else {})
     )
-    assert [why in one["message"] for one in repo.findings("not-loaded")] == [True] * bool(why)
+    says_why = [why in finding["message"] for finding in repo.findings("not-loaded")]
+    assert says_why == ([True] if why else [])
 
 
 def test_a_store_that_another_agent_loads(repo):

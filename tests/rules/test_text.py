@@ -89,9 +89,8 @@ def test_description(wired, description, is_vague):
 )
 def test_expiry(wired, date, message):
     rules_of(wired, note("oven").replace("  type:", f"  memguard: {{expires: {date}}}\n  type:"))
-    assert [message in one["message"] for one in wired.findings("expired")] == [True] * bool(
-        message
-    )
+    says_so = [message in finding["message"] for finding in wired.findings("expired")]
+    assert says_so == ([True] if message else [])
 
 
 @pytest.mark.parametrize(
@@ -127,7 +126,7 @@ def test_the_newer_of_two_duplicates_is_reported(wired, first, second, is_duplic
             INDEX: entry("tray") + entry("ash"),
         }
     )
-    assert [one["path"] for one in wired.findings("note-duplicate", "--staged")] == [
+    assert [finding["path"] for finding in wired.findings("note-duplicate", "--staged")] == [
         f"{STORE}/ash.md"
     ] * is_duplicate
 
@@ -162,7 +161,7 @@ def test_an_entry_for_an_ignored_note_and_a_tracked_local_store(wired):
         store("oven", "mine")
         | {".gitignore": "mine.md\n", ".claude/agent-memory-local/a/x.md": "x"}
     )
-    assert [one["path"] for one in wired.findings("private-detail")] == [
+    assert [finding["path"] for finding in wired.findings("private-detail")] == [
         ".claude/agent-memory-local/a/x.md",
         INDEX,
     ]

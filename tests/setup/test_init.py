@@ -127,7 +127,7 @@ def test_an_existing_store_is_adopted_and_a_new_place_is_named_in_the_settings(r
     init(repo)
     assert "@docs/memory/MEMORY.md" in repo.read("CLAUDE.md")
     init(repo, "team notes")
-    assert [(one["path"], one["wiring"]) for one in repo.report()["stores"]] == [
+    assert [(store["path"], store["wiring"]) for store in repo.report()["stores"]] == [
         ("docs/memory", "import"),
         ("team notes", "import"),
     ]
@@ -163,8 +163,8 @@ def test_local_hooks_work_here_and_skip_in_a_clone_without_memguard(repo, tmp_pa
     repo.commit()
     clone = repo.clone(tmp_path / "teammate")
     subprocess.run([sys.executable, "-m", "pre_commit", "install"], cwd=clone.root, check=True)
-    for one in (repo, clone):
-        one.stage({f"{STORE}/oven.md": note("oven")})
+    for checkout in (repo, clone):
+        checkout.stage({f"{STORE}/oven.md": note("oven")})
     assert repo.try_git("commit", "-m", "Note").status == 1
     result = clone.try_git("commit", "-m", "Note")
     assert (result.status, result.err.count("not installed")) == (0, 1)

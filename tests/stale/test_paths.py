@@ -236,7 +236,9 @@ def test_a_change_is_judged_without_history(repo, tmp_path, scope):
     repo.commit({"src/old.py": None})
     shallow = repo.clone(tmp_path / "shallow", "--depth=1")
     shallow.stage({"src/fax.py": None})
-    assert [one["reference"] for one in shallow.findings("stale-path", *scope)] == ["src/fax.py"]
+    assert [finding["reference"] for finding in shallow.findings("stale-path", *scope)] == [
+        "src/fax.py"
+    ]
 
 
 def test_a_shallow_clone_says_what_it_could_not_check(wired, tmp_path):
