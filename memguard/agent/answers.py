@@ -3,13 +3,14 @@
 from typing import Any
 
 from memguard.agent.objections import objection
+from memguard.agent.staleness import out_of_date
 from memguard.basics.findings import Finding
 from memguard.display.quoting import counted, printable, quoted
 from memguard.display.terminal import runnable
 from memguard.engine import checking
 from memguard.engine.project import Project
 from memguard.repo.change import uncommitted_change
-from memguard.rules.catalog import RULES, STALE_RULES
+from memguard.rules.catalog import RULES
 from memguard.rules.guards import all_guards
 
 _MOST_FINDINGS = 8
@@ -44,11 +45,7 @@ def at_the_start(project: Project) -> Answer:
 
 
 def after_reading(project: Project, path: str) -> Answer:
-    facts = checking.gather(project)
-    # A note's dead links are the writer's business. Elsewhere they stand in for stale paths.
-    rules = (*STALE_RULES, "dead-link") if path in facts.other_kinds else STALE_RULES
-    findings = checking.check(facts, only=rules, paths=[path]).findings
-    findings = [finding for finding in findings if finding.path == path]
+    findings = out_of_date(checking.gather(project), [path])
     heading = (
         f"memguard: {quoted(path)} is out of date. It names what the repository no longer has:"
     )

@@ -6,13 +6,14 @@ import sys
 import threading
 from typing import TYPE_CHECKING, Any
 
+from memguard.basics.places import ENDINGS
+
 if TYPE_CHECKING:
     from memguard.engine.project import Project
 
 _SECONDS_FOR_INPUT = 5
 _SECONDS_FOR_AN_ANSWER = 20
 _LONGEST_INPUT = 64_000_000
-_ENDINGS = (".md", ".mdc", "rules")  # No memory has a name that ends otherwise.
 
 Call = dict[str, Any]
 
@@ -51,7 +52,7 @@ def _answer(call: Call) -> dict[str, Any] | None:
     arguments = call.get("tool_input") or {}
     if event == "SessionStart":
         return _at_the_start(folder)
-    if event == "PostToolUse" and str(arguments.get("file_path")).lower().endswith(_ENDINGS):
+    if event == "PostToolUse" and str(arguments.get("file_path")).lower().endswith(ENDINGS):
         return _after_a_tool(call, folder)
     if event == "PreToolUse" and arguments.get("command"):
         return _from_the_guards(call, folder)

@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 
 from memguard.agent import ranking
 from memguard.agent.ranking import Fields, Term
+from memguard.agent.staleness import out_of_date
 from memguard.display.quoting import printable
-from memguard.engine import checking
 from memguard.markdown.document import Document
 from memguard.memory.facts import Facts
 from memguard.memory.note import Note
-from memguard.rules.catalog import STALE_RULES
 from memguard.secrets.scan import mask
 from memguard.stale.notes_about import mentions_of
 
@@ -39,7 +38,7 @@ def search(facts: Facts, query: str, about: str | None, limit: int) -> list[Resu
         terms = ranking.terms_of(posixpath.basename(about or ""))
 
     best = sorted(hits, key=lambda path: (-hits[path].score, path))[:limit]
-    findings = checking.check(facts, only=STALE_RULES, paths=set(best)).findings
+    findings = out_of_date(facts, set(best))
     results = []
     for path in best:
         note, hit = notes[path], hits[path]

@@ -9,6 +9,7 @@ from mcp.types import ToolAnnotations
 
 from memguard import __version__
 from memguard.agent import search as searching
+from memguard.agent.staleness import out_of_date
 from memguard.basics.errors import MemguardError
 from memguard.display.quoting import counted, quoted
 from memguard.engine import checking, saving
@@ -19,7 +20,6 @@ from memguard.memory.facts import Facts
 from memguard.memory.index import wiki_key
 from memguard.memory.store import Store
 from memguard.repo.scope import open_scope
-from memguard.rules.catalog import STALE_RULES
 from memguard.secrets.scan import mask
 
 _INSTRUCTIONS = (
@@ -55,7 +55,7 @@ class Memory:
         """A note's text. `path` is as `search` or the index gives it, or the note's name."""
         with self._facts() as facts:
             document = _find(facts, path)
-            findings = checking.check(facts, only=STALE_RULES, paths=[document.path]).findings
+            findings = out_of_date(facts, [document.path])
             lines = [mask(document.text)]
             if findings:
                 lines.append("Parts of this are stale:")

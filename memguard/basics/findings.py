@@ -31,6 +31,7 @@ class Finding(NamedTuple):
     fixable: bool = False
     at_most: Severity = "error"  # for the cases of a rule that matter less, or are less sure
     is_minor: bool = False  # In files that nobody is working on, a rule's minor cases share a line.
+    origin: str = ""  # The note that asks for this, where the fault is in another file.
     # The engine fills in the rest.
     rule: str = ""
     severity: Severity = "error"

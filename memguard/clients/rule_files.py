@@ -4,7 +4,11 @@ import posixpath
 import re
 from typing import NamedTuple
 
+from memguard.basics.places import RULE_FOLDER_OF
 from memguard.markdown.document import Document
+
+# It can name any file as instructions for Copilot.
+EDITOR_SETTINGS = ".vscode/settings.json"
 
 _MOST_GLOBS = 200
 _GLOB = re.compile(r"(?:\{[^{}]*\}|[^,])+")  # A comma between braces does not end a glob.
@@ -14,23 +18,24 @@ _EVERY_FILE = ("*", "**", "**/*")
 
 class RuleFolder(NamedTuple):
     client: str
-    folder: str
     ending: str  # The client passes over a file whose name ends otherwise.
     globs_key: str  # In the front matter, it limits a rule to some files.
     # The field that decides whether a rule always loads, and the values with which it does.
     always: tuple[str, tuple[str, ...]] | None = None
 
+    @property
+    def folder(self) -> str:
+        return RULE_FOLDER_OF[self.client]
 
-CLAUDE_RULES = RuleFolder("Claude Code", ".claude/rules", ".md", "paths")
+
+CLAUDE_RULES = RuleFolder("Claude Code", ".md", "paths")
 RULE_FOLDERS = (
     CLAUDE_RULES,
-    RuleFolder("Cursor", ".cursor/rules", ".mdc", "globs", ("alwaysApply", ("true",))),
-    RuleFolder(
-        "Copilot", ".github/instructions", ".instructions.md", "applyTo", ("applyTo", _EVERY_FILE)
-    ),
-    RuleFolder("Windsurf", ".windsurf/rules", ".md", "globs", ("trigger", ("always_on",))),
-    RuleFolder("Kiro", ".kiro/steering", ".md", "fileMatchPattern", ("inclusion", ("always", ""))),
-    RuleFolder("Cline", ".clinerules", ".md", "paths"),
+    RuleFolder("Cursor", ".mdc", "globs", ("alwaysApply", ("true",))),
+    RuleFolder("Copilot", ".instructions.md", "applyTo", ("applyTo", _EVERY_FILE)),
+    RuleFolder("Windsurf", ".md", "globs", ("trigger", ("always_on",))),
+    RuleFolder("Kiro", ".md", "fileMatchPattern", ("inclusion", ("always", ""))),
+    RuleFolder("Cline", ".md", "paths"),
 )
 
 
@@ -63,15 +68,26 @@ def globs_of(document: Document, key: str) -> list[str]:
     return [glob for glob in globs if glob and not glob.startswith("!")][:_MOST_GLOBS]
 
 
+def covers_every_file(rules: RuleFolder, document: Document) -> bool:
+    return any(glob in _EVERY_FILE for glob in globs_of(document, rules.globs_key))
+
+
 def limiting_globs(document: Document) -> set[str]:
     """The globs that may limit a document to some files, whichever client's rule it is."""
     keys = {rules.globs_key for rules in RULE_FOLDERS}
     return {glob for key in keys for glob in globs_of(document, key)}.difference(_EVERY_FILE)
 
 
-def is_passed_over(rules: RuleFolder, path: str) -> bool:
-    """A README is for people, and some versions of Cursor read a folder's `RULE.md`."""
-    return not (path.endswith(rules.ending) or posixpath.basename(path) in ("README.md", "RULE.md"))
+def is_passed_over(path: str) -> bool:
+    """Whether a file looks like a rule, and has a name that its client does not read.
+
+    A README is for people, and some versions of Cursor read a folder's `RULE.md`.
+    """
+    rules = rule_folder_of(path)
+    if rules is None or path.endswith(rules.ending):
+        return False
+    name = posixpath.basename(path)
+    return "readme" not in name.lower() and name != "RULE.md"
 
 
 def _without_braces(glob: str) -> list[str]:

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from memguard.basics.errors import NoStoreError
 from memguard.engine.project import Project, open_project
+from memguard.memory.discovery import guessed_stores
 from memguard.memory.settings import Settings
 from memguard.repo.scope import open_scope, refuse_files
 
@@ -49,6 +50,8 @@ def project_for(args: Namespace, for_fixing: bool = False) -> Project | None:
         project = open_project(scope)
         if for_fixing and scope.named:
             refuse_files(scope, allowed=project.documents)
+        if for_fixing and args.auto and not scope.is_commit:
+            return _without_guessed_stores(project)
         return project
     except NoStoreError:
         if not (args.auto or args.staged):
@@ -60,3 +63,11 @@ def project_for(args: Namespace, for_fixing: bool = False) -> Project | None:
     # A program that reads the output still needs a report, so it gets an empty one.
     print(notice, file=sys.stderr)
     return Project(scope, Settings(kinds=()), [])
+
+
+def _without_guessed_stores(project: Project) -> Project:
+    """A hook that edits a file fails, and in CI that must not come of memguard's own guess."""
+    scope = project.scope
+    guessed = guessed_stores(scope.snapshot, project.settings, scope.named)
+    stores = [store for store in project.stores if store not in guessed]
+    return Project(scope, project.settings, stores)

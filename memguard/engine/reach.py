@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+from memguard.basics.places import ENDINGS
 from memguard.clients import codex
-from memguard.clients.claude.imports import imported_by, imported_files, is_read_at_the_start
+from memguard.clients.claude.imports import imported_files, is_read_at_the_start
+from memguard.clients.rule_files import EDITOR_SETTINGS, is_passed_over
 from memguard.engine.project import Project
 from memguard.memory.discovery import may_declare_a_guard, read_markdown_in
 from memguard.repo.change import Change
@@ -39,12 +41,10 @@ def reach_of(project: Project, change: Change) -> Reach:
     # A touched path may be where a document came from, so all count once one is memory.
     paths = set(touched) if project.touches_memory else set()
     paths.update(path for path in contents if {path, snapshot.resolve(path)} & touched)
-    if _may_change_what_loads(change, touched):
+    if project.stores and _may_change_what_loads(change, touched):
         paths.update(project.stores)
     paths.update(_sharing_codex_budget(project, touched))
-    # A rule file may have been loaded only through an import that the change takes out.
-    edited_importers = touched & project.documents.keys() & change.base.files.keys()
-    paths.update(project.documents.keys() & imported_by(change.base, edited_importers))
+    paths.update(_rules_that_need_a_pointer(project, touched))
     untouched = {path: raw for path, raw in contents.items() if path not in paths}
     disturbance = Disturbance(change, passing)
     for path, mentions in cached_mentions(snapshot.cache, untouched).items():
@@ -75,6 +75,14 @@ def _sharing_codex_budget(project: Project, touched: set[str]) -> set[str]:
     files = {snapshot.resolve(path) or path for path in project.documents if codex.looks_for(path)}
     is_affected = any(map(codex.decides_what_is_read, touched)) or not touched.isdisjoint(files)
     return files if is_affected else set()
+
+
+def _rules_that_need_a_pointer(project: Project, touched: set[str]) -> set[str]:
+    """The change may take out the line that led the agent to a rule which its client ignores."""
+    if not any(path.endswith(ENDINGS) or path == EDITOR_SETTINGS for path in touched):
+        return set()
+    snapshot = project.scope.snapshot
+    return {snapshot.resolve(path) or path for path in project.documents if is_passed_over(path)}
 
 
 def _may_change_what_loads(change: Change, touched: set[str]) -> bool:

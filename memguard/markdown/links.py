@@ -66,7 +66,7 @@ def resolve(span: Span, source: str, files: Files, kind: str = "link") -> Link |
     written = whole if is_markdown(whole) else re.split("[#?]", whole)[0]
     if not is_markdown(written) or _ELSEWHERE.match(written):
         return None
-    candidates = _candidates(written, source)
+    candidates = meanings(written, source)
     for candidate in candidates:
         if found := files.find(candidate):
             return Link(span.start, span.end, written, found, True, kind)
@@ -75,7 +75,7 @@ def resolve(span: Span, source: str, files: Files, kind: str = "link") -> Link |
     return Link(span.start, span.end, written, meant, False, kind)
 
 
-def _candidates(written: str, source: str) -> list[str]:
+def meanings(written: str, source: str) -> list[str]:
     """The paths that a destination may mean, the likeliest first."""
     spellings = [written.replace("\\", "/")]
     if "%" in written:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from memguard.basics.places import INSTRUCTION_FILES
 from memguard.clients import codex
 from memguard.clients.claude.imports import IMPORT_HOPS, imports
 from memguard.clients.claude.instructions import CLAUDE_FILES, Reader, reader
@@ -11,17 +12,13 @@ from memguard.clients.rule_files import (
     RULE_FOLDERS,
     RuleFolder,
     always_loads,
+    covers_every_file,
 )
 from memguard.markdown.document import Document
 from memguard.memory.facts import Facts
+from memguard.memory.kinds.catalog import kinds_in
 
 _GEMINI_HOPS = 5
-_FILES_OF_OTHER_CLIENTS = (
-    ".github/copilot-instructions.md",
-    ".cursorrules",
-    ".windsurfrules",
-    ".clinerules",
-)
 
 
 class LoadedFile(NamedTuple):
@@ -51,9 +48,10 @@ def by_any_client(facts: Facts) -> dict[str, Document]:
     read = reader(facts.snapshot, local=False)
     paths = [file.path for files in by_client(facts).values() for file in files]
     paths += [store.index_path for store in facts.stores]
-    paths += _FILES_OF_OTHER_CLIENTS
-    for rules in RULE_FOLDERS:
-        paths += _rules_that_always_load(facts, rules, read)
+    paths += INSTRUCTION_FILES
+    for rules, document in _rules(facts, RULE_FOLDERS, read):
+        if always_loads(rules, document) or covers_every_file(rules, document):
+            paths.append(document.path)
     documents = [*filter(None, map(read, paths)), *_with_imports(["GEMINI.md"], read, _GEMINI_HOPS)]
     return {document.path: document for document in documents}
 
@@ -63,7 +61,10 @@ def _by_claude(facts: Facts) -> list[LoadedFile]:
     is_local = facts.snapshot.is_local and facts.change is None
     read = reader(facts.snapshot, local=is_local)
     roots = [path for path in CLAUDE_FILES if read(path)] or ["AGENTS.md"]
-    roots += [*_rules_that_always_load(facts, CLAUDE_RULES, read), "CLAUDE.local.md"]
+    for rules, document in _rules(facts, [CLAUDE_RULES], read):
+        if always_loads(rules, document):
+            roots.append(document.path)
+    roots.append("CLAUDE.local.md")
     files = [
         LoadedFile(document.path, len(document.raw), len(document.raw))
         for document in _with_imports(roots, read, IMPORT_HOPS)
@@ -77,14 +78,17 @@ def _by_claude(facts: Facts) -> list[LoadedFile]:
     return files
 
 
-def _rules_that_always_load(facts: Facts, rules: RuleFolder, read: Reader) -> Iterator[str]:
-    folder = facts.snapshot.resolve(rules.folder)
-    if folder not in facts.snapshot.folders:
-        return
-    for path in sorted(path for path in facts.snapshot.files if path.startswith(f"{folder}/")):
-        document = read(path) if path.endswith(rules.ending) else None
-        if document and always_loads(rules, document):
-            yield path
+def _rules(
+    facts: Facts, folders: Iterable[RuleFolder], read: Reader
+) -> Iterator[tuple[RuleFolder, Document]]:
+    """The rule files that the clients read in these folders at the top of the repository."""
+    paths = sorted(kinds_in(facts.snapshot))
+    for rules in folders:
+        for path in paths:
+            is_a_rule = path.startswith(f"{rules.folder}/") and path.endswith(rules.ending)
+            document = read(path) if is_a_rule else None
+            if document:
+                yield rules, document
 
 
 def _with_imports(roots: list[str], read: Reader, hops: int) -> list[Document]:

@@ -10,7 +10,8 @@ from memguard.basics.patterns import Patterns
 from memguard.clients.claude.imports import imported_from
 from memguard.clients.claude.subagents import subagent_scope
 from memguard.memory.index_probe import IndexProbe, has_a_typed_note
-from memguard.memory.kinds.catalog import kinds_by_name
+from memguard.memory.kinds.catalog import kinds_by_name, kinds_in
+from memguard.memory.kinds.model import Kind
 from memguard.memory.settings import Settings
 from memguard.repo.snapshot import Snapshot, folders_above
 
@@ -88,6 +89,16 @@ def is_for_memory(folder: str) -> bool:
     return posixpath.basename(folder).lower() not in ("", "docs", "doc", ".claude", ".agents")
 
 
+def guests_among(paths: Iterable[str], store: str) -> dict[str, Kind]:
+    """Those files of a store that are named as memory of another kind, such as an AGENTS.md.
+
+    Where a memory bank or the like has been given an index, its files are no guests.
+    """
+    if kinds_by_name([f"{store}/MEMORY.md"]):
+        return {}
+    return kinds_by_name(list(paths))
+
+
 def is_someone_elses(folder: str) -> bool:
     """Whether a folder is, or lies in, vendored code, a test's fixture or a template."""
     return any(_NOT_OUR_OWN.fullmatch(name) for name in folder.split("/"))
@@ -129,7 +140,7 @@ def _stores_around(snapshot: Snapshot, settings: Settings, file: str) -> list[st
     store = store_of(file, stores)
     if store is None or not file.lower().endswith(".md"):
         return []
-    return [store] if is_for_memory(store) or not kinds_by_name([file]) else []
+    return [] if guests_among([file], store) else [store]
 
 
 def _stores_at(snapshot: Snapshot, folder: str) -> list[str]:
@@ -162,14 +173,14 @@ def _holds_another_kind(snapshot: Snapshot, folder: str) -> bool:
     index = f"{folder}/MEMORY.md"
     if index in snapshot.files and not kinds_by_name([index]):
         return False
-    of_a_kind = kinds_by_name(list(snapshot.files))
-    inside = {path for path in snapshot.markdown_files if is_within(path, folder)}
-    if not any(is_within(path, folder) for path in of_a_kind):
-        importers = [path for path, kind in of_a_kind.items() if kind.has_imports]
-        if not (inside and inside <= imported_from(snapshot, importers)):
-            return False
-    siblings = [path for path in inside - of_a_kind.keys() if posixpath.dirname(path) == folder]
-    return not has_a_typed_note(snapshot, siblings)
+    of_a_kind = kinds_in(snapshot)
+    by_name = {snapshot.resolve(path) or path for path in of_a_kind}
+    importers = [path for path, kind in of_a_kind.items() if kind.has_imports]
+    imported = imported_from(snapshot, importers).intersection(snapshot.markdown_files)
+    if not any(is_within(path, folder) for path in by_name | imported):
+        return False
+    siblings = {path for path in snapshot.markdown_files if posixpath.dirname(path) == folder}
+    return not has_a_typed_note(snapshot, siblings - by_name)
 
 
 def _discover(snapshot: Snapshot) -> _Discovered:

@@ -4,11 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from memguard.basics.places import MARKDOWN_ENDINGS
 from memguard.clients.claude.imports import find_imports
 from memguard.markdown.document import Document
-from memguard.markdown.links import Files, Link, is_markdown, markdown_links
+from memguard.markdown.links import Files, Link, is_markdown, markdown_links, meanings
 from memguard.markdown.spans import Spans
-from memguard.memory.discovery import is_for_memory, store_of
+from memguard.memory.discovery import store_of
 from memguard.memory.facts import Facts
 from memguard.memory.kinds import serena
 from memguard.memory.kinds.catalog import kinds_by_name
@@ -17,53 +18,59 @@ from memguard.memory.packages import package_of
 # The clients of these files look for an import beside the file alone. To any other client, `@path`
 # is a hint for the model, which looks from the top of the project too.
 _HAS_STRICT_IMPORTS = re.compile(r"(?:^|/)(?:CLAUDE\.md|GEMINI\.md|\.claude/rules/.+)$")
+_RELATIVE_FILE = re.compile(r"\.\.?/.*\w\.\w+")
+
+# A link, with the other paths that it may mean.
+_Ambiguous = tuple[Link, list[str]]
 
 
 def broken_links(facts: Facts, document: Document) -> list[Link]:
-    """The links to Markdown files that are not there. `Link.kind` is "link", "import" or "mem"."""
+    """The links to files that are not there. `Link.kind` is "link", "import" or "mem"."""
     kind = facts.kind_of(document.path)
     links = list(_markdown_links(facts, document))
     if kind.has_imports:
         links += _imports(facts, document)
     if kind.has_memory_links:
         links += _memory_links(document)
-    submodules = list(facts.snapshot.submodules)
-    return [
-        link
-        for link in sorted(links)
-        if not _may_exist(facts, link.path) and store_of(link.path, submodules) is None
-    ]
+    broken = []
+    for link, alternatives in links:
+        if _may_exist(facts, link.path) or any(map(facts.snapshot.exists, alternatives)):
+            continue
+        broken.append(link._replace(path=_likeliest(facts, [link.path, *alternatives])))
+    return sorted(broken)
 
 
 def leads_to_memory(facts: Facts, link: Link) -> bool:
     """Whether the file that a link means would be memory, and not just a file of the project."""
-    store = store_of(link.path, facts.store_paths)
-    is_a_note = store is not None and is_for_memory(store)
-    return link.kind != "link" or is_a_note or bool(kinds_by_name([link.path]))
+    if not is_markdown(link.path):
+        return False
+    is_named_as_memory = bool(kinds_by_name([link.path]))
+    return link.kind != "link" or is_named_as_memory or facts.is_place_of_a_note(link.path)
 
 
-def _markdown_links(facts: Facts, document: Document) -> Iterator[Link]:
+def _markdown_links(facts: Facts, document: Document) -> Iterator[_Ambiguous]:
     for link in markdown_links(document, Files(facts.snapshot.files)):
-        if not (link.exists or _exists_from_the_project(facts, document, link.written)):
-            yield link
+        if not link.exists:
+            from_the_project = _from_the_project(facts, document, link.written)
+            yield link, [*meanings(link.written, document.path), *from_the_project]
 
 
-def _imports(facts: Facts, document: Document) -> Iterator[Link]:
-    """Only Markdown files count, as `@scope/package` and `@someone` look like imports too."""
+def _imports(facts: Facts, document: Document) -> Iterator[_Ambiguous]:
+    """`@scope/package` and `@someone` look like imports too, so the name must show a file."""
     is_strict = _HAS_STRICT_IMPORTS.search(document.path) is not None
-    for offset, written, path in find_imports(document):
-        if not is_markdown(path):
+    for offset, written, beside in find_imports(document):
+        is_a_file = is_strict and _RELATIVE_FILE.fullmatch(written)
+        if not (is_a_file or written.lower().endswith(MARKDOWN_ENDINGS)):
             continue
+        paths = [beside]
         if not is_strict:
-            if _exists_from_the_project(facts, document, written):
-                continue
-            if not written.startswith(("./", "../")):
-                package = package_of(facts.snapshot, document.path)
-                path = posixpath.normpath(posixpath.join(package, written))
-        yield Link(offset, offset + len(written) + 1, written, path, False, "import")
+            from_the_project = _from_the_project(facts, document, written.replace("\\ ", " "))
+            is_a_hint = kinds_by_name([document.path]) and not written.startswith(("./", "../"))
+            paths = [*from_the_project, beside] if is_a_hint else [beside, *from_the_project]
+        yield Link(offset, offset + len(written) + 1, written, paths[0], False, "import"), paths[1:]
 
 
-def _memory_links(document: Document) -> Iterator[Link]:
+def _memory_links(document: Document) -> Iterator[_Ambiguous]:
     if "mem:" not in document.text:
         return
     fences = Spans(document.markdown.fences)
@@ -71,17 +78,27 @@ def _memory_links(document: Document) -> Iterator[Link]:
         name = found["name"]
         if found.start() not in fences and not name.startswith(serena.SHARED_TOPIC):
             path = f"{serena.folder_of(document.path)}/{name.removesuffix('.md')}.md"
-            yield Link(found.start(), found.end(), name, path, False, "mem")
+            yield Link(found.start(), found.end(), name, path, False, "mem"), []
 
 
-def _exists_from_the_project(facts: Facts, document: Document, written: str) -> bool:
-    for folder in (package_of(facts.snapshot, document.path), ""):
-        if facts.snapshot.exists(posixpath.normpath(posixpath.join(folder, written))):
-            return True
-    return False
+def _from_the_project(facts: Facts, document: Document, written: str) -> list[str]:
+    """Where a path leads from the document's package, and from the top of the repository."""
+    folders = (package_of(facts.snapshot, document.path), "")
+    return [posixpath.normpath(posixpath.join(folder, written)) for folder in folders]
+
+
+def _likeliest(facts: Facts, paths: list[str]) -> str:
+    """The first of these absent paths that git once held, or that waits to be added."""
+    if len(set(paths)) > 1:
+        for path in paths:
+            if path in facts.gone_paths.files or path in facts.snapshot.untracked:
+                return path
+    return paths[0]
 
 
 def _may_exist(facts: Facts, path: str) -> bool:
-    """Nothing can be said of a path that leaves the repository."""
+    """Nothing can be said of a path that leaves the repository, or enters a submodule."""
     snapshot = facts.snapshot
-    return path.startswith("../") or snapshot.resolve(path) is None or snapshot.exists(path)
+    if path.startswith("../") or snapshot.resolve(path) is None:
+        return True
+    return snapshot.exists(path) or store_of(path, list(snapshot.submodules)) is not None

@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 
 from memguard.basics.patterns import Patterns
+from memguard.basics.places import MARKDOWN_ENDINGS
 from memguard.clients.claude.imports import imported_from
-from memguard.memory.discovery import is_for_memory, is_someone_elses, is_within, store_of
-from memguard.memory.kinds.catalog import kinds_by_name
+from memguard.memory.discovery import (
+    guests_among,
+    is_for_memory,
+    is_someone_elses,
+    is_within,
+    store_of,
+)
+from memguard.memory.kinds.catalog import kinds_by_name, kinds_in
 from memguard.memory.kinds.instructions import INSTRUCTIONS
 from memguard.memory.kinds.model import Kind
 from memguard.memory.settings import Settings
 from memguard.repo.snapshot import Snapshot
-
-# Rule files are the only memory whose names may end otherwise than in `.md`.
-_OTHER_ENDINGS = (".mdc", "rules")
 
 
 def find_documents(
@@ -32,7 +36,7 @@ def find_documents(
     asked_for = [*named, *settings.stores]
     found = {
         path: kind
-        for path, kind in _by_their_names(snapshot).items()
+        for path, kind in kinds_in(snapshot).items()
         if kind.name in settings.kinds and _is_our_own(path, kind, asked_for)
     }
     excluded = Patterns(settings.exclude)
@@ -71,19 +75,6 @@ def without_aliases(snapshot: Snapshot, paths: Sequence[str]) -> list[str]:
     return kept
 
 
-def _by_their_names(snapshot: Snapshot) -> dict[str, Kind]:
-    others = [path for path in snapshot.files if path.endswith(_OTHER_ENDINGS)]
-    paths = [*snapshot.markdown_files, *others]
-    # A folder of rules is often a symlink, so that two clients share it.
-    for link in snapshot.symlinks:
-        is_telling = kinds_by_name([f"{link}/a.md", f"{link}/rules/a.md"])
-        target = snapshot.resolve(link) if is_telling else None
-        if target in snapshot.folders:
-            inside = [path for path in paths if path.startswith(f"{target}/")]
-            paths += [link + path.removeprefix(target) for path in inside]
-    return kinds_by_name(paths)
-
-
 def _is_our_own(path: str, kind: Kind, asked_for: Sequence[str]) -> bool:
     """Whoever names a vendored folder or a template means to have it checked."""
     folder = kind.folder_above(path) or ""
@@ -92,7 +83,7 @@ def _is_our_own(path: str, kind: Kind, asked_for: Sequence[str]) -> bool:
 
 
 def _is_imported_memory(snapshot: Snapshot, path: str) -> bool:
-    is_markdown = path.lower().endswith((".md", ".mdc"))
+    is_markdown = path.lower().endswith(MARKDOWN_ENDINGS)
     is_theirs = is_someone_elses(path.rpartition("/")[0])
     return is_markdown and not is_theirs and snapshot.resolve(path) in snapshot.files
 
@@ -107,13 +98,15 @@ def _narrowed(
             narrowed[path] = kind
     # Any other Markdown file that someone names is taken for instructions.
     for path in named:
-        is_markdown = path in snapshot.files and path.lower().endswith((".md", ".mdc"))
+        is_markdown = path in snapshot.files and path.lower().endswith(MARKDOWN_ENDINGS)
         if is_markdown and INSTRUCTIONS.name in settings.kinds and not kinds_by_name([path]):
             narrowed.setdefault(path, INSTRUCTIONS)
     return narrowed
 
 
 def _is_a_note(path: str, stores: Sequence[str]) -> bool:
-    """In a store such as `docs`, only its index can tell, and `Facts` asks it."""
+    """Of a guest, or in a store such as `docs`, only the index can tell, and `Facts` asks it."""
     store = store_of(path, stores)
-    return store is not None and is_for_memory(store) and path.lower().endswith(".md")
+    if store is None or guests_among([path], store):
+        return False
+    return is_for_memory(store) and path.lower().endswith(".md")

@@ -10,8 +10,9 @@ from memguard.basics.errors import UnreadableError
 from memguard.basics.patterns import Patterns
 from memguard.clients.claude.wiring import Wiring, find_wiring
 from memguard.markdown.document import Document
+from memguard.markdown.links import is_markdown
 from memguard.memory.authorship import Authorship
-from memguard.memory.discovery import guessed_stores, store_of
+from memguard.memory.discovery import find_stores, guessed_stores, is_for_memory, store_of
 from memguard.memory.documents import find_documents, without_aliases
 from memguard.memory.kinds.model import STORE, Kind
 from memguard.memory.lineage import Lineage
@@ -106,7 +107,14 @@ class Facts:
     def is_checked_leniently(self, path: str) -> bool:
         """Whether a file is memory only by memguard's own guess, which must fail nobody's check."""
         store = store_of(path, self.store_paths)
+        if store is not None and is_for_memory(store) and is_markdown(path):
+            return store in self._guessed_stores
         return path in self.other_kinds or store in self._guessed_stores
+
+    def is_place_of_a_note(self, path: str) -> bool:
+        """Whether a file there would be a note, even of a store that this run was not asked for."""
+        store = store_of(path, self._every_store)
+        return store is not None and is_for_memory(store)
 
     @cached_property
     def history(self) -> History:
@@ -185,6 +193,12 @@ class Facts:
         """The facts as they would be with these files written."""
         scope = self.scope._replace(snapshot=self.snapshot.overlaid(contents))
         return replace(self, scope=scope, before_fixes=self.before_fixes or self)
+
+    @cached_property
+    def _every_store(self) -> Sequence[str]:
+        if not self.scope.named:
+            return self.store_paths
+        return [*self.store_paths, *find_stores(self.snapshot, self.settings)]
 
     @cached_property
     def _guessed_stores(self) -> set[str]:

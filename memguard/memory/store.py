@@ -14,7 +14,7 @@ from memguard.clients.claude.budget import Usage, measure
 from memguard.markdown.blocks import Block
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, Link
-from memguard.memory.discovery import is_for_memory, is_subagent, store_of
+from memguard.memory.discovery import guests_among, is_for_memory, is_subagent, store_of
 from memguard.memory.guides import describes_the_store
 from memguard.memory.index import INDEX_NAME, Entry, Index, has_fold_mark, wiki_key
 from memguard.memory.note import Note
@@ -54,6 +54,7 @@ class Store:
         self.indexes: dict[str, Index] = {}  # MEMORY.md, then the sub-indexes, nearest first
         self._follow_indexes()
         self.leftovers = self._set_leftovers_aside()
+        self._leave_out_guests()
         if not is_for_memory(path):
             self._leave_out_strangers()
 
@@ -232,6 +233,14 @@ class Store:
 
     def as_index(self, document: Document) -> Index:
         return Index(document, self.files, self.names if "[[" in document.text else {})
+
+    def _leave_out_guests(self) -> None:
+        """An AGENTS.md or the like is a note only by its type, or by a memory folder's index."""
+        for path, kind in guests_among(self.notes, self.path).items():
+            is_listed = is_for_memory(self.path) and path in self.indexed
+            is_a_note = is_listed or self.notes[path].type in self.settings.types
+            if kind.name in self.settings.kinds and not is_a_note:
+                del self.notes[path], self.documents[path]
 
     def _leave_out_strangers(self) -> None:
         for path, note in list(self.notes.items()):

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 
+from memguard.basics.places import MARKDOWN_ENDINGS
 from memguard.repo.blobs import is_empty
 from memguard.repo.git import Git, split_paths
 from memguard.repo.snapshot import Snapshot
@@ -77,7 +78,7 @@ def outside_git(root: str, places: Iterable[str]) -> Snapshot:
         for parent, children, names in os.walk(os.path.join(root, place)):
             children[:] = [name for name in children if name not in (".git", "node_modules")]
             for name in names:
-                if name.lower().endswith((".md", ".mdc")):
+                if name.lower().endswith(MARKDOWN_ENDINGS):
                     path = os.path.relpath(os.path.join(parent, name), root)
                     _add_from_disk(snapshot, path.replace(os.sep, "/"))
     return snapshot

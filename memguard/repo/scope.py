@@ -5,27 +5,11 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from memguard.basics.errors import MemguardError
+from memguard.basics.places import USUAL_PLACES
 from memguard.repo.change import Change, uncommitted_change
 from memguard.repo.git import Git, forget_hook_variables
 from memguard.repo.listing import at_commit, outside_git, staged, work_tree
 from memguard.repo.snapshot import Snapshot
-
-# Without git's listing, only these places are searched: the folder may be a whole home.
-_USUAL_PLACES = (
-    ".claude/memory",
-    ".claude/agent-memory",
-    ".agents/memory",
-    "docs/memory",
-    "memory",
-    "AGENTS.md",
-    "CLAUDE.md",
-    "GEMINI.md",
-    ".claude/CLAUDE.md",
-    ".claude/rules",
-    ".cursor/rules",
-    ".serena/memories",
-    "memory-bank",
-)
 
 
 class Scope(NamedTuple):
@@ -134,7 +118,7 @@ def _without_git(start: str, places: list[str], reason: str) -> Scope:
     elif root in places:
         root = os.path.dirname(root)  # A store's own name tells what it is.
     named = tuple(_relative(place, root) for place in places)
-    return Scope(outside_git(root, named or _USUAL_PLACES), None, named, no_git=reason)
+    return Scope(outside_git(root, named or USUAL_PLACES), None, named, no_git=reason)
 
 
 def _relative(place: str, root: str) -> str:

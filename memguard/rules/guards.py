@@ -177,4 +177,5 @@ def _finding(guard: Guard, path: str, line: int | None, what: str) -> Finding:
     rule = quoted(note.description or note.name or note.stem)
     reason = reason_of(note)
     why = f"why: {quoted(reason, 300)}" if reason else "the note says what to do"
-    return Finding(path, line, f"{what} breaks {quoted(note.path)}: {rule}", why, subject=note.path)
+    message = f"{what} breaks {quoted(note.path)}: {rule}"
+    return Finding(path, line, message, why, subject=note.path, origin=note.path)

@@ -1,6 +1,5 @@
 """The text of AGENTS.md that Codex never reads."""
 
-import re
 from collections.abc import Iterator
 
 from memguard.basics.findings import Finding
@@ -10,7 +9,6 @@ from memguard.markdown.document import Document
 from memguard.memory.discovery import is_part_of_a_skill
 from memguard.memory.facts import Facts, Focus
 
-_HEADING = re.compile(r" {0,3}#{1,6}[ \t]+(\S.*)")
 _REMEDY = (
     "shorten it, move sections to files that it links, "
     f"or raise `project_doc_max_bytes` in `{codex.SETTINGS_FILE}`"
@@ -51,10 +49,10 @@ def _finding(facts: Facts, document: Document, reading: codex.Reading) -> Findin
 
 def _first_heading(document: Document, line: int) -> str:
     """The first heading on or after a line."""
-    for index in range(max(line - 1, document.body_line), len(document.lines)):
-        heading = _HEADING.match(document.lines[index])
-        if heading and index not in document.literal_lines:
-            return heading[1].rstrip("# ")
+    for heading in document.markdown.headings:
+        if document.position(heading.start)[0] >= line:
+            first_line = document.text[heading.start : heading.end].partition("\n")[0]
+            return first_line.strip("# \t")
     return ""
 
 

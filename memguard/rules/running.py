@@ -50,7 +50,7 @@ def _severity(facts: Facts, rule: Rule, finding: Finding) -> Severity:
     """The mildest of the levels that apply."""
     chosen = facts.settings.rules.get(rule.name)
     levels = [chosen or rule.severity, finding.at_most]
-    if chosen is None and facts.is_checked_leniently(finding.path):
+    if chosen is None and facts.is_checked_leniently(finding.origin or finding.path):
         levels.append("warning")
     return SEVERITIES[max(map(SEVERITIES.index, levels))]
 

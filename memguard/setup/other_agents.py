@@ -19,8 +19,16 @@ def point_to(changes: Changes, index: str) -> None:
     _import_for_gemini(changes, index)
 
 
+def _read_our_own(changes: Changes, path: str) -> Document | None:
+    """A file that a symlink brings in from outside serves other projects too."""
+    if changes.real(path).startswith("../"):
+        changes.remarks.append(f"{path} leads out of the repository, so it has no pointer.")
+        return None
+    return changes.read(path)
+
+
 def _point_in_agents_file(changes: Changes, path: str, index: str) -> None:
-    document = changes.read(path)
+    document = _read_our_own(changes, path)
     limit = codex.limit_in(changes.snapshot, "")
     if document is None or index.encode() in document.raw[:limit]:
         return
@@ -51,7 +59,7 @@ def _top_of(document: Document) -> int:
 
 
 def _import_for_gemini(changes: Changes, index: str) -> None:
-    document = changes.read(_GEMINI_FILE)
+    document = _read_our_own(changes, _GEMINI_FILE)
     if document is None or _leads_to(changes, document, index):
         return
     # Gemini CLI's own examples start every relative import with a dot.

@@ -40,8 +40,8 @@ def find_dead_links(facts: Facts, documents: Iterable[Document]) -> list[DeadLin
     if not suspects:
         return []
     targets = {link.path for _, link in suspects}
-    # People import their own notes from a file that git ignores, and that others do not have.
     fates = _fates(facts, targets)
+    # People import their own notes from a file that git ignores, and that others do not have.
     personal = git.ignored(targets)
     dead = []
     for document, link in suspects:
@@ -61,7 +61,7 @@ def _fates(facts: Facts, paths: set[str]) -> dict[str, Fate]:
     lost = [path for path, fate in fates.items() if fate.new_path is None]
     for path, fate in follow_moves(facts.history, lost, match_files).items():
         # Two short notes on one topic can be alike and still say opposite things.
-        is_a_note = facts.store_holding(path) is not None
+        is_a_note = facts.is_place_of_a_note(path)
         fates[path] = fate._replace(is_sure=False) if is_a_note and fate.new_path else fate
     return fates
 

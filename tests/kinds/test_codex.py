@@ -114,3 +114,8 @@ def test_init_serves_gemini(repo, text, gets_an_import):
     before = repo.contents()
     repo.run("init")
     assert repo.contents() == before
+
+
+def test_an_underlined_heading_is_named_too(repo):
+    repo.commit({"AGENTS.md": "word\n" * 7000 + "\nReleases\n--------\n\n## Later\n"})
+    assert repo.findings("instructions-cut")[0]["message"].endswith("heading is `Releases`")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import INDEX, STORE, note, run, store
+from tests.support import INDEX, STORE, Repo, guarded_store, note, run, store
 
 KINDS = {
     "AGENTS.md": "instructions",
@@ -126,3 +126,66 @@ def test_outside_git(tmp_path):
     (tmp_path / "AGENTS.md").write_text(CONFLICT)
     for args in ([], ["AGENTS.md"]):
         assert "AGENTS.md:1:1: warning[conflict-marker]" in run(tmp_path, "check", *args).out
+    at_the_top = [path for path in KINDS if path.startswith(".")]
+    Repo(tmp_path).write(dict.fromkeys(at_the_top, "Be brief.\n"))
+    assert set(kinds(Repo(tmp_path))) == {"AGENTS.md", *at_the_top}
+
+
+def test_no_fix_converts_a_folder_behind_a_symlink_or_a_partly_imported_one(repo):
+    files = dict.fromkeys(["shared/tone.md", "guides/a.md", "guides/b.md"], "# Tone  \n")
+    repo.write(files | {".claude/CLAUDE.md": "@../guides/a.md\n"})
+    (repo.root / ".claude/rules").symlink_to("../shared")
+    repo.commit()
+    for folder in (".claude/rules", "shared", "guides"):
+        assert repo.run("fix", folder).status == 0
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_an_instruction_file_inside_a_store_is_no_note(wired):
+    guests = [f"{STORE}/AGENTS.md", f"{STORE}/.serena/memories/a.md"]
+    wired.commit(store("oven", "GEMINI") | dict.fromkeys(guests, "# Tone  \n"))
+    assert set(kinds(wired)) == {"CLAUDE.md", *guests}
+    assert wired.report()["stores"][0]["notes"] == 2
+    assert (places(wired), wired.run("fix", "--diff").out) == ([], "")
+    wired.write({guests[0]: CONFLICT})
+    assert places(wired) == [(guests[0], "error")]
+
+
+def test_an_index_beside_rules_does_not_make_them_notes(repo):
+    index = store("oven", folder=".claude")[".claude/MEMORY.md"] + "- [Tone](rules/a.md) — calm\n"
+    rule = "---\npaths: [a]\n---\nBe brief.  \n"
+    files = {".claude/MEMORY.md": index, ".claude/rules/a.md": rule}
+    repo.commit(store("oven", folder=".claude") | files)
+    assert kinds(repo) == {".claude/rules/a.md": "instructions"}
+    assert repo.run("fix", "--diff").out == ""
+
+
+def test_in_ci_the_hooks_leave_a_guessed_store_alone(repo):
+    notes = {f"wiki/fire/{name}.md": note(name) for name in ("ash", "soot")}
+    repo.commit(notes | {"wiki/MEMORY.md": "- [Ash](fire/ash.md) — hot\n"})
+    assert repo.run("index", "--auto") == (0, "", "")
+    assert repo.run("index", "--auto", "wiki").status == 1
+
+
+def test_a_guard_has_the_level_of_its_note(wired):
+    files = guarded_store("{when: commit, forbid: yolo}")
+    wired.commit(files)
+    wired.stage({"AGENTS.md": "Just yolo it.\n"})
+    assert wired.findings("guard-violated", "--staged")[0]["severity"] == "error"
+
+    guessed = {
+        "wiki/MEMORY.md": "- [Rule](a/rule.md)\n",
+        "wiki/a/rule.md": files[f"{STORE}/rule.md"],
+    }
+    wired.commit(dict.fromkeys(files) | guessed)
+    wired.stage({"run.sh": "yolo\n"})
+    assert wired.findings("guard-violated", "--staged")[0]["severity"] == "warning"
+
+
+def test_init_passes_over_a_file_that_leads_outside(repo):
+    outside = repo.root.parent / "mine.md"
+    outside.write_text("Mine.\n")
+    (repo.root / "GEMINI.md").symlink_to(outside)
+    result = repo.run("init")
+    assert (result.status, outside.read_text()) == (0, "Mine.\n")
+    assert "GEMINI.md leads out of the repository" in result.out

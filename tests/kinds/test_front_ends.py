@@ -73,3 +73,30 @@ def test_search_and_the_hook_know_what_is_stale(repo):
     assert "`src/kiln.py` was deleted" in after(repo, "Read", ".cursor/rules/kiln.mdc")
     repo.write({"AGENTS.md": "Read [this](gone.md).\n"})
     assert "dead-link" in after(repo, "Write", "AGENTS.md")
+
+
+def test_search_knows_a_dead_import(repo):
+    repo.commit({"CLAUDE.md": "Mind the heat: @docs/kiln.md\n"})
+    assert "CLAUDE.md:1 [stale]" in repo.run("search", "heat").out
+
+
+def test_status_counts_the_rules_in_a_symlinked_subfolder(repo):
+    repo.write({"shared/tone.md": "Be brief.\n", ".claude/rules/a.md": "Be kind.\n"})
+    (repo.root / ".claude/rules/team").symlink_to("../../shared")
+    assert "10 shared/tone.md" in repo.run("status").out
+
+
+def test_the_comment_quotes_what_only_other_clients_load(repo):
+    base = {"CLAUDE.md": "Be brief.\n", "AGENTS.override.md": "Be kind.\n"}
+    change = {"AGENTS.md": "Use tabs.\n", ".cursor/rules/a.mdc": "---\nglobs: **/*\n---\nHurry.\n"}
+    text = comment(repo, base, change)
+    assert "`Use tabs.`" in text
+    assert "`Hurry.`" in text
+
+
+def test_an_added_line_stays_text_and_keeps_its_secret(repo):
+    table = "| user | password |\n|---|---|\n"
+    added = "| ops | Hq72nWe9Rt44 |\n\n</details> @ana `x` <img src=x>\n"
+    text = comment(repo, {"AGENTS.md": table}, {"AGENTS.md": table + added})
+    assert "Hq72" not in text
+    assert "- `AGENTS.md:5`: `` </details> @ana `x` <img src=x> ``\n" in text

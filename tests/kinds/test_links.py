@@ -51,10 +51,38 @@ def test_a_link_to_a_renamed_note_is_followed(wired):
     assert wired.read("CLAUDE.md") == link.format("kiln")
 
 
-def test_a_deleted_file_of_the_project_is_a_stale_path_alone(repo):
-    repo.commit({"AGENTS.md": "Read [this](docs/kiln.md).\n", "docs/kiln.md": GUIDE})
-    repo.stage({"docs/kiln.md": None})
-    assert reported(repo, "--staged") == [("stale-path", "AGENTS.md")]
+@pytest.mark.parametrize(
+    ("path", "text", "target"),
+    [
+        ("AGENTS.md", "Read [this](docs/kiln.md).", "docs/kiln.md"),
+        (".github/copilot-instructions.md", "Read [this](docs/kiln.md).", "docs/kiln.md"),
+        ("web/.cursor/rules/a.mdc", "Read [this](docs/kiln.md).", "web/docs/kiln.md"),
+        ("CLAUDE.md", "Read @./docs/kiln.json first.", "docs/kiln.json"),
+    ],
+)
+def test_a_deleted_file_of_the_project_is_a_stale_path_alone(repo, path, text, target):
+    repo.commit({path: text + "\n", target: GUIDE})
+    repo.stage({target: None})
+    assert reported(repo, "--staged") == [("stale-path", path)]
+
+
+def test_a_dead_import_of_another_format(repo):
+    repo.commit({"CLAUDE.md": "@./kiln.json and @oven/kiln.js\n"})
+    assert [found["reference"] for found in repo.findings("dead-link")] == ["./kiln.json"]
+
+
+def test_naming_a_file_does_not_change_its_findings(repo):
+    repo.commit(store("oven") | {"AGENTS.md": f"Read [this]({STORE}/oven.md).\n"})
+    repo.commit({f"{STORE}/oven.md": None})
+    assert reported(repo, "AGENTS.md") == [("dead-link", "AGENTS.md")]
+
+
+def test_an_imported_file_imports_its_neighbour(repo):
+    repo.commit({"CLAUDE.md": "@docs/a.md\n", "docs/a.md": "@b.md\n", "docs/b.md": GUIDE})
+    assert reported(repo) == []
+    repo.commit({"docs/b.md": None, "docs/c.md": GUIDE})
+    repo.run("fix")
+    assert repo.read("docs/a.md") == "@c.md\n"
 
 
 def test_an_import_starts_from_its_own_file(repo):

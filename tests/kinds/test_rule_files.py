@@ -39,11 +39,16 @@ def test_a_move_that_leaves_globs_without_a_file(repo):
         (".claude/rules/tone.mdc", True),
         (".github/instructions/tone.md", True),
         (".cursor/rules/README.md", False),
+        (".github/instructions/Copilot - README.md", False),
         (".cursor/rules/imported.md", False),
+        (".cursor/rules/linked.md", False),
+        (".github/instructions/commits.md", False),
     ],
 )
 def test_a_name_that_the_client_passes_over(repo, path, is_passed_over):
-    repo.commit({path: "Be brief.\n", "CLAUDE.md": "`a` @.cursor/rules/imported.md\n"})
+    pointers = "@.cursor/rules/imported.md [a](./.cursor/rules/linked.md) docs/tone.md\n"
+    settings = '{"instructions": [{"file": ".github/instructions/commits.md"}]}'
+    repo.commit({path: "Be brief.\n", "CLAUDE.md": pointers, ".vscode/settings.json": settings})
     assert bool(unloaded(repo)) == is_passed_over
 
 
@@ -51,3 +56,17 @@ def test_taking_out_the_import_that_loaded_a_rule(repo):
     repo.commit({".cursor/rules/tone.md": "Be brief.\n", "CLAUDE.md": "@.cursor/rules/tone.md\n"})
     repo.stage({"CLAUDE.md": "Hello.\n"})
     assert "advice[rule-not-loaded]" in repo.run("check", "--staged").out
+
+
+def test_the_new_name_that_is_offered(repo):
+    repo.commit({".github/instructions/go-instructions.md": "Be brief.\n"})
+    [finding] = repo.findings("rule-not-loaded", "--advice")
+    assert finding["help"] == "rename it to `go.instructions.md`"
+
+
+def test_a_rule_behind_a_symlink(repo):
+    repo.write({"shared/api.md": rule("paths: ['*.sql']"), "a.sql": "", ".claude/a.json": "{}"})
+    (repo.root / ".claude/rules").symlink_to("../shared")
+    repo.commit()
+    repo.stage({"a.sql": None})
+    assert "shared/api.md:2: advice[rule-not-loaded]" in repo.run("check", "--staged").out
