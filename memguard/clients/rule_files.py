@@ -1,11 +1,15 @@
 """The rule files of each client: which of them it reads, and when."""
 
+from __future__ import annotations
+
 import posixpath
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memguard.basics.places import RULE_FOLDER_OF
-from memguard.markdown.document import Document
+
+if TYPE_CHECKING:
+    from memguard.markdown.document import Document
 
 # It can name any file as instructions for Copilot.
 EDITOR_SETTINGS = ".vscode/settings.json"
