@@ -47,7 +47,7 @@ _AFTER_A_KEYWORD = (
 _VARIABLE_WITH_A_MODIFIER = rf"(?:{_MODIFIER} +)+{_VARIABLE}"
 # const name = async () =>
 _FUNCTION_IN_A_VARIABLE = (
-    rf"{_VARIABLE}[^=]*= *(?:async +|useCallback\()*(?:function\b|(?:\([^()]*\)|\w+)[^=(]*=>)"
+    rf"{_VARIABLE}[^=]*= *(?:async +|useCallback\()*(?:function\b|(?:\([^()]*\)|\w++)[^=(]*+=>)"
 )
 # static int *name(int order), and in C#: int Name { get
 _AFTER_A_TYPE = (

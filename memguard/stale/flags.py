@@ -43,8 +43,8 @@ _RUBY_THOR = re.compile(r"""(?m)^[ \t]*(?:method_|class_)?option[( ] *[:"']([\w-
 _GO_TYPE = r"(?:Bool|String|Int|Uint|Float|Duration|Count|IP|Bytes|Text|Func|Var)\w*"
 _GO_CALLS = (
     # flag and pflag: cmd.Flags().BoolVarP(&dry, "dry-run", "n", false, "")
-    rf'(?:[Ff]lags?(?:Set)?(?:\(\))?|\b(?:fs|f|pf|set))\.{_GO_TYPE}\(\s*(?:[^,"\n]+,\s*)?'
-    rf'"({_NAME})"\s*,',
+    rf"(?:[Ff]lags?(?:Set)?(?:\(\))?|\b(?:fs|f|pf|set))\.{_GO_TYPE}\(\s*+"
+    rf'(?:[^,"\n]{{1,200}}+,\s*+)?"({_NAME})"\s*,',
     # urfave/cli: &cli.BoolFlag{Name: "dry-run"}
     rf'Flag\{{(?:[^{{}}]|\{{[^{{}}]*\}}){{0,400}}?\bName:\s*"({_NAME})[",]',
 )
@@ -56,14 +56,13 @@ _GO_NAME_IN_A_TAG = re.compile(rf"""\b(?:name|long)(?::"|=')({_NAME})""")
 
 # .long("dry-run") and #[arg(long = "dry-run")]
 _RUST_NAMED = rf'\blong *[=(] *"({_NAME})"'
+# An attribute never reaches into the next one, so one that is not closed costs little.
+_RUST_ARGUMENTS = r"(?s:(?!#\[).)*?"
+_RUST_ATTRIBUTE = rf"#\[(?:[\w:]++\({_RUST_ARGUMENTS}\)|[^\[\]]*+)\]"
 # #[arg(short, long)] pub dry_run: bool
-_RUST_FIELD = re.compile(
-    r"""(?sx)
-    \#\[(?:arg|clap|structopt)\( (.{0,1000}?) \)\]
-    \s* (?:\#\[[^\n]*\]\s*)*  # Other attributes may follow.
-    (?:pub(?:\(\w+\))?\s+)? (?:r\#)? (\w+)
-    """
-)
+# The field may be empty, so that attributes without one are read once, and not again from each.
+_RUST_FIELD = re.compile(rf"((?:{_RUST_ATTRIBUTE}\s*+)++)(?:pub(?:\(\w+\))?\s+)?(?:r#)?(\w*)")
+_RUST_SETTINGS = re.compile(rf"#\[(?:arg|clap|structopt)\(({_RUST_ARGUMENTS})\)\]")
 _RUST_BARE_LONG = re.compile(r"(?:^|,)\s*long\s*(?:,|$)")
 # arg!(-n --"dry-run" "Change nothing")
 _RUST_MACRO = rf'\barg!\(\s*(?:\w+: *)?(?:-\w +)?--"?({_NAME})'
@@ -148,8 +147,9 @@ def _go_struct_tags(code: str) -> Iterator[str]:
 def _rust_clap(code: str) -> Iterator[str]:
     yield from re.findall(_RUST_NAMED, code)
     yield from re.findall(_RUST_MACRO, code)
-    for settings, field in _RUST_FIELD.findall(code):
-        if _RUST_BARE_LONG.search(settings):
+    for attributes, field in _RUST_FIELD.findall(code):
+        settings = ",".join(_RUST_SETTINGS.findall(attributes))
+        if field and _RUST_BARE_LONG.search(settings):
             yield _with_hyphens(field)
 
 

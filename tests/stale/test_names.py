@@ -120,6 +120,9 @@ FLAGS = [
         "field.rs",
         "#[arg(\r\n short,\r\n long\r\n)]\r\n/// A.\r\npub clap_field: u8,",
     ),
+    ("--clap-second", "second.rs", "#[arg(short)]\n#[arg(long)]\n#[other]\nclap_second: u8,"),
+    ("--no-thor-fast", "fast.rb", "method_option :thor_fast, type: :boolean"),
+    ("--no-kong-color", "color.go", 'KongColor bool `help:"A" negatable:""`'),
     ("--clap-named", "named.rs", '#[arg(long = "clap-named")]\nother: bool,'),
     ("--clap-built", "built.rs", 'Arg::new("a").long("clap-built")'),
     ("--clap-macro", "macro.rs", 'arg!(-m --"clap-macro" <FILE> "Help")'),
@@ -139,6 +142,19 @@ def test_the_flags_of_each_option_parser(repo):
     repo.commit(sources | store(pay="".join(f"Pass `{flag}`.\n\n" for flag in flags)))
     repo.stage(dict.fromkeys(sources, "\n"))
     assert [finding["reference"] for finding in repo.findings("stale-symbol")] == flags
+
+
+@pytest.mark.parametrize(("flag", "path", "source"), FLAGS)
+def test_the_change_that_removes_only_this_flag_is_told(repo, flag, path, source):
+    repo.commit({path: source + "\n"} | store(pay=f"Pass `{flag}`.\n"))
+    repo.stage({path: "\n"})
+    assert "stale-symbol" in repo.run("check", "--staged").out
+
+
+def test_a_flag_is_found_after_attributes_that_have_no_field(repo):
+    source = "#[arg(short)]\n" * 3000 + "}\n#[arg(long)]\ndry_run: bool,\n"
+    found = stale(repo, "stale-symbol", "Pass `--dry-run`.", {"a.rs": source}, {"a.rs": "\n"})
+    assert found == ["--dry-run"]
 
 
 def test_a_flag_that_moves_between_option_parsers_lives_on(repo):

@@ -57,6 +57,8 @@ def test_constants_left_alone(repo):
         ("`NEVER_SO` is 9.", "NEVER_SO = 1", "NEVER_SO = 2"),
         ("For a quick run, set `SUPPOSED = 1`.", "SUPPOSED = 1", "SUPPOSED = 2"),
         ("`FORESEEN` is 1, and 2 from the spring.", "FORESEEN = 1", "FORESEEN = 2"),
+        ("`NAMED_AGAIN` is 1; in May `NAMED_AGAIN` is 2.", "NAMED_AGAIN = 1", "NAMED_AGAIN = 2"),
+        ("Try `config.QUALIFIED = 1`.", "QUALIFIED = 1", "QUALIFIED = 2"),
         ("`IN_COMMENT` is 1.", "# IN_COMMENT = 1", "# IN_COMMENT = 2"),
         ("`localSum` is 0.", "  const localSum = 0", "  const localSum = 1"),
         ("`NAMESAKE` is 1.", "NAMESAKE = 1", ""),
@@ -107,6 +109,9 @@ def test_versions_left_alone(repo):
         "The framework has had actions since Svelte 4.",
         "Svelte 4 renders this twice.",
         "We upgraded the frontend: Svelte 4, Vite 5.",
+        "It is quick; the frontend was Svelte 4.",
+        "- [x] Pick a framework; take Svelte 4.",
+        "Stack: Svelte 4 → 5.",
         "## Stack",
         "Svelte 4 has no runes.",
     ]
@@ -134,4 +139,43 @@ def test_a_manifest_that_does_not_parse_says_nothing(repo):
 def test_the_change_that_sets_another_value_is_told(repo, line, path, before, after):
     repo.commit({path: before} | store(pay=line + "\n"))
     repo.stage({path: after})
-    assert "stale-value" in repo.run("check", "--staged").out
+    out = repo.run("check", "--staged").out
+    assert "stale-value" in out
+    assert "stopped being true in this change" in out
+
+
+def test_another_clause_does_not_hide_a_claim(repo):
+    lines = [
+        "`MAX_TRIES` is 3; the queue has 5 workers.",
+        "The queue has 5 workers. `MAX_WAIT` is 3.",
+        "Stack: Next.js 14; the deprecated pages router is off.",
+        "A cache was added. Stack: Vue 2.",
+    ]
+    before = {"a.py": "MAX_TRIES = 3\nMAX_WAIT = 3\n", "package.json": package(next="14", vue="2")}
+    after = {"a.py": "MAX_TRIES = 5\nMAX_WAIT = 5\n", "package.json": package(next="15", vue="3")}
+    expected = ["MAX_TRIES = 3", "MAX_WAIT = 3", "Next.js 14", "Vue 2"]
+    assert stale(repo, lines, before, after) == expected
+
+
+def test_the_stack_is_known_by_its_heading_in_several_languages(repo):
+    headings = ["Languages/Frameworks", "技术栈", "技術スタック", "기술 스택", "Стек"]
+    names = ["vue", "vite", "next", "svelte", "express"]
+    lines = [f"## {heading}\n\n- {name} 2" for heading, name in zip(headings, names, strict=True)]
+    before = {"package.json": package(**dict.fromkeys(names, "2"))}
+    after = {"package.json": package(**dict.fromkeys(names, "3"))}
+    assert stale(repo, lines, before, after) == [f"{name} 2" for name in names]
+
+
+def test_only_the_change_that_sets_the_value_gets_a_sure_finding(repo):
+    repo.commit({"a.py": "MAX_TRIES = 3\n"} | store(pay="`MAX_TRIES` is 3.\n"))
+    repo.stage({"a.py": "MAX_TRIES = 5\n"})
+    assert [finding["confidence"] for finding in repo.findings("stale-value")] == ["sure"]
+    repo.commit()
+    assert [finding["confidence"] for finding in repo.findings("stale-value")] == ["likely"]
+
+
+def test_a_padded_table_is_read(repo):
+    padding = " " * 900
+    rows = [f"| `MAX_WAIT`{padding}| see the runbook | 3 |", f"| `MAX_TRIES`{padding}| 3 |"]
+    before = {"a.py": "MAX_TRIES = 3\nMAX_WAIT = 3\n"}
+    assert stale(repo, rows, before, {"a.py": "MAX_TRIES = 5\nMAX_WAIT = 5\n"}) == ["MAX_TRIES = 3"]

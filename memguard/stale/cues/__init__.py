@@ -44,6 +44,14 @@ class Cue(enum.Enum):
     THIS_REPOSITORY = "this_repository"
     UNTIL = "until"  # The sentence is about how things were, although it has a present tense too.
     SPELT_ELSEWHERE = "spelt_elsewhere"  # Something else spells the path so: "hard-codes".
+    SUPPOSITION = (
+        "supposition"  # Before a constant: its value is one to try, or a case to consider.
+    )
+    STACK = "stack"  # The line or section says what the project is built with.
+    KIND_OF_PROJECT = "kind_of_project"  # After a version: "a Next.js 14 app".
+    JOINS_A_STACK = "joins_a_stack"  # After a version: "React 18 with Vite".
+    ANOTHER_TIME = "another_time"  # The clause is about an earlier or a later version.
+    BEFORE_ANOTHER_VERSION = "before_another_version"  # "since React 18"
     FILLER = "filler"  # It may stand between a cue and the name that the cue is about.
 
 

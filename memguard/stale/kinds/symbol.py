@@ -27,7 +27,8 @@ def mentions_in(document: Document) -> Iterator[Mention]:
 
 def triggers_of(mention: Mention) -> Iterator[str]:
     if _is_flag(mention.name):
-        yield triggers.text_goes(mention.name)
+        # `--no-color` may be declared as `--[no-]color`, or as a `color` that can be negated.
+        yield triggers.text_goes(mention.name.removeprefix("--no-"))
         # In Rust a flag can go while its name stays, when a field loses its `#[arg(long)]`.
         yield triggers.text_goes("long")
     else:
