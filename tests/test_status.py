@@ -19,7 +19,7 @@ def test_status(wired):
   room        about 140 more entries
   notes       2 (1 reference, 1 feedback)
   loads       whole, in every conversation, through CLAUDE.md
-  findings    1 stale-path, 1 entry-long
+  findings    1 stale-path, 1 entry-long (advice)
   guard       command: npm i (rule.md)
   longest     Oven (320), Rule (30)
   stalest     oven.md (1)

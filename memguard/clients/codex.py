@@ -6,7 +6,8 @@ from typing import NamedTuple
 from memguard.basics.errors import UnreadableError
 from memguard.repo.snapshot import Snapshot, folders_above
 
-FILE_NAMES = ("AGENTS.override.md", "AGENTS.md")  # The first that a folder has hides the other.
+OVERRIDE_FILE = "AGENTS.override.md"
+FILE_NAMES = (OVERRIDE_FILE, "AGENTS.md")  # The first that a folder has hides the other.
 SETTINGS_FILE = ".codex/config.toml"
 DEFAULT_LIMIT = 32_768  # In bytes, for all the files together.
 
@@ -88,7 +89,7 @@ def _from_the_top(folder: str) -> list[str]:
 def _read(snapshot: Snapshot, path: str) -> bytes:
     """A file that cannot be read counts as empty here. The rule `unreadable` reports it."""
     try:
-        return snapshot.read(path) or b""
+        return snapshot.read(snapshot.resolve(path) or path) or b""
     except UnreadableError:
         return b""
 

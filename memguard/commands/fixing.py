@@ -34,6 +34,8 @@ def carry_out(args: Namespace, planner: Planner, *, needs_touched_store: bool) -
 
     def plan_work() -> Work[Fixed | None]:
         project = project_for(args, for_fixing=True)
+        if project and needs_touched_store and not (project.stores or args.auto or args.staged):
+            print("memguard: this command works only on a store, and found none", file=sys.stderr)
         if project is None or (needs_touched_store and not project.touches_a_store):
             return Work(None)
         plan = planner(_gather(project), args)

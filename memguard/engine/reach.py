@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from memguard.basics.places import ENDINGS
 from memguard.clients import codex
-from memguard.clients.claude.imports import imported_files, is_read_at_the_start
+from memguard.clients.claude.imports import imported_files, is_read_at_the_start, past_the_last_hop
 from memguard.clients.rule_files import EDITOR_SETTINGS, is_passed_over
 from memguard.engine.project import Project
-from memguard.memory.discovery import may_declare_a_guard, read_markdown_in
+from memguard.memory.discovery import may_declare_a_guard, read_markdown_in, store_of
 from memguard.repo.change import Change
 from memguard.repo.diffs import paths_touched_between
 from memguard.stale.mention_cache import cached_mentions
@@ -40,11 +40,12 @@ def reach_of(project: Project, change: Change) -> Reach:
 
     # A touched path may be where a document came from, so all count once one is memory.
     paths = set(touched) if project.touches_memory else set()
-    paths.update(path for path in contents if {path, snapshot.resolve(path)} & touched)
+    paths.update(touched.intersection(contents))
+    paths.update(_symlinks_to(project, touched))
     if project.stores and _may_change_what_loads(change, touched):
         paths.update(project.stores)
     paths.update(_sharing_codex_budget(project, touched))
-    paths.update(_rules_that_need_a_pointer(project, touched))
+    paths.update(_depending_on_a_pointer(project, touched))
     untouched = {path: raw for path, raw in contents.items() if path not in paths}
     disturbance = Disturbance(change, passing)
     for path, mentions in cached_mentions(snapshot.cache, untouched).items():
@@ -69,6 +70,13 @@ def _changes_the_shape_of_the_tree(change: Change) -> bool:
     return not after.symlinks.isdisjoint(change.touched)
 
 
+def _symlinks_to(project: Project, touched: set[str]) -> set[str]:
+    """The memory that is a symlink to a touched file. That file may be gone."""
+    snapshot = project.scope.snapshot
+    in_stores = [link for link in snapshot.symlinks if store_of(link, project.stores) is not None]
+    return {path for path in (*project.documents, *in_stores) if snapshot.resolve(path) in touched}
+
+
 def _sharing_codex_budget(project: Project, touched: set[str]) -> set[str]:
     """What one AGENTS.md takes of the budget, those below it lack."""
     snapshot = project.scope.snapshot
@@ -77,12 +85,13 @@ def _sharing_codex_budget(project: Project, touched: set[str]) -> set[str]:
     return files if is_affected else set()
 
 
-def _rules_that_need_a_pointer(project: Project, touched: set[str]) -> set[str]:
-    """The change may take out the line that led the agent to a rule which its client ignores."""
+def _depending_on_a_pointer(project: Project, touched: set[str]) -> set[str]:
+    """The change may take out the line that led the agent to a file which its client misses."""
     if not any(path.endswith(ENDINGS) or path == EDITOR_SETTINGS for path in touched):
         return set()
     snapshot = project.scope.snapshot
-    return {snapshot.resolve(path) or path for path in project.documents if is_passed_over(path)}
+    rules = {snapshot.resolve(path) or path for path in project.documents if is_passed_over(path)}
+    return rules | (past_the_last_hop(snapshot) & project.documents.keys())
 
 
 def _may_change_what_loads(change: Change, touched: set[str]) -> bool:

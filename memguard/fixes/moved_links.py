@@ -3,12 +3,13 @@
 import posixpath
 from collections.abc import Iterator
 
+from memguard.basics.places import MARKDOWN_ENDINGS
 from memguard.clients.claude.imports import import_line
 from memguard.display.quoting import quoted
 from memguard.fixes.edit import Edit, Selection
 from memguard.fixes.renames import respelling
 from memguard.markdown.document import Document
-from memguard.markdown.links import Link, is_markdown
+from memguard.markdown.links import Link
 from memguard.markdown.spans import Span
 from memguard.memory.facts import Facts
 from memguard.memory.kinds import serena
@@ -40,10 +41,14 @@ def _is_selected(document: Document, link: Link, selection: Selection) -> bool:
 
 def _repointed(facts: Facts, document: Document, link: Link, new_path: str) -> Iterator[Span]:
     """Gives nothing where this form of link cannot reach the new place."""
-    if not is_markdown(new_path) or new_path == document.path:
+    if not new_path.lower().endswith(MARKDOWN_ENDINGS) or new_path == document.path:
         return
     if link.kind == "link":
         yield from respelling(document, link, new_path)
+    elif link.kind == "mdc":
+        project = link.path.removesuffix(posixpath.normpath(link.written))
+        if new_path.startswith(project):
+            yield from respelling(document, link, new_path.removeprefix(project))
     elif link.kind == "import":
         yield Span(link.start, link.end, _import_of(facts, document, link, new_path))
     else:

@@ -90,13 +90,15 @@ def respelling(document: Document, link: Link, new_path: str) -> Iterator[Span]:
     text, new_name = document.text, posixpath.basename(new_path)
     if link.kind == "wiki":
         new = new_name[:-3]
-    elif link.written == link.path != posixpath.basename(link.path):  # spelt from the top
+    elif link.kind == "mdc" or link.written == link.path != posixpath.basename(link.path):
+        # It is spelt from the top.
         new = destination(new_path, "")
     elif link.written.startswith("./"):
         new = "./" + destination(new_path, document.path)
     else:
         new = destination(new_path, document.path)
-    opening = text.rfind("](", link.start, link.end) if link.kind == "link" else link.start
+    is_inline = link.kind in ("link", "mdc")
+    opening = text.rfind("](", link.start, link.end) if is_inline else link.start
     start = text.find(link.written, opening, link.end) if opening >= 0 else -1
     if start < 0:  # `[title][label]`, whose destination stands in a definition
         definition = re.search(rf"(?m)^ {{0,3}}\[[^\]\n]+\]: *<?({re.escape(link.written)})", text)

@@ -17,14 +17,17 @@ from memguard.clients.rule_files import (
 from memguard.markdown.document import Document
 from memguard.memory.facts import Facts
 from memguard.memory.kinds.catalog import kinds_in
+from memguard.repo.snapshot import Snapshot
 
 _GEMINI_HOPS = 5
+_CLAUDE_FILE_BYTES = 4 * 2**20  # Of a larger file, Claude Code loads nothing.
 
 
 class LoadedFile(NamedTuple):
     path: str
     size: int  # In bytes.
     loaded_bytes: int  # It is less than `size` where the client cuts the file.
+    remark: str = ""  # Why it loads, where that may surprise.
 
 
 def by_client(facts: Facts) -> dict[str, list[LoadedFile]]:
@@ -60,15 +63,21 @@ def _by_claude(facts: Facts) -> list[LoadedFile]:
     # A change is compared between commits, so what only this clone has must not count there.
     is_local = facts.snapshot.is_local and facts.change is None
     read = reader(facts.snapshot, local=is_local)
-    roots = [path for path in CLAUDE_FILES if read(path)] or ["AGENTS.md"]
+    snapshot = facts.snapshot
+    roots = [path for path in CLAUDE_FILES if snapshot.exists(path) or read(path)] or ["AGENTS.md"]
+    files = list(_too_odd_to_parse(snapshot, [path for path in roots if not read(path)]))
+    remarks = {
+        snapshot.resolve(path): f"through the symlink {path}"
+        for path in roots
+        if path in snapshot.symlinks
+    }
     for rules, document in _rules(facts, [CLAUDE_RULES], read):
         if always_loads(rules, document):
             roots.append(document.path)
-    roots.append("CLAUDE.local.md")
-    files = [
-        LoadedFile(document.path, len(document.raw), len(document.raw))
-        for document in _with_imports(roots, read, IMPORT_HOPS)
-    ]
+            remarks.setdefault(document.path, _why_it_is_not_limited(document))
+    for document in _with_imports([*roots, "CLAUDE.local.md"], read, IMPORT_HOPS):
+        size = len(document.raw)
+        files.append(LoadedFile(document.path, size, size, remarks.get(document.path, "")))
     for store in facts.stores:
         is_own_memory = is_local and not store.is_subagent and facts.wiring(store).kind == "auto"
         if is_own_memory and store.index and store.usage:
@@ -76,6 +85,22 @@ def _by_claude(facts: Facts) -> list[LoadedFile]:
             loaded_bytes = len(store.usage.loaded_text.encode()) if store.usage.is_over else size
             files.append(LoadedFile(store.index_path, size, loaded_bytes))
     return files
+
+
+def _too_odd_to_parse(snapshot: Snapshot, paths: list[str]) -> Iterator[LoadedFile]:
+    """The client loads a file that is too large for memguard, or not UTF-8."""
+    for path, content in snapshot.read_many(filter(snapshot.exists, paths), _CLAUDE_FILE_BYTES):
+        if isinstance(content, bytes):
+            yield LoadedFile(path, len(content), len(content), "its imports are not counted")
+
+
+def _why_it_is_not_limited(rule: Document) -> str:
+    matter = rule.front_matter
+    if matter and matter.problem:
+        return "its front matter is not valid YAML"
+    if matter and matter.get("globs"):
+        return "`globs` does not limit it; `paths` would"
+    return ""
 
 
 def _rules(

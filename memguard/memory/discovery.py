@@ -150,13 +150,13 @@ def _stores_at(snapshot: Snapshot, folder: str) -> list[str]:
         wanted = Patterns([f"/{folder}/"])
         matching = {found for found in snapshot.folders if wanted.match(found + "/")}
         outermost = [found for found in matching if posixpath.dirname(found) not in matching]
-        return [found for found in outermost if not _holds_another_kind(snapshot, found)]
+        return [found for found in outermost if not holds_another_kind(snapshot, found)]
 
     folder = snapshot.resolve(folder) or folder
     has_index = posixpath.join(folder, "MEMORY.md") in snapshot.files
     if is_conventional(folder):
         return [folder] if folder in snapshot.folders or folder in snapshot.symlinks else []
-    if folder and has_index and not _holds_another_kind(snapshot, folder):
+    if folder and has_index and not holds_another_kind(snapshot, folder):
         return [folder]
     plain, of_subfolders = _discover(snapshot)
     below = [store for store in (*plain, *of_subfolders) if is_within(store, folder)]
@@ -165,10 +165,10 @@ def _stores_at(snapshot: Snapshot, folder: str) -> list[str]:
     if not folder:
         return [""] if has_index else []
     has_notes = any(is_within(path, folder) for path in snapshot.markdown_files)
-    return [folder] if has_notes and not _holds_another_kind(snapshot, folder) else []
+    return [folder] if has_notes and not holds_another_kind(snapshot, folder) else []
 
 
-def _holds_another_kind(snapshot: Snapshot, folder: str) -> bool:
+def holds_another_kind(snapshot: Snapshot, folder: str) -> bool:
     """Whether a folder has memory of another kind, and no sign of being a store as well."""
     index = f"{folder}/MEMORY.md"
     if index in snapshot.files and not kinds_by_name([index]):

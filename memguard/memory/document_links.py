@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from memguard.basics.places import MARKDOWN_ENDINGS
 from memguard.clients.claude.imports import find_imports
 from memguard.markdown.document import Document
-from memguard.markdown.links import Files, Link, is_markdown, markdown_links, meanings
+from memguard.markdown.links import Files, Link, markdown_links, meanings
 from memguard.markdown.spans import Spans
 from memguard.memory.discovery import store_of
 from memguard.memory.facts import Facts
@@ -25,11 +25,12 @@ _Ambiguous = tuple[Link, list[str]]
 
 
 def broken_links(facts: Facts, document: Document) -> list[Link]:
-    """The links to files that are not there. `Link.kind` is "link", "import" or "mem"."""
+    """The links to files that are not there. `Link.kind` is "link", "mdc", "import" or "mem"."""
     kind = facts.kind_of(document.path)
     links = list(_markdown_links(facts, document))
     if kind.has_imports:
         links += _imports(facts, document)
+        links += _cursor_links(facts, document)
     if kind.has_memory_links:
         links += _memory_links(document)
     broken = []
@@ -42,7 +43,7 @@ def broken_links(facts: Facts, document: Document) -> list[Link]:
 
 def leads_to_memory(facts: Facts, link: Link) -> bool:
     """Whether the file that a link means would be memory, and not just a file of the project."""
-    if not is_markdown(link.path):
+    if not link.path.lower().endswith(MARKDOWN_ENDINGS):
         return False
     is_named_as_memory = bool(kinds_by_name([link.path]))
     return link.kind != "link" or is_named_as_memory or facts.is_place_of_a_note(link.path)
@@ -68,6 +69,17 @@ def _imports(facts: Facts, document: Document) -> Iterator[_Ambiguous]:
             is_a_hint = kinds_by_name([document.path]) and not written.startswith(("./", "../"))
             paths = [*from_the_project, beside] if is_a_hint else [beside, *from_the_project]
         yield Link(offset, offset + len(written) + 1, written, paths[0], False, "import"), paths[1:]
+
+
+def _cursor_links(facts: Facts, document: Document) -> Iterator[_Ambiguous]:
+    """Cursor links another rule as `[title](mdc:PATH)`, from the top of the project."""
+    if "](mdc:" not in document.text:
+        return
+    for span in document.markdown.links:
+        written = span.text.removeprefix("mdc:").partition("#")[0]
+        if span.text.startswith("mdc:") and kinds_by_name([written]):
+            path, *alternatives = _from_the_project(facts, document, written)
+            yield Link(span.start, span.end, written, path, False, "mdc"), alternatives
 
 
 def _memory_links(document: Document) -> Iterator[_Ambiguous]:

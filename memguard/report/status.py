@@ -82,7 +82,12 @@ def _context(facts: Facts) -> list[Data]:
     context = []
     for client, files in always_loaded.by_client(facts).items():
         described = [
-            {"path": mask(file.path), "bytes": file.size, "loaded_bytes": file.loaded_bytes}
+            {
+                "path": mask(file.path),
+                "bytes": file.size,
+                "loaded_bytes": file.loaded_bytes,
+                "remark": file.remark or None,
+            }
             for file in files
         ]
         total = always_loaded.total_bytes(files)

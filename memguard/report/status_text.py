@@ -78,6 +78,8 @@ def _context(clients: list[Data]) -> Iterator[str]:
             line = f"  {file['loaded_bytes']:{_LABEL_WIDTH},} {printable(file['path'])}"
             if file["loaded_bytes"] < file["bytes"]:
                 line += paint(f" (of {file['bytes']:,}; the rest is not read)", "warning")
+            if file["remark"]:
+                line += f" ({file['remark']})"
             yield line
 
 
@@ -103,7 +105,11 @@ def _room(store: Data) -> str:
 
 def _findings(holder: Data) -> str:
     """The no-break space keeps a count on one line with its rule."""
-    return ", ".join(f"{group['count']:,}\xa0{group['rule']}" for group in holder["findings"])
+    groups = []
+    for group in holder["findings"]:
+        mark = "\xa0(advice)" if group["severity"] == "advice" else ""
+        groups.append(f"{group['count']:,}\xa0{group['rule']}{mark}")
+    return ", ".join(groups)
 
 
 def _guards_and_splits(store: Data) -> Iterator[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from memguard.basics.errors import AbsentError
 from memguard.basics.findings import Finding, NotChecked
+from memguard.display.quoting import quoted
 from memguard.memory.facts import Facts, Focus
 
 
@@ -19,8 +20,16 @@ def unreadable(facts: Facts, focus: Focus) -> Iterator[Finding | NotChecked]:
             continue
         if isinstance(error, AbsentError):
             yield NotChecked(f"some files cannot be read here: {error}")
+        elif target := _absent_target(facts, path):
+            message = f"it is a symlink to {quoted(target)}, which is not there, so nothing loads"
+            yield Finding(path, None, message, "point it at the file's new name, or remove it")
         else:
             yield Finding(path, None, f"not checked, and never rewritten: {error}")
+
+
+def _absent_target(facts: Facts, path: str) -> str | None:
+    target = facts.snapshot.resolve(path)
+    return None if target is None or facts.snapshot.exists(target) else target
 
 
 def conflict_marker(facts: Facts, focus: Focus) -> Iterator[Finding]:

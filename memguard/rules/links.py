@@ -15,7 +15,7 @@ from memguard.memory.store import Store
 from memguard.repo.moves import Fate
 from memguard.stale.dead_links import DeadLink, find_dead_links
 
-_MARKS = {"link": "", "import": "@", "mem": "mem:"}
+_MARKS = {"link": "", "mdc": "mdc:", "import": "@", "mem": "mem:"}
 
 
 def in_index(facts: Facts, focus: Focus) -> Iterator[Finding]:

@@ -20,12 +20,14 @@ from memguard.memory.authorship import read_documents
 from memguard.memory.facts import Facts, Focus
 from memguard.memory.kinds.instructions import INSTRUCTIONS
 from memguard.repo.snapshot import Snapshot
+from memguard.rules.hidden_instructions import hidden_instructions
 
 _RULE_FILE_NAME = re.compile(r"(?<![\w./-])(?:\.{0,2}/)*+([\w./-]*\.mdc?)\b")
 _COPILOTS_OWN_FILE = "copilot-instructions.md"
 
 
 def rule_not_loaded(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    yield from hidden_instructions(facts, focus)
     names = _names_of_instructions(facts)
     passed_over = []
     for document in focus.documents:

@@ -3,6 +3,7 @@
 import os
 
 from memguard.basics.errors import MemguardError, UnreadableError
+from memguard.display.quoting import printable
 from memguard.fixes.edit import Edit
 from memguard.markdown.document import Document, Splice
 from memguard.repo.git import Git
@@ -37,7 +38,7 @@ class Changes:
         return document.text if document else ""
 
     def write(self, path: str, content: bytes, done: str) -> None:
-        path = self.real(path)
+        asked, path = path, self.real(path)
         document = self.read(path)
         present = document.raw if document else None
         if content == present:
@@ -46,6 +47,10 @@ class Changes:
             raise MemguardError(
                 f"{path} is a symlink that leads to no file of this repository, and this clone "
                 "has it as a plain file; mend or remove it, and run `memguard init` again"
+            )
+        if asked in self.snapshot.symlinks:
+            self.remarks.append(
+                f"{asked} is a symlink, so its new lines go into {printable(path)}."
             )
         earlier = self.edits.get(path) or Edit(path, present, b"")
         self.edits[path] = earlier._replace(after=content, said=[*earlier.said, done])

@@ -13,10 +13,14 @@ from memguard.memory.discovery import (
     DEFAULT_STORE,
     find_stores,
     guessed_stores,
+    holds_another_kind,
     is_conventional,
     main_store,
 )
 from memguard.memory.facts import Facts
+from memguard.memory.kinds.catalog import kinds_by_name
+from memguard.memory.kinds.memory_bank import MEMORY_BANK
+from memguard.memory.kinds.serena import SERENA
 from memguard.memory.settings import SETTINGS_FILE, Settings, load_settings
 from memguard.repo.scope import Scope, refuse_files
 from memguard.rules.catalog import RULES
@@ -64,6 +68,8 @@ def plan_init(scope: Scope, wishes: Wishes) -> Changes:
     is_set_up = bool(importer) and (commit_hooks.has_hooks(changes) or _has_workflow(changes))
     if not is_set_up:
         _create(changes, store, found, settings)
+        if not found:
+            _tell_of_other_memory(changes, facts, store)
         instructions = loading.instruct(changes, store, importer)
         ignoring.share(changes, store, [f"{store}/MEMORY.md", instructions])
     if wishes.agent_hooks:
@@ -89,7 +95,27 @@ def _choose_store(scope: Scope, settings: Settings, found: list[str]) -> str:
         return DEFAULT_STORE
     if not store or store.split("/")[0] == ".git":
         raise MemguardError(f"name a folder for the notes alone, such as {DEFAULT_STORE}")
+    if store not in found and not is_conventional(store):
+        _refuse_another_kind(scope, store)
     return store
+
+
+def _refuse_another_kind(scope: Scope, folder: str) -> None:
+    if kinds_by_name([f"{folder}/MEMORY.md"]) or holds_another_kind(scope.snapshot, folder):
+        raise MemguardError(
+            f"{folder} is for memory of another kind, which needs no index and is checked as it "
+            f"is; for a store, name a folder of its own, such as {DEFAULT_STORE}"
+        )
+
+
+def _tell_of_other_memory(changes: Changes, facts: Facts, store: str) -> None:
+    """A team that keeps its notes elsewhere may have wanted only the hooks."""
+    if any(kind in (SERENA, MEMORY_BANK) for kind in facts.other_kinds.values()):
+        changes.remarks.append(
+            f"This repository has Serena's memories or a memory bank, and {store} is a second "
+            "place for notes. memguard checks the first without it: for that, keep only the "
+            "hooks and the workflow."
+        )
 
 
 def _create(changes: Changes, store: str, found: list[str], settings: Settings) -> None:

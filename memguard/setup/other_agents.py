@@ -2,6 +2,7 @@
 
 from memguard.clients import codex
 from memguard.clients.claude.imports import import_line, imports
+from memguard.display.quoting import printable
 from memguard.markdown.document import Document, Splice
 from memguard.setup.changes import Changes
 
@@ -13,10 +14,23 @@ def point_to(changes: Changes, index: str) -> None:
     """Only files that exist get a pointer."""
     _point_in_agents_file(changes, "AGENTS.md", index)
     # Where the team has an override, that is the file which Codex reads.
-    override = codex.FILE_NAMES[0]
-    if changes.snapshot.files.get(override):
-        _point_in_agents_file(changes, override, index)
+    if changes.snapshot.files.get(codex.OVERRIDE_FILE):
+        _point_in_agents_file(changes, codex.OVERRIDE_FILE, index)
     _import_for_gemini(changes, index)
+    _tell_of_new_cuts(changes)
+
+
+def _tell_of_new_cuts(changes: Changes) -> None:
+    """What the top file gains, it or the files below it may lose to Codex's limit."""
+    before = changes.snapshot
+    after = before.overlaid({path: edit.after for path, edit in changes.edits.items()})
+    for path in filter(codex.looks_for, before.markdown_files):
+        old, new = codex.reading_of(before, path), codex.reading_of(after, path)
+        if old and new and new.lost and not old.lost:
+            changes.remarks.append(
+                f"With the new lines, Codex does not read the last {len(new.lost):,} bytes of "
+                f"{printable(path)}. `memguard check` shows where the cut falls."
+            )
 
 
 def _read_our_own(changes: Changes, path: str) -> Document | None:

@@ -1,6 +1,7 @@
 """The triggers of what a document links, imports or covers, beside those of its mentions."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
@@ -11,12 +12,15 @@ from memguard.markdown.links import Files, markdown_links
 from memguard.memory.kinds import serena
 from memguard.stale import triggers
 
+_CURSOR_LINK = re.compile(r"\]\(mdc:([^()#\s]+)")
+
 
 def triggers_of_links_and_globs(document: Document) -> Iterator[str]:
     """They are cached by content, so none may depend on the document's path or kind."""
     targets = [written.replace("\\ ", " ") for written in written_imports(document.text)]
     targets += [unquote(link.written) for link in markdown_links(document, Files(()))]
     targets += [found["name"] for found in serena.LINK.finditer(document.text)]
+    targets += _CURSOR_LINK.findall(document.text)
     for target in targets:
         yield triggers.path_comes_or_goes(posixpath.basename(target.replace("\\", "/")))
     yield from map(triggers.covered_file_goes, limiting_globs(document))

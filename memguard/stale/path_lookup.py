@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from memguard.basics.patterns import Patterns
+from memguard.basics.places import MARKDOWN_ENDINGS
 from memguard.markdown.document import Document
 from memguard.markdown.links import markdown_links
 from memguard.markdown.spans import Span, Spans
@@ -66,7 +67,7 @@ def without_exempt(facts: Facts, references: list[Reference]) -> list[Reference]
         document, query = reference.document, reference.query
         if ignored.match(f"{query.tail}/" if query.is_folder else query.tail):
             continue
-        if reference.mention.text.lower().endswith(".md"):
+        if reference.mention.text.lower().endswith(MARKDOWN_ENDINGS):
             if document not in links_to_notes:
                 links_to_notes[document] = _links_to_notes(facts, document)
             if reference.mention.start in links_to_notes[document]:

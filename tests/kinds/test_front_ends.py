@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.agent.test_hook import after
 from tests.support import INDEX, store
 
@@ -100,3 +102,38 @@ def test_an_added_line_stays_text_and_keeps_its_secret(repo):
     text = comment(repo, {"AGENTS.md": table}, {"AGENTS.md": table + added})
     assert "Hq72" not in text
     assert "- `AGENTS.md:5`: `` </details> @ana `x` <img src=x> ``\n" in text
+
+
+def test_status_explains_what_may_surprise(repo):
+    rules = {
+        ".claude/rules/a.md": "---\nglobs: src/**\n---\nBe kind.\n",
+        ".claude/rules/b.mdc": "Be calm.\n",
+    }
+    repo.commit(rules | {"CLAUDE.md": b"Caf\xe9\n", "AGENTS.md": "Be brief.\n"})
+    text = repo.run("status").out
+    assert " 5 CLAUDE.md (its imports are not counted)" in text
+    assert "a.md (`globs` does not limit it; `paths` would)" in text
+    assert "1 rule-not-loaded (advice)" in text
+
+
+def test_format_says_that_it_has_no_store(repo):
+    repo.commit({"AGENTS.md": "Be brief.\n"})
+    assert "only on a store" in repo.run("format").err
+    assert repo.run("format", "--auto") == (0, "", "")
+
+
+@pytest.mark.parametrize("folder", [".serena/memories", "memory-bank"])
+def test_init_leaves_other_memory_as_it_is(repo, folder):
+    repo.commit({f"{folder}/a.md": "Be brief.\n"})
+    assert repo.run("init", folder).status == 2
+    assert repo.git("status", "--porcelain") == ""
+    assert "a second place for notes" in repo.run("init", "--dry-run").out
+
+
+def test_init_tells_of_a_cut_that_it_causes_below(repo):
+    repo.write({"shared.md": "word\n" * 4000, "src/AGENTS.md": "word\n" * 2550})
+    (repo.root / "AGENTS.md").symlink_to("shared.md")
+    repo.commit()
+    text = repo.run("init", "--dry-run").out
+    assert "bytes of src/AGENTS.md. `memguard check` shows" in text
+    assert "AGENTS.md is a symlink, so its new lines go into shared.md" in text

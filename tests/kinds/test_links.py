@@ -18,6 +18,10 @@ FOLLOWED = {
         *("t/kiln.md", "u/oven.md"),
     ),
     "link with a namesake": ("AGENTS.md", "[Kilns]({})", "kiln.md", "docs/kiln.md", None, None),
+    "cursor": (
+        *("web/.cursor/rules/a.mdc", "[{0}](mdc:.cursor/rules/{0})"),
+        *("web/.cursor/rules/kiln.mdc", "web/.cursor/rules/oven.mdc", "kiln.mdc", "oven.mdc"),
+    ),
     "mem": (
         *(f"{MEMORIES}/core.md", "Read `mem:{}`.", f"{MEMORIES}/kiln.md", f"{MEMORIES}/a/oven.md"),
         *("kiln", "a/oven"),
@@ -113,3 +117,11 @@ def test_a_nested_file_speaks_from_its_own_folder(repo):
     repo.commit(files | {"web/AGENTS.md": "Start in `src/app.py`.\n"})
     repo.stage({"web/src/app.py": None})
     assert reported(repo, "--staged") == [("stale-path", "web/AGENTS.md")]
+
+
+def test_a_commit_is_told_when_it_breaks_a_symlink(repo):
+    repo.write({"docs/kiln.md": GUIDE})
+    (repo.root / "AGENTS.md").symlink_to("docs/kiln.md")
+    repo.commit()
+    repo.stage({"docs/kiln.md": None, "docs/oven.md": GUIDE})
+    assert "symlink to `docs/kiln.md`, which is not there" in repo.run("check", "--staged").out

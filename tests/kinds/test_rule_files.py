@@ -70,3 +70,29 @@ def test_a_rule_behind_a_symlink(repo):
     repo.commit()
     repo.stage({"a.sql": None})
     assert "shared/api.md:2: advice[rule-not-loaded]" in repo.run("check", "--staged").out
+
+
+@pytest.mark.parametrize(
+    ("change", "is_hidden"),
+    [
+        ({"AGENTS.override.md": "\n"}, True),
+        ({"AGENTS.override.md": "Be kind.\n"}, False),
+        ({"web/AGENTS.override.md": "\n"}, False),
+        ({"CLAUDE.md": "Be kind.\n"}, True),
+        ({"CLAUDE.md": "@AGENTS.md\n"}, False),
+        ({".claude/CLAUDE.md": "@../AGENTS.md\n"}, False),
+        ({"CLAUDE.md": "Be brief.\n", "AGENTS.md": None}, False),
+    ],
+)
+def test_a_new_file_that_hides_agents_md(repo, change, is_hidden):
+    repo.commit({"AGENTS.md": "Be brief.\n"})
+    repo.stage(change)
+    assert ("rule-not-loaded" in repo.run("check", "--staged").out) == is_hidden
+
+
+def test_an_import_past_the_last_hop(repo):
+    chain = {f"{number}.md": f"@{number + 1}.md\n" for number in range(1, 5)}
+    repo.commit(chain | {"5.md": "Be brief.\n", "CLAUDE.md": "@1.md\n@2.md\n"})
+    assert unloaded(repo) == []
+    repo.stage({"CLAUDE.md": "@1.md\n"})
+    assert repo.run("check", "--staged").out.startswith("5.md: advice[rule-not-loaded]")

@@ -79,6 +79,17 @@ def imported_from(snapshot: Snapshot, paths: Iterable[str]) -> set[str]:
     return found
 
 
+def past_the_last_hop(snapshot: Snapshot) -> set[str]:
+    """The first files that the client misses because the shortest chain of imports is too long."""
+    level = set(filter(is_read_at_the_start, snapshot.markdown_files))
+    seen: set[str] = set()
+    for _ in range(IMPORT_HOPS + 1):
+        level = {snapshot.resolve(path) or path for path in level} - seen
+        seen |= level
+        level = imported_by(snapshot, level & snapshot.files.keys())
+    return {snapshot.resolve(path) or path for path in level} - seen
+
+
 def imported_by(snapshot: Snapshot, paths: Iterable[str]) -> set[str]:
     """The paths that these files import themselves."""
     readable = [(path, raw) for path, raw in snapshot.read_many(paths) if isinstance(raw, bytes)]
