@@ -58,6 +58,7 @@ def test_constants_left_alone(repo):
         ("For a quick run, set `SUPPOSED = 1`.", "SUPPOSED = 1", "SUPPOSED = 2"),
         ("`FORESEEN` is 1, and 2 from the spring.", "FORESEEN = 1", "FORESEEN = 2"),
         ("`NAMED_AGAIN` is 1; in May `NAMED_AGAIN` is 2.", "NAMED_AGAIN = 1", "NAMED_AGAIN = 2"),
+        ("Make it small, e.g. `SAMPLE = 1`.", "SAMPLE = 1", "SAMPLE = 2"),
         ("Try `config.QUALIFIED = 1`.", "QUALIFIED = 1", "QUALIFIED = 2"),
         ("`IN_COMMENT` is 1.", "# IN_COMMENT = 1", "# IN_COMMENT = 2"),
         ("`localSum` is 0.", "  const localSum = 0", "  const localSum = 1"),
@@ -147,7 +148,7 @@ def test_the_change_that_sets_another_value_is_told(repo, line, path, before, af
 def test_another_clause_does_not_hide_a_claim(repo):
     lines = [
         "`MAX_TRIES` is 3; the queue has 5 workers.",
-        "The queue has 5 workers. `MAX_WAIT` is 3.",
+        "There are 5 workers in the set. `MAX_WAIT` is 3.",
         "Stack: Next.js 14; the deprecated pages router is off.",
         "A cache was added. Stack: Vue 2.",
     ]

@@ -21,5 +21,6 @@ def text_before(line: str, place: int) -> str:
 
 
 def last_word(text: str) -> Words:
-    """The word at the end of a text, not counting markup that opens after it."""
-    return Words(text.rstrip(" `*([\"'").rpartition(" ")[2])
+    """The word at the end of a text's last clause, not counting markup that opens after it."""
+    clause = _CLAUSE_END.split(text)[-1]
+    return Words(clause.rstrip(" `*([\"'").rpartition(" ")[2])
