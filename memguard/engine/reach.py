@@ -10,6 +10,7 @@ from memguard.engine.project import Project
 from memguard.memory.discovery import may_declare_a_guard, read_markdown_in, store_of
 from memguard.repo.change import Change
 from memguard.repo.diffs import paths_touched_between
+from memguard.repo.git import GitError
 from memguard.stale.mention_cache import cached_mentions
 from memguard.stale.triggers import Disturbance
 
@@ -26,15 +27,20 @@ class Reach(NamedTuple):
 
 def reach_of(project: Project, change: Change) -> Reach:
     snapshot = change.snapshot
-    passing = _paths_touched_on_the_way(change)
+    reaches_everything = _changes_the_shape_of_the_tree(change)
+    try:
+        passing = _paths_touched_on_the_way(change)
+    except GitError:
+        # A partial clone may lack the commits' trees, and then any path may have been touched.
+        passing, reaches_everything = set(), True
     touched = change.touched | passing
-    if not touched and not _changes_the_shape_of_the_tree(change):
+    if not (touched or reaches_everything):
         return Reach(frozenset(), meets_a_guard=False)
     contents = read_markdown_in(snapshot, project.stores)
     meets_a_guard = bool(change.written) and any(map(may_declare_a_guard, contents.values()))
     others = snapshot.read_many(project.documents)
     contents |= {path: raw for path, raw in others if isinstance(raw, bytes)}
-    if _changes_the_shape_of_the_tree(change):
+    if reaches_everything:
         everything = [*project.stores, *project.documents, *contents, *touched]
         return Reach(frozenset(everything), meets_a_guard)
 

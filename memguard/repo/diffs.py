@@ -33,9 +33,9 @@ def differences(git: Git, commits: Iterable[str]) -> Iterator[Difference]:
     return parse_differences(list_differences(git, commits))
 
 
-def list_differences(git: Git, commits: Iterable[str]) -> str:
+def list_differences(git: Git, commits: Iterable[str], pathspecs: Iterable[str] = ()) -> str:
     flags = ("--root", "-c", "-r", "--raw", "-z", "--no-renames", "--ignore-submodules=none")
-    return git.query("diff-tree", "--stdin", *flags, lines=commits)
+    return git.query("diff-tree", "--stdin", *flags, "--", *pathspecs, lines=commits)
 
 
 def parse_differences(listing: str) -> Iterator[Difference]:
@@ -65,18 +65,22 @@ def renames(git: Git, command: list[str], commits: list[str], globs: list[str]) 
             commit = field
 
 
-def first_without_file(git: Git, commits: list[str], path: str) -> int | None:
-    """The place in the list of the first commit that lacks a file."""
+def first_without_file(git: Git, commits: list[str], path: str, holder: str) -> int | None:
+    """The place in the list of the first commit that lacks a file, which the commit `holder` has.
+
+    Comparing the two needs only their trees, so it works in a clone that lacks the file's content.
+    """
 
     def look_up(questions: list[str]) -> dict[str, bool]:
-        answers = git.query("cat-file", "--batch-check", lines=questions).split("\n")
-        pairs = zip(questions, answers, strict=False)
-        return {question: answer.endswith(" missing") for question, answer in pairs}
+        asked = {question: question.partition(":")[0] for question in questions}
+        pairs = [f"{commit} {holder}" for commit in asked.values()]
+        changes = parse_differences(list_differences(git, pairs, [f":(literal){path}"]))
+        lacking = {change.commit for change in changes if change.path == path and not change.new}
+        return {question: commit in lacking for question, commit in asked.items()}
 
-    if "\n" in path:  # It would not fit on one line of git's input.
-        return None
     for start in range(0, len(commits), _COMMITS_ASKED_AT_ONCE):
-        questions = [f"{commit}:{path}" for commit in commits[start:][:_COMMITS_ASKED_AT_ONCE]]
+        batch = commits[start : start + _COMMITS_ASKED_AT_ONCE]
+        questions = [f"{commit}:{path}" for commit in batch]
         is_missing = git.cache.remembered("file is missing", questions, look_up)
         for place, question in enumerate(questions, start):
             if is_missing[question]:

@@ -206,7 +206,8 @@ class History:
         deletions = {}
         for last in last_changes:
             suspects = [merge for merge in merges if self.descends_from(merge, last.commit)]
-            place = first_without_file(git, [merge.id for merge in suspects], last.path)
+            ids = [merge.id for merge in suspects]
+            place = first_without_file(git, ids, last.path, holder=last.commit.id)
             if place is not None:
                 deletions[last.path] = FileChange(suspects[place], last.path, (last.new,), "", True)
         return deletions
