@@ -61,6 +61,10 @@ class Git:
         self.common_dir = common_dir  # Linked worktrees share this folder.
         self.is_shallow = is_shallow
         self.cache = Cache(os.path.join(common_dir, "memguard", "cache.sqlite"))
+        # These may be relative to the folder in which we were started, and git runs in the root.
+        places = {"GIT_DIR": git_dir, "GIT_COMMON_DIR": common_dir, "GIT_WORK_TREE": root}
+        given = {name: place for name, place in places.items() if name in os.environ}
+        self._variables = _ENVIRONMENT | given
 
     @classmethod
     def containing(cls, folder: str) -> "Git | None":
@@ -90,7 +94,7 @@ class Git:
         done = subprocess.run(
             ["git", *args],
             cwd=self.root,
-            env=os.environ | _ENVIRONMENT,
+            env=os.environ | self._variables,
             input=stdin,
             capture_output=True,
         )
@@ -100,7 +104,7 @@ class Git:
 
     def run_beside(self, args: Sequence[str], work: Callable[[], Result]) -> tuple[bytes, Result]:
         """Like `run`, and does some other work while git does its own."""
-        pipe, variables = subprocess.PIPE, os.environ | _ENVIRONMENT
+        pipe, variables = subprocess.PIPE, os.environ | self._variables
         with subprocess.Popen(
             ["git", *args], cwd=self.root, env=variables, stdout=pipe, stderr=pipe
         ) as process:
@@ -119,17 +123,21 @@ class Git:
     def stream(self, *args: str, lines: Iterable[str]) -> Iterator[IO[bytes]]:
         """Like `query`, for more output than we want to hold. The caller must read all of it."""
         import tempfile
+        from concurrent.futures import ThreadPoolExecutor
 
         with tempfile.TemporaryFile() as standard_input:
             standard_input.write(as_input(lines))
             standard_input.seek(0)
             process = _git_python(self.root).execute(
-                ["git", *args], istream=standard_input, env=_ENVIRONMENT, as_process=True
+                ["git", *args], istream=standard_input, env=self._variables, as_process=True
             )
             assert process.proc is not None
-            with process.proc:
+            with ThreadPoolExecutor(1) as pool, process.proc:
+                # Git would stop and wait once its warnings or traces had filled their pipe.
+                reading_errors = pool.submit(process.stderr.read)
                 yield process.stdout
-                _, errors = process.communicate()
+                process.stdout.read()
+                errors = reading_errors.result()
             if process.returncode:
                 raise GitError(args[0], errors)
 
@@ -141,7 +149,8 @@ class Git:
     def heads(self) -> tuple[str, ...]:
         """The parents of the next commit: HEAD, if there is one, and the other sides of a merge."""
         # A merge without conflicts writes no MERGE_HEAD before its hook runs.
-        others = [name.removeprefix("GITHEAD_") for name in os.environ if name[:8] == "GITHEAD_"]
+        variables = [name for name in os.environ if name.startswith("GITHEAD_")]
+        others = [name.removeprefix("GITHEAD_") for name in variables]
         merge_head = os.path.join(self.git_dir, "MERGE_HEAD")
         if os.path.exists(merge_head):
             with open(merge_head, encoding="ascii") as file:
@@ -154,9 +163,13 @@ class Git:
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """The paths that every clone ignores. One person's own rules must not change a finding."""
-        return {path for path, rule in self.ignore_rules(paths).items() if rule.is_shared}
+        # A personal rule for a folder would keep git from looking at the rules for its files.
+        rules = self.ignore_rules(paths, settings=("-c", f"core.excludesFile={os.devnull}"))
+        return {path for path, rule in rules.items() if rule.is_shared}
 
-    def ignore_rules(self, paths: Iterable[str]) -> dict[str, IgnoreRule]:
+    def ignore_rules(
+        self, paths: Iterable[str], settings: Sequence[str] = ()
+    ) -> dict[str, IgnoreRule]:
         """The rule that ignores each path, whether or not the path exists or is tracked."""
         # With "./" in front, a leading colon is not read as pathspec magic.
         waiting = ["./" + path for path in paths if "\0" not in path]
@@ -164,7 +177,8 @@ class Git:
         rules: dict[str, IgnoreRule] = {}
         while waiting:
             listed = os.fsencode("\0".join(waiting) + "\0")
-            fields = split_paths(self.run("check-ignore", *flags, stdin=listed, allow=(0, 1, 128)))
+            output = self.run(*settings, "check-ignore", *flags, stdin=listed, allow=(0, 1, 128))
+            fields = split_paths(output)
             answers = list(zip(fields[::4], fields[2::4], fields[3::4], strict=False))
             for source, pattern, path in answers:
                 if pattern and not pattern.startswith("!"):

@@ -1,9 +1,12 @@
 """No setting or variable of one person's git changes a result."""
 
+import subprocess
+import sys
+
 import pytest
 
 from tests.engine.caches import without_cache
-from tests.support import STORE, note, store
+from tests.support import STORE, note, run, store
 
 FILLER = "".join(f"value_{number} = {number}\n" for number in range(40))
 SETTINGS = {
@@ -129,3 +132,32 @@ def test_check_leaves_the_index_of_git_and_the_work_tree_alone(eventful):
         assert "stale-" in eventful.run("check", *scope).out
         assert eventful.report(*scope)["findings"]
     assert state() == before
+
+
+def test_a_personal_rule_for_a_folder_does_not_hide_a_shared_rule_for_its_file(wired, tmp_path):
+    files = {"out/oven.py": FILLER, "out/mill.py": "x = 1\n"}
+    wired.commit(store(bread="Bake with `out/oven.py`.\n") | files)
+    wired.commit({"out/oven.py": None, ".gitignore": "oven.py\n"})
+    expected = wired.report()
+    (tmp_path / "ignore").write_text("out/\n")
+    wired.git("config", "--global", "core.excludesFile", str(tmp_path / "ignore"))
+    assert wired.report() == expected
+
+
+def test_a_repository_that_is_named_by_relative_variables(eventful, monkeypatch):
+    expected = run(eventful.root / "src", "check")
+    assert "stale-path" in expected.out
+    monkeypatch.setenv("GIT_DIR", "../.git")
+    monkeypatch.setenv("GIT_WORK_TREE", "..")
+    assert run(eventful.root / "src", "check") == expected
+
+
+def test_git_may_say_more_on_standard_error_than_a_pipe_holds(wired, monkeypatch):
+    folders = {f"src/{number}/a.py": f"x = {number}\n" for number in range(700)}
+    wired.commit(store(bread="Bake with `src/oven.py`.\n") | folders | {"src/oven.py": FILLER})
+    wired.commit({"src/oven.py": None})
+    wired.git("repack", "-a", "-d", "--quiet")
+    monkeypatch.setenv("GIT_TRACE_PACK_ACCESS", "1")
+    command = [sys.executable, "-m", "memguard", "check"]
+    done = subprocess.run(command, cwd=wired.root, capture_output=True, timeout=60)
+    assert b"stale-path" in done.stdout
