@@ -54,9 +54,13 @@ class Remote:
 
     def tip(self, ref: str) -> str | None:
         """Fetches the commit that a ref of the remote points at."""
-        listing = self._run("ls-remote", "--", "origin", ref)
-        commit = (listing or b"").decode().partition("\t")[0]
-        return commit if commit and self.get(commit) else None
+        listing = self._run("ls-remote", "--", "origin", ref) or b""
+        # Git also lists the refs that only end with this name.
+        for line in os.fsdecode(listing).split("\n"):
+            commit, _, name = line.partition("\t")
+            if name == ref and self.get(commit):
+                return commit
+        return None
 
     def get_history(self, commits: Sequence[str]) -> None:
         if self.git.is_shallow:

@@ -50,6 +50,13 @@ def test_a_pull_request_that_leaves_the_memory_alone_fetches_no_history_and_gets
     assert workspace.git("rev-list", "--count", "HEAD") == "3"
 
 
+def test_a_branch_whose_name_ends_like_the_base_is_not_taken_for_it(pull, action):
+    pull.push(DELETION)
+    pull.origin.git("branch", "a/refs/heads/main", pull.head)
+    run = action(pull.checkout(pull.head), pull.event())
+    assert run.outputs["stale"] == "1"
+
+
 def test_a_fetch_that_fails_says_so(pull, action):
     workspace = pull.push(DELETION).checkout()
     workspace.git("remote", "set-url", "origin", (workspace.root / "none").as_uri())
