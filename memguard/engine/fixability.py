@@ -3,6 +3,7 @@
 from collections import Counter
 from functools import partial
 
+from memguard.basics.errors import UnreadableError
 from memguard.basics.findings import Finding
 from memguard.display.quoting import git_add
 from memguard.fixes import moved_paths
@@ -56,7 +57,10 @@ def _with_staging_help(finding: Finding, facts: Facts) -> Finding:
     staged = facts.documents_by_path.get(finding.path)
     if not (staged and finding.fixable and finding.new and facts.scope.is_commit):
         return finding
-    on_disk = facts.snapshot.read_uncommitted(finding.path) or b""
+    try:
+        on_disk = facts.snapshot.read_uncommitted(finding.path) or b""
+    except UnreadableError:
+        return finding
     if staged.raw.replace(b"\r", b"") == on_disk.replace(b"\r", b""):
         return finding
     remedy = f"if the file's unstaged edits mend this, {git_add(finding.path)}"

@@ -155,7 +155,7 @@ def _decode(raw: bytes) -> str:
     try:
         source = raw.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1  # Its bytes start after the BOM.
         raise UnreadableError(f"it is not UTF-8 (first at line {line}); save it as UTF-8") from None
     if "\0" in source:
         raise UnreadableError("it has NUL bytes, so it is not UTF-8 text; save it as UTF-8")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memguard.basics.errors import UnreadableError
 from memguard.markdown.blocks import Kind
 from memguard.markdown.links import Link
 from memguard.memory.index import Entry, Index, is_inside
@@ -80,7 +81,10 @@ def unstaged_entries(snapshot: Snapshot, store: Store) -> dict[str, str]:
     """The notes that an index lists only in edits that are not staged, each with that index."""
     listed: dict[str, str] = {}
     for path in store.indexes or [store.index_path]:
-        raw = snapshot.read_uncommitted(path) or b""
+        try:
+            raw = snapshot.read_uncommitted(snapshot.resolve(path) or path) or b""
+        except UnreadableError:
+            raw = b""
         lines = [*raw.decode(errors="replace").split("\n"), *set_aside_lines(path)]
         document = store.documents.get(path)
         unstaged = set(lines) - set(document.source.split("\n") if document else ())

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from memguard.basics.places import MARKDOWN_ENDINGS
+from memguard.basics.places import ENDINGS, MARKDOWN_ENDINGS
 from memguard.repo.blobs import is_empty
 from memguard.repo.git import Git, split_paths
 from memguard.repo.snapshot import Snapshot
@@ -28,7 +28,7 @@ def staged(git: Git) -> Snapshot:
     """The files of the next commit."""
     snapshot = Snapshot(git.root, git)
     snapshot.is_local = True
-    has_empty_note = False
+    has_empty_document = False
     for row in split_paths(git.run("ls-files", "-z", "--stage", "-t")):
         details, _, path = row.partition("\t")
         tag, mode, blob, stage = details.split(" ")
@@ -37,9 +37,9 @@ def staged(git: Git) -> Snapshot:
             snapshot.unmerged.setdefault(path, {})[int(stage)] = blob
         elif tag == "S":
             snapshot.sparse.add(path)
-        elif path.endswith(".md") and is_empty(blob):
-            has_empty_note = True
-    if has_empty_note:
+        elif path.endswith(ENDINGS) and is_empty(blob):
+            has_empty_document = True
+    if has_empty_document:
         # `git add -N` lists a file as empty, although the commit will not have it.
         announced = git.run("diff-files", "-z", "--name-only", "--diff-filter=A")
         snapshot.announced = set(split_paths(announced))
@@ -57,14 +57,16 @@ def work_tree(git: Git, with_untracked: bool = True) -> Snapshot:
     by_tag: dict[str, set[str]] = {"R": set(), "C": set(), "?": set()}
     for row in split_paths(listing):
         by_tag.setdefault(row[0], set()).add(row[2:])
-    for path in by_tag["R"] - snapshot.sparse:
-        snapshot.files.pop(path, None)
-        snapshot.symlinks.discard(path)
-    snapshot.edited = (by_tag["C"] - by_tag["R"]) & snapshot.files.keys()
+    deleted, modified, others = by_tag["R"], by_tag["C"], by_tag["?"]
+    for path in deleted - snapshot.sparse:
+        _remove(snapshot, path)
+    for path in (modified - deleted) & snapshot.files.keys():
+        _mark_edited(snapshot, path)
     if with_untracked:
-        snapshot.untracked = by_tag["?"] | snapshot.announced
+        snapshot.untracked = others | snapshot.announced
         for path in snapshot.untracked:
             _add_from_disk(snapshot, path)
+        _remove_files_behind(snapshot, snapshot.untracked & snapshot.symlinks)
     return snapshot
 
 
@@ -91,6 +93,33 @@ def _add(snapshot: Snapshot, path: str, mode: str, blob: str) -> None:
     snapshot.files[path] = blob
     if mode == _SYMLINK_MODE:
         snapshot.symlinks.add(path)
+
+
+def _remove(snapshot: Snapshot, path: str) -> None:
+    snapshot.files.pop(path, None)
+    snapshot.symlinks.discard(path)
+    snapshot.edited.discard(path)
+
+
+def _mark_edited(snapshot: Snapshot, path: str) -> None:
+    """Git also calls a file modified that has become a symlink or a folder, or was a symlink."""
+    full_path = f"{snapshot.root}/{path}"
+    snapshot.edited.add(path)
+    if os.path.islink(full_path):
+        snapshot.symlinks.add(path)
+    elif os.path.isdir(full_path):
+        _remove(snapshot, path)
+    else:
+        snapshot.symlinks.discard(path)
+
+
+def _remove_files_behind(snapshot: Snapshot, symlinks: set[str]) -> None:
+    """Where a symlink has taken the place of a folder, git's listing still has the old files."""
+    if not symlinks:
+        return
+    folders = tuple(f"{link}/" for link in symlinks)
+    for path in [path for path in snapshot.files if path.startswith(folders)]:
+        _remove(snapshot, path)
 
 
 def _add_from_disk(snapshot: Snapshot, path: str) -> None:

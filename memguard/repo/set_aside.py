@@ -34,6 +34,14 @@ def _patches_of_this_run() -> list[str]:
 def _added_lines(patch: str, path: str) -> Iterator[str]:
     for diff_of_a_file in patch.split("\ndiff --git "):
         header, _, hunks = diff_of_a_file.partition("\n@@ ")
-        # Git puts a tab after a name that has a space.
-        if header.rstrip("\t").endswith(f"+++ b/{path}"):
+        if _new_name(header) == f"b/{path}":
             yield from (line[1:] for line in hunks.split("\n") if line.startswith("+"))
+
+
+def _new_name(header: str) -> str:
+    """Git puts a tab after a name with a space, and quotes one that is not ASCII as C would."""
+    name = header.rpartition("\n+++ ")[2].removesuffix("\t")
+    if not name.startswith('"'):
+        return name
+    one_character_per_byte = name[1:-1].encode().decode("unicode_escape")
+    return os.fsdecode(one_character_per_byte.encode("latin-1"))
