@@ -63,13 +63,17 @@ def markdown_links(document: Document, files: Files) -> list[Link]:
 def resolve(span: Span, source: str, files: Files, kind: str = "link") -> Link | None:
     """Where a destination leads: from its own file, else from the top of the repository."""
     whole = span.text.strip()
-    written = whole if is_markdown(whole) else re.split("[#?]", whole)[0]
+    without_fragment = re.split("[#?]", whole)[0]
+    # In `C#-tips.md` the sign is part of the name.
+    written = without_fragment if is_markdown(without_fragment) else whole
     if not is_markdown(written) or _ELSEWHERE.match(written):
         return None
     candidates = meanings(written, source)
     for candidate in candidates:
         if found := files.find(candidate):
             return Link(span.start, span.end, written, found, True, kind)
+    if written.startswith("#"):
+        return None  # It leads to a heading, such as one about `CLAUDE.md`.
     is_from_the_top = written.startswith(posixpath.dirname(source) + "/")
     meant = candidates[-1] if is_from_the_top else candidates[0]
     return Link(span.start, span.end, written, meant, False, kind)

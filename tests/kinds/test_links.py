@@ -125,3 +125,17 @@ def test_a_commit_is_told_when_it_breaks_a_symlink(repo):
     repo.commit()
     repo.stage({"docs/kiln.md": None, "docs/oven.md": GUIDE})
     assert "symlink to `docs/kiln.md`, which is not there" in repo.run("check", "--staged").out
+
+
+@pytest.mark.parametrize(
+    ("destination", "is_dead"),
+    [
+        ("cake.md#about-claude.md", False),
+        ("#claude.md", False),
+        ("tart.md#about-claude.md", True),
+        ("C#-tips.md", True),
+    ],
+)
+def test_a_fragment_may_end_like_a_file(wired, destination, is_dead):
+    wired.commit(store("cake", bread=f"See [this]({destination}).\n"))
+    assert ("dead-link" in wired.rules()) == is_dead
