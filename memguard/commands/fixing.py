@@ -11,6 +11,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
+from memguard.basics.errors import MemguardError, UnreadableError
 from memguard.commands.options import project_for
 from memguard.commands.writing import say_edits, say_notices, telling_of_partial_writes
 from memguard.display.quoting import git_add, printable
@@ -78,7 +79,10 @@ def _gather(project: Project) -> Facts:
     facts = Facts(project.scope, project.settings, project.stores)
     on_disk = {}
     for path in _absent_indexes(project):
-        content = facts.snapshot.read_uncommitted(path)
+        try:
+            content = facts.snapshot.read_uncommitted(path)
+        except UnreadableError as error:
+            raise MemguardError(f"{path} is not staged, and cannot be read: {error}") from error
         if content is not None:
             on_disk[path] = content
     return facts.overlaid(on_disk) if on_disk else facts

@@ -83,6 +83,8 @@ class Git:
         if done.stdout.startswith(b"--path-format"):  # Git repeats an option that it does not know.
             raise MemguardError("this git is too old; memguard needs git 2.31 or newer")
         *places, shallow = os.fsdecode(done.stdout).rstrip("\n").split("\n")
+        if len(places) != 3:
+            raise MemguardError("the path of this repository has a line break; rename its folder")
         root, git_dir, common_dir = map(os.path.realpath, places)
         return cls(root, git_dir, common_dir, shallow == "true")
 

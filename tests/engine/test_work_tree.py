@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.support import INDEX, STORE, entry, note, store
+from tests.support import INDEX, STORE, Repo, entry, note, store
 
 STALE = "Bake with `src/oven.py`.\n"
 
@@ -65,6 +65,22 @@ def test_a_staged_index_that_is_a_symlink_in_the_work_tree(wired):
     (wired.root / INDEX).symlink_to("../../index.txt")
     result = wired.run("check", "--staged")
     assert "duplicate" in result.out, result
+
+
+def test_an_untracked_index_that_cannot_be_read_is_named(wired):
+    wired.commit(store("bread"))
+    wired.git("rm", "--cached", INDEX)
+    (wired.root / INDEX).rename(wired.root / "index.txt")
+    (wired.root / INDEX).symlink_to("../../index.txt")
+    result = wired.run("index", "--staged")
+    assert result.status == 2
+    assert f"{INDEX} is not staged, and cannot be read" in result.err
+
+
+def test_a_line_break_in_the_path_of_the_repository_is_named(tmp_path):
+    result = Repo.create(tmp_path / "two\nlines").run("check")
+    assert result.status == 2
+    assert "has a line break" in result.err
 
 
 def test_a_commit_beside_an_index_that_is_a_symlink(wired):
