@@ -50,6 +50,12 @@ class _Setting(Enum):
     ADJACENT = auto()  # `password value`
 
 
+class _Verdict(Enum):
+    SECRET = auto()
+    MAYBE_SECRET = auto()
+    HARMLESS = auto()
+
+
 def find(text: str, lowered: str) -> Iterator[Secret]:
     keywords = [keyword for keyword in KEYWORDS if keyword in lowered]
     for keyword in keywords:
@@ -82,15 +88,15 @@ def _after_keyword(text: str, lowered: str, keyword: str) -> Iterator[Secret]:
         is_verb = label is Label.MAYBE_PASSWORD and "_" not in name  # "tests pass", "pass it on"
         if is_verb and not found["assignment"]:
             continue
-        is_sure = _judge(label, value, setting, found["quote"])
-        if is_sure is None:
+        verdict = _judge(label, value, setting, found["quote"])
+        if verdict is _Verdict.HARMLESS:
             continue
         # `PASSWORD_ROTATION=every90days` and `TOKEN_COMMIT=3f2a…` hold no secret.
         is_unmistakable = values.is_random(value) and not values.is_hexadecimal(value)
         if not (is_unmistakable or _is_plain_assignment(found, name)):
-            is_sure = False
+            verdict = _Verdict.MAYBE_SECRET
         end = found.end()
-        yield _secret(label, found.start("value"), value, is_sure)
+        yield _secret(label, found.start("value"), value, verdict)
 
 
 def _is_plain_assignment(found: re.Match[str], name: str) -> bool:
@@ -118,53 +124,57 @@ def _setting(found: re.Match[str], name: str) -> _Setting:
     return _Setting.STATED if found["quote"] and not found["aside"] else _Setting.ADJACENT
 
 
-def _judge(label: Label, value: str, setting: _Setting, quote: str) -> bool | None:
-    """True if the value is surely a secret, False if it may be one, and None if it is none."""
+def _judge(label: Label, value: str, setting: _Setting, quote: str) -> _Verdict:
     if label in (Label.KEY, Label.MAYBE_KEY):
         return _judge_key(label, value, setting)
     if not values.may_be_password(value):
-        return None
+        return _Verdict.HARMLESS
     if setting in (_Setting.ASSIGNED, _Setting.LISTED):
         return _judge_assigned_password(label, value, setting, quote)
+    return _judge_password_in_prose(label, value, setting, quote)
+
+
+def _judge_password_in_prose(label: Label, value: str, setting: _Setting, quote: str) -> _Verdict:
+    is_random, is_mixed = values.is_random(value), values.is_mixed(value)
     if label is Label.MAYBE_PASSWORD or setting is _Setting.ADJACENT:
-        is_likely = values.is_random(value) and values.is_mixed(value)
-        return False if is_likely and not values.is_hexadecimal(value) else None
-    if values.is_random(value):
-        return values.is_mixed(value) and len(value) >= 10
-    return False if values.is_made_up(value) or (quote and values.is_mixed(value)) else None
+        is_likely = is_random and is_mixed and not values.is_hexadecimal(value)
+        return _Verdict.MAYBE_SECRET if is_likely else _Verdict.HARMLESS
+    if is_random:
+        return _Verdict.SECRET if is_mixed and len(value) >= 10 else _Verdict.MAYBE_SECRET
+    if values.is_made_up(value) or (quote and is_mixed):
+        return _Verdict.MAYBE_SECRET
+    return _Verdict.HARMLESS
 
 
-def _judge_assigned_password(
-    label: Label, value: str, setting: _Setting, quote: str
-) -> bool | None:
+def _judge_assigned_password(label: Label, value: str, setting: _Setting, quote: str) -> _Verdict:
     if label is Label.MAYBE_PASSWORD:
         if values.is_random(value) and values.is_mixed(value):
-            return setting is _Setting.ASSIGNED
-        return False if values.is_made_up(value) else None
+            return _Verdict.SECRET if setting is _Setting.ASSIGNED else _Verdict.MAYBE_SECRET
+        return _Verdict.MAYBE_SECRET if values.is_made_up(value) else _Verdict.HARMLESS
     if values.is_random(value) or values.is_mixed(value):
-        return True
+        return _Verdict.SECRET
     # Prose may follow "password:", so plain letters count only in quotes or after `=`.
     is_literal = setting is _Setting.ASSIGNED or quote.endswith(("'", '"'))
-    return True if is_literal and values.is_phrase(value) else None
+    return _Verdict.SECRET if is_literal and values.is_phrase(value) else _Verdict.HARMLESS
 
 
-def _judge_key(label: Label, value: str, setting: _Setting) -> bool | None:
+def _judge_key(label: Label, value: str, setting: _Setting) -> _Verdict:
     if not values.may_be_key(value):
-        return None
+        return _Verdict.HARMLESS
     if setting in (_Setting.ASSIGNED, _Setting.LISTED):
-        return label is Label.KEY
+        return _Verdict.SECRET if label is Label.KEY else _Verdict.MAYBE_SECRET
     has_shape_of_key = values.is_mixed(value) and not re.search(r"[()\[\]{},]", value)
     if label is Label.MAYBE_KEY or not has_shape_of_key:
-        return None
+        return _Verdict.HARMLESS
     if values.is_hexadecimal(value):
-        return False if setting is _Setting.STATED else None
-    return setting is _Setting.STATED
+        return _Verdict.MAYBE_SECRET if setting is _Setting.STATED else _Verdict.HARMLESS
+    return _Verdict.SECRET if setting is _Setting.STATED else _Verdict.MAYBE_SECRET
 
 
-def _secret(label: Label, start: int, value: str, is_sure: bool) -> Secret:
+def _secret(label: Label, start: int, value: str, verdict: _Verdict) -> Secret:
     is_password = label in (Label.PASSWORD, Label.MAYBE_PASSWORD)
     kind = "a password" if is_password else "a key or token"
-    return Secret(start, start + len(value), kind, is_sure=is_sure)
+    return Secret(start, start + len(value), kind, is_sure=verdict is _Verdict.SECRET)
 
 
 def _in_columns(text: str) -> Iterator[Secret]:
@@ -188,7 +198,7 @@ def _in_row(row: str, start: int, labels: list[Label | None]) -> Iterator[Secret
     for cell, label in zip(row.split("|"), labels, strict=False):
         found = re.fullmatch(_LONE_VALUE, cell) if label else None
         if label and found:
-            is_sure = _judge(label, found["value"], _Setting.STATED, found["quote"])
-            if is_sure is not None:
-                yield _secret(label, start + found.start("value"), found["value"], is_sure)
+            verdict = _judge(label, found["value"], _Setting.STATED, found["quote"])
+            if verdict is not _Verdict.HARMLESS:
+                yield _secret(label, start + found.start("value"), found["value"], verdict)
         start += len(cell) + 1

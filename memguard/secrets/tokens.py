@@ -85,7 +85,8 @@ def find_pieces(text: str) -> Iterator[Secret]:
     if len(text) >= 64:
         for found in re.finditer(_LINE_OF_A_KEY, text):
             cases = [character.isupper() for character in found[1]]
-            if sum(left != right for left, right in pairwise(cases)) >= 16:
+            changes = [left for left, right in pairwise(cases) if left != right]
+            if len(changes) >= 16:  # Words and hexadecimal ids seldom change case.
                 yield Secret(*found.span(1), "a private key")
 
 

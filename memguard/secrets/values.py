@@ -56,7 +56,7 @@ def is_random(value: str) -> bool:
     if re.fullmatch(r"(?:[A-Z]?[a-z]{2,}+|[A-Z][a-z])++\d*\W?", value):  # `MyOldCatTom12!`
         return False
     kinds = [(letter.isdigit(), letter.isupper()) for letter in value if letter.isalnum()]
-    changes = sum(left != right for left, right in pairwise(kinds))
+    changes = len([left for left, right in pairwise(kinds) if left != right])
     words = re.findall(r"[A-Z]?[a-z]{3,}|(?<![^_])[A-Z]{3,}(?![^_])", value)
     letters_in_words = sum(map(len, words))
     return changes >= max(4, len(kinds) / 5) and letters_in_words < len(kinds) * 0.7
