@@ -9,7 +9,8 @@ from memguard.fixes.edit import Declared, Edit, Selection
 from memguard.fixes.entry_text import shows_a_secret
 from memguard.fixes.yaml_text import yaml_value
 from memguard.markdown.document import Document, Splice
-from memguard.markdown.front_matter import Field, FrontMatter, KeyPath, opens_front_matter
+from memguard.markdown.front_matter import Field, FrontMatter, opens_front_matter
+from memguard.markdown.yaml_values import KeyPath
 from memguard.memory.facts import Facts
 from memguard.memory.fields import has_misplaced_front_matter, missing_fields
 from memguard.memory.headline import new_words, telling_headline

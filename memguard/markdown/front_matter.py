@@ -1,14 +1,14 @@
 """Reads a note's front matter, valid or not, keeping every value as it was typed."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import yaml
 from frontmatter.default_handlers import YAMLHandler
 
 from memguard.basics import limits
 from memguard.basics.errors import UnreadableError
+from memguard.markdown.yaml_values import TOO_DEEP, InvalidYamlError, KeyPath, Problem, parse_values
 
 TEXT_KEYS = ("name", "description")
 _HANDLER = YAMLHandler()
@@ -16,12 +16,8 @@ _KEY_LINE = re.compile(r"( *)([\w-]+) ?:(?:[ \t]+|$)")
 _BLOCK_SCALAR = re.compile(r"[|>][-+0-9]{0,2}(?:\s+#.*)?$")
 _CUT = re.compile(r"(?:^|[ \t])#\S|^[&!]\S")  # a comment, anchor or tag where words were meant
 _DEEP_BRACKETS = re.compile(rf"[:-] *(?:[\[{{]\s*+){{{limits.YAML_DEPTH + 1}}}")
-_TOO_DEEP = f"its front matter nests deeper than {limits.YAML_DEPTH} levels"
 _ODD_SPACING = re.compile(r" *(?:[\t\xa0\u3000]|[a-z]+(?::[\xa0\u3000]|：))")
 _COMMENT = re.compile(r"(?:^|(?<![ \t])[ \t]+)#(?=[ \t]|$)")  # `#12` is meant as words
-_NULLS = ("", "~", "null", "Null", "NULL")
-
-KeyPath = tuple[str, ...]
 
 
 class Field(NamedTuple):
@@ -35,12 +31,6 @@ class Field(NamedTuple):
     comment: str = ""  # with the spaces before it
 
 
-class Problem(NamedTuple):
-    line: int
-    message: str
-    key: str = ""
-
-
 class FrontMatter:
     def __init__(self, block: list[str]) -> None:
         """`block` holds the lines between the fences."""
@@ -52,8 +42,8 @@ class FrontMatter:
         self.misread: list[Field] = []  # invalid as typed; quotes would mend them
         self.cut: list[Field] = []
         try:
-            self.values = _parse("\n".join(block), self.lines)
-        except _Invalid as invalid:
+            self.values = parse_values("\n".join(block), self.lines)
+        except InvalidYamlError as invalid:
             self.problem = invalid.problem
         if self.problem or any(self._is_suspect(key) for key in TEXT_KEYS):
             self._read_as_typed()
@@ -168,7 +158,7 @@ def split(text: str) -> FrontMatter | None:
         raise UnreadableError(f"its front matter has more than {limit:,} characters")
     matter = FrontMatter(head.split("\n")[1:-1])
     if matter.problem and _DEEP_BRACKETS.search(head):  # the parser gave up before we could count
-        raise UnreadableError(_TOO_DEEP)
+        raise UnreadableError(TOO_DEEP)
     return matter
 
 
@@ -179,8 +169,8 @@ def opens_front_matter(text: str) -> bool:
 def scalar(typed: str) -> Any:
     """What YAML makes of a value typed after a key, or None if it is invalid."""
     try:
-        return _parse(f"key: {typed}", {}).get("key")
-    except _Invalid:
+        return parse_values(f"key: {typed}", {}).get("key")
+    except InvalidYamlError:
         return None
 
 
@@ -219,88 +209,3 @@ def _why_misread(typed: str) -> str:
     if ": " in typed or typed.endswith(":"):
         return "has `: ` outside quotes"
     return "has a character that needs quotes"
-
-
-class _Invalid(Exception):
-    def __init__(self, line: int, message: str) -> None:
-        self.problem = Problem(line, message)
-
-
-def _parse(block: str, lines: dict[KeyPath, int]) -> dict[str, Any]:
-    """Builds values from the parser's events: loading would turn `no` into False."""
-    line_at = _line_finder(block)
-    try:
-        events = yaml.parse(block, Loader=yaml.CSafeLoader)
-        nodes = (event for event in events if not isinstance(event, _FRAMING))
-        first = next(nodes, None)
-        values = {} if first is None else _Builder(nodes, line_at, lines).build(first, ())
-        if not isinstance(values, dict) or next(nodes, None):
-            raise _Invalid(2, "it is not a list of `key: value` lines")
-    except yaml.MarkedYAMLError as error:
-        raise _Invalid(line_at(error.problem_mark), str(error.problem)) from error
-    except yaml.YAMLError as error:
-        raise _Invalid(2, "it holds a control character") from error
-    return values
-
-
-def _line_finder(block: str) -> Callable[[Any], int]:
-    """The file's line for a mark of the parser, whose lines also end at a lone CR and the like."""
-    breaks = re.findall(r"\r?\n|[\r\x85\u2028\u2029]", block)
-    file_lines = [2]  # by the parser's line; the block starts below the fence
-    for line_break in breaks:
-        file_lines.append(file_lines[-1] + 1 if line_break.endswith("\n") else file_lines[-1])
-
-    def line_at(mark: Any) -> int:
-        return file_lines[min(int(mark.line), len(breaks))] if mark else file_lines[0]
-
-    return line_at
-
-
-_FRAMING = (
-    yaml.StreamStartEvent,
-    yaml.StreamEndEvent,
-    yaml.DocumentStartEvent,
-    yaml.DocumentEndEvent,
-)
-
-
-class _Builder:
-    """Turns the parser's events into strings, lists and dicts, and notes each key's line."""
-
-    def __init__(
-        self, events: Iterator[Any], line_at: Callable[[Any], int], lines: dict[KeyPath, int]
-    ) -> None:
-        self._events = events
-        self._line_at = line_at
-        self._lines = lines
-        self._anchors: set[str] = set()
-
-    def build(self, event: Any, path: KeyPath) -> Any:
-        if len(path) > limits.YAML_DEPTH:
-            raise UnreadableError(_TOO_DEEP)
-        if isinstance(event, yaml.AliasEvent):
-            if event.anchor in self._anchors:
-                raise UnreadableError("its front matter uses YAML aliases; write the values out")
-            raise _Invalid(
-                self._line_at(event.start_mark), "`*` starts an alias that has no anchor"
-            )
-        self._anchors.add(event.anchor)
-        if isinstance(event, yaml.ScalarEvent):
-            return "" if not event.style and event.value in _NULLS else event.value
-        if isinstance(event, yaml.SequenceStartEvent):
-            items = enumerate(self._children())
-            return [self.build(item, (*path, str(number))) for number, item in items]
-        table: dict[str, Any] = {}
-        for key_event in self._children():
-            key = str(self.build(key_event, (*path, "")))
-            if key in table:
-                raise _Invalid(self._line_at(key_event.start_mark), "this key appears twice")
-            self._lines[*path, key] = self._line_at(key_event.start_mark)
-            table[key] = self.build(next(self._events), (*path, key))
-        return table
-
-    def _children(self) -> Iterator[Any]:
-        for event in self._events:
-            if isinstance(event, yaml.CollectionEndEvent):
-                return
-            yield event

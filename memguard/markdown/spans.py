@@ -63,23 +63,26 @@ class Markdown:
             elif "End" in event:
                 depth -= 1
             elif "Start" in event:
-                found, text = self._kind(event["Start"], depth)
+                found, text = self._list_and_text(event["Start"], depth)
                 depth += 1
             elif "InlineHtml" in event:
                 found = self.html
             if found is not None:
                 found.append(Span(at(place["start"]), at(place["end"]), text))
 
-    def _kind(self, tag: Any, depth: int) -> tuple[list[Span] | None, str]:
+    def _list_and_text(self, tag: Any, depth: int) -> tuple[list[Span] | None, str]:
+        """The list that takes the span which a tag opens, if any does, and that span's text."""
+        if tag == "HtmlBlock":
+            return self.html, "" if depth else "block"
         if type(tag) is str:
-            return (self.html, "" if depth else "block") if tag == "HtmlBlock" else (None, "")
+            return None, ""
         if link := tag.get("Link") or tag.get("Image"):
             is_wiki = "WikiLink" in link["link_type"]
             return self.wiki_links if is_wiki else self.links, link["dest_url"]
         if block := tag.get("CodeBlock"):
-            return (
-                (self.indented_code, "") if block == "Indented" else (self.fences, block["Fenced"])
-            )
+            if block == "Indented":
+                return self.indented_code, ""
+            return self.fences, block["Fenced"]
         if heading := tag.get("Heading"):
             return self.headings, heading["level"]
         return None, ""
@@ -93,7 +96,7 @@ def rendered(body: str) -> str:
 def _character_offsets(body: str, offset: int) -> Callable[[int], int]:
     """pyromark counts UTF-8 bytes. Offsets come nearly in order, so we count from the last one."""
     if body.isascii():
-        return offset.__add__
+        return lambda byte: offset + byte
     encoded = body.encode()
     last_byte, last_character = 0, offset
 
