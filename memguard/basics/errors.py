@@ -14,4 +14,4 @@ class UnreadableError(Exception):
 
 
 class AbsentError(UnreadableError):
-    """A partial clone lacks the file's content."""
+    """The file's content is not at hand: a partial clone, the work tree or Git LFS lacks it."""

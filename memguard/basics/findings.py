@@ -16,20 +16,20 @@ class Identity(NamedTuple):
 
 
 class Finding(NamedTuple):
-    """One fault. `message` and `help` hold users' text only inside `display.quoted`."""
+    """One fault. `message` and `help` hold users' text only inside `quoting.quoted`."""
 
     path: str
     line: int | None
     message: str
     help: str = ""
     column: int | None = None
-    subject: str = ""  # with rule and path, tells an old finding from a new one
+    subject: str = ""  # With the rule and the path, it tells an old finding from a new one.
     reference: str | None = None
-    happened: str = ""  # to a stale reference, such as "was deleted in 3f2a91c"
-    title: str = ""  # of an entry past the cut
+    happened: str = ""  # What became of a stale reference, such as "was deleted in 3f2a91c".
+    title: str = ""  # The title of an index's entry that the client does not load.
     confidence: Confidence | None = None  # Only a stale reference has one.
     fixable: bool = False
-    at_most: Severity = "error"  # for the cases of a rule that matter less, or are less sure
+    at_most: Severity = "error"  # It caps the cases of a rule that matter less, or are less sure.
     is_minor: bool = False  # In files that nobody is working on, a rule's minor cases share a line.
     origin: str = ""  # The note that asks for this, where the fault is in another file.
     # The engine fills in the rest.

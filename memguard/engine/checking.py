@@ -65,7 +65,8 @@ def _is_asked_for(facts: Facts, finding: Finding) -> bool:
     """Naming one note opens its whole store, but asks only about that note."""
     named = facts.scope.named
     folders = [path for path in named if path not in facts.documents_by_path]
-    if len(folders) == len(named) or finding.path in (*named, *facts.other_kinds):
+    names_a_document = len(folders) < len(named)
+    if not names_a_document or finding.path in named or finding.path in facts.other_kinds:
         return True
     return store_of(finding.path, folders) is not None
 

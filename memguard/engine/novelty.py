@@ -91,21 +91,29 @@ def _found_in_parent(findings: list[Finding], facts: Facts, parent: Facts) -> li
     )
     rules_by_file = {(old.rule, old.path) for old in earlier}
     doubted = {Identity(gap.rule, moved.get(gap.path, gap.path), gap.subject) for gap in gaps}
-    unread = {path for store in parent.stores for path in store.absent}
-    unread |= {store.path for store in parent.stores if store.index_path in store.absent}
-    unread |= {
-        path for path, error in parent.others.unreadable.items() if isinstance(error, AbsentError)
-    }
+    unread = _absent_from_the_clone(parent)
     answers = []
     for finding in findings:
+        # Each finding of the parent accounts for one of ours, so a second of its kind is new.
+        was_there = known[finding.identity] > 0
         known[finding.identity] -= 1
-        answers.append(
-            known[finding.identity] >= 0
-            or (finding.rule, sources.get(finding)) in rules_by_file
-            or finding.identity in doubted
-            or not unread.isdisjoint((finding.path, finding.store))
-        )
+        came_with_its_line = (finding.rule, sources.get(finding)) in rules_by_file
+        is_unread = finding.path in unread or finding.store in unread
+        answers.append(was_there or came_with_its_line or finding.identity in doubted or is_unread)
     return answers
+
+
+def _absent_from_the_clone(facts: Facts) -> set[str]:
+    """The documents whose content this clone lacks, and the stores of which it lacks the index."""
+    absent = set()
+    for path, error in facts.others.unreadable.items():
+        if isinstance(error, AbsentError):
+            absent.add(path)
+    for store in facts.stores:
+        absent.update(store.absent)
+        if store.index_path in store.absent:
+            absent.add(store.path)
+    return absent
 
 
 def _sources_of_moved_lines(

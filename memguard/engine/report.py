@@ -12,9 +12,8 @@ from memguard.repo.snapshot import Snapshot
 
 class Report(NamedTuple):
     facts: Facts
-    findings: list[
-        Finding
-    ]  # With a scope it has the older ones too, unless the check was narrowed.
+    # With a scope these include the older findings, unless the check was narrowed.
+    findings: list[Finding]
     not_checked: list[NotChecked]  # It has one for each rule and reason.
     ignored: int
     base: Facts | None = None

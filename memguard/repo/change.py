@@ -84,9 +84,11 @@ class Change:
             old = parent.files[path]
             if isinstance(content, bytes) and blob_id(content, like=old) == old:
                 written.remove(path)
-        return written | {
-            path for path in snapshot.edited if parent.files.get(path) == snapshot.files[path]
-        }
+        # `files` has the staged blob of an edited file, so the comparison above missed these.
+        for path in snapshot.edited:
+            if parent.files.get(path) == snapshot.files[path]:
+                written.add(path)
+        return written
 
 
 def uncommitted_change(git: Git, snapshot: Snapshot) -> Change:

@@ -48,6 +48,7 @@ def parse_differences(listing: str) -> Iterator[Difference]:
         # The field has a mode for each side, then a blob for each side, then a status.
         details = field.lstrip(":").split(" ")
         sides = len(details) // 2
+        # A side that lacks the file has an id of zeros.
         *old, new = (blob if blob.strip("0") else "" for blob in details[sides:-1])
         is_submodule = SUBMODULE_MODE in details[:sides]
         yield Difference(commit, next(fields), [blob for blob in old if blob], new, is_submodule)

@@ -181,6 +181,7 @@ class Git:
             listed = os.fsencode("\0".join(waiting) + "\0")
             output = self.run(*settings, "check-ignore", *flags, stdin=listed, allow=(0, 1, 128))
             fields = split_paths(output)
+            # Each answer has four fields: the source, its line, the pattern and the path.
             answers = list(zip(fields[::4], fields[2::4], fields[3::4], strict=False))
             for source, pattern, path in answers:
                 if pattern and not pattern.startswith("!"):
@@ -217,14 +218,5 @@ def forget_hook_variables() -> None:
 def merge_text(ours: str, base: str, theirs: str, marker_size: int) -> bool:
     """Git's own merge of three files into the first. False if it leaves a conflict."""
     labels = ("-L", "ours", "-L", "base", "-L", "theirs")
-    command = [
-        "git",
-        "merge-file",
-        f"--marker-size={marker_size}",
-        *labels,
-        "--",
-        ours,
-        base,
-        theirs,
-    ]
-    return subprocess.run(command).returncode == 0
+    flags = (f"--marker-size={marker_size}", *labels)
+    return subprocess.run(["git", "merge-file", *flags, "--", ours, base, theirs]).returncode == 0

@@ -39,6 +39,10 @@ class Table(NamedTuple):
     submodules: list[str]
     part_digests: list[str]
 
+    @classmethod
+    def empty(cls) -> "Table":
+        return cls([], [], [], [], [], [], [], [], part_digests=[""] * _PARTS)
+
 
 class Record(NamedTuple):
     number: int
@@ -52,9 +56,7 @@ class Ledger:
         self._git = git
         self._key = _shape_of_history(git)
         stored = git.cache.get("ledger", [self._key]).get(self._key)
-        self.table = (
-            Table(*stored) if stored else Table([], [], [], [], [], [], [], [], [""] * _PARTS)
-        )
+        self.table = Table(*stored) if stored else Table.empty()
         self.numbers = {commit: number for number, commit in enumerate(self.table.ids)}
         self._parts: dict[int, str] = {}
         self._unpacked: dict[int, dict[str, list[str]]] = {}
@@ -167,7 +169,7 @@ def _commits_since(
     git: Git, tips: Sequence[str], known: Iterable[str]
 ) -> Iterator[tuple[str, int, list[str], str]]:
     """The id, author's time, parents and subject of each commit, parents first."""
-    # A known commit may have been rewritten and dropped since, which is what `missing` is about.
+    # A known commit may have been rewritten and dropped since, hence `--ignore-missing`.
     flags = ("--topo-order", "--reverse", "--encoding=UTF-8", "--ignore-missing", "--stdin")
     revisions = [*tips, *(f"^{commit}" for commit in known)]
     listing = git.query("rev-list", "--format=%H%x00%at%x00%P%x00%s", *flags, lines=revisions)
