@@ -147,3 +147,15 @@ def test_sure_findings_come_before_those_that_are_marked_as_likely(wired, form):
     assert "oven.md" in sure
     assert "likely" not in sure
     assert "(likely" in likely
+
+
+@pytest.mark.parametrize(
+    ("habit", "written"),
+    [("**Why**: ", "**Why**: "), ("**Why** — ", "**Why** — "), ("**Why**\n", "**Why:** ")],
+)
+def test_a_new_note_has_the_labels_that_format_wants(wired, habit, written):
+    wired.commit(store(oat=f"{habit}it is soft.\n", rye=f"{habit}it is slow.\n"))
+    wired.run("new", "feedback", "Warm ovens", "--why", "it sank", "--how", "always")
+    assert f"{written}it sank" in wired.read(f"{STORE}/warm-ovens.md")
+    wired.stage()
+    assert wired.run("format", "--staged") == (0, "", "")

@@ -15,6 +15,7 @@ from memguard.fixes.yaml_text import note_text
 from memguard.markdown.document import Document
 from memguard.markdown.hidden import hidden_in
 from memguard.memory.facts import Facts
+from memguard.memory.labels import BARE_ENDING, CLIENTS_ENDING, usual_label_ending
 from memguard.memory.note import Note, slug
 from memguard.memory.settings import unknown
 from memguard.memory.similarity import near_duplicates
@@ -47,7 +48,7 @@ def new_note(facts: Facts, store: Store, draft: Draft) -> NewNote:
     """Raises MemguardError for what must not be saved."""
     draft = draft._replace(description=" ".join(draft.description.split()))
     _refuse_faults(store, draft)
-    body = _body(draft)
+    body = _body(store, draft)
     path = _free_path(facts, store, draft.type, draft.description)
     name = _name(store, path, draft.type, draft.description)
     text = note_text(_fields(store, name, draft.description, draft.type), body) + "\n"
@@ -82,10 +83,13 @@ def _fields(store: Store, name: str, description: str, kind: str) -> dict[str, A
     return fields
 
 
-def _body(draft: Draft) -> str:
+def _body(store: Store, draft: Draft) -> str:
+    ending = usual_label_ending(store)
+    if ending == BARE_ENDING:
+        ending = CLIENTS_ENDING
     paragraphs = [draft.body.strip("\r\n").rstrip() or draft.description]
     labelled = {"Why": draft.why.strip(), "How to apply": draft.how.strip()}
-    reasons = [f"**{label}:** {text}" for label, text in labelled.items() if text]
+    reasons = [f"**{label}{ending} {text}" for label, text in labelled.items() if text]
     if reasons:
         paragraphs.append("\n".join(reasons))
     return re.sub(r"\r\n?", "\n", "\n\n".join(paragraphs))

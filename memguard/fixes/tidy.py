@@ -1,7 +1,6 @@
 """Evens out white space and punctuation. It never reflows, and never touches a word."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache
 
@@ -10,21 +9,15 @@ from memguard.markdown.document import Document, Splice
 from memguard.markdown.spans import Span, rendered
 from memguard.memory.facts import Facts
 from memguard.memory.index import Index
+from memguard.memory.labels import BARE_ENDING, LABEL, usual_label_ending
 from memguard.memory.store import Store
-
-_CLIENTS_ENDING = ":**"
-_LABEL = re.compile(
-    r"^(?: {0,3}(?:[-*+] +)?)\*\*(?:why|how to apply)"
-    r"(:\*\*|\*\* ?:|\.\*\*|: \*\*|\*\*\.(?= |$)|\*\* +(?:—|–|--?)(?= |$)|\*\*$)",
-    re.IGNORECASE | re.MULTILINE,
-)
 
 
 def tidy(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
     """Makes one kind of edit to a file; the plan comes back for the next."""
     if not selection.tidies():
         return
-    usual_ending = cache(_usual_label_ending)
+    usual_ending = cache(usual_label_ending)
     for store, document in facts.documents():
         if not (selection.takes_note(document.path) and selection.may_write(document)):
             continue
@@ -37,23 +30,12 @@ def tidy(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
             yield result
 
 
-def _usual_label_ending(store: Store) -> str:
-    """The ending that most of the store's labelled notes share, or else the client's own."""
-    labels = (_LABEL.search(note.document.body) for note in store.notes.values())
-    counts = Counter(label[1] for label in labels if label)
-    for ending, count in counts.most_common(1):
-        # With a space before the stars, the label is not bold at all.
-        if count > 1 and count * 2 > counts.total() and ending != ": **":
-            return ending
-    return _CLIENTS_ENDING
-
-
 def _labels(document: Document, ending: str) -> Edit | None:
     # A label without punctuation needs a line of its own, and tidying never reflows.
-    if ending == "**":
+    if ending == BARE_ENDING:
         return None
     spans = []
-    for label in _LABEL.finditer(document.text, document.body_offset):
+    for label in LABEL.finditer(document.text, document.body_offset):
         if label[1] == ending:
             continue
         number = document.position(label.start())[0] - 1
