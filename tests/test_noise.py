@@ -159,3 +159,17 @@ def test_a_new_note_has_the_labels_that_format_wants(wired, habit, written):
     assert f"{written}it sank" in wired.read(f"{STORE}/warm-ovens.md")
     wired.stage()
     assert wired.run("format", "--staged") == (0, "", "")
+
+
+def test_a_minor_finding_that_a_change_causes_elsewhere_has_its_remedy(repo):
+    agent = ".claude/agents/baker.md"
+    definition = "---\nname: baker\nmemory: project\n---\nBake.\n"
+    repo.commit({agent: definition} | store("rye", folder=".claude/agent-memory/baker"))
+    repo.stage({agent: None})
+    assert "help: commit its definition" in repo.run("check", "--staged").out
+
+
+def test_fix_takes_the_flag_that_its_report_names(wired):
+    wired.commit(store("oat", "rye", "spelt") | BARE)
+    assert "--verbose lists them" in wired.run("fix").out
+    assert len(lines_about("field-missing", wired.run("fix", "--verbose"))) == 3

@@ -42,7 +42,8 @@ def _run(job: Job) -> int:
         _write_reports(job, Report.empty(job.workspace))
         _comment(job, markdown.NO_STORE, has_news=False)
         return 0
-    runner.log(text.render(report))
+    # Nobody can run the job again with --verbose.
+    runner.log(text.render(report, everything=True))
     print(github.render(report), end="", flush=True)
     _write_reports(job, report)
     impact, venue = Impact(report), venue_of(job, report)

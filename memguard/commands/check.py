@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from memguard.commands.options import add_scope, project_for
+from memguard.commands.options import add_scope, add_verbose, project_for
 from memguard.engine.reach import reach_of
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--format", choices=FORMATS, default="text", help="default: text")
     parser.add_argument("--strict", action="store_true", help="fail on warnings too")
     parser.add_argument("--advice", action="store_true", help="show advice too")
-    parser.add_argument("-v", "--verbose", action="store_true", help="list every finding in full")
+    add_verbose(parser)
 
 
 def run(args: Namespace) -> int:

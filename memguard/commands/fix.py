@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from memguard.basics.errors import MemguardError
 from memguard.commands import fixing
-from memguard.commands.options import add_fixer_options
+from memguard.commands.options import add_fixer_options, add_verbose
 from memguard.engine import checking
 from memguard.fixes.catalog import FIX, FOLD
 from memguard.fixes.edit import Selection
@@ -22,6 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--fold", action="store_true", help="move entries to sub-indexes until the index has room"
     )
+    add_verbose(parser)
 
 
 def run(args: Namespace) -> int:
@@ -35,7 +36,7 @@ def run(args: Namespace) -> int:
     fails = lacks_an_index or fixing.has_edits_to_take(args, fixed.plan)
     if not args.diff:
         report = checking.check(fixed.plan.facts)
-        sys.stdout.write(text.render(report, quiet=args.auto or args.staged))
+        sys.stdout.write(text.render(report, args.verbose, quiet=args.auto or args.staged))
         fails = fails or report.fails()
     return 1 if fails else 0
 

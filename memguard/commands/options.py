@@ -36,6 +36,10 @@ def add_scope(parser: ArgumentParser) -> None:
     )
 
 
+def add_verbose(parser: ArgumentParser) -> None:
+    parser.add_argument("-v", "--verbose", action="store_true", help="list every finding in full")
+
+
 def add_fixer_options(parser: ArgumentParser) -> None:
     add_scope(parser)
     parser.add_argument("--diff", action="store_true", help="show the edits and write nothing")

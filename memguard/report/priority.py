@@ -1,5 +1,7 @@
 """Which findings a reader sees first, and which take one line for their whole rule."""
 
+from enum import IntEnum, auto
+
 from memguard.basics.findings import SEVERITIES, Finding
 from memguard.memory.facts import Facts
 from memguard.repo.change import uncommitted_change
@@ -8,35 +10,45 @@ from memguard.repo.change import uncommitted_change
 _COSTLIEST_RULES = ("secret", "hidden-text", "budget-exceeded", "not-loaded", "instructions-cut")
 
 
+class _Cost(IntEnum):
+    """In the order in which findings are told."""
+
+    LEAKED_OR_LOST = auto()
+    SURELY_STALE = auto()
+    DEAD_LINK = auto()
+    LIKELY_STALE = auto()
+    OTHER = auto()
+    MINOR = auto()
+
+
 def by_cost(findings: list[Finding]) -> list[Finding]:
     """Within a severity: what leaks or is lost, what misleads, the rest, and what is minor."""
     return sorted(findings, key=_rank)
 
 
-def _rank(finding: Finding) -> tuple[int, int]:
+def _rank(finding: Finding) -> tuple[int, _Cost]:
+    return SEVERITIES.index(finding.severity), _cost(finding)
+
+
+def _cost(finding: Finding) -> _Cost:
     if finding.is_minor:
-        place = 5
-    elif finding.rule in _COSTLIEST_RULES:
-        place = 0
-    elif finding.is_stale:
-        place = 3 if finding.is_only_likely else 1
-    else:
-        place = 2 if finding.rule == "dead-link" else 4
-    return SEVERITIES.index(finding.severity), place
+        return _Cost.MINOR
+    if finding.rule in _COSTLIEST_RULES:
+        return _Cost.LEAKED_OR_LOST
+    if finding.is_stale:
+        return _Cost.LIKELY_STALE if finding.is_only_likely else _Cost.SURELY_STALE
+    return _Cost.DEAD_LINK if finding.rule == "dead-link" else _Cost.OTHER
 
 
 def told_briefly(findings: list[Finding], facts: Facts) -> set[Finding]:
-    """The minor findings, less errors and those in files that the user is working on or named."""
+    """The minor findings, less errors and those that come of what the user is working on."""
+    # With a scope, the change has caused every finding, in whichever file it stands.
+    if facts.change:
+        return set()
     minor = {finding for finding in findings if finding.is_minor and finding.severity != "error"}
     if not minor:
         return minor
-    at_hand = {*facts.scope.named, *_changed_files(facts)}
+    at_hand = set(facts.scope.named)
+    if facts.snapshot.git:
+        at_hand |= uncommitted_change(facts.snapshot.git, facts.snapshot).written
     return {finding for finding in minor if finding.path not in at_hand}
-
-
-def _changed_files(facts: Facts) -> set[str]:
-    """Without a scope, the change is whatever is not committed yet."""
-    if facts.change:
-        return facts.change.written
-    git = facts.snapshot.git
-    return uncommitted_change(git, facts.snapshot).written if git else set()

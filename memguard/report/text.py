@@ -21,22 +21,23 @@ _NOUNS: dict[Severity, tuple[str, str]] = {
 def render(report: Report, everything: bool = False, quiet: bool = False) -> str:
     """`everything` lists every finding in full; `quiet` leaves out the news that all is well."""
     brief = set() if everything else told_briefly(report.current, report.facts)
-    groups: dict[tuple[str, str, bool, bool], list[Finding]] = {}
-    for finding in sorted(by_cost(report.current), key=brief.__contains__):
-        key = (finding.severity, finding.rule, finding.is_only_likely, finding in brief)
-        groups.setdefault(key, []).append(finding)
+    findings = by_cost(report.current)
     lines: list[str] = []
-    for group in groups.values():
-        if group[0] in brief:
-            lines.append(_in_one_line(group))
-        elif len(group) < _GROUP_FROM:
-            lines += _separately(group)
-        else:
-            lines += _grouped(group, everything)
+    for group in _by_label([finding for finding in findings if finding not in brief]):
+        lines += _separately(group) if len(group) < _GROUP_FROM else _grouped(group, everything)
+    for group in _by_label([finding for finding in findings if finding in brief]):
+        lines.append(_in_one_line(group))
     lines += (f"{paint('not checked', 'warning')}: {gap}" for gap in report.gaps)
     if report.current or not quiet:
         lines.append(_tally(report))
     return "".join(line + "\n" for line in lines)
+
+
+def _by_label(findings: list[Finding]) -> list[list[Finding]]:
+    groups: dict[str, list[Finding]] = {}
+    for finding in findings:
+        groups.setdefault(_label(finding), []).append(finding)
+    return list(groups.values())
 
 
 def _in_one_line(group: list[Finding]) -> str:
