@@ -14,6 +14,7 @@ _TAG = re.compile(
     r"(?P<name>content|invoke|parameter|function_calls|tool_call|file_text|write_to_file)"
     r"(?: [^<>\n]{0,200})?>"
 )
+_NEXT_CHARACTER = re.compile(r"[\S\n]")
 
 
 def stray_markup(facts: Facts, focus: Focus) -> Iterator[Finding]:
@@ -41,17 +42,26 @@ def _first_stray_tag(document: Document) -> re.Match[str] | None:
         return None
     indented_code = Spans(document.markdown.indented_code)
     last_line = document.position(len(document.text.rstrip()) - 1)[0]
+    line_enders = _ending_their_lines(document.text, tags)
     opened = set()
     for tag in tags:
         if tag.start() in document.markdown.code or tag.start() in indented_code:
             continue
         if not tag["slash"]:
             opened.add(tag["name"])
-        elif tag["name"] not in opened:
+        elif tag["name"] not in opened and tag.start() in line_enders:
             number, column = document.position(tag.start())
-            line = document.lines[number - 1]
-            stands_last = not _TAG.sub("", line[column - 1 :]).strip()
-            stands_first = not line[: column - 1].strip()
-            if stands_last and (stands_first or number == last_line):
+            stands_first = not document.lines[number - 1][: column - 1].strip()
+            if stands_first or number == last_line:
                 return tag
     return None
+
+
+def _ending_their_lines(text: str, tags: list[re.Match[str]]) -> set[int]:
+    """The offsets of the tags after which their line has nothing but more tags."""
+    offsets: set[int] = set()
+    for tag in reversed(tags):
+        following = _NEXT_CHARACTER.search(text, tag.end())
+        if following is None or following[0] == "\n" or following.start() in offsets:
+            offsets.add(tag.start())
+    return offsets
