@@ -12,8 +12,10 @@ from memguard.repo.snapshot import Snapshot
 # `engine.reach` checks every store when a change touches `.claude` or an imported file. A signpost
 # of any other sort has to be added there too.
 _CALLED_ON_DEMAND = re.compile(r"(?:^|/)\.claude/(?:commands|skills|agents)/")
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+# Straight after a backtick, the opening of a comment is only being spoken of.
+_COMMENT = re.compile(r"(?<!`)<!--.*?(?:-->|\Z)", re.DOTALL)
 _BETWEEN_PATHS = re.compile(r"""[\s`'"()<>\[\]|*@#,;:]+""")
+_PATH_WITH_SPACES = re.compile(r"[`<]([^`<>\n]+\.md)[`>#]")
 _PROJECT_VARIABLE = re.compile(r"^\$\{?CLAUDE_PROJECT_DIR\}?/")
 
 
@@ -41,7 +43,8 @@ def _paths_named_in(source: str, text: str) -> Iterator[str]:
     """A path may start at the file, at the project whose `.claude` holds it, or at the top."""
     project = f"/{source}".partition("/.claude/")[0][1:]
     folders = {posixpath.dirname(source), "" if project == source else project, ""}
-    for word in _BETWEEN_PATHS.split(_COMMENT.sub(" ", text)):
+    visible = _COMMENT.sub(" ", text)
+    for word in (*_BETWEEN_PATHS.split(visible), *_PATH_WITH_SPACES.findall(visible)):
         written = word.rstrip(".!?")
         if written.lower().endswith(".md"):
             relative = _PROJECT_VARIABLE.sub("", unquote(written)).lstrip("/")

@@ -15,6 +15,7 @@ IMPORT = f"@{INDEX}\n"
         {"CLAUDE.md": f"{IMPORT}Read [this]({YEAST}#heat).\n"},
         {"CLAUDE.md": f"{IMPORT}@{YEAST}\n"},
         {"CLAUDE.md": f"{IMPORT}@docs/more.md\n", "docs/more.md": f"See ../{YEAST}.\r\n"},
+        {"AGENTS.md": f"Comments start with `<!--`. Read {YEAST}\n"},
         {"AGENTS.md": f"Read `./{YEAST}` first.\n"},
         {".claude/commands/bake.md": "Follow [it](../memory/yeast.md).\n"},
         {".claude/skills/bake/SKILL.md": f"cat $CLAUDE_PROJECT_DIR/{YEAST}\n"},
@@ -72,3 +73,11 @@ def test_a_guide_to_the_store_is_no_note(wired, name, text, is_a_guide):
     assert (wired.rules() == set()) == is_a_guide
     wired.run("fix")
     assert (name not in wired.read(INDEX)) == is_a_guide
+
+
+@pytest.mark.parametrize("written", ["`{}`", "[it](<{}>)"])
+def test_a_name_with_spaces_is_reached_too(wired, written):
+    path = f"{STORE}/wild yeast.md"
+    signpost = {"AGENTS.md": f"Read {written.format(path)}.\n"}
+    wired.commit(store("bread") | signpost | {path: note("yeast")})
+    assert not wired.findings("note-unindexed")
