@@ -51,7 +51,7 @@ def _first_stray_tag(document: Document) -> re.Match[str] | None:
             opened.add(tag["name"])
         elif tag["name"] not in opened and tag.start() in line_enders:
             number, column = document.position(tag.start())
-            stands_first = not document.lines[number - 1][: column - 1].strip()
+            stands_first = not _NEXT_CHARACTER.search(document.lines[number - 1], 0, column - 1)
             if stands_first or number == last_line:
                 return tag
     return None
