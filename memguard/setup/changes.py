@@ -37,6 +37,20 @@ class Changes:
         document = self.read(path)
         return document.text if document else ""
 
+    def names(self, path: str, word: str) -> bool:
+        """Whether a script or a YAML file has this word outside its comment lines.
+
+        The file is only looked into, so it may be in any encoding, or a compiled program.
+        """
+        path = self.real(path)
+        edit = self.edits.get(path)
+        try:
+            raw = edit.after if edit else self.snapshot.read_uncommitted(path)
+        except UnreadableError:
+            return False
+        lines = (raw or b"").decode("utf-8-sig", errors="replace").splitlines()
+        return any(word in line for line in lines if not line.lstrip().startswith("#"))
+
     def write(self, path: str, content: bytes, done: str) -> None:
         asked, path = path, self.real(path)
         document = self.read(path)

@@ -33,19 +33,19 @@ pre-commit:
 
 def has_hooks(changes: Changes) -> bool:
     files = (CONFIG, ".husky/pre-commit", *_LEFTHOOK)
-    return any("memguard" in changes.text(path) for path in files)
+    return any(changes.names(path, "memguard") for path in files)
 
 
 def add_hooks(changes: Changes, source: Source | None, is_set_up: bool) -> None:
     if manager := _other_manager(changes):
-        if not has_hooks(changes) and "memguard" not in changes.text(manager):
+        if not has_hooks(changes) and not changes.names(manager, "memguard"):
             changes.remarks.append(_lines_for(manager))
         return
     if not (is_set_up or has_hooks(changes)):
         _add_to_config(changes, _repository_lines(source))
     hook = os.path.join(changes.git.common_dir, "hooks", "pre-commit")
-    is_installed = CONFIG in changes.text(hook) or "prek" in changes.text(hook)
-    changes.installs_hooks = "memguard" in changes.text(CONFIG) and not is_installed
+    is_installed = changes.names(hook, CONFIG) or changes.names(hook, "prek")
+    changes.installs_hooks = changes.names(CONFIG, "memguard") and not is_installed
 
 
 def install(root: str) -> None:

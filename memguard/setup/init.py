@@ -1,5 +1,6 @@
 """Plans `memguard init`. In a repository that is set up, only this clone's part is left to do."""
 
+import json
 import posixpath
 import textwrap
 from typing import NamedTuple
@@ -22,6 +23,7 @@ from memguard.memory.kinds.catalog import kinds_by_name
 from memguard.memory.kinds.memory_bank import MEMORY_BANK
 from memguard.memory.kinds.serena import SERENA
 from memguard.memory.settings import SETTINGS_FILE, Settings, load_settings
+from memguard.repo.git import split_paths
 from memguard.repo.scope import Scope, refuse_files
 from memguard.rules.catalog import RULES
 from memguard.setup import commit_hooks, ignoring, loading
@@ -131,8 +133,8 @@ def _create(changes: Changes, store: str, found: list[str], settings: Settings) 
         )
         return
     document = changes.read(SETTINGS_FILE) or Document(SETTINGS_FILE, b"")
-    listed = ", ".join('"' + folder.replace('"', '\\"') + '"' for folder in [*found, store])
-    content = document.spliced([Splice(0, 0, [f"stores = [{listed}]"])])
+    listed = json.dumps([*found, store], ensure_ascii=False)  # This is valid TOML too.
+    content = document.spliced([Splice(0, 0, [f"stores = {listed}"])])
     changes.write(SETTINGS_FILE, content, "names the store")
 
 
@@ -149,7 +151,7 @@ def _tell_of_new_notes(changes: Changes, facts: Facts, store: str) -> None:
 
 def _has_workflow(changes: Changes) -> bool:
     workflows = (path for path in changes.snapshot.files if path.startswith(".github/workflows/"))
-    return any("memguard" in changes.text(path) for path in workflows)
+    return any(changes.names(path, "memguard") for path in workflows)
 
 
 def _add_workflow(changes: Changes, source: Source | None) -> None:
@@ -165,11 +167,18 @@ def _add_workflow(changes: Changes, source: Source | None) -> None:
 
 
 def _add_merge_driver(changes: Changes, store: str, is_asked: bool) -> None:
-    is_named = "merge=memguard" in changes.text(".gitattributes")
-    if is_asked and not is_named:
+    is_named = changes.names(".gitattributes", "merge=memguard")
+    if is_asked and not (is_named and _has_merge_driver(changes, store)):
         pattern = posixpath.join(store.replace(" ", "[[:space:]]"), "MEMORY*.md")
         changes.append(".gitattributes", [f"{pattern} merge=memguard"], "merges the index by entry")
     if is_asked or is_named:
         # A driver with a name and no command stops every merge, so the command comes first.
         changes.set_git("merge.memguard.driver", merge_driver())
         changes.set_git("merge.memguard.name", "memguard: merge a memory index entry by entry")
+
+
+def _has_merge_driver(changes: Changes, store: str) -> bool:
+    """The line that `.gitattributes` has may be for another store."""
+    answer = changes.git.run("check-attr", "-z", "merge", "--", f"{store}/MEMORY.md")
+    _, _, driver = split_paths(answer)
+    return driver == "memguard"

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 
 from memguard.basics.errors import MemguardError
 from memguard.clients.claude import settings as client_settings
@@ -27,6 +28,8 @@ _AGENT_HOOKS = {
     "PostToolUse": "Write|Edit|MultiEdit|Read",
     "Stop": "",
 }
+# A hook's command in the client's JSON, as `init` writes it or as someone has typed it.
+_OUR_HOOK = re.compile(r'"command"\s*:\s*"(?:[^"\\]|\\.)*?memguard(?:[^"\\]|\\.)* hook\b')
 
 
 def instruct(changes: Changes, store: str, importer: str) -> str:
@@ -108,7 +111,7 @@ def save_here(changes: Changes, store: str) -> bool:
 
 def register_agent_hooks(changes: Changes) -> None:
     path = client_settings.SHARED
-    if "memguard" in changes.text(path) and " hook" in changes.text(path):
+    if _OUR_HOOK.search(changes.text(path)):
         return
     for event, tools in _AGENT_HOOKS.items():
         hooks = {"hooks": [{"type": "command", "command": guarded("hook"), "timeout": 30}]}

@@ -237,3 +237,37 @@ def test_a_config_that_is_not_one_is_left_alone(repo, text):
     repo.write({CONFIG: text})
     assert "cannot be edited safely" in repo.run("init").out
     assert repo.read(CONFIG) == text
+
+
+@pytest.mark.parametrize("path", [".git/hooks/pre-commit", ".github/workflows/build.yml"])
+def test_a_file_that_is_only_looked_into_need_not_be_utf8(repo, path):
+    repo.write({path: b"# caf\xe9\n"})
+    init(repo)
+    assert "memguard-format" in repo.read(CONFIG)
+
+
+@pytest.mark.parametrize("path", [CONFIG, ".github/workflows/build.yml"])
+def test_a_comment_about_memguard_is_no_set_up(wired, path):
+    wired.commit(store("oven") | {path: "# We should try memguard.\n"})
+    init(wired)
+    assert "memguard-format" in wired.read(CONFIG)
+
+
+@pytest.mark.parametrize(
+    ("command", "count"), [("memguard check", 4), ("git hook run", 4), ("uv run memguard hook", 0)]
+)
+def test_only_our_own_hook_counts_as_registered(repo, command, count):
+    settings = {
+        "permissions": {"allow": ["Bash(memguard check:*)", "Bash(git hook run:*)"]},
+        "hooks": {"Stop": [{"hooks": [{"type": "command", "command": command}]}]},
+    }
+    repo.write({".claude/settings.json": json.dumps(settings)})
+    init(repo, "--agent-hooks")
+    assert repo.read(".claude/settings.json").count("command -v memguard") == count
+
+
+def test_a_second_store_gets_the_merge_driver_too(repo):
+    init(repo, "--merge-driver")
+    init(repo, "docs/team notes", "--merge-driver")
+    for index in (INDEX, "docs/team notes/MEMORY.md"):
+        assert repo.git("check-attr", "merge", index).endswith("merge: memguard")
