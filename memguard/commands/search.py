@@ -3,6 +3,7 @@
 import json
 import os
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from memguard.agent.search import as_text, search
 from memguard.basics.errors import MemguardError
@@ -27,10 +28,7 @@ def run(args: Namespace) -> int:
     if args.limit is not None and args.limit < 1:
         raise MemguardError("--limit must be 1 or more")
     facts = checking.gather(open_project(open_scope()))
-    about = None
-    if args.path:
-        full = os.path.join(os.path.realpath("."), args.path.replace("\\", "/"))
-        about = os.path.relpath(full, facts.snapshot.root).replace(os.sep, "/")
+    about = _from_the_top(args.path, facts.snapshot.root) if args.path else None
     default_limit = 10 if query else len(facts.snapshot.files)
     results = search(facts, query, about, args.limit or default_limit)
     if args.format == "json":
@@ -38,3 +36,12 @@ def run(args: Namespace) -> int:
     else:
         print(as_text(results))
     return 0
+
+
+def _from_the_top(typed: str, root: str) -> str:
+    """A symlink may lead to the repository. One inside it stays, as notes name it as it is."""
+    full = Path(os.path.abspath(typed.replace("\\", "/")))
+    for folder in reversed(full.parents):
+        if os.path.realpath(folder) == root:
+            return full.relative_to(folder).as_posix()
+    return os.path.relpath(full, root).replace(os.sep, "/")

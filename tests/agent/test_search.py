@@ -56,3 +56,9 @@ def test_text_and_a_path_from_a_subfolder(notes):
     )
     assert found(notes.root / "tests", "--path", "api/test_a.py") == ["tests"]
     assert notes.run("search").status == 2
+
+
+def test_a_full_path_may_reach_the_repository_through_a_symlink(wired, tmp_path):
+    wired.commit(store(oven="See `src/bake.py`.\n") | {"src/bake.py": "x"})
+    (tmp_path / "shortcut").symlink_to(wired.root)
+    assert "oven.md" in wired.run("search", "--path", tmp_path / "shortcut/src/bake.py").out
