@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import urllib3
@@ -110,8 +110,10 @@ def _pool(url: str) -> urllib3.PoolManager:
     if not proxy or proxy_bypass(address.netloc):
         return urllib3.PoolManager()
     proxy = proxy if "://" in proxy else f"http://{proxy}"
-    login = urllib3.make_headers(proxy_basic_auth=urllib3.util.parse_url(proxy).auth)
-    return urllib3.ProxyManager(proxy, proxy_headers=login)
+    login = urllib3.util.parse_url(proxy).auth
+    # In an address, a password's `@` or `:` is written with a percent sign.
+    headers = urllib3.make_headers(proxy_basic_auth=unquote(login)) if login else {}
+    return urllib3.ProxyManager(proxy, proxy_headers=headers)
 
 
 def _json(response: urllib3.BaseHTTPResponse, kind: type) -> Any:

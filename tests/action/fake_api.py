@@ -53,6 +53,7 @@ class FakeApi:
     def __init__(self):
         self.url = ""
         self.comments, self.requests, self.faults = [], [], []
+        self.proxy_logins = set()
         self.author, self.may_write = BOT, True
         # Each is (method, status, headers, whether the request takes effect all the same).
         self.mishaps = []
@@ -67,6 +68,7 @@ class FakeApi:
     def answer(self, method, url, headers, body):
         path, query = url.path.removeprefix(PREFIX), parse_qs(url.query)
         self.requests.append((method, path))
+        self.proxy_logins.add(headers["Proxy-Authorization"])
         wanted = {"Authorization": "Bearer dummy-token", "X-GitHub-Api-Version": "2022-11-28"}
         self.faults += [f"bad {name}" for name, value in wanted.items() if headers[name] != value]
         if DESCRIPTION.exists():

@@ -1,5 +1,6 @@
 """One comment, ours, whatever the API does."""
 
+import base64
 import time
 
 import pytest
@@ -97,3 +98,13 @@ def test_giving_up_is_a_warning(run, api, mishap, requests, why):
     result = run()
     assert (result.status, len(api.requests)) == (0, requests)
     assert why in result.log.partition("::warning title=memguard::No comment")[2]
+
+
+def test_a_proxy_gets_its_password_as_it_was_meant(run, api, monkeypatch):
+    """The fake API stands in for the proxy too."""
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", f"http://baker:r%40ye@{api.url.split('/')[2]}")
+    run()
+    assert len(api.comments) == 1
+    assert api.proxy_logins == {"Basic " + base64.b64encode(b"baker:r@ye").decode()}
