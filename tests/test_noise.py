@@ -1,5 +1,7 @@
 """What the reports put first, what they shorten, and what they leave out."""
 
+import json
+
 import pytest
 
 from tests.support import INDEX, STORE, entry, note, store
@@ -173,3 +175,12 @@ def test_fix_takes_the_flag_that_its_report_names(wired):
     wired.commit(store("oat", "rye", "spelt") | BARE)
     assert "--verbose lists them" in wired.run("fix").out
     assert len(lines_about("field-missing", wired.run("fix", "--verbose"))) == 3
+
+
+def test_sarif_marks_what_is_only_likely(wired):
+    wired.commit({"conf/app.ini": "[app]\n", "src/oven.py": "heat = 1\n"})
+    wired.commit(store(app="See `app.ini`.\n", oven="The heat is set in `src/oven.py`.\n"))
+    wired.commit({"conf/app.ini": None, "src/oven.py": None})
+    app, oven = json.loads(wired.run("check", "--format", "sarif").out)["runs"][0]["results"]
+    assert "(likely stale)" in app["message"]["text"]
+    assert "likely" not in oven["message"]["text"]

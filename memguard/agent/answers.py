@@ -46,9 +46,9 @@ def at_the_start(project: Project) -> Answer:
 
 def after_reading(project: Project, path: str) -> Answer:
     findings = out_of_date(checking.gather(project), [path])
-    heading = (
-        f"memguard: {quoted(path)} is out of date. It names what the repository no longer has:"
-    )
+    is_sure = any(not finding.is_only_likely for finding in findings)
+    verdict = "is out of date" if is_sure else "is likely out of date"
+    heading = f"memguard: {quoted(path)} {verdict}. It names what the repository no longer has:"
     return _context("PostToolUse", _listed(heading, findings, with_help=False))
 
 

@@ -42,7 +42,11 @@ def _rule(rule: Rule) -> dict[str, Any]:
 def _result(finding: Finding) -> dict[str, Any]:
     line, column = finding.line or 1, finding.column or 1
     end = column + len(finding.reference or " ")
-    text = f"{finding.message}. Help: {finding.help}" if finding.help else finding.message
+    text = finding.message
+    if finding.is_only_likely:
+        text += " (likely stale)"
+    if finding.help:
+        text += f". Help: {finding.help}"
     location = {
         "artifactLocation": {"uri": quote(os.fsencode(mask(finding.path)))},
         "region": {"startLine": line, "startColumn": column, "endLine": line, "endColumn": end},

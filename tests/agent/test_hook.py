@@ -132,3 +132,11 @@ def test_whom_a_guard_binds(repo, folder, agent_type, cwd, command, is_bound):
     if command == "yarn add a":
         event = "SubagentStop" if agent_type else "Stop"
         assert bool(hook(repo, event, last_assistant_message=command, **caller)) == is_bound
+
+
+def test_the_agent_is_told_how_sure_it_is_that_a_note_is_stale(wired):
+    wired.commit({"conf/app.ini": "[app]\n", "src/oven.py": "heat = 1\n"})
+    wired.commit(store(app="See `app.ini`.\n", oven="The heat is set in `src/oven.py`.\n"))
+    wired.commit({"conf/app.ini": None, "src/oven.py": None})
+    assert "is likely out of date" in after(wired, "Read", f"{STORE}/app.md")
+    assert "is out of date" in after(wired, "Read", NOTE)
