@@ -35,7 +35,7 @@ outputs:
     description: The number of new warnings.
     value: ${{ steps.memguard.outputs.warnings }}
   stale:
-    description: The number of new stale paths, symbols and commands.
+    description: The number of new stale references.
     value: ${{ steps.memguard.outputs.stale }}
   budget-percent:
     description: How full the fullest index is.

@@ -52,9 +52,9 @@ def main() -> int:
             "above. The runner needs a Python with pip or venv, and a package index within reach."
         )
         return 2
-    from memguard.cli import main
+    from memguard import cli
 
-    return main(["action"])
+    return cli.main(["action"])
 
 
 if __name__ == "__main__":

@@ -3,8 +3,11 @@
 set -euo pipefail
 shopt -s nullglob
 
+# A relative path, such as .venv/bin/python, starts at the checkout, which we are about to leave.
+if [[ "${MEMGUARD_PYTHON:-}" == [!/]*/* && -e "$PWD/$MEMGUARD_PYTHON" ]]; then
+  MEMGUARD_PYTHON="$PWD/$MEMGUARD_PYTHON"
+fi
 # The checkout is not ours to trust: its .python-version must not choose the interpreter.
-case "${MEMGUARD_PYTHON:-}" in [!/]*/*) [ -e "$PWD/$MEMGUARD_PYTHON" ] && MEMGUARD_PYTHON="$PWD/$MEMGUARD_PYTHON" ;; esac
 cd "$GITHUB_ACTION_PATH"
 
 if [ -n "${MEMGUARD_PYTHON:-}" ]; then

@@ -1,4 +1,4 @@
-"""Writes what a command has planned, and says what was done."""
+"""Says what a command has written, and what it has left alone."""
 
 from __future__ import annotations
 

@@ -70,7 +70,7 @@ def _grouped(group: list[Finding], everything: bool) -> Iterator[str]:
         yield f"  {_place(finding)}" if is_uniform else f"  {_place(finding)}: {finding.message}"
     if len(shown) < len(group):
         yield paint(f"  and {len(group) - len(shown):,} more (--verbose lists them)", "dim")
-    # Of the findings with one remedy, a fixable one speaks for all.
+    # Of the findings with one remedy, the last speaks for all, so a fixable one should be last.
     fixable_last = sorted(shown, key=lambda finding: finding.fixable)
     for finding in {finding.help: finding for finding in fixable_last}.values():
         yield from _help(finding)
