@@ -122,8 +122,9 @@ def reason_of(note: Note) -> str:
 def _guard(note: Note, table: Any) -> Guard:
     if not isinstance(table, dict):
         raise InvalidGuardError("it must have the keys `when` and `forbid`")
-    for key in table.keys() - _KEYS:
-        raise InvalidGuardError(unknown("key", key, _KEYS))
+    unknown_keys = [key for key in table if key not in _KEYS]
+    if unknown_keys:
+        raise InvalidGuardError(unknown("key", unknown_keys[0], _KEYS))
     when, files = table.get("when"), _texts(table, "files")
     if when not in MOMENTS:
         raise InvalidGuardError("`when` must be `reply`, `command` or `commit`")

@@ -129,3 +129,10 @@ def test_a_subagent_binds_no_commit_and_is_told_so(repo):
     repo.commit(moved_to(".claude/agent-memory/tester", guarded_store(NO_LOCK_FILE)))
     assert violations(repo, {"yarn.lock": LOCK}) == []
     assert [finding["severity"] for finding in repo.findings("guard-invalid")] == ["warning"]
+
+
+def test_of_several_unknown_keys_the_first_is_named(wired):
+    keys = ", ".join(f"key{number}: x" for number in range(20))
+    wired.commit(guarded_store(f"{{when: command, forbid: rm, {keys}}}"))
+    [finding] = wired.findings("guard-invalid")
+    assert "`key0`" in finding["message"]
