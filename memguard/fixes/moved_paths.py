@@ -36,7 +36,7 @@ def follow(
 
 def _is_selected(candidate: Candidate, selection: Selection) -> bool:
     document, line = candidate.document, candidate.line
-    if not selection.mends("stale-path", document.path, line):
+    if not (candidate.removals and selection.mends("stale-path", document.path, line)):
         return False
     if selection.takes_absent(candidate.removals[0].path):
         return True
