@@ -154,7 +154,7 @@ def _insertion(place: Place, new: list[str]) -> Splice:
     if place.entries:
         last = outermost_item(index.block_of(place.entries[-1]))
         for remark in index.remarks:  # These stay right below their entry.
-            if remark.subject is last:
+            if remark.subject is last and not remark.points_down:
                 last = remark.block
         is_loose = len(place.entries) > 1 and not lines[last.start - 1].strip()
         if is_loose and last.kind is Kind.ITEM:

@@ -68,11 +68,12 @@ def placed_lines(document: Document, reworded: Collection[str] = ()) -> list[Lin
 def _labels_from_remarks(
     outline: Outline, reworded: Collection[str]
 ) -> dict[Block, tuple[str, ...]]:
-    """A remark in a list belongs to the item before it. One below a list is that list's label."""
+    """A remark in a list belongs to the item beside it. One below a list is that list's label."""
     labels: dict[Block, tuple[str, ...]] = {}
     for remark, subject in find_remarks(outline):
         if remark.kind is Kind.ITEM:
-            labels[remark] = (_label(outline.head(subject)[:1], reworded),)
+            label = _label(outline.head(subject)[:1], reworded)
+            labels[remark] = (*labels.get(remark, ()), label)
         else:
             labels[subject] = (_label(outline.head(remark), reworded),)
     return labels

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from memguard.fixes import fold_text
 from memguard.fixes.add import entries_for, waiting_notes
 from memguard.fixes.edit import Edit, Notice, Selection, combine
-from memguard.fixes.fold_entries import choose
+from memguard.fixes.fold_entries import RULES, choose, rank_of
 from memguard.fixes.fold_pieces import Piece, large_pieces, small_pieces
 from memguard.fixes.folding import Folding
 from memguard.fixes.sub_indexes import FILL, file_away
@@ -103,6 +103,19 @@ def _in_faulty_notes(folding: Folding, edits: list[Edit]) -> list[Block]:
     return [piece.block for found in findings for piece in folding.new_notes.get(found.path, ())]
 
 
+def _dispensable(
+    folding: Folding, texts: list[Piece], entries: list[Piece], ranks: dict[Block, float]
+) -> list[Piece]:
+    """The texts, less the rules and stressed ones that lesser pieces can make room for."""
+    high_ranks = {ranks[piece.block] for piece in texts if ranks[piece.block] <= RULES}
+    pieces = sorted([*texts, *entries], key=lambda piece: piece.block.start)
+    for rank in sorted(high_ranks, reverse=True):
+        lesser = [piece for piece in pieces if ranks[piece.block] > rank]
+        if choose(folding, lesser).suffices:
+            return [piece for piece in texts if ranks[piece.block] > rank]
+    return texts
+
+
 def _move(folding: Folding, unfit_for_notes: set[Block]) -> bool:
     store, index = folding.store, folding.index
     texts: list[Piece] = []
@@ -117,7 +130,13 @@ def _move(folding: Folding, unfit_for_notes: set[Block]) -> bool:
             # A piece too large for a sub-index would be handed on from one to the next.
             entries.append(piece)
     of_entries = choose(folding, entries)
-    if fold_text.to_notes(folding, texts, room=_ROOM_FOR_TEXT if of_entries.suffices else 0):
+    ranks = {piece.block: rank_of(folding, piece) for piece in (*texts, *entries)}
+    leaving = [piece for group in of_entries.groups for piece in group.pieces]
+    loses_stressed = any(ranks[piece.block] < RULES for piece in leaving)
+    room = _ROOM_FOR_TEXT if of_entries.suffices and not loses_stressed else 0
+    if fold_text.to_notes(folding, _dispensable(folding, texts, entries, ranks), ranks, room):
+        return True
+    if not of_entries.suffices and fold_text.to_notes(folding, texts, ranks, room):
         return True
     choices = [of_entries]
     if not of_entries.suffices:

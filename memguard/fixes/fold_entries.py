@@ -4,12 +4,14 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from memguard.fixes.emphasis import emphasis
 from memguard.fixes.fold_pieces import Piece, heading_above
 from memguard.fixes.folding import Folding
 from memguard.fixes.sub_indexes import FILL, earlier_folds, is_marked_as_retired, notes_of
 from memguard.markdown.blocks import Block, Kind
 from memguard.memory.ages import last_change
 
+RULES = 1  # the rank of feedback and user notes, and of what stands under a heading of rules
 _UNLISTED = 3  # the rank of a piece that links no note: below every note
 
 
@@ -83,7 +85,7 @@ def _kind(folding: Folding, piece: Piece) -> str:
 
 def _least_first(folding: Folding, pieces: list[Piece]) -> list[Piece]:
     """Without the pinned. Numbered steps leave from the end, so that both parts stay in order."""
-    weights: dict[Block, tuple[int, float, int]] = {}
+    weights: dict[Block, tuple[float, float, int]] = {}
     movable = []
     for piece in reversed(pieces):
         weight = _weight(folding, piece)
@@ -100,18 +102,25 @@ def _least_first(folding: Folding, pieces: list[Piece]) -> list[Piece]:
     return [piece for _, piece in sorted(movable, key=lambda pair: pair[0])]
 
 
-def _weight(folding: Folding, piece: Piece) -> tuple[int, float, int]:
+def _weight(folding: Folding, piece: Piece) -> tuple[float, float, int]:
     """How much a piece should stay, with 0 first if it is pinned and must.
 
-    Rules of conduct come before facts, and facts before what is retired. Then the newest stays, and
-    of equals the later line is the newer.
+    Within a rank the newest stays, and of equals the later line is the newer.
     """
     notes = notes_of(folding, piece)
-    rank = min((note.rank for note in notes), default=_UNLISTED)
-    if rank and (folding.index.is_retired(piece.block) or is_marked_as_retired(folding, piece)):
-        rank = _UNLISTED + 1
     times = (last_change(folding.facts.history, note.document) for note in notes)
-    return -rank, max(times, default=0), piece.block.start
+    return -rank_of(folding, piece), max(times, default=0), piece.block.start
+
+
+def rank_of(folding: Folding, piece: Piece) -> float:
+    """The lowest stays longest: pinned (0), stressed, rules, facts, text, and what is retired."""
+    rank = min((note.rank for note in notes_of(folding, piece)), default=_UNLISTED)
+    if rank and (folding.index.is_retired(piece.block) or is_marked_as_retired(folding, piece)):
+        return _UNLISTED + 1
+    if degree := emphasis(folding.index, piece.block):
+        # The more it is stressed, the nearer it comes to being pinned.
+        return min(rank, RULES / degree)
+    return rank
 
 
 def _files(folding: Folding, group: Group) -> int:

@@ -27,12 +27,12 @@ _ADDRESS = re.compile(
 _TYPES_WITH_REASONS = ("feedback", "project")
 
 
-def to_notes(folding: Folding, texts: list[Piece], room: float) -> bool:
-    """Moves the largest texts first, until the rest takes no more than `room` of the budget."""
+def to_notes(folding: Folding, texts: list[Piece], ranks: dict[Block, float], room: float) -> bool:
+    """Moves texts until the rest takes no more than `room` of the budget."""
     budget, has_moved = folding.budget, False
     lines_left, size_left = len(_lines(texts)), folding.size(_lines(texts))
     excess_lines, excess_units = folding.excess_lines, folding.excess_units
-    for pieces in sorted(_groups(folding, texts), key=lambda group: -folding.share(_lines(group))):
+    for pieces in sorted(_groups(folding, texts), key=lambda group: _turn(folding, group, ranks)):
         lines, size = len(_lines(pieces)), folding.size(_lines(pieces))
         saves_lines = excess_lines > 0 and lines_left > room * budget.lines and lines > 1
         saves_units = excess_units > 0 and size_left > room * budget.units and size > budget.entry
@@ -44,6 +44,12 @@ def to_notes(folding: Folding, texts: list[Piece], room: float) -> bool:
             excess_lines -= lines - 1
             excess_units -= size - budget.entry
     return has_moved
+
+
+def _turn(folding: Folding, pieces: list[Piece], ranks: dict[Block, float]) -> tuple[float, float]:
+    """What matters least goes first, and of that the largest."""
+    rank = min(ranks[piece.block] for piece in pieces)
+    return -rank, -folding.share(_lines(pieces))
 
 
 def _groups(folding: Folding, texts: list[Piece]) -> list[list[Piece]]:

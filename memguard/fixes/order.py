@@ -20,6 +20,9 @@ _KEEPS_ITS_ORDER = re.compile(
     r"(?i)\bin (?:this |that )?order\b|\b(?:important|newest|latest|oldest) (?:first|last)\b"
     r"|\bby (?:priority|importance|date)\b|\bchronological"
 )
+_MOST_WORDS_OF_A_LABEL = 8  # before a link; with more, the item is a statement that cites a note
+_SIDE = re.compile(r"(?i)\b(?:above|below)\b")
+_SEE = re.compile(r"(?i)\bsee(?: also)?\W*$")
 
 
 def sort(facts: Facts, selection: Selection) -> Iterator[Edit]:
@@ -55,7 +58,11 @@ def _sort_key(entry: Entry) -> tuple[str, str]:
 
 def _runs(store: Store, index: Index) -> Iterator[list[Entry]]:
     """Entries that may change places. Any other item may introduce those below, so ends a run."""
-    entries = {entry.start: entry for entry in index.entries if entry.path in store.notes}
+    entries = {
+        entry.start: entry
+        for entry in index.entries
+        if entry.path in store.notes and not _only_cites_its_note(entry)
+    }
     outline = index.outline
     for block in outline.blocks:
         if block.kind is not Kind.LIST or block.is_numbered:
@@ -75,6 +82,11 @@ def _runs(store: Store, index: Index) -> Iterator[list[Entry]]:
         yield run
 
 
+def _only_cites_its_note(entry: Entry) -> bool:
+    """Such an item is a part of the text around it, and its link is no title to sort by."""
+    return len(entry.lead.split()) > _MOST_WORDS_OF_A_LABEL or bool(_SEE.search(entry.lead))
+
+
 def rebuild(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
     for store in facts.stores:
         index = store.index
@@ -91,7 +103,7 @@ def rebuild(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
         yield edit
         if layout.staying:
             staying = counted(layout.staying, "entry", "entries")
-            reason = "a heading, lead-in or number says more than a type would"
+            reason = "a heading, lead-in, number or remark says more than a type would"
             yield Notice(index.path, f"{staying} not grouped by type: {reason}")
 
 
@@ -104,12 +116,20 @@ class _LayoutByType:
         outline = index.outline
         self._neutral = dict.fromkeys(filter(self._says_nothing, outline.blocks))
         self._free: list[Entry] = []
+        # "See the rules below" may mean any entry on that side, so none leaves such a list.
+        lists_with_pointers = {
+            remark.block.parent
+            for remark in index.remarks
+            if remark.block.kind is Kind.ITEM and _SIDE.search(" ".join(outline.head(remark.block)))
+        }
         for run in _runs(store, index):
             if not run:
                 continue
             first = index.block_of(run[0])
+            if first.parent in lists_with_pointers:
+                continue
             if self._is_unlabelled(first) and not self._is_below_a_verdict(first):
-                self._free += run
+                self._free += [entry for entry in run if not self._is_among_preferences(entry)]
         outermost = [
             entry
             for entry in index.entries
@@ -146,6 +166,15 @@ class _LayoutByType:
         return all(outer in self._neutral for outer in context) and not self._index.is_retired(
             block
         )
+
+    def _is_among_preferences(self, entry: Entry) -> bool:
+        """A heading such as "User preferences" is true of feedback notes and user notes alike."""
+        section = self._section_of(entry)
+        if section is None or not self._type_of(section):
+            return False
+        heading = self._index.outline.head(section)[0]
+        is_conduct = self._store.notes[entry.path].type in ("feedback", "user")
+        return is_conduct and "preferences" in heading.lower()
 
     def _is_below_a_verdict(self, item: Block) -> bool:
         """A comment is no label, except to a reader of `<!-- obsolete below -->`."""

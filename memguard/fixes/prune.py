@@ -42,8 +42,9 @@ def _reason_to_keep(index: Index, entry: Entry, is_twin: bool) -> str:
     block = index.block_of(entry)
     if index.is_under_ignore_comment(block):
         return "the `memguard: ignore` comment above it would pass to the next line"
-    if any(remark.subject is block for remark in index.remarks):
-        return "the line below it speaks of it"
+    for remark in index.remarks:
+        if remark.subject is block:
+            return f"the line {'above' if remark.points_down else 'below'} it speaks of it"
     return ""
 
 

@@ -1,4 +1,4 @@
-"""Words that speak of what stands above them, and so mean something else in another place.
+"""Words that speak of what stands beside them, and so mean something else in another place.
 
 Markdown does not show that "- Never run this in production" belongs to the bullet before it, or
 that "All of the above are obsolete." belongs to a list. Only their wording does, in English.
@@ -22,6 +22,14 @@ _BARE_THIS = re.compile(
     r"(?i)\bthis(?: one)?(?:\W*$|[,;:.]| (?:in|on|at|to|by|for|with|without|before|after|if|when"
     r"|unless|only|again|is|was|needs|must)\b)"
 )
+# "See the entry below" and "retired by ↓" point in a text of any length. "Below 80" does not.
+_REFERS = r"\b(?:see|supersede[ds]|replace[ds]|retire[ds]|entry|entries|notes?|rules?|bullets?)\b"
+_ENDS_THERE = r"(?= *(?:$|[.,;:)*—–])| (?:for|and|which|is|are|instead)\b)"
+_REFERS_UP = re.compile(rf"(?i){_REFERS}[^.;]{{0,40}} (?:above|↑){_ENDS_THERE}")
+_REFERS_DOWN = re.compile(
+    rf"(?i){_REFERS}[^.;]{{0,40}} (?:below|↓){_ENDS_THERE}"
+    r"|\bthe (?:next|following) (?:entry|bullet)\b"
+)
 _LINK = re.compile(r"\]\(|\]\[|\[\[|\.md\b")
 # In characters. A longer text has room to name what it speaks of.
 _LONGEST_REMARK = 200
@@ -31,7 +39,11 @@ _HOLDING_ENTRIES = (Kind.LIST, Kind.TABLE, Kind.LEAD_IN)
 
 class Remark(NamedTuple):
     block: Block  # an item, or a paragraph
-    subject: Block  # the item before it, or the list before the paragraph
+    subject: Block  # the item before or after it, or the list before the paragraph
+
+    @property
+    def points_down(self) -> bool:
+        return self.block.start < self.subject.start
 
 
 def find_remarks(outline: Outline) -> Iterator[Remark]:
@@ -41,6 +53,8 @@ def find_remarks(outline: Outline) -> Iterator[Remark]:
         for above, block in pairwise(holder.children):
             if _speaks_of(outline, block, above):
                 yield Remark(block, above)
+            if above.kind is Kind.ITEM and _REFERS_DOWN.search(" ".join(outline.head(above))):
+                yield Remark(above, block)
 
 
 def _speaks_of(outline: Outline, block: Block, above: Block) -> bool:
@@ -52,7 +66,7 @@ def _speaks_of(outline: Outline, block: Block, above: Block) -> bool:
 
 
 def _is_about_the_item_above(text: str) -> bool:
-    if len(text) <= _LONGEST_REMARK and _POINTS_UP.search(text):
+    if _REFERS_UP.search(text) or (len(text) <= _LONGEST_REMARK and _POINTS_UP.search(text)):
         return True
     is_short = len(text) <= _LONGEST_WITH_BARE_THIS
     return is_short and not _LINK.search(text) and _BARE_THIS.search(text) is not None

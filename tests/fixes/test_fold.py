@@ -247,3 +247,55 @@ def test_a_fold_says_why_it_leaves_an_index_alone(repo):
     files[INDEX] += "<<<<<<< a\n- x\n=======\n- y\n>>>>>>> b\n"
     repo.commit(files)
     assert "not folded, as it has a merge conflict" in repo.run("fix", "--fold").out
+
+
+@pytest.mark.parametrize(
+    ("line", "stays"),
+    [
+        ("- **[Top priority]** [Oven](oven.md)\n", True),
+        ("- **[최우선]** [Oven](oven.md)\n", True),
+        ("- ⭐ [Oven](oven.md)\n", True),
+        ("- [Oven](oven.md) — IMPORTANT: preheat it\n", True),
+        ("- [Oven](oven.md) — an important client asked for it\n", False),
+        ("- ⭐ ~~[Oven](oven.md)~~\n", False),
+    ],
+)
+def test_an_entry_that_the_index_stresses_stays_on_top(repo, line, stays):
+    repo.commit(store("oven", *FEW) | SMALL_BUDGET | {INDEX: line + FEW_ENTRIES})
+    assert ("oven" in folded(repo)) == stays
+
+
+def bullets(word, count):
+    return "".join(f"- {word} number {number} holds\n" for number in range(count))
+
+
+@pytest.mark.parametrize(
+    ("heading", "stays"),
+    [
+        ("Standing rules", True),
+        ("Gotchas (read before editing)", True),
+        ("Kitchen rules", True),
+        ("★ This week", True),
+        ("Kitchen", False),
+        ("Promoted to .claude/rules/", False),
+        ("Obsolete rules", False),
+    ],
+)
+def test_rules_stay_while_other_lines_can_make_room(repo, heading, stays):
+    index = f"## {heading}\n{bullets('Point', 10)}\n## Notes\n{FEW_ENTRIES}"
+    repo.commit(store(*FEW) | SMALL_BUDGET | {INDEX: index})
+    folded(repo)
+    assert (bullets("Point", 10) in repo.read(INDEX)) == stays
+
+
+def test_the_section_with_fewer_stars_goes_first(repo):
+    index = f"## ★★★ Today\n{bullets('Task', 14)}\n## ★ Last week\n{bullets('Fact', 10)}"
+    repo.commit(store("oven") | SMALL_BUDGET | {INDEX: f"{entry('oven')}\n{index}"})
+    folded(repo)
+    assert bullets("Task", 14) in repo.read(INDEX)
+
+
+def test_rules_that_cannot_fit_push_no_entry_out(repo):
+    index = f"## Notes\n{''.join(map(entry, FEW[:5]))}\n## Hard rules\n{bullets('Point', 40)}"
+    repo.commit(store(*FEW[:5]) | SMALL_BUDGET | {INDEX: index})
+    assert folded(repo) >= set(FEW[:5])

@@ -200,6 +200,18 @@ def test_rebuild_groups_by_type_and_keeps_all_text(repo):
     )
 
 
+@pytest.mark.parametrize(
+    ("heading", "stays"),
+    [("User & Preferences", True), ("User preferences", True), ("User", False)],
+)
+def test_rebuild_leaves_feedback_under_a_heading_of_preferences(repo, heading, stays):
+    files = store("tray") | {f"{STORE}/ask.md": note("ask", type="feedback")}
+    files[INDEX] = f"## {heading}\n{entry('ask')}{entry('tray')}"
+    text = indexed(repo, files, "--rebuild")
+    assert text.startswith(f"## {heading}\n{entry('ask')}") == stays
+    assert text.endswith(f"## Reference\n\n{entry('tray')}")
+
+
 def test_sorted_order_moves_only_new_lines_in_a_scope(repo):
     repo.commit(store("pan", "tray", "ash") | {".memguard.toml": 'order = "sorted"\n'})
     repo.stage(OVEN)

@@ -37,6 +37,9 @@ def sub_indexes(repo):
         TRAY + "- ^ only on staging\n",
         TRAY + entry("pan", "supersedes the entry above"),
         TRAY + PAN + ABOVE,
+        entry("tray", "superseded by the rules below. Kept as history") + PAN,
+        entry("tray", f"{'a long story, ' * 20}and its list is retired by ↓") + PAN,
+        TRAY + entry("pan", f"{'a long story, ' * 20}see the entry above for more"),
         f"## Read in this order\n{TRAY}{PAN}",
         f"These notes describe the old system and are obsolete.\n\nAsk Dana.\n{PAN}{TRAY}",
         f"These notes describe the old system and are obsolete.\nAsk Dana.\n{PAN}{TRAY}",
@@ -59,6 +62,44 @@ def test_a_rebuild_leaves_the_entries_below_a_comment_that_retires_them(repo):
 def test_other_words_tie_nothing(repo, other):
     text = after(repo, OVEN + PAN + TRAY + other, "index", "--rebuild")
     assert text.endswith(f"## Reference\n\n{OVEN}{PAN}{TRAY}")
+
+
+@pytest.mark.parametrize(
+    ("bullet", "stays"),
+    [
+        ("- See [pan](pan.md) for the schema\n", True),
+        ("- Grease each one well before the dough goes in, as in [pan](pan.md)\n", True),
+        ("- Frying: [pan](pan.md)\n", False),
+    ],
+)
+def test_a_bullet_that_only_cites_a_note_is_not_sorted(repo, bullet, stays):
+    index = f"## Kitchen\n{OVEN}{TRAY}{bullet}"
+    assert (after(repo, index, "index", "--rebuild") == index) == stays
+
+
+def test_a_rebuild_keeps_every_entry_on_its_side_of_a_pointer(repo):
+    index = entry("tray", "see the oven entry below") + PAN + OVEN
+    repo.write({f"{STORE}/oven.md": note("oven", type="user")})
+    assert after(repo, index, "index", "--rebuild", names=("pan", "tray")) == index
+
+
+@pytest.mark.parametrize("summary", ["see that it stays below 80 degrees", "cost ↓", "ranks below"])
+def test_a_measure_points_at_no_entry(repo, summary):
+    tray = entry("tray", summary)
+    assert after(repo, tray + PAN + OVEN, "index", "--rebuild").endswith(OVEN + PAN + tray)
+
+
+def test_a_new_entry_does_not_part_a_pointer_from_the_next_entry(repo):
+    index = entry("tray", "replaced by ↓") + OVEN
+    assert after(repo, index, "index").startswith(f"{index}- [Pan]")
+
+
+def test_the_entry_of_a_deleted_note_stays_below_its_pointer(repo):
+    index = entry("oven", "replaced by ↓") + TRAY + PAN
+    repo.commit(store("oven", "tray", "pan") | {INDEX: index})
+    repo.commit({f"{STORE}/tray.md": None})
+    assert "the line above it speaks of it" in repo.run("index").out
+    assert repo.read(INDEX) == index
 
 
 def test_a_new_entry_goes_below_a_remark(repo):
