@@ -20,12 +20,11 @@ def words(content):
 
 def discovery_faults(repository):
     done = corpus.memguard(repository.clone, "check")
-    if not repository.stores:
-        is_right = done.returncode == 2 and "no memory directory found" in done.stderr
-        return [] if is_right else ["a store was found in a look-alike"]
     found = set()
     if "no memory directory found" not in done.stderr:
         found = {store["path"] for store in corpus.report(repository.clone)["stores"]}
+    if found and not repository.stores:
+        return ["a store was found in a look-alike"]
     for store in sorted(found - set(repository.stores)):
         print(f"{repository.name}: also found {store}")
     return [f"{store} was not found" for store in repository.stores if store not in found]

@@ -18,7 +18,7 @@ POINTS_PER_LOGIT = 10
 POINTS_NEEDED = 3
 RULES_OUT = ["called_gone"]
 NAMES = [piece.__name__ for piece in EVIDENCE if piece.__name__ not in RULES_OUT]
-SHRINKAGE = 2
+SHRINKAGE = 1.5
 # A repository with more rows than this counts for less, so that no single one sets the weights.
 FULL_SHARE = 15
 
@@ -82,18 +82,33 @@ def sure_ones(judged):
     return [labels.is_stale(row) for row, weights in judged if "sure" in verdicts_of(row, weights)]
 
 
+def likely_ones(judged):
+    return [
+        labels.is_stale(row) for row, weights in judged if verdicts_of(row, weights) == {"likely"}
+    ]
+
+
 def report(title, judged):
     print(title)
     for group in ("paths in stores", "paths in other files", "symbols and commands"):
         own = [(row, weights) for row, weights in judged if group_of(row) == group]
-        reported = [labels.is_stale(row) for row, weights in own if verdicts_of(row, weights)]
+        sure, likely = sure_ones(own), likely_ones(own)
         stale = sum(labels.is_stale(row) for row, _ in own)
         print(
-            f"  {group}: precision {numpy.mean(reported):.2f}, recall {sum(reported) / stale:.2f} "
-            f"({len(own)} candidates, {stale} stale)"
+            f"  {group}: precision {numpy.mean(sure + likely):.2f}, "
+            f"recall {sum(sure + likely) / stale:.2f} ({len(own)} candidates, {stale} stale); "
+            f"sure {sum(sure)} of {len(sure)}, likely {sum(likely)} of {len(likely)}"
         )
-    sure = sure_ones(judged)
-    print(f"  sure findings: precision {numpy.mean(sure):.3f} ({len(sure)} findings)")
+
+
+def report_disputed(judged, disputed, weights):
+    """The lowest that precision can be: each finding whose labels disagree counts as wrong."""
+    right_or_not = sure_ones(judged) + likely_ones(judged)
+    doubtful = [row for row in disputed if verdicts_of(row, weights)]
+    lowest = sum(right_or_not) / (len(right_or_not) + len(doubtful))
+    print(
+        f"  all kinds: precision {numpy.mean(right_or_not):.2f}, or {lowest:.2f} with disputed rows"
+    )
 
 
 def group_of(row):
@@ -140,7 +155,10 @@ def main():
     if args.weights:
         print(as_toml(weights), end="")
         return
-    report("Cross-validated", cross_validated(rows))
+    judged = cross_validated(rows)
+    report("Cross-validated", judged)
+    disputed = [row for row in labels.read("labels.tsv") if labels.is_stale(row) is None]
+    report_disputed(judged, [row for row in disputed if row["repo"] not in held_out], weights)
     if args.held_out:
         report("Held out", [(row, weights) for row in agreed if row["repo"] in held_out])
     if args.worth:

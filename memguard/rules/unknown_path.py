@@ -8,10 +8,16 @@ from memguard.memory.facts import Facts, Focus
 from memguard.stale.context import MentionContext
 from memguard.stale.cues import Cue
 from memguard.stale.kinds.path import PATHS
-from memguard.stale.path_lookup import Reference, is_in_submodule, look_up, without_exempt
+from memguard.stale.path_lookup import (
+    Reference,
+    find_lookalike,
+    is_in_submodule,
+    look_up,
+    without_exempt,
+)
 from memguard.stale.path_syntax import EXTENSION
 from memguard.stale.pipeline import current_documents, mentions_in
-from memguard.stale.wording import is_called_gone
+from memguard.stale.wording import may_be_called_gone
 
 _MOST_PATHS_COMPARED = 2000
 
@@ -27,6 +33,8 @@ def unknown_path(facts: Facts, focus: Focus) -> Iterator[Finding]:
         reference
         for reference in without_exempt(facts, [r for r in references if not r.found])
         if _looks_like_ours(facts, reference) and not _was_once_here(facts, reference)
+        # `stale-path` tells of a file that is only misspelt.
+        if not find_lookalike(facts, reference)
     ]
     if not suspects or facts.history.gap:
         return
@@ -68,7 +76,7 @@ def _was_once_here(facts: Facts, reference: Reference) -> bool:
 def _is_explained(reference: Reference) -> bool:
     context = MentionContext(reference.document, reference.mention)
     explanations = (Cue.GONE, Cue.ELSEWHERE, Cue.PLAN, Cue.LOCAL, Cue.EXAMPLE)
-    return is_called_gone(context) or context.sentence_words.has(*explanations)
+    return may_be_called_gone(context) or context.sentence_words.has(*explanations)
 
 
 def _suggestion(facts: Facts, path: str) -> str:

@@ -10,7 +10,10 @@ _NODE = re.compile(
     r"""
     (?P<margin>(?:[\s│┃|]|[├└┣┗|+`\\][─━-]+[┬]?)*)
     (?:[^\x00-\x7f\w]{1,2}\ )?                       # An icon.
-    (?P<name>[\w.@~/$<{\[(*][^\s#←→]*)
+    (?P<name>
+        [~$%](?:[^\s#←→]|\ (?=\w))*[/\\](?!\S)       # A folder in someone's home may have spaces.
+        | [\w.@~/$<{\[(*][^\s#←→]*
+    )
     (?P<remark>.*)
     """,
     re.VERBOSE,
@@ -23,10 +26,11 @@ _LONGEST_LINE = 300
 def names_in_trees(document: Document) -> Iterator[Mention]:
     """Each mention's `name` is its path from the top of the drawing."""
     text = document.text
-    if "/" not in text or not ("```" in text or "~~~" in text):
+    if not any(mark in text for mark in ("```", "~~~", "└", "├")):
         return
-    for fence in document.markdown.fences:
-        numbers = document.line_range(fence)[1:]
+    fences = [document.line_range(fence)[1:] for fence in document.markdown.fences]
+    indented = [document.line_range(block) for block in document.markdown.indented_code]
+    for numbers in [*fences, *indented]:
         nodes = [(number, _node(document.lines[number])) for number in numbers]
         parents: list[tuple[int, str]] = []  # The indent and path of each folder that is open.
         for number, node in nodes:

@@ -121,7 +121,16 @@ def name_in_a_rule_file(seen: Observation) -> bool:
 
 def called_gone(seen: Observation) -> bool:
     """The mention, or one that was added to the document since, says that the thing is gone."""
-    return any(map(wording.is_called_gone, [seen.context, *seen.later_mentions]))
+    if wording.is_called_gone(seen.context):
+        return True
+    # Whoever could see that it had gone needs fewer words to say so.
+    knowing = [seen.context] if written_too_late(seen) else []
+    return any(map(wording.may_be_called_gone, [*knowing, *seen.later_mentions]))
+
+
+def frowned_on_beforehand(seen: Observation) -> bool:
+    """The line is older than the removal, so "legacy" or "do not use" cannot be telling of it."""
+    return not written_too_late(seen) and wording.may_be_called_gone(seen.context)
 
 
 def removal_nearby(seen: Observation) -> bool:
@@ -139,8 +148,8 @@ def past_tense(seen: Observation) -> bool:
 
 
 def present_tense_all_the_same(seen: Observation) -> bool:
-    """It says how things are, although it was written late or stands in a log."""
-    is_in_doubt = written_too_late(seen) or in_a_log(seen)
+    """It says how things are, although it is late, stands in a log, or frowns on the thing."""
+    is_in_doubt = written_too_late(seen) or in_a_log(seen) or frowned_on_beforehand(seen)
     return is_in_doubt and seen.context.sentence_words.has(Cue.PRESENT)
 
 
@@ -222,6 +231,7 @@ EVIDENCE: tuple[Callable[[Observation], bool], ...] = (
     made_by_a_run,
     name_in_a_rule_file,
     called_gone,
+    frowned_on_beforehand,
     removal_nearby,
     removal_told_in_the_document,
     past_tense,

@@ -23,16 +23,21 @@ class Weights(NamedTuple):
     rules_out: list[str]
     points: dict[str, int]
 
+    def speaks_against(self, name: str) -> bool:
+        return name in self.rules_out or self.points[name] < 0
+
 
 def judge(facts: Facts, candidates: list[Candidate]) -> list[Candidate]:
     """The candidates that are stale, each with its confidence."""
     stale = []
     for seen in observe(facts, candidates):
-        confidence = weigh(evidence_for(seen), load_weights())
+        evidence, weights = evidence_for(seen), load_weights()
+        confidence = weigh(evidence, weights)
         if seen.timing.written is Written.IN_BASE:
             confidence = _for_the_author_of_the_change(seen, confidence)
         if confidence:
-            stale.append(seen.candidate._replace(confidence=confidence))
+            doubts = frozenset(name for name in evidence if weights.speaks_against(name))
+            stale.append(seen.candidate._replace(confidence=confidence, doubts=doubts))
     return stale
 
 
@@ -58,10 +63,9 @@ def weigh(evidence: Collection[str], weights: Weights) -> Confidence | None:
     """A finding is sure if nothing speaks against it, and likely if enough still speaks for it."""
     if any(name in weights.rules_out for name in evidence):
         return None
-    points = [weights.points[name] for name in evidence]
-    if weights.start + sum(points) < weights.needed:
+    if weights.start + sum(weights.points[name] for name in evidence) < weights.needed:
         return None
-    return "likely" if any(point < 0 for point in points) else "sure"
+    return "likely" if any(map(weights.speaks_against, evidence)) else "sure"
 
 
 @cache
@@ -76,8 +80,7 @@ def _for_the_author_of_the_change(
     seen: Observation, confidence: Confidence | None
 ) -> Confidence | None:
     """Whoever takes a thing away can judge the line at a glance, so no words near it hide it."""
-    if seen.candidate.is_ignored and not confidence:  # The change only takes it out of git.
-        return None
-    if records.signs_of(seen.candidate.document).is_of_one_day:
-        return None
+    only_leaves_git = seen.candidate.is_ignored
+    if only_leaves_git or records.signs_of(seen.candidate.document).is_a_log:
+        return confidence
     return confidence or "likely"

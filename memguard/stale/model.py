@@ -45,7 +45,8 @@ class Candidate(NamedTuple):
     removals: tuple[FileChange, ...]  # The changes, all of one commit, that took it away.
     is_in_base: bool  # The base still has the thing.
     is_a_name: bool = False  # It is a name that a file declared, and not a path.
-    confidence: Confidence | None = None  # The judge fills it in.
+    confidence: Confidence | None = None  # The judge fills this in, and the next.
+    doubts: frozenset[str] = frozenset()  # The names of the evidence against it.
     # Only paths have these.
     lives_on: bool = False  # That commit brought its name or its content somewhere else.
     is_shadowed: bool = False  # Another path that ends in the same way exists.

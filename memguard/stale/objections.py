@@ -88,6 +88,9 @@ def _may_mean_another_file(case: _Case) -> bool:
     candidate = case.candidate
     if candidate.is_ambiguous or candidate.may_be_chance:
         return True
+    is_a_folder = candidate.path in case.facts.gone_paths.folders
+    if is_a_folder and candidate.is_bare_name and "/" in candidate.path:
+        return True  # Any project has a `git/` or a `utils/` somewhere.
     package = package_of(case.facts.snapshot, candidate.document.path)
     if package and candidate.path.startswith(f"{package}/"):
         return False
@@ -127,7 +130,8 @@ def _may_tell_of_the_past(case: _Case) -> bool:
 
 def _belongs_to_a_revision(case: _Case) -> bool:
     context = case.context
-    if re.search(r"[\w}~^][:@]$", context.line_before) or _A_REVISION.search(context.passage):
+    before = context.line_before.removesuffix("](mdc:")  # That is how Cursor links to a file.
+    if re.search(r"[\w}~^][:@]$", before) or _A_REVISION.search(context.passage):
         return True
     return context.words(context.passage).has(Cue.REVISION)
 

@@ -1,23 +1,38 @@
-"""Tells a path in someone's checkout of this repository from any other path in their home."""
+"""Tells a path in someone's checkout of this repository from any other path on their machine."""
 
 import os
 import re
 from functools import cache
 
+from memguard.memory.facts import Facts
 from memguard.repo.git import Git
 
-_HOME = re.compile(r"(?:~|(?:[A-Za-z]:/|mnt/[a-z]/|[a-z]/)?(?:Users|home)/[^/]+|root)/")
 # Hosted workplaces check every repository out under this name.
 _NAME_OF_ANY_CHECKOUT = "workspace"
 
 
-def is_outside_the_checkout(git: Git, absolute_path: str) -> bool:
-    """True for a path under a home folder that does not run through the repository's name."""
-    home = _HOME.match(absolute_path)
-    if home is None:
+def runs_through_a_checkout(facts: Facts, absolute_path: str) -> bool:
+    *folders, name = absolute_path.split("/")
+    if any(is_the_repositorys_name(facts, folder) for folder in folders):
+        return True
+    if _NAME_OF_ANY_CHECKOUT not in folders:
         return False
-    folders = absolute_path[home.end() :].lower().split("/")[:-1]
-    return _names_of(git).isdisjoint(folders)
+    # People also keep many projects in a folder of that name, so one of our top names must follow.
+    top = [*folders, name][folders.index(_NAME_OF_ANY_CHECKOUT) + 1]
+    return is_at_the_top(facts, top)
+
+
+def is_the_repositorys_name(facts: Facts, folder: str) -> bool:
+    git = facts.snapshot.git
+    return git is not None and folder.lower() in _names_of(git)
+
+
+def is_at_the_top(facts: Facts, path: str) -> bool:
+    """Whether this is, or once was, the whole path of a file or folder."""
+    present = facts.present_paths
+    if path in present.files or path in present.folders:
+        return True
+    return path in facts.gone_paths.files or path in facts.gone_paths.folders
 
 
 @cache
@@ -27,4 +42,4 @@ def _names_of(git: Git) -> frozenset[str]:
     places = (git.root, os.path.dirname(git.common_dir), address)
     # Tools that clone many repositories put the owner before the name, as in `acme+shop`.
     names = {re.split(r"[/\\:+]", place)[-1].lower() for place in places}
-    return frozenset(names - {""} | {_NAME_OF_ANY_CHECKOUT})
+    return frozenset(names - {""})

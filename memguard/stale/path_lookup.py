@@ -14,8 +14,8 @@ from memguard.memory.listing import dead_entries
 from memguard.memory.packages import package_of
 from memguard.repo.path_index import PathIndex, PathQuery
 from memguard.stale.model import Mention, Mentions
-from memguard.stale.own_checkout import is_outside_the_checkout
-from memguard.stale.path_syntax import has_doubtful_bounds, queries_of
+from memguard.stale.own_checkout import is_the_repositorys_name, runs_through_a_checkout
+from memguard.stale.path_syntax import EXTENSION, has_doubtful_bounds, queries_of
 
 
 class Reference(NamedTuple):
@@ -54,6 +54,19 @@ def find_gone(facts: Facts, query: PathQuery, package: str) -> list[str]:
     return _find_from(facts.gone_paths, query, package) or facts.gone_paths.find_source(query)
 
 
+def find_lookalike(facts: Facts, reference: Reference) -> str | None:
+    """A file that is there in another case, or with another ending.
+
+    A bare name does not count, as `Next.js` and `index.ts` need not mean any one file.
+    """
+    query = reference.query
+    if reference.found or query.is_folder or query.is_absolute:
+        return None
+    if "/" not in query.tail or not EXTENSION.search(query.tail):
+        return None
+    return next(iter(facts.present_paths.find_lookalikes(query)), None)
+
+
 def is_in_submodule(facts: Facts, query: PathQuery) -> bool:
     return any(query.tail.startswith(f"{folder}/") for folder in facts.snapshot.submodules)
 
@@ -77,10 +90,9 @@ def without_exempt(facts: Facts, references: list[Reference]) -> list[Reference]
 
 
 def _queries_for(facts: Facts, mention: Mention) -> list[PathQuery]:
-    git = facts.snapshot.git
     queries = queries_of(mention.name or mention.text)
-    if git and queries and queries[0].is_absolute:
-        return [query for query in queries if not is_outside_the_checkout(git, query.tail)]
+    if queries and queries[0].is_absolute:
+        return [query for query in queries if runs_through_a_checkout(facts, query.tail)]
     if mention.name:
         return [_without_the_projects_name(facts, query) for query in queries]
     return queries
@@ -90,6 +102,9 @@ def _without_the_projects_name(facts: Facts, query: PathQuery) -> PathQuery:
     """A drawn tree often starts at the checkout's own folder, which no path in git has."""
     top, _, rest = query.tail.partition("/")
     if not rest or facts.present_paths.find(query) or facts.gone_paths.find(query):
+        return query
+    # A hidden folder, such as `.tool/`, is where some program keeps files of its own.
+    if top.startswith(".") and not is_the_repositorys_name(facts, top):
         return query
     shorter = query._replace(tail=rest)
     is_a_folder_here = facts.present_paths.find(PathQuery(top, is_folder=True))

@@ -29,10 +29,11 @@ _SEGMENT = r"""(?:
 _PATH = rf"(?:\b[A-Za-z]:)?[/\\]?{_SEGMENT}(?:[/\\]{{1,2}}{_SEGMENT})*+[/\\]?"
 _MARKUP_BEFORE = re.compile(r"^(?:\*\*+(?![/*])|\*(?=\w)|[+-]+(?=\w)|\.{3,}/?)")
 _MARKUP_AFTER = re.compile(r"(?<![/\\*])\*\*+\.*$|(?<=\w)\*?\.+$|(?<=/)\.+$|(?<=\w)\*$(?<!\.\*)")
+_HOME_VARIABLE = re.compile(r"^(?:\$HOME|\$\{HOME\}|\$\{?XDG_\w+\}?|%\w+%)/")
 _ABSOLUTE = re.compile(r"[A-Za-z]:/|~/|/(?:Users|home|mnt|root|workspaces?|Volumes|data/data)/")
 _ALIAS = re.compile(r"^(?:@/|@(?=[\w.])|\$\{?\w+\}?/|<[\w -]+>/|\*\*/|(?:\.\.?/)+|/)+")
 _WILDCARD = re.compile(r"[*<$%]|\{[^,]*\}|\.\.\.(?!\w+\])|NNN|XXX|YYYY")
-_GLOB = re.compile(r"[\w./-]*(?:\*+[\w./-]*)+(?<![/*])")
+_GLOB = re.compile(r"[\w./-]*+\*[\w./*-]*+(?<![/*])")
 _ALTERNATIVES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 
 
@@ -59,6 +60,7 @@ def has_doubtful_bounds(mention: Mention) -> bool:
 def queries_of(text: str) -> list[PathQuery]:
     """One query for each alternative of `{a,b}`. A pattern stands for the folder that holds it."""
     path = re.sub(r"[\\/]+", "/", text.replace("\\_", "_"))
+    path = _HOME_VARIABLE.sub("~/", path)
     braces = _ALTERNATIVES.search(path)
     if braces is None:
         query = _query(path)
@@ -102,6 +104,8 @@ def _paths_in(word: str, script: re.RegexFlag) -> tuple[tuple[int, str], ...]:
         path = _MARKUP_BEFORE.sub("", found[0])
         start = found.end() - len(path)
         path = _MARKUP_AFTER.sub("", path)
+        if word.startswith(("'", '"'), found.end()):  # A backslash there escapes the quote.
+            path = path.removesuffix("\\")
         if "/" in path or "\\" in path or EXTENSION.search(path):
             paths += _split_into_names(start, path)
     return tuple(paths)

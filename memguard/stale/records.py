@@ -9,7 +9,13 @@ from memguard.stale.context import MentionContext, language_of_document
 from memguard.stale.cues import Cue, Words
 
 _DAY = re.compile(r"(?<!\d)20\d\d[_./-]?[01]\d[_./-]?[0-3]\d(?!\d)")
-_COMMIT_OR_TICKET = re.compile(r"\b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,10}\b|#\d+\b|\bPR ?\d")
+_COMMIT_OR_TICKET = re.compile(
+    r"""(?x)
+    \b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,10}\b
+    | \#(?!(\d)\1\1\b)\d{1,5}\b  # 333 and 102030 are colours.
+    | \bPR\ ?\d
+    """
+)
 _LOG_FILE = re.compile(
     r"""(?ix)
     [/_-](?:history|journal|changelog|diary|progress|handoff)\.md$

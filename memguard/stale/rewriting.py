@@ -8,6 +8,9 @@ from memguard.memory.facts import Facts
 from memguard.memory.packages import package_of
 from memguard.repo.moves import Move
 from memguard.repo.path_index import PathQuery
+from memguard.stale.context import MentionContext
+from memguard.stale.cues import Cue
+from memguard.stale.evidence import record_heading, record_title
 from memguard.stale.model import Candidate
 from memguard.stale.objections import objection_to_rewriting
 from memguard.stale.path_lookup import find_present
@@ -29,12 +32,22 @@ def plan_rewrites(facts: Facts, stale: list[Candidate]) -> list[Rewrite]:
     for candidate in stale:
         successor = successors.get(candidate.path) if candidate.removals else None
         replacement = ""
-        if successor and successor.is_sure and candidate.confidence == "sure":
+        if successor and successor.is_sure and _is_meant_as_current(candidate):
             replacement = _in_the_authors_form(facts, candidate, successor.path)
             if replacement and objection_to_rewriting(facts, candidate, successor.path):
                 replacement = ""
         rewrites.append(Rewrite(candidate, successor, replacement))
     return rewrites
+
+
+def _is_meant_as_current(candidate: Candidate) -> bool:
+    """A word such as "migration" in a title is outweighed by a sentence in the present tense."""
+    if not candidate.doubts:
+        return True
+    if not candidate.doubts <= {record_title.__name__, record_heading.__name__}:
+        return False
+    words = MentionContext(candidate.document, candidate.mention).sentence_words
+    return words.has(Cue.PRESENT) and not words.has(Cue.PAST)
 
 
 def _in_the_authors_form(facts: Facts, candidate: Candidate, new_path: str) -> str:

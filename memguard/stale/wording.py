@@ -10,15 +10,39 @@ _ARROW = r"(?:→|->|=>|⇒)"
 _MOVED_TO = re.compile(rf"[\s*]*{_ARROW}[\s*]*`?([\w.@/()\[\]-]+)`?[\s*]*+(?!{_ARROW})")
 _AFTER_AN_ARROW = re.compile(rf"{_ARROW}[\s*]*$")
 _ASIDE = re.compile(r"\([^()]*\)")
+_FIRST_REMARK = re.compile(r"\w[^,()|，（）]*")
 _NEAR = 50  # In characters, on each side.
 _WORDS_IN_A_LABEL = 3
 
 
 def is_called_gone(context: MentionContext) -> bool:
-    """Whether a cue stands where it can only be about this name, or about its whole list."""
-    clause = _ASIDE.sub(" ", context.before).rpartition(";")[2]
+    """Whether the words can only mean that this thing is not there."""
+    if context.sentence_words.has(Cue.STILL):
+        return False
+    clause = _clause_before(context)
     if clause.count("~~") % 2:
         return True
+    if _AFTER_AN_ARROW.search(clause):
+        return False
+    if context.words(clause).ends_with(Cue.GONE, Cue.MOVED_FROM, Cue.ABSENCE):
+        return True
+    # With words before it, an arrow may show how data flows.
+    if not re.search(r"[^\W\d]", clause) and _points_to_its_successor(context):
+        return True
+    # In "deleted users go here" and "replaces tabs", the cue is about the words that follow it.
+    remark = _FIRST_REMARK.search(context.after.partition(";")[0])
+    after = context.words(remark[0] if remark else "")
+    if after.starts_with(Cue.GONE):
+        return after.ends_with(Cue.GONE) or after.starts_with(Cue.WENT, Cue.AUXILIARY)
+    labels = map(context.words, _labels(context))
+    return any(label.starts_with(Cue.GONE) and label.ends_with(Cue.GONE) for label in labels)
+
+
+def may_be_called_gone(context: MentionContext) -> bool:
+    """Whether a cue stands next to this name, or above its list. It may mean something else."""
+    if is_called_gone(context):
+        return True
+    clause = _clause_before(context)
     if _AFTER_AN_ARROW.search(clause):
         return False
     before = context.words(clause)
@@ -35,6 +59,14 @@ def has_a_removal_nearby(context: MentionContext) -> bool:
     return context.words(f"{context.before[-_NEAR:]} {context.after[:_NEAR]}").has(Cue.GONE)
 
 
+def _clause_before(context: MentionContext) -> str:
+    return _ASIDE.sub(" ", context.before).rpartition(";")[2]
+
+
+def _labels(context: MentionContext) -> list[str]:
+    return [*context.lead_ins, *context.headings[:1]]
+
+
 def _points_to_its_successor(context: MentionContext) -> bool:
     target = _MOVED_TO.match(context.after)
     return target is not None and _shape(target[1]) == _shape(context.mention.text)
@@ -48,7 +80,7 @@ def _shape(name: str) -> str:
 
 
 def _is_labelled_gone(context: MentionContext) -> bool:
-    for label in [*context.lead_ins, *context.headings[:1]]:
+    for label in _labels(context):
         words = context.words(label)
         is_short = len(label.split()) <= _WORDS_IN_A_LABEL
         is_marked = words.starts_with(Cue.GONE) or words.ends_with(Cue.GONE, Cue.FORMER)

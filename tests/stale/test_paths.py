@@ -49,6 +49,8 @@ def stale_after_deleting(repo, text, *paths, flags=()):
             "caching.py",
         ),
         ("Each is one of `src/pay/job_*.py`.", "src/pay/job_tax.py", "src/pay/job_*.py"),
+        ("See ~/workspace/src/fax.py.", "src/fax.py", "~/workspace/src/fax.py"),
+        ("```\nsrc/\n└── tax/\n    └── caching.py\n```", "src/tax/caching.py", "tax/"),
         ("Run `sh bin/seed --all`.", "bin/seed", None),
         ("Old invoices are purged by `src/purge.py`.", "src/purge.py", None),
         ("Use `src/purge.py` to remove test orders.", "src/purge.py", None),
@@ -92,6 +94,17 @@ def test_stale(repo, text, path, reference):
         ("```\nsrc/\n└── auth/\n    └── caching.py\n```", "src/tax/caching.py"),
         ("```\n~/.shop/\n└── fax.py\n```", "fax.py"),
         ("See `~/.shop/src/fax.py` and /home/ann/other/src/fax.py.", "src/fax.py"),
+        (r"See `$HOME/src/fax.py`, `${HOME}/src/fax.py`, `%APPDATA%\src\fax.py`.", "src/fax.py"),
+        ("See ~/workspace/other/src/fax.py and /workspaces/other/src/fax.py.", "src/fax.py"),
+        (r"See /Volumes/Disk/other/src/fax.py and `D:\work\other\src\fax.py`.", "src/fax.py"),
+        ("```\n$HOME/.shop/\n└── prefs.py\n```", "conf/prefs.py"),
+        ("```\n.shop/\n└── prefs.py\n```", "conf/prefs.py"),
+        ("```\n%APPDATA%\\shop\\\n└── prefs.py\n```", "conf/prefs.py"),
+        ("```\n~/Library/Application Support/Shop/\n└── prefs.py\n```", "conf/prefs.py"),
+        ("It keeps:\n\n    ~/.shop/\n    └── prefs.py", "conf/prefs.py"),
+        ("```\nsrc/\n└── caching.py\n```", "src/caching.py"),
+        ("```js\nlog('Run \\'shop list\\' first')\n```", "list/all.py"),
+        ("```c\n/" + "*" * 70 + "/\nsk/" + "*" * 70 + "\n```", "fax.py"),
         ("Each is one of `src/pay/*.py`.", "src/pay/job_tax.py"),
         ("Type /deploy or open /admin/users.", "admin/users/page.tsx"),
         ("About ~40% is read/write/exec on `origin/main`.", "x.py"),
@@ -113,6 +126,46 @@ def test_ignored_paths(repo, settings):
     assert stale_after_deleting(repo, "See `app.ini`.", "conf/app.ini") == ["app.ini"]
     repo.commit(settings)
     assert not repo.findings("stale-path")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Never deploy without `src/fax.py`.",
+        "`src/fax.py` replaces tabs with spaces.",
+        "- `src/fax.py` — deleted users are purged here",
+        "| File | Job |\n|---|---|\n| `src/fax.py` | Archived orders view |",
+        "The legacy `src/fax.py` still serves all traffic.",
+        "`src/fax.py` is deprecated but still runs in production.",
+        "## Account deletion\n\nIt is done by `src/fax.py`.",
+    ],
+)
+def test_ordinary_words_from_before_the_deletion_hide_nothing(repo, text):
+    assert stale_after_deleting(repo, text, "src/fax.py") == ["src/fax.py"]
+
+
+def test_a_misspelt_path_is_one_finding_that_fix_leaves(repo):
+    text = "Lint runs in `ci/lint.yml`. The app is built with Next.js, and is fast.\n"
+    repo.commit(store(pay=text) | {"ci/lint.yaml": "a", "app/next.jsx": "b"})
+    findings = repo.report("--advice")["findings"]
+    about_paths = [finding for finding in findings if finding["rule"].endswith("-path")]
+    assert [finding["reference"] for finding in about_paths] == ["ci/lint.yml"]
+    assert (repo.run("fix").status, repo.git("status", "--short")) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_told"),
+    [
+        ("pay", "```\nshop/\n└── cli/\n    └── cmd_*.go\n```", True),
+        ("pay", "Each is one of `~/work/repo/cli/cmd_*.go`.", True),
+        ("api-2024-06-20", "Always edit `cli/cmd_fax.go`.", True),
+        ("session-log", "## 2026-03-02\n\nFiles modified:\n\n- `cli/cmd_fax.go`", False),
+    ],
+)
+def test_the_author_of_a_deletion_is_told_unless_it_is_a_record(repo, name, text, is_told):
+    repo.commit(store(**{name: text + "\n"}) | {"cli/cmd_fax.go": CODE, "cli/main.go": "m"})
+    repo.stage({"cli/cmd_fax.go": None})
+    assert ("stale-path" in repo.run("check", "--staged").out) == is_told
 
 
 def test_the_finding_names_the_commit_and_the_choices(repo):

@@ -45,6 +45,9 @@ def test_a_plain_sentence_is_followed(repo):
         "Both `a.py` and `PATH` need the queue.",
         "The helpers in src/pay are thin. See `PATH`.",
         "```sh\npython PATH\n```",
+        "## Database migration\n\nRun `PATH`.",
+        "`PATH` sets the colour #333.",
+        "See [the retries](mdc:PATH).",
         "- The `stable` branch is frozen.\n- Retries are in `PATH`.",
     )
     before = OTHER_FILES | {OLD: CODE, "src/pay/card.py": "x = 1"}
@@ -55,6 +58,7 @@ def test_a_sentence_that_would_become_false_is_left_alone(repo):
     texts = with_the_path(
         "Run `git show v1.0:PATH`.",
         "Run `cat stable:PATH`.",
+        "## Phase 2\n\n- `PATH`: two retries",
         "In v1.2, retries are in `PATH`.",
         "On the `stable` branch, edit `PATH`.",
         "On `stable`, edit `PATH`.",
@@ -81,6 +85,12 @@ def test_a_sentence_that_would_become_false_is_left_alone(repo):
     )
     before = OTHER_FILES | {OLD: CODE}
     assert rewritten(repo, texts, before, {OLD: None, NEW: CODE}) == []
+
+
+def test_the_bare_name_of_an_inner_folder_may_be_anybodys(repo):
+    texts = ["Their tool keeps it in `pay/`.", "Ours is in `src/pay/`."]
+    before = {OLD: CODE, "src/main.py": "m"}
+    assert rewritten(repo, texts, before, {OLD: None, NEW: CODE}) == texts[1:]
 
 
 def test_a_path_is_not_refreshed_beside_what_is_gone_too(repo):

@@ -29,6 +29,10 @@ class Cue(enum.Enum):
     FORMER = "former"  # Before a name: "the old".
     MOVED_FROM = "moved_from"  # Before a name: "renamed from".
     DENIAL = "denial"  # Before a name: "there is no", "never create".
+    ABSENCE = "absence"  # A denial that cannot be about something that is there.
+    WENT = "went"  # After a name, and only about that name: "moved to", "no longer exists".
+    AUXILIARY = "auxiliary"  # Between a name and "removed", it makes the name what was removed.
+    STILL = "still"  # The thing is there, whatever else is said.
     PAST = "past"  # The sentence tells what someone did or saw.
     PRESENT = "present"  # The sentence says how things are, or what to do.
     EXAMPLE = "example"

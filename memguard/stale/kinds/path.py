@@ -1,6 +1,7 @@
 """Paths that git once held."""
 
 import os
+import posixpath
 import re
 from collections.abc import Iterator
 
@@ -12,12 +13,15 @@ from memguard.memory.facts import Facts
 from memguard.memory.suppression import choices
 from memguard.repo.history import FileChange
 from memguard.repo.moves import Move
+from memguard.repo.path_index import PathQuery
 from memguard.stale import triggers
 from memguard.stale.drawn_trees import names_in_trees
 from memguard.stale.model import Candidate, Mention, Mentions, ReferenceKind, Search
 from memguard.stale.path_lookup import (
     Reference,
     find_gone,
+    find_lookalike,
+    find_present,
     is_in_submodule,
     look_up,
     without_exempt,
@@ -48,7 +52,11 @@ def triggers_of(mention: Mention) -> Iterator[str]:
         yield triggers.path_comes_or_goes(query.tail.partition("/")[0])
         yield triggers.path_comes_or_goes(query.tail.rpartition("/")[2])
         if query.pattern:
-            yield triggers.covered_file_goes(f"{query.tail}/*{query.pattern}")
+            # What comes before the last folder may be the name of someone's checkout.
+            yield triggers.covered_file_goes(f"{posixpath.basename(query.tail)}/*{query.pattern}")
+        if mention.name:
+            # The finding about a drawn folder speaks for what moved with it.
+            yield triggers.path_comes_or_goes(posixpath.basename(posixpath.dirname(query.tail)))
 
 
 def find_candidates(facts: Facts, mentions: Mentions) -> Search:
@@ -60,7 +68,11 @@ def find_candidates(facts: Facts, mentions: Mentions) -> Search:
         or _is_shadowed(facts, reference)
         or _is_an_empty_glob(facts, reference)
     ]
-    suspects = without_exempt(facts, suspects)
+    suspects = [
+        reference
+        for reference in without_exempt(facts, suspects)
+        if not _is_told_by_its_drawn_folder(facts, reference)
+    ]
     meanings = [_meanings(facts, reference) for reference in suspects]
     removals = _removals(facts, {path for paths in meanings for path in paths})
     candidates = []
@@ -127,6 +139,28 @@ def _is_shadowed(facts: Facts, reference: Reference) -> bool:
     return find_gone(facts, reference.query, reference.package) in ([as_written], [tail])
 
 
+def _is_told_by_its_drawn_folder(facts: Facts, reference: Reference) -> bool:
+    """Whether a name in a tree lives on, and its folder either went or holds it further down.
+
+    A folder that moved is one finding, not one for each name in it. And drawings skip levels.
+    """
+    drawn = reference.mention
+    if not drawn.name:
+        return False
+    namesakes = [
+        path
+        for query in queries_of(drawn.text)
+        for path in find_present(facts, query, reference.package)
+    ]
+    folder = reference.query.tail.removesuffix(drawn.text.rstrip("/")).rstrip("/")
+    if not namesakes or folder in ("", reference.query.tail):
+        return False
+    homes = find_present(facts, PathQuery(folder, is_folder=True), reference.package)
+    if not homes:
+        return True
+    return any(path.startswith(f"{home}/") for path in namesakes for home in homes)
+
+
 def _is_an_empty_glob(facts: Facts, reference: Reference) -> bool:
     """Whether a glob's folder is still there, and holds no file that it matches."""
     pattern = reference.query.pattern
@@ -134,18 +168,10 @@ def _is_an_empty_glob(facts: Facts, reference: Reference) -> bool:
 
 
 def _lookalike(facts: Facts, reference: Reference) -> Candidate | None:
-    """A file that git never held so, but has in another case or with another ending."""
-    query = reference.query
-    if reference.found or query.is_folder or query.is_absolute or not EXTENSION.search(query.tail):
+    path = find_lookalike(facts, reference)
+    if path is None:
         return None
-    lookalikes = facts.present_paths.find_lookalikes(query)
-    if not lookalikes:
-        return None
-    document, mention = reference.document, reference.mention
-    is_bare_name = "/" not in query.tail
-    return Candidate(
-        document, mention, query.tail, lookalikes[0], (), False, is_bare_name=is_bare_name
-    )
+    return Candidate(reference.document, reference.mention, reference.query.tail, path, (), False)
 
 
 def _meanings(facts: Facts, reference: Reference) -> list[str]:
