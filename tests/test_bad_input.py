@@ -189,3 +189,14 @@ def test_brackets_in_quotes_do_not_nest(repo):
     repo.write(store("oven") | {f"{STORE}/oven.md": note("oven", description=description)})
     assert not repo.findings("unreadable")
     assert "The parser chokes on" in repo.run("search", "chokes").out
+
+
+@pytest.mark.parametrize(
+    ("revision", "cause"),
+    [("HEAD~..HEAD", "one commit"), ("HEAD~...", "one commit"), ("^HEAD", "knows no commit")],
+)
+def test_since_takes_one_commit(wired, revision, cause):
+    wired.commit(store("oven"))
+    wired.commit()
+    result = wired.run("check", "--since", revision)
+    assert (result.status, cause in result.err) == (2, True)

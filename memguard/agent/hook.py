@@ -22,7 +22,7 @@ def main() -> int:
     """Whatever happens, the conversation goes on: the exit status is 0."""
     timer = _give_up_after(_SECONDS_FOR_INPUT)
     try:
-        call = json.loads(sys.stdin.buffer.read(_LONGEST_INPUT))
+        call = _parse_call(sys.stdin.buffer.read(_LONGEST_INPUT))
         timer.cancel()
         timer = _give_up_after(_SECONDS_FOR_AN_ANSWER)
         if output := _answer(call):
@@ -34,6 +34,20 @@ def main() -> int:
     finally:
         timer.cancel()
     return 0
+
+
+def _parse_call(raw: bytes) -> Call:
+    try:
+        call = json.loads(raw)
+    except (ValueError, RecursionError):
+        raise ValueError("the input is not JSON") from None
+    if not isinstance(call, dict) or "hook_event_name" not in call:
+        raise ValueError("the input is not a JSON object with a `hook_event_name`")
+    if not isinstance(call.get("cwd") or "", str):
+        raise ValueError("`cwd` is not a string")
+    if not isinstance(call.get("tool_input") or {}, dict):
+        raise ValueError("`tool_input` is not a JSON object")
+    return call
 
 
 def _give_up_after(seconds: int) -> threading.Timer:
@@ -73,11 +87,12 @@ def _at_the_start(folder: str) -> dict[str, Any] | None:
 
 def _after_a_tool(call: Call, folder: str) -> dict[str, Any] | None:
     from memguard.memory.discovery import store_of
+    from memguard.repo.scope import start_for
 
-    project = _open(folder)
+    full_path = os.path.realpath(os.path.join(folder, call["tool_input"]["file_path"]))
+    project = _open(start_for(full_path, folder))
     if project is None:
         return None
-    full_path = os.path.realpath(os.path.join(folder, call["tool_input"]["file_path"]))
     path = os.path.relpath(full_path, project.scope.snapshot.root).replace(os.sep, "/")
     if path not in project.scope.snapshot.files:
         return None

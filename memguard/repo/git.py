@@ -145,7 +145,9 @@ class Git:
 
     def commit_id(self, revision: str) -> str | None:
         asked = ("--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
-        return self.run("rev-parse", *asked, allow=(0, 1, 128)).decode().strip() or None
+        answer = self.run("rev-parse", *asked, allow=(0, 1, 128)).decode().strip()
+        # For a range, git prints both ends although it fails. For `^main` it keeps the caret.
+        return answer if answer.isalnum() else None
 
     @cached_property
     def heads(self) -> tuple[str, ...]:

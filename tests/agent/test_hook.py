@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.support import INDEX, STORE, entry, guarded_store, note, store
+from tests.support import INDEX, STORE, Repo, entry, guarded_store, note, store
 from tests.tokens import TOKEN
 
 NOTE = f"{STORE}/oven.md"
@@ -140,3 +140,31 @@ def test_the_agent_is_told_how_sure_it_is_that_a_note_is_stale(wired):
     wired.commit({"conf/app.ini": None, "src/oven.py": None})
     assert "is likely out of date" in after(wired, "Read", f"{STORE}/app.md")
     assert "is out of date" in after(wired, "Read", NOTE)
+
+
+@pytest.mark.parametrize("place", ["linked", "repo/.claude/worktrees/linked"])
+def test_a_note_in_another_worktree_is_judged_there(wired, tmp_path, place):
+    wired.commit(store(oven="See `src/bake.py`.\n") | {"src/bake.py": "x"})
+    wired.commit({"src/bake.py": None})
+    wired.git("worktree", "add", "--quiet", str(tmp_path / place))
+    linked = Repo(tmp_path / place)
+    assert "is out of date" in after(wired, "Read", linked.root / NOTE)
+    assert "is out of date" in after(linked, "Read", wired.root / NOTE)
+    linked.commit({"src/bake.py": "x"})
+    assert after(wired, "Read", linked.root / NOTE) == ""
+    stranger = wired.clone(tmp_path / "stranger")
+    assert after(wired, "Read", stranger.root / NOTE) == ""
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        ("{", "not JSON"),
+        ("[]", "not a JSON object"),
+        ("{}", "with a `hook_event_name`"),
+        ('{"hook_event_name": "Stop", "cwd": 1}', "`cwd` is not"),
+        ('{"hook_event_name": "PreToolUse", "tool_input": "ls"}', "`tool_input` is not"),
+    ],
+)
+def test_a_malformed_call_is_named(repo, call, cause):
+    assert cause in repo.run_apart("hook", stdin=call).err
