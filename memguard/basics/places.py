@@ -38,3 +38,7 @@ USUAL_PLACES = (
     SERENA_FOLDER,
     BANK_FOLDER,
 )
+
+
+def is_markdown(path: str) -> bool:
+    return path[-3:].lower() == ".md"

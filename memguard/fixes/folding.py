@@ -71,7 +71,7 @@ class Folding:
             lines = self.store.leftovers[path].lines
             said = {line for line in lines[1:] if line.strip() and not line.startswith("# ")}
             return said.issubset(self.index.document.lines)
-        is_on_disk = self.facts.snapshot.read_uncommitted(path) is not None
+        is_on_disk = self.facts.snapshot.is_taken_on_disk(path)
         return path.casefold() not in self._taken and not is_on_disk
 
     @cached_property

@@ -154,7 +154,7 @@ def _free_path(facts: Facts, store: Store, kind: str, description: str) -> str:
         name = stem if number == 1 else f"{stem}{joiner}{number}"
         path = posixpath.join(store.path, f"{name}.md")
         is_free = path.casefold() not in taken and slug(name) not in names
-        if is_free and facts.snapshot.read_uncommitted(path) is None:
+        if is_free and not facts.snapshot.is_taken_on_disk(path):
             return path
         number += 1
 

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from memguard.basics.places import is_markdown
 from memguard.markdown.document import Document
 from memguard.markdown.spans import Span, Spans
 
@@ -46,10 +47,6 @@ class Files:
     @cached_property
     def _folded(self) -> dict[str, str]:
         return {_compose(path).casefold(): path for path in self._paths if is_markdown(path)}
-
-
-def is_markdown(path: str) -> bool:
-    return path[-3:].lower() == ".md"
 
 
 def markdown_links(document: Document, files: Files) -> list[Link]:

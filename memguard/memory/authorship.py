@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memguard.basics.errors import UnreadableError
+from memguard.basics.places import is_markdown
 from memguard.markdown.document import Document
-from memguard.markdown.links import is_markdown
 from memguard.memory.discovery import store_of
 from memguard.repo.history import PENDING, Commit, History
 from memguard.repo.revisions import Revisions, read_revisions

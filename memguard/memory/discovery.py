@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from memguard.basics.errors import MemguardError, NoStoreError
 from memguard.basics.patterns import Patterns
+from memguard.basics.places import is_markdown
 from memguard.clients.claude.imports import imported_from
 from memguard.clients.claude.subagents import subagent_scope
 from memguard.memory.index_probe import IndexProbe, has_a_typed_note
@@ -138,7 +139,7 @@ def _stores_around(snapshot: Snapshot, settings: Settings, file: str) -> list[st
     stores = find_stores(snapshot, settings._replace(stores=()))
     stores += [store for folder in settings.stores for store in _stores_at(snapshot, folder)]
     store = store_of(file, stores)
-    if store is None or not file.lower().endswith(".md"):
+    if store is None or not is_markdown(file):
         return []
     return [] if guests_among([file], store) else [store]
 

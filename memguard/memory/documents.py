@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from memguard.basics.patterns import Patterns
-from memguard.basics.places import MARKDOWN_ENDINGS
+from memguard.basics.places import MARKDOWN_ENDINGS, is_markdown
 from memguard.clients.claude.imports import imported_from
 from memguard.memory.discovery import (
     guests_among,
@@ -83,9 +83,9 @@ def _is_our_own(path: str, kind: Kind, asked_for: Sequence[str]) -> bool:
 
 
 def _is_imported_memory(snapshot: Snapshot, path: str) -> bool:
-    is_markdown = path.lower().endswith(MARKDOWN_ENDINGS)
+    is_document = path.lower().endswith(MARKDOWN_ENDINGS)
     is_theirs = is_someone_elses(path.rpartition("/")[0])
-    return is_markdown and not is_theirs and snapshot.resolve(path) in snapshot.files
+    return is_document and not is_theirs and snapshot.resolve(path) in snapshot.files
 
 
 def _narrowed(
@@ -98,8 +98,8 @@ def _narrowed(
             narrowed[path] = kind
     # Any other Markdown file that someone names is taken for instructions.
     for path in named:
-        is_markdown = path in snapshot.files and path.lower().endswith(MARKDOWN_ENDINGS)
-        if is_markdown and INSTRUCTIONS.name in settings.kinds and not kinds_by_name([path]):
+        is_document = path in snapshot.files and path.lower().endswith(MARKDOWN_ENDINGS)
+        if is_document and INSTRUCTIONS.name in settings.kinds and not kinds_by_name([path]):
             narrowed.setdefault(path, INSTRUCTIONS)
     return narrowed
 
@@ -109,4 +109,4 @@ def _is_a_note(path: str, stores: Sequence[str]) -> bool:
     store = store_of(path, stores)
     if store is None or guests_among([path], store):
         return False
-    return is_for_memory(store) and path.lower().endswith(".md")
+    return is_for_memory(store) and is_markdown(path)

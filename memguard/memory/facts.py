@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from memguard.basics.errors import UnreadableError
 from memguard.basics.patterns import Patterns
+from memguard.basics.places import is_markdown
 from memguard.clients.claude.wiring import Wiring, find_wiring
 from memguard.markdown.document import Document
-from memguard.markdown.links import is_markdown
 from memguard.memory.authorship import Authorship
 from memguard.memory.discovery import find_stores, guessed_stores, is_for_memory, store_of
 from memguard.memory.documents import find_documents, without_aliases

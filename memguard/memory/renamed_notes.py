@@ -7,8 +7,8 @@ import posixpath
 from collections.abc import Mapping
 
 from memguard.basics.errors import UnreadableError
+from memguard.basics.places import is_markdown
 from memguard.markdown.document import Document
-from memguard.markdown.links import is_markdown
 from memguard.repo.blobs import blob_contents
 from memguard.repo.cache import digest
 from memguard.repo.history import PENDING, Commit, FileChange, History

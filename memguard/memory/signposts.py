@@ -5,6 +5,7 @@ import re
 from collections.abc import Container, Iterator
 from urllib.parse import unquote
 
+from memguard.basics.places import is_markdown
 from memguard.clients.claude.imports import imported_files
 from memguard.memory.discovery import is_someone_elses
 from memguard.repo.snapshot import Snapshot
@@ -46,7 +47,7 @@ def _paths_named_in(source: str, text: str) -> Iterator[str]:
     visible = _COMMENT.sub(" ", text)
     for word in (*_BETWEEN_PATHS.split(visible), *_PATH_WITH_SPACES.findall(visible)):
         written = word.rstrip(".!?")
-        if written.lower().endswith(".md"):
+        if is_markdown(written):
             relative = _PROJECT_VARIABLE.sub("", unquote(written)).lstrip("/")
             for folder in folders:
                 yield posixpath.normpath(posixpath.join(folder, relative))

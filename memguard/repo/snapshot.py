@@ -8,6 +8,7 @@ from functools import cached_property
 
 from memguard.basics import limits
 from memguard.basics.errors import AbsentError, UnreadableError
+from memguard.basics.places import is_markdown
 from memguard.repo.blobs import blob_contents, blob_id, blob_sizes, read_present_blobs
 from memguard.repo.cache import Cache
 from memguard.repo.disk import LEADS_NOWHERE, read_file, too_large
@@ -50,7 +51,7 @@ class Snapshot:
     @cached_property
     def markdown_files(self) -> list[str]:
         """Most questions about memory need only these, which are few among many."""
-        return sorted(path for path in self.files if path[-3:].lower() == ".md")
+        return sorted(filter(is_markdown, self.files))
 
     @cached_property
     def untracked(self) -> set[str]:
@@ -126,6 +127,10 @@ class Snapshot:
         if isinstance(content, UnreadableError):
             raise content
         return content
+
+    def is_taken_on_disk(self, path: str) -> bool:
+        """Whether anything on this machine has the name, even an ignored or broken symlink."""
+        return self.is_local and os.path.lexists(os.path.join(self.root, path))
 
     def read_many(
         self, paths: Iterable[str], limit: int = limits.FILE_BYTES

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from memguard.basics.findings import Finding, NotChecked
 from memguard.basics.patterns import Patterns
+from memguard.basics.places import is_markdown
 from memguard.display.quoting import git_add, quoted
-from memguard.markdown.links import is_markdown
 from memguard.memory.discovery import store_of
 from memguard.memory.facts import Facts, Focus
 from memguard.memory.index import is_inside

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from memguard.basics.findings import Finding
+from memguard.basics.places import is_markdown
 from memguard.clients.claude.instructions import instruction_files, reader
 from memguard.display.quoting import quoted
-from memguard.markdown.links import is_markdown
 from memguard.memory.facts import Facts, Focus
 from memguard.memory.note import Note, slug
 from memguard.memory.similarity import duplicates, shingles

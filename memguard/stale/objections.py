@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from memguard.basics.errors import UnreadableError
-from memguard.markdown.links import is_markdown
+from memguard.basics.places import is_markdown
 from memguard.memory.facts import Facts
 from memguard.memory.packages import package_of
 from memguard.repo.blobs import blob_contents

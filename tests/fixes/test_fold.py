@@ -299,3 +299,12 @@ def test_rules_that_cannot_fit_push_no_entry_out(repo):
     index = f"## Notes\n{''.join(map(entry, FEW[:5]))}\n## Hard rules\n{bullets('Point', 40)}"
     repo.commit(store(*FEW[:5]) | SMALL_BUDGET | {INDEX: index})
     assert folded(repo) >= set(FEW[:5])
+
+
+def test_the_name_of_an_ignored_symlink_is_taken(repo):
+    repo.commit(store(*NAMES))
+    name = re.search(r"\+\+\+ b/(.*MEMORY-.*)", repo.run("fix", "--fold", "--diff").out)[1]
+    repo.commit({".gitignore": f"{name}\n"})
+    (repo.root / name).symlink_to("n0.md")
+    assert repo.run("fix", "--fold").status == 0
+    assert (repo.read(name), repo.rules() & BUDGET_OR_INDEX) == (note("n0"), set())

@@ -64,3 +64,11 @@ def test_refusals(repo, args, message):
     repo.commit(store("oven") | {f"{STORE}/oven.md": note("oven")})
     result = repo.run("new", *args)
     assert (result.status, message in result.err, repo.git("status", "--short")) == (2, True, "")
+
+
+@pytest.mark.parametrize("target", ["oven.md", "nowhere.md"])
+def test_the_name_of_an_ignored_symlink_is_taken(wired, target):
+    wired.commit(store("oven") | {".gitignore": "trays-rust.md\n"})
+    (wired.root / STORE / "trays-rust.md").symlink_to(target)
+    assert wired.run("new", "reference", "Trays rust").status == 0
+    assert "(trays-rust-2.md)" in wired.read(INDEX)
