@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from memguard.basics.findings import Finding, Severity
 from memguard.clients.claude import settings as client_settings
-from memguard.clients.claude.imports import IMPORT_HOPS, import_line
+from memguard.clients.claude.imports import IMPORT_HOPS, import_line, introduction_of
 from memguard.clients.claude.instructions import importer_among, instruction_files, reader
 from memguard.clients.claude.wiring import agent_file
 from memguard.display.quoting import quoted
 from memguard.memory.facts import Facts, Focus
+from memguard.memory.former_imports import was_ever_imported
 from memguard.memory.store import Store
 
 
@@ -103,8 +104,14 @@ def _for_main_agent(facts: Facts, store: Store) -> _Diagnosis:
     # A folder at the top, such as `memory`, is only a word unless a slash follows it.
     mention = store.path if "/" in store.path else f"{store.path}/"
     for path, text in texts.items():
-        if store.path and mention in text:
-            return _Diagnosis(f"{quoted(path)} only mentions the store", remedy, "advice")
+        # A formatter may have wrapped the sentence that `init` wrote.
+        own_words = " ".join(text.split()).replace(introduction_of(store.path), "")
+        if not (store.path and mention in own_words):
+            continue
+        if was_ever_imported(facts.history, store.index_path):
+            cause = f"the import of the index is gone, and {quoted(path)} only mentions the store"
+            return _Diagnosis(cause, remedy)
+        return _Diagnosis(f"{quoted(path)} only mentions the store", remedy, "advice")
     # Its author may have wired it up from their home folder, which no other clone has.
     cost = "in a fresh clone the agent starts without this memory"
     return _Diagnosis("nothing imports the index", remedy, cost=cost)

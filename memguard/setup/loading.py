@@ -6,7 +6,7 @@ import re
 
 from memguard.basics.errors import MemguardError
 from memguard.clients.claude import settings as client_settings
-from memguard.clients.claude.imports import import_line, imports
+from memguard.clients.claude.imports import import_line, imports, introduction_of
 from memguard.clients.claude.instructions import CLAUDE_FILES
 from memguard.markdown.document import Document, Splice
 from memguard.setup import other_agents
@@ -42,8 +42,7 @@ def instruct(changes: Changes, store: str, importer: str) -> str:
     heading = [
         "## Memory",
         "",
-        f"The team's memory is in `{store}/`. Read its index, and open the notes that bear on "
-        "your task.",
+        f"{introduction_of(store)} Read its index, and open the notes that bear on your task.",
         "",
     ]
     if not importer:

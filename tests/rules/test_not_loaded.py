@@ -96,3 +96,36 @@ def test_a_subagents_store(repo, agent, why):
 def test_a_store_that_another_agent_loads(repo):
     repo.commit(store("oven", folder=".agents/memory"))
     assert repo.rules("--advice") == set()
+
+
+def severities(repo, *flags):
+    return [finding["severity"] for finding in repo.findings("not-loaded", *flags)]
+
+
+@pytest.mark.parametrize("space", [" ", "\r\n"])
+def test_the_sentence_of_init_is_no_mention(repo, space):
+    repo.write(store("oven"))
+    repo.run("init")
+    text = repo.read("CLAUDE.md").replace(IMPORT, "").replace("memory is", f"memory{space}is")
+    repo.commit({"CLAUDE.md": text, ".claude/settings.local.json": None})
+    assert severities(repo) == ["warning"]
+
+
+@pytest.mark.parametrize(
+    ("before", "change"),
+    [
+        ({"CLAUDE.md": f"See {STORE}.\n{IMPORT}\n"}, {"CLAUDE.md": f"See {STORE}.\n"}),
+        ({".claude/rules/a.md": "@../memory/MEMORY.md"}, {".claude/rules/a.md": None}),
+        ({"CLAUDE.md": f"See {STORE}.\n@a.md\n", "a.md": IMPORT}, {"a.md": "Hello.\n"}),
+        ({"CLAUDE.md": f"See {STORE}.\n@a.md\n", "a.md": IMPORT}, {"a.md": None}),
+    ],
+)
+def test_a_lost_import_is_a_warning_despite_a_mention(repo, before, change):
+    base = repo.commit(store("oven") | {"CLAUDE.md": f"See {STORE}.\n"} | before)
+    repo.stage(change)
+    assert "warning[not-loaded]" in repo.run("check", "--staged").out
+    assert severities(repo) == ["warning"]
+    repo.commit()
+    assert severities(repo) == severities(repo, "--since", base) == ["warning"]
+    repo.stage(store("oven", "tray"))
+    assert severities(repo, "--staged") == []

@@ -129,3 +129,8 @@ def _imports_in_text(source: str, text: str, start: int = 0) -> Iterator[Import]
 
 def _without_its_tail(written: str) -> str:
     return written.partition("#")[0].rstrip("*_.,")
+
+
+def introduction_of(store: str) -> str:
+    """The sentence that `init` writes above the import. It relies on that import."""
+    return f"The team's memory is in `{store}/`."
