@@ -7,9 +7,10 @@ from memguard.basics.errors import MemguardError
 from memguard.commands import fixing
 from memguard.commands.options import add_fixer_options, add_verbose
 from memguard.engine import checking
-from memguard.fixes.catalog import FIX, FOLD
+from memguard.engine.mending import plan_mending
+from memguard.fixes.catalog import FIX, FIXES_BY_RULE, FOLD
 from memguard.fixes.edit import Selection
-from memguard.fixes.plan import Plan, plan
+from memguard.fixes.plan import Plan
 from memguard.memory.facts import Facts
 from memguard.memory.settings import unknown
 from memguard.report import text
@@ -43,4 +44,4 @@ def run(args: Namespace) -> int:
 
 def _plan(facts: Facts, args: Namespace) -> Plan:
     steps = (*FIX, *FOLD) if args.fold else FIX
-    return plan(facts, steps, Selection(facts, args.rule))
+    return plan_mending(facts, steps, Selection(facts, args.rule), [*FIXES_BY_RULE, "stale-path"])

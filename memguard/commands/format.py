@@ -22,7 +22,8 @@ def run(args: Namespace) -> int:
 
 
 def _plan(facts: Facts, _: Namespace) -> Plan:
+    from memguard.engine.mending import plan_mending
     from memguard.fixes.edit import Selection
-    from memguard.fixes.plan import FORMAT, plan
+    from memguard.fixes.plan import FORMAT, FORMAT_RULES
 
-    return plan(facts, FORMAT, Selection(facts))
+    return plan_mending(facts, FORMAT, Selection(facts), FORMAT_RULES)

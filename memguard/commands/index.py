@@ -31,8 +31,10 @@ def run(args: Namespace) -> int:
 
 
 def _plan(facts: Facts, args: Namespace) -> Plan:
+    from memguard.engine.mending import plan_mending
     from memguard.fixes.edit import Selection
-    from memguard.fixes.plan import INDEX, REBUILD, plan
+    from memguard.fixes.plan import INDEX, INDEX_RULES, REBUILD
 
     steps = (*INDEX, *REBUILD) if args.rebuild else INDEX
-    return plan(facts, steps, Selection(facts, relists=args.all, rebuilds=args.rebuild))
+    selection = Selection(facts, relists=args.all, rebuilds=args.rebuild)
+    return plan_mending(facts, steps, selection, INDEX_RULES)

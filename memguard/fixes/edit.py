@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from memguard.basics.findings import Finding
 from memguard.markdown.document import Document, Splice
 from memguard.memory.authorship import read_documents
 from memguard.memory.facts import Facts
@@ -154,3 +155,14 @@ class Selection:
                 for document in read_documents(parent, [path]).values()
             ]
         return self._earlier[path]
+
+
+class FindingsSelection(Selection):
+    """Narrows a fix to some findings, wherever they are and whatever change caused them."""
+
+    def __init__(self, facts: Facts, findings: Collection[Finding]) -> None:
+        super().__init__(facts, {finding.rule for finding in findings}, is_scoped=False)
+        self._places = {(finding.rule, finding.path, finding.line) for finding in findings}
+
+    def mends(self, rule: str, path: str, line: int | None = None) -> bool:
+        return (rule, path, line) in self._places

@@ -24,13 +24,24 @@ FORMAT: tuple[Fix, ...] = (fields.repair, tidy.tidy)
 INDEX: tuple[Fix, ...] = (renames.follow, prune.prune, summaries.refresh, add.add, order.sort)
 REBUILD: tuple[Fix, ...] = (order.rebuild,)
 
-_MOST_ROUNDS = 40
+# The rules whose findings those fixes can mend.
+FORMAT_RULES = ("front-matter-invalid", "front-matter-cut", "field-missing")
+INDEX_RULES = ("note-unindexed", "index-dead-link", "index-duplicate", "dead-link")
+
+MOST_ROUNDS = 40
 
 
 class Plan(NamedTuple):
     edits: list[Edit]
     notices: list[Notice]
     facts: Facts  # as they will be once the edits are written
+
+    def followed_by(self, later: "Plan") -> "Plan":
+        """One plan that does this, and then a plan that was made from its facts."""
+        edits = {edit.path: edit for edit in self.edits}
+        combine(edits, later.edits)
+        notices = list(dict.fromkeys([*self.notices, *later.notices]))
+        return Plan([edits[path] for path in sorted(edits)], notices, later.facts)
 
 
 @progress.step("working out the fixes")
@@ -39,7 +50,7 @@ def plan(facts: Facts, steps: Sequence[Fix], selection: Selection) -> Plan:
     edits: dict[str, Edit] = {}
     notices: dict[Fix, list[Notice]] = {}
     idle = 0
-    for step in [*steps] * _MOST_ROUNDS:
+    for step in [*steps] * MOST_ROUNDS:
         accepted, notices[step], facts = verified(facts, step(facts, selection))
         combine(edits, accepted)
         idle = 0 if accepted else idle + 1
@@ -47,3 +58,12 @@ def plan(facts: Facts, steps: Sequence[Fix], selection: Selection) -> Plan:
             break
     changes = [edit for _, edit in sorted(edits.items()) if edit.after != edit.before]
     return Plan(changes, [notice for group in notices.values() for notice in group], facts)
+
+
+def plan_once(facts: Facts, steps: Sequence[Fix], selection: Selection) -> Plan:
+    """Only the edits of the first step that has any."""
+    for step in steps:
+        accepted, notices, after = verified(facts, step(facts, selection))
+        if accepted:
+            return Plan(accepted, notices, after)
+    return Plan([], [], facts)
