@@ -20,6 +20,8 @@ _SAMPLE = (
     r"|@(?:test|domain|email)\.|\blocalhost\b"
 )
 _SAMPLE_IN_VALUE = r"(?i)test|demo|pass|secret|local"
+# A line that holds a value of its own, or also names a private key, vouches for no other line.
+_NO_LABEL = r"(?i)[\w-]{20}|service.?role|private|(?<!not )(?<!not a )(?<!non-)secret"
 # Services hand out tokens of these kinds for use in a browser, too.
 _MAY_BE_PUBLIC = ("a key or token", "an access token", "a Google API key", "a JSON Web Token")
 
@@ -36,9 +38,21 @@ def _is_doubtful(secret: Secret, text: str) -> bool:
     after = text[secret.end : secret.end + _REACH]
     line = before.rpartition("\n")[2] + " " + after.partition("\n")[0]
     if secret.kind in _MAY_BE_PUBLIC:
-        is_called_public = re.search(_CALLED_PUBLIC, line) and not re.search(_DENIED, line)
+        words = f"{_label_above(before)} {line}"
+        is_called_public = re.search(_CALLED_PUBLIC, words) and not re.search(_DENIED, words)
         is_called_a_sample = re.search(r"(?i)\b(?:example|sample|dummy|fake)\b(?![.-]\w)", line)
         return bool(is_called_public or is_called_a_sample)
     if secret.kind == "a password" and not values.is_random(value):
         return bool(re.search(_SAMPLE, f"{before} {after}") or re.search(_SAMPLE_IN_VALUE, value))
     return False
+
+
+def _label_above(before: str) -> str:
+    """The line that names a key which opens its own line, or "". A fence may stand between."""
+    *above, opening = before.split("\n")
+    if re.search(r"\w", opening):
+        return ""
+    said = [line for line in above if line.strip() and not line.lstrip().startswith("```")]
+    if not said or re.search(_NO_LABEL, said[-1]):
+        return ""
+    return said[-1] if re.search(r"(?i)key|token|jwt", said[-1]) else ""

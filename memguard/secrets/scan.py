@@ -14,10 +14,28 @@ from memguard.secrets.tokens import find_pieces, find_private_keys, find_tokens
 MASK = "…[masked]"
 _ESCAPED_SPACE = r"\\[nt_]"
 _SHORTEST_PIECE = 4  # Fewer characters of a secret give nothing away.
+_MAY_BE_WHOLE = 32  # After a key of this length, dots may only end the sentence.
 
 
 def find_secrets(text: str) -> list[Secret]:
     """The credentials in a text, in order and without overlap. Placeholders are left out."""
+    return [secret for secret in _all_to_hide(text) if not _is_cut_short(secret, text)]
+
+
+def _is_cut_short(secret: Secret, text: str) -> bool:
+    """Whether it is only the opening of a key, as documentation shows one: `eyJhbGci...`."""
+    if secret.kind not in ("a key or token", "an access token"):
+        return False
+    value = text[secret.start : secret.end].rstrip(".")
+    if not text.startswith(("...", "…"), secret.start + len(value)):
+        return False
+    # A JSON Web Token is of no use without its third part, the signature.
+    is_unsigned = value.startswith("eyJ") and value.count(".") < 2
+    return is_unsigned or len(value) < _MAY_BE_WHOLE
+
+
+def _all_to_hide(text: str) -> list[Secret]:
+    """With the keys that are cut short, since an excerpt may have done the cutting."""
     from memguard.secrets.context import weighed
 
     found = _candidates(text)
@@ -56,7 +74,7 @@ def mask(text: str, known: Iterable[str] = ()) -> str:
 
     `known` are values to hide even where this text alone does not show them to be secret.
     """
-    secrets = [*find_secrets(text), *find_pieces(text)]
+    secrets = [*_all_to_hide(text), *find_pieces(text)]
     for value in known:
         secrets += _places_of(value, text)
     parts = []

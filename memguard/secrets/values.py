@@ -23,6 +23,7 @@ _CODE = (
     r"[A-Za-z_][\w.?:-]*[(\[].*|[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)+!?"
     r"|(?:input|form|div|label|button)#[A-Za-z_-]+"
 )
+_MEMBER = r"[A-Za-z_]++(?:(?:[?!]?\.|::|->)[A-Za-z_]++)++[!,;)}\]]*"
 _TECHNOLOGY = (
     r"(?i)(?:^|[-_/+])(?:argon2(?:id|i|d)?|[bs]crypt|pbkdf2|(?:sha|aes|rsa|hs|rs|es|utf)-?\d+|md5"
     r"|base\d\d|1password|oauth2?|auth0|saml2|fido2|x\.?509|ed25519|[2m]fa|k8s|v\d+)(?:$|[-_/+.])"
@@ -81,6 +82,14 @@ def is_phrase(value: str) -> bool:
     return len(value) >= 12 and bool(re.fullmatch(r"[a-z-]+", value)) and "pass" not in value
 
 
+def is_reference_to_code(value: str) -> bool:
+    """A member of an object, such as `Keys.mapsAPIKeyIOS`, whose capitals may look random."""
+    if not re.fullmatch(_MEMBER, value[:_LONGEST_JUDGED]):
+        return False
+    words = re.findall(r"[A-Z]?[a-z]{3,}|Key|Api|API|(?<![^_.])[A-Z]{3,}(?![^_.])", value)
+    return sum(map(len, words)) * 2 >= len(value)
+
+
 def may_be_password(value: str) -> bool:
     """False for code and for what a note says about passwords: `argon2id`, `docs/login.md`."""
     value = value[:_LONGEST_JUDGED]
@@ -95,7 +104,7 @@ def may_be_password(value: str) -> bool:
 
 
 def may_be_key(value: str) -> bool:
-    if len(value) < 16 or value.startswith(_PUBLIC_PREFIXES):
+    if len(value) < 16 or value.startswith(_PUBLIC_PREFIXES) or is_reference_to_code(value):
         return False
     is_call = re.match(r"[\w.]+\(", value)
     return not is_call and is_random(value) and not is_stand_in(value.lstrip("/"))

@@ -1,0 +1,34 @@
+"""What stands around a key, and what only looks like one."""
+
+import pytest
+
+from tests.support import store
+from tests.tokens import KEY
+
+TOKEN = f"eyJ{KEY}.eyJ{KEY}.{KEY}{KEY}"
+
+
+@pytest.mark.parametrize(
+    ("text", "severities"),
+    [
+        (f"- Anon public key (safe to embed):\n  `{TOKEN}`", ["warning"]),
+        (f"### Publishable key\r\n\r\n```text\r\n{TOKEN}\r\n```", ["warning"]),
+        (f"This key is not public:\n{TOKEN}", ["error"]),
+        (f"The anon key and the service_role key:\n{TOKEN}", ["error"]),
+        (f"Anon public key: in the dashboard\nAdmin: {TOKEN}", ["error"]),
+        (f"Anon public key:\n{TOKEN}\n{TOKEN}a", ["warning", "error"]),
+        (f"The site is public.\n{TOKEN}", ["error"]),
+        ('curl -H "Authorization: Bearer eyJhbGciOiJIUzI1..."', []),
+        ("token: eyJhbGciOiJIUzI1NiIsInR5cCI6IkpXVCJ9…", []),
+        (f"API_KEY={KEY[:18]}...", []),
+        (f"API_KEY={KEY}{KEY}...", ["error"]),
+        (f"Bearer {TOKEN}...", ["error"]),
+        ("configure(apiKey: Keys.revenueCat)", []),
+        ("apiKey: Keys.revenueCatAPIKeyIOS,", []),
+        (f"apiKey: live.{KEY}", ["error"]),
+    ],
+)
+def test_severity(repo, text, severities):
+    repo.write(store(oven=f"{text}\n"))
+    found = sorted(repo.findings("secret"), key=lambda finding: finding["line"])
+    assert [finding["severity"] for finding in found] == severities
