@@ -1,4 +1,4 @@
-"""The files that lead an agent to a note without the index: instructions, commands and skills."""
+"""What leads an agent to a note without an entry: instructions, commands, an index's prose."""
 
 import posixpath
 import re
@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from memguard.basics.places import is_markdown
 from memguard.clients.claude.imports import imported_files
 from memguard.memory.discovery import is_someone_elses
+from memguard.memory.index import Index
 from memguard.repo.snapshot import Snapshot
 
 # `engine.reach` checks every store when a change touches `.claude` or an imported file. A signpost
@@ -15,7 +16,7 @@ from memguard.repo.snapshot import Snapshot
 _CALLED_ON_DEMAND = re.compile(r"(?:^|/)\.claude/(?:commands|skills|agents)/")
 # Straight after a backtick, the opening of a comment is only being spoken of.
 _COMMENT = re.compile(r"(?<!`)<!--.*?(?:-->|\Z)", re.DOTALL)
-_BETWEEN_PATHS = re.compile(r"""[\s`'"()<>\[\]|*@#,;:]+""")
+_BETWEEN_PATHS = re.compile(r"""[\s`'"()<>\[\]|*@#,;:—–。、，；：（）「」]+""")
 _PATH_WITH_SPACES = re.compile(r"[`<]([^`<>\n]+\.md)[`>#]")
 _PROJECT_VARIABLE = re.compile(r"^\$\{?CLAUDE_PROJECT_DIR\}?/")
 
@@ -34,6 +35,18 @@ def signposted_files(snapshot: Snapshot, notes: Container[str]) -> set[str]:
         if isinstance(content, bytes):
             found.update(_paths_named_in(path, content.decode("utf-8-sig", errors="replace")))
     return found | {snapshot.resolve(path) or path for path in found}
+
+
+def named_in_plain_text(index: Index) -> set[str]:
+    """The paths that an index names outside links and code, as in "see rounds.md"."""
+    text, markdown = index.document.text, index.document.markdown
+    plain, done = [], 0
+    marked_up = [*markdown.links, *markdown.code_spans, *markdown.fences]
+    for span in sorted(marked_up, key=lambda span: span.start):
+        plain.append(text[done : span.start])
+        done = max(done, span.end)
+    plain.append(text[done:])
+    return set(_paths_named_in(index.path, " ".join(plain)))
 
 
 def _is_shared(path: str) -> bool:

@@ -20,7 +20,7 @@ from memguard.memory.index import INDEX_NAME, Entry, Index, has_fold_mark, wiki_
 from memguard.memory.note import Note
 from memguard.memory.retired import is_retired_path
 from memguard.memory.settings import Settings
-from memguard.memory.signposts import signposted_files
+from memguard.memory.signposts import named_in_plain_text, signposted_files
 from memguard.repo.snapshot import Snapshot
 
 # Parsed files by path and content, shared by the snapshots of one run.
@@ -130,7 +130,13 @@ class Store:
             return []
         outside = (note for path, note in self.notes.items() if path not in self.indexed)
         orphans = (note for note in outside if not self.may_stay_out(note.path))
-        return [note for note in orphans if note.path not in self._signposted()]
+        unnamed = (note for note in orphans if note.path not in self.named_in_prose)
+        return [note for note in unnamed if note.path not in self._signposted()]
+
+    @cached_property
+    def named_in_prose(self) -> set[str]:
+        """The files that an index names with no link. The agent learns of them all the same."""
+        return {path for index in self.indexes.values() for path in named_in_plain_text(index)}
 
     def may_hold(self, path: str) -> bool:
         """False for a stranger's file in a folder that is not only for memory."""

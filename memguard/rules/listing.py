@@ -39,7 +39,9 @@ def unindexed(facts: Facts, focus: Focus) -> Iterator[Finding]:
 
 
 def _remedy(store: Store) -> str:
-    if store.index and store.index.is_prose:
+    if store.index is None:
+        return "the store has no MEMORY.md; `memguard index` writes one"
+    if store.index.is_prose:
         return "the index is prose that lists no note; `memguard index --rebuild` adds the entries"
     if store.usage and store.usage.share > _FULL:
         return "the index is full; `memguard fix --fold` makes room and lists it"

@@ -81,3 +81,50 @@ def test_a_name_with_spaces_is_reached_too(wired, written):
     signpost = {"AGENTS.md": f"Read {written.format(path)}.\n"}
     wired.commit(store("bread") | signpost | {path: note("yeast")})
     assert not wired.findings("note-unindexed")
+
+
+@pytest.mark.parametrize(
+    ("line", "is_reached"),
+    [
+        ("- Details: see yeast.md", True),
+        ("## Rising (see ./yeast.md)", True),
+        (f"Read {YEAST}.", True),
+        ("详见：yeast.md。", True),
+        ("See wild-yeast.md, docs/yeast.md and https://mill.test/yeast.md", False),
+        ("See [yeast.md](https://mill.test) and `wild yeast.md`", False),
+        ("<!-- see yeast.md -->", False),
+        ("```\ncat yeast.md\n```", False),
+    ],
+)
+def test_a_note_that_the_index_names_in_plain_text_is_reached(wired, line, is_reached):
+    wired.commit(store("bread"))
+    wired.stage({INDEX: f"{wired.read(INDEX)}\n{line}\n", YEAST: note("yeast")})
+    for scope in ([], ["--staged"]):
+        assert bool(wired.findings("note-unindexed", *scope)) != is_reached
+    wired.run("fix")
+    assert ("](yeast.md)" in wired.read(INDEX)) != is_reached
+
+
+def test_taking_the_plain_name_away_is_seen_in_a_scope(wired):
+    files = store("bread")
+    wired.commit(files | {INDEX: files[INDEX] + "\nSee yeast.md.\n", YEAST: note("yeast")})
+    wired.stage(files)
+    [new] = new_in(wired.report("--staged"))
+    assert [(new["rule"], new["path"])] == [("note-unindexed", YEAST)]
+    assert wired.rules() == {"note-unindexed"}
+
+
+def test_a_fold_keeps_a_plainly_named_note_within_reach(wired):
+    prose = "".join(f"- Batch {number} rose for {number} hours\n" for number in range(220))
+    index = f"# Memory\n\n## Batches\n\n{prose}- For the rest, see yeast.md\n"
+    wired.commit({INDEX: index, YEAST: note("yeast")})
+    wired.run("fix", "--fold")
+    assert not wired.rules() & {"budget-exceeded", "note-unindexed"}
+
+
+def test_the_help_knows_that_there_is_no_index(repo):
+    repo.commit({YEAST: note("yeast")})
+    [finding] = repo.findings("note-unindexed")
+    assert "has no MEMORY.md" in finding["help"]
+    repo.run("index")
+    assert "yeast.md" in repo.read(INDEX)
