@@ -12,7 +12,8 @@ from memguard.fixes import (
 )
 from memguard.fixes.plan import FORMAT, INDEX, Fix
 
-FIX: tuple[Fix, ...] = (merge.resolve, *FORMAT, *INDEX, moved_links.follow, moved_paths.follow)
+# Moved paths come early: once another fix has changed a line, its paths are no longer surely stale.
+FIX: tuple[Fix, ...] = (merge.resolve, moved_paths.follow, *FORMAT, *INDEX, moved_links.follow)
 FOLD: tuple[Fix, ...] = (fold.fold,)
 
 # The fixes that may mend each rule's findings. `check` tries them to tell what is fixable.
