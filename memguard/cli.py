@@ -92,7 +92,7 @@ def _run(argv: list[str]) -> int:
         add_arguments, run = _import_command(name)
         command = commands.add_parser(name, description=COMMANDS[name], allow_abbrev=False)
         add_arguments(command)
-        command.set_defaults(run=run)
+        command.set_defaults(run=run, typed=argv)
     else:
         for name, purpose in COMMANDS.items():
             commands.add_parser(name, help=purpose)

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 class Fixed(NamedTuple):
     project: Project
     plan: Plan
+    partly_staged: set[str]
 
 
 def carry_out(args: Namespace, planner: Planner, *, needs_touched_store: bool) -> Fixed | None:
@@ -39,15 +40,15 @@ def carry_out(args: Namespace, planner: Planner, *, needs_touched_store: bool) -
             print("memguard: this command works only on a store, and found none", file=sys.stderr)
         if project is None or (needs_touched_store and not project.touches_a_store):
             return Work(None)
-        plan = planner(_gather(project), args)
-        if args.diff or not plan.edits:
-            return Work(Fixed(project, plan))
-        return Work(Fixed(project, plan), project.scope.snapshot, plan.edits)
+        fixed = _plan(project, args, planner)
+        if args.diff or not fixed.plan.edits:
+            return Work(fixed)
+        return Work(fixed, project.scope.snapshot, fixed.plan.edits)
 
     with telling_of_partial_writes():
         fixed = write(plan_work)
     if fixed:
-        _say(args, fixed.plan)
+        _say(args, fixed)
     return fixed
 
 
@@ -70,6 +71,18 @@ def report_unstaged_indexes(fixed: Fixed) -> bool:
     for path in unstaged:
         print(f"{printable(path)}: the commit would lack this index: {git_add(path)}")
     return bool(unstaged)
+
+
+def _plan(project: Project, args: Namespace, planner: Planner) -> Fixed:
+    from memguard.commands.partial_staging import partly_staged, plan_for_what_is_staged
+
+    facts = _gather(project)
+    unstaged = partly_staged(facts)
+    if unstaged:
+        plan = plan_for_what_is_staged(facts, lambda facts: planner(facts, args), args.diff)
+    else:
+        plan = planner(facts, args)
+    return Fixed(project, plan, unstaged)
 
 
 def _gather(project: Project) -> Facts:
@@ -95,7 +108,10 @@ def _absent_indexes(project: Project) -> list[str]:
     return [path for path in paths if path not in project.scope.snapshot.files]
 
 
-def _say(args: Namespace, plan: Plan) -> None:
+def _say(args: Namespace, fixed: Fixed) -> None:
+    from memguard.commands.partial_staging import how_to_commit
+
+    plan = fixed.plan
     if args.diff:
         from memguard.fixes.diff import unified_diff
 
@@ -105,4 +121,4 @@ def _say(args: Namespace, plan: Plan) -> None:
     say_edits(plan.edits)
     say_notices(plan.notices)
     if has_edits_to_take(args, plan):
-        print(f"To commit these edits: {git_add(*(edit.path for edit in plan.edits))}")
+        print(how_to_commit(args, plan, fixed.partly_staged))

@@ -11,6 +11,7 @@ from memguard.fixes.catalog import FIX, FIXES_BY_RULE
 from memguard.fixes.edit import Selection
 from memguard.fixes.plan import plan
 from memguard.memory.facts import Facts
+from memguard.repo.set_aside import has_edits_set_aside
 from memguard.rules.running import findings_around
 
 
@@ -63,5 +64,7 @@ def _with_staging_help(finding: Finding, facts: Facts) -> Finding:
         return finding
     if staged.raw.replace(b"\r", b"") == on_disk.replace(b"\r", b""):
         return finding
+    if has_edits_set_aside(finding.path):
+        return finding._replace(help="stage the fix as the hook that made it says")
     remedy = f"if the file's unstaged edits mend this, {git_add(finding.path)}"
     return finding._replace(help=remedy)

@@ -9,13 +9,24 @@ _RECENT_SECONDS = 600
 
 def set_aside_lines(path: str) -> list[str]:
     """The lines that those edits add to a file. Only the runner's patch file shows them."""
-    if not os.environ.get("PRE_COMMIT"):
-        return []
-    lines: list[str] = []
+    lines = (line for hunks in _set_aside_hunks(path) for line in hunks.split("\n"))
+    return [line[1:] for line in lines if line.startswith("+")]
+
+
+def has_edits_set_aside(path: str) -> bool:
+    return any(_set_aside_hunks(path))
+
+
+def runner_sets_edits_aside() -> bool:
+    return bool(os.environ.get("PRE_COMMIT"))
+
+
+def _set_aside_hunks(path: str) -> Iterator[str]:
+    if not runner_sets_edits_aside():
+        return
     for patch in _patches_of_this_run():
         with open(patch, encoding="utf-8", errors="replace") as file:
-            lines += _added_lines(file.read(), path)
-    return lines
+            yield from _hunks_of(file.read(), path)
 
 
 def _patches_of_this_run() -> list[str]:
@@ -31,11 +42,11 @@ def _patches_of_this_run() -> list[str]:
     return [patch for patch in patches if time.time() - os.path.getmtime(patch) < _RECENT_SECONDS]
 
 
-def _added_lines(patch: str, path: str) -> Iterator[str]:
+def _hunks_of(patch: str, path: str) -> Iterator[str]:
     for diff_of_a_file in patch.split("\ndiff --git "):
         header, _, hunks = diff_of_a_file.partition("\n@@ ")
         if _new_name(header) == f"b/{path}":
-            yield from (line[1:] for line in hunks.split("\n") if line.startswith("+"))
+            yield hunks
 
 
 def _new_name(header: str) -> str:

@@ -1,6 +1,7 @@
 """The hooks of the manifest, through real `pre-commit install` and `git commit`."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -173,3 +174,41 @@ def test_an_agents_file_alone_is_told_of_a_deletion(hooked):
     hooked.stage({"src/bake.py": None})
     status, output = commit(hooked)
     assert (status, "AGENTS.md:1:15: warning[stale-path]" in output) == (0, True)
+
+
+def follow_advice(repo, output):
+    for command in re.findall("`(.*?)`", re.search("these edits alone: (.*)", output)[1]):
+        call(repo, "sh", "-c", command)
+
+
+@both_runners
+def test_the_advice_for_a_partly_staged_note_outlasts_a_rollback(hooked):
+    hooked.commit(store("oven"))
+    hooked.stage({NOTE: note("oven", "Staged. \n", description="a: b")})
+    hooked.write({NOTE: note("oven", "Staged. \nDraft.\n", description="a: b")})
+    status, output = commit(hooked)
+    assert (status, "git add" in output) == (1, False)
+    follow_advice(hooked, output)
+    assert commit(hooked)[0] == 0
+    assert hooked.git("show", f"HEAD:{NOTE}").endswith("\nStaged.")
+    assert hooked.read(NOTE) == note("oven", "Staged.\nDraft.\n", description='"a: b"')
+
+
+@pytest.mark.parametrize("command", ["format", "index", "fix"])
+def test_without_a_runner_unstaged_text_stops_nothing(wired, command):
+    wired.commit(store("oven"))
+    wired.stage({NOTE: note("oven", "Staged.\n")})
+    wired.write({NOTE: note("oven", "Staged.\nDraft ", description="a: b")})
+    wired.write({INDEX: entry("oven") + entry("oven")})
+    before = wired.contents()
+    assert (wired.run(command, "--staged"), wired.contents()) == ((0, "", ""), before)
+
+
+def test_without_a_runner_the_advice_stages_the_fix_and_not_the_draft(wired):
+    wired.commit(store("oven"))
+    wired.stage({f"{STORE}/tray.md": note("tray")})
+    wired.write({INDEX: entry("oven") + "- A draft\n"})
+    follow_advice(wired, wired.run("index", "--staged").out)
+    staged = wired.git("show", f":{INDEX}")
+    assert ("(tray.md)" in staged, "draft" in staged) == (True, False)
+    assert ("(tray.md)" in wired.read(INDEX), "draft" in wired.read(INDEX)) == (True, True)

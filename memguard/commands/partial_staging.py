@@ -1,0 +1,61 @@
+"""A fixer writes to the work tree, but a commit answers only for what is staged."""
+
+import shlex
+from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import replace
+
+from memguard.display.quoting import git_add, quoted
+from memguard.display.terminal import runnable
+from memguard.fixes.plan import Plan
+from memguard.memory.facts import Facts
+from memguard.repo.set_aside import has_edits_set_aside, runner_sets_edits_aside
+
+
+def partly_staged(facts: Facts) -> set[str]:
+    """The documents that have unstaged edits in the work tree."""
+    # Under such a runner, the only edits in the work tree are those of earlier hooks.
+    if not (facts.scope.is_commit and facts.change) or runner_sets_edits_aside():
+        return set()
+    staged, documents = facts.change.snapshot, facts.documents_by_path
+    differing = set()
+    for path, raw in staged.read_many(documents.keys() & staged.files.keys()):
+        # Git may convert line endings on checkout.
+        on_disk = documents[path].raw.replace(b"\r", b"")
+        if isinstance(raw, bytes) and raw.replace(b"\r", b"") != on_disk:
+            differing.add(path)
+    return differing
+
+
+def plan_for_what_is_staged(facts: Facts, planner: Callable[[Facts], Plan], is_diff: bool) -> Plan:
+    """Leaves a file alone if only unstaged text needs a fix. A diff is of the staged text."""
+    assert facts.change is not None
+    snapshot = facts.change.snapshot.overlaid(facts.snapshot.overlay)
+    # In a commit, no entry is added that the work tree has already. The staged text still needs it.
+    staged_alone = facts.scope._replace(snapshot=snapshot, is_commit=False)
+    needed = planner(replace(facts, scope=staged_alone))
+    if is_diff or not needed.edits:
+        return needed
+    paths = {edit.path for edit in needed.edits}
+    planned = planner(facts)
+    # Edits that move lines between files stand or fall together.
+    if any(edit.group for edit in planned.edits):
+        return planned
+    edits = [edit for edit in planned.edits if edit.path in paths]
+    return Plan(edits, planned.notices, facts.overlaid({edit.path: edit.after for edit in edits}))
+
+
+def how_to_commit(args: Namespace, plan: Plan, unstaged: set[str]) -> str:
+    """`git add` would stage the unstaged edits of a file along with the fix, or in its place."""
+    paths = [edit.path for edit in plan.edits]
+    mixed = [path for path in paths if path in unstaged or has_edits_set_aside(path)]
+    if not mixed:
+        return f"To commit these edits: {git_add(*paths)}"
+    typed = ["--staged" if word == "--auto" else word for word in args.typed]
+    command = shlex.join(["memguard", *typed])
+    steps = f"`{command} --diff | git apply --cached`"
+    if runner_sets_edits_aside():
+        # The runner undoes every fix if one of them clashes with the edits that it puts back.
+        steps = f"`{command}`, then {steps}"
+    names = ", ".join(map(quoted, mixed))
+    return f"Only part of {names} is staged. To commit these edits alone: {runnable(steps)}"
