@@ -21,12 +21,15 @@ _HEADING_OF_A_GUIDE = re.compile(
     r"|about (?:this|these) (?:folder|directory|memory|notes)",
     re.IGNORECASE,
 )
+_PLACEHOLDER = re.compile(r"<.+>|\{.+\}")
 _OPENING = 400  # In characters.
 
 
 def describes_the_store(note: Note) -> bool:
     """Whether a file is a template for notes, or says how to write them."""
     if _NAME_OF_A_TEMPLATE.fullmatch(note.stem):
+        return True
+    if _PLACEHOLDER.fullmatch(note.name) and _PLACEHOLDER.fullmatch(note.type):
         return True
     # The agent gives a type to what it saves, even if that is about its memory.
     if note.type:

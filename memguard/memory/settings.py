@@ -48,12 +48,15 @@ def load_settings(snapshot: Snapshot, rule_names: Collection[str]) -> Settings:
 
 
 def unknown(what: str, name: str, known: Collection[str]) -> str:
-    """The complaint about a misspelt name, with the nearest right one."""
+    """The complaint about a misspelt name, with the right one if it is near, or else with all."""
     import difflib
 
-    from memguard.display.quoting import quoted
+    from memguard.display.quoting import listed, quoted
 
-    nearest = difflib.get_close_matches(name.lower(), list(known), n=1, cutoff=0)
+    nearest = difflib.get_close_matches(name.lower(), list(known), n=1)
+    if not nearest:
+        choices = listed([quoted(choice) for choice in known])
+        return f"unknown {what} {quoted(name)}; the known ones are {choices}"
     return f"unknown {what} {quoted(name)}; the nearest known one is `{nearest[0]}`"
 
 

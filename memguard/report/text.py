@@ -1,16 +1,23 @@
 """The report for people: place, fault, cost and remedy, then a tally."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
 from memguard.basics.findings import Finding, Severity
-from memguard.display.quoting import counted, printable
+from memguard.display.quoting import counted, listed, printable
 from memguard.display.terminal import paint, runnable
 from memguard.engine.report import Report
+from memguard.report.condensing import one_for_each_delisted_note, one_for_each_index
 from memguard.report.priority import by_cost, told_briefly
 
 _GROUP_FROM = 4
 _SHOWN_IN_GROUP = 5
+_PLACES_NAMED = 2
+_MEANING_OF_LIKELY = (
+    "(likely) means less sure: the line may be a record of the past, and right as it stands. "
+    "Stale references without that mark are sure."
+)
 _NOUNS: dict[Severity, tuple[str, str]] = {
     "error": ("error", "errors"),
     "warning": ("warning", "warnings"),
@@ -20,16 +27,26 @@ _NOUNS: dict[Severity, tuple[str, str]] = {
 
 def render(report: Report, everything: bool = False, quiet: bool = False) -> str:
     """`everything` lists every finding in full; `quiet` leaves out the news that all is well."""
-    brief = set() if everything else told_briefly(report.current, report.facts)
-    findings = by_cost(report.current)
+    facts = report.facts
+    tallied = report.current if everything else one_for_each_index(report.current, facts)
+    told = tallied if everything or facts.change else one_for_each_delisted_note(tallied)
+    brief = set() if everything else told_briefly(told, facts)
+    findings = by_cost(told)
     lines: list[str] = []
     for group in _by_label([finding for finding in findings if finding not in brief]):
-        lines += _separately(group) if len(group) < _GROUP_FROM else _grouped(group, everything)
+        # Each index that is cut has its line, however many there are.
+        is_one_per_index = group[0].rule == "budget-exceeded" and not everything
+        if len(group) < _GROUP_FROM or is_one_per_index:
+            lines += _separately(group)
+        else:
+            lines += _grouped(group, everything)
     for group in _by_label([finding for finding in findings if finding in brief]):
         lines.append(_in_one_line(group))
+    if any(finding.is_only_likely for finding in findings):
+        lines.append(paint(_MEANING_OF_LIKELY, "dim"))
     lines += (f"{paint('not checked', 'warning')}: {gap}" for gap in report.gaps)
     if report.current or not quiet:
-        lines.append(_tally(report))
+        lines.append(_tally(report, tallied))
     return "".join(line + "\n" for line in lines)
 
 
@@ -44,7 +61,8 @@ def _in_one_line(group: list[Finding]) -> str:
     first = group[0]
     line = f"{paint(_place(first), 'bold')}: {_label(first)}: {first.message}"
     if len(group) > 1:
-        line += paint(f" (and {len(group) - 1:,} more; --verbose lists them)", "dim")
+        more = f"{len(group) - 1:,} more in {_where(group[1:])}"
+        line += paint(f" (and {more}; --verbose lists them)", "dim")
     return line
 
 
@@ -62,26 +80,31 @@ def _grouped(group: list[Finding], everything: bool) -> Iterator[str]:
     shows_all = everything or len(group) == _SHOWN_IN_GROUP + 1
     shown = group if shows_all else group[:_SHOWN_IN_GROUP]
     is_uniform = all(finding.message == first.message for finding in group)
-    heading = counted(len(group), "finding")
-    if is_uniform:
-        heading += f": {first.message}"
-    yield f"{paint(_common_place(group), 'bold')}: {_label(first)}: {heading}"
+    heading = f"{_label(first)}: {counted(len(group), 'finding')} in {_where(group)}"
+    yield f"{heading}; for each one below, {first.message}" if is_uniform else heading
+    by_remedy: dict[str, list[Finding]] = {}
     for finding in shown:
-        yield f"  {_place(finding)}" if is_uniform else f"  {_place(finding)}: {finding.message}"
-    if len(shown) < len(group):
-        yield paint(f"  and {len(group) - len(shown):,} more (--verbose lists them)", "dim")
-    # Of the findings with one remedy, the last speaks for all, so a fixable one should be last.
-    fixable_last = sorted(shown, key=lambda finding: finding.fixable)
-    for finding in {finding.help: finding for finding in fixable_last}.values():
-        yield from _help(finding)
+        by_remedy.setdefault(finding.help, []).append(finding)
+    # Each line of help stands right below the findings that it is for.
+    for findings in by_remedy.values():
+        for finding in findings:
+            yield (
+                f"  {_place(finding)}" if is_uniform else f"  {_place(finding)}: {finding.message}"
+            )
+        yield from _help(max(findings, key=lambda finding: finding.fixable))
+    if rest := group[len(shown) :]:
+        yield paint(f"  and {len(rest):,} more in {_where(rest)} (--verbose lists them)", "dim")
 
 
-def _common_place(group: list[Finding]) -> str:
-    stores = {finding.store for finding in group}
-    if "" not in stores:
-        return printable(group[0].store) if len(stores) == 1 else f"{len(stores)} stores"
-    paths = {finding.path for finding in group}
-    return printable(group[0].path) if len(paths) == 1 else counted(len(paths), "file")
+def _where(findings: list[Finding]) -> str:
+    """Their file if they share one, or else the stores and other files that hold most of them."""
+    if len({finding.path for finding in findings}) == 1:
+        return printable(findings[0].path)
+    counts = Counter(finding.store or finding.path for finding in findings)
+    names = [printable(place) for place, _ in counts.most_common(_PLACES_NAMED)]
+    if len(counts) > len(names):
+        names.append(counted(len(counts) - len(names), "other place"))
+    return listed(names)
 
 
 def _place(finding: Finding) -> str:
@@ -105,12 +128,13 @@ def _help(finding: Finding) -> list[str]:
     return [f"  {paint('help:', 'dim')} {runnable(remedy)}"] if remedy else []
 
 
-def _tally(report: Report) -> str:
+def _tally(report: Report, findings: list[Finding]) -> str:
+    totals = Counter(finding.severity for finding in findings)
     new = "new " if report.facts.change else ""
     counts = [
-        counted(report.total(severity), new + noun, new + plural)
+        counted(totals[severity], new + noun, new + plural)
         for severity, (noun, plural) in _NOUNS.items()
-        if report.total(severity)
+        if totals[severity]
     ]
     outcome = ", ".join(counts) or f"No {new}findings"
     parts = [f"{outcome} in {_what_was_checked(report)}"]
@@ -119,7 +143,7 @@ def _tally(report: Report) -> str:
         parts.append(f"{counted(len(rules), 'rule')} not checked")
     if report.ignored:
         parts.append(f"{report.ignored:,} ignored")
-    fixable = [finding for finding in report.current if finding.fixable]
+    fixable = [finding for finding in findings if finding.fixable]
     if fixable:
         parts.append(runnable(f"`memguard fix` mends {len(fixable):,}"))
     return "; ".join(parts) + "."
@@ -131,8 +155,11 @@ def _what_was_checked(report: Report) -> str:
     others = len(facts.others.readable) + len(facts.others.unreadable)
     if others and not facts.stores:
         return counted(others, "file")
-    text = counted(sum(len(store.notes) for store in facts.stores), "note")
-    if len(facts.stores) > 1:
+    notes = sum(len(store.notes) for store in facts.stores)
+    text = counted(notes, "note")
+    if facts.stores and not notes:
+        text = counted(len(facts.stores), "store")
+    elif len(facts.stores) > 1:
         text += f" of {len(facts.stores)} stores"
     if any(finding.path in facts.other_kinds for finding in report.current):
         text += f" and {counted(others, 'other file')}"

@@ -16,12 +16,17 @@ def exceeded(facts: Facts, focus: Focus) -> Iterator[Finding]:
     for store, index, usage in _measured(focus):
         if not usage.is_over or _is_imported(facts, store):
             continue
-        outcome = "never sees it" if facts.wiring(store).kind == "auto" else "would never see it"
-        cause = f"is past the cut ({_size(usage)}), so the agent {outcome}"
-        yield from _past_the_cut(store, index, usage, cause)
+        cause = f"is {past_the_cut(facts, store, usage, 'it')}"
+        yield from _lost(store, index, usage, cause)
 
 
-def _past_the_cut(store: Store, index: Index, usage: Usage, cause: str) -> Iterator[Finding]:
+def past_the_cut(facts: Facts, store: Store, usage: Usage, pronoun: str) -> str:
+    """The end of the sentence about what is lost."""
+    outcome = "never sees" if facts.wiring(store).kind == "auto" else "would never see"
+    return f"past the cut ({_size(usage)}), so the agent {outcome} {pronoun}"
+
+
+def _lost(store: Store, index: Index, usage: Usage, cause: str) -> Iterator[Finding]:
     """One finding for each lost entry, and one for each other lost line of text."""
     lost = set(usage.lost_lines)
     for entry in index.entries:

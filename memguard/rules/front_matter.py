@@ -7,6 +7,7 @@ from memguard.display.quoting import listed, quoted
 from memguard.markdown.front_matter import scalar
 from memguard.memory.facts import Facts, Focus
 from memguard.memory.fields import has_misplaced_front_matter, is_unclosed, missing_fields
+from memguard.memory.guides import describes_the_store
 from memguard.memory.settings import unknown
 
 
@@ -67,7 +68,7 @@ def field_missing(facts: Facts, focus: Focus) -> Iterator[Finding]:
 def type_unknown(facts: Facts, focus: Focus) -> Iterator[Finding]:
     types = facts.settings.types
     for _, note in focus.notes():
-        if types and note.type and note.type not in types:
+        if types and note.type and note.type not in types and not describes_the_store(note):
             yield Finding(
                 note.path,
                 note.line_of("metadata", "type") or note.line_of("type"),

@@ -8,8 +8,9 @@ from memguard.basics.places import is_markdown
 from memguard.display.quoting import git_add, quoted
 from memguard.memory.discovery import store_of
 from memguard.memory.facts import Facts, Focus
-from memguard.memory.index import is_inside
+from memguard.memory.index import Entry, is_inside
 from memguard.memory.listing import repeats, unstaged_entries
+from memguard.memory.note import slug
 from memguard.memory.store import Store
 
 _COST = "so the agent never learns of it"
@@ -89,6 +90,8 @@ def _is_forgotten(facts: Facts, store: Store, path: str) -> bool:
 def duplicate(facts: Facts, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         for index, entry, first_index, first, is_twin in repeats(store):
+            if not is_twin and _tell_different_things(first, entry):
+                continue
             place = f"line {first.line}"
             if first_index is not index:
                 place += f" of {quoted(store.relative(first_index.path))}"
@@ -102,3 +105,12 @@ def duplicate(facts: Facts, focus: Focus) -> Iterator[Finding]:
                 reference=entry.links[0].written,
                 is_minor=not is_twin,
             )
+
+
+def _tell_different_things(first: Entry, second: Entry) -> bool:
+    """A note may hold two lessons, each with a title and a summary of its own."""
+    if slug(first.title) == slug(second.title) or not (first.summary and second.summary):
+        return False
+    first_words = set(slug(first.summary).split("-"))
+    second_words = set(slug(second.summary).split("-"))
+    return len(first_words & second_words) * 2 < min(len(first_words), len(second_words))

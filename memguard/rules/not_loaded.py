@@ -13,6 +13,7 @@ from memguard.display.quoting import quoted
 from memguard.memory.facts import Facts, Focus
 from memguard.memory.former_imports import was_ever_imported
 from memguard.memory.store import Store
+from memguard.repo.history import Commit
 
 
 class _Diagnosis(NamedTuple):
@@ -45,11 +46,39 @@ def _for_subagent(facts: Facts, store: Store) -> _Diagnosis:
     if agent is None:
         return _for_undefined_subagent(facts, store)
     if not agent.memory:
-        return _Diagnosis(f"{quoted(agent.path)} has no {line}", f"add {line} to its front matter")
+        return _for_subagent_without_memory(facts, store, agent.path)
     if agent.memory == store.subagent_scope:
         return _Diagnosis("`autoMemoryEnabled` is false", "take that setting out")
     cause = f"{quoted(agent.path)} has {quoted('memory: ' + agent.memory)}"
     return _Diagnosis(cause, f"change it to {line}")
+
+
+def _for_subagent_without_memory(facts: Facts, store: Store, path: str) -> _Diagnosis:
+    line = f"`memory: {store.subagent_scope}`"
+    remedy = f"add {line} to its front matter"
+    # The author of a change that takes the field out is warned, as it may be a slip.
+    earlier = agent_file(facts.history.base, store.path)
+    if not (earlier and earlier.memory):
+        definition = reader(facts.snapshot, local=True)(path)
+        index_from_project = store.index_path.rpartition(".claude/")[2]
+        if definition and index_from_project in definition.text:
+            cause = f"{quoted(path)} names the index, but has no {line}"
+            return _Diagnosis(cause, remedy, "advice", cost="the agent must read it by itself")
+        if commit := _removal_of_the_field(facts, path):
+            cause = f"{commit.label} took {line} out of {quoted(path)}"
+            return _Diagnosis(
+                cause, f"if that was meant, delete the store; if not, {remedy}", "advice"
+            )
+    return _Diagnosis(f"{quoted(path)} has no {line}", remedy)
+
+
+def _removal_of_the_field(facts: Facts, path: str) -> Commit | None:
+    """The commit that took `memory:` out, unless it went with the whole front matter."""
+    for revision in facts.authorship.revisions_around(path).by_path.get(path, []):
+        if any(line.startswith("memory:") for line in revision.removed):
+            went_with_the_rest = any(line.startswith("name:") for line in revision.removed)
+            return None if went_with_the_rest else revision.commit
+    return None
 
 
 def _for_undefined_subagent(facts: Facts, store: Store) -> _Diagnosis:

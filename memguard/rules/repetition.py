@@ -22,9 +22,12 @@ def note_duplicate(facts: Facts, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         notes = list(store.notes.values())
         repeats = _repeats(facts, notes)
-        # Drafts may repeat a note. Most stores have no repeat, and need not ask which are drafts.
+        # A draft may repeat a note, and so may one that lost its entry to its successor. Most
+        # stores have no repeat, and need not ask which those are.
         if repeats:
-            repeats = _repeats(facts, [note for note in notes if not store.may_stay_out(note.path)])
+            delisted = facts.lineage.delistings(store)
+            current = [note for note in notes if not store.may_stay_out(note.path)]
+            repeats = _repeats(facts, [note for note in current if note.path not in delisted])
         for path, other, relation in repeats:
             yield _finding(facts, store, store.notes[path], store.notes[other], relation)
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 _HEADING = re.compile(r"(.*?): (?:error|warning|advice)\[([\w-]+)\]: (.*)")
-_GROUP = re.compile(r"[\d,]+ findings(?:: |$)")
+_GROUP = re.compile(r"(?:error|warning|advice)\[([\w-]+)\]: [\d,]+ findings in ")
 _COMMIT = re.compile(r"\b[0-9a-f]{7}\b|this change")
 
 
@@ -17,8 +17,8 @@ def places_in_text(output):
         if line.startswith("  "):
             if group and not line.startswith("  help: "):
                 places[group, line.strip().partition(": ")[0]] += 1
-        elif heading and _GROUP.match(heading[3]):
-            group = heading[2]
+        elif opening := _GROUP.match(line):
+            group = opening[1]
         elif heading:
             group = None
             places[heading[2], heading[1]] += 1

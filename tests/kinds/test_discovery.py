@@ -57,7 +57,7 @@ def test_the_settings_choose_kinds_and_files(repo):
     repo.commit(dict.fromkeys(KINDS, "Be brief.\n") | {".memguard.toml": settings})
     assert list(kinds(repo)) == [".serena/memories/api/auth.md", "AGENTS.md", "web/CLAUDE.md"]
     repo.write({".memguard.toml": 'kinds = ["bank"]\n'})
-    assert "the nearest known one is `memory-bank`" in repo.run("check").err
+    assert "`instructions`, `memory-bank` and `serena`" in repo.run("check").err
 
 
 def test_arguments_narrow_to_files_and_folders(wired):

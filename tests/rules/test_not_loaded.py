@@ -129,3 +129,39 @@ def test_a_lost_import_is_a_warning_despite_a_mention(repo, before, change):
     assert severities(repo) == severities(repo, "--since", base) == ["warning"]
     repo.stage(store("oven", "tray"))
     assert severities(repo, "--staged") == []
+
+
+def helper(fields="", body=""):
+    return {".claude/agents/helper.md": f"---\nname: helper\n{fields}---\n{body}"}
+
+
+def severities_with_advice(repo, *scope):
+    return [finding["severity"] for finding in repo.findings("not-loaded", "--advice", *scope)]
+
+
+@pytest.mark.parametrize(
+    ("body", "severity"),
+    [
+        ("First read `.claude/agent-memory/helper/MEMORY.md`.\n", "advice"),
+        ("First read `.claude/agent-memory/other/MEMORY.md`.\n", "warning"),
+        ("You have `.claude/agent-memory/helper/`. MEMORY.md is always loaded.\n", "warning"),
+    ],
+)
+def test_a_subagent_that_is_told_to_read_its_index(repo, body, severity):
+    repo.commit(HELPER | helper(body=body))
+    assert severities_with_advice(repo) == [severity]
+
+
+def test_only_the_change_that_takes_the_field_out_is_warned(repo):
+    repo.commit(HELPER | helper("memory: project\n"))
+    repo.stage(helper())
+    assert severities_with_advice(repo) == severities_with_advice(repo, "--staged") == ["warning"]
+    repo.commit({"README.md": "Bread.\n"})
+    assert severities_with_advice(repo) == ["advice"]
+    assert severities_with_advice(repo, "--since", "HEAD~1") == ["warning"]
+
+
+def test_a_field_that_went_with_the_whole_front_matter_is_missed(repo):
+    repo.commit(HELPER | helper("memory: project\n"))
+    repo.commit({".claude/agents/helper.md": "Help.\n"})
+    assert severities_with_advice(repo) == ["warning"]
