@@ -9,9 +9,11 @@ from memguard.display.quoting import git_add, quoted
 from memguard.memory.discovery import store_of
 from memguard.memory.facts import Facts, Focus
 from memguard.memory.index import Entry, is_inside
+from memguard.memory.lineage import named_files
 from memguard.memory.listing import repeats, unstaged_entries
 from memguard.memory.note import slug
 from memguard.memory.store import Store
+from memguard.repo.set_aside import has_edits_set_aside, set_aside_lines
 
 _COST = "so the agent never learns of it"
 _FULL = 0.95  # Past this share of its budget, an index is folded and not added to.
@@ -25,7 +27,9 @@ def unindexed(facts: Facts, focus: Focus) -> Iterator[Finding]:
         for note in orphans:
             if note.path in unstaged:
                 message = "its line in the index is not staged, so the commit would not list it"
-                yield Finding(note.path, None, message, git_add(unstaged[note.path]))
+                yield Finding(
+                    note.path, None, message, _how_to_stage(note.path, unstaged[note.path])
+                )
             elif facts.lineage.predates_history(note.path):
                 yield Finding(
                     note.path,
@@ -37,6 +41,13 @@ def unindexed(facts: Facts, focus: Focus) -> Iterator[Finding]:
                 )
             else:
                 yield Finding(note.path, None, f"no index lists this note, {_COST}", _remedy(store))
+
+
+def _how_to_stage(note: str, index: str) -> str:
+    """If an earlier hook wrote the line, `git add` would take the user's own unstaged edits."""
+    if has_edits_set_aside(index) and note not in named_files(set_aside_lines(index), index):
+        return "stage the fix as the hook that made it says"
+    return git_add(index)
 
 
 def _remedy(store: Store) -> str:

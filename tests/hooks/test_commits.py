@@ -212,3 +212,15 @@ def test_without_a_runner_the_advice_stages_the_fix_and_not_the_draft(wired):
     staged = wired.git("show", f":{INDEX}")
     assert ("(tray.md)" in staged, "draft" in staged) == (True, False)
     assert ("(tray.md)" in wired.read(INDEX), "draft" in wired.read(INDEX)) == (True, True)
+
+
+def test_no_hook_advises_staging_a_draft_of_the_index(hooked):
+    hooked.commit(store("tray"))
+    hooked.stage({NOTE: note("oven")})
+    hooked.write({INDEX: entry("tray") + "- A draft\n"})
+    status, output = commit(hooked)
+    assert (status, "git add" in output) == (1, False)
+    follow_advice(hooked, output)
+    assert commit(hooked)[0] == 0
+    assert "draft" not in hooked.git("show", f"HEAD:{INDEX}")
+    assert ("(oven.md)" in hooked.read(INDEX), "draft" in hooked.read(INDEX)) == (True, True)
