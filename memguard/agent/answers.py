@@ -28,6 +28,8 @@ def at_the_start(project: Project) -> Answer:
     lines = []
     for store in facts.stores:
         findings = [finding for finding in report.findings if finding.store == store.path]
+        if facts.wiring(store).kind != "none":  # What other clones lack, this conversation has.
+            findings = [finding for finding in findings if finding.rule != "not-loaded"]
         if store.is_subagent or not findings:
             continue
         index = quoted(store.index_path)

@@ -15,6 +15,8 @@ from memguard.memory.former_imports import was_ever_imported
 from memguard.memory.store import Store
 from memguard.repo.history import Commit
 
+_COST_IN_A_FRESH_CLONE = "in a fresh clone the agent starts without this memory"
+
 
 class _Diagnosis(NamedTuple):
     cause: str
@@ -26,9 +28,9 @@ class _Diagnosis(NamedTuple):
 
 def not_loaded(facts: Facts, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
-        if store.index is None or facts.wiring(store).kind != "none":
+        found = _diagnose(facts, store) if store.index else None
+        if found is None:
             continue
-        found = _for_subagent(facts, store) if store.is_subagent else _for_main_agent(facts, store)
         message = f"{found.cause}, so {found.cost}"
         yield Finding(
             store.index_path,
@@ -38,6 +40,24 @@ def not_loaded(facts: Facts, focus: Focus) -> Iterator[Finding]:
             at_most=found.at_most,
             is_minor=found.is_minor,
         )
+
+
+def _diagnose(facts: Facts, store: Store) -> _Diagnosis | None:
+    wiring = facts.wiring(store)
+    if wiring.kind == "none":
+        return _for_subagent(facts, store) if store.is_subagent else _for_main_agent(facts, store)
+    if wiring.kind == "unknown" or wiring.is_committed:
+        return None
+    # `init` also wires up the clone that it runs in, which must not hide what the others lose.
+    if not was_ever_imported(facts.history, store.index_path):
+        return None
+    cause = "the import of the index is gone, and only this clone's own set-up loads it"
+    return _Diagnosis(cause, _how_to_import(store), cost=_COST_IN_A_FRESH_CLONE)
+
+
+def _how_to_import(store: Store) -> str:
+    line = quoted(import_line(store.index_path))
+    return f"add the line {line} to CLAUDE.md, or run `memguard init`"
 
 
 def _for_subagent(facts: Facts, store: Store) -> _Diagnosis:
@@ -107,8 +127,7 @@ def _for_main_agent(facts: Facts, store: Store) -> _Diagnosis:
     texts = {document.path: document.text for document in documents}
     settings = client_settings.effective(snapshot)
     folder = settings.get("autoMemoryDirectory")
-    line = quoted(import_line(store.index_path))
-    remedy = f"add the line {line} to CLAUDE.md, or run `memguard init`"
+    remedy = _how_to_import(store)
 
     if importer_among(snapshot, store.path, ["AGENTS.md"], read):
         cause = "AGENTS.md imports the index, but CLAUDE.md hides AGENTS.md"
@@ -142,5 +161,4 @@ def _for_main_agent(facts: Facts, store: Store) -> _Diagnosis:
             return _Diagnosis(cause, remedy)
         return _Diagnosis(f"{quoted(path)} only mentions the store", remedy, "advice")
     # Its author may have wired it up from their home folder, which no other clone has.
-    cost = "in a fresh clone the agent starts without this memory"
-    return _Diagnosis("nothing imports the index", remedy, cost=cost)
+    return _Diagnosis("nothing imports the index", remedy, cost=_COST_IN_A_FRESH_CLONE)

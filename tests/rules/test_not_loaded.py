@@ -165,3 +165,13 @@ def test_a_field_that_went_with_the_whole_front_matter_is_missed(repo):
     repo.commit(HELPER | helper("memory: project\n"))
     repo.commit({".claude/agents/helper.md": "Help.\n"})
     assert severities_with_advice(repo) == ["warning"]
+
+
+def test_a_lost_import_is_a_warning_in_the_clone_that_init_wired_up(repo):
+    repo.write(store("oven"))
+    repo.run("init")
+    repo.commit()
+    repo.stage({"CLAUDE.md": repo.read("CLAUDE.md").replace(IMPORT, "")})
+    assert "only this clone's own set-up" in repo.run("check", "--staged").out
+    assert severities(repo) == ["warning"]
+    assert repo.run_apart("hook", stdin='{"hook_event_name": "SessionStart"}') == (0, "", "")
