@@ -80,8 +80,10 @@ def test_a_cache_that_another_process_holds_is_waited_for_once(stale, monkeypatc
 
     with contextlib.closing(connect(caches.cache_file(stale))) as holder:
         holder.execute("BEGIN EXCLUSIVE")
-        monkeypatch.setattr(sqlite3, "connect", connect_without_patience)
-        assert stale.report() == expected
+        # The measuring of coverage uses SQLite too, as soon as the test ends.
+        with monkeypatch.context() as patch:
+            patch.setattr(sqlite3, "connect", connect_without_patience)
+            assert stale.report() == expected
     assert len(connections) == 1
     assert caches.cache_file(stale).exists()
 
