@@ -137,8 +137,7 @@ def _for_main_agent(facts: Facts, store: Store) -> _Diagnosis:
     if settings.get("autoMemoryEnabled") is False:
         return _Diagnosis("`autoMemoryEnabled` is false and nothing imports the index", remedy)
     if isinstance(folder, str) and not client_settings.is_usable(folder):
-        fault = "a value with a variable" if "$" in folder or "%" in folder else "a relative value"
-        cause = f"`autoMemoryDirectory` is {quoted(folder)}, and {fault} is ignored"
+        cause = f"`autoMemoryDirectory` is {quoted(folder)}, and {_why_ignored(folder)}"
         return _Diagnosis(cause, remedy)
     for path, text in texts.items():
         if re.search(r"(?<!\w)@[^\s@]*MEMORY\.md", text):
@@ -162,3 +161,11 @@ def _for_main_agent(facts: Facts, store: Store) -> _Diagnosis:
         return _Diagnosis(f"{quoted(path)} only mentions the store", remedy, "advice")
     # Its author may have wired it up from their home folder, which no other clone has.
     return _Diagnosis("nothing imports the index", remedy, cost=_COST_IN_A_FRESH_CLONE)
+
+
+def _why_ignored(folder: str) -> str:
+    if "$" in folder or "%" in folder:
+        return "a value with a variable is ignored"
+    if re.match(r"[A-Za-z]:[/\\]", folder):
+        return "a path with a drive letter works only on the machine that has that folder"
+    return "a relative value is ignored"

@@ -48,6 +48,7 @@ def test_imported(repo, files):
         (chain(5), "more than 4 files deep", "warning"),
         (settings(autoMemoryDirectory=STORE), "a relative value is ignored", "warning"),
         (settings(autoMemoryDirectory="${CLAUDE_PROJECT_DIR}/" + STORE), "variable", "warning"),
+        (settings(autoMemoryDirectory=f"E:/shop/{STORE}"), "a drive letter", "warning"),
         (settings(autoMemoryDirectory="~/elsewhere"), "another folder", "warning"),
     ],
 )
