@@ -200,3 +200,11 @@ def test_since_takes_one_commit(wired, revision, cause):
     wired.commit()
     result = wired.run("check", "--since", revision)
     assert (result.status, cause in result.err) == (2, True)
+
+
+def test_a_git_command_that_fails_is_named_with_its_cause(repo, tmp_path):
+    repo.commit(store("a"))
+    repo.git("config", "core.excludesFile", str(tmp_path))  # Git cannot read a folder as a file.
+    result = repo.run("check")
+    assert result.status == 2
+    assert "git ls-files failed: cannot use" in result.err

@@ -149,3 +149,13 @@ def test_a_partial_clone_that_gets_its_objects(stale, tmp_path):
     assert "stale-symbol" in {gap["rule"] for gap in clone.report()["not_checked"]}
     clone.git("log", "--patch")  # This fetches the blobs.
     assert clone.report() == stale.report()
+
+
+def test_a_second_run_does_not_read_the_history_again(stale, tmp_path, monkeypatch):
+    cold, warm = tmp_path / "cold.trace", tmp_path / "warm.trace"
+    caches.cache_file(stale).unlink()
+    for trace in (cold, warm):
+        monkeypatch.setenv("GIT_TRACE", str(trace))
+        stale.report()
+    assert "git diff-tree" in cold.read_text()
+    assert "git diff-tree" not in warm.read_text()

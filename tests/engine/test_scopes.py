@@ -148,3 +148,10 @@ def test_the_agents_hook_sees_a_store_that_is_not_committed_yet(repo):
     repo.write({path.replace(STORE, "team/notes"): text for path, text in files.items()})
     call = {"hook_event_name": "PreToolUse", "tool_input": {"command": "rm -rf build"}}
     assert '"deny"' in repo.run_apart("hook", stdin=json.dumps(call)).out
+
+
+def test_a_change_that_deletes_the_index_still_has_its_findings(wired):
+    wired.commit(store("oven"))
+    conflict = "<<<<<<< ours\nGas\n=======\nWood\n>>>>>>> theirs\n"
+    wired.stage(store(oven=conflict) | {INDEX: None})
+    assert "conflict-marker" in wired.rules("--staged")

@@ -308,3 +308,29 @@ def test_the_name_of_an_ignored_symlink_is_taken(repo):
     (repo.root / name).symlink_to("n0.md")
     assert repo.run("fix", "--fold").status == 0
     assert (repo.read(name), repo.rules() & BUDGET_OR_INDEX) == (note("n0"), set())
+
+
+def test_a_sub_index_with_other_labels_is_not_extended(repo):
+    mark = "<!-- Part of MEMORY.md, moved here by memguard. -->"
+    index = f"{FEW_ENTRIES}- [More: Cache](MEMORY-cache.md) — oven\n"
+    cache = f"{mark}\n## Only for the cache\n\n{entry('oven')}"
+    files = {INDEX: index, f"{STORE}/MEMORY-cache.md": cache}
+    repo.commit(store(*FEW, "oven") | SMALL_BUDGET | files)
+    assert "n0" not in folded(repo)
+    assert repo.read(f"{STORE}/MEMORY-cache.md") == cache
+
+
+def test_a_sub_index_that_has_lost_its_entries_does_not_stop_a_fold(repo):
+    mark = "<!-- Part of MEMORY.md, moved here by memguard. -->"
+    index = f"{FEW_ENTRIES}- [More: Cache](MEMORY-cache.md) — oven\n"
+    files = {INDEX: index, f"{STORE}/MEMORY-cache.md": f"{mark}\n# Cache\n"}
+    repo.commit(store(*FEW) | SMALL_BUDGET | files)
+    assert "n0" not in folded(repo)
+
+
+def test_one_very_long_entry_is_worth_a_sub_index(repo):
+    index = "## Kilns\n\n" + entry("kiln", "it burns gas " * 100 + "and wood")
+    index += "\n## Ovens\n\n" + entry("oven")
+    files = {INDEX: index, ".memguard.toml": "[budget]\nunits = 1000\n"}
+    repo.commit(store("kiln", "oven") | files)
+    assert folded(repo) == {"oven"}

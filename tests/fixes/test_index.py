@@ -375,3 +375,11 @@ def test_it_is_told_that_an_index_in_conflict_got_no_entry(repo):
 def test_a_heading_alone_is_a_note_if_it_makes_a_claim(repo, heading, notes):
     repo.commit(store("tray", "pan") | {f"{STORE}/pan.md": f"{heading}\n"})
     assert repo.report()["stores"][0]["notes"] == notes
+
+
+def test_an_error_that_the_index_had_already_does_not_stop_an_edit(repo):
+    index = entry("oven").replace("\n", " \n") + entry("tray")
+    repo.commit(store("oven", "tray") | {INDEX: index, ".memguard.toml": "[budget]\nlines = 1\n"})
+    assert "budget-exceeded" in repo.rules()
+    repo.run("format")
+    assert repo.read(INDEX) == entry("oven") + entry("tray")

@@ -139,3 +139,12 @@ def test_the_driver_stops_a_merge_that_git_would_let_into_a_retired_section(driv
     assert "left in conflict, as one side changed `## Current`" in result.err
     ours, theirs = "## Current\n" + BASE + entry("x"), "## Obsolete\n" + BASE
     assert driven.read(INDEX) == f"<<<<<<< ours\n{ours}=======\n{theirs}>>>>>>> theirs\n"
+
+
+def test_fix_leaves_a_conflict_that_someone_resolved_but_has_not_staged(wired):
+    diverge(wired, BASE + entry("x"), BASE + entry("y"))
+    assert wired.try_git("merge", "other").status == 1
+    resolved = entry("y") + BASE + entry("x")
+    wired.write({INDEX: resolved})
+    assert "merged" not in wired.run("fix").out
+    assert wired.read(INDEX) == resolved

@@ -65,6 +65,7 @@ def test_an_entry_without_a_summary_is_reported(repo):
         ("Fixed in #12 # ask Jo", '"Fixed in #12" # ask Jo'),
         ("Mind: it is # ask Jo\n  very hot", '"Mind: it is very hot" # ask Jo'),
         ('"Mind: "hot"" # ask Jo', "'Mind: \"hot\"' # ask Jo"),
+        ("@", '"@"'),
         ("Mind: `a # b` is code", '"Mind: `a # b` is code"'),
         ("Mind: it's hot # don't ask Jo", "\"Mind: it's hot\" # don't ask Jo"),
     ],
@@ -119,3 +120,21 @@ def test_the_description_of_folded_text(repo, first, description):
     repo.write(store("oven") | files | {".memguard.toml": "[budget]\nlines = 30\n"})
     repo.run("fix", "--fold")
     assert description in repo.read(f"{STORE}/never-do-these.md").split("\n")[2]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "- [Kilns burn gas](kiln-api.md) ask Jo\n",
+        "- Ask Jo whether [Kilns burn gas](kiln-api.md)\n",
+    ],
+)
+def test_a_title_with_more_text_beside_it_gets_no_summary(repo, line):
+    index = entry("oven") + line
+    repo.commit(
+        store("oven") | {NOTE: note("kiln-api", description="Kilns burn gas"), INDEX: index}
+    )
+    repo.write({NOTE: note("kiln-api", description="Kilns burn wood since May")})
+    result = repo.run("index")
+    assert (result.status, "new description" in result.out) == (0, False)
+    assert repo.read(INDEX) == index

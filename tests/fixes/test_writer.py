@@ -60,6 +60,7 @@ def test_the_agent_writes_while_the_fix_does(repo):
     )
     done = run_with(repo, racer, "format")
     assert (done.returncode, "changed while memguard ran" in done.stderr) == (2, True)
+    assert "Traceback" not in done.stderr
     assert repo.read(NOTE).endswith("The agent wrote this.")
 
 
@@ -83,3 +84,12 @@ def test_the_mode_and_a_symlinked_note_stay(repo):
     assert repo.read("docs/real.md").endswith("Text ")
     assert (repo.root / STORE / "link.md").is_symlink()
     assert "link.md" in repo.read(INDEX)
+
+
+def test_a_draft_that_a_killed_run_left_under_our_own_process_id(repo):
+    """In a container, each run may get the same id."""
+    repo.commit(store(oven="Text "))
+    repo.write({f"{STORE}/.memguard-{os.getpid()}.tmp": "Half a no"})
+    repo.run("format")
+    assert repo.read(NOTE).endswith("\nText\n")
+    assert all(path.endswith(".md") for path in repo.contents())

@@ -96,3 +96,12 @@ def test_an_import_past_the_last_hop(repo):
     assert unloaded(repo) == []
     repo.stage({"CLAUDE.md": "@1.md\n"})
     assert repo.run("check", "--staged").out.startswith("5.md: advice[rule-not-loaded]")
+
+
+def test_a_rule_with_the_wrong_ending_that_comes_to_lie_past_the_last_hop(repo):
+    rule = ".cursor/rules/brief.md"
+    chain = {f"{number}.md": f"@{number + 1}.md\n" for number in range(1, 4)}
+    chain |= {"4.md": f"@{rule}\n", rule: "Be brief.\n"}
+    repo.commit(chain | {"CLAUDE.md": "@1.md\n@2.md\n"})
+    repo.stage({"CLAUDE.md": "@1.md\n"})
+    assert repo.run("check", "--staged").out.startswith(f"{rule}: advice[rule-not-loaded]")

@@ -69,6 +69,7 @@ def test_stale(repo, text, path, reference):
     ("text", "path"),
     [
         ("We removed `fax.py`.", "fax.py"),
+        ("We removed the unused script `fax.py`.", "fax.py"),
         ("`fax.py` was deleted in March.", "fax.py"),
         ("`fax.py` no longer exists.", "fax.py"),
         ("There is no `fax.py`.", "fax.py"),
@@ -76,6 +77,7 @@ def test_stale(repo, text, path, reference):
         ("`fax.py` → `money.py`", "fax.py"),
         ("~~`fax.py`~~", "fax.py"),
         ("Removed:\n\n- `a.py`\n- `fax.py`", "fax.py"),
+        ("Removed:\n\n- `fax.py`, the sender\n  of all faxes", "fax.py"),
         ("## Legacy\n\nFaxes go through `fax.py`.", "fax.py"),
         ("> SUPERSEDED by email.\n\nFaxes go through `fax.py`.", "fax.py"),
         ("On 2026-03-02 a bug was found in `fax.py` and fixed.", "fax.py"),
@@ -391,3 +393,24 @@ def test_nobody_is_told_about_the_log_of_one_day(repo):
     )
     repo.stage({"src/fax.py": None})
     assert not repo.findings("stale-path", "--staged")
+
+
+def test_fix_leaves_a_folder_that_was_split(repo):
+    jobs = {f"src/jobs/{name}.py": CODE.replace("step", name) for name in ("tax", "fax", "mail")}
+    repo.commit(store(pay="Jobs are in `src/jobs/`.\n") | jobs)
+    repo.git("mv", "src/jobs/mail.py", "mail.py")
+    repo.git("mv", "src/jobs", "src/tasks")
+    repo.commit()
+    assert "may live on as `src/tasks" in repo.run("fix").out
+    assert repo.git("status", "--short") == ""
+
+
+def test_fix_follows_a_file_that_a_merge_moved_with_the_content_of_its_first_parent(repo):
+    repo.commit(store(pay="See `src/retry.py`.\n") | {"src/retry.py": CODE})
+    repo.git("switch", "--quiet", "--create", "other")
+    repo.commit({"src/retry.py": "attempts = 3\n"})
+    repo.git("switch", "--quiet", "main")
+    repo.git("merge", "--strategy=ours", "--no-ff", "--no-commit", "other")
+    repo.commit({"src/retry.py": None, "src/backoff.py": CODE})
+    repo.run("fix")
+    assert repo.read(NOTE).endswith("See `src/backoff.py`.\n")

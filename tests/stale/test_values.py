@@ -180,3 +180,10 @@ def test_a_padded_table_is_read(repo):
     rows = [f"| `MAX_WAIT`{padding}| see the runbook | 3 |", f"| `MAX_TRIES`{padding}| 3 |"]
     before = {"a.py": "MAX_TRIES = 3\nMAX_WAIT = 3\n"}
     assert stale(repo, rows, before, {"a.py": "MAX_TRIES = 5\nMAX_WAIT = 5\n"}) == ["MAX_TRIES = 3"]
+
+
+def test_a_value_that_is_put_right_on_disk_but_not_staged(repo):
+    before, after = {"a.py": "MAX_TRIES = 3\n"}, {"a.py": "MAX_TRIES = 5\n"}
+    assert stale(repo, ["`MAX_TRIES` is 3."], before, after) == ["MAX_TRIES = 3"]
+    repo.write(before)
+    assert repo.findings("stale-value") == []
