@@ -81,6 +81,8 @@ def _for_the_author_of_the_change(
 ) -> Confidence | None:
     """Whoever takes a thing away can judge the line at a glance, so no words near it hide it."""
     only_leaves_git = seen.candidate.is_ignored
-    if only_leaves_git or records.signs_of(seen.candidate.document).is_a_log:
+    # A handover also says how things stand, so its name alone does not make a line a record.
+    is_a_log = records.signs_of(seen.candidate.document).is_a_log
+    if only_leaves_git or (is_a_log and records.tells_of_work_done(seen.context)):
         return confidence
     return confidence or "likely"

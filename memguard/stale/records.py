@@ -77,8 +77,11 @@ def cites_a_commit(context: MentionContext) -> bool:
 
 def is_in_a_log(context: MentionContext) -> bool:
     """Whether it is in a log, under or after the day of a story, or in a list of files touched."""
-    if signs_of(context.document).is_a_log:
-        return True
+    return signs_of(context.document).is_a_log or tells_of_work_done(context)
+
+
+def tells_of_work_done(context: MentionContext) -> bool:
+    """Whether its own sentence or section shows that, whatever the document is called."""
     if _DAY.search(context.before) and context.sentence_words.has(Cue.PAST):
         return True
     if any(_DAY.match(heading.lstrip("*[( ")) for heading in context.headings):

@@ -161,6 +161,7 @@ def test_a_misspelt_path_is_one_finding_that_fix_leaves(repo):
         ("pay", "```\nshop/\n└── cli/\n    └── cmd_*.go\n```", True),
         ("pay", "Each is one of `~/work/repo/cli/cmd_*.go`.", True),
         ("api-2024-06-20", "Always edit `cli/cmd_fax.go`.", True),
+        ("handover-2026-03-02", "Faxing: `cli/cmd_fax.go`", True),
         ("session-log", "## 2026-03-02\n\nFiles modified:\n\n- `cli/cmd_fax.go`", False),
     ],
 )
