@@ -155,3 +155,11 @@ def test_a_change_that_deletes_the_index_still_has_its_findings(wired):
     conflict = "<<<<<<< ours\nGas\n=======\nWood\n>>>>>>> theirs\n"
     wired.stage(store(oven=conflict) | {INDEX: None})
     assert "conflict-marker" in wired.rules("--staged")
+
+
+def test_a_note_that_was_staged_and_edited_again_is_part_of_the_change(wired):
+    wired.commit(store("oven"))
+    wired.stage(store(oven="Preheat it.\n"))
+    wired.write(store(oven="Preheat it well. \n"))
+    wired.run("fix", "--since", "HEAD")
+    assert wired.read(f"{STORE}/oven.md") == note("oven", "Preheat it well.\n")
