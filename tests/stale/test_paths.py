@@ -388,9 +388,9 @@ def test_whoever_takes_a_file_away_is_told_whatever_the_words(repo, text):
     assert "`src/fax.py` was deleted in this change" in repo.run("check", "--staged").out
 
 
-def test_nobody_is_told_about_the_log_of_one_day(repo):
+def test_nobody_is_told_about_the_files_touched_on_one_day(repo):
     repo.commit(
-        store(**{"2026-03-02-faxing": "Two retries in `src/fax.py`.\n"}) | {"src/fax.py": CODE}
+        store(**{"2026-03-02-faxing": "Files changed:\n\n- `src/fax.py`\n"}) | {"src/fax.py": CODE}
     )
     repo.stage({"src/fax.py": None})
     assert not repo.findings("stale-path", "--staged")
