@@ -15,6 +15,30 @@ class Identity(NamedTuple):
     subject: str
 
 
+class Excerpt(NamedTuple):
+    """The sentence that a finding is about: one line, safe to print, with secrets masked."""
+
+    before: str
+    marked: str  # It is empty if the finding is about the whole line.
+    after: str
+
+    @property
+    def text(self) -> str:
+        return self.before + self.marked + self.after
+
+
+class Cause(NamedTuple):
+    """The commit that made a reference stale."""
+
+    id: str
+    subject: str  # It is safe to print.
+    date: str  # The author's, in UTC, such as "2026-03-01".
+
+    @property
+    def label(self) -> str:
+        return self.id[:7]
+
+
 class Finding(NamedTuple):
     """One fault. `message` and `help` hold users' text only inside `quoting.quoted`."""
 
@@ -32,7 +56,17 @@ class Finding(NamedTuple):
     at_most: Severity = "error"  # It caps the cases of a rule that matter less, or are less sure.
     is_minor: bool = False  # In files that nobody is working on, a rule's minor cases share a line.
     origin: str = ""  # The note that asks for this, where the fault is in another file.
+    length: int = 0  # Of the text at `column`, where that is not just the reference.
+    # Only a stale reference has these.
+    commit: Cause | None = None  # None if no commit caused it, as when the change is uncommitted.
+    source: str = ""  # The file that went, or that declared the name.
+    other_lines: tuple[int, ...] = ()  # Where else the document mentions the same thing.
+    successor: str = ""  # The path that a moved file has now, whether surely or only likely.
+    respelling: str = ""  # The successor, spelt to stand in place of the reference, if it can be.
+    suggestion: str = ""  # The same, if `fix --suggested` writes it.
+    declined: str = ""  # Why `fix` does not follow the move.
     # The engine fills in the rest.
+    excerpt: Excerpt | None = None
     rule: str = ""
     severity: Severity = "error"
     store: str = ""

@@ -46,9 +46,10 @@ def check(
     if not advice:
         findings = [finding for finding in findings if _is_shown_unasked(finding)]
     if findings:
+        from memguard.engine.excerpts import with_excerpt
         from memguard.engine.fixability import mark_fixable
 
-        findings = mark_fixable(findings, facts)
+        findings = [with_excerpt(finding, facts) for finding in mark_fixable(findings, facts)]
     gaps = dict.fromkeys(NotChecked(gap.reason, rule=gap.rule) for gap in not_checked)
     base = parents[0] if parents else None
     return Report(facts, sorted(findings, key=_order), list(gaps), ignored, base)

@@ -1,6 +1,6 @@
-"""Gives a document the new path of a file that surely moved."""
+"""Gives a document the new path of a file that moved."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from memguard.display.quoting import quoted
 from memguard.fixes.edit import Edit, Selection
@@ -16,21 +16,44 @@ from memguard.stale.rewriting import Rewrite, plan_rewrites
 def follow(
     facts: Facts, selection: Selection, paths: Collection[str] | None = None
 ) -> Iterator[Edit]:
-    """`paths` narrows the fix to these documents."""
+    """Follows the sure moves. `paths` narrows the fix to these documents."""
+    return _follow(facts, selection, paths, lambda rewrite: rewrite.replacement)
+
+
+def follow_suggested(
+    facts: Facts, selection: Selection, paths: Collection[str] | None = None
+) -> Iterator[Edit]:
+    """Follows the likely moves too, unless the sentence may become false."""
+    return _follow(facts, selection, paths, lambda rewrite: rewrite.suggestion)
+
+
+def follow_chosen(
+    facts: Facts, selection: Selection, paths: Collection[str] | None = None
+) -> Iterator[Edit]:
+    """Follows any move, for someone who has read the selected sentences."""
+    return _follow(facts, selection, paths, lambda rewrite: rewrite.respelling)
+
+
+def _follow(
+    facts: Facts,
+    selection: Selection,
+    paths: Collection[str] | None,
+    new_text_of: Callable[[Rewrite], str],
+) -> Iterator[Edit]:
     documents = filter(selection.may_write, facts.focus_on(paths).documents)
     stale = find_stale(PATHS, facts, documents).candidates
     wanted = [candidate for candidate in stale if _is_selected(candidate, selection)]
     by_document: dict[Document, list[Rewrite]] = {}
-    for rewrite in plan_rewrites(facts, wanted):
-        if rewrite.replacement:
-            by_document.setdefault(rewrite.candidate.document, []).append(rewrite)
+    for rewrite in filter(new_text_of, plan_rewrites(facts, wanted)):
+        by_document.setdefault(rewrite.candidate.document, []).append(rewrite)
     for document, rewrites in by_document.items():
         spans = []
         said = []
-        for candidate, _, replacement in rewrites:
-            mention = candidate.mention
-            spans.append(Span(mention.start, mention.end, replacement))
-            said.append(f"followed {quoted(mention.text)} to {quoted(replacement)}")
+        for rewrite in rewrites:
+            mention, new_text = rewrite.candidate.mention, new_text_of(rewrite)
+            spans.append(Span(mention.start, mention.end, new_text))
+            doubt = f", although {rewrite.objection.reason}" if rewrite.objection else ""
+            said.append(f"followed {quoted(mention.text)} to {quoted(new_text)}{doubt}")
         yield Edit.splicing(document, document.replacing(spans), said)
 
 

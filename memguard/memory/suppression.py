@@ -38,20 +38,45 @@ class Suppressions:
 
 
 def _lines_marked(document: Document, comment: range) -> list[int]:
-    """The numbers of a comment's own lines and, if it stands alone, of the next line of text."""
+    """The numbers of a comment's lines and, if it stands alone, of the next line or code block."""
     numbers = [index + 1 for index in comment]
     first, last = document.lines[comment[0]], document.lines[comment[-1]]
     if first.lstrip(" \t>").startswith("<!--") and last.rstrip().endswith("-->"):
         for index in range(comment.stop, len(document.lines)):
             if document.lines[index].strip():
-                return [*numbers, index + 1]
+                return [
+                    *numbers,
+                    *(line + 1 for line in _code_block_at(document, index) or [index]),
+                ]
     return numbers
+
+
+def _code_block_at(document: Document, index: int) -> range | None:
+    """The indexes of the code block that holds `document.lines[index]`. No comment works in one."""
+    for block in (*document.markdown.fences, *document.markdown.indented_code):
+        if index in (lines := document.line_range(block)):
+            return lines
+    return None
 
 
 def _rule_names(text: str) -> list[str]:
     return re.findall(r"[a-z]+(?:-[a-z]+)*", text.lower())
 
 
-def choices(rule: str) -> str:
+def how_to_silence(rule: str, document: Document, line: int) -> str:
+    """The way of silencing a finding that works where it stands."""
+    if line <= document.body_line:
+        return f"list `{rule}` under `metadata.memguard.ignore` in the front matter"
+    comment = f"`<!-- memguard: ignore {rule} -->`"
+    if _code_block_at(document, line - 1):
+        return f"put {comment} on the line above the code block"
+    if document.lines[line - 1].lstrip(" \t>").startswith("|"):
+        return f"put {comment} in a cell of its row"
+    return f"mark the line with {comment}"
+
+
+def choices(rule: str, document: Document, line: int) -> str:
     """What someone can do about a mention that is stale."""
-    return f"edit the note, delete it, or mark the line with `<!-- memguard: ignore {rule} -->`"
+    return (
+        f"rewrite the sentence, or if it is right as it is, {how_to_silence(rule, document, line)}"
+    )

@@ -71,7 +71,20 @@ def _describe_finding(finding: Finding) -> dict[str, Any]:
         "message": finding.message,
         "help": finding.help,
         "reference": finding.reference,
-        "confidence": finding.confidence,
+        "excerpt": finding.excerpt.text if finding.excerpt else None,
+        **describe_evidence(finding),
         "fixable": finding.fixable,
         "new": finding.new,
+    }
+
+
+def describe_evidence(finding: Finding) -> dict[str, Any]:
+    """What is known of a stale reference. For other findings, all of it is empty."""
+    return {
+        "confidence": finding.confidence,
+        "commit": finding.commit._asdict() if finding.commit else None,
+        "successor": mask(finding.successor) or None,
+        "suggestion": mask(finding.suggestion) or None,
+        "declined": finding.declined or None,
+        "other_lines": list(finding.other_lines),
     }

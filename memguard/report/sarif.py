@@ -7,7 +7,9 @@ from urllib.parse import quote
 
 from memguard import __version__
 from memguard.basics.findings import Finding
+from memguard.display.quoting import quoted
 from memguard.engine.report import Report
+from memguard.report.json import describe_evidence
 from memguard.rules.catalog import RULES, Rule
 from memguard.secrets.scan import mask
 
@@ -41,23 +43,39 @@ def _rule(rule: Rule) -> dict[str, Any]:
 
 def _result(finding: Finding) -> dict[str, Any]:
     line, column = finding.line or 1, finding.column or 1
-    end = column + len(finding.reference or " ")
+    end = column + (finding.length or len(finding.reference or " "))
     text = finding.message
     if finding.is_only_likely:
         text += " (likely stale)"
+    if finding.commit:
+        subject = quoted(finding.commit.subject)
+        text += f". That commit is {subject}, of {finding.commit.date}"
+    if finding.declined:
+        text += f". `memguard fix` leaves it, as {finding.declined}"
     if finding.help:
         text += f". Help: {finding.help}"
-    location = {
-        "artifactLocation": {"uri": quote(os.fsencode(mask(finding.path)))},
+    file = {"artifactLocation": {"uri": quote(os.fsencode(mask(finding.path)))}}
+    location: dict[str, Any] = {
+        **file,
         "region": {"startLine": line, "startColumn": column, "endLine": line, "endColumn": end},
     }
-    result = {
+    if finding.excerpt:
+        location["region"]["snippet"] = {"text": finding.excerpt.marked or finding.excerpt.text}
+        location["contextRegion"] = {"startLine": line, "snippet": {"text": finding.excerpt.text}}
+    result: dict[str, Any] = {
         "ruleId": finding.rule,
         "level": _LEVELS[finding.severity],
         # In a SARIF message, square brackets make a link.
         "message": {"text": text.replace("[", "\\[").replace("]", "\\]")},
         "locations": [{"physicalLocation": location}],
     }
+    if finding.other_lines:
+        result["relatedLocations"] = [
+            {"physicalLocation": {**file, "region": {"startLine": other_line}}}
+            for other_line in finding.other_lines
+        ]
+    if finding.is_stale:
+        result["properties"] = describe_evidence(finding)
     if finding.new is not None:
         result["baselineState"] = "new" if finding.new else "unchanged"
     return result

@@ -74,17 +74,36 @@ def mask(text: str, known: Iterable[str] = ()) -> str:
 
     `known` are values to hide even where this text alone does not show them to be secret.
     """
+    return _masked_between(text, 0, len(text), _hidden_in(text, known))
+
+
+def mask_part(text: str, start: int, end: int) -> str:
+    """`text[start:end]`, less all that the whole text shows to be secret, wherever it is cut."""
+    return _masked_between(text, start, end, _hidden_anywhere_in(text))
+
+
+@lru_cache(maxsize=16)
+def _hidden_anywhere_in(text: str) -> list[Secret]:
+    return _hidden_in(text, secret_values(text))
+
+
+def _hidden_in(text: str, known: Iterable[str]) -> list[Secret]:
     secrets = [*_all_to_hide(text), *find_pieces(text)]
     for value in known:
         secrets += _places_of(value, text)
+    return _without_overlap(secrets)
+
+
+def _masked_between(text: str, start: int, end: int, secrets: list[Secret]) -> str:
     parts = []
-    done = 0
-    for secret in _without_overlap(secrets):
-        first_hidden = secret.start + secret.shown
-        parts.append(text[done:first_hidden])
-        parts.append(re.sub(r"[^\r\n]+", MASK, text[first_hidden : secret.end]))
-        done = secret.end
-    parts.append(text[done:])
+    done = start
+    for secret in secrets:
+        first_hidden, last_hidden = max(secret.start + secret.shown, start), min(secret.end, end)
+        if first_hidden < last_hidden:
+            parts.append(text[done:first_hidden])
+            parts.append(re.sub(r"[^\r\n]+", MASK, text[first_hidden:last_hidden]))
+            done = last_hidden
+    parts.append(text[done:end])
     return "".join(parts)
 
 

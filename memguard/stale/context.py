@@ -41,6 +41,8 @@ class MentionContext:
         self.before = _SENTENCE_END.split(above)[-1]  # The sentence up to the mention.
         self.after = _SENTENCE_END.split(below)[0]
         self.sentence = self.before + text[start:end] + self.after
+        self.sentence_start = start - len(self.before)
+        self.sentence_end = end + len(self.after)  # Its full stop comes after this.
 
     def words(self, text: str) -> Words:
         """Some text of these surroundings, in their language."""

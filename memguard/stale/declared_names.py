@@ -15,7 +15,7 @@ from memguard.memory.suppression import choices
 from memguard.repo.history import LACKS_OBJECTS, PENDING, Commit
 from memguard.stale.declarers import Declarers, Language
 from memguard.stale.model import Candidate, Mention, Mentions, Search
-from memguard.stale.reporting import first_in_each_document, stale_finding
+from memguard.stale.reporting import MentionLines, first_in_each_document, stale_finding
 from memguard.stale.vocabulary import Absence
 
 
@@ -54,10 +54,13 @@ def find_removed_names(
 
 
 def describe_removed_names(rule: str, facts: Facts, stale: list[Candidate]) -> Iterator[Finding]:
+    lines = MentionLines(rule, facts, stale)
     for candidate in first_in_each_document(rule, facts, stale):
         happened = f"was removed from {quoted(candidate.path)} in {candidate.commit.label}"
         message = f"{quoted(candidate.mention.text)} {happened}; the agent will still rely on it"
-        yield stale_finding(candidate, message, choices(rule), happened)
+        remedy = choices(rule, candidate.document, candidate.line)
+        finding = stale_finding(candidate, message, remedy, happened)
+        yield finding._replace(other_lines=lines.besides(candidate))
 
 
 def _trace(facts: Facts, uses: list[_Use], language: Language) -> tuple[list[Candidate], str]:

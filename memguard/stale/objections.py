@@ -76,12 +76,21 @@ class _Case(NamedTuple):
     new_path: str
 
 
-def objection_to_rewriting(facts: Facts, candidate: Candidate, new_path: str) -> str:
-    """Why the mention must stay as it is, or "" if it may name the new path."""
-    mention = candidate.mention
-    context = MentionContext(candidate.document, mention)
+class Objection(NamedTuple):
+    reason: str
+    is_only_a_doubt: bool = False  # `fix --suggested` overrides such an objection, and no other.
+
+
+def objection_to_rewriting(facts: Facts, candidate: Candidate, new_path: str) -> Objection | None:
+    """Why the mention must stay as it is, or None if it may name the new path."""
+    context = MentionContext(candidate.document, candidate.mention)
     case = _Case(facts, candidate, context, new_path)
-    return next((reason for applies, reason in _OBJECTIONS if applies(case)), "")
+    for applies, reason in _OBJECTIONS:
+        if applies(case):
+            return Objection(reason)
+    if _may_mean_another_file(case):
+        return Objection("the name may mean another file", is_only_a_doubt=True)
+    return None
 
 
 def _may_mean_another_file(case: _Case) -> bool:
@@ -227,7 +236,6 @@ def _last_content(facts: Facts, candidate: Candidate) -> bytes:
 
 
 _OBJECTIONS: tuple[tuple[Callable[[_Case], bool], str], ...] = (
-    (_may_mean_another_file, "the name may mean another file"),
     (_names_a_kind_of_file, "the code still has that name"),
     (_was_put_aside, "the file was put aside, and not just moved"),
     (_is_in_a_drawn_tree, "it stands in a drawn tree"),

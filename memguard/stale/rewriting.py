@@ -12,16 +12,31 @@ from memguard.stale.context import MentionContext
 from memguard.stale.cues import Cue
 from memguard.stale.evidence import record_heading, record_title
 from memguard.stale.model import Candidate
-from memguard.stale.objections import objection_to_rewriting
+from memguard.stale.objections import Objection, objection_to_rewriting
 from memguard.stale.path_lookup import find_present
 from memguard.stale.path_syntax import queries_of
 from memguard.stale.successors import find_successors
 
+_UNSURE_MOVE = Objection("git's evidence for the move is weak", is_only_a_doubt=True)
+_MAY_BE_A_RECORD = Objection("the line may be a record of the past", is_only_a_doubt=True)
+_CANNOT_BE_SPELT = Objection("the new path cannot be spelt in the way that the old one is")
+
 
 class Rewrite(NamedTuple):
     candidate: Candidate
-    successor: Move | None  # None if the path was deleted.
-    replacement: str  # What may safely stand in place of the mention, or "" if nothing may.
+    successor: Move | None = None  # None if the path was deleted.
+    respelling: str = ""  # The successor in the form of the mention, or "" if it has none.
+    objection: Objection | None = None
+
+    @property
+    def replacement(self) -> str:
+        """What may safely stand in place of the mention, or "" if nothing may."""
+        return "" if self.objection else self.respelling
+
+    @property
+    def suggestion(self) -> str:
+        """What may stand there if the user takes a chance, or ""."""
+        return self.respelling if not self.objection or self.objection.is_only_a_doubt else ""
 
 
 def plan_rewrites(facts: Facts, stale: list[Candidate]) -> list[Rewrite]:
@@ -31,13 +46,21 @@ def plan_rewrites(facts: Facts, stale: list[Candidate]) -> list[Rewrite]:
     rewrites = []
     for candidate in stale:
         successor = successors.get(candidate.path) if candidate.removals else None
-        replacement = ""
-        if successor and successor.is_sure and _is_meant_as_current(candidate):
-            replacement = _in_the_authors_form(facts, candidate, successor.path)
-            if replacement and objection_to_rewriting(facts, candidate, successor.path):
-                replacement = ""
-        rewrites.append(Rewrite(candidate, successor, replacement))
+        if successor is None:
+            rewrites.append(Rewrite(candidate))
+            continue
+        respelling = _in_the_authors_form(facts, candidate, successor.path)
+        objection = _objection(facts, candidate, successor) if respelling else _CANNOT_BE_SPELT
+        rewrites.append(Rewrite(candidate, successor, respelling, objection))
     return rewrites
+
+
+def _objection(facts: Facts, candidate: Candidate, successor: Move) -> Objection | None:
+    if objection := objection_to_rewriting(facts, candidate, successor.path):
+        return objection
+    if not successor.is_sure:
+        return _UNSURE_MOVE
+    return None if _is_meant_as_current(candidate) else _MAY_BE_A_RECORD
 
 
 def _is_meant_as_current(candidate: Candidate) -> bool:

@@ -10,9 +10,8 @@ from memguard.basics.patterns import Patterns
 from memguard.display.quoting import quoted
 from memguard.markdown.document import Document
 from memguard.memory.facts import Facts
-from memguard.memory.suppression import choices
+from memguard.memory.suppression import choices, how_to_silence
 from memguard.repo.history import FileChange
-from memguard.repo.moves import Move
 from memguard.repo.path_index import PathQuery
 from memguard.stale import triggers
 from memguard.stale.drawn_trees import names_in_trees
@@ -27,10 +26,11 @@ from memguard.stale.path_lookup import (
     without_exempt,
 )
 from memguard.stale.path_syntax import EXTENSION, find_mentions, queries_of
-from memguard.stale.reporting import stale_finding
-from memguard.stale.rewriting import plan_rewrites
+from memguard.stale.reporting import MentionLines, stale_finding
+from memguard.stale.rewriting import Rewrite, plan_rewrites
 from memguard.stale.source import holds_old_copies
 
+_RULE = "stale-path"
 _NEVER_SOURCE = re.compile(r"(?:^|/)(?:node_modules|__pycache__|\.venv|venv|site-packages)(?:/|$)")
 _ASSET = re.compile(
     r"(?i)\.(?:png|jpe?g|gif|mp[34]|wav|zip|gz|bin|exe|db|sqlite3?|log|dat|onnx|pt|pkl)$"
@@ -93,7 +93,9 @@ def find_candidates(facts: Facts, mentions: Mentions) -> Search:
 def describe(facts: Facts, stale: list[Candidate]) -> Iterator[Finding]:
     """One finding for each line and path, although a link may spell the path twice."""
     reported = set()
-    for candidate, successor, replacement in plan_rewrites(facts, stale):
+    lines = MentionLines(_RULE, facts, stale)
+    for rewrite in plan_rewrites(facts, stale):
+        candidate = rewrite.candidate
         text = candidate.mention.text
         key = (candidate.document, candidate.line, text if "{" in text else candidate.path)
         if key in reported:
@@ -103,28 +105,43 @@ def describe(facts: Facts, stale: list[Candidate]) -> Iterator[Finding]:
         is_spelt_out = candidate.path == text.removeprefix("./").rstrip("/")
         if candidate.removals and not (is_spelt_out or candidate.is_glob):
             name += f" ({quoted(candidate.path)})"
-        happened, remedy = _what_happened(candidate, successor)
+        happened = _what_happened(rewrite)
         message = f"{name} {happened}; the agent will look for it in vain"
-        yield stale_finding(candidate, message, remedy, happened)._replace(
-            fixable=bool(replacement)
+        yield stale_finding(candidate, message, _what_to_do(rewrite), happened)._replace(
+            fixable=bool(rewrite.replacement),
+            other_lines=lines.besides(candidate),
+            successor=rewrite.successor.path if rewrite.successor else "",
+            respelling=rewrite.respelling,
+            suggestion=rewrite.suggestion,
+            declined=rewrite.objection.reason if rewrite.objection else "",
         )
 
 
-def _what_happened(candidate: Candidate, successor: Move | None) -> tuple[str, str]:
-    """What became of a path, and what to do about it."""
-    commit, options = candidate.commit.label, choices("stale-path")
+def _what_happened(rewrite: Rewrite) -> str:
+    candidate, successor = rewrite.candidate, rewrite.successor
+    commit = candidate.commit.label
     if not candidate.removals:
-        return f"is not there, but {quoted(candidate.path)} is", "spell it as the file is spelt"
+        return f"is not there, but {quoted(candidate.path)} is"
     if candidate.is_glob:
-        return f"matches nothing since {quoted(candidate.path)} went in {commit}", options
+        return f"matches nothing since {quoted(candidate.path)} went in {commit}"
     if successor is None:
-        return f"was deleted in {commit}", options
+        return f"was deleted in {commit}"
     if successor.is_sure:
-        return f"was renamed to {quoted(successor.path)} in {commit}", "name the new path"
-    return (
-        f"was deleted in {commit}, and may live on as {quoted(successor.path)}",
-        f"see whether the note holds for that file; {options}",
-    )
+        return f"was renamed to {quoted(successor.path)} in {commit}"
+    return f"was deleted in {commit}, and may live on as {quoted(successor.path)}"
+
+
+def _what_to_do(rewrite: Rewrite) -> str:
+    candidate = rewrite.candidate
+    if not candidate.removals:
+        return "spell it as the file is spelt"
+    if rewrite.replacement:
+        return "name the new path"
+    if rewrite.successor is None:
+        return choices(_RULE, candidate.document, candidate.line)
+    remedy = "run `memguard fix --suggested`" if rewrite.suggestion else "name that one"
+    keeping = how_to_silence(_RULE, candidate.document, candidate.line)
+    return f"if the sentence holds for the new path, {remedy}; if it is right as it is, {keeping}"
 
 
 def _is_shadowed(facts: Facts, reference: Reference) -> bool:
@@ -283,4 +300,4 @@ def _marked_if_living_on(facts: Facts, candidates: list[Candidate]) -> list[Cand
     return marked
 
 
-PATHS = ReferenceKind("stale-path", mentions_in, triggers_of, find_candidates, describe)
+PATHS = ReferenceKind(_RULE, mentions_in, triggers_of, find_candidates, describe)

@@ -24,7 +24,7 @@ from memguard.stale import triggers
 from memguard.stale.declared_names import find_removed_names
 from memguard.stale.declarers import Language
 from memguard.stale.model import Candidate, Mention, Mentions, ReferenceKind, Search
-from memguard.stale.reporting import first_in_each_document, stale_finding
+from memguard.stale.reporting import MentionLines, first_in_each_document, stale_finding
 from memguard.stale.source import is_code
 from memguard.stale.values.clauses import LONGEST_LINE
 from memguard.stale.values.constants import (
@@ -87,6 +87,7 @@ def describe(facts: Facts, stale: list[Candidate]) -> Iterator[Finding]:
     """One finding for each document and claim. A mention that is marked does not hide the next."""
     keys = {_key_of(candidate.subject) for candidate in stale}
     present, _ = _present_definitions(facts.snapshot, keys)
+    lines = MentionLines(_RULE, facts, stale)
     for candidate in first_in_each_document(_RULE, facts, stale):
         key, reference = _key_of(candidate.subject), _as_shown(candidate.mention)
         now = min(present[key], key=lambda definition: definition.path != candidate.path)
@@ -99,8 +100,9 @@ def describe(facts: Facts, stale: list[Candidate]) -> Iterator[Finding]:
         if not candidate.is_in_base:
             # Too many notes give an earlier value on purpose for such a finding to be sure.
             candidate = candidate._replace(confidence="likely")
-        finding = stale_finding(candidate, message, choices(_RULE), happened)
-        yield finding._replace(reference=reference)
+        remedy = choices(_RULE, candidate.document, candidate.line)
+        finding = stale_finding(candidate, message, remedy, happened)
+        yield finding._replace(reference=reference, other_lines=lines.besides(candidate))
 
 
 def _as_shown(mention: Mention) -> str:

@@ -1,0 +1,65 @@
+"""Gives each finding the sentence that it is about."""
+
+import re
+
+from memguard.basics.findings import Excerpt, Finding
+from memguard.display.quoting import printable
+from memguard.markdown.document import Document
+from memguard.memory.facts import Facts
+from memguard.secrets.scan import mask_part
+from memguard.stale.context import MentionContext
+from memguard.stale.model import Mention
+
+_LONGEST_PART = 120  # In characters: of the mention, and of the text on each side of it.
+_FULL_STOP = re.compile(r"[.!?](?:\*\*)?|[。！？]")
+
+
+def with_excerpt(finding: Finding, facts: Facts) -> Finding:
+    document = facts.documents_by_path.get(finding.path)
+    if document is None or not finding.line or finding.line > len(document.lines):
+        return finding
+    line_start = document.line_starts[finding.line - 1]
+    line_end = line_start + len(document.lines[finding.line - 1])
+    mention = _mention_of(finding, document.lines[finding.line - 1], line_start)
+    if mention:
+        return finding._replace(excerpt=_sentence_around(document, mention))
+    line = _beginning_of(_shown(document, line_start, line_end).strip(), 2 * _LONGEST_PART)
+    return finding._replace(excerpt=Excerpt(line, "", "")) if line else finding
+
+
+def _mention_of(finding: Finding, line: str, line_start: int) -> Mention | None:
+    """The text to mark. A finding that gives only a column is about the word that starts there."""
+    offset = (finding.column or 1) - 1
+    if finding.length:
+        text = line[offset : offset + finding.length]
+    elif finding.reference and finding.reference in line[offset:]:
+        offset, text = line.index(finding.reference, offset), finding.reference
+    elif finding.column:
+        text = line[offset:].partition(" ")[0]
+    else:
+        return None
+    return Mention(line_start + offset, text, "") if text else None
+
+
+def _sentence_around(document: Document, mention: Mention) -> Excerpt:
+    context = MentionContext(document, mention)
+    full_stop = _FULL_STOP.match(document.text, context.sentence_end)
+    end = full_stop.end() if full_stop else context.sentence_end
+    return Excerpt(
+        _end_of(_shown(document, context.sentence_start, mention.start).lstrip()),
+        _beginning_of(_shown(document, mention.start, mention.end), _LONGEST_PART),
+        _beginning_of(_shown(document, mention.end, end).rstrip(), _LONGEST_PART),
+    )
+
+
+def _shown(document: Document, start: int, end: int) -> str:
+    """The whole file decides what is secret, as a table's header or a key may be far away."""
+    return printable(re.sub(r"[ \t\n]+", " ", mask_part(document.text, start, end)))
+
+
+def _beginning_of(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
+
+
+def _end_of(text: str) -> str:
+    return text if len(text) <= _LONGEST_PART else "…" + text[1 - _LONGEST_PART :].lstrip()
