@@ -30,6 +30,7 @@ COMMANDS = {
     "init": "set a repository up, so that every clone loads the memory",
     "import": "copy notes in from the home folder",
     "new": "write a note and its index line",
+    "retire": "archive a note, take its entry out, and repoint the links to it",
     "search": "find notes by words, or by the file that they are about",
     "action": "run as the GitHub Action",
     "merge": "merge an index, as git's merge driver",
@@ -126,6 +127,8 @@ def _import_command(
             from memguard.commands.import_notes import add_arguments, run
         case "new":
             from memguard.commands.new import add_arguments, run
+        case "retire":
+            from memguard.commands.retire import add_arguments, run
         case "search":
             from memguard.commands.search import add_arguments, run
         case "action":

@@ -9,10 +9,22 @@ from memguard.secrets.scan import mask, secret_values
 
 def unified_diff(edits: Iterable[Edit]) -> str:
     """A patch that `git apply` takes, unless a secret in it had to be masked."""
-    return "".join(map(_diff_of, edits))
+    # Moves come last, as git would take the next file's lines for a part of a bare rename.
+    ordered = sorted(edits, key=lambda edit: bool(edit.moved_from))
+    return "".join(map(_diff_of, ordered))
 
 
 def _diff_of(edit: Edit) -> str:
+    if not edit.moved_from:
+        return _changed_lines(edit)
+    header = (
+        f"diff --git a/{edit.moved_from} b/{edit.path}\n"
+        f"rename from {edit.moved_from}\nrename to {edit.path}\n"
+    )
+    return header + _changed_lines(edit)
+
+
+def _changed_lines(edit: Edit) -> str:
     old_text = (edit.before or b"").decode(errors="replace")
     new_text = edit.after.decode(errors="replace")
     # What is a secret on one side stays hidden on the other, however the edit has spelt it.
@@ -21,7 +33,7 @@ def _diff_of(edit: Edit) -> str:
     new = _lines(mask(new_text, old_secrets - new_secrets))
 
     tab = "\t" if " " in edit.path else ""  # Git ends a name that has spaces with a tab.
-    old_name = "/dev/null" if edit.before is None else f"a/{edit.path}{tab}"
+    old_name = "/dev/null" if edit.before is None else f"a/{edit.old_path}{tab}"
     lines = []
     for line in difflib.unified_diff(old, new, old_name, f"b/{edit.path}{tab}"):
         lines.append(line)

@@ -45,6 +45,11 @@ class Edit(NamedTuple):
     declared: Declared = Declared()
     group: str = ""  # edits that move lines between files share a group, and stand or fall together
     is_merge: bool = False  # it settles a conflict, and `three_way.verify` has passed it
+    moved_from: str = ""  # the file that goes, and whose content `before` is; `path` must be free
+
+    @property
+    def old_path(self) -> str:
+        return self.moved_from or self.path
 
     @classmethod
     def splicing(cls, document: Document, splices: Iterable[Splice], said: Sequence[str]) -> "Edit":

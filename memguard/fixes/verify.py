@@ -54,8 +54,9 @@ def verified(facts: Facts, results: Iterable[Edit | Notice]) -> Verified:
     # What is left after a refusal is looked at again, as it may have leant on the refused edit.
     while groups:
         edits = [edit for group in groups.values() for edit in group]
-        after = facts.overlaid({edit.path: edit.after for edit in edits})
-        objections = _Review(facts, after).objections(groups)
+        moves = {edit.moved_from: edit.path for edit in edits if edit.moved_from}
+        after = facts.overlaid({edit.path: edit.after for edit in edits}, removed=moves)
+        objections = _Review(facts, after, moves).objections(groups)
         if not objections:
             return Verified(list(map(_with_masked_report, edits)), notices, after)
         for name, reason in objections.items():
@@ -70,7 +71,7 @@ def _with_masked_report(edit: Edit) -> Edit:
 def _refusal(group: list[Edit], reason: str) -> Notice:
     for edit in group:
         reason = _masked(reason, edit)
-    return Notice(group[0].path, f"left alone, as {reason}")
+    return Notice(group[0].old_path, f"left alone, as {reason}")
 
 
 def _masked(message: str, edit: Edit) -> str:
@@ -82,8 +83,10 @@ def _masked(message: str, edit: Edit) -> str:
 class _Review:
     """The stores before and after some edits."""
 
-    def __init__(self, before: Facts, after: Facts) -> None:
+    def __init__(self, before: Facts, after: Facts, moves: dict[str, str]) -> None:
+        """`moves` gives the new path of each file that the edits move."""
         self._before, self._after = before, after
+        self._moves = moves
         self._old = before.documents_by_path
         self._new = after.documents_by_path
         self._old_files = Files(before.snapshot.files)
@@ -97,7 +100,7 @@ class _Review:
         for name, edits in groups.items():
             try:
                 changes = filter(self._changes_a_file, edits)
-                old = [self._parsed(self._old, edit.path, edit.before) for edit in changes]
+                old = [self._parsed(self._old, edit.old_path, edit.before) for edit in changes]
                 new = [self._parsed(self._new, edit.path, edit.after) for edit in edits]
             except UnreadableError as error:
                 found[name] = f"the result could not be read: {error}"
@@ -127,6 +130,14 @@ class _Review:
         document = known.get(path)
         return document if document and document.raw == raw else Document(path, raw or b"")
 
+    def _new_path(self, path: str) -> str:
+        return self._moves.get(path, path)
+
+    def _at_new_path(self, document: Document) -> Document:
+        if document.path not in self._moves:
+            return document
+        return Document(self._moves[document.path], document.raw)
+
     def _is_index(self, path: str) -> bool:
         return any(path == store.index_path for store in self._after.stores)
 
@@ -137,7 +148,7 @@ class _Review:
         for edit in edits:
             declared = declared.joined(edit.declared)
         return (
-            edit_objection(old, new, declared)
+            edit_objection(list(map(self._at_new_path, old)), new, declared)
             or self._link_objection(old, new, declared)
             or self._import_objection(old, new)
             or self._secret_objection(old, new)
@@ -149,7 +160,12 @@ class _Review:
     ) -> str | None:
         removed = {evened(line) for line in declared.removed}
         removed_text = "\n".join(removed)
-        for line, target, _ in _links(old, self._old_files) - _links(new, self._new_files):
+        expected = Counter[tuple[str, str, str]]()
+        for (line, target, path), count in _links(old, self._old_files).items():
+            expected[line, target, self._new_path(path)] += count
+        for line, target, path in expected - _links(new, self._new_files):
+            if not path and self._moves:
+                continue  # A dead link may come to life beside a file that was moved earlier.
             # The destination of `[title][label]` stands on another line, which may be reworded.
             if line not in removed and (target in line or target not in removed_text):
                 return f"the link to {quoted(target, 60)} would no longer lead there"
@@ -159,7 +175,9 @@ class _Review:
         kept = {(document.path, path) for document in new for path in imports(document)}
         for document in old:
             for path in imports(document):
-                if self._old_files.find(path) and (document.path, path) not in kept:
+                # The import of a file that moves is declared, and may pass to its successor.
+                is_kept = (self._new_path(document.path), path) in kept or path in self._moves
+                if self._old_files.find(path) and not is_kept:
                     return f"it would no longer import {quoted(path)}"
         return None
 
@@ -209,7 +227,9 @@ class _Review:
                     yield from ((path, reason) for path in indexes or inside)
         errors = _errors(self._after, edited)
         if errors:
-            errors -= _errors(self._before, edited)
+            for (path, rule), count in _errors(self._before, {*edited, *self._moves}).items():
+                errors[self._new_path(path), rule] -= count
+            errors = +errors
         for path, rule in errors:
             # Front matter that was out of place had these faults already, only unseen.
             was_unseen = path in self._old and has_misplaced_front_matter(self._old[path])

@@ -7,7 +7,7 @@ import os
 import re
 import stat
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from memguard.basics.errors import MemguardError
@@ -64,7 +64,7 @@ def writing(plan: Callable[[], Work[Result]]) -> Iterator[Result]:
 
 def _are_outdated(root: str, edits: Sequence[Edit]) -> bool:
     """An agent or an editor writes without the lock."""
-    return any(_content(_target(root, edit)) != edit.before for edit in edits)
+    return any(_content(_target(root, edit.old_path)) != edit.before for edit in edits)
 
 
 def _write_files(root: str, edits: Sequence[Edit]) -> None:
@@ -72,17 +72,17 @@ def _write_files(root: str, edits: Sequence[Edit]) -> None:
 
     Nothing is written unless every file is still what its edit was computed from.
     """
-    targets = {edit.path: _target(root, edit) for edit in edits}
+    targets = {path: _target(root, path) for edit in edits for path in (edit.old_path, edit.path)}
     for edit in edits:
-        _refuse_if_changed(targets[edit.path], edit)
-        if edit.before is not None and not os.stat(targets[edit.path]).st_mode & stat.S_IWUSR:
-            raise WriteError(edit.path, "it is read-only")
+        _refuse_if_changed(targets, edit)
+        if edit.before is not None and not os.stat(targets[edit.old_path]).st_mode & stat.S_IWUSR:
+            raise WriteError(edit.old_path, "it is read-only")
     for folder in set(map(os.path.dirname, targets.values())):
         _remove_abandoned_drafts(folder)
     ordered = sorted(edits, key=_writing_order)
     for done, edit in enumerate(ordered):
         try:
-            _replace(targets[edit.path], edit)
+            _replace(targets, edit)
         except OSError as error:
             raise WriteError(edit.path, str(error.strerror).lower(), ordered[:done]) from error
         except WriteError as error:
@@ -91,17 +91,17 @@ def _write_files(root: str, edits: Sequence[Edit]) -> None:
 
 
 def _writing_order(edit: Edit) -> tuple[bool, bool, bool]:
-    exists = edit.before is not None
+    exists = edit.before is not None and not edit.moved_from
     is_top_index = edit.path.rpartition("/")[2] == "MEMORY.md"
     shrinks = len(edit.after) < len(edit.before or b"")
     return exists, is_top_index, shrinks
 
 
-def _target(root: str, edit: Edit) -> str:
+def _target(root: str, path: str) -> str:
     root = os.path.realpath(root)
-    target = os.path.realpath(os.path.join(root, edit.path))
+    target = os.path.realpath(os.path.join(root, path))
     if not target.startswith(os.path.join(root, "")):
-        raise WriteError(edit.path, "it leads out of the repository")
+        raise WriteError(path, "it leads out of the repository")
     return target
 
 
@@ -113,18 +113,21 @@ def _content(target: str) -> bytes | None:
         return None
 
 
-def _refuse_if_changed(target: str, edit: Edit) -> None:
-    content = _content(target)
+def _refuse_if_changed(targets: Mapping[str, str], edit: Edit) -> None:
+    if edit.moved_from and os.path.lexists(targets[edit.path]):
+        raise WriteError(edit.path, "it already exists")
+    content = _content(targets[edit.old_path])
     if content == edit.before:
         return
     if content is None:
-        raise WriteError(edit.path, "it is not in the work tree")
+        raise WriteError(edit.old_path, "it is not in the work tree")
     if edit.before is None:
         raise WriteError(edit.path, "it already exists")
-    raise WriteError(edit.path, "it changed while memguard ran; run it again")
+    raise WriteError(edit.old_path, "it changed while memguard ran; run it again")
 
 
-def _replace(target: str, edit: Edit) -> None:
+def _replace(targets: Mapping[str, str], edit: Edit) -> None:
+    source, target = targets[edit.old_path], targets[edit.path]
     folder = os.path.dirname(target)
     os.makedirs(folder, exist_ok=True)
     draft = os.path.join(folder, f".memguard-{os.getpid()}.tmp")
@@ -134,9 +137,11 @@ def _replace(target: str, edit: Edit) -> None:
             file.flush()
             os.fsync(file.fileno())
         if edit.before is not None:
-            os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
-        _refuse_if_changed(target, edit)  # The agent may have written during the sync.
+            os.chmod(draft, stat.S_IMODE(os.stat(source).st_mode))
+        _refuse_if_changed(targets, edit)  # The agent may have written during the sync.
         os.replace(draft, target)
+        if edit.moved_from:
+            os.unlink(source)
     finally:
         with contextlib.suppress(FileNotFoundError):
             os.unlink(draft)

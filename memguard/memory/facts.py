@@ -189,9 +189,9 @@ class Facts:
         scope = Scope(parent, None, self.scope.named)
         return replace(self, scope=scope, store_paths=store_paths, before_fixes=None)
 
-    def overlaid(self, contents: Mapping[str, bytes]) -> "Facts":
-        """The facts as they would be with these files written."""
-        scope = self.scope._replace(snapshot=self.snapshot.overlaid(contents))
+    def overlaid(self, contents: Mapping[str, bytes], removed: Collection[str] = ()) -> "Facts":
+        """The facts as they would be with these files written, and those removed."""
+        scope = self.scope._replace(snapshot=self.snapshot.overlaid(contents, removed))
         return replace(self, scope=scope, before_fixes=self.before_fixes or self)
 
     @cached_property

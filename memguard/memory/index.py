@@ -30,6 +30,7 @@ _EMPTY_WORDS = frozenset(
 _INDEX_WORDS = frozenset(("index", "memory", "memories", "notes"))
 LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])\s+")
 _SEPARATOR = re.compile(r"(\*\*|__)?(\s*[—–]\s*|\s+--?\s+|\s*:\s+|\s*：\s*|\s+|$)")
+_REMARK_AFTER_LINK = re.compile(r"[*_]* ?[*_]*[(（]([^()（）\n]{1,80})")
 _BLOCK_START = re.compile(r"\s*(?:[#>|]|<!--|```|~~~|[-=*_]{3,}\s*$|<{7})")
 _SAYING = (Kind.ITEM, Kind.TABLE, Kind.PARAGRAPH, Kind.LEAD_IN, Kind.CODE, Kind.HTML)
 
@@ -268,6 +269,14 @@ class Index:
         return (
             "~~" in entry.lead or entry.title.startswith("~~") or is_retiring_banner(entry.summary)
         )
+
+    def calls_retired(self, link: Link) -> bool:
+        """Whether the words at a link mark it, as in `[Plan](plan.md) (retired)`."""
+        text = self.document.text
+        remark = _REMARK_AFTER_LINK.match(text, link.end)
+        if remark and is_retired_label(remark[1]):
+            return True
+        return text.endswith("~~", 0, link.start) and text.startswith("~~", link.end)
 
     @property
     def has_retired_title(self) -> bool:

@@ -77,6 +77,11 @@ def is_retired_path(path_in_store: str) -> bool:
     return _PATH.search(path_in_store) is not None
 
 
+def is_in_archive(path_in_store: str) -> bool:
+    """Whether one of a file's folders retires it, whatever its own name is."""
+    return is_retired_path(path_in_store.rpartition("/")[0] + "/")
+
+
 def is_retired_label(text: str) -> bool:
     """Whether a heading, lead-in, `<summary>` or parent item retires what stands under it."""
     if _SENTENCE_ABOUT_ENTRIES.search(text[:_REACH].lower()):

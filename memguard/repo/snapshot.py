@@ -3,7 +3,7 @@
 import copy
 import os
 import posixpath
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 
 from memguard.basics import limits
@@ -79,8 +79,8 @@ class Snapshot:
         other.from_disk = True
         return other
 
-    def overlaid(self, contents: Mapping[str, bytes]) -> "Snapshot":
-        """The snapshot as it would be with these files written."""
+    def overlaid(self, contents: Mapping[str, bytes], removed: Collection[str] = ()) -> "Snapshot":
+        """The snapshot as it would be with these files written, and those removed."""
         other = copy.copy(self)
         other.overlay = self.overlay | dict(contents)
         new_files = [path for path in contents if path not in self.files]
@@ -88,6 +88,13 @@ class Snapshot:
             other.files = self.files | dict.fromkeys(new_files, "")
             other.folders = self.folders | folders_of(new_files)
             other.markdown_files = sorted([*self.markdown_files, *new_files])
+        if removed:
+            other.files = {path: blob for path, blob in other.files.items() if path not in removed}
+            other.overlay = {
+                path: raw for path, raw in other.overlay.items() if path in other.files
+            }
+            other.folders = folders_of(other.files)
+            other.markdown_files = [path for path in other.markdown_files if path not in removed]
         return other
 
     def resolve(self, path: str) -> str | None:

@@ -1,0 +1,34 @@
+"""`memguard retire`"""
+
+import sys
+from argparse import ArgumentParser, Namespace
+
+from memguard.commands.writing import say_edits, say_notices, telling_of_partial_writes
+from memguard.display.quoting import git_add
+from memguard.engine.retiring import retire
+from memguard.fixes.diff import unified_diff
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("notes", nargs="+", metavar="NOTE", help="a note's path, or its name")
+    parser.add_argument(
+        "--for",
+        dest="newer",
+        metavar="NEWER",
+        help="the note that replaces it, for links to follow",
+    )
+    parser.add_argument("--diff", action="store_true", help="show the edits and write nothing")
+
+
+def run(args: Namespace) -> int:
+    with telling_of_partial_writes():
+        retired = retire(args.notes, args.newer, writes=not args.diff)
+    if args.diff:
+        sys.stdout.write(unified_diff(retired.edits))
+        say_notices(retired.notices, sys.stderr)
+        return 1 if retired.edits else 0
+    say_edits(retired.edits)
+    say_notices(retired.notices)
+    if retired.edits and retired.to_stage:
+        print(f"To commit these edits: {git_add(*retired.to_stage)}")
+    return 0

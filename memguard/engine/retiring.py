@@ -1,0 +1,166 @@
+"""Finds the notes that someone names, and retires them."""
+
+import os
+import posixpath
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from memguard.basics.errors import MemguardError
+from memguard.basics.places import is_markdown
+from memguard.display.quoting import listed, quoted
+from memguard.engine.project import open_project
+from memguard.fixes import retire as retiring
+from memguard.fixes.edit import Edit, Notice
+from memguard.fixes.verify import verified
+from memguard.fixes.writer import Work, write
+from memguard.memory.discovery import find_stores
+from memguard.memory.facts import Facts
+from memguard.memory.index import wiki_key
+from memguard.memory.retired import is_in_archive
+from memguard.memory.store import Store
+from memguard.repo.scope import open_scope
+
+
+class Retired(NamedTuple):
+    edits: list[Edit]
+    notices: list[Notice]
+    to_stage: list[str]  # every path that the commit needs, the old ones of the notes too
+
+
+def retire(
+    notes: Sequence[str], newer: str | None = None, start: str = ".", *, writes: bool = True
+) -> Retired:
+    """Each note is a path from `start` or from the top, or a name. Raises MemguardError."""
+
+    def plan_work() -> Work[Retired]:
+        facts = _gather(notes, start)
+        retired = plan_retiring(facts, notes, newer, start)
+        if not (writes and retired.edits):
+            return Work(retired)
+        return Work(retired, facts.snapshot, retired.edits)
+
+    return write(plan_work)
+
+
+def plan_retiring(facts: Facts, notes: Sequence[str], newer: str | None, start: str) -> Retired:
+    paths = list(dict.fromkeys(_note_named(facts, typed, start) for typed in notes))
+    successor = None if newer is None else _successor_named(facts, newer, start, paths)
+    results = retiring.retire(facts, paths, successor)
+    edits, notices, _ = verified(facts, results)
+    if not edits and any(isinstance(result, Edit) for result in results):
+        raise MemguardError(f"nothing was retired: the files are {notices[-1].message}")
+    if not edits:
+        notices += (Notice(path, "is retired already") for path in paths)
+    # Git refuses to stage the removal of a file that it never tracked.
+    gone = [edit.moved_from for edit in edits if facts.snapshot.files.get(edit.moved_from)]
+    to_stage = [*gone, *(edit.path for edit in edits)] if facts.snapshot.git else []
+    return Retired(edits, notices, to_stage)
+
+
+def _gather(notes: Sequence[str], start: str) -> Facts:
+    """All the memory, as any of it may link a note, with the stores that only a path shows."""
+    files = [typed for typed in notes if os.path.isfile(os.path.join(start, typed))]
+    named = open_scope(files, start=start)
+    whole = open_scope(start=named.snapshot.root) if named.snapshot.git else named
+    project = open_project(named)
+    stores = {*project.stores, *find_stores(whole.snapshot, project.settings)}
+    return Facts(whole, project.settings, sorted(stores))
+
+
+def _note_named(facts: Facts, typed: str, start: str) -> str:
+    path = _file_named(facts, typed, start)
+    store = facts.store_holding(path)
+    if store and path in store.notes:
+        return path
+    if store and path in store.unreadable:
+        raise MemguardError(f"{quoted(path)} cannot be read: {store.unreadable[path]}")
+    if _is_an_index(store, path):
+        raise MemguardError(f"{quoted(path)} is an index; name the notes that it lists")
+    if path in facts.other_kinds:
+        raise MemguardError(
+            f"{quoted(path)} is not a note of a store: its client reads it where it is, so edit "
+            "it or delete it"
+        )
+    raise MemguardError(f"{quoted(path)} is not a note of any store")
+
+
+def _successor_named(facts: Facts, typed: str, start: str, retiring_now: Sequence[str]) -> str:
+    """Any Markdown file may take a note's place, as when a rule has moved to CLAUDE.md."""
+    path = _file_named(facts, typed, start)
+    store = facts.store_holding(path)
+    if path in retiring_now:
+        raise MemguardError(f"{quoted(path)} cannot replace itself; `--for` takes the newer note")
+    if not is_markdown(path) or _is_an_index(store, path):
+        raise MemguardError(f"{quoted(path)} is not a note; `--for` takes the newer note")
+    if store and store.is_retired(path):
+        raise MemguardError(f"{quoted(path)} is retired too; `--for` takes a current note")
+    return path
+
+
+def _is_an_index(store: Store | None, path: str) -> bool:
+    return store is not None and (path in store.indexes or path in store.leftovers)
+
+
+def _file_named(facts: Facts, typed: str, start: str) -> str:
+    """A path from `start` or from the top, or else a note's name or its path in its store."""
+    snapshot = facts.snapshot
+    paths = [_from_the_top(facts, folder, typed) for folder in (start, snapshot.root)]
+    for path in paths:
+        if path in snapshot.files:
+            return path
+    for find in (_current_notes, _archived_notes):
+        found = [note for store in facts.stores for note in find(store, typed, paths)]
+        if len(found) > 1:
+            choices = listed([quoted(path) for path in found])
+            raise MemguardError(f"{quoted(typed)} may mean {choices}; give its path")
+        if found:
+            return found[0]
+    if paths[0] in snapshot.folders:
+        raise MemguardError(f"{quoted(typed)} is a folder; name the notes in it")
+    if snapshot.is_taken_on_disk(paths[0]):
+        raise MemguardError(f"{quoted(typed)} is ignored by git, or is outside the repository")
+    raise MemguardError(f"there is no note {quoted(typed)}{_nearest_name(facts, typed)}")
+
+
+def _from_the_top(facts: Facts, folder: str, typed: str) -> str:
+    """The folders on the way may be symlinks. The file itself is taken as it is."""
+    above, name = os.path.split(os.path.join(folder, typed.replace("\\", "/")))
+    full = os.path.join(os.path.realpath(above), name)
+    return os.path.relpath(full, os.path.realpath(facts.snapshot.root)).replace(os.sep, "/")
+
+
+def _current_notes(store: Store, typed: str, paths: Sequence[str]) -> list[str]:
+    in_store = posixpath.normpath(posixpath.join(store.path, typed))
+    for path in (in_store, f"{in_store}.md"):
+        if path in store.documents:
+            return [path]
+    current = [path for path in store.notes if not is_in_archive(store.relative(path))]
+    return [path for path in current if _has_name(store, path, typed)]
+
+
+def _archived_notes(store: Store, typed: str, paths: Sequence[str]) -> list[str]:
+    """Whoever repeats a command names the note as it was before it moved."""
+    old_paths = {*paths, posixpath.normpath(posixpath.join(store.path, typed))}
+    found = []
+    for path in store.notes:
+        folders = store.relative(path).split("/")
+        unarchived = [name for name in folders[:-1] if not is_in_archive(f"{name}/")]
+        old_path = posixpath.join(store.path, *unarchived, folders[-1])
+        if old_path != path and (old_path in old_paths or _has_name(store, path, typed)):
+            found.append(path)
+    return found[:1]
+
+
+def _has_name(store: Store, path: str, typed: str) -> bool:
+    note, key = store.notes[path], wiki_key(typed)
+    if note.name == typed:
+        return bool(typed)
+    return bool(key) and "/" not in typed and key in (wiki_key(note.stem), wiki_key(note.name))
+
+
+def _nearest_name(facts: Facts, typed: str) -> str:
+    import difflib
+
+    stems = [note.stem for _, note in facts.notes()]
+    nearest = difflib.get_close_matches(posixpath.basename(typed).removesuffix(".md"), stems, n=1)
+    return f"; the nearest name is {quoted(nearest[0])}" if nearest else ""
