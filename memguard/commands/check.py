@@ -10,7 +10,7 @@ from memguard.engine.reach import reach_of
 if TYPE_CHECKING:
     from memguard.engine.report import Report
 
-FORMATS = ("text", "json", "github", "sarif", "markdown")
+FORMATS = ("text", "json", "github", "sarif", "markdown", "prompt")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -48,6 +48,13 @@ def _render(report: "Report", args: Namespace) -> str:
         from memguard.report import text
 
         return text.render(report, args.verbose, quiet=_is_in_a_hook(args))
+    if args.format == "prompt":
+        from memguard.display.terminal import own_command
+        from memguard.report import prompt
+        from memguard.report.venue import Venue
+
+        options = ["--advice"] if args.advice else []
+        return prompt.render(report, Venue(memguard=own_command()), options)
     from memguard.report import github, json, markdown, sarif
 
     renderers = {

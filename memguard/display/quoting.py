@@ -8,11 +8,15 @@ from memguard.secrets.scan import mask
 
 _INVISIBLE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
 _JOINERS = "\u200c\u200d"  # part of ordinary emoji, Persian and Indic text
+# Joiners and variation selectors can carry hidden text: in a run, or where no script needs them.
+_CARRIERS = r"[\u200c\u200d\ufe00-\ufe0f\U000e0100-\U000e01ef]{3,}|(?<=[ -~])[\u200c\u200d]+"
 
 
 def printable(text: str) -> str:
     """One line, with secrets masked and with control and direction characters spelt out."""
     text = mask(text).replace("\n", " ").replace("\t", " ")
+    if not text.isascii():
+        text = re.sub(_CARRIERS, lambda run: "".join(map(_spelt_out, run[0])), text)
     if text.isprintable():
         return text
     return "".join(map(_visible, text))
@@ -20,8 +24,12 @@ def printable(text: str) -> str:
 
 def _visible(character: str) -> str:
     if unicodedata.category(character) in _INVISIBLE and character not in _JOINERS:
-        return f"<U+{ord(character):04X}>"
+        return _spelt_out(character)
     return character
+
+
+def _spelt_out(character: str) -> str:
+    return f"<U+{ord(character):04X}>"
 
 
 def quoted(text: str, width: int = 160) -> str:
@@ -29,10 +37,28 @@ def quoted(text: str, width: int = 160) -> str:
     text = printable(text).strip() or " "
     if len(text) > width:
         text = text[: width - 1] + "…"
-    longest_run = max(map(len, re.findall("`+", text)), default=0)
+    longest_run = _most_backticks(text)
     fence = "`" * (longest_run + 1)
     padding = " " if longest_run else ""
     return f"{fence}{padding}{text}{padding}{fence}"
+
+
+def fenced(text: str, language: str = "") -> str:
+    """The text as a block of code, in a fence that nothing in it can close."""
+    fence = fence_for(text)
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def fence_for(text: str) -> str:
+    return "`" * max(3, _most_backticks(text) + 1)
+
+
+def _most_backticks(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)
+
+
+def size_in_bytes(text: str) -> int:
+    return len(text.encode(errors="backslashreplace"))
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

@@ -27,6 +27,11 @@ def runnable(advice: str) -> str:
     return _OUR_COMMAND.sub(lambda command: f"`{_command_line(command[1])}`", advice)
 
 
+def own_command() -> str:
+    """The words that start memguard in the reader's shell."""
+    return _command_line("").rstrip()
+
+
 def _command_line(arguments: str) -> str:
     """The shortest way in which the reader can run memguard with these arguments."""
     import shlex

@@ -42,7 +42,7 @@ def check(
             not_checked.append(gap)
     if paths is not None:
         findings = [finding for finding in findings if finding.new is not False]
-    findings = [finding for finding in findings if _is_asked_for(facts, finding)]
+    findings = [finding for finding in findings if is_asked_for(facts, finding)]
     if not advice:
         findings = [finding for finding in findings if _is_shown_unasked(finding)]
     if findings:
@@ -62,7 +62,7 @@ def _is_wanted(facts: Facts, rule: Rule, advice: bool) -> bool:
     return level != "off"
 
 
-def _is_asked_for(facts: Facts, finding: Finding) -> bool:
+def is_asked_for(facts: Facts, finding: Finding) -> bool:
     """Naming one note opens its whole store, but asks only about that note."""
     named = facts.scope.named
     folders = [path for path in named if path not in facts.documents_by_path]

@@ -18,7 +18,7 @@ from memguard.repo.listing import at_commit
 from memguard.repo.remote import Remote, add_setting
 from memguard.repo.scope import Scope
 from memguard.repo.snapshot import Snapshot
-from memguard.report.markdown import Venue
+from memguard.report.venue import Venue
 from memguard.rules.catalog import RULES
 
 

@@ -108,15 +108,22 @@ class Impact:
     @cached_property
     def related(self) -> dict[str, list[str]]:
         """The changed files that each document is about, less the documents that changed too."""
+        change = self._facts.change
+        if not (change and self.changed_code):
+            return {}
+        return notes_to_reread(self._facts, change, self.changed_code)
+
+    @cached_property
+    def changed_code(self) -> set[str]:
+        """The files that the change adds or edits, and that are not memory."""
         facts = self._facts
         if facts.change is None:
-            return {}
-        code = {
+            return set()
+        return {
             path
             for path in facts.change.written
             if store_of(path, facts.store_paths) is None and path not in facts.other_kinds
         }
-        return notes_to_reread(facts, facts.change, code) if code else {}
 
     @cached_property
     def turned_off(self) -> list[str]:

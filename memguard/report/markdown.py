@@ -5,7 +5,6 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
 from urllib.parse import quote
 
 from memguard.basics.findings import Finding
@@ -14,6 +13,7 @@ from memguard.engine.report import Report
 from memguard.report.headline import SIGNS, VERBS, headline, note_counts, noun_for
 from memguard.report.impact import BudgetChange, Impact
 from memguard.report.rows import Rows, fitted
+from memguard.report.venue import Venue
 from memguard.secrets.scan import mask
 
 COMMENT_BYTES = 59_000  # GitHub refuses more than 65,536 characters.
@@ -21,15 +21,6 @@ NO_STORE = "### memguard: no memory directory here\n"
 _LONGEST_QUOTED_LINE = 1500
 _MOST_RELATED_FILES = 5
 _FOLD = "`memguard fix --fold` makes room and loses no word."
-
-
-class Venue(NamedTuple):
-    """Where the text will be read."""
-
-    files_url: str = ""  # A path is appended to it. Without it there are no links.
-    memguard: str = "memguard"  # The command that starts memguard for the reader.
-    since: str = ""
-    fetch: str = ""  # The command that brings `since` up to date.
 
 
 def render(report: Report) -> str:
@@ -45,8 +36,9 @@ def render(report: Report) -> str:
     return compose(Impact(report), Venue(files_url, since=facts.scope.since))
 
 
-def compose(impact: Impact, venue: Venue, limit: int = COMMENT_BYTES) -> str:
-    return fitted(list(_Comment(impact, venue).parts()), limit)
+def compose(impact: Impact, venue: Venue, limit: int = COMMENT_BYTES, remark: str = "") -> str:
+    """`remark` is a short paragraph of Markdown for below the headline. It is not escaped."""
+    return fitted(list(_Comment(impact, venue).parts(remark)), limit)
 
 
 class _Comment:
@@ -56,9 +48,11 @@ class _Comment:
         self._report = impact.report
         self._is_change = impact.report.facts.change is not None
 
-    def parts(self) -> Iterator[Rows]:
+    def parts(self, remark: str) -> Iterator[Rows]:
         """The parts from the top. One without rows is left out later."""
         yield Rows(f"### {headline(self._impact)}", None)
+        if remark:
+            yield Rows(remark, None)
         yield self._budgets()
         for budget in self._impact.budgets:
             yield from self._overflow(budget)
