@@ -15,7 +15,7 @@ def lines_about(rule, result):
 
 def test_old_departures_from_the_template_take_one_line_at_the_end(wired):
     wired.commit(store("oat", "rye", "spelt", wheat="Soft.\n</content>\n") | BARE)
-    first, _, brief, tally = wired.run("check").out.splitlines()
+    first, *_, brief, tally = wired.run("check").out.splitlines()
     assert "[stray-markup]" in first
     assert brief.startswith(f"{STORE}/oat.md:1: warning[field-missing]: no front matter")
     assert brief.endswith(f"(and 2 more in {STORE}; --verbose lists them)")

@@ -4,7 +4,13 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from memguard.commands.options import add_scope, add_verbose, project_for
+from memguard.commands.options import (
+    add_rules,
+    add_scope,
+    add_verbose,
+    project_for,
+    refuse_unknown_rules,
+)
 from memguard.engine.reach import reach_of
 
 if TYPE_CHECKING:
@@ -16,12 +22,14 @@ FORMATS = ("text", "json", "github", "sarif", "markdown", "prompt")
 def add_arguments(parser: ArgumentParser) -> None:
     add_scope(parser)
     parser.add_argument("--format", choices=FORMATS, default="text", help="default: text")
+    add_rules(parser, "check")
     parser.add_argument("--strict", action="store_true", help="fail on warnings too")
     parser.add_argument("--advice", action="store_true", help="show advice too")
     add_verbose(parser)
 
 
 def run(args: Namespace) -> int:
+    refuse_unknown_rules(args)
     project = project_for(args)
     if project is None:
         return 0
@@ -34,7 +42,9 @@ def run(args: Namespace) -> int:
         paths = reach.paths
     from memguard.engine import checking
 
-    report = checking.check(checking.gather(project), args.advice, paths=paths)
+    # Whoever names a rule wants its findings, even if they are only advice.
+    advice = args.advice or bool(args.rule)
+    report = checking.check(checking.gather(project), advice, only=args.rule, paths=paths)
     sys.stdout.write(_render(report, args))
     return 1 if report.fails(args.strict) else 0
 

@@ -3,23 +3,28 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from memguard.basics.errors import MemguardError
 from memguard.commands import fixing
-from memguard.commands.options import add_fixer_options, add_verbose
+from memguard.commands.options import (
+    add_fixer_options,
+    add_rules,
+    add_verbose,
+    refuse_unknown_rules,
+)
 from memguard.engine import checking
 from memguard.engine.mending import plan_mending
-from memguard.fixes.catalog import FIX, FIXES_BY_RULE, FOLD
+from memguard.fixes.catalog import FIX, FIXES_BY_RULE, FOLD, SUGGESTED
 from memguard.fixes.edit import Selection
 from memguard.fixes.plan import Plan
 from memguard.memory.facts import Facts
-from memguard.memory.settings import unknown
 from memguard.report import text
-from memguard.rules.catalog import RULES
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_fixer_options(parser)
-    parser.add_argument("--rule", action="append", help="mend only this rule; may be repeated")
+    add_rules(parser, "mend")
+    parser.add_argument(
+        "--suggested", action="store_true", help="also follow the moves that are only likely"
+    )
     parser.add_argument(
         "--fold", action="store_true", help="move entries to sub-indexes until the index has room"
     )
@@ -27,9 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    for rule in args.rule or ():
-        if rule not in RULES:
-            raise MemguardError(unknown("rule", rule, RULES))
+    refuse_unknown_rules(args)
     fixed = fixing.carry_out(args, _plan, needs_touched_store=False)
     if fixed is None:
         return 0
@@ -43,5 +46,7 @@ def run(args: Namespace) -> int:
 
 
 def _plan(facts: Facts, args: Namespace) -> Plan:
-    steps = (*FIX, *FOLD) if args.fold else FIX
+    steps = SUGGESTED if args.suggested else FIX
+    if args.fold:
+        steps = (*steps, *FOLD)
     return plan_mending(facts, steps, Selection(facts, args.rule), [*FIXES_BY_RULE, "stale-path"])

@@ -3,11 +3,12 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from memguard.basics.errors import NoStoreError
+from memguard.basics.errors import MemguardError, NoStoreError
 from memguard.engine.project import Project, open_project
 from memguard.memory.discovery import guessed_stores
-from memguard.memory.settings import Settings
+from memguard.memory.settings import Settings, unknown
 from memguard.repo.scope import open_scope, refuse_files
+from memguard.rules.names import rule_names
 
 
 def add_folders(parser: ArgumentParser) -> None:
@@ -38,6 +39,16 @@ def add_scope(parser: ArgumentParser) -> None:
 
 def add_verbose(parser: ArgumentParser) -> None:
     parser.add_argument("-v", "--verbose", action="store_true", help="list every finding in full")
+
+
+def add_rules(parser: ArgumentParser, verb: str) -> None:
+    parser.add_argument("--rule", action="append", help=f"{verb} only this rule; may be repeated")
+
+
+def refuse_unknown_rules(args: Namespace) -> None:
+    for rule in args.rule or ():
+        if rule not in rule_names():
+            raise MemguardError(unknown("rule", rule, rule_names()))
 
 
 def add_fixer_options(parser: ArgumentParser) -> None:

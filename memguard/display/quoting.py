@@ -34,9 +34,7 @@ def _spelt_out(character: str) -> str:
 
 def quoted(text: str, width: int = 160) -> str:
     """The text as a code span, in which nothing is a link, a mention or a terminal command."""
-    text = printable(text).strip() or " "
-    if len(text) > width:
-        text = text[: width - 1] + "…"
+    text = shortened(printable(text).strip() or " ", width)
     longest_run = _most_backticks(text)
     fence = "`" * (longest_run + 1)
     padding = " " if longest_run else ""
@@ -59,6 +57,10 @@ def _most_backticks(text: str) -> int:
 
 def size_in_bytes(text: str) -> int:
     return len(text.encode(errors="backslashreplace"))
+
+
+def shortened(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:

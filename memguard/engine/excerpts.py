@@ -3,7 +3,7 @@
 import re
 
 from memguard.basics.findings import Excerpt, Finding
-from memguard.display.quoting import printable
+from memguard.display.quoting import printable, shortened
 from memguard.markdown.document import Document
 from memguard.memory.facts import Facts
 from memguard.secrets.scan import mask_part
@@ -23,7 +23,7 @@ def with_excerpt(finding: Finding, facts: Facts) -> Finding:
     mention = _mention_of(finding, document.lines[finding.line - 1], line_start)
     if mention:
         return finding._replace(excerpt=_sentence_around(document, mention))
-    line = _beginning_of(_shown(document, line_start, line_end).strip(), 2 * _LONGEST_PART)
+    line = shortened(_shown(document, line_start, line_end).strip(), 2 * _LONGEST_PART)
     return finding._replace(excerpt=Excerpt(line, "", "")) if line else finding
 
 
@@ -33,7 +33,11 @@ def _mention_of(finding: Finding, line: str, line_start: int) -> Mention | None:
     if finding.length:
         text = line[offset : offset + finding.length]
     elif finding.reference and finding.reference in line[offset:]:
-        offset, text = line.index(finding.reference, offset), finding.reference
+        text = finding.reference
+        # A link's words often repeat its target, and the target is what is wrong.
+        as_target = line.find(f"]({text}", offset)
+        is_a_link = as_target >= 0 and line.startswith("[", offset)
+        offset = as_target + len("](") if is_a_link else line.index(text, offset)
     elif finding.column:
         text = line[offset:].partition(" ")[0]
     else:
@@ -47,18 +51,14 @@ def _sentence_around(document: Document, mention: Mention) -> Excerpt:
     end = full_stop.end() if full_stop else context.sentence_end
     return Excerpt(
         _end_of(_shown(document, context.sentence_start, mention.start).lstrip()),
-        _beginning_of(_shown(document, mention.start, mention.end), _LONGEST_PART),
-        _beginning_of(_shown(document, mention.end, end).rstrip(), _LONGEST_PART),
+        shortened(_shown(document, mention.start, mention.end), _LONGEST_PART),
+        shortened(_shown(document, mention.end, end).rstrip(), _LONGEST_PART),
     )
 
 
 def _shown(document: Document, start: int, end: int) -> str:
     """The whole file decides what is secret, as a table's header or a key may be far away."""
     return printable(re.sub(r"[ \t\n]+", " ", mask_part(document.text, start, end)))
-
-
-def _beginning_of(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
 def _end_of(text: str) -> str:

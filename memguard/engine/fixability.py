@@ -41,16 +41,24 @@ def _try_fixes(findings: list[Finding], facts: Facts) -> list[Finding]:
 
 def _confirm_rewrites(findings: list[Finding], facts: Facts) -> list[Finding]:
     """The rule knows whether a path has a safe replacement, but not if its file can be written."""
-    paths = {finding.path for finding in findings if finding.fixable and finding.is_stale}
+    paths = {finding.path for finding in findings if finding.suggestion}
     if not paths:
         return findings
-    fix = partial(moved_paths.follow, paths=paths)
+    fix = partial(moved_paths.follow_suggested, paths=paths)
     fixed = plan(facts, [fix], Selection(facts, ["stale-path"], is_scoped=False))
     refused = paths - {edit.path for edit in fixed.edits}
     return [
-        finding._replace(fixable=False) if finding.is_stale and finding.path in refused else finding
+        _declined(finding, facts) if finding.respelling and finding.path in refused else finding
         for finding in findings
     ]
+
+
+def _declined(finding: Finding, facts: Facts) -> Finding:
+    obstacle = Selection(facts).obstacle(facts.documents_by_path[finding.path])
+    reason = obstacle or "the edit would change more than the path"
+    return finding._replace(
+        fixable=False, suggestion="", declined=reason, help="name the new path by hand"
+    )
 
 
 def _with_staging_help(finding: Finding, facts: Facts) -> Finding:

@@ -14,6 +14,13 @@ from memguard.fixes.plan import FORMAT, INDEX, Fix
 
 # Moved paths come early: once another fix has changed a line, its paths are no longer surely stale.
 FIX: tuple[Fix, ...] = (merge.resolve, moved_paths.follow, *FORMAT, *INDEX, moved_links.follow)
+SUGGESTED: tuple[Fix, ...] = (
+    merge.resolve,
+    moved_paths.follow_suggested,
+    *FORMAT,
+    *INDEX,
+    moved_links.follow,
+)
 FOLD: tuple[Fix, ...] = (fold.fold,)
 
 # The fixes that may mend each rule's findings. `check` tries them to tell what is fixable.

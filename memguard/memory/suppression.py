@@ -73,10 +73,3 @@ def how_to_silence(rule: str, document: Document, line: int) -> str:
     if document.lines[line - 1].lstrip(" \t>").startswith("|"):
         return f"put {comment} in a cell of its row"
     return f"mark the line with {comment}"
-
-
-def choices(rule: str, document: Document, line: int) -> str:
-    """What someone can do about a mention that is stale."""
-    return (
-        f"rewrite the sentence, or if it is right as it is, {how_to_silence(rule, document, line)}"
-    )

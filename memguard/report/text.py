@@ -1,19 +1,21 @@
 """The report for people: place, fault, cost and remedy, then a tally."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
 from memguard.basics.findings import Finding, Severity
-from memguard.display.quoting import counted, listed, printable
+from memguard.display.quoting import counted, printable
 from memguard.display.terminal import paint, runnable
 from memguard.engine.report import Report
 from memguard.report.condensing import one_for_each_delisted_note, one_for_each_index
 from memguard.report.priority import by_cost, told_briefly
+from memguard.report.text_finding import evidence, headline, help_lines, label, place, where
+from memguard.report.text_stale import render_stale
 
 _GROUP_FROM = 4
 _SHOWN_IN_GROUP = 5
-_PLACES_NAMED = 2
 _MEANING_OF_LIKELY = (
     "(likely) means less sure: the line may be a record of the past, and right as it stands. "
     "Stale references without that mark are sure."
@@ -32,46 +34,79 @@ def render(report: Report, everything: bool = False, quiet: bool = False) -> str
     told = tallied if everything or facts.change else one_for_each_delisted_note(tallied)
     brief = set() if everything else told_briefly(told, facts)
     findings = by_cost(told)
-    lines: list[str] = []
-    for group in _by_label([finding for finding in findings if finding not in brief]):
-        # Each index that is cut has its line, however many there are.
-        is_one_per_index = group[0].rule == "budget-exceeded" and not everything
-        if len(group) < _GROUP_FROM or is_one_per_index:
-            lines += _separately(group)
-        else:
-            lines += _grouped(group, everything)
-    for group in _by_label([finding for finding in findings if finding in brief]):
-        lines.append(_in_one_line(group))
+    paragraphs = _in_paragraphs(
+        [finding for finding in findings if finding not in brief], everything
+    )
+    in_brief = _by_label([finding for finding in findings if finding in brief])
+    last = [_in_one_line(group) for group in in_brief]
     if any(finding.is_only_likely for finding in findings):
-        lines.append(paint(_MEANING_OF_LIKELY, "dim"))
-    lines += (f"{paint('not checked', 'warning')}: {gap}" for gap in report.gaps)
+        last.append(paint(_MEANING_OF_LIKELY, "dim"))
+    last += (f"{paint('not checked', 'warning')}: {gap}" for gap in report.gaps)
+    last += _next_steps(report)
     if report.current or not quiet:
-        lines.append(_tally(report, tallied))
-    return "".join(line + "\n" for line in lines)
+        last.append(_tally(report, tallied))
+    # Only a commit's heading needs a blank line to show where its findings end.
+    gap = "\n" if any(finding.commit for finding in findings) else ""
+    return gap.join("\n".join(lines) + "\n" for lines in [*paragraphs, last] if lines)
+
+
+def _in_paragraphs(findings: list[Finding], everything: bool) -> list[list[str]]:
+    """The stale references of a severity stand together, where the first of them ranks."""
+    paragraphs: list[list[str]] = [[]]
+    stale = [finding for finding in findings if finding.is_stale]
+    for group in _by_label(findings):
+        first = group[0]
+        # Each index that is cut has its line, however many there are.
+        is_one_per_index = first.rule == "budget-exceeded" and not everything
+        if first.is_stale:
+            alike = [finding for finding in stale if finding.severity == first.severity]
+            stale = [finding for finding in stale if finding.severity != first.severity]
+            if alike:
+                paragraphs += [*render_stale(alike, everything), []]
+        elif len(group) < _GROUP_FROM or is_one_per_index:
+            paragraphs[-1] += _separately(group)
+        else:
+            paragraphs[-1] += _grouped(group, everything)
+    return paragraphs
+
+
+def _next_steps(report: Report) -> list[str]:
+    """The ways to go through many findings that `fix` leaves."""
+    left = [finding for finding in report.current if finding.is_stale and not finding.fixable]
+    if len(left) < _GROUP_FROM:
+        return []
+    since = report.facts.scope.since
+    scope = f" --since {printable(shlex.quote(since))}" if since else ""
+    steps = (
+        f"`memguard review{scope}` goes through them with a key for each decision, "
+        f"and `memguard check{scope} --format prompt` briefs an agent"
+    )
+    return [f"{paint('next:', 'dim')} {runnable(steps)}"]
 
 
 def _by_label(findings: list[Finding]) -> list[list[Finding]]:
     groups: dict[str, list[Finding]] = {}
     for finding in findings:
-        groups.setdefault(_label(finding), []).append(finding)
+        groups.setdefault(label(finding), []).append(finding)
     return list(groups.values())
 
 
 def _in_one_line(group: list[Finding]) -> str:
     first = group[0]
-    line = f"{paint(_place(first), 'bold')}: {_label(first)}: {first.message}"
+    line = headline(first)
     if len(group) > 1:
-        more = f"{len(group) - 1:,} more in {_where(group[1:])}"
+        more = f"{len(group) - 1:,} more in {where(group[1:])}"
         line += paint(f" (and {more}; --verbose lists them)", "dim")
     return line
 
 
 def _separately(group: list[Finding]) -> Iterator[str]:
     """Neighbours with the same remedy share one line of help."""
-    for help_lines, findings in groupby(group, key=_help):
+    for shared_help, findings in groupby(group, key=help_lines):
         for finding in findings:
-            yield f"{paint(_place(finding), 'bold')}: {_label(finding)}: {finding.message}"
-        yield from help_lines
+            yield headline(finding)
+            yield from evidence(finding)
+        yield from shared_help
 
 
 def _grouped(group: list[Finding], everything: bool) -> Iterator[str]:
@@ -80,7 +115,7 @@ def _grouped(group: list[Finding], everything: bool) -> Iterator[str]:
     shows_all = everything or len(group) == _SHOWN_IN_GROUP + 1
     shown = group if shows_all else group[:_SHOWN_IN_GROUP]
     is_uniform = all(finding.message == first.message for finding in group)
-    heading = f"{_label(first)}: {counted(len(group), 'finding')} in {_where(group)}"
+    heading = f"{label(first)}: {counted(len(group), 'finding')} in {where(group)}"
     yield f"{heading}; for each one below, {first.message}" if is_uniform else heading
     by_remedy: dict[str, list[Finding]] = {}
     for finding in shown:
@@ -89,43 +124,12 @@ def _grouped(group: list[Finding], everything: bool) -> Iterator[str]:
     for findings in by_remedy.values():
         for finding in findings:
             yield (
-                f"  {_place(finding)}" if is_uniform else f"  {_place(finding)}: {finding.message}"
+                f"  {place(finding)}" if is_uniform else f"  {place(finding)}: {finding.message}"
             )
-        yield from _help(max(findings, key=lambda finding: finding.fixable))
+            yield from evidence(finding)
+        yield from help_lines(max(findings, key=lambda finding: finding.fixable))
     if rest := group[len(shown) :]:
-        yield paint(f"  and {len(rest):,} more in {_where(rest)} (--verbose lists them)", "dim")
-
-
-def _where(findings: list[Finding]) -> str:
-    """Their file if they share one, or else the stores and other files that hold most of them."""
-    if len({finding.path for finding in findings}) == 1:
-        return printable(findings[0].path)
-    counts = Counter(finding.store or finding.path for finding in findings)
-    names = [printable(place) for place, _ in counts.most_common(_PLACES_NAMED)]
-    if len(counts) > len(names):
-        names.append(counted(len(counts) - len(names), "other place"))
-    return listed(names)
-
-
-def _place(finding: Finding) -> str:
-    place = printable(finding.path)
-    if finding.line:
-        place += f":{finding.line}"
-        if finding.column:
-            place += f":{finding.column}"
-    return place
-
-
-def _label(finding: Finding) -> str:
-    label = paint(f"{finding.severity}[{finding.rule}]", finding.severity)
-    return f"{label} (likely)" if finding.is_only_likely else label
-
-
-def _help(finding: Finding) -> list[str]:
-    remedy = finding.help
-    if finding.fixable and "`memguard " not in remedy:
-        remedy = f"{remedy}, or run `memguard fix`" if remedy else "run `memguard fix`"
-    return [f"  {paint('help:', 'dim')} {runnable(remedy)}"] if remedy else []
+        yield paint(f"  and {len(rest):,} more in {where(rest)} (--verbose lists them)", "dim")
 
 
 def _tally(report: Report, findings: list[Finding]) -> str:
@@ -146,6 +150,10 @@ def _tally(report: Report, findings: list[Finding]) -> str:
     fixable = [finding for finding in findings if finding.fixable]
     if fixable:
         parts.append(runnable(f"`memguard fix` mends {len(fixable):,}"))
+    suggested = [finding for finding in findings if finding.suggestion and not finding.fixable]
+    if suggested:
+        more = " more" if fixable else ""
+        parts.append(runnable(f"`memguard fix --suggested` mends {len(suggested):,}{more}"))
     return "; ".join(parts) + "."
 
 

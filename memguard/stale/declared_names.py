@@ -11,7 +11,6 @@ from memguard.basics.patterns import Patterns
 from memguard.display.quoting import quoted
 from memguard.markdown.document import Document
 from memguard.memory.facts import Facts
-from memguard.memory.suppression import choices
 from memguard.repo.history import LACKS_OBJECTS, PENDING, Commit
 from memguard.stale.declarers import Declarers, Language
 from memguard.stale.model import Candidate, Mention, Mentions, Search
@@ -58,8 +57,7 @@ def describe_removed_names(rule: str, facts: Facts, stale: list[Candidate]) -> I
     for candidate in first_in_each_document(rule, facts, stale):
         happened = f"was removed from {quoted(candidate.path)} in {candidate.commit.label}"
         message = f"{quoted(candidate.mention.text)} {happened}; the agent will still rely on it"
-        remedy = choices(rule, candidate.document, candidate.line)
-        finding = stale_finding(candidate, message, remedy, happened)
+        finding = stale_finding(candidate, message, lines.choices(candidate), happened)
         yield finding._replace(other_lines=lines.besides(candidate))
 
 

@@ -1,11 +1,13 @@
 """Turns stale candidates into findings."""
 
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from memguard.basics.findings import Cause, Finding
 from memguard.display.quoting import printable
 from memguard.memory.facts import Facts
+from memguard.memory.suppression import how_to_silence
 from memguard.repo.history import PENDING, Commit
 from memguard.stale.model import Candidate
 
@@ -41,16 +43,30 @@ class MentionLines:
     """The lines on which each document mentions each stale thing, less those that are silenced."""
 
     def __init__(self, rule: str, facts: Facts, stale: list[Candidate]) -> None:
+        self._rule = rule
         self._lines: dict[tuple[str, str], set[int]] = {}
         for candidate in stale:
             path = candidate.document.path
             lines = self._lines.setdefault((path, candidate.thing), set())
             if not facts.is_silenced(rule, path, candidate.line):
                 lines.add(candidate.line)
+        self._totals = Counter[str]()
+        for (_, thing), lines in self._lines.items():
+            self._totals[thing] += len(lines)
 
     def besides(self, candidate: Candidate) -> tuple[int, ...]:
         lines = self._lines[candidate.document.path, candidate.thing]
         return tuple(sorted(lines - {candidate.line}))
+
+    def how_to_keep(self, candidate: Candidate) -> str:
+        """What to do about a mention that is right as it is."""
+        here = how_to_silence(self._rule, candidate.document, candidate.line)
+        if self._totals[candidate.thing] > 1:
+            here += " (for all its mentions, add it to the setting `ignore-references`)"
+        return f"if it is right as it is, {here}"
+
+    def choices(self, candidate: Candidate) -> str:
+        return f"rewrite the sentence; {self.how_to_keep(candidate)}"
 
 
 def first_in_each_document(rule: str, facts: Facts, stale: list[Candidate]) -> Iterator[Candidate]:

@@ -10,7 +10,6 @@ from memguard.basics.patterns import Patterns
 from memguard.display.quoting import quoted
 from memguard.markdown.document import Document
 from memguard.memory.facts import Facts
-from memguard.memory.suppression import choices, how_to_silence
 from memguard.repo.history import FileChange
 from memguard.repo.path_index import PathQuery
 from memguard.stale import triggers
@@ -107,7 +106,7 @@ def describe(facts: Facts, stale: list[Candidate]) -> Iterator[Finding]:
             name += f" ({quoted(candidate.path)})"
         happened = _what_happened(rewrite)
         message = f"{name} {happened}; the agent will look for it in vain"
-        yield stale_finding(candidate, message, _what_to_do(rewrite), happened)._replace(
+        yield stale_finding(candidate, message, _what_to_do(rewrite, lines), happened)._replace(
             fixable=bool(rewrite.replacement),
             other_lines=lines.besides(candidate),
             successor=rewrite.successor.path if rewrite.successor else "",
@@ -131,17 +130,16 @@ def _what_happened(rewrite: Rewrite) -> str:
     return f"was deleted in {commit}, and may live on as {quoted(successor.path)}"
 
 
-def _what_to_do(rewrite: Rewrite) -> str:
+def _what_to_do(rewrite: Rewrite, lines: MentionLines) -> str:
     candidate = rewrite.candidate
     if not candidate.removals:
         return "spell it as the file is spelt"
     if rewrite.replacement:
         return "name the new path"
     if rewrite.successor is None:
-        return choices(_RULE, candidate.document, candidate.line)
-    remedy = "run `memguard fix --suggested`" if rewrite.suggestion else "name that one"
-    keeping = how_to_silence(_RULE, candidate.document, candidate.line)
-    return f"if the sentence holds for the new path, {remedy}; if it is right as it is, {keeping}"
+        return lines.choices(candidate)
+    remedy = "run `memguard fix --suggested`" if rewrite.suggestion else "write that in"
+    return f"if the sentence holds for the new path, {remedy}; {lines.how_to_keep(candidate)}"
 
 
 def _is_shadowed(facts: Facts, reference: Reference) -> bool:

@@ -17,7 +17,6 @@ from memguard.basics.patterns import Patterns
 from memguard.display.quoting import quoted
 from memguard.markdown.document import Document
 from memguard.memory.facts import Facts
-from memguard.memory.suppression import choices
 from memguard.repo.blobs import blob_contents
 from memguard.repo.snapshot import Snapshot
 from memguard.stale import triggers
@@ -100,8 +99,7 @@ def describe(facts: Facts, stale: list[Candidate]) -> Iterator[Finding]:
         if not candidate.is_in_base:
             # Too many notes give an earlier value on purpose for such a finding to be sure.
             candidate = candidate._replace(confidence="likely")
-        remedy = choices(_RULE, candidate.document, candidate.line)
-        finding = stale_finding(candidate, message, remedy, happened)
+        finding = stale_finding(candidate, message, lines.choices(candidate), happened)
         yield finding._replace(reference=reference, other_lines=lines.besides(candidate))
 
 

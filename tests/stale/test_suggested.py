@@ -1,0 +1,69 @@
+"""`fix --suggested` takes a chance on a move, and never on the meaning of a sentence."""
+
+import pytest
+
+from tests.support import STORE, note, store
+
+OVEN = f"{STORE}/oven.md"
+SOURCE = "".join(f"step_{number} = 'warm the oven to {number}'\n" for number in range(20))
+REWORKED = SOURCE.replace("warm the oven", "light the stove", 5)
+
+
+def move(repo, body, content):
+    repo.commit(store(oven=body) | {"src/oven.py": SOURCE})
+    repo.commit({"src/oven.py": None, "src/stove.py": content})
+
+
+@pytest.mark.parametrize(
+    ("body", "content", "reason"),
+    [
+        ("Heat is set in `src/oven.py`.\n", REWORKED, "evidence for the move is weak"),
+        ("We fixed a bug in `src/oven.py`.\n", SOURCE, "may be a record"),
+    ],
+)
+def test_a_likely_move_is_taken_only_when_asked(wired, body, content, reason):
+    move(wired, body, content)
+    [finding] = wired.findings("stale-path")
+    assert (finding["fixable"], finding["suggestion"]) == (False, "src/stove.py")
+    assert reason in finding["declined"]
+    left = wired.run("fix").out
+    assert wired.read(OVEN) == note("oven", body)
+    assert reason in left
+    assert "`memguard fix --suggested` mends 1." in left
+
+    assert reason in wired.run("fix", "--suggested").out
+    assert wired.read(OVEN) == note("oven", body.replace("oven.py", "stove.py"))
+    assert wired.run("fix", "--suggested", "--diff") == (0, "", "")
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("Run `git show v1.0:src/oven.py`.\n", "a revision"),
+        ("Run `cd web && python src/oven.py`.\n", "own folder"),
+        ("Heat is set in `src/oven.py:400`.\n", "gone too"),
+    ],
+)
+def test_a_sentence_that_may_become_false_is_left_alone(wired, body, reason):
+    move(wired, body, SOURCE)
+    [finding] = wired.findings("stale-path", "--since", "HEAD~1")
+    assert (finding["successor"], finding["suggestion"]) == ("src/stove.py", None)
+    assert reason in finding["declined"]
+    wired.run("fix", "--suggested", "--since", "HEAD~1")
+    assert wired.read(OVEN) == note("oven", body)
+
+
+def test_a_deleted_or_silenced_path_is_left_alone(wired):
+    body = "Use `src/oven.py`. <!-- memguard: ignore stale-path -->\n\nUse `src/mill.py`.\n"
+    wired.commit({"src/mill.py": "stones = 2\n"})
+    move(wired, body, REWORKED)
+    wired.commit({"src/mill.py": None})
+    wired.run("fix", "--suggested")
+    assert wired.read(OVEN) == note("oven", body)
+
+
+def test_a_scope_takes_only_its_own_moves(wired):
+    move(wired, "Heat is set in `src/oven.py`.\n", REWORKED)
+    wired.commit({"src/app.py": ""})
+    assert wired.run("fix", "--suggested", "--diff", "--since", "HEAD~1").out == ""
+    assert "+Heat" in wired.run("fix", "--suggested", "--diff", "--since", "HEAD~2").out
