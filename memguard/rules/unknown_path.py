@@ -17,7 +17,7 @@ from memguard.stale.path_lookup import (
 )
 from memguard.stale.path_syntax import EXTENSION
 from memguard.stale.pipeline import current_documents, mentions_in
-from memguard.stale.wording import may_be_called_gone
+from memguard.stale.wording import CalledGone, how_called
 
 _MOST_PATHS_COMPARED = 2000
 
@@ -76,7 +76,7 @@ def _was_once_here(facts: Facts, reference: Reference) -> bool:
 def _is_explained(reference: Reference) -> bool:
     context = MentionContext(reference.document, reference.mention)
     explanations = (Cue.GONE, Cue.ELSEWHERE, Cue.PLAN, Cue.LOCAL, Cue.EXAMPLE)
-    return may_be_called_gone(context) or context.sentence_words.has(*explanations)
+    return how_called(context) is not CalledGone.NO or context.sentence_words.has(*explanations)
 
 
 def _suggestion(facts: Facts, path: str) -> str:

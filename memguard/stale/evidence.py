@@ -13,6 +13,7 @@ from memguard.stale.cues import Cue, Words
 from memguard.stale.model import Candidate, Written
 from memguard.stale.source import is_code
 from memguard.stale.timing import Timing
+from memguard.stale.wording import CalledGone
 
 _TWO_WEEKS = 14 * 86_400
 _DATA_FILE = re.compile(
@@ -27,8 +28,10 @@ class Observation(NamedTuple):
     candidate: Candidate
     timing: Timing
     context: MentionContext
-    # The document's mentions of the same thing whose lines were written since it went.
-    later_mentions: list[MentionContext]
+    called_gone: CalledGone
+    # These two are about the document's mentions of the thing that were written since it went.
+    is_called_gone_later: bool = False
+    has_a_removal_later: bool = False
 
 
 def evidence_for(seen: Observation) -> list[str]:
@@ -121,16 +124,15 @@ def name_in_a_rule_file(seen: Observation) -> bool:
 
 def called_gone(seen: Observation) -> bool:
     """The mention, or one that was added to the document since, says that the thing is gone."""
-    if wording.is_called_gone(seen.context):
+    if seen.called_gone is CalledGone.SURELY or seen.is_called_gone_later:
         return True
     # Whoever could see that it had gone needs fewer words to say so.
-    knowing = [seen.context] if written_too_late(seen) else []
-    return any(map(wording.may_be_called_gone, [*knowing, *seen.later_mentions]))
+    return written_too_late(seen) and seen.called_gone is CalledGone.PERHAPS
 
 
 def frowned_on_beforehand(seen: Observation) -> bool:
     """The line is older than the removal, so "legacy" or "do not use" cannot be telling of it."""
-    return not written_too_late(seen) and wording.may_be_called_gone(seen.context)
+    return not written_too_late(seen) and seen.called_gone is not CalledGone.NO
 
 
 def removal_nearby(seen: Observation) -> bool:
@@ -139,7 +141,7 @@ def removal_nearby(seen: Observation) -> bool:
 
 
 def removal_told_in_the_document(seen: Observation) -> bool:
-    return any(context.sentence_words.has(Cue.GONE) for context in seen.later_mentions)
+    return seen.has_a_removal_later
 
 
 def past_tense(seen: Observation) -> bool:

@@ -9,12 +9,11 @@ from memguard.basics.findings import Confidence
 from memguard.memory.facts import Facts
 from memguard.stale import records
 from memguard.stale.context import MentionContext
+from memguard.stale.cues import Cue
 from memguard.stale.evidence import Observation, evidence_for
 from memguard.stale.model import Candidate, Written
 from memguard.stale.timing import timing_of
-
-# Each mention is held against these, so a limit keeps a document of repeats from being slow.
-_MOST_LATER_MENTIONS = 20
+from memguard.stale.wording import CalledGone, how_called
 
 
 class Weights(NamedTuple):
@@ -45,18 +44,23 @@ def observe(facts: Facts, candidates: list[Candidate]) -> list[Observation]:
     by_thing: dict[tuple[str, str], list[Candidate]] = {}
     for candidate in candidates:
         by_thing.setdefault((candidate.document.path, candidate.thing), []).append(candidate)
+    return [seen for group in by_thing.values() for seen in _observe_one_thing(facts, group)]
+
+
+def _observe_one_thing(facts: Facts, candidates: list[Candidate]) -> list[Observation]:
+    """A mention that was written since the thing went speaks for the document's other ones."""
     observations = []
-    for group in by_thing.values():
-        timings = [timing_of(facts, candidate) for candidate in group]
-        contexts = [MentionContext(candidate.document, candidate.mention) for candidate in group]
-        later = [
-            context for context, timing in zip(contexts, timings, strict=True) if timing.is_reworded
-        ]
-        for candidate, timing, context in zip(group, timings, contexts, strict=True):
-            observations.append(
-                Observation(candidate, timing, context, later[:_MOST_LATER_MENTIONS])
-            )
-    return observations
+    for candidate in candidates:
+        context = MentionContext(candidate.document, candidate.mention)
+        timing = timing_of(facts, candidate)
+        observations.append(Observation(candidate, timing, context, how_called(context)))
+    later = [seen for seen in observations if seen.timing.is_reworded]
+    is_called_gone = any(seen.called_gone is not CalledGone.NO for seen in later)
+    has_a_removal = any(seen.context.sentence_words.has(Cue.GONE) for seen in later)
+    return [
+        seen._replace(is_called_gone_later=is_called_gone, has_a_removal_later=has_a_removal)
+        for seen in observations
+    ]
 
 
 def weigh(evidence: Collection[str], weights: Weights) -> Confidence | None:

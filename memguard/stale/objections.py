@@ -11,7 +11,7 @@ from memguard.memory.packages import package_of
 from memguard.repo.blobs import blob_contents
 from memguard.repo.path_index import PathQuery
 from memguard.stale.context import MentionContext
-from memguard.stale.cues import Cue
+from memguard.stale.cues import Cue, Words
 from memguard.stale.model import Candidate
 from memguard.stale.path_lookup import find_present
 from memguard.stale.path_syntax import find_mentions, queries_of
@@ -61,9 +61,6 @@ _SETTINGS_LANGUAGES = (
     "makefile",
 )
 _VALUE_OF_A_KEY = re.compile(r"""[\w"'\]] *(?:=|: ) *[\["' ]*$|["']: *[\["' ]*$""")
-_MARK_OF_RETIREMENT = re.compile(
-    r"(?i)(?<![a-z])(?:old|legacy|deprecated|obsolete|archived?|attic|backup|bak|unused)(?![a-z])"
-)
 _PLACE_BEFORE = re.compile(r"(?i)\blines? (\d+)(?:[-–](\d+))? (?:of|in) `?$")
 _PLACE_AFTER = re.compile(r"(?::|#L|`?,? \(?(?:at |on )?lines? |`? L)(\d+)(?:[-–]L?(\d+))?")
 _NAME_IN_THE_FILE = re.compile(r"(?:::|#|:)([A-Za-z_]\w{2,})\b")
@@ -118,8 +115,11 @@ def _names_a_kind_of_file(case: _Case) -> bool:
 
 
 def _was_put_aside(case: _Case) -> bool:
-    old_marks = _MARK_OF_RETIREMENT.findall(case.candidate.path)
-    return len(_MARK_OF_RETIREMENT.findall(case.new_path)) > len(old_marks)
+    return _marks_of_retirement(case.new_path) > _marks_of_retirement(case.candidate.path)
+
+
+def _marks_of_retirement(path: str) -> int:
+    return sum(Words(word).count(Cue.PUT_ASIDE) for word in re.findall(r"[^\W\d_]+", path))
 
 
 def _is_in_a_drawn_tree(case: _Case) -> bool:

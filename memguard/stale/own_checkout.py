@@ -19,7 +19,7 @@ def runs_through_a_checkout(facts: Facts, absolute_path: str) -> bool:
         return False
     # People also keep many projects in a folder of that name, so one of our top names must follow.
     top = [*folders, name][folders.index(_NAME_OF_ANY_CHECKOUT) + 1]
-    return is_at_the_top(facts, top)
+    return _is_at_the_top(facts, top)
 
 
 def is_the_repositorys_name(facts: Facts, folder: str) -> bool:
@@ -27,7 +27,7 @@ def is_the_repositorys_name(facts: Facts, folder: str) -> bool:
     return git is not None and folder.lower() in _names_of(git)
 
 
-def is_at_the_top(facts: Facts, path: str) -> bool:
+def _is_at_the_top(facts: Facts, path: str) -> bool:
     """Whether this is, or once was, the whole path of a file or folder."""
     present = facts.present_paths
     if path in present.files or path in present.folders:

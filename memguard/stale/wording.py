@@ -1,5 +1,6 @@
 """What the words around a mention say about it."""
 
+import enum
 import re
 
 from memguard.stale.context import MentionContext
@@ -15,15 +16,27 @@ _NEAR = 50  # In characters, on each side.
 _WORDS_IN_A_LABEL = 3
 
 
-def is_called_gone(context: MentionContext) -> bool:
-    """Whether the words can only mean that this thing is not there."""
-    if context.sentence_words.has(Cue.STILL):
-        return False
+class CalledGone(enum.Enum):
+    NO = enum.auto()
+    PERHAPS = enum.auto()  # A cue stands next to the name or above its list, and may mean another.
+    SURELY = enum.auto()  # The words can only mean that this thing is not there.
+
+
+def how_called(context: MentionContext) -> CalledGone:
+    """Whether the words around a mention say that its thing is gone."""
     clause = _clause_before(context)
-    if clause.count("~~") % 2:
-        return True
+    is_still_there = context.sentence_words.has(Cue.STILL)
+    is_struck_out = clause.count("~~") % 2 == 1
+    if is_struck_out and not is_still_there:
+        return CalledGone.SURELY
     if _AFTER_AN_ARROW.search(clause):
-        return False
+        return CalledGone.NO
+    if not is_still_there and _is_surely_called_gone(context, clause):
+        return CalledGone.SURELY
+    return CalledGone.PERHAPS if _may_be_called_gone(context, clause) else CalledGone.NO
+
+
+def _is_surely_called_gone(context: MentionContext, clause: str) -> bool:
     if context.words(clause).ends_with(Cue.GONE, Cue.MOVED_FROM, Cue.ABSENCE):
         return True
     # With words before it, an arrow may show how data flows.
@@ -38,13 +51,7 @@ def is_called_gone(context: MentionContext) -> bool:
     return any(label.starts_with(Cue.GONE) and label.ends_with(Cue.GONE) for label in labels)
 
 
-def may_be_called_gone(context: MentionContext) -> bool:
-    """Whether a cue stands next to this name, or above its list. It may mean something else."""
-    if is_called_gone(context):
-        return True
-    clause = _clause_before(context)
-    if _AFTER_AN_ARROW.search(clause):
-        return False
+def _may_be_called_gone(context: MentionContext, clause: str) -> bool:
     before = context.words(clause)
     if before.ends_with(Cue.GONE, Cue.FORMER, Cue.MOVED_FROM):
         return True

@@ -43,6 +43,7 @@ class Cue(enum.Enum):
     WORK_DONE = "work_done"  # Above a list: it holds what a piece of work touched.
     GUIDANCE = "guidance"  # In a title: it describes the project.
     UNTRACKED = "untracked"  # In a commit's subject: the file only left git.
+    PUT_ASIDE = "put_aside"  # In a path: the file is only kept, and not in use.
     REVISION = "revision"
     OTHER_REPOSITORY = "other_repository"
     THIS_REPOSITORY = "this_repository"
