@@ -10,7 +10,7 @@ from memguard.repo.git import Git, GitError
 from memguard.repo.snapshot import Snapshot
 
 LARGEST_FILE = 500_000  # In bytes.
-_LACKING = "this clone lacks its content"
+LACKS_CONTENT = "this clone lacks its content"
 _TOO_LARGE = "it is too large to compare"
 
 
@@ -55,7 +55,7 @@ class CommitContents:
             elif all(blob in sizes for blob in (old, new) if blob):
                 yield Versions(path, gap=_TOO_LARGE)
             else:
-                yield Versions(path, gap=_LACKING)
+                yield Versions(path, gap=LACKS_CONTENT)
 
 
 class ChangeContents:

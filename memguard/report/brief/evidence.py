@@ -3,21 +3,24 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from memguard.basics.findings import Finding
 from memguard.basics.places import is_markdown
 from memguard.memory.facts import Facts
-from memguard.repo.commit_contents import Contents, Versions
+from memguard.repo.commit_contents import LACKS_CONTENT, Contents, Versions
 from memguard.report.brief.file_diff import FileDiff, Hunk, shortened
-from memguard.stale.boilerplate import is_a_stock_name
-from memguard.stale.source import is_code, is_our_folder, keeps_names_alive
-from memguard.stale.values.versions import PACKAGE_MARK
+from memguard.report.brief.spellings import pattern_for, stem_of, whole
+from memguard.stale.source import is_code, is_our_folder, keeps_names_alive, words_of
 
 _MOST_FILES_SEARCHED = 200
 _MOST_FILES_COMPARED = 3
 _MOST_REMOVALS_WEIGHED = 20
+_MOST_LEADS = 3
+_NAMES_ALIKE_FROM = 0.75
 _NAME = re.compile(r"[\w:.-]*\w")
 _COMMENT = re.compile(r"\s*(?:#|//|/\*|\*|--\s)")
 
@@ -38,6 +41,14 @@ class Passage(NamedTuple):
         return "-" + shortened(self.diff.old[self.line], self.word)
 
     @property
+    def is_reworded(self) -> bool:
+        return self.diff.counterpart(self.hunk, self.line) is not None
+
+    @property
+    def is_a_comment(self) -> bool:
+        return bool(_COMMENT.match(self.diff.old[self.line]))
+
+    @property
     def new_name(self) -> str:
         """The name that stands in the word's place, in a line that is otherwise the same."""
         counterpart = self.diff.counterpart(self.hunk, self.line)
@@ -52,7 +63,7 @@ class Passage(NamedTuple):
             return ""
         # A name that the file has no more often than before is a neighbour, which only moved.
         old, new = "\n".join(self.diff.old), "\n".join(self.diff.new)
-        return name if len(_whole(name).findall(new)) > len(_whole(name).findall(old)) else ""
+        return name if len(whole(name).findall(new)) > len(whole(name).findall(old)) else ""
 
 
 class Evidence:
@@ -72,12 +83,12 @@ class Evidence:
 
     def declaration(self, finding: Finding) -> Passage | None:
         """Where the file that declared a name or a value lost it."""
-        passages = _passages(self.diff_of(finding.source), _pattern_for(finding))
+        passages = _passages(self.diff_of(finding.source), pattern_for(finding))
         return min(passages, key=_rank_as_a_declaration, default=None)
 
     def use(self, finding: Finding) -> Passage | None:
         """Where another file stopped using the thing, which shows what it uses instead."""
-        pattern = _pattern_for(finding)
+        pattern = pattern_for(finding)
         losers = [
             path
             for path, versions in self._edited.items()
@@ -90,9 +101,20 @@ class Evidence:
         ]
         return min(passages, key=_rank_as_a_use, default=None)
 
+    def names_like(self, name: str) -> list[str]:
+        """The names that the commit brings into the code, and that are much like this one."""
+        return get_close_matches(name, self._new_words, _MOST_LEADS, _NAMES_ALIKE_FROM)
+
+    def files_like(self, path: str) -> list[str]:
+        """The files that the commit adds with the same stem, if they are still there."""
+        stem, present = stem_of(path).casefold(), self._facts.snapshot.files
+        added = self.contents.added
+        alike = [file for file in added if stem_of(file).casefold() == stem and file in present]
+        return alike[:_MOST_LEADS]
+
     @property
     def lacks_some_files(self) -> bool:
-        return any("lacks" in versions.gap for versions in self._edited.values())
+        return any(versions.gap == LACKS_CONTENT for versions in self._edited.values())
 
     def is_memory(self, path: str) -> bool:
         return path in self._facts.other_kinds or self._facts.is_place_of_a_note(path)
@@ -104,47 +126,24 @@ class Evidence:
         searched = sorted(paths, key=lambda path: not is_code(path))[:_MOST_FILES_SEARCHED]
         return {versions.path: versions for versions in self.contents.versions(searched)}
 
+    @cached_property
+    def _new_words(self) -> list[str]:
+        """The words that the changed code has afterwards, and did not have before."""
+        paths = [*self.contents.added, *self.contents.deleted]
+        others = self.contents.versions(islice(filter(is_code, paths), _MOST_FILES_SEARCHED))
+        old: set[bytes] = set()
+        new: set[bytes] = set()
+        for versions in (*self._edited.values(), *others):
+            if is_code(versions.path) and self._may_tell(versions.path):
+                old.update(words_of(versions.old))
+                new.update(words_of(versions.new))
+        return [word.decode(errors="replace") for word in new - old]
+
     def _may_tell(self, path: str) -> bool:
         folder, name = posixpath.split(path)
         if name.startswith(".env") or self.is_memory(path) or not is_our_folder(folder):
             return False
         return keeps_names_alive(path) or is_markdown(path)
-
-
-def _pattern_for(finding: Finding) -> re.Pattern[str]:
-    """How source files spell the thing."""
-    match finding.rule:
-        case "stale-path":
-            return _pattern_for_a_path(finding.source)
-        case "stale-command":
-            return _whole(finding.subject.rpartition(" ")[2])
-        case "stale-value":
-            key = finding.subject.partition(" ")[0]
-            if key.startswith(PACKAGE_MARK):
-                return re.compile(re.escape(key.removeprefix(PACKAGE_MARK)), re.IGNORECASE)
-            return _whole(key)
-        case _:
-            # A flag may be declared without its dashes.
-            return _whole(finding.subject.lstrip("-"))
-
-
-def _pattern_for_a_path(path: str) -> re.Pattern[str]:
-    """An import leaves the extension out, and names an `index.ts` by its folder."""
-    folder, name = posixpath.split(path)
-    if is_a_stock_name(path) and folder:
-        name = posixpath.basename(folder)
-    stem = re.escape(posixpath.splitext(name)[0])
-    spellings = [
-        rf"(?<=/){stem}(?![\w-])",
-        rf"(?:(?<=from )|(?<=import )|(?<=\.)){stem}(?= import|;?$)",
-    ]
-    if "." in name:
-        spellings.append(rf"(?<![\w-]){re.escape(name)}\b")
-    return re.compile("|".join(spellings), re.MULTILINE)
-
-
-def _whole(word: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<!\w){re.escape(word)}(?![\w-]|:\w)")
 
 
 def _loses(versions: Versions, pattern: re.Pattern[str]) -> bool:
@@ -153,18 +152,17 @@ def _loses(versions: Versions, pattern: re.Pattern[str]) -> bool:
 
 
 def _passages(diff: FileDiff, pattern: re.Pattern[str]) -> Iterator[Passage]:
-    for count, (hunk, line, word) in enumerate(diff.removals_of(pattern)):
-        if count == _MOST_REMOVALS_WEIGHED:
-            return
+    for hunk, line, word in islice(diff.removals_of(pattern), _MOST_REMOVALS_WEIGHED):
         yield Passage(diff, hunk, line, word)
 
 
-def _rank_as_a_declaration(passage: Passage) -> tuple[bool, int]:
-    """A declaration is no comment, and is indented less than the uses."""
+def _rank_as_a_declaration(passage: Passage) -> tuple[bool, bool, int]:
+    """A declaration is no comment, has the name as a whole, and is indented less than the uses."""
     line = passage.diff.old[passage.line]
-    return bool(_COMMENT.match(line)), len(line) - len(line.lstrip())
+    is_part_of_a_name = not re.search(rf"(?<![\w@/]){re.escape(passage.word)}(?![\w/-])", line)
+    return passage.is_a_comment, is_part_of_a_name, len(line) - len(line.lstrip())
 
 
-def _rank_as_a_use(passage: Passage) -> tuple[bool, bool]:
-    """A line that was reworded tells most, and one that only went tells least."""
-    return passage.diff.counterpart(passage.hunk, passage.line) is None, not passage.hunk.added
+def _rank_as_a_use(passage: Passage) -> tuple[bool, bool, bool]:
+    """A line of code that was reworded tells most, and a line that only went tells least."""
+    return not passage.is_reworded, not passage.hunk.added, passage.is_a_comment

@@ -12,8 +12,8 @@ from memguard.secrets.scan import mask, secret_values
 _MOST_LINES_COMPARED = 10_000  # The time that a comparison takes grows with the square of this.
 _WIDEST_LINE = 160
 _CONTEXT_LINES = 1
-_MOST_REMOVED_LINES = 6
-_MOST_ADDED_LINES = 8
+_MOST_REMOVED_LINES = 4
+_MOST_ADDED_LINES = 6
 _MOST_LINES_PAIRED = 300
 _ALIKE_FROM = 0.6
 
@@ -125,10 +125,10 @@ def _shared_lines(old: list[str], new: list[str]) -> int:
 
 
 def _around(lines: range, focus: int | None, most: int) -> range:
-    """At most so many of the lines, from just above the focus."""
+    """At most so many of the lines, from the focus on."""
     if len(lines) <= most or focus is None:
         return lines[:most]
-    return lines[max(0, focus - 1 - lines.start) :][:most]
+    return range(focus, lines.stop)[:most]
 
 
 def shortened(line: str, word: str) -> str:

@@ -47,6 +47,15 @@ finding, and never mark guidance that is wrong as ignored. Never put today's nam
 of what happened then: that makes a true record false. If you cannot find out what is true, leave \
 the finding and say so."""
 
+OTHERS = """\
+For a finding that is not a stale reference, follow its help without changing what the note means. \
+`{memguard} explain RULE` gives a rule's reasons. Leave to the user what needs their decision or \
+their access, such as replacing a leaked secret, and tell them."""
+
+NEXT_BRIEF = """\
+When you have dealt with the items above, this prints the next brief. With a file as its only \
+path, it prints the items of that file."""
+
 VERIFY = """\
 ## Verify
 

@@ -11,7 +11,7 @@ from memguard.repo.change import Change
 from memguard.repo.commit_contents import ChangeContents
 from memguard.report.brief.file_diff import FileDiff, Hunk, as_block
 from memguard.report.brief.room import Item
-from memguard.report.brief.wording import mention_row, some_paths
+from memguard.report.brief.wording import LONGEST_PATH, mention_row, some_paths
 from memguard.report.impact import Impact
 from memguard.stale.notes_about import mentions_of
 from memguard.stale.touched_names import names_in
@@ -49,7 +49,7 @@ def related_items(facts: Facts, mentions: dict[str, list[Finding]]) -> Iterator[
         what = _what_changed(facts.change, path, names_in("\n".join(texts), path))
         for place in places:
             row = mention_row(with_excerpt(place, facts))
-            yield Item((_HEADING, f"### {quoted(path, 400)}\n\n{what}"), row, place.path)
+            yield Item((_HEADING, f"### {quoted(path, LONGEST_PATH)}\n\n{what}"), row, place)
 
 
 def _what_changed(change: Change, path: str, names: set[str]) -> str:

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from memguard.basics.findings import Finding
 from memguard.display.quoting import size_in_bytes
 
-_SURE_SHARE = 0.15  # Of the room, for each section. A long one never crowds out a short one.
+_SURE_SHARE = 0.12  # Of the room, for each section. A long one never crowds out a short one.
 
 
 class Item(NamedTuple):
@@ -13,7 +14,7 @@ class Item(NamedTuple):
 
     under: tuple[str, ...]  # From the outermost. Neighbours that share one get it once.
     row: str
-    path: str  # The document that it is about.
+    finding: Finding  # What it tells of, or only the place of that.
 
 
 class Section:
@@ -21,10 +22,14 @@ class Section:
 
     def __init__(self, items: Iterable[Item]) -> None:
         self.text = ""
-        self.paths: list[str] = []  # Of the items that were taken.
+        self.taken: list[Finding] = []
         self._items = iter(items)
         self._next = next(self._items, None)
         self._under: tuple[str, ...] = ()
+
+    @property
+    def is_whole(self) -> bool:
+        return self._next is None
 
     def take(self, room: int) -> int:
         """Takes items in their order for as long as they fit, and returns the bytes used."""
@@ -35,7 +40,7 @@ class Section:
                 break
             used += size_in_bytes(addition)
             self.text += addition
-            self.paths.append(self._next.path)
+            self.taken.append(self._next.finding)
             self._under = self._next.under
             self._next = next(self._items, None)
         return used
@@ -48,10 +53,12 @@ class Section:
         return f"{item.row}\n"
 
 
-def fill(sections: Sequence[Section], room: int) -> None:
+def filled(lists: Sequence[Iterable[Item]], room: int) -> list[Section]:
     """Each section gets a sure share. What remains goes to the earlier ones first."""
+    sections = [Section(items) for items in lists]
     sure_share = int(room * _SURE_SHARE)
     for section in sections:
         room -= section.take(sure_share)
     for section in sections:
         room -= section.take(room)
+    return sections

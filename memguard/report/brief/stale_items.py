@@ -1,6 +1,7 @@
 """The brief's stale references: by commit, then by the thing that went, then by mention."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 
 from memguard.basics.findings import Cause, Finding
@@ -11,29 +12,34 @@ from memguard.repo.commit_contents import ChangeContents, CommitContents
 from memguard.report.brief.evidence import Evidence, Passage
 from memguard.report.brief.file_diff import as_block
 from memguard.report.brief.room import Item
-from memguard.report.brief.wording import mention_row, some_paths
+from memguard.report.brief.spellings import stem_of
+from memguard.report.brief.wording import LONGEST_PATH, mention_row, some_paths
 from memguard.report.causes import by_commit
 from memguard.secrets.scan import mask
+from memguard.stale.values.versions import PACKAGE_MARK
 
 _HEADING = "## Stale references"
 _USUAL_WAY_TO_KEEP = "mark the line"  # The instructions explain it once for all.
-_LONGEST_MESSAGE = 600
-_MOST_ADDED_FILES = 6
+_LONGEST_MESSAGE = 400
+_MOST_FILES_NAMED = 5
 _MOST_OTHER_LINES = 20
+# A trailer such as `Signed-off-by:`, or the rule that GitHub puts above it.
+_SAYS_NOTHING = re.compile(r"(?i)[a-z-]+-by: .*|-+")
+_END_OF_SENTENCE = re.compile(r"(?<=\.)\s|\n(?=\n| *[-*] )")
 
 
 def stale_items(facts: Facts, findings: list[Finding]) -> Iterator[Item]:
     """One item for each finding."""
     misspelt = [finding for finding in findings if _is_misspelt(facts, finding)]
     groups = by_commit(finding for finding in findings if not _is_misspelt(facts, finding))
-    # What `fix` mends needs no reader, so it is the first to be left out.
+    # What `fix` mends needs no reader, so it comes last.
     groups.sort(key=lambda group: all(finding.fixable for finding in group.findings))
     for commit, own in groups:
         yield from _Commit(facts, commit, own).items()
     for mentions in _by_thing(misspelt):
         under = (_HEADING, "### Misspelt paths", _title(mentions[0]))
         for finding in mentions:
-            yield Item(under, _row(facts, finding), finding.path)
+            yield Item(under, _row(facts, finding), finding)
 
 
 class _Commit:
@@ -52,9 +58,11 @@ class _Commit:
     def items(self) -> Iterator[Item]:
         opening = self._opening()
         for mentions in _by_thing(self._findings):
-            thing = "\n\n".join([_title(mentions[0]), *self._what_shows_it(mentions[0])])
+            first = mentions[0]
+            about = self._about_a_path if first.rule == "stale-path" else self._about_a_name
+            thing = "\n\n".join([_title(first), *about(first)])
             for finding in mentions:
-                yield Item((_HEADING, opening, thing), _row(self._facts, finding), finding.path)
+                yield Item((_HEADING, opening, thing), _row(self._facts, finding), finding)
 
     def _opening(self) -> str:
         if self._commit is None:
@@ -64,57 +72,78 @@ class _Commit:
             paragraphs = [f"### Commit {self._commit.label} of {self._commit.date}: {subject}"]
         if all(finding.fixable for finding in self._findings):
             return paragraphs[0]
-        if body := _without_trailers(self._evidence.contents.message_body()):
-            paragraphs.append(f"Its message goes on: {quoted(body, _LONGEST_MESSAGE)}")
+        paragraphs += self._what_it_said()
         paragraphs += self._what_it_added()
         if self._evidence.lacks_some_files:
             paragraphs.append("This clone lacks some of its files, so their lines are not shown.")
         return "\n\n".join(paragraphs)
 
+    def _what_it_said(self) -> Iterator[str]:
+        """Of a long message, the sentences that name what went, or else the opening."""
+        # Some secrets are known only by the lines around them, so the whole is masked first.
+        lines = mask(self._evidence.contents.message_body()).splitlines()
+        body = "\n".join(line for line in lines if not _SAYS_NOTHING.fullmatch(line))
+        if len(body) > _LONGEST_MESSAGE:
+            names = {_name_in_prose(finding) for finding in self._findings}
+            sentences = _END_OF_SENTENCE.split(body)
+            telling = [text for text in sentences if any(name in text for name in names)]
+            body = " … ".join(telling) or body
+        if body := " ".join(body.split()):
+            yield f"From its message: {quoted(body, _LONGEST_MESSAGE)}"
+
     def _what_it_added(self) -> Iterator[str]:
         """What took the place of a deleted file is most often near it."""
-        gone = [
+        snapshot, contents = self._facts.snapshot, self._evidence.contents
+        gone = {
             finding.source
             for finding in self._findings
-            if not finding.successor and not self._facts.snapshot.exists(finding.source)
-        ]
+            if not finding.successor
+            and (finding.rule == "stale-path" or finding.source in contents.deleted)
+        }
         if not gone:
             return
-        contents = self._evidence.contents
-        for verb, paths in (("added", contents.added), ("edited", contents.edited)):
+        for opening, paths in (("It added", contents.added), ("It edited", contents.edited)):
             others = [path for path in paths if not self._evidence.is_memory(path)]
             if others:
-                others.sort(key=lambda path: -_closeness(path, gone))
-                adds_none = "added no file, and " if verb == "edited" else ""
-                yield f"It {adds_none}{verb} {some_paths(others, _MOST_ADDED_FILES)}."
+                others.sort(key=lambda path: (path not in snapshot.files, -_closeness(path, gone)))
+                yield f"{opening} {some_paths(others, _MOST_FILES_NAMED)}."
                 return
 
-    def _what_shows_it(self, finding: Finding) -> Iterator[str]:
-        evidence = self._evidence
-        if finding.rule == "stale-path":
-            if not finding.successor and (use := evidence.use(finding)):
-                yield from self._shown_once(use, "A file that used it")
+    def _about_a_path(self, finding: Finding) -> Iterator[str]:
+        if finding.successor:
             return
+        if alike := self._evidence.files_like(finding.source):
+            yield f"Its likely successor, by its name: {some_paths(alike, len(alike))}."
+        elif use := self._evidence.use(finding):
+            yield from self._shown_once(use, f"{quoted(use.diff.path)} used it:")
+
+    def _about_a_name(self, finding: Finding) -> Iterator[str]:
+        evidence = self._evidence
         declaration = evidence.declaration(finding)
         if declaration is None:
             gap = evidence.diff_of(finding.source).gap or "no removed line spells the name"
-            yield f"No lines of {quoted(finding.source)} are shown: {printable(gap)}."
+            yield f"No lines of that file are shown: {printable(gap)}."
+        elif finding.source in evidence.contents.deleted:
+            yield f"That file went too. It had {quoted(declaration.removed_line[1:])}"
         else:
-            yield from self._shown_once(declaration, "Its file")
+            yield from self._shown_once(declaration)
         if finding.rule == "stale-value":
             return
         if declaration and declaration.new_name:
             yield f"Its likely successor is {quoted(declaration.new_name)}."
-        elif (use := evidence.use(finding)) and use.hunk.added:
-            yield from self._shown_once(use, "A file that used it")
+            return
+        if finding.rule == "stale-symbol" and (alike := evidence.names_like(finding.subject)):
+            yield f"New names in the same commit that are like it: {', '.join(map(quoted, alike))}."
+        if (use := evidence.use(finding)) and use.is_reworded:
+            yield from self._shown_once(use, f"{quoted(use.diff.path)} used it:")
 
-    def _shown_once(self, passage: Passage, role: str) -> Iterator[str]:
+    def _shown_once(self, passage: Passage, lead_in: str = "") -> Iterator[str]:
         path, lines = passage.diff.path, passage.lines
         if (path, passage.removed_line) in self._shown:
-            yield f"The lines of {quoted(path)} above show it."
+            yield f"See the lines of {quoted(path)} above."
             return
         self._shown.update((path, line) for line in lines)
-        yield f"{role}, {quoted(path)}:\n{as_block(lines)}"
+        yield f"{lead_in}\n{as_block(lines)}".lstrip()
 
 
 def _is_misspelt(facts: Facts, finding: Finding) -> bool:
@@ -131,15 +160,10 @@ def _by_thing(findings: list[Finding]) -> list[list[Finding]]:
 
 
 def _title(finding: Finding) -> str:
-    reference = finding.reference or ""
-    name = quoted(reference)
-    is_spelt_out = finding.source == reference.removeprefix("./").rstrip("/")
-    if (
-        finding.rule == "stale-path"
-        and not is_spelt_out
-        and quoted(finding.source) not in finding.happened
-    ):
-        name = quoted(finding.source, 400)
+    """A path goes by its full name, unless the rest of the title gives that."""
+    name = quoted(finding.reference or "")
+    if finding.rule == "stale-path" and quoted(finding.source) not in finding.happened:
+        name = quoted(finding.source, LONGEST_PATH)
     return f"#### {finding.rule}: {name} {finding.happened}"
 
 
@@ -154,9 +178,9 @@ def _row(facts: Facts, finding: Finding) -> str:
     if finding.fixable:
         remarks.append("`fix` mends it")
     elif finding.declined:
-        remarks.append(f"`fix` leaves it, as {finding.declined}")
-    if finding.is_only_likely:
-        remarks.append("only likely")
+        remarks.append(f"take care: {finding.declined}")
+    elif finding.is_only_likely:
+        remarks.append("take care: it may be right as it stands")
     way = how_to_silence(finding.rule, facts.documents_by_path[finding.path], finding.line or 1)
     if not (finding.fixable or way.startswith(_USUAL_WAY_TO_KEEP)):
         remarks.append(f"to keep it, {way}")
@@ -164,14 +188,14 @@ def _row(facts: Facts, finding: Finding) -> str:
     return f"{row} ({'; '.join(remarks)})" if remarks else row
 
 
-def _without_trailers(body: str) -> str:
-    """The message on one line, less lines such as `Signed-off-by:`."""
-    # Some secrets are known only by the lines around them.
-    lines = [line for line in mask(body).splitlines() if "-by: " not in line.lower()]
-    return " ".join(" ".join(lines).split())
+def _name_in_prose(finding: Finding) -> str:
+    if finding.rule == "stale-path":
+        return stem_of(finding.source)
+    words = finding.subject.split(" ")
+    return words[-1] if finding.rule == "stale-command" else words[0].removeprefix(PACKAGE_MARK)
 
 
-def _closeness(path: str, others: list[str]) -> int:
+def _closeness(path: str, others: set[str]) -> int:
     """How many folders from the top a file shares with the nearest of the others."""
     shared = (posixpath.commonpath([path, other]) for other in others)
     return max(len(folder.split("/")) if folder else 0 for folder in shared)

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from memguard.basics.findings import Finding
 from memguard.display.quoting import listed, quoted
 
-_LONGEST_PATH = 400
+LONGEST_PATH = 400
 _LONGEST_SENTENCE = 600
 
 
 def place_of(finding: Finding) -> str:
     place = f"{finding.path}:{finding.line}" if finding.line else finding.path
-    return quoted(place, _LONGEST_PATH)
+    return quoted(place, LONGEST_PATH)
 
 
 def sentence_of(finding: Finding) -> str:
@@ -24,7 +24,7 @@ def mention_row(finding: Finding) -> str:
 
 
 def some_paths(paths: Sequence[str], most: int) -> str:
-    names = [quoted(path, _LONGEST_PATH) for path in paths[:most]]
+    names = [quoted(path, LONGEST_PATH) for path in paths[:most]]
     if len(paths) > most:
         names.append(f"{len(paths) - most:,} more")
     return listed(names)
