@@ -98,6 +98,13 @@ class History:
         numbers = self._past.ledger.numbers
         return self._past.ancestry.reaches(numbers[commit.id], numbers[other.id])
 
+    def is_in_base(self, commit_id: str) -> bool:
+        """False for a commit of the change under review, and where the clone cannot tell."""
+        past, base = self._past, self.base.commit or ""
+        if past is None or not past.ledger.numbers.keys() >= {base, commit_id}:
+            return False
+        return past.ancestry.reaches(past.ledger.numbers[base], past.ledger.numbers[commit_id])
+
     @cached_property
     def gone_paths(self) -> set[str]:
         """The files and submodules that git once held, and that the snapshot lacks."""

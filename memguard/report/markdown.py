@@ -1,17 +1,25 @@
 """The pull request's comment. Users' text stands only in code spans and fences."""
 
 import os
-import re
-import shlex
 from collections import Counter
 from collections.abc import Iterator
 from urllib.parse import quote
 
 from memguard.basics.findings import Finding
-from memguard.display.quoting import bar, counted, printable, quoted
+from memguard.display.quoting import (
+    bar,
+    counted,
+    fence_for,
+    fenced,
+    printable,
+    quoted,
+    size_in_bytes,
+)
 from memguard.engine.report import Report
 from memguard.report.headline import SIGNS, VERBS, headline, note_counts, noun_for
 from memguard.report.impact import BudgetChange, Impact
+from memguard.report.next_step import ending
+from memguard.report.prompt import BRIEF_BYTES
 from memguard.report.rows import Rows, fitted
 from memguard.report.venue import Venue
 from memguard.secrets.scan import mask
@@ -19,6 +27,8 @@ from memguard.secrets.scan import mask
 COMMENT_BYTES = 59_000  # GitHub refuses more than 65,536 characters.
 NO_STORE = "### memguard: no memory directory here\n"
 _LONGEST_QUOTED_LINE = 1500
+_LONGEST_SENTENCE = 400
+_LONGEST_SUBJECT = 100
 _MOST_RELATED_FILES = 5
 _FOLD = "`memguard fix --fold` makes room and loses no word."
 
@@ -33,12 +43,14 @@ def render(report: Report) -> str:
     files_url = ""
     if server and repository and facts.snapshot.tips:
         files_url = f"{server}/{repository}/blob/{facts.snapshot.tips[0]}/"
-    return compose(Impact(report), Venue(files_url, since=facts.scope.since))
+    return compose(Impact(report), Venue(files_url))
 
 
 def compose(impact: Impact, venue: Venue, limit: int = COMMENT_BYTES, remark: str = "") -> str:
     """`remark` is a short paragraph of Markdown for below the headline. It is not escaped."""
-    return fitted(list(_Comment(impact, venue).parts(remark)), limit)
+    # The ending is never cut, so the lists get what it leaves.
+    end = ending(impact, venue, min(BRIEF_BYTES, limit // 2))
+    return fitted(list(_Comment(impact, venue).parts(remark)), limit - size_in_bytes(end)) + end
 
 
 class _Comment:
@@ -102,12 +114,27 @@ class _Comment:
         title = f"{noun.title()}s that this makes stale" if self._is_change else f"Stale {noun}s"
         rows = [
             _table_row(
-                self._place(finding), quoted(finding.reference or ""), _what_happened(finding)
+                self._place(finding) + _other_lines(finding),
+                _sentence(finding),
+                self._what_happened(finding),
+                _what_fix_does(finding),
             )
             for finding in stale
         ]
-        header = f"| {noun.title()} | Mention | What happened |\n|---|---|---|"
+        header = (
+            f"| {noun.title()} | Says | What happened | Does `fix` mend it? |\n|---|---|---|---|"
+        )
         return Rows(f"#### {title}\n\n{header}", rows)
+
+    def _what_happened(self, finding: Finding) -> str:
+        text = f"{quoted(finding.reference or '')} {finding.happened}"
+        if finding.is_only_likely:
+            text += " (likely stale)"
+        commit, history = finding.commit, self._report.facts.history
+        # The author knows the commits of their own change.
+        if commit and (not self._is_change or history.is_in_base(commit.id)):
+            text += f"<br>{commit.date}: {quoted(commit.subject, _LONGEST_SUBJECT)}"
+        return text
 
     def _other_findings(self) -> Rows:
         title = "new findings" if self._is_change else "findings"
@@ -137,19 +164,15 @@ class _Comment:
         return Rows("#### Lines added to what always loads\n", rows)
 
     def _fix(self) -> Rows:
-        venue = self._venue
         lines = [_visible(line) for line in self._impact.fix_diff.split("\n")[:-1]]
-        longest_run = max(map(len, re.findall("`+", "\n".join(lines))), default=0)
-        fence = "`" * max(3, longest_run + 1)
-        scope = f"--since {shlex.quote(venue.since)}" if venue.since else "--staged"
-        commands = printable(f"{venue.memguard} fix {scope}")
-        if venue.fetch:
-            commands = f"{printable(venue.fetch)}\n{commands}"
-        opening = (
-            "<details><summary>🔧 What <code>memguard fix</code> would change</summary>\n\n"
-            f"~~~sh\n{commands}\n~~~\n\n{fence}diff"
-        )
-        return Rows(opening, lines, fence, "\n</details>")
+        fence = fence_for("\n".join(lines))
+        paragraphs = ["<details><summary>🔧 What <code>memguard fix</code> would change</summary>"]
+        # Where there are findings, the next step has the one command to run.
+        if not self._report.current:
+            command = self._venue.command(self._report.facts.scope, "fix")
+            paragraphs.append(fenced(self._venue.script(command), "sh"))
+        paragraphs.append(f"{fence}diff")
+        return Rows("\n\n".join(paragraphs), lines, fence, "\n</details>")
 
     def _note_rows(self) -> list[str]:
         rows = []
@@ -192,8 +215,25 @@ class _Comment:
         return f"[{label}]({self._venue.files_url}{quote(os.fsencode(path))}{anchor})"
 
 
-def _what_happened(finding: Finding) -> str:
-    return f"{finding.happened} (likely stale)" if finding.is_only_likely else finding.happened
+def _other_lines(finding: Finding) -> str:
+    """A stale path has a row for each line, and a name has one for them all."""
+    if not finding.other_lines or finding.rule == "stale-path":
+        return ""
+    return f" and {counted(len(finding.other_lines), 'more line')}"
+
+
+def _sentence(finding: Finding) -> str:
+    return quoted(finding.excerpt.text, _LONGEST_SENTENCE) if finding.excerpt else ""
+
+
+def _what_fix_does(finding: Finding) -> str:
+    if finding.fixable:
+        return "Yes"
+    if finding.suggestion:
+        return f"With `--suggested`, as {finding.declined}"
+    if finding.declined:
+        return f"No: {finding.declined}"
+    return "No: it needs rewording"
 
 
 def _collapsed(summary: str, rows: list[str]) -> Rows:

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memguard.display.quoting import counted
+from memguard.display.quoting import counted, size_in_bytes
 
 _LONGEST_ROW = 8000  # In bytes. One longer row must not cost the rows below it their place.
 
@@ -23,10 +23,10 @@ def fitted(parts: Sequence[Rows], limit: int) -> str:
     shown = [part for part in parts if part.rows is None or part.rows]
     longest = max(len(part.rows or []) for part in shown)
     most_rows = bisect_right(
-        range(1, longest + 1), limit, key=lambda count: _size(_text(shown, count))
+        range(1, longest + 1), limit, key=lambda count: size_in_bytes(_text(shown, count))
     )
     # With very many stores, even the openings may not fit.
-    while _size(_text(shown, most_rows)) > limit:
+    while size_in_bytes(_text(shown, most_rows)) > limit:
         shown = shown[: len(shown) // 2]
     return _text(shown, most_rows)
 
@@ -37,7 +37,7 @@ def _text(parts: Sequence[Rows], most_rows: int) -> str:
 
 def _text_of_part(part: Rows, most_rows: int) -> str:
     rows = part.rows or []
-    kept = [row for row in rows[:most_rows] if _size(row) <= _LONGEST_ROW]
+    kept = [row for row in rows[:most_rows] if size_in_bytes(row) <= _LONGEST_ROW]
     lines = [part.opening, *kept]
     if part.closing:
         lines.append(part.closing)
@@ -47,7 +47,3 @@ def _text_of_part(part: Rows, most_rows: int) -> str:
     if part.ending:
         lines.append(part.ending)
     return "\n".join(lines)
-
-
-def _size(text: str) -> int:
-    return len(text.encode(errors="backslashreplace"))

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 
 import cmarkgfm
@@ -47,8 +48,9 @@ def test_the_whole_comment(repo, action, api):
     }
     action(pull.push(change).checkout(), pull.event())
     files = f"https://github.example/o/r/blob/{pull.merge}/{STORE}"
+    body = api.comments[0]["body"].replace(files, "URL").replace(pull.head[:7], "HEAD")
     assert (
-        api.comments[0]["body"].replace(files, "URL").replace(pull.head[:7], "HEAD")
+        re.sub(r"(?s)(````text\n).*(\n````\n)", r"\1BRIEF\2", body)
         == f"""\
 <!-- memguard -->
 ### ❌ Memory: this change pushes 1 entry past the cut, makes 1 note stale, brings 1 finding and turns off 1 check
@@ -65,9 +67,9 @@ def test_the_whole_comment(repo, action, api):
 
 #### Notes that this makes stale
 
-| Note | Mention | What happened |
-|---|---|---|
-| [`oven.md:8`](URL/oven.md?plain=1#L8) | `src/bake.py` | was renamed to `src/roast.py` in HEAD |
+| Note | Says | What happened | Does `fix` mend it? |
+|---|---|---|---|
+| [`oven.md:8`](URL/oven.md?plain=1#L8) | `` Baking is in `src/bake.py`. `` | `src/bake.py` was renamed to `src/roast.py` in HEAD | Yes |
 
 #### Other new findings
 
@@ -80,11 +82,6 @@ def test_the_whole_comment(repo, action, api):
 - [`{STORE}/MEMORY.md:1`](URL/MEMORY.md?plain=1#L1): `- [Ash](ash.md) — about ash`
 
 <details><summary>🔧 What <code>memguard fix</code> would change</summary>
-
-~~~sh
-git fetch origin main
-pipx run --spec git+https://github.example/example/memguard@v0.1.0 memguard fix --since origin/main
-~~~
 
 ```diff
 {diff_of(pull)}```
@@ -109,6 +106,23 @@ pipx run --spec git+https://github.example/example/memguard@v0.1.0 memguard fix 
 - 1 × `not-loaded`
 
 </details>
+
+#### Next step
+
+This mends everything above, and makes room in the index. Run it on this branch, and commit the result.
+
+```sh
+git fetch origin main
+pipx run --spec git+https://github.example/example/memguard@v0.1.0 memguard fix --fold --since origin/main
+```
+
+<details><summary>🤖 Or paste this brief into your coding agent</summary>
+
+````text
+BRIEF
+````
+
+</details>
 """
     )
 
@@ -121,7 +135,53 @@ def diff_of(pull):
 
 def test_an_imported_index_is_over_budget_and_loses_nothing(repo):
     text = comment(repo, SHOP, {INDEX: SHOP[INDEX] + "- A fact\n" * 200})
+    text = text.partition("#### Next step")[0]
     assert ("is over budget" in text, "cut" in text.replace("nothing is cut", "")) == (True, False)
+
+
+def next_step(text):
+    return shlex.split(re.search(r"#### Next step\n\n.*\n\n```sh\n(.*)", text)[1])[1:]
+
+
+LINES = [f"def step_{number}(): return {number}\n" for number in range(20)]
+
+
+@pytest.mark.parametrize(
+    ("successor", "verdict", "command"),
+    [
+        ("".join(LINES), "| Yes |", ["fix"]),
+        ("".join(LINES[:14]), "| With `--suggested`, as git's evidence", ["fix", "--suggested"]),
+    ],
+)
+def test_the_next_step_mends_what_the_row_says_it_does(repo, successor, verdict, command):
+    base = SHOP | {"src/bake.py": "".join(LINES)}
+    text = comment(repo, base, DELETION | {"src/roast.py": successor})
+    assert verdict in text
+    assert next_step(text) == [*command, "--since", "HEAD~"]
+    repo.run(*next_step(text))
+    assert repo.rules("--since", "HEAD~") == set()
+
+
+def test_a_deletion_has_a_next_step_and_the_whole_brief(repo):
+    text = comment(repo, SHOP, DELETION)
+    assert "| No: it needs rewording |" in text
+    assert next_step(text) == ["review", "--since", "HEAD~"]
+    brief = repo.run("check", "--since", "HEAD~", "--format", "prompt").out
+    assert text.endswith(f"````text\n{brief}````\n\n</details>\n")
+
+
+def test_without_findings_there_is_no_next_step(repo):
+    assert "Next step" not in comment(repo, SHOP, {f"{STORE}/tray.md": note("tray", "Hot.\n")})
+
+
+def test_a_commit_is_described_unless_it_is_part_of_the_change(repo):
+    repo.commit(SHOP)
+    repo.commit(DELETION, "Stop baking", date="2026-03-01T12:00:00Z")
+    described = "<br>2026-03-01: `Stop baking` |"
+    assert described in repo.run("check", "--format", "markdown").out
+    assert described not in repo.run("check", "--since", "HEAD~", "--format", "markdown").out
+    repo.commit({f"{STORE}/tray.md": note("tray", "Always edit `src/bake.py` first.\n")})
+    assert described in repo.run("check", "--since", "HEAD~", "--format", "markdown").out
 
 
 def test_what_a_change_turns_off(repo):
@@ -147,26 +207,29 @@ def test_a_long_report_is_cut_at_whole_rows(repo):
     html = cmarkgfm.github_flavored_markdown_to_html(text, options=Options.CMARK_OPT_UNSAFE)
     assert 40_000 < len(text.encode()) < 60_000
     assert text.count("left out for lack of room") == 3
-    assert html.count("<details>") == html.count("</details>") == 3
+    assert html.count("<details>") == html.count("</details>") == 4
+    assert "## Verify" in text.partition("#### Next step")[2]
 
 
 def trapped(repo):
     name = "@everyone #12 <img> [a](b) | ` \n::error::y" if os.name != "nt" else "@everyone #12"
-    repo.commit(SHOP | {f"{STORE}/{name}.md": note("odd", "See `src/bake.py`.\n")})
+    repo.commit(SHOP | {f"{STORE}/{name}.md": note("odd", f"See `src/bake.py` {TRAPS}\n")})
     text = note("trap", f"{TRAPS} \n~~~\n````\n", description=TRAPS, type=TRAPS[10:])
     index = SHOP[INDEX] + f"- [{TRAPS}](none.md)\n" * 201
-    repo.commit(DELETION | {f"{STORE}/{name}2.md": text, INDEX: index, "CLAUDE.md": "x"})
+    change = DELETION | {f"{STORE}/{name}2.md": text, INDEX: index, "CLAUDE.md": "x"}
+    repo.commit(change, f"{TRAPS}\n\n`````\n{TRAPS}")
 
 
-def test_markdown_lets_no_mention_link_or_html_through(repo):
+@pytest.mark.parametrize("scope", [[], ["--since", "HEAD~"]])
+def test_markdown_lets_no_mention_link_or_html_through(repo, scope):
     trapped(repo)
-    text = repo.run("check", "--since", "HEAD~", "--format", "markdown").out
+    text = repo.run("check", *scope, "--format", "markdown").out
     html = cmarkgfm.github_flavored_markdown_to_html(text, options=Options.CMARK_OPT_UNSAFE)
     outside_code = re.sub(r"(?s)<code[^>]*>.*?</code>", "", html)
     assert "@everyone" in html
     assert not re.findall(r"@|#12|<img|<a |evil|<!--", outside_code)
     assert html.count("<details>") == html.count("</details>")
-    assert {row.count("<td") for row in re.findall(r"(?s)<tr>.*?</tr>", html)} == {0, 3, 4}
+    assert {row.count("<td") for row in re.findall(r"(?s)<tr>.*?</tr>", html)} == {0, 4}
 
 
 def test_annotations_let_no_command_through(repo):

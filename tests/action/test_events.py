@@ -10,7 +10,7 @@ from tests.action.pull_request import DELETION
 from tests.support import STORE, note
 
 ORPHAN = {f"{STORE}/ash.md": note("ash")}
-STALE_ROW = "| `src/bake.py` | was deleted in"
+STALE_ROW = "| `src/bake.py` was deleted in"
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from memguard.basics.errors import UnreadableError
 from memguard.basics.findings import Finding
 from memguard.basics.places import is_markdown
 from memguard.memory.facts import Facts
@@ -43,6 +44,12 @@ class Passage(NamedTuple):
     @property
     def is_reworded(self) -> bool:
         return self.diff.counterpart(self.hunk, self.line) is not None
+
+    @property
+    def shows_a_replacement(self) -> bool:
+        """In prose, the lines that stand where others went are seldom about the same thing."""
+        is_in_code = is_code(self.diff.path) and not self.is_a_comment
+        return self.is_reworded or (is_in_code and bool(self.hunk.added))
 
     @property
     def is_a_comment(self) -> bool:
@@ -111,6 +118,13 @@ class Evidence:
         added = self.contents.added
         alike = [file for file in added if stem_of(file).casefold() == stem and file in present]
         return alike[:_MOST_LEADS]
+
+    def has_today(self, path: str, name: str) -> bool:
+        """Return False only if the file is known to lack the name by now."""
+        try:
+            return name.encode() in (self._facts.snapshot.read(path) or b"")
+        except UnreadableError:
+            return True
 
     @property
     def lacks_some_files(self) -> bool:

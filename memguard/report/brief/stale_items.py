@@ -65,7 +65,9 @@ class _Commit:
                 yield Item((_HEADING, opening, thing), _row(self._facts, finding), finding)
 
     def _opening(self) -> str:
-        if self._commit is None:
+        if self._commit is None and self._facts.change:
+            paragraphs = ["### The change under review"]
+        elif self._commit is None:
             paragraphs = ["### The change that is not committed yet"]
         else:
             subject = quoted(self._commit.subject, 200)
@@ -114,7 +116,7 @@ class _Commit:
             return
         if alike := self._evidence.files_like(finding.source):
             yield f"Its likely successor, by its name: {some_paths(alike, len(alike))}."
-        elif use := self._evidence.use(finding):
+        elif (use := self._evidence.use(finding)) and use.shows_a_replacement:
             yield from self._shown_once(use, f"{quoted(use.diff.path)} used it:")
 
     def _about_a_name(self, finding: Finding) -> Iterator[str]:
@@ -130,7 +132,9 @@ class _Commit:
         if finding.rule == "stale-value":
             return
         if declaration and declaration.new_name:
-            yield f"Its likely successor is {quoted(declaration.new_name)}."
+            is_kept = evidence.has_today(finding.source, declaration.new_name)
+            caution = "" if is_kept else ", which has since left that file too"
+            yield f"Its likely successor is {quoted(declaration.new_name)}{caution}."
             return
         if finding.rule == "stale-symbol" and (alike := evidence.names_like(finding.subject)):
             yield f"New names in the same commit that are like it: {', '.join(map(quoted, alike))}."
@@ -180,7 +184,7 @@ def _row(facts: Facts, finding: Finding) -> str:
     elif finding.declined:
         remarks.append(f"take care: {finding.declined}")
     elif finding.is_only_likely:
-        remarks.append("take care: it may be right as it stands")
+        remarks.append("may be right as it is")
     way = how_to_silence(finding.rule, facts.documents_by_path[finding.path], finding.line or 1)
     if not (finding.fixable or way.startswith(_USUAL_WAY_TO_KEEP)):
         remarks.append(f"to keep it, {way}")
