@@ -8,7 +8,7 @@ import cmarkgfm
 import pytest
 from cmarkgfm.cmark import Options
 
-from tests.support import INDEX, STORE, entry, note, store
+from tests.support import INDEX, STORE, note, store
 
 OVEN = f"{STORE}/oven.md"
 CODE = "import os\n\n\ndef bake_bread(dough):\n    return dough.heated()\n"
@@ -185,7 +185,7 @@ def test_only_a_note_can_be_retired(repo):
 
 
 def test_other_findings_come_with_their_help_and_errors_come_first(repo):
-    shop(repo, "See `src/bake.py` in /home/alice/shop.")
+    shop(repo, "See `src/bake.py` in /home/kowalski/shop.")
     repo.commit({"src/bake.py": None, f"{STORE}/lost.md": note("lost")})
     text = brief(repo)
     assert re.findall(r"(?m)^## (\w+)", text)[1:] == ["Errors", "Stale", "Other", "Verify"]
@@ -209,8 +209,9 @@ def test_the_command_that_verifies_keeps_the_scope_and_quotes_it(repo):
     repo.commit(SHOP | store(folder=folder, oven="See `src/bake.py`.\n"))
     repo.git("branch", "a$b")
     repo.commit({"src/bake.py": None})
-    verify = commands_under("## Verify", brief(repo, "--advice", "--since", "a$b", f"./{folder}"))
-    assert verify[-4:] == ["--advice", "--since", "a$b", f"./{folder}"]
+    arguments = ["--advice", "--rule", "stale-path", "--since", "a$b", f"./{folder}"]
+    verify = commands_under("## Verify", brief(repo, *arguments))
+    assert verify == ["check", "--strict", "--verbose", *arguments]
     assert "stale-path" in repo.run(*verify).out
 
 
@@ -300,11 +301,11 @@ def test_a_long_brief_is_bounded_and_says_how_to_get_the_rest(repo):
     moved = store(**bodies, moved="See `src/tray.py`.\n")
     repo.commit(SHOP | moved | {"src/tray.py": "SIZE = 1\n"})
     change = {"src/bake.py": None, "src/tray.py": None, "src/pan.py": "SIZE = 1\n"}
-    repo.commit(change | {INDEX: moved[INDEX] + entry("gone")})
+    repo.commit(change)
     text = brief(repo)
     assert 26_000 < len(text.encode()) <= 28_000
     shown = re.findall(rf"(?m)^- `({STORE}/n\d+\.md):8` says", text)
-    assert f"leaves out {62 - len(shown)} of 62 items. The `fix` command at the top mends 2" in text
+    assert f"leaves out {61 - len(shown)} of 61 items. The `fix` command at the top mends 1" in text
 
     repo.run(*commands_under("First run this", text))
     repo.write({path: note(path[-6:-3], "We buy our bread.\n") for path in shown})

@@ -64,6 +64,8 @@ def _render(report: "Report", args: Namespace) -> str:
         from memguard.report.venue import Venue
 
         options = ["--advice"] if args.advice else []
+        for rule in dict.fromkeys(args.rule or ()):
+            options += ["--rule", rule]
         return prompt.render(report, Venue(memguard=own_command()), options)
     from memguard.report import github, json, markdown, sarif
 

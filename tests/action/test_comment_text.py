@@ -175,12 +175,15 @@ def test_without_findings_there_is_no_next_step(repo):
 
 
 def test_a_commit_is_described_unless_it_is_part_of_the_change(repo):
-    repo.commit(SHOP)
+    sentence = "Always edit `src/bake.py` first."
+    repo.commit(
+        SHOP | {f"{STORE}/tray.md": note("tray", f"{sentence} <!-- memguard: ignore -->\n")}
+    )
     repo.commit(DELETION, "Stop baking", date="2026-03-01T12:00:00Z")
     described = "<br>2026-03-01: `Stop baking` |"
     assert described in repo.run("check", "--format", "markdown").out
     assert described not in repo.run("check", "--since", "HEAD~", "--format", "markdown").out
-    repo.commit({f"{STORE}/tray.md": note("tray", "Always edit `src/bake.py` first.\n")})
+    repo.commit({f"{STORE}/tray.md": note("tray", f"{sentence}\n")})
     assert described in repo.run("check", "--since", "HEAD~", "--format", "markdown").out
 
 

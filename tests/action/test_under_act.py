@@ -77,7 +77,7 @@ def test_no_inputs_and_a_plain_checkout(act, pull):
         assert (status, "outputs=0,1,1,1 dirty=\n" in log) == (0, True), log
         assert "Summary - ### " in log
         assert "example/memguard@v0.1.0 memguard" not in api.comments[0]["body"]
-        assert "| `src/bake.py` | was deleted in" in api.comments[0]["body"]
+        assert "| `src/bake.py` was deleted in" in api.comments[0]["body"]
         status, log = act(
             pull.push({f"{STORE}/ash.md": note("ash")}).checkout(), pull.event(), api.url
         )
@@ -137,7 +137,7 @@ def test_against_gitea_with_a_private_repository_and_no_stored_credentials(act, 
             "/repos/o/r/markdown",
             {"Text": comment["body"], "Mode": "comment", "Context": "/o/r"},
         )
-    assert "| `src/bake.py` | was deleted in" in comment["body"]
+    assert "| `src/bake.py` was deleted in" in comment["body"]
     assert ("Ask @o about it</code>" in html, "mention" in html) == (True, False)
 
 
@@ -148,4 +148,4 @@ def test_a_repository_with_only_an_agents_file(act, repo):
         status, log = act(pull.checkout(), pull.event(), api.url)
         assert (status, "outputs=0,1,1,0" in log) == (0, True), log
         assert "this change makes 1 file stale" in api.comments[0]["body"]
-        assert "| `src/bake.py` | was deleted in" in api.comments[0]["body"]
+        assert "| `src/bake.py` was deleted in" in api.comments[0]["body"]

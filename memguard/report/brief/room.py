@@ -6,7 +6,7 @@ from typing import NamedTuple
 from memguard.basics.findings import Finding
 from memguard.display.quoting import size_in_bytes
 
-_SURE_SHARE = 0.12  # Of the room, for each section. A long one never crowds out a short one.
+_SURE_SHARE = 1 / 8  # Of the room, for each section. A long one never crowds out a short one.
 
 
 class Item(NamedTuple):
