@@ -232,6 +232,17 @@ def test_a_scope_adds_the_notes_about_what_it_touched(repo):
     assert "nothing to do" in brief(repo)
 
 
+def test_a_note_that_names_what_changed_comes_first_with_just_those_lines(repo):
+    code = "".join(f"def step_{number}():\n    return {number}\n\n\n" for number in range(5))
+    notes = store(a="See `src/a.py`.\n", z="In `src/z.py`, `step_3` gives 3.\n")
+    repo.commit(SHOP | notes | {"src/a.py": code, "src/z.py": code})
+    changed = code.replace("return ", "return -")
+    repo.commit({"src/a.py": changed, "src/z.py": changed})
+    text = brief(repo, "--since", "HEAD~")
+    assert re.findall("(?m)^### (.*)", text) == ["`src/z.py`", "`src/a.py`"]
+    assert re.findall(r"(?m)^\+ +(.*)", text) == ["return -3", "return -0"]
+
+
 def test_a_scope_leaves_out_older_findings(repo):
     shop(repo, "See `src/bake.py`.")
     repo.commit({"src/bake.py": None})
@@ -298,9 +309,10 @@ def test_a_partial_clone_says_what_it_lacks_and_fetches_nothing(repo, tmp_path):
 
 def test_a_long_brief_is_bounded_and_says_how_to_get_the_rest(repo):
     bodies = {f"n{number}": f"{'字' * 110} `src/bake.py` {'字' * 110}.\n" for number in range(60)}
-    moved = store(**bodies, moved="See `src/tray.py`.\n")
-    repo.commit(SHOP | moved | {"src/tray.py": "SIZE = 1\n"})
-    change = {"src/bake.py": None, "src/tray.py": None, "src/pan.py": "SIZE = 1\n"}
+    tray = "".join(f"def shelf_{number}(): return {number}\n" for number in range(9))
+    notes = store(**bodies, tray="See `src/tray.py`.\n")
+    repo.commit(SHOP | notes | {"src/tray.py": tray})
+    change = {"src/bake.py": None, "src/tray.py": None, "src/pan.py": tray}
     repo.commit(change)
     text = brief(repo)
     assert 26_000 < len(text.encode()) <= 28_000

@@ -144,7 +144,7 @@ def test_sure_findings_come_before_those_that_are_marked_as_likely(wired, form):
     wired.commit({"conf/app.ini": "[app]\n", "src/oven.py": "heat = 1\n"})
     wired.commit(store(app="See `app.ini`.\n", oven="The heat is set in `src/oven.py`.\n"))
     wired.commit({"conf/app.ini": None, "src/oven.py": None})
-    lines = wired.run("check", "--format", form).out.splitlines()
+    lines = wired.run("check", "--format", form).out.partition("#### Next step")[0].splitlines()
     sure, likely = [line for line in lines if "app.md" in line or "oven.md" in line]
     assert "oven.md" in sure
     assert "likely" not in sure

@@ -1,5 +1,6 @@
 """How a comment with findings ends: one command to paste, and the brief for an agent."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from memguard.basics.findings import Finding
@@ -43,7 +44,7 @@ def ending(impact: Impact, venue: Venue, brief_bytes: int) -> str:
     step = step_for(report.current)
     where = "on this branch" if report.facts.change else "in a clone"
     script = venue.script(venue.command(report.facts.scope, *step.words))
-    brief = prompt.compose(impact, venue, limit=brief_bytes)
+    brief = _brief(impact, venue, brief_bytes)
     paragraphs = [
         "#### Next step",
         f"{step.promise} Run it {where}, and commit the result.",
@@ -53,3 +54,9 @@ def ending(impact: Impact, venue: Venue, brief_bytes: int) -> str:
         "</details>",
     ]
     return "\n" + "\n\n".join(paragraphs) + "\n"
+
+
+@lru_cache(maxsize=1)
+def _brief(impact: Impact, venue: Venue, limit: int) -> str:
+    """The Action's summary and its comment have the same brief, which takes time to gather."""
+    return prompt.compose(impact, venue, limit=limit)

@@ -127,7 +127,7 @@ class _Brief:
             return _joined(["## Left out", text]) + "\n"
         names = some_paths([path for path, _ in paths.most_common()], _MOST_FILES_NAMED)
         if size_in_bytes(names) <= _ROOM_FOR_NAMES:
-            text += f" Those that need a reader are in {names}."
+            text += f" {'The others' if mended else 'They'} are in {names}."
         return _joined(["## Left out", f"{text} {instructions.NEXT_BRIEF}", again]) + "\n"
 
     def _script(self, *words: str) -> str:

@@ -1,5 +1,6 @@
 """Picks the lines of a commit that show what became of a path, a name or a value."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from memguard.basics.places import is_markdown
 from memguard.memory.facts import Facts
 from memguard.repo.commit_contents import LACKS_CONTENT, Contents, Versions
 from memguard.report.brief.file_diff import FileDiff, Hunk, shortened
-from memguard.report.brief.spellings import pattern_for, stem_of, whole
+from memguard.report.brief.spellings import pattern_for, plain_name, stem_of, whole
 from memguard.stale.source import is_code, is_our_folder, keeps_names_alive, words_of
 
 _MOST_FILES_SEARCHED = 200
@@ -95,15 +96,15 @@ class Evidence:
 
     def use(self, finding: Finding) -> Passage | None:
         """Where another file stopped using the thing, which shows what it uses instead."""
-        pattern = pattern_for(finding)
-        losers = [
+        name, pattern = os.fsencode(plain_name(finding)), pattern_for(finding)
+        losers = (
             path
             for path, versions in self._edited.items()
-            if path != finding.source and _loses(versions, pattern)
-        ]
+            if path != finding.source and name in versions.old and _loses(versions, pattern)
+        )
         passages = [
             passage
-            for path in losers[:_MOST_FILES_COMPARED]
+            for path in islice(losers, _MOST_FILES_COMPARED)
             for passage in _passages(self.diff_of(path), pattern)
         ]
         return min(passages, key=_rank_as_a_use, default=None)

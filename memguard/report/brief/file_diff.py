@@ -53,6 +53,12 @@ class FileDiff:
                 if found := pattern.search(self.old[number]):
                     yield hunk, number, found[0]
 
+    def words_of(self, hunk: Hunk) -> set[str]:
+        """Those of its changed lines, and of the line above, which may be its function's first."""
+        old = self.old[max(0, hunk.removed.start - 1) : hunk.removed.stop]
+        new = self.new[hunk.added.start : hunk.added.stop]
+        return set(re.findall(r"\w+(?:-\w+)*", "\n".join([*old, *new])))
+
     def counterpart(self, hunk: Hunk, number: int) -> int | None:
         """The added line of a hunk that is most like one of its removed lines, if any is alike."""
         matcher = SequenceMatcher(b=self.old[number].strip()[:_WIDEST_LINE], autojunk=False)

@@ -53,8 +53,8 @@ For a finding that is not a stale reference, follow its help without changing wh
 their access, such as replacing a leaked secret, and tell them."""
 
 NEXT_BRIEF = """\
-When you have dealt with the items above, this prints the next brief. With a file as its only \
-path, it prints the items of that file."""
+When you have mended the findings above, this prints the next brief. To get past items that you \
+leave as they are, give it the files that you have not seen as its only paths."""
 
 VERIFY = """\
 ## Verify

@@ -8,17 +8,26 @@ from memguard.stale.boilerplate import is_a_stock_name
 from memguard.stale.values.versions import PACKAGE_MARK
 
 
-def pattern_for(finding: Finding) -> re.Pattern[str]:
+def plain_name(finding: Finding) -> str:
+    """The part that every spelling has."""
+    first_word = finding.subject.partition(" ")[0]
     match finding.rule:
         case "stale-path":
-            return _pattern_for_a_path(finding.source)
+            return stem_of(finding.source)
         case "stale-command":
-            return whole(finding.subject.rpartition(" ")[2])
+            return finding.subject.rpartition(" ")[2]
         case "stale-value":
-            return _pattern_for_a_claim(*finding.subject.split(" ", 1))
+            return first_word.removeprefix(PACKAGE_MARK)
         case _:
-            # A flag may be declared without its dashes.
-            return whole(finding.subject.lstrip("-"))
+            return first_word.lstrip("-")  # A flag may be declared without its dashes.
+
+
+def pattern_for(finding: Finding) -> re.Pattern[str]:
+    if finding.rule == "stale-path":
+        return _pattern_for_a_path(finding.source)
+    if finding.rule == "stale-value" and finding.subject.startswith(PACKAGE_MARK):
+        return _pattern_for_a_version(plain_name(finding), finding.subject.partition(" ")[2])
+    return whole(plain_name(finding))
 
 
 def whole(name: str) -> re.Pattern[str]:
@@ -45,9 +54,7 @@ def _pattern_for_a_path(path: str) -> re.Pattern[str]:
     return re.compile("|".join(spellings), re.MULTILINE)
 
 
-def _pattern_for_a_claim(key: str, value: str) -> re.Pattern[str]:
+def _pattern_for_a_version(package: str, version: str) -> re.Pattern[str]:
     """A version counts after its package's name, or alone on its line, as in `.nvmrc`."""
-    if not key.startswith(PACKAGE_MARK):
-        return whole(key)
-    package, version = re.escape(key.removeprefix(PACKAGE_MARK)), re.escape(value)
+    package, version = re.escape(package), re.escape(version)
     return re.compile(rf"(?i){package}(?=\D*{version}(?!\d))|^v?{version}(?!\d)")

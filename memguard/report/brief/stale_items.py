@@ -1,6 +1,5 @@
 """The brief's stale references: by commit, then by the thing that went, then by mention."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 
@@ -9,14 +8,14 @@ from memguard.display.quoting import listed, printable, quoted
 from memguard.memory.facts import Facts
 from memguard.memory.suppression import how_to_silence
 from memguard.repo.commit_contents import ChangeContents, CommitContents
+from memguard.repo.snapshot import folders_above, folders_of
 from memguard.report.brief.evidence import Evidence, Passage
 from memguard.report.brief.file_diff import as_block
 from memguard.report.brief.room import Item
-from memguard.report.brief.spellings import stem_of
+from memguard.report.brief.spellings import plain_name
 from memguard.report.brief.wording import LONGEST_PATH, mention_row, some_paths
 from memguard.report.causes import by_commit
 from memguard.secrets.scan import mask
-from memguard.stale.values.versions import PACKAGE_MARK
 
 _HEADING = "## Stale references"
 _USUAL_WAY_TO_KEEP = "mark the line"  # The instructions explain it once for all.
@@ -86,7 +85,7 @@ class _Commit:
         lines = mask(self._evidence.contents.message_body()).splitlines()
         body = "\n".join(line for line in lines if not _SAYS_NOTHING.fullmatch(line))
         if len(body) > _LONGEST_MESSAGE:
-            names = {_name_in_prose(finding) for finding in self._findings}
+            names = {plain_name(finding) for finding in self._findings}
             sentences = _END_OF_SENTENCE.split(body)
             telling = [text for text in sentences if any(name in text for name in names)]
             body = " … ".join(telling) or body
@@ -104,10 +103,11 @@ class _Commit:
         }
         if not gone:
             return
+        near = folders_of(gone)
         for opening, paths in (("It added", contents.added), ("It edited", contents.edited)):
             others = [path for path in paths if not self._evidence.is_memory(path)]
             if others:
-                others.sort(key=lambda path: (path not in snapshot.files, -_closeness(path, gone)))
+                others.sort(key=lambda path: (path not in snapshot.files, -_closeness(path, near)))
                 yield f"{opening} {some_paths(others, _MOST_FILES_NAMED)}."
                 return
 
@@ -192,14 +192,6 @@ def _row(facts: Facts, finding: Finding) -> str:
     return f"{row} ({'; '.join(remarks)})" if remarks else row
 
 
-def _name_in_prose(finding: Finding) -> str:
-    if finding.rule == "stale-path":
-        return stem_of(finding.source)
-    words = finding.subject.split(" ")
-    return words[-1] if finding.rule == "stale-command" else words[0].removeprefix(PACKAGE_MARK)
-
-
-def _closeness(path: str, others: set[str]) -> int:
-    """How many folders from the top a file shares with the nearest of the others."""
-    shared = (posixpath.commonpath([path, other]) for other in others)
-    return max(len(folder.split("/")) if folder else 0 for folder in shared)
+def _closeness(path: str, folders: set[str]) -> int:
+    """How many of these folders a file is in."""
+    return len(folders.intersection(folders_above(path)))
