@@ -1,6 +1,6 @@
 import json
 
-from tests.support import INDEX, STORE, entry, guarded_store, note
+from tests.support import INDEX, STORE, entry, guarded_store, note, store
 
 
 def test_status(wired):
@@ -19,7 +19,8 @@ def test_status(wired):
   room        about 140 more entries
   notes       2 (1 reference, 1 feedback)
   loads       whole, in every conversation, through CLAUDE.md
-  findings    1 stale-path, 1 entry-long (advice)
+  warnings    1 stale-path
+  advice      1 entry-long
   guard       command: npm i (rule.md)
   longest     Oven (320), Rule (30)
   stalest     oven.md (1)
@@ -33,8 +34,24 @@ At the start of every conversation
            26 CLAUDE.md
           356 {INDEX}
   Codex       nothing
+
+`memguard check` reports 1 warning; `--advice` adds 1 piece of advice.
 """,
         "",
     )
-    [store] = json.loads(wired.run("status", "--format", "json").out)["stores"]
-    assert (store["entries_left"], store["types"]) == (140, {"reference": 1, "feedback": 1})
+    [described] = json.loads(wired.run("status", "--format", "json").out)["stores"]
+    assert (described["entries_left"], described["types"]) == (140, {"reference": 1, "feedback": 1})
+
+
+def test_status_counts_as_check_does(repo):
+    """The lines that an index loses to the cut are one finding in the tally."""
+    settings = {".memguard.toml": "[budget]\nlines = 1\n", f"{STORE}/lost.md": "No fields.\n"}
+    repo.commit(store("tray", "pan", "wok") | settings)
+    assert "2 errors, 2 warnings in" in repo.run("check").out
+    text = repo.run("status").out
+    assert "  errors      1 budget-exceeded, 1 note-unindexed\n" in text
+    assert "`memguard check` reports 2 errors, 2 warnings" in text
+    summary = json.loads(repo.run("status", "--format", "json").out)
+    assert (summary["totals"]["error"], summary["totals"]["warning"]) == (2, 2)
+    cut = summary["stores"][0]["findings"][0]
+    assert (cut["count"], cut["tallied"]) == (len(repo.findings("budget-exceeded")), 1)

@@ -3,10 +3,9 @@
 import datetime
 import posixpath
 from collections import Counter
-from collections.abc import Iterable
 from typing import Any
 
-from memguard.basics.findings import Finding
+from memguard.basics.findings import SEVERITIES, Finding
 from memguard.clients.claude.budget import units
 from memguard.display.quoting import printable
 from memguard.engine.report import Report
@@ -15,6 +14,7 @@ from memguard.memory.ages import last_change
 from memguard.memory.facts import Facts
 from memguard.memory.store import Store
 from memguard.repo.history import PENDING
+from memguard.report.condensing import one_for_each_index
 from memguard.report.json import describe_files, describe_gaps, describe_store
 from memguard.rules.guards import all_guards
 from memguard.secrets.scan import mask
@@ -34,8 +34,16 @@ def summarise(report: Report) -> Data:
         "files": describe_files(facts),
         "kinds": _kinds(report),
         "context": _context(facts),
+        "totals": _totals(report),
         "not_checked": describe_gaps(report),
     }
+
+
+def _totals(report: Report) -> dict[str, int]:
+    """The tally of `check --advice`. It also has the findings in files that are not memory."""
+    tallied = one_for_each_index(report.findings, report.facts)
+    counts = Counter(finding.severity for finding in tallied)
+    return {severity: counts[severity] for severity in SEVERITIES}
 
 
 def _store(report: Report, store: Store) -> Data:
@@ -49,7 +57,7 @@ def _store(report: Report, store: Store) -> Data:
         "entries_left": _entries_left(store),
         "sub_indexes": max(len(store.indexes) - 1, 0),
         "types": dict(types.most_common()),
-        "findings": _counted(findings),
+        "findings": _counted(facts, findings),
         "guards": [
             {"note": guard.note.path, "when": guard.when, "summary": printable(guard.summary)}
             for guard in all_guards(facts)
@@ -74,7 +82,7 @@ def _kinds(report: Report) -> list[Data]:
     kinds = []
     for name, paths in sorted(paths_by_kind.items()):
         findings = [finding for finding in report.findings if finding.path in paths]
-        kinds.append({"kind": name, "files": len(paths), "findings": _counted(findings)})
+        kinds.append({"kind": name, "files": len(paths), "findings": _counted(facts, findings)})
     return kinds
 
 
@@ -95,10 +103,13 @@ def _context(facts: Facts) -> list[Data]:
     return context
 
 
-def _counted(findings: Iterable[Finding]) -> list[Data]:
+def _counted(facts: Facts, findings: list[Finding]) -> list[Data]:
+    """`count` is as `check --format json` lists them, and `tallied` as its text counts them."""
     counts = Counter((finding.rule, finding.severity) for finding in findings)
+    condensed = one_for_each_index(findings, facts)
+    tallied = Counter((finding.rule, finding.severity) for finding in condensed)
     return [
-        {"rule": rule, "severity": severity, "count": count}
+        {"rule": rule, "severity": severity, "count": count, "tallied": tallied[rule, severity]}
         for (rule, severity), count in counts.items()
     ]
 

@@ -19,6 +19,7 @@ _WIRINGS = {
     "none": "never; `memguard explain not-loaded` says what that takes",
     "unknown": "unknown: by another agent, or from outside git",
 }
+_SEVERITY_LABELS = {"error": "errors", "warning": "warnings", "advice": "advice"}
 _BRIEF_WIRINGS = {"import": ", loaded", "auto": ", loaded", "none": ", not loaded", "unknown": ""}
 
 
@@ -33,8 +34,10 @@ def render(summary: Data, gaps: list[str]) -> str:
     for kind in summary["kinds"]:
         lines += _kind(kind)
     lines += _context(summary["context"])
+    lines.append("")
     lines += (f"{paint('not checked', 'warning')}: {gap}" for gap in gaps)
-    return "\n".join(lines).rstrip("\n") + "\n"
+    lines.append(_tally(summary["totals"]))
+    return "\n".join(lines) + "\n"
 
 
 def _full(store: Data) -> Iterator[str]:
@@ -47,7 +50,7 @@ def _full(store: Data) -> Iterator[str]:
     yield from _row("notes", _notes(store))
     loading = _WIRINGS[store["wiring"]].format(printable(store["loaded_by"] or ""))
     yield from _row("loads", runnable(loading))
-    yield from _row("findings", _findings(store) or "none")
+    yield from _findings(store) or _row("findings", "none")
     yield from _guards_and_splits(store)
     for label, items in _savings(store).items():
         yield from _row(label, printable(", ".join(items)))
@@ -59,13 +62,13 @@ def _brief(store: Data) -> Iterator[str]:
     name = paint(printable(store["path"]), "bold")
     size = f"{counted(store['notes'], 'note')}, room for {store['entries_left']:,}"
     yield f"{bars}  {name}: {size}{_BRIEF_WIRINGS[store['wiring']]}"
-    yield from _row("findings", _findings(store))
+    yield from _findings(store)
     yield from _guards_and_splits(store)
 
 
 def _kind(kind: Data) -> Iterator[str]:
     yield f"{paint(kind['kind'], 'bold')}: {counted(kind['files'], 'file')}"
-    yield from _row("findings", _findings(kind) or "none")
+    yield from _findings(kind) or _row("findings", "none")
     yield ""
 
 
@@ -103,13 +106,22 @@ def _room(store: Data) -> str:
     return f"about {counted(store['entries_left'], 'more entry', 'more entries')}"
 
 
-def _findings(holder: Data) -> str:
-    """The no-break space keeps a count on one line with its rule."""
-    groups = []
-    for group in holder["findings"]:
-        mark = "\xa0(advice)" if group["severity"] == "advice" else ""
-        groups.append(f"{group['count']:,}\xa0{group['rule']}{mark}")
-    return ", ".join(groups)
+def _findings(holder: Data) -> list[str]:
+    """A row for each severity. The no-break space keeps a count on one line with its rule."""
+    rows: list[str] = []
+    for severity, label in _SEVERITY_LABELS.items():
+        groups = [group for group in holder["findings"] if group["severity"] == severity]
+        counts = (f"{group['tallied']:,}\xa0{group['rule']}" for group in groups)
+        rows += _row(label, ", ".join(counts))
+    return rows
+
+
+def _tally(totals: dict[str, int]) -> str:
+    faults = [counted(totals[name], name) for name in ("error", "warning") if totals[name]]
+    text = f"`memguard check` reports {', '.join(faults) or 'no findings'}"
+    if totals["advice"]:
+        text += f"; `--advice` adds {counted(totals['advice'], 'piece', 'pieces')} of advice"
+    return runnable(text) + "."
 
 
 def _guards_and_splits(store: Data) -> Iterator[str]:

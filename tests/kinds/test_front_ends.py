@@ -34,6 +34,7 @@ def test_status_lists_what_each_client_loads(repo):
         "            6 4.md\n"
         "  Codex       32,768 bytes\n"
         "       32,768 AGENTS.md (of 40,000; the rest is not read)\n"
+        "\n`memguard check` reports 1 warning; `--advice` adds 1 piece of advice.\n"
     )
 
 
@@ -113,7 +114,7 @@ def test_status_explains_what_may_surprise(repo):
     text = repo.run("status").out
     assert " 5 CLAUDE.md (its imports are not counted)" in text
     assert "a.md (`globs` does not limit it; `paths` would)" in text
-    assert "1 rule-not-loaded (advice)" in text
+    assert "advice      1 rule-not-loaded" in text
 
 
 def test_format_says_that_it_has_no_store(repo):
