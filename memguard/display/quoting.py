@@ -84,6 +84,13 @@ def git_add(*paths: str) -> str:
     return quoted(shlex.join(["git", "add", *words]), width=2000)
 
 
+def memguard_command(*words: str) -> str:
+    """A command of ours, ready to paste at the top of the repository."""
+    import shlex
+
+    return quoted(shlex.join(["memguard", *words]), width=2000)
+
+
 def bar(share: float, width: int = 10) -> str:
     """A gauge, which is empty only if the share is nothing at all."""
     filled = min(round(share * width), width)

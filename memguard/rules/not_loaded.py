@@ -9,7 +9,7 @@ from memguard.clients.claude import settings as client_settings
 from memguard.clients.claude.imports import IMPORT_HOPS, import_line, introduction_of
 from memguard.clients.claude.instructions import importer_among, instruction_files, reader
 from memguard.clients.claude.wiring import agent_file
-from memguard.display.quoting import quoted
+from memguard.display.quoting import memguard_command, quoted
 from memguard.memory.facts import Facts, Focus
 from memguard.memory.former_imports import was_ever_imported
 from memguard.memory.store import Store
@@ -107,7 +107,7 @@ def _for_undefined_subagent(facts: Facts, store: Store) -> _Diagnosis:
     if project and agent_file(facts.snapshot, at_the_top):
         return _Diagnosis(
             "this subagent is defined at the top of the repository, but saved this in a subfolder",
-            "move what is worth keeping into its store under the top `.claude` folder",
+            _how_to_join(store.path, at_the_top),
             cost="it starts without this memory at the top",
         )
     # A plugin or someone's home folder may define the subagent, so the store may well be in use.
@@ -116,6 +116,14 @@ def _for_undefined_subagent(facts: Facts, store: Store) -> _Diagnosis:
         f"commit its definition under `.claude/agents/`, with `memory: {store.subagent_scope}`",
         is_minor=True,
         cost="this memory loads only for those who define it elsewhere",
+    )
+
+
+def _how_to_join(stray_store: str, top_store: str) -> str:
+    command = memguard_command("import", stray_store, "--store", top_store)
+    return (
+        f"move the notes to {quoted(top_store)}: {command} copies and lists them, and names any "
+        "that it leaves; then delete this folder"
     )
 
 

@@ -176,3 +176,19 @@ def test_a_lost_import_is_a_warning_in_the_clone_that_init_wired_up(repo):
     assert "only this clone's own set-up" in repo.run("check", "--staged").out
     assert severities(repo) == ["warning"]
     assert repo.run_apart("hook", stdin='{"hook_event_name": "SessionStart"}') == (0, "", "")
+
+
+@pytest.mark.parametrize("has_store_at_the_top", [True, False])
+def test_the_help_joins_a_subagents_stores(repo, has_store_at_the_top):
+    top = ".claude/agent-memory/cook"
+    files = {".claude/agents/cook.md": "---\nname: cook\nmemory: project\n---\nCook.\n"}
+    if has_store_at_the_top:
+        files |= store("tray", folder=top)
+    repo.commit(files | store("pan", folder=f"web/{top}"))
+    [finding] = repo.findings("not-loaded")
+    command = finding["help"].split("`")[3]
+    assert repo.run(*command.split()[1:]).status == 0
+    repo.git("rm", "-r", "web")
+    repo.stage()
+    assert "(pan.md) — about pan" in repo.read(f"{top}/MEMORY.md")
+    assert not repo.rules()
