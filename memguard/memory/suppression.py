@@ -1,40 +1,79 @@
 """The rules that a note or index silences for itself."""
 
 import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from memguard.markdown.document import Document
 
 IGNORE_COMMENT = re.compile(r"memguard\s*:\s*ignore\b(.*)", re.DOTALL | re.IGNORECASE)
 EVERY_RULE = "*"
+UNUSED_RULE = "ignore-unused"
+_KEY = ("metadata", "memguard", "ignore")
 _START_OF_REASON = re.compile(r"\s(?:--|—)\s|[:(]")
 # On line 1, these report the front matter as a whole, and no comment can stand above that.
 _ABOUT_THE_FRONT_MATTER = ("field-missing", "front-matter-invalid")
 
 
-class Suppressions:
-    def __init__(self, document: Document) -> None:
-        self.in_file: set[str] = set()  # from `metadata.memguard.ignore`
-        self.by_line: dict[int, set[str]] = {}
-        if "memguard" not in document.text:
-            return
-        if document.front_matter:
-            names = document.front_matter.get("metadata", "memguard", "ignore") or []
-            self.in_file = set(_rule_names(str(names)))
-        for comment in document.comments:
-            found = IGNORE_COMMENT.match(comment.text.lstrip())
-            if found is None:
-                continue
-            rules = _rule_names(_START_OF_REASON.split(found[1])[0]) or [EVERY_RULE]
-            for line in _lines_marked(document, document.line_range(comment)):
-                self.by_line.setdefault(line, set()).update(rules)
+class Ignore(NamedTuple):
+    """One comment, or the front matter's `metadata.memguard.ignore`."""
+
+    typed: str  # the names of the rules, with commas between those of a list
+    line: int | None  # where it stands
+    column: int | None = None
+    marked: Sequence[int] | None = None  # the lines that it is for; None is the whole file
+
+    @property
+    def rules(self) -> list[str]:
+        names = rule_names_in(self.typed)
+        return names if names or self.marked is None else [EVERY_RULE]
 
     def silences(self, rule: str, line: int | None) -> bool:
         """A finding about the whole file has no line to mark, so any comment that names it does."""
-        if rule in self.in_file:
+        is_about_the_file = line is None or (line == 1 and rule in _ABOUT_THE_FRONT_MATTER)
+        if self.marked is None or is_about_the_file:
+            return rule in self.rules
+        if line not in self.marked:
+            return False
+        # Else a comment that names no rule could never be reported as unused.
+        return rule in self.rules or (self.rules == [EVERY_RULE] and rule != UNUSED_RULE)
+
+
+class Suppressions:
+    """The ignores of one document, for quick look-up."""
+
+    def __init__(self, document: Document) -> None:
+        self._by_line: dict[int | None, list[Ignore]] = {}
+        self._first_by_rule: dict[str, Ignore] = {}
+        for ignore in ignores_in(document):
+            for line in ignore.marked or ():
+                self._by_line.setdefault(line, []).append(ignore)
+            for rule in ignore.rules:
+                self._first_by_rule.setdefault(rule, ignore)
+
+    def silences(self, rule: str, line: int | None) -> bool:
+        # The first is the front matter, if that names the rule. It also stands for any comment
+        # where a finding is about the whole file.
+        first = self._first_by_rule.get(rule)
+        if first and first.silences(rule, line):
             return True
-        if line is None or (line == 1 and rule in _ABOUT_THE_FRONT_MATTER):
-            return any(rule in rules for rules in self.by_line.values())
-        return not self.by_line.get(line, set()).isdisjoint((rule, EVERY_RULE))
+        return any(ignore.silences(rule, line) for ignore in self._by_line.get(line, ()))
+
+
+def ignores_in(document: Document) -> Iterator[Ignore]:
+    """One that is shown in a code span or a fence is an example, and is left out."""
+    if "memguard" not in document.text:
+        return
+    matter = document.front_matter
+    names = matter.get(*_KEY) if matter else None
+    if matter and names:
+        typed = ", ".join(map(str, names)) if isinstance(names, list) else str(names)
+        yield Ignore(typed, matter.lines.get(_KEY))
+    for comment in document.comments:
+        if found := IGNORE_COMMENT.match(comment.text.lstrip()):
+            line, column = document.position(comment.start)
+            marked = _lines_marked(document, document.line_range(comment))
+            yield Ignore(_START_OF_REASON.split(found[1])[0].strip(), line, column, marked)
 
 
 def _lines_marked(document: Document, comment: range) -> list[int]:
@@ -59,7 +98,7 @@ def _code_block_at(document: Document, index: int) -> range | None:
     return None
 
 
-def _rule_names(text: str) -> list[str]:
+def rule_names_in(text: str) -> list[str]:
     return re.findall(r"[a-z]+(?:-[a-z]+)*", text.lower())
 
 

@@ -9,7 +9,7 @@ from memguard.display.quoting import quoted
 from memguard.markdown.document import Document
 from memguard.memory.facts import Facts
 from memguard.memory.settings import Settings, load_settings
-from memguard.memory.suppression import EVERY_RULE, Suppressions
+from memguard.memory.suppression import EVERY_RULE, ignores_in
 from memguard.rules.catalog import RULES
 from memguard.rules.guards import all_guards
 
@@ -74,6 +74,8 @@ def _in_documents(before: Facts, after: Facts, moved: Mapping[str, str]) -> Iter
 
 
 def _silenced(document: Document) -> Counter[str]:
-    suppressions = Suppressions(document)
-    by_line = (rule for rules in suppressions.by_line.values() for rule in rules)
-    return Counter([*suppressions.in_file, *by_line])
+    counts = Counter[str]()
+    for ignore in ignores_in(document):
+        for rule in ignore.rules:
+            counts[rule] += len(ignore.marked) if ignore.marked else 1
+    return counts

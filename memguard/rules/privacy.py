@@ -43,15 +43,20 @@ def private_detail(facts: Facts, focus: Focus) -> Iterator[Finding]:
 
 
 def _home_paths(facts: Facts, document: Document) -> Iterator[Finding]:
-    """Only the first that is not silenced, as one edit usually mends them all."""
+    """Of those that are not silenced only the first, as one edit usually mends them all."""
     text = document.text
     if "sers" not in text and "/home/" not in text:  # That spares most files the slow pattern.
         return
+    is_reported = False
     for found in _HOME.finditer(text):
         is_route = found[0].startswith("/home/") and not text.startswith("/", found.end())
         if is_route or found["user"].lower().rstrip(".") in _NOBODY:
             continue
         line, column = document.position(found.start())
+        if not facts.is_silenced("private-detail", document.path, line):
+            if is_reported:
+                continue
+            is_reported = True
         yield Finding(
             document.path,
             line,
@@ -60,8 +65,6 @@ def _home_paths(facts: Facts, document: Document) -> Iterator[Finding]:
             column,
             is_minor=True,
         )
-        if not facts.is_silenced("private-detail", document.path, line):
-            return
 
 
 def _ignored_notes(facts: Facts, store: Store) -> Iterator[Finding]:

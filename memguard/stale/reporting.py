@@ -70,11 +70,12 @@ class MentionLines:
 
 
 def first_in_each_document(rule: str, facts: Facts, stale: list[Candidate]) -> Iterator[Candidate]:
-    """One mention for each document and name. One that is silenced does not hide the next."""
+    """One mention for each document and name. Silenced ones all pass, and hide no other."""
     reported = set()
     for candidate in stale:
         key = (candidate.document.path, candidate.subject)
-        if key not in reported:
+        if facts.is_silenced(rule, candidate.document.path, candidate.line):
             yield candidate
-            if not facts.is_silenced(rule, candidate.document.path, candidate.line):
-                reported.add(key)
+        elif key not in reported:
+            reported.add(key)
+            yield candidate

@@ -1,0 +1,156 @@
+"""An ignore that is misspelt, or that has nothing left to silence."""
+
+import re
+from collections.abc import Collection, Iterator
+from functools import cached_property
+
+from memguard.basics.findings import Finding, NotChecked
+from memguard.display.quoting import quoted
+from memguard.markdown.document import Document
+from memguard.memory.facts import Facts, Focus
+from memguard.memory.suppression import EVERY_RULE, UNUSED_RULE, Ignore, ignores_in, rule_names_in
+from memguard.repo.cache import digest
+from memguard.rules.guards import all_guards
+from memguard.rules.names import rule_names
+from memguard.stale.mention_cache import cached_mentions
+from memguard.stale.triggers import Disturbance
+
+# These report only during some changes or on some machines, so their silence here proves nothing.
+_NEVER_JUDGED = ("guard-violated", "note-untracked", "not-loaded", "rule-not-loaded", UNUSED_RULE)
+# With part of the history missing, these may be silent where a full clone has a finding.
+_READ_HISTORY = ("dead-link", "index-dead-link", "note-delisted", "note-unindexed", "unknown-path")
+_NEAR = 0.75  # How like a rule's name a word must be, to be taken for a misspelling of it.
+
+
+def ignore_unused(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    ignores: dict[Document, list[Ignore]] = {}
+    for document in focus.documents:
+        found = list(ignores_in(document))
+        # Most rules pass over such a file, and its ignores count again if it is brought back.
+        if found and not (document.conflict_lines or facts.is_only_a_record(document.path)):
+            ignores[document] = found
+    if not ignores:
+        return
+    trial = _Trial(facts, [document.path for document in ignores])
+    for document, own in ignores.items():
+        for ignore in own:
+            yield from _misspelt(document, ignore)
+            for rule in dict.fromkeys(ignore.rules):
+                if trial.shows_unused(document, ignore, rule):
+                    finding = _unused(document, ignore, rule)
+                    yield finding if trial.may_be_new(document) else finding._replace(new=False)
+
+
+class _Trial:
+    """Runs the rules that ignores name, whichever rules the check itself was asked to run."""
+
+    def __init__(self, facts: Facts, paths: Collection[str]) -> None:
+        self._facts = facts
+        self._focus = facts.focus_on(set(paths))
+        self._results: dict[str, dict[str, list[Finding | NotChecked]]] = {}
+
+    def shows_unused(self, document: Document, ignore: Ignore, rule: str) -> bool:
+        if rule == EVERY_RULE:
+            has_guards = any(guard.when == "commit" for guard in all_guards(self._facts))
+            if has_guards or self._lacks_history:
+                return False
+            rules = [name for name in rule_names() if name not in _NEVER_JUDGED]
+            return not any(self._may_silence(document, ignore, name) for name in rules)
+        if rule not in rule_names() or rule in _NEVER_JUDGED:
+            return False
+        if self._facts.settings.rules.get(rule) == "off":
+            return False
+        if (rule.startswith("stale-") or rule in _READ_HISTORY) and self._lacks_history:
+            return False
+        return not self._may_silence(document, ignore, rule)
+
+    def may_be_new(self, document: Document) -> bool:
+        """A change answers only for the documents that it wrote, or whose mentions it touches."""
+        change = self._facts.change
+        if change is None or document.path in change.written:
+            return True
+        cached = cached_mentions(change.snapshot.cache, {document.path: document.raw})
+        return any(map(self._disturbance.fires, cached[document.path].triggers))
+
+    @cached_property
+    def _disturbance(self) -> Disturbance:
+        assert self._facts.change is not None
+        return Disturbance(self._facts.change, set())
+
+    @cached_property
+    def _lacks_history(self) -> bool:
+        return self._facts.snapshot.git is None or bool(self._facts.history.gap)
+
+    def _may_silence(self, document: Document, ignore: Ignore, rule: str) -> bool:
+        results = self._results_of(rule)
+        for result in (*results.get(document.path, ()), *results.get("", ())):
+            if isinstance(result, NotChecked) or ignore.silences(rule, result.line):
+                return True
+        return False
+
+    def _results_of(self, rule: str) -> dict[str, list[Finding | NotChecked]]:
+        """All that a rule reports, silenced or not, by path. A gap may have no path."""
+        # The catalog lists this rule too, so it cannot be imported at the top.
+        from memguard.rules.catalog import RULES
+
+        if rule not in self._results:
+            by_path = self._results[rule] = {}
+            for result in RULES[rule].check(self._facts, self._focus):
+                by_path.setdefault(result.path, []).append(result)
+        return self._results[rule]
+
+
+def _unused(document: Document, ignore: Ignore, rule: str) -> Finding:
+    if ignore.marked is None:
+        message = f"{quoted(rule)} is ignored in this file, and finds nothing in it"
+        remedy = "take it out of `metadata.memguard.ignore`, as it would hide a later fault"
+    else:
+        subject = (
+            "no rule finds anything" if rule == EVERY_RULE else f"{quoted(rule)} finds nothing"
+        )
+        message = f"this comment silences nothing: {subject} on line {ignore.marked[-1]}"
+        if len(ignore.rules) > 1:
+            message = f"{subject} on line {ignore.marked[-1]}, so this comment need not name it"
+        remedy = (
+            "take it out, as it would hide a later fault, or move it to the line that it is for"
+        )
+    return _finding(document, ignore, rule, message, remedy)
+
+
+def _misspelt(document: Document, ignore: Ignore) -> Iterator[Finding]:
+    """Words may follow the names without `--`, and those are a reason and no mistake."""
+    if ignore.rules == [EVERY_RULE]:
+        return
+    parts = [part.strip() for part in ignore.typed.split(",") if part.strip()]
+    words = re.findall(r"[\w-]+", ignore.typed)
+    unknown = [word for word in words if set(rule_names_in(word)).isdisjoint(rule_names())]
+    is_a_list = all(len(part.split()) == 1 for part in parts)
+    mistakes = unknown if is_a_list else [word for word in unknown if _is_like_a_name(word)]
+    if not mistakes and len(unknown) == len(words):
+        mistakes = [ignore.typed]
+    for name in dict.fromkeys(mistakes):
+        nearest = _nearest_rule(name)
+        remedy = f"did you mean `{nearest}`?" if nearest else "`memguard explain` lists the rules"
+        if not nearest and ignore.marked:
+            remedy += "; a reason goes after ` -- `"
+        message = f"{quoted(name)} is not a rule, so ignoring it silences nothing"
+        yield _finding(document, ignore, name, message, remedy)
+
+
+def _is_like_a_name(word: str) -> bool:
+    return re.search(r"\w[-_]\w", word) is not None and bool(_nearest_rule(word))
+
+
+def _nearest_rule(name: str) -> str:
+    import difflib
+
+    spelt_as_a_rule = re.sub(r"[\s_]+", "-", name.lower())
+    nearest = difflib.get_close_matches(spelt_as_a_rule, list(rule_names()), n=1, cutoff=_NEAR)
+    return nearest[0] if nearest else ""
+
+
+def _finding(document: Document, ignore: Ignore, name: str, message: str, remedy: str) -> Finding:
+    # The marked line tells a new comment from an old one that names the same rule.
+    marked = document.lines[ignore.marked[-1] - 1] if ignore.marked else ""
+    subject = digest(f"{name} {marked.strip()}")
+    return Finding(document.path, ignore.line, message, remedy, ignore.column, subject=subject)
