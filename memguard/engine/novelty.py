@@ -26,7 +26,7 @@ def parents_of(facts: Facts) -> list[Facts]:
 
 
 def with_changed_roles(paths: Collection[str], facts: Facts, parents: list[Facts]) -> set[str]:
-    """Adds the files that became memory, or an index, although they are unchanged.
+    """Adds the files that became memory, an index or current, although they are unchanged.
 
     A new link in an index, or a new import, is enough for that.
     """
@@ -37,8 +37,8 @@ def with_changed_roles(paths: Collection[str], facts: Facts, parents: list[Facts
 
 
 def mark_new(findings: list[Finding], facts: Facts, parents: list[Facts]) -> list[Finding]:
-    """A finding is new unless a parent has it, or a parent cannot tell whether it has."""
-    is_old = [False for _ in findings]
+    """A finding is new unless a parent has it or cannot tell, or its own rule calls it old."""
+    is_old = [finding.new is False for finding in findings]
     for parent in parents:
         in_parent = _found_in_parent(findings, facts, parent)
         is_old = [first or second for first, second in zip(is_old, in_parent, strict=True)]
@@ -66,8 +66,12 @@ def renamed_files(before: Facts, after: Facts) -> dict[str, str]:
 def _roles(facts: Facts) -> dict[str, str]:
     roles = {path: kind.name for path, kind in facts.other_kinds.items()}
     for store, document in facts.documents():
-        is_index = document.path in store.indexes
-        roles[document.path] = "index" if is_index else f"note of {store.path}"
+        if document.path in store.indexes:
+            roles[document.path] = "index"
+        elif facts.is_only_a_record(document.path):
+            roles[document.path] = f"record of {store.path}"
+        else:
+            roles[document.path] = f"note of {store.path}"
     return roles
 
 

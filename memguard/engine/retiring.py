@@ -8,7 +8,6 @@ from typing import NamedTuple
 from memguard.basics.errors import MemguardError
 from memguard.basics.places import is_markdown
 from memguard.display.quoting import listed, quoted
-from memguard.engine.project import open_project
 from memguard.fixes import retire as retiring
 from memguard.fixes.edit import Edit, Notice
 from memguard.fixes.verify import verified
@@ -17,8 +16,10 @@ from memguard.memory.discovery import find_stores
 from memguard.memory.facts import Facts
 from memguard.memory.index import wiki_key
 from memguard.memory.retired import is_in_archive
+from memguard.memory.settings import load_settings
 from memguard.memory.store import Store
 from memguard.repo.scope import open_scope
+from memguard.rules.names import rule_names
 
 
 class Retired(NamedTuple):
@@ -60,11 +61,11 @@ def plan_retiring(facts: Facts, notes: Sequence[str], newer: str | None, start: 
 def _gather(notes: Sequence[str], start: str) -> Facts:
     """All the memory, as any of it may link a note, with the stores that only a path shows."""
     files = [typed for typed in notes if os.path.isfile(os.path.join(start, typed))]
-    named = open_scope(files, start=start)
-    whole = open_scope(start=named.snapshot.root) if named.snapshot.git else named
-    project = open_project(named)
-    stores = {*project.stores, *find_stores(whole.snapshot, project.settings)}
-    return Facts(whole, project.settings, sorted(stores))
+    scope = open_scope(files, start=start)
+    settings = load_settings(scope.snapshot, rule_names())
+    stores = {*find_stores(scope.snapshot, settings)}
+    stores.update(find_stores(scope.snapshot, settings, scope.named))
+    return Facts(scope._replace(named=()), settings, sorted(stores))
 
 
 def _note_named(facts: Facts, typed: str, start: str) -> str:
@@ -132,7 +133,7 @@ def _from_the_top(facts: Facts, folder: str, typed: str) -> str:
 def _current_notes(store: Store, typed: str, paths: Sequence[str]) -> list[str]:
     in_store = posixpath.normpath(posixpath.join(store.path, typed))
     for path in (in_store, f"{in_store}.md"):
-        if path in store.documents:
+        if path in store.documents or path in store.unreadable:
             return [path]
     current = [path for path in store.notes if not is_in_archive(store.relative(path))]
     return [path for path in current if _has_name(store, path, typed)]

@@ -14,11 +14,10 @@ from memguard.markdown.spans import Span
 from memguard.memory.archive import archived_path
 from memguard.memory.facts import Facts
 from memguard.memory.guards import guards_of
-from memguard.memory.retired import is_in_archive
+from memguard.memory.retired import BANNER, is_in_archive
 from memguard.memory.store import Store
 
 _GROUP = "retire"  # A note never moves unless its links follow.
-_BANNER = "> This note is retired."
 _MARK = " (retired)"
 
 
@@ -100,12 +99,10 @@ class _Retirement:
 
     def _repoint(self, document: Document) -> Iterator[Edit | Notice]:
         found = references(self._facts, document, self._new_paths)
-        if not found:
-            return
         store = self._facts.store_holding(document.path)
         index = store.indexes.get(document.path) if store else None
         if obstacle := self._selection.obstacle(document):
-            if index:
+            if index and found:
                 raise MemguardError(f"{quoted(index.path)} cannot be edited, as {obstacle}")
             yield from self._left_dead(document, found, f"it was left alone, as {obstacle}")
             return
@@ -223,7 +220,7 @@ def _changing(document: Document, splices: list[Splice]) -> list[Splice]:
 
 
 def _banner(note: Document) -> Splice:
-    lines = [_BANNER]
+    lines = [BANNER]
     if note.body_line:
         lines.insert(0, "")
     if note.body.partition("\n")[0].strip():

@@ -4,17 +4,20 @@ import posixpath
 import re
 from collections.abc import Collection
 
-from memguard.display.quoting import quoted
+from memguard.display.quoting import listed, quoted
 from memguard.fixes.edit import Notice
 from memguard.markdown.blocks import Block, Kind
 from memguard.markdown.links import Link, resolve
-from memguard.markdown.spans import Span
+from memguard.markdown.spans import Span, plain_words
 from memguard.memory.index import LIST_ITEM, Entry, Index
+from memguard.memory.note import slug
 from memguard.memory.store import Store
 
 _MOST_WORDS_BEFORE_LINK = 3  # With more, the line states a fact and only cites the note.
 _BETWEEN_LINKS = re.compile(r" *[,;·•/、，+] *| +\| +")
 _DESTINATION = re.compile(r"\]: *<?([^\s<>]+)")
+_EXAMPLE = re.compile(r"“[^“”]*”|others")
+_EXAMPLES = re.compile(r"\W*Includes (?P<examples>(?:(?:“[^“”]*”|others)(?:, | and )?)+)$")
 _WHOLE = 10_000  # Text that goes is quoted in full.
 
 
@@ -25,7 +28,6 @@ class Delisting:
         self._store, self._index, self._notes = store, index, notes
         self.lines: set[int] = set()  # the indexes of the lines that go
         self.spans: list[Span] = []  # what is reworded in the lines that stay
-        self.dropped: list[Entry] = []
         self.said: list[str] = []
         self.notices: list[Notice] = []
         # Children come first, as a parent whose children all go need not stay for their sake.
@@ -33,6 +35,8 @@ class Delisting:
             names_a_note = any(link.path in notes for link in entry.links)
             if names_a_note and not store.is_in_retired_part(index, index.block_of(entry)):
                 self._take_out(entry)
+            elif entry.path in store.indexes and store.indexes[entry.path].is_folded:
+                self._take_out_examples(entry, store.indexes[entry.path])
         self.said.reverse()
         self._drop_unused_definitions()
 
@@ -49,7 +53,6 @@ class Delisting:
             return
         index = self._index
         block = index.block_of(entry)
-        self.dropped.append(entry)
         self.said.append(f"dropped the entry {quoted(index.text_of(entry), _WHOLE)}")
         if entry.is_row or not self._is_leant_on(entry, block):
             self.lines.update(range(entry.start, block.stop))
@@ -134,6 +137,27 @@ class Delisting:
                 self.spans.append(Span(run[place - 1].end, link.end))
             self.said.append(f"dropped the link {quoted(text[link.start : link.end], _WHOLE)}")
 
+    def _take_out_examples(self, entry: Entry, folded: Index) -> None:
+        """The entry of a folded sub-index names some titles: `Includes “Ports” and “Redis”`."""
+        document = self._index.document
+        found = _EXAMPLES.search(document.lines[entry.start], max(entry.separator_column, 0))
+        if found is None:
+            return
+        going = {_title_of(inner) for inner in folded.entries if inner.path in self._notes}
+        examples = _EXAMPLE.findall(found["examples"])
+        gone = [example for example in examples if _is_example_of(example, going)]
+        if not gone:
+            return
+        kept = [example for example in examples if example not in gone]
+        offset = document.line_starts[entry.start]
+        if kept in ([], ["others"]):
+            self.spans.append(Span(offset + found.start(), offset + found.end()))
+        else:
+            self.spans.append(
+                Span(offset + found.start("examples"), offset + found.end(), listed(kept))
+            )
+        self.said.append(f"dropped {quoted(listed(gone), _WHOLE)} from a sub-index's entry")
+
     def _drop_unused_definitions(self) -> None:
         index = self._index
         still_linked = {link.path for link in index.links if not self.covers(link.start)}
@@ -144,3 +168,14 @@ class Delisting:
             if link and link.path in self._notes and link.path not in still_linked:
                 self.lines.add(block.start)
                 self.said.append(f"dropped the definition {quoted(line, _WHOLE)}")
+
+
+def _title_of(entry: Entry) -> str:
+    return slug(plain_words(entry.title))
+
+
+def _is_example_of(example: str, titles: Collection[str]) -> bool:
+    """A long title is cut short."""
+    if example.endswith("…”"):
+        return any(title.startswith(slug(example)) for title in titles)
+    return example != "others" and slug(example) in titles

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from memguard.basics.errors import UnreadableError
 from memguard.basics.patterns import Patterns
 from memguard.basics.places import is_markdown
+from memguard.clients.claude.imports import imported_files
 from memguard.clients.claude.wiring import Wiring, find_wiring
 from memguard.markdown.document import Document
 from memguard.memory.authorship import Authorship
@@ -17,6 +18,7 @@ from memguard.memory.documents import find_documents, without_aliases
 from memguard.memory.kinds.model import STORE, Kind
 from memguard.memory.lineage import Lineage
 from memguard.memory.note import Note
+from memguard.memory.retired import is_retired_note
 from memguard.memory.settings import Settings
 from memguard.memory.store import DocumentCache, Store, load_stores, parse_document
 from memguard.memory.suppression import Suppressions
@@ -159,6 +161,25 @@ class Facts:
         holder = store_of(path, self.store_paths)
         return next((store for store in self.stores if store.path == holder), None)
 
+    def is_retired(self, path: str) -> bool:
+        """Whether a document of any kind is marked as retired, by its place or its own words."""
+        store = self.store_holding(path)
+        if store:
+            return store.is_retired(path)
+        return path in self.others.readable and is_retired_note(self.others.readable[path])
+
+    def is_only_a_record(self, path: str) -> bool:
+        """Whether a document is retired, and no index or import passes it off as current.
+
+        Only then may it name what is gone.
+        """
+        if not self.is_retired(path):
+            return False
+        store = self.store_holding(path)
+        if store is None or path not in store.notes:
+            return True
+        return not (store.lists_as_current(path) or path in self._imported_files)
+
     def focus_on(self, paths: Collection[str] | None) -> Focus:
         """These documents, and the stores that hold any of these paths. None is everything."""
         if paths is None:
@@ -208,6 +229,10 @@ class Facts:
             for snapshot in snapshots
             for store in guessed_stores(snapshot, self.settings, self.scope.named)
         }
+
+    @cached_property
+    def _imported_files(self) -> set[str]:
+        return imported_files(self.snapshot)
 
     @cached_property
     def _wirings(self) -> dict[str, Wiring]:

@@ -16,7 +16,7 @@ from memguard.markdown.outline import Outline
 from memguard.markdown.spans import Spans, plain_words
 from memguard.memory.note import slug
 from memguard.memory.remarks import Remark, find_remarks
-from memguard.memory.retired import is_retired_label, is_retiring_banner
+from memguard.memory.retired import hints_at_retirement, is_retired_label, is_retiring_banner
 from memguard.memory.suppression import IGNORE_COMMENT
 
 INDEX_NAME = "MEMORY.md"
@@ -277,6 +277,24 @@ class Index:
         if remark and is_retired_label(remark[1]):
             return True
         return text.endswith("~~", 0, link.start) and text.startswith("~~", link.end)
+
+    def warns_of_retirement(self, link: Link) -> bool:
+        """Whether a reader of this link to a retired note can tell that it is retired.
+
+        Where a line links several notes, the words from one link to the next are about the first.
+        """
+        document = self.document
+        number = document.position(link.start)[0] - 1
+        block = self.outline.owners[number]
+        start, stop = number, number + 1
+        if block.kind is Kind.ITEM and number < block.head_stop:
+            start, stop = block.start, block.head_stop
+        links = self.links_between(start, stop)
+        later = [other.start for other in links if other.start > link.start]
+        end = min(later, default=document.line_starts[stop])
+        lead = document.text[document.line_starts[start] : links[0].start]
+        words = f"{lead} {document.text[link.start : end]}"
+        return "~~" in words or hints_at_retirement(words)
 
     @property
     def has_retired_title(self) -> bool:

@@ -4,18 +4,22 @@ Git's own similarity would take `use-pnpm.md` for a renamed `use-npm.md`.
 """
 
 import posixpath
+import re
 from collections.abc import Mapping
 
 from memguard.basics.errors import UnreadableError
 from memguard.basics.places import is_markdown
 from memguard.markdown.document import Document
+from memguard.memory.retired import BANNER
 from memguard.repo.blobs import blob_contents
 from memguard.repo.cache import digest
 from memguard.repo.history import PENDING, Commit, FileChange, History
 from memguard.repo.moves import Move
 
-# What a note is known by, the strongest first: digests of its text, its body and its name.
+# What a note is known by, the strongest first: digests of its text, its body, its name, and its
+# body without folders, as a move to another folder changes those in its links.
 Marks = list[str]
+_FOLDERS = re.compile(r"(?<![\w.-])(?:[\w.-]+/)+")
 
 
 def marks_of(document: Document) -> Marks:
@@ -24,6 +28,7 @@ def marks_of(document: Document) -> Marks:
         "text": document.text.strip(),
         "body": " ".join(document.body.split()),
         "name": matter.text("name") if matter else "",
+        "words": " ".join(_FOLDERS.sub("", document.body.replace(BANNER, "")).split()),
     }
     return [digest(f"{label} {part}") for label, part in parts.items() if part]
 

@@ -9,6 +9,8 @@ import re
 
 from memguard.markdown.document import Document
 
+BANNER = "> This note is retired."  # What `memguard retire` writes, where a folder is not enough.
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -34,6 +36,7 @@ _WEAK_WORDS = _words(
     finished resolved closed cancelled canceled dropped archiv архив архів
     """
 )
+_HINTS = _words("deprecated historical archive archives archiv архив архів")
 _FILLER = _words(
     """
     the these this those all following below are is was were now and or as of since kept for only
@@ -99,6 +102,19 @@ def is_retired_label(text: str) -> bool:
             if len(words[0]) <= 6 and _UNSPACED_LABEL.match(words[0]):
                 return True
     return False
+
+
+def hints_at_retirement(text: str) -> bool:
+    """Whether an entry's words tell that its note is retired, where that is known already.
+
+    One word is enough then. But "old" and "legacy" are also the subjects of current notes.
+    """
+    plain = _NAMES.sub(" ", text)
+    words = _lower_words(plain)
+    if not _SURE_WORDS.isdisjoint(words) or not _HINTS.isdisjoint(words):
+        return True
+    patterns = (_RETRACTION, _UNSPACED, _UNSPACED_LABEL)
+    return any(pattern.search(plain.lower()) for pattern in patterns)
 
 
 def is_retiring_banner(text: str) -> bool:

@@ -152,6 +152,21 @@ class Store:
         """Whether a file is kept only as a record, by its folder, its name or its own words."""
         return is_retired_path(path[len(self.path) :]) or self._says_it_is_retired(path)
 
+    def lists_as_current(self, retired_note: str) -> bool:
+        """Whether an index leads the agent to a retired note, and does not say that it is one."""
+        for index, link in self._links_by_target.get(retired_note, ()):
+            block = index.outline.owners[index.document.position(link.start)[0] - 1]
+            if not (self.is_in_retired_part(index, block) or index.warns_of_retirement(link)):
+                return True
+        return False
+
+    @cached_property
+    def _links_by_target(self) -> dict[str, list[tuple[Index, Link]]]:
+        links: dict[str, list[tuple[Index, Link]]] = {}
+        for index, link in self.links():
+            links.setdefault(link.path, []).append((index, link))
+        return links
+
     def _says_it_is_retired(self, path: str) -> bool:
         return path in self.notes and self.notes[path].is_retired
 

@@ -25,10 +25,10 @@ _QUOTATION = r"\"[^\"\n]*\"|“[^”\n]*”|「[^」\n]*」|«[^»\n]*»"
 
 def expired(facts: Facts, focus: Focus) -> Iterator[Finding]:
     today = datetime.date.fromtimestamp(facts.now)
-    for store, note in focus.notes():
+    for _, note in focus.notes():
         typed = note.options.get("expires")
         line = note.line_of("metadata", "memguard", "expires")
-        if not typed or store.is_retired(note.path):
+        if not typed or facts.is_only_a_record(note.path):
             continue
         try:
             last_day = datetime.datetime.fromisoformat(str(typed)).date()
@@ -39,7 +39,10 @@ def expired(facts: Facts, focus: Focus) -> Iterator[Finding]:
         if last_day < today:
             message = f"the note expired on {last_day}, and the agent still trusts it"
             yield Finding(
-                note.path, line, message, "delete the note, or check it and set a new date"
+                note.path,
+                line,
+                message,
+                "`memguard retire` archives the note; or check it and set a new date",
             )
 
 

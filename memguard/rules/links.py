@@ -10,7 +10,7 @@ from memguard.memory.discovery import is_part_of_a_skill
 from memguard.memory.facts import Facts, Focus
 from memguard.memory.index import is_inside, wiki_key
 from memguard.memory.listing import dead_entries
-from memguard.memory.retired import is_retired_path
+from memguard.memory.retired import is_in_archive
 from memguard.memory.store import Store
 from memguard.repo.moves import Fate
 from memguard.stale.dead_links import DeadLink, find_dead_links
@@ -48,8 +48,7 @@ def in_documents(facts: Facts, focus: Focus) -> Iterator[Finding | NotChecked]:
 def _is_for_the_owner_to_mend(dead_link: DeadLink) -> bool:
     """A link that never led anywhere came with an installed skill, or with a move to an archive."""
     path = dead_link.document.path
-    is_archived = is_retired_path(path.rpartition("/")[0] + "/")
-    return dead_link.fate is not None or not (is_part_of_a_skill(path) or is_archived)
+    return dead_link.fate is not None or not (is_part_of_a_skill(path) or is_in_archive(path))
 
 
 def _means_a_note(facts: Facts, store: Store, link: Link) -> bool:

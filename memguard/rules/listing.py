@@ -12,6 +12,7 @@ from memguard.memory.index import Entry, is_inside
 from memguard.memory.lineage import named_files
 from memguard.memory.listing import repeats, unstaged_entries
 from memguard.memory.note import slug
+from memguard.memory.retired import is_in_archive
 from memguard.memory.store import Store
 from memguard.repo.set_aside import has_edits_set_aside, set_aside_lines
 
@@ -69,7 +70,7 @@ def delisted(facts: Facts, focus: Focus) -> Iterator[Finding | NotChecked]:
                     note.path,
                     None,
                     f"its entry was removed in {commit.label}, so the agent no longer finds it",
-                    "if that was meant, delete the note or move it to `archive/`; "
+                    "if that was meant, delete the note or archive it with `memguard retire`; "
                     "if not, `memguard index --all` lists it again",
                 )
             elif gap := facts.scope.no_git or facts.lineage.gap_for(note.path):
@@ -83,6 +84,8 @@ def untracked(facts: Facts, focus: Focus) -> Iterator[Finding]:
             continue
         for path in sorted(facts.snapshot.untracked):
             if _is_forgotten(facts, store, path) and not excluded.match(path):
+                if _is_being_retired(facts, store, path):
+                    continue
                 message = "git does not track this note, so no other clone gets it"
                 yield Finding(path, None, message, git_add(path))
 
@@ -96,6 +99,15 @@ def _is_forgotten(facts: Facts, store: Store, path: str) -> bool:
     is_note = is_markdown(path) and store_of(path, facts.store_paths) == store.path
     # If the index links it, that link is reported as dead.
     return is_note and path != store.index_path and path not in store.indexed
+
+
+def _is_being_retired(facts: Facts, store: Store, path: str) -> bool:
+    """Until the move is staged, git has the note in its old place. The commit is told of it."""
+    if facts.scope.is_commit or not is_in_archive(store.relative(path)):
+        return False
+    committed = facts.history.last_commit.markdown_files
+    gone = [old for old in committed if old not in facts.snapshot.files]
+    return any(fate.new_path == path for fate in facts.lineage.fates(gone).values())
 
 
 def duplicate(facts: Facts, focus: Focus) -> Iterator[Finding]:

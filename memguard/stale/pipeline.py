@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable, Iterator
 
 from memguard.basics.findings import Finding, NotChecked
+from memguard.display.quoting import memguard_command
 from memguard.markdown.document import Document
 from memguard.memory.facts import Facts, Focus
-from memguard.memory.retired import is_retired_note
 from memguard.stale.judge import judge
 from memguard.stale.mention_cache import cached_mentions
 from memguard.stale.model import Mention, Mentions, ReferenceKind, Search
@@ -15,7 +15,12 @@ from memguard.stale.model import Mention, Mentions, ReferenceKind, Search
 def report_stale(kind: ReferenceKind, facts: Facts, focus: Focus) -> Iterator[Finding | NotChecked]:
     """The rule for one kind of reference."""
     stale, gaps = find_stale(kind, facts, focus.documents)
-    yield from kind.describe(facts, stale)
+    for finding in kind.describe(facts, stale):
+        if facts.is_retired(finding.path):
+            command = memguard_command("retire", finding.path)
+            remedy = f"the note is retired, but is still listed or imported; run {command}"
+            finding = finding._replace(help=remedy)
+        yield finding
     yield from gaps
 
 
@@ -28,19 +33,12 @@ def find_stale(kind: ReferenceKind, facts: Facts, documents: Iterable[Document])
 
 
 def current_documents(facts: Facts, documents: Iterable[Document]) -> list[Document]:
-    """A retired note may well name what is gone, and a conflict is reported as that alone."""
+    """A record may well name what is gone, and a conflict is reported as that alone."""
     return [
         document
         for document in documents
-        if not (document.conflict_lines or _is_retired(facts, document))
+        if not (document.conflict_lines or facts.is_only_a_record(document.path))
     ]
-
-
-def _is_retired(facts: Facts, document: Document) -> bool:
-    store = facts.store_holding(document.path)
-    if store:
-        return store.is_retired(document.path)
-    return is_retired_note(document)
 
 
 def mentions_in(kind: ReferenceKind, facts: Facts, documents: Iterable[Document]) -> Mentions:

@@ -19,6 +19,7 @@ from memguard.stale.successors import find_successors
 
 _UNSURE_MOVE = Objection("git's evidence for the move is weak", is_only_a_doubt=True)
 _MAY_BE_A_RECORD = Objection("the line may be a record of the past", is_only_a_doubt=True)
+_IS_RETIRED = Objection("the note is retired, and stays as it was written")
 _CANNOT_BE_SPELT = Objection("the new path cannot be spelt in the way that the old one is")
 
 
@@ -56,6 +57,8 @@ def plan_rewrites(facts: Facts, stale: list[Candidate]) -> list[Rewrite]:
 
 
 def _objection(facts: Facts, candidate: Candidate, successor: Move) -> Objection | None:
+    if facts.is_retired(candidate.document.path):
+        return _IS_RETIRED
     if objection := objection_to_rewriting(facts, candidate, successor.path):
         return objection
     if not successor.is_sure:
