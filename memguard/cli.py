@@ -5,11 +5,11 @@ import gc
 import io
 import os
 import sys
-from typing import TYPE_CHECKING
 
 from memguard import __version__
 from memguard.basics.errors import MemguardError
 
+TYPE_CHECKING = False  # Importing `typing` would slow down every call of the agent's hook.
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
     from collections.abc import Callable

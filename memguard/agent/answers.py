@@ -15,14 +15,11 @@ from memguard.rules.guards import all_guards
 
 _MOST_FINDINGS = 8
 _MOST_STORES = 2
-_LONGEST_CONTEXT = 9000  # The client takes 10,000 characters.
 _NOT_THE_AGENTS = ("note-untracked", "not-loaded", "guard-violated")
 _BUDGET_RULES = ("budget-exceeded", "budget-imported", "budget-near")
 
-Answer = dict[str, Any] | None
 
-
-def at_the_start(project: Project) -> Answer:
+def at_the_start(project: Project) -> list[str]:
     facts = checking.gather(project)
     report = checking.check(facts, advice=True, only=("budget-exceeded", "not-loaded"))
     lines = []
@@ -43,18 +40,18 @@ def at_the_start(project: Project) -> Answer:
                 f"memguard: {lost} of {index}, from {quoted(first.title, 60)} on line "
                 f"{first.line}, were cut off and are not in this conversation; {first.help}."
             )
-    return _context("SessionStart", lines[:_MOST_STORES])
+    return list(map(runnable, lines[:_MOST_STORES]))
 
 
-def after_reading(project: Project, path: str) -> Answer:
+def after_reading(project: Project, path: str) -> list[str]:
     findings = out_of_date(checking.gather(project), [path])
     is_sure = any(not finding.is_only_likely for finding in findings)
     verdict = "is out of date" if is_sure else "is likely out of date"
     heading = f"memguard: {quoted(path)} {verdict}. It names what the repository no longer has:"
-    return _context("PostToolUse", _listed(heading, findings, with_help=False))
+    return _listed(heading, findings, with_help=False)
 
 
-def after_writing(project: Project, path: str) -> Answer:
+def after_writing(project: Project, path: str) -> list[str]:
     """The file's findings that the last commit does not have, and the state of the budget."""
     facts = checking.gather(project)
     budget = checking.check(facts, only=_BUDGET_RULES, paths=[path]).findings
@@ -70,18 +67,12 @@ def after_writing(project: Project, path: str) -> Answer:
         if finding.path == path or (is_index and finding.rule == "note-delisted")
     ]
     heading = f"memguard checked {quoted(path)}:"
-    return _context("PostToolUse", _listed(heading, [*findings, *budget[-1:]], with_help=True))
+    return _listed(heading, [*findings, *budget[-1:]], with_help=True)
 
 
-def from_the_guards(project: Project, call: dict[str, Any]) -> Answer:
+def from_the_guards(project: Project, call: dict[str, Any]) -> str:
     facts = checking.gather(project)
-    reason = objection(all_guards(facts), call, facts.snapshot.root)
-    if not reason:
-        return None
-    if call["hook_event_name"] != "PreToolUse":
-        return {"decision": "block", "reason": reason}
-    denial = {"permissionDecision": "deny", "permissionDecisionReason": reason}
-    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **denial}}
+    return objection(all_guards(facts), call, facts.snapshot.root)
 
 
 def _listed(heading: str, findings: list[Finding], with_help: bool) -> list[str]:
@@ -97,11 +88,4 @@ def _listed(heading: str, findings: list[Finding], with_help: bool) -> list[str]
     if len(findings) > _MOST_FINDINGS:
         more = len(findings) - _MOST_FINDINGS
         lines.append(f"- {more:,} more; `memguard check --advice` lists them.")
-    return lines
-
-
-def _context(event: str, lines: list[str]) -> Answer:
-    if not lines:
-        return None
-    text = runnable("\n".join(lines))[:_LONGEST_CONTEXT]
-    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+    return list(map(runnable, lines))

@@ -1,28 +1,37 @@
-"""Answers one call of the client. It runs around every tool use, so most calls end here, early."""
+"""Answers one call of the client. It runs around every tool use, so most calls end here, early.
+
+For that reason, each function imports what it needs only once it knows that it has work to do.
+"""
 
 import json
 import os
 import sys
 import threading
-from typing import TYPE_CHECKING, Any
 
+from memguard.agent.call import Call
+from memguard.agent.checkout import Checkout
+from memguard.agent.overview import current_overview
 from memguard.basics.places import ENDINGS
 
+TYPE_CHECKING = False  # Importing `typing` would slow down every call of the hook.
 if TYPE_CHECKING:
+    from memguard.agent.conversation import Conversation
+    from memguard.agent.recall import Listener
     from memguard.engine.project import Project
 
 _SECONDS_FOR_INPUT = 5
 _SECONDS_FOR_AN_ANSWER = 20
 _LONGEST_INPUT = 64_000_000
+_LONGEST_ANSWER = 9900  # The client takes 10,000 characters.
 
-Call = dict[str, Any]
+Answer = dict[str, object] | None
 
 
 def main() -> int:
     """Whatever happens, the conversation goes on: the exit status is 0."""
     timer = _give_up_after(_SECONDS_FOR_INPUT)
     try:
-        call = _parse_call(sys.stdin.buffer.read(_LONGEST_INPUT))
+        call = Call(sys.stdin.buffer.read(_LONGEST_INPUT))
         timer.cancel()
         timer = _give_up_after(_SECONDS_FOR_AN_ANSWER)
         if output := _answer(call):
@@ -36,20 +45,6 @@ def main() -> int:
     return 0
 
 
-def _parse_call(raw: bytes) -> Call:
-    try:
-        call = json.loads(raw)
-    except (ValueError, RecursionError):
-        raise ValueError("the input is not JSON") from None
-    if not isinstance(call, dict) or "hook_event_name" not in call:
-        raise ValueError("the input is not a JSON object with a `hook_event_name`")
-    if not isinstance(call.get("cwd") or "", str):
-        raise ValueError("`cwd` is not a string")
-    if not isinstance(call.get("tool_input") or {}, dict):
-        raise ValueError("`tool_input` is not a JSON object")
-    return call
-
-
 def _give_up_after(seconds: int) -> threading.Timer:
     def give_up() -> None:
         os.write(2, b"memguard hook: skipped: it took too long\n")
@@ -60,72 +55,158 @@ def _give_up_after(seconds: int) -> threading.Timer:
     return timer
 
 
-def _answer(call: Call) -> dict[str, Any] | None:
-    folder = os.path.realpath(os.environ.get("CLAUDE_PROJECT_DIR") or call.get("cwd") or ".")
-    event = call["hook_event_name"]
-    arguments = call.get("tool_input") or {}
-    if event == "SessionStart":
-        return _at_the_start(folder)
-    if event == "PostToolUse" and str(arguments.get("file_path")).lower().endswith(ENDINGS):
-        return _after_a_tool(call, folder)
-    if event == "PreToolUse" and arguments.get("command"):
-        return _from_the_guards(call, folder)
-    is_a_reply = event in ("Stop", "SubagentStop") and call.get("last_assistant_message")
-    if is_a_reply and not call.get("stop_hook_active"):
-        return _from_the_guards(call, folder)
+def _answer(call: Call) -> Answer:
+    match call.event:
+        case "SessionStart":
+            return _as_context(call, _at_the_start(call))
+        case "UserPromptSubmit":
+            _at_a_prompt(call)
+        case "PreToolUse" if call.arguments.get("command"):
+            return _before_a_command(call)
+        case "PostToolUse" if call.file:
+            return _as_context(call, _after_a_tool(call))
+        case "Stop" | "SubagentStop":
+            return _at_the_stop(call)
     return None
 
 
-def _at_the_start(folder: str) -> dict[str, Any] | None:
-    project = _open(folder)
-    if project is None:
+def _as_context(call: Call, lines: list[str]) -> Answer:
+    if not lines:
         return None
+    text = "\n".join(lines)[:_LONGEST_ANSWER]
+    return {"hookSpecificOutput": {"hookEventName": call.event, "additionalContext": text}}
+
+
+def _at_the_start(call: Call) -> list[str]:
+    from memguard.agent import turns
+    from memguard.agent.conversation import remove_old_conversations
+    from memguard.agent.overview_building import build_overview
+    from memguard.agent.recall import current_table
+
+    for conversation in _conversations(call, call.worktrees):
+        if call.text("source") in ("compact", "clear"):  # The model has lost what it was told.
+            conversation.forget(_listener(call).topic)
+        turns.ensure_baseline(conversation)
+        remove_old_conversations(conversation.checkout)
+        overview = build_overview(conversation.checkout)
+        if overview.stores:
+            current_table(conversation.checkout, overview)  # So the first read need not wait.
+    project = _open(call.folder)
+    if project is None:
+        return []
     from memguard.agent import answers
 
     return answers.at_the_start(project)
 
 
-def _after_a_tool(call: Call, folder: str) -> dict[str, Any] | None:
-    from memguard.memory.discovery import store_of
-    from memguard.repo.scope import start_for
+def _at_a_prompt(call: Call) -> None:
+    from memguard.agent import turns
 
-    full_path = os.path.realpath(os.path.join(folder, call["tool_input"]["file_path"]))
-    project = _open(start_for(full_path, folder))
+    for conversation in _conversations(call, call.worktrees):
+        turns.begin_turn(conversation)
+
+
+def _before_a_command(call: Call) -> Answer:
+    if reason := _objection_of_a_guard(call):
+        denial = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": {"hookEventName": call.event, **denial}}
+    # A worktree that the agent has entered during this turn has no baseline yet.
+    for conversation in _conversations(call, call.worktrees[1:]):
+        if not os.path.exists(conversation.baseline_path):
+            from memguard.agent import turns
+
+            turns.begin_turn(conversation)
+    return None
+
+
+def _after_a_tool(call: Call) -> list[str]:
+    file = call.file
+    is_named_like_memory = file.lower().endswith(ENDINGS)
+    if call.checkout is None:
+        return _about_memory(call, call.folder) if is_named_like_memory else []
+    checkout = call.checkout.worktree_of(file)
+    path = checkout.relative(file)
+    if path is None:
+        return []
+    overview = current_overview(checkout)
+    if is_named_like_memory and not overview.may_be_memory(path) and overview.is_older_than(file):
+        from memguard.agent.overview_building import build_overview
+
+        overview = build_overview(checkout)  # The file may have become memory since.
+    lines = []
+    if is_named_like_memory and overview.may_be_memory(path):
+        lines += _about_memory(call, checkout.root)
+    if call.session_id and checkout.can_keep_state:
+        from memguard.agent.recall import recall
+
+        lines += recall(checkout, overview, path, _listener(call))
+    return lines
+
+
+def _about_memory(call: Call, folder: str) -> list[str]:
+    from memguard.memory.discovery import store_of
+
+    project = _open(folder)
     if project is None:
-        return None
-    path = os.path.relpath(full_path, project.scope.snapshot.root).replace(os.sep, "/")
+        return []
+    path = os.path.relpath(call.file, project.scope.snapshot.root).replace(os.sep, "/")
     if path not in project.scope.snapshot.files:
-        return None
+        return []
     if store_of(path, project.stores) is None and path not in project.documents:
-        return None
+        return []
     from memguard.agent import answers
 
-    if call.get("tool_name") == "Read":
+    if call.text("tool_name") == "Read":
         return answers.after_reading(project, path)
     return answers.after_writing(project, path)
 
 
-def _from_the_guards(call: Call, folder: str) -> dict[str, Any] | None:
-    from memguard.memory.discovery import may_declare_a_guard, read_markdown_in
+def _at_the_stop(call: Call) -> Answer:
+    # On the second pass the agent has been sent back already, and to do it again could loop.
+    may_speak = not call.fields.get("stop_hook_active")
+    reasons = []
+    if may_speak and call.text("last_assistant_message"):
+        reasons.append(_objection_of_a_guard(call))
+    if call.event == "Stop" and call.session_id:  # A subagent's changes count as its parent's.
+        from memguard.agent import turns
 
-    project = _open(folder)
-    if project is None:
-        return None
-    contents = read_markdown_in(project.scope.snapshot, project.stores)
-    if not any(map(may_declare_a_guard, contents.values())):
-        return None
+        for conversation in _conversations(call, call.worktrees):
+            reasons.append(turns.stop_message(turns.end_turn(conversation, may_speak)))
+    reason = "\n\n".join(filter(None, reasons))[:_LONGEST_ANSWER]
+    return {"decision": "block", "reason": reason} if reason else None
+
+
+def _objection_of_a_guard(call: Call) -> str:
+    if call.checkout and not current_overview(call.checkout).has_guards:
+        return ""
+    from memguard.agent.overview_building import has_guards
+
+    project = _open(call.folder)
+    if project is None or not has_guards(project):
+        return ""
     from memguard.agent import answers
 
-    return answers.from_the_guards(project, call)
+    return answers.from_the_guards(project, call.fields)
+
+
+def _conversations(call: Call, worktrees: list[Checkout]) -> "list[Conversation]":
+    """The state of this conversation in each work tree that can keep some."""
+    if not (call.session_id and worktrees):
+        return []
+    from memguard.agent.conversation import Conversation
+
+    return [Conversation(tree, call.session_id) for tree in worktrees if tree.can_keep_state]
+
+
+def _listener(call: Call) -> "Listener":
+    from memguard.agent.recall import Listener
+
+    return Listener(call.session_id, call.text("agent_id"), call.text("agent_type"))
 
 
 def _open(folder: str) -> "Project | None":
     """The same memory as `check` finds."""
-    from memguard.basics.errors import NoStoreError
-    from memguard.engine.project import open_project
+    from memguard.agent.overview_building import project_in
     from memguard.repo.scope import open_scope
 
-    try:
-        return open_project(open_scope(start=folder))
-    except NoStoreError:
-        return None
+    return project_in(open_scope(start=folder))

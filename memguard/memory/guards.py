@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from memguard.basics.patterns import Patterns
+from memguard.clients.claude.subagents import folder_of_agent
 from memguard.display.quoting import quoted
 from memguard.memory.note import Note
 from memguard.memory.settings import unknown
@@ -50,9 +51,7 @@ class Guard(NamedTuple):
 
         `agent_type` is the client's name for a subagent, and "" in the main conversation.
         """
-        # The client turns an agent's name into a folder's name in this way.
-        agent_folder = re.sub(r"[^A-Za-z0-9_-]", "-", agent_type)
-        if self.subagent and self.subagent != agent_folder:
+        if self.subagent and self.subagent != folder_of_agent(agent_type):
             return False
         return any(f"{folder}/".startswith(self.package) for folder in folders)
 

@@ -65,17 +65,6 @@ def refuse_files(scope: Scope, allowed: Collection[str] = ()) -> None:
             raise MemguardError(f"{path} is a file; name the memory directory that holds it")
 
 
-def start_for(file: str, start: str) -> str:
-    """The worktree that holds a file, if it is another of the same repository. Else `start`."""
-    checkout = _nearest_checkout(file)
-    if checkout is None or checkout == _nearest_checkout(start):
-        return start
-    ours, theirs = Git.containing(start), Git.containing(checkout)
-    if ours and theirs and ours.common_dir == theirs.common_dir:
-        return checkout
-    return start
-
-
 def _full_path(start: str, path: str) -> str:
     """An index stands for its folder."""
     place = os.path.realpath(os.path.join(start, path))

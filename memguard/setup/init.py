@@ -27,6 +27,7 @@ from memguard.repo.git import split_paths
 from memguard.repo.scope import Scope, refuse_files
 from memguard.rules.catalog import RULES
 from memguard.setup import commit_hooks, ignoring, loading
+from memguard.setup.agent_hooks import register_agent_hooks
 from memguard.setup.changes import Changes
 from memguard.setup.home_notes import waiting_at_home
 from memguard.setup.source import PATH_SETTING, Source, merge_driver, script_outside_path
@@ -75,7 +76,7 @@ def plan_init(scope: Scope, wishes: Wishes) -> Changes:
         instructions = loading.instruct(changes, store, importer)
         ignoring.share(changes, store, [f"{store}/MEMORY.md", instructions])
     if wishes.agent_hooks:
-        loading.register_agent_hooks(changes)
+        register_agent_hooks(changes)
         ignoring.share(changes, store, [SHARED])
     if loading.save_here(changes, store):
         _tell_of_new_notes(changes, facts, store)

@@ -16,15 +16,21 @@ class _Item(NamedTuple):
     end: int
 
 
-def with_value(text: str, path: Sequence[str], value: object, appends: bool = False) -> str:
-    """Set a key, or add to its list. Raises ValueError unless the text is such an object."""
+def with_value(text: str, path: Sequence[str | int], value: object, appends: bool = False) -> str:
+    """Set a key, or add to its list. Raises ValueError unless the text is such an object.
+
+    A number in the path is the place of an item that a list already has.
+    """
     if not text.strip("\ufeff \t\r\n"):
         text = "\ufeff{}\n" if text.startswith("\ufeff") else "{}\n"
     json.loads(text.removeprefix("\ufeff"))  # What follows relies on valid JSON.
     start = _skip_space(text, 0)
     for depth, key in enumerate(path):
+        if isinstance(key, int):
+            _, _, start, end = list(_items(text, start))[key]
+            continue
         if text[start] != "{":
-            name = f"`{'.'.join(path[:depth])}`" if depth else "it"
+            name = f"`{'.'.join(map(str, path[:depth]))}`" if depth else "it"
             raise ValueError(f"{name} is not an object")
         found = [item for item in _items(text, start) if item.key == key]
         if not found:
@@ -36,7 +42,7 @@ def with_value(text: str, path: Sequence[str], value: object, appends: bool = Fa
     if not appends:
         return text[:start] + json.dumps(value, ensure_ascii=False) + text[end:]
     if text[start] != "[":
-        raise ValueError(f"`{'.'.join(path)}` is not a list")
+        raise ValueError(f"`{'.'.join(map(str, path))}` is not a list")
     return _inserted(text, start, "", value)
 
 

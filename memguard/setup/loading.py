@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import re
 
 from memguard.basics.errors import MemguardError
 from memguard.clients.claude import settings as client_settings
@@ -12,7 +11,6 @@ from memguard.markdown.document import Document, Splice
 from memguard.setup import other_agents
 from memguard.setup.changes import Changes
 from memguard.setup.json_text import with_value
-from memguard.setup.source import guarded
 
 _RULES_FILE = ".claude/rules/memory.md"
 _HABITS = [
@@ -21,15 +19,6 @@ _HABITS = [
     "- Save nothing that the code, the git history or this file already says.",
     "- Verify that a path still exists before you rely on it.",
 ]
-# Each event of the client, with the tools after or before which we are asked.
-_AGENT_HOOKS = {
-    "SessionStart": "",
-    "PreToolUse": "Bash",
-    "PostToolUse": "Write|Edit|MultiEdit|Read",
-    "Stop": "",
-}
-# A hook's command in the client's JSON, as `init` writes it or as someone has typed it.
-_OUR_HOOK = re.compile(r'"command"\s*:\s*"(?:[^"\\]|\\.)*?memguard(?:[^"\\]|\\.)* hook\b')
 
 
 def instruct(changes: Changes, store: str, importer: str) -> str:
@@ -100,7 +89,7 @@ def save_here(changes: Changes, store: str) -> bool:
         )
         return False
     done = "makes this clone's agent save into the store"
-    _set(changes, path, ["autoMemoryDirectory"], folder, done)
+    set_in_json(changes, path, ["autoMemoryDirectory"], folder, done)
     if client_settings.effective(changes.snapshot).get("autoMemoryEnabled") is False:
         changes.remarks.append(
             "`autoMemoryEnabled` is false: the agent will read the notes, and save none by itself."
@@ -108,18 +97,13 @@ def save_here(changes: Changes, store: str) -> bool:
     return changes.real(path) in changes.edits
 
 
-def register_agent_hooks(changes: Changes) -> None:
-    path = client_settings.SHARED
-    if _OUR_HOOK.search(changes.text(path)):
-        return
-    for event, tools in _AGENT_HOOKS.items():
-        hooks = {"hooks": [{"type": "command", "command": guarded("hook"), "timeout": 30}]}
-        group = {"matcher": tools, **hooks} if tools else hooks
-        _set(changes, path, ["hooks", event], group, "registers `memguard hook`", appends=True)
-
-
-def _set(
-    changes: Changes, path: str, keys: list[str], value: object, done: str, appends: bool = False
+def set_in_json(
+    changes: Changes,
+    path: str,
+    keys: list[str | int],
+    value: object,
+    done: str,
+    appends: bool = False,
 ) -> None:
     document = changes.read(path)
     try:

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.client import Call, converse
-from tests.support import STORE, guarded_store, note
+from tests.support import INDEX, STORE, entry, guarded_store, note
 
 GUARDS = (
     "[{when: reply, forbid: 'should i go ahead', unless: '^reason to ask:'},"
@@ -73,3 +73,38 @@ def test_a_teammate_without_memguard_is_not_disturbed(project, tmp_path):
     path = os.environ["PATH"].replace(os.path.dirname(sys.executable), "/none")
     talk = converse(project.clone(tmp_path / "teammate").root, QUESTION, env={"PATH": path})
     assert (talk.status, len(talk.requests), "memguard" in talk.err) == (0, 1, False)
+
+
+@pytest.fixture
+def bakery(project):
+    text = note(
+        "oven", "The heat is set in `src/oven.py`.\n", description="Never above 250 degrees"
+    )
+    files = {f"{STORE}/oven.md": text, INDEX: project.read(INDEX) + entry("oven")}
+    project.commit(files | {"src/oven.py": "heat = 220\n"})
+    return project
+
+
+def test_the_agent_is_told_at_stop_what_it_made_stale(bakery):
+    move = "git mv src/oven.py src/stove.py && git commit -q --no-verify -m Rename"
+    talk = converse(bakery.root, Call("Bash", {"command": move}), "Moved.", "Fine.", tools=["Bash"])
+    assert "made 1 note stale" not in talk.heard(1)
+    for part in ("made 1 note stale", "The heat is set in", "renamed to `src/stove.py`"):
+        assert part in talk.heard(2)
+    assert (len(talk.requests), talk.out.strip()) == (3, "Fine.")
+
+
+def test_a_note_is_recalled_once_for_the_agent_and_once_for_its_subagent(bakery):
+    read = Call("Read", {"file_path": str(bakery.root / "src/oven.py")})
+    task = {"description": "Look", "prompt": "Look at the oven", "run_in_background": False}
+    talk = converse(bakery.root, read, read, Call("Agent", task), read, "Seen.", "Done.")
+    times_heard = [talk.heard(turn).count("Never above 250 degrees") for turn in range(6)]
+    assert times_heard == [0, 1, 1, 0, 1, 1]
+
+
+def test_a_note_is_recalled_again_after_a_compaction(bakery):
+    read = Call("Read", {"file_path": str(bakery.root / "src/oven.py")})
+    converse(bakery.root, read)
+    converse(bakery.root, "A summary.", prompt="/compact", flags=["--continue"])
+    talk = converse(bakery.root, read, flags=["--continue"])
+    assert [talk.heard(turn).count("Never above 250 degrees") for turn in (0, 1)] == [0, 1]

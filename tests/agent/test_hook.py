@@ -5,25 +5,11 @@ import subprocess
 
 import pytest
 
+from tests.agent.calls import after, hook
 from tests.support import INDEX, STORE, Repo, entry, guarded_store, note, store
 from tests.tokens import TOKEN
 
 NOTE = f"{STORE}/oven.md"
-
-
-def hook(repo, event, **fields):
-    call = json.dumps({"hook_event_name": event, "cwd": str(repo.root), **fields})
-    done = subprocess.run(["memguard", "hook"], input=call, capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")
-    answer = json.loads(done.stdout or "{}")
-    return answer.get("hookSpecificOutput", answer)
-
-
-def after(repo, tool, path):
-    answer = hook(
-        repo, "PostToolUse", tool_name=tool, tool_input={"file_path": str(repo.root / path)}
-    )
-    return answer.get("additionalContext", "")
 
 
 def test_a_written_note_gets_its_own_new_findings(wired):

@@ -52,9 +52,13 @@ def test_what_the_release_wrote(repo, released):
     assert ours["findings"] == theirs["findings"] == []
     assert ours["stores"][0].items() >= theirs["stores"][0].items()
     assert ours["stores"][0]["notes"] == len(names) + 1
-    for command in (["fix", "--fold"], ["init", "--agent-hooks"]):
+    for command in (["fix", "--fold"], ["init"]):
         assert repo.run(*command).status == 0
         assert repo.contents() == written
+    assert repo.run("init", "--agent-hooks").status == 0
+    hooks = json.loads(repo.read(".claude/settings.json"))["hooks"]
+    assert [len(groups) for groups in hooks.values()] == [1] * 5
+    assert "NotebookEdit" in hooks["PostToolUse"][0]["matcher"]
     added = repo.run("new", "reference", "Yeast dies in heat")
     assert added.status == 0
     repo.stage()

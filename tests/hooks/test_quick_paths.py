@@ -67,6 +67,18 @@ def test_a_call_of_the_agent_that_is_no_concern(wired, event, fields):
     assert probe_hook(wired, event, **fields) == ("", set())
 
 
+def test_recall_and_an_idle_stop_parse_nothing(wired):
+    wired.commit(MEMORY)
+    probe_hook(wired, "SessionStart", session_id="a")
+    output, modules = probe_hook(
+        wired, "PostToolUse", session_id="a", tool_input={"file_path": "a.py"}
+    )
+    assert ("oven.md" in output, modules) == (True, set())
+    assert probe_hook(wired, "UserPromptSubmit", session_id="a") == ("", set())
+    wired.write({"b.py": "x = 1\n"})
+    assert probe_hook(wired, "Stop", session_id="a") == ("", set())
+
+
 def test_a_call_of_the_agent_that_meets_a_guard_is_answered(wired):
     wired.commit(guarded_store("{when: command, forbid: ls}"))
     output, _ = probe_hook(wired, "PreToolUse", tool_input={"command": "ls"})

@@ -254,7 +254,7 @@ def test_a_comment_about_memguard_is_no_set_up(wired, path):
 
 
 @pytest.mark.parametrize(
-    ("command", "count"), [("memguard check", 4), ("git hook run", 4), ("uv run memguard hook", 0)]
+    ("command", "count"), [("memguard check", 5), ("git hook run", 5), ("uv run memguard hook", 0)]
 )
 def test_only_our_own_hook_counts_as_registered(repo, command, count):
     settings = {
@@ -264,6 +264,26 @@ def test_only_our_own_hook_counts_as_registered(repo, command, count):
     repo.write({".claude/settings.json": json.dumps(settings)})
     init(repo, "--agent-hooks")
     assert repo.read(".claude/settings.json").count("command -v memguard") == count
+
+
+@pytest.mark.parametrize(
+    ("matcher", "others", "upgraded"),
+    [
+        ("Write|Edit|MultiEdit|Read", [], "Write|Edit|MultiEdit|NotebookEdit|Read"),
+        ("Write|Edit|MultiEdit|Read", [{"command": "lint"}], "Write|Edit|MultiEdit|Read"),
+        ("Write", [], "Write"),
+    ],
+    ids=["the release's", "shared with another hook", "the user's own"],
+)
+def test_a_registration_is_completed_and_not_doubled(repo, matcher, others, upgraded):
+    group = {"matcher": matcher, "hooks": [{"command": "uv run memguard hook"}, *others]}
+    repo.write({".claude/settings.json": json.dumps({"hooks": {"PostToolUse": [{}, group]}})})
+    init(repo, "--agent-hooks")
+    text = repo.read(".claude/settings.json")
+    assert json.loads(text)["hooks"]["PostToolUse"] == [{}, group | {"matcher": upgraded}]
+    assert text.count("uv run memguard hook") == 5
+    init(repo, "--agent-hooks")
+    assert repo.read(".claude/settings.json") == text
 
 
 def test_a_second_store_gets_the_merge_driver_too(repo):

@@ -11,3 +11,8 @@ def subagent_scope(store: str) -> str:
     if found is None:
         return ""
     return "local" if found[1] else "project"
+
+
+def folder_of_agent(agent_type: str) -> str:
+    """The client turns an agent's name into a folder's name in this way."""
+    return re.sub(r"[^A-Za-z0-9_-]", "-", agent_type)

@@ -1,0 +1,68 @@
+"""Works out which notes name each file, with the text that recall prints about them."""
+
+import posixpath
+from collections import Counter
+from typing import Any
+
+from memguard.agent.overview_building import project_in
+from memguard.agent.retirement import retired_documents
+from memguard.display.quoting import quoted
+from memguard.memory.facts import Facts
+from memguard.memory.note import Note
+from memguard.memory.store import Store
+from memguard.repo.scope import open_scope
+from memguard.secrets.scan import mask_excerpt
+from memguard.stale.kinds.path import PATHS
+from memguard.stale.path_lookup import Reference, look_up
+from memguard.stale.pipeline import mentions_in
+
+_LONGEST_TEXT = 300
+
+
+def build_table(root: str) -> dict[str, Any]:
+    """`files` has each file's quoted path, and its notes as places in `notes`, the best first."""
+    project = project_in(open_scope(start=root))
+    if project is None:
+        return {"notes": [], "files": {}}
+    facts = Facts(project.scope, project.settings, project.stores)
+    retired = retired_documents(facts)
+    notes = [
+        (store, note)
+        for store, note in facts.notes()
+        if note.path not in retired and not note.document.conflict_lines
+    ]
+    numbers = {note.document: number for number, (_, note) in enumerate(notes)}
+    mentions_by_file: dict[str, Counter[int]] = {}
+    for reference in look_up(facts, mentions_in(PATHS, facts, numbers)):
+        if file := _file_named(facts, reference):
+            mentions_by_file.setdefault(file, Counter())[numbers[reference.document]] += 1
+
+    files = {}
+    for file, mentions in mentions_by_file.items():
+        order = {number: _order(notes[number][1], count) for number, count in mentions.items()}
+        files[file] = [quoted(file, _LONGEST_TEXT), sorted(order, key=order.__getitem__)]
+    return {"notes": [_row(store, note) for store, note in notes], "files": files}
+
+
+def _file_named(facts: Facts, reference: Reference) -> str | None:
+    """None for a folder, and for a name that several files have."""
+    if reference.query.is_folder or len(reference.found) > 1:
+        return None
+    if not reference.found:  # Git may ignore the file, or the agent may be about to create it.
+        return posixpath.join(reference.package, reference.query.tail)
+    real_path = facts.snapshot.resolve(reference.found[0])
+    return real_path if real_path in facts.snapshot.files else None
+
+
+def _order(note: Note, mentions: int) -> tuple[bool, int, int, str]:
+    return note.type != "feedback", note.rank, -mentions, note.path
+
+
+def _row(store: Store, note: Note) -> dict[str, str]:
+    line = f"- {quoted(note.path, _LONGEST_TEXT)}"
+    if note.type == "feedback":
+        line += " (feedback)"
+    if description := note.description or note.heading or note.name:
+        line += f": {quoted(mask_excerpt(description, note.document.text), _LONGEST_TEXT)}"
+    subagent = posixpath.basename(store.path) if store.is_subagent else ""
+    return {"path": note.path, "subagent": subagent, "line": line}

@@ -1,0 +1,28 @@
+"""Which documents an agent must not be given as current."""
+
+from memguard.memory.facts import Facts
+from memguard.memory.retired import is_retired_note
+from memguard.memory.store import Store
+
+
+def retired_documents(facts: Facts) -> set[str]:
+    retired: set[str] = set()
+    for store in facts.stores:
+        retired.update(filter(store.is_retired, store.notes))
+        retired.update(_listed_only_as_retired(store))
+    for path, document in facts.others.readable.items():
+        if is_retired_note(document):
+            retired.add(path)
+    return retired
+
+
+def _listed_only_as_retired(store: Store) -> set[str]:
+    """The notes whose every entry stands under a heading such as "Archived"."""
+    retired, current = set(), set()
+    for index in store.indexes.values():
+        for entry in index.entries:
+            if store.is_in_retired_part(index, index.outline.owners[entry.start]):
+                retired.add(entry.path)
+            else:
+                current.add(entry.path)
+    return retired - current
