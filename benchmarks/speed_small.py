@@ -23,14 +23,40 @@ def idle_hooks(bench):
     for name in ("format", "index", "check"):
         times = bench.best(10, bench.hook(name, shop), bench.empty_python)
         bench.compare(f"the {name} hook, against python -c pass", *times, 12)
-    calls = {
-        "a shell command": {"hook_event_name": "PreToolUse", "tool_input": {"command": "ls"}},
-        "a read of source": {"hook_event_name": "PostToolUse", "tool_input": {"file_path": "a.py"}},
+    agent_hook(bench, shop)
+
+
+def agent_hook(bench, shop):
+    def job(event, **fields):
+        call = {"hook_event_name": event, "session_id": "timed", **fields}
+        return timing.Job([bench.memguard, "hook"], shop, json.dumps(call).encode())
+
+    timing.output_of(job("SessionStart"))
+    idle = {
+        "a shell command": job("PreToolUse", tool_input={"command": "ls"}),
+        "a read of source": job("PostToolUse", tool_input={"file_path": "a.py"}),
     }
-    for name, call in calls.items():
-        job = timing.Job([bench.memguard, "hook"], shop, json.dumps(call).encode())
-        times = bench.best(10, job, bench.empty_python)
+    for name, call in idle.items():
+        times = bench.best(10, call, bench.empty_python)
         bench.compare(f"the agent's hook on {name}, against python -c pass", *times, 5)
+
+    # Each read is the first of its conversation, so each one recalls.
+    arguments = {"file_path": a_file_that_a_note_names(shop)}
+    rounds = []
+    for number in range(11):
+        rounds.append(job("PostToolUse", session_id=str(number), tool_input=arguments))
+    assert "notes that name" in timing.output_of(rounds.pop())
+    times = bench.best(1, *(run for read in rounds for run in (read, bench.empty_python)))
+    bench.compare("recall, against python -c pass", min(times[::2]), min(times[1::2]), 8)
+
+    ours, theirs = bench.best(10, job("Stop", last_assistant_message="Done."), bench.empty_python)
+    print(f"Stop with nothing changed, against python -c pass: {ours / theirs:.2f}")
+
+
+def a_file_that_a_note_names(shop):
+    paths = (generated.source_path(number) for number in range(SIZE["files"]))
+    notes = b"".join(corpus.markdown_files(shop, [".claude/memory"]).values())
+    return next(path for path in paths if path.encode() in notes and (shop / path).exists())
 
 
 def without_cache(bench, root):

@@ -1,4 +1,4 @@
-"""Writes action/requirements.txt from pyproject.toml. The Action has no use for pre-commit."""
+"""Writes action/requirements.txt from pyproject.toml. The Action never sets up or searches."""
 
 import subprocess
 import sys
@@ -12,7 +12,7 @@ if __name__ == "__main__":
     wanted = "\n".join(
         requirement
         for requirement in project["dependencies"]
-        if not requirement.startswith("pre-commit")
+        if not requirement.startswith(("pre-commit", "snowballstemmer"))
     )
     flags = (
         "--universal",

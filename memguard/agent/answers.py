@@ -2,21 +2,17 @@
 
 from typing import Any
 
+from memguard.agent.faults import faults_after_writing, out_of_date
 from memguard.agent.objections import objection
-from memguard.agent.staleness import out_of_date
 from memguard.basics.findings import Finding
 from memguard.display.quoting import counted, printable, quoted
 from memguard.display.terminal import runnable
 from memguard.engine import checking
 from memguard.engine.project import Project
-from memguard.repo.change import uncommitted_change
-from memguard.rules.catalog import RULES
 from memguard.rules.guards import all_guards
 
 _MOST_FINDINGS = 8
 _MOST_STORES = 2
-_NOT_THE_AGENTS = ("note-untracked", "not-loaded", "guard-violated")
-_BUDGET_RULES = ("budget-exceeded", "budget-imported", "budget-near")
 
 
 def at_the_start(project: Project) -> list[str]:
@@ -52,22 +48,8 @@ def after_reading(project: Project, path: str) -> list[str]:
 
 
 def after_writing(project: Project, path: str) -> list[str]:
-    """The file's findings that the last commit does not have, and the state of the budget."""
-    facts = checking.gather(project)
-    budget = checking.check(facts, only=_BUDGET_RULES, paths=[path]).findings
-    snapshot = project.scope.snapshot
-    if snapshot.git:
-        scope = project.scope._replace(change=uncommitted_change(snapshot.git, snapshot))
-        facts = checking.gather(Project(scope, project.settings, project.stores))
-    rules = RULES.keys() - {*_NOT_THE_AGENTS, *_BUDGET_RULES}
-    is_index = any(path in store.indexes for store in facts.stores)
-    findings = [
-        finding
-        for finding in checking.check(facts, advice=True, only=rules, paths=[path]).findings
-        if finding.path == path or (is_index and finding.rule == "note-delisted")
-    ]
-    heading = f"memguard checked {quoted(path)}:"
-    return _listed(heading, [*findings, *budget[-1:]], with_help=True)
+    findings = faults_after_writing(checking.gather(project), path, only_new=True)
+    return _listed(f"memguard checked {quoted(path)}:", findings, with_help=True)
 
 
 def from_the_guards(project: Project, call: dict[str, Any]) -> str:

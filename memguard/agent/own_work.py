@@ -99,7 +99,7 @@ def _new_findings(change: Change) -> list[Finding]:
     paths = reach_of(project, change).paths if project else None
     if not (project and paths):
         return []
-    from memguard.agent.staleness import out_of_date
+    from memguard.agent.faults import out_of_date
     from memguard.engine import checking
 
     facts = checking.gather(project)

@@ -1,12 +1,14 @@
 """Finds notes and other memory by words, or by the file that they are about."""
 
 import posixpath
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from memguard.agent import ranking
-from memguard.agent.ranking import Fields, Term
-from memguard.agent.staleness import out_of_date
+from memguard.agent.faults import out_of_date
+from memguard.agent.ranking import Fields
+from memguard.agent.retirement import retired_documents
+from memguard.agent.terms import Term, folded, terms_of
+from memguard.basics.findings import Finding
 from memguard.display.quoting import printable
 from memguard.markdown.document import Document
 from memguard.memory.facts import Facts
@@ -16,66 +18,104 @@ from memguard.stale.notes_about import mentions_of
 
 _SNIPPET_LENGTH = 160
 _LONGEST_DESCRIPTION = 300
+_GOOD_COVERAGE = 0.4  # It comes from the tuning half of the questions in benchmarks/.
+_WEIGHT_OF_RETIRED = 0.5
 
 Result = dict[str, Any]
 
 
 class Hit(NamedTuple):
     score: float
-    line: int | None  # The snippet comes from it.
+    coverage: float  # The share of the query that the document has.
+    line: int | None = None  # Where it mentions the file that was asked about.
 
 
-def search(facts: Facts, query: str, about: str | None, limit: int) -> list[Result]:
+class Found(NamedTuple):
+    results: list[Result]
+    matches_well: bool  # The best current document has enough of what was asked for.
+
+
+def search(facts: Facts, query: str, about: str | None, limit: int) -> Found:
     """`about` keeps only the documents that mention this file, or a folder above it."""
     notes = {note.path: note for _, note in facts.notes()}
     notes |= {path: Note(document) for path, document in facts.others.readable.items()}
-    terms = ranking.terms_of(query)
+    terms = terms_of(query)
     hits = {} if about is None else _hits_about(facts, about)
     if query.strip():
         by_words = _hits_by_words(list(notes.values()), terms)
         hits = {path: hit for path, hit in by_words.items() if about is None or path in hits}
     else:
-        terms = ranking.terms_of(posixpath.basename(about or ""))
+        terms = terms_of(posixpath.basename(about or ""))
 
-    best = sorted(hits, key=lambda path: (-hits[path].score, path))[:limit]
+    retired = retired_documents(facts)
+    best = _best_first(hits, retired, limit)
     findings = out_of_date(facts, set(best))
     results = []
     for path in best:
-        note, hit = notes[path], hits[path]
-        stale = [finding.message for finding in findings if finding.path == path]
-        name = note.name
-        if path in facts.other_kinds:
-            name = name or note.heading or posixpath.basename(path)
-        results.append(
-            {
-                "path": mask(path),
-                "kind": facts.kind_of(path).name,
-                "name": mask(name),
-                "description": mask(note.description),
-                "type": mask(note.type),
-                "score": round(hit.score, 3),
-                "line": hit.line,
-                "snippet": _snippet(note.document, hit.line, terms),
-                "stale": bool(stale),
-                "stale_references": stale,
-            }
-        )
-    return results
+        stale = [finding for finding in findings if finding.path == path]
+        result = _result(facts, notes[path], hits[path], terms) | _staleness(stale)
+        results.append(result | {"retired": path in retired})
+    current = [path for path in best if path not in retired]
+    return Found(results, bool(current) and hits[current[0]].coverage >= _GOOD_COVERAGE)
 
 
-def as_text(results: Sequence[Result]) -> str:
-    lines = []
-    for result in results:
+def as_text(found: Found) -> str:
+    if not found.results:
+        return "No note matches."
+    lines = [] if found.matches_well else ["No current note matches well. These come nearest:"]
+    for result in found.results:
         place = printable(result["path"])
         if result["line"]:
             place += f":{result['line']}"
+        if result["retired"]:
+            place += " [retired]"
         if result["stale"]:
-            place += " [stale]"
+            place += " [stale]" if result["confidence"] == "sure" else " [likely stale]"
         description = printable(result["description"] or result["name"])
         lines.append(f"{place}: {description[:_LONGEST_DESCRIPTION]}")
         if result["snippet"]:
             lines.append(f"  {result['snippet']}")
-    return "\n".join(lines) or "No note matches."
+    return "\n".join(lines)
+
+
+def _best_first(hits: dict[str, Hit], retired: set[str], limit: int) -> list[str]:
+    """A retired note needs a higher score to be among the results, and then comes last."""
+    scores = {path: hit.score for path, hit in hits.items()}
+    for path in retired.intersection(scores):
+        scores[path] *= _WEIGHT_OF_RETIRED
+    best = sorted(scores, key=lambda path: (-scores[path], path))
+    current = [path for path in best if path not in retired]
+    # However many retired notes match, the best current one keeps its place.
+    chosen = list(dict.fromkeys([*current[:1], *best]))[:limit]
+    return sorted(chosen, key=lambda path: path in retired)
+
+
+def _result(facts: Facts, note: Note, hit: Hit, terms: list[Term]) -> Result:
+    name = note.name
+    if note.path in facts.other_kinds:
+        name = name or note.heading or posixpath.basename(note.path)
+    line = hit.line or _best_line(note.document, terms)
+    return {
+        "path": mask(note.path),
+        "kind": facts.kind_of(note.path).name,
+        "name": mask(name),
+        "description": mask(note.description),
+        "type": mask(note.type),
+        "score": round(hit.score, 3),
+        "line": line,
+        "snippet": _snippet(note.document, line, terms),
+    }
+
+
+def _staleness(findings: list[Finding]) -> Result:
+    confidence = None
+    if findings:
+        confidence = "likely" if all(finding.is_only_likely for finding in findings) else "sure"
+    return {
+        "stale": bool(findings),
+        "stale_references": [finding.message for finding in findings],
+        "confidence": confidence,
+    }
 
 
 def _hits_about(facts: Facts, file: str) -> dict[str, Hit]:
@@ -87,7 +127,7 @@ def _hits_about(facts: Facts, file: str) -> dict[str, Hit]:
         if named_path == file:
             score += 1
         if document.path not in hits or score > hits[document.path].score:
-            hits[document.path] = Hit(score, document.position(reference.mention.start)[0])
+            hits[document.path] = Hit(score, 1, document.position(reference.mention.start)[0])
     return hits
 
 
@@ -96,19 +136,19 @@ def _hits_by_words(notes: list[Note], terms: list[Term]) -> dict[str, Hit]:
         Fields(f"{note.name} {note.stem}", note.description, note.document.body) for note in notes
     ]
     return {
-        note.path: Hit(score, _best_line(note.document, terms))
-        for note, score in zip(notes, ranking.scores(fields, terms), strict=True)
-        if score
+        note.path: Hit(rating.score, rating.coverage)
+        for note, rating in zip(notes, ranking.rate(fields, terms), strict=True)
+        if rating.score
     }
 
 
 def _best_line(document: Document, terms: list[Term]) -> int | None:
     """The first of the lines of text that have the most terms."""
-    lines = ranking.folded(document.body).split("\n")
+    lines = folded(document.body).split("\n")
     terms_found = {}
     for number, line in enumerate(lines, document.body_line + 1):
         if line.strip():
-            terms_found[number] = len([term for term in terms if term.search(line)])
+            terms_found[number] = len([term for term in terms if term.pattern.search(line)])
     return max(terms_found, key=terms_found.__getitem__, default=None)
 
 
@@ -117,7 +157,7 @@ def _snippet(document: Document, line: int | None, terms: list[Term]) -> str:
         return ""
     # It is masked before it is cut, as half a secret is not known for one.
     text = " ".join(mask(document.text).split("\n")[line - 1].split())
-    matches = (term.search(ranking.folded(text)) for term in terms)
+    matches = (term.pattern.search(folded(text)) for term in terms)
     first_match = min((match.start() for match in matches if match), default=0)
     start = max(min(first_match - _SNIPPET_LENGTH // 3, len(text) - _SNIPPET_LENGTH), 0)
     end = start + _SNIPPET_LENGTH

@@ -11,7 +11,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "folder", nargs="?", default=".", metavar="REPOSITORY", help="default: the current folder"
     )
-    parser.add_argument("--read-only", action="store_true", help="leave out the `save` tool")
+    parser.add_argument("--read-only", action="store_true", help="leave out the tools that write")
 
 
 def run(args: Namespace) -> int:

@@ -30,11 +30,12 @@ def run(args: Namespace) -> int:
     facts = checking.gather(open_project(open_scope()))
     about = _from_the_top(args.path, facts.snapshot.root) if args.path else None
     default_limit = 10 if query else len(facts.snapshot.files)
-    results = search(facts, query, about, args.limit or default_limit)
+    found = search(facts, query, about, args.limit or default_limit)
     if args.format == "json":
-        print(json.dumps({"version": 1, "results": results}, indent=2, ensure_ascii=False))
+        answer = {"version": 1, "results": found.results, "matches_well": found.matches_well}
+        print(json.dumps(answer, indent=2, ensure_ascii=False))
     else:
-        print(as_text(results))
+        print(as_text(found))
     return 0
 
 

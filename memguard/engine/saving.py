@@ -1,7 +1,11 @@
-"""Saves a new note into the store that takes it."""
+"""Saves a new note into the store that takes it, or a new version of a note."""
 
-from memguard.basics.errors import NoStoreError
+from memguard.basics.errors import MemguardError, NoStoreError
+from memguard.display.quoting import quoted
+from memguard.engine.project import open_project
+from memguard.fixes.edit import Edit, Notice
 from memguard.fixes.new_note import Draft, NewNote, new_note
+from memguard.fixes.revise import Revision, revise
 from memguard.fixes.verify import verified
 from memguard.fixes.writer import Work, write
 from memguard.memory.discovery import find_stores, guessed_stores, is_conventional, main_store
@@ -20,6 +24,24 @@ def save(draft: Draft, folder: str | None, start: str = ".") -> NewNote:
         new = new_note(facts, store, draft)
         edits, notices, _ = verified(facts, [*new.edits, *new.notices])
         return Work(new._replace(edits=edits, notices=notices), facts.snapshot, edits)
+
+    return write(plan_work)
+
+
+def update(path: str, revision: Revision, start: str = ".") -> tuple[list[Edit], list[Notice]]:
+    """Revise the note at this path from the top. Raises MemguardError, and then writes nothing."""
+
+    def plan_work() -> Work[tuple[list[Edit], list[Notice]]]:
+        project = open_project(open_scope(start=start))
+        facts = Facts(project.scope, project.settings, project.stores)
+        store = facts.store_holding(path)
+        if store is None or path not in store.notes:
+            raise MemguardError(f"{quoted(path)} is not a note of a store, so edit the file itself")
+        results = revise(facts, store, store.notes[path], revision)
+        edits, notices, _ = verified(facts, results)
+        if not edits and any(isinstance(result, Edit) for result in results):
+            raise MemguardError(f"nothing was saved: the note is {notices[-1].message}")
+        return Work((edits, notices), facts.snapshot if edits else None, edits)
 
     return write(plan_work)
 

@@ -114,21 +114,27 @@ def _refuse_faults(store: Store, draft: Draft) -> None:
         raise MemguardError(f"nothing was saved: {reason}")
 
 
-def _reason_not_to_save(store: Store, draft: Draft) -> str:
-    text = "\n".join(draft)
+def fault_in_text(description: str, text: str) -> str:
+    """Why some text must not go into a note, or "". `text` is all of it, the description too."""
     if re.search("[\0\ud800-\udfff]", text):
         return "the text is not valid UTF-8"
-    has_long_description = len(draft.description) > FRONT_MATTER_CHARACTERS // 8
+    has_long_description = len(description) > FRONT_MATTER_CHARACTERS // 8
     if has_long_description or len(text.encode()) > FILE_BYTES // 2:
         return "the text is too long for a note"
-    # The file's name is made of the description, so there even a doubtful secret is too much.
+    # The description goes into the file's name and the index, so there a doubt is too much.
     secrets = [secret for secret in find_secrets(text) if secret.is_sure]
-    secrets += find_secrets(draft.description)
+    secrets += find_secrets(description)
     if secrets:
         return f"it holds {secrets[0].kind}; say where that is kept"
     for line in text.split("\n"):
         if hidden := hidden_in(line):
             return hidden[1]
+    return ""
+
+
+def _reason_not_to_save(store: Store, draft: Draft) -> str:
+    if fault := fault_in_text(draft.description, "\n".join(draft)):
+        return fault
     parts = (draft.body.strip(), draft.why.strip(), draft.how.strip())
     for note in store.notes.values():
         has_same_description = note.description == draft.description

@@ -11,6 +11,8 @@ from memguard.memory.facts import Facts
 from memguard.memory.index import Entry, Index
 from memguard.memory.store import Store
 
+NO_ROOM = "has no room for new summaries; `memguard fix --fold` makes room"
+
 
 def refresh(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
     if not selection.tidies():
@@ -42,13 +44,10 @@ def _refresh(
             continue
         if shows_a_secret(note.description, note):
             continue
-        line = index.document.lines[entry.start]
         done = f"gave {quoted(store.relative(note.path))} its new description as summary"
         if entry.has_separator:
-            head = line[: entry.separator_column + len(entry.separator)]
             done += f", in place of {quoted(entry.summary, width=10_000)}"
-        else:
-            head = line.rstrip() + store.usual_separator
+        head = start_of_entry(store, index, entry) or ""
         if summary := summary_text(note.description, store.settings.budget.entry - units(head)):
             splices.append(Splice(entry.start, entry.stop, [head + summary]))
             said.append(done)
@@ -56,9 +55,17 @@ def _refresh(
         return
     edit = Edit.splicing(index.document, splices, said)
     if store.overflows(index.document, edit.after):
-        yield Notice(index.path, "has no room for new summaries; `memguard fix --fold` makes room")
+        yield Notice(index.path, NO_ROOM)
     else:
         yield edit
+
+
+def start_of_entry(store: Store, index: Index, entry: Entry) -> str | None:
+    """All that goes before a new summary, or None if the entry has no place for one."""
+    line = index.document.lines[entry.start]
+    if entry.has_separator:
+        return line[: entry.separator_column + len(entry.separator)]
+    return None if _wording(index, entry) is None else line.rstrip() + store.usual_separator
 
 
 def _wording(index: Index, entry: Entry) -> str | None:

@@ -62,3 +62,64 @@ def test_a_full_path_may_reach_the_repository_through_a_symlink(wired, tmp_path)
     wired.commit(store(oven="See `src/bake.py`.\n") | {"src/bake.py": "x"})
     (tmp_path / "shortcut").symlink_to(wired.root)
     assert "oven.md" in wired.run("search", "--path", tmp_path / "shortcut/src/bake.py").out
+
+
+@pytest.mark.parametrize(
+    ("query", "names"),
+    [
+        ("running", ["runs"]),
+        ("policy", ["policies"]),
+        ("How do we do the caching?", ["cached"]),
+        ("pay", ["paying", "payload"]),
+        ("миграция", ["russian"]),
+        ("knead_dough", ["code"]),
+        ("kneadDough()", ["camel"]),
+        ("Where is src/bake.py?", ["code"]),
+        (".env", ["code"]),
+        ("the", ["filler"]),
+    ],
+)
+def test_stems_stop_words_and_identifiers(wired, query, names):
+    bodies = {
+        "runs": "It runs.",
+        "policies": "Two policies.",
+        "cached": "It is cached.",
+        "payload": "A payload.",
+        "paying": "Paying.",
+        "russian": "Запусти миграции.",
+        "code": "Call `knead_dough` in `src/bake.py`, with `.env`.",
+        "camel": "Call `kneadDough`, in an env.",
+        "filler": "How do we do the thing, and where is it?",
+    }
+    wired.commit(store(**bodies))
+    assert found(wired.root, query) == names
+
+
+@pytest.mark.parametrize(
+    ("query", "matches_well"),
+    [
+        ("Which tests need Redis?", True),
+        ("如何清理缓存", True),
+        ("How are the invoices of customers tested?", False),
+    ],
+)
+def test_it_says_when_nothing_matches_well(notes, query, matches_well):
+    answer = json.loads(notes.run("search", "--format", "json", query).out)
+    assert (bool(answer["results"]), answer["matches_well"]) == (True, matches_well)
+    assert notes.run("search", query).out.startswith("No current note matches well") != matches_well
+
+
+def test_a_retired_note_is_marked_and_comes_last(wired):
+    archived = {f"{STORE}/archive/yeast.md": note("yeast", "Yeast, yeast and barm.\n")}
+    wired.commit(store(dough="It needs yeast.\n") | archived)
+    assert found(wired.root, "yeast") == ["dough", "yeast"]
+    assert found(wired.root, "yeast", "--limit", "1") == ["dough"]
+    verdict, result, _ = wired.run("search", "barm").out.splitlines()
+    assert ("No current note" in verdict, "[retired]" in result) == (True, True)
+
+
+def test_a_finding_that_is_only_likely_is_marked_so(wired):
+    wired.commit({"conf/app.ini": "[app]\n"})
+    wired.commit(store(app="See `app.ini`.\n"))
+    wired.commit({"conf/app.ini": None})
+    assert "[likely stale]" in wired.run("search", "app").out

@@ -43,7 +43,7 @@ def test_a_move_is_told_once_with_sentence_successor_and_next_step(started):
     started.git("mv", "src/oven.py", "src/stove.py")
     reason = stop(started)
     assert notes_in(reason) == ["oven"]
-    for part in ("The heat is set in `src/oven.py`.", "`src/stove.py`", "`memguard fix`"):
+    for part in ("The heat is set in `src/oven.py`.", "`src/stove.py`", "`memguard fix --rule"):
         assert part in reason
     assert stop(started) == ""
     started.commit({"src/tray.py": None})

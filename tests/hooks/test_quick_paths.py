@@ -75,7 +75,10 @@ def test_recall_and_an_idle_stop_parse_nothing(wired):
     )
     assert ("oven.md" in output, modules) == (True, set())
     assert probe_hook(wired, "UserPromptSubmit", session_id="a") == ("", set())
+    assert probe_hook(wired, "Stop", session_id="a") == ("", set())
     wired.write({"b.py": "x = 1\n"})
+    probe_hook(wired, "Stop", session_id="a")
+    wired.write({"b.py": "x = 2\n"})
     assert probe_hook(wired, "Stop", session_id="a") == ("", set())
 
 

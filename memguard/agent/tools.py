@@ -1,0 +1,189 @@
+"""What the MCP tools do. Each call reads the repository anew, as other agents write to it too."""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+
+from mcp.server.mcpserver.exceptions import ToolError
+
+from memguard.agent import search as searching
+from memguard.agent.faults import faults_after_writing, out_of_date
+from memguard.agent.finding_lines import described, with_evidence
+from memguard.agent.retirement import retired_documents
+from memguard.basics.errors import MemguardError
+from memguard.display.quoting import counted, printable, quoted
+from memguard.display.terminal import own_command
+from memguard.engine import checking, retiring, saving
+from memguard.engine.project import open_project
+from memguard.fixes.edit import Edit, Notice
+from memguard.fixes.new_note import Draft
+from memguard.fixes.revise import Revision
+from memguard.markdown.document import Document
+from memguard.memory.facts import Facts
+from memguard.memory.index import wiki_key
+from memguard.memory.store import Store
+from memguard.repo.scope import open_scope
+from memguard.report import prompt
+from memguard.report.venue import Venue
+from memguard.secrets.scan import mask
+
+_MOST_FILES_LISTED = 100
+
+
+class Memory:
+    """Each method is a tool, and its docstring is what the model reads."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+
+    def start_session(self) -> str:
+        """The index of the team's memory: one line for each note. Call this first."""
+        with self._facts() as facts:
+            stores = [store for store in facts.stores if not store.is_subagent] or facts.stores
+            parts = [_as_loaded(facts, store) for store in stores]
+            if facts.others.readable:
+                parts.append(_other_memory(facts))
+            return mask("\n\n".join(parts))
+
+    def search(self, query: str, limit: int = 10) -> str:
+        """Finds notes by words, in any language.
+
+        [stale] and [likely stale] mark one that names what is gone. One marked [retired] is kept as
+        a record, and is not to be followed.
+        """
+        with self._facts() as facts:
+            return searching.as_text(searching.search(facts, query, None, max(limit, 1)))
+
+    def read(self, path: str) -> str:
+        """A note's text. `path` is as `search` or the index gives it, or the note's name."""
+        with self._facts() as facts:
+            document = _find(facts, path)
+            findings = out_of_date(facts, [document.path])
+            lines = [mask(document.text)]
+            if findings:
+                is_sure = any(not finding.is_only_likely for finding in findings)
+                lines.append(f"Parts of this are {'stale' if is_sure else 'likely stale'}:")
+                lines += [f"- {described(finding)}" for finding in findings]
+            if document.path in retired_documents(facts):
+                lines.append("This is retired: it is kept as a record, and is not to be followed.")
+            return "\n".join(lines)
+
+    def check(self, path: str = "", since: str = "") -> str:
+        """What is wrong in the memory, with the evidence and the way to mend each fault.
+
+        `path` narrows it to one note, as `read` takes it, or to one memory directory. With `since`,
+        a commit or branch, it tells what the changes since then have caused: "HEAD" stands for the
+        work that is not committed.
+        """
+        with self._facts() as known:
+            paths = []
+            if path:
+                folder = path.strip().rstrip("/")
+                paths = [folder if folder in known.store_paths else _find(known, path).path]
+            scope = open_scope(paths, since=since or None, start=known.snapshot.root)
+            report = checking.check(checking.gather(open_project(scope)))
+            return prompt.render(report, Venue(memguard=own_command()))
+
+    def save(
+        self,
+        type: str,
+        description: str,
+        why: str = "",
+        how: str = "",
+        body: str = "",
+        store: str = "",
+    ) -> str:
+        """Saves one fact as a new note, and lists it in the index.
+
+        `type` is feedback (a rule of conduct), project, reference or user. `description` states the
+        fact in one line, `why` what went wrong without it, `how` when to apply it. Never include
+        a secret. `store` is needed only where a repository has several memory directories.
+        """
+        with self._facts() as known:
+            if store and store not in known.store_paths:
+                raise MemguardError(f"the stores are {', '.join(map(quoted, known.store_paths))}")
+            draft = Draft(type, description, why, how, body)
+            new = saving.save(draft, store or None, start=known.snapshot.root)
+            remarks = _remarks([], [*new.warnings, *new.notices])
+            return "\n".join([f"Saved {new.path}", *remarks, *self._findings_of(new.path)])
+
+    def update(self, path: str, description: str = "", body: str = "", summary: str = "") -> str:
+        """Corrects a note in place. `path` is as `read` takes it. What you leave out stays.
+
+        `description` states the fact in one line. `body` replaces all the text below the front
+        matter, so repeat the **Why:** and **How to apply:** that still hold. `summary` is what the
+        index says after the note's link; by default a new description becomes that. Never include
+        a secret.
+        """
+        with self._facts() as known:
+            note = _find(known, path).path
+            revision = Revision(description, body, summary)
+            edits, notices = saving.update(note, revision, start=known.snapshot.root)
+            outcome = f"Updated {printable(note)}" if edits else f"{printable(note)} is unchanged"
+            return "\n".join([outcome, *_remarks(edits, notices), *self._findings_of(note)])
+
+    def retire(self, path: str, newer: str = "") -> str:
+        """Archives a note that no longer holds, and takes it out of the index. Its text is kept.
+
+        `path` is as `read` takes it. `newer` is the note that replaces it, for links to follow.
+        """
+        with self._facts() as known:
+            note = _find(known, path).path
+            successor = _find(known, newer).path if newer else None
+            retired = retiring.retire([note], successor, start=known.snapshot.root)
+            return "\n".join(_remarks(retired.edits, retired.notices))
+
+    def _findings_of(self, path: str) -> list[str]:
+        with self._facts() as facts:
+            findings = faults_after_writing(facts, path, only_new=False)
+        return ["Findings:", *with_evidence(findings)] if findings else []
+
+    @contextlib.contextmanager
+    def _facts(self) -> Iterator[Facts]:
+        """The repository as it is at this call. Our errors reach the model as the tool's."""
+        try:
+            yield checking.gather(open_project(open_scope(start=self._folder)))
+        except (MemguardError, OSError) as error:
+            raise ToolError(str(error)) from error
+
+
+def _remarks(edits: Iterable[Edit], notices: Iterable[Notice]) -> list[str]:
+    lines = [f"{printable(edit.path)}: {done}" for edit in edits for done in edit.said]
+    return lines + [f"{printable(notice.path)}: {notice.message}" for notice in notices]
+
+
+def _as_loaded(facts: Facts, store: Store) -> str:
+    """A store's index, as far as the client would load it."""
+    if not (store.index and store.usage):
+        return f"{store.path} has no index yet."
+    head = f"Contents of {store.index_path}:\n\n"
+    if facts.wiring(store).kind == "import":
+        return head + store.index.document.body.strip()
+    text = head + store.usage.loaded_text
+    if store.usage.lost_lines:
+        lost = counted(len(store.usage.lost_lines), "more line")
+        text += f"\n\n({lost} did not fit; `search` finds their notes.)"
+    return text
+
+
+def _other_memory(facts: Facts) -> str:
+    """Only the names: the client has loaded its own instruction files already."""
+    paths = list(facts.others.readable)
+    lines = ["Other memory, which `read` and `search` take too:", ""]
+    lines += [f"- {quoted(path)}" for path in paths[:_MOST_FILES_LISTED]]
+    if len(paths) > _MOST_FILES_LISTED:
+        lines.append(f"- and {len(paths) - _MOST_FILES_LISTED:,} more")
+    return "\n".join(lines)
+
+
+def _find(facts: Facts, asked: str) -> Document:
+    """It looks only among the memory's own files, so that no path leads anywhere else."""
+    name = asked.strip().removeprefix("./")
+    real_path = facts.snapshot.resolve(name) if name in facts.other_kinds else None
+    if real_path in facts.others.readable:
+        return facts.others.readable[real_path]
+    for store in sorted(facts.stores, key=lambda store: store.is_subagent):
+        named = None if "/" in name else store.names.get(wiki_key(name))
+        for path in (name, f"{store.path}/{name}", named):
+            if path in store.documents:
+                return store.documents[path]
+    raise MemguardError(f"no store has a note {quoted(asked)}; `search` finds notes")
