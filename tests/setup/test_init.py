@@ -100,7 +100,7 @@ def test_every_byte_of_an_existing_file_stays(repo, path, text):
     assert repo.read(path) != text
     assert repo.report()["stores"][0]["wiring"] == "import"
     assert subprocess.run(["pre-commit", "validate-config", CONFIG], cwd=repo.root).returncode == 0
-    assert len(json.loads(repo.read(".claude/settings.json"))["hooks"]) == 4
+    assert len(json.loads(repo.read(".claude/settings.json"))["hooks"]) == 5
 
 
 @pytest.mark.parametrize(
