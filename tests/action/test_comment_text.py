@@ -192,7 +192,8 @@ def test_what_a_change_turns_off(repo):
         ".memguard.toml": 'exclude = ["a/"]\n[rules]\nsecret = "warning"\nentry-long = "error"\n',
         f"{STORE}/tray.md": note("tray", "Hot. <!-- memguard: ignore stale-path -->\n"),
     }
-    assert re.findall(r"(?m)^- (?!\*)(.*)", comment(repo, SHOP, change)) == [
+    turned_off = comment(repo, SHOP, change).partition("🔕")[2].partition("</details>")[0]
+    assert re.findall(r"(?m)^- (.*)", turned_off) == [
         "`secret` goes from error to warning",
         "`exclude` gains `a/`",
         f"`stale-path` is ignored in `{STORE}/tray.md`",
