@@ -6,7 +6,7 @@ branding:
 
 inputs:
   token:
-    description: Posts the comment, and fetches the history that the checkout lacks.
+    description: Posts the comment, fetches the history that the checkout lacks, and pushes fixes.
     default: ${{ github.token }}
   stores:
     description: Memory directories, one on each line. By default, all that are found.
@@ -20,6 +20,11 @@ inputs:
   comment-id:
     description: Tells the comments of several jobs apart.
     default: ""
+  fix:
+    description: >-
+      With true, commits the sure fixes to the pull request's branch or, on schedule and
+      workflow_dispatch, keeps one pull request of fixes up to date. Needs write access to contents.
+    default: "false"
   sarif-file:
     description: Where to write a SARIF report.
     default: ""
@@ -43,6 +48,12 @@ outputs:
   report:
     description: The path of the JSON report.
     value: ${{ steps.memguard.outputs.report }}
+  commit:
+    description: The commit of fixes that this run pushed, if it pushed one.
+    value: ${{ steps.memguard.outputs.commit }}
+  pull-request:
+    description: On schedule and workflow_dispatch, the number of the open pull request of fixes.
+    value: ${{ steps.memguard.outputs.pull-request }}
 
 runs:
   using: composite
@@ -57,6 +68,7 @@ runs:
         MEMGUARD_FAIL_ON: ${{ inputs.fail-on }}
         MEMGUARD_COMMENT: ${{ inputs.comment }}
         MEMGUARD_COMMENT_ID: ${{ inputs.comment-id }}
+        MEMGUARD_FIX: ${{ inputs.fix }}
         MEMGUARD_SARIF_FILE: ${{ inputs.sarif-file }}
         MEMGUARD_PYTHON: ${{ inputs.python }}
         MEMGUARD_ACTION_REPOSITORY: ${{ github.action_repository }}

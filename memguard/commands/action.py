@@ -8,8 +8,10 @@ from pathlib import Path
 from memguard.basics.errors import MemguardError, NoStoreError
 from memguard.engine.report import Report
 from memguard.github import job as runner
+from memguard.github.fixing.outcome import Outcome
 from memguard.github.job import Job
-from memguard.github.review import review, venue_of
+from memguard.github.review import open_remote, review, venue_of
+from memguard.repo.remote import Remote
 from memguard.report import github, json, markdown, sarif, text
 from memguard.report.impact import Impact
 
@@ -34,26 +36,40 @@ def run(args: Namespace) -> int:
 
 
 def _run(job: Job) -> int:
+    remote = open_remote(job)
     try:
-        report = review(job)
+        report = review(job, remote)
     except NoStoreError as error:
         runner.annotate("notice", str(error))
         runner.add_summary(markdown.NO_STORE)
-        _write_reports(job, Report.empty(job.workspace))
+        report = Report.empty(job.workspace)
+        _write_reports(job, report, _fix(job, remote, report))
         _comment(job, markdown.NO_STORE, has_news=False)
         return 0
+    fixed = _fix(job, remote, report)
+    report = fixed.report or report
     # Nobody can run the job again with --verbose.
     runner.log(text.render(report, everything=True))
     print(github.render(report), end="", flush=True)
-    _write_reports(job, report)
-    impact, venue = Impact(report), venue_of(job, report)
-    runner.add_summary(markdown.compose(impact, venue, _SUMMARY_BYTES))
-    _comment(job, markdown.compose(impact, venue), impact.has_news)
+    _write_reports(job, report, fixed)
+    impact, venue = Impact(report), venue_of(job, report, fixed.head)
+    runner.add_summary(markdown.compose(impact, venue, _SUMMARY_BYTES, fixed.text))
+    if not fixed.is_overtaken:
+        comment = markdown.compose(impact, venue, remark=fixed.text)
+        _comment(job, comment, has_news=impact.has_news or bool(fixed.text))
     is_judged = report.facts.change is not None and job.fail_on != "never"
     return 1 if is_judged and report.fails(strict=job.fail_on == "warning") else 0
 
 
-def _write_reports(job: Job, report: Report) -> None:
+def _fix(job: Job, remote: Remote, report: Report) -> Outcome:
+    if not job.fix:
+        return Outcome()
+    from memguard.github.fixing.events import fix
+
+    return fix(job, remote, report)
+
+
+def _write_reports(job: Job, report: Report, fixed: Outcome) -> None:
     folder = tempfile.mkdtemp(prefix="memguard-", dir=os.environ.get("RUNNER_TEMP"))
     json_file = Path(folder, "report.json")
     _save(json_file, json.render(report))
@@ -67,6 +83,8 @@ def _write_reports(job: Job, report: Report) -> None:
             "stale": len([finding for finding in report.current if finding.is_stale]),
             "budget-percent": max((usage.percent for usage in usages), default=0),
             "report": json_file,
+            "commit": fixed.commit,
+            "pull-request": fixed.pull_request or "",
         }
     )
 

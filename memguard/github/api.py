@@ -1,11 +1,11 @@
-"""The few calls to GitHub's REST API that a comment takes."""
+"""The few calls to GitHub's REST API that comments and pull requests take."""
 
 import json
 import re
 import time
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import quote, unquote, urlencode, urljoin, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import urllib3
@@ -20,8 +20,11 @@ _MOST_REDIRECTS = 3
 
 
 class ApiError(Exception):
-    def __init__(self, message: str, status: int = 0, wait: float | None = None) -> None:
+    def __init__(
+        self, message: str, status: int = 0, wait: float | None = None, answer: str = ""
+    ) -> None:
         super().__init__(message)
+        self.answer = answer  # the server's own words, which are not to be trusted as markup
         self.status = status  # 0 without an answer
         self.wait = wait  # seconds before another attempt; None if that would be in vain
 
@@ -40,7 +43,8 @@ class ApiError(Exception):
 class Api:
     def __init__(self, url: str, token: str, repository: str) -> None:
         self._url = url  # on Enterprise Server it has a path
-        self._issues = f"{url}/repos/{repository}/issues"
+        self._repository = f"{url}/repos/{repository}"
+        self._issues = f"{self._repository}/issues"
         self._headers = {
             "Accept": "application/vnd.github+json",
             "Authorization": f"Bearer {token}",
@@ -52,22 +56,14 @@ class Api:
     def login(self) -> str | None:
         """Whose token it is. None for an app's token and `GITHUB_TOKEN`, which may not ask."""
         try:
-            return str(_json(self._retried("GET", f"{self._url}/user"), dict).get("login"))
+            return str(_object(self._retried("GET", f"{self._url}/user")).get("login"))
         except ApiError as error:
             if error.is_refusal:
                 return None
             raise
 
     def comments(self, number: int) -> Iterator[dict[str, Any]]:
-        url = f"{self._issues}/{number}/comments?per_page=100"
-        for _ in range(_MOST_PAGES):
-            response = self._retried("GET", url)
-            yield from (comment for comment in _json(response, list) if isinstance(comment, dict))
-            following = re.search(r'<([^>]+)>; *rel="next"', response.headers.get("Link", ""))
-            if not following:
-                return
-            url = following[1]
-        raise ApiError("the pull request has too many comments to find ours among them")
+        return self._pages(f"{self._issues}/{number}/comments?per_page=100", "comments")
 
     def create_comment(self, number: int, body: str) -> None:
         """One attempt only: a request that seems to have failed may have posted."""
@@ -75,6 +71,36 @@ class Api:
 
     def update_comment(self, comment_id: int, body: str) -> None:
         self._retried("PATCH", f"{self._issues}/comments/{comment_id}", {"body": body})
+
+    def is_protected(self, branch: str) -> bool:
+        """Whether a branch protection rule or a ruleset covers a branch."""
+        url = f"{self._repository}/branches/{quote(branch)}"
+        return bool(_object(self._retried("GET", url)).get("protected"))
+
+    def pull_request(self, number: int) -> dict[str, Any]:
+        return _object(self._retried("GET", f"{self._repository}/pulls/{number}"))
+
+    def pull_requests(self, **filters: str) -> Iterator[dict[str, Any]]:
+        """Both the open and the closed ones. Gitea ignores the filters, so check each one again."""
+        query = urlencode({"state": "all", "per_page": 100, **filters})
+        return self._pages(f"{self._repository}/pulls?{query}", "pull requests")
+
+    def create_pull_request(self, **fields: str) -> dict[str, Any]:
+        """One attempt only: a request that seems to have failed may have opened it."""
+        return _object(self._send("POST", f"{self._repository}/pulls", fields))
+
+    def update_pull_request(self, number: int, **fields: str) -> None:
+        self._retried("PATCH", f"{self._repository}/pulls/{number}", fields)
+
+    def _pages(self, url: str, noun: str) -> Iterator[dict[str, Any]]:
+        for _ in range(_MOST_PAGES):
+            response = self._retried("GET", url)
+            yield from (item for item in _json(response, list) if isinstance(item, dict))
+            following = re.search(r'<([^>]+)>; *rel="next"', response.headers.get("Link", ""))
+            if not following:
+                return
+            url = following[1]
+        raise ApiError(f"there are too many {noun} to read them all")
 
     def _retried(self, method: str, url: str, body: object = None) -> urllib3.BaseHTTPResponse:
         attempt = 0
@@ -86,7 +112,8 @@ class Api:
                 error.wait_or_raise(attempt)
 
     def _send(self, method: str, url: str, body: object) -> urllib3.BaseHTTPResponse:
-        success = 201 if method == "POST" else 200
+        # Gitea answers the update of a pull request with 201.
+        successes = (201,) if method == "POST" else (200, 201)
         for _ in range(_MOST_REDIRECTS + 1):
             if urlsplit(url)[:2] != urlsplit(self._url)[:2]:
                 raise ApiError("the API pointed to another host, which must not get the token")
@@ -96,7 +123,7 @@ class Api:
                 )
             except urllib3.exceptions.HTTPError as error:
                 raise ApiError(f"no answer ({type(error).__name__})", wait=0) from error
-            if response.status == success:
+            if response.status in successes:
                 return response
             if response.status not in (301, 302, 307, 308):
                 raise _error(response)
@@ -126,11 +153,19 @@ def _json(response: urllib3.BaseHTTPResponse, kind: type) -> Any:
     return value
 
 
+def _object(response: urllib3.BaseHTTPResponse) -> dict[str, Any]:
+    return dict(_json(response, dict))
+
+
 def _error(response: urllib3.BaseHTTPResponse) -> ApiError:
     status, wait = response.status, _seconds_to_wait(response)
     is_rate_limit = status in (403, 429) and wait is not None
     message = "the API's rate limit is reached" if is_rate_limit else f"HTTP {status}"
-    return ApiError(message, status, wait)
+    try:
+        answer = str(_object(response).get("message") or "")
+    except ApiError:
+        answer = ""
+    return ApiError(message, status, wait, answer)
 
 
 def _seconds_to_wait(response: urllib3.BaseHTTPResponse) -> float | None:

@@ -17,7 +17,7 @@ def publish(api: Api, number: int, comment_id: str, text: str, may_create: bool)
     # A post that seemed to fail may have gone through, so each attempt looks for it first.
     while True:
         if ours := _find(api, number, marker):
-            if _essence(str(ours["body"])) == _essence(body):
+            if says_the_same(str(ours["body"]), body):
                 return "The comment is up to date."
             try:
                 api.update_comment(int(ours["id"]), body)
@@ -33,6 +33,10 @@ def publish(api: Api, number: int, comment_id: str, text: str, may_create: bool)
         except ApiError as error:
             attempt += 1
             error.wait_or_raise(attempt)
+
+
+def says_the_same(old: str, new: str) -> bool:
+    return _essence(old) == _essence(new)
 
 
 def _marker(comment_id: str) -> str:

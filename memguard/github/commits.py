@@ -14,6 +14,10 @@ class Commits(NamedTuple):
     base: str | None
     head: str
 
+    @property
+    def ids(self) -> list[str]:
+        return [self.base, self.head] if self.base else [self.head]
+
 
 def find_commits(job: Job, remote: Remote) -> Commits:
     checkout = remote.git.commit_id("HEAD")
@@ -33,14 +37,14 @@ def find_commits(job: Job, remote: Remote) -> Commits:
 
 def _fetched(remote: Remote, commit: object) -> str | None:
     """The commit that an event names, if the checkout has it or can get it."""
-    if _is_id(commit) and remote.get(str(commit)):
+    if is_commit_id(commit) and remote.get(str(commit)):
         return str(commit)
     return None
 
 
 def _of_pull_request(job: Job, remote: Remote, checkout: str) -> Commits:
     head, base = job.side("head", "sha"), job.side("base", "sha")
-    if not (_is_id(head) and _is_id(base)):
+    if not (is_commit_id(head) and is_commit_id(base)):
         raise MemguardError("the event does not name the pull request's commits")
     parents = remote.parents(checkout)
     # The event's base may be older than the test merge's, and would blame us for others' work.
@@ -66,5 +70,5 @@ def _fetch_head(job: Job, remote: Remote, head: str) -> bool:
     return bool(remote.tip(f"refs/pull/{job.number}/head")) and remote.has(head)
 
 
-def _is_id(value: object) -> bool:
+def is_commit_id(value: object) -> bool:
     return isinstance(value, str) and _COMMIT_ID.fullmatch(value) is not None

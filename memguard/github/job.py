@@ -25,6 +25,8 @@ class Job(NamedTuple):
     comment: str
     comment_id: str
     sarif_file: str
+    fix: bool
+    ref: str  # The branch or tag that the workflow runs on, such as `refs/heads/main`.
 
     @property
     def pull_request(self) -> dict[str, Any]:
@@ -36,6 +38,13 @@ class Job(NamedTuple):
     @property
     def number(self) -> int:
         return int(self.event.get("number") or self.pull_request.get("number") or 0)
+
+    @property
+    def default_branch(self) -> str:
+        """Empty if the event does not tell."""
+        base = (self.pull_request.get("base") or {}).get("repo")
+        repository = self.event.get("repository") or base or {}
+        return str(repository.get("default_branch") or "")
 
     def side(self, name: str, key: str) -> str:
         """A value of the pull request's `base` or `head`."""
@@ -73,6 +82,8 @@ def read_job() -> Job:
         comment=_choice("comment", ("auto", "always", "never")),
         comment_id=env.get("MEMGUARD_COMMENT_ID", "").strip(),
         sarif_file=env.get("MEMGUARD_SARIF_FILE", "").strip(),
+        fix=_choice("fix", ("false", "true")) == "true",
+        ref=env.get("GITHUB_REF", ""),
     )
 
 

@@ -10,6 +10,7 @@ from memguard.engine.project import open_project
 from memguard.engine.report import Report
 from memguard.github.commits import Commits, find_commits
 from memguard.github.job import Job
+from memguard.memory.facts import Facts
 from memguard.memory.settings import Settings, load_settings
 from memguard.repo.blobs import blob_sizes
 from memguard.repo.change import Change
@@ -22,36 +23,49 @@ from memguard.report.venue import Venue
 from memguard.rules.catalog import RULES
 
 
-def review(job: Job) -> Report:
-    """Reads git's objects only, never the work tree. Raises NoStoreError."""
+def open_remote(job: Job) -> Remote:
     # In a container job, the checkout belongs to another user.
     add_setting(os.environ, "safe.directory", os.path.realpath(job.workspace).replace(os.sep, "/"))
     git = Git.containing(job.workspace)
     if git is None:
         raise MemguardError("the workspace is not a git repository; run actions/checkout first")
-    remote = Remote(git, job.server_url, job.token)
+    return Remote(git, job.server_url, job.repository, job.token)
+
+
+def review(job: Job, remote: Remote) -> Report:
+    """Reads git's objects only, never the work tree. Raises NoStoreError."""
     commits = find_commits(job, remote)
-    report = _check(job, remote, commits)
-    change = report.facts.change
-    is_at_stake = change is None or report.current or report.touches_memory
-    if git.is_shallow and is_at_stake:
-        remote.get_history([commit for commit in commits if commit])
-        report = _check(job, remote, commits)
+    report = check_commits(job, remote, commits)
+    if (remote.git.is_shallow or remote.is_partial) and is_memory_at_stake(report):
+        remote.get_history(commits.ids)
+        if job.fix:  # Without the old files, fewer fixes would be sure.
+            remote.get_all_objects(commits.ids)
+        report = check_commits(job, remote, commits)
     return report
 
 
-def _check(job: Job, remote: Remote, commits: Commits) -> Report:
+def is_memory_at_stake(report: Report) -> bool:
+    return report.facts.change is None or bool(report.current) or report.touches_memory
+
+
+def check_commits(job: Job, remote: Remote, commits: Commits) -> Report:
+    return checking.check(facts_of(job, remote, commits))
+
+
+def facts_of(job: Job, remote: Remote, commits: Commits) -> Facts:
+    """Raises NoStoreError."""
     git = remote.git
+    remote.get_trees(commits.ids)
     head = at_commit(git, commits.head)
     base = at_commit(git, commits.base) if commits.base else None
-    if git.setting("remote.origin.promisor"):
+    if remote.is_partial:
         _fetch_absent_blobs(remote, head, base)
     settings: Settings | None = None
     if base and job.event_name == "pull_request_target":  # a fork must not set its own rules
         settings = load_settings(base, RULES)
     folders = tuple(_folder(job, git, folder) for folder in job.stores)
     scope = Scope(head, Change(head, (base,)) if base else None, folders)
-    return checking.check(checking.gather(open_project(scope, settings)))
+    return checking.gather(open_project(scope, settings))
 
 
 def _fetch_absent_blobs(remote: Remote, head: Snapshot, base: Snapshot | None) -> None:
@@ -61,7 +75,7 @@ def _fetch_absent_blobs(remote: Remote, head: Snapshot, base: Snapshot | None) -
         wanted |= {blob for _, blob in base.files.items() - head.files.items()}
     absent = wanted - blob_sizes(remote.git, wanted).keys()
     if absent:
-        remote.get_blobs(sorted(absent))
+        remote.get_objects(sorted(absent))
 
 
 def _folder(job: Job, git: Git, typed: str) -> str:
@@ -72,8 +86,11 @@ def _folder(job: Job, git: Git, typed: str) -> str:
     return "" if path == "." else path
 
 
-def venue_of(job: Job, report: Report) -> Venue:
-    """Where the links lead, and the commands that mend, for an author who has no memguard."""
+def venue_of(job: Job, report: Report, linked_commit: str = "") -> Venue:
+    """Where the links lead, and the commands that mend, for an author who has no memguard.
+
+    `linked_commit` stands in for a report's commit that the server does not have.
+    """
     repository = f"{job.server_url}/{job.repository}"
     since = (report.base and report.base.snapshot.commit) or ""
     fetch = ""
@@ -83,7 +100,7 @@ def venue_of(job: Job, report: Report) -> Venue:
         else:
             remote, since = "origin", f"origin/{branch}"
         fetch = shlex.join(["git", "fetch", remote, branch])
-    files_url = f"{repository}/blob/{report.facts.snapshot.commit}/"
+    files_url = f"{repository}/blob/{linked_commit or report.facts.snapshot.commit}/"
     return Venue(files_url, _memguard_command(job), since, fetch)
 
 

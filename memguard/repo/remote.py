@@ -1,13 +1,23 @@
-"""Fetches objects for the Action. No ref moves, and a full clone never becomes shallow."""
+"""Fetches and pushes for the Action. No local ref moves, and a full clone never becomes shallow."""
 
 import base64
 import os
 import subprocess
-from collections.abc import MutableMapping, Sequence
+from collections.abc import Iterable, MutableMapping, Sequence
 
-from memguard.repo.git import Git, GitError
+from memguard.basics.errors import MemguardError
+from memguard.repo.git import Git, GitError, as_input
 
-_SECONDS_FOR_A_FETCH = 180
+_SECONDS_FOR_A_TRANSFER = 180
+_SETTINGS = {
+    # An earlier step, such as `npm install`, may have turned on the checkout's own programs.
+    "core.hooksPath": os.devnull,
+    "core.fsmonitor": "",
+}
+
+
+class RemoteError(MemguardError):
+    """The server refused, or gave no answer."""
 
 
 def add_setting(env: MutableMapping[str, str], key: str, value: str) -> None:
@@ -19,10 +29,15 @@ def add_setting(env: MutableMapping[str, str], key: str, value: str) -> None:
 
 
 class Remote:
-    def __init__(self, git: Git, server_url: str, token: str) -> None:
+    def __init__(self, git: Git, server_url: str, repository: str, token: str) -> None:
         self.git = git
-        self.failure = ""  # Why the last failed fetch failed.
+        self.is_partial = bool(git.setting("remote.origin.promisor"))
+        self.failure = ""  # Why the last failed command failed.
+        # Branches are read and pushed here, whereas `origin` may be a fork or have a push address.
+        self._own_url = f"{server_url}/{repository}.git"
         self._env = os.environ | {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+        for key, value in _SETTINGS.items():
+            add_setting(self._env, key, value)
         if token:
             basic = base64.b64encode(f"x-access-token:{token}".encode()).decode()
             # The empty value drops the header that the checkout may have stored.
@@ -53,24 +68,63 @@ class Remote:
         return self.get(parents[0])
 
     def tip(self, ref: str) -> str | None:
-        """Fetches the commit that a ref of the remote points at."""
-        listing = self._run("ls-remote", "--", "origin", ref) or b""
-        # Git also lists the refs that only end with this name.
-        for line in os.fsdecode(listing).split("\n"):
-            commit, _, name = line.partition("\t")
-            if name == ref and self.get(commit):
-                return commit
-        return None
+        """Fetches the commit that a ref of `origin` points at."""
+        commit = _commit_in(self._run("ls-remote", "--", "origin", ref) or b"", ref)
+        return commit if commit and self.get(commit) else None
+
+    def branch(self, name: str) -> str | None:
+        """The tip of a branch of the workflow's repository, or None if there is no such branch."""
+        ref = f"refs/heads/{name}"
+        listing = self._run("ls-remote", "--", self._own_url, ref)
+        if listing is None:
+            raise RemoteError(self.failure)
+        return _commit_in(listing, ref)
 
     def get_history(self, commits: Sequence[str]) -> None:
+        """Fetches earlier commits and their trees. A partial clone still lacks their files."""
         if self.git.is_shallow:
             self._fetch("--unshallow", *commits)
+        self._get_absent(commits, "--filter=blob:none")
 
-    def get_blobs(self, blobs: Sequence[str]) -> None:
-        """Fetches the contents that a partial clone lacks. A sparse checkout makes such a clone."""
+    def require_history(self, commits: Sequence[str]) -> None:
+        """Fetches commits with all that came before them. Raises RemoteError."""
+        if not all(map(self.get, commits)):
+            raise RemoteError(self.failure)
+        self.get_history(commits)
+        if self.git.is_shallow:
+            raise RemoteError(self.failure or "the server has only a part of the history")
+        if not self.get_all_objects(commits):
+            raise RemoteError(self.failure)
+
+    def get_trees(self, commits: Sequence[str]) -> None:
+        """Fetches the lists of these commits' files, which `filter: tree:0` leaves out."""
+        self._get_absent(commits, "--filter=blob:none", "--no-walk")
+
+    def get_all_objects(self, commits: Sequence[str]) -> bool:
+        """Fetches all that a partial clone lacks of a history, and tells whether that worked."""
+        return self._get_absent(commits, "--filter=blob:none") and self._get_absent(commits)
+
+    def get_objects(self, objects: Iterable[str]) -> bool:
+        """Fetches blobs, or trees with the trees below them, and tells whether that worked."""
         flags = ("--no-tags", "--no-write-fetch-head", "--filter=blob:none", "--stdin")
-        listing = "".join(f"{blob}\n" for blob in blobs).encode()
-        self._run("-c", "fetch.negotiationAlgorithm=noop", "fetch", *flags, "origin", stdin=listing)
+        command = ("-c", "fetch.negotiationAlgorithm=noop", "fetch", *flags, "origin")
+        return self._run(*command, stdin=as_input(objects)) is not None
+
+    def push(self, commit: str, branch: str) -> None:
+        """Moves a branch forward, or starts it. It never forces. Raises RemoteError."""
+        # Each flag overrides a setting with which the job could push more, or run a program.
+        flags = ("--no-verify", "--no-signed", "--no-follow-tags", "--recurse-submodules=no")
+        refspec = f"{commit}:refs/heads/{branch}"
+        if self._run("push", "--no-thin", *flags, "--", self._own_url, refspec) is None:
+            raise RemoteError(self.failure)
+
+    def _get_absent(self, commits: Sequence[str], *narrowing: str) -> bool:
+        if not self.is_partial:
+            return True
+        flags = ("--objects", "--quiet", "--missing=print", *narrowing)
+        listing = self.git.run("rev-list", *flags, *commits, "--").decode().split()
+        absent = [line.removeprefix("?") for line in listing]
+        return not absent or self.get_objects(absent)
 
     def _fetch(self, *args: str) -> bool:
         quiet = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc")
@@ -85,13 +139,34 @@ class Remote:
             ["git", *args], cwd=self.git.root, env=self._env, stdin=pipe, stdout=pipe, stderr=pipe
         )
         try:
-            output, errors = process.communicate(stdin, timeout=_SECONDS_FOR_A_FETCH)
+            output, errors = process.communicate(stdin, timeout=_SECONDS_FOR_A_TRANSFER)
         except subprocess.TimeoutExpired:
             process.terminate()  # If it were killed, it would leave its lock files behind.
             process.wait()
-            self.failure = f"git got no complete answer in {_SECONDS_FOR_A_FETCH} seconds"
+            self.failure = f"git got no complete answer in {_SECONDS_FOR_A_TRANSFER} seconds"
             return None
         if process.returncode:
-            self.failure = str(GitError("fetch", errors))
+            is_push = args[0] == "push"
+            self.failure = _why_not_pushed(errors) if is_push else str(GitError("fetch", errors))
             return None
         return output
+
+
+def _commit_in(listing: bytes, ref: str) -> str | None:
+    # Git also lists the refs that only end with this name.
+    for line in os.fsdecode(listing).split("\n"):
+        commit, _, name = line.partition("\t")
+        if name == ref:
+            return commit
+    return None
+
+
+def _why_not_pushed(errors: bytes) -> str:
+    """The server's own words say more than git's last line, which is only that the push failed."""
+    reasons = []
+    for line in errors.decode(errors="replace").splitlines():
+        if line.startswith("remote:"):
+            reasons.append(line.removeprefix("remote:").strip())
+        elif line.startswith(" ! "):
+            reasons.append(line[line.find("(") :])
+    return " ".join(filter(None, reasons)) or str(GitError("push", errors))

@@ -4,6 +4,7 @@ from typing import NamedTuple
 import pytest
 
 from tests.action.fake_api import serving
+from tests.action.hub import SERVER_URL, Hub
 from tests.action.pull_request import PullRequest
 
 
@@ -26,15 +27,21 @@ def api():
 
 
 @pytest.fixture
+def hub(api, tmp_path):
+    api.hub = Hub(tmp_path)
+    return api.hub
+
+
+@pytest.fixture
 def action(api, tmp_path, monkeypatch):
     """Runs `memguard action` with the variables that the runner and action.yml give it."""
 
-    def run(workspace, event, name="pull_request", **inputs):
+    def run(workspace, event, name="pull_request", ref="refs/heads/main", **inputs):
         files = {key: tmp_path / key for key in ("EVENT_PATH", "OUTPUT", "STEP_SUMMARY")}
         for key, path in files.items():
             path.write_text(json.dumps(event) if key == "EVENT_PATH" else "")
         github = files | {"EVENT_NAME": name, "WORKSPACE": workspace.root, "REPOSITORY": "o/r"}
-        github |= {"API_URL": api.url, "SERVER_URL": "https://github.example"}
+        github |= {"API_URL": api.url, "SERVER_URL": SERVER_URL, "REF": ref}
         inputs |= {
             "token": "dummy-token",
             "action_repository": "example/memguard",

@@ -1,4 +1,4 @@
-"""GitHub's comment API on loopback. Where its OpenAPI description is installed, it is enforced."""
+"""GitHub's API on loopback. Where its OpenAPI description is installed, it is enforced."""
 
 import contextlib
 import functools
@@ -23,15 +23,17 @@ def _description():
     return json.loads(DESCRIPTION.read_bytes())
 
 
+def _pattern_of(template):
+    pattern = template.replace("{owner}/{repo}", "o/r").replace("{branch}", ".+")
+    return re.sub(r"{\w*(number|_id)}", r"\\d+", pattern)
+
+
 def faults_of(method, path, query, body):
     description = _description()
     matches = (
         operations[method.lower()]
         for template, operations in description["paths"].items()
-        if method.lower() in operations
-        and re.fullmatch(
-            re.sub(r"{\w*(number|_id)}", r"\\d+", template).replace("{owner}/{repo}", "o/r"), path
-        )
+        if method.lower() in operations and re.fullmatch(_pattern_of(template), path)
     )
     if (operation := next(matches, None)) is None:
         return [f"no such operation: {method} {path}"]
@@ -57,6 +59,7 @@ class FakeApi:
         self.author, self.may_write = BOT, True
         # Each is (method, status, headers, whether the request takes effect all the same).
         self.mishaps = []
+        self.hub = None  # It answers for branches and pull requests.
 
     def add(self, body, user):
         self.comments.append({"id": len(self.comments) + 1, "body": body, "user": user})
@@ -83,6 +86,8 @@ class FakeApi:
     def _serve(self, method, path, query, body):
         if path == "/user":
             return (403, REFUSAL, {}) if self.author["type"] == "Bot" else (200, self.author, {})
+        if path.startswith(("/repos/o/r/pulls", "/repos/o/r/branches")):
+            return *self.hub.answer(method, path.removeprefix("/repos/o/r/"), query, body), {}
         if method == "GET":
             page, size = (
                 int(query.get("page", [1])[0]),

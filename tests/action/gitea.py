@@ -52,11 +52,23 @@ class Server(NamedTuple):
         assert response.status < 300, response.data
         return response.data.decode()
 
-    def wait_for(self, path):
+    def publish(self, repo, *branches):
+        """Makes the private repository o/r."""
+        self.call("POST", "/user/repos", {"name": "r", "private": True})
+        repo.git("push", "--quiet", self.push_url, *branches)
+        for branch in branches:
+            self.wait_for(f"/repos/o/r/branches/{branch}")
+
+    def tip(self, repo, branch):
+        """Fetches a branch into a repository, and returns its commit."""
+        repo.git("fetch", "--quiet", self.push_url, branch)
+        return repo.git("rev-parse", "FETCH_HEAD")
+
+    def wait_for(self, path, method="GET", body=None):
         """Gitea starts, and takes in a push, in the background."""
         for _ in range(600):
             with contextlib.suppress(urllib3.exceptions.HTTPError, AssertionError):
-                return self.call("GET", path)
+                return self.call(method, path, body)
             time.sleep(0.2)
         raise TimeoutError(f"Gitea never served {path}")
 

@@ -21,8 +21,18 @@ STALE_ROW = "| `src/bake.py` was deleted in"
         (False, []),
         (True, []),
         (False, ["--depth=1", "--filter=blob:none"]),
+        (False, ["--depth=1", "--filter=tree:0"]),
+        (True, ["--filter=tree:0"]),
     ],
-    ids=["depth 1", "head at depth 1", "full", "head in full", "sparse"],
+    ids=[
+        "depth 1",
+        "head at depth 1",
+        "full",
+        "head in full",
+        "sparse",
+        "no trees",
+        "head in full, no trees",
+    ],
 )
 def test_a_base_that_has_moved_on_is_not_blamed_on_the_pull_request(
     pull, action, api, of_head, flags

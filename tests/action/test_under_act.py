@@ -10,11 +10,12 @@ import pytest
 
 from tests.action.fake_api import serving
 from tests.action.gitea import gitea
+from tests.action.hub import MOVE
 from tests.action.pull_request import DELETION, PullRequest
-from tests.support import STORE, note, tool
+from tests.support import INDEX, STORE, note, tool
 
 WORKFLOW = """\
-on: pull_request
+on: [pull_request, schedule, workflow_dispatch]
 jobs:
   memory:
     runs-on: ubuntu-latest
@@ -30,6 +31,10 @@ jobs:
           WARNINGS: ${{ steps.memguard.outputs.warnings }}
           STALE: ${{ steps.memguard.outputs.stale }}
           PERCENT: ${{ steps.memguard.outputs.budget-percent }}
+      - run: echo "commit=$COMMIT pull-request=$NUMBER."
+        env:
+          COMMIT: ${{ steps.memguard.outputs.commit }}
+          NUMBER: ${{ steps.memguard.outputs.pull-request }}
 """
 # Python would import these from the checkout, given the chance.
 DECOYS = dict.fromkeys(
@@ -45,13 +50,15 @@ def act(offline, release, wheels, tmp_path):
         ["git", "checkout-index", "--all", f"--prefix={action}/"], cwd=release, check=True
     )
 
-    def run(workspace, event, api_url, token="dummy-token", path=None, **inputs):
+    def run(
+        workspace, event, api_url, token="dummy-token", path=None, name="pull_request", **inputs
+    ):
         (tmp_path / "event.json").write_text(json.dumps(event))
         (tmp_path / "workflow.yml").write_text(WORKFLOW.replace("INPUTS", json.dumps(inputs)))
         variables = {"GITHUB_API_URL": api_url, "GITHUB_SERVER_URL": api_url.rpartition("/api")[0]}
         variables |= {"GITHUB_REPOSITORY": "o/r", **wheels}
         command = [
-            *(program, "pull_request", "--json", "-C", workspace.root),
+            *(program, name, "--json", "-C", workspace.root),
             *("-W", tmp_path / "workflow.yml", "-e", tmp_path / "event.json"),
             *("-P", "ubuntu-latest=-self-hosted", "--container-daemon-socket", "-"),
             *("--action-offline-mode", "--no-cache-server", "--cache-server-addr", "127.0.0.1"),
@@ -121,14 +128,10 @@ def test_an_old_python_on_path(act, pull, tmp_path):
 def test_against_gitea_with_a_private_repository_and_no_stored_credentials(act, pull):
     pull.push(DELETION | {f"{STORE}/tray.md": note("tray", description="Ask @o about it")})
     with gitea() as server:
-        server.call("POST", "/user/repos", {"name": "r", "private": True})
-        pull.origin.git("push", "--quiet", server.push_url, "main", "work")
-        for branch in ("main", "work"):
-            server.wait_for(f"/repos/o/r/branches/{branch}")
+        server.publish(pull.origin, "main", "work")
         server.call("POST", "/repos/o/r/pulls", {"title": "Work", "base": "main", "head": "work"})
         for token in (server.reader, server.owner, server.owner):
-            workspace = pull.checkout(pull.head)
-            workspace.git("remote", "set-url", "origin", f"{server.url}/o/r.git")
+            workspace = checkout_from(server, pull, pull.head)
             status, log = act(workspace, pull.event(number=1), f"{server.url}/api/v1", token)
             assert (status, "may not write" in log) == (0, token == server.reader), log
         [comment] = json.loads(server.call("GET", "/repos/o/r/issues/1/comments"))
@@ -139,6 +142,87 @@ def test_against_gitea_with_a_private_repository_and_no_stored_credentials(act, 
         )
     assert "| `src/bake.py` was deleted in" in comment["body"]
     assert ("Ask @o about it</code>" in html, "mention" in html) == (True, False)
+
+
+def checkout_from(server, pull, commit):
+    """What actions/checkout leaves with `persist-credentials: false`."""
+    workspace = pull.checkout(commit)
+    workspace.git("remote", "set-url", "origin", f"{server.url}/o/r.git")
+    return workspace
+
+
+def test_fix_commits_to_a_pull_request_on_gitea(act, pull):
+    origin = pull.push(MOVE | DECOYS | {f"{STORE}/ash.md": note("ash")}).origin
+    with gitea() as server:
+        server.publish(origin, "main", "work")
+        server.call("POST", "/repos/o/r/pulls", {"title": "Work", "base": "main", "head": "work"})
+
+        def run(token):
+            workspace = checkout_from(server, pull, pull.merge)
+            return act(workspace, pull.event(number=1), f"{server.url}/api/v1", token, fix=True)
+
+        # Gitea makes no test merge, so the one that GitHub would make is put there.
+        origin.git("push", "--quiet", server.push_url, f"{pull.merge}:refs/heads/test-merge")
+        status, log = run(server.reader)
+        assert (status, "contents: write" in log, server.tip(origin, "work")) == (
+            1,
+            True,
+            pull.head,
+        ), log
+
+        status, log = run(server.owner)
+        commit = server.tip(origin, "work")
+        assert (status, "outputs=0,0,0,1 dirty=\n" in log, f"commit={commit} " in log) == (
+            0,
+            True,
+            True,
+        ), log
+        assert server.owner not in log
+        [comment] = json.loads(server.call("GET", "/repos/o/r/issues/1/comments"))
+    assert f"committed the sure fixes** in {commit}" in comment["body"]
+    assert origin.git("log", "-1", "--format=%P", commit) == pull.head
+    assert origin.git("diff", "--name-only", pull.head, commit).split() == [
+        INDEX,
+        f"{STORE}/oven.md",
+    ]
+
+
+def test_fix_keeps_one_pull_request_on_gitea(act, pull):
+    origin = pull.origin
+    origin.commit(MOVE)
+    branch = "memguard/fixes-main"
+    with gitea() as server:
+        server.publish(origin, "main")
+
+        def run(name, change=None):
+            if change:
+                origin.git("pull", "--quiet", "--ff-only", server.push_url, "main")
+                origin.commit(change)
+                origin.git("push", "--quiet", server.push_url, "main")
+            workspace = checkout_from(server, pull, origin.git("rev-parse", "main"))
+            workspace.git("switch", "--quiet", "--create", "main")
+            status, log = act(
+                workspace, {}, f"{server.url}/api/v1", server.owner, name=name, fix=True
+            )
+            assert (status, "title=memguard::" in log) == (0, False), log
+            pulls = json.loads(server.call("GET", "/repos/o/r/pulls?state=all"))
+            return {pull["number"]: pull["state"] for pull in pulls}, log
+
+        states, log = run("schedule")
+        first = server.tip(origin, branch)
+        assert (states, f"commit={first} pull-request=1." in log) == ({1: "open"}, True), log
+        states, log = run("workflow_dispatch")
+        assert (states, "commit= pull-request=1." in log) == ({1: "open"}, True), log
+
+        server.wait_for("/repos/o/r/pulls/1/merge", "POST", {"Do": "squash"})
+        states, log = run("schedule", {f"{STORE}/ash.md": note("ash")})
+        second = server.tip(origin, branch)
+        assert states == {1: "closed", 2: "open"}, log
+        assert origin.git("diff", "--name-only", f"main...{second}") == INDEX
+        assert origin.git("rev-parse", f"{second}^") == first
+
+        states, log = run("schedule", {f"{STORE}/ash.md": None})
+        assert states == {1: "closed", 2: "closed"}, log
 
 
 def test_a_repository_with_only_an_agents_file(act, repo):

@@ -1,0 +1,65 @@
+"""Writes the Action's commits, pushes them, and knows them again."""
+
+from collections.abc import Sequence
+
+from memguard.display.quoting import quoted
+from memguard.github.fixing.outcome import Declined
+from memguard.repo import objects
+from memguard.repo.git import Git
+from memguard.repo.remote import Remote, RemoteError
+
+ATTEMPTS = 3  # How often the work is planned, if the branch keeps moving under it.
+_AUTHOR = "github-actions[bot] <41898282+github-actions[bot]@users.noreply.github.com>"
+_TRAILER = "Fixed-by: memguard"
+
+
+class BranchMoved(Exception):
+    """The branch is no longer where it was when the commit was planned."""
+
+
+def write_commit(git: Git, tree: str, parents: Sequence[str]) -> str:
+    """The message quotes nobody, since GitHub acts on `[skip ci]` and `closes #1` even in code."""
+    subject = "Mend the agents' memory"
+    if len(parents) > 1:
+        subject = "Merge the base, and mend the agents' memory"
+    body = "These are the edits of `memguard fix`."
+    return objects.write_commit(git, tree, parents, _AUTHOR, f"{subject}\n\n{body}\n\n{_TRAILER}")
+
+
+def is_own(git: Git, commit: str) -> bool:
+    """A commit that a person has amended or rebased has another committer, and is theirs."""
+    header, _, message = git.run("cat-file", "commit", commit).partition(b"\n\n")
+    is_our_committer = f"\ncommitter {_AUTHOR} ".encode() in header
+    return is_our_committer and message.endswith(f"\n{_TRAILER}\n".encode())
+
+
+def split_commits(git: Git, tip: str, known: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Our commits and those of others, among all that lead to `tip` but not to any of `known`."""
+    ours: list[str] = []
+    others: list[str] = []
+    for commit in git.run("rev-list", tip, "--not", *known, "--").decode().split():
+        if is_own(git, commit):
+            ours.append(commit)
+        else:
+            others.append(commit)
+    return ours, others
+
+
+def push(remote: Remote, commit: str, branch: str, expected: str | None) -> None:
+    """Raises BranchMoved unless the branch is at `expected`, and Declined if the server refuses."""
+    # Git itself would bring back a branch that was deleted, or commits that were taken off it.
+    if remote.branch(branch) != expected:
+        raise BranchMoved
+    try:
+        remote.push(commit, branch)
+    except RemoteError as error:
+        tip = remote.branch(branch)
+        if tip == commit:
+            return  # Only the answer got lost.
+        if tip != expected:
+            raise BranchMoved from error
+        raise Declined(
+            f"the push to {quoted(branch)} failed with {quoted(str(error), 400)}. The job needs "
+            "`permissions: contents: write`, which Dependabot's runs lack by default, and no rule "
+            "may protect the branch"
+        ) from error
