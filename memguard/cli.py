@@ -23,6 +23,7 @@ _PIPE_CLOSED = 141
 COMMANDS = {
     "check": "report what is wrong; never writes",
     "fix": "format, index and follow moved paths, then report what is left",
+    "review": "go through what is left, with a key for each decision",
     "format": "repair front matter, and tidy notes and index",
     "index": "regenerate the index, keeping what people wrote in it",
     "status": "show what loads, and each store's budget and notes",
@@ -113,6 +114,8 @@ def _import_command(
             from memguard.commands.check import add_arguments, run
         case "fix":
             from memguard.commands.fix import add_arguments, run
+        case "review":
+            from memguard.commands.review import add_arguments, run
         case "format":
             from memguard.commands.format import add_arguments, run
         case "index":

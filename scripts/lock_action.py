@@ -1,4 +1,4 @@
-"""Writes action/requirements.txt from pyproject.toml. The Action never sets up or searches."""
+"""Writes action/requirements.txt from pyproject.toml. The Action never sets up, reviews or searches."""
 
 import subprocess
 import sys
@@ -12,7 +12,7 @@ if __name__ == "__main__":
     wanted = "\n".join(
         requirement
         for requirement in project["dependencies"]
-        if not requirement.startswith(("pre-commit", "snowballstemmer"))
+        if not requirement.startswith(("pre-commit", "prompt_toolkit", "snowballstemmer"))
     )
     flags = (
         "--universal",

@@ -114,9 +114,16 @@ def edit_objection(
         return f"it would add the line {quoted(line.text, 60)}"
     if not any(line.kind in _HIDING for line in missing.elements()):
         for line in surplus.elements():
-            if line.kind in _HIDING and line.text in written and line.text not in in_new_files:
+            if _is_hidden(line) and line.text in written and line.text not in in_new_files:
                 return f"an open code fence or comment would hide {quoted(line.text, 60)}"
     return _order_objection(old, new)
+
+
+def _is_hidden(line: Line) -> bool:
+    """A line that is a comment by itself is meant to be one."""
+    if line.kind is Kind.COMMENT and line.text.lstrip("> ").startswith("<!--"):
+        return False
+    return line.kind in _HIDING
 
 
 def _pair_moved(missing: Counter[Line], surplus: Counter[Line], neutral: set[str]) -> None:

@@ -17,6 +17,7 @@ class Declared(NamedTuple):
     written: Sequence[str] = ()  # the lines that are new, or are the new wording
     # Of a fix that regroups lines: the headings and lead-ins that they may leave or come under.
     neutral: Sequence[str] | None = None
+    ignores_a_secret: bool = False  # Someone has looked at it, and says that it is none.
 
     @classmethod
     def by(cls, document: Document, splices: Iterable[Splice]) -> "Declared":
@@ -32,7 +33,12 @@ class Declared(NamedTuple):
         neutral = None
         if self.neutral is not None or other.neutral is not None:
             neutral = [*(self.neutral or ()), *(other.neutral or ())]
-        return Declared([*self.removed, *other.removed], [*self.written, *other.written], neutral)
+        return Declared(
+            [*self.removed, *other.removed],
+            [*self.written, *other.written],
+            neutral,
+            self.ignores_a_secret or other.ignores_a_secret,
+        )
 
 
 class Edit(NamedTuple):
@@ -46,6 +52,7 @@ class Edit(NamedTuple):
     group: str = ""  # edits that move lines between files share a group, and stand or fall together
     is_merge: bool = False  # it settles a conflict, and `three_way.verify` has passed it
     moved_from: str = ""  # the file that goes, and whose content `before` is; `path` must be free
+    removes: bool = False  # the file goes; this only ever takes back the edit that created it
 
     @property
     def old_path(self) -> str:
@@ -57,6 +64,13 @@ class Edit(NamedTuple):
         splices = list(splices)
         after = document.spliced(splices)
         return cls(document.path, document.raw, after, said, Declared.by(document, splices))
+
+    def taken_back(self) -> "Edit":
+        """The edit that restores the very bytes that this one replaced."""
+        if self.before is None:
+            return Edit(self.path, self.after, b"", removes=True)
+        moved_from = self.path if self.moved_from else ""
+        return Edit(self.old_path, self.after, self.before, moved_from=moved_from)
 
     def followed_by(self, later: "Edit") -> "Edit":
         """One edit that does what this and a later one of the same file do."""

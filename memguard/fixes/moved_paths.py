@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Collection, Iterator
 
+from memguard.basics.findings import Finding
 from memguard.display.quoting import quoted
-from memguard.fixes.edit import Edit, Selection
+from memguard.fixes.edit import Edit, FindingsSelection, Selection
 from memguard.markdown.document import Document
 from memguard.markdown.spans import Span
 from memguard.memory.facts import Facts
@@ -27,11 +28,17 @@ def follow_suggested(
     return _follow(facts, selection, paths, lambda rewrite: rewrite.suggestion)
 
 
-def follow_chosen(
-    facts: Facts, selection: Selection, paths: Collection[str] | None = None
-) -> Iterator[Edit]:
-    """Follows any move, for someone who has read the selected sentences."""
-    return _follow(facts, selection, paths, lambda rewrite: rewrite.respelling)
+def follow_chosen(facts: Facts, findings: Collection[Finding]) -> Iterator[Edit]:
+    """Follows any move, for someone who has read these sentences. Other paths in them stay."""
+    chosen = {(finding.path, finding.line, finding.source) for finding in findings}
+
+    def new_text_of(rewrite: Rewrite) -> str:
+        candidate = rewrite.candidate
+        is_chosen = (candidate.document.path, candidate.line, candidate.path) in chosen
+        return rewrite.respelling if is_chosen else ""
+
+    paths = {finding.path for finding in findings}
+    return _follow(facts, FindingsSelection(facts, findings), paths, new_text_of)
 
 
 def _follow(

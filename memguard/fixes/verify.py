@@ -151,7 +151,7 @@ class _Review:
             edit_objection(list(map(self._at_new_path, old)), new, declared)
             or self._link_objection(old, new, declared)
             or self._import_objection(old, new)
-            or self._secret_objection(old, new)
+            or self._secret_objection(old, new, declared)
             or self._mask_objection(old, new)
         )
 
@@ -181,11 +181,13 @@ class _Review:
                     return f"it would no longer import {quoted(path)}"
         return None
 
-    def _secret_objection(self, old: list[Document], new: list[Document]) -> str | None:
+    def _secret_objection(
+        self, old: list[Document], new: list[Document], declared: Declared
+    ) -> str | None:
         was_sure, is_sure = _reported(self._before, old), _reported(self._after, new)
         old_text, new_text = _bare_text(old), _bare_text(new)
         for secret in was_sure.keys() - is_sure.keys():
-            if secret in new_text:
+            if secret in new_text and not declared.ignores_a_secret:
                 return "a secret would stay in the file, and no longer be reported"
         in_linked_notes = _reported(self._after, self._newly_linked(old, new))
         sure_elsewhere = [secret for secret, sure in in_linked_notes.items() if sure]

@@ -90,11 +90,11 @@ def _write_files(root: str, edits: Sequence[Edit]) -> None:
             raise
 
 
-def _writing_order(edit: Edit) -> tuple[bool, bool, bool]:
+def _writing_order(edit: Edit) -> tuple[bool, bool, bool, bool]:
     exists = edit.before is not None and not edit.moved_from
     is_top_index = edit.path.rpartition("/")[2] == "MEMORY.md"
     shrinks = len(edit.after) < len(edit.before or b"")
-    return exists, is_top_index, shrinks
+    return edit.removes, exists, is_top_index, shrinks
 
 
 def _target(root: str, path: str) -> str:
@@ -128,6 +128,10 @@ def _refuse_if_changed(targets: Mapping[str, str], edit: Edit) -> None:
 
 def _replace(targets: Mapping[str, str], edit: Edit) -> None:
     source, target = targets[edit.old_path], targets[edit.path]
+    if edit.removes:
+        _refuse_if_changed(targets, edit)
+        os.unlink(target)
+        return
     folder = os.path.dirname(target)
     os.makedirs(folder, exist_ok=True)
     draft = os.path.join(folder, f".memguard-{os.getpid()}.tmp")

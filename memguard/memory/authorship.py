@@ -1,5 +1,6 @@
 """When the lines of a document were written."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -9,12 +10,15 @@ from memguard.basics.errors import UnreadableError
 from memguard.basics.places import is_markdown
 from memguard.markdown.document import Document
 from memguard.memory.discovery import store_of
+from memguard.memory.suppression import without_ignore_comments
 from memguard.repo.history import PENDING, Commit, History
 from memguard.repo.revisions import Revisions, read_revisions
 from memguard.repo.snapshot import Snapshot
 
 # So many notes in one commit were written earlier, somewhere else.
 _NOTES_IN_A_BULK_IMPORT = 5
+_WORD_OR_PATH = re.compile(r"[\w@./\\-]+")
+_SIGN_OF_A_PATH = re.compile(r"[/\\]|\.\w")
 
 
 class Origin(NamedTuple):
@@ -40,7 +44,13 @@ class Authorship:
 
     def origin(self, document: Document, line: int, mention: str) -> Origin:
         record = self._record_for(document.path)
-        last = self.written_in(document.path, document.lines[line - 1])
+        text = document.lines[line - 1]
+        # Whoever puts an ignore on a line has not reworded it.
+        last = record.first_commits.get(without_ignore_comments(text))
+        if last is None:
+            last = self.written_in(document.path, text)
+        if last == PENDING:
+            last = self._before_paths_were_followed(document.path, text, mention)
         for revision in reversed(record.revisions.by_path.get(document.path, [])):
             for added in revision.added:
                 if mention in added:
@@ -55,7 +65,18 @@ class Authorship:
         if path not in self._base_lines:
             earlier = read_documents(self._history.base, [path])
             self._base_lines[path] = set(earlier[path].lines) if earlier else set()
-        return document.lines[line - 1] in self._base_lines[path]
+        text = document.lines[line - 1]
+        return not self._base_lines[path].isdisjoint((text, without_ignore_comments(text)))
+
+    def _before_paths_were_followed(self, path: str, line: str, mention: str) -> Commit:
+        """A new path for one mention in a line says nothing about the line's other mentions."""
+        record = self._record_for(path)
+        words = _without_paths(line)
+        for revision in record.revisions.by_path.get(path, []):
+            for added in revision.added:
+                if mention in added and _without_paths(added) == words:
+                    return record.first_commits[added]
+        return PENDING
 
     def _record_for(self, path: str) -> "_Record":
         store = store_of(path, self._store_paths)
@@ -89,6 +110,11 @@ class _Record:
     def creations(self) -> Counter[Commit]:
         """How many documents each commit created."""
         return Counter(revision.commit for revision in self._all if revision.is_creation)
+
+
+def _without_paths(line: str) -> list[str]:
+    words = _WORD_OR_PATH.findall(without_ignore_comments(line))
+    return ["" if _SIGN_OF_A_PATH.search(word) else word for word in words]
 
 
 def read_documents(snapshot: Snapshot, paths: Iterable[str]) -> dict[str, Document]:

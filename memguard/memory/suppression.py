@@ -7,9 +7,11 @@ from typing import NamedTuple
 from memguard.markdown.document import Document
 
 IGNORE_COMMENT = re.compile(r"memguard\s*:\s*ignore\b(.*)", re.DOTALL | re.IGNORECASE)
+RECORD_COMMENT = "<!-- memguard: record -->"
 EVERY_RULE = "*"
 UNUSED_RULE = "ignore-unused"
 _KEY = ("metadata", "memguard", "ignore")
+_RECORD = re.compile(r"\s*memguard\s*:\s*record\b", re.IGNORECASE)
 _START_OF_REASON = re.compile(r"\s(?:--|—)\s|[:(]")
 # On line 1, these report the front matter as a whole, and no comment can stand above that.
 _ABOUT_THE_FRONT_MATTER = ("field-missing", "front-matter-invalid")
@@ -43,6 +45,8 @@ class Suppressions:
     """The ignores of one document, for quick look-up."""
 
     def __init__(self, document: Document) -> None:
+        # A record tells of the past, so nothing that it names is stale.
+        self.is_record = _is_marked_as_a_record(document)
         self._by_line: dict[int | None, list[Ignore]] = {}
         self._first_by_rule: dict[str, Ignore] = {}
         for ignore in ignores_in(document):
@@ -52,6 +56,8 @@ class Suppressions:
                 self._first_by_rule.setdefault(rule, ignore)
 
     def silences(self, rule: str, line: int | None) -> bool:
+        if self.is_record and rule.startswith("stale-"):
+            return True
         # The first is the front matter, if that names the rule. It also stands for any comment
         # where a finding is about the whole file.
         first = self._first_by_rule.get(rule)
@@ -74,6 +80,20 @@ def ignores_in(document: Document) -> Iterator[Ignore]:
             line, column = document.position(comment.start)
             marked = _lines_marked(document, document.line_range(comment))
             yield Ignore(_START_OF_REASON.split(found[1])[0].strip(), line, column, marked)
+
+
+def without_ignore_comments(line: str) -> str:
+    """The line as it was before someone put an ignore on it."""
+    return re.sub(r"(?i) ?<!--\s*memguard\s*:\s*ignore\b.*?-->", "", line)
+
+
+def _is_marked_as_a_record(document: Document) -> bool:
+    if "memguard" not in document.text:
+        return False
+    matter = document.front_matter
+    if matter and matter.text("metadata", "memguard", "record").lower() in ("true", "yes", "on"):
+        return True
+    return any(_RECORD.match(comment.text) for comment in document.comments)
 
 
 def _lines_marked(document: Document, comment: range) -> list[int]:

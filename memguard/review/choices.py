@@ -1,0 +1,149 @@
+"""What can be decided about a group of findings, and the edits that each decision takes."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from memguard.basics.findings import Finding
+from memguard.display.quoting import counted
+from memguard.engine.checking import check
+from memguard.engine.retiring import retire
+from memguard.fixes import silencing
+from memguard.fixes.catalog import FIX, FOLD
+from memguard.fixes.edit import Edit, FindingsSelection, Notice, Selection
+from memguard.fixes.moved_paths import follow_chosen
+from memguard.fixes.plan import INDEX, MOST_ROUNDS, Plan, plan, plan_once
+from memguard.fixes.verify import verified
+from memguard.memory.facts import Facts
+from memguard.review.groups import By, Group, can_be_a_record, is_a_note
+
+# What these find may be an attack or a leak, so each is ignored singly, and after a question.
+_IGNORED_WITH_CARE = {
+    "secret": "Is this really no secret? It stays in the file, and is never reported again.",
+    "hidden-text": "Is this hidden text meant? The agent reads it, and no reviewer sees it.",
+}
+# An ignore would hide that the agent does not get the text, or could not be read itself.
+_NEVER_IGNORED = ("unreadable", "conflict-marker", "budget-exceeded", "note-untracked")
+_MENDED_BY_FOLDING = ("budget-exceeded", "budget-near", "budget-imported")
+_MENDED_BY_RETIRING = ("note-delisted", "note-unindexed", "note-duplicate", "expired")
+
+Planned = tuple[list[Edit], list[Notice]]
+
+
+class Choice(NamedTuple):
+    key: str
+    label: str  # What the key will do, such as "keep 3 mentions".
+    outcome: str  # What the summary says of its findings, such as "kept".
+    findings: list[Finding]  # Those of the group that it is for.
+    plan: Callable[[Facts, list[Finding]], Planned]
+    question: str = ""  # It has to be answered with yes first.
+
+
+def choices_for(group: Group, facts: Facts) -> list[Choice]:
+    """The decisions that write, each only if the group has something for it."""
+    if group.by is By.FIXABLE:
+        label = "fix it" if len(group.findings) == 1 else f"fix all {len(group.findings)}"
+        return [Choice("f", label, "fixed", group.findings, _fix)]
+    choices = _for_stale(group, facts) if group.is_stale else _for_a_rule(group, facts)
+    return [choice for choice in choices if choice.findings]
+
+
+def new_path_of(finding: Finding, group: Group) -> str:
+    """A path to which `fix --suggested` objects is offered only where it stands alone."""
+    return finding.respelling if len(group.findings) == 1 else finding.suggestion
+
+
+def _for_stale(group: Group, facts: Facts) -> Iterator[Choice]:
+    findings = group.findings
+    moved = [finding for finding in findings if new_path_of(finding, group)]
+    yield Choice("a", f"accept {_some(len(moved), 'new path')}", "given a new path", moved, _follow)
+    yield Choice("i", f"keep {_some(len(findings), 'mention')}", "kept", findings, _ignore)
+    in_records = [finding for finding in findings if can_be_a_record(finding.path, facts)]
+    notes = len(_paths(in_records))
+    label = "mark the note as a record" if notes == 1 else f"mark {notes} notes as records"
+    yield Choice("r", label, "in records", in_records, _mark_as_records)
+    yield _retiring(findings, facts)
+
+
+def _for_a_rule(group: Group, facts: Facts) -> Iterator[Choice]:
+    findings, rule = group.findings, group.findings[0].rule
+    fixable = [finding for finding in findings if finding.fixable]
+    if rule == "note-delisted":
+        label = f"list {_some(len(findings), 'note')} again"
+        yield Choice("f", label, "listed again", findings, _list_again)
+    elif rule in _MENDED_BY_FOLDING:
+        yield Choice("f", "fold the index", "fixed", findings, _fold)
+    else:
+        yield Choice("f", f"fix {_some(len(fixable), 'finding')}", "fixed", fixable, _fix)
+    question = _IGNORED_WITH_CARE.get(rule, "")
+    if rule not in _NEVER_IGNORED and (len(findings) == 1 or not question):
+        in_documents = [finding for finding in findings if finding.path in facts.documents_by_path]
+        label = f"ignore {_some(len(in_documents), 'finding')}"
+        yield Choice("i", label, "ignored", in_documents, _ignore, question)
+    if rule in _MENDED_BY_RETIRING:
+        yield _retiring(findings, facts)
+
+
+def _retiring(findings: list[Finding], facts: Facts) -> Choice:
+    in_notes = [finding for finding in findings if is_a_note(finding.path, facts)]
+    label = f"retire {_some(len(_paths(in_notes)), 'note')}"
+    return Choice("x", label, "in retired notes", in_notes, _retire)
+
+
+def _some(number: int, noun: str) -> str:
+    return f"the {noun}" if number == 1 else counted(number, noun)
+
+
+def _paths(findings: list[Finding]) -> list[str]:
+    return list(dict.fromkeys(finding.path for finding in findings))
+
+
+def _fix(facts: Facts, findings: list[Finding]) -> Planned:
+    """A finding is known by its line, and an edit moves lines. So each edit needs a new check."""
+    wanted = {finding.identity for finding in findings}
+    planned = Plan([], [], facts)
+    for _ in range(MOST_ROUNDS):
+        more = plan_once(planned.facts, FIX, FindingsSelection(planned.facts, findings))
+        if not more.edits:
+            break
+        planned = planned.followed_by(more)
+        left = check(planned.facts, only={finding.rule for finding in findings}).current
+        findings = [finding for finding in left if finding.fixable and finding.identity in wanted]
+        if not findings:
+            break
+    return planned.edits, planned.notices
+
+
+def _list_again(facts: Facts, findings: list[Finding]) -> Planned:
+    selection = FindingsSelection(facts, findings)
+    selection.relists = True
+    planned = plan(facts, INDEX, selection)
+    return planned.edits, planned.notices
+
+
+def _fold(facts: Facts, findings: list[Finding]) -> Planned:
+    """Only the stores of these findings are folded."""
+    stores = {finding.store for finding in findings}
+    own = Facts(facts.scope, facts.settings, [path for path in facts.store_paths if path in stores])
+    planned = plan(own, FOLD, Selection(own, is_scoped=False))
+    return planned.edits, planned.notices
+
+
+def _follow(facts: Facts, findings: list[Finding]) -> Planned:
+    edits, notices, _ = verified(facts, follow_chosen(facts, findings))
+    return edits, notices
+
+
+def _ignore(facts: Facts, findings: list[Finding]) -> Planned:
+    edits, notices, _ = verified(facts, silencing.ignore(facts, findings))
+    return edits, notices
+
+
+def _mark_as_records(facts: Facts, findings: list[Finding]) -> Planned:
+    edits, notices, _ = verified(facts, silencing.mark_as_records(facts, _paths(findings)))
+    return edits, notices
+
+
+def _retire(facts: Facts, findings: list[Finding]) -> Planned:
+    """Links to a note may stand outside the scope, so this reads all the memory for itself."""
+    retired = retire(_paths(findings), start=facts.snapshot.root, writes=False)
+    return retired.edits, retired.notices

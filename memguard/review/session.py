@@ -1,0 +1,199 @@
+"""Carries out decisions: writes each at once, checks again, and can take it back."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from memguard.basics.errors import MemguardError, UnreadableError
+from memguard.basics.findings import Finding
+from memguard.display.quoting import counted, quoted
+from memguard.engine.checking import check
+from memguard.fixes.edit import Edit, Notice
+from memguard.fixes.writer import Work, WriteError, write
+from memguard.memory.facts import Facts
+from memguard.repo.editor import editor_command, run_editor
+from memguard.report.condensing import one_for_each_index
+from memguard.review.agenda import Agenda
+from memguard.review.choices import Choice
+from memguard.review.editors import arguments_for
+from memguard.review.groups import Group
+
+EDITED = "mended in the editor"
+
+
+class Decision(NamedTuple):
+    label: str
+    agenda: Agenda  # As it was before.
+    outcome: str = ""  # A skip has none.
+    edits: Sequence[Edit] = ()
+    notices: Sequence[Notice] = ()
+    settled: int = 0  # How many findings went.
+
+
+class Message(NamedTuple):
+    """What the screen says about the last key."""
+
+    text: str = ""
+    is_trouble: bool = False
+
+
+class Session:
+    def __init__(self, read_the_memory: Callable[[], Facts]) -> None:
+        self._read_the_memory = read_the_memory
+        self.decisions: list[Decision] = []
+        self.message = Message()
+        self.agenda = Agenda({})
+        self._check()
+        if not any(finding.fixable for finding in self.findings):
+            self.agenda = self.agenda.past_the_fixes().with_findings(self.findings, self.facts)
+
+    @property
+    def facts(self) -> Facts:
+        return self.report.facts
+
+    def decide(self, choice: Choice) -> None:
+        if self._has_changed({finding.path for finding in choice.findings}):
+            return
+        decision = Decision(choice.label, self.agenda, choice.outcome)
+        try:
+            edits, notices = choice.plan(self.facts, choice.findings)
+            self._write(edits)
+        except WriteError as error:
+            edits, notices = list(error.written), []
+            failure = str(error)
+        except MemguardError as error:
+            edits, notices = [], []
+            failure = str(error)
+        else:
+            failure = ""
+        self.agenda = self.agenda.past_the_fixes()
+        if edits:
+            self._record(decision._replace(edits=edits, notices=notices), choice.findings)
+        else:
+            self._check_again(Message(f"Nothing was written. {_told(notices)}", is_trouble=True))
+        if failure:
+            self.message = Message(failure, is_trouble=True)
+
+    def edit(self, finding: Finding) -> None:
+        """Waits for the editor, which needs the terminal to itself."""
+        root = self.facts.snapshot.root
+        before = self._on_disk(finding.path)
+        file = os.path.join(root, finding.path)
+        try:
+            command = editor_command(root)
+            arguments = arguments_for(command, file, finding.line or 1, finding.column or 1)
+            status = run_editor(root, command, arguments)
+        except (MemguardError, OSError) as error:
+            self.message = Message(f"No editor was opened: {error}", is_trouble=True)
+            return
+        after = self._on_disk(finding.path)
+        if after is not None and after != before:
+            edit = Edit(finding.path, before, after, ["edited by you"])
+            self._record(Decision(f"edit {quoted(finding.path)}", self.agenda, EDITED, [edit]), [])
+        elif status:
+            failure = f"The editor {quoted(command)} failed, with exit status {status}."
+            self._check_again(Message(failure, is_trouble=True))
+        else:
+            self._check_again(Message("Checked again."))
+
+    def skip(self, group: Group) -> None:
+        self.decisions.append(Decision("skip", self.agenda))
+        self.agenda = self.agenda.skipping(group)
+        self.message = Message(f"Skipped {counted(len(group.findings), 'finding')}.")
+
+    def undo(self) -> None:
+        last = self.decisions[-1]
+        try:
+            self._write([edit.taken_back() for edit in last.edits])
+        except WriteError as error:
+            restored = {edit.old_path for edit in error.written}
+            left = [edit for edit in last.edits if edit.path not in restored]
+            self.decisions[-1] = last._replace(edits=left)
+            self._check_again(Message(f"That cannot be undone: {error}", is_trouble=True))
+            return
+        except MemguardError as error:
+            self.message = Message(str(error), is_trouble=True)
+            return
+        self.decisions.pop()
+        self.agenda = last.agenda.with_findings(self.findings, self.facts)
+        self.message = Message(f"Undone: {last.label}.")
+        if last.edits:
+            self._check_again(self.message)
+
+    def _write(self, edits: Sequence[Edit]) -> None:
+        """The user decided on what the screen showed, so nothing is planned anew."""
+        if edits:
+            write(lambda: Work(None, self.facts.snapshot, edits))
+
+    def _has_changed(self, paths: set[str]) -> bool:
+        """If a file is no longer what the screen shows, the screen is brought up to date."""
+        for path in sorted(paths):
+            shown, on_disk = self.facts.documents_by_path.get(path), self._on_disk(path)
+            if shown and on_disk != shown.raw and path not in self.facts.snapshot.sparse:
+                text = f"{quoted(path)} has changed, so nothing was written. Have another look."
+                self._check_again(Message(text, is_trouble=True))
+                return True
+        return False
+
+    def _on_disk(self, path: str) -> bytes | None:
+        try:
+            return self.facts.snapshot.read_uncommitted(path)
+        except UnreadableError:
+            return None
+
+    def _record(self, decision: Decision, meant: list[Finding]) -> None:
+        before = Counter(finding.identity for finding in self.findings)
+        self.decisions.append(decision)
+        if not self._check_again(Message()):
+            return
+        after = Counter(finding.identity for finding in self.findings)
+        gone, new = before - after, after - before
+        self.decisions[-1] = decision._replace(settled=gone.total())
+        sentences = [f"{counted(gone.total(), 'finding')} {decision.outcome}."]
+        others = gone - Counter(finding.identity for finding in meant)
+        if meant and others:
+            sentences = [
+                f"{counted(gone.total() - others.total(), 'finding')} {decision.outcome}, "
+                f"which also settled {others.total()} more."
+            ]
+        if new:
+            sentences.append(f"{counted(new.total(), 'new finding')}.")
+        if decision.notices:
+            sentences.append(_told(decision.notices))
+        self.message = Message(" ".join(sentences), is_trouble=bool(new or decision.notices))
+
+    def _check_again(self, message: Message) -> bool:
+        """An edit may break the settings, and then the user needs the chance to undo it."""
+        try:
+            self._check()
+        except MemguardError as error:
+            self.message = Message(f"The check failed: {error}", is_trouble=True)
+            return False
+        self.message = message
+        return True
+
+    def _check(self) -> None:
+        self.report = check(self._with_our_new_files(self._read_the_memory()))
+        self.findings = one_for_each_index(self.report.current, self.facts)
+        self.agenda = self.agenda.with_findings(self.findings, self.facts)
+
+    def _with_our_new_files(self, facts: Facts) -> Facts:
+        """Files that a decision made or moved count as staged, as the summary asks for that."""
+        edits = [edit for decision in self.decisions for edit in decision.edits]
+        created = [edit.path for edit in edits if edit.moved_from or edit.before is None]
+        contents = {path: raw for path in created if (raw := self._on_disk(path)) is not None}
+        if not contents:
+            return facts
+        moved = [edit.moved_from for edit in edits if edit.moved_from]
+        removed = [path for path in moved if not facts.snapshot.is_taken_on_disk(path)]
+        snapshot = facts.snapshot.overlaid(contents, removed)
+        snapshot.untracked = facts.snapshot.untracked - contents.keys()
+        return Facts(facts.scope._replace(snapshot=snapshot), facts.settings, facts.store_paths)
+
+
+def _told(notices: Sequence[Notice]) -> str:
+    if not notices:
+        return ""
+    first = f"{quoted(notices[0].path)}: {notices[0].message}"
+    return f"{first} (and {len(notices) - 1} more)." if len(notices) > 1 else f"{first}."

@@ -1,0 +1,212 @@
+"""Shows the screen and reads keys, with prompt_toolkit."""
+
+import asyncio
+import contextlib
+import io
+import signal
+from collections.abc import Iterator
+
+from prompt_toolkit.application import Application
+from prompt_toolkit.formatted_text import StyleAndTextTuples
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.keys import Keys
+from prompt_toolkit.layout import FormattedTextControl, Layout, Window
+from prompt_toolkit.styles import Style
+
+from memguard.display.quoting import counted
+from memguard.review import keys, screen
+from memguard.review.keys import Action, Takes
+from memguard.review.screen import Hint, Page
+from memguard.review.session import Message, Session
+
+# Only the terminal's own colours are used, and nothing is told by colour alone.
+_STYLE = Style.from_dict(
+    {
+        "bar": "reverse",
+        "title": "bold",
+        "commit": "ansiyellow",
+        "mention": "bold underline ansired",
+        "new": "ansigreen",
+        "remark": "ansicyan",
+        "dim": "dim",
+        "key": "bold ansicyan",
+        "done": "ansigreen",
+        "trouble": "bold ansiyellow",
+        "error": "bold ansired",
+        "warning": "bold ansiyellow",
+        "advice": "bold ansicyan",
+    }
+)
+_QUITTING = ("q", Keys.ControlC, Keys.ControlD, Keys.SIGINT)
+_NAMES: dict[str, str] = {
+    Keys.ControlM: "enter",
+    Keys.ControlJ: "enter",
+    Keys.Right: "enter",
+    Keys.Left: "←",
+    Keys.Escape: "←",
+    Keys.Backspace: "←",
+}
+_LINES_SCROLLED = {Keys.Down: 1, "j": 1, Keys.Up: -1, "k": -1, Keys.End: 10**9, Keys.Home: -(10**9)}
+_PAGES_SCROLLED = {Keys.PageDown: 1, " ": 1, Keys.PageUp: -1}
+_ENDING_SIGNALS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
+
+
+def go_through(session: Session) -> None:
+    """Returns when the user quits, or the terminal is closed."""
+    view = _View(session)
+    # A slow check would paint its progress over the screen.
+    with _quitting_on_signals(view), contextlib.redirect_stderr(io.StringIO()):
+        while not view.has_quit:
+            try:
+                action = view.application.run()
+            except (EOFError, OSError):
+                return
+            if action:
+                action.run()
+
+
+@contextlib.contextmanager
+def _quitting_on_signals(view: "_View") -> Iterator[None]:
+    """A write that has begun is finished first. While an editor runs, Ctrl-C is meant for that."""
+    previous = {number: signal.signal(number, view.on_signal) for number in _ENDING_SIGNALS}
+    previous[signal.SIGINT] = signal.signal(signal.SIGINT, lambda *_: None)
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+
+class _View:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self.has_quit = False
+        self._shows_help = False
+        self._is_working = False
+        self._asking: Action | None = None
+        self._scrolled = 0
+        self._rows = 1
+        self._drawn: tuple[object, Page] | None = None
+        bindings = KeyBindings()
+        for key in (Keys.Any, Keys.SIGINT):
+            bindings.add(key, eager=True)(self._on_key)
+        # It ends with None on quitting, or with the action that needs the terminal.
+        self.application: Application[Action | None] = Application(
+            Layout(Window(FormattedTextControl(self._draw, show_cursor=False))),
+            style=_STYLE,
+            key_bindings=bindings,
+            full_screen=True,
+            enable_page_navigation_bindings=False,
+        )
+        self.application.ttimeoutlen = 0.1  # So long is Escape taken for the start of another key.
+
+    def on_signal(self, *_: object) -> None:
+        self.has_quit = True
+        loop: asyncio.AbstractEventLoop | None = self.application.loop
+        if loop:
+            loop.call_soon_threadsafe(self._quit)
+
+    def _quit(self) -> None:
+        self.has_quit = True
+        if self.application.is_running and not self.application.is_done:
+            self.application.exit()
+
+    def _on_key(self, event: KeyPressEvent) -> None:
+        key = event.key_sequence[0].key
+        asking, self._asking = self._asking, None
+        if self._shows_help and key in ("q", "?", Keys.Escape, Keys.ControlM):
+            self._shows_help, self._scrolled = False, 0
+        elif key in _QUITTING:
+            self._quit()
+        elif asking:
+            if key == "y":
+                self._carry_out(asking)
+        elif key in _LINES_SCROLLED:
+            self._scrolled += _LINES_SCROLLED[key]
+        elif key in _PAGES_SCROLLED:
+            self._scrolled += _PAGES_SCROLLED[key] * max(self._rows - 1, 1)
+        elif key == "?":
+            self._shows_help, self._scrolled = True, 0
+        elif not self._shows_help:
+            self._choose(_NAMES.get(key, key))
+
+    def _choose(self, key: str) -> None:
+        place = self._session.agenda.place()
+        for action in (*keys.deciding(place, self._session), *keys.moving(place, self._session)):
+            if action.key == key and action.question:
+                self._asking = action
+            elif action.key == key:
+                self._carry_out(action)
+
+    def _carry_out(self, action: Action) -> None:
+        application = self.application
+        if action.takes is Takes.THE_TERMINAL:
+            application.key_processor.empty_queue()
+            application.exit(result=action)
+        elif action.takes is Takes.A_WHILE:
+            self._is_working = True
+            application.render_counter += 1  # The library keeps the text of one count.
+            application.renderer.render(application, application.layout)
+            action.run()
+            self._is_working = False
+            self._drop_early_keys()
+        else:
+            action.run()
+        self._scrolled = 0
+
+    def _drop_early_keys(self) -> None:
+        """A key that was pressed meanwhile would decide on findings that nobody has seen."""
+        application = self.application
+        early = [*application.key_processor.empty_queue(), *application.input.read_keys()]
+        if any(press.key in _QUITTING for press in early):
+            self._quit()
+
+    def _draw(self) -> StyleAndTextTuples:
+        size = self.application.output.get_size()
+        laid_out = screen.lay_out(
+            self._page(screen.text_width(size.columns)),
+            self._progress(),
+            self._message(),
+            self._hints(),
+            self._scrolled,
+            size,
+        )
+        self._scrolled, self._rows = laid_out.scrolled, laid_out.rows
+        pieces: StyleAndTextTuples = []
+        for line in laid_out.lines:
+            pieces += [*line, ("", "\n")]
+        return pieces[:-1]
+
+    def _page(self, width: int) -> Page:
+        """Scrolling does not wrap a long group anew."""
+        if self._shows_help:
+            return screen.help_page(width)
+        agenda = self._session.agenda
+        if self._drawn is None or self._drawn[0] != (agenda, width):
+            self._drawn = (agenda, width), screen.group_page(agenda.place(), self._session, width)
+        return self._drawn[1]
+
+    def _progress(self) -> str:
+        session = self._session
+        left = f"{counted(len(session.findings), 'finding')} left"
+        skipped = len(session.agenda.keys) - len(session.agenda.open_findings)
+        return f"{left}, {skipped} skipped" if skipped else left
+
+    def _message(self) -> Message:
+        if self._is_working:
+            return Message("Writing, and checking again…")
+        if self._asking:
+            return Message(self._asking.question, is_trouble=True)
+        return self._session.message
+
+    def _hints(self) -> list[list[Hint]]:
+        if self._shows_help:
+            return [[Hint("q", "back")]]
+        if self._asking:
+            return [[Hint("y", "yes"), Hint("n", "no")]]
+        place = self._session.agenda.place()
+        deciding = [
+            Hint(action.key, action.label) for action in keys.deciding(place, self._session)
+        ]
+        moving = [Hint(action.key, action.label) for action in keys.moving(place, self._session)]
+        return [deciding, [*moving, Hint("?", "help"), Hint("q", "quit")]]
