@@ -146,7 +146,9 @@ def _near(document: Document, index: int, rule: str, comment: str) -> Iterator[S
         yield _inserted(document, index, len(words.removesuffix("\\").rstrip()), comment)
     yield _inserted(document, index, len(words), comment)
     yield above
-    yield Splice(start, start, [_start_of(_MARGIN, document.lines[start])[:-4] + comment])
+    margin = _start_of(_MARGIN, document.lines[start])
+    yield Splice(start, start, [margin[:-4] + comment])  # It is above indented code.
+    yield Splice(start, start, [f"{margin}    {comment}"])  # It ends the list's item before.
     # The line may end inside a code span or a link that goes on below.
     yield _inserted(document, index, len(_start_of(_OPENING_OF_A_LINE, line)), comment)
 

@@ -48,14 +48,27 @@ def choices_for(group: Group, facts: Facts) -> list[Choice]:
 
 
 def new_path_of(finding: Finding, group: Group) -> str:
-    """A path to which `fix --suggested` objects is offered only where it stands alone."""
-    return finding.respelling if len(group.findings) == 1 else finding.suggestion
+    """The paths to which `fix --suggested` objects are offered once the others are decided."""
+    return finding.suggestion if _has_suggestions(group) else finding.respelling
+
+
+def _has_suggestions(group: Group) -> bool:
+    return any(finding.suggestion for finding in group.findings)
+
+
+def _accepting(group: Group) -> Choice:
+    moved = [finding for finding in group.findings if new_path_of(finding, group)]
+    label, question = f"accept {_some(len(moved), 'new path')}", ""
+    if not _has_suggestions(group):
+        label += " despite the doubts"
+        if len(moved) > 1:
+            question = "With its new path, is each of these sentences still true?"
+    return Choice("a", label, "given a new path", moved, _follow, question)
 
 
 def _for_stale(group: Group, facts: Facts) -> Iterator[Choice]:
     findings = group.findings
-    moved = [finding for finding in findings if new_path_of(finding, group)]
-    yield Choice("a", f"accept {_some(len(moved), 'new path')}", "given a new path", moved, _follow)
+    yield _accepting(group)
     yield Choice("i", f"keep {_some(len(findings), 'mention')}", "kept", findings, _ignore)
     in_records = [finding for finding in findings if can_be_a_record(finding.path, facts)]
     notes = len(_paths(in_records))

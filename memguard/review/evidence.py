@@ -116,7 +116,8 @@ def _remarks(finding: Finding, group: Group, session: Session) -> Iterator[Line]
             yield [("class:dim", f"help: {printable(runnable(finding.help))}")]
         return
     if new_path := new_path_of(finding, group):
-        fate: Line = [("class:new", f"→ {printable(new_path)}")]
+        style = "class:new" if finding.suggestion else "class:trouble"
+        fate: Line = [(style, f"→ {printable(new_path)}")]
     else:
         fate = [("class:remark", _what_happened(finding))]
     asides = list(_asides(finding, group, session))
@@ -139,8 +140,6 @@ def _asides(finding: Finding, group: Group, session: Session) -> Iterator[str]:
     if finding.other_lines and finding.rule != "stale-path":
         noun = "line" if len(finding.other_lines) == 1 else "lines"
         yield f"also on {noun} {listed([str(line) for line in finding.other_lines])}"
-    if finding.respelling and not new_path_of(finding, group):
-        yield "step in to accept the new path"
     if group.by is not By.FIXABLE:
         yield from _reach_of_keeping(finding, group, session)
 
