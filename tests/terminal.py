@@ -9,6 +9,7 @@ import pyte
 
 ENTER, LEFT, DOWN, END, CONTROL_C, CONTROL_D = "\r", "\x1b[D", "\x1b[B", "\x1b[F", "\x03", "\x04"
 _WORKING = "Writing, and checking again"
+_ENTER_THE_SCREEN, _LEAVE_THE_SCREEN = "\x1b[?1049h", "\x1b[?1049l"
 _PATIENCE = 60  # seconds
 
 
@@ -55,6 +56,17 @@ class Terminal:
         self.process.send(keys)
         return self.wait_for(expected)
 
+    def press_and_wait_for_a_change(self, keys):
+        """Also waits for an editor, during which the screen of `review` is put away."""
+        before, deadline = self.text, time.monotonic() + _PATIENCE
+        self.process.send(keys)
+        while self._read() or self.text == before or _WORKING in self.text or self._is_put_away():
+            assert time.monotonic() < deadline, f"{keys!r} changed nothing"
+
+    def _is_put_away(self):
+        has_left = self.output.rfind(_LEAVE_THE_SCREEN) > self.output.rfind(_ENTER_THE_SCREEN)
+        return has_left or not self.lines[-1]
+
     def resize(self, rows, columns):
         self.screen.resize(rows, columns)
         self.process.setwinsize(rows, columns)
@@ -67,7 +79,7 @@ class Terminal:
             assert time.monotonic() < deadline, "\n".join(self.lines)
             self._read()
         self.process.wait()
-        return self.process.exitstatus, self.output.rpartition("\x1b[?1049l")[2]
+        return self.process.exitstatus, self.output.rpartition(_LEAVE_THE_SCREEN)[2]
 
     def _read(self):
         try:

@@ -148,9 +148,9 @@ def _near(document: Document, index: int, rule: str, comment: str) -> Iterator[S
     yield above
     margin = _start_of(_MARGIN, document.lines[start])
     yield Splice(start, start, [margin[:-4] + comment])  # It is above indented code.
-    yield Splice(start, start, [f"{margin}    {comment}"])  # It ends the list's item before.
     # The line may end inside a code span or a link that goes on below.
     yield _inserted(document, index, len(_start_of(_OPENING_OF_A_LINE, line)), comment)
+    yield Splice(start, start, [f"{margin}    {comment}"])  # It ends the list's item before.
 
 
 def _in_an_ignore_nearby(document: Document, index: int, start: int, rule: str) -> Iterator[Splice]:

@@ -78,7 +78,7 @@ def test_accepting_changes_only_the_paths_shown_and_hides_no_other(wired, review
 
 def test_a_path_that_may_make_its_sentence_false_takes_a_key_of_its_own(wired, review):
     doubtful = "Run `git show v1.0:src/mix.py`.\n\nRun `cd web && python src/mix.py`.\n"
-    notes = store(oven="We fixed a bug in `src/mix.py`.\n", tray=doubtful, peel=doubtful)
+    notes = store(oven="We fixed a bug in `src/mix.py`.\n", tray=doubtful)
     wired.commit(notes | {"src/mix.py": SOURCE})
     wired.commit({"src/mix.py": None, "lib/mix.py": SOURCE})
     terminal = review(wired).wait_for("a accept the new path").press("a", "despite the doubts")
