@@ -1,4 +1,4 @@
-"""Writes action/requirements.txt from pyproject.toml. The Action never sets up, reviews or searches."""
+"""Writes action/requirements.txt from pyproject.toml, less what the Action has no use for."""
 
 import subprocess
 import sys
