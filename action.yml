@@ -8,6 +8,9 @@ inputs:
   token:
     description: Posts the comment, fetches the history that the checkout lacks, and pushes fixes.
     default: ${{ github.token }}
+  path:
+    description: The folder of the checkout, as actions/checkout got it. By default, it is looked for.
+    default: ""
   stores:
     description: Memory directories, one on each line. By default, all that are found.
     default: ""
@@ -64,6 +67,7 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/action/start.sh"
       env:
         MEMGUARD_TOKEN: ${{ inputs.token }}
+        MEMGUARD_PATH: ${{ inputs.path }}
         MEMGUARD_STORES: ${{ inputs.stores }}
         MEMGUARD_FAIL_ON: ${{ inputs.fail-on }}
         MEMGUARD_COMMENT: ${{ inputs.comment }}

@@ -42,7 +42,7 @@ def _run(job: Job) -> int:
     except NoStoreError as error:
         runner.annotate("notice", str(error))
         runner.add_summary(markdown.NO_STORE)
-        report = Report.empty(job.workspace)
+        report = Report.empty(job.checkout)
         _write_reports(job, report, _fix(job, remote, report))
         _comment(job, markdown.NO_STORE, has_news=False)
         return 0

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from memguard.basics.errors import MemguardError
 from memguard.display.quoting import quoted
+from memguard.github.checkout import find_checkout
 from memguard.report.github import command
 
 
@@ -16,6 +17,7 @@ class Job(NamedTuple):
     event_name: str
     event: dict[str, Any]
     workspace: str
+    checkout: str  # The workspace, or a folder in it.
     server_url: str
     api_url: str
     repository: str
@@ -69,15 +71,18 @@ def read_job() -> Job:
     except ValueError as error:
         raise MemguardError(f"the event's file is not JSON: {error}") from error
     workspace = env.get("GITHUB_WORKSPACE") or os.getcwd()
+    repository = env.get("GITHUB_REPOSITORY", "")
+    checkout = find_checkout(workspace, env.get("MEMGUARD_PATH", "").strip(), repository)
     return Job(
         event_name=env["GITHUB_EVENT_NAME"],
         event=event if isinstance(event, dict) else {},
         workspace=workspace,
+        checkout=checkout,
         server_url=env.get("GITHUB_SERVER_URL", "https://github.com").rstrip("/"),
         api_url=env.get("GITHUB_API_URL", "https://api.github.com").rstrip("/"),
-        repository=env.get("GITHUB_REPOSITORY", ""),
+        repository=repository,
         token=env.pop("MEMGUARD_TOKEN", "").strip(),  # No child process is to inherit it.
-        stores=_stores(env.get("MEMGUARD_STORES", ""), workspace),
+        stores=_stores(env.get("MEMGUARD_STORES", ""), checkout),
         fail_on=_choice("fail-on", ("error", "warning", "never")),
         comment=_choice("comment", ("auto", "always", "never")),
         comment_id=env.get("MEMGUARD_COMMENT_ID", "").strip(),
@@ -121,12 +126,12 @@ def _choice(name: str, choices: tuple[str, ...]) -> str:
     return typed.lower() or choices[0]
 
 
-def _stores(typed: str, workspace: str) -> list[str]:
+def _stores(typed: str, checkout: str) -> list[str]:
     """One on each line, or with commas or spaces between them."""
     folders = []
     for part in re.split(r"[\n,]", typed):
         name = part.strip()
-        if name and os.path.isdir(os.path.join(workspace, name)):
+        if name and os.path.isdir(os.path.join(checkout, name)):
             folders.append(name)  # It may have spaces in it.
         else:
             folders += name.split()

@@ -8,6 +8,7 @@ from memguard.basics.errors import MemguardError
 from memguard.engine import checking
 from memguard.engine.project import open_project
 from memguard.engine.report import Report
+from memguard.github.checkout import open_checkout
 from memguard.github.commits import Commits, find_commits
 from memguard.github.job import Job
 from memguard.memory.facts import Facts
@@ -16,7 +17,7 @@ from memguard.repo.blobs import blob_sizes
 from memguard.repo.change import Change
 from memguard.repo.git import Git
 from memguard.repo.listing import at_commit
-from memguard.repo.remote import Remote, add_setting
+from memguard.repo.remote import Remote
 from memguard.repo.scope import Scope
 from memguard.repo.snapshot import Snapshot
 from memguard.report.venue import Venue
@@ -24,12 +25,7 @@ from memguard.rules.catalog import RULES
 
 
 def open_remote(job: Job) -> Remote:
-    # In a container job, the checkout belongs to another user.
-    add_setting(os.environ, "safe.directory", os.path.realpath(job.workspace).replace(os.sep, "/"))
-    git = Git.containing(job.workspace)
-    if git is None:
-        raise MemguardError("the workspace is not a git repository; run actions/checkout first")
-    return Remote(git, job.server_url, job.repository, job.token)
+    return Remote(open_checkout(job.checkout), job.server_url, job.repository, job.token)
 
 
 def review(job: Job, remote: Remote) -> Report:
@@ -79,7 +75,7 @@ def _fetch_absent_blobs(remote: Remote, head: Snapshot, base: Snapshot | None) -
 
 
 def _folder(job: Job, git: Git, typed: str) -> str:
-    path = os.path.relpath(os.path.join(os.path.realpath(job.workspace), typed), git.root)
+    path = os.path.relpath(os.path.join(os.path.realpath(job.checkout), typed), git.root)
     path = posixpath.normpath(path.replace("\\", "/"))
     if path.split("/")[0] == "..":
         raise MemguardError("the input `stores` takes folders inside the repository")

@@ -63,8 +63,18 @@ class Git:
         self.cache = Cache(os.path.join(common_dir, "memguard", "cache.sqlite"))
         # These may be relative to the folder in which we were started, and git runs in the root.
         places = {"GIT_DIR": git_dir, "GIT_COMMON_DIR": common_dir, "GIT_WORK_TREE": root}
-        given = {name: place for name, place in places.items() if name in os.environ}
-        self._variables = _ENVIRONMENT | given
+        self.location = {name: place for name, place in places.items() if name in os.environ}
+
+    @classmethod
+    def apart(cls, root: str, git_dir: str) -> "Git":
+        """A work tree with a git folder that git would not find from it."""
+        git = cls(root, git_dir, git_dir, os.path.exists(os.path.join(git_dir, "shallow")))
+        git.location = {"GIT_DIR": git_dir, "GIT_WORK_TREE": root}
+        return git
+
+    @property
+    def _variables(self) -> dict[str, str]:
+        return _ENVIRONMENT | self.location
 
     @classmethod
     def containing(cls, folder: str) -> "Git | None":

@@ -35,7 +35,7 @@ class Remote:
         self.failure = ""  # Why the last failed command failed.
         # Branches are read and pushed here, whereas `origin` may be a fork or have a push address.
         self._own_url = f"{server_url}/{repository}.git"
-        self._env = os.environ | {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+        self._env = os.environ | git.location | {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
         for key, value in _SETTINGS.items():
             add_setting(self._env, key, value)
         if token:

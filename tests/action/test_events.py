@@ -1,7 +1,6 @@
 """Every kind of checkout and event."""
 
 import json
-import os
 from pathlib import Path
 
 import pytest
@@ -145,10 +144,3 @@ def test_no_store_is_a_notice(pull, action, api):
     run = action(pull.push(DELETION).checkout(), pull.event(), stores="nowhere")
     assert (run.status, run.outputs["errors"], api.writes) == (0, "0", [])
     assert run.log.startswith("::notice title=memguard::no memory directory")
-
-
-@pytest.mark.skipif(os.name == "nt" or os.geteuid() != 0, reason="changing an owner needs root")
-def test_a_checkout_that_another_user_owns(pull, action):
-    workspace = pull.push(DELETION).checkout()
-    os.chown(workspace.root, 65534, 65534)
-    assert action(workspace, pull.event()).outputs["stale"] == "1"

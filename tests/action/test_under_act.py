@@ -93,7 +93,13 @@ def test_no_inputs_and_a_plain_checkout(act, pull):
 
 
 def test_every_input(act, pull, tmp_path):
-    inputs = {"stores": STORE, "fail-on": "warning", "comment": "always", "comment-id": "$(id)"}
+    inputs = {
+        "path": ".",
+        "stores": STORE,
+        "fail-on": "warning",
+        "comment": "always",
+        "comment-id": "$(id)",
+    }
     inputs |= {"sarif-file": str(tmp_path / "a.sarif"), "python": sys.executable}
     with serving() as api:
         status, _ = act(
