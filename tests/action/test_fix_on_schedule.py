@@ -52,6 +52,7 @@ def test_it_opens_one_pull_request_and_then_leaves_it_alone(hub, nightly, api):
     fixed, remaining = pull["body"].split("What remains")
     assert "followed `src/bake.py` to `src/oven/bake.py`" in fixed
     assert ("src/other.py" in remaining, "src/bake.py" in remaining) == (True, False)
+    assert f"git switch {BRANCH} " in remaining
 
     again = nightly("workflow_dispatch")
     assert (again.outputs["commit"], again.outputs["pull-request"]) == ("", "1")

@@ -58,7 +58,7 @@ class ScheduledFixer:
             return self._close(current)
         head, report = self._choose_head(branch, update)
         preface = current.preface if current else ""
-        text = proposal.open_text(self._job, preface, on_base.edits, update, report)
+        text = proposal.open_text(self._job, self._branch, preface, on_base.edits, update, report)
         pushed = ""
         if head != branch.tip:
             own_commits.push(self._remote, head, self._branch, expected=branch.tip)

@@ -1,6 +1,7 @@
 """The pull request of fixes as the API has it: how it is found, and what its text says."""
 
 import re
+import shlex
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -72,7 +73,9 @@ def fingerprint_of(edits: Iterable[Edit]) -> str:
     return digest("\n".join(sorted(edit_rows(edits))))
 
 
-def open_text(job: Job, preface: str, edits: list[Edit], update: Update, report: Report) -> str:
+def open_text(
+    job: Job, branch: str, preface: str, edits: list[Edit], update: Update, report: Report
+) -> str:
     """`edits` are the fixes that the base needs, and `report` is about the branch."""
     marker = f"<!-- memguard-fixes:{fingerprint_of(edits)} -->"
     opening = paragraphs(
@@ -80,7 +83,10 @@ def open_text(job: Job, preface: str, edits: list[Edit], update: Update, report:
     )
     room = markdown.COMMENT_BYTES - len(opening.encode(errors="backslashreplace"))
     limit = max(room, _LEAST_REPORT_BYTES)
-    return paragraphs(opening, markdown.compose(Impact(report), venue_of(job, report), limit))
+    # What remains is to be mended on this branch, where the fixes are made already.
+    switch = f"git fetch origin && git switch {shlex.quote(branch)} && git pull --ff-only"
+    venue = venue_of(job, report)._replace(fetch=switch)
+    return paragraphs(opening, markdown.compose(Impact(report), venue, limit))
 
 
 def closed_text(preface: str) -> str:
