@@ -323,3 +323,10 @@ def test_a_long_brief_is_bounded_and_says_how_to_get_the_rest(repo):
     repo.write({path: note(path[-6:-3], "We buy our bread.\n") for path in shown})
     rest = repo.run(*commands_under("## Left out", text)).out
     assert rest.count(":8` says") == 60 - len(shown)
+
+
+def test_only_a_full_index_brings_advice_on_folding(wired):
+    wired.commit(store("oat", "rye", "spelt") | {f"{STORE}/corn.md": note("corn")})
+    assert "pin: true" not in wired.run("check", "--format", "prompt").out
+    wired.commit({".memguard.toml": "[budget]\nlines = 2\n"})
+    assert "pin: true" in wired.run("check", "--format", "prompt").out

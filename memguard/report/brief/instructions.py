@@ -21,20 +21,22 @@ FIX_FIRST = (
 CHOICES = """\
 ## What to do with a stale reference
 
-Read the note around the sentence, and the code as it is today: later commits may have changed it \
-again, and a successor is only a lead. `git show COMMIT -- PATH` has the rest of a diff. \
+Read the note around the sentence, and the code as it is today: later commits may have changed \
+it again, and a successor is only a lead. `git show COMMIT -- PATH` has the rest of a diff. \
 Then choose:
 
-1. **Rewrite** a sentence that guides present work, so that it says what you have seen to be true \
-now. Keep its point and its reasons, the note's language and its style. Check the rest of the \
-sentence too, and the note's description and its entry in the index if they say the same. If the \
-thing has no successor, say that it was removed and in which commit, or take out advice that can \
-no longer apply.
-2. **Keep** a sentence that is right as it stands: a record of the past (a log, a finished plan, a \
-decision), or one about another repository. Leave its words alone, and end its line with \
-`<!-- memguard: ignore RULE -->`, where RULE is the finding's, such as `stale-path`. A row says so \
-where that would not work. If a whole note is a record, put `memguard: {ignore: [RULE]}` under \
-`metadata:` in its front matter instead."""
+1. **Rewrite** a sentence that guides present work, so that it says what you have seen to be \
+true now. Keep its point and its reasons, the note's language and its style. Check the rest of \
+the sentence too, and the note's description and its entry in the index if they say the same. \
+Search the memory for the old name, as memguard leaves out the mentions that it is unsure of. \
+If the thing has no successor, say that it was removed and in which commit, or take out advice \
+that can no longer apply.
+2. **Keep** a sentence that is right as it stands: a record of the past (a log, a finished \
+plan, a decision), or one about another repository. Leave its words alone, and end its line \
+with `<!-- memguard: ignore RULE -->`, where RULE is the finding's, such as `stale-path`. A row \
+says so where that would not work. You may add what became of the thing, in a sentence of its \
+own; then no mark is needed, if the check agrees. If a whole note is a record, put `memguard: \
+{ignore: [RULE]}` under `metadata:` in its front matter instead."""
 
 RETIRE = """\
 3. **Retire** a note of a store if its whole subject is gone, and nothing in it still helps: \
@@ -48,9 +50,15 @@ of what happened then: that makes a true record false. If you cannot find out wh
 the finding and say so."""
 
 OTHERS = """\
-For a finding that is not a stale reference, follow its help without changing what the note means. \
-`{memguard} explain RULE` gives a rule's reasons. Leave to the user what needs their decision or \
-their access, such as replacing a leaked secret, and tell them."""
+For a finding that is not a stale reference, follow its help without changing what the note \
+means. A quotation, such as an error's text, stays as it is: mark its line as ignored. \
+`{memguard} explain RULE` gives a rule's reasons. Leave to the user what needs their decision \
+or their access, such as replacing a leaked secret, and tell them."""
+
+FOLD = """\
+An index here has run out of room, and `fix --fold` moves entries to sub-indexes, which do not \
+load by themselves. To keep in the top index what every conversation needs, such as the present \
+priorities, first put `memguard: {pin: true}` under `metadata:` in those notes."""
 
 NEXT_BRIEF = """\
 When you have mended the findings above, this prints the next brief. To get past items that you \
@@ -59,6 +67,8 @@ leave as they are, give it the files that you have not seen as its only paths.""
 VERIFY = """\
 ## Verify
 
-This reads the work tree and lists what remains. It exits with 0 once no error or warning does:"""
+memguard knows only names, so it cannot tell whether your words are true: check them against \
+the code. This reads the work tree and lists what remains. It exits with 0 once no error or \
+warning does:"""
 
 CLOSING = "End by saying what you changed in each note and why, and what you left."

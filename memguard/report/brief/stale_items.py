@@ -184,7 +184,7 @@ def _row(facts: Facts, finding: Finding) -> str:
     elif finding.declined:
         remarks.append(f"take care: {finding.declined}")
     elif finding.is_only_likely:
-        remarks.append("may be right as it is")
+        remarks.append("less sure: it may be a record")
     way = how_to_silence(finding.rule, facts.documents_by_path[finding.path], finding.line or 1)
     if not (finding.fixable or way.startswith(_USUAL_WAY_TO_KEEP)):
         remarks.append(f"to keep it, {way}")
