@@ -7,6 +7,7 @@ shows. A decision is a key that writes, or one visit to the editor. Its policy i
 2. Mark a group's notes as records if all of them are finished plans, which `--records` names.
 3. Accept the new paths.
 4. Open the editor for what is left, and mend that note. No mention is ignored, nothing is retired.
+5. For any other rule, take the fix if there is one.
 
 The editor is this script. It says of each stale mention in the file what git shows became of it.
 """
@@ -24,6 +25,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from tests.terminal import ENTER, Terminal
 
 MOST_DECISIONS = 100
+END_OF_CODE = re.compile("`")
+END_OF_A_WORD = re.compile(r"[\w/.-]*[\w/]")
 ROWS = 400  # No group has to be scrolled.
 
 
@@ -42,7 +45,7 @@ def act_as_the_editor(file):
         for finding in sorted(findings, key=lambda found: (-found["line"], -found["column"])):
             line, start = lines[finding["line"] - 1], finding["column"] - 1
             is_code = line.count("`", 0, start) % 2
-            end = line.index("`", start) + 1 if is_code else start + len(finding["reference"])
+            end = (END_OF_CODE if is_code else END_OF_A_WORD).search(line, start).end()
             fate = f"renamed to `{finding['successor']}`" if finding["successor"] else "removed"
             remark = f" ({fate} in {finding['commit']['id'][:7]})"
             lines[finding["line"] - 1] = line[:end] + remark + line[end:]
@@ -50,7 +53,7 @@ def act_as_the_editor(file):
 
 
 def next_key(terminal, records):
-    """None once the stale mentions are through."""
+    """None once all groups are through."""
     rule = next(number for number, line in enumerate(terminal.lines) if line.startswith("──"))
     shown, keys = terminal.lines[:rule], " ".join(terminal.lines[rule:])
     files = [line.strip() for line in shown if re.fullmatch(r" \S+\.md", line)]
@@ -64,7 +67,7 @@ def next_key(terminal, records):
     if " s skip" not in keys:
         return None
     if " i keep" not in keys:
-        return "s"
+        return "f" if " f " in keys else "s"
     if are_records and " r mark" in keys:
         return "r"
     if " a accept" in keys:
@@ -76,13 +79,15 @@ def go_through(folder, records):
     editor = shlex.join([sys.executable, str(Path(__file__).resolve()), "--edit"])
     terminal = Terminal(folder, "review", rows=ROWS, columns=120, GIT_EDITOR=editor)
     terminal.wait_for("q quit")
-    pressed = Counter()
+    pressed, for_stale = Counter(), 0
     while key := next_key(terminal, records):
         assert pressed.total() < MOST_DECISIONS, "\n".join(terminal.lines).strip()
         pressed[key] += 1
+        if "stale mention" in terminal.text and key in ("f", "a", "r", "e"):
+            for_stale += 1
         terminal.press_and_wait_for_a_change(key)
     _, summary = terminal.finish()
-    return pressed, re.search(r"\d+ decisions? changed .*", summary)[0]
+    return pressed, for_stale, re.search(r"\d+ decisions? changed .*", summary)[0]
 
 
 def main():
@@ -96,13 +101,12 @@ def main():
             before = stale_findings(folder)
             commits = {finding["commit"]["id"] for finding in before if finding["commit"]}
             print(f"{repository.name}: {len(before)} stale findings from {len(commits)} commits")
-            pressed, summary = go_through(folder, args.records)
-            print(f"keys: {dict(pressed)}\n{summary}")
+            pressed, for_stale, summary = go_through(folder, args.records)
+            print(f"keys: {dict(pressed)}\n{for_stale} decisions on stale findings\n{summary}")
             if args.diff:
                 print(corpus.git(folder, "diff", "--word-diff", "--unified=0"))
-            corpus.git(folder, "commit", "--quiet", "--all", "--no-verify", "-m", "Clean up")
             left = Counter(finding["rule"] for finding in corpus.report(folder)["findings"])
-            print(f"left, by `check` after a commit: {dict(left)}")
+            print(f"left, by `check`: {dict(left)}")
 
 
 if __name__ == "__main__":

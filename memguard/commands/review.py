@@ -3,17 +3,25 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 
 from memguard.basics.errors import MemguardError
+from memguard.basics.findings import Finding
 from memguard.commands.options import add_scope
 from memguard.commands.writing import say_edits, say_notices
 from memguard.display.terminal import runnable
 from memguard.engine.checking import gather
 from memguard.engine.project import open_project
+from memguard.fixes.edit import Declared, Edit
+from memguard.fixes.verify import verified
+from memguard.markdown.document import Document
 from memguard.memory.facts import Facts
 from memguard.repo.scope import open_scope
+from memguard.review.choices import Planned
 from memguard.review.session import Session
 from memguard.review.summary import summary
+from memguard.setup.changes import Changes
+from memguard.setup.loading import instruct
 
 _HUNG_UP = 129  # A shell reports this for a program that SIGHUP has ended.
 _NO_TERMINAL = (
@@ -29,7 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     if not _is_on_a_terminal():
         raise MemguardError(runnable(_NO_TERMINAL))
-    session = Session(lambda: _read_the_memory(args))
+    session = Session(lambda: _read_the_memory(args), import_indexes)
     try:
         if session.findings:
             from memguard.review.terminal import go_through
@@ -45,6 +53,24 @@ def run(args: Namespace) -> int:
         return _HUNG_UP
     print(summary(session))
     return 1 if session.report.fails() else 0
+
+
+def import_indexes(facts: Facts, findings: list[Finding]) -> Planned:
+    """The part of `init` that makes every clone load these findings' stores."""
+    if facts.snapshot.git is None:
+        raise MemguardError(f"the index was not imported: {facts.scope.no_git}")
+    changes = Changes(facts.snapshot.git, facts.snapshot)
+    for finding in findings:
+        instruct(changes, finding.store, importer="")
+    edits, notices, _ = verified(facts, map(_declaring_its_new_lines, changes.edits.values()))
+    return edits, notices
+
+
+def _declaring_its_new_lines(edit: Edit) -> Edit:
+    """`init` only adds lines, and so the verifier objects if any line goes."""
+    old, new = Document(edit.path, edit.before or b""), Document(edit.path, edit.after)
+    added = Counter(new.lines) - Counter(old.lines)
+    return edit._replace(declared=Declared(written=list(added.elements())))
 
 
 def _is_on_a_terminal() -> bool:

@@ -21,12 +21,20 @@ _IGNORED_WITH_CARE = {
     "secret": "Is this really no secret? It stays in the file, and is never reported again.",
     "hidden-text": "Is this hidden text meant? The agent reads it, and no reviewer sees it.",
 }
-# An ignore would hide that the agent does not get the text, or could not be read itself.
-_NEVER_IGNORED = ("unreadable", "conflict-marker", "budget-exceeded", "note-untracked")
+# An ignore would have no place to stand, or would only hide that the agent does not get the text.
+_NEVER_IGNORED = (
+    "unreadable",
+    "conflict-marker",
+    "front-matter-invalid",
+    "budget-exceeded",
+    "note-untracked",
+    "ignore-unused",
+)
 _MENDED_BY_FOLDING = ("budget-exceeded", "budget-near", "budget-imported")
 _MENDED_BY_RETIRING = ("note-delisted", "note-unindexed", "note-duplicate", "expired")
 
 Planned = tuple[list[Edit], list[Notice]]
+Planner = Callable[[Facts, list[Finding]], Planned]
 
 
 class Choice(NamedTuple):
@@ -34,16 +42,19 @@ class Choice(NamedTuple):
     label: str  # What the key will do, such as "keep 3 mentions".
     outcome: str  # What the summary says of its findings, such as "kept".
     findings: list[Finding]  # Those of the group that it is for.
-    plan: Callable[[Facts, list[Finding]], Planned]
+    plan: Planner
     question: str = ""  # It has to be answered with yes first.
 
 
-def choices_for(group: Group, facts: Facts) -> list[Choice]:
+def choices_for(group: Group, facts: Facts, import_indexes: Planner) -> list[Choice]:
     """The decisions that write, each only if the group has something for it."""
     if group.by is By.FIXABLE:
         label = "fix it" if len(group.findings) == 1 else f"fix all {len(group.findings)}"
         return [Choice("f", label, "fixed", group.findings, _fix)]
-    choices = _for_stale(group, facts) if group.is_stale else _for_a_rule(group, facts)
+    if group.is_stale:
+        choices = _for_stale(group, facts)
+    else:
+        choices = _for_a_rule(group, facts, import_indexes)
     return [choice for choice in choices if choice.findings]
 
 
@@ -77,12 +88,16 @@ def _for_stale(group: Group, facts: Facts) -> Iterator[Choice]:
     yield _retiring(findings, facts)
 
 
-def _for_a_rule(group: Group, facts: Facts) -> Iterator[Choice]:
+def _for_a_rule(group: Group, facts: Facts, import_indexes: Planner) -> Iterator[Choice]:
     findings, rule = group.findings, group.findings[0].rule
     fixable = [finding for finding in findings if finding.fixable]
     if rule == "note-delisted":
         label = f"list {_some(len(findings), 'note')} again"
         yield Choice("f", label, "listed again", findings, _list_again)
+    elif rule == "not-loaded":
+        # The rule has other causes too, such as a subagent without `memory:`.
+        unimported = [finding for finding in findings if "`memguard init`" in finding.help]
+        yield Choice("f", "import the index, as init does", "fixed", unimported, import_indexes)
     elif rule in _MENDED_BY_FOLDING:
         yield Choice("f", "fold the index", "fixed", findings, _fold)
     else:

@@ -86,7 +86,8 @@ def _size(place: Place, session: Session) -> str:
         text += f" from {len(commits)} commits"
     if group.is_stale:
         stale = [finding for finding in session.findings if finding.is_stale]
-        in_the_same_files = [finding for finding in stale if finding.path in group.paths]
+        paths = set(group.paths)
+        in_the_same_files = [finding for finding in stale if finding.path in paths]
         if others := len(in_the_same_files) - len(group.findings):
             files = "this file" if len(group.paths) == 1 else "the same files"
             text += f", with {others} more in {files}"

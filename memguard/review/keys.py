@@ -6,7 +6,6 @@ from functools import partial
 from typing import NamedTuple
 
 from memguard.review.agenda import Agenda, Place
-from memguard.review.choices import choices_for
 from memguard.review.groups import By, how_to_split, parts_of
 from memguard.review.session import EDITED, Message, Session
 
@@ -34,7 +33,7 @@ def deciding(place: Place | None, session: Session) -> list[Action]:
     if place is None:
         return []
     actions = []
-    for choice in choices_for(place.group, session.facts):
+    for choice in session.choices(place.group):
         run = partial(session.decide, choice)
         actions.append(Action(choice.key, choice.label, run, Takes.A_WHILE, choice.question))
     if place.group.by is not By.FIXABLE:

@@ -15,7 +15,7 @@ from memguard.memory.facts import Facts
 from memguard.repo.editor import editor_command, run_editor
 from memguard.report.condensing import one_for_each_index
 from memguard.review.agenda import Agenda
-from memguard.review.choices import Choice
+from memguard.review.choices import Choice, Planner, choices_for
 from memguard.review.editors import arguments_for
 from memguard.review.groups import Group
 
@@ -39,8 +39,10 @@ class Message(NamedTuple):
 
 
 class Session:
-    def __init__(self, read_the_memory: Callable[[], Facts]) -> None:
+    def __init__(self, read_the_memory: Callable[[], Facts], import_indexes: Planner) -> None:
+        """`import_indexes` is the work of `init`, whose package this one may not import."""
         self._read_the_memory = read_the_memory
+        self._import_indexes = import_indexes
         self.decisions: list[Decision] = []
         self.message = Message()
         self.agenda = Agenda({})
@@ -51,6 +53,9 @@ class Session:
     @property
     def facts(self) -> Facts:
         return self.report.facts
+
+    def choices(self, group: Group) -> list[Choice]:
+        return choices_for(group, self.facts, self._import_indexes)
 
     def decide(self, choice: Choice) -> None:
         if self._has_changed({finding.path for finding in choice.findings}):
@@ -150,13 +155,8 @@ class Session:
         after = Counter(finding.identity for finding in self.findings)
         gone, new = before - after, after - before
         self.decisions[-1] = decision._replace(settled=gone.total())
-        sentences = [f"{counted(gone.total(), 'finding')} {decision.outcome}."]
-        others = gone - Counter(finding.identity for finding in meant)
-        if meant and others:
-            sentences = [
-                f"{counted(gone.total() - others.total(), 'finding')} {decision.outcome}, "
-                f"which also settled {others.total()} more."
-            ]
+        others = gone - Counter(finding.identity for finding in meant) if meant else Counter()
+        sentences = [_what_went(gone.total() - others.total(), others.total(), decision.outcome)]
         if new:
             sentences.append(f"{counted(new.total(), 'new finding')}.")
         if decision.notices:
@@ -190,6 +190,13 @@ class Session:
         snapshot = facts.snapshot.overlaid(contents, removed)
         snapshot.untracked = facts.snapshot.untracked - contents.keys()
         return Facts(facts.scope._replace(snapshot=snapshot), facts.settings, facts.store_paths)
+
+
+def _what_went(meant: int, others: int, outcome: str) -> str:
+    if not (meant or others):
+        return "The change is written, but as many findings are left."
+    besides = f", which also settled {others} more" if others else ""
+    return f"{counted(meant, 'finding')} {outcome}{besides}."
 
 
 def _told(notices: Sequence[Notice]) -> str:

@@ -118,6 +118,8 @@ class _View:
             self._shows_help, self._scrolled = False, 0
         elif key in _QUITTING:
             self._quit()
+        elif key == Keys.ControlZ:
+            self.application.suspend_to_background()
         elif asking:
             if key == "y":
                 self._carry_out(asking)

@@ -37,8 +37,6 @@ def test_a_name_is_never_read_by_the_shell(wired, review, vim):
     wired.commit(store("oven") | files)
     wired.commit({"src/heat.py": None, ".memguard.toml": 'unindexed = ["a *"]\n'})
     terminal = review(wired, GIT_EDITOR=vim)
-    if "Sure fixes" in terminal.text:
-        terminal.press("s", "Skipped")
     terminal.press("e", "at +1:").press("Hot.\r", "mended in the editor")
     assert wired.read(f"{STORE}/{name}.md") == "Hot.\n"
 

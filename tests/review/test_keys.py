@@ -176,6 +176,17 @@ def test_other_rules_go_to_zero_too(wired, review):
     assert "(tray.md)" in wired.read(INDEX)
 
 
+@pytest.mark.parametrize("files", [{}, {"CLAUDE.md": "# Bakery\n\nBake daily.\n"}])
+def test_a_store_that_does_not_load_is_imported(repo, review, files):
+    repo.commit(store("oven") | files)
+    before = repo.contents()
+    terminal = review(repo).press("f", DONE)
+    assert repo.read("CLAUDE.md").startswith(files.get("CLAUDE.md", ""))
+    assert repo.rules() == set()
+    terminal.press("u", "Undone")
+    assert repo.contents() == before
+
+
 def test_folding_is_undone_with_the_files_that_it_made(wired, review):
     wired.commit(store(*(f"bread{number}" for number in range(14))))
     wired.commit({".memguard.toml": "[budget]\nlines = 12\n"})
