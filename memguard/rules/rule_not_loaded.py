@@ -22,7 +22,7 @@ from memguard.memory.kinds.instructions import INSTRUCTIONS
 from memguard.repo.snapshot import Snapshot
 from memguard.rules.hidden_instructions import hidden_instructions
 
-_RULE_FILE_NAME = re.compile(r"(?<![\w./-])(?:\.{0,2}/)*+([\w./-]*\.mdc?)\b")
+_RULE_FILE_NAME = re.compile(r"(?<![\w./-])(?>(?:\.{0,2}/)*)([\w./-]*\.mdc?)\b")
 _COPILOTS_OWN_FILE = "copilot-instructions.md"
 
 

@@ -9,7 +9,7 @@ from memguard.secrets.secret import Secret
 _IN_URL = r"://([^\s:/@?#`\"']{0,100}+):([^\s/`\"']{1,200})@([\w.\[<${-][\w.-]*)"
 _LOCAL_HOST = r"^[^.]*$|^127\.|^0\.|\bexample\b|\.(?:test|local)$"
 _QUOTE = r"\\?[\"'`]{0,2}"
-_VALUE = r"(?P<value>(?:(?!\\[\"'])[!#-&(-_a-~]){6,200}+)"
+_VALUE = r"(?P<value>(?>(?:(?!\\[\"'])[!#-&(-_a-~]){6,200}))"
 # Up to 20 more words of the same command, which may go on after a backslash.
 _ARGUMENTS = r"(?:[ \t]++(?:\\\r?\n[ \t]*+)?[^\s;|&`]{1,200}+){0,20}?[ \t]++(?:\\\r?\n[ \t]*+)?"
 _USER = r"\**:\** `?[\w.@+-]{2,60}+(?:`? / |:)"  # `Login: jo / …`

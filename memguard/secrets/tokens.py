@@ -48,10 +48,13 @@ _SHORTEST_TOKEN = 20
 _TELEGRAM = r"(?<![0-9])[0-9]{8,10}:(AA[\w-]{33,})"
 _KEY_HEADER = r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
 # A key may be indented, quoted, on one line, or in JSON with `\n`. An encrypted one has fields.
-_KEY_FIELDS = r"(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,100}|[\s>\"',]|\\[rn]){0,200}+"
+_KEY_FIELDS = (
+    r"(?>(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,100}|[\s>\"',]|\\[rn]){0,200})"
+)
 _KEY_BODY = (
-    r"([A-Za-z0-9+/=]{16,}+(?:(?:[\s>\"',]|\\[rn])++"
-    r"(?:[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]++(?=(?:[\s>\"',=]|\\[rn])++(?:\S{4}\s++)?-----END)))*+)"
+    r"([A-Za-z0-9+/=]{16,}+(?>(?:(?>(?:[\s>\"',]|\\[rn])+)"
+    r"(?:[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]++"
+    r"(?=(?>(?:[\s>\"',=]|\\[rn])+)(?:\S{4}\s++)?-----END)))*))"
 )
 _LINE_OF_A_KEY = r"(?m)^[ >]*+([A-Za-z0-9+/]{64,76})\r?$"
 _STAND_IN = r"(?i)x{6}|0{10}|example|placeholder|redacted|changeme|your[_-]|[_-]here$|dummy"

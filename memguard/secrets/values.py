@@ -14,16 +14,16 @@ _SIGILS = "$%!@&*#~./-"
 _VARIABLE = r"[A-Z]+\d*(?:_[A-Z\d]+)+"
 # What documentation and local containers use, with or without digits after it.
 _WELL_KNOWN = (
-    r"(?i)(?:(?:my|the|some|new|old|very|super|top|strong|secure|valid|wrong|test(?:ing)?|dev|local"
-    r"|demo|db|app|user|admin|root|guest|default|postgres|mysql|redis|minio"
-    r"|p[a@][s$]{2}(?:w[o0]r?d)?|pwd?|secret|token|key|api|foo|bar|abc|qwerty)[_.-]?)*+"
+    r"(?i)(?>(?:(?:my|the|some|new|old|very|super|top|strong|secure|valid|wrong|test(?:ing)?|dev"
+    r"|local|demo|db|app|user|admin|root|guest|default|postgres|mysql|redis|minio"
+    r"|p[a@][s$]{2}(?:w[o0]r?d)?|pwd?|secret|token|key|api|foo|bar|abc|qwerty)[_.-]?)*)"
     r"[@!#]?(?:0*|1(?:23(?:4(?:56?)?)?)?|12345678(?:90?)?)[!@#]?"
 )
 _CODE = (
     r"[A-Za-z_][\w.?:-]*[(\[].*|[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)+!?"
     r"|(?:input|form|div|label|button)#[A-Za-z_-]+"
 )
-_MEMBER = r"[A-Za-z_]++(?:(?:[?!]?\.|::|->)[A-Za-z_]++)++[!,;)}\]]*"
+_MEMBER = r"[A-Za-z_]++(?>(?:(?:[?!]?\.|::|->)[A-Za-z_]++)+)[!,;)}\]]*"
 _TECHNOLOGY = (
     r"(?i)(?:^|[-_/+])(?:argon2(?:id|i|d)?|[bs]crypt|pbkdf2|(?:sha|aes|rsa|hs|rs|es|utf)-?\d+|md5"
     r"|base\d\d|1password|oauth2?|auth0|saml2|fido2|x\.?509|ed25519|[2m]fa|k8s|v\d+)(?:$|[-_/+.])"
@@ -54,7 +54,7 @@ def is_random(value: str) -> bool:
     value = value[:_LONGEST_JUDGED]
     if is_hexadecimal(value):
         return True
-    if re.fullmatch(r"(?:[A-Z]?[a-z]{2,}+|[A-Z][a-z])++\d*\W?", value):  # `MyOldCatTom12!`
+    if re.fullmatch(r"(?>(?:[A-Z]?[a-z]{2,}+|[A-Z][a-z])+)\d*\W?", value):  # `MyOldCatTom12!`
         return False
     kinds = [(letter.isdigit(), letter.isupper()) for letter in value if letter.isalnum()]
     changes = len([left for left, right in pairwise(kinds) if left != right])

@@ -61,7 +61,7 @@ _RUST_ARGUMENTS = r"(?s:(?!#\[).)*?"
 _RUST_ATTRIBUTE = rf"#\[(?:[\w:]++\({_RUST_ARGUMENTS}\)|[^\[\]]*+)\]"
 # #[arg(short, long)] pub dry_run: bool
 # The field may be empty, so that attributes without one are read once, and not again from each.
-_RUST_FIELD = re.compile(rf"((?:{_RUST_ATTRIBUTE}\s*+)++)(?:pub(?:\(\w+\))?\s+)?(?:r#)?(\w*)")
+_RUST_FIELD = re.compile(rf"((?>(?:{_RUST_ATTRIBUTE}\s*+)+))(?:pub(?:\(\w+\))?\s+)?(?:r#)?(\w*)")
 _RUST_SETTINGS = re.compile(rf"#\[(?:arg|clap|structopt)\(({_RUST_ARGUMENTS})\)\]")
 _RUST_BARE_LONG = re.compile(r"(?:^|,)\s*long\s*(?:,|$)")
 # arg!(-n --"dry-run" "Change nothing")

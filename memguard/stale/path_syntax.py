@@ -16,17 +16,17 @@ EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,9}$")
 _LONGEST_WORD = 400
 _MOST_ALTERNATIVES = 12
 # A word with a slash, or with a dot before a letter. It is possessive, so a huge word stays linear.
-_WORD = re.compile(r"(?<![^\s`])[^\s`/\\.]*+(?:\.(?!\w)[^\s`/\\.]*+)*+[/\\.][^\s`]*+")
-_CODE_WITH_SPACES = re.compile(r"`([\w.:/\\()-]++(?: [\w./\\()&-]++){1,6}+)`")
-_SEGMENT = r"""(?:
+_WORD = re.compile(r"(?<![^\s`])[^\s`/\\.]*+(?>(?:\.(?!\w)[^\s`/\\.]*+)*)[/\\.][^\s`]*+")
+_CODE_WITH_SPACES = re.compile(r"`([\w.:/\\()-]++(?>(?: [\w./\\()&-]++){1,6}))`")
+_SEGMENT = r"""(?>(?:
     [\w@.+*$~%-]
     | \{[\w,./*-]++\}                          # {card,retry}
     | <[\w\ -]++>                              # <name>
     | \[{1,2}\.{0,3}\w++\]{1,2}(?=[/.][\w(\[]) # [id]/ and [...slug].tsx
     | (?<=[/\\])\[{1,2}\.{0,3}\w++\]{1,2}      # /[id]
     | \([\w-]++\)(?=/)                         # (group)/
-)++"""
-_PATH = rf"(?:\b[A-Za-z]:)?[/\\]?{_SEGMENT}(?:[/\\]{{1,2}}{_SEGMENT})*+[/\\]?"
+)+)"""
+_PATH = rf"(?:\b[A-Za-z]:)?[/\\]?{_SEGMENT}(?>(?:[/\\]{{1,2}}{_SEGMENT})*)[/\\]?"
 _MARKUP_BEFORE = re.compile(r"^(?:\*\*+(?![/*])|\*(?=\w)|[+-]+(?=\w)|\.{3,}/?)")
 _MARKUP_AFTER = re.compile(r"(?<![/\\*])\*\*+\.*$|(?<=\w)\*?\.+$|(?<=/)\.+$|(?<=\w)\*$(?<!\.\*)")
 _HOME_VARIABLE = re.compile(r"^(?:\$HOME|\$\{HOME\}|\$\{?XDG_\w+\}?|%\w+%)/")

@@ -8,7 +8,7 @@ from memguard.memory.kinds.model import Kind
 SERENA = Kind("serena", rf"{re.escape(SERENA_FOLDER)}/.+\.md", has_memory_links=True)
 
 # The look behind leaves out such an address as `jdbc:h2:mem:test`.
-LINK = re.compile(r"(?<![\w:/.-])mem:(?P<name>[\w-]++(?:[./][\w-]++)*+)(?![/*<{])")
+LINK = re.compile(r"(?<![\w:/.-])mem:(?P<name>[\w-]++(?>(?:[./][\w-]++)*))(?![/*<{])")
 SHARED_TOPIC = "global/"  # These memories are in someone's home folder.
 # Serena writes this memory itself. It tells how to link, and names memories that need not exist.
 STOCK_MEMORY = f"{SERENA_FOLDER}/memory_maintenance.md"
