@@ -100,6 +100,9 @@ def _for_a_rule(group: Group, facts: Facts, import_indexes: Planner) -> Iterator
         yield Choice("f", "import the index, as init does", "fixed", unimported, import_indexes)
     elif rule in _MENDED_BY_FOLDING:
         yield Choice("f", "fold the index", "fixed", findings, _fold)
+    elif rule == "note-unindexed" and not fixable:
+        without_room = [finding for finding in findings if "--fold`" in finding.help]
+        yield Choice("f", "fold the index to make room", "fixed", without_room, _fold)
     else:
         yield Choice("f", f"fix {_some(len(fixable), 'finding')}", "fixed", fixable, _fix)
     question = _IGNORED_WITH_CARE.get(rule, "")

@@ -187,6 +187,13 @@ def test_a_store_that_does_not_load_is_imported(repo, review, files):
     assert repo.contents() == before
 
 
+def test_a_note_that_finds_no_room_is_listed_by_folding(wired, review):
+    wired.commit(store(*(f"bread{number}" for number in range(12))))
+    wired.commit({".memguard.toml": "[budget]\nlines = 12\n", OVEN: note("oven")})
+    review(wired).wait_for("f fold the index to make room").press("f", DONE)
+    assert wired.rules() == set()
+
+
 def test_folding_is_undone_with_the_files_that_it_made(wired, review):
     wired.commit(store(*(f"bread{number}" for number in range(14))))
     wired.commit({".memguard.toml": "[budget]\nlines = 12\n"})
