@@ -30,5 +30,6 @@ def run(args: Namespace) -> int:
     say_edits(retired.edits)
     say_notices(retired.notices)
     if retired.edits and retired.to_stage:
-        print(f"To commit these edits: {git_add(*retired.to_stage)}")
+        command = git_add(*retired.to_stage, force=retired.needs_force)
+        print(f"To commit these edits: {command}")
     return 0

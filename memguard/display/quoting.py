@@ -76,12 +76,13 @@ def listed(items: Sequence[str]) -> str:
     return f"{', '.join(items[:-1])} and {items[-1]}"
 
 
-def git_add(*paths: str) -> str:
+def git_add(*paths: str, force: bool = False) -> str:
     """The command that stages these files, ready to paste at the top of the repository."""
     import shlex
 
     words = (f"./{path}" if path.startswith("-") else path for path in paths)
-    return quoted(shlex.join(["git", "add", *words]), width=2000)
+    command = ["git", "add", "--force"] if force else ["git", "add"]
+    return quoted(shlex.join([*command, *words]), width=2000)
 
 
 def memguard_command(*words: str) -> str:

@@ -9,7 +9,8 @@ from memguard.basics.errors import MemguardError
 from memguard.basics.places import is_markdown
 from memguard.display.quoting import listed, quoted
 from memguard.fixes import retire as retiring
-from memguard.fixes.edit import Edit, Notice
+from memguard.fixes.edit import Edit, NotesSelection, Notice, combine
+from memguard.fixes.plan import FORMAT, plan
 from memguard.fixes.verify import verified
 from memguard.fixes.writer import Work, write
 from memguard.memory.discovery import find_stores
@@ -26,6 +27,7 @@ class Retired(NamedTuple):
     edits: list[Edit]
     notices: list[Notice]
     to_stage: list[str]  # every path that the commit needs, the old ones of the notes too
+    needs_force: bool = False  # git ignores some of them
 
 
 def retire(
@@ -47,15 +49,30 @@ def plan_retiring(facts: Facts, notes: Sequence[str], newer: str | None, start: 
     paths = list(dict.fromkeys(_note_named(facts, typed, start) for typed in notes))
     successor = None if newer is None else _successor_named(facts, newer, start, paths)
     results = retiring.retire(facts, paths, successor)
-    edits, notices, _ = verified(facts, results)
+    edits, notices, after = verified(facts, results)
     if not edits and any(isinstance(result, Edit) for result in results):
         raise MemguardError(f"nothing was retired: the files are {notices[-1].message}")
     if not edits:
         notices += (Notice(path, "is retired already") for path in paths)
+    edits = _formatted(after, edits)
+    git = facts.snapshot.git
+    if git is None:
+        return Retired(edits, notices, [])
     # Git refuses to stage the removal of a file that it never tracked.
     gone = [edit.moved_from for edit in edits if facts.snapshot.files.get(edit.moved_from)]
-    to_stage = [*gone, *(edit.path for edit in edits)] if facts.snapshot.git else []
-    return Retired(edits, notices, to_stage)
+    ignored = sorted(git.ignored(edit.path for edit in edits if edit.moved_from))
+    notices += (Notice(path, "git ignores this path, so add it with `--force`") for path in ignored)
+    return Retired(edits, notices, [*gone, *(edit.path for edit in edits)], bool(ignored))
+
+
+def _formatted(after: Facts, edits: list[Edit]) -> list[Edit]:
+    """The format hook would stop the commit to tidy each note in which a link was repointed."""
+    notes = {note.path for _, note in after.notes()}
+    repointed = {edit.path for edit in edits if edit.path in notes and not edit.moved_from}
+    by_path = {edit.path: edit for edit in edits}
+    if repointed:
+        combine(by_path, plan(after, FORMAT, NotesSelection(after, repointed)).edits)
+    return list(by_path.values())
 
 
 def _gather(notes: Sequence[str], start: str) -> Facts:

@@ -8,6 +8,9 @@ from memguard.basics.findings import Finding
 from memguard.markdown.document import Document, Splice
 from memguard.memory.authorship import read_documents
 from memguard.memory.facts import Facts
+from memguard.memory.index import is_inside
+from memguard.memory.retired import is_in_archive
+from memguard.repo.change import Change
 
 
 class Declared(NamedTuple):
@@ -135,7 +138,16 @@ class Selection:
         return ""
 
     def takes_note(self, path: str) -> bool:
-        return self.change is None or path in self.change.written
+        if self.change is None:
+            return True
+        return path in self.change.written and not self._is_newly_archived(path, self.change)
+
+    def _is_newly_archived(self, path: str, change: Change) -> bool:
+        """Moving a note to the archive is no reason to tidy it."""
+        store = self._facts.store_holding(path)
+        if not (store and path in change.added and is_in_archive(store.relative(path))):
+            return False
+        return any(is_inside(gone, store.path) for gone in change.deleted)
 
     def takes_new_note(self, path: str) -> bool:
         """Editing an old orphan does not make it the change's to list."""
@@ -174,6 +186,17 @@ class Selection:
                 for document in read_documents(parent, [path]).values()
             ]
         return self._earlier[path]
+
+
+class NotesSelection(Selection):
+    """Narrows a fix that works note by note to some notes."""
+
+    def __init__(self, facts: Facts, paths: Collection[str]) -> None:
+        super().__init__(facts, is_scoped=False)
+        self._paths = paths
+
+    def takes_note(self, path: str) -> bool:
+        return path in self._paths
 
 
 class FindingsSelection(Selection):

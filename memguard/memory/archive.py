@@ -18,15 +18,18 @@ _NEW_FOLDERS = ("archive", "retired")
 
 def archived_path(snapshot: Snapshot, store: Store, note: str, taken: Collection[str]) -> str:
     """The free path at which a note is archived. It keeps the folders that it has in the store."""
+    paths = []
     for folder in _archives_for(snapshot, store, note):
         below_the_archive = posixpath.relpath(f"/{note}", f"/{posixpath.dirname(folder)}")
         path = _free_name(snapshot, store, posixpath.join(folder, below_the_archive), taken)
         if _can_hold_a_note(snapshot, path):
-            return path
-    raise MemguardError(
-        f"{quoted(note)} has no archive to go to: git would ignore it there, or the folder is a "
-        f"file or a symlink; see to {quoted(posixpath.join(store.path, _NEW_FOLDERS[0]))}"
-    )
+            paths.append(path)
+    if not paths:
+        folder = quoted(posixpath.join(store.path, _NEW_FOLDERS[0]))
+        raise MemguardError(f"{quoted(note)} cannot be archived, as {folder} is not a plain folder")
+    # Git ignores them all where a team adds each note of an ignored store by force.
+    ignored = snapshot.git.ignored(paths) if snapshot.git else set()
+    return next((path for path in paths if path not in ignored), paths[0])
 
 
 def _archives_for(snapshot: Snapshot, store: Store, note: str) -> Iterator[str]:
@@ -66,6 +69,5 @@ def _free_name(snapshot: Snapshot, store: Store, wanted: str, taken: Collection[
 
 def _can_hold_a_note(snapshot: Snapshot, path: str) -> bool:
     folder = posixpath.dirname(path)
-    if folder in snapshot.files or folder in snapshot.submodules or snapshot.resolve(path) != path:
-        return False
-    return not (snapshot.git and snapshot.git.ignored([path]))
+    is_taken = folder in snapshot.files or folder in snapshot.submodules
+    return not is_taken and snapshot.resolve(path) == path

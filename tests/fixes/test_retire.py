@@ -189,6 +189,24 @@ def test_an_old_fault_does_not_become_new_by_the_move(wired):
     assert wired.read(ARCHIVED) == "No fields, and [a link](../tray.md).\n"
 
 
+def test_the_format_hook_is_left_nothing_to_do(wired):
+    untidy = store(pan="Hot. \n\n\n", tray="See [it](pan.md). \n", wok="Round. \n")
+    wired.commit(untidy)
+    retire(wired, "pan")
+    assert wired.read(ARCHIVED) == untidy[PAN]
+    assert wired.read(f"{STORE}/tray.md") == note("tray", "See [it](archive/pan.md).\n")
+    assert wired.read(f"{STORE}/wok.md") == untidy[f"{STORE}/wok.md"]
+
+
+def test_a_store_that_was_added_by_force(wired):
+    wired.commit(store("tray", "pan"))
+    wired.commit({".gitignore": ".claude/\n"})
+    command = wired.run("retire", "pan").out.split("`")[-2]
+    wired.git(*command.split()[1:])
+    assert ARCHIVED in wired.git("ls-files")
+    assert not wired.rules("--staged")
+
+
 def test_line_endings_and_a_bom_are_kept(wired):
     def as_on_windows(text):
         return "\ufeff" + text.replace("\n", "\r\n")
