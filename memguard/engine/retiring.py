@@ -15,7 +15,7 @@ from memguard.fixes.verify import verified
 from memguard.fixes.writer import Work, write
 from memguard.memory.discovery import find_stores
 from memguard.memory.facts import Facts
-from memguard.memory.index import wiki_key
+from memguard.memory.index import INDEX_NAME, wiki_key
 from memguard.memory.retired import is_in_archive
 from memguard.memory.settings import load_settings
 from memguard.memory.store import Store
@@ -78,7 +78,11 @@ def _formatted(after: Facts, edits: list[Edit]) -> list[Edit]:
 def _gather(notes: Sequence[str], start: str) -> Facts:
     """All the memory, as any of it may link a note, with the stores that only a path shows."""
     files = [typed for typed in notes if os.path.isfile(os.path.join(start, typed))]
+    # Outside git, only the folder that holds an index shows where a store starts.
+    is_in_a_store = os.path.isfile(os.path.join(start, INDEX_NAME))
     scope = open_scope(files, start=start)
+    if scope.no_git and is_in_a_store:
+        scope = open_scope(start=start)
     settings = load_settings(scope.snapshot, rule_names())
     stores = {*find_stores(scope.snapshot, settings)}
     stores.update(find_stores(scope.snapshot, settings, scope.named))

@@ -1,7 +1,7 @@
 import pytest
 
 from memguard.memory.index import FOLD_MARK
-from tests.support import INDEX, STORE, entry, guarded_store, note, run, store
+from tests.support import INDEX, STORE, Repo, entry, guarded_store, note, run, store
 
 PAN = f"{STORE}/pan.md"
 ARCHIVED = f"{STORE}/archive/pan.md"
@@ -205,6 +205,14 @@ def test_a_store_that_was_added_by_force(wired):
     wired.git(*command.split()[1:])
     assert ARCHIVED in wired.git("ls-files")
     assert not wired.rules("--staged")
+
+
+@pytest.mark.parametrize(("folder", "named"), [(".", PAN), (".", "pan"), (STORE, "pan.md")])
+def test_outside_git(tmp_path, folder, named):
+    plain = Repo(tmp_path / "plain")
+    plain.write(store("tray", "pan"))
+    assert run(plain.root / folder, "retire", named).status == 0
+    assert (plain.read(ARCHIVED), plain.read(INDEX)) == (note("pan"), entry("tray"))
 
 
 def test_line_endings_and_a_bom_are_kept(wired):
