@@ -10,6 +10,7 @@ from memguard.display.quoting import quoted
 from memguard.memory.facts import Facts
 from memguard.memory.note import Note
 from memguard.memory.store import Store
+from memguard.repo.path_index import PathIndex
 from memguard.repo.scope import open_scope
 from memguard.secrets.scan import mask_excerpt
 from memguard.stale.kinds.path import PATHS
@@ -19,12 +20,18 @@ from memguard.stale.pipeline import mentions_in
 _LONGEST_TEXT = 300
 
 
+class _FactsWithoutHistory(Facts):
+    """Recall is about the files that are here, and a long history would keep the agent waiting."""
+
+    gone_paths = PathIndex(files=(), folders=())
+
+
 def build_table(root: str) -> dict[str, Any]:
     """`files` has each file's quoted path, and its notes as places in `notes`, the best first."""
     project = project_in(open_scope(start=root))
     if project is None:
         return {"notes": [], "files": {}}
-    facts = Facts(project.scope, project.settings, project.stores)
+    facts = _FactsWithoutHistory(project.scope, project.settings, project.stores)
     retired = retired_documents(facts)
     notes = [
         (store, note)
@@ -45,13 +52,16 @@ def build_table(root: str) -> dict[str, Any]:
 
 
 def _file_named(facts: Facts, reference: Reference) -> str | None:
-    """None for a folder, and for a name that several files have."""
+    """None for a folder, a name that several files have, and a link from one note to another."""
     if reference.query.is_folder or len(reference.found) > 1:
         return None
     if not reference.found:  # Git may ignore the file, or the agent may be about to create it.
         return posixpath.join(reference.package, reference.query.tail)
     real_path = facts.snapshot.resolve(reference.found[0])
-    return real_path if real_path in facts.snapshot.files else None
+    if real_path not in facts.snapshot.files:
+        return None
+    store = facts.store_holding(real_path)
+    return None if store and real_path in store.documents else real_path
 
 
 def _order(note: Note, mentions: int) -> tuple[bool, int, int, str]:

@@ -1,18 +1,13 @@
 """Which documents an agent must not be given as current."""
 
 from memguard.memory.facts import Facts
-from memguard.memory.retired import is_retired_note
 from memguard.memory.store import Store
 
 
 def retired_documents(facts: Facts) -> set[str]:
-    retired: set[str] = set()
+    retired = set(filter(facts.is_retired, facts.documents_by_path))
     for store in facts.stores:
-        retired.update(filter(store.is_retired, store.notes))
         retired.update(_listed_only_as_retired(store))
-    for path, document in facts.others.readable.items():
-        if is_retired_note(document):
-            retired.add(path)
     return retired
 
 

@@ -1,6 +1,7 @@
 """Runs git, always from the top of the work tree and never over the network.
 
-Only plumbing commands are run, because git keeps a user's settings out of their output.
+Only plumbing commands are run, because git keeps a user's settings out of their output. The reflog
+is the exception, as none of them prints it.
 """
 
 import os

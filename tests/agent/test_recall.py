@@ -63,6 +63,7 @@ def test_none_for_a_file_that_many_notes_name(wired, notes, given):
         ("src/oven.py:12", OVEN, True),
         ("docs/guide.md", "docs/guide.md", True),
         ("conf/local.ini", "conf/local.ini", True),
+        (INDEX, INDEX, False),
         ("src/", OVEN, False),
         ("tray.py", "src/tray.py", False),
         ("lib/tray.py", "src/tray.py", False),

@@ -175,6 +175,17 @@ def test_a_guard_and_a_stale_note_are_told_together(bakery):
     assert ("it cost us a day" in reason, notes_in(reason)) == (True, ["oven"])
 
 
+def test_a_changed_value_and_a_lost_command(wired):
+    bodies = {"oven": "`MAX_HEAT` is 220.\n", "tray": "Run `npm run wash:trays`.\n"}
+    package = json.dumps({"scripts": {"wash:trays": "x"}})
+    wired.commit(store(**bodies) | {"oven.py": "MAX_HEAT = 220\n", "package.json": package})
+    hook(wired, "SessionStart")
+    wired.write({"oven.py": "MAX_HEAT = 250\n"})
+    assert notes_in(stop(wired)) == ["oven"]
+    wired.commit({"package.json": "{}"})
+    assert notes_in(stop(wired)) == ["tray"]
+
+
 def test_instruction_files_count_too(repo):
     text = "Read [the guide](docs/guide.md), and [the plan](docs/plan.md).\n"
     repo.commit({"AGENTS.md": text, "docs/guide.md": "Guide\n", "docs/plan.md": "Plan\n"})

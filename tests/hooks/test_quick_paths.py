@@ -69,7 +69,7 @@ def test_a_call_of_the_agent_that_is_no_concern(wired, event, fields):
 
 def test_recall_and_an_idle_stop_parse_nothing(wired):
     wired.commit(MEMORY)
-    probe_hook(wired, "SessionStart", session_id="a")
+    assert "git" not in probe_hook(wired, "SessionStart", session_id="a")[1]
     output, modules = probe_hook(
         wired, "PostToolUse", session_id="a", tool_input={"file_path": "a.py"}
     )
