@@ -3,6 +3,7 @@
 import os
 import posixpath
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from memguard.basics.errors import MemguardError
@@ -19,7 +20,7 @@ from memguard.memory.index import INDEX_NAME, wiki_key
 from memguard.memory.retired import is_in_archive
 from memguard.memory.settings import load_settings
 from memguard.memory.store import Store
-from memguard.repo.scope import open_scope
+from memguard.repo.scope import Scope, open_scope
 from memguard.rules.names import rule_names
 
 
@@ -78,15 +79,27 @@ def _formatted(after: Facts, edits: list[Edit]) -> list[Edit]:
 def _gather(notes: Sequence[str], start: str) -> Facts:
     """All the memory, as any of it may link a note, with the stores that only a path shows."""
     files = [typed for typed in notes if os.path.isfile(os.path.join(start, typed))]
-    # Outside git, only the folder that holds an index shows where a store starts.
-    is_in_a_store = os.path.isfile(os.path.join(start, INDEX_NAME))
     scope = open_scope(files, start=start)
-    if scope.no_git and is_in_a_store:
-        scope = open_scope(start=start)
+    if scope.no_git:
+        scope = _scope_outside_git(files, start)
     settings = load_settings(scope.snapshot, rule_names())
     stores = {*find_stores(scope.snapshot, settings)}
     stores.update(find_stores(scope.snapshot, settings, scope.named))
     return Facts(scope._replace(named=()), settings, sorted(stores))
+
+
+def _scope_outside_git(files: Sequence[str], start: str) -> Scope:
+    """There a scope holds only the usual places or what is named, and a note needs its index."""
+    scope = open_scope(start=start)
+    paths = [Path(start, file).resolve() for file in files]
+    root = Path(scope.snapshot.root)
+    if {root / path for path in scope.snapshot.files}.issuperset(paths):
+        return scope
+    stores = []
+    for path in paths:
+        with_an_index = (folder for folder in path.parents if (folder / INDEX_NAME).is_file())
+        stores.append(str(next(with_an_index, path.parent)))
+    return open_scope(stores, start=start)
 
 
 def _note_named(facts: Facts, typed: str, start: str) -> str:
