@@ -51,7 +51,13 @@ def act(offline, release, wheels, tmp_path):
     )
 
     def run(
-        workspace, event, api_url, token="dummy-token", path=None, name="pull_request", **inputs
+        workspace,
+        event,
+        api_url,
+        token="dummy-token",
+        search_path=None,
+        name="pull_request",
+        **inputs,
     ):
         (tmp_path / "event.json").write_text(json.dumps(event))
         (tmp_path / "workflow.yml").write_text(WORKFLOW.replace("INPUTS", json.dumps(inputs)))
@@ -67,7 +73,7 @@ def act(offline, release, wheels, tmp_path):
             *(f"--env={name}={value}" for name, value in variables.items()),
         ]
         clean = {"HOME": os.environ["HOME"], "ACT_DISABLE_VERSION_CHECK": "1"}
-        clean["PATH"] = path or f"{os.path.dirname(sys.executable)}:/usr/bin:/bin"
+        clean["PATH"] = search_path or f"{os.path.dirname(sys.executable)}:/usr/bin:/bin"
         done = subprocess.run(
             command, env=clean, stdin=subprocess.DEVNULL, capture_output=True, text=True
         )
@@ -103,7 +109,11 @@ def test_every_input(act, pull, tmp_path):
     inputs |= {"sarif-file": str(tmp_path / "a.sarif"), "python": sys.executable}
     with serving() as api:
         status, _ = act(
-            pull.push(DELETION).checkout(), pull.event(), api.url, path="/usr/bin:/bin", **inputs
+            pull.push(DELETION).checkout(),
+            pull.event(),
+            api.url,
+            search_path="/usr/bin:/bin",
+            **inputs,
         )
         assert (status, api.comments[0]["body"].split("\n")[0]) == (
             1,
@@ -124,11 +134,11 @@ def test_an_old_python_on_path(act, pull, tmp_path):
         arguments = pull.push(DELETION).checkout(), pull.event(), api.url
         path = f"{folder}:/usr/bin:/bin"
 
-        status, log = act(*arguments, path=path)
+        status, log = act(*arguments, search_path=path)
         assert (status, "actions/setup-python" in log) == (1, True)
         cached.write_text(f'#!/bin/sh\nexec {sys.executable} "$@"\n')
         cached.chmod(0o755)
-        assert (act(*arguments, path=path)[0], api.writes) == (0, ["POST"])
+        assert (act(*arguments, search_path=path)[0], api.writes) == (0, ["POST"])
 
 
 def test_against_gitea_with_a_private_repository_and_no_stored_credentials(act, pull):
