@@ -9,6 +9,9 @@ from memguard.basics.errors import MemguardError
 from memguard.repo.git import Git, GitError, as_input
 
 _SECONDS_FOR_A_TRANSFER = 180
+# Branches are read and pushed through this, as `origin` may be a fork or have a push address. With
+# a bare address, newer versions of git would also move the checkout's `origin/BRANCH`.
+_OWN_REMOTE = "memguard-workflow-repository"
 _SETTINGS = {
     # An earlier step, such as `npm install`, may have turned on the checkout's own programs.
     "core.hooksPath": os.devnull,
@@ -33,11 +36,10 @@ class Remote:
         self.git = git
         self.is_partial = bool(git.setting("remote.origin.promisor"))
         self.failure = ""  # Why the last failed command failed.
-        # Branches are read and pushed here, whereas `origin` may be a fork or have a push address.
-        self._own_url = f"{server_url}/{repository}.git"
         self._env = os.environ | git.location | {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
         for key, value in _SETTINGS.items():
             add_setting(self._env, key, value)
+        add_setting(self._env, f"remote.{_OWN_REMOTE}.url", f"{server_url}/{repository}.git")
         if token:
             basic = base64.b64encode(f"x-access-token:{token}".encode()).decode()
             # The empty value drops the header that the checkout may have stored.
@@ -75,7 +77,7 @@ class Remote:
     def branch(self, name: str) -> str | None:
         """The tip of a branch of the workflow's repository, or None if there is no such branch."""
         ref = f"refs/heads/{name}"
-        listing = self._run("ls-remote", "--", self._own_url, ref)
+        listing = self._run("ls-remote", "--", _OWN_REMOTE, ref)
         if listing is None:
             raise RemoteError(self.failure)
         return _commit_in(listing, ref)
@@ -115,7 +117,7 @@ class Remote:
         # Each flag overrides a setting with which the job could push more, or run a program.
         flags = ("--no-verify", "--no-signed", "--no-follow-tags", "--recurse-submodules=no")
         refspec = f"{commit}:refs/heads/{branch}"
-        if self._run("push", "--no-thin", *flags, "--", self._own_url, refspec) is None:
+        if self._run("push", "--no-thin", *flags, "--", _OWN_REMOTE, refspec) is None:
             raise RemoteError(self.failure)
 
     def _get_absent(self, commits: Sequence[str], *narrowing: str) -> bool:
