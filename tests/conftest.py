@@ -36,6 +36,8 @@ def _scratch_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("USERPROFILE", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    # What `init` writes must not depend on the origin of the clone in which the suite runs.
+    monkeypatch.setenv("MEMGUARD_SOURCE", "local")
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
 
 
@@ -60,7 +62,10 @@ def release(tmp_path_factory):
         shutil.copytree(
             PROJECT / folder, root / folder, ignore=shutil.ignore_patterns("__pycache__")
         )
-    for name in ("action.yml", ".pre-commit-hooks.yaml", "pyproject.toml", "README.md", "LICENSE"):
+    for name in (
+        *("action.yml", ".pre-commit-hooks.yaml", "README.md", "LICENSE"),
+        *("pyproject.toml", "hatch_build.py", ".gitignore"),
+    ):
         shutil.copy(PROJECT / name, root)
     git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com"]
     env = {"PATH": os.environ["PATH"], "HOME": str(root.parent), "GIT_CONFIG_NOSYSTEM": "1"}
@@ -79,6 +84,7 @@ def wheels(monkeypatch):
     env |= {"UV_OFFLINE": "1", "UV_NO_INDEX": "1", "UV_FIND_LINKS": str(folder)}
     for name, value in env.items():
         monkeypatch.setenv(name, value)
+    monkeypatch.delenv("MEMGUARD_SOURCE")  # What a test installs has an origin of its own.
     return env
 
 

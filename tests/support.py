@@ -31,6 +31,13 @@ def tool(name):
     return path
 
 
+def publish(repository, address="https://github.com/example/memguard"):
+    """Has git reach a local repository under a public address, in the test's home folder."""
+    key = f"url.{repository.as_uri()}.insteadOf"
+    subprocess.run(["git", "config", "--global", "--add", key, address], check=True)
+    return address
+
+
 def note(name, body=None, *, description=None, type="reference"):
     """A well-formed note, in the client's layout."""
     description = description or f"What we know about {name} and its use"

@@ -1,26 +1,27 @@
-"""A wheel and a git URL, each installed outside the checkout."""
+"""A clone and a git URL, each installed outside the checkout."""
 
 import os
+import shutil
 import subprocess
 import sys
 
 import pytest
+import yaml
 
-from tests.support import INDEX, STORE, note
+from tests.support import INDEX, STORE, Repo, note, publish
 
 
-@pytest.mark.parametrize("kind", ["wheel", "git"])
+@pytest.mark.parametrize("kind", ["clone", "git URL"])
 def test_install_then_set_up_check_fix_and_commit(
     repo, release, wheels, tmp_path, monkeypatch, kind
 ):
-    source = f"git+{release.as_uri()}@v0.1.0"
-    if kind == "wheel":
-        subprocess.run(
-            [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
-            cwd=release,
-            check=True,
-        )
-        [source] = tmp_path.glob("memguard_hooks-*.whl")
+    address = publish(release, "https://git.example.com/team/memguard")
+    if kind == "clone":
+        source, revision = tmp_path / "clone", Repo(release).git("rev-parse", "HEAD")
+        repo.git("clone", address, str(source))
+    else:
+        source, revision = f"git+{address}@v0.1.0", "v0.1.0"
+        monkeypatch.delenv("UV_OFFLINE")  # With it, uv does not run git.
     scripts = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
     subprocess.run(
         ["uv", "venv", "--quiet", "--python", sys.executable, scripts.parent], check=True
@@ -37,8 +38,12 @@ def test_install_then_set_up_check_fix_and_commit(
             [scripts / "memguard", *args], cwd=repo.root, capture_output=True, encoding="utf-8"
         )
 
-    assert memguard("init").returncode == 0
-    assert ("rev: v0.1.0" in repo.read(".pre-commit-config.yaml")) == (kind == "git")
+    if kind == "clone":
+        shutil.rmtree(source / "memguard")  # The installed memguard must not need its clone.
+    assert f"Teammates get memguard from {address}@{revision}" in memguard("init").stdout
+    [ours] = yaml.safe_load(repo.read(".pre-commit-config.yaml"))["repos"]
+    assert (ours["repo"], ours["rev"]) == (address, revision)
+    assert f"uses: team/memguard@{revision}" in repo.read(".github/workflows/memguard.yml")
     repo.stage({f"{STORE}/oven.md": note("oven")})
     assert (memguard("check").returncode, memguard("fix").returncode) == (1, 0)
     repo.stage({f"{STORE}/tray.md": note("tray")})

@@ -12,7 +12,7 @@ from memguard.repo.scope import open_scope
 from memguard.setup import commit_hooks
 from memguard.setup.changes import Changes
 from memguard.setup.init import Wishes, plan_init
-from memguard.setup.source import installed_source, parse_source
+from memguard.setup.source import choose_source
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--source",
         metavar="URL@REF",
-        help="where the hooks and the Action come from (default: where memguard came from)",
+        help="where the hooks and the Action come from, or `local` (default: as this memguard)",
     )
     parser.add_argument(
         "--merge-driver", action="store_true", help="merge the index entry by entry"
@@ -36,7 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    source = parse_source(args.source) if args.source else installed_source()
+    source = choose_source(args.source)
     wishes = Wishes(source, args.merge_driver, args.agent_hooks)
 
     def plan_work() -> Work[Changes]:

@@ -30,7 +30,13 @@ from memguard.setup import commit_hooks, ignoring, loading
 from memguard.setup.agent_hooks import register_agent_hooks
 from memguard.setup.changes import Changes
 from memguard.setup.home_notes import waiting_at_home
-from memguard.setup.source import PATH_SETTING, Source, merge_driver, script_outside_path
+from memguard.setup.source import (
+    PATH_SETTING,
+    Source,
+    SourceChoice,
+    merge_driver,
+    script_outside_path,
+)
 
 _WORKFLOW_FILE = ".github/workflows/memguard.yml"
 _WORKFLOW = """\
@@ -52,7 +58,7 @@ jobs:
 
 
 class Wishes(NamedTuple):
-    source: Source | None
+    source: SourceChoice
     merge_driver: bool
     agent_hooks: bool
 
@@ -81,9 +87,11 @@ def plan_init(scope: Scope, wishes: Wishes) -> Changes:
     if loading.save_here(changes, store):
         _tell_of_new_notes(changes, facts, store)
     ignoring.keep_local(changes, is_set_up)
-    commit_hooks.add_hooks(changes, wishes.source, is_set_up)
+    if not (is_set_up or commit_hooks.has_hooks(changes)):
+        changes.remarks.append(wishes.source.explanation)
+    commit_hooks.add_hooks(changes, wishes.source.source, is_set_up)
     if not (is_set_up or _has_workflow(changes)):
-        _add_workflow(changes, wishes.source)
+        _add_workflow(changes, wishes.source.source)
     _add_merge_driver(changes, store, wishes.merge_driver)
     if script := script_outside_path():
         changes.set_git(PATH_SETTING, script)

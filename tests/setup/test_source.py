@@ -1,0 +1,159 @@
+"""What `init` takes for memguard's address, however memguard was built."""
+
+import json
+import os
+import subprocess
+import sys
+import tarfile
+import zipfile
+
+import pytest
+import yaml
+
+from memguard.repo.origin import origin_of, shared_address
+from tests.support import Repo
+
+ADDRESS = "https://github.com/example/memguard.git"
+WORKFLOW = ".github/workflows/memguard.yml"
+
+
+@pytest.fixture
+def clone(release, tmp_path):
+    """A clone of memguard, made with a token."""
+    clone = Repo(release).clone(tmp_path / "clone")
+    clone.git("remote", "set-url", "origin", ADDRESS.replace("//", "//me:made-up-token@"))
+    return clone
+
+
+def build(folder, target, output, env=None):
+    command = [sys.executable, "-m", "hatchling", "build", "-t", target, "-d", output]
+    subprocess.run(command, cwd=folder, env=env, check=True, capture_output=True)
+    [built] = output.iterdir()
+    return built
+
+
+def init_with(package_folder, repo):
+    """Runs the `init` of the memguard in that folder. Gives its output and its item of `repos`."""
+    env = os.environ | {"PYTHONPATH": str(package_folder), "MEMGUARD_SOURCE": ""}
+    command = [sys.executable, "-m", "memguard", "init"]
+    done = subprocess.run(command, cwd=repo.root, env=env, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr
+    [item] = yaml.safe_load(repo.read(".pre-commit-config.yaml"))["repos"]
+    return done.stdout, item
+
+
+def test_the_origin_passes_through_an_sdist_into_a_wheel_and_nothing_else_does(
+    clone, repo, tmp_path
+):
+    clone.write({"tests/test_a.py": "", "notes.txt": "", "memguard/__pycache__/cli.pyc": ""})
+    package = {*clone.git("ls-files", "memguard").splitlines(), "memguard/origin.json"}
+    sdist = build(clone.root, "sdist", tmp_path / "sdist")
+    with tarfile.open(sdist) as archive:
+        in_sdist = {name.partition("/")[2] for name in archive.getnames()}
+        archive.extractall(tmp_path / "unpacked", filter="data")
+    for_building = {"pyproject.toml", "hatch_build.py", ".gitignore", "README.md", "LICENSE"}
+    assert in_sdist == package | for_building | {"PKG-INFO"}
+
+    [unpacked] = (tmp_path / "unpacked").iterdir()
+    with zipfile.ZipFile(build(unpacked, "wheel", tmp_path / "wheel")) as wheel:
+        assert {name for name in wheel.namelist() if ".dist-info/" not in name} == package
+        assert b"made-up-token" not in wheel.read("memguard/origin.json")
+        wheel.extractall(tmp_path / "installed")
+
+    out, item = init_with(tmp_path / "installed", repo)
+    commit = clone.git("rev-parse", "HEAD")
+    assert (item["repo"], item["rev"]) == (ADDRESS, commit)
+    assert f"uses: example/memguard@{commit}\n" in repo.read(WORKFLOW)
+    assert "the clone in which this memguard was built" in out
+
+
+def test_a_build_without_git(clone, tmp_path):
+    built = build(clone.root, "wheel", tmp_path / "wheel", os.environ | {"PATH": str(tmp_path)})
+    with zipfile.ZipFile(built) as wheel:
+        record = json.loads(wheel.read("memguard/origin.json"))
+    assert record == {"url": "", "commit": "", "obstacle": "a clone that git could not read"}
+
+
+def test_an_editable_install_follows_its_clone(clone, repo, tmp_path):
+    assert init_with(clone.root, repo)[1]["rev"] == clone.git("rev-parse", "HEAD")
+
+    clone.commit({"README.md": "Mine.\n"})
+    other = Repo.create(tmp_path / "other")
+    out, item = init_with(clone.root, other)
+    assert item["repo"] == "local"
+    assert "came from a commit that is on no branch of its clone's origin" in out
+    assert WORKFLOW not in other.contents()
+
+
+@pytest.mark.parametrize(
+    ("files", "command", "obstacle"),
+    [
+        ({"scratch.txt": ""}, ["checkout", "--detach", "v0.1.0"], ""),
+        ({}, ["remote", "rename", "origin", "upstream"], ""),
+        ({}, ["remote", "add", "fork", "/srv/fork"], ""),
+        ({}, ["remote", "remove", "origin"], "no origin"),
+        ({}, ["remote", "set-url", "origin", "/srv/memguard"], "local path"),
+        ({"README.md": "Mine.\n"}, ["status"], "uncommitted"),
+        ({"memguard/mine.py": ""}, ["status"], "uncommitted"),
+        ({}, ["commit", "--allow-empty", "-m", "Mine"], "on no branch"),
+    ],
+)
+def test_the_states_of_a_clone(clone, files, command, obstacle):
+    clone.write(files)
+    clone.git(*command)
+    origin = origin_of(clone.root)
+    assert obstacle in origin.obstacle
+    assert origin.url == ("" if obstacle else ADDRESS)
+
+
+def test_a_shallow_clone_as_pre_commit_makes_it_within_a_hook(release, repo, tmp_path, monkeypatch):
+    shallow = Repo.create(tmp_path / "shallow")
+    shallow.git("remote", "add", "origin", "hub:example/memguard.git")
+    shallow.git("config", "url.https://github.com/.insteadOf", "hub:")
+    shallow.git("fetch", "--depth=1", release.as_uri(), "v0.1.0")
+    shallow.git("checkout", "FETCH_HEAD")
+    commit = shallow.git("rev-parse", "HEAD")
+    monkeypatch.setenv("GIT_DIR", str(repo.root / ".git"))
+    assert origin_of(shallow.root) == (ADDRESS, commit, "")
+
+
+def test_the_repository_around_a_copy_is_not_its_origin(clone):
+    assert "not a git clone" in origin_of(clone.root / "action").obstacle
+
+
+@pytest.mark.parametrize(
+    ("url", "shared"),
+    [
+        ("git@github.com:example/memguard.git", ADDRESS),
+        ("ssh://git@ssh.github.com:443/example/memguard.git", ADDRESS),
+        ("https://me:p@ss@github.com/example/memguard.git?token=made-up", ADDRESS),
+        ("git@gitlab.com:a/b/memguard", "https://gitlab.com/a/b/memguard"),
+        ("git@git.example.com:a/memguard", "git@git.example.com:a/memguard"),
+        ("ssh://git@example.com:2222/a/memguard", "ssh://git@example.com:2222/a/memguard"),
+        ("git@notgithub.com:a/memguard", "git@notgithub.com:a/memguard"),
+        ("git@github.com-work:example/memguard.git", None),
+        ("work:example/memguard.git", None),
+        ("alice@example.com:src/memguard", None),
+        ("ssh://git:made-up@example.com/a/memguard", None),
+        ("file:///srv/memguard", None),
+        ("../memguard", None),
+        ("C:/src/memguard", None),
+        (r"\\server\share\memguard", None),
+    ],
+)
+def test_addresses(url, shared):
+    assert shared_address(url) == shared
+
+
+def test_the_flag_beats_the_variable_and_only_a_new_set_up_is_explained(repo, monkeypatch):
+    monkeypatch.setenv("MEMGUARD_SOURCE", f"{ADDRESS}@v1.0.0")
+    assert "@v1.0.0, as MEMGUARD_SOURCE asks" in repo.run("init", "--dry-run").out
+    assert "has installed, as --source asks" in repo.run("init", "--source", "local").out
+    assert "repo: local" in repo.read(".pre-commit-config.yaml")
+    assert "asks" not in repo.run("init").out
+
+
+def test_no_workflow_names_a_repository_of_another_site(repo):
+    repo.run("init", "--source", "https://gitlab.com/example/memguard@v1.0.0")
+    assert "repo: https://gitlab.com/" in repo.read(".pre-commit-config.yaml")
+    assert WORKFLOW not in repo.contents()
