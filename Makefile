@@ -27,5 +27,5 @@ $(VENV)/installed: pyproject.toml
 # With these, the tests install the hooks and the Action without a network.
 $(VENV)/wheels: $(VENV)/installed action/requirements.txt
 	$(BIN)/python -m pip download --quiet --dest $@ --only-binary :all: -r action/requirements.txt
-	$(BIN)/python -m pip download --quiet --dest $@ pre-commit prompt_toolkit hatchling
+	$(BIN)/python -m pip download --quiet --dest $@ pre-commit prompt_toolkit psutil snowballstemmer hatchling
 	touch $@

@@ -1,12 +1,21 @@
 """Path patterns in gitignore syntax."""
 
 import contextlib
+import re
 from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
+
+# These are parts of the regular expressions that pathspec writes.
+_FIRST_FOLDERS = "^(?:.+/)?"
+_MORE_FOLDERS = "(?:/.+)?"
+_STAR = r"\[\^/\]\*"
+_CLASS = r"\[\^?+\]?+[^\]]*\]"
+_ONE_CHARACTER = rf"\\.|{_CLASS}\(\?<!/\)|\[\^/\](?![*+])|[^/(\[\\]"
+_UP_TO_THE_NEXT_STAR = rf"{_STAR}((?:{_ONE_CHARACTER})*+)(?={_STAR})"
 
 
 class Patterns:
@@ -20,8 +29,7 @@ class Patterns:
         """Whether a file, or a folder above it, matches. A folder's path ends with a slash."""
         if not self._patterns:
             return False
-        # A file's name need not be UTF-8, but what RE2 searches must be.
-        return _compile(self._patterns).match_file(path.encode(errors="replace").decode())
+        return _compile(self._patterns).match_file(path)
 
 
 @cache
@@ -33,9 +41,39 @@ def _compile(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
     compiled = []
     for pattern in patterns:
         # As in git, a malformed pattern matches nothing.
-        with contextlib.suppress(ValueError):
-            compiled.append(GitIgnoreSpecPattern(_as_gitignore_line(pattern)))
-    return GitIgnoreSpec(compiled)
+        with contextlib.suppress(ValueError, re.error):
+            regex, include = GitIgnoreSpecPattern.pattern_to_regex(_as_gitignore_line(pattern))
+            if regex is not None:
+                regex = _never_hanging(_no_slash_in_classes(regex))
+                compiled.append(GitIgnoreSpecPattern(re.compile(regex), include))
+    # Otherwise pathspec would choose its engine by what else is installed.
+    return GitIgnoreSpec(compiled, backend="simple")
+
+
+def _no_slash_in_classes(regex: str) -> str:
+    """In git, `[!a]` never matches the slash between two names. In pathspec it does."""
+
+    def mended(found: re.Match[str]) -> str:
+        token = found[0]
+        return token if token.startswith(("\\", "[^/]")) else f"{token}(?<!/)"
+
+    return re.sub(rf"\\.|{_CLASS}", mended, regex)
+
+
+def _never_hanging(regex: str) -> str:
+    """Python would try every way to share a name among the stars of `*a*a*a*a*a*a*b`.
+
+    For what stands between two stars, the earliest place is as good as any, as the next star can
+    take up the rest. An atomic group holds it there. The same goes for folders between two `**`.
+    """
+    regex = re.sub(_UP_TO_THE_NEXT_STAR, r"(?>[^/]*?\1)", regex)
+    first, *others = regex.split(_MORE_FOLDERS)
+    if not others:
+        return regex
+    if first.startswith(_FIRST_FOLDERS):
+        first = f"^(?>(?:.+?/)??{first.removeprefix(_FIRST_FOLDERS)}(?=/))"
+    middle = "".join(f"(?>(?:/.+?)??{folders}(?=/))" for folders in others[:-1])
+    return f"{first}{middle}{_MORE_FOLDERS}{others[-1]}"
 
 
 def _as_gitignore_line(pattern: str) -> str:

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memguard.basics.patterns import Patterns
 from memguard.clients.claude.subagents import folder_of_agent
 from memguard.display.quoting import quoted
 from memguard.memory.note import Note
 from memguard.memory.settings import unknown
+
+if TYPE_CHECKING:
+    from memguard.basics.line_pattern import LinePattern
 
 MOMENTS = ("reply", "command", "commit")
 _KEYS = ("when", "forbid", "unless", "files", "examples")
@@ -30,8 +33,8 @@ class InvalidGuardError(Exception):
 class Guard(NamedTuple):
     note: Note
     when: str
-    forbid: Any  # an RE2 pattern; None in a guard that forbids files
-    unless: Any
+    forbid: "LinePattern | None"  # A guard that forbids files has none.
+    unless: "LinePattern | None"
     files: tuple[str, ...]
 
     @property
@@ -137,7 +140,7 @@ def _guard(note: Note, table: Any) -> Guard:
     return guard
 
 
-def _pattern(table: dict[str, Any], key: str) -> Any:
+def _pattern(table: dict[str, Any], key: str) -> "LinePattern | None":
     if not table.get(key):
         return None
     if not isinstance(table[key], str):
@@ -146,16 +149,15 @@ def _pattern(table: dict[str, Any], key: str) -> Any:
         raise InvalidGuardError(
             f"in double quotes `\\b` is a backspace; put `{key}` in single quotes"
         )
-    import re2
+    # Only a repository with a guard pays for these imports.
+    from memguard.basics.line_pattern import LinePattern
+    from memguard.basics.re2_syntax import PatternError
 
-    options = re2.Options()
-    options.case_sensitive, options.log_errors = False, False
     try:
-        pattern = re2.compile(table[key].removesuffix("\n"), options)
-    except re2.error as error:
-        cause = quoted(error.args[0].decode(errors="replace"))
-        raise InvalidGuardError(f"`{key}` is not an RE2 pattern ({cause})") from error
-    if key == "forbid" and pattern.search("") and pattern.search("\x01"):
+        pattern = LinePattern(table[key].removesuffix("\n"))
+    except PatternError as error:
+        raise InvalidGuardError(f"`{key}` is not an RE2 pattern ({quoted(str(error))})") from error
+    if key == "forbid" and pattern.is_found_in("") and pattern.is_found_in("\x01"):
         raise InvalidGuardError("`forbid` matches every line")
     return pattern
 
@@ -181,8 +183,5 @@ def _texts(table: dict[str, Any], key: str) -> tuple[str, ...]:
     return tuple(texts)
 
 
-def _finds(pattern: Any, line: str) -> bool:
-    if pattern is None:
-        return False
-    # RE2 refuses a lone surrogate, which JSON from a client can hold.
-    return pattern.search(line.encode(errors="replace").decode()) is not None
+def _finds(pattern: "LinePattern | None", line: str) -> bool:
+    return pattern is not None and pattern.is_found_in(line)

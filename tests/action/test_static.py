@@ -49,4 +49,4 @@ def test_the_lock_file_has_every_dependency_that_the_action_imports():
     locked = re.findall(
         r"(?m)^([\w-]+)==.* \\\n +--hash", (PROJECT / "action/requirements.txt").read_text()
     )
-    assert wanted - set(locked) == {"pre-commit", "prompt_toolkit", "snowballstemmer"}
+    assert wanted - set(locked) == {"pre-commit", "prompt_toolkit", "psutil", "snowballstemmer"}

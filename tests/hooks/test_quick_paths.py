@@ -8,7 +8,18 @@ import pytest
 
 from tests.support import STORE, guarded_store, note, store
 
-HEAVY = {"git", "yaml", "frontmatter", "ruamel", "pyromark", "re2", "pathspec", "filelock", "mcp"}
+HEAVY = {
+    "git",
+    "yaml",
+    "frontmatter",
+    "ruamel",
+    "pyromark",
+    "psutil",
+    "pydantic_core",
+    "pathspec",
+    "filelock",
+    "mcp",
+}
 PROBE = """
 import json, sys
 from memguard.cli import main

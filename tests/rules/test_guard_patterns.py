@@ -1,0 +1,105 @@
+"""Guards find what RE2 finds, and `files` what pathspec finds, with no pattern that can hang."""
+
+import pytest
+import re2
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pathspec import GitIgnoreSpec
+
+from memguard.basics.line_pattern import LinePattern
+from memguard.basics.patterns import Patterns
+from memguard.basics.re2_syntax import PatternError
+from tests.support import guarded_store
+
+PIECES = r"""
+    a b A k é É 7 _ . ^ $ | ( ) (?: (?i) (?-i) (?-i: (?s-m: (?U) (?x) (?P<n> (?<m> (?= (?<! * + ? {
+    } {2} {1,} {0,2} {,2} {2,1} {02} {1001} , [ ] [^ - && -- ~~ # [:alpha:] [:^upper:] [:no:] \d \D
+    \w \W \s \S \b \A \z \Z \Q \E \pL \p{Lu} \P{Greek} \p{^Nd} \p{C} \p{Cs} \p{No_Such} \x41 \x{e9}
+    \x{D800} \x{110000} \101 \0 \1 \8 \t \v \< \_ \- \] \\ \é \e
+""".split()
+LINES = ["", "a{,2}", "a{02}", "[a]", "a b", "éa", "<a>", "aab", "a-b", "a&&b"]
+LINES += list("aAbkKéÉ7٧_ -&~#{}[]\\<\t\v\xa0\0λ\u212a\u0378")
+
+
+def verdicts_of_re2(pattern):
+    options = re2.Options()
+    options.case_sensitive, options.log_errors = False, False
+    try:
+        compiled = re2.compile(pattern, options)
+    except re2.error:
+        return None
+    return [line for line in LINES if compiled.search(line)]
+
+
+def our_verdicts(pattern):
+    try:
+        compiled = LinePattern(pattern)
+    except PatternError:
+        return None
+    return [line for line in LINES if compiled.is_found_in(line)]
+
+
+@settings(max_examples=600)
+@given(st.lists(st.sampled_from(PIECES), max_size=5), st.sampled_from(["%s", "[%s]", "^(%s)$"]))
+def test_any_pattern_is_refused_or_read_as_by_re2(pieces, frame):
+    pattern = frame % "".join(pieces)
+    assert our_verdicts(pattern) == verdicts_of_re2(pattern)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "line", "is_found"),
+    [
+        (r"\bnpm\b", "先にnpmを", True),
+        (r"\Bpm", "npm", True),
+        (r"\d", "٧", False),
+        (r"${{ secrets|{{ env", "{{ env.A }}", True),
+        (r"\<br\>", "br", False),
+        (r"[&&[]", "&", True),
+        (r"\Qa.b\E+$", "A.BB", True),
+        (r"(?-i)TODO|FIXME", "fixme", False),
+        (r"[\x{D800}-\x{DFFF}]|a\Cb", "a-b", True),
+        (r"^.{1000}$", "é" * 1000, True),
+        (r"\pL{100}", "é" * 100, True),
+        (r"a.b", "a\ud800b", True),
+    ],
+)
+def test_what_other_engines_read_otherwise(pattern, line, is_found):
+    assert LinePattern(pattern).is_found_in(line) == is_found
+
+
+@pytest.mark.parametrize("pattern", ["((a{1000}){1000}){1000}", "(" * 5000 + "a" + ")" * 5000])
+def test_a_pattern_too_big_to_run_is_an_error(wired, pattern):
+    wired.commit(guarded_store(f"{{when: reply, forbid: '{pattern}'}}"))
+    [finding] = wired.findings("guard-invalid")
+    assert "exceed" in finding["message"]
+
+
+@pytest.mark.parametrize(
+    ("glob", "path"),
+    [
+        ("*a" * 30 + "*b", "a" * 200),
+        ("*[!b]?" * 30 + "*b", "a" * 200),
+        ("**/a/" * 20 + "b", "a/" * 45 + "c"),
+    ],
+)
+def test_no_pattern_of_files_can_hang(wired, glob, path):
+    wired.commit(guarded_store(f"{{when: commit, files: ['{glob}']}}"))
+    wired.stage({path: "", f"{path[:-1]}b": "another\n"})
+    [finding] = wired.findings("guard-violated", "--staged")
+    assert finding["path"].endswith("b")
+
+
+NAMES = st.lists(st.sampled_from(["a", "b", "*", "?", "[ab]", r"\*"]), min_size=1, max_size=5)
+GLOBS = st.lists(NAMES.map("".join) | st.just("**"), min_size=1, max_size=5).map("/".join)
+PATHS = st.lists(st.text("ab*", min_size=1, max_size=4), min_size=1, max_size=6).map("/".join)
+
+
+@settings(max_examples=200)
+@given(GLOBS, st.sampled_from(["%s", "/%s", "%s/"]), st.lists(PATHS, min_size=5, max_size=5))
+def test_any_glob_is_read_as_by_pathspec(glob, frame, paths):
+    plain = GitIgnoreSpec.from_lines([frame % glob], backend="simple")
+    assert list(filter(Patterns([frame % glob]).match, paths)) == list(plain.match_files(paths))
+
+
+def test_a_class_matches_no_slash():
+    assert list(filter(Patterns(["a[!x]b"]).match, ["a/b", "a-b", "axb"])) == ["a-b"]
