@@ -44,13 +44,7 @@ class Authorship:
 
     def origin(self, document: Document, line: int, mention: str) -> Origin:
         record = self._record_for(document.path)
-        text = document.lines[line - 1]
-        # Whoever puts an ignore on a line has not reworded it.
-        last = record.first_commits.get(without_ignore_comments(text))
-        if last is None:
-            last = self.written_in(document.path, text)
-        if last == PENDING:
-            last = self._before_paths_were_followed(document.path, text, mention)
+        last = self._worded_in(document.path, document.lines[line - 1], mention)
         for revision in reversed(record.revisions.by_path.get(document.path, [])):
             for added in revision.added:
                 if mention in added:
@@ -68,15 +62,22 @@ class Authorship:
         text = document.lines[line - 1]
         return not self._base_lines[path].isdisjoint((text, without_ignore_comments(text)))
 
-    def _before_paths_were_followed(self, path: str, line: str, mention: str) -> Commit:
-        """A new path for one mention in a line says nothing about the line's other mentions."""
+    def _worded_in(self, path: str, line: str, mention: str) -> Commit:
+        """The commit that gave a line its words.
+
+        Whoever puts an ignore on a line, or gives one of its paths a new name, has not reworded it.
+        Else `fix` would make the line's other mentions look as if someone had checked them.
+        """
         record = self._record_for(path)
         words = _without_paths(line)
+        versions = [line, without_ignore_comments(line)]
         for revision in record.revisions.by_path.get(path, []):
-            for added in revision.added:
-                if mention in added and _without_paths(added) == words:
-                    return record.first_commits[added]
-        return PENDING
+            versions += [
+                added
+                for added in revision.added
+                if mention in added and _without_paths(added) == words
+            ]
+        return min(self.written_in(path, version) for version in versions)
 
     def _record_for(self, path: str) -> "_Record":
         store = store_of(path, self._store_paths)

@@ -71,7 +71,7 @@ def remark(kind: str, text: str) -> str:
 def _numbers_of(lines: Sequence[int]) -> str:
     numbers = [str(line) for line in lines[:_LINES_NAMED]]
     if len(lines) > _LINES_NAMED:
-        numbers.append(f"{len(lines) - _LINES_NAMED:,} more")
+        numbers.append("others")
     return f"{'line' if len(lines) == 1 else 'lines'} {listed(numbers)}"
 
 

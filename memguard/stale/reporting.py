@@ -11,6 +11,8 @@ from memguard.memory.suppression import how_to_silence
 from memguard.repo.history import PENDING, Commit
 from memguard.stale.model import Candidate
 
+# Each line of a path names the others, and that must not grow with the square of their number.
+_MOST_OTHER_LINES = 100
 _LAST_SECOND_OF_9999 = 253_402_300_799  # Git takes later dates, and Python does not.
 
 
@@ -44,19 +46,19 @@ class MentionLines:
 
     def __init__(self, rule: str, facts: Facts, stale: list[Candidate]) -> None:
         self._rule = rule
-        self._lines: dict[tuple[str, str], set[int]] = {}
-        for candidate in stale:
-            path = candidate.document.path
-            lines = self._lines.setdefault((path, candidate.thing), set())
-            if not facts.is_silenced(rule, path, candidate.line):
-                lines.add(candidate.line)
+        self._lines: dict[tuple[str, str], list[int]] = {}
         self._totals = Counter[str]()
-        for (_, thing), lines in self._lines.items():
-            self._totals[thing] += len(lines)
+        places = {(candidate.document.path, candidate.thing, candidate.line) for candidate in stale}
+        for path, thing, line in sorted(places):
+            if not facts.is_silenced(rule, path, line):
+                self._lines.setdefault((path, thing), []).append(line)
+                self._totals[thing] += 1
 
     def besides(self, candidate: Candidate) -> tuple[int, ...]:
-        lines = self._lines[candidate.document.path, candidate.thing]
-        return tuple(sorted(lines - {candidate.line}))
+        lines = self._lines.get((candidate.document.path, candidate.thing), [])
+        own_line = candidate.line
+        others = [line for line in lines[: _MOST_OTHER_LINES + 1] if line != own_line]
+        return tuple(others[:_MOST_OTHER_LINES])
 
     def how_to_keep(self, candidate: Candidate) -> str:
         """What to do about a mention that is right as it is."""

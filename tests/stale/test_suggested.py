@@ -67,3 +67,13 @@ def test_a_scope_takes_only_its_own_moves(wired):
     wired.commit({"src/app.py": ""})
     assert wired.run("fix", "--suggested", "--diff", "--since", "HEAD~1").out == ""
     assert "+Heat" in wired.run("fix", "--suggested", "--diff", "--since", "HEAD~2").out
+
+
+def test_following_one_path_does_not_hide_the_next_on_its_line(wired):
+    body = "We fixed a bug in `src/oven.py` and in `src/mill.py`.\n"
+    wired.commit({"src/mill.py": "stones = 2\n"})
+    move(wired, body, SOURCE)
+    wired.commit({"src/mill.py": None})
+    wired.run("fix", "--suggested")
+    wired.commit(message="Follow the move")
+    assert [finding["reference"] for finding in wired.findings("stale-path")] == ["src/mill.py"]

@@ -36,7 +36,7 @@ plan, a decision), or one about another repository. Leave its words alone, and e
 with `<!-- memguard: ignore RULE -->`, where RULE is the finding's, such as `stale-path`. A row \
 says so where that would not work. You may add what became of the thing, in a sentence of its \
 own; then no mark is needed, if the check agrees. If a whole note is a record, put `memguard: \
-{ignore: [RULE]}` under `metadata:` in its front matter instead."""
+{record: true}` under `metadata:` in its front matter instead."""
 
 RETIRE = """\
 3. **Retire** a note of a store if its whole subject is gone, and nothing in it still helps: \
