@@ -10,6 +10,7 @@ import yaml
 from tests.support import PROJECT, tool
 
 WORKFLOW = ".github/workflows/ci.yml"
+RELEASE = ".github/workflows/release.yml"
 
 
 def passes(*command, folder=PROJECT, stdin=None):
@@ -19,7 +20,12 @@ def passes(*command, folder=PROJECT, stdin=None):
 
 
 @pytest.mark.parametrize(
-    ("schema", "path"), [("github-actions", "action.yml"), ("github-workflows", WORKFLOW)]
+    ("schema", "path"),
+    [
+        ("github-actions", "action.yml"),
+        ("github-workflows", WORKFLOW),
+        ("github-workflows", RELEASE),
+    ],
 )
 def test_schema_and_zizmor(schema, path):
     assert passes("check-jsonschema", "--builtin-schema", f"vendor.{schema}", path)
@@ -35,7 +41,7 @@ def test_shellcheck():
 
 def test_actionlint_and_the_workflow_that_init_writes(repo):
     repo.run("init", "--source", f"https://github.com/example/memguard@{'a' * 40}")
-    assert passes(tool("bin/actionlint"), WORKFLOW)
+    assert passes(tool("bin/actionlint"), WORKFLOW, RELEASE)
     assert passes(tool("bin/actionlint"), folder=repo.root)
     assert passes("zizmor", "--offline", ".github/workflows/memguard.yml", folder=repo.root)
 
