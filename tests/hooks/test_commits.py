@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.support import INDEX, PROJECT, STORE, Repo, entry, note, store
+from tests.support import INDEX, PROJECT, STORE, Repo, entry, guarded_store, note, store
 
 NOTE = f"{STORE}/oven.md"
 HOOKS = ("format", "index", "validate", "fix")
@@ -151,6 +151,14 @@ def test_all_files_a_range_and_the_manual_hook(hooked, runner):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the command is quoted for a POSIX shell")
+def test_a_plain_run_holds_what_is_staged_to_the_guards(hooked):
+    hooked.commit(guarded_store("{when: commit, forbid: 'print'}") | {"old.py": "print(1)\n"})
+    assert hooked.run("check", "--auto").status == 0
+    hooked.stage({"new.py": "print(2)\n"})
+    status, output = call(hooked, "pre-commit", "run", "memguard-validate")
+    assert (status, "new.py:1" in output, "old.py" in output) == (1, True, False)
+
+
 def test_the_command_that_a_hook_names_works_without_memguard_on_path(hooked, monkeypatch):
     hooked.commit(store(oven="See `src/bake.py`.\n") | {"src/bake.py": "x"})
     hooked.git("mv", "src/bake.py", "src/roast.py")
