@@ -7,6 +7,7 @@ import os
 import sys
 
 from memguard import __version__
+from memguard.basics import system
 from memguard.basics.errors import MemguardError
 
 TYPE_CHECKING = False  # Importing `typing` would slow down every call of the agent's hook.
@@ -42,12 +43,18 @@ COMMANDS = {
 
 def main(argv: list[str] | None = None) -> int:
     """Runs a command. The result is 0 (fine), 1 (findings or changes) or 2 (could not run)."""
+    if argv is None:
+        _restart_unless_names_are_utf_8()
+    if system.IS_WINDOWS:
+        # Otherwise a `git.exe` in the repository would be run in place of the one on PATH.
+        os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
     # A run builds much and frees little, so frequent collections would take a tenth of its time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)  # Python would spend as much again on collecting at the exit.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+            # Windows would add a CR to each line, and then a diff would not apply.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     try:
         status = _run(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()
@@ -64,6 +71,15 @@ def main(argv: list[str] | None = None) -> int:
         _report_a_bug()
         return _COULD_NOT_RUN
     return status
+
+
+def _restart_unless_names_are_utf_8() -> None:
+    """In another locale, no link would match a file whose name is not ASCII.
+
+    Python chooses the encoding of names as it starts. On Windows and macOS it is always UTF-8.
+    """
+    if sys.getfilesystemencoding() != "utf-8" and not (sys.flags.utf8_mode or system.IS_WINDOWS):
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
 
 def _report_a_bug() -> None:

@@ -2,6 +2,8 @@
 
 import os
 
+from memguard.basics.system import path_from
+
 
 class Checkout:
     def __init__(self, root: str, git_dir: str) -> None:
@@ -24,10 +26,8 @@ class Checkout:
 
     def relative(self, full_path: str) -> str | None:
         """The path from the top of the work tree, or None if it lies outside."""
-        prefix = os.path.join(self.root, "")
-        if not full_path.startswith(prefix):
-            return None
-        return full_path.removeprefix(prefix).replace(os.sep, "/")
+        path = path_from(self.root, full_path)
+        return None if path.split("/")[0] in (".", "..") else path
 
     def worktree_of(self, place: str) -> "Checkout":
         """The other worktree of this repository that holds a place, if one does. Else this one."""

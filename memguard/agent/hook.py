@@ -12,6 +12,7 @@ from memguard.agent.call import Call
 from memguard.agent.checkout import Checkout
 from memguard.agent.overview import current_overview
 from memguard.basics.places import ENDINGS
+from memguard.basics.system import path_from
 
 TYPE_CHECKING = False  # Importing `typing` would slow down every call of the hook.
 if TYPE_CHECKING:
@@ -149,7 +150,7 @@ def _about_memory(call: Call, folder: str) -> list[str]:
     project = _open(folder)
     if project is None:
         return []
-    path = os.path.relpath(call.file, project.scope.snapshot.root).replace(os.sep, "/")
+    path = path_from(project.scope.snapshot.root, call.file)
     if path not in project.scope.snapshot.files:
         return []
     if store_of(path, project.stores) is None and path not in project.documents:

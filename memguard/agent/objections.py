@@ -5,13 +5,18 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from memguard.basics import system
+from memguard.basics.system import path_from
 from memguard.display.quoting import printable, quoted
 from memguard.memory.guards import Guard, reason_of
 
 _FOLDER = r"""("[^"\n]+"|'[^'\n]+'|[^\s;&|()]+)"""
-_CHANGE_OF_FOLDER = re.compile(rf"\s*(?:cd|pushd)[ \t]+{_FOLDER}")
+_CHANGE_OF_FOLDER = re.compile(
+    rf"\s*(?i:cd|pushd|chdir|sl|(?:set|push)-location)(?i:[ \t]+-(?:literal)?path)?[ \t]+{_FOLDER}"
+)
 # One simple command or one separator. Quotes and escapes keep a separator within its command.
 _PART = re.compile(r"""(?:"[^"]*"|'[^']*'|\\.|[^;&|()\n])+|[;&|()\n]""", re.DOTALL)
+_DRIVE_IN_GIT_BASH = re.compile(r"^/([A-Za-z])(?:/|$)")
 _FOLDER_OPTION = re.compile(rf"\s(?:-C|--prefix|--cwd|--dir|--directory)[ =]{_FOLDER}")
 
 
@@ -39,7 +44,7 @@ def objection(guards: Iterable[Guard], call: dict[str, Any], root: str) -> str:
 
 
 def _from_root(folders: list[str], root: str) -> list[str]:
-    return [os.path.relpath(folder, root).replace(os.sep, "/") for folder in folders]
+    return [path_from(root, folder) for folder in folders]
 
 
 def _parts_of_command(command: str, start: str) -> Iterator[tuple[str, list[str]]]:
@@ -57,7 +62,10 @@ def _parts_of_command(command: str, start: str) -> Iterator[tuple[str, list[str]
 
 
 def _enter(folder: str, typed: str) -> str:
-    return os.path.realpath(os.path.join(folder, typed.strip("\"'")))
+    name = typed.strip("\"'")
+    if system.IS_WINDOWS:
+        name = _DRIVE_IN_GIT_BASH.sub(r"\1:/", name)
+    return os.path.realpath(os.path.join(folder, name))
 
 
 def _explain(guard: Guard, line: str) -> str:

@@ -15,7 +15,7 @@ _MORE_FOLDERS = "(?:/.+)?"
 _STAR = r"\[\^/\]\*"
 _CLASS = r"\[\^?+\]?+[^\]]*\]"
 _ONE_CHARACTER = rf"\\.|{_CLASS}\(\?<!/\)|\[\^/\](?![*+])|[^/(\[\\]"
-_UP_TO_THE_NEXT_STAR = rf"{_STAR}((?:{_ONE_CHARACTER})*+)(?={_STAR})"
+_UP_TO_THE_NEXT_STAR = rf"{_STAR}((?>(?:{_ONE_CHARACTER})*))(?={_STAR})"
 
 
 class Patterns:

@@ -78,7 +78,8 @@ def _plan(project: Project, args: Namespace, planner: Planner) -> Fixed:
 
     facts = _gather(project)
     unstaged = partly_staged(facts)
-    if unstaged:
+    # A diff has to fit what is staged, whose line endings git may have converted in the work tree.
+    if unstaged or (args.diff and facts.scope.is_commit):
         plan = plan_for_what_is_staged(facts, lambda facts: planner(facts, args), args.diff)
     else:
         plan = planner(facts, args)

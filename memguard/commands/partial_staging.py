@@ -1,11 +1,11 @@
 """A fixer writes to the work tree, but a commit answers only for what is staged."""
 
-import shlex
 from argparse import Namespace
 from collections.abc import Callable
 from dataclasses import replace
 
 from memguard.display.quoting import git_add, quoted
+from memguard.display.shell import command_line
 from memguard.display.terminal import runnable
 from memguard.fixes.plan import Plan
 from memguard.memory.facts import Facts
@@ -52,7 +52,7 @@ def how_to_commit(args: Namespace, plan: Plan, unstaged: set[str]) -> str:
     if not mixed:
         return f"To commit these edits: {git_add(*paths)}"
     typed = ["--staged" if word == "--auto" else word for word in args.typed]
-    command = shlex.join(["memguard", *typed])
+    command = command_line(["memguard", *typed])
     steps = f"`{command} --diff | git apply --cached`"
     if runner_sets_edits_aside():
         # The runner undoes every fix if one of them clashes with the edits that it puts back.

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from memguard.agent.search import as_text, search
 from memguard.basics.errors import MemguardError
+from memguard.basics.system import path_from
 from memguard.engine import checking
 from memguard.engine.project import open_project
 from memguard.repo.scope import open_scope
@@ -45,4 +46,4 @@ def _from_the_top(typed: str, root: str) -> str:
     for folder in reversed(full.parents):
         if os.path.realpath(folder) == root:
             return full.relative_to(folder).as_posix()
-    return os.path.relpath(full, root).replace(os.sep, "/")
+    return path_from(root, str(full))

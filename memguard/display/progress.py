@@ -1,11 +1,12 @@
 """Shows on a terminal what a long run is doing. A short one shows nothing."""
 
 import contextlib
-import os
 import sys
 import threading
 import time
 from collections.abc import Iterator
+
+from memguard.display.terminal import takes_escape_codes
 
 _PATIENCE = 2  # seconds
 _START = time.monotonic()
@@ -19,7 +20,7 @@ def step(doing: str) -> Iterator[None]:
     done = threading.Event()
     painter = None
     is_outermost = len(_steps) == 1
-    if is_outermost and sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+    if is_outermost and takes_escape_codes(sys.stderr):
         painter = threading.Thread(target=_paint, args=(done,))
         painter.start()
     try:

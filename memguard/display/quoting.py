@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from memguard.display.shell import command_line
 from memguard.secrets.scan import mask
 
 _INVISIBLE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
@@ -78,18 +79,14 @@ def listed(items: Sequence[str]) -> str:
 
 def git_add(*paths: str, force: bool = False) -> str:
     """The command that stages these files, ready to paste at the top of the repository."""
-    import shlex
-
     words = (f"./{path}" if path.startswith("-") else path for path in paths)
     command = ["git", "add", "--force"] if force else ["git", "add"]
-    return quoted(shlex.join([*command, *words]), width=2000)
+    return quoted(command_line([*command, *words]), width=2000)
 
 
 def memguard_command(*words: str) -> str:
     """A command of ours, ready to paste at the top of the repository."""
-    import shlex
-
-    return quoted(shlex.join(["memguard", *words]), width=2000)
+    return quoted(command_line(["memguard", *words]), width=2000)
 
 
 def bar(share: float, width: int = 10) -> str:

@@ -3,6 +3,10 @@
 import os
 import re
 import sys
+from typing import TextIO
+
+from memguard.basics import system
+from memguard.display.shell import command_line
 
 _CODES = {
     "error": "1;31",
@@ -15,9 +19,15 @@ _CODES = {
 _OUR_COMMAND = re.compile(r"`memguard ([a-z][^`]*)`")
 
 
+def takes_escape_codes(stream: TextIO) -> bool:
+    if not stream.isatty() or os.environ.get("TERM") == "dumb":
+        return False
+    # The old console of Windows prints them as text. The terminals that do not, name themselves.
+    return not system.IS_WINDOWS or any(map(os.environ.get, ("WT_SESSION", "TERM_PROGRAM", "TERM")))
+
+
 def paint(text: str, style: str) -> str:
-    is_coloured = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    if not is_coloured or os.environ.get("TERM") == "dumb":
+    if os.environ.get("NO_COLOR") or not takes_escape_codes(sys.stdout):
         return text
     return f"\x1b[{_CODES[style]}m{text}\x1b[0m"
 
@@ -34,7 +44,6 @@ def own_command() -> str:
 
 def _command_line(arguments: str) -> str:
     """The shortest way in which the reader can run memguard with these arguments."""
-    import shlex
     import shutil
 
     scripts = os.path.dirname(sys.executable)
@@ -50,8 +59,9 @@ def _command_line(arguments: str) -> str:
             if shutil.which(runner, path=path):
                 return f"{runner} run memguard-fix --hook-stage manual --all-files"
     script = shutil.which("memguard", path=scripts)
-    program = [script] if script else [sys.executable, "-m", "memguard"]
-    return f"{shlex.join(program)} {arguments}"
+    program, *words = [script] if script else [sys.executable, "-m", "memguard"]
+    # Every shell on Windows takes slashes, and Git Bash takes no backslash.
+    return f"{command_line([program.replace(os.sep, '/'), *words])} {arguments}"
 
 
 def _has_fix_hook() -> bool:

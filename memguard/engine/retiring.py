@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from memguard.basics.errors import MemguardError
 from memguard.basics.places import is_markdown
+from memguard.basics.system import path_from
 from memguard.display.quoting import listed, quoted
 from memguard.fixes import retire as retiring
 from memguard.fixes.edit import Edit, NotesSelection, Notice, combine
@@ -161,7 +162,7 @@ def _from_the_top(facts: Facts, folder: str, typed: str) -> str:
     """The folders on the way may be symlinks. The file itself is taken as it is."""
     above, name = os.path.split(os.path.join(folder, typed.replace("\\", "/")))
     full = os.path.join(os.path.realpath(above), name)
-    return os.path.relpath(full, os.path.realpath(facts.snapshot.root)).replace(os.sep, "/")
+    return path_from(os.path.realpath(facts.snapshot.root), full)
 
 
 def _current_notes(store: Store, typed: str, paths: Sequence[str]) -> list[str]:

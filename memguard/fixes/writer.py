@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
+from memguard.basics import system
 from memguard.basics.errors import MemguardError
 from memguard.display.quoting import printable
 
@@ -128,13 +129,21 @@ def _refuse_if_changed(targets: Mapping[str, str], edit: Edit) -> None:
 
 def _replace(targets: Mapping[str, str], edit: Edit) -> None:
     source, target = targets[edit.old_path], targets[edit.path]
-    if edit.removes:
-        _refuse_if_changed(targets, edit)
-        os.unlink(target)
-        return
     folder = os.path.dirname(target)
-    os.makedirs(folder, exist_ok=True)
     draft = os.path.join(folder, f".memguard-{os.getpid()}.tmp")
+
+    def put_in_place() -> None:
+        # The agent may have written during the sync, or while we waited for it to close the file.
+        _refuse_if_changed(targets, edit)
+        if edit.removes:
+            os.unlink(target)
+        else:
+            os.replace(draft, target)
+
+    if edit.removes:
+        system.once_closed(put_in_place)
+        return
+    os.makedirs(folder, exist_ok=True)
     try:
         with open(draft, "xb") as file:
             file.write(edit.after)
@@ -142,10 +151,9 @@ def _replace(targets: Mapping[str, str], edit: Edit) -> None:
             os.fsync(file.fileno())
         if edit.before is not None:
             os.chmod(draft, stat.S_IMODE(os.stat(source).st_mode))
-        _refuse_if_changed(targets, edit)  # The agent may have written during the sync.
-        os.replace(draft, target)
+        system.once_closed(put_in_place)
         if edit.moved_from:
-            os.unlink(source)
+            system.once_closed(lambda: os.unlink(source))
     finally:
         with contextlib.suppress(FileNotFoundError):
             os.unlink(draft)
@@ -164,7 +172,7 @@ def _remove_abandoned_drafts(folder: str) -> None:
 
 def _is_another_process(process_id: int) -> bool:
     # Windows has no harmless signal, and it refuses to remove a file that is open.
-    if process_id == os.getpid() or os.name == "nt":
+    if process_id == os.getpid() or system.IS_WINDOWS:
         return False
     try:
         os.kill(process_id, 0)

@@ -5,6 +5,7 @@ import posixpath
 import shlex
 
 from memguard.basics.errors import MemguardError
+from memguard.basics.system import path_from
 from memguard.engine import checking
 from memguard.engine.project import open_project
 from memguard.engine.report import Report
@@ -75,7 +76,7 @@ def _fetch_absent_blobs(remote: Remote, head: Snapshot, base: Snapshot | None) -
 
 
 def _folder(job: Job, git: Git, typed: str) -> str:
-    path = os.path.relpath(os.path.join(os.path.realpath(job.checkout), typed), git.root)
+    path = path_from(git.root, os.path.join(os.path.realpath(job.checkout), typed))
     path = posixpath.normpath(path.replace("\\", "/"))
     if path.split("/")[0] == "..":
         raise MemguardError("the input `stores` takes folders inside the repository")

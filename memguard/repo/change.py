@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memguard.repo.blobs import blob_id
-from memguard.repo.git import Git
+from memguard.repo.git import Git, in_batches
 from memguard.repo.listing import at_commit
 from memguard.repo.snapshot import Snapshot
 
@@ -58,8 +58,9 @@ class Change:
             command = ["diff-index", "--cached", base]
         # With these marks, no changed line can be mistaken for the header of a file.
         flags = ["--unified=0", "--text", "--output-indicator-old=<", "--output-indicator-new=>"]
-        pathspecs = [f":(literal){path}" for path in paths]
-        lines = snapshot.git.run(*command, *flags, "--", *pathspecs).split(b"\n")
+        lines = []
+        for pathspecs in in_batches(f":(literal){path}" for path in paths):
+            lines += snapshot.git.run(*command, *flags, "--", *pathspecs).split(b"\n")
         removed = b"\n".join(line[1:] for line in lines if line.startswith(b"<"))
         added = b"\n".join(line[1:] for line in lines if line.startswith(b">"))
         return ChangedText(removed, added)

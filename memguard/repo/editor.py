@@ -1,16 +1,16 @@
 """Runs the editor that git would run for a commit message."""
 
-import os
 import subprocess
 from collections.abc import Sequence
 
 from memguard.basics.errors import MemguardError
+from memguard.basics.system import from_git
 
 
 def editor_command(folder: str) -> str:
     """A shell command, from GIT_EDITOR, `core.editor`, VISUAL, EDITOR, or else git's default."""
     done = subprocess.run(["git", "var", "GIT_EDITOR"], cwd=folder, capture_output=True)
-    command = os.fsdecode(done.stdout).strip()
+    command = from_git(done.stdout).strip()
     if done.returncode or not command:
         raise MemguardError("git knows no editor; set one with `git config core.editor`")
     return command

@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import IO, TYPE_CHECKING, NamedTuple, TypeVar
 
 from memguard.basics.errors import MemguardError
+from memguard.basics.system import for_git, from_git
 from memguard.repo.cache import Cache
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ _ENVIRONMENT = {
     "GIT_DIFF_OPTS": "",
     "LC_ALL": "C",
 }
+_LONGEST_COMMAND_LINE = 30_000  # Windows takes 32,767 characters in all.
 _LOCATING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 
 
@@ -85,6 +87,8 @@ class Git:
             ["git", "rev-parse", "--path-format=absolute", *asked],
             cwd=folder,
             env=os.environ | _ENVIRONMENT,
+            # On Windows, a child hangs on an input that we are reading, as the MCP server is.
+            stdin=subprocess.DEVNULL,
             capture_output=True,
         )
         if b"not a git repository" in done.stderr:
@@ -93,7 +97,7 @@ class Git:
             raise GitError("rev-parse", done.stderr)
         if done.stdout.startswith(b"--path-format"):  # Git repeats an option that it does not know.
             raise MemguardError("this git is too old; memguard needs git 2.31 or newer")
-        *places, shallow = os.fsdecode(done.stdout).rstrip("\n").split("\n")
+        *places, shallow = from_git(done.stdout).rstrip("\n").split("\n")
         if len(places) != 3:
             raise MemguardError("the path of this repository has a line break; rename its folder")
         root, git_dir, common_dir = map(os.path.realpath, places)
@@ -119,7 +123,7 @@ class Git:
         """Like `run`, and does some other work while git does its own."""
         pipe, variables = subprocess.PIPE, os.environ | self._variables
         with subprocess.Popen(
-            ["git", *args], cwd=self.root, env=variables, stdout=pipe, stderr=pipe
+            ["git", *args], cwd=self.root, env=variables, stdin=pipe, stdout=pipe, stderr=pipe
         ) as process:
             result = work()
             output, errors = process.communicate()
@@ -130,7 +134,7 @@ class Git:
     def query(self, *args: str, lines: Iterable[str] = ()) -> str:
         """Reads history or a diff through GitPython. `lines` go to git's standard input."""
         with self.stream(*args, lines=lines) as output:
-            return os.fsdecode(output.read())
+            return from_git(output.read())
 
     @contextmanager
     def stream(self, *args: str, lines: Iterable[str]) -> Iterator[IO[bytes]]:
@@ -174,12 +178,13 @@ class Git:
         return tuple(dict.fromkeys(commit for commit in commits if commit))
 
     def setting(self, key: str) -> str:
-        return os.fsdecode(self.run("config", "--get", key, allow=(0, 1))).removesuffix("\n")
+        return from_git(self.run("config", "--get", key, allow=(0, 1))).removesuffix("\n")
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """The paths that every clone ignores. One person's own rules must not change a finding."""
         # A personal rule for a folder would keep git from looking at the rules for its files.
-        rules = self.ignore_rules(paths, settings=("-c", f"core.excludesFile={os.devnull}"))
+        # The value is empty because Git for Windows may refuse the name of its null device.
+        rules = self.ignore_rules(paths, settings=("-c", "core.excludesFile="))
         return {path for path, rule in rules.items() if rule.is_shared}
 
     def ignore_rules(
@@ -191,7 +196,7 @@ class Git:
         flags = ("-z", "--stdin", "--no-index", "--verbose", "--non-matching")
         rules: dict[str, IgnoreRule] = {}
         while waiting:
-            listed = os.fsencode("\0".join(waiting) + "\0")
+            listed = for_git("\0".join(waiting) + "\0")
             output = self.run(*settings, "check-ignore", *flags, stdin=listed, allow=(0, 1, 128))
             fields = split_paths(output)
             # Each answer has four fields: the source, its line, the pattern and the path.
@@ -215,11 +220,25 @@ def _git_python(root: str) -> "git.Git":
 
 def split_paths(output: bytes) -> list[str]:
     """The fields of git's NUL-separated output."""
-    return os.fsdecode(output).split("\0")[:-1]
+    return from_git(output).split("\0")[:-1]
 
 
 def as_input(lines: Iterable[str]) -> bytes:
-    return os.fsencode("".join(f"{line}\n" for line in lines))
+    return for_git("".join(f"{line}\n" for line in lines))
+
+
+def in_batches(arguments: Iterable[str]) -> Iterator[list[str]]:
+    """Each batch fits on one command line."""
+    batch: list[str] = []
+    length = 0
+    for argument in arguments:
+        if batch and length + len(argument) > _LONGEST_COMMAND_LINE:
+            yield batch
+            batch, length = [], 0
+        batch.append(argument)
+        length += len(f' "{argument}"')
+    if batch:
+        yield batch
 
 
 def forget_hook_variables() -> None:

@@ -18,6 +18,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from memguard.basics.system import for_git
 from memguard.repo.cache import digest
 from memguard.repo.diffs import Difference, list_differences, parse_differences
 from memguard.repo.git import Git
@@ -148,7 +149,7 @@ def _shape_of_history(git: Git) -> str:
 
 def _part_number(path: str) -> int:
     """The notes of one folder are asked for together, so they share a part."""
-    return zlib.crc32(os.fsencode(path.rpartition("/")[0])) % _PARTS
+    return zlib.crc32(for_git(path.rpartition("/")[0])) % _PARTS
 
 
 def _by_path(part: str) -> dict[str, list[str]]:
@@ -177,7 +178,7 @@ def _commits_since(
         # Git puts a line of its own, which has no NUL, above each of ours.
         if "\0" in line:
             commit, time, parents, subject = line.split("\0", 3)
-            readable = os.fsencode(subject).decode(errors="replace").strip()
+            readable = for_git(subject).decode(errors="replace").strip()
             yield commit, int(time) if time.isdigit() else 0, parents.split(), readable
 
 

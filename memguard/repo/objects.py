@@ -3,11 +3,11 @@
 No index, work tree or ref takes part, so git runs no hook, filter, merge driver or signing program.
 """
 
-import os
 import time
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from memguard.basics.system import for_git
 from memguard.repo.git import Git, split_paths
 
 PLAIN_MODE = "100644"
@@ -103,7 +103,7 @@ def _make_tree(git: Git, entries: Mapping[str, Entry]) -> str:
         f"{entry.mode} {_TYPES.get(entry.mode, 'blob')} {entry.id}\t{name}\0"
         for name, entry in entries.items()
     )
-    return _id(git.run("mktree", "-z", stdin=os.fsencode(listing)))
+    return _id(git.run("mktree", "-z", stdin=for_git(listing)))
 
 
 def _entries(listing: bytes) -> dict[str, Entry]:

@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Iterable, MutableMapping, Sequence
 
 from memguard.basics.errors import MemguardError
+from memguard.basics.system import from_git
 from memguard.repo.git import Git, GitError, as_input
 
 _SECONDS_FOR_A_TRANSFER = 180
@@ -124,7 +125,8 @@ class Remote:
         if not self.is_partial:
             return True
         flags = ("--objects", "--quiet", "--missing=print", *narrowing)
-        listing = self.git.run("rev-list", *flags, *commits, "--").decode().split()
+        output = self.git.run("rev-list", *flags, "--stdin", stdin=as_input(commits))
+        listing = output.decode().split()
         absent = [line.removeprefix("?") for line in listing]
         return not absent or self.get_objects(absent)
 
@@ -156,7 +158,7 @@ class Remote:
 
 def _commit_in(listing: bytes, ref: str) -> str | None:
     # Git also lists the refs that only end with this name.
-    for line in os.fsdecode(listing).split("\n"):
+    for line in from_git(listing).split("\n"):
         commit, _, name = line.partition("\t")
         if name == ref:
             return commit

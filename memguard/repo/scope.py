@@ -1,15 +1,17 @@
 """Turns the scope flags of a command into the snapshots to compare."""
 
 import os
+import unicodedata
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from memguard.basics.errors import MemguardError
 from memguard.basics.places import USUAL_PLACES
+from memguard.basics.system import is_same_file, path_from
 from memguard.repo.change import Change, uncommitted_change
-from memguard.repo.git import Git, forget_hook_variables
+from memguard.repo.git import Git, forget_hook_variables, split_paths
 from memguard.repo.listing import at_commit, outside_git, staged, work_tree
-from memguard.repo.snapshot import Snapshot
+from memguard.repo.snapshot import Snapshot, folders_of
 
 
 class Scope(NamedTuple):
@@ -42,7 +44,7 @@ def open_scope(
             raise MemguardError(f"--staged and --since need git: {no_git}")
         return _without_git(start, places, no_git)
 
-    named = tuple(_relative(place, git.root) for place in places)
+    named = _as_git_spells(git, [_relative(place, git.root) for place in places])
     if is_staged or (auto and "GIT_INDEX_FILE" in os.environ):
         change = uncommitted_change(git, staged(git))
         snapshot = change.snapshot.read_from_disk() if for_fixing else change.snapshot
@@ -109,7 +111,10 @@ def _is_within(place: str, folder: str) -> bool:
 def _without_git(start: str, places: list[str], reason: str) -> Scope:
     if not places and os.path.isfile(os.path.join(start, "MEMORY.md")):
         places = [start]
-    root = os.path.commonpath(list(map(_folder_of, places))) if places else start
+    try:
+        root = os.path.commonpath(list(map(_folder_of, places))) if places else start
+    except ValueError:
+        raise MemguardError("these paths are on several drives; check one at a time") from None
     if _is_within(root, start):
         root = start
     checkout = _nearest_checkout(root)
@@ -122,10 +127,25 @@ def _without_git(start: str, places: list[str], reason: str) -> Scope:
 
 
 def _relative(place: str, root: str) -> str:
-    path = os.path.relpath(place, root).replace(os.sep, "/")
+    path = path_from(root, place)
     if path.split("/")[0] == "..":
         raise MemguardError(f"{place} is outside {root}; check one repository at a time")
     return "" if path == "." else path
+
+
+def _as_git_spells(git: Git, paths: list[str]) -> tuple[str, ...]:
+    """macOS opens a file under any case of its name, and with its accents composed or not."""
+    twins = [(f"{git.root}/{path}", f"{git.root}/{path.swapcase()}") for path in paths if path]
+    if not any(is_same_file(*twin) for twin in twins):
+        return tuple(paths)  # Here a name has one spelling, and a listing would be wasted.
+    files = split_paths(git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+    listed = {*files, *folders_of(files)}
+    spellings = {_folded(path): path for path in listed}
+    return tuple(path if path in listed else spellings.get(_folded(path), path) for path in paths)
+
+
+def _folded(path: str) -> str:
+    return unicodedata.normalize("NFC", path).casefold()
 
 
 def _range_of_pre_commit(git: Git) -> Change:

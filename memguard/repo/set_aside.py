@@ -1,10 +1,15 @@
 """The unstaged edits that pre-commit or prek has taken out of the work tree while hooks run."""
 
 import os
+import re
 import time
 from collections.abc import Iterator
 
+from memguard.basics import system
+from memguard.basics.system import from_git
+
 _RECENT_SECONDS = 600
+_PATCH_NAME = re.compile(r"(?:patch)?[0-9]+-([0-9]+)(?:\.patch)?")
 
 
 def set_aside_lines(path: str) -> list[str]:
@@ -31,15 +36,34 @@ def _set_aside_hunks(path: str) -> Iterator[str]:
 
 def _patches_of_this_run() -> list[str]:
     """Both runners name a patch after their process id, and keep old ones, whose ids may recur."""
-    import glob
+    recent = list(_recent_patches())
+    if not recent:
+        return []
+    import psutil
 
+    # The runner need not be our parent: on Windows, one or two launchers stand in between.
+    ancestors = {process.pid for process in psutil.Process().parents()}
+    return [patch for patch, runner_id in recent if runner_id in ancestors]
+
+
+def _recent_patches() -> Iterator[tuple[str, int]]:
+    """Each with the process id in its name."""
+    for folder in _patch_folders():
+        names = os.listdir(folder) if os.path.isdir(folder) else []
+        for name in names:
+            found = _PATCH_NAME.fullmatch(name)
+            patch = os.path.join(folder, name)
+            if found and time.time() - os.path.getmtime(patch) < _RECENT_SECONDS:
+                yield patch, int(found[1])
+
+
+def _patch_folders() -> tuple[str, str]:
     cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     pre_commit = os.environ.get("PRE_COMMIT_HOME") or os.path.join(cache, "pre-commit")
+    if system.IS_WINDOWS:
+        cache = os.environ.get("LOCALAPPDATA", cache)  # Only prek goes by this.
     prek = os.environ.get("PREK_HOME") or os.path.join(cache, "prek")
-    runner_id = os.getppid()
-    patches = glob.glob(f"{glob.escape(pre_commit)}/patch*-{runner_id}")
-    patches += glob.glob(f"{glob.escape(prek)}/patches/*-{runner_id}.patch")
-    return [patch for patch in patches if time.time() - os.path.getmtime(patch) < _RECENT_SECONDS]
+    return pre_commit, os.path.join(os.path.expanduser(prek), "patches")
 
 
 def _hunks_of(patch: str, path: str) -> Iterator[str]:
@@ -55,4 +79,4 @@ def _new_name(header: str) -> str:
     if not name.startswith('"'):
         return name
     one_character_per_byte = name[1:-1].encode().decode("unicode_escape")
-    return os.fsdecode(one_character_per_byte.encode("latin-1"))
+    return from_git(one_character_per_byte.encode("latin-1"))

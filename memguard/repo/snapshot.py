@@ -9,6 +9,7 @@ from functools import cached_property
 from memguard.basics import limits
 from memguard.basics.errors import AbsentError, UnreadableError
 from memguard.basics.places import is_markdown
+from memguard.basics.system import for_git, from_git
 from memguard.repo.blobs import blob_contents, blob_id, blob_sizes, read_present_blobs
 from memguard.repo.cache import Cache
 from memguard.repo.disk import LEADS_NOWHERE, read_file, too_large
@@ -198,13 +199,13 @@ class Snapshot:
             blob = self.files[link]
             full = f"{self.root}/{link}"
             target = os.readlink(full).replace(os.sep, "/") if os.path.islink(full) else ""
-            if target and (self._is_on_disk(link) or blob_id(os.fsencode(target), blob) == blob):
+            if target and (self._is_on_disk(link) or blob_id(for_git(target), blob) == blob):
                 targets[link] = target
             else:
                 stored[link] = blob
         contents = blob_contents(self.git, stored.values()) if self.git else {}
         for link, blob in stored.items():
-            targets[link] = os.fsdecode(contents.get(blob, b"/"))
+            targets[link] = from_git(contents.get(blob, b"/"))
         return targets
 
 

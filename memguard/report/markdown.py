@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from memguard.basics.findings import Finding
+from memguard.basics.system import for_git
 from memguard.display.quoting import (
     bar,
     counted,
@@ -212,7 +213,7 @@ class _Comment:
         if not self._venue.files_url or mask(path) != path:
             return label
         anchor = f"?plain=1#L{line}" if line else ""
-        return f"[{label}]({self._venue.files_url}{quote(os.fsencode(path))}{anchor})"
+        return f"[{label}]({self._venue.files_url}{quote(for_git(path))}{anchor})"
 
 
 def _other_lines(finding: Finding) -> str:

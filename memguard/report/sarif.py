@@ -1,12 +1,12 @@
 """The report as SARIF 2.1.0, in the form that GitHub's code scanning takes."""
 
 import json
-import os
 from typing import Any
 from urllib.parse import quote
 
 from memguard import __version__
 from memguard.basics.findings import Finding
+from memguard.basics.system import for_git
 from memguard.display.quoting import quoted
 from memguard.engine.report import Report
 from memguard.report.json import describe_evidence
@@ -54,7 +54,7 @@ def _result(finding: Finding) -> dict[str, Any]:
         text += f". `memguard fix` leaves it, as {finding.declined}"
     if finding.help:
         text += f". Help: {finding.help}"
-    file = {"artifactLocation": {"uri": quote(os.fsencode(mask(finding.path)))}}
+    file = {"artifactLocation": {"uri": quote(for_git(mask(finding.path)))}}
     location: dict[str, Any] = {
         **file,
         "region": {"startLine": line, "startColumn": column, "endLine": line, "endColumn": end},

@@ -1,12 +1,12 @@
 """The report for people: place, fault, cost and remedy, then a tally."""
 
-import shlex
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
 from memguard.basics.findings import Finding, Severity
 from memguard.display.quoting import counted, printable
+from memguard.display.shell import command_line
 from memguard.display.terminal import paint, runnable
 from memguard.engine.report import Report
 from memguard.report.condensing import one_for_each_delisted_note, one_for_each_index
@@ -76,7 +76,7 @@ def _next_steps(report: Report) -> list[str]:
     if len(left) < _GROUP_FROM:
         return []
     since = report.facts.scope.since
-    scope = f" --since {printable(shlex.quote(since))}" if since else ""
+    scope = f" --since {printable(command_line([since]))}" if since else ""
     steps = (
         f"`memguard review{scope}` goes through them with a key for each decision, "
         f"and `memguard check{scope} --format prompt` briefs an agent"

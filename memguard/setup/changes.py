@@ -3,6 +3,7 @@
 import os
 
 from memguard.basics.errors import MemguardError, UnreadableError
+from memguard.basics.system import path_from
 from memguard.display.quoting import printable
 from memguard.fixes.edit import Edit
 from memguard.markdown.document import Document, Splice
@@ -86,7 +87,7 @@ class Changes:
         # Where git writes symlinks as plain files, as on Windows, only git knows what they are.
         path = self.snapshot.resolve(path) or path
         full = os.path.realpath(os.path.join(self.git.root, path))
-        return os.path.relpath(full, self.git.root).replace(os.sep, "/")
+        return path_from(self.git.root, full)
 
     def is_flattened_symlink(self, path: str) -> bool:
         """Whether git has written this symlink as a plain file that holds its target's name."""

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime, timedelta
 
 from memguard.basics.findings import Cause, Finding
 from memguard.display.quoting import printable
@@ -37,7 +37,9 @@ def stale_finding(candidate: Candidate, message: str, remedy: str, happened: str
 def cause_of(commit: Commit) -> Cause | None:
     if commit == PENDING:
         return None
-    date = datetime.fromtimestamp(min(max(commit.time, 0), _LAST_SECOND_OF_9999), UTC).date()
+    seconds = min(max(commit.time, 0), _LAST_SECOND_OF_9999)
+    # On Windows, `fromtimestamp` ends at about the year 3000.
+    date = (datetime(1970, 1, 1) + timedelta(seconds=seconds)).date()
     return Cause(commit.id, printable(commit.subject), date.isoformat())
 
 

@@ -1,6 +1,5 @@
 """Picks the lines of a commit that show what became of a path, a name or a value."""
 
-import os
 import posixpath
 import re
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from typing import NamedTuple
 from memguard.basics.errors import UnreadableError
 from memguard.basics.findings import Finding
 from memguard.basics.places import is_markdown
+from memguard.basics.system import for_git
 from memguard.memory.facts import Facts
 from memguard.repo.commit_contents import LACKS_CONTENT, Contents, Versions
 from memguard.report.brief.file_diff import FileDiff, Hunk, shortened
@@ -96,7 +96,7 @@ class Evidence:
 
     def use(self, finding: Finding) -> Passage | None:
         """Where another file stopped using the thing, which shows what it uses instead."""
-        name, pattern = os.fsencode(plain_name(finding)), pattern_for(finding)
+        name, pattern = for_git(plain_name(finding)), pattern_for(finding)
         losers = (
             path
             for path, versions in self._edited.items()
