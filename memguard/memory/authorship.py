@@ -33,6 +33,7 @@ class Authorship:
         self._store_paths = store_paths
         self._records: dict[str, _Record] = {}
         self._base_lines: dict[str, set[str]] = {}
+        self._wordings: dict[tuple[str, str, str], Commit] = {}
 
     def revisions_around(self, path: str) -> Revisions:
         """The revisions of a document and, if it is in a store, of all that the store has held."""
@@ -68,16 +69,13 @@ class Authorship:
         Whoever puts an ignore on a line, or gives one of its paths a new name, has not reworded it.
         Else `fix` would make the line's other mentions look as if someone had checked them.
         """
-        record = self._record_for(path)
-        words = _without_paths(line)
-        versions = [line, without_ignore_comments(line)]
-        for revision in record.revisions.by_path.get(path, []):
-            versions += [
-                added
-                for added in revision.added
-                if mention in added and _without_paths(added) == words
-            ]
-        return min(self.written_in(path, version) for version in versions)
+        if (path, line, mention) not in self._wordings:
+            alike = self._record_for(path).lines_worded_like(path, line)
+            earliest = next((version for version in alike if mention in version), line)
+            versions = [line, without_ignore_comments(line), earliest]
+            oldest = min(self.written_in(path, version) for version in versions)
+            self._wordings[path, line, mention] = oldest
+        return self._wordings[path, line, mention]
 
     def _record_for(self, path: str) -> "_Record":
         store = store_of(path, self._store_paths)
@@ -98,6 +96,17 @@ class _Record:
     def __init__(self, revisions: Revisions) -> None:
         self.revisions = revisions
         self._all = [revision for group in revisions.by_path.values() for revision in group]
+        self._lines_by_words: dict[str, dict[str, list[str]]] = {}
+
+    def lines_worded_like(self, path: str, line: str) -> list[str]:
+        """The document's lines that differ from this only in paths or ignores, oldest first."""
+        if path not in self._lines_by_words:
+            by_words = self._lines_by_words[path] = {}
+            revisions = self.revisions.by_path.get(path, [])
+            lines = {added for revision in revisions for added in revision.added}
+            for added in sorted(lines, key=self.first_commits.__getitem__):
+                by_words.setdefault(_without_paths(added), []).append(added)
+        return self._lines_by_words[path].get(_without_paths(line), [])
 
     @cached_property
     def first_commits(self) -> dict[str, Commit]:
@@ -113,9 +122,9 @@ class _Record:
         return Counter(revision.commit for revision in self._all if revision.is_creation)
 
 
-def _without_paths(line: str) -> list[str]:
+def _without_paths(line: str) -> str:
     words = _WORD_OR_PATH.findall(without_ignore_comments(line))
-    return ["" if _SIGN_OF_A_PATH.search(word) else word for word in words]
+    return " ".join("" if _SIGN_OF_A_PATH.search(word) else word for word in words)
 
 
 def read_documents(snapshot: Snapshot, paths: Iterable[str]) -> dict[str, Document]:

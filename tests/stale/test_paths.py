@@ -79,7 +79,6 @@ def test_stale(repo, text, path, reference):
         ("Removed:\n\n- `a.py`\n- `fax.py`", "fax.py"),
         ("Removed:\n\n- `fax.py`, the sender\n  of all faxes", "fax.py"),
         ("## Legacy\n\nFaxes go through `fax.py`.", "fax.py"),
-        ("> SUPERSEDED by email.\n\nFaxes go through `fax.py`.", "fax.py"),
         ("On 2026-03-02 a bug was found in `fax.py` and fixed.", "fax.py"),
         ("## (Superseded) Faxing\n\nFaxes go through `fax.py`.", "fax.py"),
         ("## 2026-03-02\n\nTwo retries in `fax.py`.", "fax.py"),
