@@ -13,7 +13,7 @@ from memguard.repo.git import GitError
 from memguard.repo.snapshot import folders_of
 from memguard.stale.source import keeps_names_alive, words_of
 
-_MOST_FILES_COMPARED = 300  # They have to fit on one command line.
+_MOST_FILES_COMPARED = 300
 
 
 def path_comes_or_goes(name: str) -> str:
