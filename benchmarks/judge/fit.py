@@ -15,7 +15,7 @@ from memguard.stale.judge import Weights, weigh
 
 FOLDS = 8
 POINTS_PER_LOGIT = 10
-POINTS_NEEDED = 3
+POINTS_NEEDED = 2
 RULES_OUT = ["called_gone"]
 NAMES = [piece.__name__ for piece in EVIDENCE if piece.__name__ not in RULES_OUT]
 SHRINKAGE = 1.5
