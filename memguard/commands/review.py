@@ -21,7 +21,7 @@ from memguard.review.choices import Planned
 from memguard.review.session import Session
 from memguard.review.summary import summary
 from memguard.setup.changes import Changes
-from memguard.setup.loading import instruct
+from memguard.setup.loading import instruct, instruction_file
 
 _HUNG_UP = 129  # A shell reports this for a program that SIGHUP has ended.
 _NO_TERMINAL = (
@@ -61,7 +61,7 @@ def import_indexes(facts: Facts, findings: list[Finding]) -> Planned:
         raise MemguardError(f"the index was not imported: {facts.scope.no_git}")
     changes = Changes(facts.snapshot.git, facts.snapshot)
     for finding in findings:
-        instruct(changes, finding.store, importer="")
+        instruct(changes, finding.store, instruction_file(changes), has_import=False)
     edits, notices, _ = verified(facts, map(_declaring_its_new_lines, changes.edits.values()))
     return edits, notices
 

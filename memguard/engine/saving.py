@@ -54,7 +54,10 @@ def open_store(folder: str | None, start: str = ".") -> tuple[Facts, Store]:
     found = find_stores(scope.snapshot, settings, scope.named)
     found = found or [path for path in scope.named if is_conventional(path)]
     guessed = guessed_stores(scope.snapshot, settings, scope.named)
-    path = found[0] if folder and len(found) == 1 else main_store(found, "with --store", guessed)
+    if folder and len(found) == 1:
+        path: str | None = found[0]
+    else:
+        path = main_store(scope.snapshot, found, "with --store", guessed)
     if path is None:
         raise NoStoreError("no memory directory found; create one with `memguard init`")
     facts = Facts(scope, settings, [path])

@@ -67,22 +67,28 @@ def rebased(facts: Facts, note: Document, moved: Document, skipped: Collection[s
     Links to the `skipped` files are left to `repointed`.
     """
     spans: list[Span] = []
-    for link in _relative_links(facts, note):
+    for link in relative_links(facts, note):
         if link.path not in skipped:
             spans += respelling(moved, link, link.path)
     for link in _imports(note):
         if link.path in facts.snapshot.files and link.path not in skipped:
             spans += repointed(moved, Reference(link), link.path)
-    for html in note.markdown.html:
-        for found in _HTML_LINK.finditer(note.text, html.start, html.end):
-            source = _relative_link(facts, note, Span(found.start(1), found.end(1), found[1]))
-            if source and source.path not in skipped:
-                end = source.start + len(source.written)
-                spans.append(Span(source.start, end, destination(source.path, moved.path)))
+    for link in html_links(facts, note):
+        if link.path not in skipped:
+            spans.append(Span(link.start, link.end, destination(link.path, moved.path)))
     return spans
 
 
-def _relative_links(facts: Facts, note: Document) -> Iterator[Link]:
+def html_links(facts: Facts, note: Document) -> Iterator[Link]:
+    """The relative `href` and `src` values. Each link spans its path alone."""
+    for html in note.markdown.html:
+        for found in _HTML_LINK.finditer(note.text, html.start, html.end):
+            if link := _relative_link(facts, note, Span(found.start(1), found.end(1), found[1])):
+                yield link._replace(end=link.start + len(link.written))
+
+
+def relative_links(facts: Facts, note: Document) -> Iterator[Link]:
+    """The Markdown links and images that lead to a file or folder of the repository."""
     to_markdown = markdown_links(note, Files(facts.snapshot.files))
     yield from to_markdown
     seen = {link.start for link in to_markdown}

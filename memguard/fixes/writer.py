@@ -63,6 +63,45 @@ def writing(plan: Callable[[], Work[Result]]) -> Iterator[Result]:
         yield work.result
 
 
+def move_file(root: str, old_path: str, new_path: str) -> None:
+    """Rename a file or a symlink, whatever it holds. The caller has the lock."""
+    target = _target(root, new_path)
+    if os.path.lexists(target):
+        raise WriteError(new_path, "it already exists")
+    try:
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        os.rename(os.path.join(root, old_path), target)
+    except OSError as error:
+        raise WriteError(new_path, str(error.strerror).lower()) from error
+
+
+def remove_empty_folders(root: str, folder: str) -> None:
+    for path, _, _ in os.walk(os.path.join(root, folder), topdown=False):
+        with contextlib.suppress(OSError):  # The agent may have saved a note meanwhile.
+            os.rmdir(path)
+
+
+def write_symlink(root: str, path: str, target: str, as_plain_file: bool = False) -> None:
+    """Make a symlink, or replace one. Raises OSError where the system allows none."""
+    parent, name = os.path.split(path)
+    folder = _target(root, parent) if parent else root
+    os.makedirs(folder, exist_ok=True)
+    draft = os.path.join(folder, f".memguard-{os.getpid()}.tmp")
+    if as_plain_file:
+        with open(draft, "xb") as file:
+            file.write(os.fsencode(target))
+    else:
+        os.symlink(target.replace("/", os.sep), draft)
+    os.replace(draft, os.path.join(folder, name))
+
+
+def append_lines(path: str, lines: Sequence[str]) -> None:
+    """For a file in git's own folder, which may lie outside the work tree."""
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "ab") as file:
+        file.write(os.fsencode("\n".join(["", *lines, ""])))
+
+
 def _are_outdated(root: str, edits: Sequence[Edit]) -> bool:
     """An agent or an editor writes without the lock."""
     return any(_content(_target(root, edit.old_path)) != edit.before for edit in edits)

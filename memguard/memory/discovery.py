@@ -17,6 +17,9 @@ from memguard.memory.settings import Settings
 from memguard.repo.snapshot import Snapshot, folders_above
 
 DEFAULT_STORE = ".claude/memory"
+# What `init --everywhere` sets up: the store, and a symlink to its index.
+EVERYWHERE_STORE = ".agents/memory"
+INDEX_LINK = ".claude/CLAUDE.md"
 _CONVENTIONAL = re.compile(
     r"(?:^|/)(?:\.claude/memory|\.agents/memory|\.claude/agent-memory/[^/]+(?=/))(?=/|$)"
 )
@@ -52,10 +55,14 @@ def guessed_stores(snapshot: Snapshot, settings: Settings, named: Sequence[str] 
     return set(_discover(snapshot).of_subfolders) - {*named, *settings.stores}
 
 
-def main_store(stores: Sequence[str], how_to_name: str, guessed: Iterable[str] = ()) -> str | None:
+def main_store(
+    snapshot: Snapshot, stores: Sequence[str], how_to_name: str, guessed: Iterable[str] = ()
+) -> str | None:
     """The store that takes new notes: not a subagent's, and a guessed one only as a last resort."""
     shared = [store for store in stores if not is_subagent(store)]
     shared = sorted(set(shared).difference(guessed)) or shared
+    if EVERYWHERE_STORE in shared and _has_taken_over(snapshot, shared):
+        return EVERYWHERE_STORE
     if DEFAULT_STORE in shared:
         return DEFAULT_STORE
     if len(shared) > 1:
@@ -63,6 +70,16 @@ def main_store(stores: Sequence[str], how_to_name: str, guessed: Iterable[str] =
             f"there are several stores; name one of {', '.join(shared)} {how_to_name}"
         )
     return shared[0] if shared else None
+
+
+def has_index_link(snapshot: Snapshot) -> bool:
+    return snapshot.resolve(INDEX_LINK) == f"{EVERYWHERE_STORE}/MEMORY.md"
+
+
+def _has_taken_over(snapshot: Snapshot, stores: Sequence[str]) -> bool:
+    """After a move, the old folder may still hold notes that were never committed."""
+    with_an_index = [store for store in stores if f"{store}/MEMORY.md" in snapshot.files]
+    return with_an_index == [EVERYWHERE_STORE] or has_index_link(snapshot)
 
 
 def store_of(path: str, stores: Sequence[str]) -> str | None:

@@ -45,6 +45,19 @@ class Change:
         """Every file that differs from the first parent, in a merge too."""
         return self.gone_from_base | self._written_since_base
 
+    @cached_property
+    def moved_with_an_index(self) -> dict[str, str]:
+        """The old path of each file whose whole folder, with its MEMORY.md, has a new name."""
+        moved: dict[str, str] = {}
+        for old_folder in _folders_with_an_index(self.deleted):
+            gone = [path for path in self.deleted if path.startswith(old_folder)]
+            pairings = []
+            for new_folder in _folders_with_an_index(self.added):
+                pairs = {new_folder + path.removeprefix(old_folder): path for path in gone}
+                pairings.append({new: old for new, old in pairs.items() if new in self.added})
+            moved |= max(pairings, key=len, default={})
+        return moved
+
     def changed_text(self, paths: Collection[str]) -> ChangedText:
         """The lines that these files lose and gain against the first parent. Raises GitError."""
         snapshot, base = self.snapshot, self.base.commit
@@ -90,6 +103,11 @@ class Change:
             if parent.files.get(path) == snapshot.files[path]:
                 written.add(path)
         return written
+
+
+def _folders_with_an_index(paths: Collection[str]) -> list[str]:
+    """Each has a slash at its end."""
+    return sorted(path.removesuffix("MEMORY.md") for path in paths if path.endswith("/MEMORY.md"))
 
 
 def uncommitted_change(git: Git, snapshot: Snapshot) -> Change:

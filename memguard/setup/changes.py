@@ -1,6 +1,8 @@
 """What `init` is going to do to a clone. Nothing happens until the command carries it out."""
 
 import os
+import posixpath
+from typing import NamedTuple
 
 from memguard.basics.errors import MemguardError, UnreadableError
 from memguard.basics.system import path_from
@@ -9,27 +11,42 @@ from memguard.fixes.edit import Edit
 from memguard.markdown.document import Document, Splice
 from memguard.repo.git import Git
 from memguard.repo.snapshot import Snapshot
+from memguard.setup.move_paths import Move
+
+
+class Symlink(NamedTuple):
+    target: str  # as the link holds it, from its own folder
+    said: str
 
 
 class Changes:
+    """Paths are those that the files will have after the move, if there is one."""
+
     def __init__(self, git: Git, snapshot: Snapshot) -> None:
         self.git = git
         self.snapshot = snapshot
         self.edits: dict[str, Edit] = {}
+        self.links: dict[str, Symlink] = {}
+        self.move: Move | None = None
+        self.renames: dict[str, str] = {}  # the new path of each file that the move takes
+        self.private_files: list[str] = []  # those of them that must stay ignored
+        self.exceptions: dict[str, list[str]] = {}  # the lines that each .gitignore gains
+        self.main_checkout: Changes | None = None  # what a linked worktree needs done there
         self.git_settings: dict[str, str] = {}  # set in this order
         self.installs_hooks = False
         self.remarks: list[str] = []
 
     @property
     def is_empty(self) -> bool:
-        return not (self.edits or self.git_settings or self.installs_hooks)
+        if self.main_checkout and self.main_checkout.edits:
+            return False
+        return not any([self.edits, self.links, self.move, self.git_settings, self.installs_hooks])
 
     def read(self, path: str) -> Document | None:
         """A file as it will be with the edits so far."""
         path = self.real(path)
         try:
-            edit = self.edits.get(path)
-            raw = edit.after if edit else self.snapshot.read_uncommitted(path)
+            raw = self._content(path)
             return None if raw is None else Document(path, raw)
         except UnreadableError as error:
             raise MemguardError(f"{path}: {error}") from error
@@ -38,19 +55,16 @@ class Changes:
         document = self.read(path)
         return document.text if document else ""
 
-    def names(self, path: str, word: str) -> bool:
-        """Whether a script or a YAML file has this word outside its comment lines.
+    def look_into(self, path: str) -> str:
+        """The text of a file that is not edited. It may be in any encoding, or a program."""
+        return self.look_into_file(self.real(path))
 
-        The file is only looked into, so it may be in any encoding, or a compiled program.
-        """
-        path = self.real(path)
-        edit = self.edits.get(path)
+    def look_into_file(self, path: str) -> str:
+        """Like `look_into`, without following a symlink that git wrote as a plain file."""
         try:
-            raw = edit.after if edit else self.snapshot.read_uncommitted(path)
+            return (self._content(path) or b"").decode("utf-8-sig", errors="replace")
         except UnreadableError:
-            return False
-        lines = (raw or b"").decode("utf-8-sig", errors="replace").splitlines()
-        return any(word in line for line in lines if not line.lstrip().startswith("#"))
+            return ""
 
     def write(self, path: str, content: bytes, done: str) -> None:
         asked, path = path, self.real(path)
@@ -67,7 +81,7 @@ class Changes:
             self.remarks.append(
                 f"{asked} is a symlink, so its new lines go into {printable(path)}."
             )
-        earlier = self.edits.get(path) or Edit(path, present, b"")
+        earlier = self.edits.get(path) or Edit(path, present, b"", moved_from=self._source_of(path))
         self.edits[path] = earlier._replace(after=content, said=[*earlier.said, done])
 
     def append(self, path: str, lines: list[str], done: str, is_apart: bool = False) -> None:
@@ -77,6 +91,12 @@ class Changes:
             lines = ["", *lines]
         end = len(document.lines)
         self.write(path, document.spliced([Splice(end, end, lines)]), done)
+
+    def link(self, path: str, target: str, done: str) -> None:
+        """Plan a symlink. Both paths are from the top of the repository."""
+        folder = os.path.join(self.git.root, posixpath.dirname(path))
+        relative = os.path.relpath(os.path.join(self.git.root, target), folder)
+        self.links[path] = Symlink(relative.replace(os.sep, "/"), done)
 
     def set_git(self, key: str, value: str) -> None:
         if self.git.setting(key) != value:
@@ -93,3 +113,14 @@ class Changes:
         """Whether git has written this symlink as a plain file that holds its target's name."""
         is_link_on_disk = os.path.islink(os.path.join(self.git.root, path))
         return path in self.snapshot.symlinks and not is_link_on_disk
+
+    def _content(self, path: str) -> bytes | None:
+        edit = self.edits.get(path)
+        return edit.after if edit else self.snapshot.read_uncommitted(self._source_of(path) or path)
+
+    def _source_of(self, path: str) -> str:
+        """The file that the move brings to this path, or ""."""
+        if self.move is None:
+            return ""
+        old_path = Move(self.move.new, self.move.old).after(path)
+        return old_path if self.renames.get(old_path) == path else ""

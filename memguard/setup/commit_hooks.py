@@ -4,11 +4,19 @@ import os
 import subprocess
 import sys
 import textwrap
+from typing import Any
 
 from memguard.basics.errors import MemguardError
 from memguard.fixes.yaml_text import yaml_value
 from memguard.markdown.document import Document
 from memguard.setup.changes import Changes
+from memguard.setup.configured import (
+    lefthook_script,
+    our_repositories,
+    parsed_yaml,
+    runs_memguard,
+    runs_pre_commit,
+)
 from memguard.setup.pre_commit_config import with_repository
 from memguard.setup.source import Source, guarded
 
@@ -32,20 +40,50 @@ pre-commit:
 
 
 def has_hooks(changes: Changes) -> bool:
-    files = (CONFIG, ".husky/pre-commit", *_LEFTHOOK)
-    return any(changes.names(path, "memguard") for path in files)
+    """Whether the repository has our hooks for pre-commit, or for the tool that is in charge."""
+    manager = other_manager(changes)
+    return bool(_ours_in_config(changes)) or runs_memguard(_script_of(changes, manager))
 
 
-def add_hooks(changes: Changes, source: Source | None, is_set_up: bool) -> None:
-    if manager := _other_manager(changes):
-        if not has_hooks(changes) and not changes.names(manager, "memguard"):
-            changes.remarks.append(_lines_for(manager))
-        return
-    if not (is_set_up or has_hooks(changes)):
+def add_hooks(changes: Changes, source: Source | None) -> None:
+    if not (other_manager(changes) or _ours_in_config(changes)):
         _add_to_config(changes, _repository_lines(source))
-    hook = os.path.join(changes.git.common_dir, "hooks", "pre-commit")
-    is_installed = changes.names(hook, CONFIG) or changes.names(hook, "prek")
-    changes.installs_hooks = changes.names(CONFIG, "memguard") and not is_installed
+
+
+def take_hooks_from(changes: Changes, source: Source) -> None:
+    """Swap the local hooks that `init` wrote for the source's. Any others are the team's choice."""
+    lines = _repository_lines(source)
+    as_we_wrote_them = parsed_yaml("\n".join(_repository_lines(None)))
+    for place, repository in _ours_in_config(changes).items():
+        if repository.get("repo") != "local":
+            if (repository.get("repo"), repository.get("rev")) != (source.url, source.ref):
+                changes.remarks.append(
+                    f"{CONFIG} keeps its own `repo` and `rev` for the hooks; edit them there."
+                )
+            continue
+        document = changes.read(CONFIG)
+        is_untouched = [repository] == as_we_wrote_them
+        content = with_repository(document, lines, place) if document and is_untouched else None
+        if content:
+            changes.write(CONFIG, content, "takes the hooks from the source, not from each clone")
+        else:
+            changes.remarks.append(
+                f"{CONFIG} has local hooks of your own, which stay. With these in their place, "
+                f"teammates need not install memguard:\n\n{_indented(lines)}\n"
+            )
+
+
+def activate_hooks(changes: Changes) -> None:
+    """Have git run the hooks in this clone, or say what another tool needs for that."""
+    manager = other_manager(changes)
+    script = _script_of(changes, manager or f"{changes.git.common_dir}/hooks/pre-commit")
+    is_in_config = bool(_ours_in_config(changes))
+    if is_in_config and runs_pre_commit(script):
+        return
+    if not manager:
+        changes.installs_hooks = is_in_config
+    elif not runs_memguard(script):
+        changes.remarks.append(_lines_for(manager))
 
 
 def install(root: str) -> None:
@@ -55,7 +93,7 @@ def install(root: str) -> None:
         raise MemguardError(f"`pre-commit install` failed: {(done.stdout + done.stderr).strip()}")
 
 
-def _other_manager(changes: Changes) -> str:
+def other_manager(changes: Changes) -> str:
     """The file in which another tool keeps what runs before a commit."""
     if os.path.isdir(os.path.join(changes.git.root, ".husky")):
         return ".husky/pre-commit"
@@ -64,6 +102,19 @@ def _other_manager(changes: Changes) -> str:
             return path
     folder = changes.git.setting("core.hooksPath")
     return f"{folder.rstrip('/')}/pre-commit" if folder else ""
+
+
+def _ours_in_config(changes: Changes) -> dict[int, dict[str, Any]]:
+    return our_repositories(changes.look_into(CONFIG))
+
+
+def _script_of(changes: Changes, path: str) -> str:
+    text = changes.look_into(os.path.expanduser(path))
+    return lefthook_script(path, text) if path in _LEFTHOOK else text
+
+
+def _indented(lines: list[str]) -> str:
+    return textwrap.indent("\n".join(lines), "    ")
 
 
 def _lines_for(manager: str) -> str:
@@ -108,7 +159,6 @@ def _add_to_config(changes: Changes, lines: list[str]) -> None:
     if content is not None:
         changes.write(CONFIG, content, "runs the hooks before each commit")
         return
-    listed = textwrap.indent("\n".join(lines), "    ")
     changes.remarks.append(
-        f"{CONFIG} cannot be edited safely. Add this to its `repos`:\n\n{listed}\n"
+        f"{CONFIG} cannot be edited safely. Add this to its `repos`:\n\n{_indented(lines)}\n"
     )

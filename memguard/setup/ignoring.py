@@ -13,8 +13,8 @@ _EXCLUDE = "info/exclude"
 def share(changes: Changes, store: str, files: Sequence[str]) -> None:
     """Lift the ignore rules from the notes and these files, and from nothing else."""
     # By a path to ask git about, the pattern that takes it in.
-    patterns = {posixpath.join(store, "a-note.md"): posixpath.join(_escaped(store), "*.md")}
-    patterns |= {path: _escaped(path) for path in files}
+    patterns = {posixpath.join(store, "a-note.md"): posixpath.join(escaped(store), "*.md")}
+    patterns |= {path: escaped(path) for path in files}
     rules = changes.git.ignore_rules(patterns)
     for path, pattern in patterns.items():
         is_tracked = changes.snapshot.files.get(path)
@@ -27,28 +27,31 @@ def share(changes: Changes, store: str, files: Sequence[str]) -> None:
 
 def _add_exception(changes: Changes, home: str, path: str, pattern: str) -> None:
     """Make the .gitignore in the folder `home` take in `pattern`, which `path` matches."""
-    prefix = f"{_escaped(home)}/" if home else ""
+    prefix = f"{escaped(home)}/" if home else ""
     lines = []
-    for folder in map(_escaped, _ignored_folders(changes, path)):
+    for folder in map(escaped, _ignored_folders(changes, path)):
         if folder.startswith(prefix):
             # git never looks into an ignored folder, so open it, and ignore all in it instead.
             relative = folder.removeprefix(prefix)
             lines += [f"!/{relative}/", f"/{relative}/*"]
     lines.append(f"!/{pattern.removeprefix(prefix)}")
     ignore_file = posixpath.join(home, ".gitignore")
-    present = changes.text(ignore_file).split("\n")
-    missing = [line for line in lines if line not in present]
+    # Order matters in this file, so a line from before this run does not spare us ours.
+    added = changes.exceptions.setdefault(ignore_file, [])
+    missing = [line for line in lines if line not in added]
+    added += missing
     changes.append(ignore_file, missing, "lets git take the memory")
 
 
 def keep_local(changes: Changes, is_set_up: bool) -> None:
     """In a repository that is set up, a clone's own exclude file spares it a diff."""
-    rule = changes.git.ignore_rules([LOCAL]).get(LOCAL)
+    local = changes.real(LOCAL)  # git knows no path that goes through a symlink.
+    rule = changes.git.ignore_rules([local]).get(local)
     if rule and (rule.is_shared or is_set_up):
         return
     exclude = changes.real(posixpath.join(changes.git.common_dir, _EXCLUDE))
     path = exclude if is_set_up and not exclude.startswith("../") else ".gitignore"
-    changes.append(path, [LOCAL], f"keeps {LOCAL} out of git")
+    changes.append(path, [escaped(local)], f"keeps {LOCAL} out of git")
 
 
 def _ignored_folders(changes: Changes, path: str) -> list[str]:
@@ -64,5 +67,6 @@ def _ignored_folders(changes: Changes, path: str) -> list[str]:
     return ignored
 
 
-def _escaped(path: str) -> str:
+def escaped(path: str) -> str:
+    """The pattern that matches this path alone."""
     return re.sub(r"[\\*?\[]", r"\\\g<0>", path)

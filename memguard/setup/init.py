@@ -1,66 +1,40 @@
-"""Plans `memguard init`. In a repository that is set up, only this clone's part is left to do."""
+"""Plans `memguard init`. In a repository that is set up, only what a flag asks for is shared."""
 
 import json
-import posixpath
-import textwrap
+from pathlib import Path
 from typing import NamedTuple
 
 from memguard.basics.errors import MemguardError
+from memguard.clients.claude.imports import introduction_of
 from memguard.clients.claude.settings import SHARED
-from memguard.display.quoting import counted
+from memguard.display.quoting import counted, memguard_command, printable
 from memguard.fixes.add import NEW_INDEX
 from memguard.markdown.document import Document, Splice
-from memguard.memory.discovery import (
-    DEFAULT_STORE,
-    find_stores,
-    guessed_stores,
-    holds_another_kind,
-    is_conventional,
-    main_store,
-)
+from memguard.memory.discovery import DEFAULT_STORE, EVERYWHERE_STORE, find_stores, is_conventional
 from memguard.memory.facts import Facts
-from memguard.memory.kinds.catalog import kinds_by_name
 from memguard.memory.kinds.memory_bank import MEMORY_BANK
 from memguard.memory.kinds.serena import SERENA
 from memguard.memory.settings import SETTINGS_FILE, Settings, load_settings
-from memguard.repo.git import split_paths
-from memguard.repo.scope import Scope, refuse_files
+from memguard.repo.scope import Scope
 from memguard.rules.catalog import RULES
-from memguard.setup import commit_hooks, ignoring, loading
+from memguard.setup import commit_hooks, everywhere, ignoring, loading, local_settings, workflow
 from memguard.setup.agent_hooks import register_agent_hooks
 from memguard.setup.changes import Changes
 from memguard.setup.home_notes import waiting_at_home
-from memguard.setup.source import (
-    PATH_SETTING,
-    Source,
-    SourceChoice,
-    merge_driver,
-    script_outside_path,
-)
-
-_WORKFLOW_FILE = ".github/workflows/memguard.yml"
-_WORKFLOW = """\
-name: memguard
-on: pull_request
-permissions: {{}}
-jobs:
-  memory:
-    runs-on: ubuntu-latest
-    permissions:
-      contents: read
-      pull-requests: write
-    steps:
-      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
-        with:
-          persist-credentials: false
-      - uses: {action}
-"""
+from memguard.setup.merging import add_merge_driver
+from memguard.setup.move import plan_move
+from memguard.setup.move_paths import Move
+from memguard.setup.source import PATH_SETTING, SourceChoice, script_outside_path
+from memguard.setup.store_choice import everywhere_store, plain_store
 
 
 class Wishes(NamedTuple):
     source: SourceChoice
+    names_source: bool  # `--source` was typed
     merge_driver: bool
     agent_hooks: bool
+    everywhere: bool
+    move: bool
 
 
 def plan_init(scope: Scope, wishes: Wishes) -> Changes:
@@ -68,73 +42,70 @@ def plan_init(scope: Scope, wishes: Wishes) -> Changes:
     if snapshot.git is None:
         raise MemguardError(f"`init` needs a git repository: {scope.no_git}")
     changes = Changes(snapshot.git, snapshot)
+    changes.main_checkout = local_settings.main_checkout(changes)
     settings = load_settings(snapshot, RULES)
     found = find_stores(snapshot, settings)
-    store = _choose_store(scope, settings, found)
+    if wishes.everywhere:
+        store, moved_from = everywhere_store(scope, settings, found, wishes.move)
+    else:
+        store, moved_from = plain_store(scope, settings, found)
+    is_everywhere = wishes.everywhere or (
+        store == EVERYWHERE_STORE and everywhere.is_wired(changes)
+    )
+
     facts = Facts(scope, settings, [store])
-    wiring = facts.wiring(facts.stores[0])
-    importer = wiring.source if wiring.is_committed else ""
-    is_set_up = bool(importer) and (commit_hooks.has_hooks(changes) or _has_workflow(changes))
-    if not is_set_up:
-        _create(changes, store, found, settings)
+    importer = _importer(facts, moved_from, is_everywhere)
+    is_set_up = bool(importer) and _has_checks(changes, wishes, importer, moved_from or store)
+    if moved_from:
+        plan_move(changes, Facts(scope, settings, found), Move(moved_from, store))
+    if wishes.everywhere or not is_set_up:
+        _create(changes, store, found)
         if not found:
             _tell_of_other_memory(changes, facts, store)
-        instructions = loading.instruct(changes, store, importer)
-        ignoring.share(changes, store, [f"{store}/MEMORY.md", instructions])
+        _wire(changes, store, importer, is_everywhere)
     if wishes.agent_hooks:
         register_agent_hooks(changes)
         ignoring.share(changes, store, [SHARED])
-    if loading.save_here(changes, store):
-        _tell_of_new_notes(changes, facts, store)
-    ignoring.keep_local(changes, is_set_up)
-    if not (is_set_up or commit_hooks.has_hooks(changes)):
-        changes.remarks.append(wishes.source.explanation)
-    commit_hooks.add_hooks(changes, wishes.source.source, is_set_up)
-    if not (is_set_up or _has_workflow(changes)):
-        _add_workflow(changes, wishes.source.source)
-    _add_merge_driver(changes, store, wishes.merge_driver)
-    if script := script_outside_path():
-        changes.set_git(PATH_SETTING, script)
+    if is_everywhere:
+        _allow_saving(changes, wishes, is_set_up)
+    elif local_settings.save_into(changes, store, is_set_up):
+        _tell_of_new_notes(changes, store)
+    _add_checks(changes, wishes, is_set_up)
+    add_merge_driver(changes, store, found, wishes.merge_driver)
+    _record_our_path(changes)
+    _tell_of_the_other_wiring(changes, store, is_everywhere, is_set_up)
     return changes
 
 
-def _choose_store(scope: Scope, settings: Settings, found: list[str]) -> str:
-    refuse_files(scope)
-    guessed = guessed_stores(scope.snapshot, settings)
-    store = scope.named[0] if scope.named else main_store(found, "as DIR", guessed)
-    if store is None:
-        return DEFAULT_STORE
-    if not store or store.split("/")[0] == ".git":
-        raise MemguardError(f"name a folder for the notes alone, such as {DEFAULT_STORE}")
-    if store not in found and not is_conventional(store):
-        _refuse_another_kind(scope, store)
-    return store
+def _importer(facts: Facts, moved_from: str, is_everywhere: bool) -> str:
+    """The file that imports the index in every clone, or ""."""
+    if is_everywhere:
+        before_the_move = moved_from and everywhere.importer_of(facts.snapshot, moved_from)
+        return before_the_move or everywhere.importer_of(facts.snapshot, EVERYWHERE_STORE)
+    wiring = facts.wiring(facts.stores[0])
+    return wiring.source if wiring.is_committed else ""
 
 
-def _refuse_another_kind(scope: Scope, folder: str) -> None:
-    if kinds_by_name([f"{folder}/MEMORY.md"]) or holds_another_kind(scope.snapshot, folder):
-        raise MemguardError(
-            f"{folder} is for memory of another kind, which needs no index and is checked as it "
-            f"is; for a store, name a folder of its own, such as {DEFAULT_STORE}"
-        )
+def _has_checks(changes: Changes, wishes: Wishes, importer: str, store: str) -> bool:
+    """Whether someone has already decided how this repository runs memguard."""
+    if commit_hooks.has_hooks(changes) or _has_workflow(changes, wishes):
+        return True
+    # For another tool's hooks, `init` only prints lines, so its own words are all that it leaves.
+    has_our_words = introduction_of(store) in " ".join(changes.text(importer).split())
+    return has_our_words and bool(commit_hooks.other_manager(changes))
 
 
-def _tell_of_other_memory(changes: Changes, facts: Facts, store: str) -> None:
-    """A team that keeps its notes elsewhere may have wanted only the hooks."""
-    if any(kind in (SERENA, MEMORY_BANK) for kind in facts.other_kinds.values()):
-        changes.remarks.append(
-            f"This repository has Serena's memories or a memory bank, and {store} is a second "
-            "place for notes. memguard checks the first without it: for that, keep only the "
-            "hooks and the workflow."
-        )
+def _has_workflow(changes: Changes, wishes: Wishes) -> bool:
+    return workflow.has_action(changes, wishes.source.source) or workflow.runs_the_command(changes)
 
 
-def _create(changes: Changes, store: str, found: list[str], settings: Settings) -> None:
+def _create(changes: Changes, store: str, found: list[str]) -> None:
     """Give the store an index, and name it in the settings if it would not be found."""
     index = f"{store}/MEMORY.md"
     if changes.read(index) is None:
         changes.write(index, NEW_INDEX, "is the index")
-    if store in found or (is_conventional(store) and not settings.stores):
+    settings = _settings_with_edits(changes)
+    if store in (*found, *settings.stores) or (is_conventional(store) and not settings.stores):
         return
     if settings.stores or "tool.memguard" in changes.text("pyproject.toml"):
         changes.remarks.append(
@@ -147,47 +118,105 @@ def _create(changes: Changes, store: str, found: list[str], settings: Settings) 
     changes.write(SETTINGS_FILE, content, "names the store")
 
 
-def _tell_of_new_notes(changes: Changes, facts: Facts, store: str) -> None:
-    changes.remarks.append(
-        f"New notes now land in {store}/, personal ones too: read them before you commit them."
-    )
-    if waiting := waiting_at_home(facts.snapshot, store):
+def _settings_with_edits(changes: Changes) -> Settings:
+    contents = {path: edit.after for path, edit in changes.edits.items()}
+    return load_settings(changes.snapshot.overlaid(contents), RULES)
+
+
+def _wire(changes: Changes, store: str, importer: str, is_everywhere: bool) -> None:
+    if is_everywhere:
+        needed = everywhere.wire(changes, importer)
+    else:
+        target = importer or loading.instruction_file(changes)
+        loading.instruct(changes, store, target, bool(importer))
+        needed = [target]
+    ignoring.share(changes, store, [f"{store}/MEMORY.md", *needed])
+
+
+def _allow_saving(changes: Changes, wishes: Wishes, is_set_up: bool) -> None:
+    former_store = local_settings.former_store(changes)
+    if wishes.everywhere:
+        local_settings.forget_memory_folder(changes, SHARED)
+    local_settings.tell_of_shared_memory_folder(changes)
+    if local_settings.allow_saving(changes, is_set_up):
+        _tell_of_new_notes(changes, EVERYWHERE_STORE)
+    if not changes.move:
+        _tell_of_leftovers(changes, former_store or DEFAULT_STORE)
+
+
+def _add_checks(changes: Changes, wishes: Wishes, is_set_up: bool) -> None:
+    """The hooks and the workflow, each by what the repository has of it."""
+    source = wishes.source.source
+    if wishes.names_source or not is_set_up:
+        if not commit_hooks.has_hooks(changes):
+            changes.remarks.append(wishes.source.explanation)
+        elif source and wishes.names_source:
+            commit_hooks.take_hooks_from(changes, source)
+        commit_hooks.add_hooks(changes, source)
+        if not workflow.has_action(changes, source):
+            workflow.add_workflow(changes, source)
+    elif source and source.action and not _has_workflow(changes, wishes):
+        workflow.offer_workflow(changes, source)
+    commit_hooks.activate_hooks(changes)
+
+
+def _record_our_path(changes: Changes) -> None:
+    script = script_outside_path()
+    # Every checkout shares the setting, and a linked worktree's own environment will go.
+    will_go = changes.main_checkout and Path(script).is_relative_to(changes.git.root)
+    if script and not (will_go and changes.git.setting(PATH_SETTING)):
+        changes.set_git(PATH_SETTING, script)
+
+
+def _tell_of_other_memory(changes: Changes, facts: Facts, store: str) -> None:
+    """A team that keeps its notes elsewhere may have wanted only the hooks."""
+    if any(kind in (SERENA, MEMORY_BANK) for kind in facts.other_kinds.values()):
         changes.remarks.append(
-            f"Your home folder has {counted(waiting, 'note')} for this repository, which will no "
-            "longer load. `memguard import` copies them in."
+            f"This repository has Serena's memories or a memory bank, and {store} is a second "
+            "place for notes. memguard checks the first without it: for that, keep only the "
+            "hooks and the workflow."
         )
 
 
-def _has_workflow(changes: Changes) -> bool:
-    workflows = (path for path in changes.snapshot.files if path.startswith(".github/workflows/"))
-    return any(changes.names(path, "memguard") for path in workflows)
-
-
-def _add_workflow(changes: Changes, source: Source | None) -> None:
-    if source and source.action and changes.read(_WORKFLOW_FILE) is None:
-        workflow = _WORKFLOW.format(action=source.action)
-        changes.write(_WORKFLOW_FILE, workflow.encode(), "comments on pull requests")
-        return
-    workflow = textwrap.indent(_WORKFLOW.format(action="OWNER/memguard@REF"), "    ")
+def _tell_of_new_notes(changes: Changes, store: str) -> None:
     changes.remarks.append(
-        f"For comments on pull requests, save this as {_WORKFLOW_FILE}, with memguard's address "
-        f"in its last line:\n\n{workflow}"
+        f"New notes now land in {store}/, personal ones too: read them before you commit them."
     )
+    waiting = waiting_at_home(changes.snapshot, changes.move.old if changes.move else store)
+    if waiting:
+        changes.remarks.append(
+            f"Your home folder has {counted(waiting, 'note')} for this repository, which the "
+            "store lacks. `memguard import` copies them in."
+        )
 
 
-def _add_merge_driver(changes: Changes, store: str, is_asked: bool) -> None:
-    is_named = changes.names(".gitattributes", "merge=memguard")
-    if is_asked and not (is_named and _has_merge_driver(changes, store)):
-        pattern = posixpath.join(store.replace(" ", "[[:space:]]"), "MEMORY*.md")
-        changes.append(".gitattributes", [f"{pattern} merge=memguard"], "merges the index by entry")
-    if is_asked or is_named:
-        # A driver with a name and no command stops every merge, so the command comes first.
-        changes.set_git("merge.memguard.driver", merge_driver())
-        changes.set_git("merge.memguard.name", "memguard: merge a memory index entry by entry")
+def _tell_of_leftovers(changes: Changes, folder: str) -> None:
+    """When someone pulls a move, git leaves their uncommitted notes in the old folder."""
+    if changes.real(folder) != folder or changes.snapshot.is_taken_on_disk(f"{folder}/MEMORY.md"):
+        return
+    notes = list(Path(changes.git.root, folder).rglob("*.md"))
+    if notes and folder != EVERYWHERE_STORE:
+        command = memguard_command("init", folder, "--everywhere", "--move")
+        changes.remarks.append(
+            f"{printable(folder)} still has {counted(len(notes), 'note')}, which no agent will "
+            f"find there. {command} moves what is left, and `memguard index` lists it."
+        )
 
 
-def _has_merge_driver(changes: Changes, store: str) -> bool:
-    """The line that `.gitattributes` has may be for another store."""
-    answer = changes.git.run("check-attr", "-z", "merge", "--", f"{store}/MEMORY.md")
-    _, _, driver = split_paths(answer)
-    return driver == "memguard"
+def _tell_of_the_other_wiring(
+    changes: Changes, store: str, is_everywhere: bool, is_set_up: bool
+) -> None:
+    """Only whoever makes the choice for the team hears of it."""
+    if is_everywhere and (changes.move or (changes.edits and not is_set_up)):
+        changes.remarks.append(
+            "This set-up also works in worktrees, subfolders and fresh clones. If the agent only "
+            "ever starts at the top\nof one checkout, plain `memguard init` is better: the "
+            "client's own prompt then names the store."
+        )
+    elif changes.edits and not (is_set_up or is_everywhere):
+        flags = "--everywhere" if store == EVERYWHERE_STORE else "--everywhere --move"
+        changes.remarks.append(
+            "This set-up is for an agent that starts in this checkout. If you use worktrees, or "
+            f"teammates may skip `init`,\n`memguard init {flags}` is better: it keeps the store "
+            f"in {EVERYWHERE_STORE}, where every checkout can save."
+        )

@@ -46,6 +46,23 @@ def with_value(text: str, path: Sequence[str | int], value: object, appends: boo
     return _inserted(text, start, "", value)
 
 
+def without_key(text: str, key: str) -> str:
+    """Take a key out of the outermost object, however often it is there. The text must be valid."""
+    opening = _skip_space(text, 0)
+    items = list(_items(text, opening))
+    place = next((place for place, item in enumerate(items) if item.key == key), None)
+    if place is None:
+        return text
+    start, end = items[place].start, items[place].end
+    if place + 1 < len(items):
+        end = items[place + 1].start
+    elif place > 0:
+        start = items[place - 1].end
+    else:
+        start, end = opening + 1, _skip_space(text, end)
+    return without_key(text[:start] + text[end:], key)
+
+
 def _items(text: str, opening: int) -> Iterator[_Item]:
     """The items of the object or array whose bracket is at `opening`."""
     place = _skip_space(text, opening + 1)

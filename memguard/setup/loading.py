@@ -1,10 +1,8 @@
-"""Makes the client load the store in every clone, and save into it in this one."""
+"""Makes the client load the store in every clone."""
 
-import os
 import posixpath
 
 from memguard.basics.errors import MemguardError
-from memguard.clients.claude import settings as client_settings
 from memguard.clients.claude.imports import import_line, imports, introduction_of
 from memguard.clients.claude.instructions import CLAUDE_FILES
 from memguard.markdown.document import Document, Splice
@@ -12,7 +10,7 @@ from memguard.setup import other_agents
 from memguard.setup.changes import Changes
 from memguard.setup.json_text import with_value
 
-_RULES_FILE = ".claude/rules/memory.md"
+RULES_FILE = ".claude/rules/memory.md"
 _HABITS = [
     "- Save a note at once when you are corrected, after an incident, or after a long search.",
     "- Keep one fact in each note, with **Why:** and **How to apply:**, and list it in the index.",
@@ -21,29 +19,27 @@ _HABITS = [
 ]
 
 
-def instruct(changes: Changes, store: str, importer: str) -> str:
-    """Add what is missing of the import and the habits, and return the file that has them.
-
-    `importer` is the file that imports the index already, if one does.
-    """
+def instruct(
+    changes: Changes, store: str, target: str, has_import: bool, where_to_save: str = ""
+) -> None:
+    """Add to the file `target` what is missing of the import and the habits."""
     index = posixpath.join(store, "MEMORY.md")
-    target = importer or _instruction_file(changes)
     heading = [
         "## Memory",
         "",
         f"{introduction_of(store)} Read its index, and open the notes that bear on your task.",
         "",
     ]
-    if not importer:
-        lines = [*heading, import_line(index, changes.real(target)), "", *_HABITS]
+    habits = [f"- {where_to_save}", *_HABITS] if where_to_save else _HABITS
+    if not has_import:
+        lines = [*heading, import_line(index, changes.real(target)), "", *habits]
         if _would_hide_agents_file(changes, target):
             lines = ["@AGENTS.md", "", *lines]
         _add_import(changes, target, lines, index)
     elif "how to apply" not in changes.text(target).lower():
         done = "tells the agent how to keep the memory"
-        changes.append(target, [*heading, *_HABITS], done, is_apart=True)
+        changes.append(target, [*heading, *habits], done, is_apart=True)
     other_agents.point_to(changes, index)
-    return target
 
 
 def _would_hide_agents_file(changes: Changes, target: str) -> bool:
@@ -52,17 +48,22 @@ def _would_hide_agents_file(changes: Changes, target: str) -> bool:
     return is_first and changes.read("AGENTS.md") is not None
 
 
-def _instruction_file(changes: Changes) -> str:
-    """One that every clone gets. An ignored CLAUDE.md, or one that leads outside, is private."""
+def instruction_file(changes: Changes) -> str:
+    """The file that gets the import."""
     path = next((path for path in CLAUDE_FILES if changes.read(path)), CLAUDE_FILES[0])
+    return shared_file(changes, path)
+
+
+def shared_file(changes: Changes, path: str) -> str:
+    """This CLAUDE.md if every clone gets it. One that is ignored or leads outside is private."""
     is_ignored = path not in changes.snapshot.files and changes.git.ignore_rules([path])
     real = changes.real(path)
     leads_outside = real.startswith("../") or real in changes.snapshot.symlinks
     if is_ignored or leads_outside:
-        return _RULES_FILE
+        return RULES_FILE
     if changes.is_flattened_symlink(path):
         # The client reads only the name of the link's target there, and would miss the import.
-        return _RULES_FILE
+        return RULES_FILE
     return path
 
 
@@ -76,25 +77,6 @@ def _add_import(changes: Changes, path: str, lines: list[str], index: str) -> No
         changes.write(path, document.spliced([Splice(top, top, [*lines, ""])]), done)
     else:
         changes.append(path, lines, done, is_apart=True)
-
-
-def save_here(changes: Changes, store: str) -> bool:
-    """Make this clone's agent save into the store. Return False if nothing changes."""
-    path = client_settings.LOCAL
-    folder = os.path.normpath(os.path.join(changes.git.root, store))
-    if changes.snapshot.files.get(path):
-        changes.remarks.append(
-            f"git tracks {path}, so it did not get this clone's path, and the agent still saves "
-            f"to the home folder. Run `git rm --cached {path}`, then `memguard init` again."
-        )
-        return False
-    done = "makes this clone's agent save into the store"
-    set_in_json(changes, path, ["autoMemoryDirectory"], folder, done)
-    if client_settings.effective(changes.snapshot).get("autoMemoryEnabled") is False:
-        changes.remarks.append(
-            "`autoMemoryEnabled` is false: the agent will read the notes, and save none by itself."
-        )
-    return changes.real(path) in changes.edits
 
 
 def set_in_json(

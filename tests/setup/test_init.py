@@ -67,7 +67,7 @@ def test_a_teammates_clone_gets_only_its_own_part(repo, tmp_path):
     init(repo, "--merge-driver")
     repo.commit()
     clone = repo.clone(tmp_path / "teammate")
-    init(clone, *SOURCE)
+    init(clone)
     assert clone.git("status", "--short") == ""
     assert "teammate" in clone.read(LOCAL)
     assert "merge %O" in clone.git("config", "merge.memguard.driver")
@@ -220,7 +220,7 @@ def test_a_symlink_that_git_wrote_as_a_plain_file_stays_whole(repo, tmp_path, ta
         (
             "repos:\n- repo: meta\n  hooks:\n      - id:   identity\n",
             "fail_fast: True\n",
-            "    - id: memguard-format",
+            "      - id: memguard-format",
         ),
     ],
 )

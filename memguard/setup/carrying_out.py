@@ -1,0 +1,105 @@
+"""Does the part of a plan that is not the text of a file, and says what it did."""
+
+import os
+import posixpath
+from collections.abc import Iterator
+
+from memguard.clients.claude.settings import LOCAL
+from memguard.display.quoting import counted, printable
+from memguard.fixes import writer
+from memguard.repo.git import Git, split_paths
+from memguard.setup import commit_hooks
+from memguard.setup.changes import Changes, Symlink
+from memguard.setup.ignoring import escaped
+from memguard.setup.move_paths import Move
+
+
+def carry_out(changes: Changes) -> Iterator[str]:
+    """The edits have been written, and with them the moved files whose text changes."""
+    git = changes.git
+    if changes.move:
+        yield _move(changes, changes.move)
+    for path, link in list(changes.links.items()):
+        yield _make_symlink(changes, path, link)
+    _keep_private(changes)
+    for key, value in changes.git_settings.items():
+        git.run("config", "--local", key, value)
+        yield f"set {key} in this clone's git settings"
+    if changes.installs_hooks:
+        commit_hooks.install(git.root)
+        yield "installed the hooks with pre-commit"
+
+
+def files_to_commit(changes: Changes) -> list[str]:
+    """What was changed for every clone. A note that git did not track is for its author to add."""
+    paths = [path for path in (*changes.edits, *changes.links) if not path.startswith(".git/")]
+    tracked = {path for path, blob in changes.snapshot.files.items() if blob}
+    if move := changes.move:
+        tracked = set(map(move.after, tracked))
+        untracked = set(changes.renames.values()) - tracked
+        paths = [path for path in paths if path not in untracked]
+        if f"{move.new}/MEMORY.md" in untracked:
+            paths.append(move.new)
+    ignored = changes.git.ignore_rules(paths).keys() - tracked
+    return [path for path in paths if path not in ignored and path != changes.real(LOCAL)]
+
+
+def _move(changes: Changes, move: Move) -> str:
+    for old, new in changes.renames.items():
+        if new not in changes.edits:
+            writer.move_file(changes.git.root, old, new)
+    writer.remove_empty_folders(changes.git.root, move.old)
+    _stage_renames(changes.git, move)
+    files = counted(len(changes.renames), "file")
+    return f"moved {files} from {printable(move.old)} to {move.new}, and staged git's renames"
+
+
+def _stage_renames(git: Git, move: Move) -> None:
+    """As `git mv` does: each file keeps its staged content, and no untracked one is added."""
+    rows = []
+    for row in split_paths(git.run("ls-files", "-z", "--stage", "--", f":(literal){move.old}")):
+        details, _, path = row.partition("\t")
+        _, blob, _ = details.split(" ")
+        rows += [f"0 {blob} 0\t{path}\0", f"{details}\t{move.after(path)}\0"]
+    git.run("update-index", "-z", "--index-info", stdin=os.fsencode("".join(rows)))
+
+
+def _make_symlink(changes: Changes, path: str, link: Symlink) -> str:
+    git = changes.git
+    if git.run("config", "--type=bool", "core.symlinks", allow=(0, 1)).strip() == b"false":
+        # Here git keeps a symlink as a plain file, and only its own list can say what it is.
+        writer.write_symlink(git.root, path, link.target, as_plain_file=True)
+        blob = git.run("hash-object", "-w", "--stdin", stdin=os.fsencode(link.target))
+        git.run("update-index", "--add", "--cacheinfo", "120000", blob.decode().strip(), path)
+        return f"{printable(path)}: is staged as a symlink, and is a plain file in this clone"
+    try:
+        writer.write_symlink(git.root, path, link.target)
+    except OSError as error:
+        del changes.links[path]
+        changes.remarks.append(
+            f"Without the symlink {printable(path)}, an agent that starts in a subfolder misses "
+            f"{printable(link.target)}. Where no symlink can be made, run "
+            "`git config core.symlinks false` and `memguard init --everywhere`: "
+            "the other clones then get one."
+        )
+        return f"{printable(path)}: was not made: {str(error.strerror).lower()}"
+    return f"{printable(path)}: {link.said}"
+
+
+def _keep_private(changes: Changes) -> None:
+    """Only git can tell which rules still hold. The rest go into this clone's exclude file."""
+    git = changes.git
+    exposed = _not_ignored(git, changes.private_files)
+    if exposed:
+        exclude = posixpath.join(git.common_dir, "info/exclude")
+        writer.append_lines(exclude, [f"/{escaped(path)}" for path in exposed])
+    for path in _not_ignored(git, exposed):
+        changes.remarks.append(
+            f"git ignored {printable(path)} in the old folder, and a .gitignore takes it in here. "
+            "Do not add it if it is private."
+        )
+
+
+def _not_ignored(git: Git, paths: list[str]) -> list[str]:
+    rules = git.ignore_rules(paths)
+    return [path for path in paths if path not in rules]

@@ -1,0 +1,93 @@
+"""Reads what a repository really runs. A comment, a title or a message that names us is nothing."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from typing import Any
+
+import yaml
+
+_HOOK_IDS = ("memguard-format", "memguard-index", "memguard-validate", "memguard-fix")
+_COMMENT = re.compile(r"(?:^|\s)#.*")
+_MESSAGE = re.compile(r"""\b(?:echo|printf)\s(?:"[^"]*"|'[^']*'|[^;&|\n"'])*""")
+_MEMGUARD = re.compile(
+    r"""(?<![\w-])memguard(?:\.exe)?["']?[ \t]+(?:check|format|index|fix|action)\b"""
+)
+# The hook that pre-commit or prek installs calls `hook-impl`.
+_PRE_COMMIT = re.compile(r"\bhook-impl\b|\b(?:pre[-_]commit|prek)[ \t]+run\b")
+
+
+def parsed_yaml(text: str) -> Any:
+    """What the text holds: an empty table if that is nothing, and None if it is not YAML."""
+    try:
+        value = yaml.safe_load(text)
+    except (yaml.YAMLError, RecursionError, ValueError):  # The last is for a date such as 0-0-0.
+        return None
+    return {} if value is None else value
+
+
+def runs_memguard(script: str) -> bool:
+    return _MEMGUARD.search(_commands_of(script)) is not None
+
+
+def runs_pre_commit(script: str) -> bool:
+    return _PRE_COMMIT.search(_commands_of(script)) is not None
+
+
+def our_repositories(config: str) -> dict[int, dict[str, Any]]:
+    """The items of pre-commit's `repos` that run memguard, by their place in that list."""
+    found = {}
+    for place, repository in enumerate(_list(parsed_yaml(config), "repos")):
+        for hook in _list(repository, "hooks"):
+            command = [_value(hook, "entry"), *_list(hook, "args")]
+            words = " ".join(word for word in command if isinstance(word, str))
+            if _value(hook, "id") in _HOOK_IDS or runs_memguard(words):
+                found[place] = repository
+    return found
+
+
+def lefthook_script(path: str, text: str) -> str:
+    """The commands that lefthook's settings run before a commit, one on each line."""
+    try:
+        settings = tomllib.loads(text) if path.endswith(".toml") else parsed_yaml(text)
+    except tomllib.TOMLDecodeError:
+        return ""
+    section = _value(settings, "pre-commit")
+    return "\n".join(_lefthook_commands(section, seen=set()))
+
+
+def workflow_values(workflow: str, key: str) -> list[str]:
+    """What the jobs of a workflow and their steps have under `uses` or `run`."""
+    values = []
+    for job in _table(parsed_yaml(workflow), "jobs").values():
+        values += [_value(part, key) for part in (job, *_list(job, "steps"))]
+    return [value for value in values if isinstance(value, str)]
+
+
+def _lefthook_commands(section: Any, seen: set[int]) -> Iterator[str]:
+    if id(section) in seen:  # An alias can make a group hold itself.
+        return
+    seen.add(id(section))
+    for job in (*_table(section, "commands").values(), *_list(section, "jobs")):
+        if isinstance(_value(job, "run"), str):
+            yield job["run"]
+        yield from _lefthook_commands(_value(job, "group"), seen)
+
+
+def _commands_of(script: str) -> str:
+    lines = [_COMMENT.sub("", line) for line in script.splitlines()]
+    return _MESSAGE.sub("", "\n".join(lines))
+
+
+def _value(table: Any, key: str) -> Any:
+    return table.get(key) if isinstance(table, dict) else None
+
+
+def _list(table: Any, key: str) -> list[Any]:
+    value = _value(table, key)
+    return value if isinstance(value, list) else []
+
+
+def _table(table: Any, key: str) -> dict[Any, Any]:
+    value = _value(table, key)
+    return value if isinstance(value, dict) else {}

@@ -1,0 +1,124 @@
+"""Keeps the links, imports and paths of Markdown files leading where they did, through a move."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from memguard.basics.errors import UnreadableError
+from memguard.basics.places import MARKDOWN_ENDINGS
+from memguard.clients.claude.imports import find_imports, import_line
+from memguard.display.quoting import printable
+from memguard.fixes.renames import respelling
+from memguard.fixes.retire_links import html_links, relative_links
+from memguard.markdown.document import Document
+from memguard.markdown.links import destination
+from memguard.markdown.spans import Span, Spans
+from memguard.memory.facts import Facts
+from memguard.repo.snapshot import folders_above
+from memguard.setup.changes import Changes
+from memguard.setup.move_paths import Move
+
+_RELATIVE_PATH = re.compile(r"(?<![\w./\\~$}%+@-])[\w.+-]+(?:/[\w.+-]*[\w+-]|/\.\.)+")
+_FIRST_NAME = re.compile(r"/([\w.+-]*[\w+-])?")
+# Commands, skills and the definitions of subagents instruct the agent too.
+_AGENTS_FOLDERS = (".claude/", ".agents/")
+
+
+def follow_in_markdown(changes: Changes, facts: Facts, move: Move) -> None:
+    """Links are followed in every file. Paths in running text are, where the agent acts on them."""
+    instructions = {changes.real(path) for path in ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")}
+    instructions.update(facts.documents_by_path)
+    for path in sorted({*changes.snapshot.files, *changes.renames, *instructions}):
+        document = _document(changes, move, path)
+        if document is None:
+            continue
+        spans = [*_links(facts, move, document), *_imports(changes, move, document)]
+        if move.takes(path) or path in instructions or path.startswith(_AGENTS_FOLDERS):
+            spans += _paths_from_the_top(changes, move, document)
+            spans += _paths_from_the_file(changes, move, document)
+        else:
+            links = Spans(document.markdown.links)
+            from_the_top = _paths_from_the_top(changes, move, document)
+            spans += (span for span in from_the_top if span.start in links)
+        content = document.spliced(document.replacing(_without_overlaps(spans)))
+        changes.write(move.after(path), content, "follows the move")
+
+
+def _document(changes: Changes, move: Move, path: str) -> Document | None:
+    """The file, if it is Markdown of our own that the move may concern."""
+    is_text = path.lower().endswith((*MARKDOWN_ENDINGS, "rules"))
+    if not is_text or path.startswith("../") or path in changes.snapshot.symlinks:
+        return None
+    try:
+        raw = changes.snapshot.read_uncommitted(path)
+        last_word = posixpath.basename(move.old).split()[-1].encode()
+        if raw is None or not (move.takes(path) or last_word in raw):
+            return None
+        return Document(path, raw)
+    except UnreadableError as error:
+        if move.takes(path):
+            changes.remarks.append(
+                f"{printable(move.after(path))} keeps its links as they were: {error}."
+            )
+        return None
+
+
+def _links(facts: Facts, move: Move, document: Document) -> Iterator[Span]:
+    source = document.path
+    moved = Document(move.after(source), document.raw)
+    for link in relative_links(facts, document):
+        target = move.after(link.path)
+        written = unquote(link.written).replace("\\", "/")
+        is_concerned = move.takes(source) or move.takes(link.path)
+        is_from_the_top = posixpath.normpath(written) == link.path and not move.takes(link.path)
+        if is_concerned and not is_from_the_top and not move.keeps(written, source, link.path):
+            yield from respelling(moved, link, target)
+    for link in html_links(facts, document):
+        if not move.keeps(unquote(link.written), source, link.path):
+            yield Span(link.start, link.end, destination(move.after(link.path), moved.path))
+
+
+def _imports(changes: Changes, move: Move, document: Document) -> Iterator[Span]:
+    for offset, written, path in find_imports(document):
+        # Whatever else follows an `@` may be a person or a package.
+        is_a_file = changes.snapshot.is_taken_on_disk(path)
+        if is_a_file and not move.keeps(written.replace("\\ ", " "), document.path, path):
+            line = import_line(move.after(path), move.after(document.path))
+            if written.startswith("./") and not line.startswith("@../"):
+                line = line.replace("@", "@./", 1)  # Gemini CLI's imports start so.
+            yield Span(offset, offset + len("@") + len(written), line)
+
+
+def _paths_from_the_top(changes: Changes, move: Move, document: Document) -> Iterator[Span]:
+    is_on_disk = changes.snapshot.is_taken_on_disk
+    if any(is_on_disk(f"{folder}/{move.old}") for folder in folders_above(document.path)):
+        return  # A package has a store of the same name, and its files mean that one.
+    for start, end in move.mentions_in(document.text):
+        following = _FIRST_NAME.match(document.text, end)
+        name = following[1] if following else None
+        # In "memory/CPU", the name of a folder at the top is only a word.
+        if "/" in move.old or not name or is_on_disk(f"{move.old}/{name}"):
+            yield Span(start, end, move.new)
+
+
+def _paths_from_the_file(changes: Changes, move: Move, document: Document) -> Iterator[Span]:
+    """Such as `../memory/plan.md` in a subagent's definition, or `../../src` in a note."""
+    source = document.path
+    is_on_disk = changes.snapshot.is_taken_on_disk
+    for found in _RELATIVE_PATH.finditer(document.text):
+        path = posixpath.normpath(posixpath.join(posixpath.dirname(source), found[0]))
+        if path.startswith("..") or move.keeps(found[0], source, path) or not is_on_disk(path):
+            continue
+        if found[0].startswith("../") or not is_on_disk(found[0]):
+            folder = posixpath.dirname(move.after(source))
+            yield Span(*found.span(), posixpath.relpath(f"/{move.after(path)}", f"/{folder}"))
+
+
+def _without_overlaps(spans: list[Span]) -> list[Span]:
+    """A link is also a path in the text. The earlier span knows more about it, and stays."""
+    kept: list[Span] = []
+    for span in spans:
+        if all(span.end <= other.start or other.end <= span.start for other in kept):
+            kept.append(span)
+    return kept

@@ -1,0 +1,42 @@
+"""What the move of a folder does to a path, and where a text names that folder."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+# Nothing of a longer path may stand before it: `~/.claude/memory` is another folder.
+_START = r"(?:CLAUDE_PROJECT_DIR\}?\"?/|(?<![\w./\\~$}*>%-])(?:\.?/)?)"
+_END = r"(?![\w-]|\.\w)"
+
+
+class Move(NamedTuple):
+    old: str
+    new: str
+
+    def takes(self, path: str) -> bool:
+        return f"{path}/".startswith(f"{self.old}/")
+
+    def after(self, path: str) -> str:
+        return self.new + path.removeprefix(self.old) if self.takes(path) else path
+
+    def keeps(self, written: str, source: str, target: str) -> bool:
+        """Whether a relative path in the file `source` still leads to `target` afterwards."""
+        folder = posixpath.dirname(self.after(source))
+        return posixpath.normpath(posixpath.join(folder, written)) == self.after(target)
+
+    def mentions_in(self, text: str) -> Iterator[tuple[int, int]]:
+        """Where the text has the old folder as the start of a path from the top."""
+        spellings = {self.old.replace(" ", space) for space in (" ", "\\ ", "[[:space:]]", "%20")}
+        name = "|".join(map(re.escape, sorted(spellings)))
+        # A folder at the top, such as `memory`, is only a word unless a slash follows it.
+        end = _END if "/" in self.old else "(?=/)"
+        return (found.span(1) for found in re.finditer(f"{_START}({name}){end}", text))
+
+    def is_named_in(self, text: str) -> bool:
+        return any(self.mentions_in(text))
+
+    def rewritten(self, text: str) -> str:
+        for start, end in reversed(list(self.mentions_in(text))):
+            text = text[:start] + self.new + text[end:]
+        return text

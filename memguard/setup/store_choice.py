@@ -1,0 +1,89 @@
+"""Decides which store `init` wires up, and which one it moves there."""
+
+import os
+from typing import NamedTuple
+
+from memguard.basics.errors import MemguardError
+from memguard.display.quoting import memguard_command, printable
+from memguard.memory.discovery import (
+    DEFAULT_STORE,
+    EVERYWHERE_STORE,
+    guessed_stores,
+    holds_another_kind,
+    is_conventional,
+    main_store,
+)
+from memguard.memory.kinds.catalog import kinds_by_name
+from memguard.memory.settings import Settings
+from memguard.repo.scope import Scope, refuse_files
+
+
+class StoreChoice(NamedTuple):
+    store: str
+    moved_from: str = ""
+
+
+def plain_store(scope: Scope, settings: Settings, found: list[str]) -> StoreChoice:
+    return StoreChoice(_named_or_main(scope, settings, found) or DEFAULT_STORE)
+
+
+def everywhere_store(
+    scope: Scope, settings: Settings, found: list[str], may_move: bool
+) -> StoreChoice:
+    present = _named_or_main(scope, settings, found) or _ignored_store(scope)
+    if present == EVERYWHERE_STORE and may_move and not scope.named and _has_leftovers(scope):
+        return StoreChoice(EVERYWHERE_STORE, DEFAULT_STORE)
+    if present in ("", EVERYWHERE_STORE):
+        return StoreChoice(EVERYWHERE_STORE)
+    if not os.path.lexists(os.path.join(scope.snapshot.root, present)):
+        if may_move and EVERYWHERE_STORE in found:
+            return StoreChoice(EVERYWHERE_STORE)  # An earlier run has moved it.
+        raise MemguardError(
+            f"there is no folder {printable(present)}; with --everywhere, a new store is always "
+            f"{EVERYWHERE_STORE}, so name none"
+        )
+    if may_move:
+        return StoreChoice(EVERYWHERE_STORE, present)
+    command = memguard_command("init", *scope.named, "--everywhere", "--move")
+    raise MemguardError(
+        f"--everywhere needs the store at {EVERYWHERE_STORE}, and it is at {printable(present)}, "
+        f"so nothing was done. {command} moves it there with its history and links; "
+        "add --dry-run to see that first"
+    )
+
+
+def _has_leftovers(scope: Scope) -> bool:
+    """When someone pulls a move, git leaves their uncommitted notes in the old folder."""
+    folder = os.path.join(scope.snapshot.root, DEFAULT_STORE)
+    is_a_store = os.path.exists(os.path.join(folder, "MEMORY.md"))
+    return os.path.isdir(folder) and not os.path.islink(folder) and not is_a_store
+
+
+def _ignored_store(scope: Scope) -> str:
+    """Discovery misses a store that git ignores, and a new one beside it would split the notes."""
+    for store in (EVERYWHERE_STORE, DEFAULT_STORE):
+        if scope.snapshot.is_taken_on_disk(f"{store}/MEMORY.md"):
+            return store
+    return ""
+
+
+def _named_or_main(scope: Scope, settings: Settings, found: list[str]) -> str:
+    refuse_files(scope)
+    snapshot = scope.snapshot
+    guessed = guessed_stores(snapshot, settings)
+    store = scope.named[0] if scope.named else main_store(snapshot, found, "as DIR", guessed)
+    if store is None:
+        return ""
+    if not store or store.split("/")[0] == ".git":
+        raise MemguardError(f"name a folder for the notes alone, such as {DEFAULT_STORE}")
+    if store not in found and not is_conventional(store):
+        _refuse_another_kind(scope, store)
+    return store
+
+
+def _refuse_another_kind(scope: Scope, folder: str) -> None:
+    if kinds_by_name([f"{folder}/MEMORY.md"]) or holds_another_kind(scope.snapshot, folder):
+        raise MemguardError(
+            f"{folder} is for memory of another kind, which needs no index and is checked as it "
+            f"is; for a store, name a folder of its own, such as {DEFAULT_STORE}"
+        )

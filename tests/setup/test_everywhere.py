@@ -1,0 +1,215 @@
+"""`init --everywhere` in a repository without a store, and `init` in a linked worktree."""
+
+import json
+import os
+from pathlib import PurePosixPath, PureWindowsPath
+
+import pytest
+
+from memguard.setup.local_settings import allow_rule
+from tests.client import converse
+from tests.setup.test_init import LOCAL, init
+from tests.situations import SITUATIONS, Observed, observe, situation
+from tests.support import Repo, note, store
+
+STORE = ".agents/memory"
+INDEX = f"{STORE}/MEMORY.md"
+LINK = ".claude/CLAUDE.md"
+WHERE_TO_SAVE = "Save every note in `.agents/memory/`"
+
+
+def local_settings(repo):
+    return json.loads(repo.read(LOCAL))
+
+
+def allowing(*checkouts):
+    rules = [f"Edit(/{checkout.root.resolve()}/{STORE}/**)" for checkout in checkouts]
+    return {"permissions": {"allow": rules}}
+
+
+def linked_worktree(repo):
+    return Repo(situation("git worktree", repo).checkout)
+
+
+def test_the_client_loads_the_index_once_and_saves_in_every_situation(tmp_path, offline):
+    repo = Repo.create(tmp_path / "a [shop]* (new)?" / "repo")
+    repo.write({".gitignore": ".claude/\n.agents/\n"})
+    init(repo, "--everywhere")
+    repo.commit(store("oven", folder=STORE))
+    observed = {name: observe(situation(name, repo), STORE, "about oven") for name in SITUATIONS}
+    assert observed == dict.fromkeys(SITUATIONS, Observed(times_loaded=1, is_saved=True))
+
+    worktree = Repo(repo.root.with_name("worktree"))
+    init(worktree)
+    assert observe(situation("subfolder", worktree), STORE, "about oven") == (1, True)
+
+
+def test_the_client_still_loads_an_agents_file(repo, tmp_path, offline):
+    repo.write({"AGENTS.md": "Tabs, never spaces.\n"})
+    init(repo, "--everywhere")
+    repo.commit(store("oven", folder=STORE))
+    without_symlinks = repo.clone(tmp_path / "clone", "-c", "core.symlinks=false")
+    for folder in (repo.root, situation("subfolder", repo).folder, without_symlinks.root):
+        heard = converse(folder).heard(0)
+        counts = [heard.count(words) for words in ("Tabs, never", "about oven", WHERE_TO_SAVE)]
+        assert counts == [1, 1, 1], folder
+
+
+def test_a_new_repository(repo):
+    out = init(repo, "--everywhere")
+    assert f"@{INDEX}\n" in repo.read("CLAUDE.md")
+    assert repo.read("CLAUDE.md").count(WHERE_TO_SAVE) == 1
+    assert os.readlink(repo.root / LINK) == f"../{INDEX}"
+    assert local_settings(repo) == allowing(repo)
+    assert "plain `memguard init` is better" in out
+    repo.git(*out.partition("`git ")[2].partition("`")[0].split())
+    assert "??" not in repo.git("status", "--short")
+    assert repo.try_git("commit", "-m", "Set up").status == 0
+    assert repo.rules("--advice") == set()
+
+
+def test_dry_run(repo):
+    out = repo.run("init", "--everywhere", "--dry-run").out
+    assert f"would make {LINK} a symlink to ../{INDEX}" in out
+    assert os.listdir(repo.root) == [".git"]
+
+
+def test_plain_init_names_the_other_wiring_to_whoever_chooses(repo, tmp_path):
+    assert "`memguard init --everywhere --move` is better" in init(repo)
+    repo.commit()
+    assert "--everywhere" not in init(repo.clone(tmp_path / "teammate"))
+
+
+def test_plain_init_keeps_its_wiring_for_a_store_of_that_name(repo):
+    init(repo, STORE)
+    assert list(local_settings(repo)) == ["autoMemoryDirectory"]
+    init(repo, "--everywhere")
+    assert local_settings(repo) == allowing(repo)
+    assert repo.read("CLAUDE.md").count(WHERE_TO_SAVE) == repo.read("CLAUDE.md").count("@") == 1
+
+
+@pytest.mark.parametrize("symlinks", ["true", "false"])
+def test_the_index_is_one_file_to_every_command(repo, tmp_path, symlinks):
+    init(repo, "--everywhere")
+    repo.commit(store("oven", "stove", folder=STORE))
+    clone = repo.clone(tmp_path / "clone", "-c", f"core.symlinks={symlinks}")
+    init(clone)
+    assert (local_settings(clone), clone.git("status", "--short")) == (allowing(clone), "")
+    assert clone.rules("--advice") == set()
+    assert [file["path"] for file in clone.report()["files"]] == ["CLAUDE.md"]
+
+    clone.stage({f"{STORE}/stove.md": None, f"{STORE}/tin.md": note("tin", "Grease it well.\n")})
+    for scope in ((), ("--staged",)):
+        assert LINK not in {finding["path"] for finding in clone.report(*scope)["findings"]}
+    assert len(clone.findings("index-dead-link")) == 1
+    clone.run("fix")
+    assert clone.run("new", "project", "Staging resets on Mondays").status == 0
+    assert [clone.read(INDEX).count(name) for name in ("stove.md", "tin.md", "mondays.md")] == [
+        0,
+        1,
+        1,
+    ]
+    clone.stage()
+    assert clone.try_git("commit", "-m", "Notes").status == 0
+    assert clone.git("cat-file", "-p", f"HEAD:{LINK}") == f"../{INDEX}"
+
+
+def test_an_existing_file_in_the_place_of_the_symlink_stays(repo):
+    repo.commit({LINK: "Tabs, never spaces.\n"})
+    assert "move its text into CLAUDE.md" in init(repo, "--everywhere")
+    assert repo.read(LINK) == "Tabs, never spaces.\n"
+    repo.commit({LINK: None, "CLAUDE.md": "Tabs, never spaces.\n" + repo.read("CLAUDE.md")})
+    init(repo, "--everywhere")
+    assert (repo.root / LINK).is_symlink()
+
+
+def test_a_teammate_gets_this_wiring_even_without_the_symlink(repo, tmp_path):
+    repo.write({LINK: "Tabs, never spaces.\n"})
+    init(repo, "--everywhere")
+    repo.commit()
+    clone = repo.clone(tmp_path / "teammate")
+    init(clone)
+    assert (local_settings(clone), clone.git("status", "--short")) == (allowing(clone), "")
+
+
+def test_where_git_writes_no_symlinks_the_other_clones_still_get_one(repo, tmp_path):
+    repo.git("config", "core.symlinks", "false")
+    init(repo, "--everywhere")
+    assert not (repo.root / LINK).is_symlink()
+    repo.commit()
+    assert os.readlink(repo.clone(tmp_path / "teammate").root / LINK) == f"../{INDEX}"
+
+
+def test_a_system_that_refuses_symlinks_gets_the_rest(repo, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(1, "A required privilege is not held by the client")
+
+    monkeypatch.setattr(os, "symlink", refuse)
+    result = repo.run("init", "--everywhere")
+    assert (result.status, "git config core.symlinks false" in result.out) == (0, True)
+    assert LINK not in result.out.partition("Next:")[2]
+    assert (os.listdir(repo.root / ".claude"), local_settings(repo)) == (
+        ["settings.local.json"],
+        allowing(repo),
+    )
+
+
+def test_a_claude_folder_that_is_a_symlink(repo):
+    repo.write({"tools/claude/keep": ""})
+    (repo.root / ".claude").symlink_to("tools/claude")
+    init(repo, "--everywhere")
+    assert (repo.root / LINK).samefile(repo.root / INDEX)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ('{"autoMemoryDirectory": "/a", "n": 1.10}', '{"n": 1.10}'),
+        ('{\r\n\t"n": 1.10,\r\n\t"autoMemoryDirectory": "/a"\r\n}', '{\r\n\t"n": 1.10\r\n}'),
+        ('\ufeff{\n  "autoMemoryDirectory": "/a"\n}\n', "\ufeff{}\n"),
+    ],
+)
+def test_a_committed_memory_folder_goes_and_nothing_else_does(repo, before, after):
+    repo.commit({".claude/settings.json": before})
+    assert "which was `/a`" in init(repo, "--everywhere")
+    assert repo.read(".claude/settings.json") == after
+
+
+@pytest.mark.parametrize(
+    ("folder", "rule"),
+    [
+        (PureWindowsPath(r"C:\Users\Ann Lee\shop"), "Edit(//c/Users/Ann Lee/shop/**)"),
+        (PurePosixPath("/srv/[old]*/a?"), r"Edit(//srv/\[old\]\*/a?/**)"),
+        (PurePosixPath(r"/srv/a\b"), r"Edit(//srv/a\\\\b/**)"),
+    ],
+)
+def test_the_spelling_of_the_rule(folder, rule):
+    assert allow_rule(folder) == rule
+
+
+def test_in_a_linked_worktree_the_rules_go_where_the_client_reads_them(repo):
+    init(repo, "--everywhere")
+    repo.commit()
+    worktree = linked_worktree(repo)
+    init(worktree)
+    assert local_settings(repo) == allowing(repo, worktree)
+    assert repo.git("status", "--short") == worktree.git("status", "--short") == ""
+
+
+def test_plain_init_in_a_linked_worktree_points_at_the_main_checkouts_store(repo, tmp_path):
+    init(repo)
+    repo.commit()
+    clone = repo.clone(tmp_path / "teammate")
+    worktree = linked_worktree(clone)
+    assert f"+++ b/{LOCAL}" in worktree.run("init", "--dry-run").out
+    assert LOCAL not in clone.contents()
+    init(worktree)
+    assert local_settings(clone) == {"autoMemoryDirectory": str(clone.root / ".claude/memory")}
+    assert LOCAL not in worktree.contents()
+
+
+def test_a_first_plain_init_in_a_linked_worktree_leaves_the_main_checkout_alone(repo):
+    repo.commit()
+    worktree = linked_worktree(repo)
+    assert f"run `memguard init` in {repo.root}" in init(worktree)
+    assert (repo.contents(), LOCAL in worktree.contents()) == ({}, False)

@@ -1,0 +1,182 @@
+"""`init --everywhere --move`"""
+
+import os
+
+import pytest
+
+from tests.setup.test_everywhere import LINK, allowing, linked_worktree, local_settings
+from tests.setup.test_init import init
+from tests.support import entry, note, store
+
+OLD, NEW = ".claude/memory", ".agents/memory"
+MOVE = ("--everywhere", "--move")
+
+
+@pytest.fixture
+def team(repo):
+    """A repository after plain `init`, with two notes and a file for each of the other agents."""
+    repo.write(store("oven", "stove") | {"AGENTS.md": "# Shop\n", "GEMINI.md": "# Shop\n"})
+    init(repo, "--merge-driver")
+    repo.commit()
+    return repo
+
+
+def test_nothing_moves_unless_that_is_asked_for(team):
+    before = team.contents()
+    result = team.run("init", "--everywhere")
+    assert (result.status, "`memguard init --everywhere --move`" in result.err) == (2, True)
+    assert team.run("init", "--move").status == 2
+    shown = team.run("init", *MOVE, "--dry-run").out
+    assert f"rename from {OLD}/oven.md\nrename to {NEW}/oven.md\n" in shown
+    assert f"+@{NEW}/MEMORY.md" in shown
+    assert (team.contents(), team.git("status", "--short")) == (before, "")
+
+
+def test_the_hooks_pass_the_move_and_git_sees_renames(team):
+    team.commit({"src/old.py": "heat = 220\n"})
+    faulty = note("stove", "See [the plan](plan.md) and `src/old.py`.\n", type="feedback")
+    team.commit({f"{OLD}/stove.md": faulty, f"{OLD}/unlisted.md": note("unlisted")})
+    team.commit({"src/old.py": None})
+    old_faults = team.rules()
+    assert {"dead-link", "note-unindexed", "stale-path"} <= old_faults
+
+    out = init(team, *MOVE)
+    team.git(*out.partition("`git ")[2].partition("`")[0].split())
+    assert team.rules("--staged") == set()
+    commit = team.try_git("commit", "-m", "Move")
+    assert (commit.status, team.git("status", "--short")) == (0, ""), commit
+    assert team.git("show", "--name-status", "--format=").count("R100") == 4
+    assert team.rules() == old_faults
+    for path in ("CLAUDE.md", "AGENTS.md", "GEMINI.md", ".gitattributes"):
+        assert (OLD in team.read(path), NEW in team.read(path)) == (False, True)
+    assert f"@./{NEW}/MEMORY.md" in team.read("GEMINI.md")
+    assert team.read(".gitattributes").count("merge=memguard") == 1
+    assert (local_settings(team), (team.root / OLD).exists()) == (allowing(team), False)
+
+
+@pytest.mark.parametrize("has_run_init", [True, False])
+def test_a_teammate_who_pulls_the_move(team, tmp_path, has_run_init):
+    clone = team.clone(tmp_path / "teammate")
+    if has_run_init:
+        init(clone)
+    clone.write({f"{OLD}/draft.md": note("draft")})
+    init(team, *MOVE)
+    team.commit()
+    clone.git("pull", "--quiet")
+    assert f"{OLD} still has 1 note" in init(clone)
+    assert local_settings(clone) == allowing(clone)
+    assert clone.git("status", "--short") == f"?? {OLD}/"
+    assert NEW in clone.run("new", "project", "Staging resets on Mondays").out
+    init(clone, OLD, *MOVE)
+    assert clone.read(f"{NEW}/draft.md") == note("draft")
+
+
+def test_a_move_in_a_linked_worktree_leaves_the_main_checkout_saving(team):
+    assert "After the merge" in init(linked_worktree(team), *MOVE)
+    assert local_settings(team)["autoMemoryDirectory"] == str(team.root / OLD)
+    assert team.git("status", "--short") == ""
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "after"),
+    [
+        ("memory/oven.md", "[a](../src/a.py#L1) ![b](b.png)", "[a](../../src/a.py#L1) ![b](b.png)"),
+        ("memory/oven.md", "[g][1]\n\n[1]: ../docs/g.md", "[g][1]\n\n[1]: ../../docs/g.md"),
+        ("memory/oven.md", '<a href="../docs">d</a>', '<a href="../../docs">d</a>'),
+        ("memory/oven.md", "@../docs/g.md `../src/a.py`", "@../../docs/g.md `../../src/a.py`"),
+        ("memory/oven.md", "[s](memory/stove.md)", f"[s]({NEW}/stove.md)"),
+        ("memory/oven.md", "[s](./stove.md) [[stove]] [g](docs/g.md) `src/a.py` @ann", None),
+        ("memory/oven.md", "Low memory, memory/CPU, `src/memory/` and `~/memory/stove.md`", None),
+        ("AGENTS.md", "\ufeffSee `memory/stove.md`.\r\nOK", f"\ufeffSee `{NEW}/stove.md`.\r\nOK"),
+        ("docs/g.md", "[s](../memory/stove.md#top)", f"[s](../{NEW}/stove.md#top)"),
+        (
+            "docs/g.md",
+            "[s](/memory/stove.md) [m](../memory)",
+            f"[s](/{NEW}/stove.md) [m](../{NEW})",
+        ),
+        ("CHANGELOG.md", "We began `memory/stove.md`.", None),
+        (".claude/agents/cook.md", "Read ../../memory/stove.md.", f"Read ../../{NEW}/stove.md."),
+        (".memguard.toml", 'stores = [\n  "memory",\n]', f'stores = [\n  "{NEW}",\n]'),
+        (
+            "pyproject.toml",
+            '[project]\nx = ["memory/"]\n[tool.memguard]\nstores = ["memory/"]\ntypes = ["memory"]',
+            f'[project]\nx = ["memory/"]\n[tool.memguard]\nstores = ["{NEW}/"]\ntypes = ["memory"]',
+        ),
+        (".github/CODEOWNERS", "/memory/ @cooks", f"/{NEW}/ @cooks"),
+    ],
+)
+def test_what_leads_into_and_out_of_the_store(repo, path, before, after):
+    others = {"src/a.py": "", "docs/g.md": "", "memory/b.png": b"\x89\0", path: before + "\n"}
+    repo.commit(store("oven", "stove", folder="memory") | others | {"lefthook.yml": ""})
+    init(repo, "memory", *MOVE)
+    moved = path.replace("memory/", f"{NEW}/")
+    assert repo.read(moved).startswith((after or before) + "\n")
+    assert repo.contents()[f"{NEW}/b.png"] == b"\x89\0"
+
+
+def test_code_that_names_the_old_folder_is_listed_and_left_alone(team):
+    team.commit({"sync.sh": f"cp {OLD}/*.md /srv\n", "home.sh": f"ls ~/{OLD}\n"})
+    assert f"{OLD} is still named in sync.sh." in init(team, *MOVE)
+    assert team.read("sync.sh") == f"cp {OLD}/*.md /srv\n"
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {".gitignore": f"{OLD}/mine.md\n"},
+        {".claude/.gitignore": "memory/mine.md\n"},
+        {".git/info/exclude": f"{OLD}/mine.md"},
+        {f"{OLD}/.gitignore": "mine.md\n"},
+    ],
+)
+def test_each_file_keeps_its_content_and_its_standing_with_git(repo, rule):
+    repo.commit(store("oven", "stove") | rule)
+    repo.stage({f"{OLD}/oven.md": "staged\n"})
+    uncommitted = {"oven.md": b"edited\n", "mine.md": b"private\n", "sub/new.md": b"caf\xe9\n"}
+    repo.write({f"{OLD}/{name}": content for name, content in uncommitted.items()})
+    init(repo, *MOVE)
+    assert {name: repo.contents()[f"{NEW}/{name}"] for name in uncommitted} == uncommitted
+    assert repo.git("show", f":{NEW}/oven.md") == "staged"
+    assert repo.git("ls-files", "--others", "--exclude-standard", NEW) == f"{NEW}/sub/new.md"
+
+
+@pytest.mark.parametrize("ignored", [".claude/\n", f"{OLD}/\n", ".claude/\n.agents/\n"])
+@pytest.mark.parametrize("is_set_up", [True, False])
+def test_the_notes_come_out_of_an_ignored_folder_and_nothing_else_does(repo, ignored, is_set_up):
+    repo.write(store("oven") | {".gitignore": ignored, f"{OLD}/log.txt": "private\n"})
+    if is_set_up:
+        init(repo)
+    repo.commit()
+    init(repo, *MOVE)
+    repo.commit()
+    tracked = repo.git("ls-files", ".claude", ".agents").split()
+    assert tracked == [f"{NEW}/MEMORY.md", f"{NEW}/oven.md", LINK]
+
+
+def test_symlinks_into_and_out_of_the_store(repo):
+    repo.write(store("oven", folder="memory") | {"docs/g.md": note("g"), ".claude/keep": ""})
+    (repo.root / "memory/g.md").symlink_to("../docs/g.md")
+    (repo.root / OLD).symlink_to("../memory")
+    repo.commit()
+    init(repo, *MOVE)
+    assert os.readlink(repo.root / NEW / "g.md") == "../../docs/g.md"
+    assert os.readlink(repo.root / OLD) == f"../{NEW}"
+
+
+@pytest.mark.parametrize(
+    ("files", "folder", "message"),
+    [
+        (store("a") | store("b", folder=NEW), OLD, f"{NEW}/MEMORY.md exists already"),
+        (store("a", folder="docs"), "docs", "not a folder for notes alone"),
+        (store("a", folder=".claude/agent-memory/x"), ".claude/agent-memory/x", "subagent"),
+        ({"a.md": entry("a")}, "notes", "there is no folder notes"),
+        (store("a") | {".claude/settings.local.json": "{,}"}, OLD, "not as the client reads it"),
+    ],
+)
+def test_a_refusal_changes_nothing(repo, files, folder, message):
+    repo.commit(files)
+    if ".claude/settings.local.json" in files:
+        repo.git("rm", "--cached", ".claude/settings.local.json")
+    before = repo.contents()
+    result = repo.run("init", folder, *MOVE)
+    assert (result.status, message in result.err, repo.contents()) == (2, True, before)
