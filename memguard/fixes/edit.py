@@ -9,6 +9,7 @@ from memguard.markdown.document import Document, Splice
 from memguard.memory.authorship import read_documents
 from memguard.memory.facts import Facts
 from memguard.memory.index import is_inside
+from memguard.memory.renamed_notes import without_folders
 from memguard.memory.retired import is_in_archive
 from memguard.repo.change import Change
 
@@ -140,7 +141,17 @@ class Selection:
     def takes_note(self, path: str) -> bool:
         if self.change is None:
             return True
-        return path in self.change.written and not self._is_newly_archived(path, self.change)
+        if path not in self.change.written or self._is_only_moved(path, self.change):
+            return False
+        return not self._is_newly_archived(path, self.change)
+
+    def _is_only_moved(self, path: str, change: Change) -> bool:
+        """Moving a store is no reason to tidy it, and git should see renames."""
+        document = self._facts.documents_by_path.get(path)
+        if document is None or path not in change.moved_with_an_index:
+            return False
+        text = without_folders(document.text)
+        return any(without_folders(version.text) == text for version in self._versions(path))
 
     def _is_newly_archived(self, path: str, change: Change) -> bool:
         """Moving a note to the archive is no reason to tidy it."""
@@ -150,8 +161,10 @@ class Selection:
         return any(is_inside(gone, store.path) for gone in change.deleted)
 
     def takes_new_note(self, path: str) -> bool:
-        """Editing an old orphan does not make it the change's to list."""
-        return self.change is None or path in self.change.added
+        """Editing an old orphan, or moving its store, does not make it the change's to list."""
+        if self.change is None:
+            return True
+        return path in self.change.added and path not in self.change.moved_with_an_index
 
     def takes_absent(self, path: str) -> bool:
         """Whether links to this missing file are the change's to mend."""
@@ -180,10 +193,11 @@ class Selection:
     def _versions(self, path: str) -> list[Document]:
         if path not in self._earlier:
             parents = self.change.parents if self.change else ()
+            old_path = self.change.moved_with_an_index.get(path, path) if self.change else path
             self._earlier[path] = [
                 document
                 for parent in parents
-                for document in read_documents(parent, [path]).values()
+                for document in read_documents(parent, [old_path]).values()
             ]
         return self._earlier[path]
 

@@ -28,9 +28,14 @@ def marks_of(document: Document) -> Marks:
         "text": document.text.strip(),
         "body": " ".join(document.body.split()),
         "name": matter.text("name") if matter else "",
-        "words": " ".join(_FOLDERS.sub("", document.body.replace(BANNER, "")).split()),
+        "words": " ".join(without_folders(document.body.replace(BANNER, "")).split()),
     }
     return [digest(f"{label} {part}") for label, part in parts.items() if part]
+
+
+def without_folders(text: str) -> str:
+    """What stays of a text when the paths in it follow a move."""
+    return _FOLDERS.sub("", text)
 
 
 def pair_renamed(gone: Mapping[str, Marks], arrived: Mapping[str, Marks]) -> dict[str, str]:

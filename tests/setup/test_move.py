@@ -34,7 +34,9 @@ def test_nothing_moves_unless_that_is_asked_for(team):
 
 def test_the_hooks_pass_the_move_and_git_sees_renames(team):
     team.commit({"src/old.py": "heat = 220\n"})
-    faulty = note("stove", "See [the plan](plan.md) and `src/old.py`.\n", type="feedback")
+    faulty = note(
+        "stove", "See [the plan](plan.md) and `src/old.py`.\n\n\n\nUntidy. ", type="feedback"
+    )
     team.commit({f"{OLD}/stove.md": faulty, f"{OLD}/unlisted.md": note("unlisted")})
     team.commit({"src/old.py": None})
     old_faults = team.rules()
