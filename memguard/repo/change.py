@@ -55,7 +55,9 @@ class Change:
             for new_folder in _folders_with_an_index(self.added):
                 pairs = {new_folder + path.removeprefix(old_folder): path for path in gone}
                 pairings.append({new: old for new, old in pairs.items() if new in self.added})
-            moved |= max(pairings, key=len, default={})
+            if pairings:
+                likeliest = max(pairings, key=len)
+                moved.update(likeliest)
         return moved
 
     def changed_text(self, paths: Collection[str]) -> ChangedText:
