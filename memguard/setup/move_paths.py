@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-# Nothing of a longer path may stand before it: `~/.claude/memory` is another folder.
-_START = r"(?:CLAUDE_PROJECT_DIR\}?\"?/|(?<![\w./\\~$}*>%-])(?:\.?/)?)"
+# What people write for the top of a repository: `<repo-root>`, `$CLAUDE_PROJECT_DIR` and the like.
+_TOP = r"(?i:(?:<|\$\{?|\{\{?)[\w. -]{0,30}?(?:root|repo|project|workspace)[\w -]{0,30}[>}]*\"?)"
+# Nothing else of a longer path may stand before it: `~/.claude/memory` is another folder.
+_START = rf"(?<![\w./\\~$}}*%-])(?:{_TOP}/|(?<![>\"')])\.?/|(?<=[\s=(\[][\"'])\.?/)?"
 _END = r"(?![\w-]|\.\w)"
 
 
