@@ -23,6 +23,11 @@ inputs:
   comment-id:
     description: Tells the comments of several jobs apart.
     default: ""
+  command:
+    description: >-
+      What starts memguard in the comment's next step, such as uv run memguard. By default, pipx
+      runs the Action's own version.
+    default: ""
   fix:
     description: >-
       With true, commits the sure fixes to the pull request's branch or, on schedule and
@@ -55,7 +60,9 @@ outputs:
     description: The commit of fixes that this run pushed, if it pushed one.
     value: ${{ steps.memguard.outputs.commit }}
   pull-request:
-    description: On schedule and workflow_dispatch, the number of the open pull request of fixes.
+    description: >-
+      On schedule and workflow_dispatch, the number of the open pull request of fixes. On
+      workflow_run, that of the pull request that was checked.
     value: ${{ steps.memguard.outputs.pull-request }}
 
 runs:
@@ -72,6 +79,7 @@ runs:
         MEMGUARD_FAIL_ON: ${{ inputs.fail-on }}
         MEMGUARD_COMMENT: ${{ inputs.comment }}
         MEMGUARD_COMMENT_ID: ${{ inputs.comment-id }}
+        MEMGUARD_COMMAND: ${{ inputs.command }}
         MEMGUARD_FIX: ${{ inputs.fix }}
         MEMGUARD_SARIF_FILE: ${{ inputs.sarif-file }}
         MEMGUARD_PYTHON: ${{ inputs.python }}

@@ -7,6 +7,10 @@ shopt -s nullglob
 if [[ "${MEMGUARD_PYTHON:-}" == [!/]*/* && -e "$PWD/$MEMGUARD_PYTHON" ]]; then
   MEMGUARD_PYTHON="$PWD/$MEMGUARD_PYTHON"
 fi
+# In a container, the runner's folder may be closed to the job's user. Python then finds another.
+if [ ! -w "${RUNNER_TEMP:-}" ]; then
+  unset RUNNER_TEMP
+fi
 # The checkout is not ours to trust: its .python-version must not choose the interpreter.
 cd "$GITHUB_ACTION_PATH"
 

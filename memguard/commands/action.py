@@ -8,9 +8,17 @@ from pathlib import Path
 from memguard.basics.errors import MemguardError, NoStoreError
 from memguard.engine.report import Report
 from memguard.github import job as runner
+from memguard.github.api import Api, ApiError
+from memguard.github.comment import publish
 from memguard.github.fixing.outcome import Outcome
 from memguard.github.job import Job
 from memguard.github.review import open_remote, review, venue_of
+from memguard.github.workflow_run import (
+    NoCommentDue,
+    follows_a_pull_request,
+    is_still_current,
+    jobs_for_forks,
+)
 from memguard.repo.remote import Remote
 from memguard.report import github, json, markdown, sarif, text
 from memguard.report.impact import Impact
@@ -26,13 +34,17 @@ def run(args: Namespace) -> int:
     job = None
     try:
         job = runner.read_job()
-        return _run(job)
+        return _run_for_forks(job) if follows_a_pull_request(job) else _run(job)
     except MemguardError as error:
         if job is None and not os.environ.get("GITHUB_EVENT_NAME"):
             raise
-        runner.annotate("error", str(error))
-        runner.add_summary("### memguard could not run\n\nIts annotation says why.\n")
+        _tell_of_failure(error)
         return 2
+
+
+def _tell_of_failure(error: MemguardError) -> None:
+    runner.annotate("error", str(error))
+    runner.add_summary("### memguard could not run\n\nIts annotation says why.\n")
 
 
 def _run(job: Job) -> int:
@@ -40,8 +52,7 @@ def _run(job: Job) -> int:
     try:
         report = review(job, remote)
     except NoStoreError as error:
-        runner.annotate("notice", str(error))
-        runner.add_summary(markdown.NO_STORE)
+        _tell_of_no_store(error)
         report = Report.empty(job.checkout)
         _write_reports(job, report, _fix(job, remote, report))
         _comment(job, markdown.NO_STORE, has_news=False)
@@ -59,6 +70,48 @@ def _run(job: Job) -> int:
         _comment(job, comment, has_news=impact.has_news or bool(fixed.text))
     is_judged = report.facts.change is not None and job.fail_on != "never"
     return 1 if is_judged and report.fails(strict=job.fail_on == "warning") else 0
+
+
+def _run_for_forks(job: Job) -> int:
+    """GitHub shows this run on the default branch, so findings neither annotate nor fail it."""
+    try:
+        forks = jobs_for_forks(job, Api(job.api_url, job.token, job.repository))
+    except NoCommentDue as reason:
+        runner.annotate("notice", f"No comment: {reason}.")
+        runner.add_summary(f"### memguard: no comment\n\nThis is because {reason}.\n")
+        _write_reports(job, Report.empty(job.checkout), Outcome())
+        return 0
+    remote = open_remote(job)
+    reports: dict[int, Report] = {}
+    for fork in forks:
+        runner.add_summary(f"\n## Pull request #{fork.number}\n\n")
+        try:
+            reports[fork.number] = _comment_on_fork(fork, remote, _SUMMARY_BYTES // len(forks))
+        except MemguardError as error:
+            _tell_of_failure(error)
+    if reports:
+        oldest = min(reports)
+        _write_reports(job, reports[oldest], Outcome(pull_request=oldest))
+    return 0 if len(reports) == len(forks) else 2
+
+
+def _comment_on_fork(job: Job, remote: Remote, summary_bytes: int) -> Report:
+    try:
+        report = review(job, remote)
+    except NoStoreError as error:
+        _tell_of_no_store(error)
+        _comment(job, markdown.NO_STORE, has_news=False)
+        return Report.empty(job.checkout)
+    runner.log(text.render(report, everything=True))
+    impact, venue = Impact(report), venue_of(job, report)
+    runner.add_summary(markdown.compose(impact, venue, summary_bytes))
+    _comment(job, markdown.compose(impact, venue), impact.has_news)
+    return report
+
+
+def _tell_of_no_store(error: NoStoreError) -> None:
+    runner.annotate("notice", str(error))
+    runner.add_summary(markdown.NO_STORE)
 
 
 def _fix(job: Job, remote: Remote, report: Report) -> Outcome:
@@ -98,19 +151,31 @@ def _comment(job: Job, body: str, has_news: bool) -> None:
     """No failure here changes the exit status: the findings alone decide it."""
     if not job.pull_request or job.comment == "never":
         return
-    from memguard.github.api import Api, ApiError
-    from memguard.github.comment import publish
-
     api = Api(job.api_url, job.token, job.repository)
     try:
+        # The check took a while, and a run for a newer commit may have commented since.
+        if follows_a_pull_request(job) and not is_still_current(job, api):
+            runner.annotate("notice", "No comment: the pull request has moved on, or was closed.")
+            return
         print(publish(api, job.number, job.comment_id, body, has_news or job.comment == "always"))
     except ApiError as error:
         if error.is_refusal:
-            runner.annotate(
-                "notice",
-                f"No comment: the token may not write to this pull request ({error}), as is usual "
-                "for forks and Dependabot. The job summary has the report. For other pull "
-                "requests, give the job `permissions: pull-requests: write`.",
-            )
+            _tell_of_refusal(job, str(error))
         else:
             runner.annotate("warning", f"No comment: {error}. The job summary has the report.")
+
+
+def _tell_of_refusal(job: Job, cause: str) -> None:
+    if job.is_fork and job.event_name == "pull_request":
+        advice = (
+            "A fork's token is read-only. To comment on forks, add a second workflow on "
+            '`workflow_run`: see "Comments on forks" in memguard\'s docs/action.md.'
+        )
+    else:
+        advice = "Give the job `permissions: pull-requests: write`."
+    runner.annotate(
+        # A run that follows another has no purpose but the comment.
+        "warning" if follows_a_pull_request(job) else "notice",
+        f"No comment: the token may not write to this pull request ({cause}). The job summary has "
+        f"the report. {advice}",
+    )

@@ -12,6 +12,8 @@ from memguard.display.quoting import quoted
 from memguard.github.checkout import find_checkout
 from memguard.report.github import command
 
+_LONGEST_COMMAND = 500  # The end of a comment, where it stands, is never cut.
+
 
 class Job(NamedTuple):
     event_name: str
@@ -26,16 +28,21 @@ class Job(NamedTuple):
     fail_on: str
     comment: str
     comment_id: str
+    command: str  # What starts memguard in the comment, if the workflow says so.
     sarif_file: str
     fix: bool
     ref: str  # The branch or tag that the workflow runs on, such as `refs/heads/main`.
 
     @property
     def pull_request(self) -> dict[str, Any]:
-        """Empty on any other event."""
-        if self.event_name not in ("pull_request", "pull_request_target"):
+        """Empty on any other event. A `workflow_run` has one only through `about`."""
+        if self.event_name not in ("pull_request", "pull_request_target", "workflow_run"):
             return {}
         return dict(self.event.get("pull_request") or {})
+
+    def about(self, pull_request: dict[str, Any]) -> "Job":
+        """The job for a pull request that the event does not name. It never commits fixes."""
+        return self._replace(event=self.event | {"pull_request": pull_request}, fix=False)
 
     @property
     def number(self) -> int:
@@ -86,6 +93,7 @@ def read_job() -> Job:
         fail_on=_choice("fail-on", ("error", "warning", "never")),
         comment=_choice("comment", ("auto", "always", "never")),
         comment_id=env.get("MEMGUARD_COMMENT_ID", "").strip(),
+        command=_command(env.get("MEMGUARD_COMMAND", "").strip()),
         sarif_file=env.get("MEMGUARD_SARIF_FILE", "").strip(),
         fix=_choice("fix", ("false", "true")) == "true",
         ref=env.get("GITHUB_REF", ""),
@@ -111,9 +119,18 @@ def add_summary(markdown: str) -> None:
 
 
 def _append(variable: str, text: str) -> None:
-    if path := os.environ.get(variable):
+    path = os.environ.get(variable)
+    if not path:
+        return
+    try:
         with open(path, "a", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
             file.write(text)
+    except PermissionError:
+        annotate(
+            "warning",
+            f"could not write to {variable}, which is closed to this user; "
+            "run the container as the runner's user or as root",
+        )
 
 
 def _choice(name: str, choices: tuple[str, ...]) -> str:
@@ -124,6 +141,15 @@ def _choice(name: str, choices: tuple[str, ...]) -> str:
             f"the input `{name}` is {quoted(typed)}; use one of {', '.join(choices)}"
         )
     return typed.lower() or choices[0]
+
+
+def _command(typed: str) -> str:
+    if not typed.isprintable() or len(typed) > _LONGEST_COMMAND:
+        raise MemguardError(
+            f"the input `command` takes one line of at most {_LONGEST_COMMAND} characters, "
+            "such as `uv run memguard`"
+        )
+    return typed
 
 
 def _stores(typed: str, checkout: str) -> list[str]:

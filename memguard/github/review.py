@@ -12,6 +12,7 @@ from memguard.engine.report import Report
 from memguard.github.checkout import open_checkout
 from memguard.github.commits import Commits, find_commits
 from memguard.github.job import Job
+from memguard.github.own_address import memguard_command
 from memguard.memory.facts import Facts
 from memguard.memory.settings import Settings, load_settings
 from memguard.repo.blobs import blob_sizes
@@ -23,6 +24,9 @@ from memguard.repo.scope import Scope
 from memguard.repo.snapshot import Snapshot
 from memguard.report.venue import Venue
 from memguard.rules.catalog import RULES
+
+# These have a token that may write even for a fork, which must not set its own rules.
+_EVENTS_OF_THE_BASE = ("pull_request_target", "workflow_run")
 
 
 def open_remote(job: Job) -> Remote:
@@ -58,7 +62,7 @@ def facts_of(job: Job, remote: Remote, commits: Commits) -> Facts:
     if remote.is_partial:
         _fetch_absent_blobs(remote, head, base)
     settings: Settings | None = None
-    if base and job.event_name == "pull_request_target":  # a fork must not set its own rules
+    if base and job.event_name in _EVENTS_OF_THE_BASE:
         settings = load_settings(base, RULES)
     folders = tuple(_folder(job, git, folder) for folder in job.stores)
     scope = Scope(head, Change(head, (base,)) if base else None, folders)
@@ -98,13 +102,4 @@ def venue_of(job: Job, report: Report, linked_commit: str = "") -> Venue:
             remote, since = "origin", f"origin/{branch}"
         fetch = shlex.join(["git", "fetch", remote, branch])
     files_url = f"{repository}/blob/{linked_commit or report.facts.snapshot.commit}/"
-    return Venue(files_url, _memguard_command(job), since, fetch)
-
-
-def _memguard_command(job: Job) -> str:
-    """How to run the version that the Action runs."""
-    source = os.environ.get("MEMGUARD_ACTION_REPOSITORY")
-    ref = os.environ.get("MEMGUARD_ACTION_REF")
-    if not (source and ref):
-        return "memguard"
-    return shlex.join(["pipx", "run", "--spec", f"git+{job.server_url}/{source}@{ref}", "memguard"])
+    return Venue(files_url, memguard_command(job), since, fetch)

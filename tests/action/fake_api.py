@@ -61,8 +61,10 @@ class FakeApi:
         self.mishaps = []
         self.hub = None  # It answers for branches and pull requests.
 
-    def add(self, body, user):
-        self.comments.append({"id": len(self.comments) + 1, "body": body, "user": user})
+    def add(self, body, user, number=None):
+        """Without a number, the comment is on every pull request."""
+        comment = {"id": len(self.comments) + 1, "body": body, "user": user, "number": number}
+        self.comments.append(comment)
 
     @property
     def writes(self):
@@ -88,20 +90,23 @@ class FakeApi:
             return (403, REFUSAL, {}) if self.author["type"] == "Bot" else (200, self.author, {})
         if path.startswith(("/repos/o/r/pulls", "/repos/o/r/branches")):
             return *self.hub.answer(method, path.removeprefix("/repos/o/r/"), query, body), {}
+        thread = re.search(r"/issues/(\d+)/", path)
+        number = int(thread[1]) if thread else None
         if method == "GET":
+            comments = [found for found in self.comments if found["number"] in (None, number)]
             page, size = (
                 int(query.get("page", [1])[0]),
                 min(int(query.get("per_page", [30])[0]), 100),
             )
             following = f'<{self.url}{path}?per_page={size}&page={page + 1}>; rel="next"'
-            link = {"Link": following} if self.comments[page * size :] else {}
-            return 200, self.comments[(page - 1) * size : page * size], link
+            link = {"Link": following} if comments[page * size :] else {}
+            return 200, comments[(page - 1) * size : page * size], link
         if not self.may_write:
             return 403, REFUSAL, {}
         if len(body["body"]) > 65_536:
             return 422, {"message": "Body is too long"}, {}
         if method == "POST":
-            self.add(body["body"], self.author)
+            self.add(body["body"], self.author, number)
             return 201, self.comments[-1], {}
         comment = self.comments[int(path.rpartition("/")[2]) - 1]
         comment["body"] = body["body"]

@@ -80,6 +80,17 @@ class Hub:
         self.pulls.append(pull)
         return pull
 
+    def push_to_fork(self, pull, change):
+        """As on GitHub, the commit reaches this repository only as the pull request's ref."""
+        self.person.git("checkout", "--quiet", "--detach", pull["head"]["sha"] or self.tip("main"))
+        pull["head"]["sha"] = self.person.commit(change)
+        self.person.git("push", "--quiet", "origin", f"HEAD:refs/pull/{pull['number']}/head")
+
+    def open_from_fork(self, change, branch="work"):
+        pull = self.open(branch, repository="fork/r")
+        self.push_to_fork(pull, change)
+        return pull
+
     def accept(self, pull, *flags):
         """A person merges a pull request."""
         pull["head"]["sha"] = self.tip(pull["head"]["ref"])
@@ -133,6 +144,22 @@ class Hub:
             return 422, {"message": "Validation Failed"}
         assert len(body["body"]) <= 65_536
         return 201, self.open(body["head"], body["base"], "github-actions[bot]", body["body"])
+
+
+def workflow_run(pull, **fields):
+    """The event that follows a run for the pull request's present head."""
+    run = {
+        "name": "memguard",
+        "event": "pull_request",
+        "status": "completed",
+        "conclusion": "success",
+        "head_repository": dict(pull["head"]["repo"]),
+        "head_branch": pull["head"]["ref"],
+        "head_sha": pull["head"]["sha"],
+        "pull_requests": [],
+    }
+    repository = {"full_name": "o/r", "default_branch": "main"}
+    return {"action": "completed", "workflow_run": run | fields, "repository": repository}
 
 
 def _matches(pull, query):

@@ -7,6 +7,7 @@ import tomllib
 import pytest
 import yaml
 
+from tests.action.examples import example_workflows
 from tests.support import PROJECT, tool
 
 WORKFLOW = ".github/workflows/ci.yml"
@@ -44,6 +45,22 @@ def test_actionlint_and_the_workflow_that_init_writes(repo):
     assert passes(tool("bin/actionlint"), WORKFLOW, RELEASE)
     assert passes(tool("bin/actionlint"), folder=repo.root)
     assert passes("zizmor", "--offline", ".github/workflows/memguard.yml", folder=repo.root)
+
+
+def test_the_workflows_of_the_manual(repo):
+    workflows = example_workflows(f"example/memguard@{'a' * 40}")
+    assert len(workflows) == 3
+    for number, workflow in enumerate(workflows):
+        repo.write({f".github/workflows/{number}.yml": workflow})
+    assert passes(tool("bin/actionlint"), folder=repo.root)
+    assert passes("zizmor", "--offline", ".github/workflows", folder=repo.root)
+
+
+def test_the_workflow_for_forks_follows_the_one_that_init_writes(repo):
+    repo.run("init", "--source", "https://github.com/example/memguard@v0.1.0")
+    name = yaml.safe_load(repo.read(".github/workflows/memguard.yml"))["name"]
+    [second] = [text for text in example_workflows("") if "workflow_run:" in text]
+    assert f"workflows: [{name}]" in second
 
 
 def test_the_lock_file_has_every_dependency_that_the_action_imports():

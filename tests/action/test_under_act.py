@@ -8,9 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.action.examples import example_workflows
 from tests.action.fake_api import serving
 from tests.action.gitea import gitea
-from tests.action.hub import MOVE
+from tests.action.hub import MOVE, workflow_run
 from tests.action.pull_request import DELETION, PullRequest
 from tests.support import INDEX, STORE, note, tool
 
@@ -36,6 +37,15 @@ jobs:
           COMMIT: ${{ steps.memguard.outputs.commit }}
           NUMBER: ${{ steps.memguard.outputs.pull-request }}
 """
+OUTER_ACTION = """\
+name: checks
+description: A team's own action, which wraps memguard.
+runs:
+  using: composite
+  steps:
+    - uses: example/memguard@v0.1.0
+      with: {fix: true}
+"""
 # Python would import these from the checkout, given the chance.
 DECOYS = dict.fromkeys(
     ["json.py", "pip.py", "venv.py", "yaml.py", "memguard/__init__.py"], "raise SystemExit('ran')\n"
@@ -49,6 +59,8 @@ def act(offline, release, wheels, tmp_path):
     subprocess.run(
         ["git", "checkout-index", "--all", f"--prefix={action}/"], cwd=release, check=True
     )
+    (tmp_path / "outer").mkdir()
+    (tmp_path / "outer/action.yml").write_text(OUTER_ACTION)
 
     def run(
         workspace,
@@ -57,10 +69,11 @@ def act(offline, release, wheels, tmp_path):
         token="dummy-token",
         search_path=None,
         name="pull_request",
+        workflow=WORKFLOW,
         **inputs,
     ):
         (tmp_path / "event.json").write_text(json.dumps(event))
-        (tmp_path / "workflow.yml").write_text(WORKFLOW.replace("INPUTS", json.dumps(inputs)))
+        (tmp_path / "workflow.yml").write_text(workflow.replace("INPUTS", json.dumps(inputs)))
         variables = {"GITHUB_API_URL": api_url, "GITHUB_SERVER_URL": api_url.rpartition("/api")[0]}
         variables |= {"GITHUB_REPOSITORY": "o/r", **wheels}
         command = [
@@ -70,6 +83,7 @@ def act(offline, release, wheels, tmp_path):
             *("--action-offline-mode", "--no-cache-server", "--cache-server-addr", "127.0.0.1"),
             *("--artifact-server-addr", "127.0.0.1", "-s", f"GITHUB_TOKEN={token}"),
             *("--local-repository", f"example/memguard@v0.1.0={action}"),
+            *("--local-repository", f"team/checks@v3={tmp_path}/outer"),
             *(f"--env={name}={value}" for name, value in variables.items()),
         ]
         clean = {"HOME": os.environ["HOME"], "ACT_DISABLE_VERSION_CHECK": "1"}
@@ -105,6 +119,7 @@ def test_every_input(act, pull, tmp_path):
         "fail-on": "warning",
         "comment": "always",
         "comment-id": "$(id)",
+        "command": "uv run memguard",
     }
     inputs |= {"sarif-file": str(tmp_path / "a.sarif"), "python": sys.executable}
     with serving() as api:
@@ -119,6 +134,7 @@ def test_every_input(act, pull, tmp_path):
             1,
             "<!-- memguard:%24%28id%29 -->",
         )
+    assert "\nuv run memguard review" in api.comments[0]["body"]
     assert "stale-path" in (tmp_path / "a.sarif").read_text()
 
 
@@ -165,6 +181,32 @@ def checkout_from(server, pull, commit):
     workspace = pull.checkout(commit)
     workspace.git("remote", "set-url", "origin", f"{server.url}/o/r.git")
     return workspace
+
+
+def test_the_manuals_workflow_comments_on_a_fork_on_gitea_from_inside_another_action(act, pull):
+    origin = pull.push(MOVE | DECOYS | {f"{STORE}/ash.md": note("ash")}).origin
+    [workflow] = [text for text in example_workflows("team/checks@v3") if "workflow_run:" in text]
+    with gitea() as server:
+        server.publish(origin, "main")
+        server.call("POST", "/orgs", {"username": "fork"})
+        server.call("POST", "/repos/o/r/forks", {"organization": "fork"})
+        origin.git("push", "--quiet", server.push_url.replace("/o/r.git", "/fork/r.git"), "work")
+        server.wait_for("/repos/fork/r/branches/work")
+        fields = {"title": "Work", "base": "main", "head": "fork:work"}
+        opened = json.loads(server.call("POST", "/repos/o/r/pulls", fields))
+        status, log = act(
+            checkout_from(server, pull, pull.base),
+            workflow_run(opened, conclusion="failure"),
+            f"{server.url}/api/v1",
+            server.owner,
+            name="workflow_run",
+            workflow=workflow,
+        )
+        assert (status, "Posted the comment." in log) == (0, True), log
+        [comment] = json.loads(server.call("GET", "/repos/o/r/issues/1/comments"))
+        assert server.tip(origin, "refs/pull/1/head") == pull.head
+    assert "**note-unindexed**" in comment["body"]
+    assert f"git+{server.url}/example/memguard@v0.1.0 memguard fix" in comment["body"]
 
 
 def test_fix_commits_to_a_pull_request_on_gitea(act, pull):

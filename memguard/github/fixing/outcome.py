@@ -15,7 +15,7 @@ class Outcome(NamedTuple):
     text: str = ""  # Markdown, for the comment and the summary.
     obstacle: str = ""  # Why the fixes were not pushed or proposed. It becomes an annotation.
     commit: str = ""  # The commit that this run pushed.
-    pull_request: int | None = None  # The open pull request of fixes.
+    pull_request: int | None = None  # The one of fixes, or the one that a `workflow_run` checked.
     head: str = ""  # The pull request's head, if it is no longer the one that the event names.
     report: Report | None = None  # The report on that head.
     is_overtaken: bool = False
