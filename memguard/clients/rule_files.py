@@ -7,6 +7,7 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from memguard.basics.places import RULE_FOLDER_OF
+from memguard.clients.braces import without_braces
 
 if TYPE_CHECKING:
     from memguard.markdown.document import Document
@@ -16,7 +17,6 @@ EDITOR_SETTINGS = ".vscode/settings.json"
 
 _MOST_GLOBS = 200
 _GLOB = re.compile(r"(?:\{[^{}]*\}|[^,])+")  # A comma between braces does not end a glob.
-_ALTERNATIVES = re.compile(r"\{([^{}]*)\}")
 _EVERY_FILE = ("*", "**", "**/*")
 
 
@@ -68,7 +68,7 @@ def globs_of(document: Document, key: str) -> list[str]:
         # Cursor's front matter is often not YAML, and then a list comes as it was typed.
         is_typed_list = item.startswith("[") and item.endswith("]")
         for glob in _GLOB.findall(item[1:-1] if is_typed_list else item):
-            globs += _without_braces(glob.strip(" \"'").removeprefix("./"))
+            globs += without_braces(glob.strip(" \"'").removeprefix("./"))
     return [glob for glob in globs if glob and not glob.startswith("!")][:_MOST_GLOBS]
 
 
@@ -92,17 +92,3 @@ def is_passed_over(path: str) -> bool:
         return False
     name = posixpath.basename(path)
     return "readme" not in name.lower() and name != "RULE.md"
-
-
-def _without_braces(glob: str) -> list[str]:
-    done: list[str] = []
-    pending = [glob]
-    while pending and len(done) < _MOST_GLOBS:
-        glob = pending.pop()
-        braces = _ALTERNATIVES.search(glob)
-        if braces is None:
-            done.append(glob)
-            continue
-        for alternative in reversed(braces[1].split(",")):
-            pending.append(glob[: braces.start()] + alternative.strip() + glob[braces.end() :])
-    return done

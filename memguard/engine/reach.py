@@ -5,9 +5,10 @@ from typing import NamedTuple
 from memguard.basics.places import ENDINGS
 from memguard.clients import codex
 from memguard.clients.claude.imports import imported_files, is_read_at_the_start, past_the_last_hop
+from memguard.clients.claude.plugins import may_change_an_agent
 from memguard.clients.rule_files import EDITOR_SETTINGS, is_passed_over
 from memguard.engine.project import Project
-from memguard.memory.discovery import may_declare_a_guard, read_markdown_in, store_of
+from memguard.memory.discovery import is_subagent, may_declare_a_guard, read_markdown_in, store_of
 from memguard.repo.change import Change
 from memguard.repo.diffs import paths_touched_between
 from memguard.repo.git import GitError
@@ -50,6 +51,9 @@ def reach_of(project: Project, change: Change) -> Reach:
     paths.update(_symlinks_to(project, touched))
     if project.stores and _may_change_what_loads(change, touched):
         paths.update(project.stores)
+    subagents_stores = list(filter(is_subagent, project.stores))
+    if subagents_stores and may_change_an_agent(snapshot, touched):
+        paths.update(subagents_stores)
     paths.update(_sharing_codex_budget(project, touched))
     paths.update(_depending_on_a_pointer(project, touched))
     untouched = {path: raw for path, raw in contents.items() if path not in paths}

@@ -5,8 +5,17 @@ from typing import NamedTuple
 
 from memguard.basics.places import INSTRUCTION_FILES
 from memguard.clients import codex
-from memguard.clients.claude.imports import IMPORT_HOPS, imports
-from memguard.clients.claude.instructions import CLAUDE_FILES, Reader, reader
+from memguard.clients.claude import settings as client_settings
+from memguard.clients.claude.excludes import exclusion
+from memguard.clients.claude.instructions import (
+    CLAUDE_FILES,
+    PRIVATE_FILE,
+    Reader,
+    leaving_out,
+    reader,
+    shared_exclusion,
+    with_imports,
+)
 from memguard.clients.rule_files import (
     CLAUDE_RULES,
     RULE_FOLDERS,
@@ -55,16 +64,23 @@ def by_any_client(facts: Facts) -> dict[str, Document]:
     for rules, document in _rules(facts, RULE_FOLDERS, read):
         if always_loads(rules, document) or covers_every_file(rules, document):
             paths.append(document.path)
-    documents = [*filter(None, map(read, paths)), *_with_imports(["GEMINI.md"], read, _GEMINI_HOPS)]
+    documents = [*filter(None, map(read, paths)), *with_imports(["GEMINI.md"], read, _GEMINI_HOPS)]
     return {document.path: document for document in documents}
 
 
 def _by_claude(facts: Facts) -> list[LoadedFile]:
     # A change is compared between commits, so what only this clone has must not count there.
     is_local = facts.snapshot.is_local and facts.change is None
-    read = reader(facts.snapshot, local=is_local)
     snapshot = facts.snapshot
-    roots = [path for path in CLAUDE_FILES if snapshot.exists(path) or read(path)] or ["AGENTS.md"]
+    is_excluded = shared_exclusion(snapshot)
+    if is_local:
+        patterns = client_settings.excludes(snapshot)
+        is_excluded = exclusion(patterns, snapshot.root)
+    read = leaving_out(reader(snapshot, local=is_local), is_excluded)
+    roots = [path for path in CLAUDE_FILES if snapshot.exists(path) or read(path)]
+    if all(map(is_excluded, roots)) and not read(PRIVATE_FILE):
+        roots = ["AGENTS.md"]
+    roots = [path for path in roots if not is_excluded(path)]
     files = list(_too_odd_to_parse(snapshot, [path for path in roots if not read(path)]))
     remarks = {
         snapshot.resolve(path): f"through the symlink {path}"
@@ -75,7 +91,7 @@ def _by_claude(facts: Facts) -> list[LoadedFile]:
         if always_loads(rules, document):
             roots.append(document.path)
             remarks.setdefault(document.path, _why_it_is_not_limited(document))
-    for document in _with_imports([*roots, "CLAUDE.local.md"], read, IMPORT_HOPS):
+    for document in with_imports([*roots, PRIVATE_FILE], read):
         size = len(document.raw)
         files.append(LoadedFile(document.path, size, size, remarks.get(document.path, "")))
     for store in facts.stores:
@@ -114,17 +130,3 @@ def _rules(
             document = read(path) if is_a_rule else None
             if document:
                 yield rules, document
-
-
-def _with_imports(roots: list[str], read: Reader, hops: int) -> list[Document]:
-    """Each file loads once, however many files import it."""
-    documents: dict[str, Document] = {}
-    level = roots
-    for _ in range(hops + 1):
-        next_level: list[str] = []
-        for document in filter(None, map(read, dict.fromkeys(level))):
-            if document.path not in documents:
-                documents[document.path] = document
-                next_level += imports(document)
-        level = next_level
-    return list(documents.values())

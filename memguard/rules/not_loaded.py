@@ -1,14 +1,26 @@
 """A committed store loads nothing until it is wired up."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from memguard.basics.findings import Finding, Severity
 from memguard.clients.claude import settings as client_settings
+from memguard.clients.claude.excludes import ANY_ROOT, exclusion
 from memguard.clients.claude.imports import IMPORT_HOPS, import_line, introduction_of
-from memguard.clients.claude.instructions import importer_among, instruction_files, reader
-from memguard.clients.claude.wiring import agent_file
+from memguard.clients.claude.instructions import (
+    file_that_hides_agents_file,
+    importer_among,
+    importer_in,
+    instruction_files,
+    leaving_out,
+    projects_of,
+    reader,
+    shared_exclusion,
+)
+from memguard.clients.claude.subagents import folder_of_agent
+from memguard.clients.claude.wiring import agent_file, plugin_switches
 from memguard.display.quoting import memguard_command, quoted
 from memguard.memory.facts import Facts, Focus
 from memguard.memory.former_imports import was_ever_imported
@@ -46,13 +58,42 @@ def _diagnose(facts: Facts, store: Store) -> _Diagnosis | None:
     wiring = facts.wiring(store)
     if wiring.kind == "none":
         return _for_subagent(facts, store) if store.is_subagent else _for_main_agent(facts, store)
-    if wiring.kind == "unknown" or wiring.is_committed:
+    if wiring.is_committed or facts.snapshot.git is None:
         return None
+    if wiring.kind == "unknown":
+        return _for_another_agents_store(facts, store)
+    if blocked := _blocked_import(facts, store):
+        return blocked._replace(cost=_COST_IN_A_FRESH_CLONE)
     # `init` also wires up the clone that it runs in, which must not hide what the others lose.
     if not was_ever_imported(facts.history, store.index_path):
         return None
     cause = "the import of the index is gone, and only this clone's own set-up loads it"
     return _Diagnosis(cause, _how_to_import(store), cost=_COST_IN_A_FRESH_CLONE)
+
+
+def _for_another_agents_store(facts: Facts, store: Store) -> _Diagnosis | None:
+    """Such a store needs no import. Only one that has or had an import is meant for this client."""
+    found = _blocked_import(facts, store)
+    if found is None and was_ever_imported(facts.history, store.index_path):
+        found = _Diagnosis("the import of the index is gone", _how_to_import(store))
+    return found._replace(cost="Claude Code starts without this memory") if found else None
+
+
+def _blocked_import(facts: Facts, store: Store) -> _Diagnosis | None:
+    """The import is there, and something that every clone has keeps the client from it."""
+    snapshot = facts.snapshot
+    read = reader(snapshot, local=False)
+    for project in projects_of(store.path):
+        if importer_in(snapshot, store.path, project, read, exclusion([], ANY_ROOT)):
+            settings = quoted(posixpath.join(project, client_settings.SHARED))
+            cause = f"`claudeMdExcludes` in {settings} excludes the index, or a file that loads it"
+            return _Diagnosis(cause, "take that pattern out, or narrow it")
+    hider = file_that_hides_agents_file(leaving_out(read, shared_exclusion(snapshot)))
+    if hider is None or not importer_among(snapshot, store.path, ["AGENTS.md"], read):
+        return None
+    cause = f"AGENTS.md imports the index, but {hider} hides AGENTS.md"
+    target = "CLAUDE.md" if hider in snapshot.symlinks else hider
+    return _Diagnosis(cause, f"add the line `{import_line('AGENTS.md', target)}` to {target}")
 
 
 def _how_to_import(store: Store) -> str:
@@ -67,10 +108,25 @@ def _for_subagent(facts: Facts, store: Store) -> _Diagnosis:
         return _for_undefined_subagent(facts, store)
     if not agent.memory:
         return _for_subagent_without_memory(facts, store, agent.path)
-    if agent.memory == store.subagent_scope:
-        return _Diagnosis("`autoMemoryEnabled` is false", "take that setting out")
-    cause = f"{quoted(agent.path)} has {quoted('memory: ' + agent.memory)}"
-    return _Diagnosis(cause, f"change it to {line}")
+    if agent.memory != store.subagent_scope:
+        cause = f"{quoted(agent.path)} has {quoted('memory: ' + agent.memory)}"
+        return _Diagnosis(cause, f"change it to {line}")
+    switches = plugin_switches(facts.snapshot, store.path)
+    if agent.plugin and not switches.get(agent.plugin):
+        return _for_plugin_that_is_off(agent.plugin, is_turned_off=agent.plugin in switches)
+    return _Diagnosis("`autoMemoryEnabled` is false", "take that setting out")
+
+
+def _for_plugin_that_is_off(key: str, is_turned_off: bool) -> _Diagnosis:
+    """A team may leave it to each person to enable a plugin."""
+    state = "turns off" if is_turned_off else "does not enable"
+    return _Diagnosis(
+        f"{client_settings.SHARED} {state} the plugin {quoted(key)}, which defines this subagent",
+        "set the plugin to true under `enabledPlugins` there",
+        at_most="error" if is_turned_off else "advice",
+        is_minor=True,
+        cost="this memory loads only for those who enable it themselves",
+    )
 
 
 def _for_subagent_without_memory(facts: Facts, store: Store, path: str) -> _Diagnosis:
@@ -102,6 +158,11 @@ def _removal_of_the_field(facts: Facts, path: str) -> Commit | None:
 
 
 def _for_undefined_subagent(facts: Facts, store: Store) -> _Diagnosis:
+    parent, name = posixpath.split(store.path)
+    if folder_of_agent(name) != name:
+        own_folder = f"{parent}/{folder_of_agent(name)}"
+        cause = f"the client keeps the memory of {quoted(name)} in {quoted(own_folder)}"
+        return _Diagnosis(cause, _how_to_join(store.path, own_folder))
     project, _, rest = store.path.rpartition("/.claude/")
     at_the_top = f".claude/{rest}"
     if project and agent_file(facts.snapshot, at_the_top):
@@ -137,9 +198,8 @@ def _for_main_agent(facts: Facts, store: Store) -> _Diagnosis:
     folder = settings.get("autoMemoryDirectory")
     remedy = _how_to_import(store)
 
-    if importer_among(snapshot, store.path, ["AGENTS.md"], read):
-        cause = "AGENTS.md imports the index, but CLAUDE.md hides AGENTS.md"
-        return _Diagnosis(cause, "add the line `@AGENTS.md` to CLAUDE.md")
+    if blocked := _blocked_import(facts, store):
+        return blocked
     if importer_among(snapshot, store.path, list(texts), read, hops=IMPORT_HOPS * 3):
         return _Diagnosis(f"the import is more than {IMPORT_HOPS} files deep", remedy)
     if settings.get("autoMemoryEnabled") is False:

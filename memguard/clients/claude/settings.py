@@ -1,8 +1,11 @@
 """The client's own settings, and its memory folder in someone's home."""
 
+import contextlib
 import json
 import os
+import posixpath
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from memguard.basics.errors import UnreadableError
@@ -11,19 +14,95 @@ from memguard.repo.snapshot import Snapshot
 SHARED = ".claude/settings.json"
 LOCAL = ".claude/settings.local.json"
 _LONGEST_NAME = 200
+# The client ignores a whole file in which one of these has a value of another type.
+_TYPES = {
+    "autoMemoryEnabled": (bool, "true or false"),
+    "autoMemoryDirectory": (str, "a string"),
+    "claudeMdExcludes": (list, "a list"),
+}
+
+Values = dict[str, Any]
 
 
-def effective(snapshot: Snapshot) -> dict[str, Any]:
-    """The project's settings, with this clone's on top. A malformed file counts for nothing."""
-    values: dict[str, Any] = {}
-    for path in (SHARED, LOCAL):
-        try:
-            found = json.loads(snapshot.read(path) or snapshot.read_uncommitted(path) or b"{}")
-        except (ValueError, RecursionError, UnreadableError):
-            continue
-        if isinstance(found, dict):
-            values |= found
+def parse(raw: bytes) -> Values:
+    """The values of a settings file. Raises UnreadableError if the client would ignore it."""
+    values = _parse_object(raw)
+    for key, (wanted, description) in _TYPES.items():
+        if key in values and not isinstance(values[key], wanted):
+            raise UnreadableError(f"its `{key}` is not {description}")
     return values
+
+
+def _parse_object(raw: bytes) -> Values:
+    try:
+        values = json.loads(raw.decode("utf-8-sig", errors="replace").rstrip() or "{}")
+    except json.JSONDecodeError as error:
+        raise UnreadableError(f"it is not valid JSON at line {error.lineno}") from error
+    except (ValueError, RecursionError) as error:
+        raise UnreadableError("it is nested too deeply, or has too long a number") from error
+    if not isinstance(values, dict):
+        raise UnreadableError("it is not a JSON object")
+    return values
+
+
+def json_object(snapshot: Snapshot, path: str) -> Values:
+    """What a JSON file of the repository holds. A malformed file counts for nothing."""
+    try:
+        return _parse_object(snapshot.read(path) or b"")
+    except UnreadableError:
+        return {}
+
+
+def shared(snapshot: Snapshot, project: str = "") -> Values:
+    """The settings that every clone has for an agent that starts in this folder."""
+    try:
+        return parse(snapshot.read(posixpath.join(project, SHARED)) or b"")
+    except UnreadableError:
+        return {}
+
+
+def effective(snapshot: Snapshot) -> Values:
+    """The project's settings, with this clone's on top. A malformed file counts for nothing."""
+    return merged(_layers(snapshot))
+
+
+def excludes(snapshot: Snapshot) -> list[str]:
+    """The patterns of `claudeMdExcludes`. The client joins the lists of all its files."""
+    layers = _layers(snapshot)
+    return [pattern for values in layers for pattern in strings(values, "claudeMdExcludes")]
+
+
+def _layers(snapshot: Snapshot) -> list[Values]:
+    layers = []
+    for path in (SHARED, LOCAL):
+        with contextlib.suppress(UnreadableError):
+            layers.append(parse(snapshot.read(path) or snapshot.read_uncommitted(path) or b""))
+    return layers
+
+
+def merged(layers: Iterable[Values]) -> Values:
+    """A later layer overrides an earlier one."""
+    return {key: value for values in layers for key, value in values.items()}
+
+
+def strings(values: Values, *keys: str) -> list[str]:
+    """The strings in the list that these keys lead to."""
+    found: Any = values
+    for key in keys:
+        found = found.get(key) if isinstance(found, dict) else None
+    if not isinstance(found, list):
+        return []
+    return [item for item in found if isinstance(item, str)]
+
+
+def plugin_switches(layers: Iterable[Values]) -> dict[str, bool]:
+    """Whether each plugin that the settings name is on. A later layer overrides an earlier one."""
+    switches: dict[str, bool] = {}
+    for values in layers:
+        named = values.get("enabledPlugins")
+        if isinstance(named, dict):
+            switches |= {key: bool(is_on) for key, is_on in named.items()}
+    return switches
 
 
 def is_usable(folder: str) -> bool:
@@ -31,13 +110,22 @@ def is_usable(folder: str) -> bool:
     return os.path.isabs(folder) or folder.startswith(("~/", "~\\"))
 
 
+def home_folder() -> str:
+    """Where the client keeps what is one person's own."""
+    return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
+
+
 def home_memory(snapshot: Snapshot) -> str:
     """Where the client keeps this repository's notes by default. Worktrees share the folder."""
     root, git = snapshot.root, snapshot.git
     if git and git.common_dir != git.git_dir and os.path.basename(git.common_dir) == ".git":
         root = os.path.dirname(git.common_dir)
-    home = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
-    projects = os.path.join(home, "projects")
+    return home_memory_of(root)
+
+
+def home_memory_of(root: str) -> str:
+    """The folder that is named after this checkout."""
+    projects = os.path.join(home_folder(), "projects")
     return os.path.join(projects, _folder_name(root, projects), "memory")
 
 

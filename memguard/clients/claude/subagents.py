@@ -15,4 +15,5 @@ def subagent_scope(store: str) -> str:
 
 def folder_of_agent(agent_type: str) -> str:
     """The client turns an agent's name into a folder's name in this way."""
-    return re.sub(r"[^A-Za-z0-9_-]", "-", agent_type)
+    name = re.sub("[\U00010000-\U0010ffff]", "--", agent_type)  # It counts UTF-16 units.
+    return re.sub(r"[^A-Za-z0-9_-]", "-", name)
