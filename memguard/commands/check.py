@@ -4,6 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
+from memguard.commands import left_in_worktree
 from memguard.commands.options import (
     add_rules,
     add_scope,
@@ -11,6 +12,7 @@ from memguard.commands.options import (
     project_for,
     refuse_unknown_rules,
 )
+from memguard.engine.project import Project
 from memguard.engine.reach import reach_of
 
 if TYPE_CHECKING:
@@ -33,6 +35,13 @@ def run(args: Namespace) -> int:
     project = project_for(args)
     if project is None:
         return 0
+    status = _check(project, args)
+    if args.format == "text" and not args.rule:
+        sys.stdout.write(left_in_worktree.reminder(project))
+    return status
+
+
+def _check(project: Project, args: Namespace) -> int:
     paths = None
     # Text tells only what a change caused. The other formats list the older findings too.
     if project.scope.change and args.format == "text":

@@ -22,16 +22,25 @@ def has_edits_set_aside(path: str) -> bool:
     return any(_set_aside_hunks(path))
 
 
+def paths_set_aside() -> set[str]:
+    """The files to which those edits add or change something. A deleted file is not among them."""
+    return {path for path, _ in _set_aside_diffs()}
+
+
 def runner_sets_edits_aside() -> bool:
     return bool(os.environ.get("PRE_COMMIT"))
 
 
 def _set_aside_hunks(path: str) -> Iterator[str]:
+    return (hunks for edited, hunks in _set_aside_diffs() if edited == path)
+
+
+def _set_aside_diffs() -> Iterator[tuple[str, str]]:
     if not runner_sets_edits_aside():
         return
     for patch in _patches_of_this_run():
         with open(patch, encoding="utf-8", errors="replace") as file:
-            yield from _hunks_of(file.read(), path)
+            yield from _hunks_by_file(file.read())
 
 
 def _patches_of_this_run() -> list[str]:
@@ -66,11 +75,12 @@ def _patch_folders() -> tuple[str, str]:
     return pre_commit, os.path.join(os.path.expanduser(prek), "patches")
 
 
-def _hunks_of(patch: str, path: str) -> Iterator[str]:
+def _hunks_by_file(patch: str) -> Iterator[tuple[str, str]]:
     for diff_of_a_file in patch.split("\ndiff --git "):
         header, _, hunks = diff_of_a_file.partition("\n@@ ")
-        if _new_name(header) == f"b/{path}":
-            yield hunks
+        name = _new_name(header)
+        if name.startswith("b/"):
+            yield name.removeprefix("b/"), hunks
 
 
 def _new_name(header: str) -> str:
