@@ -6,6 +6,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from memguard.basics.errors import MemguardError, NoStoreError
+from memguard.display.quoting import quoted
+from memguard.display.terminal import own_command
 from memguard.engine.report import Report
 from memguard.github import job as runner
 from memguard.github.api import Api, ApiError
@@ -59,8 +61,7 @@ def _run(job: Job) -> int:
         return 0
     fixed = _fix(job, remote, report)
     report = fixed.report or report
-    # Nobody can run the job again with --verbose.
-    runner.log(text.render(report, everything=True))
+    _log_findings(report)
     print(github.render(report), end="", flush=True)
     _write_reports(job, report, fixed)
     impact, venue = Impact(report), venue_of(job, report, fixed.head)
@@ -102,11 +103,18 @@ def _comment_on_fork(job: Job, remote: Remote, summary_bytes: int) -> Report:
         _tell_of_no_store(error)
         _comment(job, markdown.NO_STORE, has_news=False)
         return Report.empty(job.checkout)
-    runner.log(text.render(report, everything=True))
+    _log_findings(report)
     impact, venue = Impact(report), venue_of(job, report)
     runner.add_summary(markdown.compose(impact, venue, summary_bytes))
     _comment(job, markdown.compose(impact, venue), impact.has_news)
     return report
+
+
+def _log_findings(report: Report) -> None:
+    # Nobody can run the job again with --verbose.
+    findings = text.render(report, everything=True)
+    # The runner's way to start memguard is of no use on the reader's machine.
+    runner.log(findings.replace(f"`{own_command()} ", "`memguard "))
 
 
 def _tell_of_no_store(error: NoStoreError) -> None:
@@ -127,7 +135,7 @@ def _write_reports(job: Job, report: Report, fixed: Outcome) -> None:
     json_file = Path(folder, "report.json")
     _save(json_file, json.render(report))
     if job.sarif_file:
-        _save(Path(job.workspace, job.sarif_file), sarif.render(report))
+        _write_sarif(job, report)
     usages = [store.usage for store in report.facts.stores if store.usage]
     runner.set_outputs(
         {
@@ -140,6 +148,16 @@ def _write_reports(job: Job, report: Report, fixed: Outcome) -> None:
             "pull-request": fixed.pull_request or "",
         }
     )
+
+
+def _write_sarif(job: Job, report: Report) -> None:
+    try:
+        _save(Path(job.workspace, job.sarif_file), sarif.render(report))
+    except OSError as error:
+        raise MemguardError(
+            f"the input `sarif-file` is {quoted(job.sarif_file)}, which cannot be written "
+            f"({error.strerror}); name a file that the job's user may write, by its full path"
+        ) from error
 
 
 def _save(path: Path, content: str) -> None:

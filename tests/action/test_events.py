@@ -140,6 +140,12 @@ def test_stores_and_the_report_files(pull, action):
     )
 
 
+def test_a_sarif_file_that_cannot_be_written_is_named(pull, action):
+    run = action(pull.push(DELETION).checkout(), pull.event(), sarif_file="README.md/a.sarif")
+    assert run.status == 2
+    assert "::error title=memguard::the input `sarif-file` is `README.md/a.sarif`" in run.log
+
+
 def test_no_store_is_a_notice(pull, action, api):
     run = action(pull.push(DELETION).checkout(), pull.event(), stores="nowhere")
     assert (run.status, run.outputs["errors"], api.writes) == (0, "0", [])

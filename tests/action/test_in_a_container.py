@@ -11,7 +11,7 @@ import pytest
 
 from tests.action.fake_api import serving
 from tests.action.hub import MOVE, SERVER_URL, Hub
-from tests.support import STORE, note
+from tests.support import STORE
 
 USER = 65534
 RUNNER = 1001
@@ -46,7 +46,7 @@ def machine(offline, release, wheels):
         yield folder
 
 
-def start(machine, hub, api, event):
+def start(machine, hub, api, event, fix):
     (machine / "event.json").write_text(json.dumps(event))
     (machine / "home/.gitconfig").write_text(
         f'[url "{hub.url}"]\ninsteadOf = {SERVER_URL}/o/r.git\n'
@@ -71,7 +71,7 @@ def start(machine, hub, api, event):
         "GITHUB_WORKSPACE": machine / "workspace",
         "MEMGUARD_ACTION_REPOSITORY": "team/outer",
         "MEMGUARD_ACTION_REF": "v3",
-        "MEMGUARD_FIX": "true",
+        "MEMGUARD_FIX": fix,
         "MEMGUARD_TOKEN": "dummy-token",
     }
     become_user = ["setpriv", f"--reuid={USER}", f"--regid={USER}", "--clear-groups"]
@@ -87,12 +87,11 @@ def start(machine, hub, api, event):
     return done
 
 
-@pytest.mark.parametrize("owner_of_temp", [USER, RUNNER], ids=["open temp", "closed temp"])
-def test_a_checkout_in_a_folder_without_trees(machine, owner_of_temp):
+def run_on_a_move(machine, owner_of_temp, fix):
+    """The checkout is in a folder and has no trees. Returns the log, the comment and the hub."""
     with serving() as api:
         api.hub = hub = Hub(machine)
-        hub.push("main", {f"{STORE}/tray.md": note("tray", "Trays are in `src/other.py`.\n")})
-        head = hub.push("work", MOVE | {"src/other.py": None})
+        hub.push("work", MOVE)
         pull = hub.open()
         clone = hub.checkout(hub.test_merge(pull), ["--depth=1", "--filter=tree:0"])
         clone.git("remote", "set-url", "origin", f"{SERVER_URL}/o/r.git")
@@ -100,11 +99,21 @@ def test_a_checkout_in_a_folder_without_trees(machine, owner_of_temp):
         give(machine / "workspace", RUNNER)
         give(machine / "_temp", owner_of_temp)
         before = everything_in(machine / "workspace")
-        done = start(machine, hub, api, hub.event(pull))
+        done = start(machine, hub, api, hub.event(pull), fix)
     assert (done.returncode, done.stderr) == (0, ""), done.stdout
-    assert f"{STORE}/oven.md" in hub.changed(head, "work")
-    assert f"git+{SERVER_URL}/ann/guard@release/v1 memguard" in api.comments[0]["body"]
     assert everything_in(machine / "workspace") == before
-    has_outputs = f"commit={hub.tip('work')}" in (machine / "_temp/output").read_text()
-    is_warned = "::warning title=memguard::could not write" in done.stdout
-    assert (has_outputs, is_warned) == (owner_of_temp == USER, owner_of_temp == RUNNER)
+    return done.stdout, api.comments[0]["body"], hub
+
+
+def test_the_fixes_are_committed(machine):
+    _, comment, hub = run_on_a_move(machine, owner_of_temp=USER, fix="true")
+    assert hub.changed("work^", "work") == [f"{STORE}/oven.md"]
+    assert "committed the sure fixes" in comment
+    assert f"commit={hub.tip('work')}" in (machine / "_temp/output").read_text()
+
+
+def test_the_comment_is_posted_even_if_the_runners_own_files_are_closed(machine):
+    log, comment, _ = run_on_a_move(machine, owner_of_temp=RUNNER, fix="false")
+    assert f"git+{SERVER_URL}/ann/guard@release/v1 memguard fix" in comment
+    assert "::warning title=memguard::could not write to GITHUB_OUTPUT" in log
+    assert "`memguard fix` mends 1" in log
