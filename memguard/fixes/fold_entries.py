@@ -108,7 +108,7 @@ def _weight(folding: Folding, piece: Piece) -> tuple[float, float, int]:
     Within a rank the newest stays, and of equals the later line is the newer.
     """
     notes = notes_of(folding, piece)
-    times = (last_change(folding.facts.history, note.document) for note in notes)
+    times = (last_change(folding.facts.authorship, note.document) for note in notes)
     return -rank_of(folding, piece), max(times, default=0), piece.block.start
 
 

@@ -3,7 +3,8 @@
 import datetime
 
 from memguard.markdown.document import Document
-from memguard.repo.history import PENDING, History
+from memguard.memory.authorship import Authorship
+from memguard.repo.history import PENDING
 
 
 def modified_time(document: Document) -> float | None:
@@ -16,10 +17,11 @@ def modified_time(document: Document) -> float | None:
     return moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp()
 
 
-def last_change(history: History, document: Document) -> float:
+def last_change(authorship: Authorship, document: Document) -> float:
     """`metadata.modified`, else git's date. What is not committed yet is the newest of all."""
     saved = modified_time(document)
     if saved is not None:
         return saved
-    changes = history.changes_of(document.path)
-    return changes[0].commit.time if changes else PENDING.time
+    changes = authorship.changes_of(document.path)
+    edits = [change for change in changes if (change.new,) != change.old]  # A move is no edit.
+    return edits[0].commit.time if edits else PENDING.time

@@ -10,8 +10,9 @@ from memguard.basics.errors import UnreadableError
 from memguard.basics.places import is_markdown
 from memguard.markdown.document import Document
 from memguard.memory.discovery import store_of
+from memguard.memory.moved_stores import FormerFolder, changes_through_moves, former_folders
 from memguard.memory.suppression import without_ignore_comments
-from memguard.repo.history import PENDING, Commit, History
+from memguard.repo.history import PENDING, Commit, FileChange, History
 from memguard.repo.revisions import Revisions, read_revisions
 from memguard.repo.snapshot import Snapshot
 
@@ -32,8 +33,16 @@ class Authorship:
         self._history = history
         self._store_paths = store_paths
         self._records: dict[str, _Record] = {}
+        self._former_folders: dict[str, list[FormerFolder]] = {}
         self._base_lines: dict[str, set[str]] = {}
         self._wordings: dict[tuple[str, str, str], Commit] = {}
+
+    def changes_of(self, path: str) -> list[FileChange]:
+        """The committed changes of a document, the newest first. A store's move is followed."""
+        store = store_of(path, self._store_paths)
+        if store is None:
+            return self._history.changes_of(path)
+        return changes_through_moves(self._history, store, self._folders_before(store), path)
 
     def revisions_around(self, path: str) -> Revisions:
         """The revisions of a document and, if it is in a store, of all that the store has held."""
@@ -82,14 +91,26 @@ class Authorship:
         key = path if store is None else store
         if key not in self._records:
             paths = [path] if store is None else self._ever_held_by(store)
-            self._records[key] = _Record(read_revisions(self._history, paths))
+            changes = [change for held in paths for change in self.changes_of(held)]
+            self._records[key] = _Record(read_revisions(self._history, changes))
         return self._records[key]
 
     def _ever_held_by(self, store: str) -> list[str]:
         gone = filter(is_markdown, self._history.gone_paths)
         prefix = f"{store}/" if store else ""
         paths = [*self._history.snapshot.markdown_files, *gone]
-        return [path for path in paths if path.startswith(prefix)]
+        held = [path for path in paths if path.startswith(prefix)]
+        for folder in self._folders_before(store):
+            former = f"{folder.path}/"
+            held += (
+                prefix + path.removeprefix(former) for path in paths if path.startswith(former)
+            )
+        return list(dict.fromkeys(held))
+
+    def _folders_before(self, store: str) -> list[FormerFolder]:
+        if store not in self._former_folders:
+            self._former_folders[store] = former_folders(self._history, store)
+        return self._former_folders[store]
 
 
 class _Record:

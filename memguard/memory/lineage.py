@@ -103,14 +103,18 @@ class Lineage:
 
     def _was_born_before(self, path: str, commit: Commit) -> bool:
         """An entry that was removed before its note was born belonged to an earlier namesake."""
-        births = [change.commit for change in self._history.changes_of(path) if change.is_addition]
+        changes = self._authorship.changes_of(path)
+        births = [change.commit for change in changes if change.is_addition]
         if not births:
             return True
         return births[0] != commit and self._history.descends_from(commit, births[0])
 
     def _is_committed(self, path: str) -> bool:
         """A note may be born and lose its entry between the base and the last commit."""
-        return path in self._history.base.files or path in self._history.last_commit.files
+        if path in self._history.base.files or path in self._history.last_commit.files:
+            return True
+        changes = self._authorship.changes_of(path)  # Its store may be moving in this change.
+        return bool(changes) and not changes[0].is_deletion
 
 
 def _listed_in(snapshot: Snapshot, store: Store) -> set[str]:

@@ -1,7 +1,6 @@
 """The lines that each commit added to and removed from some text files."""
 
 import sys
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from memguard.repo.blobs import blob_sizes, read_blobs
@@ -24,11 +23,10 @@ class Revisions(NamedTuple):
     gap: str  # Why some may be missing.
 
 
-def read_revisions(history: History, paths: Iterable[str]) -> Revisions:
+def read_revisions(history: History, changes: list[FileChange]) -> Revisions:
     git = history.snapshot.git
     if git is None:
         return Revisions({}, "")
-    changes = [change for path in paths for change in history.changes_of(path)]
     edits = git.cache.remembered("edit", map(_key, changes), lambda keys: _compare(git, keys))
     by_path: dict[str, list[Revision]] = {}
     gap = history.gap

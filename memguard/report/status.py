@@ -164,7 +164,9 @@ def _stalest_notes(findings: list[Finding]) -> list[Data]:
 
 
 def _oldest_notes(facts: Facts, store: Store) -> list[Data]:
-    times = {path: last_change(facts.history, note.document) for path, note in store.notes.items()}
+    times = {
+        path: last_change(facts.authorship, note.document) for path, note in store.notes.items()
+    }
     committed = sorted((time, path) for path, time in times.items() if 0 < time < PENDING.time)
     return [{"path": path, "date": _day(time)} for time, path in committed[:_MOST_SAVINGS]]
 

@@ -21,6 +21,11 @@ def team(repo):
     return repo
 
 
+def messages(repo):
+    """These name the commits that caused each fault."""
+    return [finding["message"].replace(OLD, NEW) for finding in repo.report()["findings"]]
+
+
 def test_nothing_moves_unless_that_is_asked_for(team):
     before = team.contents()
     result = team.run("init", "--everywhere")
@@ -38,9 +43,10 @@ def test_the_hooks_pass_the_move_and_git_sees_renames(team):
         "stove", "See [the plan](plan.md) and `src/old.py`.\n\n\n\nUntidy. ", type="feedback"
     )
     team.commit({f"{OLD}/stove.md": faulty, f"{OLD}/unlisted.md": note("unlisted")})
-    team.commit({"src/old.py": None})
+    team.commit({"src/old.py": None, f"{OLD}/MEMORY.md": entry("stove")})
     old_faults = team.rules()
-    assert {"dead-link", "note-unindexed", "stale-path"} <= old_faults
+    old_messages = messages(team)
+    assert {"dead-link", "note-unindexed", "note-delisted", "stale-path"} <= old_faults
 
     out = init(team, *MOVE)
     team.git(*out.partition("`git ")[2].partition("`")[0].split())
@@ -48,7 +54,7 @@ def test_the_hooks_pass_the_move_and_git_sees_renames(team):
     commit = team.try_git("commit", "-m", "Move")
     assert (commit.status, team.git("status", "--short")) == (0, ""), commit
     assert team.git("show", "--name-status", "--format=").count("R100") == 4
-    assert team.rules() == old_faults
+    assert messages(team) == old_messages
     for path in ("CLAUDE.md", "AGENTS.md", "GEMINI.md", ".gitattributes"):
         assert (OLD in team.read(path), NEW in team.read(path)) == (False, True)
     assert f"@./{NEW}/MEMORY.md" in team.read("GEMINI.md")
