@@ -49,18 +49,21 @@ def _move(changes: Changes, move: Move) -> str:
         if new not in changes.edits:
             writer.move_file(changes.git.root, old, new)
     writer.remove_empty_folders(changes.git.root, move.old)
-    _stage_renames(changes.git, move)
+    _stage_renames(changes, move)
     files = counted(len(changes.renames), "file")
     return f"moved {files} from {printable(move.old)} to {move.new}, and staged git's renames"
 
 
-def _stage_renames(git: Git, move: Move) -> None:
+def _stage_renames(changes: Changes, move: Move) -> None:
     """As `git mv` does: each file keeps its staged content, and no untracked one is added."""
+    git = changes.git
     rows = []
     for row in split_paths(git.run("ls-files", "-z", "--stage", "--", f":(literal){move.old}")):
         details, _, path = row.partition("\t")
         _, blob, _ = details.split(" ")
-        rows += [f"0 {blob} 0\t{path}\0", f"{details}\t{move.after(path)}\0"]
+        rows.append(f"0 {blob} 0\t{path}\0")  # The mode 0 takes a file out.
+        if path not in changes.snapshot.announced:  # After `git add -N` it would be staged empty.
+            rows.append(f"{details}\t{move.after(path)}\0")
     git.run("update-index", "-z", "--index-info", stdin=os.fsencode("".join(rows)))
 
 

@@ -10,8 +10,8 @@ from memguard.clients.claude.imports import import_line, imports
 from memguard.clients.claude.instructions import (
     CLAUDE_FILES,
     importer_among,
-    instruction_files,
     reader,
+    starting_files,
 )
 from memguard.memory.discovery import EVERYWHERE_STORE, INDEX_LINK, has_index_link
 from memguard.repo.snapshot import Snapshot
@@ -38,9 +38,7 @@ def importer_of(snapshot: Snapshot, store: str) -> str:
     """The file at the top that imports the index in every clone, or "". The symlink is none."""
     read = reader(snapshot, local=False)
     index = f"{store}/MEMORY.md"
-    roots = [path for path in instruction_files(snapshot) if snapshot.resolve(path) != index]
-    if any(map(read, CLAUDE_FILES)):
-        roots = [path for path in roots if path != "AGENTS.md"]
+    roots = [path for path in starting_files(snapshot, "", read) if snapshot.resolve(path) != index]
     return importer_among(snapshot, store, roots, read) or ""
 
 

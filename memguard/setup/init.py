@@ -69,7 +69,7 @@ def plan_init(scope: Scope, wishes: Wishes) -> Changes:
     if is_everywhere:
         _allow_saving(changes, wishes, is_set_up)
     elif local_settings.save_into(changes, store, is_set_up):
-        _tell_of_new_notes(changes, store)
+        _tell_of_new_notes(changes, store, of_home_notes="will no longer load")
     _add_checks(changes, wishes, is_set_up)
     add_merge_driver(changes, store, found, wishes.merge_driver)
     _record_our_path(changes)
@@ -83,7 +83,8 @@ def _importer(facts: Facts, moved_from: str, is_everywhere: bool) -> str:
         before_the_move = moved_from and everywhere.importer_of(facts.snapshot, moved_from)
         return before_the_move or everywhere.importer_of(facts.snapshot, EVERYWHERE_STORE)
     wiring = facts.wiring(facts.stores[0])
-    return wiring.source if wiring.is_committed else ""
+    is_a_symlink_to_it = facts.snapshot.resolve(wiring.source) == facts.stores[0].index_path
+    return wiring.source if wiring.is_committed and not is_a_symlink_to_it else ""
 
 
 def _has_checks(changes: Changes, wishes: Wishes, importer: str, store: str) -> bool:
@@ -139,7 +140,7 @@ def _allow_saving(changes: Changes, wishes: Wishes, is_set_up: bool) -> None:
         local_settings.forget_memory_folder(changes, SHARED)
     local_settings.tell_of_shared_memory_folder(changes)
     if local_settings.allow_saving(changes, is_set_up):
-        _tell_of_new_notes(changes, EVERYWHERE_STORE)
+        _tell_of_new_notes(changes, EVERYWHERE_STORE, of_home_notes="no teammate gets")
     if not changes.move:
         _tell_of_leftovers(changes, former_store or DEFAULT_STORE)
 
@@ -178,15 +179,15 @@ def _tell_of_other_memory(changes: Changes, facts: Facts, store: str) -> None:
         )
 
 
-def _tell_of_new_notes(changes: Changes, store: str) -> None:
+def _tell_of_new_notes(changes: Changes, store: str, of_home_notes: str) -> None:
     changes.remarks.append(
         f"New notes now land in {store}/, personal ones too: read them before you commit them."
     )
     waiting = waiting_at_home(changes.snapshot, changes.move.old if changes.move else store)
     if waiting:
         changes.remarks.append(
-            f"Your home folder has {counted(waiting, 'note')} for this repository, which the "
-            "store lacks. `memguard import` copies them in."
+            f"Your home folder has {counted(waiting, 'note')} for this repository, which "
+            f"{of_home_notes}. `memguard import` copies them in."
         )
 
 

@@ -55,11 +55,12 @@ def instruction_file(changes: Changes) -> str:
 
 
 def shared_file(changes: Changes, path: str) -> str:
-    """This CLAUDE.md if every clone gets it. One that is ignored or leads outside is private."""
+    """This CLAUDE.md, or else a rule file: it may be private, or a symlink to an index."""
     is_ignored = path not in changes.snapshot.files and changes.git.ignore_rules([path])
     real = changes.real(path)
     leads_outside = real.startswith("../") or real in changes.snapshot.symlinks
-    if is_ignored or leads_outside:
+    is_an_index = posixpath.basename(real) == "MEMORY.md"
+    if is_ignored or leads_outside or is_an_index:
         return RULES_FILE
     if changes.is_flattened_symlink(path):
         # The client reads only the name of the link's target there, and would miss the import.

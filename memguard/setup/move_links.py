@@ -18,6 +18,7 @@ from memguard.memory.facts import Facts
 from memguard.repo.snapshot import folders_above
 from memguard.setup.changes import Changes
 from memguard.setup.move_paths import Move
+from memguard.stale.own_checkout import is_the_repositorys_name
 
 _RELATIVE_PATH = re.compile(r"(?<![\w./\\~$}%+@-])[\w.+-]+(?:/[\w.+-]*[\w+-]|/\.\.)+")
 _FIRST_NAME = re.compile(r"/([\w.+-]*[\w+-])?")
@@ -36,12 +37,15 @@ def follow_in_markdown(changes: Changes, facts: Facts, move: Move) -> None:
         spans = [*_links(facts, move, document), *_imports(changes, move, document)]
         if move.takes(path) or path in instructions or path.startswith(_AGENTS_FOLDERS):
             spans += _paths_from_the_top(changes, move, document)
+            spans += _paths_of_one_machine(facts, move, document)
             spans += _paths_from_the_file(changes, move, document)
         else:
             links = Spans(document.markdown.links)
             from_the_top = _paths_from_the_top(changes, move, document)
             spans += (span for span in from_the_top if span.start in links)
         content = document.spliced(document.replacing(_without_overlaps(spans)))
+        if spans and not document.raw.endswith((b"\n", b"\r")):
+            content = content.rstrip(b"\r\n")  # A splice ends the last line.
         changes.write(move.after(path), content, "follows the move")
 
 
@@ -100,6 +104,14 @@ def _paths_from_the_top(changes: Changes, move: Move, document: Document) -> Ite
         # In "memory/CPU", the name of a folder at the top is only a word.
         if "/" in move.old or not name or is_on_disk(f"{move.old}/{name}"):
             yield Span(start, end, move.new)
+
+
+def _paths_of_one_machine(facts: Facts, move: Move, document: Document) -> Iterator[Span]:
+    """Such as `/srv/shop/.claude/memory` in the repository `shop`, or a path for Windows."""
+    for found in move.other_spellings_in(document.text):
+        if not found["parent"] or is_the_repositorys_name(facts, found["parent"]):
+            new = move.new.replace("/", "\\") if "\\" in found[0] else move.new
+            yield Span(*found.span("folder"), new)
 
 
 def _paths_from_the_file(changes: Changes, move: Move, document: Document) -> Iterator[Span]:

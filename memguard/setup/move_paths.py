@@ -33,7 +33,17 @@ class Move(NamedTuple):
         name = "|".join(map(re.escape, sorted(spellings)))
         # A folder at the top, such as `memory`, is only a word unless a slash follows it.
         end = _END if "/" in self.old else "(?=/)"
-        return (found.span(1) for found in re.finditer(f"{_START}({name}){end}", text))
+        # In Korean or Chinese, a word follows a path without a space.
+        return (found.span(1) for found in re.finditer(f"{_START}({name}){end}", text, re.ASCII))
+
+    def other_spellings_in(self, text: str) -> Iterator[re.Match[str]]:
+        """Where the old folder follows a `parent` folder, or is spelt with backslashes."""
+        name = re.escape(self.old).replace("/", r"[/\\]")
+        start = r"(?:[/\\](?P<parent>[\w.+-]+)[/\\]|(?<![\w./\\~$}%>-])\.\\|(?<![^\s`\"'(]))"
+        end = _END if "/" in self.old else r"(?=[/\\])"
+        for found in re.finditer(f"{start}(?P<folder>{name}){end}", text, re.ASCII):
+            if found["parent"] or "\\" in found[0]:
+                yield found
 
     def is_named_in(self, text: str) -> bool:
         return any(self.mentions_in(text))

@@ -123,6 +123,19 @@ def test_an_existing_file_in_the_place_of_the_symlink_stays(repo):
     assert (repo.root / LINK).is_symlink()
 
 
+@pytest.mark.parametrize("flags", [(), ("--everywhere",)])
+@pytest.mark.parametrize("path", ["CLAUDE.md", LINK])
+def test_nothing_is_written_through_a_symlink_to_the_index(repo, path, flags):
+    folder = STORE if flags else ".claude/memory"
+    files = store("oven", folder=folder) | {".claude/keep": ""}
+    repo.write(files)
+    link, index = repo.root / path, f"{folder}/MEMORY.md"
+    link.symlink_to(os.path.relpath(repo.root / index, link.parent))
+    repo.commit()
+    init(repo, *flags)
+    assert repo.read(index) == files[index]
+
+
 def test_a_teammate_gets_this_wiring_even_without_the_symlink(repo, tmp_path):
     repo.write({LINK: "Tabs, never spaces.\n"})
     init(repo, "--everywhere")

@@ -125,6 +125,23 @@ def test_what_leads_into_and_out_of_the_store(repo, path, before, after):
     assert repo.contents()[f"{NEW}/b.png"] == b"\x89\0"
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (f"{OLD}에 저장, 在{OLD}/中", f"{NEW}에 저장, 在{NEW}/中"),
+        (f"`/srv/repo/{OLD}/oven.md`", f"`/srv/repo/{NEW}/oven.md`"),
+        (r"`e:\repo\.claude\memory\`", r"`e:\repo\.agents\memory\`"),
+        (r'".\.claude\memory\*" `.claude\memory`', r'".\.agents\memory\*" `.agents\memory`'),
+        (rf"/srv/other/{OLD}, %HOME%\.claude\memory, C:\Users\ann\.claude\memory", None),
+        (f"{OLD}-bank/, {OLD}.md, packages/a/{OLD}", None),
+    ],
+)
+def test_other_spellings_of_the_folder(repo, before, after):
+    repo.commit(store("oven", stove=before) | {"lefthook.yml": ""})
+    init(repo, *MOVE)
+    assert repo.read(f"{NEW}/stove.md") == note("stove", after or before)
+
+
 def test_code_that_names_the_old_folder_is_listed_and_left_alone(team):
     team.commit({"sync.sh": f"cp {OLD}/*.md /srv\n", "home.sh": f"ls ~/{OLD}\n"})
     assert f"{OLD} is still named in sync.sh." in init(team, *MOVE)
@@ -145,6 +162,7 @@ def test_each_file_keeps_its_content_and_its_standing_with_git(repo, rule):
     repo.stage({f"{OLD}/oven.md": "staged\n"})
     uncommitted = {"oven.md": b"edited\n", "mine.md": b"private\n", "sub/new.md": b"caf\xe9\n"}
     repo.write({f"{OLD}/{name}": content for name, content in uncommitted.items()})
+    repo.git("add", "--intent-to-add", f"{OLD}/sub/new.md")
     init(repo, *MOVE)
     assert {name: repo.contents()[f"{NEW}/{name}"] for name in uncommitted} == uncommitted
     assert repo.git("show", f":{NEW}/oven.md") == "staged"
