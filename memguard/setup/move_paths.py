@@ -9,6 +9,11 @@ from typing import NamedTuple
 _TOP = r"(?i:(?:<|\$\{?|\{\{?)[\w. -]{0,30}?(?:root|repo|project|workspace)[\w -]{0,30}[>}]*\"?)"
 # Nothing else of a longer path may stand before it: `~/.claude/memory` is another folder.
 _START = rf"(?<![\w./\\~$}}*%-])(?:{_TOP}/|(?<![>\"')])\.?/|(?<=[\s=(\[][\"'])\.?/)?"
+_OTHER_START = (
+    r"(?:[/\\](?P<parent>[\w.+-]+)[/\\]"  # in a longer path
+    rf"|(?<![\w./\\~$}}%>-])(?:{_TOP}|\.)\\"  # from the top, as Windows spells it
+    r"|(?<![^\s`\"'(]))"  # at the start of a word
+)
 _END = r"(?![\w-]|\.\w)"
 
 
@@ -39,9 +44,8 @@ class Move(NamedTuple):
     def other_spellings_in(self, text: str) -> Iterator[re.Match[str]]:
         """Where the old folder follows a `parent` folder, or is spelt with backslashes."""
         name = re.escape(self.old).replace("/", r"[/\\]")
-        start = r"(?:[/\\](?P<parent>[\w.+-]+)[/\\]|(?<![\w./\\~$}%>-])\.\\|(?<![^\s`\"'(]))"
         end = _END if "/" in self.old else r"(?=[/\\])"
-        for found in re.finditer(f"{start}(?P<folder>{name}){end}", text, re.ASCII):
+        for found in re.finditer(f"{_OTHER_START}(?P<folder>{name}){end}", text, re.ASCII):
             if found["parent"] or "\\" in found[0]:
                 yield found
 

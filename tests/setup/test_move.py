@@ -133,6 +133,7 @@ def test_what_leads_into_and_out_of_the_store(repo, path, before, after):
         (r"`e:\repo\.claude\memory\`", r"`e:\repo\.agents\memory\`"),
         (r'".\.claude\memory\*" `.claude\memory`', r'".\.agents\memory\*" `.agents\memory`'),
         (rf"/srv/other/{OLD}, %HOME%\.claude\memory, C:\Users\ann\.claude\memory", None),
+        (r'"$repo\.claude\memory\*"', r'"$repo\.agents\memory\*"'),
         (f"{OLD}-bank/, {OLD}.md, packages/a/{OLD}", None),
     ],
 )
