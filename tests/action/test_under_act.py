@@ -103,7 +103,7 @@ def test_no_inputs_and_a_plain_checkout(act, pull):
         status, log = act(pull.push(DELETION | DECOYS).checkout(), pull.event(), api.url)
         assert (status, "outputs=0,1,1,1 dirty=\n" in log) == (0, True), log
         assert "Summary - ### " in log
-        assert "example/memguard@v0.1.0 memguard" not in api.comments[0]["body"]
+        assert "example/memguard@v0.1.0 memguard review" in api.comments[0]["body"]
         assert "| `src/bake.py` was deleted in" in api.comments[0]["body"]
         status, log = act(
             pull.push({f"{STORE}/ash.md": note("ash")}).checkout(), pull.event(), api.url
@@ -170,10 +170,14 @@ def test_against_gitea_with_a_private_repository_and_no_stored_credentials(act, 
         html = server.call(
             "POST",
             "/repos/o/r/markdown",
-            {"Text": comment["body"], "Mode": "comment", "Context": "/o/r"},
+            {
+                "Text": f"{comment['body']}\n\nA real mention: @o",
+                "Mode": "comment",
+                "Context": "/o/r",
+            },
         )
     assert "| `src/bake.py` was deleted in" in comment["body"]
-    assert ("Ask @o about it</code>" in html, "mention" in html) == (True, False)
+    assert ("Ask @o about it</code>" in html, html.count(">@o</a>")) == (True, 1)
 
 
 def checkout_from(server, pull, commit):
