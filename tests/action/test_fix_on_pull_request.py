@@ -284,10 +284,11 @@ def test_the_authors_own_stack_is_not_shared(hub, fix):
     assert fix().outputs["commit"] == hub.tip("work")
 
 
-def test_a_token_that_may_only_push(hub, fix):
-    hub.push("work", MOVE)
+def test_nothing_is_pushed_if_the_api_refuses_to_say_whether_that_is_allowed(hub, fix):
+    head = hub.push("work", MOVE)
     hub.refusals["GET"] = None
-    assert fix(comment="never").outputs["commit"] == hub.tip("work")
+    run = fix(comment="never")
+    assert (hub.tip("work"), "the API refused to say" in run.summary) == (head, True)
 
 
 def test_nothing_is_pushed_while_the_api_cannot_say_whether_that_is_allowed(hub, fix, api):

@@ -267,7 +267,7 @@ def test_each_base_and_each_job_has_its_own_branch(hub, nightly, action):
     nightly(comment_id="team notes")
     assert [(pull["head"]["ref"], pull["base"]["ref"]) for pull in hub.pulls] == [
         ("memguard/fixes-release_2f1_2e0", "release/1.0"),
-        ("memguard/fixes-main-team_20notes", "main"),
+        ("memguard/fixes-main+team_20notes", "main"),
     ]
 
 
@@ -289,3 +289,20 @@ def test_a_long_list_of_fixes_is_cut_in_the_text_only(hub, nightly):
     nightly()
     assert all(f"({name}.md)" in hub.read(BRANCH, INDEX) for name in names)
     assert "- … and 11 more" in hub.pulls[0]["body"]
+
+
+@pytest.mark.parametrize("state", ["open", "closed"])
+@pytest.mark.parametrize("is_merged_in", [False, True])
+def test_what_the_base_dropped_is_never_proposed(hub, nightly, state, is_merged_in):
+    clean = hub.push("main", ORPHAN)
+    if is_merged_in:
+        nightly()
+    hub.push("main", {"prod.key": "private\n"})
+    if is_merged_in:
+        hub.merge("main", BRANCH)
+    tip = nightly().outputs["commit"] or hub.tip(BRANCH)
+    hub.bare.git("update-ref", "refs/heads/main", f"{clean}~")
+    hub.pulls[0]["state"] = state
+    assert "delete the branch" in nightly().summary
+    assert (hub.tip(BRANCH), states(hub)) == (tip, [state])
+    assert ("delete the branch" in hub.pulls[0]["body"]) == (state == "open")

@@ -44,6 +44,8 @@ class ScheduledFixer:
         proposals = self._proposals()
         current = next((found for found in proposals if found.is_open), None)
         branch = self._fetch(proposals)
+        if current:
+            self._require_nothing_dropped(branch, current)
         on_base = plan_fixes(self._job, self._remote, Commits(None, branch.base))
         if current is None:
             if not on_base.edits:
@@ -51,6 +53,7 @@ class ScheduledFixer:
             if proposals and _turned_down(proposals[0], proposal.fingerprint_of(on_base.edits)):
                 link = self._link(proposals[0].number)
                 return Outcome(f"🔧 The fixes are those of {link}, which someone has closed.")
+            self._require_nothing_dropped(branch, None)
 
         update = plan_update(self._job, self._remote, branch, on_base)
         git = self._remote.git
@@ -72,6 +75,24 @@ class ScheduledFixer:
             return Outcome(obstacle=obstacle, pull_request=number)
         text = f"🔧 The sure fixes are in {self._link(number)}."
         return Outcome(text, commit=pushed, pull_request=number)
+
+    def _require_nothing_dropped(self, branch: Branch, current: Proposal | None) -> None:
+        """Only a forced push could take such commits off the branch, so a person has to act."""
+        if branch.tip is None or not own_commits.has_commits_from_elsewhere(
+            self._remote.git, branch.tip, branch.base, branch.merged_head
+        ):
+            return
+        reason = (
+            f"{quoted(self._branch)} has commits that were not made on it and that "
+            f"{quoted(self._base)} lacks, as after a forced push; delete the branch, and the next "
+            "run starts anew"
+        )
+        if current:
+            try:
+                self._publish(current, proposal.warning_text(current.preface, reason))
+            except ApiError as error:
+                raise Declined(f"{reason}. Its pull request does not say so yet") from error
+        raise Declined(reason)
 
     def _proposals(self) -> list[Proposal]:
         try:
@@ -164,10 +185,11 @@ def _base_branch(job: Job, remote: Remote) -> str:
 
 def _fixes_branch(job: Job, base: str) -> str:
     """Each base, and each job of a matrix, has its own."""
-    parts = [_BRANCH, _as_part_of_a_name(base)]
+    name = f"{_BRANCH}-{_as_part_of_a_name(base)}"
     if job.comment_id:
-        parts.append(_as_part_of_a_name(job.comment_id))
-    return "-".join(parts)
+        # Neither part can have a plus sign.
+        return f"{name}+{_as_part_of_a_name(job.comment_id)}"
+    return name
 
 
 def _as_part_of_a_name(text: str) -> str:

@@ -10,6 +10,8 @@ from memguard.repo.remote import Remote, RemoteError
 
 ATTEMPTS = 3  # How often the work is planned, if the branch keeps moving under it.
 _AUTHOR = "github-actions[bot] <41898282+github-actions[bot]@users.noreply.github.com>"
+_SUBJECT = "Mend the agents' memory"
+_MERGE_SUBJECT = "Merge the base, and mend the agents' memory"
 _TRAILER = "Fixed-by: memguard"
 
 
@@ -19,9 +21,7 @@ class BranchMoved(Exception):
 
 def write_commit(git: Git, tree: str, parents: Sequence[str]) -> str:
     """The message quotes nobody, since GitHub acts on `[skip ci]` and `closes #1` even in code."""
-    subject = "Mend the agents' memory"
-    if len(parents) > 1:
-        subject = "Merge the base, and mend the agents' memory"
+    subject = _MERGE_SUBJECT if len(parents) > 1 else _SUBJECT
     body = "These are the edits of `memguard fix`."
     return objects.write_commit(git, tree, parents, _AUTHOR, f"{subject}\n\n{body}\n\n{_TRAILER}")
 
@@ -63,3 +63,25 @@ def push(remote: Remote, commit: str, branch: str, expected: str | None) -> None
             "`permissions: contents: write`, which Dependabot's runs lack by default, and no rule "
             "may protect the branch"
         ) from error
+
+
+def has_commits_from_elsewhere(git: Git, tip: str, base: str, merged_head: str | None) -> bool:
+    """Whether the branch has commits that were not made on it, and that the base lacks.
+
+    Work on the branch leads back to a commit of ours by first parents. What a rewritten base has
+    dropped does not: it lies under our commits, or came in by a merge.
+    """
+    listing = git.run("rev-list", "--topo-order", "--reverse", "--parents", tip, f"^{base}", "--")
+    made_here = {merged_head}
+    for line in listing.decode().splitlines():
+        commit, *parents = line.split()
+        if not (made_here.intersection(parents[:1]) or _has_our_message(git, commit)):
+            return True
+        made_here.add(commit)
+    return False
+
+
+def _has_our_message(git: Git, commit: str) -> bool:
+    """It stays when a person amends or rebases the commit."""
+    message = git.run("cat-file", "commit", commit).partition(b"\n\n")[2]
+    return message.decode(errors="replace").partition("\n")[0] in (_SUBJECT, _MERGE_SUBJECT)

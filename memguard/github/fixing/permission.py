@@ -21,14 +21,14 @@ def require_own_branch(job: Job, api: Api) -> None:
         raise Declined(_CLOSED)
     if branch == job.default_branch:
         raise Declined(f"{quoted(branch)} is the default branch")
-    with _unless_the_token_may_not_ask():
+    with _asking("whether the pull request is open", "pull-requests: read"):
         if api.pull_request(job.number).get("state") == "closed":
             raise Declined(_CLOSED)
     # The server would not stop a token that may bypass the rules.
-    with _unless_the_token_may_not_ask():
+    with _asking("whether the branch is protected", "contents: write"):
         if api.is_protected(branch):
             raise Declined(f"{quoted(branch)} is protected")
-    with _unless_the_token_may_not_ask():
+    with _asking("whether the branch is shared", "pull-requests: read"):
         for other in api.pull_requests(base=branch):
             if _shares_the_branch(job, other):
                 raise Declined(f"{quoted(branch)} is shared: other pull requests go into it")
@@ -48,10 +48,13 @@ def _author(pull_request: dict[str, Any]) -> object:
 
 
 @contextmanager
-def _unless_the_token_may_not_ask() -> Iterator[None]:
-    """A job that posts no comment may have no access to pull requests."""
+def _asking(question: str, permission: str) -> Iterator[None]:
+    """Without an answer, nothing is pushed."""
     try:
         yield
     except ApiError as error:
         if not error.is_refusal:
             raise
+        raise Declined(
+            f"the API refused to say {question}; the job needs `permissions: {permission}`"
+        ) from error

@@ -89,6 +89,11 @@ def open_text(
     return paragraphs(opening, markdown.compose(Impact(report), venue, limit))
 
 
+def warning_text(preface: str, reason: str) -> str:
+    """It offers no fixes, so closing the pull request turns none down."""
+    return paragraphs(preface, "<!-- memguard-fixes: -->", f"⚠️ **Do not merge this:** {reason}.")
+
+
 def closed_text(preface: str) -> str:
     closing = "memguard closed this pull request, as nothing is left for it to fix."
     return paragraphs(preface, "<!-- memguard-fixes: -->", closing)
