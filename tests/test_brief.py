@@ -330,3 +330,20 @@ def test_only_a_full_index_brings_advice_on_folding(wired):
     assert "pin: true" not in wired.run("check", "--format", "prompt").out
     wired.commit({".memguard.toml": "[budget]\nlines = 2\n"})
     assert "pin: true" in wired.run("check", "--format", "prompt").out
+
+
+@pytest.mark.parametrize("path", ["app/.env.production", "app/prod.tfvars", "app/secrets.yml"])
+def test_the_diff_of_a_file_of_credentials_is_withheld(repo, path):
+    shop(repo, f"The salt is in `{path}`.", {path: "SALT=hunter-two\n"})
+    repo.commit({path: "SALT=hunter-three\n"})
+    text = brief(repo, "--since", "HEAD~")
+    assert ("hunter" in text, "withheld" in text) == (False, True)
+
+
+def test_lines_that_repeat_too_much_to_compare_are_one_hunk(repo):
+    old = [f"row {number % 110}\n" for number in range(9500)]
+    new = [line if number % 4 else "other\n" for number, line in enumerate(old)]
+    shop(repo, "The rows are in `src/rows.txt`.", {"src/rows.txt": "".join(old)})
+    repo.commit({"src/rows.txt": "".join(new)})
+    text = brief(repo, "--since", "HEAD~")
+    assert ("-row " in text, "2,374 more places" in text) == (True, False)

@@ -14,8 +14,9 @@ from memguard.basics.places import is_markdown
 from memguard.basics.system import for_git
 from memguard.memory.facts import Facts
 from memguard.repo.commit_contents import LACKS_CONTENT, Contents, Versions
-from memguard.report.brief.file_diff import FileDiff, Hunk, shortened
+from memguard.report.brief.file_diff import FileDiff, Hunk, cut_around
 from memguard.report.brief.spellings import pattern_for, plain_name, stem_of, whole
+from memguard.report.brief.withheld import may_hold_credentials
 from memguard.stale.source import is_code, is_our_folder, keeps_names_alive, words_of
 
 _MOST_FILES_SEARCHED = 200
@@ -40,7 +41,7 @@ class Passage(NamedTuple):
     @property
     def removed_line(self) -> str:
         """The line that has the word, as `lines` shows it."""
-        return "-" + shortened(self.diff.old[self.line], self.word)
+        return "-" + cut_around(self.diff.old[self.line], self.word)
 
     @property
     def is_reworded(self) -> bool:
@@ -155,8 +156,8 @@ class Evidence:
         return [word.decode(errors="replace") for word in new - old]
 
     def _may_tell(self, path: str) -> bool:
-        folder, name = posixpath.split(path)
-        if name.startswith(".env") or self.is_memory(path) or not is_our_folder(folder):
+        folder = posixpath.dirname(path)
+        if may_hold_credentials(path) or self.is_memory(path) or not is_our_folder(folder):
             return False
         return keeps_names_alive(path) or is_markdown(path)
 

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
+from difflib import Match, SequenceMatcher
 from typing import NamedTuple
 
 from memguard.display.quoting import counted, fenced, printable
 from memguard.repo.commit_contents import Versions
+from memguard.report.brief.withheld import may_hold_credentials
 from memguard.secrets.scan import mask, secret_values
 
-_MOST_LINES_COMPARED = 10_000  # The time that a comparison takes grows with the square of this.
+_MOST_LINES_COMPARED = 10_000
+_STEPS_FOR_A_LINE = 100
 _WIDEST_LINE = 160
 _CONTEXT_LINES = 1
 _MOST_REMOVED_LINES = 4
@@ -34,6 +36,8 @@ class FileDiff:
         self.hunks: list[Hunk] = []
         if b"\0" in versions.old or b"\0" in versions.new:
             self.gap = "it is not UTF-8 text"
+        if may_hold_credentials(self.path):
+            self.gap = "its diff is withheld, as such a file may hold credentials"
         if self.gap:
             return
         old_text, new_text = _decoded(versions.old), _decoded(versions.new)
@@ -88,7 +92,7 @@ class FileDiff:
             above = self.new[max(0, start - _CONTEXT_LINES) : start]
             below = self.new[stop : stop + _CONTEXT_LINES]
             rows = [*((" ", line) for line in above), *rows, *((" ", line) for line in below)]
-        lines = [sign + shortened(line, word) for sign, line in rows if line.strip()]
+        lines = [sign + cut_around(line, word) for sign, line in rows if line.strip()]
         return [f"{heading} @@", *lines]
 
 
@@ -105,6 +109,28 @@ def _lines(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
+class _BoundedMatcher(SequenceMatcher[str]):
+    """Its work is in proportion to the lines. What it has no steps left for is one hunk.
+
+    On lines that repeat, the plain matcher's work grows with the cube of their number.
+    """
+
+    b2j: dict[str, list[int]]  # Where each new line stands.
+
+    def __init__(self, old: list[str], new: list[str]) -> None:
+        super().__init__(a=old, b=new)
+        self._costs = [1 + len(self.b2j.get(line, ())) for line in old]
+        self._steps_left = _STEPS_FOR_A_LINE * (len(old) + len(new))
+
+    def find_longest_match(
+        self, alo: int = 0, ahi: int | None = None, blo: int = 0, bhi: int | None = None
+    ) -> Match:
+        self._steps_left -= sum(self._costs[alo:ahi])
+        if self._steps_left < 0:
+            return Match(alo, blo, 0)
+        return super().find_longest_match(alo, ahi, blo, bhi)
+
+
 def _compare(old: list[str], new: list[str]) -> list[Hunk] | None:
     """None if too many lines lie between the first change and the last."""
     start = _shared_lines(old, new)
@@ -113,9 +139,7 @@ def _compare(old: list[str], new: list[str]) -> list[Hunk] | None:
     if max(len(old), len(new)) > _MOST_LINES_COMPARED:
         return None
     hunks = []
-    for verb, old_start, old_stop, new_start, new_stop in SequenceMatcher(
-        a=old, b=new
-    ).get_opcodes():
+    for verb, old_start, old_stop, new_start, new_stop in _BoundedMatcher(old, new).get_opcodes():
         if verb != "equal":
             removed = range(start + old_start, start + old_stop)
             hunks.append(Hunk(removed, range(start + new_start, start + new_stop)))
@@ -137,7 +161,7 @@ def _around(lines: range, focus: int | None, most: int) -> range:
     return range(focus, lines.stop)[:most]
 
 
-def shortened(line: str, word: str) -> str:
+def cut_around(line: str, word: str) -> str:
     line = printable(line).rstrip()
     if line.find(word) + len(word) > _WIDEST_LINE:
         line = "…" + line[max(0, line.find(word) - _WIDEST_LINE // 2) :]
