@@ -115,7 +115,7 @@ class Memory:
         a secret.
         """
         with self._facts() as known:
-            note = _find(known, path).path
+            note = _path_to_change(known, path)
             revision = Revision(description, body, summary)
             edits, notices = saving.update(note, revision, start=known.snapshot.root)
             outcome = f"Updated {printable(note)}" if edits else f"{printable(note)} is unchanged"
@@ -127,8 +127,8 @@ class Memory:
         `path` is as `read` takes it. `newer` is the note that replaces it, for links to follow.
         """
         with self._facts() as known:
-            note = _find(known, path).path
-            successor = _find(known, newer).path if newer else None
+            note = _path_to_change(known, path)
+            successor = _path_to_change(known, newer) if newer else None
             retired = retiring.retire([note], successor, start=known.snapshot.root)
             return "\n".join(_remarks(retired.edits, retired.notices))
 
@@ -173,6 +173,11 @@ def _other_memory(facts: Facts) -> str:
     if len(paths) > _MOST_FILES_LISTED:
         lines.append(f"- and {len(paths) - _MOST_FILES_LISTED:,} more")
     return "\n".join(lines)
+
+
+def _path_to_change(facts: Facts, asked: str) -> str:
+    """As on the command line, a name that two stores have is refused."""
+    return _find(facts, retiring.file_named(facts, asked.strip(), facts.snapshot.root)).path
 
 
 def _find(facts: Facts, asked: str) -> Document:

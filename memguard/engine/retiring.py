@@ -104,7 +104,7 @@ def _scope_outside_git(files: Sequence[str], start: str) -> Scope:
 
 
 def _note_named(facts: Facts, typed: str, start: str) -> str:
-    path = _file_named(facts, typed, start)
+    path = file_named(facts, typed, start)
     store = facts.store_holding(path)
     if store and path in store.notes:
         return path
@@ -122,7 +122,7 @@ def _note_named(facts: Facts, typed: str, start: str) -> str:
 
 def _successor_named(facts: Facts, typed: str, start: str, retiring_now: Sequence[str]) -> str:
     """Any Markdown file may take a note's place, as when a rule has moved to CLAUDE.md."""
-    path = _file_named(facts, typed, start)
+    path = file_named(facts, typed, start)
     store = facts.store_holding(path)
     if path in retiring_now:
         raise MemguardError(f"{quoted(path)} cannot replace itself; `--for` takes the newer note")
@@ -137,7 +137,7 @@ def _is_an_index(store: Store | None, path: str) -> bool:
     return store is not None and (path in store.indexes or path in store.leftovers)
 
 
-def _file_named(facts: Facts, typed: str, start: str) -> str:
+def file_named(facts: Facts, typed: str, start: str) -> str:
     """A path from `start` or from the top, or else a note's name or its path in its store."""
     snapshot = facts.snapshot
     paths = [_from_the_top(facts, folder, typed) for folder in (start, snapshot.root)]

@@ -186,3 +186,13 @@ def test_what_update_retire_and_check_refuse(wired, tmp_path):
     for (is_error, text), (_, _, cause) in zip(answers, refusals, strict=True):
         assert (is_error, cause in text, TOKEN in text) == (True, True, False), text
     assert wired.git("status", "--short") == stranger.git("status", "--short") == ""
+
+
+def test_a_name_that_two_stores_have_changes_neither(repo):
+    repo.commit(store("oven") | store("oven", folder="web/.claude/memory"))
+    before = repo.contents()
+    _, results = session(
+        repo, ("retire", {"path": "oven"}), ("update", {"path": "oven.md", "body": "Hot."})
+    )
+    assert [(failed, "may mean" in text) for failed, text in results] == [(True, True)] * 2
+    assert repo.contents() == before
