@@ -9,6 +9,7 @@ from memguard.display.quoting import counted, quoted
 from memguard.fixes.edit import Edit, Notice, Selection
 from memguard.fixes.retire_entries import Delisting
 from memguard.fixes.retire_links import Reference, rebased, references, repointed
+from memguard.fixes.retire_meaning import is_about_the_old_note, may_mean_another_file
 from memguard.markdown.document import Document, Splice
 from memguard.markdown.spans import Span
 from memguard.memory.archive import archived_path
@@ -75,7 +76,8 @@ class _Retirement:
             said.append(f"retired, and moved here from {quoted(store.relative(note.path))}")
             spans += rebased(self._facts, note, moved, skipped=self._new_paths)
         for reference in references(self._facts, note, self._new_paths):
-            spans += self._to_the_archive(moved, reference)
+            if not may_mean_another_file(self._facts, reference):
+                spans += self._to_the_archive(moved, reference)
         splices = _changing(note, note.replacing(spans))
         if splices:
             said.append(f"mended the links on {counted(len(splices), 'line')}")
@@ -117,6 +119,10 @@ class _Retirement:
             removals = document.removing(delisting.lines)
             yield from delisting.notices
         for reference in found:
+            if not index and may_mean_another_file(self._facts, reference):
+                why = "it may mean another file of that name, so read the sentence first"
+                yield from self._left_dead(document, [reference], why)
+                continue
             target = self._target(document, reference)
             if target == self._newer:
                 new_spans = repointed(document, reference, target)
@@ -138,6 +144,8 @@ class _Retirement:
         """A record speaks of the old note itself, and so does the note that replaces it."""
         link, newer = reference.link, self._newer
         if newer is None or document.path == newer or self._is_a_record(document, reference):
+            return self._new_paths[link.path]
+        if is_about_the_old_note(document, reference, newer):
             return self._new_paths[link.path]
         # A wiki link reaches only the notes of its own store.
         if link.kind == "wiki" and newer not in self._store_of(link.path).notes:

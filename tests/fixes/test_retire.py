@@ -38,8 +38,8 @@ def test_a_note_moves_to_the_archive_and_leaves_the_index(wired, named):
         ("[the pan](pan.md#use)", "[the pan](archive/pan.md#use)", "[the pan](wok.md#use)"),
         ("[[pan]] and [[pan|it]]", "[[pan]] and [[pan|it]]", "[[wok]] and [[wok|it]]"),
         ("[it][p]\n\n[p]: pan.md", "[it][p]\n\n[p]: archive/pan.md", "[it][p]\n\n[p]: wok.md"),
-        (f"`{PAN}`", f"`{ARCHIVED}`", f"`{STORE}/wok.md`"),
-        ("pan.md.", "archive/pan.md.", "wok.md."),
+        (f"`{PAN}`", f"`{ARCHIVED}`", f"`{ARCHIVED}`"),
+        ("pan.md.", "archive/pan.md.", "archive/pan.md."),
     ],
 )
 @pytest.mark.parametrize("has_newer", [False, True])
@@ -313,3 +313,26 @@ def test_an_index_in_conflict_stops_it(wired):
     before = wired.contents()
     assert "merge conflict" in wired.run("retire", "pan").err
     assert wired.contents() == before
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Do not follow [the rule](pan.md) any more: `pan.md` was replaced by `wok.md`.",
+        "[This](pan.md) is stricter than [that](wok.md).",
+        "We removed the lid because of [the rule](pan.md).",
+        "The old [rule](pan.md) asks for a lid.",
+        "Do not follow [the rule](pan.md).",
+    ],
+)
+def test_a_sentence_about_the_old_note_stays_about_it(wired, sentence):
+    wired.commit(store("pan", "wok", tray=f"{sentence}\n"))
+    assert wired.run("retire", "pan", "--for", "wok").status == 0
+    assert sentence.replace("pan.md", "archive/pan.md") in wired.read(f"{STORE}/tray.md")
+
+
+def test_a_bare_name_that_may_mean_another_file_is_only_reported(wired):
+    body = "Each folder under specs/ needs a `pan.md`.\n"
+    wired.commit(store("pan", tray=body) | {"specs/a/pan.md": "x"})
+    assert "may mean another file" in wired.run("retire", "pan").out
+    assert wired.read(f"{STORE}/tray.md") == note("tray", body)
