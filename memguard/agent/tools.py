@@ -177,6 +177,7 @@ def _other_memory(facts: Facts) -> str:
 
 def _path_to_change(facts: Facts, asked: str) -> str:
     """As on the command line, a name that two stores have is refused."""
+    _find(facts, asked)  # It refuses all that is not memory, in words that suit an agent.
     return _find(facts, retiring.file_named(facts, asked.strip(), facts.snapshot.root)).path
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from difflib import Match, SequenceMatcher
+from os.path import commonprefix
 from typing import NamedTuple
 
 from memguard.display.quoting import counted, fenced, printable
@@ -133,8 +134,8 @@ class _BoundedMatcher(SequenceMatcher[str]):
 
 def _compare(old: list[str], new: list[str]) -> list[Hunk] | None:
     """None if too many lines lie between the first change and the last."""
-    start = _shared_lines(old, new)
-    end = _shared_lines(old[start:][::-1], new[start:][::-1])
+    start = len(commonprefix([old, new]))  # noqa: RUF071
+    end = len(commonprefix([old[start:][::-1], new[start:][::-1]]))  # noqa: RUF071
     old, new = old[start : len(old) - end], new[start : len(new) - end]
     if max(len(old), len(new)) > _MOST_LINES_COMPARED:
         return None
@@ -144,14 +145,6 @@ def _compare(old: list[str], new: list[str]) -> list[Hunk] | None:
             removed = range(start + old_start, start + old_stop)
             hunks.append(Hunk(removed, range(start + new_start, start + new_stop)))
     return hunks
-
-
-def _shared_lines(old: list[str], new: list[str]) -> int:
-    """How many lines the two start with alike."""
-    for number, (old_line, new_line) in enumerate(zip(old, new, strict=False)):
-        if old_line != new_line:
-            return number
-    return min(len(old), len(new))
 
 
 def _around(lines: range, focus: int | None, most: int) -> range:
