@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from http import HTTPStatus
 from typing import Any
 
 from memguard.display.quoting import quoted
@@ -26,12 +27,21 @@ def require_own_branch(job: Job, api: Api) -> None:
             raise Declined(_CLOSED)
     # The server would not stop a token that may bypass the rules.
     with _asking("whether the branch is protected", "contents: write"):
-        if api.is_protected(branch):
-            raise Declined(f"{quoted(branch)} is protected")
+        _require_no_protection(api, branch)
     with _asking("whether the branch is shared", "pull-requests: read"):
         for other in api.pull_requests(base=branch):
             if _shares_the_branch(job, other):
                 raise Declined(f"{quoted(branch)} is shared: other pull requests go into it")
+
+
+def _require_no_protection(api: Api, branch: str) -> None:
+    try:
+        if api.is_protected(branch):
+            raise Declined(f"{quoted(branch)} is protected")
+    except ApiError as error:
+        if error.status != HTTPStatus.NOT_FOUND:
+            raise
+        raise Declined(f"{quoted(branch)} was deleted, or the token may not see it") from error
 
 
 def _shares_the_branch(job: Job, other: dict[str, Any]) -> bool:
