@@ -1,10 +1,13 @@
 """A finding shows its sentence and its commit, and its help works where it is given."""
 
 import json
+import re
+import shlex
+import subprocess
 
 import pytest
 
-from tests.support import STORE, note, store
+from tests.support import STORE, note, run, store
 from tests.tokens import TOKEN
 
 OVEN = f"{STORE}/oven.md"
@@ -28,7 +31,7 @@ def test_the_text_shows_the_commit_and_the_sentence(wired):
         "the agent will look for it in vain\n"
         "    9 | The heat is set in `src/oven.py`, by hand.\n"
         "      |                     ^^^^^^^^^^^\n"
-        f"  help: rewrite the sentence; if it is right as it is, mark the line with `{COMMENT}`\n"
+        f"  help: rewrite the sentence; if it is right as it is, mark line 9 with `{COMMENT}`\n"
         "\n"
         "1 warning in 1 note.\n"
     )
@@ -208,3 +211,59 @@ def test_a_dead_link_is_marked_at_its_target(wired):
     wired.commit(store(oven="See [`old/tray.md`](tray.md) for sizes.\n"))
     sentence, carets = wired.run("check").out.splitlines()[1:3]
     assert sentence[carets.index("^") :] == "tray.md) for sizes."
+
+
+@pytest.mark.parametrize(
+    ("body", "excerpt"),
+    [
+        ("File | Role\n--- | ---\n`src/oven.py` | heat\nash | none\n", "`src/oven.py` | heat"),
+        ("> Heat is\n> in `src/oven.py`\\\n> for good.\n", "> Heat is in `src/oven.py` for good."),
+    ],
+)
+def test_an_excerpt_reads_as_its_row_or_quotation_does(wired, body, excerpt):
+    neglect(wired, oven=body)
+    assert [finding["excerpt"] for finding in wired.findings("stale-path")] == [excerpt]
+
+
+def test_a_misspelt_ignore_is_marked_in_its_line(wired):
+    wired.commit(store(oven="It is hot. <!-- memguard: ignore stale-pth -->\n"))
+    sentence, carets = wired.run("check", "--advice").out.splitlines()[1:3]
+    assert "It is hot." in sentence
+    assert sentence[carets.index("^") : len(carets)] == "stale-pth"
+
+
+def test_the_command_that_stages_works_from_a_subfolder(wired):
+    names = [f"a_note_with_quite_a_long_name_{number}" for number in range(30)]
+    wired.commit(store("oat", *names) | CODE)
+    printed = run(wired.root / "src", "retire", *names).out
+    command = re.search(r"`(git add [^`]*)`", printed)[1]
+    subprocess.run(shlex.split(command), cwd=wired.root / "src", check=True)
+    assert {line[:2] for line in wired.git("status", "--short").splitlines()} == {"M ", "R "}
+
+
+@pytest.mark.parametrize("format", ["text", "json", "sarif", "markdown", "prompt"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "DB password: Kp9$wX2vQm7z (the old one was tango-bravo)",
+        "DB password: Kp9$wX2vQm7z tango-bravo, for `src/oven.py` (or tango-bravo)",
+    ],
+)
+def test_an_excerpt_ends_at_a_secret(wired, format, line):
+    neglect(wired, oven=f"{line}\n")
+    output = wired.run("check", "--format", format).out
+    assert ("secret" in output, "Kp9$wX" in output, "tango" in output) == (True, False, False)
+
+
+def test_a_comment_without_a_rule_does_not_cover_a_block(wired):
+    wired.commit(store(oven=f"<!-- memguard: ignore -->\n```\nexport KEY={TOKEN}\n```\n"))
+    assert wired.rules() == {"secret"}
+
+
+def test_the_mark_of_a_record_is_announced_and_does_nothing_in_instructions(wired):
+    mention, mark = "Heat is in `src/oven.py`.\n", "\n<!-- memguard: record -->\n"
+    wired.commit(store(oven=mention) | CODE | {"AGENTS.md": mention})
+    wired.commit(store(oven=mention + mark) | {"src/oven.py": None, "AGENTS.md": mention + mark})
+    assert [finding["path"] for finding in wired.findings("stale-path")] == ["AGENTS.md"]
+    comment = wired.run("check", "--since", "HEAD~", "--format", "markdown").out
+    assert f"Every stale reference is ignored in `{OVEN}`" in comment

@@ -1,8 +1,9 @@
 """Findings as the agent reads them: each with its place, its sentence and its next step."""
 
 from memguard.basics.findings import Finding
-from memguard.display.quoting import quoted
+from memguard.display.quoting import memguard_command, quoted
 from memguard.display.terminal import runnable
+from memguard.stale.reporting import FOR_ALL_MENTIONS
 
 _MOST_FINDINGS = 8
 _MOST_LINE_NUMBERS = 10
@@ -39,5 +40,8 @@ def _place(finding: Finding) -> str:
 
 def _next_step(finding: Finding) -> str:
     if finding.fixable and "memguard" not in finding.help:
-        return f"{finding.help or 'mend it'}, or run `memguard fix --rule {finding.rule}`"
-    return finding.help
+        # Other notes may have older findings, which are not the agent's business.
+        command = memguard_command("fix", "--rule", finding.rule, finding.path)
+        return f"{finding.help or 'mend it'}, or run {command}"
+    # The settings are the team's to change.
+    return finding.help.replace(FOR_ALL_MENTIONS, "")

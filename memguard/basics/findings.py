@@ -84,6 +84,15 @@ class Finding(NamedTuple):
     def is_only_likely(self) -> bool:
         return self.confidence == "likely"
 
+    @property
+    def further_lines(self) -> tuple[int, ...]:
+        """The other lines that this finding stands for. A path has a finding for each line."""
+        return () if self.rule == "stale-path" else self.other_lines
+
+    def advises(self, command: str) -> bool:
+        """Whether the help tells the reader to run this command of ours, such as "fix --fold"."""
+        return f"`memguard {command}`" in self.help
+
 
 class NotChecked(NamedTuple):
     """A rule could not decide. With `path` and `subject`, it names the finding in doubt."""

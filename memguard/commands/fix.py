@@ -29,6 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--fold", action="store_true", help="move entries to sub-indexes until the index has room"
     )
     add_verbose(parser)
+    parser.set_defaults(takes_notes=True)
 
 
 def run(args: Namespace) -> int:

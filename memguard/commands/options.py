@@ -63,7 +63,7 @@ def project_for(args: Namespace, for_fixing: bool = False) -> Project | None:
     )
     try:
         project = open_project(scope)
-        if for_fixing and scope.named:
+        if for_fixing and scope.named and not getattr(args, "takes_notes", False):
             refuse_files(scope, allowed=project.documents)
         if for_fixing and args.auto and not scope.is_commit:
             return _without_guessed_stores(project)

@@ -1,12 +1,15 @@
 """Puts users' text and counts into messages."""
 
+import os
 import re
+import sys
 import unicodedata
 from collections.abc import Sequence
 
 from memguard.display.shell import command_line
 from memguard.secrets.scan import mask
 
+_WHOLE = sys.maxsize  # A command that is cut short would do something else.
 _INVISIBLE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
 _JOINERS = "\u200c\u200d"  # part of ordinary emoji, Persian and Indic text
 # Joiners and variation selectors can carry hidden text: in a run, or where no script needs them.
@@ -78,15 +81,18 @@ def listed(items: Sequence[str]) -> str:
 
 
 def git_add(*paths: str, force: bool = False) -> str:
-    """The command that stages these files, ready to paste at the top of the repository."""
-    words = (f"./{path}" if path.startswith("-") else path for path in paths)
+    """The command that stages these files, wherever in the repository it is pasted."""
+    if os.path.exists(".git"):
+        words = [f"./{path}" if path.startswith(("-", ":")) else path for path in paths]
+    else:
+        words = [f":/{path}" for path in paths]  # Git reads such a path from the top.
     command = ["git", "add", "--force"] if force else ["git", "add"]
-    return quoted(command_line([*command, *words]), width=2000)
+    return quoted(command_line([*command, *words]), width=_WHOLE)
 
 
 def memguard_command(*words: str) -> str:
     """A command of ours, ready to paste at the top of the repository."""
-    return quoted(command_line(["memguard", *words]), width=2000)
+    return quoted(command_line(["memguard", *words]), width=_WHOLE)
 
 
 def bar(share: float, width: int = 10) -> str:

@@ -7,7 +7,6 @@ from memguard.display.progress import step
 from memguard.engine.novelty import mark_new, parents_of, with_changed_roles
 from memguard.engine.project import Project
 from memguard.engine.report import Report
-from memguard.memory.discovery import store_of
 from memguard.memory.facts import Facts
 from memguard.rules.catalog import RULES, Rule
 from memguard.rules.running import run_rules
@@ -42,7 +41,7 @@ def check(
             not_checked.append(gap)
     if paths is not None:
         findings = [finding for finding in findings if finding.new is not False]
-    findings = [finding for finding in findings if is_asked_for(facts, finding)]
+    findings = [finding for finding in findings if facts.is_asked_about(finding.path)]
     if not advice:
         findings = [finding for finding in findings if _is_shown_unasked(finding)]
     if findings:
@@ -60,16 +59,6 @@ def _is_wanted(facts: Facts, rule: Rule, advice: bool) -> bool:
     if level == "advice":
         return advice or (rule.shown_when_new and facts.change is not None)
     return level != "off"
-
-
-def is_asked_for(facts: Facts, finding: Finding) -> bool:
-    """Naming one note opens its whole store, but asks only about that note."""
-    named = facts.scope.named
-    folders = [path for path in named if path not in facts.documents_by_path]
-    names_a_document = len(folders) < len(named)
-    if not names_a_document or finding.path in named or finding.path in facts.other_kinds:
-        return True
-    return store_of(finding.path, folders) is not None
 
 
 def _is_shown_unasked(finding: Finding) -> bool:

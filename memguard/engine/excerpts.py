@@ -6,11 +6,13 @@ from memguard.basics.findings import Excerpt, Finding
 from memguard.display.quoting import printable, shortened
 from memguard.markdown.document import Document
 from memguard.memory.facts import Facts
-from memguard.secrets.scan import mask_part
+from memguard.secrets.scan import MASK, mask_part
 from memguard.stale.context import MentionContext
 from memguard.stale.model import Mention
 
 _LONGEST_PART = 120  # In characters: of the mention, and of the text on each side of it.
+_REACH = 400  # So much of a long line is read on each side, and then cut further.
+_LINE_BREAK = re.compile(r"\\?\n[ \t>]*")  # With a hard break's mark, and a quotation's.
 _FULL_STOP = re.compile(r"[.!?](?:\*\*)?|[。！？]")
 
 
@@ -49,16 +51,29 @@ def _sentence_around(document: Document, mention: Mention) -> Excerpt:
     context = MentionContext(document, mention)
     full_stop = _FULL_STOP.match(document.text, context.sentence_end)
     end = full_stop.end() if full_stop else context.sentence_end
+    start = context.sentence_start
+    line = document.position(mention.start)[0]
+    # A table's row is no part of the rows around it, and a comment is about its whole line.
+    if " | " in context.line or "<!--" in context.line_before + mention.text:
+        start = max(document.line_starts[line - 1], mention.start - _REACH)
+        end = min(document.line_starts[line] - 1, mention.end + _REACH)
+    before = _shown(document, start, mention.start).lstrip()
+    marked = _shown(document, mention.start, mention.end)
+    after = _shown(document, mention.end, end).rstrip()
+    if MASK in before + marked:
+        after = ""
     return Excerpt(
-        _end_of(_shown(document, context.sentence_start, mention.start).lstrip()),
-        shortened(_shown(document, mention.start, mention.end), _LONGEST_PART),
-        shortened(_shown(document, mention.end, end).rstrip(), _LONGEST_PART),
+        _end_of(before), shortened(marked, _LONGEST_PART), shortened(after, _LONGEST_PART)
     )
 
 
 def _shown(document: Document, start: int, end: int) -> str:
     """The whole file decides what is secret, as a table's header or a key may be far away."""
-    return printable(re.sub(r"[ \t\n]+", " ", mask_part(document.text, start, end)))
+    text = _LINE_BREAK.sub(" ", mask_part(document.text, start, end))
+    text = printable(re.sub(r"[ \t]+", " ", text))
+    # What follows a secret may be the rest of a pass phrase, or the one before it.
+    head, mask, rest = text.partition(MASK)
+    return f"{head}{mask} … " if rest.strip() else text
 
 
 def _end_of(text: str) -> str:

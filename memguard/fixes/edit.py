@@ -21,7 +21,7 @@ class Declared(NamedTuple):
     written: Sequence[str] = ()  # the lines that are new, or are the new wording
     # Of a fix that regroups lines: the headings and lead-ins that they may leave or come under.
     neutral: Sequence[str] | None = None
-    ignores_a_secret: bool = False  # Someone has looked at it, and says that it is none.
+    without_secrets: Sequence[str] = ()  # the lines in which someone has looked, and seen no secret
 
     @classmethod
     def by(cls, document: Document, splices: Iterable[Splice]) -> "Declared":
@@ -41,7 +41,7 @@ class Declared(NamedTuple):
             [*self.removed, *other.removed],
             [*self.written, *other.written],
             neutral,
-            self.ignores_a_secret or other.ignores_a_secret,
+            [*self.without_secrets, *other.without_secrets],
         )
 
 
@@ -118,10 +118,10 @@ class Selection:
 
     def tidies(self) -> bool:
         """Whether edits that no rule asks for are wanted."""
-        return self.rules is None
+        return self.rules is None and not any(map(self._facts.is_a_note, self._facts.scope.named))
 
     def mends(self, rule: str, path: str, line: int | None = None) -> bool:
-        is_asked = self.rules is None or rule in self.rules
+        is_asked = (self.rules is None or rule in self.rules) and self._facts.is_asked_about(path)
         return is_asked and not self._facts.is_silenced(rule, path, line)
 
     def may_write(self, document: Document) -> bool:

@@ -61,10 +61,8 @@ def mark_as_records(facts: Facts, paths: Iterable[str]) -> Iterator[Edit | Notic
 
 
 def _lines_of(finding: Finding) -> list[int]:
-    """Line 0 stands for the whole file. Each line of a stale path is a finding of its own."""
-    if finding.rule == "stale-path":
-        return [finding.line or 0]
-    return [finding.line or 0, *finding.other_lines]
+    """Line 0 stands for the whole file."""
+    return [finding.line or 0, *finding.further_lines]
 
 
 def _obstacle(facts: Facts, path: str) -> str:
@@ -90,7 +88,8 @@ def _ignore_in(document: Document, places: set[tuple[int, str]]) -> Iterator[Edi
             )
             continue
         if rule == "secret":
-            edit = edit._replace(declared=edit.declared._replace(ignores_a_secret=True))
+            declared = edit.declared._replace(without_secrets=[document.lines[line - 1]])
+            edit = edit._replace(declared=declared)
         whole = whole.followed_by(edit) if whole else edit
         marked = Document(document.path, edit.after)
         lines = {other: _moved(number, document, marked) for other, number in lines.items()}
@@ -107,7 +106,7 @@ def _ignore_line(document: Document, rule: str, line: int) -> Edit | None:
     if not is_about_the_file:
         edit = _first_that_works(document, _near(document, line - 1, rule, comment), works)
         if edit:
-            return edit._replace(said=[f"ignored {quoted(rule)} on a line"])
+            return edit._replace(said=[f"ignored {quoted(rule)} on line {line}"])
     # An ignore for the whole file would hide the next secret too.
     if rule == "secret":
         return None

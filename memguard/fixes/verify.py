@@ -186,8 +186,9 @@ class _Review:
     ) -> str | None:
         was_sure, is_sure = _reported(self._before, old), _reported(self._after, new)
         old_text, new_text = _bare_text(old), _bare_text(new)
+        looked_at = "\n".join(declared.without_secrets).translate(_WITHOUT_ESCAPES)
         for secret in was_sure.keys() - is_sure.keys():
-            if secret in new_text and not declared.ignores_a_secret:
+            if secret in new_text and secret.partition("\n")[0] not in looked_at:
                 return "a secret would stay in the file, and no longer be reported"
         in_linked_notes = _reported(self._after, self._newly_linked(old, new))
         sure_elsewhere = [secret for secret, sure in in_linked_notes.items() if sure]

@@ -203,7 +203,29 @@ class Facts:
         if self.settings.rules.get(rule) == "off":
             return True
         suppressions = self._suppressions.get(path)
-        return suppressions is not None and suppressions.silences(rule, line)
+        if suppressions is None:
+            return False
+        if suppressions.is_record and rule.startswith("stale-") and self.can_be_a_record(path):
+            return True
+        return suppressions.silences(rule, line)
+
+    def is_asked_about(self, path: str) -> bool:
+        """Naming one note opens its whole store, but asks only about that note."""
+        named = self.scope.named
+        folders = [place for place in named if place not in self.documents_by_path]
+        names_a_document = len(folders) < len(named)
+        if not names_a_document or path in named or path in self.other_kinds:
+            return True
+        return store_of(path, folders) is not None
+
+    def is_a_note(self, path: str) -> bool:
+        store = self.store_holding(path)
+        return store is not None and path in store.notes and path not in store.indexes
+
+    def can_be_a_record(self, path: str) -> bool:
+        """An index or an instruction file is loaded as guidance, whatever it is marked as."""
+        kind = self.other_kinds.get(path)
+        return kind.name != "instructions" if kind else self.is_a_note(path)
 
     def of_parent(self, parent: Snapshot, store_paths: Sequence[str]) -> "Facts":
         """The facts of a base, under the same settings and clock."""

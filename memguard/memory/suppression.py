@@ -46,7 +46,7 @@ class Suppressions:
 
     def __init__(self, document: Document) -> None:
         # A record tells of the past, so nothing that it names is stale.
-        self.is_record = _is_marked_as_a_record(document)
+        self.is_record = is_marked_as_a_record(document)
         self._by_line: dict[int | None, list[Ignore]] = {}
         self._first_by_rule: dict[str, Ignore] = {}
         for ignore in ignores_in(document):
@@ -56,8 +56,6 @@ class Suppressions:
                 self._first_by_rule.setdefault(rule, ignore)
 
     def silences(self, rule: str, line: int | None) -> bool:
-        if self.is_record and rule.startswith("stale-"):
-            return True
         # The first is the front matter, if that names the rule. It also stands for any comment
         # where a finding is about the whole file.
         first = self._first_by_rule.get(rule)
@@ -78,8 +76,11 @@ def ignores_in(document: Document) -> Iterator[Ignore]:
     for comment in document.comments:
         if found := IGNORE_COMMENT.match(comment.text.lstrip()):
             line, column = document.position(comment.start)
-            marked = _lines_marked(document, document.line_range(comment))
-            yield Ignore(_START_OF_REASON.split(found[1])[0].strip(), line, column, marked)
+            typed = _START_OF_REASON.split(found[1])[0].strip()
+            # A comment that names no rule would hide a secret anywhere in a block.
+            takes_a_block = bool(rule_names_in(typed))
+            marked = _lines_marked(document, document.line_range(comment), takes_a_block)
+            yield Ignore(typed, line, column, marked)
 
 
 def without_ignore_comments(line: str) -> str:
@@ -87,7 +88,7 @@ def without_ignore_comments(line: str) -> str:
     return re.sub(r"(?i) ?<!--\s*memguard\s*:\s*ignore\b.*?-->", "", line)
 
 
-def _is_marked_as_a_record(document: Document) -> bool:
+def is_marked_as_a_record(document: Document) -> bool:
     if "memguard" not in document.text:
         return False
     matter = document.front_matter
@@ -96,21 +97,19 @@ def _is_marked_as_a_record(document: Document) -> bool:
     return any(_RECORD.match(comment.text) for comment in document.comments)
 
 
-def _lines_marked(document: Document, comment: range) -> list[int]:
+def _lines_marked(document: Document, comment: range, takes_a_block: bool) -> list[int]:
     """The numbers of a comment's lines and, if it stands alone, of the next line or code block."""
     numbers = [index + 1 for index in comment]
     first, last = document.lines[comment[0]], document.lines[comment[-1]]
     if first.lstrip(" \t>").startswith("<!--") and last.rstrip().endswith("-->"):
         for index in range(comment.stop, len(document.lines)):
             if document.lines[index].strip():
-                return [
-                    *numbers,
-                    *(line + 1 for line in _code_block_at(document, index) or [index]),
-                ]
+                block = code_block_at(document, index) if takes_a_block else None
+                return [*numbers, *(line + 1 for line in block or [index])]
     return numbers
 
 
-def _code_block_at(document: Document, index: int) -> range | None:
+def code_block_at(document: Document, index: int) -> range | None:
     """The indexes of the code block that holds `document.lines[index]`. No comment works in one."""
     for block in (*document.markdown.fences, *document.markdown.indented_code):
         if index in (lines := document.line_range(block)):
@@ -122,13 +121,13 @@ def rule_names_in(text: str) -> list[str]:
     return re.findall(r"[a-z]+(?:-[a-z]+)*", text.lower())
 
 
-def how_to_silence(rule: str, document: Document, line: int) -> str:
-    """The way of silencing a finding that works where it stands."""
+def how_to_silence(rule: str, document: Document, line: int, is_wrapped: bool = False) -> str:
+    """The way of silencing a finding that works where it stands. Its sentence may be wrapped."""
     if line <= document.body_line:
         return f"list `{rule}` under `metadata.memguard.ignore` in the front matter"
     comment = f"`<!-- memguard: ignore {rule} -->`"
-    if _code_block_at(document, line - 1):
+    if code_block_at(document, line - 1):
         return f"put {comment} on the line above the code block"
     if document.lines[line - 1].lstrip(" \t>").startswith("|"):
         return f"put {comment} in a cell of its row"
-    return f"mark the line with {comment}"
+    return f"mark line {line} with {comment}" if is_wrapped else f"mark the line with {comment}"

@@ -9,11 +9,13 @@ from memguard.display.quoting import quoted
 from memguard.markdown.document import Document
 from memguard.memory.facts import Facts
 from memguard.memory.settings import Settings, load_settings
-from memguard.memory.suppression import EVERY_RULE, ignores_in
+from memguard.memory.suppression import EVERY_RULE, ignores_in, is_marked_as_a_record
 from memguard.rules.catalog import RULES
 from memguard.rules.guards import all_guards
 
 _LEVELS = (*SEVERITIES, "off")
+_EVERY_STALE_RULE = "stale-*"
+_NAMES = {EVERY_RULE: "Every rule", _EVERY_STALE_RULE: "Every stale reference"}
 
 
 def loosenings(before: Facts, after: Facts, moved: Mapping[str, str]) -> Iterator[str]:
@@ -69,12 +71,14 @@ def _in_documents(before: Facts, after: Facts, moved: Mapping[str, str]) -> Iter
     }
     for path, document in after.documents_by_path.items():
         for rule in _silenced(document) - earlier.get(path, Counter()):
-            name = "Every rule" if rule == EVERY_RULE else quoted(rule)
+            name = _NAMES.get(rule) or quoted(rule)
             yield f"{name} is ignored in {quoted(path)}"
 
 
 def _silenced(document: Document) -> Counter[str]:
     counts = Counter[str]()
+    if is_marked_as_a_record(document):
+        counts[_EVERY_STALE_RULE] = 1
     for ignore in ignores_in(document):
         for rule in ignore.rules:
             counts[rule] += len(ignore.marked) if ignore.marked else 1

@@ -217,10 +217,9 @@ class _Comment:
 
 
 def _other_lines(finding: Finding) -> str:
-    """A stale path has a row for each line, and a name has one for them all."""
-    if not finding.other_lines or finding.rule == "stale-path":
+    if not finding.further_lines:
         return ""
-    return f" and {counted(len(finding.other_lines), 'more line')}"
+    return f" and {counted(len(finding.further_lines), 'more line')}"
 
 
 def _sentence(finding: Finding) -> str:

@@ -89,7 +89,7 @@ class _Brief:
             yield instructions.NEVER
         if not all(finding.fixable for finding in self._others):
             yield instructions.OTHERS.format(memguard=self._venue.memguard)
-        if any("--fold" in finding.help for finding in self._others):
+        if any(finding.advises("fix --fold") for finding in self._others):
             yield instructions.FOLD
 
     def _counts(self) -> str:

@@ -163,7 +163,7 @@ def _what_was_checked(report: Report) -> str:
     others = len(facts.others.readable) + len(facts.others.unreadable)
     if others and not facts.stores:
         return counted(others, "file")
-    notes = sum(len(store.notes) for store in facts.stores)
+    notes = sum(len(list(filter(facts.is_asked_about, store.notes))) for store in facts.stores)
     text = counted(notes, "note")
     if facts.stores and not notes:
         text = counted(len(facts.stores), "store")

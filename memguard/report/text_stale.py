@@ -57,10 +57,7 @@ def _one_for_each_mention(findings: list[Finding]) -> list[Finding]:
 
 def _each_on_its_own(findings: list[Finding]) -> list[Finding]:
     """The other lines of a path need no naming where each is listed."""
-    return [
-        finding._replace(other_lines=()) if finding.rule == "stale-path" else finding
-        for finding in findings
-    ]
+    return [finding._replace(other_lines=finding.further_lines) for finding in findings]
 
 
 def _in_full(findings: list[Finding]) -> Iterator[str]:

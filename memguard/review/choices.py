@@ -14,7 +14,7 @@ from memguard.fixes.moved_paths import follow_chosen
 from memguard.fixes.plan import INDEX, MOST_ROUNDS, Plan, plan, plan_once
 from memguard.fixes.verify import verified
 from memguard.memory.facts import Facts
-from memguard.review.groups import By, Group, can_be_a_record, is_a_note
+from memguard.review.groups import By, Group
 
 # What these find may be an attack or a leak, so each is ignored singly, and after a question.
 _IGNORED_WITH_CARE = {
@@ -50,7 +50,7 @@ def choices_for(group: Group, facts: Facts, import_indexes: Planner) -> list[Cho
     """The decisions that write, each only if the group has something for it."""
     if group.by is By.FIXABLE:
         label = "fix it" if len(group.findings) == 1 else f"fix all {len(group.findings)}"
-        return [Choice("f", label, "fixed", group.findings, _fix)]
+        return [Choice("f", label, "fixed", group.findings, plan_fixes)]
     if group.is_stale:
         choices = _for_stale(group, facts)
     else:
@@ -81,7 +81,7 @@ def _for_stale(group: Group, facts: Facts) -> Iterator[Choice]:
     findings = group.findings
     yield _accepting(group)
     yield Choice("i", f"keep {_some(len(findings), 'mention')}", "kept", findings, _ignore)
-    in_records = [finding for finding in findings if can_be_a_record(finding.path, facts)]
+    in_records = [finding for finding in findings if facts.can_be_a_record(finding.path)]
     notes = len(_paths(in_records))
     label = "mark the note as a record" if notes == 1 else f"mark {notes} notes as records"
     yield Choice("r", label, "in records", in_records, _mark_as_records)
@@ -96,15 +96,15 @@ def _for_a_rule(group: Group, facts: Facts, import_indexes: Planner) -> Iterator
         yield Choice("f", label, "listed again", findings, _list_again)
     elif rule == "not-loaded":
         # The rule has other causes too, such as a subagent without `memory:`.
-        unimported = [finding for finding in findings if "`memguard init`" in finding.help]
+        unimported = [finding for finding in findings if finding.advises("init")]
         yield Choice("f", "import the index, as init does", "fixed", unimported, import_indexes)
     elif rule in _MENDED_BY_FOLDING:
         yield Choice("f", "fold the index", "fixed", findings, _fold)
     elif rule == "note-unindexed" and not fixable:
-        without_room = [finding for finding in findings if "--fold`" in finding.help]
+        without_room = [finding for finding in findings if finding.advises("fix --fold")]
         yield Choice("f", "fold the index to make room", "fixed", without_room, _fold)
     else:
-        yield Choice("f", f"fix {_some(len(fixable), 'finding')}", "fixed", fixable, _fix)
+        yield Choice("f", f"fix {_some(len(fixable), 'finding')}", "fixed", fixable, plan_fixes)
     question = _IGNORED_WITH_CARE.get(rule, "")
     if rule not in _NEVER_IGNORED and (len(findings) == 1 or not question):
         in_documents = [finding for finding in findings if finding.path in facts.documents_by_path]
@@ -115,7 +115,7 @@ def _for_a_rule(group: Group, facts: Facts, import_indexes: Planner) -> Iterator
 
 
 def _retiring(findings: list[Finding], facts: Facts) -> Choice:
-    in_notes = [finding for finding in findings if is_a_note(finding.path, facts)]
+    in_notes = [finding for finding in findings if facts.is_a_note(finding.path)]
     label = f"retire {_some(len(_paths(in_notes)), 'note')}"
     return Choice("x", label, "in retired notes", in_notes, _retire)
 
@@ -128,7 +128,7 @@ def _paths(findings: list[Finding]) -> list[str]:
     return list(dict.fromkeys(finding.path for finding in findings))
 
 
-def _fix(facts: Facts, findings: list[Finding]) -> Planned:
+def plan_fixes(facts: Facts, findings: list[Finding]) -> Planned:
     """A finding is known by its line, and an edit moves lines. So each edit needs a new check."""
     wanted = {finding.identity for finding in findings}
     planned = Plan([], [], facts)

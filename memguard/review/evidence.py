@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from memguard.basics.findings import Cause, Finding
 from memguard.display.quoting import counted, listed, printable
 from memguard.display.terminal import runnable
+from memguard.fixes.diff import unified_diff
+from memguard.memory.suppression import code_block_at
 from memguard.review.agenda import Place
-from memguard.review.choices import new_path_of
+from memguard.review.choices import new_path_of, plan_fixes
 from memguard.review.groups import By, Group, parts_of
 from memguard.review.session import Session
 from memguard.review.wrapping import Line, shortened, wrapped
@@ -39,7 +41,23 @@ def findings_of(place: Place, session: Session, width: int) -> list[Line]:
                 lines += _title(part, session, width)
             for finding in part.findings:
                 lines += _finding(finding, group, session, width)
+    if group.by is By.FIXABLE:
+        lines += _what_fix_writes(group, session, width)
     return lines[1:]
+
+
+def _what_fix_writes(group: Group, session: Session, width: int) -> Iterator[Line]:
+    """A new path stands beside its mention. Any other new text has to be seen before the key."""
+    others = [finding for finding in group.findings if not finding.is_stale]
+    if not others:
+        return
+    for edit in plan_fixes(session.facts, others)[0]:
+        yield []
+        yield from wrapped([("class:title", f"It writes in {printable(edit.path)}")], width)
+        for line in unified_diff([edit]).split("\n")[2:]:
+            if line.startswith(("+", "-")):
+                style = "class:new" if line.startswith("+") else "class:dim"
+                yield from wrapped([(style, printable(line.rstrip("\r")))], width, [("", "  ")])
 
 
 def _title(group: Group, session: Session, width: int) -> list[Line]:
@@ -100,7 +118,7 @@ def _finding(finding: Finding, group: Group, session: Session, width: int) -> li
     number: Line = [("class:dim", f"{finding.line or '':>{_GUTTER - 2}}  ")]
     indent: Line = [("", " " * _GUTTER)]
     lines = []
-    if finding.excerpt:
+    if finding.excerpt and finding.excerpt.text != "---":  # That only opens the front matter.
         before, marked, after = finding.excerpt
         lines += wrapped([("", before), ("class:mention", marked), ("", after)], width, number)
     for remark in _remarks(finding, group, session):
@@ -138,23 +156,28 @@ def _asides(finding: Finding, group: Group, session: Session) -> Iterator[str]:
         yield f"not fixed, as {printable(finding.declined)}"
     elif finding.is_only_likely and not finding.fixable:
         yield "only likely stale"
-    if finding.other_lines and finding.rule != "stale-path":
-        noun = "line" if len(finding.other_lines) == 1 else "lines"
-        yield f"also on {noun} {listed([str(line) for line in finding.other_lines])}"
+    if finding.further_lines:
+        noun = "line" if len(finding.further_lines) == 1 else "lines"
+        yield f"also on {noun} {listed([str(line) for line in finding.further_lines])}"
     if group.by is not By.FIXABLE:
         yield from _reach_of_keeping(finding, group, session)
 
 
 def _reach_of_keeping(finding: Finding, group: Group, session: Session) -> Iterator[str]:
-    """An ignore holds for a whole line, or in front matter for the whole file."""
-    if (finding.line or 0) <= session.facts.documents_by_path[finding.path].body_line:
+    """An ignore holds for a whole line or code block, or in front matter for the whole file."""
+    document, line = session.facts.documents_by_path[finding.path], finding.line or 0
+    if line <= document.body_line:
         yield f"keeping it ignores {finding.rule} in the whole file"
         return
+    block = code_block_at(document, line - 1)
+    lines = [index + 1 for index in block] if block else [line]
     neighbours = [
         other
         for other in session.findings
-        if (other.path, other.line, other.rule) == (finding.path, finding.line, finding.rule)
+        if (other.path, other.rule) == (finding.path, finding.rule)
+        and other.line in lines
         and other not in group.findings
     ]
     if neighbours:
-        yield f"keeping it keeps {len(neighbours)} more on its line"
+        where = "in its code block" if block else "on its line"
+        yield f"keeping it keeps {len(neighbours)} more {where}"

@@ -68,21 +68,10 @@ def outdated_notes(findings: list[Finding], facts: Facts) -> set[str]:
         if (
             len(commits) >= _COMMITS_OF_AN_OUTDATED_NOTE
             and len(note.findings) >= _FINDINGS_OF_AN_OUTDATED_NOTE
-            and can_be_a_record(note.paths[0], facts)
+            and facts.can_be_a_record(note.paths[0])
         ):
             outdated.update(note.paths)
     return outdated
-
-
-def is_a_note(path: str, facts: Facts) -> bool:
-    store = facts.store_holding(path)
-    return store is not None and path in store.notes and path not in store.indexes
-
-
-def can_be_a_record(path: str, facts: Facts) -> bool:
-    """An index or an instruction file is loaded as guidance, whatever it is marked as."""
-    kind = facts.other_kinds.get(path)
-    return kind.name != "instructions" if kind else is_a_note(path, facts)
 
 
 def how_to_split(group: Group) -> By | None:

@@ -93,7 +93,10 @@ class Session:
             self.message = Message(f"No editor was opened: {error}", is_trouble=True)
             return
         after = self._on_disk(finding.path)
-        if after is not None and after != before:
+        if before is None:
+            # Without the old bytes there is nothing to go back to, and an undo would delete it.
+            self._check_again(Message("Checked again. An edit of this file cannot be undone here."))
+        elif after is not None and after != before:
             edit = Edit(finding.path, before, after, ["edited by you"])
             self._record(Decision(f"edit {quoted(finding.path)}", self.agenda, EDITED, [edit]), [])
         elif status:
@@ -115,7 +118,8 @@ class Session:
             restored = {edit.old_path for edit in error.written}
             left = [edit for edit in last.edits if edit.path not in restored]
             self.decisions[-1] = last._replace(edits=left)
-            self._check_again(Message(f"That cannot be undone: {error}", is_trouble=True))
+            reason = str(error).removesuffix("; run it again")
+            self._check_again(Message(f"That cannot be undone: {reason}", is_trouble=True))
             return
         except MemguardError as error:
             self.message = Message(str(error), is_trouble=True)

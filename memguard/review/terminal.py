@@ -147,6 +147,7 @@ class _View:
             application.exit(result=action)
         elif action.takes is Takes.A_WHILE:
             self._is_working = True
+            application.key_processor.key_buffer.clear()  # The library would draw the key.
             application.render_counter += 1  # The library keeps the text of one count.
             application.renderer.render(application, application.layout)
             action.run()

@@ -1,5 +1,6 @@
 """The reasons not to follow a move: the sentence would become false, or hide that it is stale."""
 
+import posixpath
 import re
 from collections.abc import Callable
 from typing import NamedTuple
@@ -61,6 +62,12 @@ _SETTINGS_LANGUAGES = (
     "makefile",
 )
 _VALUE_OF_A_KEY = re.compile(r"""[\w"'\]] *(?:=|: ) *[\["' ]*$|["']: *[\["' ]*$""")
+_SIGN_OF_OUTPUT = re.compile(
+    r"""(?mx)
+    ^Traceback\b | ^\ *File\ "[^"\n]*",\ line\ \d | ^[\w.]*(?:Error|Exception):
+    | ^\ +at\ [^\n]{1,200}:\d | ^(?:error|fatal|panic)(?:\[\w+\])?:
+    """
+)
 _PLACE_BEFORE = re.compile(r"(?i)\blines? (\d+)(?:[-–](\d+))? (?:of|in) `?$")
 _PLACE_AFTER = re.compile(r"(?::|#L|`?,? \(?(?:at |on )?lines? |`? L)(\d+)(?:[-–]L?(\d+))?")
 _NAME_IN_THE_FILE = re.compile(r"(?:::|#|:)([A-Za-z_]\w{2,})\b")
@@ -130,10 +137,27 @@ def _is_in_a_drawn_tree(case: _Case) -> bool:
     return case.candidate.is_bare_name and number in case.candidate.document.literal_lines
 
 
+def _names_its_new_folder(case: _Case) -> bool:
+    """A line such as "Move `src/a.py` into `lib/`" sets the two places against each other."""
+    folder = posixpath.dirname(case.new_path)
+    if not folder or f"{case.candidate.path}/".startswith(f"{folder}/"):
+        return False
+    named = re.findall(r"[\w.@/-]+", f"{case.context.before} {case.context.after}")
+    folders = [name.removeprefix("./").rstrip("./") for name in named if "/" in name]
+    return any(f"/{folder}".endswith(f"/{name}") for name in folders if name)
+
+
+def _is_in_quoted_output(case: _Case) -> bool:
+    document, start = case.candidate.document, case.candidate.mention.start
+    for fence in document.markdown.fences:
+        if fence.start <= start < fence.end:
+            nearby = document.text[max(fence.start, start - 1000) : min(fence.end, start + 1000)]
+            return _SIGN_OF_OUTPUT.search(nearby) is not None
+    return False
+
+
 def _may_tell_of_the_past(case: _Case) -> bool:
     context = case.context
-    if case.new_path in context.line_before + context.line_after:
-        return True
     return context.sentence_words.has(Cue.UNTIL) or is_introduced_as_a_record(context)
 
 
@@ -239,10 +263,12 @@ _OBJECTIONS: tuple[tuple[Callable[[_Case], bool], str], ...] = (
     (_names_a_kind_of_file, "the code still has that name"),
     (_was_put_aside, "the file was put aside, and not just moved"),
     (_is_in_a_drawn_tree, "it stands in a drawn tree"),
+    (_names_its_new_folder, "the sentence also names the folder that it moved to"),
+    (_is_in_quoted_output, "it stands in a program's output"),
     (_may_tell_of_the_past, "the sentence may be about the past"),
     (_belongs_to_a_revision, "the sentence names a revision or a branch"),
     (_belongs_to_another_repository, "the sentence may be about another repository"),
     (_starts_in_another_folder, "the path may start in a package's own folder"),
-    (_quotes_a_file, "the path is quoted from another file"),
+    (_quotes_a_file, "something else may still spell the path in this way"),
     (_names_what_is_gone_too, "a line or a symbol that the sentence names is gone too"),
 )

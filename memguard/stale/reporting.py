@@ -9,10 +9,12 @@ from memguard.display.quoting import printable
 from memguard.memory.facts import Facts
 from memguard.memory.suppression import how_to_silence
 from memguard.repo.history import PENDING, Commit
+from memguard.stale.context import MentionContext
 from memguard.stale.model import Candidate
 
 # Each line of a path names the others, and that must not grow with the square of their number.
 _MOST_OTHER_LINES = 100
+FOR_ALL_MENTIONS = " (for all its mentions, add the name to the setting `ignore-references`)"
 _LAST_SECOND_OF_9999 = 253_402_300_799  # Git takes later dates, and Python does not.
 
 
@@ -64,9 +66,11 @@ class MentionLines:
 
     def how_to_keep(self, candidate: Candidate) -> str:
         """What to do about a mention that is right as it is."""
-        here = how_to_silence(self._rule, candidate.document, candidate.line)
+        document, line = candidate.document, candidate.line
+        is_wrapped = "\n" in MentionContext(document, candidate.mention).sentence.strip()
+        here = how_to_silence(self._rule, document, line, is_wrapped)
         if self._totals[candidate.thing] > 1:
-            here += " (for all its mentions, add it to the setting `ignore-references`)"
+            here += FOR_ALL_MENTIONS
         return f"if it is right as it is, {here}"
 
     def choices(self, candidate: Candidate) -> str:

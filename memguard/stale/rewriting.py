@@ -20,6 +20,7 @@ from memguard.stale.successors import find_successors
 _UNSURE_MOVE = Objection("git's evidence for the move is weak", is_only_a_doubt=True)
 _MAY_BE_A_RECORD = Objection("the line may be a record of the past", is_only_a_doubt=True)
 _IS_RETIRED = Objection("the note is retired, and stays as it was written")
+_HAS_BOTH = Objection("the line has the new path already")
 _CANNOT_BE_SPELT = Objection("the new path cannot be spelt in the way that the old one is")
 
 
@@ -49,6 +50,10 @@ def plan_rewrites(facts: Facts, stale: list[Candidate]) -> list[Rewrite]:
         successor = successors.get(candidate.path) if candidate.removals else None
         if successor is None:
             rewrites.append(Rewrite(candidate))
+            continue
+        context = MentionContext(candidate.document, candidate.mention)
+        if successor.path in context.line_before + context.line_after:
+            rewrites.append(Rewrite(candidate, successor, objection=_HAS_BOTH))
             continue
         respelling = _in_the_authors_form(facts, candidate, successor.path)
         objection = _objection(facts, candidate, successor) if respelling else _CANNOT_BE_SPELT
@@ -123,5 +128,9 @@ def _can_stand_in_the_text(candidate: Candidate, path: str) -> bool:
     """Outside a code span, brackets and the like would become markup."""
     if re.fullmatch(r"[\w./@+-]+", path):
         return True
-    is_code = candidate.mention.start in candidate.document.markdown.code
-    return is_code and not re.search(r"[`|\n\r ]", path)
+    document, mention = candidate.document, candidate.mention
+    if mention.start not in document.markdown.code or re.search(r"[`|\n\r]", path):
+        return False
+    # In a command, a space would part the path in two.
+    fills_its_span = document.text[mention.start - 1 : mention.end + 1] == f"`{mention.text}`"
+    return fills_its_span or " " not in path

@@ -67,7 +67,7 @@ def test_arguments_narrow_to_files_and_folders(wired):
     assert places(wired, "vendor/x") == [("vendor/x/AGENTS.md", "warning")]
     assert places(wired, f"{STORE}/tray.md") == [(f"{STORE}/tray.md", "error")]
     assert wired.run("check", "a.py").status == 2
-    assert "is a file" in wired.run("fix", f"{STORE}/tray.md").err
+    assert "is a file" in wired.run("index", f"{STORE}/tray.md").err
 
 
 @pytest.mark.parametrize(

@@ -64,3 +64,10 @@ def test_an_editor_that_fails_is_a_message(bakery, review):
 )
 def test_how_an_editor_takes_a_line(command, expected):
     assert arguments_for(command, "/a.md", 8, 3) == expected.split()
+
+
+def test_no_undo_deletes_a_note_that_was_too_large_to_read(wired, review):
+    wired.commit(store("oven", "tray") | {OVEN: "Heat.\n" * 400_000})
+    terminal = review(wired, GIT_EDITOR="echo Heat. >").wait_for("unreadable")
+    terminal.press("e", "cannot be undone").press("u", "cannot be undone").finish()
+    assert wired.read(OVEN) == "Heat.\n"

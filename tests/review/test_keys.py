@@ -221,3 +221,8 @@ def test_a_scope_has_only_what_the_change_caused(bakery, review, key):
 def test_a_named_note_is_reviewed_alone(bakery, review):
     review(bakery, TRAY).wait_for("1 finding left").press("i", DONE)
     assert (KEPT in bakery.read(OVEN), KEPT in bakery.read(TRAY)) == (False, True)
+
+
+def test_the_sure_fixes_show_the_text_that_they_write(wired, review):
+    wired.commit(store("tray") | {OVEN: note("oven", description="It runs ten degrees hot")})
+    review(wired).wait_for("It writes in").wait_for("(oven.md) — It runs ten degrees hot")

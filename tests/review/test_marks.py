@@ -16,6 +16,7 @@ from memguard.engine.project import open_project
 from memguard.repo.scope import open_scope
 from memguard.review.session import Session
 from tests.support import INDEX, STORE, note, store
+from tests.tokens import TOKEN
 
 OVEN = f"{STORE}/oven.md"
 MARK = "<!-- memguard: ignore stale-path -->"
@@ -175,3 +176,14 @@ def test_a_mark_that_is_only_shown_makes_no_record(wired):
     wired.commit(store(oven=body) | {"src/heat.py": "heat = 1\n"})
     wired.commit({"src/heat.py": None})
     assert wired.rules() == {"stale-path"}
+
+
+def test_ignoring_one_secret_of_a_code_block_hides_no_other(wired):
+    tokens = [TOKEN, TOKEN[:4] + TOKEN[:3:-1]]
+    wired.commit(store(oven="```\n" + "".join(f"KEY={token}\n" for token in tokens) + "```\n"))
+    session = Session(lambda: gather(open_project(open_scope(start=wired.root))), import_indexes)
+    group = session.agenda.place().group
+    alone = group._replace(findings=group.findings[:1])
+    session.decide(next(choice for choice in session.choices(alone) if choice.key == "i"))
+    assert "a secret would stay in the file" in session.message.text
+    assert len(wired.findings("secret")) == 2

@@ -77,3 +77,49 @@ def test_following_one_path_does_not_hide_the_next_on_its_line(wired):
     wired.run("fix", "--suggested")
     wired.commit(message="Follow the move")
     assert [finding["reference"] for finding in wired.findings("stale-path")] == ["src/mill.py"]
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        ("TODO: move `src/oven.py` into `lib/`.\n", "the folder that it moved to"),
+        ("Never import `src/oven.py`; use `lib/` code instead.\n", "the folder that it moved to"),
+        ('```\nTraceback:\n  File "src/oven.py", line 3\n```\n', "output"),
+        ("`src/oven.py` and `lib/oven.py` are twins.\n", "the new path already"),
+        ("Heat is in `src/oven.py`, and its tests in `tests/`.\n", None),
+        ("```\npython src/oven.py\n```\n", None),
+    ],
+)
+def test_a_path_that_is_set_against_its_new_place_stays(wired, body, reason):
+    wired.commit(store(oven=body) | {"src/oven.py": SOURCE})
+    wired.commit({"src/oven.py": None, "lib/oven.py": SOURCE})
+    [finding] = wired.findings("stale-path", "--since", "HEAD~")
+    assert reason in finding["declined"] if reason else finding["fixable"]
+    wired.run("fix", "--suggested", "--since", "HEAD~")
+    assert wired.read(OVEN) == note("oven", body if reason else body.replace("src/", "lib/"))
+
+
+@pytest.mark.parametrize(
+    ("body", "after"),
+    [
+        ("Heat is in `src/oven.py`.\n", "Heat is in `src/big oven.py`.\n"),
+        ("Run `python src/oven.py`.\n", "Run `python src/oven.py`.\n"),
+    ],
+)
+def test_a_new_path_with_a_space_needs_a_code_span_to_itself(wired, body, after):
+    wired.commit(store(oven=body) | {"src/oven.py": SOURCE})
+    wired.commit({"src/oven.py": None, "src/big oven.py": SOURCE})
+    wired.run("fix")
+    assert wired.read(OVEN) == note("oven", after)
+
+
+def test_naming_a_note_fixes_that_note_alone(wired):
+    body = "Heat is set in `src/oven.py`. \n"
+    orphan = {f"{STORE}/ash.md": note("ash")}
+    wired.commit(store(oven=body, tray=body) | orphan | {"src/oven.py": SOURCE})
+    wired.commit({"src/oven.py": None, "src/stove.py": REWORKED})
+    result = wired.run("fix", "--suggested", OVEN)
+    assert (result.status, result.out.splitlines()[-1]) == (0, "No findings in 1 note.")
+    assert wired.git("diff", "--name-only") == OVEN
+    wired.run("fix", f"{STORE}/ash.md")
+    assert wired.rules() == {"stale-path"}

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from memguard.basics.findings import Finding
 from memguard.display.quoting import counted, printable, quoted
-from memguard.engine.checking import is_asked_for
 from memguard.engine.excerpts import with_excerpt
 from memguard.memory.facts import Facts
 from memguard.repo.change import Change
@@ -37,7 +36,7 @@ def related_mentions(impact: Impact) -> dict[str, list[Finding]]:
         document, mention = reference.document, reference.mention
         line, column = document.position(mention.start)
         place = Finding(document.path, line, "", column=column, length=len(mention.text))
-        if path in related.get(document.path, []) and is_asked_for(facts, place):
+        if path in related.get(document.path, []) and facts.is_asked_about(place.path):
             mentions.setdefault(path, {}).setdefault(document.path, place)
     places = {path: list(mentions[path].values()) for path in sorted(mentions)}
     return dict(sorted(places.items(), key=lambda item: -_relevance(facts, change, *item)))

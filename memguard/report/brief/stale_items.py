@@ -173,10 +173,9 @@ def _title(finding: Finding) -> str:
 
 def _row(facts: Facts, finding: Finding) -> str:
     remarks = []
-    # A path has a finding of its own for each line.
-    if finding.other_lines and finding.rule != "stale-path":
-        numbers = [str(line) for line in finding.other_lines[:_MOST_OTHER_LINES]]
-        if len(finding.other_lines) > len(numbers):
+    if finding.further_lines:
+        numbers = [str(line) for line in finding.further_lines[:_MOST_OTHER_LINES]]
+        if len(finding.further_lines) > len(numbers):
             numbers.append("more")
         remarks.append(f"also on {'line' if len(numbers) == 1 else 'lines'} {listed(numbers)}")
     if finding.fixable:
