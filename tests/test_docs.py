@@ -7,7 +7,9 @@ import sys
 import pytest
 import yaml
 
+from scripts import demo
 from tests.support import PROJECT, STORE, note, store, tool
+from tests.terminal import Terminal
 
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
 
@@ -38,9 +40,13 @@ def test_the_readmes_output_is_the_demos():
     assert block("README.md", "console") in output_of("demo.py")
 
 
-def test_the_readmes_commands(repo):
-    for line in block("README.md", "sh").splitlines():
-        assert repo.run(*line.partition("#")[0].split()[1:]).status == 0
+def test_the_readmes_screen_is_that_of_review(tmp_path):
+    demo.build(tmp_path)
+    terminal = Terminal(tmp_path, "review", rows=13, columns=90).wait_for("Sure fixes")
+    terminal.press("f", "2 findings fixed")
+    screen = terminal.lines
+    terminal.finish()
+    assert screen == block("README.md", "text").splitlines()
 
 
 def test_the_example_settings_and_guard_are_valid(repo):

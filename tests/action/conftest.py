@@ -6,6 +6,7 @@ import pytest
 from tests.action.fake_api import serving
 from tests.action.hub import SERVER_URL, Hub
 from tests.action.pull_request import PullRequest
+from tests.action.under_act import act  # noqa: F401 (a fixture)
 
 
 class Run(NamedTuple):
