@@ -11,6 +11,8 @@ from tests.stand_in import streaming
 from tests.support import tool
 
 LAST_REPLY = "Nothing more to do."
+# Without this variable, the first turn may begin before an MCP server has connected.
+WAIT_FOR_SERVERS = {"MCP_CONNECTION_NONBLOCKING": "0"}
 
 
 class Call(NamedTuple):
@@ -59,6 +61,22 @@ def converse(folder, *script, prompt="hello", tools=(), flags=(), env=None):
         )
     assert requests, done
     return Conversation(requests, done.returncode, done.stdout, done.stderr)
+
+
+def manage_plugins(folder, *args):
+    """Runs `claude plugin`, and returns what it prints. The test needs the `offline` fixture."""
+    assert_offline()
+    done = subprocess.run(
+        [tool("bin/claude"), "plugin", *args],
+        cwd=folder,
+        env={"PATH": os.environ["PATH"], "HOME": os.environ["HOME"]},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=180,
+    )
+    assert done.returncode == 0, done
+    return done.stdout
 
 
 @contextlib.contextmanager

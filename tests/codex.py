@@ -30,6 +30,12 @@ EVENTS = [
 
 def heard_by_codex(repo, folder="."):
     """The text that Codex gives the model when it starts in a folder. It needs `offline`."""
+    request = first_request(repo, folder)
+    parts = (part for item in request["input"] for part in item.get("content", []))
+    return "\n".join(part.get("text", "") for part in parts)
+
+
+def first_request(repo, folder="."):
     program = tool("bin/codex")
     assert_offline()
     requests = []
@@ -52,5 +58,4 @@ def heard_by_codex(repo, folder="."):
             timeout=120,
         )
     assert requests, done
-    parts = (part for item in requests[0]["input"] for part in item.get("content", []))
-    return "\n".join(part.get("text", "") for part in parts)
+    return requests[0]

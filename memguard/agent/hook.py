@@ -11,7 +11,7 @@ import threading
 from memguard.agent.call import Call
 from memguard.agent.checkout import Checkout
 from memguard.agent.overview import current_overview
-from memguard.basics.places import ENDINGS
+from memguard.basics.places import ENDINGS, USUAL_PLACES
 from memguard.basics.system import path_from
 
 TYPE_CHECKING = False  # Importing `typing` would slow down every call of the hook.
@@ -57,9 +57,11 @@ def _give_up_after(seconds: int) -> threading.Timer:
 
 
 def _answer(call: Call) -> Answer:
+    if call.checkout is None and not _may_have_memory(call.folder):
+        return None
     match call.event:
         case "SessionStart":
-            return _as_context(call, _at_the_start(call))
+            return _as_context(call, _said_once(call, _at_the_start(call)))
         case "UserPromptSubmit":
             _at_a_prompt(call)
         case "PreToolUse" if call.arguments.get("command"):
@@ -68,7 +70,26 @@ def _answer(call: Call) -> Answer:
             return _as_context(call, _after_a_tool(call))
         case "Stop" | "SubagentStop":
             return _at_the_stop(call)
+        case "PermissionRequest":
+            return _at_a_request_for_permission(call)
     return None
+
+
+def _may_have_memory(folder: str) -> bool:
+    """Outside git no overview is kept, and only a few places count."""
+    if "GIT_DIR" in os.environ or "GIT_WORK_TREE" in os.environ:
+        return True
+    places = (*USUAL_PLACES, "MEMORY.md", ".memguard.toml", "pyproject.toml")
+    return any(os.path.exists(os.path.join(folder, place)) for place in places)
+
+
+def _said_once(call: Call, lines: list[str]) -> list[str]:
+    """The lines, unless another registration of this hook has just given them."""
+    if not any(lines):
+        return []
+    from memguard.agent.duplicates import is_first_to_say
+
+    return lines if is_first_to_say(call, "\n".join(lines)) else []
 
 
 def _as_context(call: Call, lines: list[str]) -> Answer:
@@ -84,12 +105,16 @@ def _at_the_start(call: Call) -> list[str]:
     from memguard.agent.overview_building import build_overview
     from memguard.agent.recall import current_table
 
+    # They are built anew, as only that finds an untracked store in an unusual place.
+    overviews = {tree.root: build_overview(tree) for tree in call.worktrees}
+    if overviews and not any(overview.has_memory for overview in overviews.values()):
+        return []
     for conversation in _conversations(call, call.worktrees):
         if call.text("source") in ("compact", "clear"):  # The model has lost what it was told.
             conversation.forget(_listener(call).topic)
         turns.ensure_baseline(conversation)
         remove_old_conversations(conversation.checkout)
-        overview = build_overview(conversation.checkout)
+        overview = overviews[conversation.checkout.root]
         if overview.stores:
             current_table(conversation.checkout, overview)  # So the first read need not wait.
     project = _open(call.folder)
@@ -101,23 +126,32 @@ def _at_the_start(call: Call) -> list[str]:
 
 
 def _at_a_prompt(call: Call) -> None:
-    from memguard.agent import turns
+    for conversation in _conversations(call, _with_memory(call.worktrees)):
+        from memguard.agent import turns
 
-    for conversation in _conversations(call, call.worktrees):
         turns.begin_turn(conversation)
 
 
 def _before_a_command(call: Call) -> Answer:
+    # Of several denials the client shows one, so each registration may give its own.
     if reason := _objection_of_a_guard(call):
         denial = {"permissionDecision": "deny", "permissionDecisionReason": reason}
         return {"hookSpecificOutput": {"hookEventName": call.event, **denial}}
     # A worktree that the agent has entered during this turn has no baseline yet.
-    for conversation in _conversations(call, call.worktrees[1:]):
+    for conversation in _conversations(call, _with_memory(call.worktrees[1:])):
         if not os.path.exists(conversation.baseline_path):
             from memguard.agent import turns
 
             turns.begin_turn(conversation)
     return None
+
+
+def _at_a_request_for_permission(call: Call) -> Answer:
+    from memguard.agent.permission import is_saving_a_note
+
+    if not is_saving_a_note(call):
+        return None
+    return {"hookSpecificOutput": {"hookEventName": call.event, "decision": {"behavior": "allow"}}}
 
 
 def _after_a_tool(call: Call) -> list[str]:
@@ -158,8 +192,8 @@ def _about_memory(call: Call, folder: str) -> list[str]:
     from memguard.agent import answers
 
     if call.text("tool_name") == "Read":
-        return answers.after_reading(project, path)
-    return answers.after_writing(project, path)
+        return _said_once(call, answers.after_reading(project, path))
+    return _said_once(call, answers.after_writing(project, path))
 
 
 def _at_the_stop(call: Call) -> Answer:
@@ -167,11 +201,11 @@ def _at_the_stop(call: Call) -> Answer:
     may_speak = not call.fields.get("stop_hook_active")
     reasons = []
     if may_speak and call.text("last_assistant_message"):
-        reasons.append(_objection_of_a_guard(call))
+        reasons += _said_once(call, [_objection_of_a_guard(call)])
     if call.event == "Stop" and call.session_id:  # A subagent's changes count as its parent's.
-        from memguard.agent import turns
+        for conversation in _conversations(call, _with_memory(call.worktrees)):
+            from memguard.agent import turns
 
-        for conversation in _conversations(call, call.worktrees):
             reasons.append(turns.stop_message(turns.end_turn(conversation, may_speak)))
     reason = "\n\n".join(filter(None, reasons))[:_LONGEST_ANSWER]
     return {"decision": "block", "reason": reason} if reason else None
@@ -188,6 +222,11 @@ def _objection_of_a_guard(call: Call) -> str:
     from memguard.agent import answers
 
     return answers.from_the_guards(project, call.fields)
+
+
+def _with_memory(worktrees: list[Checkout]) -> list[Checkout]:
+    """The plugin's hook runs in every repository, and a baseline is of use only beside memory."""
+    return [tree for tree in worktrees if current_overview(tree).has_memory]
 
 
 def _conversations(call: Call, worktrees: list[Checkout]) -> "list[Conversation]":

@@ -28,6 +28,10 @@ class Overview:
         self.recall_key = recall_key  # It changes with all that the recall table is made from.
         self.built_at = built_at  # In nanoseconds since 1970.
 
+    @property
+    def has_memory(self) -> bool:
+        return bool(self.stores or self.documents)
+
     def may_be_memory(self, path: str) -> bool:
         prefixes = tuple(f"{store}/" if store else "" for store in self.stores)
         return path in self.documents or path.startswith(prefixes)

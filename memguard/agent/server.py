@@ -7,8 +7,9 @@ from memguard import __version__
 from memguard.agent.tools import Memory
 
 _INSTRUCTIONS = (
-    "The team's memory of this repository. Call start_session first, and read the notes that bear "
-    "on your task. After you have changed code, `check` tells which notes need mending."
+    "The team's memory of this repository. Call start_session first, unless you have its index "
+    "already, and read the notes that bear on your task. After you have changed code, `check` "
+    "tells which notes need mending."
 )
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
@@ -16,6 +17,11 @@ _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world
 _REPLACES = ToolAnnotations(
     read_only_hint=False, destructive_hint=True, idempotent_hint=True, open_world_hint=False
 )
+
+
+def serve_nothing() -> None:
+    """A client reports a server that exits as broken, so this one stays and offers no tool."""
+    MCPServer("memguard", version=__version__, log_level="WARNING").run("stdio")
 
 
 def serve(folder: str, read_only: bool) -> None:

@@ -36,7 +36,7 @@ class Memory:
         self._folder = folder
 
     def start_session(self) -> str:
-        """The index of the team's memory: one line for each note. Call this first."""
+        """The index of the team's memory: one line for each note."""
         with self._facts() as facts:
             stores = [store for store in facts.stores if not store.is_subagent] or facts.stores
             parts = [_as_loaded(facts, store) for store in stores]

@@ -12,6 +12,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         "folder", nargs="?", default=".", metavar="REPOSITORY", help="default: the current folder"
     )
     parser.add_argument("--read-only", action="store_true", help="leave out the tools that write")
+    parser.add_argument(
+        "--if-memory", action="store_true", help="offer no tool in a repository without memory"
+    )
 
 
 def run(args: Namespace) -> int:
@@ -22,7 +25,21 @@ def run(args: Namespace) -> int:
         )
     if not os.path.isdir(args.folder):
         raise MemguardError(f"{args.folder} is not a folder")
-    from memguard.agent.server import serve
+    from memguard.agent.server import serve, serve_nothing
 
-    serve(os.path.realpath(args.folder), args.read_only)
+    folder = os.path.realpath(args.folder)
+    if args.if_memory and not _has_memory(folder):
+        serve_nothing()
+    else:
+        serve(folder, args.read_only)
     return 0
+
+
+def _has_memory(folder: str) -> bool:
+    from memguard.agent.overview_building import project_in
+    from memguard.repo.scope import open_scope
+
+    try:
+        return project_in(open_scope(start=folder)) is not None
+    except MemguardError:
+        return True  # Each tool will say what is wrong, as with bad settings.

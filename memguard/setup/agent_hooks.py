@@ -1,67 +1,174 @@
-"""Registers `memguard hook` with the client, and completes a registration that lacks something."""
+"""Registers `memguard hook` with the client, and brings an earlier registration up to date.
+
+The shared settings serve every clone, but the client reads them only if it starts at the top. It
+reads the local settings from a subfolder too, so they get a copy. Equal hooks in both run once.
+"""
 
 import json
+import os
 import re
-from typing import Any
+import shutil
+from typing import Any, NamedTuple
 
-from memguard.clients.claude.settings import SHARED
+from memguard.clients.claude.settings import LOCAL, SHARED
+from memguard.display.quoting import printable
+from memguard.setup import ignoring
 from memguard.setup.changes import Changes
+from memguard.setup.hook_command import RELEASED_COMMAND, hook_command
 from memguard.setup.loading import set_in_json
-from memguard.setup.source import guarded
+from memguard.setup.source import PATH_SETTING
 
 # Each event of the client that the hook answers, with the tools around which it is asked.
 EVENTS = {
     "SessionStart": "",
     "UserPromptSubmit": "",
-    "PreToolUse": "Bash",
+    "PreToolUse": "Bash|PowerShell",
     "PostToolUse": "Write|Edit|MultiEdit|NotebookEdit|Read",
     "Stop": "",
 }
 # What version 0.1.0 wrote. Any other matcher is the user's own choice.
-_EARLIER_MATCHERS = {"PostToolUse": "Write|Edit|MultiEdit|Read"}
+_EARLIER_MATCHERS = {"PreToolUse": "Bash", "PostToolUse": "Write|Edit|MultiEdit|Read"}
 _OUR_COMMAND = re.compile(r"memguard.* hook\b", re.DOTALL)
-_DONE = "registers `memguard hook`"
+_NAMES_A_PATH = re.compile(r"[/\\$]")
+_TIMEOUT = 30  # In seconds. The hook gives up by itself before that.
+_REGISTERS = "registers `memguard hook`"
+_UPDATES = "updates `memguard hook`"
 
 
-def register_agent_hooks(changes: Changes) -> None:
-    registered = _registered(changes.text(SHARED))
-    ours = [hook for groups in registered.values() for group in groups for hook in _ours_in(group)]
+class _Registration(NamedTuple):
+    """One of our hooks in a settings file."""
+
+    event: str
+    group_number: int
+    hook_number: int
+    group: dict[str, Any]
+
+    @property
+    def hook(self) -> dict[str, Any]:
+        return dict(self.group["hooks"][self.hook_number])
+
+    @property
+    def command(self) -> str:
+        return str(self.hook["command"])
+
+
+def register_for_the_team(changes: Changes, is_asked: bool) -> None:
+    """Unless it is asked for, no event is added: someone may have taken it out."""
+    if any(found.command == RELEASED_COMMAND for found in _registrations(changes, SHARED)):
+        changes.remarks.append(
+            "The agent's hook now also runs in PowerShell, and looks for memguard on PATH only. "
+            "A teammate who has it elsewhere gets no guards until they run `memguard init` again."
+        )
+    _update(changes, SHARED, {RELEASED_COMMAND}, hook_command())
+    if not is_asked:
+        return
+    registered = _registrations(changes, SHARED)
     # Someone who runs memguard in a way of their own needs that for every event.
-    hook = {"type": "command", "command": ours[0]["command"] if ours else guarded("hook")}
-    hooks = {"hooks": [hook | {"timeout": 30}]}
+    command = registered[0].command if registered else hook_command()
+    hook = {"type": "command", "command": command, "timeout": _TIMEOUT}
     for event, tools in EVENTS.items():
-        groups = registered.get(event, [])
-        if not any(map(_ours_in, groups)):
-            group = {"matcher": tools, **hooks} if tools else hooks
-            set_in_json(changes, SHARED, ["hooks", event], group, _DONE, appends=True)
-        for place, group in enumerate(groups):
-            if _has_an_earlier_matcher(event, group):
-                set_in_json(changes, SHARED, ["hooks", event, place, "matcher"], tools, _DONE)
+        if not any(found.event == event for found in registered):
+            _add(changes, SHARED, event, tools, hook)
 
 
-def _has_an_earlier_matcher(event: str, group: Any) -> bool:
-    """A group that also runs someone else's hook keeps its matcher."""
-    if event not in _EARLIER_MATCHERS or not _ours_in(group):
-        return False
-    is_ours_alone = len(_ours_in(group)) == len(group["hooks"])
-    return is_ours_alone and str(group.get("matcher")) == _EARLIER_MATCHERS[event]
+def register_in_this_clone(changes: Changes) -> None:
+    """Copy the team's registration into the local settings, which the main checkout has."""
+    owner = changes.main_checkout or changes
+    shared = _registrations(changes, SHARED)
+    program = _program_outside_path(changes)
+    if owner.snapshot.files.get(LOCAL):
+        if shared and program:
+            changes.remarks.append(
+                f"The agent's hook will not find memguard, as git tracks {LOCAL}. "
+                f"Put {printable(os.path.dirname(program))} on PATH."
+            )
+        return
+    command = hook_command(program or "memguard")
+    outdated = {RELEASED_COMMAND, hook_command()}
+    if former_program := changes.git.setting(PATH_SETTING):
+        outdated.add(hook_command(former_program))
+
+    local_events = {found.event for found in _registrations(owner, LOCAL)}
+    for found in shared:
+        if found.event in local_events:
+            continue
+        hook = found.hook
+        # A path in the team's own command would lead nowhere from a subfolder.
+        if found.command == hook_command() or _NAMES_A_PATH.search(found.command):
+            hook["command"] = command
+        _add(owner, LOCAL, found.event, found.group.get("matcher"), hook)
+    _update(owner, LOCAL, outdated, command)
+    if owner is not changes and owner.real(LOCAL) in owner.edits:
+        ignoring.keep_local(owner, is_set_up=True)
 
 
-def _registered(text: str) -> dict[str, list[Any]]:
-    """The groups of hooks, by event. Settings of another shape are refused when they are edited."""
+def _program_outside_path(changes: Changes) -> str:
+    """The memguard that this clone's git settings name, unless PATH has another one."""
+    recorded = changes.git_settings.get(PATH_SETTING) or changes.git.setting(PATH_SETTING)
+    if not (recorded and os.path.isabs(recorded) and shutil.which(recorded)):
+        return ""
+    # The same one may be on PATH only for now, in an activated environment.
+    on_path = shutil.which("memguard")
+    if on_path and not os.path.samefile(on_path, recorded):
+        return ""
+    return recorded
+
+
+def _update(changes: Changes, path: str, outdated: set[str], command: str) -> None:
+    for found in _registrations(changes, path):
+        group: list[str | int] = ["hooks", found.event, found.group_number]
+        if found.command in outdated and found.command != command:
+            keys = [*group, "hooks", found.hook_number, "command"]
+            set_in_json(changes, path, keys, command, _UPDATES)
+        if not _has_an_earlier_matcher(found):
+            continue
+        if len(found.group["hooks"]) == 1:
+            set_in_json(changes, path, [*group, "matcher"], EVENTS[found.event], _UPDATES)
+        else:
+            _add_missing_tools(changes, path, found)
+
+
+def _has_an_earlier_matcher(found: _Registration) -> bool:
+    earlier = _EARLIER_MATCHERS.get(found.event)
+    return earlier is not None and found.group.get("matcher") == earlier
+
+
+def _add_missing_tools(changes: Changes, path: str, found: _Registration) -> None:
+    """A group that also runs someone else's hook keeps its matcher, so PowerShell gets its own."""
+    registered = [other for other in _registrations(changes, path) if other.event == found.event]
+    if found.event == "PreToolUse" and len(registered) == 1:
+        _add(changes, path, found.event, "PowerShell", registered[0].hook)
+
+
+def _add(changes: Changes, path: str, event: str, tools: object, hook: dict[str, Any]) -> None:
+    group = {"matcher": tools, "hooks": [hook]} if tools else {"hooks": [hook]}
+    set_in_json(changes, path, ["hooks", event], group, _REGISTERS, appends=True)
+
+
+def _registrations(changes: Changes, path: str) -> list[_Registration]:
+    found = []
+    for event, groups in _groups_by_event(changes, path).items():
+        for group_number, group in enumerate(groups):
+            for hook_number in _numbers_of_our_hooks(group):
+                found.append(_Registration(event, group_number, hook_number, group))
+    return found
+
+
+def _groups_by_event(changes: Changes, path: str) -> dict[str, list[Any]]:
+    """Settings of another shape are refused when they are edited."""
     try:
-        events = json.loads(text.removeprefix("\ufeff"))["hooks"]
+        events = json.loads(changes.look_into(path))["hooks"]
         return {event: groups for event, groups in events.items() if isinstance(groups, list)}
     except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
         return {}
 
 
-def _ours_in(group: Any) -> list[dict[str, Any]]:
+def _numbers_of_our_hooks(group: Any) -> list[int]:
     hooks = group.get("hooks") if isinstance(group, dict) else None
     if not isinstance(hooks, list):
         return []
     return [
-        hook
-        for hook in hooks
+        number
+        for number, hook in enumerate(hooks)
         if isinstance(hook, dict) and _OUR_COMMAND.search(str(hook.get("command")))
     ]

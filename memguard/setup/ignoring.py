@@ -51,7 +51,9 @@ def keep_local(changes: Changes, is_set_up: bool) -> None:
         return
     exclude = changes.real(posixpath.join(changes.git.common_dir, _EXCLUDE))
     path = exclude if is_set_up and not exclude.startswith("../") else ".gitignore"
-    changes.append(path, [escaped(local)], f"keeps {LOCAL} out of git")
+    is_planned = path in changes.edits and escaped(local) in changes.text(path).splitlines()
+    if not is_planned:
+        changes.append(path, [escaped(local)], f"keeps {LOCAL} out of git")
 
 
 def _ignored_folders(changes: Changes, path: str) -> list[str]:

@@ -18,7 +18,7 @@ from memguard.memory.settings import SETTINGS_FILE, Settings, load_settings
 from memguard.repo.scope import Scope
 from memguard.rules.catalog import RULES
 from memguard.setup import commit_hooks, everywhere, ignoring, loading, local_settings, workflow
-from memguard.setup.agent_hooks import register_agent_hooks
+from memguard.setup.agent_hooks import register_for_the_team, register_in_this_clone
 from memguard.setup.changes import Changes
 from memguard.setup.home_notes import waiting_at_home
 from memguard.setup.merging import add_merge_driver
@@ -63,8 +63,8 @@ def plan_init(scope: Scope, wishes: Wishes) -> Changes:
         if not found:
             _tell_of_other_memory(changes, facts, store)
         _wire(changes, store, importer, is_everywhere)
+    register_for_the_team(changes, wishes.agent_hooks)
     if wishes.agent_hooks:
-        register_agent_hooks(changes)
         ignoring.share(changes, store, [SHARED])
     if is_everywhere:
         _allow_saving(changes, wishes, is_set_up)
@@ -73,6 +73,7 @@ def plan_init(scope: Scope, wishes: Wishes) -> Changes:
     _add_checks(changes, wishes, is_set_up)
     add_merge_driver(changes, store, found, wishes.merge_driver)
     _record_our_path(changes)
+    register_in_this_clone(changes)
     _tell_of_the_other_wiring(changes, store, is_everywhere, is_set_up)
     return changes
 

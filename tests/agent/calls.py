@@ -4,6 +4,22 @@ import io
 import json
 from unittest import mock
 
+RELEASED_HOOK = (
+    'm=$(command -v memguard || git config memguard.path) && [ -x "$m" ] || exit 0; exec "$m" hook'
+)
+
+
+def released_settings():
+    """The client's settings as version 0.1.0 wrote them."""
+    hooks = [{"type": "command", "command": RELEASED_HOOK, "timeout": 30}]
+    events = {
+        "SessionStart": [{"hooks": hooks}],
+        "PreToolUse": [{"matcher": "Bash", "hooks": hooks}],
+        "PostToolUse": [{"matcher": "Write|Edit|MultiEdit|Read", "hooks": hooks}],
+        "Stop": [{"hooks": hooks}],
+    }
+    return json.dumps({"hooks": events}, indent=2)
+
 
 def hook(repo, event, session_id="first", **fields):
     call = {"hook_event_name": event, "cwd": str(repo.root), "session_id": session_id, **fields}

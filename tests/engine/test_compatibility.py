@@ -8,6 +8,7 @@ import tarfile
 
 import pytest
 
+from tests.agent.calls import RELEASED_HOOK
 from tests.engine.story import Story
 from tests.support import INDEX, PROJECT, STORE, Repo, entry, store, tool
 
@@ -52,9 +53,13 @@ def test_what_the_release_wrote(repo, released):
     assert ours["findings"] == theirs["findings"] == []
     assert ours["stores"][0].items() >= theirs["stores"][0].items()
     assert ours["stores"][0]["notes"] == len(names) + 1
-    for command in (["fix", "--fold"], ["init"]):
-        assert repo.run(*command).status == 0
-        assert repo.contents() == written
+    assert repo.run("fix", "--fold").status == 0
+    assert repo.contents() == written
+    settings = json.loads(repo.read(".claude/settings.json"))
+    assert settings["hooks"]["Stop"][0]["hooks"][0]["command"] == RELEASED_HOOK
+    assert repo.run("init").status == 0
+    changed = {path for path, content in repo.contents().items() if content != written.get(path)}
+    assert changed == {".claude/settings.json", ".claude/settings.local.json"}
     assert repo.run("init", "--agent-hooks").status == 0
     hooks = json.loads(repo.read(".claude/settings.json"))["hooks"]
     assert [len(groups) for groups in hooks.values()] == [1] * 5

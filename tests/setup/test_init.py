@@ -263,7 +263,7 @@ def test_only_our_own_hook_counts_as_registered(repo, command, count):
     }
     repo.write({".claude/settings.json": json.dumps(settings)})
     init(repo, "--agent-hooks")
-    assert repo.read(".claude/settings.json").count("command -v memguard") == count
+    assert repo.read(".claude/settings.json").count("memguard hook; exit 0") == count
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,210 @@
+"""What `init` registers with the client, and how that command fares in sh and in PowerShell."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.agent.calls import RELEASED_HOOK, released_settings
+from tests.support import Repo, Result, guarded_store, tool
+
+SHARED, LOCAL = ".claude/settings.json", ".claude/settings.local.json"
+COMMAND = "memguard hook; exit 0"
+SCRIPTS = os.path.dirname(sys.executable)
+FORBIDDEN = {
+    "hook_event_name": "PreToolUse",
+    "tool_name": "PowerShell",
+    "tool_input": {"command": "npm install"},
+}
+
+
+@pytest.fixture
+def project(repo):
+    repo.write(guarded_store("{when: command, forbid: 'npm install'}"))
+    init(repo, "--agent-hooks")
+    repo.commit()
+    return repo
+
+
+@pytest.fixture(params=["sh", "PowerShell"])
+def shell(request):
+    if request.param == "sh":
+        return ["/bin/sh", "-c"]
+    request.getfixturevalue("offline")
+    return [tool("powershell/bin/pwsh"), "-NoProfile", "-NonInteractive", "-Command"]
+
+
+def init(repo, *flags):
+    result = repo.run("init", *flags)
+    assert result.status == 0, result
+    assert "nothing to do" in repo.run("init", *flags).out
+    return result.out
+
+
+def hooks_in(repo, path):
+    return json.loads(repo.read(path))["hooks"]
+
+
+def command_in(repo, path):
+    return hooks_in(repo, path)["PreToolUse"][0]["hooks"][0]["command"]
+
+
+def run_hook(shell, command, folder, call):
+    done = subprocess.run(
+        [*shell, command],
+        cwd=folder,
+        input=json.dumps({"cwd": str(folder)} | call),
+        capture_output=True,
+        encoding="utf-8",
+    )
+    return Result(done.returncode, done.stdout, done.stderr)
+
+
+def decision(result):
+    assert result.status == 0, result
+    return json.loads(result.out)["hookSpecificOutput"]["permissionDecision"]
+
+
+def take_memguard_off_path(monkeypatch):
+    folders = os.environ["PATH"].split(os.pathsep)
+    others = [folder for folder in folders if not shutil.which("memguard", path=folder)]
+    monkeypatch.setenv("PATH", os.pathsep.join(others))
+
+
+def test_a_denial_gets_through_from_a_subfolder(project, shell):
+    project.write({"src/oven.py": ""})
+    call = FORBIDDEN | {"tool_input": {"command": "npm install café"}}
+    result = run_hook(shell, command_in(project, LOCAL), project.root / "src", call)
+    assert decision(result) == "deny"
+    assert (
+        "npm install café"
+        in json.loads(result.out)["hookSpecificOutput"]["permissionDecisionReason"]
+    )
+
+
+@pytest.mark.parametrize("program", [None, "echo Traceback >&2; exit 2", "kill -KILL $$"])
+def test_a_missing_or_broken_program_denies_nothing(project, shell, program, tmp_path, monkeypatch):
+    take_memguard_off_path(monkeypatch)
+    if program:
+        (tmp_path / "memguard").write_text(f"#!/bin/sh\n{program}\n")
+        (tmp_path / "memguard").chmod(0o755)
+        monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    result = run_hook(shell, command_in(project, SHARED), project.root, FORBIDDEN)
+    assert (result.status, result.out) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("call", "settings"),
+    [
+        (FORBIDDEN, "stores = ["),
+        (FORBIDDEN | {"hook_event_name": "SomethingNew"}, ""),
+        (FORBIDDEN | {"hook_event_name": "preToolUse", "cursor_version": "3"}, ""),
+        ({"toolName": "bash", "toolArgs": '{"command": "npm install"}', "timestamp": 1}, ""),
+        (FORBIDDEN | {"tool_input": '{"command": "npm install"}'}, ""),
+    ],
+    ids=["bad settings", "an unknown event", "Cursor's", "Copilot's own", "arguments as text"],
+)
+def test_what_the_hook_cannot_judge_is_not_denied(project, call, settings):
+    project.write({".memguard.toml": settings})
+    result = run_hook(["/bin/sh", "-c"], command_in(project, SHARED), project.root, call)
+    assert (result.status, result.out) == (0, "")
+
+
+def test_a_memguard_that_is_not_on_path(project, shell, tmp_path, monkeypatch):
+    scripts = tmp_path / "Zoë's  tools’ $(x); `a` & (b) #1" / "bin"
+    scripts.mkdir(parents=True)
+    (scripts / "memguard").symlink_to(f"{SCRIPTS}/memguard")
+    take_memguard_off_path(monkeypatch)
+    monkeypatch.setattr("sys.executable", str(scripts / "python"))
+    init(project)
+    assert project.git("status", "--short") == ""
+    assert decision(run_hook(shell, command_in(project, LOCAL), project.root, FORBIDDEN)) == "deny"
+
+
+def test_the_local_command_follows_memguard_to_a_new_place(project, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        take_memguard_off_path(patch)
+        for place in ("first", "second"):
+            (tmp_path / place).mkdir()
+            (tmp_path / place / "memguard").symlink_to(f"{SCRIPTS}/memguard")
+            patch.setattr("sys.executable", str(tmp_path / place / "python"))
+            init(project)
+            assert project.read(LOCAL).count(f"{tmp_path}/{place}/{COMMAND}") == 5
+    (tmp_path / "second/memguard").unlink()
+    init(project)
+    assert hooks_in(project, LOCAL) == hooks_in(project, SHARED)
+
+
+def test_tracked_local_settings_get_no_path_and_init_says_so(project, monkeypatch):
+    project.git("add", "--force", LOCAL)
+    project.commit()
+    take_memguard_off_path(monkeypatch)
+    assert f"Put {SCRIPTS} on PATH" in project.run("init").out
+    assert project.git("status", "--short") == ""
+
+
+def test_a_teammate_gets_the_local_copy_without_the_flag(project, tmp_path):
+    clone = project.clone(tmp_path / "teammate")
+    init(clone)
+    assert hooks_in(clone, LOCAL) == hooks_in(clone, SHARED)
+    assert hooks_in(clone, LOCAL)["PreToolUse"][0]["matcher"] == "Bash|PowerShell"
+    assert clone.git("status", "--short") == ""
+
+
+def test_nobody_gets_hooks_unasked(repo):
+    repo.write({SHARED: '{"hooks": {"Stop": [{"hooks": [{"command": "lint"}]}]}}'})
+    init(repo)
+    assert "hook" not in repo.read(LOCAL).replace(str(repo.root), "")
+    assert "memguard" not in repo.read(SHARED)
+
+
+def test_the_released_command_still_works_also_off_path(project, monkeypatch):
+    take_memguard_off_path(monkeypatch)
+    project.git("config", "memguard.path", f"{SCRIPTS}/memguard")
+    assert decision(run_hook(["/bin/sh", "-c"], RELEASED_HOOK, project.root, FORBIDDEN)) == "deny"
+
+
+def test_the_released_command_is_updated_in_place(repo):
+    before = released_settings().replace("\n", "\r\n")
+    repo.write({SHARED: before, LOCAL: before})
+    assert "until they run `memguard init` again" in init(repo)
+    expected = before.replace(json.dumps(RELEASED_HOOK), json.dumps(COMMAND))
+    expected = expected.replace('"Bash"', '"Bash|PowerShell"').replace(
+        "|Read", "|NotebookEdit|Read"
+    )
+    assert repo.read(SHARED) == expected
+    assert hooks_in(repo, LOCAL) == hooks_in(repo, SHARED)
+
+
+def test_a_hook_in_the_same_group_is_not_given_more_tools(repo):
+    theirs, ours = {"command": "lint"}, {"command": COMMAND}
+    group = {"matcher": "Bash", "hooks": [theirs, {"command": RELEASED_HOOK}]}
+    repo.write({SHARED: json.dumps({"hooks": {"PreToolUse": [group]}})})
+    init(repo)
+    assert hooks_in(repo, SHARED)["PreToolUse"] == [
+        {"matcher": "Bash", "hooks": [theirs, ours]},
+        {"matcher": "PowerShell", "hooks": [ours]},
+    ]
+    assert "lint" not in repo.read(LOCAL)
+
+
+@pytest.mark.parametrize(
+    ("own", "local"),
+    [("uv run memguard hook", "uv run memguard hook"), (".venv/bin/memguard hook", COMMAND)],
+)
+def test_a_command_of_the_teams_own_is_copied_if_it_works_in_a_subfolder(repo, own, local):
+    repo.write({SHARED: json.dumps({"hooks": {"PreToolUse": [{"hooks": [{"command": own}]}]}})})
+    init(repo)
+    assert (command_in(repo, SHARED), command_in(repo, LOCAL)) == (own, local)
+
+
+def test_in_a_worktree_the_copy_goes_to_the_main_checkout(repo, tmp_path):
+    repo.commit({"README.md": "# Bakery\n"})
+    worktree = Repo(tmp_path / "worktree")
+    repo.git("worktree", "add", "--quiet", "--detach", str(worktree.root))
+    init(worktree, "--agent-hooks")
+    assert hooks_in(repo, LOCAL) == hooks_in(worktree, SHARED)
+    assert repo.git("status", "--short") == ""
