@@ -35,6 +35,29 @@ At the start of every conversation
           356 {INDEX}
   Codex       nothing
 
+Claude Code and {STORE}
+  started in            loads  a new note goes to
+  main checkout (here)  once   the home folder, or the store after asking
+  worktree              once   the home folder, or the store after asking
+  subfolder             no     the home folder, or the store after asking
+  fresh clone           once   the home folder, or the store after asking
+
+In this clone
+  pre-commit            no
+  pre-merge-commit      no
+  the agent's hook      no; `memguard init --agent-hooks` adds it
+  merge driver          no; `memguard init --merge-driver` adds it
+  workflow              no
+  home folder           no notes are waiting
+
+To mend
+  `memguard init`
+    main checkout: notes go to the home folder
+    subfolder: the index does not load, and notes go to the home folder
+    pre-commit: commits are not checked
+  `memguard init --everywhere --move`
+    worktree and fresh clone: notes go to the home folder
+
 `memguard check` reports 1 warning; `--advice` adds 1 piece of advice.
 """,
         "",

@@ -3,6 +3,8 @@
 import json
 from argparse import ArgumentParser, Namespace
 
+from memguard.clone import text as clone_text
+from memguard.clone.summary import summarise_clone
 from memguard.commands.options import add_folders
 from memguard.engine import checking
 from memguard.engine.project import open_project
@@ -17,9 +19,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     report = checking.check(checking.gather(open_project(open_scope(args.folders))), advice=True)
+    clone = summarise_clone(report.facts)
     summary = status.summarise(report)
+    summary["clone"] = clone
     if args.format == "json":
         print(json.dumps(summary, indent=2, ensure_ascii=False))
     else:
-        print(status_text.render(summary, report.gaps), end="")
+        about_the_clone = clone_text.lines(clone, summary["stores"]) if clone else []
+        print(status_text.render(summary, report.gaps, about_the_clone), end="")
     return 0

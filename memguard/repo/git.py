@@ -180,6 +180,26 @@ class Git:
     def setting(self, key: str) -> str:
         return from_git(self.run("config", "--get", key, allow=(0, 1))).removesuffix("\n")
 
+    def path_of(self, name: str) -> str:
+        """The full path of one of git's own files, such as `hooks/pre-commit`."""
+        answer = self.run("rev-parse", "--git-path", name)
+        return os.path.join(self.root, from_git(answer).removesuffix("\n"))
+
+    def main_checkout(self) -> "Git | None":
+        """The checkout that has the git folder. A worktree of a bare repository has none."""
+        if self.git_dir == self.common_dir:
+            return self
+        if os.path.basename(self.common_dir) != ".git":
+            return None
+        main = Git.apart(os.path.dirname(self.common_dir), self.common_dir)
+        return None if main.setting("core.bare") == "true" else main
+
+    def worktrees(self) -> list[str]:
+        """The top of each checkout that git knows of, even if its folder is gone."""
+        lines = from_git(self.run("worktree", "list", "--porcelain")).split("\n")
+        paths = [line.removeprefix("worktree ") for line in lines if line.startswith("worktree ")]
+        return list(map(os.path.normpath, paths))
+
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """The paths that every clone ignores. One person's own rules must not change a finding."""
         # A personal rule for a folder would keep git from looking at the rules for its files.

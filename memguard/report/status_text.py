@@ -1,7 +1,7 @@
 """`memguard status` for people: one screen for a repository."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from memguard.clients.claude.budget import NEAR, percent
 from memguard.display.quoting import bar, counted, printable
@@ -23,7 +23,7 @@ _SEVERITY_LABELS = {"error": "errors", "warning": "warnings", "advice": "advice"
 _BRIEF_WIRINGS = {"import": ", loaded", "auto": ", loaded", "none": ", not loaded", "unknown": ""}
 
 
-def render(summary: Data, gaps: list[str]) -> str:
+def render(summary: Data, gaps: list[str], about_the_clone: Iterable[str]) -> str:
     stores = summary["stores"]
     lines: list[str] = []
     for store in stores:
@@ -35,6 +35,7 @@ def render(summary: Data, gaps: list[str]) -> str:
         lines += _kind(kind)
     lines += _context(summary["context"])
     lines.append("")
+    lines += about_the_clone
     lines += (f"{paint('not checked', 'warning')}: {gap}" for gap in gaps)
     lines.append(_tally(summary["totals"]))
     return "\n".join(lines) + "\n"
@@ -49,6 +50,8 @@ def _full(store: Data) -> Iterator[str]:
     yield from _row("room", _room(store))
     yield from _row("notes", _notes(store))
     loading = _WIRINGS[store["wiring"]].format(printable(store["loaded_by"] or ""))
+    if store["wiring"] == "unknown" and store["loaded_by"]:
+        loading = f"unknown: the plugin {printable(store['loaded_by'])} is not in this repository"
     yield from _row("loads", runnable(loading))
     yield from _findings(store) or _row("findings", "none")
     yield from _guards_and_splits(store)

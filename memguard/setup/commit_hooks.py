@@ -22,7 +22,7 @@ from memguard.setup.source import Source, guarded
 
 CONFIG = ".pre-commit-config.yaml"
 _COMMANDS = {"format": "format", "index": "index", "validate": "check", "fix": "fix"}
-_LEFTHOOK = (
+LEFTHOOK_FILES = (
     *("lefthook.yml", "lefthook.yaml", "lefthook.toml", "lefthook.json"),
     *(".lefthook.yml", ".lefthook.yaml", ".lefthook.toml", ".lefthook.json"),
 )
@@ -97,7 +97,7 @@ def other_manager(changes: Changes) -> str:
     """The file in which another tool keeps what runs before a commit."""
     if os.path.isdir(os.path.join(changes.git.root, ".husky")):
         return ".husky/pre-commit"
-    for path in _LEFTHOOK:
+    for path in LEFTHOOK_FILES:
         if changes.read(path):
             return path
     folder = changes.git.setting("core.hooksPath")
@@ -110,7 +110,7 @@ def _ours_in_config(changes: Changes) -> dict[int, dict[str, Any]]:
 
 def _script_of(changes: Changes, path: str) -> str:
     text = changes.look_into(os.path.expanduser(path))
-    return lefthook_script(path, text) if path in _LEFTHOOK else text
+    return lefthook_script(path, text) if path in LEFTHOOK_FILES else text
 
 
 def _indented(lines: list[str]) -> str:

@@ -38,21 +38,40 @@ def our_repositories(config: str) -> dict[int, dict[str, Any]]:
     """The items of pre-commit's `repos` that run memguard, by their place in that list."""
     found = {}
     for place, repository in enumerate(_list(parsed_yaml(config), "repos")):
-        for hook in _list(repository, "hooks"):
-            command = [_value(hook, "entry"), *_list(hook, "args")]
-            words = " ".join(word for word in command if isinstance(word, str))
-            if _value(hook, "id") in _HOOK_IDS or runs_memguard(words):
-                found[place] = repository
+        if any(map(_is_ours, _list(repository, "hooks"))):
+            found[place] = repository
     return found
 
 
-def lefthook_script(path: str, text: str) -> str:
-    """The commands that lefthook's settings run before a commit, one on each line."""
+def our_stages(config: str) -> set[str]:
+    """The git hooks at which pre-commit's settings run memguard."""
+    settings = parsed_yaml(config)
+    stages: set[str] = set()
+    for repository in _list(settings, "repos"):
+        for hook in filter(_is_ours, _list(repository, "hooks")):
+            default = ["pre-commit", "pre-merge-commit"]
+            if _value(repository, "repo") == "local":
+                default = _list(settings, "default_stages") or default
+            elif _value(hook, "id") == "memguard-fix":
+                default = ["manual"]  # As our manifest has it.
+            stages.update(map(str, _list(hook, "stages") or default))
+    # pre-commit still takes `commit` for `pre-commit`, and `merge-commit` likewise.
+    return {f"pre-{stage}" if stage in ("commit", "merge-commit") else stage for stage in stages}
+
+
+def _is_ours(hook: Any) -> bool:
+    command = [_value(hook, "entry"), *_list(hook, "args")]
+    words = " ".join(word for word in command if isinstance(word, str))
+    return _value(hook, "id") in _HOOK_IDS or runs_memguard(words)
+
+
+def lefthook_script(path: str, text: str, stage: str = "pre-commit") -> str:
+    """The commands that lefthook's settings run at this stage, one on each line."""
     try:
         settings = tomllib.loads(text) if path.endswith(".toml") else parsed_yaml(text)
     except tomllib.TOMLDecodeError:
         return ""
-    section = _value(settings, "pre-commit")
+    section = _value(settings, stage)
     return "\n".join(_lefthook_commands(section, seen=set()))
 
 

@@ -10,7 +10,6 @@ from memguard.clients.claude import settings as client_settings
 from memguard.clients.claude.settings import LOCAL, SHARED
 from memguard.display.quoting import printable, quoted
 from memguard.memory.discovery import EVERYWHERE_STORE
-from memguard.repo.git import Git
 from memguard.repo.listing import work_tree
 from memguard.setup import ignoring
 from memguard.setup.changes import Changes
@@ -25,12 +24,8 @@ def main_checkout(changes: Changes) -> Changes | None:
 
     On Windows it reads those of the folder in which it starts.
     """
-    git = changes.git
-    is_linked = git.common_dir != git.git_dir and os.path.basename(git.common_dir) == ".git"
-    if not is_linked or os.name == "nt":
-        return None
-    main = Git.apart(os.path.dirname(git.common_dir), git.common_dir)
-    if main.setting("core.bare") == "true":
+    main = changes.git.main_checkout()
+    if main is None or main is changes.git or os.name == "nt":
         return None
     plan = Changes(main, work_tree(main, with_untracked=False))
     plan.remarks = changes.remarks

@@ -61,10 +61,10 @@ def test_only_a_commit_in_a_linked_worktree_is_told(wired, worktree):
 
 
 @pytest.mark.parametrize("runner", ["pre-commit", "prek"])
-def test_under_a_runner_that_sets_edits_aside(worktree, runner):
-    worktree.run("init")
-    worktree.commit()
-    subprocess.run([runner, "install", "-f"], cwd=worktree.root, check=True, capture_output=True)
+def test_under_a_runner_that_sets_edits_aside(wired, worktree, runner):
+    wired.run("init")
+    worktree.git("reset", "--hard", wired.commit())
+    subprocess.run([runner, "install", "-f"], cwd=wired.root, check=True)
     worktree.stage({"a.py": "x = 2\n"})
     worktree.write({NOTE: note("oven", "It is hot.\n"), f"{STORE}/rye.md": note("rye")})
     status, _, output = worktree.try_git("commit", "-m", "Change")

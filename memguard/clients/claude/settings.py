@@ -85,14 +85,15 @@ def merged(layers: Iterable[Values]) -> Values:
     return {key: value for values in layers for key, value in values.items()}
 
 
-def strings(values: Values, *keys: str) -> list[str]:
-    """The strings in the list that these keys lead to."""
-    found: Any = values
+def items(values: object, *keys: str) -> list[Any]:
+    """The list that these keys lead to. It is empty if the settings have another shape."""
     for key in keys:
-        found = found.get(key) if isinstance(found, dict) else None
-    if not isinstance(found, list):
-        return []
-    return [item for item in found if isinstance(item, str)]
+        values = values.get(key) if isinstance(values, dict) else None
+    return values if isinstance(values, list) else []
+
+
+def strings(values: object, *keys: str) -> list[str]:
+    return [item for item in items(values, *keys) if isinstance(item, str)]
 
 
 def plugin_switches(layers: Iterable[Values]) -> dict[str, bool]:
