@@ -199,6 +199,8 @@ def test_the_plugin_and_the_workflow(plain):
     Repo(Path.home()).write({SHARED: '{"enabledPlugins": {"memguard@memguard": true}}'})
     plain.write({".github/workflows/a.yml": "jobs: {a: {steps: [{uses: someone/memguard@v1}]}}"})
     assert hook(plain, "agent") == ("installed", "plugin")
+    permissions = {name: row[2] for name, row in table(plain.root).items()}
+    assert (permissions["worktree"], permissions["fresh clone"]) == ("allowed", "asked")
     assert hook(plain, "workflow") == ("installed", "the Action")
 
 

@@ -4,7 +4,6 @@ import os
 import re
 from typing import Literal, NamedTuple
 
-from memguard.clients.claude.settings import plugin_switches
 from memguard.clients.claude.start import Start
 from memguard.repo.git import split_paths
 from memguard.setup import commit_hooks, workflow
@@ -64,9 +63,7 @@ def agent_hooks(start: Start) -> str:
     commands = [command for event in EVENTS for command in start.hook_commands(event)]
     if any(map(_RUNS_THE_AGENTS_HOOK.search, commands)):
         return "settings"
-    switches = plugin_switches(file.values for file in start.settings)
-    has_plugin = any(is_on for key, is_on in switches.items() if key.startswith("memguard@"))
-    return "plugin" if has_plugin else ""
+    return "plugin" if start.has_our_plugin else ""
 
 
 def merge_driver(files: Changes, index: str) -> Hook:

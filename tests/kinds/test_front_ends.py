@@ -24,7 +24,11 @@ def test_status_lists_what_each_client_loads(repo):
         ".claude/rules/scoped.md": "---\npaths: [a/*]\n---\nBe kind.\n",
     }
     repo.commit(hops | rules | {"CLAUDE.md": "@1.md\n", "AGENTS.md": "x" * 40_000, "6.md": "x"})
-    assert repo.run("status").out.partition("every conversation\n")[2] == (
+    text = repo.run("status").out
+    assert text.endswith(
+        "\n`memguard check` reports 1 warning; `--advice` adds 1 piece of advice.\n"
+    )
+    assert text.partition("every conversation\n")[2].partition("\nIn this clone")[0] == (
         "  Claude Code 40 bytes\n"
         "            6 CLAUDE.md\n"
         "           10 .claude/rules/always.md\n"
@@ -34,7 +38,6 @@ def test_status_lists_what_each_client_loads(repo):
         "            6 4.md\n"
         "  Codex       32,768 bytes\n"
         "       32,768 AGENTS.md (of 40,000; the rest is not read)\n"
-        "\n`memguard check` reports 1 warning; `--advice` adds 1 piece of advice.\n"
     )
 
 

@@ -21,6 +21,8 @@ def permission(start: Start, path: str, is_memory_folder: bool) -> Permission:
         return "refused"
     if is_memory_folder or _is_accepted(start, path, full_path):
         return "allowed"
+    if _is_approved_by_our_plugin(start, path):
+        return "allowed"
     # Such a hook answers in the person's place, and only running it would tell how.
     return "unknown" if start.hook_commands("PermissionRequest") else "asked"
 
@@ -35,6 +37,14 @@ def _is_accepted(start: Start, path: str, full_path: str) -> bool:
     if any(PurePath(full_path).is_relative_to(folder) for folder in folders):
         return True
     return _has_rule(start, "allow", full_path)
+
+
+def _is_approved_by_our_plugin(start: Start, path: str) -> bool:
+    """It approves notes in the two usual stores, unless someone wants to be asked about edits."""
+    rules = start.strings("permissions", "ask")
+    wants_to_be_asked = any(rule.startswith(("Write", "Edit", "MultiEdit", "*")) for rule in rules)
+    is_a_note = path.startswith((".claude/memory/", ".agents/memory/"))
+    return start.has_our_plugin and is_a_note and not wants_to_be_asked
 
 
 def _has_rule(start: Start, kind: str, full_path: str) -> bool:

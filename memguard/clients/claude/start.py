@@ -30,6 +30,13 @@ class Start(NamedTuple):
     def values(self) -> Values:
         return client_settings.merged(file.values for file in self.settings)
 
+    @property
+    def has_our_plugin(self) -> bool:
+        """Whether memguard's plugin is enabled, and may run its hooks."""
+        switches = client_settings.plugin_switches(file.values for file in self.settings)
+        is_enabled = any(is_on for key, is_on in switches.items() if key.startswith("memguard@"))
+        return is_enabled and self.values.get("disableAllHooks") is not True
+
     def strings(self, *keys: str) -> list[str]:
         """The client joins the lists that its files have under the same keys."""
         lists = (client_settings.strings(file.values, *keys) for file in self.settings)
