@@ -6,6 +6,9 @@ Severity = Literal["error", "warning", "advice"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "advice")
 Confidence = Literal["sure", "likely"]
 
+# This part of a help text is for people. The agent is not told to change the settings.
+FOR_ALL_MENTIONS = " (for all its mentions, add the name to the setting `ignore-references`)"
+
 
 class Identity(NamedTuple):
     """What tells an old finding from a new one. A line number does not, as lines move."""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from memguard.basics.findings import Cause, Finding
+from memguard.basics.findings import FOR_ALL_MENTIONS, Cause, Finding
 from memguard.display.quoting import printable
 from memguard.memory.facts import Facts
 from memguard.memory.suppression import how_to_silence
@@ -14,7 +14,6 @@ from memguard.stale.model import Candidate
 
 # Each line of a path names the others, and that must not grow with the square of their number.
 _MOST_OTHER_LINES = 100
-FOR_ALL_MENTIONS = " (for all its mentions, add the name to the setting `ignore-references`)"
 _LAST_SECOND_OF_9999 = 253_402_300_799  # Git takes later dates, and Python does not.
 
 
