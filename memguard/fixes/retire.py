@@ -25,8 +25,8 @@ _MARK = " (retired)"
 def retire(facts: Facts, notes: Sequence[str], newer: str | None = None) -> list[Edit | Notice]:
     """The edits that retire these notes, by their paths from the top of the repository.
 
-    Links lead to `newer` afterwards, or else to the archive. Raises MemguardError if a file that
-    has to change cannot be edited.
+    Links that only say where to read on lead to `newer` afterwards, and the others to the archive.
+    Raises MemguardError if a file that has to change cannot be edited.
     """
     return list(_Retirement(facts, notes, newer).results())
 
@@ -136,9 +136,22 @@ class _Retirement:
             if reference.link.kind == "import" and target != self._newer:
                 message = f"imports {quoted(target)}, which so still loads; take that import out"
                 yield Notice(document.path, message)
+            elif self._newer not in (None, target, document.path):
+                yield from self._still_about_the_old_note(document, reference)
         if spans or removals:
             splices = [*document.replacing(spans), *removals]
             yield Edit.splicing(document, splices, said)._replace(group=_GROUP)
+
+    def _still_about_the_old_note(
+        self, document: Document, reference: Reference
+    ) -> Iterator[Notice]:
+        if not self._is_a_record(document, reference):
+            line = document.position(reference.link.start)[0]
+            message = (
+                f"line {line} speaks of the retired {quoted(reference.link.written)}; "
+                "repoint it yourself if it holds for the newer note too"
+            )
+            yield Notice(document.path, message)
 
     def _target(self, document: Document, reference: Reference) -> str:
         """A record speaks of the old note itself, and so does the note that replaces it."""

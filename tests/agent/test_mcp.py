@@ -86,7 +86,7 @@ def test_memory_without_a_store(repo):
 
 
 def test_check_update_and_retire(wired):
-    files = store("pan", oven="See `src/bake.py`.\n", tray="Use [[pan]].\n", app="See `app.ini`.\n")
+    files = store("pan", oven="See `src/bake.py`.\n", tray="See [[pan]].\n", app="See `app.ini`.\n")
     wired.commit(files | {"src/bake.py": "x", "conf/app.ini": "[app]\n"})
     wired.commit({"src/bake.py": None, "conf/app.ini": None}, message="Drop baking")
     tools, answers = session(

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from memguard.memory.index import FOLD_MARK
@@ -35,7 +37,8 @@ def test_a_note_moves_to_the_archive_and_leaves_the_index(wired, named):
 @pytest.mark.parametrize(
     ("before", "to_archive", "to_newer"),
     [
-        ("[the pan](pan.md#use)", "[the pan](archive/pan.md#use)", "[the pan](wok.md#use)"),
+        ("[its use](pan.md#a)", "[its use](archive/pan.md#a)", "[its use](archive/pan.md#a)"),
+        ("[more](pan.md)", "[more](archive/pan.md)", "[more](wok.md)"),
         ("[[pan]] and [[pan|it]]", "[[pan]] and [[pan|it]]", "[[wok]] and [[wok|it]]"),
         ("[it][p]\n\n[p]: pan.md", "[it][p]\n\n[p]: archive/pan.md", "[it][p]\n\n[p]: wok.md"),
         (f"`{PAN}`", f"`{ARCHIVED}`", f"`{ARCHIVED}`"),
@@ -323,12 +326,34 @@ def test_an_index_in_conflict_stops_it(wired):
         "We removed the lid because of [the rule](pan.md).",
         "The old [rule](pan.md) asks for a lid.",
         "Do not follow [the rule](pan.md).",
+        "Follow [the manual steps](pan.md) on Fridays.",
+        "The login is in [the rule](pan.md).",
+        "See [the rule](pan.md) for the size of the lid.",
+        "Trays are flat.\n\nThey stack.\n\n- [Pan](pan.md) — the size of the lid",
+        "2026-05-28 (follow-ups 2 and 3 to [the rule](pan.md)).",
     ],
 )
 def test_a_sentence_about_the_old_note_stays_about_it(wired, sentence):
     wired.commit(store("pan", "wok", tray=f"{sentence}\n"))
-    assert wired.run("retire", "pan", "--for", "wok").status == 0
+    result = wired.run("retire", "pan", "--for", "wok")
+    assert result.status == 0
     assert sentence.replace("pan.md", "archive/pan.md") in wired.read(f"{STORE}/tray.md")
+    assert re.search(r"tray.md: line \d+ speaks of the retired `pan.md`", result.out)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Related: [[pot]], [[pan]], [the pot](pot.md)",
+        "**See also:** [[pan]]",
+        "Heat the oil first (see [[pan]]), and then add the rice.",
+        "## Related\n\n- [[pan]]",
+    ],
+)
+def test_a_link_that_only_says_where_to_read_on_leads_to_the_newer_note(wired, sentence):
+    wired.commit(store("pan", "pot", "wok", tray=f"{sentence}\n"))
+    assert "speaks of the retired" not in retire(wired, "pan", "--for", "wok")
+    assert sentence.replace("[[pan]]", "[[wok]]") in wired.read(f"{STORE}/tray.md")
 
 
 def test_a_bare_name_that_may_mean_another_file_is_only_reported(wired):

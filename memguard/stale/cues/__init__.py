@@ -57,6 +57,7 @@ class Cue(enum.Enum):
     JOINS_A_STACK = "joins_a_stack"  # After a version: "React 18 with Vite".
     ANOTHER_TIME = "another_time"  # The clause is about an earlier or a later version.
     BEFORE_ANOTHER_VERSION = "before_another_version"  # "since React 18"
+    POINTER = "pointer"  # Before a link: "see", "related".
     FILLER = "filler"  # It may stand between a cue and the name that the cue is about.
 
 
@@ -89,6 +90,10 @@ class Words:
             for language in self._languages
             for phrase in language.cues[cue]
         )
+
+    @property
+    def is_only_filler(self) -> bool:
+        return all(f" {word} " in self._filler for word in self._words)
 
     def starts_with(self, *cues: Cue) -> bool:
         """Whether a cue comes first, but for filler."""
