@@ -55,7 +55,7 @@ def test_the_example_settings_and_guard_are_valid(repo):
         "CLAUDE.md": "@docs/memory/MEMORY.md",
     }
     files |= store("pnpm", folder="docs/memory") | {
-        "docs/memory/pnpm.md": block("docs/agents.md", "markdown")
+        "docs/memory/pnpm.md": block("docs/guards.md", "markdown")
     }
     repo.commit(files)
     assert (repo.rules(), repo.run("status").out.count("  guard  ")) == (set(), 2)

@@ -187,7 +187,7 @@ def _tell_of_refusal(job: Job, cause: str) -> None:
     if job.is_fork and job.event_name == "pull_request":
         advice = (
             "A fork's token is read-only. To comment on forks, add a second workflow on "
-            '`workflow_run`: see "Comments on forks" in memguard\'s docs/action.md.'
+            "`workflow_run`: see memguard's docs/action-forks.md."
         )
     else:
         advice = "Give the job `permissions: pull-requests: write`."

@@ -1,4 +1,4 @@
-"""The workflows that docs/action.md shows."""
+"""The workflows that the manual shows."""
 
 import re
 
@@ -9,7 +9,8 @@ PLACEHOLDER = "OWNER/memguard@COMMIT # Take this line from the workflow that ini
 
 def example_workflows(action):
     """Each one, with its last line replaced as the page tells the reader to."""
-    page = (PROJECT / "docs/action.md").read_text(encoding="utf-8")
-    blocks = re.findall(r"(?ms)^```yaml\n(.*?)^```", page)
+    pages = [PROJECT / "docs/action-fixes.md", PROJECT / "docs/action-forks.md"]
+    text = "".join(page.read_text(encoding="utf-8") for page in pages)
+    blocks = re.findall(r"(?ms)^```yaml\n(.*?)^```", text)
     assert all(PLACEHOLDER in block for block in blocks)
     return [block.replace(PLACEHOLDER, action) for block in blocks]

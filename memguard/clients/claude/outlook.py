@@ -1,6 +1,6 @@
 """What the client does with a store when it is started in some folder: what loads, where it saves.
 
-docs/budget.md has the recordings that this follows.
+docs/status.md has the client's rules that this follows.
 """
 
 import os
