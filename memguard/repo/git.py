@@ -200,6 +200,11 @@ class Git:
         paths = [line.removeprefix("worktree ") for line in lines if line.startswith("worktree ")]
         return list(map(os.path.normpath, paths))
 
+    @property
+    def exclude_file(self) -> str:
+        """The file with this clone's own ignore rules."""
+        return f"{self.common_dir}/info/exclude"
+
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """The paths that every clone ignores. One person's own rules must not change a finding."""
         # A personal rule for a folder would keep git from looking at the rules for its files.

@@ -1,7 +1,6 @@
 """Does the part of a plan that is not the text of a file, and says what it did."""
 
 import os
-import posixpath
 from collections.abc import Iterator
 
 from memguard.clients.claude.settings import LOCAL
@@ -17,11 +16,12 @@ from memguard.setup.move_paths import Move
 def carry_out(changes: Changes) -> Iterator[str]:
     """The edits have been written, and with them the moved files whose text changes."""
     git = changes.git
+    # This comes first, so that no later failure leaves a private note for git to take.
+    _keep_private(changes)
     if changes.move:
         yield _move(changes, changes.move)
     for path, link in list(changes.links.items()):
         yield _make_symlink(changes, path, link)
-    _keep_private(changes)
     for key, value in changes.git_settings.items():
         git.run("config", "--local", key, value)
         yield f"set {key} in this clone's git settings"
@@ -45,11 +45,12 @@ def files_to_commit(changes: Changes) -> list[str]:
 
 
 def _move(changes: Changes, move: Move) -> str:
+    # While the old folder has files, the same command takes up a move that has failed.
+    _stage_renames(changes, move)
     for old, new in changes.renames.items():
         if new not in changes.edits:
             writer.move_file(changes.git.root, old, new)
     writer.remove_empty_folders(changes.git.root, move.old)
-    _stage_renames(changes, move)
     files = counted(len(changes.renames), "file")
     return f"moved {files} from {printable(move.old)} to {move.new}, and staged git's renames"
 
@@ -92,10 +93,11 @@ def _make_symlink(changes: Changes, path: str, link: Symlink) -> str:
 def _keep_private(changes: Changes) -> None:
     """Only git can tell which rules still hold. The rest go into this clone's exclude file."""
     git = changes.git
+    if changes.own_ignore_lines:
+        writer.append_lines(git.exclude_file, changes.own_ignore_lines)
     exposed = _not_ignored(git, changes.private_files)
     if exposed:
-        exclude = posixpath.join(git.common_dir, "info/exclude")
-        writer.append_lines(exclude, [f"/{escaped(path)}" for path in exposed])
+        writer.append_lines(git.exclude_file, [f"/{escaped(path)}" for path in exposed])
     for path in _not_ignored(git, exposed):
         changes.remarks.append(
             f"git ignored {printable(path)} in the old folder, and a .gitignore takes it in here. "

@@ -30,6 +30,7 @@ class Changes:
         self.move: Move | None = None
         self.renames: dict[str, str] = {}  # the new path of each file that the move takes
         self.private_files: list[str] = []  # those of them that must stay ignored
+        self.own_ignore_lines: list[str] = []  # what this clone's exclude file gains
         self.exceptions: dict[str, list[str]] = {}  # the lines that each .gitignore gains
         self.main_checkout: Changes | None = None  # what a linked worktree needs done there
         self.git_settings: dict[str, str] = {}  # set in this order

@@ -7,8 +7,6 @@ from collections.abc import Sequence
 from memguard.clients.claude.settings import LOCAL
 from memguard.setup.changes import Changes
 
-_EXCLUDE = "info/exclude"
-
 
 def share(changes: Changes, store: str, files: Sequence[str]) -> None:
     """Lift the ignore rules from the notes and these files, and from nothing else."""
@@ -49,7 +47,7 @@ def keep_local(changes: Changes, is_set_up: bool) -> None:
     rule = changes.git.ignore_rules([local]).get(local)
     if rule and (rule.is_shared or is_set_up):
         return
-    exclude = changes.real(posixpath.join(changes.git.common_dir, _EXCLUDE))
+    exclude = changes.real(changes.git.exclude_file)
     path = exclude if is_set_up and not exclude.startswith("../") else ".gitignore"
     is_planned = path in changes.edits and escaped(local) in changes.text(path).splitlines()
     if not is_planned:

@@ -5,16 +5,17 @@ import posixpath
 from collections.abc import Iterator
 
 from memguard.basics.errors import MemguardError
-from memguard.display.quoting import counted, listed, memguard_command, printable
+from memguard.basics.system import path_from
+from memguard.display.quoting import memguard_command, printable
 from memguard.memory.discovery import is_for_memory, is_subagent, is_within
 from memguard.memory.facts import Facts
-from memguard.repo.git import split_paths
+from memguard.repo.snapshot import folders_above
 from memguard.setup.changes import Changes
+from memguard.setup.move_ignoring import follow_in_ignore_files, private_files
 from memguard.setup.move_links import follow_in_markdown
 from memguard.setup.move_paths import Move
+from memguard.setup.move_remarks import tell_what_is_left
 from memguard.setup.move_settings import follow_in_settings
-
-_MOST_NAMED = 8
 
 
 def plan_move(changes: Changes, facts: Facts, move: Move) -> None:
@@ -22,11 +23,15 @@ def plan_move(changes: Changes, facts: Facts, move: Move) -> None:
     changes.move = move
     changes.renames = {path: move.after(path) for path in _files_in(changes.git.root, move.old)}
     _refuse_to_overwrite(changes, move)
-    changes.private_files = _private_files(changes, move)
+    changes.private_files = private_files(changes, move)
     _follow_in_symlinks(changes, move)
-    follow_in_markdown(changes, facts, move)
-    follow_in_settings(changes, move)
-    _tell_of_other_mentions(changes, move)
+    # Once the index has moved, what still names the old folder does so on purpose.
+    has_index_moved = changes.snapshot.is_taken_on_disk(f"{move.new}/MEMORY.md")
+    follow_in_markdown(changes, facts, move, only_links_elsewhere=has_index_moved)
+    if not has_index_moved:
+        follow_in_settings(changes, move)
+        follow_in_ignore_files(changes, move)
+        tell_what_is_left(changes, move)
 
 
 def _refuse_what_cannot_move(changes: Changes, move: Move) -> None:
@@ -43,6 +48,12 @@ def _refuse_what_cannot_move(changes: Changes, move: Move) -> None:
         reason = f"it lies in {move.new}"
     elif any(map(move.takes, snapshot.submodules)):
         reason = "it is or holds a submodule, which `git mv` can move"
+    elif any("/.git/" in f"{path}/" for path in _files_in(changes.git.root, move.old)):
+        reason = f"it is or holds a git repository of its own; rename it to {move.new} yourself"
+    elif in_the_way := _file_in_the_way(changes.git.root, move.new):
+        reason = f"{in_the_way} is a file, and has to be a folder"
+    elif os.path.exists(lock := changes.git.path_of("index.lock")):
+        reason = f"git is busy, or has left {printable(lock)} behind"
     elif any(map(move.takes, snapshot.unmerged)):
         reason = "it has a merge conflict; settle that first"
     elif any(map(move.takes, snapshot.sparse)):
@@ -50,6 +61,11 @@ def _refuse_what_cannot_move(changes: Changes, move: Move) -> None:
     else:
         return
     raise MemguardError(f"{printable(move.old)} cannot be moved: {reason}")
+
+
+def _file_in_the_way(root: str, folder: str) -> str:
+    paths = [*folders_above(folder), folder]
+    return next((path for path in paths if os.path.isfile(os.path.join(root, path))), "")
 
 
 def _files_in(root: str, folder: str) -> Iterator[str]:
@@ -73,20 +89,6 @@ def _refuse_to_overwrite(changes: Changes, move: Move) -> None:
             )
 
 
-def _private_files(changes: Changes, move: Move) -> list[str]:
-    """The new paths of the files that git ignores, and must go on ignoring."""
-    untracked = [path for path in changes.renames if not changes.snapshot.files.get(path)]
-    rules = changes.git.ignore_rules(untracked)
-    # As plain `init` does, share the notes of a store that is ignored as a whole.
-    for_all_notes = rules.get(f"{move.old}/MEMORY.md")
-    private = []
-    for path, rule in rules.items():
-        is_a_note = posixpath.dirname(path) == move.old and path.endswith(".md")
-        if not (is_a_note and rule == for_all_notes):
-            private.append(move.after(path))
-    return private
-
-
 def _follow_in_symlinks(changes: Changes, move: Move) -> None:
     root = changes.git.root
     moving = {path for path in changes.renames if os.path.islink(os.path.join(root, path))}
@@ -95,24 +97,11 @@ def _follow_in_symlinks(changes: Changes, move: Move) -> None:
             written = changes.look_into_file(path)
         else:
             written = os.readlink(os.path.join(root, path)).replace(os.sep, "/")
-        target = posixpath.normpath(posixpath.join(posixpath.dirname(path), written))
-        if not (os.path.isabs(written) or move.keeps(written, path, target)):
+        if os.path.isabs(written):
+            target = path_from(root, written)
+            still_holds = not move.takes(target)
+        else:
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(path), written))
+            still_holds = move.keeps(written, path, target)
+        if not still_holds:
             changes.link(move.after(path), move.after(target), "is a symlink that follows the move")
-
-
-def _tell_of_other_mentions(changes: Changes, move: Move) -> None:
-    """Code and records are not ours to rewrite."""
-    asked = ("grep", "-z", "-l", "-I", "--fixed-strings", "-e", move.old)
-    left = []
-    for path in map(move.after, split_paths(changes.git.run(*asked, allow=(0, 1)))):
-        is_ignore_file = posixpath.basename(path) == ".gitignore"
-        if not is_ignore_file and move.is_named_in(changes.look_into(path)):
-            left.append(printable(path))
-    if left:
-        named = left[:_MOST_NAMED]
-        if len(left) > _MOST_NAMED:
-            named.append(counted(len(left) - _MOST_NAMED, "other file"))
-        changes.remarks.append(
-            f"{printable(move.old)} is still named in {listed(named)}. Change that where it is "
-            "not history."
-        )

@@ -18,6 +18,9 @@ from memguard.memory.facts import Facts
 from memguard.repo.snapshot import folders_above
 from memguard.setup.changes import Changes
 from memguard.setup.move_paths import Move
+from memguard.stale.context import MentionContext
+from memguard.stale.cues import Cue
+from memguard.stale.model import Mention
 from memguard.stale.own_checkout import is_the_repositorys_name
 
 _RELATIVE_PATH = re.compile(r"(?<![\w./\\~$}%+@-])[\w.+-]+(?:/[\w.+-]*[\w+-]|/\.\.)+")
@@ -26,8 +29,13 @@ _FIRST_NAME = re.compile(r"/([\w.+-]*[\w+-])?")
 _AGENTS_FOLDERS = (".claude/", ".agents/")
 
 
-def follow_in_markdown(changes: Changes, facts: Facts, move: Move) -> None:
-    """Links are followed in every file. Paths in running text are, where the agent acts on them."""
+def follow_in_markdown(
+    changes: Changes, facts: Facts, move: Move, only_links_elsewhere: bool
+) -> None:
+    """Links are followed in every file. Paths in running text are, where the agent acts on them.
+
+    With `only_links_elsewhere`, those paths are followed only in the files that move.
+    """
     instructions = {changes.real(path) for path in ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")}
     instructions.update(facts.documents_by_path)
     for path in sorted({*changes.snapshot.files, *changes.renames, *instructions}):
@@ -35,7 +43,8 @@ def follow_in_markdown(changes: Changes, facts: Facts, move: Move) -> None:
         if document is None:
             continue
         spans = [*_links(facts, move, document), *_imports(changes, move, document)]
-        if move.takes(path) or path in instructions or path.startswith(_AGENTS_FOLDERS):
+        instructs = path in instructions or path.startswith(_AGENTS_FOLDERS)
+        if move.takes(path) or (instructs and not only_links_elsewhere):
             spans += _paths_from_the_top(changes, move, document)
             spans += _paths_of_one_machine(facts, move, document)
             spans += _paths_from_the_file(changes, move, document)
@@ -100,10 +109,28 @@ def _paths_from_the_top(changes: Changes, move: Move, document: Document) -> Ite
         return  # A package has a store of the same name, and its files mean that one.
     for start, end in move.mentions_in(document.text):
         following = _FIRST_NAME.match(document.text, end)
-        name = following[1] if following else None
+        name = (following and following[1]) or ""
         # In "memory/CPU", the name of a folder at the top is only a word.
-        if "/" in move.old or not name or is_on_disk(f"{move.old}/{name}"):
+        is_here = bool(name) and is_on_disk(f"{move.old}/{name}")
+        if name and not is_here and "/" not in move.old:
+            continue
+        context = MentionContext(document, Mention(start, document.text[start:end], move.old))
+        if not _would_become_false(context, move, name, is_here):
             yield Span(start, end, move.new)
+
+
+def _would_become_false(context: MentionContext, move: Move, name: str, is_here: bool) -> bool:
+    """The sentence sets the two folders against each other, or tells of another time or place.
+
+    `name` is that of the file which the mention goes on to, and `is_here` whether the store has it.
+    """
+    if move.new in context.sentence:
+        return True
+    if is_here:
+        return False
+    words = context.sentence_words
+    is_elsewhere = words.count(Cue.OTHER_REPOSITORY) > words.count(Cue.THIS_REPOSITORY)
+    return context.words(context.before).has(Cue.UNTIL) or (is_elsewhere and bool(name))
 
 
 def _paths_of_one_machine(facts: Facts, move: Move, document: Document) -> Iterator[Span]:

@@ -6,14 +6,29 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 # What people write for the top of a repository: `<repo-root>`, `$CLAUDE_PROJECT_DIR` and the like.
-_TOP = r"(?i:(?:<|\$\{?|\{\{?)[\w. -]{0,30}?(?:root|repo|project|workspace)[\w -]{0,30}[>}]*\"?)"
-# Nothing else of a longer path may stand before it: `~/.claude/memory` is another folder.
-_START = rf"(?<![\w./\\~$}}*%-])(?:{_TOP}/|(?<![>\"')])\.?/|(?<=[\s=(\[][\"'])\.?/)?"
-_OTHER_START = (
-    r"(?:[/\\](?P<parent>[\w.+-]+)[/\\]"  # in a longer path
-    rf"|(?<![\w./\\~$}}%>-])(?:{_TOP}|\.)\\"  # from the top, as Windows spells it
-    r"|(?<![^\s`\"'(]))"  # at the start of a word
-)
+# `$API_REPO` and `<other-repo>` are the tops of others.
+_TOP = r"""(?i:
+    (?: < | \$\{? | \{\{? ) \ ?
+    (?: (?:claude|github|git|the|this|your) [._\ -] )?
+    (?: repo | repository | project | workspace | root )
+    (?: [_\ -]? (?:root|dir|folder|path) )?
+    (?: \ ?[>}]+ )? "?
+)"""
+_START = rf"""
+    (?<![\w./\\~$}}*%-])        # It is no part of a longer path, as in `~/.claude/memory`.
+    (?<!\w:)                   # It is not in a revision, as in `v1.0:.claude/memory`.
+    (?: {_TOP} /
+      | (?<![>"')]) \.?/       # `/` or `./`, unless something such as `"$HOME"` ends here
+      | (?<=[\s=(\[]["']) \.?/ # the same after an opening quote
+    )?
+"""
+_OTHER_START = rf"""
+    (?: [/\\] (?P<parent>[\w.+-]+) [/\\]             # in a longer path
+      | (?<![\w./\\~$}}%>-]) (?:{_TOP}|\.) \\       # from the top, as Windows spells it
+      | (?<![^\s`"'(])                               # at the start of a word
+    )
+"""
+_FLAGS = re.ASCII | re.VERBOSE
 _END = r"(?![\w-]|\.\w)"
 
 
@@ -39,13 +54,13 @@ class Move(NamedTuple):
         # A folder at the top, such as `memory`, is only a word unless a slash follows it.
         end = _END if "/" in self.old else "(?=/)"
         # In Korean or Chinese, a word follows a path without a space.
-        return (found.span(1) for found in re.finditer(f"{_START}({name}){end}", text, re.ASCII))
+        return (found.span(1) for found in re.finditer(f"{_START}({name}){end}", text, _FLAGS))
 
     def other_spellings_in(self, text: str) -> Iterator[re.Match[str]]:
         """Where the old folder follows a `parent` folder, or is spelt with backslashes."""
         name = re.escape(self.old).replace("/", r"[/\\]")
         end = _END if "/" in self.old else r"(?=[/\\])"
-        for found in re.finditer(f"{_OTHER_START}(?P<folder>{name}){end}", text, re.ASCII):
+        for found in re.finditer(f"{_OTHER_START}(?P<folder>{name}){end}", text, _FLAGS):
             if found["parent"] or "\\" in found[0]:
                 yield found
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable
 from functools import partial
+from pathlib import PurePath
 
-from memguard.clients.claude.settings import SHARED
+from memguard.clients.claude.settings import LOCAL, SHARED
 from memguard.memory.settings import SETTINGS_FILE
 from memguard.setup.changes import Changes
 from memguard.setup.commit_hooks import CONFIG
@@ -14,29 +15,46 @@ from memguard.setup.workflow import workflow_files
 # Whoever reviews the notes must still be asked after the move.
 _OWNERS = ("CODEOWNERS", ".github/CODEOWNERS", "docs/CODEOWNERS")
 _FORMATTERS = (".prettierignore", ".markdownlintignore")
+_LISTS_OF_PATHS = (".gitattributes", *_OWNERS, *_FORMATTERS)
 _OUR_TABLES = re.compile(r"(?m)^[ \t]*\[tool\.memguard\b.*\n(?:(?![ \t]*\[).*\n?)*")
 _STORES = re.compile(r"""(?m)^[ \t]*stores\s*=\s*\[(?:"[^"]*"|'[^']*'|[^\]"'])*\]""")
 
 
 def follow_in_settings(changes: Changes, move: Move) -> None:
-    for path in (".gitattributes", *_OWNERS, *_FORMATTERS):
-        _rewrite(changes, path, move.rewritten)
+    for path in _LISTS_OF_PATHS:
+        rewrite(changes, path, move.rewritten)
     if "/" in move.old:  # In a command, a bare name such as `memory/` may be anything.
-        for path in (SHARED, CONFIG, *workflow_files(changes)):
-            _rewrite(changes, path, move.rewritten)
-    _rewrite(changes, SETTINGS_FILE, partial(_in_our_settings, move))
-    _rewrite(changes, "pyproject.toml", partial(_in_pyproject, move))
-    for_all_notes = changes.git.ignore_rules([f"{move.old}/a-note.md"]).values()
-    lifted = [rule.pattern for rule in for_all_notes]
-    _rewrite(changes, ".gitignore", partial(_in_ignore_file, move, lifted))
+        for path in (SHARED, *workflow_files(changes)):
+            rewrite(changes, path, move.rewritten)
+        rewrite(changes, CONFIG, partial(_in_pre_commits_settings, move))
+        rewrite(changes, LOCAL, partial(_in_local_settings, move, changes.git.root))
+    rewrite(changes, SETTINGS_FILE, partial(_in_our_settings, move))
+    rewrite(changes, "pyproject.toml", partial(_in_pyproject, move))
 
 
-def _rewrite(changes: Changes, path: str, rewritten: Callable[[str], str]) -> None:
+def files_with_rules(changes: Changes) -> list[str]:
+    """The files that may give the store an owner, a permission or an exemption."""
+    return [*_LISTS_OF_PATHS, SHARED, LOCAL, CONFIG, *workflow_files(changes)]
+
+
+def rewrite(changes: Changes, path: str, rewritten: Callable[[str], str]) -> None:
     text = changes.look_into(path)
     if rewritten(text) == text or changes.real(path).startswith("../"):
         return
     if document := changes.read(path):
         changes.write(path, rewritten(document.raw.decode()).encode(), "follows the move")
+
+
+def _in_pre_commits_settings(move: Move, text: str) -> str:
+    """Its `files` and `exclude` are regular expressions, in which a dot has a backslash."""
+    as_patterns = Move(*(folder.replace(".", r"\.") for folder in move))
+    return as_patterns.rewritten(move.rewritten(text))
+
+
+def _in_local_settings(move: Move, root: str, text: str) -> str:
+    """A rule of the client may also start at the root of the file system."""
+    start = f"(/{PurePath(root).as_posix()}/"
+    return move.rewritten(text).replace(f"{start}{move.old}/", f"{start}{move.new}/")
 
 
 def _in_our_settings(move: Move, text: str) -> str:
@@ -47,19 +65,3 @@ def _in_our_settings(move: Move, text: str) -> str:
 
 def _in_pyproject(move: Move, text: str) -> str:
     return _OUR_TABLES.sub(lambda table: _in_our_settings(move, table[0]), text)
-
-
-def _in_ignore_file(move: Move, lifted: list[str], text: str) -> str:
-    """`lifted` are the rules that ignore every note. They stay behind, as the store is shared."""
-    newline = "\r\n" if "\r\n" in text else "\n"
-    lines = []
-    for line in text.splitlines(keepends=True):
-        pattern = line.strip()
-        if pattern in lifted or not move.is_named_in(line):
-            lines.append(line)
-        elif pattern.startswith(("!", "#")) or pattern.endswith("/*"):
-            lines.append(move.rewritten(line))
-        else:
-            # In a teammate's clone, git leaves the private file in the old folder.
-            lines += [move.rewritten(pattern) + newline, line]
-    return "".join(lines)

@@ -1,14 +1,19 @@
 """`init --everywhere --move`"""
 
+import json
 import os
+import shutil
+from pathlib import Path
 
 import pytest
 
+from memguard.clients.claude.settings import home_memory_of
 from tests.setup.test_everywhere import LINK, allowing, linked_worktree, local_settings
 from tests.setup.test_init import init
 from tests.support import entry, note, store
 
 OLD, NEW = ".claude/memory", ".agents/memory"
+CONFIG = ".pre-commit-config.yaml"
 MOVE = ("--everywhere", "--move")
 
 
@@ -69,7 +74,8 @@ def test_a_teammate_who_pulls_the_move(team, tmp_path, has_run_init):
         init(clone)
     clone.write({f"{OLD}/draft.md": note("draft")})
     init(team, *MOVE)
-    team.commit()
+    history = f"Old branches have their notes in `{OLD}`.\n"
+    team.commit({f"{NEW}/stove.md": note("stove", history)})
     clone.git("pull", "--quiet")
     assert f"{OLD} still has 1 note" in init(clone)
     assert local_settings(clone) == allowing(clone)
@@ -77,6 +83,7 @@ def test_a_teammate_who_pulls_the_move(team, tmp_path, has_run_init):
     assert NEW in clone.run("new", "project", "Staging resets on Mondays").out
     init(clone, OLD, *MOVE)
     assert clone.read(f"{NEW}/draft.md") == note("draft")
+    assert clone.read(f"{NEW}/stove.md") == note("stove", history)
 
 
 def test_a_move_in_a_linked_worktree_leaves_the_main_checkout_saving(team):
@@ -135,6 +142,16 @@ def test_what_leads_into_and_out_of_the_store(repo, path, before, after):
         (rf"/srv/other/{OLD}, %HOME%\.claude\memory, C:\Users\ann\.claude\memory", None),
         (r'"$repo\.claude\memory\*"', r'"$repo\.agents\memory\*"'),
         (f"{OLD}-bank/, {OLD}.md, packages/a/{OLD}", None),
+        (f"$CLAUDE_PROJECT_DIR/{OLD}/", f"$CLAUDE_PROJECT_DIR/{NEW}/"),
+        (f"${{{{ github.workspace }}}}/{OLD}/", f"${{{{ github.workspace }}}}/{NEW}/"),
+        (f"Memory is in-repo, at `{OLD}/`.", f"Memory is in-repo, at `{NEW}/`."),
+        (f"Write drafts to `{OLD}/draft.md`.", f"Write drafts to `{NEW}/draft.md`."),
+        (f"It was written to `{OLD}/oven.md`.", f"It was written to `{NEW}/oven.md`."),
+        (f"Recover it with `git show v1.0:{OLD}/oven.md`.", None),
+        (f"See `$API_REPO/{OLD}/` and `<other-repo>/{OLD}/`.", None),
+        (f"In the billing repository, notes are in `{OLD}/billing.md`.", None),
+        (f"We keep notes in `{OLD}`, not in `{NEW}`.", None),
+        (f"Until May the notes were in `{OLD}`.", None),
     ],
 )
 def test_other_spellings_of_the_folder(repo, before, after):
@@ -143,10 +160,86 @@ def test_other_spellings_of_the_folder(repo, before, after):
     assert repo.read(f"{NEW}/stove.md") == note("stove", after or before)
 
 
-def test_code_that_names_the_old_folder_is_listed_and_left_alone(team):
-    team.commit({"sync.sh": f"cp {OLD}/*.md /srv\n", "home.sh": f"ls ~/{OLD}\n"})
+@pytest.mark.parametrize("start", ["", "../", '"$DIR"/', "$(git rev-parse --show-toplevel)/"])
+def test_code_that_names_the_old_folder_is_listed_and_left_alone(team, start):
+    script = f"cp {start}{OLD}/*.md /srv\n"
+    team.commit({"sync.sh": script, "home.sh": f'ls ~/{OLD} "$HOME"/{OLD}\n'})
     assert f"{OLD} is still named in sync.sh." in init(team, *MOVE)
-    assert team.read("sync.sh") == f"cp {OLD}/*.md /srv\n"
+    assert team.read("sync.sh") == script
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {".gitignore": f"{OLD}/user_*.md\n"},
+        {".claude/.gitignore": "/memory/user_*.md\n"},
+        {".claude/.gitignore": "user_*.md\n"},
+        {".claude/.gitignore": ".gitignore\nmemory/user_*.md\n"},
+        {".git/info/exclude": f"{OLD}/user_*.md\n"},
+    ],
+)
+def test_a_private_note_that_is_written_after_the_move_is_ignored_too(repo, rule):
+    repo.commit(store("oven") | rule)
+    init(repo, *MOVE)
+    repo.commit()
+    repo.write({f"{NEW}/user_ann.md": "private\n", f"{NEW}/tray.md": "shared\n"})
+    assert repo.git("status", "--short") == f"?? {NEW}/tray.md"
+
+
+def test_permissions_and_exemptions_follow_the_move(team):
+    rules = [f"Edit({OLD}/**)", f"Read(/{team.root}/{OLD}/mine.md)"]
+    settings = local_settings(team) | {"permissions": {"deny": rules}}
+    config = team.read(".pre-commit-config.yaml") + "exclude: ^\\.claude/memory/\n"
+    team.commit({".claude/settings.local.json": json.dumps(settings), CONFIG: config})
+    init(team, *MOVE)
+    assert local_settings(team)["permissions"]["deny"] == [rule.replace(OLD, NEW) for rule in rules]
+    assert team.read(CONFIG).endswith("exclude: ^\\.agents/memory/\n")
+
+
+@pytest.mark.parametrize(
+    ("path", "line", "is_pointed_out"),
+    [
+        (".github/CODEOWNERS", "/.claude/ @cooks", True),
+        (".prettierignore", ".claude", True),
+        (".claude/settings.json", '{"permissions": {"ask": ["Edit(.claude/**)"]}}', True),
+        (".claude/settings.json", '{"permissions": {"ask": ["Edit(~/.claude/**)"]}}', False),
+        (".prettierignore", ".claude/skills/", False),
+        (".prettierignore", f"{OLD}/", False),
+    ],
+)
+def test_a_rule_for_the_folder_above_is_pointed_out(team, path, line, is_pointed_out):
+    team.commit({path: f"{line}\n"})
+    assert (f"{path} has `{line}`, which covered" in init(team, *MOVE)) == is_pointed_out
+
+
+def test_absolute_symlinks_into_the_store(team):
+    (team.root / "oven.md").symlink_to(team.root / OLD / "oven.md")
+    at_home = Path(home_memory_of(str(team.root)))
+    at_home.parent.mkdir(parents=True)
+    at_home.symlink_to(team.root / OLD)
+    team.commit()
+    assert f"The symlink {at_home} leads to {OLD}" in init(team, *MOVE)
+    assert team.read("oven.md") == note("oven")
+
+
+def test_a_move_that_git_breaks_off_hides_no_less_and_can_be_run_again(team, tmp_path, monkeypatch):
+    team.write({".git/info/exclude": f"{OLD}/mine.md\n", f"{OLD}/mine.md": f"See {OLD}/oven.md\n"})
+    failing = tmp_path / "failing/git"
+    failing.parent.mkdir()
+    real_git = shutil.which("git")
+    failing.write_text(
+        f'#!/bin/sh\ncase "$*" in *update-index*) exit 128;; esac\nexec {real_git} "$@"'
+    )
+    failing.chmod(0o755)
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", f"{failing.parent}{os.pathsep}{os.environ['PATH']}")
+        assert team.run("init", *MOVE).status == 2
+    assert "mine.md" not in team.git("status", "--short", "--untracked-files=all")
+    init(team, *MOVE)
+    assert team.git("ls-files", OLD, NEW).split() == [
+        f"{NEW}/{name}.md" for name in ("MEMORY", "oven", "stove")
+    ]
+    assert team.read(f"{NEW}/mine.md") == f"See {NEW}/oven.md\n"
 
 
 @pytest.mark.parametrize(
@@ -199,6 +292,7 @@ def test_symlinks_into_and_out_of_the_store(repo):
         (store("a") | store("b", folder=NEW), OLD, f"{NEW}/MEMORY.md exists already"),
         (store("a", folder="docs"), "docs", "not a folder for notes alone"),
         (store("a", folder=".claude/agent-memory/x"), ".claude/agent-memory/x", "subagent"),
+        (store("a") | {".agents": "x"}, OLD, ".agents is a file"),
         ({"a.md": entry("a")}, "notes", "there is no folder notes"),
         (store("a") | {".claude/settings.local.json": "{,}"}, OLD, "not as the client reads it"),
     ],
@@ -210,3 +304,14 @@ def test_a_refusal_changes_nothing(repo, files, folder, message):
     before = repo.contents()
     result = repo.run("init", folder, *MOVE)
     assert (result.status, message in result.err, repo.contents()) == (2, True, before)
+
+
+@pytest.mark.parametrize(
+    ("in_the_way", "message"),
+    [(".git/index.lock", "git is busy"), (f"{OLD}/.git/HEAD", "a git repository of its own")],
+)
+def test_nothing_moves_under_gits_feet(team, in_the_way, message):
+    team.write({in_the_way: ""})
+    before = team.contents()
+    result = team.run("init", *MOVE)
+    assert (result.status, message in result.err, team.contents()) == (2, True, before)

@@ -1,0 +1,81 @@
+"""Keeps out of git, in the new folder, what was kept out of it in the old one."""
+
+import os
+import posixpath
+from functools import partial
+from pathlib import Path
+
+from memguard.repo.snapshot import folders_above
+from memguard.setup.changes import Changes
+from memguard.setup.move_paths import Move
+from memguard.setup.move_settings import rewrite
+
+
+def private_files(changes: Changes, move: Move) -> list[str]:
+    """The new paths of the files that git ignores, and must go on ignoring."""
+    untracked = [path for path in changes.renames if not changes.snapshot.files.get(path)]
+    rules = changes.git.ignore_rules(untracked)
+    # As plain `init` does, share the notes of a store that is ignored as a whole.
+    for_all_notes = rules.get(f"{move.old}/MEMORY.md")
+    private = []
+    for path, rule in rules.items():
+        is_a_note = posixpath.dirname(path) == move.old and path.endswith(".md")
+        if not (is_a_note and rule == for_all_notes):
+            private.append(move.after(path))
+    return private
+
+
+def follow_in_ignore_files(changes: Changes, move: Move) -> None:
+    """The patterns have to follow as well, or the next private note could be committed."""
+    for_all_notes = changes.git.ignore_rules([f"{move.old}/a-note.md"]).values()
+    lifted = [rule.pattern for rule in for_all_notes]
+    rewrite(changes, ".gitignore", partial(_with_the_new_folder, move, lifted))
+    for line in _own_ignore_lines(changes):
+        if line.strip() not in lifted and move.is_named_in(line):
+            changes.own_ignore_lines.append(move.rewritten(line))
+    for folder in filter(None, folders_above(move.old)):
+        ignore_file = f"{folder}/.gitignore"
+        lines = changes.look_into(ignore_file).splitlines()
+        carried = [
+            pattern
+            for line in lines
+            if line.strip() not in lifted and (pattern := _from_the_top(move, folder, line.strip()))
+        ]
+        if carried and changes.snapshot.files.get(ignore_file):
+            changes.append(".gitignore", carried, f"ignores what {ignore_file} did in the store")
+        else:
+            changes.own_ignore_lines += carried
+
+
+def _own_ignore_lines(changes: Changes) -> list[str]:
+    path = Path(changes.git.exclude_file)
+    return os.fsdecode(path.read_bytes()).splitlines() if path.is_file() else []
+
+
+def _with_the_new_folder(move: Move, lifted: list[str], text: str) -> str:
+    """`lifted` are the rules that ignore every note. They stay behind, as the store is shared."""
+    newline = "\r\n" if "\r\n" in text else "\n"
+    present = text.splitlines()
+    lines = []
+    for line in text.splitlines(keepends=True):
+        pattern = line.strip()
+        if pattern in lifted or not move.is_named_in(line) or move.rewritten(pattern) in present:
+            lines.append(line)
+        elif pattern.startswith(("!", "#")) or pattern.endswith("/*"):
+            lines.append(move.rewritten(line))
+        else:
+            # In a teammate's clone, git leaves the private file in the old folder.
+            lines += [move.rewritten(pattern) + newline, line]
+    return "".join(lines)
+
+
+def _from_the_top(move: Move, folder: str, line: str) -> str:
+    """A line of the .gitignore in `folder` as one for the new store, or "" if it is not for it."""
+    negation = "!" if line.startswith("!") else ""
+    pattern = line.removeprefix("!")
+    if pattern.startswith("#"):
+        return ""
+    if "/" not in pattern and pattern.endswith(".md"):
+        return f"{negation}/{move.new}/**/{pattern}"
+    path = f"{folder}/{pattern.removeprefix('/')}"
+    return f"{negation}/{move.after(path)}" if move.takes(path) else ""
