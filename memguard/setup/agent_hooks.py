@@ -16,7 +16,7 @@ from memguard.setup import ignoring
 from memguard.setup.changes import Changes
 from memguard.setup.hook_command import RELEASED_COMMAND, hook_command
 from memguard.setup.loading import set_in_json
-from memguard.setup.source import PATH_SETTING
+from memguard.setup.shell_commands import PATH_SETTING
 
 # Each event of the client that the hook answers, with the tools around which it is asked.
 EVENTS = {

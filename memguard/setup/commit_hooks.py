@@ -18,7 +18,8 @@ from memguard.setup.configured import (
     runs_pre_commit,
 )
 from memguard.setup.pre_commit_config import with_repository
-from memguard.setup.source import Source, guarded
+from memguard.setup.shell_commands import guarded
+from memguard.setup.source import Source
 
 CONFIG = ".pre-commit-config.yaml"
 _COMMANDS = {"format": "format", "index": "index", "validate": "check", "fix": "fix"}

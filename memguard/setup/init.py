@@ -24,7 +24,8 @@ from memguard.setup.home_notes import waiting_at_home
 from memguard.setup.merging import add_merge_driver
 from memguard.setup.move import plan_move
 from memguard.setup.move_paths import Move
-from memguard.setup.source import PATH_SETTING, SourceChoice, script_outside_path
+from memguard.setup.shell_commands import PATH_SETTING, script_outside_path
+from memguard.setup.source import SourceChoice
 from memguard.setup.store_choice import everywhere_store, plain_store
 
 

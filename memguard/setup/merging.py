@@ -4,7 +4,7 @@ import posixpath
 
 from memguard.repo.git import split_paths
 from memguard.setup.changes import Changes
-from memguard.setup.source import merge_driver
+from memguard.setup.shell_commands import merge_driver
 
 
 def add_merge_driver(changes: Changes, store: str, others: list[str], is_asked: bool) -> None:

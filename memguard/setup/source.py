@@ -1,10 +1,8 @@
-"""Where other clones get memguard, and how a committed command finds it, or does without."""
+"""Where other clones get memguard."""
 
 import json
 import os
 import re
-import shutil
-import sys
 from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
@@ -15,8 +13,6 @@ from memguard.repo.origin import PUBLIC_HOSTS, RECORD, Origin, origin_of, shared
 
 SOURCE_VARIABLE = "MEMGUARD_SOURCE"
 _LOCAL_HOOKS = "The hooks run the memguard that each person has installed"
-PATH_SETTING = "memguard.path"  # in git's settings, for a memguard that is not on PATH
-_FIND = f'm=$(command -v memguard || git config {PATH_SETTING}) && [ -x "$m" ]'
 
 
 class Source(NamedTuple):
@@ -110,29 +106,6 @@ def _without_source(obstacle: str) -> SourceChoice:
         f"{_LOCAL_HOOKS}, because this one came from {obstacle}, and teammates could not fetch "
         "it. `--source URL@REF` names one that they can.",
     )
-
-
-def guarded(arguments: str, otherwise: str = "") -> str:
-    """A shell command that runs memguard, and passes in a clone that lacks it."""
-    instead = f"{{ echo {otherwise}; exit 0; }}" if otherwise else "exit 0"
-    return f'{_FIND} || {instead}; exec "$m" {arguments}'
-
-
-def merge_driver() -> str:
-    """Unless memguard merges or leaves markers, git's own text merge takes over."""
-    fallback = "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B"
-    return (
-        f'{{ {_FIND} && "$m" merge %O %A %B %L %P; }} || '
-        f"{{ ! grep -q '^<<<<<<*< ours' %A && {fallback}; }} || exit 1"
-    )
-
-
-def script_outside_path() -> str:
-    """This memguard's own script, if a shell would not find one."""
-    script = shutil.which("memguard", path=os.path.dirname(sys.executable))
-    if script is None or shutil.which("memguard"):
-        return ""
-    return script.replace(os.sep, "/")
 
 
 def _without_login(url: str) -> str:
