@@ -150,7 +150,6 @@ def test_all_files_a_range_and_the_manual_hook(hooked, runner):
     assert "(oven.md)" in hooked.read(INDEX)
 
 
-@pytest.mark.skipif(os.name == "nt", reason="the command is quoted for a POSIX shell")
 def test_a_plain_run_holds_what_is_staged_to_the_guards(hooked):
     hooked.commit(guarded_store("{when: commit, forbid: 'print'}") | {"old.py": "print(1)\n"})
     assert hooked.run("check", "--auto").status == 0
@@ -159,6 +158,7 @@ def test_a_plain_run_holds_what_is_staged_to_the_guards(hooked):
     assert (status, "new.py:1" in output, "old.py" in output) == (1, True, False)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="the command is quoted for a POSIX shell")
 def test_the_command_that_a_hook_names_works_without_memguard_on_path(hooked, monkeypatch):
     hooked.commit(store(oven="See `src/bake.py`.\n") | {"src/bake.py": "x"})
     hooked.git("mv", "src/bake.py", "src/roast.py")
