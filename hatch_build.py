@@ -4,7 +4,7 @@
 """
 
 import json
-import runpy
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -16,14 +16,16 @@ class RecordOrigin(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         self.scratch = tempfile.TemporaryDirectory()
         root = Path(self.root)
-        # The package cannot be imported here, as its dependencies are not installed yet.
-        origin = runpy.run_path(str(root / "memguard/repo/origin.py"))
-        place = f"memguard/{origin['RECORD']}"
+        # The package is not installed yet, so it is imported from where it lies.
+        sys.path.insert(0, str(root))
+        from memguard.repo.origin import RECORD, origin_of
+
+        place = f"memguard/{RECORD}"
         # An editable install asks its clone each time, and an sdist brings its record along.
         if version == "editable" or (root / place).exists():
             return
-        record = Path(self.scratch.name, origin["RECORD"])
-        record.write_text(json.dumps(origin["origin_of"](root)._asdict()), encoding="utf-8")
+        record = Path(self.scratch.name, RECORD)
+        record.write_text(json.dumps(origin_of(root)._asdict()), encoding="utf-8")
         build_data["force_include"][str(record)] = place
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:

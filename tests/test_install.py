@@ -16,6 +16,7 @@ def test_install_then_set_up_check_fix_and_commit(
     repo, release, wheels, tmp_path, monkeypatch, kind
 ):
     address = publish(release, "https://git.example.com/team/memguard")
+    repo.git("remote", "add", "origin", "git@git.example.com:team/shop.git")
     if kind == "clone":
         source, revision = tmp_path / "clone", Repo(release).git("rev-parse", "HEAD")
         repo.git("clone", address, str(source))

@@ -1,50 +1,23 @@
 """Where other people can fetch the very code that a clone of memguard holds.
 
-The build runs this file by itself (see hatch_build.py), so it imports nothing of memguard.
+The build imports this file (see hatch_build.py), so it must need none of our dependencies.
 """
 
 import os
-import re
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
+from memguard.repo.address import shared_address
+
 # The build leaves what it found in this file, inside the package.
 RECORD = "origin.json"
-# These serve each repository over https, under the same path as over ssh.
-PUBLIC_HOSTS = ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org")
-
-_WEB_ADDRESS = re.compile(r"(?P<scheme>https?|git)://(?:[^/]*@)?(?P<rest>[^?#\s@]+)(?:[?#].*)?")
-_SSH_ADDRESSES = (
-    re.compile(r"ssh://(?:(?P<user>[^/]*)@)?(?P<host>[\w.-]+)(?::\d+)?/(?P<path>[\w./~+-]+)"),
-    re.compile(r"(?:(?P<user>[^/:]*)@)?(?P<host>[\w.-]{2,}):(?!//)(?P<path>[\w./~+-]+)"),
-)
-# A name such as `work` or `github.com-work` is an alias in one person's ssh settings.
-_DOMAIN = re.compile(r".+\.[a-z]+")
 
 
 class Origin(NamedTuple):
     url: str = ""
     commit: str = ""
     obstacle: str = ""  # Why there is no address. It completes "memguard came from ...".
-
-
-def shared_address(url: str) -> str | None:
-    """The address as a teammate can use it, without a login; None if it works only here."""
-    if web := _WEB_ADDRESS.fullmatch(url):
-        return f"{web['scheme']}://{web['rest']}"
-    for form in _SSH_ADDRESSES:
-        ssh = form.fullmatch(url)
-        if ssh is None:
-            continue
-        host = ssh["host"].lower()
-        for public_host in PUBLIC_HOSTS:
-            if host == public_host or host.endswith(f".{public_host}"):
-                return f"https://{public_host}/{ssh['path'].lstrip('/')}"
-        # Everybody logs in to a git server as `git`. Any other name is one person's.
-        if ssh["user"] == "git" and _DOMAIN.fullmatch(host):
-            return url
-    return None
 
 
 def origin_of(root: Path) -> Origin:
@@ -58,14 +31,31 @@ def origin_of(root: Path) -> Origin:
         return Origin(obstacle="a clone that git could not read")
 
 
+def origin_urls(root: Path) -> list[str]:
+    """The address of a clone's origin as it was typed, and as git uses it. It may have none."""
+    try:
+        remote = _origin_among(_git(root, "remote").splitlines())
+        if remote is None:
+            return []
+        # The second form has `url.*.insteadOf` applied, which may spell out a short name.
+        as_typed = _git(root, "config", "--get", f"remote.{remote}.url")
+        return [as_typed, _git(root, "remote", "get-url", remote)]
+    except subprocess.CalledProcessError:
+        return []  # A remote can have settings and no address.
+
+
+def _origin_among(remotes: list[str]) -> str | None:
+    if len(remotes) == 1:
+        return remotes[0]
+    return "origin" if "origin" in remotes else None
+
+
 def _ask_git(root: Path) -> Origin:
     remotes = _git(root, "remote").splitlines()
-    remote = remotes[0] if len(remotes) == 1 else "origin"
-    if remote not in remotes:
+    remote = _origin_among(remotes)
+    if remote is None:
         return Origin(obstacle="a clone that has no origin")
-    # The second form has `url.*.insteadOf` applied, which may spell out a short name.
-    as_typed = _git(root, "config", "--get", f"remote.{remote}.url")
-    url = shared_address(as_typed) or shared_address(_git(root, "remote", "get-url", remote))
+    url = next(filter(None, map(shared_address, origin_urls(root))), None)
     if url is None:
         return Origin(obstacle="a clone whose origin is a local path or a personal ssh address")
     if _has_changes(root):

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memguard.basics.errors import MemguardError
-from memguard.display.quoting import quoted
-from memguard.repo.origin import PUBLIC_HOSTS, RECORD, Origin, origin_of, shared_address
+from memguard.repo.address import is_local, parse_address, shared_address
+from memguard.repo.origin import RECORD, Origin, origin_of
 
 SOURCE_VARIABLE = "MEMGUARD_SOURCE"
 _LOCAL_HOOKS = "The hooks run the memguard that each person has installed"
@@ -21,18 +21,11 @@ class Source(NamedTuple):
 
     @property
     def action(self) -> str:
-        """As `uses:` takes it; empty if a workflow cannot name this address."""
-        found = re.fullmatch(
-            r"(?:(?:https?|ssh)://([^/]+)/|[\w.-]+@[^/:]+:)([\w.-]+/[\w.-]+?)(?:\.git)?/?",
-            self.url,
-        )
-        if found is None:
+        """As `uses:` takes it on the source's own site; empty without an owner and a name."""
+        address = parse_address(self.url)
+        if address is None or not re.fullmatch(r"[\w.-]+/[\w.-]+", address.repository):
             return ""
-        host, repository = found.groups()
-        # GitHub would look that name up among its own repositories, and might run a stranger's.
-        if host in PUBLIC_HOSTS and host != "github.com":
-            return ""
-        return f"{repository}@{self.ref}"
+        return f"{address.repository}@{self.ref}"
 
 
 class SourceChoice(NamedTuple):
@@ -42,14 +35,16 @@ class SourceChoice(NamedTuple):
 
 def _parse_source(typed: str, asker: str) -> Source:
     url, _, ref = typed.removeprefix("git+").rpartition("@")
-    is_ref = re.fullmatch(r"\w[\w./+-]*", ref)
-    is_url = "/" in url.removeprefix("https://") and url.isprintable()
-    if not (is_ref and is_url):
-        raise MemguardError(
-            f"{asker} takes URL@REF, such as https://host/owner/memguard@v0.1.0, or `local`, "
-            f"not {quoted(typed)}"
-        )
-    return Source(_without_login(url), ref)
+    if re.fullmatch(r"\w[\w./+-]*", ref) and url.isprintable():
+        if address := parse_address(url):
+            return Source(address.url, ref)
+        if is_local(url) and "/" in url:
+            return Source(url, ref)
+    # The value is not repeated, as it may hold a password.
+    raise MemguardError(
+        f"{asker} takes URL@REF, such as https://host/owner/memguard@v0.1.0, or `local`; "
+        "REF is a tag or a commit, and cannot be left out"
+    )
 
 
 def choose_source(typed: str | None) -> SourceChoice:
@@ -106,7 +101,3 @@ def _without_source(obstacle: str) -> SourceChoice:
         f"{_LOCAL_HOOKS}, because this one came from {obstacle}, and teammates could not fetch "
         "it. `--source URL@REF` names one that they can.",
     )
-
-
-def _without_login(url: str) -> str:
-    return re.sub(r"^(https?://)[^/]*@", r"\1", url)

@@ -3,8 +3,11 @@
 import posixpath
 import re
 import textwrap
+from pathlib import Path
 
-from memguard.display.quoting import memguard_command
+from memguard.display.quoting import memguard_command, quoted
+from memguard.repo.address import GITHUB, PUBLIC_HOSTS, parse_address
+from memguard.repo.origin import origin_urls
 from memguard.setup.changes import Changes
 from memguard.setup.configured import runs_memguard, workflow_values
 from memguard.setup.source import Source
@@ -27,6 +30,10 @@ jobs:
           persist-credentials: false
       - uses: {action}
 """
+_HOW_TO_NAME_A_SOURCE = (
+    "For comments on pull requests, add a workflow with memguard's address on GitHub and a "
+    "tag or commit:\n`memguard init --source https://github.com/OWNER/memguard@REF`."
+)
 # The Action of any owner, a copy of it in a folder, or a shared workflow of that name.
 _OUR_ACTION = re.compile(r"/memguard(?:\.ya?ml)?/?(?:@|$)", re.IGNORECASE)
 
@@ -54,8 +61,10 @@ def runs_the_command(changes: Changes) -> bool:
 
 
 def add_workflow(changes: Changes, source: Source | None) -> None:
-    if not (source and source.action):
-        offer_workflow(changes, source)
+    if source is None:
+        changes.remarks.append(_HOW_TO_NAME_A_SOURCE)
+    elif obstacle := _obstacle(changes, source):
+        changes.remarks.append(f"No workflow is written: {obstacle}. {_HOW_TO_NAME_A_SOURCE}")
     elif changes.snapshot.is_taken_on_disk(_FILE):
         text = textwrap.indent(_TEXT.format(action=source.action), "    ")
         changes.remarks.append(
@@ -67,15 +76,38 @@ def add_workflow(changes: Changes, source: Source | None) -> None:
         changes.write(_FILE, text.encode(), "comments on pull requests")
 
 
-def offer_workflow(changes: Changes, source: Source | None) -> None:
-    if source and source.action:
+def offer_workflow(changes: Changes, source: Source) -> None:
+    if not _obstacle(changes, source):
         command = memguard_command("init", "--source", f"{source.url}@{source.ref}")
         changes.remarks.append(f"For comments on pull requests, {command} adds a workflow.")
-        return
-    changes.remarks.append(
-        "For comments on pull requests, add a workflow with memguard's address on GitHub and a "
-        "tag or commit:\n`memguard init --source https://github.com/OWNER/memguard@REF`."
+
+
+def _obstacle(changes: Changes, source: Source) -> str:
+    """Why a workflow cannot name the source, or empty if it can.
+
+    `uses:` takes no host. The server that runs the workflow looks the name up among its own
+    repositories, and an Enterprise Server may then ask github.com.
+    """
+    address = parse_address(source.url)
+    if address is None or not source.action:
+        return "`uses:` takes an owner and a name on GitHub, and the source's address is not that"
+    if address.site == GITHUB:
+        return ""
+    if address.site in PUBLIC_HOSTS:
+        place = "which is not GitHub"
+    elif address.site in _sites_of_origin(changes):
+        return ""
+    else:
+        place = "which is neither github.com nor the host of this repository's origin"
+    return (
+        f"the source is on {quoted(address.site)}, {place}, so {quoted(address.repository)} "
+        "in a workflow could be a stranger's repository"
     )
+
+
+def _sites_of_origin(changes: Changes) -> list[str]:
+    addresses = map(parse_address, origin_urls(Path(changes.git.root)))
+    return [address.site for address in addresses if address]
 
 
 def _values(changes: Changes, key: str) -> list[str]:

@@ -10,7 +10,8 @@ import zipfile
 import pytest
 import yaml
 
-from memguard.repo.origin import origin_of, shared_address
+from memguard.repo.address import shared_address
+from memguard.repo.origin import origin_of
 from tests.support import Repo
 
 ADDRESS = "https://github.com/example/memguard.git"
@@ -134,7 +135,7 @@ def test_the_repository_around_a_copy_is_not_its_origin(clone):
         ("git@github.com-work:example/memguard.git", None),
         ("work:example/memguard.git", None),
         ("alice@example.com:src/memguard", None),
-        ("ssh://git:made-up@example.com/a/memguard", None),
+        ("ssh://git:made-up@example.com/a/memguard", "ssh://git@example.com/a/memguard"),
         ("file:///srv/memguard", None),
         ("../memguard", None),
         ("C:/src/memguard", None),
@@ -153,7 +154,78 @@ def test_the_flag_beats_the_variable_and_only_a_new_set_up_is_explained(repo, mo
     assert "asks" not in repo.run("init").out
 
 
-def test_no_workflow_names_a_repository_of_another_site(repo):
-    repo.run("init", "--source", "https://gitlab.com/example/memguard@v1.0.0")
-    assert "repo: https://gitlab.com/" in repo.read(".pre-commit-config.yaml")
-    assert WORKFLOW not in repo.contents()
+@pytest.mark.parametrize(
+    ("url", "origin"),
+    [
+        ("git@github.com:team/memguard", None),
+        ("ssh://git@ssh.github.com:443/team/memguard.git", None),
+        ("https://GitHub.com/team/memguard/", "https://git.corp.example/o/r"),
+        ("https://git.corp.example/team/memguard", "git@git.corp.example:o/r.git"),
+        ("ssh://git@git.corp.example:2222/team/memguard", "https://me@git.corp.example/o/r"),
+        ("http://127.0.0.1:3000/team/memguard", "http://127.0.0.1:3000/o/r.git"),
+    ],
+)
+def test_a_workflow_names_a_source_on_github_or_on_the_origins_host(repo, url, origin):
+    if origin:
+        repo.git("remote", "add", "origin", origin)
+    assert "No workflow" not in repo.run("init", "--source", f"{url}@release/v1").out
+    assert "uses: team/memguard@release/v1\n" in repo.read(WORKFLOW)
+
+
+@pytest.mark.parametrize(
+    ("url", "origin", "why"),
+    [
+        ("https://gitlab.com/team/memguard", None, "not GitHub"),
+        ("ssh://git@gitlab.com/team/memguard", None, "not GitHub"),
+        ("git@gitlab.com:team/memguard", "git@gitlab.com:o/r", "not GitHub"),
+        ("https://git.corp.example/team/memguard", None, "neither github.com nor"),
+        ("git@git.corp.example:team/memguard", "https://github.com/o/r", "neither github.com nor"),
+        ("https://github.com.corp.example/team/memguard", "/srv/r", "neither github.com nor"),
+        ("https://git.corp.example/a/b/memguard", "https://git.corp.example/o/r", "an owner and"),
+        ("/srv/memguard", None, "an owner and"),
+        ("file:///team/memguard", None, "an owner and"),
+    ],
+)
+def test_no_workflow_names_a_repository_of_another_site(repo, monkeypatch, url, origin, why):
+    if origin:
+        repo.git("remote", "add", "origin", origin)
+    out = repo.run("init", "--source", f"{url}@v1.0.0").out
+    assert (why in out, WORKFLOW in repo.contents()) == (True, False)
+    assert yaml.safe_load(repo.read(".pre-commit-config.yaml"))["repos"][0]["repo"] == url
+    monkeypatch.setenv("MEMGUARD_SOURCE", f"{url}@v1.0.0")
+    assert "workflow" not in repo.run("init").out
+
+
+@pytest.mark.parametrize(
+    ("typed", "written"),
+    [
+        ("http://ann:s3cr3t@h.example/team/memguard", "http://h.example/team/memguard"),
+        ("git+https://s3cr3t@h.example/team/memguard", "https://h.example/team/memguard"),
+        ("HTTPS://ann:p@s3cr3t@h.example:8443/memguard", "HTTPS://h.example:8443/memguard"),
+        ("https://h.example/team/memguard?private_token=s3cr3t", "https://h.example/team/memguard"),
+        ("ssh://ann:s3cr3t@h.example/team/memguard", "ssh://ann@h.example/team/memguard"),
+    ],
+)
+def test_no_secret_of_a_source_is_written_or_shown(repo, typed, written):
+    result = repo.run("init", "--source", f"{typed}@v1.0.0")
+    [item] = yaml.safe_load(repo.read(".pre-commit-config.yaml"))["repos"]
+    assert (item["repo"], item["rev"], "s3cr3t" in result.out) == (written, "v1.0.0", False)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "http://ann:s3cr3t@h.example/team/memguard",
+        "https://ann:s3cr3t/x@h.example/team/memguard",
+        "https://ann:s3cr3t/x@h.example/team/memguard@v1.0.0",
+        "ann:s3cr3t@h.example/team/memguard@v1.0.0",
+        "https://h.example/team/memguard@v1.0.0?private_token=s3cr3t",
+        "ssh://git@github.com/team/memguard",
+        "https://github.com/team/memguard",
+        "https://github.com@v1.0.0",
+    ],
+)
+def test_a_source_without_a_clear_address_and_ref_is_refused(repo, typed):
+    result = repo.run("init", "--source", typed)
+    assert (result.status, "takes URL@REF" in result.err, repo.contents()) == (2, True, {})
+    assert "s3cr3t" not in result.err
