@@ -75,6 +75,8 @@ def start(machine, hub, api, event, fix):
         "MEMGUARD_TOKEN": "dummy-token",
     }
     become_user = ["setpriv", f"--reuid={USER}", f"--regid={USER}", "--clear-groups"]
+    # The stand-in for the API goes on reading the hub as root. The Action has a home of its own.
+    hub.bare.git("config", "--global", "--add", "safe.directory", str(hub.bare.root))
     give(hub.bare.root, USER)  # The server's side of a fetch from a path runs as this user too.
     done = subprocess.run(
         [*become_user, "bash", action / "action/start.sh"],
