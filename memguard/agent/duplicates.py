@@ -24,4 +24,7 @@ def is_first_to_say(call: Call, answer: str) -> bool:
     just_before, now = (repr((when, call.fields, answer)) for when in (period - 1, period))
     if conversation.is_claimed(_TOPIC, just_before):
         return False
-    return conversation.claim(_TOPIC, now) or not conversation.is_claimed(_TOPIC, now)
+    if conversation.claim(_TOPIC, now):
+        return True
+    is_said_by_another = conversation.is_claimed(_TOPIC, now)  # If not, the claim cannot be kept.
+    return not is_said_by_another

@@ -4,8 +4,8 @@ import posixpath
 from collections import Counter
 from typing import Any
 
+from memguard.agent.not_current import not_current
 from memguard.agent.overview_building import project_in
-from memguard.agent.retirement import retired_documents
 from memguard.display.quoting import quoted
 from memguard.memory.facts import Facts
 from memguard.memory.note import Note
@@ -32,7 +32,7 @@ def build_table(root: str) -> dict[str, Any]:
     if project is None:
         return {"notes": [], "files": {}}
     facts = _FactsWithoutHistory(project.scope, project.settings, project.stores)
-    retired = retired_documents(facts)
+    retired = not_current(facts)
     notes = [
         (store, note)
         for store, note in facts.notes()

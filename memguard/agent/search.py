@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from memguard.agent import ranking
 from memguard.agent.faults import out_of_date
+from memguard.agent.not_current import not_current
 from memguard.agent.ranking import Fields
-from memguard.agent.retirement import retired_documents
 from memguard.agent.terms import Term, folded, terms_of
 from memguard.basics.findings import Finding
 from memguard.display.quoting import printable
@@ -47,7 +47,7 @@ def search(facts: Facts, query: str, about: str | None, limit: int) -> Found:
     else:
         terms = terms_of(posixpath.basename(about or ""))
 
-    retired = retired_documents(facts)
+    retired = not_current(facts)
     best = _best_first(hits, retired, limit)
     findings = out_of_date(facts, set(best))
     results = []

@@ -8,7 +8,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from memguard.agent import search as searching
 from memguard.agent.faults import faults_after_writing, out_of_date
 from memguard.agent.finding_lines import described, with_evidence
-from memguard.agent.retirement import retired_documents
+from memguard.agent.not_current import not_current
 from memguard.basics.errors import MemguardError
 from memguard.display.quoting import counted, printable, quoted
 from memguard.display.terminal import own_command
@@ -63,7 +63,7 @@ class Memory:
                 is_sure = any(not finding.is_only_likely for finding in findings)
                 lines.append(f"Parts of this are {'stale' if is_sure else 'likely stale'}:")
                 lines += [f"- {described(finding)}" for finding in findings]
-            if document.path in retired_documents(facts):
+            if document.path in not_current(facts):
                 lines.append("This is retired: it is kept as a record, and is not to be followed.")
             return "\n".join(lines)
 

@@ -50,7 +50,7 @@ def end_turn(conversation: Conversation, may_speak: bool) -> list[Finding]:
     fingerprint = tree.fingerprint()
     caused = tree.caused_since(record.baseline) if fingerprint != record.fingerprint else []
     if may_speak:
-        untold = [finding for finding in caused if conversation.claim(_TOPIC, _key(finding))]
+        untold = _claim_untold(conversation, caused)
     elif all(conversation.is_claimed(_TOPIC, _key(finding)) for finding in caused):
         untold = []
     else:
@@ -58,6 +58,13 @@ def end_turn(conversation: Conversation, may_speak: bool) -> list[Finding]:
         return []
     _save(conversation, _Record(record.baseline, fingerprint, is_working=False))
     return untold
+
+
+def _claim_untold(conversation: Conversation, caused: list[Finding]) -> list[Finding]:
+    """Two registrations run at once. One gets all the findings, or the message would be split."""
+    if not (caused and conversation.claim(_TOPIC, repr(sorted(map(_key, caused))))):
+        return []
+    return [finding for finding in caused if conversation.claim(_TOPIC, _key(finding))]
 
 
 def stop_message(findings: list[Finding]) -> str:

@@ -1,5 +1,12 @@
 """Where the clients keep their memory, from the top of a project."""
 
+DEFAULT_STORE = ".claude/memory"
+# What `init --everywhere` sets up: the store, and a symlink to its index.
+EVERYWHERE_STORE = ".agents/memory"
+INDEX_LINK = ".claude/CLAUDE.md"
+USUAL_STORES = (DEFAULT_STORE, EVERYWHERE_STORE)
+SUBAGENT_STORES = ".claude/agent-memory"  # It holds one store for each subagent.
+
 INSTRUCTION_FILES = (
     ".claude/CLAUDE.md",
     "CLAUDE.md",
@@ -28,9 +35,8 @@ ENDINGS = (*MARKDOWN_ENDINGS, "rules")  # No memory has a name that ends otherwi
 
 # Without git's listing, only these places are searched: the folder may be a whole home.
 USUAL_PLACES = (
-    ".claude/memory",
-    ".claude/agent-memory",
-    ".agents/memory",
+    *USUAL_STORES,
+    SUBAGENT_STORES,
     "docs/memory",
     "memory",
     *INSTRUCTION_FILES,

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from memguard.basics.places import DEFAULT_STORE, EVERYWHERE_STORE, INDEX_LINK
 from memguard.clients.claude.instructions import PRIVATE_FILE
 from memguard.clients.claude.outlook import Outlook, outlook
 from memguard.clients.claude.settings import home_memory
@@ -13,7 +14,7 @@ from memguard.clone.home import Pile
 from memguard.clone.hooks import Hook, agent_hooks
 from memguard.clone.places import Situation
 from memguard.display.quoting import counted, listed, memguard_command, printable, quoted
-from memguard.memory.discovery import DEFAULT_STORE, EVERYWHERE_STORE, INDEX_LINK, has_index_link
+from memguard.memory.discovery import has_index_link
 from memguard.repo.snapshot import Snapshot
 
 

@@ -4,6 +4,7 @@ import os
 import re
 from typing import Literal, NamedTuple
 
+from memguard.clients.claude.our_plugin import plugin_state
 from memguard.clients.claude.start import Start
 from memguard.repo.git import split_paths
 from memguard.setup import commit_hooks, workflow
@@ -63,7 +64,7 @@ def agent_hooks(start: Start) -> str:
     commands = [command for event in EVENTS for command in start.hook_commands(event)]
     if any(map(_RUNS_THE_AGENTS_HOOK.search, commands)):
         return "settings"
-    return "plugin" if start.has_our_plugin else ""
+    return "plugin" if plugin_state(start) == "runs" else ""
 
 
 def merge_driver(files: Changes, index: str) -> Hook:

@@ -4,7 +4,7 @@ import os
 import posixpath
 from typing import Literal, NamedTuple
 
-from memguard.clients.claude.start import Start, projects_settings, settings_for
+from memguard.clients.claude.start import Start, settings_for
 from memguard.repo.git import Git
 from memguard.repo.listing import at_commit, work_tree
 from memguard.repo.snapshot import Snapshot
@@ -72,6 +72,6 @@ def _new_worktree(commit: Snapshot, git: Git, folder: str) -> Start:
 
 
 def _new_clone(commit: Snapshot, folder: str) -> Start:
-    """A teammate's, who has none of this person's settings and has not run `init`."""
+    """It has this person's own settings, such as a plugin, but nobody has run `init` in it."""
     root = os.path.abspath(os.path.join(os.sep, _NEW_CLONE))
-    return Start(commit, root, root, folder, projects_settings(commit, folder))
+    return Start(commit, root, root, folder, settings_for(commit, folder, ""))

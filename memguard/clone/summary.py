@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from memguard.basics.errors import MemguardError
+from memguard.basics.places import DEFAULT_STORE
 from memguard.clients.claude.outlook import Outlook, outlook
 from memguard.clone import faults, hooks
 from memguard.clone.home import piles
 from memguard.clone.places import Situation, situations
-from memguard.memory.discovery import DEFAULT_STORE, guessed_stores, main_store
+from memguard.memory.discovery import guessed_stores, main_store
 from memguard.memory.facts import Facts
 from memguard.memory.store import Store
 from memguard.report.status import Data

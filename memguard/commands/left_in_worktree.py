@@ -2,7 +2,7 @@
 
 import os
 
-from memguard.basics.places import is_markdown
+from memguard.basics.places import SUBAGENT_STORES, USUAL_STORES, is_markdown
 from memguard.display.quoting import git_add, listed, quoted
 from memguard.display.terminal import paint
 from memguard.engine.project import Project
@@ -11,7 +11,7 @@ from memguard.repo.git import Git, split_paths
 from memguard.repo.set_aside import paths_set_aside, runner_sets_edits_aside
 
 # The agent may have started a store in one of these, which no commit has yet.
-_USUAL_FOLDERS = (".claude/memory", ".agents/memory", ".claude/agent-memory")
+_USUAL_FOLDERS = (*USUAL_STORES, SUBAGENT_STORES)
 _MOST_NAMES = 5
 
 

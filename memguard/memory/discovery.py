@@ -7,7 +7,14 @@ from typing import NamedTuple
 
 from memguard.basics.errors import MemguardError, NoStoreError
 from memguard.basics.patterns import Patterns
-from memguard.basics.places import is_markdown
+from memguard.basics.places import (
+    DEFAULT_STORE,
+    EVERYWHERE_STORE,
+    INDEX_LINK,
+    SUBAGENT_STORES,
+    USUAL_STORES,
+    is_markdown,
+)
 from memguard.clients.claude.imports import imported_from
 from memguard.clients.claude.subagents import subagent_scope
 from memguard.memory.index_probe import IndexProbe, has_a_typed_note
@@ -16,12 +23,9 @@ from memguard.memory.kinds.model import Kind
 from memguard.memory.settings import Settings
 from memguard.repo.snapshot import Snapshot, folders_above
 
-DEFAULT_STORE = ".claude/memory"
-# What `init --everywhere` sets up: the store, and a symlink to its index.
-EVERYWHERE_STORE = ".agents/memory"
-INDEX_LINK = ".claude/CLAUDE.md"
 _CONVENTIONAL = re.compile(
-    r"(?:^|/)(?:\.claude/memory|\.agents/memory|\.claude/agent-memory/[^/]+(?=/))(?=/|$)"
+    rf"(?:^|/)(?:{'|'.join(map(re.escape, USUAL_STORES))}"
+    rf"|{re.escape(SUBAGENT_STORES)}/[^/]+(?=/))(?=/|$)"
 )
 _NOT_OUR_OWN = re.compile(
     r"node_modules|bower_components|site-packages|\.?venv|vendor(?:ed)?|(?:third|3rd)[-_]?party"

@@ -4,18 +4,23 @@ The shared settings serve every clone, but the client reads them only if it star
 reads the local settings from a subfolder too, so they get a copy. Equal hooks in both run once.
 """
 
-import json
 import os
 import re
 import shutil
 from typing import Any, NamedTuple
 
-from memguard.clients.claude.settings import LOCAL, SHARED
+from memguard.clients.claude.settings import LOCAL, SHARED, command_line, items
 from memguard.display.quoting import printable
 from memguard.setup import ignoring
 from memguard.setup.changes import Changes
-from memguard.setup.hook_command import RELEASED_COMMAND, hook_command
-from memguard.setup.loading import set_in_json
+from memguard.setup.hook_command import (
+    RELEASED_COMMAND,
+    hook_command,
+    program_of,
+    runs_the_hook,
+    safe_copy,
+)
+from memguard.setup.loading import set_in_json, settings_in
 from memguard.setup.shell_commands import PATH_SETTING
 
 # Each event of the client that the hook answers, with the tools around which it is asked.
@@ -28,7 +33,6 @@ EVENTS = {
 }
 # What version 0.1.0 wrote. Any other matcher is the user's own choice.
 _EARLIER_MATCHERS = {"PreToolUse": "Bash", "PostToolUse": "Write|Edit|MultiEdit|Read"}
-_OUR_COMMAND = re.compile(r"memguard.* hook\b", re.DOTALL)
 _NAMES_A_PATH = re.compile(r"[/\\$]")
 _TIMEOUT = 30  # In seconds. The hook gives up by itself before that.
 _REGISTERS = "registers `memguard hook`"
@@ -49,7 +53,12 @@ class _Registration(NamedTuple):
 
     @property
     def command(self) -> str:
-        return str(self.hook["command"])
+        return command_line(self.hook)
+
+    def hook_with(self, command: str) -> dict[str, Any]:
+        """A copy that has the shell run this command, as only a shell can end it with status 0."""
+        kept = {key: value for key, value in self.hook.items() if key != "args"}
+        return kept | {"command": command}
 
 
 def register_for_the_team(changes: Changes, is_asked: bool) -> None:
@@ -64,7 +73,7 @@ def register_for_the_team(changes: Changes, is_asked: bool) -> None:
         return
     registered = _registrations(changes, SHARED)
     # Someone who runs memguard in a way of their own needs that for every event.
-    command = registered[0].command if registered else hook_command()
+    command = safe_copy(registered[0].command) if registered else hook_command()
     hook = {"type": "command", "command": command, "timeout": _TIMEOUT}
     for event, tools in EVENTS.items():
         if not any(found.event == event for found in registered):
@@ -87,19 +96,26 @@ def register_in_this_clone(changes: Changes) -> None:
     outdated = {RELEASED_COMMAND, hook_command()}
     if former_program := changes.git.setting(PATH_SETTING):
         outdated.add(hook_command(former_program))
+    local = _registrations(owner, LOCAL)
+    outdated.update(found.command for found in local if _is_ours_with_a_dead_path(found.command))
 
-    local_events = {found.event for found in _registrations(owner, LOCAL)}
+    local_events = {found.event for found in local}
     for found in shared:
         if found.event in local_events:
             continue
-        hook = found.hook
+        copy = safe_copy(found.command)
         # A path in the team's own command would lead nowhere from a subfolder.
-        if found.command == hook_command() or _NAMES_A_PATH.search(found.command):
-            hook["command"] = command
-        _add(owner, LOCAL, found.event, found.group.get("matcher"), hook)
+        if copy == hook_command() or _NAMES_A_PATH.search(copy):
+            copy = command
+        _add(owner, LOCAL, found.event, found.group.get("matcher"), found.hook_with(copy))
     _update(owner, LOCAL, outdated, command)
     if owner is not changes and owner.real(LOCAL) in owner.edits:
         ignoring.keep_local(owner, is_set_up=True)
+
+
+def _is_ours_with_a_dead_path(command: str) -> bool:
+    program = program_of(command)
+    return command == hook_command(program) and os.path.isabs(program) and not shutil.which(program)
 
 
 def _program_outside_path(changes: Changes) -> str:
@@ -137,7 +153,8 @@ def _add_missing_tools(changes: Changes, path: str, found: _Registration) -> Non
     """A group that also runs someone else's hook keeps its matcher, so PowerShell gets its own."""
     registered = [other for other in _registrations(changes, path) if other.event == found.event]
     if found.event == "PreToolUse" and len(registered) == 1:
-        _add(changes, path, found.event, "PowerShell", registered[0].hook)
+        [only] = registered  # Unlike `found`, it has the updated command.
+        _add(changes, path, found.event, "PowerShell", only.hook_with(safe_copy(only.command)))
 
 
 def _add(changes: Changes, path: str, event: str, tools: object, hook: dict[str, Any]) -> None:
@@ -146,29 +163,13 @@ def _add(changes: Changes, path: str, event: str, tools: object, hook: dict[str,
 
 
 def _registrations(changes: Changes, path: str) -> list[_Registration]:
-    found = []
-    for event, groups in _groups_by_event(changes, path).items():
-        for group_number, group in enumerate(groups):
-            for hook_number in _numbers_of_our_hooks(group):
-                found.append(_Registration(event, group_number, hook_number, group))
-    return found
-
-
-def _groups_by_event(changes: Changes, path: str) -> dict[str, list[Any]]:
-    """Settings of another shape are refused when they are edited."""
-    try:
-        events = json.loads(changes.look_into(path))["hooks"]
-        return {event: groups for event, groups in events.items() if isinstance(groups, list)}
-    except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
-        return {}
-
-
-def _numbers_of_our_hooks(group: Any) -> list[int]:
-    hooks = group.get("hooks") if isinstance(group, dict) else None
-    if not isinstance(hooks, list):
+    events = settings_in(changes, path).get("hooks")
+    if not isinstance(events, dict):
         return []
-    return [
-        number
-        for number, hook in enumerate(hooks)
-        if isinstance(hook, dict) and _OUR_COMMAND.search(str(hook.get("command")))
-    ]
+    found = []
+    for event in events:
+        for group_number, group in enumerate(items(events, event)):
+            for hook_number, hook in enumerate(items(group, "hooks")):
+                if runs_the_hook(command_line(hook)):
+                    found.append(_Registration(event, group_number, hook_number, group))
+    return found

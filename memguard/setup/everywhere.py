@@ -6,6 +6,7 @@ CLAUDE.md further up even if that is a symlink. So a symlink brings the index th
 
 import posixpath
 
+from memguard.basics.places import EVERYWHERE_STORE, INDEX_LINK
 from memguard.clients.claude.imports import import_line, imports
 from memguard.clients.claude.instructions import (
     CLAUDE_FILES,
@@ -13,7 +14,7 @@ from memguard.clients.claude.instructions import (
     reader,
     starting_files,
 )
-from memguard.memory.discovery import EVERYWHERE_STORE, INDEX_LINK, has_index_link
+from memguard.memory.discovery import has_index_link
 from memguard.repo.snapshot import Snapshot
 from memguard.setup import loading
 from memguard.setup.changes import Changes

@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memguard.basics.errors import MemguardError
+from memguard.basics.places import DEFAULT_STORE, EVERYWHERE_STORE
 from memguard.clients.claude.imports import introduction_of
 from memguard.clients.claude.settings import SHARED
 from memguard.display.quoting import counted, memguard_command, printable
 from memguard.fixes.add import NEW_INDEX
 from memguard.markdown.document import Document, Splice
-from memguard.memory.discovery import DEFAULT_STORE, EVERYWHERE_STORE, find_stores, is_conventional
+from memguard.memory.discovery import find_stores, is_conventional
 from memguard.memory.facts import Facts
 from memguard.memory.kinds.memory_bank import MEMORY_BANK
 from memguard.memory.kinds.serena import SERENA

@@ -2,9 +2,10 @@
 
 import posixpath
 
-from memguard.basics.errors import MemguardError
+from memguard.basics.errors import MemguardError, UnreadableError
 from memguard.clients.claude.imports import import_line, imports, introduction_of
 from memguard.clients.claude.instructions import CLAUDE_FILES
+from memguard.clients.claude.settings import Values, parse_object
 from memguard.markdown.document import Document, Splice
 from memguard.setup import other_agents
 from memguard.setup.changes import Changes
@@ -80,6 +81,14 @@ def _add_import(changes: Changes, path: str, lines: list[str], index: str) -> No
         changes.append(path, lines, done, is_apart=True)
 
 
+def settings_in(changes: Changes, path: str) -> Values:
+    """The client's settings with the edits so far. Only an edit refuses a malformed file."""
+    try:
+        return parse_object(changes.look_into(path).encode())
+    except UnreadableError:
+        return {}
+
+
 def set_in_json(
     changes: Changes,
     path: str,
@@ -89,9 +98,11 @@ def set_in_json(
     appends: bool = False,
 ) -> None:
     document = changes.read(path)
+    raw = document.raw if document else b""
     try:
-        text = with_value(document.raw.decode() if document else "", keys, value, appends)
-    except (ValueError, RecursionError) as error:
+        parse_object(raw)  # It says what is wrong in the words of `status`.
+        text = with_value(raw.decode(), keys, value, appends)
+    except (UnreadableError, ValueError, RecursionError) as error:
         raise MemguardError(
             f"{path} is not as the client reads it, so nothing was done: {error}"
         ) from error

@@ -1,20 +1,18 @@
 """This clone's own part: the client's local settings, which say where the agent may save."""
 
-import json
 import os
 import re
 from pathlib import Path, PurePath
-from typing import Any
 
+from memguard.basics.places import EVERYWHERE_STORE
 from memguard.clients.claude import settings as client_settings
 from memguard.clients.claude.settings import LOCAL, SHARED
 from memguard.display.quoting import printable, quoted
-from memguard.memory.discovery import EVERYWHERE_STORE
 from memguard.repo.listing import work_tree
 from memguard.setup import ignoring
 from memguard.setup.changes import Changes
 from memguard.setup.json_text import without_key
-from memguard.setup.loading import set_in_json
+from memguard.setup.loading import set_in_json, settings_in
 
 _FOLDER_KEY = "autoMemoryDirectory"
 
@@ -61,13 +59,13 @@ def allow_saving(changes: Changes, is_set_up: bool) -> bool:
         return False
     for root in dict.fromkeys([owner.git.root, changes.git.root]):
         rule = allow_rule(Path(root, EVERYWHERE_STORE))
-        if rule not in _allowed(owner):
+        if rule not in client_settings.strings(settings_in(owner, LOCAL), "permissions", "allow"):
             done = "lets this clone's agent save notes without asking"
             set_in_json(owner, LOCAL, ["permissions", "allow"], rule, done, appends=True)
     forget_memory_folder(changes, LOCAL)
     if owner is changes or owner.snapshot.is_taken_on_disk(f"{EVERYWHERE_STORE}/MEMORY.md"):
         forget_memory_folder(owner, LOCAL)
-    elif _FOLDER_KEY in _settings(owner, LOCAL):
+    elif _FOLDER_KEY in settings_in(owner, LOCAL):
         changes.remarks.append(
             f"The main checkout has no {EVERYWHERE_STORE} yet, so it keeps its `{_FOLDER_KEY}`. "
             f"After the merge, run `memguard init` in {printable(owner.git.root)}."
@@ -88,7 +86,7 @@ def allow_rule(folder: PurePath) -> str:
 
 def forget_memory_folder(changes: Changes, path: str) -> None:
     """With the setting, a worktree loads the index twice and saves into the main checkout."""
-    settings = _settings(changes, path)
+    settings = settings_in(changes, path)
     document = changes.read(path)
     if document and _FOLDER_KEY in settings:
         done = f"no longer sets `{_FOLDER_KEY}`, which was {quoted(str(settings[_FOLDER_KEY]))}"
@@ -104,7 +102,7 @@ def former_store(changes: Changes) -> str:
 
 
 def tell_of_shared_memory_folder(changes: Changes) -> None:
-    if _FOLDER_KEY in _settings(changes, SHARED):
+    if _FOLDER_KEY in settings_in(changes, SHARED):
         changes.remarks.append(
             f"{SHARED} sets `{_FOLDER_KEY}`, which sends notes to another folder. "
             "`memguard init --everywhere` takes it out."
@@ -119,18 +117,3 @@ def _is_tracked(changes: Changes) -> bool:
         )
         return True
     return False
-
-
-def _allowed(changes: Changes) -> list[Any]:
-    permissions = _settings(changes, LOCAL).get("permissions")
-    rules = permissions.get("allow") if isinstance(permissions, dict) else None
-    return rules if isinstance(rules, list) else []
-
-
-def _settings(changes: Changes, path: str) -> dict[str, Any]:
-    """Settings of another shape are refused when they are edited."""
-    try:
-        settings = json.loads(changes.text(path))
-    except (ValueError, RecursionError):
-        return {}
-    return settings if isinstance(settings, dict) else {}

@@ -4,10 +4,9 @@ import os
 from typing import NamedTuple
 
 from memguard.basics.errors import MemguardError
+from memguard.basics.places import DEFAULT_STORE, EVERYWHERE_STORE
 from memguard.display.quoting import memguard_command, printable
 from memguard.memory.discovery import (
-    DEFAULT_STORE,
-    EVERYWHERE_STORE,
     guessed_stores,
     holds_another_kind,
     is_conventional,

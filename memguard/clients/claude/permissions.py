@@ -6,8 +6,11 @@ from pathlib import PurePath
 from typing import Literal
 
 from memguard.basics.patterns import Patterns
+from memguard.clients.claude import approval
 from memguard.clients.claude import settings as client_settings
-from memguard.clients.claude.start import Start, users_settings_path
+from memguard.clients.claude.our_plugin import plugin_state
+from memguard.clients.claude.settings import users_settings_path
+from memguard.clients.claude.start import Start
 
 Permission = Literal["allowed", "asked", "refused", "unknown"]
 
@@ -29,7 +32,7 @@ def permission(start: Start, path: str, is_memory_folder: bool) -> Permission:
 
 def _is_accepted(start: Start, path: str, full_path: str) -> bool:
     # The client calls files under `.claude` sensitive, and no rule lifts that.
-    if ".claude" in path.split("/") or _has_rule(start, "ask", full_path):
+    if ".claude" in path.split("/") or has_ask_rule(start, path):
         return False
     here = start.full_path(start.folder)
     added = map(os.path.expanduser, start.strings("permissions", "additionalDirectories"))
@@ -39,12 +42,15 @@ def _is_accepted(start: Start, path: str, full_path: str) -> bool:
     return _has_rule(start, "allow", full_path)
 
 
+def has_ask_rule(start: Start, path: str) -> bool:
+    return _has_rule(start, "ask", start.full_path(path))
+
+
 def _is_approved_by_our_plugin(start: Start, path: str) -> bool:
-    """It approves notes in the two usual stores, unless someone wants to be asked about edits."""
-    rules = start.strings("permissions", "ask")
-    wants_to_be_asked = any(rule.startswith(("Write", "Edit", "MultiEdit", "*")) for rule in rules)
-    is_a_note = path.startswith((".claude/memory/", ".agents/memory/"))
-    return start.has_our_plugin and is_a_note and not wants_to_be_asked
+    if plugin_state(start) != "runs" or not approval.store_of_note(path):
+        return False
+    paths = approval.settings_paths(start.full_path(start.folder), start.root, start.main_root)
+    return not approval.wants_to_be_asked(map(start.settings_at, paths))
 
 
 def _has_rule(start: Start, kind: str, full_path: str) -> bool:
@@ -72,6 +78,8 @@ def _matches(written: str, path: PurePath, here: str, own_folder: str) -> bool:
         base, pattern = os.path.expanduser("~"), pattern[1:]
     elif pattern.startswith("/"):
         base = own_folder
+    elif pattern.startswith("./"):
+        pattern = pattern[1:]
     return path.is_relative_to(base) and Patterns([pattern]).match(
         path.relative_to(base).as_posix()
     )

@@ -1,15 +1,23 @@
-"""The client's own settings, and its memory folder in someone's home."""
+"""The client's own settings, and its memory folder in someone's home.
+
+The agent's hook reads settings too, so this imports nothing heavy.
+"""
 
 import contextlib
 import json
 import os
 import posixpath
 import re
+import shlex
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from memguard.basics import limits
 from memguard.basics.errors import UnreadableError
-from memguard.repo.snapshot import Snapshot
+from memguard.repo.disk import read_file
+
+if TYPE_CHECKING:
+    from memguard.repo.snapshot import Snapshot
 
 SHARED = ".claude/settings.json"
 LOCAL = ".claude/settings.local.json"
@@ -24,19 +32,44 @@ _TYPES = {
 Values = dict[str, Any]
 
 
+class SettingsFile(NamedTuple):
+    path: str  # It is absolute, or from the top of a checkout that does not exist yet.
+    values: Values
+    problem: str = ""  # Why the client ignores the file.
+
+
+def on_disk(path: str) -> SettingsFile:
+    path = os.path.normpath(path)
+    if not os.path.exists(path):
+        return SettingsFile(path, {})
+    return settings_file(path, read_file(os.path.realpath(path), limits.FILE_BYTES))
+
+
+def settings_file(path: str, content: bytes | UnreadableError) -> SettingsFile:
+    if isinstance(content, UnreadableError):
+        return SettingsFile(path, {}, str(content))
+    try:
+        return SettingsFile(path, parse(content))
+    except UnreadableError as error:
+        return SettingsFile(path, {}, str(error))
+
+
 def parse(raw: bytes) -> Values:
     """The values of a settings file. Raises UnreadableError if the client would ignore it."""
-    values = _parse_object(raw)
+    values = parse_object(raw)
     for key, (wanted, description) in _TYPES.items():
         if key in values and not isinstance(values[key], wanted):
             raise UnreadableError(f"its `{key}` is not {description}")
     return values
 
 
-def _parse_object(raw: bytes) -> Values:
+def parse_object(raw: bytes) -> Values:
     try:
         values = json.loads(raw.decode("utf-8-sig", errors="replace").rstrip() or "{}")
     except json.JSONDecodeError as error:
+        if error.doc.startswith(("//", "/*", "#"), error.pos):
+            problem = f"it has a comment at line {error.lineno}, and JSON allows none"
+            raise UnreadableError(problem) from error
         raise UnreadableError(f"it is not valid JSON at line {error.lineno}") from error
     except (ValueError, RecursionError) as error:
         raise UnreadableError("it is nested too deeply, or has too long a number") from error
@@ -45,15 +78,15 @@ def _parse_object(raw: bytes) -> Values:
     return values
 
 
-def json_object(snapshot: Snapshot, path: str) -> Values:
+def json_object(snapshot: "Snapshot", path: str) -> Values:
     """What a JSON file of the repository holds. A malformed file counts for nothing."""
     try:
-        return _parse_object(snapshot.read(path) or b"")
+        return parse_object(snapshot.read(path) or b"")
     except UnreadableError:
         return {}
 
 
-def shared(snapshot: Snapshot, project: str = "") -> Values:
+def shared(snapshot: "Snapshot", project: str = "") -> Values:
     """The settings that every clone has for an agent that starts in this folder."""
     try:
         return parse(snapshot.read(posixpath.join(project, SHARED)) or b"")
@@ -61,18 +94,18 @@ def shared(snapshot: Snapshot, project: str = "") -> Values:
         return {}
 
 
-def effective(snapshot: Snapshot) -> Values:
+def effective(snapshot: "Snapshot") -> Values:
     """The project's settings, with this clone's on top. A malformed file counts for nothing."""
     return merged(_layers(snapshot))
 
 
-def excludes(snapshot: Snapshot) -> list[str]:
+def excludes(snapshot: "Snapshot") -> list[str]:
     """The patterns of `claudeMdExcludes`. The client joins the lists of all its files."""
     layers = _layers(snapshot)
     return [pattern for values in layers for pattern in strings(values, "claudeMdExcludes")]
 
 
-def _layers(snapshot: Snapshot) -> list[Values]:
+def _layers(snapshot: "Snapshot") -> list[Values]:
     layers = []
     for path in (SHARED, LOCAL):
         with contextlib.suppress(UnreadableError):
@@ -96,6 +129,15 @@ def strings(values: object, *keys: str) -> list[str]:
     return [item for item in items(values, *keys) if isinstance(item, str)]
 
 
+def command_line(hook: object) -> str:
+    """What a hook of the settings runs. With `args`, the client passes each word as it is."""
+    command = hook.get("command") if isinstance(hook, dict) else None
+    if not isinstance(command, str):
+        return ""
+    arguments = strings(hook, "args")
+    return shlex.join([command, *arguments]) if arguments else command
+
+
 def plugin_switches(layers: Iterable[Values]) -> dict[str, bool]:
     """Whether each plugin that the settings name is on. A later layer overrides an earlier one."""
     switches: dict[str, bool] = {}
@@ -116,11 +158,17 @@ def home_folder() -> str:
     return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
 
 
-def home_memory(snapshot: Snapshot) -> str:
+def users_settings_path() -> str:
+    return os.path.normpath(os.path.join(home_folder(), "settings.json"))
+
+
+def home_memory(snapshot: "Snapshot") -> str:
     """Where the client keeps this repository's notes by default. Worktrees share the folder."""
     root, git = snapshot.root, snapshot.git
-    if git and git.common_dir != git.git_dir and os.path.basename(git.common_dir) == ".git":
-        root = os.path.dirname(git.common_dir)
+    if git and git.common_dir != git.git_dir:
+        # A bare repository has no main checkout, and gives the folder its own name.
+        parent, name = os.path.split(git.common_dir)
+        root = parent if name == ".git" else git.common_dir
     return home_memory_of(root)
 
 

@@ -4,18 +4,10 @@ import os
 import posixpath
 from typing import NamedTuple
 
-from memguard.basics import limits, system
-from memguard.basics.errors import UnreadableError
+from memguard.basics import system
 from memguard.clients.claude import settings as client_settings
-from memguard.clients.claude.settings import Values
-from memguard.repo.disk import read_file
+from memguard.clients.claude.settings import SettingsFile, Values, on_disk, users_settings_path
 from memguard.repo.snapshot import Snapshot
-
-
-class SettingsFile(NamedTuple):
-    path: str  # It is absolute, or from the top of a checkout that does not exist yet.
-    values: Values
-    problem: str = ""  # Why the client ignores the file.
 
 
 class Start(NamedTuple):
@@ -31,11 +23,9 @@ class Start(NamedTuple):
         return client_settings.merged(file.values for file in self.settings)
 
     @property
-    def has_our_plugin(self) -> bool:
-        """Whether memguard's plugin is enabled, and may run its hooks."""
-        switches = client_settings.plugin_switches(file.values for file in self.settings)
-        is_enabled = any(is_on for key, is_on in switches.items() if key.startswith("memguard@"))
-        return is_enabled and self.values.get("disableAllHooks") is not True
+    def misses_local_settings(self) -> bool:
+        """Whether it starts in a subfolder from which it does not read what `init` wrote."""
+        return bool(self.folder) and not shares_local_settings(self.main_root)
 
     def strings(self, *keys: str) -> list[str]:
         """The client joins the lists that its files have under the same keys."""
@@ -44,24 +34,32 @@ class Start(NamedTuple):
 
     def hook_commands(self, event: str) -> list[str]:
         """The commands that the settings have the client run at an event."""
-        commands = []
+        commands: list[str] = []
         for file in self.settings:
             for group in client_settings.items(file.values, "hooks", event):
-                for hook in client_settings.items(group, "hooks"):
-                    if isinstance(hook, dict):
-                        words = [str(hook.get("command")), *client_settings.strings(hook, "args")]
-                        commands.append(" ".join(words))
+                commands += map(client_settings.command_line, client_settings.items(group, "hooks"))
         return commands
+
+    def settings_at(self, full_path: str) -> SettingsFile:
+        """Any settings file, even one that the client does not read from this folder."""
+        path = system.path_from(self.root, full_path)
+        if self.snapshot.is_local or path.startswith("../"):
+            return on_disk(full_path)
+        return _committed(self.snapshot, path)
 
     def full_path(self, path: str) -> str:
         return os.path.normpath(os.path.join(self.root, path))
 
 
+def shares_local_settings(main_root: str) -> bool:
+    """On Windows, and in a bare repository's worktree, only the starting folder's own count."""
+    return bool(main_root) and not system.IS_WINDOWS
+
+
 def settings_for(snapshot: Snapshot, folder: str, main_root: str) -> list[SettingsFile]:
     """The files that the client reads if it is started in a folder of this person's clone."""
     files = [on_disk(users_settings_path()), *projects_settings(snapshot, folder)]
-    # On Windows the client reads local settings only from the folder in which it starts.
-    if main_root and not system.IS_WINDOWS:
+    if shares_local_settings(main_root):
         files.append(on_disk(os.path.join(main_root, client_settings.LOCAL)))
     return list({file.path: file for file in files}.values())
 
@@ -76,27 +74,7 @@ def projects_settings(snapshot: Snapshot, folder: str) -> list[SettingsFile]:
     return [_committed(snapshot, path) for path in paths]
 
 
-def users_settings_path() -> str:
-    return os.path.normpath(os.path.join(client_settings.home_folder(), "settings.json"))
-
-
-def on_disk(path: str) -> SettingsFile:
-    path = os.path.normpath(path)
-    if not os.path.exists(path):
-        return SettingsFile(path, {})
-    return _parsed(path, read_file(os.path.realpath(path), limits.FILE_BYTES))
-
-
 def _committed(snapshot: Snapshot, path: str) -> SettingsFile:
     if not snapshot.exists(path):
         return SettingsFile(path, {})
-    return _parsed(path, dict(snapshot.read_many([path]))[path])
-
-
-def _parsed(path: str, content: bytes | UnreadableError) -> SettingsFile:
-    if isinstance(content, UnreadableError):
-        return SettingsFile(path, {}, str(content))
-    try:
-        return SettingsFile(path, client_settings.parse(content))
-    except UnreadableError as error:
-        return SettingsFile(path, {}, str(error))
+    return client_settings.settings_file(path, dict(snapshot.read_many([path]))[path])

@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from memguard.basics.places import EVERYWHERE_STORE
 from memguard.clients.claude import settings as client_settings
 from memguard.clients.claude.instructions import importer, reader
 from memguard.clients.claude.plugins import local_plugins
@@ -40,7 +41,7 @@ def find_wiring(snapshot: Snapshot, store: str) -> Wiring:
     source = _what_makes_it_save_here(snapshot, store, settings.get("autoMemoryDirectory"))
     if is_enabled and source:
         return Wiring("auto", False, source)
-    is_another_agents = f"/{store}".endswith(("/.agents/memory", "/.gemini/memory"))
+    is_another_agents = f"/{store}".endswith((f"/{EVERYWHERE_STORE}", "/.gemini/memory"))
     return Wiring("unknown" if snapshot.git is None or is_another_agents else "none")
 
 

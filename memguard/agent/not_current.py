@@ -1,10 +1,13 @@
-"""Which documents an agent must not be given as current."""
+"""Which documents an agent must not be given as current.
+
+These are more than the retired ones, as an unmarked note may be listed only as retired.
+"""
 
 from memguard.memory.facts import Facts
 from memguard.memory.store import Store
 
 
-def retired_documents(facts: Facts) -> set[str]:
+def not_current(facts: Facts) -> set[str]:
     retired = set(filter(facts.is_retired, facts.documents_by_path))
     for store in facts.stores:
         retired.update(_listed_only_as_retired(store))
