@@ -148,7 +148,7 @@ def test_permission_rules(everywhere, settings, expected):
 
 
 @pytest.mark.parametrize(
-    "text", ["{,}", "[]", '{"autoMemoryEnabled": 0}', "[" * 2000, b"\xff{"], ids=range(5)
+    "text", ["{,}", "[]", '{"autoMemoryEnabled": 0}', "[" * 2000, b"\xff{", "// a"], ids=range(6)
 )
 def test_a_broken_settings_file_is_named(plain, text):
     plain.write({LOCAL: text})
@@ -194,13 +194,10 @@ def test_the_hooks_of_other_tools(wired, tool, files, script, text):
     assert hook(wired, "pre-merge-commit") == ("not set up", None)
 
 
-def test_the_plugin_and_the_workflow(plain):
-    assert hook(plain, "agent") == hook(plain, "workflow") == ("not set up", None)
-    Repo(Path.home()).write({SHARED: '{"enabledPlugins": {"memguard@memguard": true}}'})
-    plain.write({".github/workflows/a.yml": "jobs: {a: {steps: [{uses: someone/memguard@v1}]}}"})
-    assert hook(plain, "agent") == ("installed", "plugin")
-    permissions = {name: row[2] for name, row in table(plain.root).items()}
-    assert (permissions["worktree"], permissions["fresh clone"]) == ("allowed", "asked")
+def test_the_workflow(plain, monkeypatch):
+    assert hook(plain, "workflow") == ("not set up", None)
+    monkeypatch.setenv("MEMGUARD_SOURCE", "https://github.com/example/memguard@v1")
+    carry_out(plain.root, clone_of(plain.root)["hooks"][-1]["remedy"])
     assert hook(plain, "workflow") == ("installed", "the Action")
 
 

@@ -47,7 +47,7 @@ In this clone
   pre-merge-commit      no
   the agent's hook      no; `memguard init --agent-hooks` adds it
   merge driver          no; `memguard init --merge-driver` adds it
-  workflow              no
+  workflow              no; `memguard init --source GITHUB_URL@REF` adds it
   home folder           no notes are waiting
 
 To mend

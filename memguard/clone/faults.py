@@ -1,21 +1,25 @@
 """What is wrong in this clone, and the step that mends each thing."""
 
-import os
-import shlex
+import posixpath
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memguard.basics.places import DEFAULT_STORE, EVERYWHERE_STORE, INDEX_LINK
+from memguard.basics.places import EVERYWHERE_STORE
 from memguard.clients.claude.instructions import PRIVATE_FILE
 from memguard.clients.claude.outlook import Outlook, outlook
+from memguard.clients.claude.permissions import has_ask_rule
 from memguard.clients.claude.settings import home_memory
-from memguard.clients.claude.start import Start
+from memguard.clients.claude.start import Start, shares_local_settings
+from memguard.clone import remedies
+from memguard.clone.agent_hook import AgentHook
 from memguard.clone.home import Pile
-from memguard.clone.hooks import Hook, agent_hooks
+from memguard.clone.hooks import Hook
 from memguard.clone.places import Situation
-from memguard.display.quoting import counted, listed, memguard_command, printable, quoted
-from memguard.memory.discovery import has_index_link
+from memguard.clone.remedies import short_path
+from memguard.display.quoting import counted, memguard_command, printable, quoted
+from memguard.repo.git import Git
 from memguard.repo.snapshot import Snapshot
+from memguard.setup.changes import Changes
 
 
 class Fault(NamedTuple):
@@ -24,11 +28,9 @@ class Fault(NamedTuple):
     remedy: str
 
 
-_INIT = "`memguard init`"
 _WRONG_DESTINATIONS = {
     "main checkout": "notes go to the main checkout",
     "home": "notes go to the home folder",
-    "elsewhere": "notes go to another folder",
 }
 _OBSTACLES = {
     "excluded": ("`claudeMdExcludes` excludes the index", "take that pattern out of the settings"),
@@ -39,29 +41,43 @@ _OBSTACLES = {
 }
 
 
-def of_situation(situation: Situation, seen: Outlook, store: str, now: Snapshot) -> Iterator[Fault]:
-    """`now` is the work tree in which the command runs."""
+def of_situation(
+    situation: Situation, seen: Outlook, store: str, files: Changes
+) -> Iterator[Fault]:
+    """`files` are those of the work tree in which the command runs."""
     name, start = situation.name, situation.start
+    needs_approval = seen.saves_to == "store" and seen.permission == "asked"
     if not seen.loaded_by and seen.obstacle in _OBSTACLES:
         yield Fault(name, *_OBSTACLES[seen.obstacle])
     elif seen.obstacle == "plain link":
-        yield Fault(name, "git wrote a symlink as a plain file", _how_to_get_symlinks(start))
-    elif _lacks_only_a_commit(start, seen, store, now):
+        yield Fault(name, "git wrote a symlink as a plain file", remedies.get_symlinks(start))
+    elif _lacks_only_a_commit(start, seen, store, files.snapshot):
         where = "merge" if start.snapshot.is_local else "commit"
-        yield Fault(name, "it lacks the set-up of this checkout", f"{where} the set-up")
+        yield Fault(name, "the set-up of this checkout is missing", f"{where} the set-up")
     elif seen.permission == "refused":
         yield Fault(name, "a `deny` rule refuses notes", "take that rule out of the settings")
-    elif problem := _problem(seen):
-        yield Fault(name, problem, _init_for(situation, store))
+    elif needs_approval and has_ask_rule(start, posixpath.join(store, "note.md")):
+        yield Fault(name, "an `ask` rule covers notes", "take that rule out of the settings")
+    elif problem := _problem(seen, files.git.root):
+        yield Fault(name, problem, remedies.for_wiring(start, seen, store, files))
 
 
-def _problem(seen: Outlook) -> str:
+def of_an_older_branch(situation: Situation, main: Git) -> Fault:
+    problem = f"this branch predates the move of the store to {EVERYWHERE_STORE}"
+    return Fault(situation.name, problem, remedies.merge_the_move(main))
+
+
+def _problem(seen: Outlook, root: str) -> str:
     problems = []
     if not seen.loaded_by:
         problems.append("the index does not load")
     elif len(seen.loaded_by) > 1:
         problems.append("the index loads twice")
-    if seen.saves_to in _WRONG_DESTINATIONS:
+    if seen.saves_to == "elsewhere":
+        folder = seen.memory_folder
+        path, file = (printable(short_path(path, root)) for path in (folder.path, folder.set_in))
+        problems.append(f"`autoMemoryDirectory` in {file} sends notes to {path}")
+    elif seen.saves_to in _WRONG_DESTINATIONS:
         problems.append(_WRONG_DESTINATIONS[seen.saves_to])
     elif seen.saves_to == "store" and seen.permission == "asked":
         problems.append("each note needs approval")
@@ -70,32 +86,13 @@ def _problem(seen: Outlook) -> str:
 
 def _lacks_only_a_commit(start: Start, seen: Outlook, store: str, now: Snapshot) -> bool:
     """Whether another checkout would do better with the files that this one shares."""
-    if start.snapshot is now or not _problem(seen):
+    if start.snapshot is now or not _problem(seen, now.root):
         return False
     shared = now.overlaid({})
     shared.is_local = False  # That leaves out what git ignores.
     with_them = outlook(start._replace(snapshot=shared), store)
     is_newly_imported = len(with_them.loaded_by) > len(seen.loaded_by)
-    return is_newly_imported or not _problem(with_them)
-
-
-def _how_to_get_symlinks(start: Start) -> str:
-    links = sorted(path for path in start.plain_links if path.endswith(".md")) or [INDEX_LINK]
-    checkout = shlex.join(["git", "checkout", "--", *(f":/{link}" for link in links)])
-    return f"`git config core.symlinks true`, then {quoted(checkout, width=2000)}"
-
-
-def _init_for(situation: Situation, store: str) -> str:
-    """Plain `init` wires up the main checkout, and finishes a repository's `--everywhere`."""
-    start = situation.start
-    folder = []
-    if store not in (DEFAULT_STORE, EVERYWHERE_STORE):
-        folder = [os.path.relpath(os.path.join(start.snapshot.root, store))]
-    is_in_main_checkout = start.snapshot.is_local and start.root == start.main_root
-    if is_in_main_checkout or (situation.name != "fresh clone" and has_index_link(start.snapshot)):
-        return memguard_command("init", *folder)
-    move = [] if store == EVERYWHERE_STORE else ["--move"]
-    return memguard_command("init", *folder, "--everywhere", *move)
+    return is_newly_imported or not _problem(with_them, now.root)
 
 
 def of_settings(situations: list[Situation], root: str) -> Iterator[Fault]:
@@ -109,51 +106,58 @@ def of_settings(situations: list[Situation], root: str) -> Iterator[Fault]:
         yield Fault(printable(path), f"the client ignores it, as {problem}", "correct the file")
 
 
-def short_path(path: str, root: str = "") -> str:
-    """From the top of the checkout or from the home folder, if it is in one of them."""
-    for folder, name in ((root, ""), (os.path.expanduser("~"), "~/")):
-        if folder and path.startswith(os.path.join(folder, "")):
-            return name + os.path.relpath(path, folder).replace(os.sep, "/")
-    return path
-
-
 def of_hooks(hooks: dict[str, Hook]) -> Iterator[Fault]:
     """The others are a team's choice, and so is a workflow in the place of a hook."""
     hook = hooks["pre-commit"]
     has_no_check = hook.state == hooks["workflow"].state == "not set up"
     if hook.state == "not installed" or has_no_check:
-        yield Fault("pre-commit", "commits are not checked", how_to_install("pre-commit", hook))
+        yield Fault("pre-commit", "commits are not checked", hook.remedy)
     if hooks["merge driver"].state == "not installed":
-        yield Fault("merge driver", "git merges the index as text", _INIT)
+        yield Fault("merge driver", "git merges the index as text", remedies.INIT)
 
 
-def how_to_install(stage: str, hook: Hook) -> str:
-    if hook.through == "husky":
-        return "`npx husky`"
-    if hook.through == "lefthook":
-        return "`lefthook install`"
-    if hook.through not in ("", "pre-commit"):
-        return f"`chmod +x` git's {stage} hook"
-    return _INIT if stage == "pre-commit" else f"`pre-commit install -t {stage}`"
+def of_agent_hooks(hooks: list[tuple[Situation, AgentHook]], files: Changes) -> Iterator[Fault]:
+    """A hook that is registered should run, and one that runs in one place is missed in others."""
+    own = [(situation, hook) for situation, hook in hooks if situation.name != "fresh clone"]
+    runs_somewhere = any(hook.through for _, hook in own)
+    for situation, hook in own:
+        if hook.problem:
+            yield Fault(situation.name, hook.problem, hook.remedy)
+        elif runs_somewhere and not hook.through:
+            remedy = _how_to_get_the_agents_hook(situation.start, files)
+            yield Fault(situation.name, "the agent's hook does not run", remedy)
 
 
-def of_agent_hooks(situations: list[Situation]) -> Iterator[Fault]:
-    """Hooks that run in one place of this clone are missed in the others."""
-    own = [situation for situation in situations if situation.name != "fresh clone"]
-    if not any(agent_hooks(situation.start) for situation in own):
-        return
-    without = [situation.name for situation in own if not agent_hooks(situation.start)]
-    if without:
-        remedy = "`memguard init --agent-hooks`"
-        yield Fault(listed(without), "the agent's hooks do not run", remedy)
+def _how_to_get_the_agents_hook(start: Start, files: Changes) -> str:
+    if start.misses_local_settings:
+        return remedies.INSTALL_THE_PLUGIN
+    step = "`memguard init --agent-hooks`"
+    if not shares_local_settings(start.main_root):
+        return f"{step}, and commit what it writes"
+    return remedies.with_local_settings(step, files)
+
+
+def of_dead_links(links: list[str]) -> Iterator[Fault]:
+    for link in links:
+        problem = "the client's memory folder is a symlink that leads nowhere"
+        yield Fault("home folder", problem, remedies.remove_symlink(link))
 
 
 def of_piles(piles: list[Pile], snapshot: Snapshot, has_store: bool) -> Iterator[Fault]:
     for pile in piles:
-        if not pile.notes:
-            continue
-        folder = [] if pile.folder == home_memory(snapshot) else [pile.folder]
-        remedy = memguard_command("import", *folder)
-        if not has_store:
-            remedy = f"{_INIT}, then {remedy}"
-        yield Fault("home folder", f"the repository lacks {counted(pile.notes, 'note')}", remedy)
+        place = printable(short_path(pile.folder))
+        if pile.notes:
+            folder = [] if pile.folder == home_memory(snapshot) else [pile.folder]
+            remedy = memguard_command("import", *folder)
+            if not has_store:
+                remedy = f"{remedies.INIT}, then {remedy}"
+            problem = f"the repository lacks {counted(pile.notes, 'note')}"
+            yield Fault("home folder", problem, remedy)
+        for name in pile.edited:
+            remedy = f"carry what is new into the store's copy, then delete the one in {place}"
+            yield Fault("home folder", f"{quoted(name)} was edited there after the import", remedy)
+        if pile.listed_twice:
+            notes = counted(pile.listed_twice, "note")
+            problem = f"its index still loads, so the agent is told twice of {notes}"
+            remedy = f"in {place}, delete the notes that the store has, and their entries"
+            yield Fault("home folder", problem, remedy)

@@ -2,32 +2,45 @@
 
 import glob
 import os
+import posixpath
 from typing import NamedTuple
 
 from memguard.clients.claude.settings import home_memory, home_memory_of
 from memguard.fixes.edit import Edit
 from memguard.memory.facts import Facts
+from memguard.memory.note import Note
 from memguard.memory.store import Store
 from memguard.repo.git import Git
 from memguard.repo.listing import outside_git
-from memguard.setup.home_notes import plan_import
+from memguard.setup.home_notes import as_store, differs, plan_import
 
 
 class Pile(NamedTuple):
     folder: str
     notes: int  # `import` would copy these.
     held_back: int  # It would leave these, such as personal ones.
+    edited: list[str]  # The store has these too, but they have changed here since they came in.
+    listed_twice: int  # The agent gets these from the store's index, and from this folder's.
 
 
-def piles(facts: Facts, git: Git, store: Store | None) -> list[Pile]:
+def piles(facts: Facts, git: Git, store: Store | None, loaded: set[str]) -> list[Pile]:
+    """`loaded` are the folders whose index the client loads as its own."""
     checkouts = git.worktrees()
     # A folder may be a symlink to the store of a checkout.
     own = {os.path.realpath(os.path.join(root, store.path)) for root in checkouts if store}
     found = []
     for folder in _folders(facts, checkouts):
         if os.path.isdir(folder) and os.path.realpath(folder) not in own:
-            found.append(_pile(facts, store, folder))
-    return [pile for pile in found if pile.notes or pile.held_back]
+            found.append(_pile(facts, store, folder, os.path.normpath(folder) in loaded))
+    return [
+        pile for pile in found if any([pile.notes, pile.held_back, pile.edited, pile.listed_twice])
+    ]
+
+
+def dead_links(facts: Facts, git: Git) -> list[str]:
+    """The memory folders that are symlinks to nothing, as after a move of the store."""
+    folders = _folders(facts, git.worktrees())
+    return [folder for folder in folders if os.path.islink(folder) and not os.path.exists(folder)]
 
 
 def _folders(facts: Facts, checkouts: list[str]) -> list[str]:
@@ -38,17 +51,42 @@ def _folders(facts: Facts, checkouts: list[str]) -> list[str]:
     return list(dict.fromkeys([shared, *map(home_memory_of, checkouts), *removed]))
 
 
-def _pile(facts: Facts, store: Store | None, folder: str) -> Pile:
+def _pile(facts: Facts, store: Store | None, folder: str, is_loaded: bool) -> Pile:
     names = outside_git(folder, [""]).files.keys() - {"MEMORY.md"}
-    if store is None:
-        return Pile(folder, len(names), 0)
-    paths = {f"{store.path}/{name}".removeprefix("/") for name in names}
+    if store is None or not names:
+        return Pile(folder, len(names), 0, [], 0)
+    source = as_store(os.path.realpath(folder), facts.settings)
+    edited, listed_twice = [], 0
+    for note in source.notes.values():
+        name = source.relative(note.path)
+        path = posixpath.join(store.path, name)
+        if _is_edited_since_import(facts, note, os.path.join(folder, name), path):
+            edited.append(name)
+        if is_loaded and note.path in source.indexed and path in store.indexed:
+            listed_twice += 1
+    return Pile(folder, *_waiting(facts, store, folder, names), edited, listed_twice)
+
+
+def _waiting(facts: Facts, store: Store, folder: str, names: set[str]) -> tuple[int, int]:
+    """Of the notes that the store lacks, how many `import` would copy, and how many not."""
+    paths = {posixpath.join(store.path, name) for name in names}
     lacking = {path for path in paths if not facts.snapshot.is_taken_on_disk(path)}
     if lacking:
         # A note that came in once, and was then retired or deleted, is not waiting.
         lacking -= facts.history.gone_paths
     if not lacking:
-        return Pile(folder, 0, 0)
+        return 0, 0
     planned = plan_import(facts, store, os.path.realpath(folder), personal=False)
     copied = lacking.intersection(item.path for item in planned if isinstance(item, Edit))
-    return Pile(folder, len(copied), len(lacking - copied))
+    return len(copied), len(lacking - copied)
+
+
+def _is_edited_since_import(facts: Facts, note: Note, home_path: str, path: str) -> bool:
+    """The two also differ once the team has edited its copy, and then nothing is waiting."""
+    copy = facts.snapshot.read_uncommitted(path)
+    if copy is None or not differs(copy, note):
+        return False
+    # A checkout renews the copy's time, so its commits count too. Git rounds their times down.
+    times: list[float] = [change.commit.time + 1 for change in facts.history.changes_of(path)]
+    times.append(os.path.getmtime(os.path.join(facts.snapshot.root, path)))
+    return os.path.getmtime(home_path) > min(times)

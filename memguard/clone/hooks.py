@@ -1,14 +1,15 @@
 """Which of memguard's hooks really run in this clone."""
 
+import contextlib
 import os
 import re
 from typing import Literal, NamedTuple
 
-from memguard.clients.claude.our_plugin import plugin_state
-from memguard.clients.claude.start import Start
+from memguard.basics.errors import MemguardError
+from memguard.clone.remedies import shell_command
+from memguard.display.quoting import memguard_command, printable
 from memguard.repo.git import split_paths
 from memguard.setup import commit_hooks, workflow
-from memguard.setup.agent_hooks import EVENTS
 from memguard.setup.changes import Changes
 from memguard.setup.configured import (
     lefthook_script,
@@ -16,16 +17,17 @@ from memguard.setup.configured import (
     runs_memguard,
     runs_pre_commit,
 )
-
-_RUNS_THE_AGENTS_HOOK = re.compile(r"memguard.* hook\b", re.DOTALL)
+from memguard.setup.source import choose_source
 
 # "not installed" is what the repository has set up and this clone lacks.
-State = Literal["installed", "not installed", "not set up"]
+State = Literal["installed", "partly installed", "not installed", "not set up"]
 
 
 class Hook(NamedTuple):
     state: State
     through: str = ""  # The tool or file that runs it, or should.
+    remedy: str = ""  # The step that makes it run.
+    missing_events: tuple[str, ...] = ()  # The agent's hook may run at some events only.
 
 
 def git_hook(files: Changes, stage: str) -> Hook:
@@ -42,13 +44,35 @@ def git_hook(files: Changes, stage: str) -> Hook:
     if leads_to_us(script):
         return Hook("installed", "husky" if is_huskys else _runner_of(script, files))
     if leads_to_us(files.look_into(f".husky/{stage}")):
-        return Hook("installed" if script and is_huskys else "not installed", "husky")
+        if script and is_huskys:
+            return Hook("installed", "husky")
+        return Hook("not installed", "husky", "`npx husky`")
     for name in commit_hooks.LEFTHOOK_FILES:
         if leads_to_us(lefthook_script(name, files.look_into(name), stage)):
-            return Hook("installed" if "lefthook" in script else "not installed", "lefthook")
+            if "lefthook" in script:
+                return Hook("installed", "lefthook")
+            return Hook("not installed", "lefthook", "`lefthook install`")
     if leads_to_us(files.look_into(path)):
-        return Hook("not installed", "a script that is not executable")
-    return Hook("not installed", "pre-commit") if is_in_config else Hook("not set up")
+        remedy = shell_command("chmod", "+x", os.path.relpath(os.path.join(git.root, path)))
+        return Hook("not installed", "a script that is not executable", remedy)
+    remedy = _how_to_add(files, stage, path, is_in_config)
+    if is_in_config:
+        return Hook("not installed", "pre-commit", remedy)
+    return Hook("not set up", remedy=remedy)
+
+
+def _how_to_add(files: Changes, stage: str, path: str, is_in_config: bool) -> str:
+    """`init` edits neither another tool's settings nor someone's own script for merges."""
+    manager = commit_hooks.other_manager(files)
+    if stage == "pre-commit" and manager:
+        return f"add the lines that `memguard init` prints to {printable(manager)}"
+    if stage == "pre-commit":
+        return "`memguard init`"
+    if manager or not is_in_config:
+        return ""
+    if os.path.lexists(os.path.join(files.git.root, path)):
+        return "`memguard check --staged` in the script that you have there"
+    return "`memguard init`"
 
 
 def _runner_of(script: str, files: Changes) -> str:
@@ -57,22 +81,13 @@ def _runner_of(script: str, files: Changes) -> str:
     return "core.hooksPath" if files.git.setting("core.hooksPath") else "a script of its own"
 
 
-def agent_hooks(start: Start) -> str:
-    """What has the client run `memguard hook` there: "settings", "plugin", or ""."""
-    if start.values.get("disableAllHooks") is True:
-        return ""
-    commands = [command for event in EVENTS for command in start.hook_commands(event)]
-    if any(map(_RUNS_THE_AGENTS_HOOK.search, commands)):
-        return "settings"
-    return "plugin" if plugin_state(start) == "runs" else ""
-
-
 def merge_driver(files: Changes, index: str) -> Hook:
     _, _, driver = split_paths(files.git.run("check-attr", "-z", "merge", "--", index))
     if driver != "memguard":
-        return Hook("not set up")
-    has_command = files.git.setting("merge.memguard.driver")
-    return Hook("installed" if has_command else "not installed")
+        return Hook("not set up", remedy="`memguard init --merge-driver`")
+    if files.git.setting("merge.memguard.driver"):
+        return Hook("installed")
+    return Hook("not installed", remedy="`memguard init`")
 
 
 def pull_request_workflow(files: Changes) -> Hook:
@@ -80,4 +95,12 @@ def pull_request_workflow(files: Changes) -> Hook:
         return Hook("installed", "the Action")
     if workflow.runs_the_command(files):
         return Hook("installed", "the command")
-    return Hook("not set up")
+    return Hook("not set up", remedy=_how_to_add_a_workflow())
+
+
+def _how_to_add_a_workflow() -> str:
+    with contextlib.suppress(MemguardError):  # It is for `init` to refuse a bad source.
+        source = choose_source(None).source
+        if source and source.action:
+            return memguard_command("init", "--source", f"{source.url}@{source.ref}")
+    return "`memguard init --source GITHUB_URL@REF`"

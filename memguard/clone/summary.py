@@ -1,18 +1,28 @@
 """The state of this clone, as the data under `clone` in `status --format json`."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from memguard.basics.errors import MemguardError
-from memguard.basics.places import DEFAULT_STORE
+from memguard.basics.places import DEFAULT_STORE, EVERYWHERE_STORE
 from memguard.clients.claude.outlook import Outlook, outlook
 from memguard.clone import faults, hooks
-from memguard.clone.home import piles
+from memguard.clone.agent_hook import AgentHook, agent_hook
+from memguard.clone.faults import Fault
+from memguard.clone.home import dead_links, piles
 from memguard.clone.places import Situation, situations
+from memguard.memory.after_move import predates_move
 from memguard.memory.discovery import guessed_stores, main_store
 from memguard.memory.facts import Facts
 from memguard.memory.store import Store
 from memguard.report.status import Data
 from memguard.setup.changes import Changes
+
+
+class _Verdict(NamedTuple):
+    place: Situation
+    seen: Outlook
+    faults: list[Fault]
 
 
 def summarise_clone(facts: Facts) -> Data | None:
@@ -23,35 +33,32 @@ def summarise_clone(facts: Facts) -> Data | None:
     store = _store_for_new_notes(facts)
     store_path = store.path if store else DEFAULT_STORE
     places = situations(snapshot, git, store_path, _working_folder(git.root))
-    found = list(faults.of_settings(places, git.root))
-    described = []
-    if store:
-        for place in places:
-            seen = outlook(place.start, store.path)
-            described.append(_situation(place, seen))
-            found += faults.of_situation(place, seen, store.path, snapshot)
-
     files = Changes(git, snapshot)
+    agent_hooks = [(place, agent_hook(place.start, files)) for place in places]
+    judged = _judge(places, store.path, files) if store else []
     installed = {
         "pre-commit": hooks.git_hook(files, "pre-commit"),
         "pre-merge-commit": hooks.git_hook(files, "pre-merge-commit"),
-        "agent": _agent_hook(places),
+        "agent": _agent_hook(agent_hooks),
         "merge driver": hooks.merge_driver(files, f"{store_path or '.'}/MEMORY.md"),
         "workflow": hooks.pull_request_workflow(files),
     }
-    found += faults.of_hooks(installed)
-    found += faults.of_agent_hooks(places)
     # With a path that names no store, nobody can tell which notes the repository has.
     is_comparable = store is not None or not (facts.scope.named or _has_shared_store(facts))
-    waiting = piles(facts, git, store) if is_comparable else []
-    found += faults.of_piles(waiting, snapshot, has_store=store is not None)
+    waiting = piles(facts, git, store, _loaded_folders(judged)) if is_comparable else []
+    found = [
+        *faults.of_settings(places, git.root),
+        *(fault for verdict in judged for fault in verdict.faults),
+        *faults.of_hooks(installed),
+        *faults.of_agent_hooks(agent_hooks, files),
+        *faults.of_dead_links(dead_links(facts, git)),
+        *faults.of_piles(waiting, snapshot, has_store=store is not None),
+    ]
+    through = {place.name: hook.through for place, hook in agent_hooks}
     return {
         "store": (store.path or ".") if store else None,
-        "situations": described,
-        "hooks": [
-            {"hook": name, "state": hook.state, "through": hook.through or None}
-            for name, hook in installed.items()
-        ],
+        "situations": [_situation(verdict, through[verdict.place.name]) for verdict in judged],
+        "hooks": [_hook(name, hook) for name, hook in installed.items()],
         "home_notes": [pile._asdict() for pile in waiting] if is_comparable else None,
         "faults": [fault._asdict() for fault in found],
     }
@@ -77,7 +84,33 @@ def _working_folder(root: str) -> str:
     return "/".join(folder.relative_to(root).parts) if folder.is_relative_to(root) else ""
 
 
-def _situation(place: Situation, seen: Outlook) -> Data:
+def _judge(places: list[Situation], store: str, files: Changes) -> list[_Verdict]:
+    main, first = files.git.main_checkout(), places[0]
+    if main and predates_move(files.snapshot, first.start.snapshot, store):
+        # The main checkout is judged by its own store, and all else waits for the merge.
+        verdicts = [_Verdict(first, outlook(first.start, EVERYWHERE_STORE), [])]
+        for place in places[1:]:
+            fault = faults.of_an_older_branch(place, main)
+            verdicts.append(_Verdict(place, outlook(place.start, store), [fault]))
+        return verdicts
+    verdicts = []
+    for place in places:
+        seen = outlook(place.start, store)
+        verdicts.append(_Verdict(place, seen, list(faults.of_situation(place, seen, store, files))))
+    return verdicts
+
+
+def _loaded_folders(judged: list[_Verdict]) -> set[str]:
+    """The memory folders whose index the client loads beside the store's."""
+    return {
+        seen.memory_folder.path
+        for place, seen, _ in judged
+        if seen.loaded_by and place.start.values.get("autoMemoryEnabled") is not False
+    }
+
+
+def _situation(verdict: _Verdict, agent_hook_through: str) -> Data:
+    place, seen, _ = verdict
     return {
         "situation": place.name,
         "is_here": place.is_here,
@@ -85,14 +118,29 @@ def _situation(place: Situation, seen: Outlook) -> Data:
         "loaded_by": seen.loaded_by,
         "saves_to": seen.saves_to,
         "write_to_store": seen.permission,
-        "agent_hooks": hooks.agent_hooks(place.start) or None,
+        "agent_hooks": agent_hook_through or None,
     }
 
 
-def _agent_hook(places: list[Situation]) -> hooks.Hook:
-    for place in places:
-        if through := hooks.agent_hooks(place.start):
-            return hooks.Hook(
-                "not installed" if place.name == "fresh clone" else "installed", through
-            )
-    return hooks.Hook("not set up")
+def _hook(name: str, hook: hooks.Hook) -> Data:
+    return {
+        "hook": name,
+        "state": hook.state,
+        "through": hook.through or None,
+        "missing_events": list(hook.missing_events),
+        "remedy": hook.remedy or None,
+    }
+
+
+def _agent_hook(found: list[tuple[Situation, AgentHook]]) -> hooks.Hook:
+    """The first place of this clone in which it runs speaks for all. Faults name the others."""
+    remedy = "`memguard init --agent-hooks`"
+    for place, hook in found:
+        if hook.through and place.name != "fresh clone":
+            if hook.missing_events:
+                return hooks.Hook("partly installed", hook.through, remedy, hook.missing_events)
+            return hooks.Hook("installed", hook.through)
+    for _, hook in found:
+        if hook.problem or hook.through:
+            return hooks.Hook("not installed", hook.through, hook.remedy or remedy)
+    return hooks.Hook("not set up", remedy=remedy)

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from memguard.clone.faults import how_to_install, short_path
-from memguard.clone.hooks import Hook
+from memguard.clone.remedies import short_path
 from memguard.display.quoting import counted, listed, printable
 from memguard.display.terminal import paint, runnable
 from memguard.memory.discovery import is_subagent
@@ -25,10 +24,6 @@ _PERMISSIONS = {
     "unknown": "; unknown whether a hook allows it",
 }
 _AGENT_HOOKS = {"settings": "the client's settings", "plugin": "the plugin"}
-_HOW_TO_SET_UP = {
-    "agent": "; `memguard init --agent-hooks` adds it",
-    "merge driver": "; `memguard init --merge-driver` adds it",
-}
 
 
 def lines(clone: Data, stores: list[Data]) -> Iterator[str]:
@@ -72,6 +67,8 @@ def _destination(situation: Data) -> str:
         )
     if situation["saves_to"] == "home" and permission == "asked":
         text += ", or the store after asking"
+    elif situation["saves_to"] == "home" and permission == "allowed":
+        text += ", or the store without asking"
     return paint(text, "warning")
 
 
@@ -83,11 +80,13 @@ def _hook(hook: Data) -> str:
     name, state, through = hook["hook"], hook["state"], hook["through"]
     if state == "installed":
         return f"yes, through {_AGENT_HOOKS.get(through, through)}" if through else "yes"
-    if state == "not set up":
-        return "no" + _HOW_TO_SET_UP.get(name, "")
-    if name == "pre-merge-commit":
-        return f"no; {how_to_install(name, Hook(state, through))} adds it"
-    return "no, although the repository has it"
+    if state == "partly installed":
+        return f"not at {listed(hook['missing_events'])}; {hook['remedy']} adds that"
+    if state == "not installed" and name != "pre-merge-commit":
+        return "no, although it is set up"  # A fault has the remedy.
+    if name == "pre-commit" or not hook["remedy"]:
+        return "no"
+    return f"no; {hook['remedy']} adds it"
 
 
 def _home_notes(piles: list[Data] | None) -> Iterator[str]:
@@ -96,8 +95,9 @@ def _home_notes(piles: list[Data] | None) -> Iterator[str]:
         yield _row(label, "not compared with a store" if piles is None else "no notes are waiting")
         return
     for pile in piles:
-        text = f"{counted(pile['notes'] + pile['held_back'], 'note')} in "
-        text += printable(short_path(pile["folder"]))
+        waiting = pile["notes"] + pile["held_back"] + len(pile["edited"])
+        text = counted(waiting, "note") if waiting else "copies of the store's notes"
+        text += f" in {printable(short_path(pile['folder']))}"
         if pile["held_back"]:
             text += f" (`import` holds back {pile['held_back']:,})"
         yield _row(label, text)

@@ -73,9 +73,11 @@ def run(args: Namespace) -> int:
                 print(done)
     if changes.main_checkout and changes.main_checkout.edits:
         _change_main_checkout(changes.main_checkout, args.dry_run)
-    if changes.is_empty:
+    if changes.is_empty and changes.tasks:
+        print("Nothing was changed; what is left is for you to do.")
+    elif changes.is_empty:
         print("This clone is set up; nothing to do.")
-    for remark in changes.remarks:
+    for remark in (*changes.remarks, *changes.tasks):
         print(f"\n{runnable(remark)}")
     if not (args.dry_run or changes.is_empty):
         _say_what_is_next(changes)
@@ -97,7 +99,7 @@ def _show(changes: Changes) -> None:
         print(f"would make {printable(path)} a symlink to {printable(link.target)}")
     for key in changes.git_settings:
         print(f"would set {key} in this clone's git settings")
-    if changes.installs_hooks:
+    if changes.hook_stages:
         print("would install the hooks with pre-commit")
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from memguard.basics.findings import Finding, NotChecked
 from memguard.basics.patterns import Patterns
-from memguard.basics.places import is_markdown
+from memguard.basics.places import EVERYWHERE_STORE, is_markdown
 from memguard.display.quoting import git_add, quoted
+from memguard.memory.after_move import how_to_move_leftovers, is_left_by_the_move
 from memguard.memory.discovery import store_of
 from memguard.memory.facts import Facts, Focus
 from memguard.memory.index import Entry, is_inside
@@ -41,7 +42,8 @@ def unindexed(facts: Facts, focus: Focus) -> Iterator[Finding]:
                     at_most="warning",
                 )
             else:
-                yield Finding(note.path, None, f"no index lists this note, {_COST}", _remedy(store))
+                message = f"no index lists this note, {_COST}"
+                yield Finding(note.path, None, message, _remedy(facts, store))
 
 
 def _how_to_stage(note: str, index: str) -> str:
@@ -51,7 +53,9 @@ def _how_to_stage(note: str, index: str) -> str:
     return git_add(index)
 
 
-def _remedy(store: Store) -> str:
+def _remedy(facts: Facts, store: Store) -> str:
+    if store.index is None and is_left_by_the_move(facts.snapshot, store.path):
+        return f"the store is now {EVERYWHERE_STORE}; {how_to_move_leftovers(store.path)}"
     if store.index is None:
         return "the store has no MEMORY.md; `memguard index` writes one"
     if store.index.is_prose:

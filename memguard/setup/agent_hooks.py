@@ -87,7 +87,7 @@ def register_in_this_clone(changes: Changes) -> None:
     program = _program_outside_path(changes)
     if owner.snapshot.files.get(LOCAL):
         if shared and program:
-            changes.remarks.append(
+            changes.tasks.append(
                 f"The agent's hook will not find memguard, as git tracks {LOCAL}. "
                 f"Put {printable(os.path.dirname(program))} on PATH."
             )

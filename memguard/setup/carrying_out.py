@@ -7,9 +7,9 @@ from memguard.clients.claude.settings import LOCAL
 from memguard.display.quoting import counted, printable
 from memguard.fixes import writer
 from memguard.repo.git import Git, split_paths
-from memguard.setup import commit_hooks
 from memguard.setup.changes import Changes, Symlink
 from memguard.setup.ignoring import escaped
+from memguard.setup.installing import install_hooks
 from memguard.setup.move_paths import Move
 
 
@@ -25,8 +25,8 @@ def carry_out(changes: Changes) -> Iterator[str]:
     for key, value in changes.git_settings.items():
         git.run("config", "--local", key, value)
         yield f"set {key} in this clone's git settings"
-    if changes.installs_hooks:
-        commit_hooks.install(git.root)
+    if changes.hook_stages:
+        install_hooks(git, changes.hook_stages)
         yield "installed the hooks with pre-commit"
 
 

@@ -34,14 +34,15 @@ class Changes:
         self.exceptions: dict[str, list[str]] = {}  # the lines that each .gitignore gains
         self.main_checkout: Changes | None = None  # what a linked worktree needs done there
         self.git_settings: dict[str, str] = {}  # set in this order
-        self.installs_hooks = False
+        self.hook_stages: list[str] = []  # the hooks of git that pre-commit is to install
         self.remarks: list[str] = []
+        self.tasks: list[str] = []  # what the set-up still needs, and only a person can do
 
     @property
     def is_empty(self) -> bool:
         if self.main_checkout and self.main_checkout.edits:
             return False
-        return not any([self.edits, self.links, self.move, self.git_settings, self.installs_hooks])
+        return not any([self.edits, self.links, self.move, self.git_settings, self.hook_stages])
 
     def read(self, path: str) -> Document | None:
         """A file as it will be with the edits so far."""

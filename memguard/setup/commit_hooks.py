@@ -1,18 +1,16 @@
 """Adds the hooks to pre-commit's settings or, where another tool is in charge, says what to add."""
 
 import os
-import subprocess
-import sys
 import textwrap
 from typing import Any
 
-from memguard.basics.errors import MemguardError
 from memguard.fixes.yaml_text import yaml_value
 from memguard.markdown.document import Document
 from memguard.setup.changes import Changes
 from memguard.setup.configured import (
     lefthook_script,
     our_repositories,
+    our_stages,
     parsed_yaml,
     runs_memguard,
     runs_pre_commit,
@@ -77,21 +75,24 @@ def take_hooks_from(changes: Changes, source: Source) -> None:
 def activate_hooks(changes: Changes) -> None:
     """Have git run the hooks in this clone, or say what another tool needs for that."""
     manager = other_manager(changes)
-    script = _script_of(changes, manager or f"{changes.git.common_dir}/hooks/pre-commit")
-    is_in_config = bool(_ours_in_config(changes))
-    if is_in_config and runs_pre_commit(script):
-        return
-    if not manager:
-        changes.installs_hooks = is_in_config
-    elif not runs_memguard(script):
-        changes.remarks.append(_lines_for(manager))
+    if manager:
+        script = _script_of(changes, manager)
+        if not (runs_memguard(script) or (_ours_in_config(changes) and runs_pre_commit(script))):
+            changes.tasks.append(_lines_for(manager))
+    elif _ours_in_config(changes):
+        changes.hook_stages = _stages_to_install(changes)
 
 
-def install(root: str) -> None:
-    command = [sys.executable, "-P", "-m", "pre_commit", "install"]
-    done = subprocess.run(command, cwd=root, capture_output=True, text=True, errors="replace")
-    if done.returncode:
-        raise MemguardError(f"`pre-commit install` failed: {(done.stdout + done.stderr).strip()}")
+def _stages_to_install(changes: Changes) -> list[str]:
+    folder = f"{changes.git.common_dir}/hooks"
+    stages = []
+    if not runs_pre_commit(changes.look_into(f"{folder}/pre-commit")):
+        stages.append("pre-commit")
+    # Someone's own script for merges stays. It may call the other hook, as git's sample does.
+    is_free = not os.path.lexists(f"{folder}/pre-merge-commit")
+    if is_free and "pre-merge-commit" in our_stages(changes.look_into(CONFIG)):
+        stages.append("pre-merge-commit")
+    return stages
 
 
 def other_manager(changes: Changes) -> str:
@@ -160,6 +161,6 @@ def _add_to_config(changes: Changes, lines: list[str]) -> None:
     if content is not None:
         changes.write(CONFIG, content, "runs the hooks before each commit")
         return
-    changes.remarks.append(
+    changes.tasks.append(
         f"{CONFIG} cannot be edited safely. Add this to its `repos`:\n\n{_indented(lines)}\n"
     )

@@ -7,7 +7,7 @@ CLAUDE.md further up even if that is a symlink. So a symlink brings the index th
 import posixpath
 
 from memguard.basics.places import EVERYWHERE_STORE, INDEX_LINK
-from memguard.clients.claude.imports import import_line, imports
+from memguard.clients.claude.imports import import_line, imports, where_to_save
 from memguard.clients.claude.instructions import (
     CLAUDE_FILES,
     importer_among,
@@ -20,11 +20,7 @@ from memguard.setup import loading
 from memguard.setup.changes import Changes
 
 _INDEX = f"{EVERYWHERE_STORE}/MEMORY.md"
-# The client's own prompt still names a folder in the home folder.
-_WHERE_TO_SAVE = (
-    f"Save every note in `{EVERYWHERE_STORE}/` at the top of this checkout, "
-    "not in your home folder."
-)
+_WHERE_TO_SAVE = where_to_save(EVERYWHERE_STORE)
 
 
 def is_wired(changes: Changes) -> bool:
@@ -84,6 +80,12 @@ def _keep_agents_file(changes: Changes) -> list[str]:
     return [loading.RULES_FILE]
 
 
+def has_own_file_for_link(snapshot: Snapshot) -> bool:
+    """Whether the team has a file of its own where the symlink to the index would go."""
+    is_taken = snapshot.is_taken_on_disk(INDEX_LINK) or INDEX_LINK in snapshot.files
+    return is_taken and not has_index_link(snapshot)
+
+
 def _link_to_index(changes: Changes) -> list[str]:
     if has_index_link(changes.snapshot):
         return [INDEX_LINK]
@@ -91,8 +93,8 @@ def _link_to_index(changes: Changes) -> list[str]:
     path = posixpath.normpath(posixpath.join(folder, posixpath.basename(INDEX_LINK)))
     if path in changes.links or changes.real(INDEX_LINK) == _INDEX:
         return [path]
-    if changes.snapshot.is_taken_on_disk(INDEX_LINK) or INDEX_LINK in changes.snapshot.files:
-        changes.remarks.append(
+    if has_own_file_for_link(changes.snapshot):
+        changes.tasks.append(
             f"{INDEX_LINK} exists and was not replaced, so an agent that starts in a subfolder may "
             "not load the index. To mend that, move its text into CLAUDE.md, delete it, and run "
             "`memguard init --everywhere` again."

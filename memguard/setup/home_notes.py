@@ -4,7 +4,8 @@ import os
 import posixpath
 from collections.abc import Iterator
 
-from memguard.clients.claude.settings import home_memory
+from memguard.clients.claude.settings import home_memory, is_usable, merged
+from memguard.clients.claude.start import settings_for
 from memguard.display.quoting import counted, quoted
 from memguard.fixes.add import entries_for
 from memguard.fixes.edit import Edit, Notice
@@ -31,7 +32,7 @@ def waiting_at_home(snapshot: Snapshot, store: str) -> int:
 
 def plan_import(facts: Facts, store: Store, folder: str, personal: bool) -> Iterator[Edit | Notice]:
     """A notice names its file by the path that it has in `folder`."""
-    source = _as_store(folder, facts.settings)
+    source = as_store(folder, facts.settings)
     for path, reason in source.unreadable.items():
         yield Notice(source.relative(path), f"not copied: {reason}")
 
@@ -43,7 +44,7 @@ def plan_import(facts: Facts, store: Store, folder: str, personal: bool) -> Iter
         path = posixpath.join(store.path, relative)
         present = facts.snapshot.read_uncommitted(store.files.in_other_case(path) or path)
         if present is not None:
-            if present.decode("utf-8-sig", "replace").split() != note.document.text.split():
+            if differs(present, note):
                 yield Notice(relative, "not copied: the store has a different note of this name")
             continue
         if reason := _reason_to_hold_back(note, personal):
@@ -61,9 +62,30 @@ def plan_import(facts: Facts, store: Store, folder: str, personal: bool) -> Iter
     if to_list:
         yield from entries_for(store, to_list, lines=entry_lines)
         yield from _text_left_behind(source)
+        if source.index and _goes_on_loading(facts.snapshot, folder):
+            yield Notice(
+                "MEMORY.md",
+                "the client still loads this index in the home folder, so the agent gets the "
+                "copied entries twice; delete them there, with their notes",
+            )
 
 
-def _as_store(folder: str, settings: Settings) -> Store:
+def _goes_on_loading(snapshot: Snapshot, folder: str) -> bool:
+    """Plain `init` gives the client another memory folder, and `--everywhere` does not."""
+    main = snapshot.git.main_checkout() if snapshot.git else None
+    files = settings_for(snapshot, "", main.root if main else "")
+    settings = merged(file.values for file in files)
+    if settings.get("autoMemoryEnabled") is False:
+        return False
+    is_replaced = is_usable(settings.get("autoMemoryDirectory", ""))
+    return not is_replaced and folder == os.path.realpath(home_memory(snapshot))
+
+
+def differs(copy: bytes, note: Note) -> bool:
+    return copy.decode("utf-8-sig", "replace").split() != note.document.text.split()
+
+
+def as_store(folder: str, settings: Settings) -> Store:
     parent, name = os.path.split(folder)
     settings = Settings(types=settings.types, unindexed=settings.unindexed)
     return load_stores(outside_git(parent, [name]), [name], settings, {})[0]

@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memguard.basics.errors import MemguardError
-from memguard.basics.places import DEFAULT_STORE, EVERYWHERE_STORE
+from memguard.basics.places import DEFAULT_STORE, EVERYWHERE_STORE, is_markdown
 from memguard.clients.claude.imports import introduction_of
 from memguard.clients.claude.settings import SHARED
-from memguard.display.quoting import counted, memguard_command, printable
+from memguard.display.quoting import counted, printable
 from memguard.fixes.add import NEW_INDEX
 from memguard.markdown.document import Document, Splice
-from memguard.memory.discovery import find_stores, is_conventional
+from memguard.memory.after_move import how_to_move_leftovers, leftovers
+from memguard.memory.discovery import find_stores, is_conventional, is_for_memory
 from memguard.memory.facts import Facts
 from memguard.memory.kinds.memory_bank import MEMORY_BANK
 from memguard.memory.kinds.serena import SERENA
@@ -27,7 +28,7 @@ from memguard.setup.move import plan_move
 from memguard.setup.move_paths import Move
 from memguard.setup.shell_commands import PATH_SETTING, script_outside_path
 from memguard.setup.source import SourceChoice
-from memguard.setup.store_choice import everywhere_store, plain_store
+from memguard.setup.store_choice import everywhere_store, how_to_go_everywhere, plain_store
 
 
 class Wishes(NamedTuple):
@@ -76,6 +77,7 @@ def plan_init(scope: Scope, wishes: Wishes) -> Changes:
     add_merge_driver(changes, store, found, wishes.merge_driver)
     _record_our_path(changes)
     register_in_this_clone(changes)
+    local_settings.tell_of_subfolders(changes)
     _tell_of_the_other_wiring(changes, store, is_everywhere, is_set_up)
     return changes
 
@@ -112,7 +114,7 @@ def _create(changes: Changes, store: str, found: list[str]) -> None:
     if store in (*found, *settings.stores) or (is_conventional(store) and not settings.stores):
         return
     if settings.stores or "tool.memguard" in changes.text("pyproject.toml"):
-        changes.remarks.append(
+        changes.tasks.append(
             f"Add {store} to memguard's `stores` setting, or the hooks will miss it."
         )
         return
@@ -145,7 +147,8 @@ def _allow_saving(changes: Changes, wishes: Wishes, is_set_up: bool) -> None:
     if local_settings.allow_saving(changes, is_set_up):
         _tell_of_new_notes(changes, EVERYWHERE_STORE, of_home_notes="no teammate gets")
     if not changes.move:
-        _tell_of_leftovers(changes, former_store or DEFAULT_STORE)
+        for folder in dict.fromkeys(filter(None, [former_store, DEFAULT_STORE])):
+            _tell_of_leftovers(changes, folder)
 
 
 def _add_checks(changes: Changes, wishes: Wishes, is_set_up: bool) -> None:
@@ -195,15 +198,11 @@ def _tell_of_new_notes(changes: Changes, store: str, of_home_notes: str) -> None
 
 
 def _tell_of_leftovers(changes: Changes, folder: str) -> None:
-    """When someone pulls a move, git leaves their uncommitted notes in the old folder."""
-    if changes.real(folder) != folder or changes.snapshot.is_taken_on_disk(f"{folder}/MEMORY.md"):
-        return
-    notes = list(Path(changes.git.root, folder).rglob("*.md"))
-    if notes and folder != EVERYWHERE_STORE:
-        command = memguard_command("init", folder, "--everywhere", "--move")
-        changes.remarks.append(
-            f"{printable(folder)} still has {counted(len(notes), 'note')}, which no agent will "
-            f"find there. {command} moves what is left, and `memguard index` lists it."
+    if names := leftovers(changes.snapshot, folder):
+        what = counted(len(names), "note" if all(map(is_markdown, names)) else "file")
+        changes.tasks.append(
+            f"{printable(folder)} still has {what}, which no agent will find there. "
+            f"{how_to_move_leftovers(folder)}."
         )
 
 
@@ -213,14 +212,13 @@ def _tell_of_the_other_wiring(
     """Only whoever makes the choice for the team hears of it."""
     if is_everywhere and (changes.move or (changes.edits and not is_set_up)):
         changes.remarks.append(
-            "This set-up also works in worktrees, subfolders and fresh clones. If the agent only "
-            "ever starts at the top\nof one checkout, plain `memguard init` is better: the "
-            "client's own prompt then names the store."
+            "This set-up also works in worktrees, subfolders and fresh clones. Its price is that "
+            "the client's own prompt\nstill names the home folder: only the line \"Save every note "
+            'in …" tells the agent to save in the repository.'
         )
-    elif changes.edits and not (is_set_up or is_everywhere):
-        flags = "--everywhere" if store == EVERYWHERE_STORE else "--everywhere --move"
+    elif changes.edits and not (is_set_up or is_everywhere) and is_for_memory(store):
         changes.remarks.append(
             "This set-up is for an agent that starts in this checkout. If you use worktrees, or "
-            f"teammates may skip `init`,\n`memguard init {flags}` is better: it keeps the store "
-            f"in {EVERYWHERE_STORE}, where every checkout can save."
+            f"teammates may skip `init`,\n{how_to_go_everywhere(store)} is better: it keeps the "
+            f"store in {EVERYWHERE_STORE}, where every checkout can save."
         )

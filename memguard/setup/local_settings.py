@@ -7,7 +7,9 @@ from pathlib import Path, PurePath
 from memguard.basics.places import EVERYWHERE_STORE
 from memguard.clients.claude import settings as client_settings
 from memguard.clients.claude.settings import LOCAL, SHARED
+from memguard.clients.claude.start import shares_local_settings
 from memguard.display.quoting import printable, quoted
+from memguard.memory.after_move import predates_move
 from memguard.repo.listing import work_tree
 from memguard.setup import ignoring
 from memguard.setup.changes import Changes
@@ -26,15 +28,21 @@ def main_checkout(changes: Changes) -> Changes | None:
     if main is None or main is changes.git or os.name == "nt":
         return None
     plan = Changes(main, work_tree(main, with_untracked=False))
-    plan.remarks = changes.remarks
+    plan.remarks, plan.tasks = changes.remarks, changes.tasks
     return plan
 
 
 def save_into(changes: Changes, store: str, is_set_up: bool) -> bool:
     """Make the store the client's own memory folder. Return False if nothing changes."""
     owner = changes.main_checkout or changes
+    if owner is not changes and predates_move(changes.snapshot, owner.snapshot, store):
+        changes.tasks.append(
+            f"This branch predates the move of the store to {EVERYWHERE_STORE}. To save notes "
+            "here, merge the main checkout's branch into it."
+        )
+        return False
     if owner is not changes and not owner.snapshot.is_taken_on_disk(f"{store}/MEMORY.md"):
-        changes.remarks.append(
+        changes.tasks.append(
             "This is a linked worktree, which shares the main checkout's local settings, and its "
             f"folder will go. So the agent saves to the home folder until {printable(store)} is "
             f"merged, and you run `memguard init` in {printable(owner.git.root)}."
@@ -66,7 +74,7 @@ def allow_saving(changes: Changes, is_set_up: bool) -> bool:
     if owner is changes or owner.snapshot.is_taken_on_disk(f"{EVERYWHERE_STORE}/MEMORY.md"):
         forget_memory_folder(owner, LOCAL)
     elif _FOLDER_KEY in settings_in(owner, LOCAL):
-        changes.remarks.append(
+        changes.tasks.append(
             f"The main checkout has no {EVERYWHERE_STORE} yet, so it keeps its `{_FOLDER_KEY}`. "
             f"After the merge, run `memguard init` in {printable(owner.git.root)}."
         )
@@ -103,15 +111,26 @@ def former_store(changes: Changes) -> str:
 
 def tell_of_shared_memory_folder(changes: Changes) -> None:
     if _FOLDER_KEY in settings_in(changes, SHARED):
-        changes.remarks.append(
+        changes.tasks.append(
             f"{SHARED} sets `{_FOLDER_KEY}`, which sends notes to another folder. "
             "`memguard init --everywhere` takes it out."
         )
 
 
+def tell_of_subfolders(changes: Changes) -> None:
+    main = changes.git.main_checkout()
+    if changes.real(LOCAL) in changes.edits and not shares_local_settings(
+        main.root if main else ""
+    ):
+        changes.remarks.append(
+            f"Here the client reads {LOCAL} only if it starts at the top. `memguard status` tells "
+            "what an agent in a subfolder lacks, and how to mend that."
+        )
+
+
 def _is_tracked(changes: Changes) -> bool:
     if changes.snapshot.files.get(LOCAL):
-        changes.remarks.append(
+        changes.tasks.append(
             f"git tracks {LOCAL}, so it did not get this clone's path, which the agent needs to "
             f"save here. Run `git rm --cached {LOCAL}`, then `memguard init` again."
         )

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from memguard.basics.errors import MemguardError
 from memguard.basics.places import DEFAULT_STORE, EVERYWHERE_STORE
-from memguard.display.quoting import memguard_command, printable
+from memguard.display.quoting import memguard_command, printable, quoted
+from memguard.memory.after_move import leftovers
 from memguard.memory.discovery import (
     guessed_stores,
     holds_another_kind,
     is_conventional,
+    is_for_memory,
     main_store,
 )
 from memguard.memory.kinds.catalog import kinds_by_name
@@ -30,7 +32,8 @@ def everywhere_store(
     scope: Scope, settings: Settings, found: list[str], may_move: bool
 ) -> StoreChoice:
     present = _named_or_main(scope, settings, found) or _ignored_store(scope)
-    if present == EVERYWHERE_STORE and may_move and not scope.named and _has_leftovers(scope):
+    takes_leftovers = present == EVERYWHERE_STORE and may_move and not scope.named
+    if takes_leftovers and leftovers(scope.snapshot, DEFAULT_STORE):
         return StoreChoice(EVERYWHERE_STORE, DEFAULT_STORE)
     if present in ("", EVERYWHERE_STORE):
         return StoreChoice(EVERYWHERE_STORE)
@@ -43,19 +46,28 @@ def everywhere_store(
         )
     if may_move:
         return StoreChoice(EVERYWHERE_STORE, present)
-    command = memguard_command("init", *scope.named, "--everywhere", "--move")
+    step = how_to_go_everywhere(present, *scope.named)
+    if is_for_memory(present):
+        step += " moves it there with its history and links; add --dry-run to see that first"
+    else:
+        step = f"To get there, {step}"
     raise MemguardError(
         f"--everywhere needs the store at {EVERYWHERE_STORE}, and it is at {printable(present)}, "
-        f"so nothing was done. {command} moves it there with its history and links; "
-        "add --dry-run to see that first"
+        f"so nothing was done. {step}"
     )
 
 
-def _has_leftovers(scope: Scope) -> bool:
-    """When someone pulls a move, git leaves their uncommitted notes in the old folder."""
-    folder = os.path.join(scope.snapshot.root, DEFAULT_STORE)
-    is_a_store = os.path.exists(os.path.join(folder, "MEMORY.md"))
-    return os.path.isdir(folder) and not os.path.islink(folder) and not is_a_store
+def how_to_go_everywhere(store: str, *named: str) -> str:
+    """The step from another wiring to that of `--everywhere`. `named` is the DIR, if any."""
+    if store == EVERYWHERE_STORE:
+        return memguard_command("init", *named, "--everywhere")
+    if is_for_memory(store):
+        return memguard_command("init", *named, "--everywhere", "--move")
+    return (
+        f"move the notes and their index to {EVERYWHERE_STORE} yourself, as "
+        f"{quoted(store or '.')} holds more than notes; change its import and any `stores` setting "
+        "to match, then `memguard init --everywhere`"
+    )
 
 
 def _ignored_store(scope: Scope) -> str:

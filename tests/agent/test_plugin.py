@@ -112,8 +112,8 @@ def test_the_released_command_in_a_worktree_and_the_new_one_answer_once(bakery, 
     bakery.git("worktree", "add", "--quiet", "--detach", str(worktree.root))
     bakery.run("init")
     assert "exit 0; exec" in worktree.read(SHARED)
-    denied, recalled, _, *at_stop = times_answered(worktree.root)
-    assert [denied, recalled, *at_stop] == [1] * 4
+    # After plain `init` a worktree's note needs approval, so none is written to be checked.
+    assert times_answered(worktree.root) == [1, 1, 0, 1, 1]
 
 
 def test_the_powershell_tool_is_guarded_and_its_changes_are_noticed(bakery, offline):

@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from tests.agent.calls import RELEASED_HOOK, released_settings
+from tests.setup.test_init import UNCHANGED
 from tests.support import Repo, Result, guarded_store, tool
 
 SHARED, LOCAL = ".claude/settings.json", ".claude/settings.local.json"
@@ -40,7 +41,7 @@ def shell(request):
 def init(repo, *flags):
     result = repo.run("init", *flags)
     assert result.status == 0, result
-    assert "nothing to do" in repo.run("init", *flags).out
+    assert repo.run("init", *flags).out.startswith(UNCHANGED)
     return result.out
 
 
@@ -193,7 +194,7 @@ def test_a_hook_in_the_same_group_is_not_given_more_tools(repo):
 
 @pytest.mark.parametrize(
     ("own", "local"),
-    [("uv run memguard hook", "uv run memguard hook"), (".venv/bin/memguard hook", COMMAND)],
+    [("uv run memguard hook", f"uv run {COMMAND}"), (".venv/bin/memguard hook", COMMAND)],
 )
 def test_a_command_of_the_teams_own_is_copied_if_it_works_in_a_subfolder(repo, own, local):
     repo.write({SHARED: json.dumps({"hooks": {"PreToolUse": [{"hooks": [{"command": own}]}]}})})
@@ -208,3 +209,53 @@ def test_in_a_worktree_the_copy_goes_to_the_main_checkout(repo, tmp_path):
     init(worktree, "--agent-hooks")
     assert hooks_in(repo, LOCAL) == hooks_in(worktree, SHARED)
     assert repo.git("status", "--short") == ""
+
+
+def registered_at_stop(repo, hook):
+    repo.write({SHARED: json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}})})
+    init(repo, "--agent-hooks")
+    return [group["hooks"][0] for group in hooks_in(repo, SHARED)["Stop"]]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "memguard check >&2 || { echo 'memory hook failed' >&2; exit 2; }",
+        "memguard check # not memguard hook",
+        "echo memguard hook",
+        "notify 'run memguard hook later'",
+        "not-memguard hook",
+        "memguard hook-up",
+        "memguard check && git hook run pre-commit",
+        "say 'memguard hook",
+    ],
+)
+def test_someone_elses_hook_is_not_taken_for_ours(repo, command):
+    at_stop = registered_at_stop(repo, {"command": command})
+    assert [hook["command"] for hook in at_stop] == [command, COMMAND]
+    assert (command_in(repo, SHARED), command_in(repo, LOCAL)) == (COMMAND, COMMAND)
+
+
+@pytest.mark.parametrize(
+    ("hook", "copy"),
+    [
+        ({"command": "memguard", "args": ["hook"]}, COMMAND),
+        ({"command": "uv", "args": ["run", "memguard", "hook"]}, f"uv run {COMMAND}"),
+        ({"command": "uv run memguard hook;"}, f"uv run {COMMAND}"),
+        ({"command": f"python -m {COMMAND}"}, f"python -m {COMMAND}"),
+        ({"command": "cd tools && A=1 uvx memguard hook"}, f"cd tools && A=1 uvx {COMMAND}"),
+        ({"command": '"$HOME/bin/memguard" hook'}, '"$HOME/bin/memguard" hook; exit 0'),
+        ({"command": "memguard hook || exit 2"}, COMMAND),
+        ({"command": "npm test && memguard hook"}, COMMAND),
+        ({"command": "exec uv run memguard hook"}, COMMAND),
+        ({"command": "# Ours.\nmemguard hook # It checks."}, COMMAND),
+        ({"command": "sh -c 'memguard hook'"}, COMMAND),
+    ],
+)
+def test_the_teams_own_hook_stays_and_its_copies_cannot_fail(repo, hook, copy):
+    assert registered_at_stop(repo, hook) == [hook]
+    assert command_in(repo, SHARED) == copy
+    for [group] in hooks_in(repo, LOCAL).values():
+        [local] = group["hooks"]
+        assert local["command"].endswith("; exit 0")
+        assert "args" not in local

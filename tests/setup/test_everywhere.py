@@ -61,7 +61,7 @@ def test_a_new_repository(repo):
     assert repo.read("CLAUDE.md").count(WHERE_TO_SAVE) == 1
     assert os.readlink(repo.root / LINK) == f"../{INDEX}"
     assert local_settings(repo) == allowing(repo)
-    assert "plain `memguard init` is better" in out
+    assert "still names the home folder" in out
     repo.git(*out.partition("`git ")[2].partition("`")[0].split())
     assert "??" not in repo.git("status", "--short")
     assert repo.try_git("commit", "-m", "Set up").status == 0
@@ -226,3 +226,31 @@ def test_a_first_plain_init_in_a_linked_worktree_leaves_the_main_checkout_alone(
     worktree = linked_worktree(repo)
     assert f"run `memguard init` in {repo.root}" in init(worktree)
     assert (repo.contents(), LOCAL in worktree.contents()) == ({}, False)
+
+
+def test_the_way_back_in_the_manual(repo):
+    init(repo, "--everywhere")
+    repo.commit()
+    lines = repo.read("CLAUDE.md").splitlines(keepends=True)
+    kept = "".join(line for line in lines if WHERE_TO_SAVE not in line)
+    repo.commit({LINK: None, "CLAUDE.md": kept})
+    init(repo)
+    assert local_settings(repo)["autoMemoryDirectory"] == str(repo.root / STORE)
+    assert repo.git("status", "--short") == ""
+
+
+@pytest.mark.parametrize("is_wired", [True, False])
+def test_a_stray_note_in_the_old_folder_is_to_be_moved(repo, is_wired):
+    repo.write(store("oven", folder=STORE))
+    if is_wired:
+        init(repo, "--everywhere")
+    repo.commit()
+    repo.write({".claude/memory/rye.md": note("rye")})
+    command = "memguard init .claude/memory --everywhere --move"
+    assert (command in repo.run("check").out) == is_wired
+    if is_wired:
+        assert command in init(repo)
+        repo.run(*command.split()[1:])
+        repo.run("index")
+        repo.commit()
+        assert (repo.rules(), "rye.md" in repo.read(INDEX)) == (set(), True)

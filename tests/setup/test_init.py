@@ -12,6 +12,7 @@ from tests.support import INDEX, STORE, note, store
 CONFIG = ".pre-commit-config.yaml"
 LOCAL = ".claude/settings.local.json"
 SOURCE = ("--source", "https://github.com/example/memguard.git@v0.1.0")
+UNCHANGED = ("This clone is set up; nothing to do.", "Nothing was changed; what is left is for you")
 
 
 def init(repo, *flags):
@@ -19,7 +20,7 @@ def init(repo, *flags):
     result = repo.run("init", *flags)
     assert result.status == 0, result
     once = repo.contents()
-    assert "nothing to do" in repo.run("init", *flags).out
+    assert repo.run("init", *flags).out.startswith(UNCHANGED)
     assert repo.contents() == once
     return result.out
 
@@ -152,6 +153,7 @@ def test_another_hook_manager_is_left_in_charge(repo, manager):
     if manager.startswith("scripts"):
         repo.git("config", "core.hooksPath", "scripts/hooks")
     assert "memguard check --staged" in init(repo)
+    assert "nothing to do" not in init(repo)
     assert (repo.read(manager), CONFIG in repo.contents()) == ("# ours\n", False)
     assert not (repo.root / ".git/hooks/pre-commit").exists()
 
@@ -174,6 +176,7 @@ def test_local_hooks_work_here_and_skip_in_a_clone_without_memguard(repo, tmp_pa
     ("files", "flags", "message"),
     [
         ({LOCAL: '{"a": 1,}'}, (), "settings.local.json is not as the client reads it"),
+        ({LOCAL: '{\n// Mine.\n"a": 1}'}, (), "it has a comment at line 2"),
         ({}, ("--source", "git@example.com:a/memguard"), "takes URL@REF"),
         (store("a", folder="one") | store("a", folder="two"), (), "name one of one, two"),
         ({}, (".",), "a folder for the notes alone"),
@@ -254,7 +257,7 @@ def test_a_comment_about_memguard_is_no_set_up(wired, path):
 
 
 @pytest.mark.parametrize(
-    ("command", "count"), [("memguard check", 5), ("git hook run", 5), ("uv run memguard hook", 0)]
+    ("command", "count"), [("memguard check", 5), ("git hook run", 5), ("uv run memguard hook", 4)]
 )
 def test_only_our_own_hook_counts_as_registered(repo, command, count):
     settings = {

@@ -134,3 +134,8 @@ def _without_its_tail(written: str) -> str:
 def introduction_of(store: str) -> str:
     """The sentence that `init` writes above the import. It relies on that import."""
     return f"The team's memory is in `{store}/`."
+
+
+def where_to_save(store: str) -> str:
+    """The sentence that `init --everywhere` writes, as the client's prompt names another folder."""
+    return f"Save every note in `{store}/` at the top of this checkout, not in your home folder."

@@ -5,12 +5,12 @@ docs/status.md has the client's rules that this follows.
 
 import os
 import posixpath
-import re
+from pathlib import PurePath
 from typing import Literal, NamedTuple
 
 from memguard.clients.claude import settings as client_settings
 from memguard.clients.claude.excludes import Exclusion, exclusion
-from memguard.clients.claude.imports import is_read_at_the_start
+from memguard.clients.claude.imports import is_read_at_the_start, where_to_save
 from memguard.clients.claude.instructions import (
     PRIVATE_FILE,
     Reader,
@@ -28,46 +28,76 @@ from memguard.repo.snapshot import folders_above
 Destination = Literal["store", "main checkout", "home", "elsewhere", "nowhere"]
 Obstacle = Literal["excluded", "private file", "plain link", "outside import"]
 
-_SAVING = r"\b(?:sav(?:e|ed|ing)|writ(?:e|ten|ing)|record|store|put)\b"
+
+class MemoryFolder(NamedTuple):
+    """The folder that the client's own prompt names for notes."""
+
+    path: str
+    leads_to: Destination
+    set_in: str  # The settings file whose `autoMemoryDirectory` names it, or "".
+
+    @property
+    def is_behind_a_symlink(self) -> bool:
+        """The client does not resolve the path, so to it the folder is not the store."""
+        return os.path.normcase(os.path.realpath(self.path)) != os.path.normcase(self.path)
 
 
 class Outlook(NamedTuple):
     loaded_by: list[str]  # A file or setting for each time that an index of the store loads.
     saves_to: Destination
     permission: Permission  # For a note in this checkout's own store.
+    memory_folder: MemoryFolder
     obstacle: Obstacle | None = None  # Without it, an index that does not load would.
 
 
 def outlook(start: Start, store: str) -> Outlook:
-    memory_folder = _memory_folder(start, store)
+    folder = _memory_folder(start, store)
+    is_the_store = folder.leads_to == "store" and not folder.is_behind_a_symlink
     is_enabled = start.values.get("autoMemoryEnabled") is not False
     importer = _importer(start, store)
     loaded_by = [importer] if importer else []
-    # The client reads one file once. The main checkout's index is another file than a worktree's.
-    is_another_file = memory_folder == "main checkout" or (
-        memory_folder == "store" and not importer
+    # The client reads one path once. By any other path, it reads the same index again.
+    is_another_path = folder.leads_to in ("store", "main checkout") and not (
+        is_the_store and importer
     )
-    if is_enabled and is_another_file and _has_index(start, store, memory_folder):
+    if is_enabled and is_another_path and _has_index(start, store, folder.leads_to):
         loaded_by.append("the client's memory folder")
 
-    saves_to = memory_folder if is_enabled else "nowhere"
-    if saves_to not in ("store", "main checkout") and _is_told_to_save_in(start, store):
+    saves_to = folder.leads_to if is_enabled else "nowhere"
+    if _yields_to_instructions(start, folder, saves_to) and _is_told_to_save_in(start, store):
         saves_to = "store"
-    may_write = permission(start, posixpath.join(store, "note.md"), memory_folder == "store")
-    return Outlook(loaded_by, saves_to, may_write, None if loaded_by else _obstacle(start, store))
+    may_write = permission(start, posixpath.join(store, "note.md"), is_the_store)
+    obstacle = None if loaded_by else _obstacle(start, store)
+    return Outlook(loaded_by, saves_to, may_write, folder, obstacle)
 
 
-def _memory_folder(start: Start, store: str) -> Destination:
-    """What the folder is that the client's own prompt names for notes."""
+def _memory_folder(start: Start, store: str) -> MemoryFolder:
+    home = client_settings.home_memory(start.snapshot)
+    if start.main_root:
+        home = client_settings.home_memory_of(start.main_root)
+    path, set_in = home, ""
     setting = start.values.get("autoMemoryDirectory", "")
-    is_set = client_settings.is_usable(setting) and "\0" not in setting
-    home = client_settings.home_memory_of(start.main_root or start.root)
-    folder = os.path.realpath(os.path.expanduser(setting) if is_set else home)
-    if folder == os.path.realpath(start.full_path(store)):
+    if client_settings.is_usable(setting) and "\0" not in setting:
+        path = os.path.expanduser(setting)
+        set_in = [file.path for file in start.settings if "autoMemoryDirectory" in file.values][-1]
+    leads_to = _what_is_at(os.path.realpath(path), start, store, home)
+    return MemoryFolder(os.path.normpath(path), leads_to, set_in)
+
+
+def _what_is_at(real_path: str, start: Start, store: str, home: str) -> Destination:
+    if real_path == os.path.realpath(start.full_path(store)):
         return "store"
-    if start.main_root and folder == os.path.realpath(os.path.join(start.main_root, store)):
+    if start.main_root and real_path == os.path.realpath(os.path.join(start.main_root, store)):
         return "main checkout"
-    return "home" if folder == os.path.realpath(home) else "elsewhere"
+    return "home" if real_path == os.path.realpath(home) else "elsewhere"
+
+
+def _yields_to_instructions(start: Start, folder: MemoryFolder, saves_to: Destination) -> bool:
+    """Our sentence overrules a person's own folder, and not one that is set for this project."""
+    if saves_to != "elsewhere":
+        return saves_to in ("home", "nowhere")
+    is_in_project = PurePath(folder.path).is_relative_to(start.main_root or start.root)
+    return folder.set_in == client_settings.users_settings_path() and not is_in_project
 
 
 def _has_index(start: Start, store: str, memory_folder: Destination) -> bool:
@@ -113,13 +143,13 @@ def _unread(start: Start) -> Exclusion:
 
 
 def _is_told_to_save_in(start: Start, store: str) -> bool:
-    """Whether a sentence of the instructions speaks of saving, and then names the store."""
+    """Only the sentence of `init` counts: one of the team's own may as well forbid it."""
     read = leaving_out(_reader(start), _unread(start))
     roots = []
     for folder in _instruction_folders(start):
         roots += starting_files(start.snapshot, folder, read)
-    sentence = re.compile(rf"{_SAVING}[^.@]{{0,80}}\s`?(?:\./)?{re.escape(store)}\b", re.IGNORECASE)
-    return any(sentence.search(document.text) for document in with_imports(roots, read))
+    texts = (" ".join(document.text.split()) for document in with_imports(roots, read))
+    return any(where_to_save(store) in text for text in texts)
 
 
 def _obstacle(start: Start, store: str) -> Obstacle | None:

@@ -1,0 +1,43 @@
+"""What the move of a store to `.agents/memory` leaves in other clones and on other branches."""
+
+import os
+
+from memguard.basics.places import DEFAULT_STORE, EVERYWHERE_STORE
+from memguard.clients.claude.wiring import find_wiring
+from memguard.display.quoting import memguard_command
+from memguard.repo.snapshot import Snapshot
+
+
+def leftovers(snapshot: Snapshot, folder: str) -> list[str]:
+    """The names of the files that are still in the old folder, such as uncommitted notes."""
+    full_path = os.path.normpath(os.path.join(snapshot.root, folder))
+    if not has_moved(snapshot, folder) or os.path.realpath(full_path) != full_path:
+        return []
+    return [name for _, _, names in os.walk(full_path) for name in names]
+
+
+def is_left_by_the_move(snapshot: Snapshot, store: str) -> bool:
+    """Unless the client loads it, `.agents/memory` may be another agent's store."""
+    if store != DEFAULT_STORE or not leftovers(snapshot, store):
+        return False
+    return find_wiring(snapshot, EVERYWHERE_STORE).is_committed
+
+
+def how_to_move_leftovers(folder: str) -> str:
+    command = memguard_command("init", folder, "--everywhere", "--move")
+    return f"{command} moves what is left, and `memguard index` lists it"
+
+
+def has_moved(checkout: Snapshot, store: str) -> bool:
+    """Whether this checkout has its index in `.agents/memory`, and none in the old folder."""
+    return _has_index(checkout, EVERYWHERE_STORE) and not _has_index(checkout, store)
+
+
+def predates_move(checkout: Snapshot, main_checkout: Snapshot, store: str) -> bool:
+    """Whether a worktree's branch lacks a move that the main checkout has."""
+    is_still_here = _has_index(checkout, store) and not _has_index(checkout, EVERYWHERE_STORE)
+    return is_still_here and has_moved(main_checkout, store)
+
+
+def _has_index(snapshot: Snapshot, store: str) -> bool:
+    return snapshot.is_taken_on_disk(os.path.join(store, "MEMORY.md"))

@@ -1,0 +1,78 @@
+"""Has pre-commit write git's hooks.
+
+A hook names the Python that installed it. So the user's own pre-commit is preferred to ours, which
+goes when memguard is uninstalled.
+"""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from memguard.basics.errors import MemguardError
+from memguard.repo.git import Git
+
+_OUR_OWN = [sys.executable, "-P", "-m", "pre_commit"]
+_PYTHON_OF_A_HOOK = re.compile(r"(?m)^INSTALL_PYTHON=(.+)$")
+# pre-commit builds the hooks' environment with its own Python. These are the floors of our hooks.
+_IS_NEW_ENOUGH = """\
+import sys
+from pre_commit.constants import VERSION
+release = tuple(map(int, VERSION.split(".")[:2]))
+sys.exit(sys.version_info < (3, 11) or release < (3, 2))
+"""
+
+
+def install_hooks(git: Git, stages: list[str]) -> None:
+    theirs = shutil.which("pre-commit") or ""
+    if os.path.isabs(theirs):  # A relative path would be a program of the repository.
+        failure = _install([theirs], git, stages)
+        if not failure and _can_run_us(git, stages[0]):
+            return
+    if failure := _install(_OUR_OWN, git, stages):
+        raise MemguardError(f"`pre-commit install` failed: {failure}")
+
+
+def _install(program: list[str], git: Git, stages: list[str]) -> str:
+    """Returns what went wrong, or ""."""
+    if "pre-commit" in stages:
+        # Without a type, it installs those that the team's settings name, which may lack this one.
+        failure = _run([*program, "install"], git.root)
+        if not failure and not _python_of(git, "pre-commit"):
+            failure = _run([*program, "install", "-t", "pre-commit"], git.root)
+        if failure:
+            return failure
+    if "pre-merge-commit" in stages:
+        # A branch from before the set-up has no settings, and must still be able to merge.
+        flags = ["-t", "pre-merge-commit", "--allow-missing-config"]
+        return _run([*program, "install", *flags], git.root)
+    return ""
+
+
+def _can_run_us(git: Git, stage: str) -> bool:
+    python = _python_of(git, stage)
+    return bool(python) and not _run([python, "-c", _IS_NEW_ENOUGH], f"{git.common_dir}/hooks")
+
+
+def _python_of(git: Git, stage: str) -> str:
+    """The Python that a hook of pre-commit runs, or "" if there is no such hook."""
+    try:
+        script = Path(git.common_dir, "hooks", stage).read_text(errors="replace")
+        found = _PYTHON_OF_A_HOOK.search(script)
+        return "".join(shlex.split(found[1])) if found else ""
+    except (OSError, ValueError):
+        return ""
+
+
+def _run(command: list[str], folder: str) -> str:
+    """Returns what went wrong, or ""."""
+    try:
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    except OSError as error:
+        return str(error)
+    if done.returncode == 0:
+        return ""
+    return (done.stdout + done.stderr).strip() or f"it ended with status {done.returncode}"

@@ -1,0 +1,72 @@
+"""Which of git's hooks `init` installs, and with whose pre-commit."""
+
+import os
+import sys
+
+import pytest
+
+from tests.setup.test_init import CONFIG, init
+from tests.support import STORE, note
+
+AT_COMMIT, AT_MERGE = ".git/hooks/pre-commit", ".git/hooks/pre-merge-commit"
+
+
+def test_a_merge_is_checked_unless_the_branch_has_no_settings(repo):
+    start = repo.commit()
+    for branch in ("old", "other"):
+        repo.git("switch", "--quiet", "-c", branch, start)
+        repo.commit({branch: ""})
+    repo.git("switch", "--quiet", "main")
+    init(repo)
+    repo.commit({".gitignore": repo.read(".gitignore")})
+    repo.git("switch", "--quiet", "-c", "notes")
+    repo.commit({f"{STORE}/oven.md": note("oven")})
+    repo.git("switch", "--quiet", "main")
+    assert "memguard validate" in repo.try_git("merge", "--no-ff", "--no-edit", "notes").err
+    repo.git("reset", "--quiet", "--hard")
+    repo.git("switch", "--quiet", "old")
+    assert repo.try_git("merge", "--no-edit", "other").status == 0
+
+
+def test_a_clone_that_has_only_the_first_hook_gets_the_second(repo):
+    init(repo)
+    repo.write({AT_MERGE: None})
+    assert "pre-merge-commit      no; `memguard init` adds it" in repo.run("status").out
+    init(repo)
+    assert "pre-merge-commit      yes" in repo.run("status").out
+
+
+def test_someones_own_script_for_merges_stays(repo):
+    repo.write({AT_MERGE: "#!/bin/sh\nmake lint\n"})
+    (repo.root / AT_MERGE).chmod(0o755)
+    init(repo)
+    assert repo.read(AT_MERGE) == "#!/bin/sh\nmake lint\n"
+    assert "`memguard check --staged` in the script" in repo.run("status").out
+    repo.write({AT_MERGE: repo.read(AT_MERGE) + "memguard check --staged\n"})
+    assert "pre-merge-commit      yes" in repo.run("status").out
+
+
+def test_the_teams_own_hook_types_are_installed_too(repo):
+    repo.write({CONFIG: "default_install_hook_types: [commit-msg]\nrepos: []\n"})
+    init(repo)
+    assert {"commit-msg", "pre-commit"} <= set(os.listdir(repo.root / ".git/hooks"))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the test writes shell scripts")
+@pytest.mark.parametrize("state", ["fit", "too old", "broken"])
+def test_the_users_own_pre_commit_is_preferred_if_it_can_run_us(repo, tmp_path, monkeypatch, state):
+    python, program = tmp_path / "python", tmp_path / "pre-commit"
+    python.write_text(
+        f'#!/bin/sh\nexec {sys.executable} "$@"\n' if state == "fit" else "#!/bin/false"
+    )
+    program.write_text(
+        f"#!{'/bin/false' if state == 'broken' else sys.executable}\n"
+        f"import sys, pre_commit.main\nsys.executable = {str(python)!r}\n"
+        "sys.exit(pre_commit.main.main())\n"
+    )
+    for file in (python, program):
+        file.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    init(repo)
+    for hook in (AT_COMMIT, AT_MERGE):
+        assert f"INSTALL_PYTHON={python if state == 'fit' else sys.executable}\n" in repo.read(hook)
