@@ -14,17 +14,26 @@ def described(finding: Finding) -> str:
 
 
 def with_evidence(findings: list[Finding]) -> list[str]:
+    findings = _once_each(findings)
     lines = []
     for finding in findings[:_MOST_FINDINGS]:
         lines.append(f"- {_place(finding)}: {described(finding)} [{finding.rule}]")
         if finding.excerpt:
             lines.append(f"  It says: {quoted(finding.excerpt.text, _LONGEST_TEXT)}")
         if step := _next_step(finding):
-            lines.append(f"  Next: {runnable(step)}.")
+            lines.append(f"  Next: {runnable(step)}{'' if step.endswith('?') else '.'}")
     if len(findings) > _MOST_FINDINGS:
         more = len(findings) - _MOST_FINDINGS
         lines.append(runnable(f"- {more:,} more; `memguard check --format prompt` has them all."))
     return lines
+
+
+def _once_each(findings: list[Finding]) -> list[Finding]:
+    """A stale path has a finding for each of its lines, and each of those names all the lines."""
+    first: dict[tuple[str, str, str], Finding] = {}
+    for finding in findings:
+        first.setdefault((_place(finding), finding.rule, finding.message), finding)
+    return list(first.values())
 
 
 def _place(finding: Finding) -> str:

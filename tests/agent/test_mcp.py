@@ -196,3 +196,11 @@ def test_a_name_that_two_stores_have_changes_neither(repo):
     )
     assert [(failed, "may mean" in text) for failed, text in results] == [(True, True)] * 2
     assert repo.contents() == before
+
+
+def test_a_path_on_several_lines_is_reported_once(repo):
+    repo.commit(store("oven") | {"src/bake.py": "x", "src/mix.py": "y", "src/keep.py": "z"})
+    repo.commit({"src/bake.py": None, "src/mix.py": None})
+    fields = {"description": "The heat is set in `src/bake.py`", "how": "edit `src/mix.py`"}
+    _, [(_, text)] = session(repo, ("save", {"type": "project"} | fields))
+    assert text.count("[stale-path]") == 2
