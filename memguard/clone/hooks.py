@@ -13,6 +13,7 @@ from memguard.setup import commit_hooks, workflow
 from memguard.setup.changes import Changes
 from memguard.setup.configured import (
     lefthook_script,
+    others_would_run_at_merges,
     our_stages,
     runs_memguard,
     runs_pre_commit,
@@ -72,6 +73,8 @@ def _how_to_add(files: Changes, stage: str, path: str, is_in_config: bool) -> st
         return ""
     if os.path.lexists(os.path.join(files.git.root, path)):
         return "`memguard check --staged` in the script that you have there"
+    if others_would_run_at_merges(files.look_into(commit_hooks.CONFIG)):
+        return f"`default_stages: [pre-commit]` in {commit_hooks.CONFIG}, and then `memguard init`,"
     return "`memguard init`"
 
 

@@ -11,6 +11,7 @@ from memguard.fixes.entry_text import Style, listing_report
 from memguard.fixes.placement import Place, Places, outermost_item, style_of
 from memguard.markdown.blocks import Kind
 from memguard.markdown.document import Document, Splice
+from memguard.memory.after_move import how_to_move_leftovers, is_left_by_the_move
 from memguard.memory.facts import Facts
 from memguard.memory.index import Index
 from memguard.memory.listing import unstaged_entries
@@ -28,6 +29,8 @@ def add(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:
         obstacle = selection.obstacle(store.index.document) if store.index else ""
         if obstacle:
             yield Notice(store.index_path, f"got no entries, as {obstacle}")
+        elif store.index is None and is_left_by_the_move(facts.snapshot, store.path):
+            yield Notice(store.path, f"got no index; {how_to_move_leftovers(store.path)}")
         elif store.index and store.index.has_retired_title:
             yield Notice(store.index_path, "got no entries, as its title says that it is retired")
         elif store.index and store.index.is_prose and not selection.rebuilds:

@@ -51,7 +51,7 @@ class Changes:
             raw = self._content(path)
             return None if raw is None else Document(path, raw)
         except UnreadableError as error:
-            raise MemguardError(f"{path}: {error}") from error
+            raise MemguardError(f"{self._source_of(path) or path}: {error}") from error
 
     def text(self, path: str) -> str:
         document = self.read(path)

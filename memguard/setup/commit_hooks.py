@@ -9,6 +9,7 @@ from memguard.markdown.document import Document
 from memguard.setup.changes import Changes
 from memguard.setup.configured import (
     lefthook_script,
+    others_would_run_at_merges,
     our_repositories,
     our_stages,
     parsed_yaml,
@@ -90,7 +91,9 @@ def _stages_to_install(changes: Changes) -> list[str]:
         stages.append("pre-commit")
     # Someone's own script for merges stays. It may call the other hook, as git's sample does.
     is_free = not os.path.lexists(f"{folder}/pre-merge-commit")
-    if is_free and "pre-merge-commit" in our_stages(changes.look_into(CONFIG)):
+    config = changes.look_into(CONFIG)
+    is_wanted = "pre-merge-commit" in our_stages(config) and not others_would_run_at_merges(config)
+    if is_free and is_wanted:
         stages.append("pre-merge-commit")
     return stages
 

@@ -59,6 +59,16 @@ def our_stages(config: str) -> set[str]:
     return {f"pre-{stage}" if stage in ("commit", "merge-commit") else stage for stage in stages}
 
 
+def others_would_run_at_merges(config: str) -> bool:
+    """A hook that names no stages runs at every git hook that pre-commit is installed as."""
+    settings = parsed_yaml(config)
+    return not _list(settings, "default_stages") and any(
+        not _is_ours(hook) and not _list(hook, "stages")
+        for repository in _list(settings, "repos")
+        for hook in _list(repository, "hooks")
+    )
+
+
 def _is_ours(hook: Any) -> bool:
     command = [_value(hook, "entry"), *_list(hook, "args")]
     words = " ".join(word for word in command if isinstance(word, str))

@@ -46,6 +46,17 @@ def test_someones_own_script_for_merges_stays(repo):
     assert "pre-merge-commit      yes" in repo.run("status").out
 
 
+def test_the_teams_other_hooks_do_not_start_to_run_at_merges(repo):
+    hook = "{id: lint, name: lint, entry: 'false', language: system}"
+    repo.write({CONFIG: f"repos:\n- repo: local\n  hooks: [{hook}]\n"})
+    init(repo)
+    assert not (repo.root / AT_MERGE).exists()
+    assert "no; `default_stages: [pre-commit]` in" in repo.run("status").out
+    repo.write({CONFIG: "default_stages: [pre-commit]\n" + repo.read(CONFIG)})
+    init(repo)
+    assert "pre-merge-commit      yes" in repo.run("status").out
+
+
 def test_the_teams_own_hook_types_are_installed_too(repo):
     repo.write({CONFIG: "default_install_hook_types: [commit-msg]\nrepos: []\n"})
     init(repo)

@@ -81,6 +81,9 @@ def test_a_teammate_who_pulls_the_move(team, tmp_path, has_run_init):
     assert local_settings(clone) == allowing(clone)
     assert clone.git("status", "--short") == f"?? {OLD}/"
     assert NEW in clone.run("new", "project", "Staging resets on Mondays").out
+    clone.git("add", OLD)
+    assert "got no index" in clone.run("index", "--staged").out
+    assert not (clone.root / OLD / "MEMORY.md").exists()
     init(clone, OLD, *MOVE)
     assert clone.read(f"{NEW}/draft.md") == note("draft")
     assert clone.read(f"{NEW}/stove.md") == note("stove", history)
@@ -292,6 +295,7 @@ def test_symlinks_into_and_out_of_the_store(repo):
         (store("a") | store("b", folder=NEW), OLD, f"{NEW}/MEMORY.md exists already"),
         (store("a", folder="docs"), "docs", "not a folder for notes alone"),
         (store("a", folder=".claude/agent-memory/x"), ".claude/agent-memory/x", "subagent"),
+        (store("a") | {f"{OLD}/MEMORY.md": "# A\r- b\r"}, OLD, f"{OLD}/MEMORY.md: its lines end"),
         (store("a") | {".agents": "x"}, OLD, ".agents is a file"),
         ({"a.md": entry("a")}, "notes", "there is no folder notes"),
         (store("a") | {".claude/settings.local.json": "{,}"}, OLD, "not as the client reads it"),
