@@ -4,8 +4,11 @@ set -euo pipefail
 shopt -s nullglob
 
 # A relative path, such as .venv/bin/python, starts at the checkout, which we are about to leave.
-if [[ "${MEMGUARD_PYTHON:-}" == [!/]*/* && -e "$PWD/$MEMGUARD_PYTHON" ]]; then
-  MEMGUARD_PYTHON="$PWD/$MEMGUARD_PYTHON"
+# On Windows it may have backslashes.
+typed="${MEMGUARD_PYTHON:-}"
+typed="${typed//\\//}"
+if [[ "$typed" == [!/]*/* && -e "$PWD/$typed" ]]; then
+  MEMGUARD_PYTHON="$PWD/$typed"
 fi
 # In a container, the runner's folder may be closed to the job's user. Python then finds another.
 if [ ! -w "${RUNNER_TEMP:-}" ]; then
