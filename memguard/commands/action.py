@@ -1,28 +1,27 @@
 """`memguard action`, which action.yml runs. Its inputs are `MEMGUARD_*` variables."""
 
 import os
-import tempfile
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from memguard.basics.errors import MemguardError, NoStoreError
-from memguard.display.quoting import quoted
 from memguard.display.terminal import own_command
 from memguard.engine.report import Report
 from memguard.github import job as runner
 from memguard.github.api import Api, ApiError
+from memguard.github.checking import check_event, open_remote, venue_of
 from memguard.github.comment import publish
 from memguard.github.fixing.outcome import Outcome
 from memguard.github.job import Job
-from memguard.github.review import open_remote, review, venue_of
+from memguard.github.outputs import write_outputs, write_sarif
 from memguard.github.workflow_run import (
     NoCommentDue,
     follows_a_pull_request,
+    has_checked_out_the_fork,
     is_still_current,
     jobs_for_forks,
 )
 from memguard.repo.remote import Remote
-from memguard.report import github, json, markdown, sarif, text
+from memguard.report import github, markdown, text
 from memguard.report.impact import Impact
 
 _SUMMARY_BYTES = 900_000  # past 1 MiB, the upload fails
@@ -36,7 +35,10 @@ def run(args: Namespace) -> int:
     job = None
     try:
         job = runner.read_job()
-        return _run_for_forks(job) if follows_a_pull_request(job) else _run(job)
+        with open_remote(job) as remote:
+            if follows_a_pull_request(job):
+                return _run_for_forks(job, remote)
+            return _run(job, remote)
     except MemguardError as error:
         if job is None and not os.environ.get("GITHUB_EVENT_NAME"):
             raise
@@ -49,65 +51,76 @@ def _tell_of_failure(error: MemguardError) -> None:
     runner.add_summary("### memguard could not run\n\nIts annotation says why.\n")
 
 
-def _run(job: Job) -> int:
-    remote = open_remote(job)
-    try:
-        report = review(job, remote)
-    except NoStoreError as error:
-        _tell_of_no_store(error)
-        report = Report.empty(job.checkout)
-        _write_reports(job, report, _fix(job, remote, report))
-        _comment(job, markdown.NO_STORE, has_news=False)
-        return 0
-    fixed = _fix(job, remote, report)
-    report = fixed.report or report
-    _log_findings(report)
-    print(github.render(report), end="", flush=True)
-    _write_reports(job, report, fixed)
-    impact, venue = Impact(report), venue_of(job, report, fixed.head)
-    runner.add_summary(markdown.compose(impact, venue, _SUMMARY_BYTES, fixed.text))
-    if not fixed.is_overtaken:
-        comment = markdown.compose(impact, venue, remark=fixed.text)
-        _comment(job, comment, has_news=impact.has_news or bool(fixed.text))
+def _run(job: Job, remote: Remote) -> int:
+    report, fixed = _check_and_tell(job, remote, _SUMMARY_BYTES)
+    _save_sarif(job, remote, report)
+    write_outputs(report, fixed)
     is_judged = report.facts.change is not None and job.fail_on != "never"
     return 1 if is_judged and report.fails(strict=job.fail_on == "warning") else 0
 
 
-def _run_for_forks(job: Job) -> int:
-    """GitHub shows this run on the default branch, so findings neither annotate nor fail it."""
+def _run_for_forks(job: Job, remote: Remote) -> int:
+    """GitHub shows this run on the default branch, so a fork's findings do not fail it."""
     try:
         forks = jobs_for_forks(job, Api(job.api_url, job.token, job.repository))
     except NoCommentDue as reason:
         runner.annotate("notice", f"No comment: {reason}.")
-        runner.add_summary(f"### memguard: no comment\n\nThis is because {reason}.\n")
-        _write_reports(job, Report.empty(job.checkout), Outcome())
-        return 0
-    remote = open_remote(job)
+        runner.add_summary(f"No comment: {reason}. This report is about the checkout.\n\n")
+        return _run(job, remote)
     reports: dict[int, Report] = {}
     for fork in forks:
         runner.add_summary(f"\n## Pull request #{fork.number}\n\n")
         try:
-            reports[fork.number] = _comment_on_fork(fork, remote, _SUMMARY_BYTES // len(forks))
+            reports[fork.number], _ = _check_and_tell(fork, remote, _SUMMARY_BYTES // len(forks))
         except MemguardError as error:
             _tell_of_failure(error)
     if reports:
         oldest = min(reports)
-        _write_reports(job, reports[oldest], Outcome(pull_request=oldest))
+        write_outputs(reports[oldest], Outcome(pull_request=oldest))
+    if job.sarif_file:
+        _save_sarif(job, remote, _report_on_checkout(job, remote))
     return 0 if len(reports) == len(forks) else 2
 
 
-def _comment_on_fork(job: Job, remote: Remote, summary_bytes: int) -> Report:
+def _check_and_tell(job: Job, remote: Remote, summary_bytes: int) -> tuple[Report, Outcome]:
+    """Checks, fixes if asked to, and writes the log, the summary and the comment."""
     try:
-        report = review(job, remote)
+        report = check_event(job, remote)
     except NoStoreError as error:
-        _tell_of_no_store(error)
+        runner.annotate("notice", str(error))
+        runner.add_summary(markdown.NO_STORE)
         _comment(job, markdown.NO_STORE, has_news=False)
-        return Report.empty(job.checkout)
+        report = Report.empty(job.checkout)
+        return report, _fix(job, remote, report)
+    fixed = _fix(job, remote, report)
+    report = fixed.report or report
     _log_findings(report)
-    impact, venue = Impact(report), venue_of(job, report)
-    runner.add_summary(markdown.compose(impact, venue, summary_bytes))
-    _comment(job, markdown.compose(impact, venue), impact.has_news)
-    return report
+    # A second run's annotations would stand on the default branch's files.
+    if not job.is_second_run:
+        print(github.render(report), end="", flush=True)
+    impact, venue = Impact(report), venue_of(job, report, fixed.head)
+    runner.add_summary(markdown.compose(impact, venue, summary_bytes, fixed.text))
+    if not fixed.is_overtaken:
+        comment = markdown.compose(impact, venue, remark=fixed.text)
+        _comment(job, comment, has_news=impact.has_news or bool(fixed.text))
+    return report, fixed
+
+
+def _report_on_checkout(job: Job, remote: Remote) -> Report:
+    try:
+        return check_event(job, remote)
+    except NoStoreError:
+        return Report.empty(job.checkout)
+
+
+def _save_sarif(job: Job, remote: Remote, report: Report) -> None:
+    """On `workflow_run`, an upload would open and close the alerts of the default branch."""
+    if not job.sarif_file:
+        return
+    if follows_a_pull_request(job) and has_checked_out_the_fork(job, remote):
+        runner.annotate("warning", "No SARIF file: the checkout is a fork's. Give it no `ref`.")
+    else:
+        write_sarif(job, report)
 
 
 def _log_findings(report: Report) -> None:
@@ -115,11 +128,6 @@ def _log_findings(report: Report) -> None:
     findings = text.render(report, everything=True)
     # The runner's way to start memguard is of no use on the reader's machine.
     runner.log(findings.replace(f"`{own_command()} ", "`memguard "))
-
-
-def _tell_of_no_store(error: NoStoreError) -> None:
-    runner.annotate("notice", str(error))
-    runner.add_summary(markdown.NO_STORE)
 
 
 def _fix(job: Job, remote: Remote, report: Report) -> Outcome:
@@ -130,41 +138,6 @@ def _fix(job: Job, remote: Remote, report: Report) -> Outcome:
     return fix(job, remote, report)
 
 
-def _write_reports(job: Job, report: Report, fixed: Outcome) -> None:
-    folder = tempfile.mkdtemp(prefix="memguard-", dir=os.environ.get("RUNNER_TEMP"))
-    json_file = Path(folder, "report.json")
-    _save(json_file, json.render(report))
-    if job.sarif_file:
-        _write_sarif(job, report)
-    usages = [store.usage for store in report.facts.stores if store.usage]
-    runner.set_outputs(
-        {
-            "errors": report.total("error"),
-            "warnings": report.total("warning"),
-            "stale": len([finding for finding in report.current if finding.is_stale]),
-            "budget-percent": max((usage.percent for usage in usages), default=0),
-            "report": json_file,
-            "commit": fixed.commit,
-            "pull-request": fixed.pull_request or "",
-        }
-    )
-
-
-def _write_sarif(job: Job, report: Report) -> None:
-    try:
-        _save(Path(job.workspace, job.sarif_file), sarif.render(report))
-    except OSError as error:
-        raise MemguardError(
-            f"the input `sarif-file` is {quoted(job.sarif_file)}, which cannot be written "
-            f"({error.strerror}); name a file that the job's user may write, by its full path"
-        ) from error
-
-
-def _save(path: Path, content: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(content, encoding="utf-8", errors="backslashreplace")
-
-
 def _comment(job: Job, body: str, has_news: bool) -> None:
     """No failure here changes the exit status: the findings alone decide it."""
     if not job.pull_request or job.comment == "never":
@@ -172,7 +145,7 @@ def _comment(job: Job, body: str, has_news: bool) -> None:
     api = Api(job.api_url, job.token, job.repository)
     try:
         # The check took a while, and a run for a newer commit may have commented since.
-        if follows_a_pull_request(job) and not is_still_current(job, api):
+        if job.is_second_run and not is_still_current(job, api):
             runner.annotate("notice", "No comment: the pull request has moved on, or was closed.")
             return
         print(publish(api, job.number, job.comment_id, body, has_news or job.comment == "always"))
@@ -193,7 +166,7 @@ def _tell_of_refusal(job: Job, cause: str) -> None:
         advice = "Give the job `permissions: pull-requests: write`."
     runner.annotate(
         # A run that follows another has no purpose but the comment.
-        "warning" if follows_a_pull_request(job) else "notice",
+        "warning" if job.is_second_run else "notice",
         f"No comment: the token may not write to this pull request ({cause}). The job summary has "
         f"the report. {advice}",
     )

@@ -1,19 +1,24 @@
 """Finds the job's checkout, and opens it whoever owns it."""
 
 import os
-import re
 import shutil
 import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from memguard.basics.errors import MemguardError
 from memguard.display.quoting import listed, quoted
+from memguard.repo.address import parse_address
+from memguard.repo.config_file import add_to_file, settings_in
 from memguard.repo.git import Git
 from memguard.repo.remote import add_setting
 
 _DEEPEST_CHECKOUT = 5  # In folders, as in `go/src/github.com/owner/name`.
 # What git needs beside the objects, to read history and to fetch more of it.
-_STATE = ("HEAD", "config", "config.worktree", "shallow", "packed-refs", "refs", "reftable", "info")
+_STATE = ("HEAD", "shallow", "packed-refs", "refs", "reftable", "info")
+# Git reads these from a repository's own file of settings, and not from one that it includes.
+_FORMAT_SETTINGS = r"^(core\.repositoryformatversion|extensions\..*)$"
 
 
 def find_checkout(workspace: str, typed: str, repository: str) -> str:
@@ -26,8 +31,10 @@ def find_checkout(workspace: str, typed: str, repository: str) -> str:
                 "give it the same `path` as actions/checkout"
             )
         return folder
-    checkouts = _checkouts_in(Path(workspace), _DEEPEST_CHECKOUT)
-    candidates = [folder for folder in checkouts if _is_clone_of(folder, repository)] or checkouts
+    top = Path(workspace)
+    ours = _outermost(top, lambda folder: _is_clone_of(folder, repository))
+    # A job may have checked out only a fork, or a mirror.
+    candidates = ours or _outermost(top, _is_checkout)
     if len(candidates) > 1:
         names = listed([quoted(os.path.relpath(folder, workspace)) for folder in candidates])
         raise MemguardError(
@@ -36,37 +43,53 @@ def find_checkout(workspace: str, typed: str, repository: str) -> str:
     return str(candidates[0]) if candidates else workspace
 
 
-def open_checkout(folder: str) -> Git:
+@contextmanager
+def open_checkout(folder: str) -> Iterator[Git]:
     root = os.path.realpath(folder)
     if _is_someone_elses(root):
-        return _with_own_git_folder(root)
+        with tempfile.TemporaryDirectory(
+            prefix="memguard-git-", dir=os.environ.get("RUNNER_TEMP"), ignore_cleanup_errors=True
+        ) as scratch:
+            yield _with_own_git_folder(root, Path(scratch))
+        return
     # This is for Windows, and for a `.git` that is a file.
     add_setting(os.environ, "safe.directory", root.replace(os.sep, "/"))
     git = Git.containing(root)
     if git is None:
         raise MemguardError("the workspace is not a git repository; run actions/checkout first")
-    return git
+    yield git
 
 
-def _checkouts_in(folder: Path, depth: int) -> list[Path]:
-    """It looks neither inside a checkout nor behind a symlink."""
-    if os.path.exists(folder / ".git"):
+def _outermost(
+    folder: Path, is_wanted: Callable[[Path], bool], depth: int = _DEEPEST_CHECKOUT
+) -> list[Path]:
+    """The wanted folders. It looks neither inside one of them nor behind a symlink."""
+    if is_wanted(folder):
         return [folder]
     if depth == 0 or not os.access(folder, os.R_OK | os.X_OK):
         return []
     found = []
     for child in sorted(folder.iterdir()):
-        if child.is_dir() and not child.is_symlink():
-            found += _checkouts_in(child, depth - 1)
+        if child.name != ".git" and not child.is_symlink() and child.is_dir():
+            found += _outermost(child, is_wanted, depth - 1)
     return found
 
 
+def _is_checkout(folder: Path) -> bool:
+    return os.path.exists(folder / ".git")
+
+
 def _is_clone_of(folder: Path, repository: str) -> bool:
-    """The file is read directly, as git refuses to look at another user's repository."""
+    """Only the file is read, as git refuses to look at another user's repository."""
     config = folder / ".git" / "config"
-    text = config.read_text(encoding="utf-8", errors="replace") if config.is_file() else ""
-    address = rf"(?im)^\s*url = .*[/:]{re.escape(repository)}(\.git)?$"
-    return re.search(address, text) is not None
+    if not os.path.isfile(config):
+        return False
+    for _, url in settings_in(config, r"^remote\..*\.url$"):
+        address = parse_address(url)
+        # A server may have a path of its own in front.
+        if address and f"/{address.repository}".lower().endswith(f"/{repository}".lower()):
+            return True
+    return False
 
 
 def _is_someone_elses(root: str) -> bool:
@@ -77,19 +100,23 @@ def _is_someone_elses(root: str) -> bool:
     return any(os.stat(path).st_uid != os.geteuid() for path in (root, git_folder))
 
 
-def _with_own_git_folder(root: str) -> Git:
+def _with_own_git_folder(root: str, ours: Path) -> Git:
     """Works in a git folder of our own, which borrows the checkout's objects.
 
     The checkout's may be closed to our writing, and root would leave files in it that the runner
     cannot remove. Older versions of git also take `safe.directory` only from the user's settings.
     """
     theirs = Path(root, ".git")
-    ours = Path(tempfile.mkdtemp(prefix="memguard-git-", dir=os.environ.get("RUNNER_TEMP")))
     for name in _STATE:
         if (theirs / name).is_dir():
             shutil.copytree(theirs / name, ours / name)
         elif (theirs / name).is_file():
             shutil.copyfile(theirs / name, ours / name)
+    for key, value in settings_in(theirs / "config", _FORMAT_SETTINGS):
+        add_to_file(ours / "config", key, value)
+    # The other settings may hold the job's token, so they are included and not copied.
+    for name in ("config", "config.worktree"):
+        add_to_file(ours / name, "include.path", str(theirs / name))
     (ours / "lfs").symlink_to(theirs / "lfs")
     (ours / "objects/info").mkdir(parents=True)
     (ours / "objects/info/alternates").write_bytes(os.fsencode(theirs / "objects") + b"\n")

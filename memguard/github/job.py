@@ -32,6 +32,7 @@ class Job(NamedTuple):
     sarif_file: str
     fix: bool
     ref: str  # The branch or tag that the workflow runs on, such as `refs/heads/main`.
+    commit: str  # The commit that it runs on.
 
     @property
     def pull_request(self) -> dict[str, Any]:
@@ -43,6 +44,11 @@ class Job(NamedTuple):
     def about(self, pull_request: dict[str, Any]) -> "Job":
         """The job for a pull request that the event does not name. It never commits fixes."""
         return self._replace(event=self.event | {"pull_request": pull_request}, fix=False)
+
+    @property
+    def is_second_run(self) -> bool:
+        """Whether it is about a pull request for which another workflow has run."""
+        return self.event_name == "workflow_run" and bool(self.pull_request)
 
     @property
     def number(self) -> int:
@@ -97,6 +103,7 @@ def read_job() -> Job:
         sarif_file=env.get("MEMGUARD_SARIF_FILE", "").strip(),
         fix=_choice("fix", ("false", "true")) == "true",
         ref=env.get("GITHUB_REF", ""),
+        commit=env.get("GITHUB_SHA", ""),
     )
 
 

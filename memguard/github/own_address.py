@@ -13,7 +13,7 @@ _DOWNLOADS = "_actions"
 _MARK_OF_A_DOWNLOAD = ".completed"
 
 
-def memguard_command(job: Job) -> str:
+def launch_command(job: Job) -> str:
     if job.command:
         return job.command
     address = _address(job)

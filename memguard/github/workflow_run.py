@@ -10,6 +10,7 @@ from memguard.basics.errors import MemguardError
 from memguard.display.quoting import quoted
 from memguard.github.api import Api, ApiError
 from memguard.github.job import Job
+from memguard.repo.remote import Remote
 
 
 class NoCommentDue(Exception):
@@ -32,6 +33,8 @@ def jobs_for_forks(job: Job, api: Api) -> list[Job]:
     A branch can have one into each base. Raises NoCommentDue if there is none.
     """
     head = _head_of_first_run(job)
+    if job.comment == "never":
+        raise NoCommentDue("the input `comment` is `never`")
     if head.repository == job.repository:
         raise NoCommentDue("the branch is not in a fork, so the first run comments by itself")
     if _first_run(job).get("conclusion") == "action_required":
@@ -58,6 +61,16 @@ def is_still_current(job: Job, api: Api) -> bool:
     """Whether the pull request is still open, with the head that was checked. Raises ApiError."""
     latest = api.pull_request(job.number)
     return latest.get("state") == "open" and _head_of(latest) == _head_of_first_run(job)
+
+
+def has_checked_out_the_fork(job: Job, remote: Remote) -> bool:
+    """Whether the checkout was given a fork's head or its test merge, against our advice."""
+    head = _head_of_first_run(job)
+    checkout = remote.git.commit_id("HEAD")
+    # Once the pull request is merged, the run's own commit may look like either.
+    if head.repository == job.repository or checkout is None or checkout == job.commit:
+        return False
+    return head.commit in (checkout, *remote.parents(checkout)[1:])
 
 
 def _pull_requests_of_branch(api: Api, head: _Head) -> list[dict[str, Any]]:

@@ -42,6 +42,8 @@ def noun_for(impact: Impact, paths: set[str]) -> str:
 
 def _harms(impact: Impact) -> list[str]:
     harms = []
+    if impact.removes_all_memory:
+        harms.append("removes all memory")
     if impact.pushed_out:
         entries = counted(len(impact.pushed_out), "entry", "entries")
         harms.append(f"pushes {entries} past the cut")

@@ -57,7 +57,12 @@ class Impact:
     def has_news(self) -> bool:
         """Whether there is anything to tell a reviewer."""
         changes = (self.budgets, self.notes, self.turned_off, self.context_sizes, self.added_lines)
-        return bool(self.report.current) or any(changes)
+        return bool(self.report.current) or any(changes) or self.removes_all_memory
+
+    @property
+    def removes_all_memory(self) -> bool:
+        had_some = bool(self._base and (self._base.stores or self._base.other_kinds))
+        return had_some and not (self._facts.stores or self._facts.other_kinds)
 
     @cached_property
     def budgets(self) -> list[BudgetChange]:

@@ -89,6 +89,8 @@ class FakeApi:
         if path == "/user":
             return (403, REFUSAL, {}) if self.author["type"] == "Bot" else (200, self.author, {})
         if path.startswith(("/repos/o/r/pulls", "/repos/o/r/branches")):
+            if self.hub is None:
+                return 404, {"message": "Not Found"}, {}
             return *self.hub.answer(method, path.removeprefix("/repos/o/r/"), query, body), {}
         thread = re.search(r"/issues/(\d+)/", path)
         number = int(thread[1]) if thread else None

@@ -34,6 +34,36 @@ def test_a_checkout_in_a_folder_is_found_among_those_of_other_repositories(
     assert f'"{STORE}/oven.md"' in workspace.read("a.sarif")
 
 
+def check_out_another_at_the_top(workspace):
+    workspace.git("init", "--quiet")
+    workspace.commit({"tool.py": "x = 1\n"})
+    workspace.git("remote", "add", "origin", f"{SERVER_URL}/o/tools")
+
+
+def test_a_checkout_inside_that_of_another_repository_is_found(hub, action, workspace):
+    hub.push("work", MOVE)
+    check_out_another_at_the_top(workspace)
+    check_out(hub, workspace, "app")
+    for event, name in ((hub.event(hub.open()), "pull_request"), ({}, "push")):
+        run = action(workspace, event, name)
+        assert (run.status, run.outputs["stale"]) == (0, "1")
+
+
+@pytest.mark.parametrize(
+    ("top", "inner"),
+    [(f"{SERVER_URL}/o/r", "o/r"), ("git@github.example:O/R.git", "o/r"), ("/srv/mirror", "o/x")],
+)
+def test_the_top_is_taken_unless_only_an_inner_checkout_is_of_this_repository(
+    hub, action, top, inner
+):
+    hub.push("work", MOVE)
+    workspace = hub.checkout(hub.tip("main"), flags=())
+    workspace.git("remote", "set-url", "origin", top)
+    check_out(hub, workspace, "inner", inner)
+    run = action(workspace, {}, "schedule")
+    assert (run.status, run.outputs["stale"]) == (0, "0")
+
+
 def test_the_input_chooses_between_two_checkouts(hub, action, workspace):
     hub.push("work", MOVE)
     check_out(hub, workspace, "new")
@@ -67,3 +97,23 @@ def test_a_checkout_that_another_user_owns_is_only_read(hub, action, flags):
     run = action(workspace, hub.event(pull), fix="true")
     assert (run.status, hub.changed(head, run.outputs["commit"])) == (0, [f"{STORE}/oven.md"])
     assert everything() == before
+
+
+@pytest.mark.skipif(os.name == "nt" or os.geteuid() != 0, reason="changing an owner needs root")
+@pytest.mark.parametrize(("stores", "status"), [("", 0), ("../outside", 2)])
+def test_another_users_token_is_not_copied_and_nothing_is_left(
+    hub, action, tmp_path, stores, status
+):
+    hub.push("work", MOVE)
+    pull = hub.open()
+    workspace = hub.checkout(hub.test_merge(pull))
+    workspace.git("config", f"http.{SERVER_URL}/.extraheader", "AUTHORIZATION: basic made-up")
+    # This runs on the server's side of each fetch, while the Action's own git folder is there.
+    spy = f"cat {tmp_path}/memguard-git-*/config >> {tmp_path}/seen; git upload-pack"
+    workspace.git("config", "remote.origin.uploadpack", spy)
+    for path in (workspace.root, *workspace.root.rglob("*")):
+        os.chown(path, 65534, 65534)
+    assert action(workspace, hub.event(pull), stores=stores).status == status
+    seen = (tmp_path / "seen").read_text()
+    assert ("repositoryformatversion" in seen, "made-up" in seen) == (True, False)
+    assert list(tmp_path.glob("memguard-git-*")) == []

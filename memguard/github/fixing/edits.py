@@ -8,10 +8,10 @@ from memguard.display.quoting import quoted
 from memguard.engine.mending import plan_mending
 from memguard.fixes.catalog import FIX, FIXES_BY_RULE
 from memguard.fixes.edit import Edit, Selection
+from memguard.github.checking import facts_of
 from memguard.github.commits import Commits
 from memguard.github.fixing.outcome import Declined, paragraph_with_list
 from memguard.github.job import Job
-from memguard.github.review import facts_of
 from memguard.repo import objects
 from memguard.repo.blobs import blob_id
 from memguard.repo.git import Git

@@ -5,11 +5,11 @@ from memguard.display.quoting import quoted
 from memguard.engine.report import Report
 from memguard.github import job as runner
 from memguard.github.api import Api, ApiError
+from memguard.github.checking import is_memory_at_stake
 from memguard.github.fixing.on_pull_request import PullRequestFixer
 from memguard.github.fixing.on_schedule import ScheduledFixer
 from memguard.github.fixing.outcome import Declined, Outcome, Overtaken
 from memguard.github.job import Job
-from memguard.github.review import is_memory_at_stake
 from memguard.repo.remote import Remote
 
 _SCHEDULED_EVENTS = ("schedule", "workflow_dispatch")

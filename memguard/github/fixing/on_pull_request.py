@@ -3,7 +3,8 @@
 from memguard.display.quoting import quoted
 from memguard.engine.report import Report
 from memguard.github.api import Api
-from memguard.github.commits import Commits
+from memguard.github.checking import check_commits
+from memguard.github.commits import Commits, commit_with_settings
 from memguard.github.fixing import own_commits
 from memguard.github.fixing.edits import Fixes, fixed_tree, plan_fixes, without_repeats
 from memguard.github.fixing.outcome import (
@@ -16,7 +17,6 @@ from memguard.github.fixing.outcome import (
 )
 from memguard.github.fixing.permission import require_own_branch
 from memguard.github.job import Job
-from memguard.github.review import check_commits
 from memguard.repo import objects
 from memguard.repo.merging import merge
 from memguard.repo.remote import Remote
@@ -35,6 +35,7 @@ class PullRequestFixer:
         self._branch = job.side("head", "ref")
         self._event_head = job.side("head", "sha")
         self._base = ""  # The tip of the base branch.
+        self._settings_from = commit_with_settings(job, remote)
 
     def run(self) -> Outcome:
         """Raises Declined, ApiError and MemguardError, but never once it has pushed."""
@@ -88,7 +89,7 @@ class PullRequestFixer:
 
     def _plan(self, head: str) -> Fixes:
         fork_point = self._fork_point(head)
-        fixes = plan_fixes(self._job, self._remote, Commits(fork_point, head))
+        fixes = plan_fixes(self._job, self._remote, Commits(fork_point, head, self._settings_from))
         if not fixes.edits:
             return fixes
         earlier, _ = own_commits.split_commits(self._git, head, [fork_point])
@@ -134,13 +135,13 @@ class PullRequestFixer:
 
     def _report_on(self, head: str) -> Report:
         """What a run on a new head would report. GitHub has yet to make its test merge."""
-        commits = Commits(self._fork_point(head), head)
+        commits = Commits(self._fork_point(head), head, self._settings_from)
         if self._is_test_merge:
             merged = merge(self._git, self._event_head, self._checked_commit, head)
             if not merged.conflicts:
                 tree = objects.write_tree(self._git, self._checked_commit, merged.changes)
                 test_merge = own_commits.write_commit(self._git, tree, [self._base, head])
-                commits = Commits(self._base, test_merge)
+                commits = Commits(self._base, test_merge, self._settings_from)
         return check_commits(self._job, self._remote, commits)
 
     def _earlier_commit_text(self, commit: str) -> str:

@@ -7,6 +7,7 @@ from memguard.basics.findings import Identity
 from memguard.display.quoting import quoted
 from memguard.engine.report import Report
 from memguard.github.api import Api, ApiError
+from memguard.github.checking import check_commits
 from memguard.github.comment import says_the_same
 from memguard.github.commits import Commits, is_commit_id
 from memguard.github.fixing import own_commits, proposal
@@ -15,7 +16,6 @@ from memguard.github.fixing.fixes_branch import Branch, Update, plan_update
 from memguard.github.fixing.outcome import Declined, Outcome, paragraphs
 from memguard.github.fixing.proposal import Proposal
 from memguard.github.job import Job
-from memguard.github.review import check_commits
 from memguard.repo import objects
 from memguard.repo.remote import Remote
 

@@ -3,18 +3,20 @@
 import os
 import posixpath
 import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from memguard.basics.errors import MemguardError
+from memguard.basics.errors import MemguardError, NoStoreError
 from memguard.basics.system import path_from
 from memguard.engine import checking
-from memguard.engine.project import open_project
+from memguard.engine.project import Project, open_project
 from memguard.engine.report import Report
 from memguard.github.checkout import open_checkout
 from memguard.github.commits import Commits, find_commits
 from memguard.github.job import Job
-from memguard.github.own_address import memguard_command
+from memguard.github.own_address import launch_command
 from memguard.memory.facts import Facts
-from memguard.memory.settings import Settings, load_settings
+from memguard.memory.settings import load_settings
 from memguard.repo.blobs import blob_sizes
 from memguard.repo.change import Change
 from memguard.repo.git import Git
@@ -25,16 +27,18 @@ from memguard.repo.snapshot import Snapshot
 from memguard.report.venue import Venue
 from memguard.rules.catalog import RULES
 
-# These have a token that may write even for a fork, which must not set its own rules.
-_EVENTS_OF_THE_BASE = ("pull_request_target", "workflow_run")
+
+@contextmanager
+def open_remote(job: Job) -> Iterator[Remote]:
+    with open_checkout(job.checkout) as git:
+        yield Remote(git, job.server_url, job.repository, job.token)
 
 
-def open_remote(job: Job) -> Remote:
-    return Remote(open_checkout(job.checkout), job.server_url, job.repository, job.token)
+def check_event(job: Job, remote: Remote) -> Report:
+    """Reads the commits from git's objects. Raises NoStoreError.
 
-
-def review(job: Job, remote: Remote) -> Report:
-    """Reads git's objects only, never the work tree. Raises NoStoreError."""
+    Only the checkout's `.gitignore` files count, as `git check-ignore` reads no commit's.
+    """
     commits = find_commits(job, remote)
     report = check_commits(job, remote, commits)
     if (remote.git.is_shallow or remote.is_partial) and is_memory_at_stake(report):
@@ -59,21 +63,42 @@ def facts_of(job: Job, remote: Remote, commits: Commits) -> Facts:
     remote.get_trees(commits.ids)
     head = at_commit(git, commits.head)
     base = at_commit(git, commits.base) if commits.base else None
-    if remote.is_partial:
-        _fetch_absent_blobs(remote, head, base)
-    settings: Settings | None = None
-    if base and job.event_name in _EVENTS_OF_THE_BASE:
-        settings = load_settings(base, RULES)
+    _fetch_absent_blobs(remote, head, base)
+    if commits.settings_from:
+        remote.get_trees([commits.settings_from])
+        tip = at_commit(git, commits.settings_from)
+        _fetch_absent_blobs(remote, head, tip)
+        settings = load_settings(tip, RULES)
+    else:
+        settings = load_settings(head, RULES)
     folders = tuple(_folder(job, git, folder) for folder in job.stores)
     scope = Scope(head, Change(head, (base,)) if base else None, folders)
-    return checking.gather(open_project(scope, settings))
+    try:
+        project = open_project(scope, settings)
+    except NoStoreError:
+        # A change that leaves no memory is one that a reviewer must hear of.
+        if not (base and _has_memory(base, folders)):
+            raise
+        project = Project(scope, settings, [])
+    return checking.gather(project)
 
 
-def _fetch_absent_blobs(remote: Remote, head: Snapshot, base: Snapshot | None) -> None:
+def _has_memory(snapshot: Snapshot, folders: tuple[str, ...]) -> bool:
+    """By its own settings. A named folder that it lacks is no mistake, as within a change."""
+    try:
+        open_project(Scope(snapshot, Change(snapshot, (snapshot,)), folders))
+    except MemguardError:
+        return False
+    return True
+
+
+def _fetch_absent_blobs(remote: Remote, head: Snapshot, other: Snapshot | None) -> None:
     """A partial clone would fetch them one at a time, or not at all."""
+    if not remote.is_partial:
+        return
     wanted = set(head.files.values())
-    if base:
-        wanted |= {blob for _, blob in base.files.items() - head.files.items()}
+    if other:
+        wanted |= {blob for _, blob in other.files.items() - head.files.items()}
     absent = wanted - blob_sizes(remote.git, wanted).keys()
     if absent:
         remote.get_objects(sorted(absent))
@@ -102,4 +127,4 @@ def venue_of(job: Job, report: Report, linked_commit: str = "") -> Venue:
             remote, since = "origin", f"origin/{branch}"
         fetch = shlex.join(["git", "fetch", remote, branch])
     files_url = f"{repository}/blob/{linked_commit or report.facts.snapshot.commit}/"
-    return Venue(files_url, memguard_command(job), since, fetch)
+    return Venue(files_url, launch_command(job), since, fetch)
