@@ -9,6 +9,8 @@ import re
 import sys
 from dataclasses import dataclass, field
 
+from memguard.basics.errors import MemguardError
+
 _MOST_REPEATS = 1000
 _SURROGATES = range(0xD800, 0xE000)
 _NOTHING = "[a&&b]"
@@ -41,8 +43,12 @@ _POSIX_NAMES = (
 )
 
 
-class PatternError(Exception):
+class PatternError(MemguardError):
     """The message says what is wrong, and holds text from the pattern."""
+
+
+class PatternTooLargeError(PatternError):
+    """The pattern is well formed, but more than the crate will compile."""
 
 
 @dataclass
@@ -52,9 +58,12 @@ class _Group:
     items: list[str] = field(default_factory=list)
 
     def add(self, item: str) -> None:
+        self.items.append(self.with_flags(item))
+
+    def with_flags(self, item: str) -> str:
         # Being greedy or lazy changes which text matches, but not whether any does.
         flags = "".join(sorted(self.flags - {"U"}))
-        self.items.append(f"(?{flags}:{item})")
+        return f"(?{flags}:{item})"
 
     def start_branch(self) -> None:
         self.finished_branches.append("".join(self.items))
@@ -64,14 +73,26 @@ class _Group:
         return "(?:" + "|".join([*self.finished_branches, "".join(self.items)]) + ")"
 
 
-def for_rust(pattern: str) -> str:
-    """The pattern in the crate's syntax. It ignores case unless its own flags say otherwise."""
-    return _Reader(pattern).read()
+def for_rust(pattern: str, only: str | None = None) -> str:
+    """The pattern in the crate's syntax. It ignores case unless its own flags say otherwise.
+
+    With `only`, a Unicode class need not match more than ASCII and those characters.
+    """
+    return _Reader(pattern, only).read()
+
+
+def classes_in(pattern: str) -> set[str]:
+    """Each class and each single character of the pattern, in the crate's syntax."""
+    reader = _Reader(pattern)
+    reader.read()
+    return reader.classes
 
 
 class _Reader:
-    def __init__(self, pattern: str) -> None:
+    def __init__(self, pattern: str, only: str | None = None) -> None:
         self.pattern = pattern
+        self.only = only
+        self.classes: set[str] = set()
         self.position = 0
         self.groups = [_Group({"i"})]
 
@@ -130,19 +151,26 @@ class _Reader:
         return True
 
     def _read_item(self) -> None:
-        group = self.groups[-1]
         if text := self._take(_QUOTED):
             for character in text[1]:
-                group.add(_range(ord(character), ord(character)))
+                self._add_class(_range(ord(character), ord(character)))
         elif symbol := self._take(_SYMBOL):
-            group.add(_SYMBOLS.get(symbol[0], symbol[0]))
+            self.groups[-1].add(_SYMBOLS.get(symbol[0], symbol[0]))
         elif start := self._take(_CLASS_START):
-            group.add(f"{start[0]}{self._members_of_class()}]")
+            self._add_class(f"{start[0]}{self._members_of_class()}]")
         elif named := self._named_class():
-            group.add(named)
+            self._add_class(named)
         else:
             number = self._character()
-            group.add(_range(number, number))
+            self._add_class(_range(number, number))
+
+    def _add_class(self, written: str) -> None:
+        group = self.groups[-1]
+        self.classes.add(group.with_flags(written))
+        if self.only is not None and r"\p{" in written:
+            others = "".join(_range(number, number) for number in map(ord, self.only))
+            written = f"[{written}&&[[:ascii:]{others}]]"
+        group.add(written)
 
     def _members_of_class(self) -> str:
         members: list[str] = []

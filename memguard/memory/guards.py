@@ -151,10 +151,12 @@ def _pattern(table: dict[str, Any], key: str) -> "LinePattern | None":
         )
     # Only a repository with a guard pays for these imports.
     from memguard.basics.line_pattern import LinePattern
-    from memguard.basics.re2_syntax import PatternError
+    from memguard.basics.re2_syntax import PatternError, PatternTooLargeError
 
     try:
         pattern = LinePattern(table[key].removesuffix("\n"))
+    except PatternTooLargeError as error:
+        raise InvalidGuardError(f"`{key}` is too large: {error}") from error
     except PatternError as error:
         raise InvalidGuardError(f"`{key}` is not an RE2 pattern ({quoted(str(error))})") from error
     if key == "forbid" and pattern.is_found_in("") and pattern.is_found_in("\x01"):

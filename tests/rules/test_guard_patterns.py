@@ -67,11 +67,45 @@ def test_what_other_engines_read_otherwise(pattern, line, is_found):
     assert LinePattern(pattern).is_found_in(line) == is_found
 
 
+def test_a_long_run_of_letters_can_be_forbidden(wired):
+    wired.commit(guarded_store(r"{when: commit, forbid: '[\pL\pN]{256,}'}"))
+    assert wired.findings("guard-invalid") == []
+    lines = {"ascii": "a1" * 128, "mixed": "aé日٧" * 64, "short": "é" * 255, "cut": "é" * 200 + "—"}
+    wired.stage({f"{name}.txt": f"{line} {line}\n" for name, line in lines.items()})
+    found = wired.findings("guard-violated", "--staged")
+    assert [finding["path"] for finding in found] == ["ascii.txt", "mixed.txt"]
+
+
+@settings(max_examples=40, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=4), st.sampled_from(["%s", "[%s]", "^(%s)$"]))
+def test_a_pattern_with_a_large_part_is_read_as_without_it(pieces, frame):
+    pattern = frame % "".join(pieces)
+    assert our_verdicts(rf"\pL{{300}}x|{pattern}") == our_verdicts(f"^x$|{pattern}")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "found", "not_found"),
+    [
+        (r"^\pL{400}é$", "ü" * 400 + "É", "é" * 400 + "ü"),
+        (r"(?-i)\p{Lu}\pL{400}", "É" + "é" * 400, "é" * 401),
+        (r"^\PL{400}$", "—€ 7" * 100, "—€é7" * 100),
+        (r"[^\pL\d]{400}\bk", "٧" * 400 + "k", "٧" * 400 + "\u212a"),
+        (r"\pL{400}k", "é" * 400 + "\u212a", "é" * 401),
+    ],
+    ids=["a letter", "case", "negated", "a boundary", "folding"],
+)
+def test_large_patterns_that_re2_takes(pattern, found, not_found):
+    lines = [found, not_found, found]
+    by_re2 = re2.compile(f"(?i){pattern}")
+    assert [bool(by_re2.search(line)) for line in lines] == [True, False, True]
+    assert list(map(LinePattern(pattern).is_found_in, lines)) == [True, False, True]
+
+
 @pytest.mark.parametrize("pattern", ["((a{1000}){1000}){1000}", "(" * 5000 + "a" + ")" * 5000])
 def test_a_pattern_too_big_to_run_is_an_error(wired, pattern):
     wired.commit(guarded_store(f"{{when: reply, forbid: '{pattern}'}}"))
     [finding] = wired.findings("guard-invalid")
-    assert "exceed" in finding["message"]
+    assert "`forbid` is too large" in finding["message"]
 
 
 @pytest.mark.parametrize(
