@@ -54,14 +54,13 @@ def _check(project: Project, args: Namespace) -> int:
     # Whoever names a rule wants its findings, even if they are only advice.
     advice = args.advice or bool(args.rule)
     report = checking.check(checking.gather(project), advice, only=args.rule, paths=paths)
+    if args.auto and project.scope.change is None:
+        report = _with_staged_violations(report, args)
     sys.stdout.write(_render(report, args))
-    fails = report.fails(args.strict)
-    if args.auto and project.scope.change is None and args.format == "text":
-        fails |= _staged_change_breaks_a_guard(args, report)
-    return 1 if fails else 0
+    return 1 if report.fails(args.strict) else 0
 
 
-def _staged_change_breaks_a_guard(args: Namespace, whole: "Report") -> bool:
+def _with_staged_violations(whole: "Report", args: Namespace) -> "Report":
     """A plain `pre-commit run` is a trial of the next commit, and a guard needs a change to judge.
 
     Nothing tells a hook whether `--all-files` was given, so this goes along with the whole check.
@@ -71,14 +70,12 @@ def _staged_change_breaks_a_guard(args: Namespace, whole: "Report") -> bool:
 
     is_wanted = not args.rule or "guard-violated" in args.rule
     if not (is_wanted and whole.facts.snapshot.git and all_guards(whole.facts)):
-        return False
+        return whole
     project = project_for(Namespace(**vars(args) | {"staged": True}))
     if project is None:
-        return False
-    report = checking.check(checking.gather(project), only=["guard-violated"])
-    if report.findings:
-        sys.stdout.write(_render(report, args))
-    return report.fails(args.strict)
+        return whole
+    staged = checking.check(checking.gather(project), only=["guard-violated"])
+    return whole.with_findings_of(staged)
 
 
 def _is_in_a_hook(args: Namespace) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from memguard.basics.findings import Finding, NotChecked, Severity
+from memguard.basics.findings import SEVERITIES, Finding, NotChecked, Severity
 from memguard.engine.project import Project
 from memguard.memory.facts import Facts
 from memguard.memory.settings import Settings
@@ -43,6 +43,14 @@ class Report(NamedTuple):
     def touches_memory(self) -> bool:
         facts = self.facts
         return Project(facts.scope, facts.settings, facts.store_paths).touches_memory
+
+    def with_findings_of(self, change: "Report") -> "Report":
+        """Adds what a change caused to a report without a scope, where nothing is new or old."""
+        findings = self.findings + [finding._replace(new=None) for finding in change.current]
+        return self._replace(
+            findings=sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity)),
+            not_checked=list(dict.fromkeys(self.not_checked + change.not_checked)),
+        )
 
     def total(self, severity: Severity) -> int:
         return len([finding for finding in self.current if finding.severity == severity])

@@ -1,5 +1,6 @@
 """The hooks of the manifest, through real `pre-commit install` and `git commit`."""
 
+import json
 import os
 import re
 import subprocess
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from memguard.commands.check import FORMATS
 from tests.support import INDEX, PROJECT, STORE, Repo, entry, guarded_store, note, store
 
 NOTE = f"{STORE}/oven.md"
@@ -156,6 +158,26 @@ def test_a_plain_run_holds_what_is_staged_to_the_guards(hooked):
     hooked.stage({"new.py": "print(2)\n"})
     status, output = call(hooked, "pre-commit", "run", "memguard-validate")
     assert (status, "new.py:1" in output, "old.py" in output) == (1, True, False)
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_every_format_of_a_plain_run_has_the_staged_violation(wired, form):
+    wired.commit(guarded_store("{when: commit, forbid: 'print'}") | {"old.py": "print(1)\n"})
+    wired.stage({"new.py": "x = 2\n"})
+    assert wired.run("check", "--auto", "--format", form).status == 0
+    wired.stage({"new.py": "print(2)\n"})
+    result = wired.run("check", "--auto", "--format", form)
+    assert (result.status, "new.py" in result.out, "old.py" in result.out) == (1, True, False)
+    if form in ("json", "sarif"):
+        assert json.loads(result.out)
+    assert wired.run("check", "--auto", "--format", form, "--rule", "secret").status == 0
+
+
+def test_a_plain_run_has_one_tally(wired):
+    wired.commit(guarded_store("{when: commit, forbid: 'print'}") | {NOTE: note("oven")})
+    wired.stage({"new.py": "print(2)\n"})
+    out = wired.run("check", "--auto").out
+    assert re.findall(r"(?m)^\d+ .*errors?", out) == ["2 errors"]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the command is quoted for a POSIX shell")
