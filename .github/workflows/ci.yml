@@ -3,6 +3,7 @@ on:
   push:
     branches: [main]
   pull_request:
+  workflow_call: # A release runs these tests on its own commit.
 permissions:
   contents: read
 jobs:

@@ -6,6 +6,12 @@ permissions: {}
 env:
   UV_VERSION: "0.13.15"
 jobs:
+  test:
+    name: Test
+    permissions:
+      contents: read
+    uses: ./.github/workflows/ci.yml # zizmor: ignore[self-repository] actionlint does not know `$/`
+
   # The build runs other people's code, so it has no right to publish.
   build:
     name: Check the version and build
@@ -17,6 +23,12 @@ jobs:
         with:
           persist-credentials: false
           fetch-depth: 0 # The build records the commit only if a branch has it.
+      - name: Check that the commit is on main
+        run: |
+          if ! git merge-base --is-ancestor HEAD refs/remotes/origin/main; then
+            echo "::error::The tagged commit is not on main. Merge it, and tag it there."
+            exit 1
+          fi
       - name: Check that the tag and the version agree
         run: python3 scripts/check_version.py "$GITHUB_REF_NAME"
       - name: Build the sdist, and from it the wheel
@@ -38,7 +50,7 @@ jobs:
 
   github:
     name: Publish on GitHub
-    needs: build
+    needs: [test, build]
     runs-on: ubuntu-latest
     permissions:
       contents: write # To create the release.
@@ -57,7 +69,7 @@ jobs:
 
   pypi:
     name: Publish on PyPI
-    needs: build
+    needs: [test, build]
     runs-on: ubuntu-latest
     environment: pypi
     permissions:
