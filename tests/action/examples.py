@@ -9,7 +9,7 @@ PLACEHOLDER = "OWNER/memguard@COMMIT # Take this line from the workflow that ini
 
 def example_workflows(action):
     """Each one, with its last line replaced as the page tells the reader to."""
-    pages = [PROJECT / "docs/action-fixes.md", PROJECT / "docs/action-forks.md"]
+    pages = sorted(PROJECT.glob("docs/action*.md"))
     text = "".join(page.read_text(encoding="utf-8") for page in pages)
     blocks = re.findall(r"(?ms)^```yaml\n(.*?)^```", text)
     assert all(PLACEHOLDER in block for block in blocks)
