@@ -109,8 +109,8 @@ class Hub:
         }
 
     def test_merge(self, pull):
-        is_fork = pull["head"]["repo"]["full_name"] != "o/r"
-        head = pull["head"]["sha"] if is_fork else self.tip(pull["head"]["ref"])
+        # A fork's branch is not in this repository.
+        head = self.tip(pull["head"]["ref"]) or pull["head"]["sha"]
         person = self.switch(pull["base"]["ref"])
         person.git("merge", "--quiet", "--no-ff", "--no-edit", head)
         person.git("push", "--quiet", "--force", "origin", f"HEAD:refs/pull/{pull['number']}/merge")

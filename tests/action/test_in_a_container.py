@@ -108,8 +108,8 @@ def run_on_a_move(machine, owner_of_temp, fix):
 
 
 def test_the_fixes_are_committed(machine):
-    _, comment, hub = run_on_a_move(machine, owner_of_temp=USER, fix="true")
-    assert hub.changed("work^", "work") == [f"{STORE}/oven.md"]
+    log, comment, hub = run_on_a_move(machine, owner_of_temp=USER, fix="true")
+    assert hub.changed("work^", "work") == [f"{STORE}/oven.md"], log
     assert "committed the sure fixes" in comment
     assert f"commit={hub.tip('work')}" in (machine / "_temp/output").read_text()
 
