@@ -260,7 +260,7 @@ def test_a_note_that_was_edited_after_the_import(repo, is_edited_at_home):
     else:
         repo.commit({f"{STORE}/rye.md": edited})
     assert ("no notes are waiting" not in repo.run("status").out) == is_edited_at_home
-    assert ("`rye.md` was edited" in problems(repo).get("home folder", "")) == is_edited_at_home
+    assert ("`rye.md` differs" in problems(repo).get("home folder", "")) == is_edited_at_home
 
 
 @pytest.mark.parametrize("has_a_dead_path", [False, True])

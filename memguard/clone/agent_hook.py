@@ -10,7 +10,7 @@ from memguard.clone import remedies
 from memguard.display.quoting import printable, quoted
 from memguard.setup.agent_hooks import EVENTS
 from memguard.setup.changes import Changes
-from memguard.setup.hook_command import RELEASED_COMMAND, program_of
+from memguard.setup.hook_command import RELEASED_COMMAND, may_change_the_path, program_of
 from memguard.setup.shell_commands import PATH_SETTING, script_outside_path
 
 
@@ -49,6 +49,8 @@ def agent_hook(start: Start, files: Changes) -> AgentHook:
 def _finds_its_program(command: str, files: Changes) -> bool:
     if command == RELEASED_COMMAND:
         return bool(shutil.which("memguard") or shutil.which(files.git.setting(PATH_SETTING)))
+    if may_change_the_path(command):
+        return True
     program = os.path.expanduser(program_of(command))
     # Only the client's shell can tell where a variable or a relative path leads.
     is_relative_path = os.path.dirname(program) and not os.path.isabs(program)

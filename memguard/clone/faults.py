@@ -155,7 +155,9 @@ def of_piles(piles: list[Pile], snapshot: Snapshot, has_store: bool) -> Iterator
             yield Fault("home folder", problem, remedy)
         for name in pile.edited:
             remedy = f"carry what is new into the store's copy, then delete the one in {place}"
-            yield Fault("home folder", f"{quoted(name)} was edited there after the import", remedy)
+            yield Fault(
+                "home folder", f"{quoted(name)} differs from the store's, and is newer", remedy
+            )
         if pile.listed_twice:
             notes = counted(pile.listed_twice, "note")
             problem = f"its index still loads, so the agent is told twice of {notes}"

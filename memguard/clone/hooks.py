@@ -98,12 +98,12 @@ def pull_request_workflow(files: Changes) -> Hook:
         return Hook("installed", "the Action")
     if workflow.runs_the_command(files):
         return Hook("installed", "the command")
-    return Hook("not set up", remedy=_how_to_add_a_workflow())
+    return Hook("not set up", remedy=_how_to_add_a_workflow(files))
 
 
-def _how_to_add_a_workflow() -> str:
+def _how_to_add_a_workflow(files: Changes) -> str:
     with contextlib.suppress(MemguardError):  # It is for `init` to refuse a bad source.
         source = choose_source(None).source
-        if source and source.action:
+        if source and not workflow.obstacle_to(files, source):
             return memguard_command("init", "--source", f"{source.url}@{source.ref}")
     return "`memguard init --source GITHUB_URL@REF`"

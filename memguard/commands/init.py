@@ -93,6 +93,8 @@ def _show(changes: Changes) -> None:
     print(unified_diff([*changes.edits.values(), *unchanged]), end="")
     if changes.move:
         print("would stage the renames of the files that git tracks")
+    for line in changes.own_ignore_lines:
+        print(f"would add {printable(line)} to this clone's own ignore rules")
     if changes.private_files:
         print(f"would keep {counted(len(changes.private_files), 'ignored file')} out of git")
     for path, link in changes.links.items():

@@ -35,6 +35,8 @@ def find_checkout(workspace: str, typed: str, repository: str) -> str:
     ours = _outermost(top, lambda folder: _is_clone_of(folder, repository))
     # A job may have checked out only a fork, or a mirror.
     candidates = ours or _outermost(top, _is_checkout)
+    if len(candidates) > 1 and _is_checkout(top):
+        return workspace
     if len(candidates) > 1:
         names = listed([quoted(os.path.relpath(folder, workspace)) for folder in candidates])
         raise MemguardError(

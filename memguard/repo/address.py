@@ -9,7 +9,7 @@ PUBLIC_HOSTS = (GITHUB, "gitlab.com", "bitbucket.org", "codeberg.org")
 
 _HOST = r"(?P<host>[\w.-]+|\[[0-9A-Fa-f:.]+\])"
 # A path takes no `@`, as what stands before one may be the end of a password.
-_PATH = r"(?P<path>[^?#\s@]+)(?:[?#].*)?"
+_PATH = r"(?P<path>[^?#@\t\r\n]+)(?:[?#].*)?"
 _URL = re.compile(
     rf"(?P<scheme>[a-z][a-z0-9+.-]*)://(?:(?P<login>[^/]*)@)?{_HOST}(?P<port>:\d+)?/{_PATH}",
     re.IGNORECASE,

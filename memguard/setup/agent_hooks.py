@@ -10,7 +10,7 @@ import shutil
 from typing import Any, NamedTuple
 
 from memguard.clients.claude.settings import LOCAL, SHARED, command_line, items
-from memguard.display.quoting import printable
+from memguard.display.quoting import printable, quoted
 from memguard.setup import ignoring
 from memguard.setup.changes import Changes
 from memguard.setup.hook_command import (
@@ -75,9 +75,15 @@ def register_for_the_team(changes: Changes, is_asked: bool) -> None:
     # Someone who runs memguard in a way of their own needs that for every event.
     command = safe_copy(registered[0].command) if registered else hook_command()
     hook = {"type": "command", "command": command, "timeout": _TIMEOUT}
-    for event, tools in EVENTS.items():
-        if not any(found.event == event for found in registered):
-            _add(changes, SHARED, event, tools, hook)
+    missing = [event for event in EVENTS if not any(found.event == event for found in registered)]
+    for event in missing:
+        _add(changes, SHARED, event, EVENTS[event], hook)
+    launcher = program_of(registered[0].command) if registered else "memguard"
+    if missing and command == hook_command() and launcher != "memguard":
+        changes.remarks.append(
+            "Your own command for the agent's hook could not be copied safely, so the other events "
+            f"run the `memguard` on PATH. Edit them in {SHARED} if they need {quoted(launcher)}."
+        )
 
 
 def register_in_this_clone(changes: Changes) -> None:

@@ -18,6 +18,8 @@ def carry_out(changes: Changes) -> Iterator[str]:
     git = changes.git
     # This comes first, so that no later failure leaves a private note for git to take.
     _keep_private(changes)
+    if changes.own_ignore_lines:
+        yield "this clone's own ignore rules follow the move"
     if changes.move:
         yield _move(changes, changes.move)
     for path, link in list(changes.links.items()):

@@ -42,7 +42,8 @@ class Changes:
     def is_empty(self) -> bool:
         if self.main_checkout and self.main_checkout.edits:
             return False
-        return not any([self.edits, self.links, self.move, self.git_settings, self.hook_stages])
+        to_git = [self.git_settings, self.hook_stages, self.own_ignore_lines]
+        return not any([self.edits, self.links, self.move, *to_git])
 
     def read(self, path: str) -> Document | None:
         """A file as it will be with the edits so far."""

@@ -14,7 +14,10 @@ RELEASED_COMMAND = (
 )
 _ENDING = "; exit 0"
 _SEPARATORS = ";&|()\n"
-_MEMGUARD = re.compile(r"(?:.*[/\\])?memguard(?:\.exe|@\S+)?")
+_MEMGUARD = re.compile(r"(?:.*[/\\])?memguard(?:\.\w+|@\S+)?")
+_HARMLESS_ENDING = re.compile(r"\s*(?:;|\|\|)\s*(?:exit 0|true)[;\s]*$")
+# A `#` starts a comment only at the start of a word, and outside quotes.
+_QUOTATION_OR_COMMENT = re.compile(r"""("[^"]*"|'[^']*')|(?<!\S)#.*""")
 _ASSIGNMENT = re.compile(r"\w+=.*", re.DOTALL)
 _MESSAGES = ("echo", "printf", "Write-Host", "Write-Output", "Write-Error")
 _BEFORE_A_PROGRAM = ("{", "!", "if", "then", "else", "exec", "command")
@@ -51,14 +54,26 @@ def safe_copy(command: str) -> str:
 
     A command that does more than that is meant for its own event, so ours stands in for it.
     """
-    command = command.strip().removesuffix(_ENDING).rstrip("; ")
+    command = _HARMLESS_ENDING.sub("", command).strip().rstrip("; ")
     *before, last = _simple_commands(command) or [[]]
     only_prepares = all(words[0] in _PREPARATIONS for words in before)
     # After `exec`, a comment or an `&`, the ending would not be reached, or not be valid.
-    can_go_on = "exec" not in last and "#" not in command and not command.endswith("&")
+    can_go_on = (
+        "exec" not in last and _without_comments(command) == command and not command.endswith("&")
+    )
     if only_prepares and can_go_on and _calls_the_hook(last, command):
         return command + _ENDING
     return hook_command()
+
+
+def may_change_the_path(command: str) -> bool:
+    """Whether the command first activates an environment, or sets PATH."""
+    sets_it = re.search(r"\bPATH=", _without_comments(command))
+    return bool(sets_it) or any(words[0] in ("source", ".") for words in _simple_commands(command))
+
+
+def _without_comments(script: str) -> str:
+    return _QUOTATION_OR_COMMENT.sub(lambda found: found[1] or "", script)
 
 
 def _calls_the_hook(words: list[str], command: str) -> bool:
@@ -72,8 +87,8 @@ def _calls_the_hook(words: list[str], command: str) -> bool:
 
 def _simple_commands(command: str) -> list[list[str]]:
     """The words of each command in a script, without assignments, comments and messages."""
-    # The lexer drops a comment with its line break, so each break is doubled.
-    lexer = shlex.shlex(command.replace("\n", "\n\n"), posix=True, punctuation_chars=_SEPARATORS)
+    lexer = shlex.shlex(_without_comments(command), posix=True, punctuation_chars=_SEPARATORS)
+    lexer.commenters = ""  # It would also take a `#` inside a word, as in a URL, for a comment.
     lexer.whitespace, lexer.whitespace_split = " \t\r", True
     lexer.escape = ""  # A path on Windows has backslashes.
     try:

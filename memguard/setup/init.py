@@ -24,7 +24,7 @@ from memguard.setup.agent_hooks import register_for_the_team, register_in_this_c
 from memguard.setup.changes import Changes
 from memguard.setup.home_notes import waiting_at_home
 from memguard.setup.merging import add_merge_driver
-from memguard.setup.move import plan_move
+from memguard.setup.move import follow_a_pulled_move, plan_move
 from memguard.setup.move_paths import Move
 from memguard.setup.shell_commands import PATH_SETTING, script_outside_path
 from memguard.setup.source import SourceChoice
@@ -148,6 +148,7 @@ def _allow_saving(changes: Changes, wishes: Wishes, is_set_up: bool) -> None:
         _tell_of_new_notes(changes, EVERYWHERE_STORE, of_home_notes="no teammate gets")
     if not changes.move:
         for folder in dict.fromkeys(filter(None, [former_store, DEFAULT_STORE])):
+            follow_a_pulled_move(changes, Move(folder, EVERYWHERE_STORE))
             _tell_of_leftovers(changes, folder)
 
 

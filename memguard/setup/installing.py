@@ -14,6 +14,7 @@ from pathlib import Path
 
 from memguard.basics.errors import MemguardError
 from memguard.repo.git import Git
+from memguard.setup.configured import runs_pre_commit
 
 _OUR_OWN = [sys.executable, "-P", "-m", "pre_commit"]
 _PYTHON_OF_A_HOOK = re.compile(r"(?m)^INSTALL_PYTHON=(.+)$")
@@ -28,11 +29,18 @@ sys.exit(sys.version_info < (3, 11) or release < (3, 2))
 
 def install_hooks(git: Git, stages: list[str]) -> None:
     theirs = shutil.which("pre-commit") or ""
+    failure = ""
+    needs_ours = True
     if os.path.isabs(theirs):  # A relative path would be a program of the repository.
         failure = _install([theirs], git, stages)
-        if not failure and _can_run_us(git, stages[0]):
-            return
-    if failure := _install(_OUR_OWN, git, stages):
+        if any(_is_another_tools(git, stage) for stage in stages):
+            # Ours would move that hook aside, over the user's own script that it has moved there.
+            needs_ours = False
+        else:
+            needs_ours = bool(failure) or not _can_run_us(git, stages[0])
+    if needs_ours:
+        failure = _install(_OUR_OWN, git, stages)
+    if failure:
         raise MemguardError(f"`pre-commit install` failed: {failure}")
 
 
@@ -41,7 +49,7 @@ def _install(program: list[str], git: Git, stages: list[str]) -> str:
     if "pre-commit" in stages:
         # Without a type, it installs those that the team's settings name, which may lack this one.
         failure = _run([*program, "install"], git.root)
-        if not failure and not _python_of(git, "pre-commit"):
+        if not failure and not runs_pre_commit(_script_of(git, "pre-commit")):
             failure = _run([*program, "install", "-t", "pre-commit"], git.root)
         if failure:
             return failure
@@ -57,14 +65,23 @@ def _can_run_us(git: Git, stage: str) -> bool:
     return bool(python) and not _run([python, "-c", _IS_NEW_ENOUGH], f"{git.common_dir}/hooks")
 
 
+def _is_another_tools(git: Git, stage: str) -> bool:
+    """prek is often installed under the name `pre-commit`, and its hook names no Python."""
+    return runs_pre_commit(_script_of(git, stage)) and not _python_of(git, stage)
+
+
 def _python_of(git: Git, stage: str) -> str:
     """The Python that a hook of pre-commit runs, or "" if there is no such hook."""
+    found = _PYTHON_OF_A_HOOK.search(_script_of(git, stage))
     try:
-        script = Path(git.common_dir, "hooks", stage).read_text(errors="replace")
-        found = _PYTHON_OF_A_HOOK.search(script)
         return "".join(shlex.split(found[1])) if found else ""
-    except (OSError, ValueError):
+    except ValueError:
         return ""
+
+
+def _script_of(git: Git, stage: str) -> str:
+    path = Path(git.common_dir, "hooks", stage)
+    return path.read_text(errors="replace") if path.is_file() else ""
 
 
 def _run(command: list[str], folder: str) -> str:

@@ -7,15 +7,20 @@ from collections.abc import Iterator
 from memguard.basics.errors import MemguardError
 from memguard.basics.system import path_from
 from memguard.display.quoting import memguard_command, printable
+from memguard.memory.after_move import has_moved, leftovers
 from memguard.memory.discovery import is_for_memory, is_subagent, is_within
 from memguard.memory.facts import Facts
 from memguard.repo.snapshot import folders_above
 from memguard.setup.changes import Changes
-from memguard.setup.move_ignoring import follow_in_ignore_files, private_files
+from memguard.setup.move_ignoring import (
+    follow_in_own_ignore_files,
+    follow_in_shared_ignore_files,
+    private_files,
+)
 from memguard.setup.move_links import follow_in_markdown
 from memguard.setup.move_paths import Move
 from memguard.setup.move_remarks import tell_what_is_left
-from memguard.setup.move_settings import follow_in_settings
+from memguard.setup.move_settings import follow_in_local_settings, follow_in_settings
 
 
 def plan_move(changes: Changes, facts: Facts, move: Move) -> None:
@@ -28,10 +33,21 @@ def plan_move(changes: Changes, facts: Facts, move: Move) -> None:
     # Once the index has moved, what still names the old folder does so on purpose.
     has_index_moved = changes.snapshot.is_taken_on_disk(f"{move.new}/MEMORY.md")
     follow_in_markdown(changes, facts, move, only_links_elsewhere=has_index_moved)
+    follow_in_own_ignore_files(changes, move)
+    follow_in_local_settings(changes, move)
     if not has_index_moved:
         follow_in_settings(changes, move)
-        follow_in_ignore_files(changes, move)
+        follow_in_shared_ignore_files(changes, move)
         tell_what_is_left(changes, move)
+
+
+def follow_a_pulled_move(changes: Changes, move: Move) -> None:
+    """Whoever moved the store could not reach the rules that this clone keeps to itself."""
+    if has_moved(changes.snapshot, move.old):
+        follow_in_own_ignore_files(changes, move)
+        # A permission may protect a file that is still there, and then waits until that moves.
+        if not leftovers(changes.snapshot, move.old):
+            follow_in_local_settings(changes, move)
 
 
 def _refuse_what_cannot_move(changes: Changes, move: Move) -> None:

@@ -2,9 +2,11 @@
 
 import os
 import posixpath
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from memguard.basics.patterns import Patterns
 from memguard.repo.snapshot import folders_above
 from memguard.setup.changes import Changes
 from memguard.setup.move_paths import Move
@@ -25,26 +27,43 @@ def private_files(changes: Changes, move: Move) -> list[str]:
     return private
 
 
-def follow_in_ignore_files(changes: Changes, move: Move) -> None:
+def follow_in_shared_ignore_files(changes: Changes, move: Move) -> None:
     """The patterns have to follow as well, or the next private note could be committed."""
-    for_all_notes = changes.git.ignore_rules([f"{move.old}/a-note.md"]).values()
-    lifted = [rule.pattern for rule in for_all_notes]
-    rewrite(changes, ".gitignore", partial(_with_the_new_folder, move, lifted))
-    for line in _own_ignore_lines(changes):
-        if line.strip() not in lifted and move.is_named_in(line):
-            changes.own_ignore_lines.append(move.rewritten(line))
+    rewrite(changes, ".gitignore", partial(_with_the_new_folder, move, _lifted(changes, move)))
+    for ignore_file, carried in _from_the_folders_above(changes, move):
+        if carried and changes.snapshot.files.get(ignore_file):
+            changes.append(".gitignore", carried, f"ignores what {ignore_file} did in the store")
+
+
+def follow_in_own_ignore_files(changes: Changes, move: Move) -> None:
+    """Each clone has to do this for itself, also after it has pulled the move."""
+    present = _own_ignore_lines(changes)
+    lines = [move.rewritten(line) for line in present if move.is_named_in(line)]
+    for ignore_file, carried in _from_the_folders_above(changes, move):
+        if not changes.snapshot.files.get(ignore_file):
+            lines += carried
+    changes.own_ignore_lines += [
+        line for line in lines if line not in present and not _is_for_every_note(move, line)
+    ]
+
+
+def _lifted(changes: Changes, move: Move) -> list[str]:
+    rules = changes.git.ignore_rules([f"{move.old}/a-note.md"])
+    return [rule.pattern for rule in rules.values()]
+
+
+def _is_for_every_note(move: Move, line: str) -> bool:
+    """Such a line would hide the shared store, and its negation would uncover the private notes."""
+    return Patterns([line.removeprefix("!")]).match(f"{move.new}/a-note.md")
+
+
+def _from_the_folders_above(changes: Changes, move: Move) -> Iterator[tuple[str, list[str]]]:
+    """Each .gitignore between the top and the old store, with its lines for the new one."""
     for folder in filter(None, folders_above(move.old)):
         ignore_file = f"{folder}/.gitignore"
         lines = changes.look_into(ignore_file).splitlines()
-        carried = [
-            pattern
-            for line in lines
-            if line.strip() not in lifted and (pattern := _from_the_top(move, folder, line.strip()))
-        ]
-        if carried and changes.snapshot.files.get(ignore_file):
-            changes.append(".gitignore", carried, f"ignores what {ignore_file} did in the store")
-        else:
-            changes.own_ignore_lines += carried
+        moved = [_from_the_top(move, folder, line.strip()) for line in lines]
+        yield ignore_file, [line for line in moved if line and not _is_for_every_note(move, line)]
 
 
 def _own_ignore_lines(changes: Changes) -> list[str]:
@@ -63,6 +82,8 @@ def _with_the_new_folder(move: Move, lifted: list[str], text: str) -> str:
             lines.append(line)
         elif pattern.startswith(("!", "#")) or pattern.endswith("/*"):
             lines.append(move.rewritten(line))
+        elif _is_for_every_note(move, move.rewritten(pattern)):
+            lines.append(line)
         else:
             # In a teammate's clone, git leaves the private file in the old folder.
             lines += [move.rewritten(pattern) + newline, line]
@@ -75,7 +96,12 @@ def _from_the_top(move: Move, folder: str, line: str) -> str:
     pattern = line.removeprefix("!")
     if pattern.startswith("#"):
         return ""
-    if "/" not in pattern and pattern.endswith(".md"):
-        return f"{negation}/{move.new}/**/{pattern}"
+    if pattern.startswith("**/") or "/" not in pattern.rstrip("/"):
+        name = pattern.removeprefix("**/")
+        if not move.takes(f"{folder}/{name}"):
+            # It holds at any depth. A plain name, such as `settings.local.json`, is not for notes.
+            may_fit_a_note = name.endswith((".md", "*"))
+            return f"{negation}/{move.new}/**/{name}" if may_fit_a_note else ""
+        pattern = name
     path = f"{folder}/{pattern.removeprefix('/')}"
     return f"{negation}/{move.after(path)}" if move.takes(path) else ""

@@ -27,9 +27,13 @@ def follow_in_settings(changes: Changes, move: Move) -> None:
         for path in (SHARED, *workflow_files(changes)):
             rewrite(changes, path, move.rewritten)
         rewrite(changes, CONFIG, partial(_in_pre_commits_settings, move))
-        rewrite(changes, LOCAL, partial(_in_local_settings, move, changes.git.root))
     rewrite(changes, SETTINGS_FILE, partial(_in_our_settings, move))
     rewrite(changes, "pyproject.toml", partial(_in_pyproject, move))
+
+
+def follow_in_local_settings(changes: Changes, move: Move) -> None:
+    if "/" in move.old:
+        rewrite(changes, LOCAL, partial(_in_local_settings, move, changes.git.root))
 
 
 def files_with_rules(changes: Changes) -> list[str]:

@@ -13,6 +13,8 @@ from memguard.repo.origin import RECORD, Origin, origin_of
 
 SOURCE_VARIABLE = "MEMGUARD_SOURCE"
 _LOCAL_HOOKS = "The hooks run the memguard that each person has installed"
+# Such as `codecommit://memguard@v1`, which only git's helper program can read. It has no login.
+_OF_A_HELPER = re.compile(r"(?!https?:|ssh:|git:)[a-z][\w+.:-]*://[^@?#:]+@[^/]+")
 
 
 class Source(NamedTuple):
@@ -38,7 +40,7 @@ def _parse_source(typed: str, asker: str) -> Source:
     if re.fullmatch(r"\w[\w./+-]*", ref) and url.isprintable():
         if address := parse_address(url):
             return Source(address.url, ref)
-        if is_local(url) and "/" in url:
+        if _OF_A_HELPER.fullmatch(f"{url}@{ref}") or (is_local(url) and "/" in url):
             return Source(url, ref)
     # The value is not repeated, as it may hold a password.
     raise MemguardError(

@@ -63,7 +63,7 @@ def runs_the_command(changes: Changes) -> bool:
 def add_workflow(changes: Changes, source: Source | None) -> None:
     if source is None:
         changes.remarks.append(_HOW_TO_NAME_A_SOURCE)
-    elif obstacle := _obstacle(changes, source):
+    elif obstacle := obstacle_to(changes, source):
         changes.remarks.append(f"No workflow is written: {obstacle}. {_HOW_TO_NAME_A_SOURCE}")
     elif changes.snapshot.is_taken_on_disk(_FILE):
         text = textwrap.indent(_TEXT.format(action=source.action), "    ")
@@ -77,12 +77,12 @@ def add_workflow(changes: Changes, source: Source | None) -> None:
 
 
 def offer_workflow(changes: Changes, source: Source) -> None:
-    if not _obstacle(changes, source):
+    if not obstacle_to(changes, source):
         command = memguard_command("init", "--source", f"{source.url}@{source.ref}")
         changes.remarks.append(f"For comments on pull requests, {command} adds a workflow.")
 
 
-def _obstacle(changes: Changes, source: Source) -> str:
+def obstacle_to(changes: Changes, source: Source) -> str:
     """Why a workflow cannot name the source, or empty if it can.
 
     `uses:` takes no host. The server that runs the workflow looks the name up among its own

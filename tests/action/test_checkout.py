@@ -64,6 +64,16 @@ def test_the_top_is_taken_unless_only_an_inner_checkout_is_of_this_repository(
     assert (run.status, run.outputs["stale"]) == (0, "0")
 
 
+def test_the_top_is_taken_if_two_inner_checkouts_are_of_this_repository(hub, action):
+    hub.push("work", MOVE)
+    workspace = hub.checkout(hub.tip("main"), flags=())
+    workspace.git("remote", "set-url", "origin", f"{SERVER_URL}/ann/r")
+    check_out(hub, workspace, "base")
+    check_out(hub, workspace, "pages")
+    run = action(workspace, {}, "schedule")
+    assert (run.status, run.outputs["stale"]) == (0, "0")
+
+
 def test_the_input_chooses_between_two_checkouts(hub, action, workspace):
     hub.push("work", MOVE)
     check_out(hub, workspace, "new")

@@ -10,7 +10,7 @@ import pytest
 
 from tests.agent.calls import RELEASED_HOOK, released_settings
 from tests.setup.test_init import UNCHANGED
-from tests.support import Repo, Result, guarded_store, tool
+from tests.support import Repo, Result, guarded_store, store, tool
 
 SHARED, LOCAL = ".claude/settings.json", ".claude/settings.local.json"
 COMMAND = "memguard hook; exit 0"
@@ -245,6 +245,12 @@ def test_someone_elses_hook_is_not_taken_for_ours(repo, command):
         ({"command": f"python -m {COMMAND}"}, f"python -m {COMMAND}"),
         ({"command": "cd tools && A=1 uvx memguard hook"}, f"cd tools && A=1 uvx {COMMAND}"),
         ({"command": '"$HOME/bin/memguard" hook'}, '"$HOME/bin/memguard" hook; exit 0'),
+        ({"command": "uv run memguard hook || exit 0"}, f"uv run {COMMAND}"),
+        (
+            {"command": "uvx --from a#subdirectory=b memguard hook"},
+            f"uvx --from a#subdirectory=b {COMMAND}",
+        ),
+        ({"command": "scripts/memguard.sh hook"}, "scripts/memguard.sh hook; exit 0"),
         ({"command": "memguard hook || exit 2"}, COMMAND),
         ({"command": "npm test && memguard hook"}, COMMAND),
         ({"command": "exec uv run memguard hook"}, COMMAND),
@@ -259,3 +265,19 @@ def test_the_teams_own_hook_stays_and_its_copies_cannot_fail(repo, hook, copy):
         [local] = group["hooks"]
         assert local["command"].endswith("; exit 0")
         assert "args" not in local
+
+
+@pytest.mark.parametrize(("own", "is_said"), [("exec uv run", True), ("uv run", False)])
+def test_a_launcher_that_is_not_copied_is_pointed_out(repo, own, is_said):
+    hooks = {"Stop": [{"hooks": [{"command": f"{own} memguard hook"}]}]}
+    repo.write({SHARED: json.dumps({"hooks": hooks})})
+    assert ("if they need `uv`" in init(repo, "--agent-hooks")) == is_said
+
+
+@pytest.mark.parametrize(
+    ("start", "is_found"), [(". .venv/bin/activate && ", True), ("PATH=bin ", True), ("", False)]
+)
+def test_status_trusts_a_command_that_sets_its_own_path(repo, start, is_found):
+    hooks = {"Stop": [{"hooks": [{"command": f"{start}only-there run memguard hook"}]}]}
+    repo.commit(store("oven") | {SHARED: json.dumps({"hooks": hooks})})
+    assert ("does not find `only-there`" not in repo.run("status").out) == is_found

@@ -81,3 +81,17 @@ def test_the_users_own_pre_commit_is_preferred_if_it_can_run_us(repo, tmp_path, 
     init(repo)
     for hook in (AT_COMMIT, AT_MERGE):
         assert f"INSTALL_PYTHON={python if state == 'fit' else sys.executable}\n" in repo.read(hook)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the test writes shell scripts")
+def test_prek_under_the_name_of_pre_commit_keeps_the_users_own_hook(repo, tmp_path, monkeypatch):
+    (tmp_path / "pre-commit").symlink_to(os.path.join(os.path.dirname(sys.executable), "prek"))
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    own_hook = "#!/bin/sh\necho mine\n"
+    repo.write({AT_COMMIT: own_hook})
+    (repo.root / AT_COMMIT).chmod(0o755)
+    init(repo)
+    assert repo.read(f"{AT_COMMIT}.legacy") == own_hook
+    repo.git("add", "--all")
+    commit = repo.try_git("commit", "-m", "Set up")
+    assert (commit.status, "memguard validate" in commit.err) == (0, True), commit

@@ -14,6 +14,7 @@ from tests.support import entry, note, store
 
 OLD, NEW = ".claude/memory", ".agents/memory"
 CONFIG = ".pre-commit-config.yaml"
+LOCAL = ".claude/settings.local.json"
 MOVE = ("--everywhere", "--move")
 
 
@@ -177,6 +178,8 @@ def test_code_that_names_the_old_folder_is_listed_and_left_alone(team, start):
         {".gitignore": f"{OLD}/user_*.md\n"},
         {".claude/.gitignore": "/memory/user_*.md\n"},
         {".claude/.gitignore": "user_*.md\n"},
+        {".claude/.gitignore": "**/memory/user_*\n"},
+        {".claude/.gitignore": "*\n!.gitignore\n!memory/\n!memory/**\nuser_*\n"},
         {".claude/.gitignore": ".gitignore\nmemory/user_*.md\n"},
         {".git/info/exclude": f"{OLD}/user_*.md\n"},
     ],
@@ -189,11 +192,47 @@ def test_a_private_note_that_is_written_after_the_move_is_ignored_too(repo, rule
     assert repo.git("status", "--short") == f"?? {NEW}/tray.md"
 
 
+@pytest.mark.parametrize(
+    "second_rule",
+    [
+        {".git/info/exclude": f"{OLD}/\n"},
+        {".claude/.gitignore": "memory/\n"},
+        {".gitignore": f"{OLD}/\n.claude/\n"},
+    ],
+)
+def test_a_store_that_is_ignored_twice_is_shared_all_the_same(repo, second_rule):
+    repo.commit(store("oven") | {".gitignore": ".claude/\n"} | second_rule)
+    init(repo, *MOVE)
+    repo.commit()
+    assert repo.git("ls-files", NEW).split() == [f"{NEW}/MEMORY.md", f"{NEW}/oven.md"]
+
+
+@pytest.mark.parametrize("has_a_leftover", [True, False])
+def test_a_teammates_own_rules_follow_the_move(team, tmp_path, has_a_leftover):
+    clone = team.clone(tmp_path / "teammate")
+    denial = {"permissions": {"deny": [f"Read({OLD}/mine-1.md)"]}}
+    clone.write({".git/info/exclude": f"{OLD}/mine-*.md\n", LOCAL: json.dumps(denial)})
+    init(team, *MOVE)
+    team.commit()
+    clone.git("pull", "--quiet")
+    if has_a_leftover:
+        clone.write({f"{OLD}/mine-1.md": note("mine-1")})
+        init(clone)
+        assert local_settings(clone)["permissions"]["deny"] == [f"Read({OLD}/mine-1.md)"]
+        init(clone, *MOVE)
+    else:
+        init(clone)
+    assert local_settings(clone)["permissions"]["deny"] == [f"Read({NEW}/mine-1.md)"]
+    clone.write({f"{NEW}/mine-2.md": note("mine-2")})
+    assert clone.git("status", "--short") == ""
+    assert "nothing to do" in init(clone)
+
+
 def test_permissions_and_exemptions_follow_the_move(team):
     rules = [f"Edit({OLD}/**)", f"Read(/{team.root}/{OLD}/mine.md)"]
     settings = local_settings(team) | {"permissions": {"deny": rules}}
     config = team.read(".pre-commit-config.yaml") + "exclude: ^\\.claude/memory/\n"
-    team.commit({".claude/settings.local.json": json.dumps(settings), CONFIG: config})
+    team.commit({LOCAL: json.dumps(settings), CONFIG: config})
     init(team, *MOVE)
     assert local_settings(team)["permissions"]["deny"] == [rule.replace(OLD, NEW) for rule in rules]
     assert team.read(CONFIG).endswith("exclude: ^\\.agents/memory/\n")

@@ -229,3 +229,15 @@ def test_a_source_without_a_clear_address_and_ref_is_refused(repo, typed):
     result = repo.run("init", "--source", typed)
     assert (result.status, "takes URL@REF" in result.err, repo.contents()) == (2, True, {})
     assert "s3cr3t" not in result.err
+
+
+@pytest.mark.parametrize("url", ["codecommit://memguard", "https://h.example/o/My Project/_git/mg"])
+def test_an_unusual_address_is_written_as_it_was_typed(repo, url):
+    assert repo.run("init", "--source", f"{url}@v1").status == 0
+    assert f"repo: {url}\n" in repo.read(".pre-commit-config.yaml")
+
+
+@pytest.mark.parametrize(("host", "is_offered"), [("github.com", True), ("gitlab.com", False)])
+def test_status_offers_only_a_source_that_gives_a_workflow(wired, monkeypatch, host, is_offered):
+    monkeypatch.setenv("MEMGUARD_SOURCE", f"https://{host}/acme/memguard@v1")
+    assert (f"--source https://{host}" in wired.run("status").out) == is_offered
