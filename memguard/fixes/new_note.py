@@ -106,8 +106,7 @@ def _near_duplicates(store: Store, description: str, body: str) -> list[Notice]:
 def _refuse_faults(store: Store, draft: Draft) -> None:
     types = store.settings.types
     if types and draft.type not in types:
-        problem = unknown("type", draft.type, types)
-        raise MemguardError(f"{problem}; the types are {', '.join(types)}")
+        raise MemguardError(unknown("type", draft.type, types))
     if not draft.description:
         raise MemguardError("the description is empty; state the fact in one line")
     if reason := _reason_not_to_save(store, draft):

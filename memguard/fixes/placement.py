@@ -149,7 +149,7 @@ class Places:
         if not places and len(self._open) > 1:
             places = self._open  # lead-ins are how this index is divided
         if not places:
-            return self._first_place()
+            return self._first_place
         types = self._store.settings.types
         typed = [place for place in places if place.type]
         has_type = note.type in types or slug(note.stem).partition("-")[0] in types
@@ -195,8 +195,12 @@ class Places:
         headings = [block for block in (*holder.ancestors(), holder) if block.level > 1]
         return not any(_JUDGEMENT.search(index.outline.head(block)[0]) for block in headings)
 
+    @cached_property
     def _first_place(self) -> Place | str:
-        """Where no part can take an entry: at the end, under a new heading if that says more."""
+        """Where no part can take an entry: at the end, under a new heading if that says more.
+
+        All notes get the same place, so that their entries form one list.
+        """
         outline = self._top.outline
         last = outline.blocks[-1] if outline.blocks else outline.root
         around = [*outline.context(last), last]

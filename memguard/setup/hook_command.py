@@ -58,9 +58,8 @@ def safe_copy(command: str) -> str:
     *before, last = _simple_commands(command) or [[]]
     only_prepares = all(words[0] in _PREPARATIONS for words in before)
     # After `exec`, a comment or an `&`, the ending would not be reached, or not be valid.
-    can_go_on = (
-        "exec" not in last and _without_comments(command) == command and not command.endswith("&")
-    )
+    has_a_comment = _without_comments(command) != command
+    can_go_on = not ("exec" in last or has_a_comment or command.endswith("&"))
     if only_prepares and can_go_on and _calls_the_hook(last, command):
         return command + _ENDING
     return hook_command()

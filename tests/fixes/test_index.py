@@ -383,3 +383,11 @@ def test_an_error_that_the_index_had_already_does_not_stop_an_edit(repo):
     assert "budget-exceeded" in repo.rules()
     repo.run("format")
     assert repo.read(INDEX) == entry("oven") + entry("tray")
+
+
+@pytest.mark.parametrize("start", ["", "# Memory\n", "# Memory\n\n## Notes\n"])
+def test_the_first_entries_of_an_index_take_one_line_each(wired, start):
+    wired.commit(store("oven", "pan", "tray") | {INDEX: start})
+    assert wired.run("index").status == 0
+    entries = wired.read(INDEX).removeprefix(start).lstrip("\n").splitlines()
+    assert [line[:3] for line in entries] == ["- ["] * 3
