@@ -120,7 +120,7 @@ def _say_what_is_next(changes: Changes) -> None:
     shared = files_to_commit(changes)
     if shared:
         steps.append(f"To share the set-up, {git_add(*shared)} and commit.")
-    elif changes.move:
+    elif changes.moves_the_index:
         steps.append("To share the move, commit it.")
     if steps:
         steps.append("Each teammate then runs `memguard init` once, for their own clone's part.")

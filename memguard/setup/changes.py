@@ -45,6 +45,11 @@ class Changes:
         to_git = [self.git_settings, self.hook_stages, self.own_ignore_lines]
         return not any([self.edits, self.links, self.move, *to_git])
 
+    @property
+    def moves_the_index(self) -> bool:
+        """Otherwise a move only takes along what an earlier one has left."""
+        return self.move is not None and f"{self.move.old}/MEMORY.md" in self.renames
+
     def read(self, path: str) -> Document | None:
         """A file as it will be with the edits so far."""
         path = self.real(path)

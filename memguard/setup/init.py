@@ -211,7 +211,7 @@ def _tell_of_the_other_wiring(
     changes: Changes, store: str, is_everywhere: bool, is_set_up: bool
 ) -> None:
     """Only whoever makes the choice for the team hears of it."""
-    if is_everywhere and (changes.move or (changes.edits and not is_set_up)):
+    if is_everywhere and (changes.moves_the_index or (changes.edits and not is_set_up)):
         changes.remarks.append(
             "This set-up also works in worktrees, subfolders and fresh clones. Its price is that "
             "the client's own prompt\nstill names the home folder: only the line \"Save every note "

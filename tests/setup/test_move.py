@@ -85,7 +85,7 @@ def test_a_teammate_who_pulls_the_move(team, tmp_path, has_run_init):
     clone.git("add", OLD)
     assert "got no index" in clone.run("index", "--staged").out
     assert not (clone.root / OLD / "MEMORY.md").exists()
-    init(clone, OLD, *MOVE)
+    assert "To share the move" not in init(clone, OLD, *MOVE)
     assert clone.read(f"{NEW}/draft.md") == note("draft")
     assert clone.read(f"{NEW}/stove.md") == note("stove", history)
 
