@@ -10,7 +10,12 @@ from memguard.clone import remedies
 from memguard.display.quoting import printable, quoted
 from memguard.setup.agent_hooks import EVENTS
 from memguard.setup.changes import Changes
-from memguard.setup.hook_command import RELEASED_COMMAND, may_change_the_path, program_of
+from memguard.setup.hook_command import (
+    RELEASED_COMMAND,
+    may_change_the_path,
+    program_of,
+    runs_the_hook,
+)
 from memguard.setup.shell_commands import PATH_SETTING, script_outside_path
 
 
@@ -22,7 +27,7 @@ class AgentHook(NamedTuple):
 
 
 def agent_hook(start: Start, files: Changes) -> AgentHook:
-    commands = {event: list(filter(program_of, start.hook_commands(event))) for event in EVENTS}
+    commands = {event: list(filter(runs_the_hook, start.hook_commands(event))) for event in EVENTS}
     registered = [command for found in commands.values() for command in found]
     plugin = plugin_state(start)
     if start.values.get("disableAllHooks") is True and (registered or plugin == "hooks disabled"):

@@ -46,7 +46,6 @@ def of_situation(
 ) -> Iterator[Fault]:
     """`files` are those of the work tree in which the command runs."""
     name, start = situation.name, situation.start
-    needs_approval = seen.saves_to == "store" and seen.permission == "asked"
     if not seen.loaded_by and seen.obstacle in _OBSTACLES:
         yield Fault(name, *_OBSTACLES[seen.obstacle])
     elif seen.obstacle == "plain link":
@@ -56,7 +55,7 @@ def of_situation(
         yield Fault(name, "the set-up of this checkout is missing", f"{where} the set-up")
     elif seen.permission == "refused":
         yield Fault(name, "a `deny` rule refuses notes", "take that rule out of the settings")
-    elif needs_approval and has_ask_rule(start, posixpath.join(store, "note.md")):
+    elif _needs_approval(seen) and has_ask_rule(start, posixpath.join(store, "note.md")):
         yield Fault(name, "an `ask` rule covers notes", "take that rule out of the settings")
     elif problem := _problem(seen, files.git.root):
         yield Fault(name, problem, remedies.for_wiring(start, seen, store, files))
@@ -65,6 +64,10 @@ def of_situation(
 def of_an_older_branch(situation: Situation, main: Git) -> Fault:
     problem = f"this branch predates the move of the store to {EVERYWHERE_STORE}"
     return Fault(situation.name, problem, remedies.merge_the_move(main))
+
+
+def _needs_approval(seen: Outlook) -> bool:
+    return seen.saves_to == "store" and seen.permission == "asked"
 
 
 def _problem(seen: Outlook, root: str) -> str:
@@ -79,7 +82,7 @@ def _problem(seen: Outlook, root: str) -> str:
         problems.append(f"`autoMemoryDirectory` in {file} sends notes to {path}")
     elif seen.saves_to in _WRONG_DESTINATIONS:
         problems.append(_WRONG_DESTINATIONS[seen.saves_to])
-    elif seen.saves_to == "store" and seen.permission == "asked":
+    elif _needs_approval(seen):
         problems.append("each note needs approval")
     return ", and ".join(problems)
 
@@ -131,7 +134,7 @@ def of_agent_hooks(hooks: list[tuple[Situation, AgentHook]], files: Changes) -> 
 def _how_to_get_the_agents_hook(start: Start, files: Changes) -> str:
     if start.misses_local_settings:
         return remedies.INSTALL_THE_PLUGIN
-    step = "`memguard init --agent-hooks`"
+    step = remedies.INIT_AGENT_HOOKS
     if not shares_local_settings(start.main_root):
         return f"{step}, and commit what it writes"
     return remedies.with_local_settings(step, files)

@@ -6,7 +6,7 @@ import re
 from typing import Literal, NamedTuple
 
 from memguard.basics.errors import MemguardError
-from memguard.clone.remedies import shell_command
+from memguard.clone.remedies import INIT, shell_command
 from memguard.display.quoting import memguard_command, printable
 from memguard.repo.git import split_paths
 from memguard.setup import commit_hooks, workflow
@@ -68,14 +68,14 @@ def _how_to_add(files: Changes, stage: str, path: str, is_in_config: bool) -> st
     if stage == "pre-commit" and manager:
         return f"add the lines that `memguard init` prints to {printable(manager)}"
     if stage == "pre-commit":
-        return "`memguard init`"
+        return INIT
     if manager or not is_in_config:
         return ""
     if os.path.lexists(os.path.join(files.git.root, path)):
         return "`memguard check --staged` in the script that you have there"
     if others_would_run_at_merges(files.look_into(commit_hooks.CONFIG)):
         return f"`default_stages: [pre-commit]` in {commit_hooks.CONFIG}, and then `memguard init`,"
-    return "`memguard init`"
+    return INIT
 
 
 def _runner_of(script: str, files: Changes) -> str:
@@ -90,7 +90,7 @@ def merge_driver(files: Changes, index: str) -> Hook:
         return Hook("not set up", remedy="`memguard init --merge-driver`")
     if files.git.setting("merge.memguard.driver"):
         return Hook("installed")
-    return Hook("not installed", remedy="`memguard init`")
+    return Hook("not installed", remedy=INIT)
 
 
 def pull_request_workflow(files: Changes) -> Hook:

@@ -18,6 +18,7 @@ from memguard.setup.local_settings import allow_rule
 from memguard.setup.store_choice import how_to_go_everywhere
 
 INIT = "`memguard init`"
+INIT_AGENT_HOOKS = "`memguard init --agent-hooks`"
 _INIT_EVERYWHERE = "`memguard init --everywhere`"
 INSTALL_THE_PLUGIN = (
     "in a clone of memguard, `claude plugin marketplace add ./`, "

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from memguard.basics.errors import MemguardError
 from memguard.basics.places import DEFAULT_STORE, EVERYWHERE_STORE
 from memguard.clients.claude.outlook import Outlook, outlook
-from memguard.clone import faults, hooks
+from memguard.clone import faults, hooks, remedies
 from memguard.clone.agent_hook import AgentHook, agent_hook
 from memguard.clone.faults import Fault
 from memguard.clone.home import dead_links, piles
@@ -134,7 +134,7 @@ def _hook(name: str, hook: hooks.Hook) -> Data:
 
 def _agent_hook(found: list[tuple[Situation, AgentHook]]) -> hooks.Hook:
     """The first place of this clone in which it runs speaks for all. Faults name the others."""
-    remedy = "`memguard init --agent-hooks`"
+    remedy = remedies.INIT_AGENT_HOOKS
     for place, hook in found:
         if hook.through and place.name != "fresh clone":
             if hook.missing_events:

@@ -25,7 +25,10 @@ def unindexed(facts: Facts, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         delistings = facts.lineage.delistings(store)
         orphans = [note for note in store.unindexed if note.path not in delistings]
-        unstaged = unstaged_entries(facts.snapshot, store) if orphans else {}
+        if not orphans:
+            continue
+        unstaged = unstaged_entries(facts.snapshot, store)
+        remedy = _remedy(facts, store)
         for note in orphans:
             if note.path in unstaged:
                 message = "its line in the index is not staged, so the commit would not list it"
@@ -42,8 +45,7 @@ def unindexed(facts: Facts, focus: Focus) -> Iterator[Finding]:
                     at_most="warning",
                 )
             else:
-                message = f"no index lists this note, {_COST}"
-                yield Finding(note.path, None, message, _remedy(facts, store))
+                yield Finding(note.path, None, f"no index lists this note, {_COST}", remedy)
 
 
 def _how_to_stage(note: str, index: str) -> str:

@@ -38,13 +38,12 @@ def follow_in_shared_ignore_files(changes: Changes, move: Move) -> None:
 def follow_in_own_ignore_files(changes: Changes, move: Move) -> None:
     """Each clone has to do this for itself, also after it has pulled the move."""
     present = _own_ignore_lines(changes)
-    lines = [move.rewritten(line) for line in present if move.is_named_in(line)]
+    moved = [move.rewritten(line) for line in present if move.is_named_in(line)]
+    lines = [line for line in moved if not _is_for_every_note(move, line)]
     for ignore_file, carried in _from_the_folders_above(changes, move):
         if not changes.snapshot.files.get(ignore_file):
             lines += carried
-    changes.own_ignore_lines += [
-        line for line in lines if line not in present and not _is_for_every_note(move, line)
-    ]
+    changes.own_ignore_lines += [line for line in lines if line not in present]
 
 
 def _lifted(changes: Changes, move: Move) -> list[str]:

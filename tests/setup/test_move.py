@@ -9,12 +9,10 @@ import pytest
 
 from memguard.clients.claude.settings import home_memory_of
 from tests.setup.test_everywhere import LINK, allowing, linked_worktree, local_settings
-from tests.setup.test_init import init
+from tests.setup.test_init import CONFIG, LOCAL, init
 from tests.support import entry, note, store
 
 OLD, NEW = ".claude/memory", ".agents/memory"
-CONFIG = ".pre-commit-config.yaml"
-LOCAL = ".claude/settings.local.json"
 MOVE = ("--everywhere", "--move")
 
 

@@ -72,9 +72,10 @@ def outlook(start: Start, store: str) -> Outlook:
 
 
 def _memory_folder(start: Start, store: str) -> MemoryFolder:
-    home = client_settings.home_memory(start.snapshot)
     if start.main_root:
         home = client_settings.home_memory_of(start.main_root)
+    else:
+        home = client_settings.home_memory(start.snapshot)
     path, set_in = home, ""
     setting = start.values.get("autoMemoryDirectory", "")
     if client_settings.is_usable(setting) and "\0" not in setting:
