@@ -27,7 +27,7 @@ from timing import PROJECT
 TARGET = 0.9
 _NEARBY_LINES = 15
 _MOST_BYTES = 4 * 2**30  # A mutant may fill a list without end.
-_PYTEST = (sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider")
+_PYTEST = (sys.executable, "-m", "pytest", "-q", "--slow", "-p", "no:cacheprovider")
 _DURATION = re.compile(r"(?m)^([\d.]+)s (?:setup|call|teardown) +(.+)$")
 
 

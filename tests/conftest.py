@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -11,28 +12,45 @@ from tests.namespace import loopback_only
 from tests.support import PROJECT, Repo
 
 settings.register_profile(
-    "seeded",
+    "full",
     derandomize=True,
     database=None,
     deadline=None,
     suppress_health_check=list(HealthCheck),
 )
-settings.load_profile("seeded")
+settings.register_profile("quick", settings.get_profile("full"), max_examples=10)
+
+# A test that needs one of these runs real clients, servers or installers, and so is `slow`.
+SLOW_FIXTURES = {"offline", "wheels"}
+
+
+@pytest.fixture(scope="session")
+def _git_settings(tmp_path_factory):
+    """The text of each test's ~/.gitconfig. New repositories get no sample hooks."""
+    template = tmp_path_factory.mktemp("template")
+    for folder in ("hooks", "info"):
+        (template / folder).mkdir()
+    (template / "info/exclude").touch()
+    return (
+        "[user]\nname = Test\nemail = test@example.com\n"
+        f'[init]\ndefaultBranch = main\ntemplateDir = "{template.as_posix()}"\n'
+        "[core]\nfsync = none\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+    )
 
 
 @pytest.fixture(autouse=True)
-def _scratch_home(tmp_path_factory, monkeypatch):
+def _scratch_home(tmp_path_factory, monkeypatch, _git_settings):
     """No test sees the real home folder, git settings, or the hook or CI that runs the suite."""
     for name in list(os.environ):
         if name.startswith(
             ("GIT_", "GITHUB_", "PRE_COMMIT", "PREK_", "CLAUDE", "XDG_", "MEMGUARD_")
         ):
             monkeypatch.delenv(name)
-    home = tmp_path_factory.mktemp("home")
-    (home / ".gitconfig").write_text(
-        "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
-        "[gc]\nauto = 0\n[maintenance]\nauto = false\n"
-    )
+    # Without bytecode, each process that a test starts compiles memguard anew.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    # Unlike `mktemp`, this does not list the folders of all earlier tests.
+    home = Path(tempfile.mkdtemp(prefix="home", dir=tmp_path_factory.getbasetemp()))
+    (home / ".gitconfig").write_text(_git_settings, "utf-8")
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("USERPROFILE", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
@@ -97,6 +115,27 @@ def offline():
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+    parser.addoption("--slow", action="store_true", help="add slow tests, and all generated cases")
+
+
+def _wants_slow_tests(config):
+    return config.getoption("--slow") or config.getoption("markexpr") == "slow"
+
+
+def pytest_configure(config):
+    settings.load_profile("full" if _wants_slow_tests(config) else "quick")
+
+
+@pytest.hookimpl(tryfirst=True)  # `-m` must see the marks.
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("slow")
+    is_chosen = config.getoption("markexpr") or any("::" in arg for arg in config.args)
+    if not is_chosen and not _wants_slow_tests(config):
+        slow = [item for item in items if item.get_closest_marker("slow")]
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+        config.hook.pytest_deselected(items=slow)
 
 
 @pytest.hookimpl(wrapper=True)

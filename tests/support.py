@@ -1,14 +1,17 @@
 """Real git repositories, and memguard run through its front door."""
 
 import contextlib
+import functools
 import io
 import json
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from hypothesis import settings
 
 from memguard.cli import main
 
@@ -29,6 +32,11 @@ def tool(name):
     if not path.exists():
         pytest.skip(f".tools/{name} is missing; run .ci/install-tools")
     return path
+
+
+def sample_size(full):
+    """How many generated cases a test tries: all with `--slow`, and otherwise a tenth."""
+    return full if settings.get_current_profile_name() == "full" else max(full // 10, 1)
 
 
 def publish(repository, address="https://github.com/example/memguard"):
@@ -73,15 +81,27 @@ def run(folder, *args):
     return Result(status, out.getvalue(), err.getvalue())
 
 
+@functools.cache
+def _empty_repository(*init_flags):
+    """The folders and files that `git init` makes, which are cheaper to write than to ask for."""
+    with tempfile.TemporaryDirectory() as scratch:
+        Repo(scratch).git("init", "--quiet", "--initial-branch=main", *init_flags)
+        paths = {path.relative_to(scratch): path for path in sorted(Path(scratch).rglob("*"))}
+        folders = [name for name, path in paths.items() if path.is_dir()]
+        return folders, {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
+
+
 class Repo:
     def __init__(self, root):
         self.root = Path(root)
 
     @classmethod
     def create(cls, root, *init_flags):
-        Path(root).mkdir(parents=True)
         repo = cls(root)
-        repo.git("init", "--quiet", *init_flags)
+        folders, files = _empty_repository(*init_flags)
+        for folder in (".", *folders):
+            (repo.root / folder).mkdir(parents=True)
+        repo.write(files)
         return repo
 
     def clone(self, root, *flags):
@@ -121,7 +141,14 @@ class Repo:
         self.stage(files)
         dated = ["--date", date] if date else []
         self.git("commit", "--quiet", "--allow-empty", "--no-verify", "-m", message, *dated)
-        return self.git("rev-parse", "HEAD")
+        return self._head()
+
+    def _head(self):
+        try:
+            branch = self.read(".git/HEAD").removeprefix("ref: ").strip()
+            return self.read(f".git/{branch}").strip()
+        except OSError:  # A worktree, a detached HEAD, or refs that are not files.
+            return self.git("rev-parse", "HEAD")
 
     def contents(self):
         """Every file of the work tree."""

@@ -8,8 +8,9 @@ import os
 import pytest
 
 from tests.engine.story import Story
+from tests.support import sample_size
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", "4"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", sample_size(4)))))
 def test_a_generated_history(repo, seed, monkeypatch):
     Story(repo, seed, monkeypatch).tell()

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import INDEX, STORE, Repo
+from tests.support import INDEX, STORE, Repo, sample_size
 
 NAMES = ["oven", "tray", "feedback_pan", "a b", "größe", "sub/deep", "project_rye"]
 WORDS = [
@@ -90,7 +90,7 @@ def words(files):
 
 
 @pytest.mark.parametrize("command", [["fix"], ["index", "--rebuild"], ["fix", "--fold"]])
-@settings(max_examples=50)
+@settings(max_examples=sample_size(50))
 @given(files=stores())
 def test_no_word_is_lost_and_a_second_run_changes_nothing(command, files):
     with tempfile.TemporaryDirectory() as scratch:

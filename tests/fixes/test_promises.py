@@ -55,6 +55,7 @@ def unannounced(before, after, allowed, output):
     return [text for text in texts if text in old and text not in new and text not in output]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RUNS)
 def test_a_fix_does_its_work_and_keeps_the_meaning(tmp_path, name):
     command, settings, expected_work = RUNS[name]

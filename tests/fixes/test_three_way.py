@@ -7,7 +7,7 @@ import pytest
 
 from tests.fixes.indexes import ADDITIONS, ALL_EDITS, Author
 from tests.fixes.oracle import merge_faults
-from tests.support import INDEX, entry, run
+from tests.support import INDEX, entry, run, sample_size
 
 A, B, C, D, X, Y = map(entry, "abcdxy")
 BASE = A + B + C
@@ -167,13 +167,14 @@ def seeded_versions(seed, edits):
 
 
 def test_branches_that_add_entries_always_merge(tmp_path):
-    for seed in range(1000):
+    for seed in range(sample_size(1000)):
         versions = seeded_versions(seed, ADDITIONS)
         result, merged = merge(tmp_path, *versions)
         assert result.status == 0, (seed, result.err)
         assert merge_faults(*versions, merged) == [], seed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first_seed", [1000, 2000, 3000, 4000])
 def test_branches_with_any_edits_merge_soundly_or_conflict(tmp_path, first_seed):
     clean = 0

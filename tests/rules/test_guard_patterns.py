@@ -9,7 +9,7 @@ from pathspec import GitIgnoreSpec
 from memguard.basics.line_pattern import LinePattern
 from memguard.basics.patterns import Patterns
 from memguard.basics.re2_syntax import PatternError
-from tests.support import guarded_store
+from tests.support import guarded_store, sample_size
 
 PIECES = r"""
     a b A k é É 7 _ . ^ $ | ( ) (?: (?i) (?-i) (?-i: (?s-m: (?U) (?x) (?P<n> (?<m> (?= (?<! * + ? {
@@ -39,7 +39,7 @@ def our_verdicts(pattern):
     return [line for line in LINES if compiled.is_found_in(line)]
 
 
-@settings(max_examples=600)
+@settings(max_examples=sample_size(600))
 @given(st.lists(st.sampled_from(PIECES), max_size=5), st.sampled_from(["%s", "[%s]", "^(%s)$"]))
 def test_any_pattern_is_refused_or_read_as_by_re2(pieces, frame):
     pattern = frame % "".join(pieces)
@@ -76,7 +76,7 @@ def test_a_long_run_of_letters_can_be_forbidden(wired):
     assert [finding["path"] for finding in found] == ["ascii.txt", "mixed.txt"]
 
 
-@settings(max_examples=40, deadline=None)
+@settings(max_examples=sample_size(40), deadline=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=4), st.sampled_from(["%s", "[%s]", "^(%s)$"]))
 def test_a_pattern_with_a_large_part_is_read_as_without_it(pieces, frame):
     pattern = frame % "".join(pieces)
@@ -128,7 +128,7 @@ GLOBS = st.lists(NAMES.map("".join) | st.just("**"), min_size=1, max_size=5).map
 PATHS = st.lists(st.text("ab*", min_size=1, max_size=4), min_size=1, max_size=6).map("/".join)
 
 
-@settings(max_examples=200)
+@settings(max_examples=sample_size(200))
 @given(GLOBS, st.sampled_from(["%s", "/%s", "%s/"]), st.lists(PATHS, min_size=5, max_size=5))
 def test_any_glob_is_read_as_by_pathspec(glob, frame, paths):
     plain = GitIgnoreSpec.from_lines([frame % glob], backend="simple")

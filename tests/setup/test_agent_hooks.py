@@ -30,7 +30,7 @@ def project(repo):
     return repo
 
 
-@pytest.fixture(params=["sh", "PowerShell"])
+@pytest.fixture(params=["sh", pytest.param("PowerShell", marks=pytest.mark.slow)])
 def shell(request):
     if request.param == "sh":
         return ["/bin/sh", "-c"]
