@@ -19,6 +19,7 @@ from memguard.memory.note import Note
 from memguard.memory.store import Store
 
 NEW_INDEX = b"# Memory\n"
+KEPT_OUT = "got no entry, as the index is shared and this note is personal or ignored by git"
 
 
 def add(facts: Facts, selection: Selection) -> Iterator[Edit | Notice]:

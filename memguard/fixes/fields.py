@@ -12,7 +12,7 @@ from memguard.markdown.document import Document, Splice
 from memguard.markdown.front_matter import Field, FrontMatter, opens_front_matter
 from memguard.markdown.yaml_values import KeyPath
 from memguard.memory.facts import Facts
-from memguard.memory.fields import has_misplaced_front_matter, missing_fields
+from memguard.memory.fields import missing_fields
 from memguard.memory.headline import new_words, telling_headline
 from memguard.memory.note import Note, slug
 from memguard.memory.store import Store
@@ -75,7 +75,8 @@ def _unwrapped(typed: str) -> str:
 def _lift(note: Note) -> Edit | None:
     """Take away blank lines above the front matter, which hide it from the client."""
     document = note.document
-    if not (has_misplaced_front_matter(document) and opens_front_matter(document.text.lstrip())):
+    stray = document.stray_front_matter
+    if not stray or stray.is_unclosed or not opens_front_matter(document.text.lstrip()):
         return None
     first = next(number for number, line in enumerate(document.lines) if line.strip())
     after = document.spliced([Splice(0, first + 1, ["---"])])
@@ -90,7 +91,7 @@ def _complete(store: Store, note: Note, kind: str) -> Edit | None:
     """Add the missing fields whose values are known. `field-missing` reports the others."""
     document, matter = note.document, note.document.front_matter
     missing = missing_fields(store, note)
-    is_unsound = matter.problem if matter else has_misplaced_front_matter(document)
+    is_unsound = matter.problem if matter else document.stray_front_matter
     if not missing or is_unsound:
         return None
     if not store.uses_types:

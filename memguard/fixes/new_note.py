@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from memguard.basics.errors import MemguardError
 from memguard.basics.limits import FILE_BYTES, FRONT_MATTER_CHARACTERS
 from memguard.display.quoting import quoted
-from memguard.fixes.add import entries_for
+from memguard.fixes.add import KEPT_OUT, entries_for
 from memguard.fixes.edit import Edit, Notice
 from memguard.fixes.entry_text import NOT_IN_A_TITLE
 from memguard.fixes.yaml_text import note_text
@@ -57,7 +57,11 @@ def new_note(facts: Facts, store: Store, draft: Draft) -> NewNote:
     content = text.encode()
 
     results: list[Edit | Notice] = [Edit(path, None, content, ["written"])]
-    results += entries_for(store, [Note(Document(path, content))])
+    note = Note(Document(path, content))
+    if store.is_private(note):
+        results.append(Notice(path, KEPT_OUT))
+    else:
+        results += entries_for(store, [note])
     edits = [result for result in results if isinstance(result, Edit)]
     notices = [result for result in results if isinstance(result, Notice)]
 

@@ -49,7 +49,7 @@ def revise(facts: Facts, store: Store, note: Note, revision: Revision) -> list[E
         edit = edit.followed_by(_with_body(Document(note.path, edit.after), body))
     if edit.after != edit.before:
         results.append(edit)
-    if summary:
+    if summary and not store.is_private(note):
         results += _with_summary(facts, store, note, summary)
     return results
 
@@ -57,6 +57,11 @@ def revise(facts: Facts, store: Store, note: Note, revision: Revision) -> list[E
 def _reason_not_to_save(facts: Facts, note: Note, revision: Revision) -> str:
     if obstacle := Selection(facts).obstacle(note.document):
         return f"{quoted(note.path)} cannot be edited, as {obstacle}"
+    if note.document.stray_front_matter:
+        return (
+            f"the front matter of {quoted(note.path)} must start on the first line and end with "
+            "`---`; edit the file"
+        )
     if fault := fault_in_text(f"{revision.description}\n{revision.summary}", "\n".join(revision)):
         return fault
     if front_matter.opens_front_matter(revision.body):

@@ -42,7 +42,7 @@ def _refresh(
     for entry, note, wording in suspects:
         if not any(_is_copy(wording, old) for old in earlier[note.path]):
             continue
-        if shows_a_secret(note.description, note):
+        if shows_a_secret(note.description, note) or store.is_private(note):
             continue
         done = f"gave {quoted(store.relative(note.path))} its new description as summary"
         if entry.has_separator:

@@ -41,6 +41,18 @@ class Document:
         return self.text[self.body_offset :]
 
     @cached_property
+    def stray_front_matter(self) -> front_matter.FrontMatter | None:
+        """Front matter that no client reads, as it is below the first line or is never closed."""
+        if self.front_matter:
+            return None
+        return front_matter.find_stray(self.text, lambda offset: offset in self.markdown.code)
+
+    @property
+    def fields(self) -> front_matter.FrontMatter | None:
+        """The front matter that the author meant, whether or not a client reads it."""
+        return self.front_matter or self.stray_front_matter
+
+    @cached_property
     def markdown(self) -> Markdown:
         return Markdown(self.body, self.body_offset)
 

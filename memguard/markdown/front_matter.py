@@ -1,7 +1,8 @@
 """Reads a note's front matter, valid or not, keeping every value as it was typed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from frontmatter.default_handlers import YAMLHandler
@@ -18,6 +19,15 @@ _CUT = re.compile(r"(?:^|[ \t])#\S|^[&!]\S")  # a comment, anchor or tag where w
 _DEEP_BRACKETS = re.compile(rf"[:-] *(?:[\[{{]\s*+){{{limits.YAML_DEPTH + 1}}}")
 _ODD_SPACING = re.compile(r" *(?:[\t\xa0\u3000]|[a-z]+(?::[\xa0\u3000]|：))")
 _COMMENT = re.compile(r"(?:^|(?<![ \t])[ \t]+)#(?=[ \t]|$)")  # `#12` is meant as words
+_FIELD = r"[ \t]*(?:name|description|type|metadata) ?:"
+# A lone `---` is only a rule. Below other text, a note's field must follow it directly.
+_STRAY_FENCE = re.compile(
+    rf"\A\s*(?P<top>---+)[ \t]*\n(?=\n{{0,2}}(?:.+\n)*?{_FIELD})"
+    rf"|^[ \t]*(?P<below>---) *\n(?={_FIELD})",
+    re.MULTILINE,
+)
+_FENCE = re.compile(r"\s*-{3,}\s*")
+_LINE_OF_YAML = re.compile(r"[\w-]+ ?:|[ \t]|- |$")
 
 
 class Field(NamedTuple):
@@ -36,6 +46,7 @@ class FrontMatter:
         """`block` holds the lines between the fences."""
         self.block = block
         self.end_line = len(block) + 2  # the closing fence
+        self.is_unclosed = False
         self.values: dict[str, Any] = {}  # strings, lists and dicts; null is ""
         self.lines: dict[KeyPath, int] = {}
         self.problem: Problem | None = None
@@ -159,6 +170,30 @@ def split(text: str) -> FrontMatter | None:
     matter = FrontMatter(head.split("\n")[1:-1])
     if matter.problem and _DEEP_BRACKETS.search(head):  # the parser gave up before we could count
         raise UnreadableError(TOO_DEEP)
+    return matter
+
+
+def find_stray(text: str, is_code: Callable[[int], bool]) -> FrontMatter | None:
+    """The front matter that `split` misses, as it is below the first line or is never closed.
+
+    `is_code` tells the offsets at which it would be only an example.
+    """
+    for found in _STRAY_FENCE.finditer(text):
+        if found["top"] or not is_code(found.start("below")):
+            break
+    else:
+        return None
+    rest = text[found.end() :][: limits.FRONT_MATTER_CHARACTERS].split("\n")
+    block = list(takewhile(lambda line: not _FENCE.fullmatch(line), rest))
+    is_unclosed = len(block) == len(rest)
+    if is_unclosed:
+        block = list(takewhile(_LINE_OF_YAML.match, block))
+    lines_above = text.count("\n", 0, found.end()) - 1
+    try:
+        matter = FrontMatter([""] * lines_above + block)  # Its lines keep their numbers.
+    except UnreadableError:
+        return None
+    matter.is_unclosed = is_unclosed
     return matter
 
 

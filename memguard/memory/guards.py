@@ -91,7 +91,7 @@ class Guard(NamedTuple):
 
 def declared_guards(note: Note) -> Iterator[tuple[int | None, Guard | InvalidGuardError]]:
     """Each guard of a note, or what is wrong with it, with its line."""
-    matter = note.document.front_matter
+    matter = note.document.fields
     if matter is None or "guard" not in note.document.text:
         return
     if "guard" in note.options:

@@ -128,7 +128,7 @@ def is_retired_note(document: Document) -> bool:
     if opening and not opening[0].startswith("#"):
         del opening[1:]
     banners = [line for line in opening if not line.lstrip().startswith(("- ", "* ", "|"))]
-    matter = document.front_matter
+    matter = document.fields
     if matter:
         status = matter.text("status") or matter.text("metadata", "status")
         if (_SURE_WORDS | {"deprecated", "historical"}).intersection(_lower_words(status)[:1]):

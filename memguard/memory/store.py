@@ -21,6 +21,8 @@ from memguard.memory.note import Note
 from memguard.memory.retired import is_retired_path
 from memguard.memory.settings import Settings
 from memguard.memory.signposts import named_in_plain_text, signposted_files
+from memguard.memory.suppression import Suppressions
+from memguard.repo.listing import at_commit
 from memguard.repo.snapshot import Snapshot
 
 # Parsed files by path and content, shared by the snapshots of one run.
@@ -35,9 +37,11 @@ class Store:
         files: Files,
         documents: dict[str, Document],
         unreadable: dict[str, str],
+        snapshot: Snapshot,
         signposted: Callable[[], set[str]] = set,
     ) -> None:
         """`signposted` gives the files that the agent is led to without an index."""
+        self._snapshot = snapshot
         self._signposted = signposted
         self.path = path
         self.settings = settings
@@ -131,7 +135,38 @@ class Store:
         outside = (note for path, note in self.notes.items() if path not in self.indexed)
         orphans = (note for note in outside if not self.may_stay_out(note.path))
         unnamed = (note for note in orphans if note.path not in self.named_in_prose)
-        return [note for note in unnamed if note.path not in self._signposted()]
+        unknown = (note for note in unnamed if note.path not in self._signposted())
+        return [note for note in unknown if not self.is_private(note)]
+
+    def is_private(self, note: Note) -> bool:
+        """Whether a note is only on this machine, so that no shared file may quote it.
+
+        Git ignores it, or it is personal and no commit has it. Staging is not yet a choice to
+        share it, unless `personal-note` allows that.
+        """
+        snapshot, git = self._snapshot, self._snapshot.git
+        if not (git and snapshot.is_local):
+            return False
+        is_tracked = bool(snapshot.files.get(note.path))
+        is_on_disk_only = not is_tracked and note.path not in snapshot.untracked
+        if not (note.may_be_personal or is_on_disk_only):
+            return False
+        ignored = git.ignore_rules([note.path, self.index_path])
+        if self.index_path in ignored and not snapshot.files.get(self.index_path):
+            return False
+        if not is_tracked:
+            return note.may_be_personal or note.path in ignored
+        is_allowed = self.settings.rules.get("personal-note", "error") != "error"
+        if is_allowed or not note.is_personal:
+            return False
+        if Suppressions(note.document).silences("personal-note", None):
+            return False
+        return not any(note.path in commit.files for commit in self._last_commits)
+
+    @cached_property
+    def _last_commits(self) -> list[Snapshot]:
+        git = self._snapshot.git
+        return [at_commit(git, commit) for commit in git.heads] if git else []
 
     @cached_property
     def named_in_prose(self) -> set[str]:
@@ -303,7 +338,7 @@ def load_stores(
     stores = []
     for store, files in members.items():
         if store in refused:
-            stores.append(Store(store, settings, files_here, {}, {store: refused[store]}))
+            stores.append(Store(store, settings, files_here, {}, {store: refused[store]}, snapshot))
             continue
         documents, unreadable = {}, {}
         for path in files:
@@ -311,7 +346,7 @@ def load_stores(
                 documents[path] = parse_document(path, contents[path], cache)
             except UnreadableError as error:
                 unreadable[path] = str(error)
-        loaded = Store(store, settings, files_here, documents, unreadable, signposted)
+        loaded = Store(store, settings, files_here, documents, unreadable, snapshot, signposted)
         loaded.absent = {path for path in files if isinstance(contents[path], AbsentError)}
         stores.append(loaded)
     return stores

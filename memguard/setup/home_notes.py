@@ -124,8 +124,7 @@ def _reason_to_hold_back(note: Note, personal: bool) -> str:
         return f"line {line} holds a secret ({secrets[0].kind})"
     if any(map(hidden_in, note.document.lines)):
         return "it holds hidden text"
-    is_personal = note.type == "user" if note.type else note.stem.startswith(("user_", "user-"))
-    if is_personal and not personal:
+    if note.may_be_personal and not personal:
         return "it is about you (`type: user`); --personal takes it"
     return ""
 
