@@ -57,6 +57,7 @@ class Finding(NamedTuple):
     confidence: Confidence | None = None  # Only a stale reference has one.
     fixable: bool = False
     at_most: Severity = "error"  # It caps the cases of a rule that matter less, or are less sure.
+    by_default: Severity = "error"  # The same, but a level in the settings wins over it.
     is_minor: bool = False  # In files that nobody is working on, a rule's minor cases share a line.
     origin: str = ""  # The note that asks for this, where the fault is in another file.
     length: int = 0  # Of the text at `column`, where that is not just the reference.

@@ -6,9 +6,12 @@ from collections.abc import Collection, Mapping
 
 from memguard.basics.errors import AbsentError
 from memguard.basics.findings import Finding, Identity, NotChecked
+from memguard.markdown.document import Document
 from memguard.memory.discovery import find_stores, store_of
 from memguard.memory.facts import Facts
-from memguard.memory.renamed_notes import marks_of, pair_renamed
+from memguard.memory.note import Note
+from memguard.memory.renamed_notes import Marks, marks_of, pair_renamed
+from memguard.memory.suppression import how_to_silence
 from memguard.rules.catalog import RULES
 from memguard.rules.running import run_rules
 
@@ -42,16 +45,40 @@ def mark_new(findings: list[Finding], facts: Facts, parents: list[Facts]) -> lis
     for parent in parents:
         in_parent = _found_in_parent(findings, facts, parent)
         is_old = [first or second for first, second in zip(is_old, in_parent, strict=True)]
-    return [finding._replace(new=not old) for finding, old in zip(findings, is_old, strict=True)]
+    return [
+        finding._replace(new=False) if old else _as_new(finding, facts)
+        for finding, old in zip(findings, is_old, strict=True)
+    ]
+
+
+def _as_new(finding: Finding, facts: Facts) -> Finding:
+    """Marks a finding as new, and makes it an error if its rule fails the change that adds it."""
+    rule, finding = finding.rule, finding._replace(new=True)
+    if not RULES[rule].fails_when_added or rule in facts.settings.rules:
+        return finding
+    if not _is_being_shared(finding.path, facts):
+        return finding
+    silence = how_to_silence(rule, facts.documents_by_path[finding.path], finding.line or 0)
+    allow = f'to allow it, {silence}, or set `{rule} = "advice"` under `[rules]` in the settings'
+    return finding._replace(severity="error", help=f"{finding.help}; {allow}")
+
+
+def _is_being_shared(path: str, facts: Facts) -> bool:
+    """Whether a file is part of a commit or a branch, and not only saved on this machine."""
+    if facts.change is None or not facts.change.snapshot.files.get(path):
+        return False
+    return bool(facts.scope.is_commit or facts.scope.since or facts.change.snapshot.commit)
 
 
 def renamed_files(before: Facts, after: Facts) -> dict[str, str]:
     """The new path of each note, index and store that a change moved."""
-    old, new = before.documents_by_path, after.documents_by_path
-    moved = pair_renamed(
-        {path: marks_of(document) for path, document in old.items() if path not in new},
-        {path: marks_of(document) for path, document in new.items() if path not in old},
-    )
+    old, new = _files_of(before), _files_of(after)
+    gone = {path: document for path, document in old.items() if path not in new}
+    arrived = {path: document for path, document in new.items() if path not in old}
+    moved = pair_renamed(_marks(gone, before), _marks(arrived, after))
+    for path, document in gone.items():
+        if path not in moved and (edited := _edited_copy(document, arrived, set(moved.values()))):
+            moved[path] = edited
     for store in before.stores:
         renamed = [moved[path] for path in store.documents if path in moved]
         homes = {store_of(path, after.store_paths) for path in renamed}
@@ -61,6 +88,46 @@ def renamed_files(before: Facts, after: Facts) -> dict[str, str]:
                 new_path = posixpath.normpath(posixpath.join(home, store.relative(path)))
                 moved.setdefault(path, new_path)
     return moved
+
+
+def _files_of(facts: Facts) -> dict[str, Document | None]:
+    """Every file of the memory, with its text if any of that can be read."""
+    in_stores = [path for store in facts.stores for path in store.unreadable]
+    unread = dict.fromkeys([*in_stores, *facts.others.unreadable])
+    return {**unread, **facts.garbled, **facts.documents_by_path}
+
+
+def _marks(files: Mapping[str, Document | None], facts: Facts) -> dict[str, Marks]:
+    blobs = facts.snapshot.files
+    return {
+        path: marks_of(document) if document else [blobs[path]]
+        for path, document in files.items()
+        if document or blobs.get(path)
+    }
+
+
+def _edited_copy(
+    old: Document | None, arrived: Mapping[str, Document | None], taken: Collection[str]
+) -> str | None:
+    """The one new file that keeps the description of an old one, or most lines of its body."""
+    if old is None:
+        return None
+    description, lines = Note(old).description, _lines_of(old)
+    copies = [
+        path
+        for path, new in arrived.items()
+        if new
+        and path not in taken
+        and (
+            (description and Note(new).description == description)
+            or len(lines & _lines_of(new)) * 2 > len(lines)
+        )
+    ]
+    return copies[0] if len(copies) == 1 else None
+
+
+def _lines_of(document: Document) -> set[str]:
+    return set(document.lines[document.body_line :]) - {""}
 
 
 def _roles(facts: Facts) -> dict[str, str]:

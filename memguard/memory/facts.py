@@ -1,5 +1,6 @@
 """All that rules and fixes may know about one snapshot. The costly parts are gathered on demand."""
 
+import codecs
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -102,12 +103,28 @@ class Facts:
                 others.unreadable[path] = error
         return others
 
+    @cached_property
+    def garbled(self) -> dict[str, Document]:
+        """What the bytes of the unreadable files show, by path. No fix may use it."""
+        in_stores = [path for store in self.stores for path in store.unreadable]
+        paths = {*in_stores, *self.others.unreadable} - self.documents_by_path.keys()
+        return {
+            path: Document(path, _legible(raw))
+            for path, raw in self.snapshot.read_many(sorted(paths))
+            if isinstance(raw, bytes)
+        }
+
+    def with_garbled(self, focus: Focus) -> list[Document]:
+        """The documents in focus, for a rule that an unreadable file must not escape."""
+        garbled = [document for path, document in self.garbled.items() if focus.includes(path)]
+        return [*focus.documents, *garbled]
+
     def kind_of(self, path: str) -> Kind:
         """The kind of a document."""
         return self.other_kinds.get(path, STORE)
 
     def is_checked_leniently(self, path: str) -> bool:
-        """Whether a file is memory only by memguard's own guess, which must fail nobody's check."""
+        """Whether a file is outside a known store, where most errors are only warnings."""
         store = store_of(path, self.store_paths)
         if store is not None and is_for_memory(store) and is_markdown(path):
             return store in self._guessed_stores
@@ -262,5 +279,11 @@ class Facts:
 
     @cached_property
     def _suppressions(self) -> dict[str, Suppressions]:
-        documents = self.documents_by_path.items()
-        return {path: Suppressions(document) for path, document in documents}
+        documents = self.documents_by_path | self.garbled
+        return {path: Suppressions(document) for path, document in documents.items()}
+
+
+def _legible(raw: bytes) -> bytes:
+    encoding = "utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
+    text = raw.decode(encoding, "replace").replace("\0", "")
+    return text.replace("\r\n", "\n").replace("\r", "\n").encode()

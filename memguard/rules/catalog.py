@@ -39,6 +39,9 @@ class Rule(NamedTuple):
     severity: Severity
     check: Callable[[Facts, Focus], Iterable[Finding | NotChecked]]
     shown_when_new: bool = False  # The author of a change sees this advice without asking.
+    quiet_at_commit: bool = False  # Except in a commit hook, where it is too often idle.
+    fails_when_added: bool = False  # It is an error for the commit or pull request that causes it.
+    fails_in_any_memory: bool = False  # Other errors are warnings outside a known store.
 
     @property
     def page(self) -> str:
@@ -55,9 +58,9 @@ RULES = {
     rule.name: rule
     for rule in (
         Rule("unreadable", "error", files.unreadable),
-        Rule("conflict-marker", "error", files.conflict_marker),
-        Rule("secret", "error", secret.secret),
-        Rule("hidden-text", "error", hidden_text.hidden_text),
+        Rule("conflict-marker", "error", files.conflict_marker, fails_in_any_memory=True),
+        Rule("secret", "error", secret.secret, fails_in_any_memory=True),
+        Rule("hidden-text", "error", hidden_text.hidden_text, fails_in_any_memory=True),
         Rule("front-matter-invalid", "error", front_matter.invalid),
         Rule("front-matter-cut", "error", front_matter.cut),
         Rule("note-unindexed", "error", listing.unindexed),
@@ -80,9 +83,27 @@ RULES = {
         Rule("dead-link", "warning", links.in_documents),
         Rule("stray-markup", "warning", stray_markup.stray_markup),
         Rule("expired", "warning", dates.expired),
-        Rule("private-detail", "warning", privacy.private_detail),
-        Rule("personal-note", "advice", privacy.personal_note, shown_when_new=True),
-        Rule("unknown-path", "advice", unknown_path.unknown_path, shown_when_new=True),
+        Rule(
+            "private-detail",
+            "warning",
+            privacy.private_detail,
+            shown_when_new=True,
+            quiet_at_commit=True,
+        ),
+        Rule(
+            "personal-note",
+            "advice",
+            privacy.personal_note,
+            shown_when_new=True,
+            fails_when_added=True,
+        ),
+        Rule(
+            "unknown-path",
+            "advice",
+            unknown_path.unknown_path,
+            shown_when_new=True,
+            quiet_at_commit=True,
+        ),
         Rule("rule-not-loaded", "advice", rule_not_loaded.rule_not_loaded, shown_when_new=True),
         Rule("ignore-unused", "advice", ignore_unused.ignore_unused, shown_when_new=True),
         Rule("description-vague", "advice", descriptions.description_vague),

@@ -33,7 +33,7 @@ def _absent_target(facts: Facts, path: str) -> str | None:
 
 
 def conflict_marker(facts: Facts, focus: Focus) -> Iterator[Finding]:
-    for document in focus.documents:
+    for document in facts.with_garbled(focus):
         if not document.conflict_lines:
             continue
         store = facts.store_holding(document.path)

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
-from memguard.basics.findings import Finding
+from memguard.basics.findings import Finding, Severity
 from memguard.display.quoting import listed, quoted
 from memguard.markdown.front_matter import scalar
 from memguard.memory.facts import Facts, Focus
 from memguard.memory.fields import has_misplaced_front_matter, is_unclosed, missing_fields
 from memguard.memory.guides import describes_the_store
-from memguard.memory.settings import unknown
+from memguard.memory.note import Note
+from memguard.memory.settings import Settings, unknown
+from memguard.rules.template import level_in
 
 
 def invalid(facts: Facts, focus: Focus) -> Iterator[Finding]:
@@ -48,32 +50,43 @@ def cut(facts: Facts, focus: Focus) -> Iterator[Finding]:
 
 
 def field_missing(facts: Facts, focus: Focus) -> Iterator[Finding]:
+    for store in focus.stores:
+        missing = {note: missing_fields(store, note) for note in store.notes.values()}
+        current = [note for note in missing if not store.may_stay_out(note.path)]
+        level = level_in(facts, store, [not missing[note] for note in current])
+        for note, keys in missing.items():
+            if keys:
+                yield _lack_of(keys, note, level)
+
+
+def _lack_of(keys: list[str], note: Note, level: Severity) -> Finding:
+    if has_misplaced_front_matter(note.document):
+        message = "the front matter does not start on the first line, so the client misses it"
+        return Finding(note.path, 1, message, "move it to the very top")
     cost = "the agent picks the notes to read by these fields"
-    for store, note in focus.notes():
-        missing = missing_fields(store, note)
-        if not missing:
-            continue
-        wanted = listed([f"`{key}`" for key in missing])
-        if note.document.front_matter:
-            message, remedy = f"no {wanted}; {cost}", "add what is missing to the front matter"
-        elif has_misplaced_front_matter(note.document):
-            message = "the front matter does not start on the first line, so the client misses it"
-            remedy = "move it to the very top"
-        else:
-            message, remedy = f"no front matter; {cost}", f"add {wanted} between two `---` lines"
-        is_minor = not has_misplaced_front_matter(note.document)
-        yield Finding(note.path, 1, message, remedy, is_minor=is_minor)
+    wanted = listed([f"`{key}`" for key in keys])
+    if note.document.front_matter:
+        message, remedy = f"no {wanted}; {cost}", "add what is missing to the front matter"
+    else:
+        message, remedy = f"no front matter; {cost}", f"add {wanted} between two `---` lines"
+    return Finding(note.path, 1, message, remedy, by_default=level, is_minor=True)
 
 
 def type_unknown(facts: Facts, focus: Focus) -> Iterator[Finding]:
     types = facts.settings.types
-    for _, note in focus.notes():
-        if types and note.type and note.type not in types and not describes_the_store(note):
-            yield Finding(
-                note.path,
-                note.line_of("metadata", "type") or note.line_of("type"),
-                unknown("type", note.type, types),
-                f"use one of {', '.join(map(quoted, types))}, or add it to the `types` setting",
-                subject=note.type,
-                is_minor=True,
-            )
+    for store in focus.stores if types else ():
+        typed = [note for note in store.notes.values() if note.type]
+        typed = [note for note in typed if not describes_the_store(note)]
+        level = level_in(facts, store, [note.type in types for note in typed])
+        for note in typed:
+            if note.type not in types:
+                yield Finding(
+                    note.path,
+                    note.line_of("metadata", "type") or note.line_of("type"),
+                    unknown("type", note.type, types),
+                    f"use one of {', '.join(map(quoted, types))}, or add it to the `types` setting",
+                    subject=note.type,
+                    # A team that has listed its own types has chosen this template.
+                    by_default=level if types == Settings().types else "warning",
+                    is_minor=True,
+                )

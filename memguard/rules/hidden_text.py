@@ -8,7 +8,7 @@ from memguard.memory.facts import Facts, Focus
 
 
 def hidden_text(facts: Facts, focus: Focus) -> Iterator[Finding]:
-    for document in focus.documents:
+    for document in facts.with_garbled(focus):
         if not may_hide_text(document.text):
             continue
         for number, line in enumerate(document.lines, 1):

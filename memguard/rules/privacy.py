@@ -43,28 +43,33 @@ def private_detail(facts: Facts, focus: Focus) -> Iterator[Finding]:
 
 
 def _home_paths(facts: Facts, document: Document) -> Iterator[Finding]:
-    """Of those that are not silenced only the first, as one edit usually mends them all."""
+    """One finding for each home folder, with all its lines. A silenced line is one of its own."""
     text = document.text
     if "sers" not in text and "/home/" not in text:  # That spares most files the slow pattern.
         return
-    is_reported = False
+    first_by_folder: dict[str, Finding] = {}
     for found in _HOME.finditer(text):
         is_route = found[0].startswith("/home/") and not text.startswith("/", found.end())
         if is_route or found["user"].lower().rstrip(".") in _NOBODY:
             continue
         line, column = document.position(found.start())
-        if not facts.is_silenced("private-detail", document.path, line):
-            if is_reported:
-                continue
-            is_reported = True
-        yield Finding(
+        finding = Finding(
             document.path,
             line,
             f"{quoted(found[0])} names a person's home folder, and is wrong on every other machine",
-            "write `~/…`, or the path from the top of the repository",
+            "write `~/…`, or the path from the repository root",
             column,
+            subject=found[0],
+            by_default="advice",
             is_minor=True,
         )
+        if facts.is_silenced("private-detail", document.path, line):
+            yield finding
+            continue
+        first = first_by_folder.setdefault(found[0], finding)
+        if line not in (first.line, *first.other_lines[-1:]):
+            first_by_folder[found[0]] = first._replace(other_lines=(*first.other_lines, line))
+    yield from first_by_folder.values()
 
 
 def _ignored_notes(facts: Facts, store: Store) -> Iterator[Finding]:
@@ -120,11 +125,12 @@ def _tracked_local_memory(facts: Facts) -> Iterator[Finding]:
 
 def personal_note(facts: Facts, focus: Focus) -> Iterator[Finding]:
     for _, note in focus.notes():
-        if note.type == "user":
+        if note.type.lower() == "user":
             yield Finding(
                 note.path,
                 note.line_of("metadata", "type") or note.line_of("type"),
                 "this note is about one person, and every teammate's agent will take it as true "
                 "of its own user",
-                "if it is only yours, move it to `CLAUDE.local.md` or `~/.claude/CLAUDE.md`",
+                "to keep it local, move its text to `~/.claude/CLAUDE.md` or an ignored "
+                "`CLAUDE.local.md`, and delete the note and its entry",
             )

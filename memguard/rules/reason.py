@@ -6,6 +6,8 @@ from functools import cache
 
 from memguard.basics.findings import Finding
 from memguard.memory.facts import Facts, Focus
+from memguard.memory.note import Note
+from memguard.rules.template import level_in
 
 _WHY = (
     "why|reasons?|rationale|motivation|because|(?:root )?causes?|causa|warum|grund|ursache"
@@ -39,22 +41,34 @@ def _label(words: str) -> re.Pattern[str]:
 
 def missing(facts: Facts, focus: Focus) -> Iterator[Finding]:
     documents = set(focus.documents)
-    for _, note in focus.notes():
-        if note.document not in documents or note.type not in ("feedback", "project"):
+    for store in focus.stores:
+        notes = [note for note in store.notes.values() if note.type in ("feedback", "project")]
+        lacking = [note for note in notes if note.document in documents and _absent_labels(note)]
+        if not lacking:
             continue
-        absent = []
-        for label, words in (("Why", _WHY), ("How to apply", _HOW)):
-            # Most notes have the usual label, which spares compiling the pattern.
-            body = note.document.body
-            if f"**{label}" not in body and not _label(words).search(body):
-                absent.append(f"`**{label}:**`")
-        if absent:
+        # Many stores give reasons in their feedback notes alone, so a bare project note shows
+        # nothing.
+        complete = {note: not _absent_labels(note) for note in notes}
+        telling = [complete[note] for note in notes if complete[note] or note.type == "feedback"]
+        level = level_in(facts, store, telling)
+        for note in lacking:
             yield Finding(
                 note.path,
                 None,
-                f"this {note.type} note has no {' and no '.join(absent)}, "
+                f"this {note.type} note has no {' and no '.join(_absent_labels(note))}, "
                 "so the agent must guess where it holds",
                 "add a line for each: what went wrong without it, and when it applies",
                 at_most="error" if note.type == "feedback" else "advice",
+                by_default=level,
                 is_minor=True,
             )
+
+
+def _absent_labels(note: Note) -> list[str]:
+    body = note.document.body
+    return [
+        f"`**{label}:**`"
+        for label, words in (("Why", _WHY), ("How to apply", _HOW))
+        # Most notes have the usual label, which spares compiling the pattern.
+        if f"**{label}" not in body and not _label(words).search(body)
+    ]

@@ -50,8 +50,11 @@ def _severity(facts: Facts, rule: Rule, finding: Finding) -> Severity:
     """The mildest of the levels that apply."""
     chosen = facts.settings.rules.get(rule.name)
     levels = [chosen or rule.severity, finding.at_most]
-    if chosen is None and facts.is_checked_leniently(finding.origin or finding.path):
-        levels.append("warning")
+    if chosen is None:
+        levels.append(finding.by_default)
+        place = finding.origin or finding.path
+        if not rule.fails_in_any_memory and facts.is_checked_leniently(place):
+            levels.append("warning")
     return SEVERITIES[max(map(SEVERITIES.index, levels))]
 
 

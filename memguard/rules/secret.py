@@ -9,7 +9,7 @@ from memguard.secrets.scan import find_secrets
 
 
 def secret(facts: Facts, focus: Focus) -> Iterator[Finding]:
-    for document in focus.documents:
+    for document in facts.with_garbled(focus):
         for found in find_secrets(document.text):
             line, column = document.position(found.start)
             # Putting a YAML value in quotes may add backslashes, and it stays the same secret.
