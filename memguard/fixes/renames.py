@@ -1,16 +1,15 @@
 """Points links at the new name of a renamed note."""
 
-import posixpath
-import re
 from collections.abc import Iterator
 
 from memguard.display.quoting import quoted
 from memguard.fixes.edit import Edit, Selection
 from memguard.markdown.document import Document
-from memguard.markdown.links import Link, destination, markdown_links
+from memguard.markdown.links import Link, markdown_links
 from memguard.markdown.spans import Span
+from memguard.memory.document_links import wiki_links
 from memguard.memory.facts import Facts
-from memguard.memory.index import Index, is_inside, wiki_key
+from memguard.memory.index import Index, is_inside
 from memguard.memory.store import Store
 
 
@@ -35,7 +34,7 @@ def follow(facts: Facts, selection: Selection) -> Iterator[Edit]:
             for link in links:
                 new_path = moves.get(link.path)
                 if new_path and _is_to_follow(store, document, link, new_path, selection):
-                    spans += respelling(document, link, new_path)
+                    spans += link.retarget(document, new_path)
                     name = quoted(store.relative(new_path))
                     said.append(f"followed {quoted(link.written)} to {name}")
             if spans:
@@ -76,40 +75,5 @@ def _dead_links(store: Store, document: Document) -> list[Link]:
     links = markdown_links(document, store.files)
     if document.path in store.indexes:
         links += (entry.links[0] for entry in store.indexes[document.path].unresolved_entries)
-    if "[[" in document.text:
-        for span in document.markdown.wiki_links:
-            if wiki_key(span.text) not in store.names:
-                name = span.text.partition("#")[0].removesuffix(".md")
-                path = posixpath.join(store.path, name + ".md")
-                links.append(Link(span.start, span.end, name, path, False, "wiki"))
+    links += wiki_links(store, document)
     return [link for link in links if not link.exists and is_inside(link.path, store.path)]
-
-
-def respelling(document: Document, link: Link, new_path: str) -> Iterator[Span]:
-    """What makes a link lead to a new path. A title that only repeats the path follows it."""
-    text, new_name = document.text, posixpath.basename(new_path)
-    if link.kind == "wiki":
-        new = new_name[:-3]
-    elif link.kind == "mdc" or link.written == link.path != posixpath.basename(link.path):
-        # It is spelt from the top.
-        new = destination(new_path, "")
-    elif link.written.startswith("./"):
-        new = "./" + destination(new_path, document.path)
-    else:
-        new = destination(new_path, document.path)
-    is_inline = link.kind in ("link", "mdc")
-    opening = text.rfind("](", link.start, link.end) if is_inline else link.start
-    start = text.find(link.written, opening, link.end) if opening >= 0 else -1
-    if start < 0:  # `[title][label]`, whose destination stands in a definition
-        definition = re.search(rf"(?m)^ {{0,3}}\[[^\]\n]+\]: *<?({re.escape(link.written)})", text)
-        start = definition.start(1) if definition else -1
-    if start < 0:
-        return
-    yield Span(start, start + len(link.written), new)
-    title, old_name = text[link.start + 1 : max(opening, 0)], posixpath.basename(link.path)
-    if title.strip("`") == old_name and not re.search(r"[\[\]\\`]", new_name):
-        yield Span(link.start + 1, opening, title.replace(old_name, new_name))
-    elif title.strip("`") == link.written:
-        yield Span(link.start + 1, opening, title.replace(link.written, new))
-    elif title.strip("`") == link.path:
-        yield Span(link.start + 1, opening, title.replace(link.path, destination(new_path, "")))

@@ -8,11 +8,13 @@ from memguard.basics.patterns import Patterns
 from memguard.display.quoting import counted, quoted
 from memguard.fixes.edit import Edit, Notice, Selection
 from memguard.fixes.retire_entries import Delisting
-from memguard.fixes.retire_links import Reference, rebased, references, repointed
+from memguard.fixes.retire_links import references
 from memguard.fixes.retire_meaning import is_about_the_old_note, may_mean_another_file
 from memguard.markdown.document import Document, Splice
+from memguard.markdown.links import Link
 from memguard.markdown.spans import Span
 from memguard.memory.archive import archived_path
+from memguard.memory.document_links import path_links
 from memguard.memory.facts import Facts
 from memguard.memory.guards import guards_of
 from memguard.memory.retired import BANNER, is_in_archive
@@ -74,10 +76,12 @@ class _Retirement:
         said: list[str] = []
         if new_path != note.path:
             said.append(f"retired, and moved here from {quoted(store.relative(note.path))}")
-            spans += rebased(self._facts, note, moved, skipped=self._new_paths)
-        for reference in references(self._facts, note, self._new_paths):
-            if not may_mean_another_file(self._facts, reference):
-                spans += self._to_the_archive(moved, reference)
+            for link in path_links(self._facts, note):
+                if link.path not in self._new_paths:
+                    spans += link.retarget(moved, link.path)
+        for link in references(self._facts, note, self._new_paths):
+            if not may_mean_another_file(self._facts, link):
+                spans += self._to_the_archive(moved, link)
         splices = _changing(note, note.replacing(spans))
         if splices:
             said.append(f"mended the links on {counted(len(splices), 'line')}")
@@ -113,87 +117,83 @@ class _Retirement:
         removals: list[Splice] = []
         if store and index:
             delisting = Delisting(store, index, self._new_paths)
-            found = [left for left in found if not delisting.covers(left.link.start)]
+            found = [left for left in found if not delisting.covers(left.start)]
             spans += delisting.spans
             said += delisting.said
             removals = document.removing(delisting.lines)
             yield from delisting.notices
-        for reference in found:
-            if not index and may_mean_another_file(self._facts, reference):
+        for link in found:
+            if not index and may_mean_another_file(self._facts, link):
                 why = "it may mean another file of that name, so read the sentence first"
-                yield from self._left_dead(document, [reference], why)
+                yield from self._left_dead(document, [link], why)
                 continue
-            target = self._target(document, reference)
+            target = self._target(document, link)
             if target == self._newer:
-                new_spans = repointed(document, reference, target)
+                new_spans = link.retarget(document, target)
             else:
-                new_spans = self._to_the_archive(document, reference)
-                new_spans += self._mark(document, reference)
+                new_spans = self._to_the_archive(document, link)
+                new_spans += self._mark(document, link)
             if _changing(document, document.replacing(new_spans)):
                 spans += new_spans
                 name = store.relative(target) if store else target
-                said.append(f"pointed {quoted(reference.link.written)} at {quoted(name)}")
-            if reference.link.kind == "import" and target != self._newer:
+                said.append(f"pointed {quoted(link.written)} at {quoted(name)}")
+            if link.kind == "import" and target != self._newer:
                 message = f"imports {quoted(target)}, which so still loads; take that import out"
                 yield Notice(document.path, message)
             elif self._newer not in (None, target, document.path):
-                yield from self._still_about_the_old_note(document, reference)
+                yield from self._still_about_the_old_note(document, link)
         if spans or removals:
             splices = [*document.replacing(spans), *removals]
             yield Edit.splicing(document, splices, said)._replace(group=_GROUP)
 
-    def _still_about_the_old_note(
-        self, document: Document, reference: Reference
-    ) -> Iterator[Notice]:
-        if not self._is_a_record(document, reference):
-            line = document.position(reference.link.start)[0]
+    def _still_about_the_old_note(self, document: Document, link: Link) -> Iterator[Notice]:
+        if not self._is_a_record(document, link):
+            line = document.position(link.start)[0]
             message = (
-                f"line {line} speaks of the retired {quoted(reference.link.written)}; "
+                f"line {line} speaks of the retired {quoted(link.written)}; "
                 "repoint it yourself if it holds for the newer note too"
             )
             yield Notice(document.path, message)
 
-    def _target(self, document: Document, reference: Reference) -> str:
+    def _target(self, document: Document, link: Link) -> str:
         """A record speaks of the old note itself, and so does the note that replaces it."""
-        link, newer = reference.link, self._newer
-        if newer is None or document.path == newer or self._is_a_record(document, reference):
+        newer = self._newer
+        if newer is None or document.path == newer or self._is_a_record(document, link):
             return self._new_paths[link.path]
-        if is_about_the_old_note(document, reference, newer):
+        if is_about_the_old_note(document, link, newer):
             return self._new_paths[link.path]
         # A wiki link reaches only the notes of its own store.
         if link.kind == "wiki" and newer not in self._store_of(link.path).notes:
             return self._new_paths[link.path]
         return newer
 
-    def _is_a_record(self, document: Document, reference: Reference) -> bool:
+    def _is_a_record(self, document: Document, link: Link) -> bool:
         store = self._facts.store_holding(document.path)
         if store is None:
             return False
         index = store.indexes.get(document.path)
         if index is None:
             return store.is_retired(document.path)
-        block = index.outline.owners[document.position(reference.link.start)[0] - 1]
-        is_marked = index.calls_retired(reference.link._replace(end=_end_of(document, reference)))
+        block = index.outline.owners[document.position(link.start)[0] - 1]
+        is_marked = index.calls_retired(link._replace(end=_end_of(document, link)))
         return is_marked or store.is_in_retired_part(index, block)
 
-    def _to_the_archive(self, document: Document, reference: Reference) -> list[Span]:
-        link = reference.link
+    def _to_the_archive(self, document: Document, link: Link) -> list[Span]:
         new_path = self._new_paths[link.path]
         # A wiki link finds its note in any folder.
         if link.kind == "wiki" and posixpath.basename(new_path) == posixpath.basename(link.path):
             return []
-        return repointed(document, reference, new_path)
+        return link.retarget(document, new_path)
 
-    def _mark(self, document: Document, reference: Reference) -> list[Span]:
+    def _mark(self, document: Document, link: Link) -> list[Span]:
         """An index that still cites the note must not pass it off as current."""
         store = self._facts.store_holding(document.path)
         index = store.indexes.get(document.path) if store else None
-        if index is None or self._is_a_record(document, reference):
+        if index is None or self._is_a_record(document, link):
             return []
-        start = reference.link.start
-        if not any(link.start <= start < link.end for link in index.links):
+        if not any(cited.start <= link.start < cited.end for cited in index.links):
             return []
-        end = _end_of(document, reference)
+        end = _end_of(document, link)
         return [Span(end, end, _MARK)]
 
     def _links_from_outside(self) -> Iterator[Notice]:
@@ -216,22 +216,21 @@ class _Retirement:
                 found = references(facts, document, moving)
                 yield from self._left_dead(document, found, "this file is not memory")
 
-    def _left_dead(self, document: Document, found: list[Reference], why: str) -> Iterator[Notice]:
-        for reference in found:
-            link = reference.link
+    def _left_dead(self, document: Document, found: list[Link], why: str) -> Iterator[Notice]:
+        for link in found:
             if self._new_paths[link.path] != link.path:
                 line = document.position(link.start)[0]
-                target = quoted(self._target(document, reference))
+                target = quoted(self._target(document, link))
                 message = (
                     f"line {line} still names {quoted(link.written)} ({why}); make it {target}"
                 )
                 yield Notice(document.path, message)
 
 
-def _end_of(document: Document, reference: Reference) -> int:
-    """Where a reference ends, with the backtick that closes a path in code."""
-    end = reference.link.end
-    if reference.link.kind == "text" and document.text.startswith("`", end):
+def _end_of(document: Document, link: Link) -> int:
+    """Where a link ends, with the backtick that closes a path in code."""
+    end = link.end
+    if link.kind == "text" and document.text.startswith("`", end):
         return end + 1
     return end
 

@@ -3,8 +3,8 @@
 import posixpath
 import re
 
-from memguard.fixes.retire_links import Reference
 from memguard.markdown.document import Document
+from memguard.markdown.links import Link
 from memguard.memory.facts import Facts
 from memguard.stale.context import MentionContext
 from memguard.stale.cues import Cue
@@ -15,9 +15,8 @@ _CUES = (Cue.GONE, Cue.FORMER, Cue.MOVED_FROM, Cue.WENT, Cue.PAST, Cue.UNTIL, Cu
 _LINK = re.compile(r"\[\[[^\]\n]*\]\]|\[[^\]\n]*\](?:\([^()\n]*\)|\[[^\]\n]*\])")
 
 
-def is_about_the_old_note(document: Document, reference: Reference, newer: str) -> bool:
+def is_about_the_old_note(document: Document, link: Link, newer: str) -> bool:
     """Only a link that merely says where to read on holds for the newer note too."""
-    link = reference.link
     if link.kind == "import":
         return False
     if link.kind == "text":
@@ -42,9 +41,8 @@ def _only_says_where_to_read_on(context: MentionContext) -> bool:
     return is_introduced and context.words(rest_of_the_clause).is_only_filler
 
 
-def may_mean_another_file(facts: Facts, reference: Reference) -> bool:
+def may_mean_another_file(facts: Facts, link: Link) -> bool:
     """Whether it is a bare name in running text, and the repository has a namesake."""
-    link = reference.link
     if link.kind != "text" or "/" in link.written:
         return False
     ending = f"/{link.written}"

@@ -1,9 +1,9 @@
-"""Links from one Markdown file to another."""
+"""Finds the links of a Markdown file, and points a link of any syntax at another file."""
 
 import posixpath
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,14 +15,76 @@ from memguard.markdown.spans import Span, Spans
 _LOOSE_LINK = re.compile(r"\[[^\[\]\n]*\]\(((?:[^()\n]|\([^()\n]*\)){1,300}?\.md)\)", re.IGNORECASE)
 _ELSEWHERE = re.compile(r"[A-Za-z][\w+.-]*:|[/~$]")
 
+_HTML_LINK = re.compile(r"""\b(?:href|src)=["']([^"'\n]+)""")
+_MEM_NAME = re.compile(r"[\w-]+(?:[./][\w-]+)*")
+
 
 class Link(NamedTuple):
+    """A place where a document names a file.
+
+    Its `kind` is the syntax: "link" for `[title](a.md)` and `[title][label]`, "mdc" for
+    `[title](mdc:a.md)`, "wiki" for `[[a]]`, "import" for `@a.md`, "mem" for `mem:a`, "html" for the
+    value of `href` or `src`, "code" for a code span in an index, and "text" for a bare path.
+    """
+
     start: int
     end: int
     written: str  # the destination without its fragment
     path: str  # the file that it leads to or, if there is none, would lead to
     exists: bool
-    kind: str = "link"  # in an index also "code" or "wiki"
+    kind: str = "link"
+    base: str | None = None  # the folder from which it starts, if not that of its document
+
+    def retarget(self, document: Document, target: str) -> list[Span]:
+        """The replacements that make it lead to `target`, or none if its syntax cannot get there.
+
+        `document` has the path that it will have. A title that only repeats the path follows it.
+        """
+        new, place = self._spelling(document, target), self.destination_in(document)
+        if not (new and place):
+            return []
+        spans = [place._replace(text=new)]
+        title_end = document.text.rfind("](", self.start, self.end)
+        if self.kind in ("link", "mdc") and title_end >= 0:
+            title = document.text[self.start + 1 : title_end]
+            titles = {self.path: destination(target, ""), self.written: new}
+            if not re.search(r"[\[\]\\`|]", posixpath.basename(target)):
+                titles[posixpath.basename(self.path)] = posixpath.basename(target)
+            if (old := title.strip("`")) in titles:
+                spans.append(Span(self.start + 1, title_end, title.replace(old, titles[old])))
+        return spans
+
+    def destination_in(self, document: Document) -> Span | None:
+        """Where `written` stands. For `[title][label]`, that is in the label's definition."""
+        text, start = document.text, self.end - len(self.written)
+        if self.kind in ("wiki", "code"):
+            start = text.find(self.written, self.start, self.end)
+        elif self.kind in ("link", "mdc"):
+            opening = text.rfind("](", self.start, self.end)
+            start = text.find(self.written, opening, self.end) if opening >= 0 else -1
+            if start < 0:
+                label = r"(?m)^ {0,3}\[[^\]\n]+\]: *<?"
+                definition = re.search(f"{label}({re.escape(self.written)})", text)
+                start = definition.start(1) if definition else -1
+        return Span(start, start + len(self.written)) if start >= 0 else None
+
+    def _spelling(self, document: Document, target: str) -> str:
+        if self.kind == "wiki":
+            return posixpath.basename(target)[: -len(".md")]
+        base = posixpath.dirname(document.path) if self.base is None else self.base
+        if self.kind in ("link", "code") and self.written == self.path and "/" in self.path:
+            base = ""
+        path = posixpath.relpath(f"/{target}", f"/{base}")
+        if self.kind == "mem":
+            return path.removesuffix(".md") if _MEM_NAME.fullmatch(path) else ""
+        if path.startswith("../"):
+            if self.kind == "mdc":
+                return ""
+        elif self.written.startswith("./"):
+            path = f"./{path}"  # Gemini CLI's imports must start so.
+        if self.kind == "import":
+            return path.replace(" ", "\\ ")
+        return path if self.kind == "text" else _escaped(path)
 
 
 class Files:
@@ -55,6 +117,29 @@ def markdown_links(document: Document, files: Files) -> list[Link]:
         return []
     links = (resolve(span, document.path, files) for span in _destinations(document))
     return sorted(link for link in links if link)
+
+
+def relative_links(document: Document, files: Files, exists: Callable[[str], bool]) -> list[Link]:
+    """The relative links and images, in Markdown or HTML, to a file or folder of any sort."""
+    from urllib.parse import unquote
+
+    links = markdown_links(document, files)
+    seen = {link.start for link in links}
+    others = [(span, "link") for span in document.markdown.links if span.start not in seen]
+    for html in document.markdown.html:
+        values = _HTML_LINK.finditer(document.text, html.start, html.end)
+        others += ((Span(*value.span(1), value[1]), "html") for value in values)
+    for span, kind in others:
+        written = re.split("[#?]", span.text)[0]
+        if not written or _ELSEWHERE.match(written):
+            continue
+        folder = posixpath.dirname(document.path)
+        path = posixpath.normpath(posixpath.join(folder, unquote(written)))
+        # Without a file there, it may start at the repository root, and then holds from anywhere.
+        if exists(path) or written.startswith(("./", "../")):
+            end = span.start + len(written) if kind == "html" else span.end
+            links.append(Link(span.start, end, written, path, exists(path), kind))
+    return links
 
 
 def resolve(span: Span, source: str, files: Files, kind: str = "link") -> Link | None:
@@ -92,8 +177,11 @@ def meanings(written: str, source: str) -> list[str]:
 
 def destination(target: str, source: str) -> str:
     """How a link in `source` spells the way to `target`."""
-    relative = posixpath.relpath(f"/{target}", f"/{posixpath.dirname(source)}")
-    return re.sub(r"[ %#?()<>\[\]\\&:|`\t\n\r]", lambda bad: f"%{ord(bad[0]):02X}", relative)
+    return _escaped(posixpath.relpath(f"/{target}", f"/{posixpath.dirname(source)}"))
+
+
+def _escaped(path: str) -> str:
+    return re.sub(r"[ %#?()<>\[\]\\&:|`\t\n\r]", lambda bad: f"%{ord(bad[0]):02X}", path)
 
 
 def _destinations(document: Document) -> Iterator[Span]:

@@ -77,8 +77,10 @@ class Markdown:
         if type(tag) is str:
             return None, ""
         if link := tag.get("Link") or tag.get("Image"):
-            is_wiki = "WikiLink" in link["link_type"]
-            return self.wiki_links if is_wiki else self.links, link["dest_url"]
+            if "WikiLink" in link["link_type"]:
+                # A table needs `[[name\|title]]`, and the parser leaves the backslash on the name.
+                return self.wiki_links, link["dest_url"].removesuffix("\\")
+            return self.links, link["dest_url"]
         if block := tag.get("CodeBlock"):
             if block == "Indented":
                 return self.indented_code, ""

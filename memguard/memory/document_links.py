@@ -1,4 +1,4 @@
-"""The links of a document that is in no store: Markdown links, `@` imports and `mem:` links."""
+"""The links whose meaning depends on a client or a store: imports, wiki, `mdc:` and `mem:`."""
 
 import posixpath
 import re
@@ -7,13 +7,15 @@ from collections.abc import Iterator
 from memguard.basics.places import MARKDOWN_ENDINGS
 from memguard.clients.claude.imports import find_imports
 from memguard.markdown.document import Document
-from memguard.markdown.links import Files, Link, markdown_links, meanings
+from memguard.markdown.links import Files, Link, markdown_links, meanings, relative_links
 from memguard.markdown.spans import Spans
 from memguard.memory.discovery import store_of
 from memguard.memory.facts import Facts
+from memguard.memory.index import wiki_key
 from memguard.memory.kinds import serena
 from memguard.memory.kinds.catalog import kinds_by_name
 from memguard.memory.packages import package_of
+from memguard.memory.store import Store
 
 # The clients of these files look for an import beside the file alone. To any other client, `@path`
 # is a hint for the model, which looks from the top of the project too.
@@ -24,8 +26,35 @@ _RELATIVE_FILE = re.compile(r"\.\.?/.*\w\.\w+")
 _Ambiguous = tuple[Link, list[str]]
 
 
+def path_links(facts: Facts, document: Document) -> list[Link]:
+    """The links, images and imports that depend on the folder that a document is in."""
+    snapshot = facts.snapshot
+
+    def exists(path: str) -> bool:
+        return snapshot.exists(path) or snapshot.is_taken_on_disk(path)
+
+    # Whatever else follows an `@` may be a person or a package.
+    imports = [link for link in _import_links(document) if exists(link.path)]
+    return [*relative_links(document, Files(snapshot.files), exists), *imports]
+
+
+def wiki_links(store: Store, document: Document) -> Iterator[Link]:
+    if "[[" not in document.text:
+        return
+    for span in document.markdown.wiki_links:
+        name = span.text.partition("#")[0].strip().removesuffix(".md")
+        found = store.names.get(wiki_key(name))
+        path = found or posixpath.join(store.path, f"{name}.md")
+        yield Link(span.start, span.end, name, path, found is not None, "wiki")
+
+
+def _import_links(document: Document) -> Iterator[Link]:
+    for offset, written, path in find_imports(document):
+        yield Link(offset, offset + len("@") + len(written), written, path, True, "import")
+
+
 def broken_links(facts: Facts, document: Document) -> list[Link]:
-    """The links to files that are not there. `Link.kind` is "link", "mdc", "import" or "mem"."""
+    """The links to files that are not there, in a document that is in no store."""
     kind = facts.kind_of(document.path)
     links = list(_markdown_links(facts, document))
     if kind.has_imports:
@@ -37,8 +66,23 @@ def broken_links(facts: Facts, document: Document) -> list[Link]:
     for link, alternatives in links:
         if _may_exist(facts, link.path) or any(map(facts.snapshot.exists, alternatives)):
             continue
-        broken.append(link._replace(path=_likeliest(facts, [link.path, *alternatives])))
+        path = _likeliest(facts, [link.path, *alternatives])
+        broken.append(_leading_to(path, link, facts, document))
     return sorted(broken)
+
+
+def _leading_to(path: str, link: Link, facts: Facts, document: Document) -> Link:
+    """The link, with the folder from which it gets to this path."""
+    base = link.base
+    if link.kind == "mdc":
+        base = path.removesuffix(posixpath.normpath(link.written))
+    elif link.kind == "import" and path not in meanings(_unescaped(link), document.path)[:1]:
+        base = package_of(facts.snapshot, document.path)
+    return link._replace(path=path, exists=False, base=base)
+
+
+def _unescaped(link: Link) -> str:
+    return link.written.replace("\\ ", " ")
 
 
 def leads_to_memory(facts: Facts, link: Link) -> bool:
@@ -59,16 +103,17 @@ def _markdown_links(facts: Facts, document: Document) -> Iterator[_Ambiguous]:
 def _imports(facts: Facts, document: Document) -> Iterator[_Ambiguous]:
     """`@scope/package` and `@someone` look like imports too, so the name must show a file."""
     is_strict = _HAS_STRICT_IMPORTS.search(document.path) is not None
-    for offset, written, beside in find_imports(document):
+    for link in _import_links(document):
+        written, beside = link.written, link.path
         is_a_file = is_strict and _RELATIVE_FILE.fullmatch(written)
         if not (is_a_file or written.lower().endswith(MARKDOWN_ENDINGS)):
             continue
         paths = [beside]
         if not is_strict:
-            from_the_project = _from_the_project(facts, document, written.replace("\\ ", " "))
+            from_the_project = _from_the_project(facts, document, _unescaped(link))
             is_a_hint = kinds_by_name([document.path]) and not written.startswith(("./", "../"))
             paths = [*from_the_project, beside] if is_a_hint else [beside, *from_the_project]
-        yield Link(offset, offset + len(written) + 1, written, paths[0], False, "import"), paths[1:]
+        yield link._replace(path=paths[0]), paths[1:]
 
 
 def _cursor_links(facts: Facts, document: Document) -> Iterator[_Ambiguous]:
@@ -85,12 +130,12 @@ def _cursor_links(facts: Facts, document: Document) -> Iterator[_Ambiguous]:
 def _memory_links(document: Document) -> Iterator[_Ambiguous]:
     if "mem:" not in document.text:
         return
-    fences = Spans(document.markdown.fences)
+    fences, folder = Spans(document.markdown.fences), serena.folder_of(document.path)
     for found in serena.LINK.finditer(document.text):
         name = found["name"]
         if found.start() not in fences and not name.startswith(serena.SHARED_TOPIC):
-            path = f"{serena.folder_of(document.path)}/{name.removesuffix('.md')}.md"
-            yield Link(found.start(), found.end(), name, path, False, "mem"), []
+            path = f"{folder}/{name.removesuffix('.md')}.md"
+            yield Link(found.start(), found.end(), name, path, False, "mem", folder), []
 
 
 def _from_the_project(facts: Facts, document: Document, written: str) -> list[str]:

@@ -7,13 +7,10 @@ from urllib.parse import unquote
 
 from memguard.basics.errors import UnreadableError
 from memguard.basics.places import MARKDOWN_ENDINGS
-from memguard.clients.claude.imports import find_imports, import_line
 from memguard.display.quoting import printable
-from memguard.fixes.renames import respelling
-from memguard.fixes.retire_links import html_links, relative_links
 from memguard.markdown.document import Document
-from memguard.markdown.links import destination
 from memguard.markdown.spans import Span, Spans
+from memguard.memory.document_links import path_links
 from memguard.memory.facts import Facts
 from memguard.repo.snapshot import folders_above
 from memguard.setup.changes import Changes
@@ -42,7 +39,7 @@ def follow_in_markdown(
         document = _document(changes, move, path)
         if document is None:
             continue
-        spans = [*_links(facts, move, document), *_imports(changes, move, document)]
+        spans = list(_links(facts, move, document))
         instructs = path in instructions or path.startswith(_AGENTS_FOLDERS)
         if move.takes(path) or (instructs and not only_links_elsewhere):
             spans += _paths_from_the_top(changes, move, document)
@@ -80,27 +77,12 @@ def _document(changes: Changes, move: Move, path: str) -> Document | None:
 def _links(facts: Facts, move: Move, document: Document) -> Iterator[Span]:
     source = document.path
     moved = Document(move.after(source), document.raw)
-    for link in relative_links(facts, document):
-        target = move.after(link.path)
-        written = unquote(link.written).replace("\\", "/")
+    for link in path_links(facts, document):
+        written = unquote(link.written).replace("\\ ", " ").replace("\\", "/")
         is_concerned = move.takes(source) or move.takes(link.path)
         is_from_the_top = posixpath.normpath(written) == link.path and not move.takes(link.path)
         if is_concerned and not is_from_the_top and not move.keeps(written, source, link.path):
-            yield from respelling(moved, link, target)
-    for link in html_links(facts, document):
-        if not move.keeps(unquote(link.written), source, link.path):
-            yield Span(link.start, link.end, destination(move.after(link.path), moved.path))
-
-
-def _imports(changes: Changes, move: Move, document: Document) -> Iterator[Span]:
-    for offset, written, path in find_imports(document):
-        # Whatever else follows an `@` may be a person or a package.
-        is_a_file = changes.snapshot.is_taken_on_disk(path)
-        if is_a_file and not move.keeps(written.replace("\\ ", " "), document.path, path):
-            line = import_line(move.after(path), move.after(document.path))
-            if written.startswith("./") and not line.startswith("@../"):
-                line = line.replace("@", "@./", 1)  # Gemini CLI's imports start so.
-            yield Span(offset, offset + len("@") + len(written), line)
+            yield from link.retarget(moved, move.after(link.path))
 
 
 def _paths_from_the_top(changes: Changes, move: Move, document: Document) -> Iterator[Span]:

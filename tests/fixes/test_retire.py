@@ -53,6 +53,19 @@ def test_links_follow(wired, before, to_archive, to_newer, has_newer):
     assert wired.read(f"{STORE}/tray.md") == note("tray", f"See {after}\n")
 
 
+@pytest.mark.parametrize("command", ["retire", "fix"])
+def test_a_wiki_link_in_a_table_keeps_its_backslash(wired, command):
+    table = "| task | read |\n|-|-|\n| fry | See [[pan\\|the steps]] |\n"
+    wired.commit(store("pan", tray=table))
+    if command == "retire":
+        wired.commit(store("pan", "wok", tray=table))
+        retire(wired, "pan", "--for", "wok")
+    else:
+        wired.commit({PAN: None, f"{STORE}/wok.md": note("pan").replace("name: pan", "name: wok")})
+        wired.run("fix")
+    assert wired.read(f"{STORE}/tray.md") == note("tray", table.replace("[[pan", "[[wok"))
+
+
 def test_a_note_is_named_from_the_current_folder(wired):
     wired.commit(store("tray", "pan"))
     assert run(wired.root / ".claude", "retire", "memory/pan.md").status == 0
