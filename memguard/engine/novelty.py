@@ -3,6 +3,8 @@
 import posixpath
 from collections import Counter
 from collections.abc import Collection, Mapping
+from difflib import get_close_matches
+from typing import NamedTuple
 
 from memguard.basics.errors import AbsentError
 from memguard.basics.findings import Finding, Identity, NotChecked
@@ -58,7 +60,8 @@ def _as_new(finding: Finding, facts: Facts) -> Finding:
         return finding
     if not _is_being_shared(finding.path, facts):
         return finding
-    silence = how_to_silence(rule, facts.documents_by_path[finding.path], finding.line or 0)
+    document = facts.documents_by_path.get(finding.path) or facts.garbled[finding.path]
+    silence = how_to_silence(rule, document, finding.line or 0)
     allow = f'to allow it, {silence}, or set `{rule} = "advice"` under `[rules]` in the settings'
     return finding._replace(severity="error", help=f"{finding.help}; {allow}")
 
@@ -73,12 +76,19 @@ def _is_being_shared(path: str, facts: Facts) -> bool:
 def renamed_files(before: Facts, after: Facts) -> dict[str, str]:
     """The new path of each note, index and store that a change moved."""
     old, new = _files_of(before), _files_of(after)
-    gone = {path: document for path, document in old.items() if path not in new}
-    arrived = {path: document for path, document in new.items() if path not in old}
-    moved = pair_renamed(_marks(gone, before), _marks(arrived, after))
-    for path, document in gone.items():
-        if path not in moved and (edited := _edited_copy(document, arrived, set(moved.values()))):
-            moved[path] = edited
+    gone = {path: _traits(before, path, old[path]) for path in sorted(old.keys() - new.keys())}
+    arrived = {path: _traits(after, path, new[path]) for path in new if gone and path not in old}
+    moved = pair_renamed(
+        {path: traits.marks for path, traits in gone.items()},
+        {path: traits.marks for path, traits in arrived.items()},
+    )
+    # What is left was edited on the way, or has twins. The nearest path tells those apart.
+    free = sorted(arrived.keys() - moved.values())
+    for path in (path for path in gone if path not in moved):
+        alike = [other for other in free if gone[path].lives_on_in(arrived[other])]
+        for nearest in get_close_matches(path, alike, n=1, cutoff=0):
+            moved[path] = nearest
+            free.remove(nearest)
     for store in before.stores:
         renamed = [moved[path] for path in store.documents if path in moved]
         homes = {store_of(path, after.store_paths) for path in renamed}
@@ -97,37 +107,27 @@ def _files_of(facts: Facts) -> dict[str, Document | None]:
     return {**unread, **facts.garbled, **facts.documents_by_path}
 
 
-def _marks(files: Mapping[str, Document | None], facts: Facts) -> dict[str, Marks]:
-    blobs = facts.snapshot.files
-    return {
-        path: marks_of(document) if document else [blobs[path]]
-        for path, document in files.items()
-        if document or blobs.get(path)
-    }
+class _Traits(NamedTuple):
+    """What a file is recognised by under another name."""
 
+    marks: Marks
+    description: str = ""
+    lines: frozenset[str] = frozenset()
 
-def _edited_copy(
-    old: Document | None, arrived: Mapping[str, Document | None], taken: Collection[str]
-) -> str | None:
-    """The one new file that keeps the description of an old one, or most lines of its body."""
-    if old is None:
-        return None
-    description, lines = Note(old).description, _lines_of(old)
-    copies = [
-        path
-        for path, new in arrived.items()
-        if new
-        and path not in taken
-        and (
-            (description and Note(new).description == description)
-            or len(lines & _lines_of(new)) * 2 > len(lines)
+    def lives_on_in(self, other: "_Traits") -> bool:
+        return (
+            not set(self.marks).isdisjoint(other.marks)
+            or "" != self.description == other.description
+            or len(self.lines & other.lines) * 2 > max(len(self.lines), len(other.lines))
         )
-    ]
-    return copies[0] if len(copies) == 1 else None
 
 
-def _lines_of(document: Document) -> set[str]:
-    return set(document.lines[document.body_line :]) - {""}
+def _traits(facts: Facts, path: str, document: Document | None) -> _Traits:
+    if document is None:
+        blob = facts.snapshot.files.get(path)
+        return _Traits([blob] if blob else [])
+    lines = frozenset(filter(None, document.lines[document.body_line :]))
+    return _Traits(marks_of(document), Note(document).description, lines)
 
 
 def _roles(facts: Facts) -> dict[str, str]:

@@ -108,11 +108,8 @@ class Facts:
         """What the bytes of the unreadable files show, by path. No fix may use it."""
         in_stores = [path for store in self.stores for path in store.unreadable]
         paths = {*in_stores, *self.others.unreadable} - self.documents_by_path.keys()
-        return {
-            path: Document(path, _legible(raw))
-            for path, raw in self.snapshot.read_many(sorted(paths))
-            if isinstance(raw, bytes)
-        }
+        contents = self.snapshot.read_many(sorted(paths))
+        return {path: _legible(path, raw) for path, raw in contents if isinstance(raw, bytes)}
 
     def with_garbled(self, focus: Focus) -> list[Document]:
         """The documents in focus, for a rule that an unreadable file must not escape."""
@@ -283,7 +280,12 @@ class Facts:
         return {path: Suppressions(document) for path, document in documents.items()}
 
 
-def _legible(raw: bytes) -> bytes:
+def _legible(path: str, raw: bytes) -> Document:
+    """The text that a file's bytes show, even if they are not UTF-8."""
     encoding = "utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
     text = raw.decode(encoding, "replace").replace("\0", "")
-    return text.replace("\r\n", "\n").replace("\r", "\n").encode()
+    content = text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").encode()
+    try:
+        return Document(path, content)
+    except UnreadableError:
+        return Document(path, b"." + content)  # The dot makes its front matter plain text.

@@ -13,6 +13,7 @@ from memguard.memory.listing import dead_entries
 from memguard.memory.retired import is_in_archive
 from memguard.memory.store import Store
 from memguard.repo.moves import Fate
+from memguard.rules.privacy import should_stay_untracked
 from memguard.stale.dead_links import DeadLink, find_dead_links
 
 _MARKS = {"link": "", "mdc": "mdc:", "import": "@", "mem": "mem:"}
@@ -124,7 +125,7 @@ def _explain_outside_a_store(facts: Facts, link: Link, fate: Fate | None) -> tup
     """What is wrong with a link's target, and what to do about it."""
     snapshot = facts.snapshot
     if link.path in snapshot.untracked:
-        return "is not tracked, so no other clone has it", git_add(link.path)
+        return "is not tracked, so no other clone has it", _how_to_share(facts, link.path)
     if other := Files(snapshot.files).in_other_case(link.path):
         return f"differs in case from {quoted(other)}", "spell it as the file is spelt"
     if fate is None and link.path == link.written:
@@ -142,7 +143,9 @@ def _explain_outside_a_store(facts: Facts, link: Link, fate: Fate | None) -> tup
 
 def _explain(facts: Facts, store: Store, path: str, fate: Fate | None) -> tuple[str, str]:
     if path in facts.snapshot.untracked:
-        return "is not tracked, so the link is dead in every other clone", git_add(path)
+        return "is not tracked, so the link is dead in every other clone", _how_to_share(
+            facts, path
+        )
     if other := store.files.in_other_case(path):
         what = f"differs in case from {quoted(store.relative(other))}, so it is dead on Linux"
         return what, "spell the link as the file is spelt"
@@ -163,3 +166,9 @@ def _explain(facts: Facts, store: Store, path: str, fate: Fate | None) -> tuple[
         "was never committed; the agent will look for it in vain" if is_sure else "is not there",
         "commit the note if someone has it; else remove the link, and keep what the line says",
     )
+
+
+def _how_to_share(facts: Facts, untracked: str) -> str:
+    if should_stay_untracked(facts, untracked):
+        return "it is a personal note, so move this line to an ignored `CLAUDE.local.md`"
+    return git_add(untracked)

@@ -16,6 +16,7 @@ from memguard.memory.note import slug
 from memguard.memory.retired import is_in_archive
 from memguard.memory.store import Store
 from memguard.repo.set_aside import has_edits_set_aside, set_aside_lines
+from memguard.rules.privacy import should_stay_untracked
 
 _COST = "so the agent never learns of it"
 _FULL = 0.95  # Past this share of its budget, an index is folded and not added to.
@@ -90,7 +91,7 @@ def untracked(facts: Facts, focus: Focus) -> Iterator[Finding]:
             continue
         for path in sorted(facts.snapshot.untracked):
             if _is_forgotten(facts, store, path) and not excluded.match(path):
-                if _is_being_retired(facts, store, path):
+                if _is_being_retired(facts, store, path) or should_stay_untracked(facts, path):
                     continue
                 message = "git does not track this note, so no other clone gets it"
                 yield Finding(path, None, message, git_add(path))

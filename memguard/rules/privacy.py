@@ -4,11 +4,13 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from memguard.basics.errors import UnreadableError
 from memguard.basics.findings import Finding
 from memguard.display.quoting import counted, quoted
 from memguard.markdown.document import Document
 from memguard.memory.facts import Facts, Focus
 from memguard.memory.index import is_inside
+from memguard.memory.note import Note, is_personal
 from memguard.memory.store import Store
 
 _LOCAL_MEMORY = ".claude/agent-memory-local/"
@@ -124,13 +126,31 @@ def _tracked_local_memory(facts: Facts) -> Iterator[Finding]:
 
 
 def personal_note(facts: Facts, focus: Focus) -> Iterator[Finding]:
-    for _, note in focus.notes():
-        if note.type.lower() == "user":
+    for store in focus.stores:
+        garbled = [Note(facts.garbled[path]) for path in store.unreadable if path in facts.garbled]
+        for note in (*store.notes.values(), *garbled):
+            if not note.is_personal:
+                continue
+            what = "the note and its entry" if note.path in store.indexed else "the note"
             yield Finding(
                 note.path,
                 note.line_of("metadata", "type") or note.line_of("type"),
                 "this note is about one person, and every teammate's agent will take it as true "
                 "of its own user",
                 "to keep it local, move its text to `~/.claude/CLAUDE.md` or an ignored "
-                "`CLAUDE.local.md`, and delete the note and its entry",
+                f"`CLAUDE.local.md`, and delete {what}",
             )
+
+
+def should_stay_untracked(facts: Facts, path: str) -> bool:
+    """Whether an untracked file is a personal note, for which no remedy may say `git add`."""
+    if facts.settings.rules.get("personal-note", "error") != "error":
+        return False
+    try:
+        raw = facts.snapshot.read_uncommitted(path) or b""
+    except UnreadableError:
+        return False
+    try:
+        return Note(Document(path, raw)).may_be_personal
+    except UnreadableError:
+        return is_personal(raw)

@@ -25,7 +25,10 @@ _HARMLESS_KEYS = frozenset(
     "cache dedup foreign hash host idempotency issue lookup map object partition primary project "
     "query row s3 site sort storage translation".split()
 )
-_HARMLESS_TOKENS = frozenset("cancel continuation design page".split())
+_HARMLESS_TOKENS = frozenset(
+    "cancel cancellation concurrency continuation correlation dedup dedupe deduplication design "
+    "fencing idempotence idempotency idempotent lock next page pagination".split()
+)
 # After the keyword, these make the name one of something about the secret.
 _ABOUT_A_SECRET = frozenset(
     "address alg algo algorithm arn at count digest dir encoder endpoint env error expires expiry "
@@ -86,7 +89,9 @@ def _label_at(before: list[str], word: str) -> Label | None:
     if word.endswith("secret"):
         return Label.KEY
     if word.endswith("token"):
-        return None if owner in _HARMLESS_TOKENS else Label.KEY
+        purpose = word.removesuffix("token") or owner
+        is_harmless = purpose in _HARMLESS_TOKENS or before[-2:] == ["client", "request"]
+        return None if is_harmless else Label.KEY
     if word.endswith("key"):
         if owner in _HARMLESS_KEYS and word == "key":
             return None

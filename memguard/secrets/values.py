@@ -9,6 +9,10 @@ _STAND_IN = (
     r"|example|placeholder|redacted|change.?(?:me|it|this)|your|dummy|sample|fake|hidden|masked"
     r"|replace|here$|^todo|^%\w+%$|^\$[a-z0-9-]+\$"
 )
+# A lookahead, a range of characters, or a class with a count.
+_REGULAR_EXPRESSION = (
+    r"\(\?[=!][.\[\\]|\[[^\]]*(?:a-[fz]|A-[FZ]|0-9|\\[dws])|(?:[.\]]|\\[dwS])\{\d+,?\d*\}"
+)
 # These open a variable, a YAML tag or alias, a file or a flag, and now and then a password.
 _SIGILS = "$%!@&*#~./-"
 _VARIABLE = r"[A-Z]+\d*(?:_[A-Z\d]+)+"
@@ -37,8 +41,10 @@ _PUBLIC_PREFIXES = ("0x", "pk_", "pk.", "phc_", "sb_publishable_", "ssh-")
 
 
 def is_stand_in(value: str) -> bool:
-    """A placeholder, a variable, or what every tutorial uses."""
+    """A placeholder, a variable, a regular expression, or what every tutorial uses."""
     value = value[:_LONGEST_JUDGED]
+    if re.search(_REGULAR_EXPRESSION, value):
+        return True
     if len(set(value)) < 3 or re.search(_STAND_IN, value) or re.fullmatch(_WELL_KNOWN, value):
         return True
     bare = value.lstrip(_SIGILS)

@@ -57,6 +57,6 @@ def test_every_rule_file_and_page_is_in_the_catalog():
     folder = PROJECT / "memguard/rules"
     listed = {getattr(rule.check, "__module__", "").rpartition(".")[2] for rule in RULES.values()}
     unlisted = {file.stem for file in folder.glob("*.py")} - listed
-    parts_of_rules = {"hidden_instructions"}
+    parts_of_rules = {"hidden_instructions", "template"}
     assert unlisted - parts_of_rules == {"__init__", "catalog", "names", "running"}
     assert {page.stem for page in folder.glob("pages/*.md")} == set(RULES)

@@ -6,6 +6,7 @@ from tests.support import store
 from tests.tokens import KEY
 
 TOKEN = f"eyJ{KEY}.eyJ{KEY}.{KEY}{KEY}"
+UUID = "3f2b8c1e-9a4d-4e7b-b6c2-1d5e8f0a7c39"
 
 
 @pytest.mark.parametrize(
@@ -26,6 +27,14 @@ TOKEN = f"eyJ{KEY}.eyJ{KEY}.{KEY}{KEY}"
         ("configure(apiKey: Keys.revenueCat)", []),
         ("apiKey: Keys.revenueCatAPIKeyIOS,", []),
         (f"apiKey: live.{KEY}", ["error"]),
+        (f"idempotency token: {UUID}", []),
+        (f'"idempotencyToken": "{UUID}"', []),
+        (f"ClientRequestToken={UUID}", []),
+        (f"API_TOKEN={UUID}", ["error"]),
+        (r"password: ^(?=.*[A-Z])(?=.*\d).{8,}$", []),
+        ("password: `^[A-Za-z0-9!@#$%]{8,64}$`", []),
+        (r"password: ^\d{6}$", []),
+        ("password: ^Xk9$mQ2[vLp8$", ["error"]),
     ],
 )
 def test_severity(repo, text, severities):

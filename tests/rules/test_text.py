@@ -148,14 +148,6 @@ def test_a_wiki_link_resolves_by_name(wired):
     assert wired.rules("--advice") == set()
 
 
-def test_a_personal_note_shows_only_when_new(wired):
-    wired.stage(store("oven") | {f"{STORE}/oven.md": note("oven", type="user")})
-    result = wired.run("check", "--staged")
-    assert (result.status, "personal-note" in result.out) == (0, True)
-    wired.commit()
-    assert wired.rules() == set()
-
-
 def test_an_entry_for_an_ignored_note_and_a_tracked_local_store(wired):
     wired.commit(
         store("oven", "mine")
