@@ -8,7 +8,7 @@ from memguard.memory.store import Store
 
 
 def not_current(facts: Facts) -> set[str]:
-    retired = set(filter(facts.is_retired, facts.documents_by_path))
+    retired = set(filter(facts.is_only_a_record, facts.documents_by_path))
     for store in facts.stores:
         retired.update(_listed_only_as_retired(store))
     return retired

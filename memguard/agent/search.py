@@ -18,6 +18,7 @@ from memguard.stale.notes_about import mentions_of
 
 _SNIPPET_LENGTH = 160
 _LONGEST_DESCRIPTION = 300
+_MOST_UNREAD = 5
 _GOOD_COVERAGE = 0.4  # It comes from the tuning half of the questions in benchmarks/.
 _WEIGHT_OF_RETIRED = 0.5
 
@@ -33,6 +34,7 @@ class Hit(NamedTuple):
 class Found(NamedTuple):
     results: list[Result]
     matches_well: bool  # The best current document has enough of what was asked for.
+    not_searched: list[dict[str, str]]  # The path of each unreadable file, and the reason.
 
 
 def search(facts: Facts, query: str, about: str | None, limit: int) -> Found:
@@ -56,13 +58,23 @@ def search(facts: Facts, query: str, about: str | None, limit: int) -> Found:
         result = _result(facts, notes[path], hits[path], terms) | _staleness(stale)
         results.append(result | {"retired": path in retired})
     current = [path for path in best if path not in retired]
-    return Found(results, bool(current) and hits[current[0]].coverage >= _GOOD_COVERAGE)
+    matches_well = bool(current) and hits[current[0]].coverage >= _GOOD_COVERAGE
+    unread = [{"path": mask(path), "reason": why} for path, why in unreadable(facts).items()]
+    return Found(results, matches_well, unread)
+
+
+def unreadable(facts: Facts) -> dict[str, str]:
+    """Why each of the memory's files that cannot be read cannot, by path."""
+    in_stores = {path: why for store in facts.stores for path, why in store.unreadable.items()}
+    return in_stores | {path: str(error) for path, error in facts.others.unreadable.items()}
 
 
 def as_text(found: Found) -> str:
+    lines = []
     if not found.results:
-        return "No note matches."
-    lines = [] if found.matches_well else ["No current note matches well. These come nearest:"]
+        lines.append("No note matches.")
+    elif not found.matches_well:
+        lines.append("No current note matches well. These come nearest:")
     for result in found.results:
         place = printable(result["path"])
         if result["line"]:
@@ -75,6 +87,10 @@ def as_text(found: Found) -> str:
         lines.append(f"{place}: {description[:_LONGEST_DESCRIPTION]}")
         if result["snippet"]:
             lines.append(f"  {result['snippet']}")
+    for file in found.not_searched[:_MOST_UNREAD]:
+        lines.append(printable(f"{file['path']} was not searched: {file['reason']}"))
+    if more := len(found.not_searched[_MOST_UNREAD:]):
+        lines.append(f"{more:,} more could not be read; `memguard check` lists them.")
     return "\n".join(lines)
 
 

@@ -153,6 +153,8 @@ def _remarks(edits: Iterable[Edit], notices: Iterable[Notice]) -> list[str]:
 
 def _as_loaded(facts: Facts, store: Store) -> str:
     """A store's index, as far as the client would load it."""
+    if reason := store.unreadable.get(store.index_path):
+        return f"{store.index_path} cannot be read: {reason}"
     if not (store.index and store.usage):
         return f"{store.path} has no index yet."
     head = f"Contents of {store.index_path}:\n\n"
@@ -192,4 +194,7 @@ def _find(facts: Facts, asked: str) -> Document:
         for path in (name, f"{store.path}/{name}", named):
             if path in store.documents:
                 return store.documents[path]
+    for path, reason in searching.unreadable(facts).items():
+        if f"/{path}".endswith((f"/{name}", f"/{name}.md")):
+            raise MemguardError(f"{quoted(path)} cannot be read: {reason}")
     raise MemguardError(f"no store has a note {quoted(asked)}; `search` finds notes")

@@ -33,7 +33,7 @@ def run(args: Namespace) -> int:
     default_limit = 10 if query else len(facts.snapshot.files)
     found = search(facts, query, about, args.limit or default_limit)
     if args.format == "json":
-        answer = {"version": 1, "results": found.results, "matches_well": found.matches_well}
+        answer = {"version": 1, **found._asdict()}
         print(json.dumps(answer, indent=2, ensure_ascii=False))
     else:
         print(as_text(found))

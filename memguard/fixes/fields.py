@@ -13,6 +13,7 @@ from memguard.markdown.front_matter import Field, FrontMatter, opens_front_matte
 from memguard.markdown.yaml_values import KeyPath
 from memguard.memory.facts import Facts
 from memguard.memory.fields import missing_fields
+from memguard.memory.guides import describes_the_store
 from memguard.memory.headline import new_words, telling_headline
 from memguard.memory.note import Note, slug
 from memguard.memory.store import Store
@@ -92,7 +93,7 @@ def _complete(store: Store, note: Note, kind: str) -> Edit | None:
     document, matter = note.document, note.document.front_matter
     missing = missing_fields(store, note)
     is_unsound = matter.problem if matter else document.stray_front_matter
-    if not missing or is_unsound:
+    if not missing or is_unsound or describes_the_store(note):
         return None
     if not store.uses_types:
         missing.append("type")

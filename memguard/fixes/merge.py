@@ -67,4 +67,6 @@ def _was_edited(document: Document, sides: Sides, merged: Document) -> bool:
 
 
 def _texts(document: Document) -> set[str]:
-    return {line for line in document.lines if line.strip() and not _MARKER.fullmatch(line)}
+    # Git puts a marker above a first line that is in conflict, BOM and all.
+    lines = (line.removeprefix("\ufeff") for line in document.lines)
+    return {line for line in lines if line.strip() and not _MARKER.fullmatch(line)}

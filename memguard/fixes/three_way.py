@@ -96,7 +96,9 @@ def _content_like(document: Document, lines: list[str]) -> bytes:
         endings[line.removesuffix("\r")] = "\r\n" if line.endswith("\r") else "\n"
     endings[""] = usual
     text = "".join(line + endings.get(line, usual) for line in lines)
-    return text.encode("utf-8-sig" if document.raw.startswith(codecs.BOM_UTF8) else "utf-8")
+    # Git and editors see a conflict marker only at the very start of a line.
+    keeps_bom = document.raw.startswith(codecs.BOM_UTF8) and not text.startswith("<<<")
+    return text.encode("utf-8-sig" if keeps_bom else "utf-8")
 
 
 def _roots(sides: Sides) -> list[Part]:

@@ -1,7 +1,6 @@
 """Which fields a note lacks."""
 
 from memguard.markdown.document import Document
-from memguard.memory.guides import describes_the_store
 from memguard.memory.note import Note
 from memguard.memory.store import Store
 
@@ -9,7 +8,7 @@ from memguard.memory.store import Store
 def missing_fields(store: Store, note: Note) -> list[str]:
     """The fields that the client misses. Empty where a fault such as broken YAML may hide them."""
     document, matter = note.document, note.document.front_matter
-    if document.conflict_lines or is_unclosed(document) or describes_the_store(note):
+    if document.conflict_lines or is_unclosed(document) or store.is_guide(note.path):
         return []
     if matter and matter.problem and not matter.misread:
         return []

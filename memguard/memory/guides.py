@@ -25,11 +25,14 @@ _PLACEHOLDER = re.compile(r"<.+>|\{.+\}")
 _OPENING = 400  # In characters.
 
 
+def has_placeholders(note: Note) -> bool:
+    """Whether its fields are still to be filled in, as in `type: <type>`."""
+    return bool(_PLACEHOLDER.fullmatch(note.name) and _PLACEHOLDER.fullmatch(note.type))
+
+
 def describes_the_store(note: Note) -> bool:
-    """Whether a file is a template for notes, or says how to write them."""
-    if _NAME_OF_A_TEMPLATE.fullmatch(note.stem):
-        return True
-    if _PLACEHOLDER.fullmatch(note.name) and _PLACEHOLDER.fullmatch(note.type):
+    """Whether a file seems to be a template for notes, or to say how to write them."""
+    if _NAME_OF_A_TEMPLATE.fullmatch(note.stem) or has_placeholders(note):
         return True
     # The agent gives a type to what it saves, even if that is about its memory.
     if note.type:

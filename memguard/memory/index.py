@@ -16,7 +16,7 @@ from memguard.markdown.outline import Outline
 from memguard.markdown.spans import Spans, plain_words
 from memguard.memory.note import slug
 from memguard.memory.remarks import Remark, find_remarks
-from memguard.memory.retired import hints_at_retirement, is_retired_label, is_retiring_banner
+from memguard.memory.retired import is_retired_label, is_retiring_banner, is_retiring_remark
 from memguard.memory.suppression import IGNORE_COMMENT
 
 INDEX_NAME = "MEMORY.md"
@@ -294,7 +294,7 @@ class Index:
         end = min(later, default=document.line_starts[stop])
         lead = document.text[document.line_starts[start] : links[0].start]
         words = f"{lead} {document.text[link.start : end]}"
-        return "~~" in words or hints_at_retirement(words)
+        return "~~" in words or is_retiring_remark(words)
 
     @property
     def has_retired_title(self) -> bool:

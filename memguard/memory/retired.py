@@ -36,7 +36,7 @@ _WEAK_WORDS = _words(
     finished resolved closed cancelled canceled dropped archiv архив архів
     """
 )
-_HINTS = _words("deprecated historical archive archives archiv архив архів")
+_VERDICTS = _SURE_WORDS | {"deprecated", "historical"}
 _FILLER = _words(
     """
     the these this those all following below are is was were now and or as of since kept for only
@@ -59,6 +59,9 @@ _PHRASE = re.compile(
     r"|(?:do not|don t|never) (?:follow|use|apply|do|rely on)|out of date|history only"
     r"|wrong now|now wrong)\b"
 )
+_DATED_VERDICT = re.compile(
+    rf"(?:now |was )?(?:{'|'.join(sorted(_VERDICTS))}) (?:in|on|after|since|with)\b"
+)
 _RETRACTION = re.compile(r"no longer|wrong now|now wrong")
 # "These notes describe the old system and are obsolete", "The three above are outdated".
 _SENTENCE_ABOUT_ENTRIES = re.compile(
@@ -78,6 +81,11 @@ _SHORT_CLAUSE = 4  # words
 
 def is_retired_path(path_in_store: str) -> bool:
     return _PATH.search(path_in_store) is not None
+
+
+def is_in_dot_folder(path_in_store: str) -> bool:
+    """Whether a file is in a folder such as `.trash/`, to which Obsidian moves a deleted note."""
+    return any(folder.startswith(".") for folder in path_in_store.split("/")[:-1])
 
 
 def is_in_archive(path_in_store: str) -> bool:
@@ -104,17 +112,19 @@ def is_retired_label(text: str) -> bool:
     return False
 
 
-def hints_at_retirement(text: str) -> bool:
-    """Whether an entry's words tell that its note is retired, where that is known already.
+def is_retiring_remark(text: str) -> bool:
+    """Whether an entry's words tell that its note is retired, as "superseded in May" does.
 
-    One word is enough then. But "old" and "legacy" are also the subjects of current notes.
+    "Never delete the archive" and "Avoid deprecated calls" only have such a word as their subject.
     """
-    plain = _NAMES.sub(" ", text)
-    words = _lower_words(plain)
-    if not _SURE_WORDS.isdisjoint(words) or not _HINTS.isdisjoint(words):
-        return True
-    patterns = (_RETRACTION, _UNSPACED, _UNSPACED_LABEL)
-    return any(pattern.search(plain.lower()) for pattern in patterns)
+    for clause in _clauses(text):
+        words = _lower_words(clause)
+        has_verdict = not _VERDICTS.isdisjoint(words) or _RETRACTION.search(clause.lower())
+        if has_verdict and _says_only(words, _VERDICTS | _WEAK_WORDS):
+            return True
+        if _DATED_VERDICT.match(" ".join(words)) or _VERDICTS & _shouted_words(clause):
+            return True
+    return _UNSPACED.search(text) is not None
 
 
 def is_retiring_banner(text: str) -> bool:
@@ -131,7 +141,7 @@ def is_retired_note(document: Document) -> bool:
     matter = document.fields
     if matter:
         status = matter.text("status") or matter.text("metadata", "status")
-        if (_SURE_WORDS | {"deprecated", "historical"}).intersection(_lower_words(status)[:1]):
+        if _VERDICTS.intersection(_lower_words(status)[:1]):
             return True
         banners += [matter.text("name"), matter.text("description")]
     return any(map(_is_banner, banners))
@@ -176,6 +186,10 @@ def _clauses(text: str) -> list[str]:
 
 def _lower_words(text: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", text.lower())
+
+
+def _shouted_words(text: str) -> set[str]:
+    return {word for word in _lower_words(text) if word.upper() in text}
 
 
 def _says_only(words: list[str], verdicts: frozenset[str]) -> bool:

@@ -15,10 +15,10 @@ from memguard.markdown.blocks import Block
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, Link
 from memguard.memory.discovery import guests_among, is_for_memory, is_subagent, store_of
-from memguard.memory.guides import describes_the_store
+from memguard.memory.guides import describes_the_store, has_placeholders
 from memguard.memory.index import INDEX_NAME, Entry, Index, has_fold_mark, wiki_key
 from memguard.memory.note import Note
-from memguard.memory.retired import is_retired_path
+from memguard.memory.retired import is_in_archive, is_in_dot_folder, is_retired_path
 from memguard.memory.settings import Settings
 from memguard.memory.signposts import named_in_plain_text, signposted_files
 from memguard.memory.suppression import Suppressions
@@ -174,22 +174,40 @@ class Store:
         return {path for index in self.indexes.values() for path in named_in_plain_text(index)}
 
     def may_hold(self, path: str) -> bool:
-        """False for a stranger's file in a folder that is not only for memory."""
+        """False in a dot folder, and for a stranger's file in a folder that is not only memory."""
+        if is_in_dot_folder(self.relative(path)):
+            return False
         return is_for_memory(self.path) or path in self.documents
 
     def may_stay_out(self, path: str) -> bool:
         """Whether a note needs no entry: the settings say so, it is retired, or it is a guide."""
-        if path in self.notes and describes_the_store(self.notes[path]):
+        if self.lists_as_current(path):
+            return False
+        if self.is_guide(path) or self._says_it_is_retired(path):
             return True
-        return self._may_stay_out.match(self.relative(path)) or self._says_it_is_retired(path)
+        relative = self.relative(path)
+        return is_in_dot_folder(relative) or self._may_stay_out.match(relative)
+
+    def is_guide(self, path: str) -> bool:
+        """Whether a file describes the store. Its name cannot outweigh an entry in the index."""
+        note = self.notes.get(path)
+        if note is None or not describes_the_store(note):
+            return False
+        return has_placeholders(note) or not self.lists_as_current(path)
 
     def is_retired(self, path: str) -> bool:
-        """Whether a file is kept only as a record, by its folder, its name or its own words."""
-        return is_retired_path(path[len(self.path) :]) or self._says_it_is_retired(path)
+        """Whether a file seems to be only a record, by its folder, its name or its own words.
 
-    def lists_as_current(self, retired_note: str) -> bool:
-        """Whether an index leads the agent to a retired note, and does not say that it is one."""
-        for index, link in self._links_by_target.get(retired_note, ()):
+        This guess may make a fix more careful. A check or a guard asks `Facts.is_only_a_record`.
+        """
+        inner = path[len(self.path) :]
+        return is_retired_path(inner) or is_in_dot_folder(inner) or self._says_it_is_retired(path)
+
+    def lists_as_current(self, path: str) -> bool:
+        """Whether an index leads the agent to a note, and does not say that it is retired."""
+        if path not in self._links_by_target:
+            return path in self.named_in_prose and not is_in_archive(self.relative(path))
+        for index, link in self._links_by_target[path]:
             block = index.outline.owners[index.document.position(link.start)[0] - 1]
             if not (self.is_in_retired_part(index, block) or index.warns_of_retirement(link)):
                 return True
@@ -230,12 +248,17 @@ class Store:
     def names(self) -> dict[str, str]:
         """The note that `[[name]]` leads to, by `wiki_key(name)`."""
         names = {}
-        for path, note in self.notes.items():
+        notes = {
+            path: note
+            for path, note in self.notes.items()
+            if not is_in_dot_folder(path[len(self.path) :])
+        }
+        for path, note in notes.items():
             for key in (wiki_key(note.stem), wiki_key(note.name)):
                 kind, _, rest = key.partition("-")
                 names[rest if kind in self.settings.types else f"{note.type}-{key}"] = path
-        names |= {wiki_key(note.stem): path for path, note in self.notes.items()}
-        names |= {wiki_key(note.name): path for path, note in self.notes.items()}
+        names |= {wiki_key(note.stem): path for path, note in notes.items()}
+        names |= {wiki_key(note.name): path for path, note in notes.items()}
         names.pop("", None)
         return names
 

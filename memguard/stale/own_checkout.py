@@ -2,7 +2,7 @@
 
 import os
 import re
-from functools import cache
+from functools import lru_cache
 
 from memguard.memory.facts import Facts
 from memguard.repo.git import Git
@@ -35,7 +35,7 @@ def _is_at_the_top(facts: Facts, path: str) -> bool:
     return path in facts.gone_paths.files or path in facts.gone_paths.folders
 
 
-@cache
+@lru_cache(maxsize=1)  # The MCP server has a new `Git` for each call.
 def _names_of(git: Git) -> frozenset[str]:
     """The name of its folder, and that of the repository that it was cloned from."""
     address = git.setting("remote.origin.url").rstrip("/").removesuffix(".git")

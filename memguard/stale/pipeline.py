@@ -18,7 +18,7 @@ def report_stale(kind: ReferenceKind, facts: Facts, focus: Focus) -> Iterator[Fi
     for finding in kind.describe(facts, stale):
         if facts.is_retired(finding.path):
             command = memguard_command("retire", finding.path)
-            remedy = f"the note is retired, but is still listed or imported; run {command}"
+            remedy = f"correct it or, if the note is no longer to be followed, run {command}"
             finding = finding._replace(help=remedy)
         yield finding
     yield from gaps

@@ -43,11 +43,11 @@ def test_an_index_is_created(repo):
 
 def test_a_note_goes_to_the_section_of_its_type(repo):
     files = store("tray") | OVEN | {f"{STORE}/ask.md": note("ask", type="feedback")}
-    files[f"{STORE}/me.md"] = note("me", description="Likes rye", type="user")
+    files[f"{STORE}/rye.md"] = note("rye", description="We sell rye", type="project")
     files[INDEX] = f"## References\n{entry('tray')}\n## Feedback\n{entry('ask')}"
     assert indexed(repo, files) == (
         f"## References\n{entry('tray')}- [Oven](oven.md) — Preheat first\n\n"
-        f"## Feedback\n{entry('ask')}\n## User\n\n- [Me](me.md) — Likes rye\n"
+        f"## Feedback\n{entry('ask')}\n## Project\n\n- [Rye](rye.md) — We sell rye\n"
     )
 
 
