@@ -34,7 +34,8 @@ def _git_settings(tmp_path_factory):
     return (
         "[user]\nname = Test\nemail = test@example.com\n"
         f'[init]\ndefaultBranch = main\ntemplateDir = "{template.as_posix()}"\n'
-        "[core]\nfsync = none\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+        "[core]\nfsync = none\nsymlinks = true\nlongpaths = true\n"
+        "[gc]\nauto = 0\n[maintenance]\nauto = false\n"
     )
 
 
@@ -53,10 +54,17 @@ def _scratch_home(tmp_path_factory, monkeypatch, _git_settings):
     (home / ".gitconfig").write_text(_git_settings, "utf-8")
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("USERPROFILE", str(home))
+    monkeypatch.setenv("LOCALAPPDATA", str(home / "AppData/Local"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     # What `init` writes must not depend on the origin of the clone in which the suite runs.
     monkeypatch.setenv("MEMGUARD_SOURCE", "local")
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+
+
+@pytest.fixture(autouse=os.name == "nt")
+def _symlinks_with_backslashes(monkeypatch):
+    """Windows cannot follow a symlink whose target is written with `/`, as the tests' are."""
+    monkeypatch.setattr(Path, "symlink_to", lambda link, target: os.symlink(Path(target), link))
 
 
 @pytest.fixture
@@ -86,7 +94,8 @@ def release(tmp_path_factory):
     ):
         shutil.copy(PROJECT / name, root)
     git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    env = {"PATH": os.environ["PATH"], "HOME": str(root.parent), "GIT_CONFIG_NOSYSTEM": "1"}
+    env = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}
+    env |= {"HOME": str(root.parent), "GIT_CONFIG_NOSYSTEM": "1"}
     for command in (["init"], ["add", "."], ["commit", "-m", "Release"], ["tag", "v0.1.0"]):
         subprocess.run([*git, *command], cwd=root, env=env, check=True, capture_output=True)
     return root

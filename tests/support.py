@@ -4,6 +4,7 @@ import contextlib
 import functools
 import io
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -18,6 +19,18 @@ from memguard.cli import main
 PROJECT = Path(__file__).parent.parent
 STORE = ".claude/memory"
 INDEX = f"{STORE}/MEMORY.md"
+
+
+def not_on_windows(reason):
+    """Skips a test there. The reason says what Windows lacks or does differently."""
+    return pytest.mark.skipif(os.name == "nt", reason=f"on Windows, {reason}")
+
+
+needs_shell_scripts = not_on_windows("a shell script is no program")
+needs_file_modes = not_on_windows("files have no executable bit")
+needs_any_file_name = not_on_windows("file names cannot have these characters")
+needs_terminal = not_on_windows("there is no pseudo-terminal")
+needs_shared_settings = not_on_windows("Claude Code reads local settings only where it starts")
 
 
 class Result(NamedTuple):

@@ -25,7 +25,7 @@ jobs:
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
           python-version: ${{ matrix.python }}
-      - run: make test PYTHON=python
+      - run: make test PYTHON=python PYTEST_FLAGS=--slow
       - id: memguard
         uses: ./ # zizmor: ignore[self-repository] actionlint does not know `$/`
         with:
@@ -36,7 +36,7 @@ jobs:
 
   # act, Gitea and the agent's client run in a network namespace, which takes root.
   end-to-end:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04 # Later images have no conda.
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:

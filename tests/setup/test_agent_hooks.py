@@ -5,16 +5,28 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from tests.agent.calls import RELEASED_HOOK, released_settings
 from tests.setup.test_init import UNCHANGED
-from tests.support import Repo, Result, guarded_store, store, tool
+from tests.support import (
+    Repo,
+    Result,
+    guarded_store,
+    needs_shared_settings,
+    needs_shell_scripts,
+    not_on_windows,
+    store,
+    tool,
+)
 
 SHARED, LOCAL = ".claude/settings.json", ".claude/settings.local.json"
 COMMAND = "memguard hook; exit 0"
-SCRIPTS = os.path.dirname(sys.executable)
+SCRIPTS = Path(sys.executable).parent.as_posix()
+SH = [shutil.which("sh"), "-c"]  # On Windows, it is that of Git Bash.
+names_the_script = not_on_windows("the script is `memguard.exe`")
 FORBIDDEN = {
     "hook_event_name": "PreToolUse",
     "tool_name": "PowerShell",
@@ -33,7 +45,7 @@ def project(repo):
 @pytest.fixture(params=["sh", pytest.param("PowerShell", marks=pytest.mark.slow)])
 def shell(request):
     if request.param == "sh":
-        return ["/bin/sh", "-c"]
+        return SH
     request.getfixturevalue("offline")
     return [tool("powershell/bin/pwsh"), "-NoProfile", "-NonInteractive", "-Command"]
 
@@ -87,6 +99,7 @@ def test_a_denial_gets_through_from_a_subfolder(project, shell):
 
 
 @pytest.mark.parametrize("program", [None, "echo Traceback >&2; exit 2", "kill -KILL $$"])
+@needs_shell_scripts
 def test_a_missing_or_broken_program_denies_nothing(project, shell, program, tmp_path, monkeypatch):
     take_memguard_off_path(monkeypatch)
     if program:
@@ -110,10 +123,11 @@ def test_a_missing_or_broken_program_denies_nothing(project, shell, program, tmp
 )
 def test_what_the_hook_cannot_judge_is_not_denied(project, call, settings):
     project.write({".memguard.toml": settings})
-    result = run_hook(["/bin/sh", "-c"], command_in(project, SHARED), project.root, call)
+    result = run_hook(SH, command_in(project, SHARED), project.root, call)
     assert (result.status, result.out) == (0, "")
 
 
+@names_the_script
 def test_a_memguard_that_is_not_on_path(project, shell, tmp_path, monkeypatch):
     scripts = tmp_path / "Zoë's  tools’ $(x); `a` & (b) #1" / "bin"
     scripts.mkdir(parents=True)
@@ -125,6 +139,7 @@ def test_a_memguard_that_is_not_on_path(project, shell, tmp_path, monkeypatch):
     assert decision(run_hook(shell, command_in(project, LOCAL), project.root, FORBIDDEN)) == "deny"
 
 
+@names_the_script
 def test_the_local_command_follows_memguard_to_a_new_place(project, tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         take_memguard_off_path(patch)
@@ -158,14 +173,15 @@ def test_a_teammate_gets_the_local_copy_without_the_flag(project, tmp_path):
 def test_nobody_gets_hooks_unasked(repo):
     repo.write({SHARED: '{"hooks": {"Stop": [{"hooks": [{"command": "lint"}]}]}}'})
     init(repo)
-    assert "hook" not in repo.read(LOCAL).replace(str(repo.root), "")
+    assert "hook" not in repo.read(LOCAL).replace(repo.root.parent.name, "")
     assert "memguard" not in repo.read(SHARED)
 
 
+@names_the_script
 def test_the_released_command_still_works_also_off_path(project, monkeypatch):
     take_memguard_off_path(monkeypatch)
     project.git("config", "memguard.path", f"{SCRIPTS}/memguard")
-    assert decision(run_hook(["/bin/sh", "-c"], RELEASED_HOOK, project.root, FORBIDDEN)) == "deny"
+    assert decision(run_hook(SH, RELEASED_HOOK, project.root, FORBIDDEN)) == "deny"
 
 
 def test_the_released_command_is_updated_in_place(repo):
@@ -202,6 +218,7 @@ def test_a_command_of_the_teams_own_is_copied_if_it_works_in_a_subfolder(repo, o
     assert (command_in(repo, SHARED), command_in(repo, LOCAL)) == (own, local)
 
 
+@needs_shared_settings
 def test_in_a_worktree_the_copy_goes_to_the_main_checkout(repo, tmp_path):
     repo.commit({"README.md": "# Bakery\n"})
     worktree = Repo(tmp_path / "worktree")
