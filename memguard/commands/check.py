@@ -9,6 +9,7 @@ from memguard.commands.options import (
     add_rules,
     add_scope,
     add_verbose,
+    is_hook,
     project_for,
     refuse_unknown_rules,
 )
@@ -25,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_scope(parser)
     parser.add_argument("--format", choices=FORMATS, default="text", help="default: text")
     add_rules(parser, "check")
-    parser.add_argument("--strict", action="store_true", help="fail on warnings too")
+    parser.add_argument("--strict", action="store_true", help="show and fail on all warnings")
     parser.add_argument("--advice", action="store_true", help="show advice too")
     add_verbose(parser)
 
@@ -46,14 +47,13 @@ def _check(project: Project, args: Namespace) -> int:
     # Text tells only what a change caused. The other formats list the older findings too.
     if project.scope.change and args.format == "text":
         reach = reach_of(project, project.scope.change)
-        if reach.is_empty and _is_in_a_hook(args):
+        if reach.is_empty and is_hook(args):
             return 0
         paths = reach.paths
-    from memguard.engine import checking
+    from memguard.commands import reporting
+    from memguard.engine.checking import gather
 
-    # Whoever names a rule wants its findings, even if they are only advice.
-    advice = args.advice or bool(args.rule)
-    report = checking.check(checking.gather(project), advice, only=args.rule, paths=paths)
+    report = reporting.check(gather(project), args, paths)
     if args.auto and project.scope.change is None:
         report = _with_staged_violations(report, args)
     sys.stdout.write(_render(report, args))
@@ -78,24 +78,17 @@ def _with_staged_violations(whole: "Report", args: Namespace) -> "Report":
     return whole.with_findings_of(staged)
 
 
-def _is_in_a_hook(args: Namespace) -> bool:
-    return bool(args.auto or args.staged)
-
-
 def _render(report: "Report", args: Namespace) -> str:
-    if args.format == "text":
-        from memguard.report import text
+    from memguard.commands import reporting
 
-        return text.render(report, args.verbose, quiet=_is_in_a_hook(args))
+    if args.format == "text":
+        return reporting.as_text(report, args)
     if args.format == "prompt":
         from memguard.display.terminal import own_command
         from memguard.report import prompt
         from memguard.report.venue import Venue
 
-        options = ["--advice"] if args.advice else []
-        for rule in dict.fromkeys(args.rule or ()):
-            options += ["--rule", rule]
-        return prompt.render(report, Venue(memguard=own_command()), options)
+        return prompt.render(report, Venue(memguard=own_command()), reporting.selection_words(args))
     from memguard.report import github, json, markdown, sarif
 
     renderers = {

@@ -3,20 +3,18 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from memguard.commands import fixing
+from memguard.commands import fixing, reporting
 from memguard.commands.options import (
     add_fixer_options,
     add_rules,
     add_verbose,
     refuse_unknown_rules,
 )
-from memguard.engine import checking
 from memguard.engine.mending import plan_mending
 from memguard.fixes.catalog import FIX, FIXES_BY_RULE, FOLD, SUGGESTED
 from memguard.fixes.edit import Selection
 from memguard.fixes.plan import Plan
 from memguard.memory.facts import Facts
-from memguard.report import text
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--fold", action="store_true", help="move entries to sub-indexes until the index has room"
     )
     add_verbose(parser)
-    parser.set_defaults(takes_notes=True)
+    parser.set_defaults(takes_notes=True, format="text", advice=False, strict=False)
 
 
 def run(args: Namespace) -> int:
@@ -37,11 +35,12 @@ def run(args: Namespace) -> int:
     fixed = fixing.carry_out(args, _plan, needs_touched_store=False)
     if fixed is None:
         return 0
-    lacks_an_index = fixing.report_unstaged_indexes(fixed)
+    minds_the_index = not args.rule or "note-unindexed" in args.rule
+    lacks_an_index = minds_the_index and fixing.report_unstaged_indexes(fixed)
     fails = lacks_an_index or fixing.has_edits_to_take(args, fixed.plan)
     if not args.diff:
-        report = checking.check(fixed.plan.facts)
-        sys.stdout.write(text.render(report, args.verbose, quiet=args.auto or args.staged))
+        report = reporting.check(fixed.plan.facts, args)
+        sys.stdout.write(reporting.as_text(report, args))
         fails = fails or report.fails()
     return 1 if fails else 0
 

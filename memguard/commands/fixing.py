@@ -12,7 +12,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from memguard.basics.errors import MemguardError, UnreadableError
-from memguard.commands.options import project_for
+from memguard.commands.options import is_hook, project_for
 from memguard.commands.writing import say_edits, say_notices, telling_of_partial_writes
 from memguard.display.quoting import git_add, printable
 from memguard.engine.project import Project
@@ -36,7 +36,7 @@ def carry_out(args: Namespace, planner: Planner, *, needs_touched_store: bool) -
 
     def plan_work() -> Work[Fixed | None]:
         project = project_for(args, for_fixing=True)
-        if project and needs_touched_store and not (project.stores or args.auto or args.staged):
+        if project and needs_touched_store and not (project.stores or is_hook(args)):
             print("memguard: this command works only on a store, and found none", file=sys.stderr)
         if project is None or (needs_touched_store and not project.touches_a_store):
             return Work(None)
@@ -54,7 +54,7 @@ def carry_out(args: Namespace, planner: Planner, *, needs_touched_store: bool) -
 
 def has_edits_to_take(args: Namespace, plan: Plan) -> bool:
     """A diff that is not empty fails, and so does a hook that changed files."""
-    return bool(plan.edits) and (args.diff or args.staged or args.auto)
+    return bool(plan.edits) and (args.diff or is_hook(args))
 
 
 def report_unstaged_indexes(fixed: Fixed) -> bool:

@@ -1,6 +1,5 @@
 """The arguments that several commands share."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 
 from memguard.basics.errors import MemguardError, NoStoreError
@@ -56,8 +55,12 @@ def add_fixer_options(parser: ArgumentParser) -> None:
     parser.add_argument("--diff", action="store_true", help="show the edits and write nothing")
 
 
+def is_hook(args: Namespace) -> bool:
+    return bool(args.auto or args.staged)
+
+
 def project_for(args: Namespace, for_fixing: bool = False) -> Project | None:
-    """The project that the scope flags select. In a hook, having no store is only a notice."""
+    """The project that the scope flags select. In a hook, having no memory is no error."""
     scope = open_scope(
         args.folders, is_staged=args.staged, since=args.since, auto=args.auto, for_fixing=for_fixing
     )
@@ -69,14 +72,11 @@ def project_for(args: Namespace, for_fixing: bool = False) -> Project | None:
             return _without_guessed_stores(project)
         return project
     except NoStoreError:
-        if not (args.auto or args.staged):
+        if not is_hook(args):
             raise
-    notice = "memguard: no memory directory here, so nothing to do"
     if getattr(args, "format", "text") == "text":
-        print(notice)
         return None
     # A program that reads the output still needs a report, so it gets an empty one.
-    print(notice, file=sys.stderr)
     return Project(scope, Settings(kinds=()), [])
 
 

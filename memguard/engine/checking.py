@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from memguard.basics.findings import SEVERITIES, Finding, NotChecked
 from memguard.display.progress import step
-from memguard.engine.novelty import mark_new, parents_of, with_changed_roles
+from memguard.engine.novelty import mark_new, parents_of, renamed_files, with_changed_roles
 from memguard.engine.project import Project
 from memguard.engine.report import Report
 from memguard.memory.facts import Facts
@@ -22,11 +22,13 @@ def check(
     advice: bool = False,
     only: Collection[str] | None = None,
     paths: Collection[str] | None = None,
+    *,
+    for_committer: bool = False,
 ) -> Report:
     """Runs every rule that is on, or `only` some. Advice is left out unless asked for or new.
 
     `paths` narrows the check to these documents and their stores. With a scope, the report then has
-    only the new findings.
+    only the new findings. `for_committer` leaves out what the author of a change cannot act on.
     """
     rules = [rule for rule in RULES.values() if only is None or rule.name in only]
     rules = [rule for rule in rules if _is_wanted(facts, rule, advice)]
@@ -34,6 +36,9 @@ def check(
     if paths is not None:
         paths = with_changed_roles(paths, facts, parents)
     findings, not_checked, ignored = run_rules(facts, rules, facts.focus_on(paths))
+    if for_committer:
+        findings = [finding for finding in findings if not _is_quiet_at_commit(finding)]
+        not_checked = _new_gaps(not_checked, facts, parents)
     if parents and findings:
         findings = mark_new(findings, facts, parents)
         if any(store.absent for parent in parents for store in parent.stores):
@@ -65,6 +70,25 @@ def _is_shown_unasked(finding: Finding) -> bool:
     if finding.severity != "advice":
         return True
     return bool(finding.new) and RULES[finding.rule].shown_when_new
+
+
+def _is_quiet_at_commit(finding: Finding) -> bool:
+    return finding.severity == "advice" and RULES[finding.rule].quiet_at_commit
+
+
+def _new_gaps(gaps: list[NotChecked], facts: Facts, parents: list[Facts]) -> list[NotChecked]:
+    """Leaves out what could not be checked before the change either."""
+    for parent in parents:
+        if not gaps:
+            break
+        moved = renamed_files(parent, facts)
+        paths = {gap.path for gap in gaps}
+        paths |= {old for old, new in moved.items() if new in paths}
+        rules = [RULES[name] for name in {gap.rule for gap in gaps}]
+        earlier = run_rules(parent, rules, parent.focus_on(None if "" in paths else paths))
+        known = {gap._replace(path=moved.get(gap.path, gap.path)) for gap in earlier.not_checked}
+        gaps = [gap for gap in gaps if gap not in known]
+    return gaps
 
 
 def _order(finding: Finding) -> tuple[int, str, int, int]:

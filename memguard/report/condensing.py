@@ -6,7 +6,7 @@ from memguard.memory.facts import Facts
 from memguard.rules.budget import past_the_cut
 
 
-def one_for_each_index(findings: list[Finding], facts: Facts) -> list[Finding]:
+def one_for_each_index(findings: list[Finding], facts: Facts, see_all: str = "") -> list[Finding]:
     """All that an index loses to the cut becomes one finding, at the first lost line."""
     kept = []
     lost_by_index: dict[str, list[Finding]] = {}
@@ -20,7 +20,8 @@ def one_for_each_index(findings: list[Finding], facts: Facts) -> list[Finding]:
         if len(lost) > 1 and store.usage:
             first = min(lost, key=lambda finding: finding.line or 0)
             cause = past_the_cut(facts, store, store.usage, "them")
-            kept.append(first._replace(message=f"{_what_is_lost(lost)} are {cause}"))
+            message = f"{_what_is_lost(lost)} are {cause}"
+            kept.append(first._replace(message=f"{message}; {see_all}" if see_all else message))
         else:
             kept += lost
     return kept
@@ -38,7 +39,7 @@ def _what_is_lost(lost: list[Finding]) -> str:
     return listed(parts)
 
 
-def one_for_each_delisted_note(findings: list[Finding]) -> list[Finding]:
+def one_for_each_delisted_note(findings: list[Finding], see_all: str) -> list[Finding]:
     """Until a note is listed again, its stale references and minor faults mislead no agent."""
     moot: dict[str, list[Finding]] = {
         finding.path: [] for finding in findings if finding.rule == "note-delisted"
@@ -54,7 +55,7 @@ def one_for_each_delisted_note(findings: list[Finding]) -> list[Finding]:
     for finding in others:
         if finding.rule == "note-delisted" and moot[finding.path]:
             more = counted(len(moot[finding.path]), "more finding")
-            message = f"{finding.message} (and {more} in it, which --verbose lists)"
+            message = f"{finding.message} (and {more} in it; {see_all})"
             kept.append(finding._replace(message=message))
         else:
             kept.append(finding)

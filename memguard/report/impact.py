@@ -75,7 +75,7 @@ class Impact:
         for store in self._affected_stores():
             if store.usage is None:
                 continue
-            is_imported = self._facts.wiring(store).kind == "import"
+            is_imported = self._facts.wiring(store).loads_whole
             lost = [finding for finding in self.pushed_out if finding.store == store.path]
             before = earlier.get(store.path)
             budgets.append(BudgetChange(store, before, store.usage, is_imported, lost))

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from memguard.basics.findings import Finding, Severity
-from memguard.display.quoting import counted, printable
-from memguard.display.shell import command_line
+from memguard.display.quoting import counted
 from memguard.display.terminal import paint, runnable
 from memguard.engine.report import Report
 from memguard.report.condensing import one_for_each_delisted_note, one_for_each_index
@@ -27,30 +26,48 @@ _NOUNS: dict[Severity, tuple[str, str]] = {
 }
 
 
-def render(report: Report, everything: bool = False, quiet: bool = False) -> str:
-    """`everything` lists every finding in full; `quiet` leaves out the news that all is well."""
+def render(
+    report: Report,
+    *,
+    everything: bool = False,
+    quiet: bool = False,
+    with_likely: bool = False,
+    scope: str = "",
+    selection: str = "",
+) -> str:
+    """`everything` lists every finding in full; `quiet` leaves out the news that all is well.
+
+    A full check only counts its likely findings, unless `with_likely`. `scope` and `selection` are
+    the arguments that take the same files and rules again, for the commands that the text names.
+    """
     facts = report.facts
-    tallied = report.current if everything else one_for_each_index(report.current, facts)
-    told = tallied if everything or facts.change else one_for_each_delisted_note(tallied)
+    see_all = f"{_command('check --verbose', selection, scope)} lists them"
+    shows_likely = everything or with_likely or facts.change is not None
+    shown = [finding for finding in report.current if shows_likely or not _can_wait(finding)]
+    likely = len(report.current) - len(shown)
+    tallied = shown if everything else one_for_each_index(shown, facts, see_all)
+    told = tallied if everything or facts.change else one_for_each_delisted_note(tallied, see_all)
     brief = set() if everything else told_briefly(told, facts)
     findings = by_cost(told)
     paragraphs = _in_paragraphs(
-        [finding for finding in findings if finding not in brief], everything
+        [finding for finding in findings if finding not in brief], everything, see_all
     )
     in_brief = _by_label([finding for finding in findings if finding in brief])
-    last = [_in_one_line(group) for group in in_brief]
+    last = [_in_one_line(group, see_all) for group in in_brief]
     if any(finding.is_only_likely for finding in findings):
         last.append(paint(_MEANING_OF_LIKELY, "dim"))
+    if likely:
+        last.append(f"Not shown: {counted(likely, 'likely stale reference')}; {see_all}.")
     last += (f"{paint('not checked', 'warning')}: {gap}" for gap in report.gaps)
-    last += _next_steps(report)
-    if report.current or not quiet:
+    last += _next_steps(shown, scope)
+    if shown or not quiet:
         last.append(_tally(report, tallied))
     # Only a commit's heading needs a blank line to show where its findings end.
     gap = "\n" if any(finding.commit for finding in findings) else ""
     return gap.join("\n".join(lines) + "\n" for lines in [*paragraphs, last] if lines)
 
 
-def _in_paragraphs(findings: list[Finding], everything: bool) -> list[list[str]]:
+def _in_paragraphs(findings: list[Finding], everything: bool, see_all: str) -> list[list[str]]:
     """The stale references of a severity stand together, where the first of them ranks."""
     paragraphs: list[list[str]] = [[]]
     stale = [finding for finding in findings if finding.is_stale]
@@ -62,26 +79,34 @@ def _in_paragraphs(findings: list[Finding], everything: bool) -> list[list[str]]
             alike = [finding for finding in stale if finding.severity == first.severity]
             stale = [finding for finding in stale if finding.severity != first.severity]
             if alike:
-                paragraphs += [*render_stale(alike, everything), []]
+                paragraphs += [*render_stale(alike, everything, see_all), []]
         elif len(group) < _GROUP_FROM or is_one_per_index:
             paragraphs[-1] += _separately(group)
         else:
-            paragraphs[-1] += _grouped(group, everything)
+            paragraphs[-1] += _grouped(group, everything, see_all)
     return paragraphs
 
 
-def _next_steps(report: Report) -> list[str]:
+def _next_steps(findings: list[Finding], scope: str) -> list[str]:
     """The ways to go through many findings that `fix` leaves."""
-    left = [finding for finding in report.current if finding.is_stale and not finding.fixable]
+    left = [finding for finding in findings if finding.is_stale and not finding.fixable]
     if len(left) < _GROUP_FROM:
         return []
-    since = report.facts.scope.since
-    scope = f" --since {printable(command_line([since]))}" if since else ""
     steps = (
-        f"`memguard review{scope}` goes through them with a key for each decision, "
-        f"and `memguard check{scope} --format prompt` briefs an agent"
+        f"{_command('review', scope)} goes through them with a key for each decision, "
+        f"and {_command('check', scope, '--format prompt')} briefs an agent"
     )
-    return [f"{paint('next:', 'dim')} {runnable(steps)}"]
+    return [f"{paint('next:', 'dim')} {steps}"]
+
+
+def _command(*parts: str) -> str:
+    """A whole command of ours, since no flag can be passed to a hook through `git commit`."""
+    return runnable(f"`memguard {' '.join(filter(None, parts))}`")
+
+
+def _can_wait(finding: Finding) -> bool:
+    """An error fails the run, so it is shown however unsure it is."""
+    return finding.is_only_likely and finding.severity != "error"
 
 
 def _by_label(findings: list[Finding]) -> list[list[Finding]]:
@@ -91,12 +116,12 @@ def _by_label(findings: list[Finding]) -> list[list[Finding]]:
     return list(groups.values())
 
 
-def _in_one_line(group: list[Finding]) -> str:
+def _in_one_line(group: list[Finding], see_all: str) -> str:
     first = group[0]
     line = headline(first)
     if len(group) > 1:
         more = f"{len(group) - 1:,} more in {where(group[1:])}"
-        line += paint(f" (and {more}; --verbose lists them)", "dim")
+        line += paint(f" (and {more}; {see_all})", "dim")
     return line
 
 
@@ -109,7 +134,7 @@ def _separately(group: list[Finding]) -> Iterator[str]:
         yield from shared_help
 
 
-def _grouped(group: list[Finding], everything: bool) -> Iterator[str]:
+def _grouped(group: list[Finding], everything: bool, see_all: str) -> Iterator[str]:
     first = group[0]
     # The line "and 1 more" would take the room of that one.
     shows_all = everything or len(group) == _SHOWN_IN_GROUP + 1
@@ -129,7 +154,7 @@ def _grouped(group: list[Finding], everything: bool) -> Iterator[str]:
             yield from evidence(finding)
         yield from help_lines(max(findings, key=lambda finding: finding.fixable))
     if rest := group[len(shown) :]:
-        yield paint(f"  and {len(rest):,} more in {where(rest)} (--verbose lists them)", "dim")
+        yield paint(f"  and {len(rest):,} more in {where(rest)} ({see_all})", "dim")
 
 
 def _tally(report: Report, findings: list[Finding]) -> str:
@@ -140,7 +165,7 @@ def _tally(report: Report, findings: list[Finding]) -> str:
         for severity, (noun, plural) in _NOUNS.items()
         if totals[severity]
     ]
-    outcome = ", ".join(counts) or f"No {new}findings"
+    outcome = ", ".join(counts) or ("No sure findings" if report.current else f"No {new}findings")
     parts = [f"{outcome} in {_what_was_checked(report)}"]
     if report.not_checked:
         rules = {gap.rule for gap in report.not_checked}

@@ -14,7 +14,7 @@ _COMMITS_LISTED = 8
 _LONGEST_SUBJECT = 100
 
 
-def render_stale(findings: list[Finding], everything: bool) -> list[list[str]]:
+def render_stale(findings: list[Finding], everything: bool, see_all: str) -> list[list[str]]:
     """The paragraphs that tell these findings."""
     paragraphs = []
     groups = by_commit(findings)
@@ -29,11 +29,11 @@ def render_stale(findings: list[Finding], everything: bool) -> list[list[str]]:
         lines = [paint(_heading(commit), "bold")] if commit else []
         lines += _in_full(shown)
         if rest := mentions[len(shown) :]:
-            more = f"  and {len(rest):,} more in {where(rest)} (--verbose lists them)"
+            more = f"  and {len(rest):,} more in {where(rest)} ({see_all})"
             lines.append(paint(more, "dim"))
         paragraphs.append(lines)
     if groups:
-        paragraphs.append(list(_in_one_line_each(groups)))
+        paragraphs.append(list(_in_one_line_each(groups, see_all)))
     return paragraphs
 
 
@@ -72,7 +72,7 @@ def _in_full(findings: list[Finding]) -> Iterator[str]:
         yield from shared_help
 
 
-def _in_one_line_each(groups: list[CommitGroup]) -> Iterator[str]:
+def _in_one_line_each(groups: list[CommitGroup], see_all: str) -> Iterator[str]:
     for commit, findings in groups[:_COMMITS_LISTED]:
         if commit:
             size = paint(f"({len(findings):,} in {where(findings)})", "dim")
@@ -81,4 +81,4 @@ def _in_one_line_each(groups: list[CommitGroup]) -> Iterator[str]:
     if unlisted:
         count = sum(len(group.findings) for group in unlisted)
         yield paint(f"and {count:,} more from {counted(len(unlisted), 'other commit')}", "dim")
-    yield paint("(--verbose shows the stale references of these commits)", "dim")
+    yield paint(f"({see_all})", "dim")

@@ -18,6 +18,11 @@ class Wiring(NamedTuple):
     is_committed: bool = False  # It holds in every clone.
     source: str = ""  # The file or setting that makes the store load, or the plugin that may.
 
+    @property
+    def loads_whole(self) -> bool:
+        """Whether every clone imports the index, so that the load limit cuts nothing."""
+        return self.kind == "import" and self.is_committed
+
 
 class Agent(NamedTuple):
     """The definition of a subagent."""
