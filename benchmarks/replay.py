@@ -38,6 +38,8 @@ def sample(clone, stores, count):
     commits = commits.split()
     in_store = corpus.git(clone, "rev-list", "--full-history", "HEAD", "--", *stores).split()
     touching = set(in_store).intersection(commits)
+    if not touching:
+        return []
     first = next(commit for commit in commits if commit in touching)
     later = corpus.git(clone, "rev-list", "--ancestry-path", f"{first}..HEAD").split()
     later = set(later).intersection(commits[2:])

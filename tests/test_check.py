@@ -28,11 +28,11 @@ def test_discovery(repo):
     assert "is split" in repo.run("status").out
 
 
-def test_no_store_is_status_2_but_only_a_notice_in_a_hook(repo):
+def test_no_store_is_status_2_but_silent_in_a_hook(repo):
     assert (repo.run("check").status, repo.run("check", "nowhere").status) == (2, 2)
     for command in ("check", "format", "index", "fix"):
-        result = repo.run(command, "--auto")
-        assert (result.status, result.out.count("\n")) == (0, 1)
+        assert repo.run(command, "--auto") == repo.run(command, "--staged") == (0, "", "")
+    assert repo.run("check", "--staged", "--format", "json").err == ""
     assert repo.report("--staged")["stores"] == []
 
 

@@ -7,6 +7,7 @@ import pytest
 from tests.support import INDEX, STORE, entry, note, store
 
 BARE = {f"{STORE}/{name}.md": f"The facts of {name}.\n" for name in ("oat", "rye", "spelt")}
+BARE[".memguard.toml"] = '[rules]\nfield-missing = "warning"\n'
 
 
 def lines_about(rule, result):
@@ -18,7 +19,7 @@ def test_old_departures_from_the_template_take_one_line_at_the_end(wired):
     first, *_, brief, tally = wired.run("check").out.splitlines()
     assert "[stray-markup]" in first
     assert brief.startswith(f"{STORE}/oat.md:1: warning[field-missing]: no front matter")
-    assert brief.endswith(f"(and 2 more in {STORE}; --verbose lists them)")
+    assert brief.endswith(f"(and 2 more in {STORE}; `memguard check --verbose` lists them)")
     assert tally.startswith("4 warnings")
     assert len(lines_about("field-missing", wired.run("check", "--verbose"))) == 3
 
@@ -144,7 +145,7 @@ def test_sure_findings_come_before_those_that_are_marked_as_likely(wired, form):
     wired.commit({"conf/app.ini": "[app]\n", "src/oven.py": "heat = 1\n"})
     wired.commit(store(app="See `app.ini`.\n", oven="The heat is set in `src/oven.py`.\n"))
     wired.commit({"conf/app.ini": None, "src/oven.py": None})
-    lines = wired.run("check", "--format", form).out.partition("#### Next step")[0].splitlines()
+    lines = wired.run("check", "-v", "--format", form).out.partition("#### Next")[0].splitlines()
     sure, likely = [line for line in lines if "app.md" in line or "oven.md" in line]
     assert "oven.md" in sure
     assert "likely" not in sure
@@ -171,9 +172,9 @@ def test_a_minor_finding_that_a_change_causes_elsewhere_has_its_remedy(repo):
     assert "help: commit its definition" in repo.run("check", "--staged").out
 
 
-def test_fix_takes_the_flag_that_its_report_names(wired):
+def test_fix_lists_every_finding_on_request(wired):
     wired.commit(store("oat", "rye", "spelt") | BARE)
-    assert "--verbose lists them" in wired.run("fix").out
+    assert "check --verbose` lists them" in wired.run("fix").out
     assert len(lines_about("field-missing", wired.run("fix", "--verbose"))) == 3
 
 

@@ -18,7 +18,7 @@ def test_an_index_over_budget_takes_one_line_and_counts_once(repo):
     assert lines[0] == (
         ".claude/agent-memory/a/MEMORY.md:2: error[budget-exceeded]: 2 entries "
         "(the first is `Rye`) and 1 line of text are past the cut (5 of 1 lines), "
-        "so the agent never sees them"
+        "so the agent never sees them; `memguard check --verbose` lists them"
     )
     assert (len(lines), tally[:8], result.status) == (7, "7 errors", 1)
     assert len(repo.findings("budget-exceeded")) == 21
@@ -28,13 +28,14 @@ def test_an_index_over_budget_takes_one_line_and_counts_once(repo):
 def test_each_help_stands_below_its_findings_and_the_rest_is_placed(wired):
     bare = {f"{STORE}/{name}.md": f"The facts of {name}.\n" for name in "acefgh"}
     nameless = {f"{STORE}/{name}.md": f"---\nname: {name}\n---\n{name}\n" for name in "bd"}
-    wired.commit(store("oat"))
+    base = wired.commit(store("oat") | {".memguard.toml": '[rules]\nfield-missing = "warning"\n'})
     wired.stage(store("oat", *"abcdefgh") | bare | nameless)
     heading, *lines, rest, _ = wired.run("check", "--staged").out.splitlines()
     assert heading == f"warning[field-missing]: 8 findings in {STORE}"
     openings = [line.strip().removeprefix(f"{STORE}/").partition(":")[0] for line in lines]
     assert openings == ["a.md", "c.md", "e.md", "help", "b.md", "d.md", "help"]
-    assert rest == f"  and 3 more in {STORE} (--verbose lists them)"
+    command = f"memguard check --verbose --since {base[:12]}"
+    assert rest == f"  and 3 more in {STORE} (`{command}` lists them)"
 
 
 def test_likely_is_explained_once_and_only_where_it_stands(wired):
@@ -43,7 +44,7 @@ def test_likely_is_explained_once_and_only_where_it_stands(wired):
     wired.commit(store(**bodies) | code | {"src/app.py": ""})
     assert "likely" not in wired.run("check").out
     wired.commit(dict.fromkeys(code))
-    output = wired.run("check").out
+    output = wired.run("check", "--verbose").out
     assert (output.count("] (likely)"), output.count("may be a record of the past")) == (2, 1)
 
 

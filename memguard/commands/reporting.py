@@ -16,8 +16,15 @@ from memguard.report.venue import Venue
 def check(facts: Facts, args: Namespace, paths: Collection[str] | None = None) -> Report:
     # Whoever names a rule wants its findings, even if they are only advice.
     advice = args.advice or bool(args.rule)
-    for_committer = is_hook(args) and args.format == "text" and not (advice or args.verbose)
-    return checking.check(facts, advice, args.rule, paths, for_committer=for_committer)
+    is_text = args.format == "text"
+    return checking.check(
+        facts,
+        advice,
+        args.rule,
+        paths,
+        for_committer=is_text and is_hook(args) and not (advice or args.verbose),
+        verbose=is_text and args.verbose and facts.change is None,
+    )
 
 
 def as_text(report: Report, args: Namespace) -> str:

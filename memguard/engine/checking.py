@@ -24,11 +24,13 @@ def check(
     paths: Collection[str] | None = None,
     *,
     for_committer: bool = False,
+    verbose: bool = False,
 ) -> Report:
     """Runs every rule that is on, or `only` some. Advice is left out unless asked for or new.
 
     `paths` narrows the check to these documents and their stores. With a scope, the report then has
     only the new findings. `for_committer` leaves out what the author of a change cannot act on.
+    `verbose` keeps the advice of a rule that otherwise warns, such as a home path.
     """
     rules = [rule for rule in RULES.values() if only is None or rule.name in only]
     rules = [rule for rule in rules if _is_wanted(facts, rule, advice)]
@@ -48,7 +50,7 @@ def check(
         findings = [finding for finding in findings if finding.new is not False]
     findings = [finding for finding in findings if facts.is_asked_about(finding.path)]
     if not advice:
-        findings = [finding for finding in findings if _is_shown_unasked(finding)]
+        findings = [finding for finding in findings if _is_shown_unasked(finding, verbose)]
     if findings:
         from memguard.engine.excerpts import with_excerpt
         from memguard.engine.fixability import mark_fixable
@@ -66,8 +68,8 @@ def _is_wanted(facts: Facts, rule: Rule, advice: bool) -> bool:
     return level != "off"
 
 
-def _is_shown_unasked(finding: Finding) -> bool:
-    if finding.severity != "advice":
+def _is_shown_unasked(finding: Finding, verbose: bool) -> bool:
+    if finding.severity != "advice" or (verbose and finding.by_default == "advice"):
         return True
     return bool(finding.new) and RULES[finding.rule].shown_when_new
 

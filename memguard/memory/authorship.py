@@ -34,7 +34,7 @@ class Authorship:
         self._store_paths = store_paths
         self._records: dict[str, _Record] = {}
         self._former_folders: dict[str, list[FormerFolder]] = {}
-        self._base_lines: dict[str, set[str]] = {}
+        self._lines_in_base: dict[Document, set[int]] = {}
         self._wordings: dict[tuple[str, str, str], Commit] = {}
 
     def changes_of(self, path: str) -> list[FileChange]:
@@ -65,12 +65,15 @@ class Authorship:
 
     def was_in_base(self, document: Document, line: int) -> bool:
         """Whether the base has this very line. That takes no history."""
-        path = document.path
-        if path not in self._base_lines:
-            earlier = read_documents(self._history.base, [path])
-            self._base_lines[path] = set(earlier[path].lines) if earlier else set()
-        text = document.lines[line - 1]
-        return not self._base_lines[path].isdisjoint((text, without_ignore_comments(text)))
+        if document not in self._lines_in_base:
+            earlier = read_documents(self._history.base, [document.path])
+            old = set(earlier[document.path].lines) if earlier else set()
+            self._lines_in_base[document] = {
+                number
+                for number, text in enumerate(document.lines, start=1)
+                if text in old or without_ignore_comments(text) in old
+            }
+        return line in self._lines_in_base[document]
 
     def _worded_in(self, path: str, line: str, mention: str) -> Commit:
         """The commit that gave a line its words.

@@ -24,11 +24,8 @@ def notes_to_reread(facts: Facts, change: Change, files: Collection[str]) -> dic
         documents = {reference.document.path for reference in references}
         if len(documents) > _FEW:
             touched = touched_words(change, path) if path in files else set()
-            documents = {
-                reference.document.path
-                for reference in references
-                if touched & names_in(_text_about(facts, reference), path)
-            }
+            texts = {(found.document.path, _text_about(facts, found)) for found in references}
+            documents = {document for document, text in texts if touched & names_in(text, path)}
         for document in documents - change.touched:
             related.setdefault(document, []).append(path)
     return dict(sorted(related.items()))

@@ -1,0 +1,80 @@
+"""Writes what a full check and the commit hooks print in real repositories, for a reader to label.
+
+`full/NAME.txt` has a repository's full check, and `commits/NAME-COMMIT.txt` has each replayed
+commit at which a hook spoke. `commits.tsv` lists every replayed commit, the silent ones too.
+"""
+
+import argparse
+import subprocess
+from pathlib import Path
+
+import corpus
+import replay
+
+HOOKS = ("format", "index", "check")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clones", type=Path, help="a folder of git work trees")
+    parser.add_argument("output", type=Path, help="a folder that does not exist yet")
+    parser.add_argument("--commits", type=int, default=10, help="from each repository")
+    parser.add_argument("--only", nargs="+", help="the names of the clones to take")
+    args = parser.parse_args()
+    for folder in ("full", "commits"):
+        (args.output / folder).mkdir(parents=True)
+    clones = sorted(git.parent for git in args.clones.resolve().glob("*/.git"))
+    clones = [clone for clone in clones if not args.only or clone.name in args.only]
+    rows = [row for own in corpus.each(lambda clone: measure(clone, args), clones) for row in own]
+    write(args.output / "commits.tsv", "".join("\t".join(row) + "\n" for row in rows))
+    spoke = sum(outcome == "spoke" for _, _, outcome in rows)
+    print(f"{len(clones)} repositories; the hooks spoke at {spoke} of {len(rows)} commits")
+
+
+def measure(original, args):
+    """Writes one repository's files, and returns its rows of the list of commits."""
+    name, rows = original.name, []
+    try:
+        with replay.scratch_clone(corpus.Repository(name, original, [], 0)) as clone:
+            write(args.output / f"full/{name}.txt", printed(clone, "check"))
+            if not args.commits:
+                return rows
+            report = corpus.report(clone)
+            memory = [place["path"] for place in (*report["stores"], *report["files"])]
+            for commit in replay.sample(clone, memory, args.commits):
+                text = hooks_at(clone, commit)
+                if text:
+                    write(args.output / f"commits/{name}-{commit[:10]}.txt", text)
+                rows.append((name, commit, "spoke" if text else "silent"))
+    except (RuntimeError, subprocess.CalledProcessError) as error:
+        print(f"{name}: stopped after {len(rows)} commits: {error}")
+    return rows
+
+
+def hooks_at(clone, commit):
+    """What the hooks print, below the commit's subject and files; or "" if they are silent."""
+    replay.stage(clone, commit)
+    messages = []
+    for hook in HOOKS:
+        if text := printed(clone, hook, "--staged"):
+            messages.append(f"$ memguard {hook} --staged\n{text}")
+        # The author stages a fixer's edits, so the next hook does not tell of them again.
+        if "git add" in text and hook != "check":
+            corpus.git(clone, "add", "--all")
+    if not messages:
+        return ""
+    summary = corpus.git(clone, "show", "--format=%H %s", "--stat=120,100,20", commit)
+    return "\n".join([summary, *messages])
+
+
+def printed(clone, *args):
+    done = corpus.memguard(clone, *args)
+    return done.stdout + done.stderr
+
+
+def write(path, text):
+    path.write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
