@@ -7,7 +7,6 @@ from memguard.display.quoting import listed, quoted
 from memguard.markdown.front_matter import scalar
 from memguard.memory.facts import Facts, Focus
 from memguard.memory.fields import has_misplaced_front_matter, is_unclosed, missing_fields
-from memguard.memory.guides import describes_the_store
 from memguard.memory.note import Note
 from memguard.memory.settings import Settings, unknown
 from memguard.rules.template import level_in
@@ -52,11 +51,13 @@ def cut(facts: Facts, focus: Focus) -> Iterator[Finding]:
 def field_missing(facts: Facts, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         missing = {note: missing_fields(store, note) for note in store.notes.values()}
+        if not any(missing.values()):
+            continue
         current = [note for note in missing if not store.may_stay_out(note.path)]
         level = level_in(facts, store, [not missing[note] for note in current])
         for note, keys in missing.items():
             if keys:
-                yield _lack_of(keys, note, level)
+                yield _lack_of(keys, note, "advice" if store.may_stay_out(note.path) else level)
 
 
 def _lack_of(keys: list[str], note: Note, level: Severity) -> Finding:
@@ -76,7 +77,7 @@ def type_unknown(facts: Facts, focus: Focus) -> Iterator[Finding]:
     types = facts.settings.types
     for store in focus.stores if types else ():
         typed = [note for note in store.notes.values() if note.type]
-        typed = [note for note in typed if not describes_the_store(note)]
+        typed = [note for note in typed if not store.is_guide(note.path)]
         level = level_in(facts, store, [note.type in types for note in typed])
         for note in typed:
             if note.type not in types:

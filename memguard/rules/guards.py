@@ -41,8 +41,8 @@ def invalid(facts: Facts, focus: Focus) -> Iterator[Finding]:
 
 def all_guards(facts: Facts) -> list[Guard]:
     guards = []
-    for store, note in facts.notes():
-        if note.options and not store.is_retired(note.path):
+    for _, note in facts.notes():
+        if note.options and not facts.is_only_a_record(note.path):
             guards += guards_of(note)
     return guards
 

@@ -16,4 +16,4 @@ def level_in(facts: Facts, store: Store, follows: Sequence[bool]) -> Severity:
     """
     is_added = facts.change is not None and facts.change.added >= store.notes.keys()
     is_new = is_added or len(store.notes) < _ENOUGH_TO_TELL
-    return "warning" if is_new or sum(follows) * 2 >= len(follows) else "advice"
+    return "warning" if is_new or sum(follows) * 3 >= len(follows) * 2 else "advice"

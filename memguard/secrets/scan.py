@@ -5,6 +5,7 @@ substring test has found its prefix or keyword.
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
@@ -97,7 +98,9 @@ def _hidden_in(text: str, known: Iterable[str]) -> list[Secret]:
 def _masked_between(text: str, start: int, end: int, secrets: list[Secret]) -> str:
     parts = []
     done = start
-    for secret in secrets:
+    first = bisect_right(secrets, start, key=lambda secret: secret.end)
+    last = bisect_left(secrets, end, key=lambda secret: secret.start)
+    for secret in secrets[first:last]:
         first_hidden, last_hidden = max(secret.start + secret.shown, start), min(secret.end, end)
         if first_hidden < last_hidden:
             parts.append(text[done:first_hidden])

@@ -63,8 +63,8 @@ def test_the_settings_choose_kinds_and_files(repo):
 def test_arguments_narrow_to_files_and_folders(wired):
     files = dict.fromkeys(["a/AGENTS.md", "vendor/x/AGENTS.md", "guide.md"], CONFLICT)
     wired.commit(files | store(oven=CONFLICT, tray=CONFLICT) | {"a.py": ""})
-    assert places(wired, "a", "guide.md") == [("a/AGENTS.md", "warning"), ("guide.md", "warning")]
-    assert places(wired, "vendor/x") == [("vendor/x/AGENTS.md", "warning")]
+    assert places(wired, "a", "guide.md") == [("a/AGENTS.md", "error"), ("guide.md", "error")]
+    assert places(wired, "vendor/x") == [("vendor/x/AGENTS.md", "error")]
     assert places(wired, f"{STORE}/tray.md") == [(f"{STORE}/tray.md", "error")]
     assert wired.run("check", "a.py").status == 2
     assert "is a file" in wired.run("index", f"{STORE}/tray.md").err
@@ -84,11 +84,11 @@ def test_no_fix_converts_or_tidies_them(repo, folder):
     assert repo.report()["stores"] == repo.report(folder)["stores"] == []
 
 
-def test_findings_are_warnings_unless_the_settings_raise_them(repo):
+def test_most_findings_are_warnings_unless_the_settings_raise_them(repo):
     repo.commit({"AGENTS.md": CONFLICT, "GEMINI.md": b"\xff\xfeB\0"})
-    assert places(repo) == [("AGENTS.md", "warning"), ("GEMINI.md", "warning")]
-    repo.write({".memguard.toml": '[rules]\nconflict-marker = "error"\n'})
-    assert repo.run("check").status == 1
+    assert places(repo) == [("AGENTS.md", "error"), ("GEMINI.md", "warning")]
+    repo.write({".memguard.toml": '[rules]\nunreadable = "error"\n'})
+    assert places(repo) == [("AGENTS.md", "error"), ("GEMINI.md", "error")]
 
 
 def test_a_symlink_and_its_target_are_reported_once(repo):
@@ -96,7 +96,7 @@ def test_a_symlink_and_its_target_are_reported_once(repo):
     (repo.root / "CLAUDE.md").symlink_to("AGENTS.md")
     (repo.root / ".claude/rules").symlink_to("../shared")
     repo.commit()
-    assert places(repo) == [("AGENTS.md", "warning"), ("shared/tone.md", "warning")]
+    assert places(repo) == [("AGENTS.md", "error"), ("shared/tone.md", "error")]
 
 
 def test_a_store_of_subfolders_is_found_and_fails_nobody(wired):
@@ -125,7 +125,7 @@ def test_without_a_store(repo):
 def test_outside_git(tmp_path):
     (tmp_path / "AGENTS.md").write_text(CONFLICT)
     for args in ([], ["AGENTS.md"]):
-        assert "AGENTS.md:1:1: warning[conflict-marker]" in run(tmp_path, "check", *args).out
+        assert "AGENTS.md:1:1: error[conflict-marker]" in run(tmp_path, "check", *args).out
     at_the_top = [path for path in KINDS if path.startswith(".")]
     Repo(tmp_path).write(dict.fromkeys(at_the_top, "Be brief.\n"))
     assert set(kinds(Repo(tmp_path))) == {"AGENTS.md", *at_the_top}
