@@ -11,7 +11,7 @@ from memguard.engine import saving
 from memguard.fixes.revise import Revision
 from memguard.memory.note import is_personal
 from memguard.repo.git import Git
-from tests.support import INDEX, STORE, entry, guarded_store, note, store
+from tests.support import INDEX, STORE, Repo, entry, guarded_store, note, store
 from tests.tokens import TOKEN
 
 ME = note("me", description="Ann is on leave", type="user")
@@ -60,6 +60,14 @@ def test_import_holds_back_each_personal_note(wired, tmp_path):
     before = wired.contents()
     wired.run("import", home)
     assert wired.contents() == before
+
+
+def test_import_leaves_the_trash_and_lists_no_ignored_note(wired, tmp_path):
+    wired.commit(store("oven") | {".gitignore": "salary.md\n"})
+    Repo(tmp_path / "from").write({".trash/pan.md": note("pan"), "salary.md": note("salary")})
+    before = wired.contents()
+    wired.run("import", tmp_path / "from")
+    assert wired.contents() == before | {f"{STORE}/salary.md": note("salary").encode()}
 
 
 def test_no_fix_lists_a_personal_note_that_no_commit_has(wired):

@@ -49,7 +49,7 @@ def revise(facts: Facts, store: Store, note: Note, revision: Revision) -> list[E
         edit = edit.followed_by(_with_body(Document(note.path, edit.after), body))
     if edit.after != edit.before:
         results.append(edit)
-    if summary and not store.is_private(note):
+    if summary:
         results += _with_summary(facts, store, note, summary)
     return results
 
@@ -134,7 +134,7 @@ def _with_summary(facts: Facts, store: Store, note: Note, summary: str) -> Itera
     for index, entry in entries:
         document = index.document
         start = start_of_entry(store, index, entry) if len(entries) == 1 else None
-        if start is None or not Selection(facts).may_write(document):
+        if start is None or store.is_private(note) or not Selection(facts).may_write(document):
             yield Notice(index.path, f"line {entry.line} was left alone; see that it still holds")
             continue
         text = summary_text(summary, store.settings.budget.entry - units(start))

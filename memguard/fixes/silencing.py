@@ -101,7 +101,7 @@ def _ignore_in(document: Document, places: set[tuple[int, str]]) -> Iterator[Edi
 def _ignore_line(document: Document, rule: str, line: int) -> Edit | None:
     comment = f"<!-- memguard: ignore {rule} -->"
     works = partial(_silences, document, rule, line)
-    is_in_the_body = line > document.body_line
+    is_in_the_body = line > (document.fields.end_line if document.fields else 0)
     is_about_the_file = not is_in_the_body or (line == 1 and rule == "field-missing")
     if not is_about_the_file:
         edit = _first_that_works(document, _near(document, line - 1, rule, comment), works)

@@ -1,5 +1,6 @@
 """The verifier: whatever the fix was, it compares old and new before anything is written."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -245,9 +246,11 @@ def _links(documents: list[Document], files: Files) -> Counter[tuple[str, str, s
     found = Counter[tuple[str, str, str]]()
     for document in documents:
         paths = {link.start: link.path for link in markdown_links(document, files) if link.exists}
+        # Once for each line, and interned: a long line may hold thousands of links.
+        lines = [sys.intern(evened(line)) for line in document.lines]
         for link in document.markdown.links:
-            line = document.lines[document.position(link.start)[0] - 1]
-            found[evened(line), link.text, paths.get(link.start, "")] += 1
+            line = lines[document.position(link.start)[0] - 1]
+            found[line, link.text, paths.get(link.start, "")] += 1
     return found
 
 

@@ -12,7 +12,7 @@ _FIRST_IN_ITEM = re.compile(
     re.MULTILINE,
 )
 _ANY_LINK = re.compile(r"\]\(<?([^()<>\n]+)>?\)")
-_FRONT_MATTER = re.compile(rb"(?:\xef\xbb\xbf)?---\s")
+_FRONT_MATTER = re.compile(rb"(?:\xef\xbb\xbf)?\s*---\s")
 _TYPE_OF_A_NOTE = re.compile(rb"""(?m)^ *type: *["']?(?:user|feedback|project|reference)\b""")
 
 

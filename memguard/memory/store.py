@@ -139,29 +139,36 @@ class Store:
         return [note for note in unknown if not self.is_private(note)]
 
     def is_private(self, note: Note) -> bool:
-        """Whether a note is only on this machine, so that no shared file may quote it.
+        """Whether a note is only on this machine, so that the shared index must not quote it.
 
         Git ignores it, or it is personal and no commit has it. Staging is not yet a choice to
         share it, unless `personal-note` allows that.
         """
-        snapshot, git = self._snapshot, self._snapshot.git
-        if not (git and snapshot.is_local):
+        if not note.may_be_personal:
+            return self.is_left_out_of_git(note.path)
+        if not (self._snapshot.git and self._snapshot.is_local) or self._has_ignored_index:
             return False
-        is_tracked = bool(snapshot.files.get(note.path))
-        is_on_disk_only = not is_tracked and note.path not in snapshot.untracked
-        if not (note.may_be_personal or is_on_disk_only):
-            return False
-        ignored = git.ignore_rules([note.path, self.index_path])
-        if self.index_path in ignored and not snapshot.files.get(self.index_path):
-            return False
-        if not is_tracked:
-            return note.may_be_personal or note.path in ignored
-        is_allowed = self.settings.rules.get("personal-note", "error") != "error"
-        if is_allowed or not note.is_personal:
+        if not self._snapshot.files.get(note.path):
+            return True
+        if not note.is_personal or self.settings.rules.get("personal-note", "error") != "error":
             return False
         if Suppressions(note.document).silences("personal-note", None):
             return False
         return not any(note.path in commit.files for commit in self._last_commits)
+
+    def is_left_out_of_git(self, path: str) -> bool:
+        """Whether git ignores a note, but not the index."""
+        return self._is_ignored(path) and not self._has_ignored_index
+
+    @cached_property
+    def _has_ignored_index(self) -> bool:
+        return self._is_ignored(self.index_path)
+
+    def _is_ignored(self, path: str) -> bool:
+        snapshot = self._snapshot
+        if snapshot.files.get(path) or path in snapshot.untracked:
+            return False
+        return bool(snapshot.git and snapshot.is_local and snapshot.git.ignore_rules([path]))
 
     @cached_property
     def _last_commits(self) -> list[Snapshot]:

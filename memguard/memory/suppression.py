@@ -68,7 +68,7 @@ def ignores_in(document: Document) -> Iterator[Ignore]:
     """One that is shown in a code span or a fence is an example, and is left out."""
     if "memguard" not in document.text:
         return
-    matter = document.front_matter
+    matter = document.fields
     names = matter.get(*_KEY) if matter else None
     if matter and names:
         typed = ", ".join(map(str, names)) if isinstance(names, list) else str(names)
@@ -91,7 +91,7 @@ def without_ignore_comments(line: str) -> str:
 def is_marked_as_a_record(document: Document) -> bool:
     if "memguard" not in document.text:
         return False
-    matter = document.front_matter
+    matter = document.fields
     if matter and matter.text("metadata", "memguard", "record").lower() in ("true", "yes", "on"):
         return True
     return any(_RECORD.match(comment.text) for comment in document.comments)

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from memguard.clients.claude.settings import home_memory, is_usable, merged
 from memguard.clients.claude.start import settings_for
 from memguard.display.quoting import counted, quoted
-from memguard.fixes.add import entries_for
+from memguard.fixes.add import KEPT_OUT, entries_for
 from memguard.fixes.edit import Edit, Notice
 from memguard.markdown.blocks import Kind
 from memguard.markdown.document import Document
 from memguard.markdown.hidden import hidden_in
 from memguard.memory.facts import Facts
 from memguard.memory.note import Note
+from memguard.memory.retired import is_in_dot_folder
 from memguard.memory.settings import Settings
 from memguard.memory.store import Store, load_stores
 from memguard.repo.listing import outside_git
@@ -27,7 +28,8 @@ def waiting_at_home(snapshot: Snapshot, store: str) -> int:
     """How many notes the home folder has that the store lacks."""
     files = outside_git(home_memory(snapshot), [""]).files.keys() - {"MEMORY.md"}
     folder = os.path.join(snapshot.root, store)
-    return len([path for path in files if not os.path.exists(os.path.join(folder, path))])
+    notes = [path for path in files if not is_in_dot_folder(path)]
+    return len([path for path in notes if not os.path.exists(os.path.join(folder, path))])
 
 
 def plan_import(facts: Facts, store: Store, folder: str, personal: bool) -> Iterator[Edit | Notice]:
@@ -41,6 +43,8 @@ def plan_import(facts: Facts, store: Store, folder: str, personal: bool) -> Iter
     to_list, entry_lines = [], {}
     for note in source.notes.values():
         relative = source.relative(note.path)
+        if is_in_dot_folder(relative) and note.path not in source.indexed:
+            continue
         path = posixpath.join(store.path, relative)
         present = facts.snapshot.read_uncommitted(store.files.in_other_case(path) or path)
         if present is not None:
@@ -56,7 +60,9 @@ def plan_import(facts: Facts, store: Store, folder: str, personal: bool) -> Iter
         yield Edit(path, None, note.document.raw, ["copied"])
         was_current = note.path in source.indexed and note.path not in retired
         needs_entry = was_current or not store.may_stay_out(path)
-        if needs_entry and path not in store.indexed:
+        if store.is_left_out_of_git(path):
+            yield Notice(relative, KEPT_OUT)
+        elif needs_entry and path not in store.indexed:
             to_list.append(Note(Document(path, note.document.raw)))
             entry_lines[path] = own_lines.get(note.path, "")
     if to_list:
