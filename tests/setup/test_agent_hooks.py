@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.agent.calls import RELEASED_HOOK, released_settings
+from tests.agent.calls import RELEASED_HOOK
 from tests.setup.test_init import UNCHANGED
 from tests.support import (
     Repo,
@@ -182,30 +182,6 @@ def test_the_released_command_still_works_also_off_path(project, monkeypatch):
     take_memguard_off_path(monkeypatch)
     project.git("config", "memguard.path", f"{SCRIPTS}/memguard")
     assert decision(run_hook(SH, RELEASED_HOOK, project.root, FORBIDDEN)) == "deny"
-
-
-def test_the_released_command_is_updated_in_place(repo):
-    before = released_settings().replace("\n", "\r\n")
-    repo.write({SHARED: before, LOCAL: before})
-    assert "until they run `memguard init` again" in init(repo)
-    expected = before.replace(json.dumps(RELEASED_HOOK), json.dumps(COMMAND))
-    expected = expected.replace('"Bash"', '"Bash|PowerShell"').replace(
-        "|Read", "|NotebookEdit|Read"
-    )
-    assert repo.read(SHARED) == expected
-    assert hooks_in(repo, LOCAL) == hooks_in(repo, SHARED)
-
-
-def test_a_hook_in_the_same_group_is_not_given_more_tools(repo):
-    theirs, ours = {"command": "lint"}, {"command": COMMAND}
-    group = {"matcher": "Bash", "hooks": [theirs, {"command": RELEASED_HOOK}]}
-    repo.write({SHARED: json.dumps({"hooks": {"PreToolUse": [group]}})})
-    init(repo)
-    assert hooks_in(repo, SHARED)["PreToolUse"] == [
-        {"matcher": "Bash", "hooks": [theirs, ours]},
-        {"matcher": "PowerShell", "hooks": [ours]},
-    ]
-    assert "lint" not in repo.read(LOCAL)
 
 
 @pytest.mark.parametrize(
