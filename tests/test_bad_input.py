@@ -14,7 +14,9 @@ posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX limits and pipes
 
 def run_capped(repo, *args, env=None):
     """A quadratic step or a blow-up ends the process, far above what any of these inputs needs."""
-    caps = "r.setrlimit(r.RLIMIT_AS, (2**30,) * 2); r.setrlimit(r.RLIMIT_CPU, (120,) * 2)"
+    caps = "r.setrlimit(r.RLIMIT_CPU, (120,) * 2)"
+    if sys.platform == "linux":  # macOS refuses a limit on memory.
+        caps += "; r.setrlimit(r.RLIMIT_AS, (2**30,) * 2)"
     code = f"import resource as r, sys; {caps}; from memguard.cli import main; sys.exit(main())"
     command = [sys.executable, "-c", code, *args]
     return subprocess.run(command, cwd=repo.root, env=env, capture_output=True, encoding="utf-8")
@@ -54,6 +56,7 @@ def test_an_unreadable_file_hides_no_other_and_is_never_rewritten(repo, content,
 
 
 @posix
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "unit",
     [
@@ -82,6 +85,7 @@ def test_one_huge_line_or_very_many(repo, path, unit):
     assert (done.returncode in (0, 1), done.stderr) == (True, "")
 
 
+@pytest.mark.slow
 def test_too_many_notes(repo):
     repo.write({f"{STORE}/{number}.md": "" for number in range(20_001)})
     assert "the limit is 20,000" in repo.findings("unreadable")[0]["message"]

@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from scripts import demo
-from tests.support import PROJECT, STORE, note, store, tool
+from tests.support import PROJECT, STORE, needs_terminal, note, store, tool
 from tests.terminal import Terminal
 
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
@@ -40,6 +40,7 @@ def test_the_readmes_output_is_the_demos():
     assert block("README.md", "console") in output_of("demo.py")
 
 
+@needs_terminal
 def test_the_readmes_screen_is_that_of_review(tmp_path):
     demo.build(tmp_path)
     terminal = Terminal(tmp_path, "review", rows=13, columns=90).wait_for("Sure fixes")

@@ -169,7 +169,7 @@ def test_a_launcher_between_the_runner_and_memguard(
     runner_id = psutil.Process().parents()[-1].pid if is_ours else 999_999_999
     names = {"prek": f"prek/patches/1-{runner_id}.patch", "pre": f"pre/patch1-{runner_id}"}
     (tmp_path / names[runner]).parent.mkdir(parents=True)
-    (tmp_path / names[runner]).write_text(patch + "\n", encoding="utf-8")
+    (tmp_path / names[runner]).write_text(patch + "\n", "utf-8", newline="\n")
     monkeypatch.setenv("PRE_COMMIT", "1")
     monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "pre"))
     monkeypatch.setenv("LOCALAPPDATA", str(tmp_path))

@@ -166,7 +166,7 @@ def test_its_hooks_are_silent_and_it_has_no_tools_without(lacking, repo, offline
 def test_without_memory_nothing_heavy_is_imported(repo, event, in_git):
     repo.commit({"README.md": "# Bakery\n"})
     if not in_git:
-        shutil.rmtree(repo.root / ".git")
+        (repo.root / ".git").rename(repo.root.with_name("aside"))
     arguments = {"command": "ls", "file_path": "README.md"}
     call = {"hook_event_name": event, "session_id": "s", "cwd": str(repo.root)}
     call |= {"tool_input": arguments, "last_assistant_message": "Done."}

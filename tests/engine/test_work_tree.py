@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.support import INDEX, STORE, Repo, entry, note, store
+from tests.support import INDEX, STORE, Repo, entry, needs_any_file_name, note, store
 
 STALE = "Bake with `src/oven.py`.\n"
 
@@ -77,6 +77,7 @@ def test_an_untracked_index_that_cannot_be_read_is_named(wired):
     assert f"{INDEX} is not staged, and cannot be read" in result.err
 
 
+@needs_any_file_name
 def test_a_line_break_in_the_path_of_the_repository_is_named(tmp_path):
     result = Repo.create(tmp_path / "two\nlines").run("check")
     assert result.status == 2
@@ -92,13 +93,16 @@ def test_a_commit_beside_an_index_that_is_a_symlink(wired):
     assert wired.rules("--staged") == {"note-unindexed"}
 
 
-@pytest.mark.parametrize("folder", ["memory", "my notes", "mémoire", 'mé "old" notes'])
+@pytest.mark.parametrize(
+    "folder",
+    ["memory", "my notes", "mémoire", pytest.param('mé "old" notes', marks=needs_any_file_name)],
+)
 def test_an_entry_that_the_hook_runner_has_set_aside(repo, tmp_path, monkeypatch, folder):
     repo.commit(store("bread", folder=folder))
     repo.write(store("bread", "cake", folder=folder))
     repo.git("add", f"{folder}/cake.md")
     patch = repo.git("diff-index", "--binary", repo.git("write-tree"))
-    (tmp_path / f"patch1-{os.getppid()}").write_text(patch + "\n", encoding="utf-8")
+    (tmp_path / f"patch1-{os.getppid()}").write_text(patch + "\n", "utf-8", newline="\n")
     repo.git("checkout", "--", ".")
     monkeypatch.setenv("PRE_COMMIT", "1")
     monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path))

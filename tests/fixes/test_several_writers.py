@@ -101,7 +101,7 @@ from memguard.cli import main
 lines = [{entry("tray")!r}]
 def agent_writes(event, args):
     if event == "open" and str(args[0]).endswith("writer.lock") and lines:
-        with open({INDEX!r}, "a") as index:
+        with open({INDEX!r}, "a", encoding="utf-8", newline="") as index:
             index.write(lines.pop())
 sys.addaudithook(agent_writes)
 sys.exit(main(["new", "reference", "Pans warp"]))

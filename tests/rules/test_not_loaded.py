@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import INDEX, STORE, store
+from tests.support import INDEX, STORE, not_on_windows, store
 
 IMPORT = f"@{INDEX}"
 HELPER = store("oven", folder=".claude/agent-memory/helper")
@@ -48,7 +48,12 @@ def test_imported(repo, files):
         (chain(5), "more than 4 files deep", "warning"),
         (settings(autoMemoryDirectory=STORE), "a relative value is ignored", "warning"),
         (settings(autoMemoryDirectory="${CLAUDE_PROJECT_DIR}/" + STORE), "variable", "warning"),
-        (settings(autoMemoryDirectory=f"E:/shop/{STORE}"), "a drive letter", "warning"),
+        pytest.param(
+            settings(autoMemoryDirectory=f"E:/shop/{STORE}"),
+            "a drive letter",
+            "warning",
+            marks=not_on_windows("this is a full path"),
+        ),
         (settings(autoMemoryDirectory="~/elsewhere"), "another folder", "warning"),
     ],
 )
