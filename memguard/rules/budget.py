@@ -79,8 +79,7 @@ def _measured(focus: Focus) -> Iterator[tuple[Store, Index, Usage]]:
 
 
 def _is_imported(facts: Facts, store: Store) -> bool:
-    wiring = facts.wiring(store)
-    return wiring.kind == "import" and wiring.is_committed
+    return facts.wiring(store).loads_whole
 
 
 def _size(usage: Usage) -> str:

@@ -71,7 +71,7 @@ RULES = {
         *(Rule(kind.rule, "warning", partial(report_stale, kind)) for kind in KINDS),
         Rule("budget-near", "warning", budget.near),
         Rule("budget-imported", "warning", budget.imported),
-        Rule("instructions-cut", "warning", instructions_cut.instructions_cut),
+        Rule("instructions-cut", "warning", instructions_cut.instructions_cut, shown_when_new=True),
         Rule("note-delisted", "warning", listing.delisted),
         Rule("note-untracked", "warning", listing.untracked),
         Rule("not-loaded", "warning", not_loaded.not_loaded),

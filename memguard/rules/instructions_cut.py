@@ -44,6 +44,8 @@ def _finding(facts: Facts, document: Document, reading: codex.Reading) -> Findin
         # The base has no finding with this subject, so a change that loses more text is told.
         subject="loses more" if _loses_more(facts, reading) else "",
         title=heading,
+        # A file above is over the limit by itself, and shortening this one would change nothing.
+        by_default="advice" if reading.bytes_before >= reading.limit else "error",
     )
 
 

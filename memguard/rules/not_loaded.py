@@ -24,10 +24,14 @@ from memguard.clients.claude.wiring import agent_file, plugin_switches
 from memguard.display.quoting import memguard_command, quoted
 from memguard.memory.facts import Facts, Focus
 from memguard.memory.former_imports import was_ever_imported
+from memguard.memory.index import is_inside
 from memguard.memory.store import Store
 from memguard.repo.history import Commit
 
 _COST_IN_A_FRESH_CLONE = "in a fresh clone the agent starts without this memory"
+_MAY_SET_UP_MEMORY = re.compile(
+    r"^\.devcontainer/|^\.claude/(?:commands|hooks|scripts)/|memor[^/]*\.(?:sh|ps1|bat)$"
+)
 
 
 class _Diagnosis(NamedTuple):
@@ -36,6 +40,7 @@ class _Diagnosis(NamedTuple):
     at_most: Severity = "error"
     is_minor: bool = False
     cost: str = "the agent starts without this memory"
+    by_default: Severity = "error"
 
 
 def not_loaded(facts: Facts, focus: Focus) -> Iterator[Finding]:
@@ -50,6 +55,7 @@ def not_loaded(facts: Facts, focus: Focus) -> Iterator[Finding]:
             message,
             found.remedy,
             at_most=found.at_most,
+            by_default=found.by_default,
             is_minor=found.is_minor,
         )
 
@@ -202,9 +208,8 @@ def _for_main_agent(facts: Facts, store: Store) -> _Diagnosis:
         return blocked
     if importer_among(snapshot, store.path, list(texts), read, hops=IMPORT_HOPS * 3):
         return _Diagnosis(f"the import is more than {IMPORT_HOPS} files deep", remedy)
-    if settings.get("autoMemoryEnabled") is False:
-        return _Diagnosis("`autoMemoryEnabled` is false and nothing imports the index", remedy)
-    if isinstance(folder, str) and not client_settings.is_usable(folder):
+    is_turned_off = settings.get("autoMemoryEnabled") is False
+    if isinstance(folder, str) and not (is_turned_off or client_settings.is_usable(folder)):
         cause = f"`autoMemoryDirectory` is {quoted(folder)}, and {_why_ignored(folder)}"
         return _Diagnosis(cause, remedy)
     for path, text in texts.items():
@@ -214,7 +219,7 @@ def _for_main_agent(facts: Facts, store: Store) -> _Diagnosis:
                 "path does not lead here from that file"
             )
             return _Diagnosis(cause, remedy)
-    if isinstance(folder, str):
+    if isinstance(folder, str) and not is_turned_off:
         return _Diagnosis("`autoMemoryDirectory` names another folder", remedy)
     # A folder at the top, such as `memory`, is only a word unless a slash follows it.
     mention = store.path if "/" in store.path else f"{store.path}/"
@@ -227,8 +232,30 @@ def _for_main_agent(facts: Facts, store: Store) -> _Diagnosis:
             cause = f"the import of the index is gone, and {quoted(path)} only mentions the store"
             return _Diagnosis(cause, remedy)
         return _Diagnosis(f"{quoted(path)} only mentions the store", remedy, "advice")
+    if is_turned_off:
+        return _Diagnosis("`autoMemoryEnabled` is false and nothing imports the index", remedy)
     # Its author may have wired it up from their home folder, which no other clone has.
-    return _Diagnosis("nothing imports the index", remedy, cost=_COST_IN_A_FRESH_CLONE)
+    found = _Diagnosis("nothing imports the index", remedy, cost=_COST_IN_A_FRESH_CLONE)
+    source = _sign_of_another_way_in(facts, store)
+    if source and not was_ever_imported(facts.history, store.index_path):
+        cause = f"{found.cause} ({quoted(source)} tells of a copy or link in a home folder)"
+        return found._replace(cause=cause, by_default="advice")
+    return found
+
+
+def _sign_of_another_way_in(facts: Facts, store: Store) -> str | None:
+    """The guide, script or command by which people copy or link the store to the client's own."""
+    readme = posixpath.join(store.path, "README.md")
+    paths = [
+        path
+        for path in facts.snapshot.files
+        if path == readme or (_MAY_SET_UP_MEMORY.search(path) and not is_inside(path, store.path))
+    ]
+    for path, raw in sorted(facts.snapshot.read_many(paths), key=lambda pair: pair[0]):
+        text = raw.replace(b"\\", b"/") if isinstance(raw, bytes) else b""
+        if b".claude/projects/" in text and (path == readme or store.path.encode() in text):
+            return path
+    return None
 
 
 def _why_ignored(folder: str) -> str:

@@ -163,3 +163,30 @@ def test_old_faults_stay_old_when_their_file_is_renamed(repo, raw):
     assert repo.run("check", "--staged").status == 0
     repo.stage({f"{STORE}/sink.md": b"Other \xe9.\n"})
     assert levels(repo, "unreadable", "--staged") == {f"{STORE}/sink.md": "error"}
+
+
+@pytest.mark.parametrize(
+    ("files", "level"),
+    [
+        ({f"{STORE}/README.md": "A copy of `~/.claude/projects/shop/memory`.\n"}, "advice"),
+        ({"bin/link-memory.sh": f"ln -s $PWD/{STORE} ~/.claude/projects/shop/memory\n"}, "advice"),
+        ({"bin/link-memory.sh": "ls ~/.claude/projects/shop/memory\n"}, "warning"),
+        (
+            {
+                "CLAUDE.md": f"Read `{INDEX}` first.\n",
+                ".claude/settings.json": '{"autoMemoryEnabled": false}',
+            },
+            "advice",
+        ),
+    ],
+)
+def test_a_store_that_is_reached_another_way_is_advice(repo, files, level):
+    repo.commit(store("oven") | files)
+    assert levels(repo, "not-loaded") == {INDEX: level}
+
+
+def test_only_the_file_that_uses_up_the_codex_limit_is_warned_of(repo):
+    repo.commit({"AGENTS.md": "Be brief.\n" * 4000})
+    repo.stage({"web/AGENTS.md": "Use pnpm.\n"})
+    assert levels(repo, "instructions-cut") == {"AGENTS.md": "warning", "web/AGENTS.md": "advice"}
+    assert "instructions-cut" in repo.run("check", "--staged").out
