@@ -39,7 +39,7 @@ def test_a_chain_shares_the_budget_and_siblings_do_not(repo):
         "shop/till/AGENTS.md": 0,
         "yard/AGENTS.md": 16_000,
     }
-    assert cuts(repo) == [("shop/AGENTS.md", 525), ("shop/till/AGENTS.md", 1)]
+    assert cuts(repo, "--advice") == [("shop/AGENTS.md", 525), ("shop/till/AGENTS.md", 1)]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.agent.calls import after, hook, stop
 from tests.support import INDEX, STORE, entry, note, store
 from tests.tokens import KEY
 
@@ -190,3 +191,13 @@ def test_only_the_file_that_uses_up_the_codex_limit_is_warned_of(repo):
     repo.stage({"web/AGENTS.md": "Use pnpm.\n"})
     assert levels(repo, "instructions-cut") == {"AGENTS.md": "warning", "web/AGENTS.md": "advice"}
     assert "instructions-cut" in repo.run("check", "--staged").out
+
+
+def test_the_agent_is_advised_as_it_writes_and_is_not_held_up(wired):
+    wired.commit(store("oven") | {"src/app.py": ""})
+    hook(wired, "SessionStart", source="startup")
+    wired.write({ME: note("me", "Works in /home/mirela/shop on `src/apq.py`.\n", type="user")})
+    said = after(wired, "Write", ME)
+    assert all(rule in said for rule in ("personal-note", "private-detail", "unknown-path"))
+    assert "memguard.ignore" not in said
+    assert stop(wired) == ""
