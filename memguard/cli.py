@@ -65,7 +65,9 @@ def main(argv: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     except (MemguardError, OSError) as error:
-        print(f"memguard: {error}", file=sys.stderr)
+        from memguard.display.quoting import without_escapes
+
+        print(f"memguard: {without_escapes(str(error))}", file=sys.stderr)
         return _COULD_NOT_RUN
     except Exception:
         _report_a_bug()

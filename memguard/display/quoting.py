@@ -26,6 +26,12 @@ def printable(text: str) -> str:
     return "".join(map(_visible, text))
 
 
+def without_escapes(text: str) -> str:
+    """The text with its line ends and tabs, and with other control characters spelt out."""
+    control = r"(?!\r\n)[\x00-\x08\x0b-\x1f\x7f-\x9f]"
+    return re.sub(control, lambda found: _spelt_out(found[0]), text)
+
+
 def _visible(character: str) -> str:
     if unicodedata.category(character) in _INVISIBLE and character not in _JOINERS:
         return _spelt_out(character)

@@ -10,6 +10,7 @@ from memguard.basics.errors import MemguardError
 from memguard.basics.places import is_markdown
 from memguard.basics.system import path_from
 from memguard.display.quoting import listed, quoted
+from memguard.fixes import exposure
 from memguard.fixes import retire as retiring
 from memguard.fixes.edit import Edit, NotesSelection, Notice, combine
 from memguard.fixes.plan import FORMAT, plan
@@ -40,9 +41,11 @@ def retire(
     def plan_work() -> Work[Retired]:
         facts = _gather(notes, start)
         retired = plan_retiring(facts, notes, newer, start)
-        if not (writes and retired.edits):
-            return Work(retired)
-        return Work(retired, facts.snapshot, retired.edits)
+        work = Work(retired, facts.snapshot, retired.edits)
+        if writes and retired.edits:
+            return work
+        exposure.check(work)
+        return Work(retired)
 
     return write(plan_work)
 

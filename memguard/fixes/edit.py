@@ -57,6 +57,7 @@ class Edit(NamedTuple):
     is_merge: bool = False  # it settles a conflict, and `three_way.verify` has passed it
     moved_from: str = ""  # the file that goes, and whose content `before` is; `path` must be free
     removes: bool = False  # the file goes; this only ever takes back the edit that created it
+    sources: Sequence[str] = ()  # the other files whose text it takes in
 
     @property
     def old_path(self) -> str:
@@ -79,7 +80,8 @@ class Edit(NamedTuple):
     def followed_by(self, later: "Edit") -> "Edit":
         """One edit that does what this and a later one of the same file do."""
         declared = self.declared.joined(later.declared)
-        return self._replace(after=later.after, said=[*self.said, *later.said], declared=declared)
+        said, sources = [*self.said, *later.said], [*self.sources, *later.sources]
+        return self._replace(after=later.after, said=said, declared=declared, sources=sources)
 
 
 def combine(earlier: dict[str, Edit], later: Iterable[Edit]) -> None:

@@ -7,8 +7,8 @@ import os
 import re
 import stat
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from memguard.basics import system
 from memguard.basics.errors import MemguardError
@@ -27,6 +27,13 @@ class Work(NamedTuple, Generic[Result]):
     result: Result  # what the command needs afterwards
     snapshot: Snapshot | None = None  # where to write; None if there is nothing to change
     edits: Sequence[Edit] = ()
+    is_undo: bool = False  # it restores what was there, which exposes nothing
+    # Only `init` needs the rest.
+    renames: Mapping[str, str] = {}  # the new path of each file that moves with no edit
+    symlinks: Collection[str] = ()  # the caller makes these afterwards
+    shared: Collection[str] = ()  # ignored files that git is meant to take from now on
+    own_ignore_lines: Sequence[str] = ()  # what this clone's exclude file gains
+    when_ready: Callable[[], None] = lambda: None  # runs just before the first file changes
 
 
 class WriteError(MemguardError):
@@ -53,32 +60,22 @@ def writing(plan: Callable[[], Work[Result]]) -> Iterator[Result]:
     if work.snapshot is None:
         yield work.result
         return
+    from memguard.fixes.exposure import check
     from memguard.fixes.lock import writers_lock
 
     with writers_lock(work.snapshot.git, since=started) as others_wrote:
         if others_wrote or _are_outdated(work.snapshot.root, work.edits):
             work = plan()
         if work.snapshot:
-            _write_files(work.snapshot.root, work.edits)
+            if not work.is_undo:
+                check(work)
+            _write_files(work.snapshot, work)
         yield work.result
-
-
-def move_file(root: str, old_path: str, new_path: str) -> None:
-    """Rename a file or a symlink, whatever it holds. The caller has the lock."""
-    target = _target(root, new_path)
-    if os.path.lexists(target):
-        raise WriteError(new_path, "it already exists")
-    try:
-        os.makedirs(os.path.dirname(target), exist_ok=True)
-        os.rename(os.path.join(root, old_path), target)
-    except OSError as error:
-        raise WriteError(new_path, str(error.strerror).lower()) from error
 
 
 def remove_empty_folders(root: str, folder: str) -> None:
     for path, _, _ in os.walk(os.path.join(root, folder), topdown=False):
-        with contextlib.suppress(OSError):  # The agent may have saved a note meanwhile.
-            os.rmdir(path)
+        _try(os.rmdir, path)  # The agent may have saved a note meanwhile.
 
 
 def write_symlink(root: str, path: str, target: str, as_plain_file: bool = False) -> None:
@@ -95,46 +92,73 @@ def write_symlink(root: str, path: str, target: str, as_plain_file: bool = False
     os.replace(draft, os.path.join(folder, name))
 
 
-def append_lines(path: str, lines: Sequence[str]) -> None:
-    """For a file in git's own folder, which may lie outside the work tree."""
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    with open(path, "ab") as file:
-        file.write(os.fsencode("\n".join(["", *lines, ""])))
-
-
 def _are_outdated(root: str, edits: Sequence[Edit]) -> bool:
     """An agent or an editor writes without the lock."""
     return any(_content(_target(root, edit.old_path)) != edit.before for edit in edits)
 
 
-def _write_files(root: str, edits: Sequence[Edit]) -> None:
-    """Write each file atomically, new files first, so that moved text always exists somewhere.
+def _write_files(snapshot: Snapshot, work: Work[Any]) -> None:
+    """Write every draft, and only then rename them into place, so a full disk changes nothing.
 
     Nothing is written unless every file is still what its edit was computed from.
     """
+    root, edits = snapshot.root, sorted(work.edits, key=_writing_order)
     targets = {path: _target(root, path) for edit in edits for path in (edit.old_path, edit.path)}
+    targets |= {path: _target(root, path) for path in work.renames.values()}
     for edit in edits:
         _refuse_if_changed(targets, edit)
         if edit.before is not None and not os.stat(targets[edit.old_path]).st_mode & stat.S_IWUSR:
             raise WriteError(edit.old_path, "it is read-only")
     for folder in set(map(os.path.dirname, targets.values())):
         _remove_abandoned_drafts(folder)
-    ordered = sorted(edits, key=_writing_order)
-    for done, edit in enumerate(ordered):
-        try:
-            _replace(targets, edit)
-        except OSError as error:
-            raise WriteError(edit.path, str(error.strerror).lower(), ordered[:done]) from error
-        except WriteError as error:
-            error.written = ordered[:done]
-            raise
+    written: list[Edit] = []
+    with contextlib.ExitStack() as cleanup:
+        for path, target in targets.items():
+            with _writing_to(path, written):
+                _make_folder(os.path.dirname(target), cleanup)
+        drafts = []
+        for number, edit in enumerate(edits):
+            with _writing_to(edit.path, written):
+                drafts.append(_draft(targets, edit, number, cleanup))
+        for edit in edits:  # The agent may have written during the syncs.
+            _refuse_if_changed(targets, edit)
+        if snapshot.git and work.own_ignore_lines:
+            _append_lines(snapshot.git.exclude_file, work.own_ignore_lines)
+        work.when_ready()
+        for edit, draft in zip(edits, drafts, strict=True):
+            with _writing_to(edit.path, written):
+                _put_in_place(targets, edit, draft)
+            written.append(edit)
+        for old, new in work.renames.items():
+            with _writing_to(new, written):
+                if os.path.lexists(targets[new]):
+                    raise WriteError(new, "it already exists")
+                os.rename(os.path.join(root, old), targets[new])
 
 
-def _writing_order(edit: Edit) -> tuple[bool, bool, bool, bool]:
-    exists = edit.before is not None and not edit.moved_from
+def _writing_order(edit: Edit) -> tuple[bool, ...]:
+    """After a kill between two renames, no text is lost or exposed, and a second run finishes.
+
+    So git's rules come first, new files before those that lose text to them, and moves last.
+    """
+    from memguard.fixes.exposure import is_rule_file
+
+    is_move, exists = bool(edit.moved_from), edit.before is not None
     is_top_index = edit.path.rpartition("/")[2] == "MEMORY.md"
     shrinks = len(edit.after) < len(edit.before or b"")
-    return edit.removes, exists, is_top_index, shrinks
+    return edit.removes, not is_rule_file(edit.path), is_move, exists, is_top_index, shrinks
+
+
+@contextlib.contextmanager
+def _writing_to(path: str, written: Sequence[Edit]) -> Iterator[None]:
+    """Turn a failure into a WriteError that knows what was written before it."""
+    try:
+        yield
+    except OSError as error:
+        raise WriteError(path, str(error.strerror).lower(), written) from error
+    except WriteError as error:
+        error.written = written
+        raise
 
 
 def _target(root: str, path: str) -> str:
@@ -166,36 +190,55 @@ def _refuse_if_changed(targets: Mapping[str, str], edit: Edit) -> None:
     raise WriteError(edit.old_path, "it changed while memguard ran; run it again")
 
 
-def _replace(targets: Mapping[str, str], edit: Edit) -> None:
-    source, target = targets[edit.old_path], targets[edit.path]
-    folder = os.path.dirname(target)
-    draft = os.path.join(folder, f".memguard-{os.getpid()}.tmp")
+def _make_folder(folder: str, cleanup: contextlib.ExitStack) -> None:
+    """The cleanup removes a new folder again if it stays empty."""
+    if not os.path.isdir(folder):
+        _make_folder(os.path.dirname(folder), cleanup)
+        os.mkdir(folder)
+        cleanup.callback(_try, os.rmdir, folder)
 
-    def put_in_place() -> None:
-        # The agent may have written during the sync, or while we waited for it to close the file.
+
+def _draft(
+    targets: Mapping[str, str], edit: Edit, number: int, cleanup: contextlib.ExitStack
+) -> str:
+    """Write the edit's result to a temporary file beside its target, and return that file."""
+    draft = os.path.join(
+        os.path.dirname(targets[edit.path]), f".memguard-{os.getpid()}-{number}.tmp"
+    )
+    cleanup.callback(_try, os.unlink, draft)
+    with open(draft, "xb") as file:
+        if edit.before is not None:
+            os.chmod(draft, stat.S_IMODE(os.stat(targets[edit.old_path]).st_mode))
+        file.write(edit.after)
+        file.flush()
+        os.fsync(file.fileno())
+    return draft
+
+
+def _put_in_place(targets: Mapping[str, str], edit: Edit, draft: str) -> None:
+    def replace() -> None:
+        # The agent may have written while we waited for it to close the file.
         _refuse_if_changed(targets, edit)
         if edit.removes:
-            os.unlink(target)
+            os.unlink(targets[edit.path])
         else:
-            os.replace(draft, target)
+            os.replace(draft, targets[edit.path])
 
-    if edit.removes:
-        system.once_closed(put_in_place)
-        return
-    os.makedirs(folder, exist_ok=True)
-    try:
-        with open(draft, "xb") as file:
-            file.write(edit.after)
-            file.flush()
-            os.fsync(file.fileno())
-        if edit.before is not None:
-            os.chmod(draft, stat.S_IMODE(os.stat(source).st_mode))
-        system.once_closed(put_in_place)
-        if edit.moved_from:
-            system.once_closed(lambda: os.unlink(source))
-    finally:
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(draft)
+    system.once_closed(replace)
+    if edit.moved_from:
+        system.once_closed(lambda: os.unlink(targets[edit.moved_from]))
+
+
+def _append_lines(path: str, lines: Sequence[str]) -> None:
+    """For a file in git's own folder, which may lie outside the work tree."""
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "ab") as file:
+        file.write(os.fsencode("\n".join(["", *lines, ""])))
+
+
+def _try(remove: Callable[[str], None], path: str) -> None:
+    with contextlib.suppress(OSError):
+        remove(path)
 
 
 def _remove_abandoned_drafts(folder: str) -> None:
@@ -203,10 +246,9 @@ def _remove_abandoned_drafts(folder: str) -> None:
     if not os.path.isdir(folder):
         return
     for name in os.listdir(folder):
-        draft = re.fullmatch(r"\.memguard-([0-9]{1,9})\.tmp", name)
+        draft = re.fullmatch(r"\.memguard-([0-9]{1,9})(-[0-9]+)?\.tmp", name)
         if draft and not _is_another_process(int(draft[1])):
-            with contextlib.suppress(OSError):
-                os.unlink(os.path.join(folder, name))
+            _try(os.unlink, os.path.join(folder, name))
 
 
 def _is_another_process(process_id: int) -> bool:

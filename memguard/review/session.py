@@ -113,7 +113,7 @@ class Session:
     def undo(self) -> None:
         last = self.decisions[-1]
         try:
-            self._write([edit.taken_back() for edit in last.edits])
+            self._write([edit.taken_back() for edit in last.edits], is_undo=True)
         except WriteError as error:
             restored = {edit.old_path for edit in error.written}
             left = [edit for edit in last.edits if edit.path not in restored]
@@ -130,10 +130,10 @@ class Session:
         if last.edits:
             self._check_again(self.message)
 
-    def _write(self, edits: Sequence[Edit]) -> None:
+    def _write(self, edits: Sequence[Edit], is_undo: bool = False) -> None:
         """The user decided on what the screen showed, so nothing is planned anew."""
         if edits:
-            write(lambda: Work(None, self.facts.snapshot, edits))
+            write(lambda: Work(None, self.facts.snapshot, edits, is_undo))
 
     def _has_changed(self, paths: set[str]) -> bool:
         """If a file is no longer what the screen shows, the screen is brought up to date."""

@@ -5,19 +5,33 @@ from collections.abc import Iterator
 
 from memguard.clients.claude.settings import LOCAL
 from memguard.display.quoting import counted, printable
-from memguard.fixes import writer
-from memguard.repo.git import Git, split_paths
+from memguard.fixes import exposure, writer
+from memguard.repo.git import split_paths
 from memguard.setup.changes import Changes, Symlink
-from memguard.setup.ignoring import escaped
 from memguard.setup.installing import install_hooks
 from memguard.setup.move_paths import Move
 
 
+def work_for(changes: Changes, is_dry_run: bool) -> writer.Work[Changes]:
+    """What the writer is to do. A dry run writes nothing, and is refused where a real one is."""
+    work = writer.Work(
+        changes,
+        changes.snapshot,
+        list(changes.edits.values()),
+        renames={old: new for old, new in changes.renames.items() if new not in changes.edits},
+        symlinks=list(changes.links),
+        shared=changes.shared,
+        own_ignore_lines=changes.own_ignore_lines,
+        when_ready=lambda: _stage_renames(changes),
+    )
+    if is_dry_run:
+        exposure.check(work)
+    return writer.Work(changes) if is_dry_run or changes.is_empty else work
+
+
 def carry_out(changes: Changes) -> Iterator[str]:
-    """The edits have been written, and with them the moved files whose text changes."""
+    """Do what is left once the writer has written and moved the files."""
     git = changes.git
-    # This comes first, so that no later failure leaves a private note for git to take.
-    _keep_private(changes)
     if changes.own_ignore_lines:
         yield "this clone's own ignore rules follow the move"
     if changes.move:
@@ -47,19 +61,16 @@ def files_to_commit(changes: Changes) -> list[str]:
 
 
 def _move(changes: Changes, move: Move) -> str:
-    # While the old folder has files, the same command takes up a move that has failed.
-    _stage_renames(changes, move)
-    for old, new in changes.renames.items():
-        if new not in changes.edits:
-            writer.move_file(changes.git.root, old, new)
     writer.remove_empty_folders(changes.git.root, move.old)
     files = counted(len(changes.renames), "file")
     return f"moved {files} from {printable(move.old)} to {move.new}, and staged git's renames"
 
 
-def _stage_renames(changes: Changes, move: Move) -> None:
+def _stage_renames(changes: Changes) -> None:
     """As `git mv` does: each file keeps its staged content, and no untracked one is added."""
-    git = changes.git
+    git, move = changes.git, changes.move
+    if move is None:
+        return
     rows = []
     for row in split_paths(git.run("ls-files", "-z", "--stage", "--", f":(literal){move.old}")):
         details, _, path = row.partition("\t")
@@ -90,23 +101,3 @@ def _make_symlink(changes: Changes, path: str, link: Symlink) -> str:
         )
         return f"{printable(path)}: was not made: {str(error.strerror).lower()}"
     return f"{printable(path)}: {link.said}"
-
-
-def _keep_private(changes: Changes) -> None:
-    """Only git can tell which rules still hold. The rest go into this clone's exclude file."""
-    git = changes.git
-    if changes.own_ignore_lines:
-        writer.append_lines(git.exclude_file, changes.own_ignore_lines)
-    exposed = _not_ignored(git, changes.private_files)
-    if exposed:
-        writer.append_lines(git.exclude_file, [f"/{escaped(path)}" for path in exposed])
-    for path in _not_ignored(git, exposed):
-        changes.remarks.append(
-            f"git ignored {printable(path)} in the old folder, and a .gitignore takes it in here. "
-            "Do not add it if it is private."
-        )
-
-
-def _not_ignored(git: Git, paths: list[str]) -> list[str]:
-    rules = git.ignore_rules(paths)
-    return [path for path in paths if path not in rules]

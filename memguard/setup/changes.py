@@ -29,7 +29,8 @@ class Changes:
         self.links: dict[str, Symlink] = {}
         self.move: Move | None = None
         self.renames: dict[str, str] = {}  # the new path of each file that the move takes
-        self.private_files: list[str] = []  # those of them that must stay ignored
+        self.needed: list[str] = []  # untracked paths that other clones need, edited or not
+        self.shared: set[str] = set()  # the ignored files that git is to take, as named now
         self.own_ignore_lines: list[str] = []  # what this clone's exclude file gains
         self.exceptions: dict[str, list[str]] = {}  # the lines that each .gitignore gains
         self.main_checkout: Changes | None = None  # what a linked worktree needs done there

@@ -1,7 +1,6 @@
 """Keeps out of git, in the new folder, what was kept out of it in the old one."""
 
 import os
-import posixpath
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -11,20 +10,6 @@ from memguard.repo.snapshot import folders_above
 from memguard.setup.changes import Changes
 from memguard.setup.move_paths import Move
 from memguard.setup.move_settings import rewrite
-
-
-def private_files(changes: Changes, move: Move) -> list[str]:
-    """The new paths of the files that git ignores, and must go on ignoring."""
-    untracked = [path for path in changes.renames if not changes.snapshot.files.get(path)]
-    rules = changes.git.ignore_rules(untracked)
-    # As plain `init` does, share the notes of a store that is ignored as a whole.
-    for_all_notes = rules.get(f"{move.old}/MEMORY.md")
-    private = []
-    for path, rule in rules.items():
-        is_a_note = posixpath.dirname(path) == move.old and path.endswith(".md")
-        if not (is_a_note and rule == for_all_notes):
-            private.append(move.after(path))
-    return private
 
 
 def follow_in_shared_ignore_files(changes: Changes, move: Move) -> None:

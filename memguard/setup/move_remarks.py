@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 
+from memguard.basics.patterns import Patterns
 from memguard.clients.claude.settings import home_memory
 from memguard.display.quoting import counted, listed, printable, quoted
 from memguard.repo.git import split_paths
@@ -18,11 +19,12 @@ _HOME_FOLDER = re.compile(r"""(?:~|\$\{?HOME\}?|%USERPROFILE%)["']?/(?:\S*/)?$""
 def tell_what_is_left(changes: Changes, move: Move) -> None:
     _tell_of_mentions(changes, move)
     _tell_of_rules_for_the_parent(changes, move)
+    _tell_of_other_ignore_files(changes, move)
     _tell_of_the_home_folders_symlink(changes, move)
 
 
 def _tell_of_mentions(changes: Changes, move: Move) -> None:
-    asked = ("grep", "-z", "-l", "-I", "--fixed-strings", "-e", move.old)
+    asked = ("grep", "--no-color", "-z", "-l", "-I", "--fixed-strings", "-e", move.old)
     left = []
     for path in map(move.after, split_paths(changes.git.run(*asked, allow=(0, 1)))):
         is_ignore_file = posixpath.basename(path) == ".gitignore"
@@ -62,6 +64,24 @@ def _tell_of_rules_for_the_parent(changes: Changes, move: Move) -> None:
                     f"{printable(path)} has {quoted(line.strip())}, which covered the store and "
                     f"does not cover {move.new}. Add that folder if the rule should go on applying."
                 )
+
+
+def _tell_of_other_ignore_files(changes: Changes, move: Move) -> None:
+    """Files such as .npmignore and .dockerignore keep the notes out of what gets published."""
+    for name in sorted(os.listdir(changes.git.root)):
+        if not re.search(r"\.[\w-]*ignore$", name) or name in (
+            ".gitignore",
+            *files_with_rules(changes),
+        ):
+            continue
+        patterns = Patterns(changes.look_into(name).splitlines())
+        if any(
+            patterns.match(old) and not patterns.match(new) for old, new in changes.renames.items()
+        ):
+            changes.remarks.append(
+                f"{printable(name)} covered files in {printable(move.old)}, and does not cover "
+                f"them in {move.new}. Add that folder to keep them out."
+            )
 
 
 def _tell_of_the_home_folders_symlink(changes: Changes, move: Move) -> None:

@@ -8,9 +8,11 @@ import sys
 
 import pytest
 
+from memguard.cli import main
 from tests.support import INDEX, STORE, note, store
 
 NOTE = f"{STORE}/oven.md"
+COMMANDS_THAT_MOVE = [("retire", "old", "--for", "new"), ("init", "--everywhere", "--move")]
 posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals, limits and modes")
 
 
@@ -50,6 +52,53 @@ def test_a_full_disk(repo):
     done = run_with(repo, limit, "format")
     assert (done.returncode, "oven.md was not written" in done.stderr) == (2, True)
     assert repo.git("status", "--short") == ""
+
+
+@posix
+@pytest.mark.parametrize("command", COMMANDS_THAT_MOVE)
+def test_a_full_disk_stops_a_move_before_anything_changes(repo, command):
+    repo.commit(store("old", "new", big=f"See [it](old.md) in `{STORE}`." + " Text" * 2000))
+    limit = "import resource\nresource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))"
+    before = sorted(repo.root.glob(".[ac]*/**/*"))
+    assert run_with(repo, limit, *command).returncode == 2
+    assert repo.git("status", "--short") == ""
+    assert sorted(repo.root.glob(".[ac]*/**/*")) == before
+
+
+@posix
+@pytest.mark.parametrize("command", COMMANDS_THAT_MOVE)
+@pytest.mark.parametrize("victim", ["big.md", "old.md", "MEMORY.md"])
+def test_a_second_run_finishes_a_move_that_was_killed(repo, tmp_path, command, victim):
+    repo.commit(store("old", "new", big=f"See [it](old.md) in `{STORE}`.\n") | {"lefthook.yml": ""})
+    undisturbed = repo.clone(tmp_path / "undisturbed")
+    undisturbed.run(*command)
+    killer = (
+        "sys.addaudithook(lambda event, args: event == 'os.rename' and "
+        f"str(args[1]).endswith('{victim}') and os.kill(os.getpid(), 9))"
+    )
+    assert run_with(repo, killer, *command).returncode == -signal.SIGKILL
+    assert repo.run(*command).status == 0
+    finished, wanted = (
+        {path: raw for path, raw in each.contents().items() if "/memory/" in path}
+        for each in (repo, undisturbed)
+    )
+    assert finished == wanted
+
+
+@posix
+def test_a_diff_sends_no_escape_sequence_to_the_terminal(repo, monkeypatch, capsys):
+    name = f"{STORE}/a\x1b[31m.md"
+    repo.commit(store("oven") | {name: note("a", "Red \x1b[31m text ")})
+    assert "\x1b" not in repo.run("init", "--everywhere", "--move", "--dry-run").out
+    patch = repo.run("format", "--diff").out
+    subprocess.run(["git", "apply"], cwd=repo.root, input=patch.encode(), check=True)
+    assert repo.read(name).endswith("Red \x1b[31m text\n")
+    repo.git("checkout", ".")
+    monkeypatch.chdir(repo.root)
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    main(["format", "--diff"])
+    shown = capsys.readouterr().out
+    assert ("\x1b" in shown, "Red <U+001B>[31m" in shown) == (False, True)
 
 
 def test_the_agent_writes_while_the_fix_does(repo):
