@@ -19,6 +19,7 @@ from memguard.fixes.writer import Work, write
 from memguard.memory.discovery import find_stores
 from memguard.memory.facts import Facts
 from memguard.memory.index import INDEX_NAME, wiki_key
+from memguard.memory.note import is_personal
 from memguard.memory.retired import is_in_archive
 from memguard.memory.settings import load_settings
 from memguard.memory.store import Store
@@ -65,9 +66,15 @@ def plan_retiring(facts: Facts, notes: Sequence[str], newer: str | None, start: 
         return Retired(edits, notices, [])
     # Git refuses to stage the removal of a file that it never tracked.
     gone = [edit.moved_from for edit in edits if facts.snapshot.files.get(edit.moved_from)]
-    ignored = sorted(git.ignored(edit.path for edit in edits if edit.moved_from))
+    # A personal note that git did not track is for its author to add.
+    shared = [
+        edit
+        for edit in edits
+        if facts.snapshot.files.get(edit.old_path) or not is_personal(edit.after)
+    ]
+    ignored = sorted(git.ignored(edit.path for edit in shared if edit.moved_from))
     notices += (Notice(path, "git ignores this path, so add it with `--force`") for path in ignored)
-    return Retired(edits, notices, [*gone, *(edit.path for edit in edits)], bool(ignored))
+    return Retired(edits, notices, [*gone, *(edit.path for edit in shared)], bool(ignored))
 
 
 def _formatted(after: Facts, edits: list[Edit]) -> list[Edit]:
@@ -131,8 +138,10 @@ def _successor_named(facts: Facts, typed: str, start: str, retiring_now: Sequenc
         raise MemguardError(f"{quoted(path)} cannot replace itself; `--for` takes the newer note")
     if not is_markdown(path) or _is_an_index(store, path):
         raise MemguardError(f"{quoted(path)} is not a note; `--for` takes the newer note")
-    if store and store.is_retired(path):
+    if store and store.is_retired(path) and facts.is_only_a_record(path):
         raise MemguardError(f"{quoted(path)} is retired too; `--for` takes a current note")
+    if store and path in store.notes and store.is_private(store.notes[path]):
+        raise MemguardError(f"{quoted(path)} is private, so no shared file may link to it")
     return path
 
 

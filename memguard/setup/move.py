@@ -12,10 +12,10 @@ from memguard.memory.discovery import is_for_memory, is_subagent, is_within
 from memguard.memory.facts import Facts
 from memguard.repo.snapshot import folders_above
 from memguard.setup.changes import Changes
-from memguard.setup.ignoring import share_notes
 from memguard.setup.move_ignoring import (
     follow_in_own_ignore_files,
     follow_in_shared_ignore_files,
+    share_only_the_notes,
 )
 from memguard.setup.move_links import follow_in_markdown
 from memguard.setup.move_paths import Move
@@ -28,7 +28,7 @@ def plan_move(changes: Changes, facts: Facts, move: Move) -> None:
     changes.move = move
     changes.renames = {path: move.after(path) for path in _files_in(changes.git.root, move.old)}
     _refuse_to_overwrite(changes, move)
-    share_notes(changes, move.old)
+    share_only_the_notes(changes, move)
     _follow_in_symlinks(changes, move)
     # Once the index has moved, what still names the old folder does so on purpose.
     has_index_moved = changes.snapshot.is_taken_on_disk(f"{move.new}/MEMORY.md")

@@ -1,6 +1,7 @@
 """Keeps out of git, in the new folder, what was kept out of it in the old one."""
 
 import os
+import posixpath
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -8,8 +9,21 @@ from pathlib import Path
 from memguard.basics.patterns import Patterns
 from memguard.repo.snapshot import folders_above
 from memguard.setup.changes import Changes
+from memguard.setup.ignoring import escaped, share_notes
 from memguard.setup.move_paths import Move
 from memguard.setup.move_settings import rewrite
+
+
+def share_only_the_notes(changes: Changes, move: Move) -> None:
+    """Of a store that git ignores as a whole, the files that are not notes stay out of git."""
+    share_notes(changes, move.old)
+    any_note = f"{move.old}/a-note.md"
+    rules = changes.git.ignore_rules([any_note, *changes.renames])
+    for old, new in changes.renames.items():
+        is_a_note = posixpath.dirname(old) == move.old and old.endswith(".md")
+        is_hidden_with_the_store = any_note in rules and rules.get(old) == rules[any_note]
+        if is_hidden_with_the_store and not (is_a_note or changes.snapshot.files.get(old)):
+            changes.own_ignore_lines.append(f"/{escaped(new)}")
 
 
 def follow_in_shared_ignore_files(changes: Changes, move: Move) -> None:

@@ -73,7 +73,6 @@ def test_a_filtered_index_is_not_folded_into_plain_files(repo):
     [
         (".claude/*/personal/\n", f"{STORE}/personal/me.md"),
         (".claude/*/mine.md\n.claude/\n", MINE),
-        (".claude/\n", f"{STORE}/log.txt"),
     ],
 )
 def test_a_move_waits_for_a_rule_that_covers_the_private_file(repo, rules, private):
