@@ -4,13 +4,13 @@ from argparse import ArgumentParser, Namespace
 
 from memguard.basics.errors import MemguardError
 from memguard.commands.writing import say_edits, telling_of_partial_writes
-from memguard.display.quoting import git_add, printable
+from memguard.display.quoting import counted, git_add, printable
 from memguard.display.terminal import runnable
 from memguard.fixes.diff import unified_diff
 from memguard.fixes.edit import Edit
 from memguard.fixes.writer import Work, write, writing
 from memguard.repo.scope import open_scope
-from memguard.setup.carrying_out import carry_out, files_to_commit, work_for
+from memguard.setup.carrying_out import carry_out, files_to_commit
 from memguard.setup.changes import Changes
 from memguard.setup.init import Wishes, plan_init
 from memguard.setup.source import choose_source
@@ -60,7 +60,9 @@ def run(args: Namespace) -> int:
 
     def plan_work() -> Work[Changes]:
         changes = plan_init(open_scope([args.folder] if args.folder else []), wishes)
-        return work_for(changes, args.dry_run)
+        if args.dry_run or changes.is_empty:
+            return Work(changes)
+        return Work(changes, changes.snapshot, list(changes.edits.values()))
 
     with telling_of_partial_writes(), writing(plan_work) as changes:
         if args.dry_run:
@@ -93,6 +95,8 @@ def _show(changes: Changes) -> None:
         print("would stage the renames of the files that git tracks")
     for line in changes.own_ignore_lines:
         print(f"would add {printable(line)} to this clone's own ignore rules")
+    if changes.private_files:
+        print(f"would keep {counted(len(changes.private_files), 'ignored file')} out of git")
     for path, link in changes.links.items():
         print(f"would make {printable(path)} a symlink to {printable(link.target)}")
     for key in changes.git_settings:

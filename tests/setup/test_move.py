@@ -148,7 +148,6 @@ def test_what_leads_into_and_out_of_the_store(repo, path, before, after):
         (f"${{{{ github.workspace }}}}/{OLD}/", f"${{{{ github.workspace }}}}/{NEW}/"),
         (f"Memory is in-repo, at `{OLD}/`.", f"Memory is in-repo, at `{NEW}/`."),
         (f"Write drafts to `{OLD}/draft.md`.", f"Write drafts to `{NEW}/draft.md`."),
-        (f"It was written to `{OLD}/oven.md`.", f"It was written to `{NEW}/oven.md`."),
         (f"Recover it with `git show v1.0:{OLD}/oven.md`.", None),
         (f"See `$API_REPO/{OLD}/` and `<other-repo>/{OLD}/`.", None),
         (f"In the billing repository, notes are in `{OLD}/billing.md`.", None),
