@@ -8,8 +8,7 @@ from memguard.basics.patterns import Patterns
 from memguard.display.quoting import counted, quoted
 from memguard.fixes.edit import Edit, Notice, Selection
 from memguard.fixes.retire_entries import Delisting
-from memguard.fixes.retire_links import references
-from memguard.fixes.retire_meaning import is_about_the_old_note, may_mean_another_file
+from memguard.fixes.retire_links import is_about_the_old_note, may_mean_another_file, references
 from memguard.markdown.document import Document, Splice
 from memguard.markdown.links import Link
 from memguard.markdown.spans import Span

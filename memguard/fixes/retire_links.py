@@ -11,10 +11,16 @@ from memguard.memory.document_links import path_links, wiki_links
 from memguard.memory.facts import Facts
 from memguard.memory.index import is_inside
 from memguard.repo.snapshot import folders_above
+from memguard.stale.context import MentionContext
+from memguard.stale.cues import Cue
+from memguard.stale.meaning import labels_above, why_it_could_turn_false
+from memguard.stale.model import Mention
 
 _FOLDERS_BEFORE_A_NAME = re.compile(r"(?:[\w.~%+-]*/)*$")
 _START_OF_A_PATH = re.compile(r"(?:\$\{?CLAUDE_PROJECT_DIR\}?/|^|[^\w./~$}-])$")
 _LONGEST_PATH = 300  # characters
+_DISAPPROVAL = (Cue.REJECTED, Cue.GONE, Cue.FORMER, Cue.PAST, Cue.DENIAL)
+_LINK = re.compile(r"\[\[[^\]\n]*\]\]|\[[^\]\n]*\](?:\([^()\n]*\)|\[[^\]\n]*\])")
 
 
 def references(facts: Facts, document: Document, notes: Collection[str]) -> list[Link]:
@@ -31,6 +37,46 @@ def references(facts: Facts, document: Document, notes: Collection[str]) -> list
     for note in notes:
         found += (link for link in _mentions(facts, document, note) if link.start not in covered)
     return sorted(found)
+
+
+def is_about_the_old_note(document: Document, link: Link, newer: str) -> bool:
+    """Whether a link must not lead to the newer note.
+
+    That note says something else, so only a link that merely says where to read on holds for it.
+    """
+    if link.kind == "import":
+        return False
+    written = document.text[link.start : link.end]
+    if link.kind == "text" or "#" in written:  # The newer note need not have that section.
+        return True
+    context = MentionContext(document, Mention(link.start, written, link.path))
+    stem = posixpath.splitext(posixpath.basename(newer))[0]
+    if re.search(rf"(?<![\w-]){re.escape(stem)}(?![\w-])", context.sentence, re.IGNORECASE):
+        return True
+    if why_it_could_turn_false(context, link.path, link.path, stays=lambda _: False):
+        return True
+    labels = labels_above(context)
+    if context.words(" ".join([*labels[-1:], context.paragraph])).has(*_DISAPPROVAL):
+        return True
+    return not _only_says_where_to_read_on(context, labels)
+
+
+def _only_says_where_to_read_on(context: MentionContext, labels: list[str]) -> bool:
+    """As "See X and Y" does. "The login is in X" also says what X holds, and a heading may."""
+    introduction = context.words(_LINK.sub(" ", context.before))
+    if introduction.is_only_filler and labels:
+        introduction = context.words(labels[-1])
+    rest_of_the_clause = re.split("[);]", _LINK.sub(" ", context.after))[0]
+    is_introduced = introduction.is_only_filler or introduction.ends_with(Cue.POINTER)
+    return is_introduced and context.words(rest_of_the_clause).is_only_filler
+
+
+def may_mean_another_file(facts: Facts, link: Link) -> bool:
+    """Whether it is a bare name in running text, and the repository has a namesake."""
+    if link.kind != "text" or "/" in link.written:
+        return False
+    ending = f"/{link.written}"
+    return any(path != link.path and path.endswith(ending) for path in facts.snapshot.files)
 
 
 def _mentions(facts: Facts, document: Document, note: str) -> Iterator[Link]:

@@ -17,6 +17,7 @@ from memguard.setup.changes import Changes
 from memguard.setup.move_paths import Move
 from memguard.stale.context import MentionContext
 from memguard.stale.cues import Cue
+from memguard.stale.meaning import why_it_could_turn_false
 from memguard.stale.model import Mention
 from memguard.stale.own_checkout import is_the_repositorys_name
 
@@ -41,14 +42,13 @@ def follow_in_markdown(
             continue
         spans = list(_links(facts, move, document))
         instructs = path in instructions or path.startswith(_AGENTS_FOLDERS)
+        links = Spans(document.markdown.links)
+        paths = list(_paths_from_the_top(changes, move, document))
+        spans += (span for span in paths if span.start in links)
         if move.takes(path) or (instructs and not only_links_elsewhere):
-            spans += _paths_from_the_top(changes, move, document)
-            spans += _paths_of_one_machine(facts, move, document)
-            spans += _paths_from_the_file(changes, move, document)
-        else:
-            links = Spans(document.markdown.links)
-            from_the_top = _paths_from_the_top(changes, move, document)
-            spans += (span for span in from_the_top if span.start in links)
+            paths += _paths_of_one_machine(facts, move, document)
+            paths += _paths_from_the_file(changes, move, document)
+            spans += (span for span in paths if _stays_true(changes, move, document, span))
         content = document.spliced(document.replacing(_without_overlaps(spans)))
         if spans and not document.raw.endswith((b"\n", b"\r")):
             content = content.rstrip(b"\r\n")  # A splice ends the last line.
@@ -90,29 +90,33 @@ def _paths_from_the_top(changes: Changes, move: Move, document: Document) -> Ite
     if any(is_on_disk(f"{folder}/{move.old}") for folder in folders_above(document.path)):
         return  # A package has a store of the same name, and its files mean that one.
     for start, end in move.mentions_in(document.text):
-        following = _FIRST_NAME.match(document.text, end)
-        name = (following and following[1]) or ""
+        name = _name_after(document, end)
         # In "memory/CPU", the name of a folder at the top is only a word.
-        is_here = bool(name) and is_on_disk(f"{move.old}/{name}")
-        if name and not is_here and "/" not in move.old:
-            continue
-        context = MentionContext(document, Mention(start, document.text[start:end], move.old))
-        if not _would_become_false(context, move, name, is_here):
+        if not name or "/" in move.old or is_on_disk(f"{move.old}/{name}"):
             yield Span(start, end, move.new)
 
 
-def _would_become_false(context: MentionContext, move: Move, name: str, is_here: bool) -> bool:
-    """The sentence sets the two folders against each other, or tells of another time or place.
+def _name_after(document: Document, offset: int) -> str:
+    """The file that a mention of the folder goes on to, if any."""
+    following = _FIRST_NAME.match(document.text, offset)
+    return (following and following[1]) or ""
 
-    `name` is that of the file which the mention goes on to, and `is_here` whether the store has it.
-    """
-    if move.new in context.sentence:
-        return True
-    if is_here:
-        return False
+
+def _stays_true(changes: Changes, move: Move, document: Document, span: Span) -> bool:
+    """Whether the sentence holds for the new path too."""
+    is_on_disk = changes.snapshot.is_taken_on_disk
+    written, name = document.text[span.start : span.end], _name_after(document, span.end)
+    if posixpath.basename(move.old) not in written:
+        return True  # It leads out of the store, to the same file as before.
+    context = MentionContext(document, Mention(span.start, written, move.old))
+    old = posixpath.join(move.old, name).rstrip("/")
     words = context.sentence_words
     is_elsewhere = words.count(Cue.OTHER_REPOSITORY) > words.count(Cue.THIS_REPOSITORY)
-    return context.words(context.before).has(Cue.UNTIL) or (is_elsewhere and bool(name))
+    if move.new in context.sentence or (is_elsewhere and not is_on_disk(old)):
+        return False
+    return not why_it_could_turn_false(
+        context, old, move.after(old), lambda path: is_on_disk(path) and not move.takes(path)
+    )
 
 
 def _paths_of_one_machine(facts: Facts, move: Move, document: Document) -> Iterator[Span]:

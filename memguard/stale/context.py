@@ -38,6 +38,7 @@ class MentionContext:
         above = text[max(starts[first], start - _REACH) : start]
         below = text[end : min(starts[last + 1], end + _REACH)]
         self.paragraph = above + text[start:end] + below
+        self.paragraph_start = start - len(above)
         self.before = _SENTENCE_END.split(above)[-1]  # The sentence up to the mention.
         self.after = _SENTENCE_END.split(below)[0]
         self.sentence = self.before + text[start:end] + self.after

@@ -1,8 +1,11 @@
-"""The reasons not to follow a move: the sentence would become false, or hide that it is stale."""
+"""The reasons for `fix` not to follow a move that it only infers from git.
+
+Besides those of `meaning`: the mention may be of another checkout's file, or more is stale than it.
+"""
 
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from memguard.basics.errors import UnreadableError
@@ -13,6 +16,7 @@ from memguard.repo.blobs import blob_contents
 from memguard.repo.path_index import PathQuery
 from memguard.stale.context import MentionContext
 from memguard.stale.cues import Cue, Words
+from memguard.stale.meaning import why_it_could_turn_false
 from memguard.stale.model import Candidate
 from memguard.stale.path_lookup import find_present
 from memguard.stale.path_syntax import find_mentions, queries_of
@@ -62,12 +66,6 @@ _SETTINGS_LANGUAGES = (
     "makefile",
 )
 _VALUE_OF_A_KEY = re.compile(r"""[\w"'\]] *(?:=|: ) *[\["' ]*$|["']: *[\["' ]*$""")
-_SIGN_OF_OUTPUT = re.compile(
-    r"""(?mx)
-    ^Traceback\b | ^\ *File\ "[^"\n]*",\ line\ \d | ^[\w.]*(?:Error|Exception):
-    | ^\ +at\ [^\n]{1,200}:\d | ^(?:error|fatal|panic)(?:\[\w+\])?:
-    """
-)
 _PLACE_BEFORE = re.compile(r"(?i)\blines? (\d+)(?:[-–](\d+))? (?:of|in) `?$")
 _PLACE_AFTER = re.compile(r"(?::|#L|`?,? \(?(?:at |on )?lines? |`? L)(\d+)(?:[-–]L?(\d+))?")
 _NAME_IN_THE_FILE = re.compile(r"(?:::|#|:)([A-Za-z_]\w{2,})\b")
@@ -85,9 +83,24 @@ class Objection(NamedTuple):
     is_only_a_doubt: bool = False  # `fix --suggested` overrides such an objection, and no other.
 
 
-def objection_to_rewriting(facts: Facts, candidate: Candidate, new_path: str) -> Objection | None:
-    """Why the mention must stay as it is, or None if it may name the new path."""
+def objection_to_rewriting(
+    facts: Facts, candidate: Candidate, new_path: str, moves: Mapping[str, str]
+) -> Objection | None:
+    """Why the mention must stay as it is, or None if it may name the new path.
+
+    `moves` has the new paths of the other files and folders that are known to have moved.
+    """
+
+    def stays(path: str) -> bool:
+        if path in moves:
+            ends = (moves[path], posixpath.dirname(moves[path]))
+            return not (posixpath.dirname(new_path) in ends or new_path.startswith(f"{ends[0]}/"))
+        return facts.snapshot.exists(path) or path in gone.files or path in gone.folders
+
+    gone = facts.gone_paths
     context = MentionContext(candidate.document, candidate.mention)
+    if reason := why_it_could_turn_false(context, candidate.path, new_path, stays):
+        return Objection(reason)
     case = _Case(facts, candidate, context, new_path)
     for applies, reason in _OBJECTIONS:
         if applies(case):
@@ -137,28 +150,8 @@ def _is_in_a_drawn_tree(case: _Case) -> bool:
     return case.candidate.is_bare_name and number in case.candidate.document.literal_lines
 
 
-def _names_its_new_folder(case: _Case) -> bool:
-    """A line such as "Move `src/a.py` into `lib/`" sets the two places against each other."""
-    folder = posixpath.dirname(case.new_path)
-    if not folder or f"{case.candidate.path}/".startswith(f"{folder}/"):
-        return False
-    named = re.findall(r"[\w.@/-]+", f"{case.context.before} {case.context.after}")
-    folders = [name.removeprefix("./").rstrip("./") for name in named if "/" in name]
-    return any(f"/{folder}".endswith(f"/{name}") for name in folders if name)
-
-
-def _is_in_quoted_output(case: _Case) -> bool:
-    document, start = case.candidate.document, case.candidate.mention.start
-    for fence in document.markdown.fences:
-        if fence.start <= start < fence.end:
-            nearby = document.text[max(fence.start, start - 1000) : min(fence.end, start + 1000)]
-            return _SIGN_OF_OUTPUT.search(nearby) is not None
-    return False
-
-
-def _may_tell_of_the_past(case: _Case) -> bool:
-    context = case.context
-    return context.sentence_words.has(Cue.UNTIL) or is_introduced_as_a_record(context)
+def _is_in_a_record(case: _Case) -> bool:
+    return is_introduced_as_a_record(case.context)
 
 
 def _belongs_to_a_revision(case: _Case) -> bool:
@@ -197,9 +190,6 @@ def _quotes_a_file(case: _Case) -> bool:
             return True
     in_the_same_span = case.context.line_before.rpartition("`")[2].rpartition("\n")[2]
     if mention.start in document.markdown.code and _VALUE_OF_A_KEY.search(in_the_same_span):
-        return True
-    is_in_quotation_marks = case.context.before.count('"') % 2 == 1 and '"' in case.context.after
-    if is_in_quotation_marks and not case.context.before.endswith('"'):
         return True
     if case.context.sentence_words.has(Cue.SPELT_ELSEWHERE):
         return True
@@ -263,9 +253,7 @@ _OBJECTIONS: tuple[tuple[Callable[[_Case], bool], str], ...] = (
     (_names_a_kind_of_file, "the code still has that name"),
     (_was_put_aside, "the file was put aside, and not just moved"),
     (_is_in_a_drawn_tree, "it stands in a drawn tree"),
-    (_names_its_new_folder, "the sentence also names the folder that it moved to"),
-    (_is_in_quoted_output, "it stands in a program's output"),
-    (_may_tell_of_the_past, "the sentence may be about the past"),
+    (_is_in_a_record, "the sentence may be about the past"),
     (_belongs_to_a_revision, "the sentence names a revision or a branch"),
     (_belongs_to_another_repository, "the sentence may be about another repository"),
     (_starts_in_another_folder, "the path may start in a package's own folder"),

@@ -45,6 +45,7 @@ def plan_rewrites(facts: Facts, stale: list[Candidate]) -> list[Rewrite]:
     successors = find_successors(
         facts.history, [candidate for candidate in stale if candidate.removals]
     )
+    moves = {path: successor.path for path, successor in successors.items() if successor}
     rewrites = []
     for candidate in stale:
         successor = successors.get(candidate.path) if candidate.removals else None
@@ -56,15 +57,19 @@ def plan_rewrites(facts: Facts, stale: list[Candidate]) -> list[Rewrite]:
             rewrites.append(Rewrite(candidate, successor, objection=_HAS_BOTH))
             continue
         respelling = _in_the_authors_form(facts, candidate, successor.path)
-        objection = _objection(facts, candidate, successor) if respelling else _CANNOT_BE_SPELT
+        objection = (
+            _objection(facts, candidate, successor, moves) if respelling else _CANNOT_BE_SPELT
+        )
         rewrites.append(Rewrite(candidate, successor, respelling, objection))
     return rewrites
 
 
-def _objection(facts: Facts, candidate: Candidate, successor: Move) -> Objection | None:
+def _objection(
+    facts: Facts, candidate: Candidate, successor: Move, moves: dict[str, str]
+) -> Objection | None:
     if facts.is_retired(candidate.document.path):
         return _IS_RETIRED
-    if objection := objection_to_rewriting(facts, candidate, successor.path):
+    if objection := objection_to_rewriting(facts, candidate, successor.path, moves):
         return objection
     if not successor.is_sure:
         return _UNSURE_MOVE

@@ -82,8 +82,8 @@ def test_following_one_path_does_not_hide_the_next_on_its_line(wired):
 @pytest.mark.parametrize(
     ("body", "reason"),
     [
-        ("TODO: move `src/oven.py` into `lib/`.\n", "the folder that it moved to"),
-        ("Never import `src/oven.py`; use `lib/` code instead.\n", "the folder that it moved to"),
+        ("TODO: move `src/oven.py` into `lib/`.\n", "folder"),
+        ("Never import `src/oven.py`; use `lib/` code instead.\n", "folder"),
         ('```\nTraceback:\n  File "src/oven.py", line 3\n```\n', "output"),
         ("`src/oven.py` and `lib/oven.py` are twins.\n", "the new path already"),
         ("Heat is in `src/oven.py`, and its tests in `tests/`.\n", None),

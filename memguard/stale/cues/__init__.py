@@ -48,6 +48,12 @@ class Cue(enum.Enum):
     OTHER_REPOSITORY = "other_repository"
     THIS_REPOSITORY = "this_repository"
     UNTIL = "until"  # The sentence is about how things were, although it has a present tense too.
+    REPORTED = "reported"  # The words are someone else's: "according to".
+    REJECTED = "rejected"  # A verdict on what follows or precedes: "wrong", "did not work".
+    NAME = "name"  # The sentence is about how a file is called.
+    FILE_TYPE = "file_type"  # It says what an extension says: "JavaScript".
+    NEARBY = "nearby"  # It places a file by its neighbours: "next to".
+    AT_THE_ROOT = "at_the_root"
     SPELT_ELSEWHERE = "spelt_elsewhere"  # Something else spells the path so: "hard-codes".
     SUPPOSITION = (
         "supposition"  # Before a constant: its value is one to try, or a case to consider.
@@ -163,6 +169,7 @@ def _languages() -> dict[str, _Language]:
     for name in sorted(name for name in os.listdir(folder) if name.endswith(".toml")):
         with open(os.path.join(folder, name), "rb") as file:
             table = tomllib.load(file)
+        table.setdefault(Cue.UNTIL.value, table.get(Cue.PAST.value, ""))
         is_unspaced = table.get("unspaced", False)
         edge = "" if is_unspaced else " "
         languages[name.removesuffix(".toml")] = _Language(

@@ -1,0 +1,193 @@
+"""The one test of whether a new path could make a sentence false.
+
+A sentence survives a move if it only uses the path to refer to the file as it is today. `fix`,
+`retire --for` and `init --move` all ask here, and report what they leave.
+"""
+
+import posixpath
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+from memguard.markdown.blocks import Kind, ends_with_colon
+from memguard.markdown.document import Document
+from memguard.markdown.outline import Outline
+from memguard.memory.retired import is_retired_label
+from memguard.repo.snapshot import folders_above
+from memguard.stale.context import MentionContext
+from memguard.stale.cues import Cue
+from memguard.stale.records import tells_of_work_done
+
+_LONGEST_LABEL = 400  # characters
+_NAME = re.compile(r"[\w.@/-]*[\w/]", re.ASCII)
+_SORT_OF_FOLDER = re.compile(r"`|\*\*|\W* (?:folder|directory|dir|package|module)\b")
+_FILE_OR_ASIDE = re.compile(r"`[^`]*`|\[[^\]]*\]|\([^()]*\)|(?<![\w@-])[\w@-]*+[./]\w[\w./-]*")
+# Any words, then the files with nothing but "and" between them, and then no verb.
+_PLAIN_LIST = re.compile(r"[^\0]*+(?:[\0\s,*+&/、，]|\b(?:and|or)\b)++(?:[^\w\0][^\0]*)?")
+_QUOTATION = re.compile(
+    r"""(?x) "[^"]*" | [“„][^“”]*[”“] | «[^«»]*» | 「[^「」]*」 | (?<!\w)['‘].*?['’](?!\w)"""
+)
+_YAML_STRING = re.compile(r"""\s*[\w-]+: +["']""")
+_ATTRIBUTION = re.compile(r"(?m)^[> ]*(?:—|--|–) ?@?\w")
+_SIGN_OF_OUTPUT = re.compile(
+    r"""(?mx)
+    ^Traceback\b | ^\ *File\ "[^"\n]*",\ line\ \d | ^[\w.]*(?:Error|Exception):
+    | ^\ +at\ [^\n]{1,200}:\d | ^(?:error|fatal|panic)(?:\[\w+\])?:
+    """
+)
+# The version of a library, as in "Next.js 15.x", says nothing of when the sentence holds.
+_OWN_VERSION = re.compile(
+    r"""(?ix)
+    (?: ^\W* | \b(?:in|at|on|of|for|the|our|before|until|up\ to|from|since|as\ of)\ +(?:the\ +)? )
+      (?:commit\ +)? [`*]*
+      (?: v\d+(?:\.[\dx]+)+ | \d+\.x | \d+\.\d+\.\d+(?!\.\d) | HEAD[~^]\d*
+        | (?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,40} )\b
+    | \b(?:in|before|until|up\ to)\ +[`*]*(?:v\d+|\d+\.\d+|(?:19|20)\d\d)(?![\w/%-])
+    | ^\W*v\d+\ +(?:ships|has|keeps|uses|still)\b
+    | \b(?:versions?|releases?)[\ /-]+[`*]*v?\d | \b\d\.[\dx]+\ +(?:release|line|series|branch)
+    """
+)
+
+
+def why_it_could_turn_false(
+    context: MentionContext, old: str, new: str, stays: Callable[[str], bool]
+) -> str:
+    """Why the sentence may not hold with `new` in place of `old`, or "" if it will.
+
+    `stays` tells whether a path is, or was, a file or folder that does not move along.
+    """
+    labels = labels_above(context)
+    if _is_quoted(context, labels):
+        return "it stands in a quotation, or in a program's output"
+    if _is_of_another_time(context, labels):
+        return "the sentence may be about the past, or about one version"
+    if _is_rejected(context, labels):
+        return "it is named as wrong or rejected"
+    if _is_about_the_name(context, old, new):
+        return "the sentence is about the file's name or type"
+    if _is_about_the_place(context, labels, old, new, stays):
+        return "the sentence is also about the file's folder or its neighbours"
+    return ""
+
+
+def labels_above(context: MentionContext) -> list[str]:
+    """The headings, lead-ins, table header and parent items above a mention, the nearest last."""
+    document = context.document
+    outline = _outline(document)
+    number = document.position(context.mention.start)[0] - 1
+    block = outline.owners[number]
+    labels = []
+    for outer in [*outline.context(block), block]:
+        if outer.head_stop <= number and outer.kind is not Kind.ROOT:
+            head = " ".join(outline.head(outer))[-_LONGEST_LABEL:]
+            if outer.kind is not Kind.LEAD_IN:
+                labels.append(head)
+            elif ends_with_colon(head) or head.endswith("**"):
+                labels.append(head.rpartition(". ")[2])
+    return labels
+
+
+@lru_cache(maxsize=16)
+def _outline(document: Document) -> Outline:
+    return Outline(document)
+
+
+def _is_quoted(context: MentionContext, labels: list[str]) -> bool:
+    """Whether the words are those of a person or a program, and not the note's own."""
+    document, start = context.document, context.mention.start
+    for fence in document.markdown.fences:
+        if fence.start <= start < fence.end:
+            nearby = document.text[max(fence.start, start - 1000) : min(fence.end, start + 1000)]
+            return _SIGN_OF_OUTPUT.search(nearby) is not None
+    opening = start < document.body_offset and _YAML_STRING.match(context.paragraph)
+    for quotation in _QUOTATION.finditer(context.paragraph, opening.end() if opening else 0):
+        is_around = quotation.start() < start - context.paragraph_start < quotation.end()
+        if is_around and quotation[0][1:-1].strip("`").replace(context.mention.text, "").count(" "):
+            return True
+    lead_in = labels[-1] if labels and ends_with_colon(labels[-1]) else ""
+    if context.line_before.lstrip().startswith(">"):
+        following = document.text[start : start + _LONGEST_LABEL].split("\n")[:4]
+        if lead_in or _ATTRIBUTION.search("\n".join(following[1:])):
+            return True
+    return context.words(f"{lead_in} {context.sentence}").has(Cue.REPORTED)
+
+
+def _is_of_another_time(context: MentionContext, labels: list[str]) -> bool:
+    lead_ins = [label for label in labels[-1:] if ends_with_colon(label)]
+    if context.words(" ".join([*lead_ins, context.sentence])).has(Cue.UNTIL):
+        return True
+    texts = (f"{context.before} _ {context.after}", *labels)
+    return tells_of_work_done(context) or any(map(_OWN_VERSION.search, texts))
+
+
+def _is_rejected(context: MentionContext, labels: list[str]) -> bool:
+    """A verdict opens or closes its label or clause. In "a wrong total", it is about the total."""
+    cells = [cell for label in labels for cell in label.split("|")]
+    clauses = [*cells, context.before.partition(":")[0], context.after]
+    for words in map(context.words, clauses):
+        if words.starts_with(Cue.REJECTED) or words.ends_with(Cue.REJECTED):
+            return True
+    return context.before.count("~~") % 2 == 1 or any(map(is_retired_label, labels))
+
+
+def _is_about_the_name(context: MentionContext, old: str, new: str) -> bool:
+    words = context.sentence_words
+    if posixpath.basename(old) != posixpath.basename(new) and words.has(Cue.NAME):
+        return True
+    old_type, new_type = posixpath.splitext(old)[1], posixpath.splitext(new)[1]
+    names = _NAME.findall(f"{context.before} {context.after}")
+    return old_type != new_type and (words.has(Cue.FILE_TYPE) or old_type in names)
+
+
+def _is_about_the_place(
+    context: MentionContext, labels: list[str], old: str, new: str, stays: Callable[[str], bool]
+) -> bool:
+    """Whether it relates the file to a folder that it left or entered, or to what stayed there."""
+    folder = posixpath.dirname(old)
+    if folder == posixpath.dirname(new):
+        return False
+    old_folders, new_folders = set(folders_above(old)), set(folders_above(new))
+    rest = f"{context.before} {context.after}"
+    if _names_a_folder(rest, new_folders - old_folders):
+        return True
+    left = set(filter(stays, old_folders - new_folders))
+    if _names_a_folder(" ".join([*labels[-1:], rest]), left):
+        return True
+    words = context.sentence_words
+    if not folder:  # So much is in the root that a file there is no neighbour in particular.
+        return words.has(Cue.NEARBY, Cue.AT_THE_ROOT)
+    if words.has(Cue.NEARBY) and stays(folder) and not _names_only_what_moved(rest, folder, stays):
+        return True
+    return not _is_in_a_plain_list(context) and any(map(stays, _siblings(rest, folder) - {old}))
+
+
+def _names_a_folder(text: str, folders: set[str]) -> bool:
+    """As `src/pay`, `pay/` or "the pay package" does. A bare "pay" is only a word."""
+    for found in _NAME.finditer(text):
+        name = found[0].removeprefix("./").strip("/")
+        is_a_path = "/" in found[0] or name.startswith(".")
+        is_a_folder = is_a_path or _SORT_OF_FOLDER.match(text, found.end())
+        if is_a_folder and any(f"/{folder}".endswith(f"/{name}") for folder in folders):
+            return True
+    return False
+
+
+def _siblings(text: str, folder: str) -> set[str]:
+    """The paths directly in a folder that the text may name, in full or in short."""
+    paths = set()
+    for written in _NAME.findall(text):
+        parent, name = posixpath.split(written.removeprefix("./").rstrip("/"))
+        if re.search("[./]", written) and (not parent or f"/{folder}".endswith(f"/{parent}")):
+            paths.add(f"{folder}/{name}")
+    return paths
+
+
+def _names_only_what_moved(text: str, folder: str, stays: Callable[[str], bool]) -> bool:
+    in_full = {path for path in _siblings(text, folder) if path in text}
+    return bool(in_full) and not any(map(stays, _siblings(text, folder)))
+
+
+def _is_in_a_plain_list(context: MentionContext) -> bool:
+    """In "Payments: `a.py`, `b.py`", nothing is said of the files but that they belong."""
+    shape = _FILE_OR_ASIDE.sub("\0", context.sentence)
+    return _PLAIN_LIST.fullmatch(shape) is not None
