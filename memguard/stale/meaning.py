@@ -21,13 +21,15 @@ from memguard.stale.records import tells_of_work_done
 _LONGEST_LABEL = 400  # characters
 _NAME = re.compile(r"[\w.@/-]*[\w/]", re.ASCII)
 _SORT_OF_FOLDER = re.compile(r"`|\*\*|\W* (?:folder|directory|dir|package|module)\b")
+_CLAUSE_END = re.compile(r"[;；|]")
 _FILE_OR_ASIDE = re.compile(r"`[^`]*`|\[[^\]]*\]|\([^()]*\)|(?<![\w@-])[\w@-]*+[./]\w[\w./-]*")
-# Any words, then the files with nothing but "and" between them, and then no verb.
+# "Payments: `a.py`, `b.py`" says nothing of how the files relate: no verb stands between or after.
 _PLAIN_LIST = re.compile(r"[^\0]*+(?:[\0\s,*+&/、，]|\b(?:and|or)\b)++(?:[^\w\0][^\0]*)?")
 _QUOTATION = re.compile(
     r"""(?x) "[^"]*" | [“„][^“”]*[”“] | «[^«»]*» | 「[^「」]*」 | (?<!\w)['‘].*?['’](?!\w)"""
 )
 _YAML_STRING = re.compile(r"""\s*[\w-]+: +["']""")
+_BLOCK_QUOTE = re.compile(r" *> *+(?![^\w`]*\*\*)")  # One that opens in bold is a callout.
 _ATTRIBUTION = re.compile(r"(?m)^[> ]*(?:—|--|–) ?@?\w")
 _SIGN_OF_OUTPUT = re.compile(
     r"""(?mx)
@@ -105,7 +107,7 @@ def _is_quoted(context: MentionContext, labels: list[str]) -> bool:
         if is_around and quotation[0][1:-1].strip("`").replace(context.mention.text, "").count(" "):
             return True
     lead_in = labels[-1] if labels and ends_with_colon(labels[-1]) else ""
-    if context.line_before.lstrip().startswith(">"):
+    if _BLOCK_QUOTE.match(context.line_before):
         following = document.text[start : start + _LONGEST_LABEL].split("\n")[:4]
         if lead_in or _ATTRIBUTION.search("\n".join(following[1:])):
             return True
@@ -123,10 +125,11 @@ def _is_of_another_time(context: MentionContext, labels: list[str]) -> bool:
 def _is_rejected(context: MentionContext, labels: list[str]) -> bool:
     """A verdict opens or closes its label or clause. In "a wrong total", it is about the total."""
     cells = [cell for label in labels for cell in label.split("|")]
-    clauses = [*cells, context.before.partition(":")[0], context.after]
-    for words in map(context.words, clauses):
+    for words in map(context.words, [*cells, context.before.partition(":")[0]]):
         if words.starts_with(Cue.REJECTED) or words.ends_with(Cue.REJECTED):
             return True
+    if context.words(context.after).starts_with(Cue.REJECTED):
+        return True
     return context.before.count("~~") % 2 == 1 or any(map(is_retired_label, labels))
 
 
@@ -156,9 +159,15 @@ def _is_about_the_place(
     words = context.sentence_words
     if not folder:  # So much is in the root that a file there is no neighbour in particular.
         return words.has(Cue.NEARBY, Cue.AT_THE_ROOT)
-    if words.has(Cue.NEARBY) and stays(folder) and not _names_only_what_moved(rest, folder, stays):
-        return True
-    return not _is_in_a_plain_list(context) and any(map(stays, _siblings(rest, folder) - {old}))
+    if words.has(Cue.NEARBY):
+        siblings = _siblings(rest, folder) - {old}
+        is_one_named = any(path in rest for path in siblings)
+        return any(map(stays, siblings)) or (stays(folder) and not is_one_named)
+    before, after = _CLAUSE_END.split(context.before)[-1], _CLAUSE_END.split(context.after)[0]
+    mention = context.sentence.removeprefix(context.before).removesuffix(context.after)
+    if _PLAIN_LIST.fullmatch(_FILE_OR_ASIDE.sub("\0", before + mention + after)):
+        return False
+    return any(map(stays, _siblings(f"{before} {after}", folder) - {old}))
 
 
 def _names_a_folder(text: str, folders: set[str]) -> bool:
@@ -180,14 +189,3 @@ def _siblings(text: str, folder: str) -> set[str]:
         if re.search("[./]", written) and (not parent or f"/{folder}".endswith(f"/{parent}")):
             paths.add(f"{folder}/{name}")
     return paths
-
-
-def _names_only_what_moved(text: str, folder: str, stays: Callable[[str], bool]) -> bool:
-    in_full = {path for path in _siblings(text, folder) if path in text}
-    return bool(in_full) and not any(map(stays, _siblings(text, folder)))
-
-
-def _is_in_a_plain_list(context: MentionContext) -> bool:
-    """In "Payments: `a.py`, `b.py`", nothing is said of the files but that they belong."""
-    shape = _FILE_OR_ASIDE.sub("\0", context.sentence)
-    return _PLAIN_LIST.fullmatch(shape) is not None
