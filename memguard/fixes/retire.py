@@ -90,7 +90,7 @@ class _Retirement:
         if said:
             edit = Edit.splicing(note, splices, said)._replace(path=new_path, group=_GROUP)
             yield edit if new_path == note.path else edit._replace(moved_from=note.path)
-        if not store.is_retired(note.path):
+        if not self._facts.is_only_a_record(note.path):
             for guard in guards_of(store.notes[note.path]):
                 yield Notice(note.path, f"its guard is no longer enforced: {quoted(guard.summary)}")
 

@@ -19,7 +19,7 @@ from memguard.stale.cues import Cue
 from memguard.stale.records import tells_of_work_done
 
 _LONGEST_LABEL = 400  # characters
-_NAME = re.compile(r"[\w.@/-]*[\w/]", re.ASCII)
+_NAME = re.compile(r"[\w.@/\\-]*[\w/]", re.ASCII)
 _SORT_OF_FOLDER = re.compile(r"`|\*\*|\W* (?:folder|directory|dir|package|module)\b")
 _CLAUSE_END = re.compile(r"[;；|]")
 _FILE_OR_ASIDE = re.compile(r"`[^`]*`|\[[^\]]*\]|\([^()]*\)|(?<![\w@-])[\w@-]*+[./]\w[\w./-]*")
@@ -150,7 +150,7 @@ def _is_about_the_place(
     if folder == posixpath.dirname(new):
         return False
     old_folders, new_folders = set(folders_above(old)), set(folders_above(new))
-    rest = f"{context.before} {context.after}"
+    rest = f"{context.before} {context.after}".replace("\\", "/")
     if _names_a_folder(rest, new_folders - old_folders):
         return True
     left = set(filter(stays, old_folders - new_folders))
@@ -186,6 +186,7 @@ def _siblings(text: str, folder: str) -> set[str]:
     paths = set()
     for written in _NAME.findall(text):
         parent, name = posixpath.split(written.removeprefix("./").rstrip("/"))
-        if re.search("[./]", written) and (not parent or f"/{folder}".endswith(f"/{parent}")):
+        is_in_it = not parent or f"/{folder}".endswith(f"/{parent}")
+        if is_in_it and name.strip(".") and re.search("[./]", written):
             paths.add(f"{folder}/{name}")
     return paths
