@@ -26,7 +26,7 @@ def test_a_likely_move_is_taken_only_when_asked(wired, body, content, reason):
     [finding] = wired.findings("stale-path")
     assert (finding["fixable"], finding["suggestion"]) == (False, "src/stove.py")
     assert reason in finding["declined"]
-    left = wired.run("fix").out
+    left = wired.run("fix", "--verbose").out
     assert wired.read(OVEN) == note("oven", body)
     assert reason in left
     assert "`memguard fix --suggested` mends 1." in left
