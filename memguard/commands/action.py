@@ -8,8 +8,9 @@ from memguard.display.terminal import own_command
 from memguard.engine.report import Report
 from memguard.github import job as runner
 from memguard.github.api import Api, ApiError
-from memguard.github.checking import check_event, open_remote, venue_of
+from memguard.github.checking import check_with_history, open_remote, venue_of
 from memguard.github.comment import publish
+from memguard.github.commits import Commits, find_commits
 from memguard.github.fixing.outcome import Outcome
 from memguard.github.job import Job
 from memguard.github.outputs import write_outputs, write_sarif
@@ -84,15 +85,16 @@ def _run_for_forks(job: Job, remote: Remote) -> int:
 
 def _check_and_tell(job: Job, remote: Remote, summary_bytes: int) -> tuple[Report, Outcome]:
     """Checks, fixes if asked to, and writes the log, the summary and the comment."""
+    commits = find_commits(job, remote)
     try:
-        report = check_event(job, remote)
+        report = check_with_history(job, remote, commits)
     except NoStoreError as error:
         runner.annotate("notice", str(error))
         runner.add_summary(markdown.NO_STORE)
         _comment(job, markdown.NO_STORE, has_news=False)
         report = Report.empty(job.checkout)
-        return report, _fix(job, remote, report)
-    fixed = _fix(job, remote, report)
+        return report, _fix(job, remote, commits, report)
+    fixed = _fix(job, remote, commits, report)
     report = fixed.report or report
     _log_findings(report)
     # A second run's annotations would stand on the default branch's files.
@@ -108,7 +110,7 @@ def _check_and_tell(job: Job, remote: Remote, summary_bytes: int) -> tuple[Repor
 
 def _report_on_checkout(job: Job, remote: Remote) -> Report:
     try:
-        return check_event(job, remote)
+        return check_with_history(job, remote, find_commits(job, remote))
     except NoStoreError:
         return Report.empty(job.checkout)
 
@@ -130,12 +132,12 @@ def _log_findings(report: Report) -> None:
     runner.log(findings.replace(f"`{own_command()} ", "`memguard "))
 
 
-def _fix(job: Job, remote: Remote, report: Report) -> Outcome:
+def _fix(job: Job, remote: Remote, commits: Commits, report: Report) -> Outcome:
     if not job.fix:
         return Outcome()
     from memguard.github.fixing.events import fix
 
-    return fix(job, remote, report)
+    return fix(job, remote, commits, report)
 
 
 def _comment(job: Job, body: str, has_news: bool) -> None:

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from memguard.basics.findings import SEVERITIES, Finding, NotChecked, Severity
-from memguard.engine.project import Project
 from memguard.memory.facts import Facts
 from memguard.memory.settings import Settings
 from memguard.repo.scope import Scope
@@ -38,11 +37,6 @@ class Report(NamedTuple):
         for gap in self.not_checked:
             rules_by_reason.setdefault(gap.reason, []).append(gap.rule)
         return [f"{', '.join(rules)} ({reason})" for reason, rules in rules_by_reason.items()]
-
-    @property
-    def touches_memory(self) -> bool:
-        facts = self.facts
-        return Project(facts.scope, facts.settings, facts.store_paths).touches_memory
 
     def with_findings_of(self, change: "Report") -> "Report":
         """Adds what a change caused to a report without a scope, where nothing is new or old."""

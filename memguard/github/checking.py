@@ -10,10 +10,11 @@ from memguard.basics.errors import MemguardError, NoStoreError
 from memguard.basics.system import path_from
 from memguard.engine import checking
 from memguard.engine.project import Project, open_project
+from memguard.engine.reach import reach_of
 from memguard.engine.report import Report
 from memguard.github.checkout import open_checkout
-from memguard.github.commits import Commits, find_commits
-from memguard.github.job import Job
+from memguard.github.commits import Commits
+from memguard.github.job import Job, annotate
 from memguard.github.own_address import launch_command
 from memguard.memory.facts import Facts
 from memguard.memory.settings import load_settings
@@ -24,6 +25,7 @@ from memguard.repo.listing import at_commit
 from memguard.repo.remote import Remote
 from memguard.repo.scope import Scope
 from memguard.repo.snapshot import Snapshot
+from memguard.report.impact import Impact
 from memguard.report.venue import Venue
 from memguard.rules.catalog import RULES
 
@@ -34,23 +36,36 @@ def open_remote(job: Job) -> Iterator[Remote]:
         yield Remote(git, job.server_url, job.repository, job.token)
 
 
-def check_event(job: Job, remote: Remote) -> Report:
-    """Reads the commits from git's objects. Raises NoStoreError.
+def check_with_history(job: Job, remote: Remote, commits: Commits) -> Report:
+    """Checks the commits, and fetches their history if it can matter. Raises NoStoreError.
 
     Only the checkout's `.gitignore` files count, as `git check-ignore` reads no commit's.
     """
-    commits = find_commits(job, remote)
     report = check_commits(job, remote, commits)
-    if (remote.git.is_shallow or remote.is_partial) and is_memory_at_stake(report):
-        remote.get_history(commits.ids)
-        if job.fix:  # Without the old files, fewer fixes would be sure.
-            remote.get_all_objects(commits.ids)
-        report = check_commits(job, remote, commits)
-    return report
+    if not (remote.git.is_shallow or remote.is_partial):
+        return report
+    # A SARIF file that lacked the older findings would close their alerts.
+    if not (job.sarif_file or is_memory_at_stake(report)):
+        return report
+    remote.get_history(commits.ids)
+    if remote.git.is_shallow:
+        cause = remote.failure or "the server has only a part of it"
+        annotate("warning", f"Stale references may be missed, for lack of history: {cause}")
+    if job.fix:  # Without the old files, fewer fixes would be sure.
+        remote.get_all_objects(commits.ids)
+    return check_commits(job, remote, commits)
 
 
 def is_memory_at_stake(report: Report) -> bool:
-    return report.facts.change is None or bool(report.current) or report.touches_memory
+    """Whether the change can break a mention, or gets a comment for another reason.
+
+    The findings alone cannot tell, as most stale references show only in history.
+    """
+    facts = report.facts
+    if facts.change is None or Impact(report).has_news:
+        return True
+    project = Project(facts.scope, facts.settings, facts.store_paths)
+    return bool(reach_of(project, facts.change).paths)
 
 
 def check_commits(job: Job, remote: Remote, commits: Commits) -> Report:
@@ -113,7 +128,7 @@ def _folder(job: Job, git: Git, typed: str) -> str:
 
 
 def venue_of(job: Job, report: Report, linked_commit: str = "") -> Venue:
-    """Where the links lead, and the commands that mend, for an author who has no memguard.
+    """Where the links lead, and the commands that fix, for an author who has no memguard.
 
     `linked_commit` stands in for a report's commit that the server does not have.
     """

@@ -39,7 +39,7 @@ def find_commits(job: Job, remote: Remote) -> Commits:
     return Commits(None, checkout)
 
 
-def commit_with_settings(job: Job, remote: Remote) -> str | None:
+def _commit_with_settings(job: Job, remote: Remote) -> str | None:
     """The base's tip, on the events where a pull request's own settings do not count.
 
     Where the branch left its base would not do, as its author chooses that.
@@ -74,7 +74,7 @@ def _of_pull_request(job: Job, remote: Remote, checkout: str) -> Commits:
         return Commits(parents[0], checkout)
     if not _fetch_head(job, remote, head):
         raise MemguardError(f"could not fetch the pull request's commits: {remote.failure}")
-    tip = commit_with_settings(job, remote)
+    tip = _commit_with_settings(job, remote)
     if tip and (merge := fetch_test_merge(job, remote, tip)):
         return Commits(remote.parents(merge)[0], merge, settings_from=tip)
     merge_base = _merge_base(remote, head, [tip or _tip_of_base(job, remote), base])

@@ -38,6 +38,10 @@ class Address(NamedTuple):
         return self.host
 
     @property
+    def is_ssh_alias(self) -> bool:
+        return self.is_ssh and not _DOMAIN.fullmatch(self.host)
+
+    @property
     def repository(self) -> str:
         """Such as `owner/name`."""
         return self.path.strip("/").removesuffix(".git")
@@ -79,7 +83,7 @@ def shared_address(text: str) -> str | None:
     if address.site in PUBLIC_HOSTS:
         return f"https://{address.site}/{address.path.lstrip('/')}"
     # Everybody logs in to a git server as `git`. Any other name is one person's.
-    if address.ssh_user == "git" and _DOMAIN.fullmatch(address.host):
+    if address.ssh_user == "git" and not address.is_ssh_alias:
         return address.url
     return None
 

@@ -91,5 +91,7 @@ def first_without_file(git: Git, commits: list[str], path: str, holder: str) -> 
 
 def paths_touched_between(git: Git, base: str, tips: Iterable[str]) -> set[str]:
     """The paths that any commit changes that leads to the tips and not to the base."""
-    commits = git.query("rev-list", *tips, f"^{base}", "--").split()
+    # Where a shallow clone ends, a commit has no parent, and seems to add every file.
+    known = ["--min-parents=1"] if git.is_shallow else []
+    commits = git.query("rev-list", *known, *tips, f"^{base}", "--").split()
     return {difference.path for difference in differences(git, commits)}

@@ -8,6 +8,7 @@ from collections.abc import Iterable, MutableMapping, Sequence
 from memguard.basics.errors import MemguardError
 from memguard.basics.system import from_git
 from memguard.repo.git import Git, GitError, as_input
+from memguard.repo.objects import is_ancestor
 
 _SECONDS_FOR_A_TRANSFER = 180
 # Branches are read and pushed through this, as `origin` may be a fork or have a push address. With
@@ -113,12 +114,19 @@ class Remote:
         command = ("-c", "fetch.negotiationAlgorithm=noop", "fetch", *flags, "origin")
         return self._run(*command, stdin=as_input(objects)) is not None
 
-    def push(self, commit: str, branch: str) -> None:
-        """Moves a branch forward, or starts it. It never forces. Raises RemoteError."""
+    def push(self, commit: str, branch: str, expected: str | None) -> None:
+        """Moves a branch forward from `expected`, or starts it if that is None. Raises RemoteError.
+
+        A plain push would bring back a branch that was just deleted, or commits just taken off it.
+        """
+        # With a lease, git no longer refuses to drop commits.
+        if expected and not is_ancestor(self.git, expected, commit):
+            raise RemoteError("the push would drop commits of the branch")
+        lease = f"--force-with-lease=refs/heads/{branch}:{expected or ''}"
         # Each flag overrides a setting with which the job could push more, or run a program.
         flags = ("--no-verify", "--no-signed", "--no-follow-tags", "--recurse-submodules=no")
         refspec = f"{commit}:refs/heads/{branch}"
-        if self._run("push", "--no-thin", *flags, "--", _OWN_REMOTE, refspec) is None:
+        if self._run("push", "--no-thin", lease, *flags, "--", _OWN_REMOTE, refspec) is None:
             raise RemoteError(self.failure)
 
     def _get_absent(self, commits: Sequence[str], *narrowing: str) -> bool:

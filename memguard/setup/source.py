@@ -15,6 +15,7 @@ SOURCE_VARIABLE = "MEMGUARD_SOURCE"
 _LOCAL_HOOKS = "The hooks run the memguard that each person has installed"
 # Such as `codecommit://memguard@v1`, which only git's helper program can read. It has no login.
 _OF_A_HELPER = re.compile(r"(?!https?:|ssh:|git:)[a-z][\w+.:-]*://[^@?#:]+@[^/]+")
+_SHORT_COMMIT = re.compile(r"(?!20\d{6})[0-9a-f]{7,39}", re.IGNORECASE)  # A date is a tag.
 
 
 class Source(NamedTuple):
@@ -28,6 +29,19 @@ class Source(NamedTuple):
         if address is None or not re.fullmatch(r"[\w.-]+/[\w.-]+", address.repository):
             return ""
         return f"{address.repository}@{self.ref}"
+
+    @property
+    def has_short_commit(self) -> bool:
+        return _SHORT_COMMIT.fullmatch(self.ref) is not None
+
+    @property
+    def requirement(self) -> str:
+        """As pip takes it; empty for a local path, or an address that needs a helper program."""
+        address = parse_address(self.url)
+        if address is None:
+            return ""
+        url = self.url if "://" in self.url else f"ssh://{self.url.replace(':', '/', 1)}"
+        return f"git+{url}@{self.ref}"
 
 
 class SourceChoice(NamedTuple):
@@ -56,8 +70,20 @@ def choose_source(typed: str | None) -> SourceChoice:
     if asked == "local":
         return SourceChoice(None, f"{_LOCAL_HOOKS}, as {asker} asks.")
     if asked:
-        return _chosen(_parse_source(asked, asker), f"as {asker} asks")
+        return _chosen(_with_full_commit(_parse_source(asked, asker)), f"as {asker} asks")
+    return _own_source()
+
+
+def _own_source() -> SourceChoice:
     return _installed_from_git() or _installed_from_a_clone()
+
+
+def _with_full_commit(source: Source) -> Source:
+    """Expands a short commit if it is this memguard's own. The network is not asked."""
+    own = _own_source().source if source.has_short_commit else None
+    if own and own.ref.startswith(source.ref.lower()):
+        return source._replace(ref=own.ref)
+    return source
 
 
 def _installed_from_git() -> SourceChoice | None:

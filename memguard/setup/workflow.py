@@ -1,12 +1,15 @@
-"""Adds the workflow that comments on pull requests."""
+"""Adds the workflow that comments on pull requests, or gives another forge's CI its line."""
 
 import posixpath
 import re
+import shlex
 import textwrap
 from pathlib import Path
+from typing import Literal
 
+from memguard.basics.system import from_git
 from memguard.display.quoting import memguard_command, quoted
-from memguard.repo.address import GITHUB, PUBLIC_HOSTS, parse_address
+from memguard.repo.address import GITHUB, PUBLIC_HOSTS, Address, parse_address
 from memguard.repo.origin import origin_urls
 from memguard.setup.changes import Changes
 from memguard.setup.configured import runs_memguard, workflow_values
@@ -14,13 +17,14 @@ from memguard.setup.source import Source
 
 _FOLDER = ".github/workflows"
 _FILE = f"{_FOLDER}/memguard.yml"
+_ORIGINS_HEAD = "refs/remotes/origin/HEAD"
 _TEXT = """\
 name: memguard
-on: pull_request
+on: [pull_request, merge_group]
 permissions: {{}}
 jobs:
   memory:
-    runs-on: ubuntu-latest
+    runs-on: {runner}
     permissions:
       contents: read
       pull-requests: write
@@ -32,10 +36,17 @@ jobs:
 """
 _HOW_TO_NAME_A_SOURCE = (
     "For comments on pull requests, add a workflow with memguard's address on GitHub and a "
-    "tag or commit:\n`memguard init --source https://github.com/OWNER/memguard@REF`."
+    "tag or full commit:\n`memguard init --source https://github.com/OWNER/memguard@REF`."
 )
 # The Action of any owner, a copy of it in a folder, or a shared workflow of that name.
 _OUR_ACTION = re.compile(r"/memguard(?:\.ya?ml)?/?(?:@|$)", re.IGNORECASE)
+_OTHER_FORGE = re.compile(
+    r"gitlab|bitbucket|codeberg|gitea|forgejo|gitee|gerrit|codecommit"
+    r"|(?:dev\.azure\.com|visualstudio\.com|googlesource\.com|\bsr\.ht)$"
+)
+_CI_OF_OTHER_FORGES = re.compile(
+    r"\.gitlab-ci\.yml|bitbucket-pipelines\.yml|\.(?:gitea|forgejo)/workflows/.+"
+)
 
 
 def workflow_files(changes: Changes) -> list[str]:
@@ -57,23 +68,64 @@ def has_action(changes: Changes, source: Source | None) -> bool:
 
 
 def runs_the_command(changes: Changes) -> bool:
-    return any(map(runs_memguard, _values(changes, "run")))
+    """Whether a workflow, or another forge's CI, runs memguard as a command."""
+    scripts = [*_values(changes, "run"), *map(changes.look_into, _other_ci_files(changes))]
+    return any(map(runs_memguard, scripts))
+
+
+def is_on_another_forge(changes: Changes) -> bool:
+    return _forge(changes) == "other"
 
 
 def add_workflow(changes: Changes, source: Source | None) -> None:
-    if source is None:
+    if is_on_another_forge(changes):
+        if not runs_the_command(changes):
+            changes.remarks.append(
+                "No workflow is written, as this repository is not on GitHub. In its own CI, on a "
+                f"clone with full history, run:\n\n    {_line_for_ci(changes, source)}"
+            )
+    elif source is None:
         changes.remarks.append(_HOW_TO_NAME_A_SOURCE)
     elif obstacle := obstacle_to(changes, source):
         changes.remarks.append(f"No workflow is written: {obstacle}. {_HOW_TO_NAME_A_SOURCE}")
-    elif changes.snapshot.is_taken_on_disk(_FILE):
-        text = textwrap.indent(_TEXT.format(action=source.action), "    ")
+    else:
+        _write_workflow(changes, source)
+
+
+def _write_workflow(changes: Changes, source: Source) -> None:
+    is_own_server = _forge(changes) == "own server"
+    runner = "self-hosted" if is_own_server else "ubuntu-latest"
+    text = _TEXT.format(action=source.action, runner=runner)
+    if changes.snapshot.is_taken_on_disk(_FILE):
         changes.remarks.append(
             f"{_FILE} does not use the Action, and stays as it is. For comments on pull requests, "
-            f"save this beside it:\n\n{text}"
+            f"save this beside it:\n\n{textwrap.indent(text, '    ')}"
         )
     else:
-        text = _TEXT.format(action=source.action)
         changes.write(_FILE, text.encode(), "comments on pull requests")
+    changes.remarks.append(
+        f"If {source.action.partition('@')[0]} is private, the workflow starts only once you share "
+        "it, in its Settings > Actions > General > Access."
+    )
+    if is_own_server:
+        changes.remarks.append(
+            "The workflow is for GitHub Enterprise Server: it needs a self-hosted runner, and both "
+            "of its actions on the server or through GitHub Connect. On another forge, delete it "
+            f"and have CI run:\n\n    {_line_for_ci(changes, source)}"
+        )
+
+
+def _line_for_ci(changes: Changes, source: Source | None) -> str:
+    launcher = (
+        ["pipx", "run", "--spec", source.requirement] if source and source.requirement else []
+    )
+    names = [*_other_ci_files(changes), *(origin.host for origin in _origins(changes))]
+    if any("gitlab" in name for name in names):
+        base = '"$CI_MERGE_REQUEST_DIFF_BASE_SHA"'
+    else:
+        head = changes.git.run("symbolic-ref", "-q", "--short", _ORIGINS_HEAD, allow=(0, 1))
+        base = shlex.quote(from_git(head).strip() or "origin/main")
+    return f"{shlex.join([*launcher, 'memguard', 'check', '--since'])} {base}"
 
 
 def offer_workflow(changes: Changes, source: Source) -> None:
@@ -88,14 +140,18 @@ def obstacle_to(changes: Changes, source: Source) -> str:
     `uses:` takes no host. The server that runs the workflow looks the name up among its own
     repositories, and an Enterprise Server may then ask github.com.
     """
+    if is_on_another_forge(changes):
+        return "this repository is not on GitHub"
     address = parse_address(source.url)
     if address is None or not source.action:
         return "`uses:` takes an owner and a name on GitHub, and the source's address is not that"
+    if source.has_short_commit:
+        return f"`uses:` takes all 40 characters of a commit, and {quoted(source.ref)} is shorter"
     if address.site == GITHUB:
         return ""
     if address.site in PUBLIC_HOSTS:
         place = "which is not GitHub"
-    elif address.site in _sites_of_origin(changes):
+    elif any(origin.site == address.site for origin in _origins(changes)):
         return ""
     else:
         place = "which is neither github.com nor the host of this repository's origin"
@@ -105,9 +161,25 @@ def obstacle_to(changes: Changes, source: Source) -> str:
     )
 
 
-def _sites_of_origin(changes: Changes) -> list[str]:
-    addresses = map(parse_address, origin_urls(Path(changes.git.root)))
-    return [address.site for address in addresses if address]
+def _forge(changes: Changes) -> Literal["github", "own server", "other"]:
+    """Where the repository is hosted, as far as its origin and its files show."""
+    origins = _origins(changes)
+    # Enterprise Cloud's `ghe.com` has GitHub's own runners.
+    if any(origin.site == GITHUB or origin.host.endswith(".ghe.com") for origin in origins):
+        return "github"
+    if any(_OTHER_FORGE.search(origin.host) for origin in origins):
+        return "other"
+    if _other_ci_files(changes) and not workflow_files(changes):
+        return "other"
+    return "github" if all(origin.is_ssh_alias for origin in origins) else "own server"
+
+
+def _other_ci_files(changes: Changes) -> list[str]:
+    return list(filter(_CI_OF_OTHER_FORGES.fullmatch, changes.snapshot.files))
+
+
+def _origins(changes: Changes) -> list[Address]:
+    return list(filter(None, map(parse_address, origin_urls(Path(changes.git.root)))))
 
 
 def _values(changes: Changes, key: str) -> list[str]:

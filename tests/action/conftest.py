@@ -3,6 +3,7 @@ from typing import NamedTuple
 
 import pytest
 
+from memguard.repo.remote import Remote
 from tests.action.fake_api import serving
 from tests.action.hub import SERVER_URL, Hub
 from tests.action.pull_request import PullRequest
@@ -31,6 +32,28 @@ def api():
 def hub(api, tmp_path):
     api.hub = Hub(tmp_path)
     return api.hub
+
+
+@pytest.fixture
+def just_before_the_push(hub, monkeypatch):
+    """Has something happen once, after the Action's last look at the branch.
+
+    The dictionary that it returns is then filled with the server's branches.
+    """
+
+    def arrange(happen):
+        push, branches = Remote.push, {}
+
+        def late_push(*arguments):
+            if not branches:
+                happen()
+                branches.update(hub.branches())
+            push(*arguments)
+
+        monkeypatch.setattr(Remote, "push", late_push)
+        return branches
+
+    return arrange
 
 
 @pytest.fixture

@@ -13,7 +13,8 @@ from memguard.fixes.edit import Edit
 from memguard.github.fixing.edits import Fixes, fixed_tree
 from memguard.github.fixing.outcome import Declined
 from memguard.repo.git import Git
-from tests.action.hub import MOVE
+from memguard.repo.remote import Remote, RemoteError
+from tests.action.hub import MOVE, SERVER_URL
 from tests.action.pull_request import DELETION, SHOP
 from tests.support import INDEX, STORE, entry, note, store
 
@@ -203,7 +204,7 @@ def test_nothing_of_the_checkout_runs_and_the_token_is_in_no_command(
     assert ((tmp_path / "ran").exists(), hub.bare.git("tag")) == (False, "")
     trace = (tmp_path / "trace").read_text()
     [push] = [line for line in trace.splitlines() if " git push " in line]
-    assert ("force" in push, "+" in push) == (False, False)
+    assert (f"--force-with-lease=refs/heads/work:{head} " in push, "+" in push) == (True, False)
     everything = trace + run.log + run.summary + workspace.read(".git/config")
     assert "dummy-token" not in everything
     assert base64.b64encode(b"x-access-token:dummy-token").decode() not in everything
@@ -330,6 +331,24 @@ def test_what_happens_after_the_event(hub, action, api, meanwhile, reason):
     branches = hub.branches()
     assert (action(workspace, event, fix="true").status, hub.branches()) == (0, branches)
     assert reason in comment(api)
+
+
+@pytest.mark.parametrize(("meanwhile", "reason"), [(deleted, "was deleted"), (rewound, "moved on")])
+def test_the_push_undoes_nothing_that_happens_just_before_it(
+    hub, fix, api, just_before_the_push, meanwhile, reason
+):
+    hub.push("work", MOVE)
+    left = just_before_the_push(lambda: meanwhile(hub))
+    assert (fix().outputs["commit"], hub.branches()) == ("", left)
+    assert reason in comment(api)
+
+
+def test_no_push_drops_commits(hub):
+    head = hub.push("work", MOVE)
+    remote = Remote(Git.containing(str(hub.person.root)), SERVER_URL, "o/r", token="")
+    with pytest.raises(RemoteError):
+        remote.push(hub.tip("main"), "work", expected=head)
+    assert hub.tip("work") == head
 
 
 def test_a_person_whose_push_arrives_during_ours_wins(hub, fix, api):

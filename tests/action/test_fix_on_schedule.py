@@ -253,6 +253,19 @@ def test_a_person_whose_push_arrives_during_ours_keeps_their_commit(hub, nightly
     assert (has_commit(hub, theirs), proposed(hub)) == (True, [INDEX, OVEN, "NEWS"])
 
 
+@pytest.mark.parametrize("is_deleted", [True, False], ids=["deleted", "rewound"])
+def test_a_commit_that_is_dropped_just_before_the_push_stays_dropped(
+    hub, nightly, just_before_the_push, is_deleted
+):
+    ours = nightly().outputs["commit"]
+    dropped = hub.push(BRANCH, {"NEWS": "Pushed by mistake.\n"})
+    hub.push("main", ORPHAN)
+    arguments = ("--delete", BRANCH) if is_deleted else (BRANCH, ours)
+    just_before_the_push(lambda: hub.bare.git("branch", "--force", *arguments))
+    nightly()
+    assert (has_commit(hub, dropped), proposed(hub)) == (False, [INDEX, OVEN])
+
+
 def test_a_forks_branch_of_the_same_name_is_not_ours(hub, nightly):
     theirs = hub.open(BRANCH, repository="o/fork", body="Mine")
     hub.refusals["PATCH"] = None

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from memguard.repo.remote import Remote
 from tests.action.hub import MOVE, workflow_run
 from tests.action.pull_request import DELETION, SHOP
 from tests.support import INDEX, STORE, entry, guarded_store, note
@@ -113,6 +114,23 @@ def test_fixes_on_pull_request_target_follow_the_tips_settings(hub, action):
     run = action(hub.checkout(hub.tip("main")), hub.event(pull), "pull_request_target", fix="true")
     assert (run.status, new_rules(run), hub.tip("work^")) == (0, [], head)
     assert hub.changed(head, "work") == [f"{STORE}/oven.md"]
+
+
+def test_the_check_and_the_fixes_read_the_settings_at_one_tip(hub, action, monkeypatch):
+    head = hub.push("work", MOVE | ORPHAN)
+    pull = hub.open()
+    hub.test_merge(pull)
+    tip = Remote.tip
+
+    def tip_that_moves_on(remote, ref):
+        commit = tip(remote, ref)
+        if ref == "refs/heads/main":
+            hub.push("main", RULE_OFF)
+        return commit
+
+    monkeypatch.setattr(Remote, "tip", tip_that_moves_on)
+    action(hub.checkout(hub.tip("main")), hub.event(pull), "pull_request_target", fix="true")
+    assert hub.changed(head, "work") == [INDEX, f"{STORE}/oven.md"]
 
 
 @pytest.mark.parametrize("name", EVENTS)

@@ -9,7 +9,7 @@ from tests.action.fake_api import serving
 from tests.action.gitea import gitea
 from tests.action.hub import MOVE, workflow_run
 from tests.action.pull_request import DELETION, PullRequest
-from tests.support import INDEX, STORE, note, tool
+from tests.support import INDEX, STORE, note, store, tool
 
 # Python would import these from the checkout, given the chance.
 DECOYS = dict.fromkeys(
@@ -30,6 +30,27 @@ def test_no_inputs_and_a_plain_checkout(act, pull):
         )
         assert (status, "outputs=1,1,1,1" in log, api.writes) == (1, True, ["POST", "PATCH"])
         assert "example/memguard@v0.1.0 memguard fix" in api.comments[0]["body"]
+
+
+def test_the_workflow_that_init_writes_on_a_checkout_of_one_commit(act, repo):
+    repo.run("init", "--source", "https://github.com/example/memguard@v0.1.0")
+    workflow = repo.read(".github/workflows/memguard.yml")
+    base = {"package.json": '{"scripts": {"seed": "node seed.js"}}\n'}
+    base |= store(seeding="Run `npm run seed` first.\n")
+    pull = PullRequest(repo, base).push({"package.json": "{}\n"})
+    workspace = pull.checkout()
+    assert workspace.git("rev-list", "--count", "HEAD") == "1"
+    with serving() as api:
+        status, log = act(workspace, pull.event(), api.url, workflow=workflow)
+        assert status == 0, log
+        [comment] = api.comments
+        assert "`npm run seed` was removed from `package.json`" in comment["body"]
+
+        pull.push({f"{STORE}/ash.md": note("ash")})
+        event = {"merge_group": {"base_sha": pull.base, "head_sha": pull.merge}}
+        status, log = act(pull.checkout(), event, api.url, name="merge_group", workflow=workflow)
+        assert (status, "note-unindexed" in log, "stale-command" in log) == (1, True, True), log
+        assert api.writes == ["POST"]
 
 
 def test_every_input(act, pull, tmp_path):

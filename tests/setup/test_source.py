@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 import tarfile
@@ -33,10 +34,10 @@ def build(folder, target, output, env=None):
     return built
 
 
-def init_with(package_folder, repo):
+def init_with(package_folder, repo, *arguments):
     """Runs the `init` of the memguard in that folder. Gives its output and its item of `repos`."""
     env = os.environ | {"PYTHONPATH": str(package_folder), "MEMGUARD_SOURCE": ""}
-    command = [sys.executable, "-m", "memguard", "init"]
+    command = [sys.executable, "-m", "memguard", "init", *arguments]
     done = subprocess.run(command, cwd=repo.root, env=env, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr
     [item] = yaml.safe_load(repo.read(".pre-commit-config.yaml"))["repos"]
@@ -177,7 +178,7 @@ def test_a_workflow_names_a_source_on_github_or_on_the_origins_host(repo, url, o
     [
         ("https://gitlab.com/team/memguard", None, "not GitHub"),
         ("ssh://git@gitlab.com/team/memguard", None, "not GitHub"),
-        ("git@gitlab.com:team/memguard", "git@gitlab.com:o/r", "not GitHub"),
+        ("git@gitlab.com:team/memguard", "git@gitlab.com:o/r", "not on GitHub"),
         ("https://git.corp.example/team/memguard", None, "neither github.com nor"),
         ("git@git.corp.example:team/memguard", "https://github.com/o/r", "neither github.com nor"),
         ("https://github.com.corp.example/team/memguard", "/srv/r", "neither github.com nor"),
@@ -194,6 +195,73 @@ def test_no_workflow_names_a_repository_of_another_site(repo, monkeypatch, url, 
     assert yaml.safe_load(repo.read(".pre-commit-config.yaml"))["repos"][0]["repo"] == url
     monkeypatch.setenv("MEMGUARD_SOURCE", f"{url}@v1.0.0")
     assert "workflow" not in repo.run("init").out
+
+
+@pytest.mark.parametrize(
+    ("origin", "ci_file", "runner"),
+    [
+        (None, None, "ubuntu-latest"),
+        ("git@github.com:o/r.git", ".gitlab-ci.yml", "ubuntu-latest"),
+        ("git@github.com-work:o/r.git", None, "ubuntu-latest"),
+        ("https://corp.ghe.com/o/r", None, "ubuntu-latest"),
+        ("https://github.corp.example/o/r", None, "self-hosted"),
+        ("git@git.corp.example:o/r.git", None, "self-hosted"),
+        ("git@gitlab.com:o/r.git", None, None),
+        ("https://gitlab.corp.example/o/r", None, None),
+        ("https://git.corp.example/o/r", ".gitlab-ci.yml", None),
+        ("https://git.corp.example/o/r", ".forgejo/workflows/ci.yml", None),
+        (None, "bitbucket-pipelines.yml", None),
+        ("git@ssh.dev.azure.com:v3/o/p/r", None, None),
+        ("https://codeberg.org/o/r", None, None),
+    ],
+)
+def test_the_workflow_suits_the_forge(repo, origin, ci_file, runner):
+    if origin:
+        repo.git("remote", "add", "origin", origin)
+    if ci_file:
+        repo.commit({ci_file: "{}\n"})
+    out = repo.run("init", "--source", f"{ADDRESS}@v1").out
+    has_line = f"pipx run --spec git+{ADDRESS}@v1 memguard check --since " in out
+    assert (has_line, WORKFLOW in repo.contents()) == (runner != "ubuntu-latest", bool(runner))
+    if runner:
+        workflow = yaml.load(repo.read(WORKFLOW), yaml.BaseLoader)
+        assert workflow["on"] == ["pull_request", "merge_group"]
+        assert workflow["jobs"]["memory"]["runs-on"] == runner
+        assert "Settings > Actions > General > Access" in out
+
+
+def test_the_line_for_gitlab_runs_and_is_given_only_until_it_is_used(repo):
+    repo.git("remote", "add", "origin", "git@gitlab.com:o/r.git")
+    base = repo.commit({"AGENTS.md": "Baking is in `src/bake.py`.\n", "src/bake.py": ""})
+    repo.commit({"src/bake.py": None})
+    init = ("init", "--dry-run", "--source", "git@gitlab.com:team/memguard@v1")
+    [line] = [line.strip() for line in repo.run(*init).out.splitlines() if "--since" in line]
+    command = line.removeprefix("pipx run --spec git+ssh://git@gitlab.com/team/memguard@v1 ")
+    arguments = shlex.split(command.replace("$CI_MERGE_REQUEST_DIFF_BASE_SHA", base))
+    assert (arguments[0], "stale-path" in repo.run(*arguments[1:]).out) == ("memguard", True)
+    repo.commit({".gitlab-ci.yml": f"memory:\n  script: {line}\n"})
+    assert "--since" not in repo.run(*init).out
+
+
+@pytest.mark.parametrize(
+    ("ref", "is_written"),
+    [
+        ("501ebab", False),
+        ("1234567", False),
+        ("F" * 39, False),
+        ("f" * 40, True),
+        ("20260131", True),
+    ],
+)
+def test_no_workflow_names_a_short_commit(repo, ref, is_written):
+    out = repo.run("init", "--source", f"{ADDRESS}@{ref}").out
+    assert (WORKFLOW in repo.contents(), "40 characters" in out) == (is_written, not is_written)
+
+
+def test_this_memguards_own_commit_is_expanded(clone, repo):
+    commit = clone.git("rev-parse", "HEAD")
+    _, item = init_with(clone.root, repo, "--source", f"{ADDRESS}@{commit[:7]}")
+    assert (item["rev"], f"memguard@{commit}\n" in repo.read(WORKFLOW)) == (commit, True)
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from memguard.engine.report import Report
 from memguard.github import job as runner
 from memguard.github.api import Api, ApiError
 from memguard.github.checking import is_memory_at_stake
+from memguard.github.commits import Commits
 from memguard.github.fixing.on_pull_request import PullRequestFixer
 from memguard.github.fixing.on_schedule import ScheduledFixer
 from memguard.github.fixing.outcome import Declined, Outcome, Overtaken
@@ -15,9 +16,9 @@ from memguard.repo.remote import Remote
 _SCHEDULED_EVENTS = ("schedule", "workflow_dispatch")
 
 
-def fix(job: Job, remote: Remote, report: Report) -> Outcome:
+def fix(job: Job, remote: Remote, commits: Commits, report: Report) -> Outcome:
     try:
-        outcome = _fix(job, remote, report)
+        outcome = _fix(job, remote, commits, report)
     except Declined as reason:
         obstacle = f"No fixes were committed: {reason}."
         outcome = Outcome(obstacle=obstacle, is_overtaken=isinstance(reason, Overtaken))
@@ -32,11 +33,11 @@ def fix(job: Job, remote: Remote, report: Report) -> Outcome:
     return outcome._replace(text=f"🔧 {outcome.obstacle}")
 
 
-def _fix(job: Job, remote: Remote, report: Report) -> Outcome:
+def _fix(job: Job, remote: Remote, commits: Commits, report: Report) -> Outcome:
     api = Api(job.api_url, job.token, job.repository)
     if job.event_name in _SCHEDULED_EVENTS:
         return ScheduledFixer(job, remote, api).run()
     has_change = report.facts.change is not None
     if job.pull_request and has_change and is_memory_at_stake(report):
-        return PullRequestFixer(job, remote, api, report).run()
+        return PullRequestFixer(job, remote, api, commits).run()
     return Outcome()

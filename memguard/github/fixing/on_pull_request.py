@@ -4,7 +4,7 @@ from memguard.display.quoting import quoted
 from memguard.engine.report import Report
 from memguard.github.api import Api
 from memguard.github.checking import check_commits
-from memguard.github.commits import Commits, commit_with_settings
+from memguard.github.commits import Commits
 from memguard.github.fixing import own_commits
 from memguard.github.fixing.edits import Fixes, fixed_tree, plan_fixes, without_repeats
 from memguard.github.fixing.outcome import (
@@ -26,21 +26,22 @@ _COMMITTED = "🔧 **memguard committed the sure fixes**"
 
 
 class PullRequestFixer:
-    def __init__(self, job: Job, remote: Remote, api: Api, report: Report) -> None:
+    def __init__(self, job: Job, remote: Remote, api: Api, checked: Commits) -> None:
         self._job = job
         self._remote = remote
         self._git = remote.git
         self._api = api
-        self._report = report
+        self._checked = checked
         self._branch = job.side("head", "ref")
         self._event_head = job.side("head", "sha")
-        self._base = ""  # The tip of the base branch.
-        self._settings_from = commit_with_settings(job, remote)
+        self._is_test_merge = checked.head != self._event_head
+        self._base = self._tip_of_base()
+        self._settings_from = checked.settings_from
 
     def run(self) -> Outcome:
         """Raises Declined, ApiError and MemguardError, but never once it has pushed."""
         head = self._event_head
-        self._fetch_base()
+        self._remote.require_history([head, self._base])
         fixes = self._plan(head)
         # With a personal token, our own push starts a run. That run must not start another.
         if own_commits.is_own(self._git, head):
@@ -63,25 +64,16 @@ class PullRequestFixer:
                 continue
         raise Declined("the branch keeps moving")
 
-    def _fetch_base(self) -> None:
+    def _tip_of_base(self) -> str:
+        """The tip that the check used, if it used one: the branch may have moved since."""
         if self._is_test_merge:
-            self._base = self._remote.parents(self._checked_commit)[0]
-        else:
-            ref = f"refs/heads/{self._job.side('base', 'ref')}"
-            self._base = self._remote.tip(ref) or self._job.side("base", "sha")
-        self._remote.require_history([self._event_head, self._base])
-
-    @property
-    def _checked_commit(self) -> str:
-        return self._report.facts.snapshot.commit or ""
-
-    @property
-    def _is_test_merge(self) -> bool:
-        return self._checked_commit != self._event_head
+            return self._remote.parents(self._checked.head)[0]
+        ref = f"refs/heads/{self._job.side('base', 'ref')}"
+        return self._checked.settings_from or self._remote.tip(ref) or self._job.side("base", "sha")
 
     def _fork_point(self, head: str) -> str:
-        if not self._is_test_merge and self._report.base and self._report.base.snapshot.commit:
-            return self._report.base.snapshot.commit
+        if not self._is_test_merge and self._checked.base:
+            return self._checked.base
         fork_point = objects.merge_base(self._git, head, self._base)
         if fork_point is None:
             raise Declined("the branch shares no history with its base")
@@ -137,9 +129,9 @@ class PullRequestFixer:
         """What a run on a new head would report. GitHub has yet to make its test merge."""
         commits = Commits(self._fork_point(head), head, self._settings_from)
         if self._is_test_merge:
-            merged = merge(self._git, self._event_head, self._checked_commit, head)
+            merged = merge(self._git, self._event_head, self._checked.head, head)
             if not merged.conflicts:
-                tree = objects.write_tree(self._git, self._checked_commit, merged.changes)
+                tree = objects.write_tree(self._git, self._checked.head, merged.changes)
                 test_merge = own_commits.write_commit(self._git, tree, [self._base, head])
                 commits = Commits(self._base, test_merge, self._settings_from)
         return check_commits(self._job, self._remote, commits)

@@ -47,11 +47,8 @@ def split_commits(git: Git, tip: str, known: Sequence[str]) -> tuple[list[str], 
 
 def push(remote: Remote, commit: str, branch: str, expected: str | None) -> None:
     """Raises BranchMoved unless the branch is at `expected`, and Declined if the server refuses."""
-    # Git itself would bring back a branch that was deleted, or commits that were taken off it.
-    if remote.branch(branch) != expected:
-        raise BranchMoved
     try:
-        remote.push(commit, branch)
+        remote.push(commit, branch, expected)
     except RemoteError as error:
         tip = remote.branch(branch)
         if tip == commit:
