@@ -6,8 +6,10 @@ from typing import NamedTuple
 from memguard.basics.errors import NoStoreError
 from memguard.display.quoting import quoted
 from memguard.engine.mending import plan_mending
+from memguard.fixes import exposure
 from memguard.fixes.catalog import FIX, FIXES_BY_RULE
 from memguard.fixes.edit import Edit, Selection
+from memguard.fixes.writer import Work
 from memguard.github.checking import facts_of
 from memguard.github.commits import Commits
 from memguard.github.fixing.outcome import Declined, paragraph_with_list
@@ -46,6 +48,7 @@ def plan_fixes(job: Job, remote: Remote, commits: Commits) -> Fixes:
     except NoStoreError:
         return Fixes(commits.head, [], (), {})
     plan = plan_mending(facts, FIX, Selection(facts), [*FIXES_BY_RULE, "stale-path"])
+    exposure.check(Work(None, facts.snapshot, plan.edits))
     fixes = Fixes(commits.head, plan.edits, plan.facts.documents_by_path.keys(), {})
     files = objects.files_of(remote.git, commits.head)
     indirect = [edit.path for edit in plan.edits if not _is_stored_plainly(edit, files)]
