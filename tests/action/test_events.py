@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.action.pull_request import DELETION
-from tests.support import STORE, note
+from tests.action.pull_request import DELETION, SHOP
+from tests.support import INDEX, STORE, entry, note
+from tests.tokens import TOKEN
 
 ORPHAN = {f"{STORE}/ash.md": note("ash")}
 STALE_ROW = "| `src/bake.py` was deleted in"
@@ -128,6 +129,24 @@ def test_a_force_push_whose_old_tip_is_gone(pull, action):
 )
 def test_fail_on(pull, action, change, fail_on, status):
     assert action(pull.push(change).checkout(), pull.event(), fail_on=fail_on).status == status
+
+
+@pytest.mark.parametrize(
+    ("change", "rule"),
+    [
+        ({"CLAUDE.md": f"{SHOP['CLAUDE.md']}\nDeploy with {TOKEN}\n"}, "secret"),
+        (
+            {f"{STORE}/me.md": note("me", type="user"), INDEX: SHOP[INDEX] + entry("me")},
+            "personal-note",
+        ),
+    ],
+    ids=["a token", "a personal note"],
+)
+def test_making_something_private_public_fails_by_default(pull, action, api, change, rule):
+    run = action(pull.push(change).checkout(), pull.event())
+    assert (run.status, run.outputs["errors"]) == (1, "1")
+    assert f"**{rule}**" in api.comments[0]["body"]
+    assert TOKEN not in run.log + run.summary + api.comments[0]["body"]
 
 
 def test_stores_and_the_report_files(pull, action):
