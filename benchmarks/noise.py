@@ -5,13 +5,16 @@ commit at which a hook spoke. `commits.tsv` lists every replayed commit, the sil
 """
 
 import argparse
+import os
 import subprocess
+import sys
 from pathlib import Path
 
 import corpus
 import replay
 
 HOOKS = ("format", "index", "check")
+LINES_OF_SUMMARY = 30
 
 
 def main():
@@ -21,6 +24,8 @@ def main():
     parser.add_argument("--commits", type=int, default=10, help="from each repository")
     parser.add_argument("--only", nargs="+", help="the names of the clones to take")
     args = parser.parse_args()
+    # The messages spell out the path of a memguard that is not on PATH.
+    os.environ["PATH"] += os.pathsep + os.path.dirname(sys.executable)
     for folder in ("full", "commits"):
         (args.output / folder).mkdir(parents=True)
     clones = sorted(git.parent for git in args.clones.resolve().glob("*/.git"))
@@ -63,8 +68,9 @@ def hooks_at(clone, commit):
             corpus.git(clone, "add", "--all")
     if not messages:
         return ""
-    summary = corpus.git(clone, "show", "--format=%H %s", "--stat=120,100,20", commit)
-    return "\n".join([summary, *messages])
+    # A diff of the contents would fail in a clone that lacks its largest files.
+    summary = corpus.git(clone, "show", "--format=%H %s", "--name-status", "--no-renames", commit)
+    return "\n".join([*summary.splitlines()[:LINES_OF_SUMMARY], "", *messages])
 
 
 def printed(clone, *args):
