@@ -55,6 +55,7 @@ def test_a_full_check_only_counts_what_is_likely(likely):
         assert named_command(output) == ["check", "--verbose", *arguments[1:]]
     assert "oven.md:8" in likely.run(*named_command(output)).out
     assert [finding["confidence"] for finding in likely.findings("stale-path")] == ["likely"]
+    assert "1 warning (1 only likely)" in likely.run("status").out
 
 
 def test_nobody_fails_for_what_they_cannot_see(likely):

@@ -26,5 +26,5 @@ def run(args: Namespace) -> int:
         print(json.dumps(summary, indent=2, ensure_ascii=False))
     else:
         about_the_clone = clone_text.lines(clone, summary["stores"]) if clone else []
-        print(status_text.render(summary, report.gaps, about_the_clone), end="")
+        print(status_text.render(summary, report, about_the_clone), end="")
     return 0

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from memguard.clients.claude.budget import NEAR, percent
 from memguard.display.quoting import bar, counted, printable
 from memguard.display.terminal import paint, runnable
+from memguard.engine.report import Report
 from memguard.report.status import Data
 
 # With more stores than this, only those that are running out of room are shown in full.
@@ -23,7 +24,7 @@ _SEVERITY_LABELS = {"error": "errors", "warning": "warnings", "advice": "advice"
 _BRIEF_WIRINGS = {"import": ", loaded", "auto": ", loaded", "none": ", not loaded", "unknown": ""}
 
 
-def render(summary: Data, gaps: list[str], about_the_clone: Iterable[str]) -> str:
+def render(summary: Data, report: Report, about_the_clone: Iterable[str]) -> str:
     stores = summary["stores"]
     lines: list[str] = []
     for store in stores:
@@ -36,8 +37,8 @@ def render(summary: Data, gaps: list[str], about_the_clone: Iterable[str]) -> st
     lines += _context(summary["context"])
     lines.append("")
     lines += about_the_clone
-    lines += (f"{paint('not checked', 'warning')}: {gap}" for gap in gaps)
-    lines.append(_tally(summary["totals"]))
+    lines += (f"{paint('not checked', 'warning')}: {gap}" for gap in report.gaps)
+    lines.append(_tally(summary["totals"], sum(finding.is_only_likely for finding in report.findings)))
     return "\n".join(lines) + "\n"
 
 
@@ -119,9 +120,11 @@ def _findings(holder: Data) -> list[str]:
     return rows
 
 
-def _tally(totals: dict[str, int]) -> str:
+def _tally(totals: dict[str, int], likely: int) -> str:
     faults = [counted(totals[name], name) for name in ("error", "warning") if totals[name]]
     text = f"`memguard check` reports {', '.join(faults) or 'no findings'}"
+    if likely:
+        text += f" ({likely:,} only likely)"
     if totals["advice"]:
         text += f"; `--advice` adds {counted(totals['advice'], 'piece', 'pieces')} of advice"
     return runnable(text) + "."
