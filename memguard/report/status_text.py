@@ -38,7 +38,9 @@ def render(summary: Data, report: Report, about_the_clone: Iterable[str]) -> str
     lines.append("")
     lines += about_the_clone
     lines += (f"{paint('not checked', 'warning')}: {gap}" for gap in report.gaps)
-    lines.append(_tally(summary["totals"], sum(finding.is_only_likely for finding in report.findings)))
+    lines.append(
+        _tally(summary["totals"], sum(finding.is_only_likely for finding in report.findings))
+    )
     return "\n".join(lines) + "\n"
 
 
