@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from memguard.clone.remedies import remove_symlink, shell_command
 from tests.agent.calls import hook as call_hook
-from tests.agent.calls import released_settings
 from tests.client import converse, manage_plugins
 from tests.setup.test_agent_hooks import take_memguard_off_path
 from tests.situations import observe, situation
@@ -276,14 +276,11 @@ def test_an_agents_hook_that_does_not_find_memguard(repo, monkeypatch, has_a_dea
     assert f"{os.path.dirname(sys.executable)}/memguard hook" in repo.read(LOCAL)
 
 
-def test_the_released_command_finds_memguard_off_path(repo, monkeypatch):
-    set_up(repo, "--everywhere")
-    repo.commit({SHARED: released_settings()})
-    program = shutil.which("memguard")
-    take_memguard_off_path(monkeypatch)
-    assert hook(repo, "agent")[1] is None
-    repo.git("config", "memguard.path", program)
-    assert hook(repo, "agent")[1] == "settings"
+def test_remedies_are_quoted_for_the_shells_of_windows(monkeypatch):
+    monkeypatch.setattr("memguard.basics.system.IS_WINDOWS", True)
+    command = shell_command("git", "-C", "C:\\My Work\\shop", "rm", "--cached", LOCAL)
+    assert command == f'`git -C "C:/My Work/shop" rm --cached {LOCAL}`'
+    assert "`rm " not in remove_symlink("C:\\Users\\memory")
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ In this clone
   workflow              no; `memguard init --source GITHUB_URL@REF` adds it
   home folder           no notes are waiting
 
-To mend
+To fix
   `memguard init`
     main checkout: notes go to the home folder
     subfolder: the index does not load, and notes go to the home folder

@@ -10,13 +10,8 @@ from memguard.clone import remedies
 from memguard.display.quoting import printable, quoted
 from memguard.setup.agent_hooks import EVENTS
 from memguard.setup.changes import Changes
-from memguard.setup.hook_command import (
-    RELEASED_COMMAND,
-    may_change_the_path,
-    program_of,
-    runs_the_hook,
-)
-from memguard.setup.shell_commands import PATH_SETTING, script_outside_path
+from memguard.setup.hook_command import may_change_the_path, program_of, runs_the_hook
+from memguard.setup.shell_commands import script_outside_path
 
 
 class AgentHook(NamedTuple):
@@ -33,7 +28,7 @@ def agent_hook(start: Start, files: Changes) -> AgentHook:
     if start.values.get("disableAllHooks") is True and (registered or plugin == "hooks disabled"):
         problem = "`disableAllHooks` turns the agent's hook off"
         return AgentHook(problem=problem, remedy="take that setting out")
-    working = {command for command in registered if _finds_its_program(command, files)}
+    working = {command for command in registered if _finds_its_program(command)}
     missing = tuple(event for event, found in commands.items() if working.isdisjoint(found))
     if not missing:
         return AgentHook("settings")
@@ -51,9 +46,7 @@ def agent_hook(start: Start, files: Changes) -> AgentHook:
     return AgentHook()
 
 
-def _finds_its_program(command: str, files: Changes) -> bool:
-    if command == RELEASED_COMMAND:
-        return bool(shutil.which("memguard") or shutil.which(files.git.setting(PATH_SETTING)))
+def _finds_its_program(command: str) -> bool:
     if may_change_the_path(command):
         return True
     program = os.path.expanduser(program_of(command))
@@ -63,7 +56,7 @@ def _finds_its_program(command: str, files: Changes) -> bool:
 
 
 def _without_its_program(command: str, start: Start, files: Changes) -> AgentHook:
-    program = "memguard" if command == RELEASED_COMMAND else program_of(command)
+    program = program_of(command)
     problem = f"the agent's hook does not find {quoted(program, width=200)}"
     if os.path.basename(program).lower().removesuffix(".exe") != "memguard":
         return AgentHook(problem=problem, remedy=f"install {quoted(program)}, or put it on PATH")

@@ -1,4 +1,4 @@
-"""What is wrong in this clone, and the step that mends each thing."""
+"""What is wrong in this clone, and the step that fixes each thing."""
 
 import posixpath
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from memguard.clone.home import Pile
 from memguard.clone.hooks import Hook
 from memguard.clone.places import Situation
 from memguard.clone.remedies import short_path
-from memguard.display.quoting import counted, memguard_command, printable, quoted
+from memguard.display.quoting import counted, printable, quoted
 from memguard.repo.git import Git
 from memguard.repo.snapshot import Snapshot
 from memguard.setup.changes import Changes
@@ -151,7 +151,7 @@ def of_piles(piles: list[Pile], snapshot: Snapshot, has_store: bool) -> Iterator
         place = printable(short_path(pile.folder))
         if pile.notes:
             folder = [] if pile.folder == home_memory(snapshot) else [pile.folder]
-            remedy = memguard_command("import", *folder)
+            remedy = remedies.shell_command("memguard", "import", *folder)
             if not has_store:
                 remedy = f"{remedies.INIT}, then {remedy}"
             problem = f"the repository lacks {counted(pile.notes, 'note')}"

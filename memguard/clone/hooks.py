@@ -63,15 +63,18 @@ def git_hook(files: Changes, stage: str) -> Hook:
 
 
 def _how_to_add(files: Changes, stage: str, path: str, is_in_config: bool) -> str:
-    """`init` edits neither another tool's settings nor someone's own script for merges."""
+    """`init` edits neither another tool's settings nor someone's own hook."""
     manager = commit_hooks.other_manager(files)
     if stage == "pre-commit" and manager:
         return f"add the lines that `memguard init` prints to {printable(manager)}"
+    is_taken = os.path.lexists(os.path.join(files.git.root, path))
+    if stage == "pre-commit" and is_taken and is_in_config:
+        return "add the line that `memguard init` prints to your own pre-commit hook"
     if stage == "pre-commit":
         return INIT
     if manager or not is_in_config:
         return ""
-    if os.path.lexists(os.path.join(files.git.root, path)):
+    if is_taken:
         return "`memguard check --staged` in the script that you have there"
     if others_would_run_at_merges(files.look_into(commit_hooks.CONFIG)):
         return f"`default_stages: [pre-commit]` in {commit_hooks.CONFIG}, and then `memguard init`,"
@@ -102,6 +105,8 @@ def pull_request_workflow(files: Changes) -> Hook:
 
 
 def _how_to_add_a_workflow(files: Changes) -> str:
+    if workflow.is_on_another_forge(files):
+        return "`memguard check --since BASE` in your CI"
     with contextlib.suppress(MemguardError):  # It is for `init` to refuse a bad source.
         source = choose_source(None).source
         if source and not workflow.obstacle_to(files, source):

@@ -1,15 +1,16 @@
 """The step that mends the wiring in one situation. `init` is named only where it would help."""
 
 import os
-import shlex
 from pathlib import Path
 
+from memguard.basics import system
 from memguard.basics.places import EVERYWHERE_STORE, INDEX_LINK, USUAL_STORES
 from memguard.basics.system import from_git
 from memguard.clients.claude.outlook import Outlook
 from memguard.clients.claude.settings import LOCAL, SHARED, users_settings_path
 from memguard.clients.claude.start import Start
 from memguard.display.quoting import memguard_command, printable, quoted
+from memguard.display.shell import command_line
 from memguard.repo.git import Git
 from memguard.repo.listing import at_commit
 from memguard.setup import everywhere
@@ -27,7 +28,13 @@ INSTALL_THE_PLUGIN = (
 
 
 def shell_command(*words: str) -> str:
-    return quoted(shlex.join(words), width=2000)
+    """A command to paste into this system's shell."""
+    return quoted(command_line(map(_with_slashes, words)), width=2000)
+
+
+def _with_slashes(path: str) -> str:
+    """No way to quote a backslash suits all of the shells on Windows."""
+    return path.replace("\\", "/") if system.IS_WINDOWS else path
 
 
 def short_path(path: str, root: str = "") -> str:
@@ -42,7 +49,8 @@ def for_wiring(start: Start, seen: Outlook, store: str, files: Changes) -> str:
     """`files` are those of the work tree in which the command runs."""
     if store == EVERYWHERE_STORE and everywhere.is_wired(files):
         return _to_finish_everywhere(start, seen, files)
-    named = [] if store in USUAL_STORES else [os.path.relpath(os.path.join(files.git.root, store))]
+    from_here = os.path.relpath(os.path.join(files.git.root, store))
+    named = [] if store in USUAL_STORES else [_with_slashes(from_here)]
     is_in_main_checkout = start.snapshot.is_local and start.root == start.main_root
     if is_in_main_checkout and not start.misses_local_settings:
         return with_local_settings(memguard_command("init", *named), files)
@@ -91,6 +99,8 @@ def with_local_settings(step: str, files: Changes) -> str:
 
 
 def remove_symlink(path: str) -> str:
+    if system.IS_WINDOWS:  # Its shells share no command for that.
+        return f"remove the symlink {quoted(path, width=2000)}"
     return f"remove the symlink: {shell_command('rm', path)}"
 
 

@@ -12,11 +12,12 @@ from memguard.clone.faults import Fault
 from memguard.clone.home import dead_links, piles
 from memguard.clone.places import Situation, situations
 from memguard.memory.after_move import predates_move
-from memguard.memory.discovery import guessed_stores, main_store
+from memguard.memory.discovery import find_stores, guessed_stores, main_store
 from memguard.memory.facts import Facts
 from memguard.memory.store import Store
 from memguard.report.status import Data
 from memguard.setup.changes import Changes
+from memguard.setup.store_choice import is_checks_only
 
 
 class _Verdict(NamedTuple):
@@ -46,17 +47,22 @@ def summarise_clone(facts: Facts) -> Data | None:
     # With a path that names no store, nobody can tell which notes the repository has.
     is_comparable = store is not None or not (facts.scope.named or _has_shared_store(facts))
     waiting = piles(facts, git, store, _loaded_folders(judged)) if is_comparable else []
+    checks_only = is_checks_only(files, find_stores(snapshot, facts.settings))
+    # A team that wants no store has no use for steps that lead to one.
     found = [
         *faults.of_settings(places, git.root),
-        *(fault for verdict in judged for fault in verdict.faults),
+        *(fault for verdict in judged for fault in verdict.faults if not checks_only),
         *faults.of_hooks(installed),
         *faults.of_agent_hooks(agent_hooks, files),
         *faults.of_dead_links(dead_links(facts, git)),
-        *faults.of_piles(waiting, snapshot, has_store=store is not None),
+        *faults.of_piles([] if checks_only else waiting, snapshot, has_store=store is not None),
     ]
+    if checks_only and store is None:
+        installed["merge driver"] = installed["merge driver"]._replace(remedy="")
     through = {place.name: hook.through for place, hook in agent_hooks}
     return {
         "store": (store.path or ".") if store else None,
+        "checks_only": checks_only,
         "situations": [_situation(verdict, through[verdict.place.name]) for verdict in judged],
         "hooks": [_hook(name, hook) for name, hook in installed.items()],
         "home_notes": [pile._asdict() for pile in waiting] if is_comparable else None,

@@ -7,6 +7,7 @@ from memguard.display.quoting import counted, listed, printable
 from memguard.display.terminal import paint, runnable
 from memguard.memory.discovery import is_subagent
 from memguard.report.status import Data
+from memguard.setup.store_choice import how_to_get_a_store
 
 _LABEL_WIDTH = 21
 _TIMES = ("no", "once", "twice")
@@ -33,6 +34,9 @@ def lines(clone: Data, stores: list[Data]) -> Iterator[str]:
         yield runnable("`memguard status PATH` tells what loads where for one of the stores.")
         yield ""
     yield paint("In this clone", "bold")
+    if clone["checks_only"]:
+        step = how_to_get_a_store(clone["store"])
+        yield _row("set-up", runnable(f"only the checks; {step} sets up a store"))
     for hook in clone["hooks"]:
         yield _row(_hook_label(hook["hook"]), runnable(_hook(hook)))
     yield from _home_notes(clone["home_notes"])
@@ -105,14 +109,14 @@ def _home_notes(piles: list[Data] | None) -> Iterator[str]:
 
 
 def _faults(faults: list[Data]) -> Iterator[str]:
-    """Each step stands once, above all that it mends."""
+    """Each step stands once, above all that it fixes."""
     by_remedy: dict[str, dict[str, list[str]]] = {}
     for fault in faults:
         places = by_remedy.setdefault(fault["remedy"], {}).setdefault(fault["problem"], [])
         places.append(fault["place"])
     if not by_remedy:
         return
-    yield paint("To mend", "bold")
+    yield paint("To fix", "bold")
     for remedy, problems in by_remedy.items():
         yield f"  {runnable(remedy)}"
         for problem, places in problems.items():

@@ -1,24 +1,31 @@
 """`memguard init`"""
 
+import os
 from argparse import ArgumentParser, Namespace
 
 from memguard.basics.errors import MemguardError
 from memguard.commands.writing import say_edits, telling_of_partial_writes
-from memguard.display.quoting import counted, git_add, printable
+from memguard.display.quoting import git_add, listed, printable
 from memguard.display.terminal import runnable
 from memguard.fixes.diff import unified_diff
 from memguard.fixes.edit import Edit
 from memguard.fixes.writer import Work, write, writing
+from memguard.memory.staging import without_personal_notes
 from memguard.repo.scope import open_scope
-from memguard.setup.carrying_out import carry_out, files_to_commit
+from memguard.setup.carrying_out import carry_out, files_to_commit, work_for
 from memguard.setup.changes import Changes
-from memguard.setup.init import Wishes, plan_init
+from memguard.setup.init import InitOptions, plan_init
 from memguard.setup.source import choose_source
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "folder", nargs="?", metavar="DIR", help="default: the existing store, or .claude/memory"
+    )
+    parser.add_argument(
+        "--checks-only",
+        action="store_true",
+        help="add the hooks and the workflow, and touch nothing that an agent reads",
     )
     parser.add_argument(
         "--everywhere",
@@ -47,11 +54,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    if args.move and not args.everywhere:
-        raise MemguardError("--move is for `memguard init --everywhere`")
-    wishes = Wishes(
+    _refuse_contradictions(args)
+    options = InitOptions(
         source=choose_source(args.source),
         names_source=bool(args.source),
+        checks_only=args.checks_only,
         merge_driver=args.merge_driver,
         agent_hooks=args.agent_hooks,
         everywhere=args.everywhere,
@@ -59,10 +66,8 @@ def run(args: Namespace) -> int:
     )
 
     def plan_work() -> Work[Changes]:
-        changes = plan_init(open_scope([args.folder] if args.folder else []), wishes)
-        if args.dry_run or changes.is_empty:
-            return Work(changes)
-        return Work(changes, changes.snapshot, list(changes.edits.values()))
+        changes = plan_init(open_scope([args.folder] if args.folder else []), options)
+        return work_for(changes, args.dry_run)
 
     with telling_of_partial_writes(), writing(plan_work) as changes:
         if args.dry_run:
@@ -84,6 +89,24 @@ def run(args: Namespace) -> int:
     return 0
 
 
+def _refuse_contradictions(args: Namespace) -> None:
+    about_the_agent = {
+        "DIR": args.folder,
+        "--everywhere": args.everywhere,
+        "--move": args.move,
+        "--merge-driver": args.merge_driver,
+        "--agent-hooks": args.agent_hooks,
+    }
+    typed = [name for name, value in about_the_agent.items() if value]
+    if args.checks_only and typed:
+        raise MemguardError(
+            "--checks-only sets up no store and leaves the agent's files alone, so it cannot be "
+            f"combined with {listed(typed)}"
+        )
+    if args.move and not args.everywhere:
+        raise MemguardError("--move is for `memguard init --everywhere`")
+
+
 def _show(changes: Changes) -> None:
     unchanged = [
         Edit(new, b"", b"", moved_from=old)
@@ -95,8 +118,6 @@ def _show(changes: Changes) -> None:
         print("would stage the renames of the files that git tracks")
     for line in changes.own_ignore_lines:
         print(f"would add {printable(line)} to this clone's own ignore rules")
-    if changes.private_files:
-        print(f"would keep {counted(len(changes.private_files), 'ignored file')} out of git")
     for path, link in changes.links.items():
         print(f"would make {printable(path)} a symlink to {printable(link.target)}")
     for key in changes.git_settings:
@@ -116,18 +137,19 @@ def _change_main_checkout(changes: Changes, is_dry_run: bool) -> None:
 
 
 def _say_what_is_next(changes: Changes) -> None:
-    steps = []
-    shared = files_to_commit(changes)
+    git = changes.git
+    needed = [path for path in changes.needed if os.path.lexists(os.path.join(git.root, path))]
+    paths = list(dict.fromkeys([*files_to_commit(changes), *needed]))
+    shared = without_personal_notes(git, paths)
+    if shared != paths:
+        print(
+            "\nPersonal notes (`type: user`) are left out of the next step. Remove their entries "
+            "from the index first, or the commit publishes those."
+        )
     if shared:
-        steps.append(f"To share the set-up, {git_add(*shared)} and commit.")
+        step = f"{git_add(*shared)} and commit, to share the set-up."
     elif changes.moves_the_index:
-        steps.append("To share the move, commit it.")
-    if steps:
-        steps.append("Each teammate then runs `memguard init` once, for their own clone's part.")
-    created = [path for path, edit in changes.edits.items() if edit.before is None]
-    if any(path.endswith("/MEMORY.md") for path in created):
-        steps.append('Ask your agent to remember something, or run `memguard new project "…"`.')
-    steps.append("`memguard status` shows what the agent loads, and `memguard check` what to mend.")
-    print("\nNext:")
-    for step in steps:
-        print(f"  {runnable(step)}")
+        step = "commit the move, to share it."
+    else:
+        step = "`memguard check` shows what to fix."
+    print(f"\nNext: {runnable(step)}")

@@ -26,14 +26,25 @@ def reminder(project: Project) -> str:
     paths = _left_out(git, places) if places else []
     if not paths:
         return ""
+    # This is imported late, as most commits have nothing to be reminded of.
+    from memguard.memory.staging import without_personal_notes
+
+    shared = without_personal_notes(git, paths)
+    if len(shared) > _MOST_NAMES:
+        stores = sorted({store_of(path, places) or path for path in shared})
+        to_add = without_personal_notes(git, stores)
+    else:
+        to_add = shared
+    steps = [f"to keep it, run {git_add(*to_add)} and commit again"] if shared else []
+    if shared != paths:
+        steps.append("copy personal notes (`type: user`) out of the worktree to keep them")
     names = list(map(quoted, paths[:_MOST_NAMES]))
     if len(paths) > _MOST_NAMES:
         names.append(f"{len(paths) - _MOST_NAMES:,} more")
-        paths = sorted({store_of(path, places) or path for path in paths})
     return (
         f"{paint('note', 'advice')}: memory that is not committed will go with this worktree, and "
         f"this commit leaves out what is new in {listed(names)}\n"
-        f"  help: to keep it, run {git_add(*paths)} and commit again\n"
+        f"  help: {'; '.join(steps)}\n"
     )
 
 

@@ -9,6 +9,7 @@ from memguard.display.shell import command_line
 from memguard.display.terminal import runnable
 from memguard.fixes.plan import Plan
 from memguard.memory.facts import Facts
+from memguard.memory.staging import without_personal_notes
 from memguard.repo.set_aside import has_edits_set_aside, runner_sets_edits_aside
 
 
@@ -50,7 +51,11 @@ def how_to_commit(args: Namespace, plan: Plan, unstaged: set[str]) -> str:
     paths = [edit.path for edit in plan.edits]
     mixed = [path for path in paths if path in unstaged or has_edits_set_aside(path)]
     if not mixed:
-        return f"To commit these edits: {git_add(*paths)}"
+        git = plan.facts.snapshot.git
+        shared = without_personal_notes(git, paths) if git else paths
+        if not shared:
+            return "Only personal notes that git does not track were edited."
+        return f"To commit these edits: {git_add(*shared)}"
     typed = ["--staged" if word == "--auto" else word for word in args.typed]
     command = command_line(["memguard", *typed])
     steps = f"`{command} --diff | git apply --cached`"

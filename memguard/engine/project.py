@@ -61,7 +61,7 @@ def open_project(scope: Scope, settings: Settings | None = None) -> Project:
     if not stores and not _has_documents(scope, settings):
         raise NoStoreError(
             "no memory directory found, and no instruction file such as AGENTS.md; "
-            "name one, or create `.claude/memory` with `memguard init`"
+            "name one, or create one with `memguard init .claude/memory`"
         )
     return Project(scope, settings, sorted(stores))
 

@@ -59,6 +59,8 @@ def open_store(folder: str | None, start: str = ".") -> tuple[Facts, Store]:
     else:
         path = main_store(scope.snapshot, found, "with --store", guessed)
     if path is None:
-        raise NoStoreError("no memory directory found; create one with `memguard init`")
+        raise NoStoreError(
+            "no memory directory found; create one with `memguard init .claude/memory`"
+        )
     facts = Facts(scope, settings, [path])
     return facts, facts.stores[0]

@@ -4,6 +4,7 @@ from collections import Counter
 
 from memguard.display.quoting import counted, git_add, listed
 from memguard.display.terminal import paint, runnable
+from memguard.memory.staging import without_personal_notes
 from memguard.review.session import Session
 
 
@@ -47,4 +48,6 @@ def _how_to_commit(session: Session) -> str:
         return ""
     # A folder covers a note that has left it, whether or not git tracked that note.
     paths = {edit.old_path.rpartition("/")[0] if edit.moved_from else edit.path for edit in edits}
-    return f"To stage the edits: {git_add(*sorted(path or '.' for path in paths))}"
+    moved_from = {edit.path: edit.moved_from for edit in edits if edit.moved_from}
+    shared = without_personal_notes(snapshot.git, sorted(path or "." for path in paths), moved_from)
+    return f"To stage the edits: {git_add(*shared)}" if shared else ""

@@ -1,4 +1,4 @@
-"""Registers `memguard hook` with the client, and brings an earlier registration up to date.
+"""Registers `memguard hook` with the client.
 
 The shared settings serve every clone, but the client reads them only if it starts at the top. It
 reads the local settings from a subfolder too, so they get a copy. Equal hooks in both run once.
@@ -14,7 +14,6 @@ from memguard.display.quoting import printable, quoted
 from memguard.setup import ignoring
 from memguard.setup.changes import Changes
 from memguard.setup.hook_command import (
-    RELEASED_COMMAND,
     hook_command,
     program_of,
     runs_the_hook,
@@ -31,8 +30,6 @@ EVENTS = {
     "PostToolUse": "Write|Edit|MultiEdit|NotebookEdit|Read",
     "Stop": "",
 }
-# What version 0.1.0 wrote. Any other matcher is the user's own choice.
-_EARLIER_MATCHERS = {"PreToolUse": "Bash", "PostToolUse": "Write|Edit|MultiEdit|Read"}
 _NAMES_A_PATH = re.compile(r"[/\\$]")
 _TIMEOUT = 30  # In seconds. The hook gives up by itself before that.
 _REGISTERS = "registers `memguard hook`"
@@ -61,16 +58,8 @@ class _Registration(NamedTuple):
         return kept | {"command": command}
 
 
-def register_for_the_team(changes: Changes, is_asked: bool) -> None:
-    """Unless it is asked for, no event is added: someone may have taken it out."""
-    if any(found.command == RELEASED_COMMAND for found in _registrations(changes, SHARED)):
-        changes.remarks.append(
-            "The agent's hook now also runs in PowerShell, and looks for memguard on PATH only. "
-            "A teammate who has it elsewhere gets no guards until they run `memguard init` again."
-        )
-    _update(changes, SHARED, {RELEASED_COMMAND}, hook_command())
-    if not is_asked:
-        return
+def register_for_the_team(changes: Changes) -> None:
+    """Add the events that the shared settings lack."""
     registered = _registrations(changes, SHARED)
     # Someone who runs memguard in a way of their own needs that for every event.
     command = safe_copy(registered[0].command) if registered else hook_command()
@@ -98,8 +87,9 @@ def register_in_this_clone(changes: Changes) -> None:
                 f"Put {printable(os.path.dirname(program))} on PATH."
             )
         return
+    was_edited = owner.real(LOCAL) in owner.edits  # Whoever did that has kept it out of git.
     command = hook_command(program or "memguard")
-    outdated = {RELEASED_COMMAND, hook_command()}
+    outdated = {hook_command()}
     if former_program := changes.git.setting(PATH_SETTING):
         outdated.add(hook_command(former_program))
     local = _registrations(owner, LOCAL)
@@ -115,7 +105,7 @@ def register_in_this_clone(changes: Changes) -> None:
             copy = command
         _add(owner, LOCAL, found.event, found.group.get("matcher"), found.hook_with(copy))
     _update(owner, LOCAL, outdated, command)
-    if owner is not changes and owner.real(LOCAL) in owner.edits:
+    if owner.real(LOCAL) in owner.edits and not was_edited:
         ignoring.keep_local(owner, is_set_up=True)
 
 
@@ -138,29 +128,10 @@ def _program_outside_path(changes: Changes) -> str:
 
 def _update(changes: Changes, path: str, outdated: set[str], command: str) -> None:
     for found in _registrations(changes, path):
-        group: list[str | int] = ["hooks", found.event, found.group_number]
         if found.command in outdated and found.command != command:
+            group: list[str | int] = ["hooks", found.event, found.group_number]
             keys = [*group, "hooks", found.hook_number, "command"]
             set_in_json(changes, path, keys, command, _UPDATES)
-        if not _has_an_earlier_matcher(found):
-            continue
-        if len(found.group["hooks"]) == 1:
-            set_in_json(changes, path, [*group, "matcher"], EVENTS[found.event], _UPDATES)
-        else:
-            _add_missing_tools(changes, path, found)
-
-
-def _has_an_earlier_matcher(found: _Registration) -> bool:
-    earlier = _EARLIER_MATCHERS.get(found.event)
-    return earlier is not None and found.group.get("matcher") == earlier
-
-
-def _add_missing_tools(changes: Changes, path: str, found: _Registration) -> None:
-    """A group that also runs someone else's hook keeps its matcher, so PowerShell gets its own."""
-    registered = [other for other in _registrations(changes, path) if other.event == found.event]
-    if found.event == "PreToolUse" and len(registered) == 1:
-        [only] = registered  # Unlike `found`, it has the updated command.
-        _add(changes, path, found.event, "PowerShell", only.hook_with(safe_copy(only.command)))
 
 
 def _add(changes: Changes, path: str, event: str, tools: object, hook: dict[str, Any]) -> None:

@@ -1,13 +1,18 @@
 """Adds the hooks to pre-commit's settings or, where another tool is in charge, says what to add."""
 
 import os
+import shlex
+import shutil
+import sys
 import textwrap
 from typing import Any
 
+from memguard.display.quoting import printable
 from memguard.fixes.yaml_text import yaml_value
 from memguard.markdown.document import Document
 from memguard.setup.changes import Changes
 from memguard.setup.configured import (
+    hook_types_to_install,
     lefthook_script,
     others_would_run_at_merges,
     our_repositories,
@@ -76,26 +81,52 @@ def take_hooks_from(changes: Changes, source: Source) -> None:
 def activate_hooks(changes: Changes) -> None:
     """Have git run the hooks in this clone, or say what another tool needs for that."""
     manager = other_manager(changes)
+    is_in_config = bool(_ours_in_config(changes))
     if manager:
         script = _script_of(changes, manager)
-        if not (runs_memguard(script) or (_ours_in_config(changes) and runs_pre_commit(script))):
-            changes.tasks.append(_lines_for(manager))
-    elif _ours_in_config(changes):
-        changes.hook_stages = _stages_to_install(changes)
+        if not (runs_memguard(script) or (is_in_config and runs_pre_commit(script))):
+            lines = "pre-commit run || exit 1" if is_in_config else _SCRIPT
+            changes.tasks.append(_lines_for(manager, lines))
+    elif is_in_config:
+        _install_where_free(changes)
 
 
-def _stages_to_install(changes: Changes) -> list[str]:
-    folder = f"{changes.git.common_dir}/hooks"
-    stages = []
-    if not runs_pre_commit(changes.look_into(f"{folder}/pre-commit")):
-        stages.append("pre-commit")
-    # Someone's own script for merges stays. It may call the other hook, as git's sample does.
-    is_free = not os.path.lexists(f"{folder}/pre-merge-commit")
+def _install_where_free(changes: Changes) -> None:
+    """Plan the git hooks that this clone lacks.
+
+    pre-commit would rename an existing hook to `.legacy`, over any file of that name, and a script
+    that goes by its own name stops working there. So an existing hook is never touched.
+    """
+    folder = os.path.join(changes.git.common_dir, "hooks")
     config = changes.look_into(CONFIG)
-    is_wanted = "pre-merge-commit" in our_stages(config) and not others_would_run_at_merges(config)
-    if is_free and is_wanted:
+    stages = ["pre-commit"]
+    if not runs_pre_commit(changes.look_into(f"{folder}/pre-commit")):
+        stages += hook_types_to_install(config)
+    if "pre-merge-commit" in our_stages(config) and not others_would_run_at_merges(config):
         stages.append("pre-merge-commit")
-    return stages
+    for stage in dict.fromkeys(stages):
+        path = os.path.join(folder, stage)
+        if not os.path.lexists(path):
+            changes.hook_stages.append(stage)
+            continue
+        script = changes.look_into(path)
+        if runs_pre_commit(script) or runs_memguard(script):
+            continue
+        left_alone = f"Your own hook {printable(os.path.relpath(path))} was left as it is"
+        if stage == "pre-commit":
+            changes.tasks.append(
+                f"{left_alone}, so commits are not checked yet. Have it run this, before any "
+                f"`exit` or `exec`:\n\n    {_pre_commit_program()} run || exit 1\n"
+            )
+        else:
+            changes.remarks.append(f"{left_alone}, so pre-commit does not run at that stage.")
+
+
+def _pre_commit_program() -> str:
+    """As a hook starts it. git runs hooks in sh on Windows too."""
+    if shutil.which("pre-commit"):
+        return "pre-commit"
+    return shlex.join([sys.executable.replace(os.sep, "/"), "-P", "-m", "pre_commit"])
 
 
 def other_manager(changes: Changes) -> str:
@@ -122,11 +153,10 @@ def _indented(lines: list[str]) -> str:
     return textwrap.indent("\n".join(lines), "    ")
 
 
-def _lines_for(manager: str) -> str:
-    lines = _SCRIPT
+def _lines_for(manager: str, lines: str) -> str:
     if "lefthook" in manager:
         tool = "lefthook"
-        lines = _LEFTHOOK_COMMAND + textwrap.indent(_SCRIPT, " " * 8)
+        lines = _LEFTHOOK_COMMAND + textwrap.indent(lines, " " * 8)
     elif "husky" in manager:
         tool = "husky"
     else:

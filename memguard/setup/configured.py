@@ -8,6 +8,10 @@ from typing import Any
 import yaml
 
 _HOOK_IDS = ("memguard-format", "memguard-index", "memguard-validate", "memguard-fix")
+_HOOK_TYPES = (
+    *("pre-commit", "pre-merge-commit", "pre-push", "pre-rebase", "prepare-commit-msg"),
+    *("commit-msg", "post-checkout", "post-commit", "post-merge", "post-rewrite"),
+)
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 _MESSAGE = re.compile(r"""\b(?:echo|printf)\s(?:"[^"]*"|'[^']*'|[^;&|\n"'])*""")
 _MEMGUARD = re.compile(
@@ -67,6 +71,12 @@ def others_would_run_at_merges(config: str) -> bool:
         for repository in _list(settings, "repos")
         for hook in _list(repository, "hooks")
     )
+
+
+def hook_types_to_install(config: str) -> list[str]:
+    """The git hooks that a plain `pre-commit install` would write, by the team's settings."""
+    named = _list(parsed_yaml(config), "default_install_hook_types")
+    return [name for name in _HOOK_TYPES if name in named]
 
 
 def _is_ours(hook: Any) -> bool:

@@ -8,10 +8,6 @@ import re
 import shlex
 from itertools import pairwise
 
-# What version 0.1.0 wrote. It is a syntax error in PowerShell.
-RELEASED_COMMAND = (
-    'm=$(command -v memguard || git config memguard.path) && [ -x "$m" ] || exit 0; exec "$m" hook'
-)
 _ENDING = "; exit 0"
 _SEPARATORS = ";&|()\n"
 _MEMGUARD = re.compile(r"(?:.*[/\\])?memguard(?:\.\w+|@\S+)?")
@@ -77,7 +73,7 @@ def _without_comments(script: str) -> str:
 
 def _calls_the_hook(words: list[str], command: str) -> bool:
     for word, following in pairwise(words):
-        # A command may first find memguard and keep it in a variable, as version 0.1.0 did.
+        # A command may first find memguard and keep it in a variable.
         is_found_first = word.startswith("$") and "/" not in word and "memguard" in command
         if following == "hook" and (_MEMGUARD.fullmatch(word) or is_found_first):
             return True

@@ -12,11 +12,12 @@ from memguard.display.quoting import counted, printable
 from memguard.fixes.add import NEW_INDEX
 from memguard.markdown.document import Document, Splice
 from memguard.memory.after_move import how_to_move_leftovers, leftovers
-from memguard.memory.discovery import find_stores, is_conventional, is_for_memory
+from memguard.memory.discovery import find_stores, is_conventional, is_for_memory, is_subagent
 from memguard.memory.facts import Facts
 from memguard.memory.kinds.memory_bank import MEMORY_BANK
 from memguard.memory.kinds.serena import SERENA
 from memguard.memory.settings import SETTINGS_FILE, Settings, load_settings
+from memguard.memory.store import Store
 from memguard.repo.scope import Scope
 from memguard.rules.catalog import RULES
 from memguard.setup import commit_hooks, everywhere, ignoring, loading, local_settings, workflow
@@ -28,19 +29,29 @@ from memguard.setup.move import follow_a_pulled_move, plan_move
 from memguard.setup.move_paths import Move
 from memguard.setup.shell_commands import PATH_SETTING, script_outside_path
 from memguard.setup.source import SourceChoice
-from memguard.setup.store_choice import everywhere_store, how_to_go_everywhere, plain_store
+from memguard.setup.store_choice import (
+    everywhere_store,
+    has_checks,
+    has_workflow,
+    how_to_get_a_store,
+    is_checks_only,
+    is_new_store_for_worktrees,
+    plain_store,
+    retires_its_store,
+)
 
 
-class Wishes(NamedTuple):
+class InitOptions(NamedTuple):
     source: SourceChoice
     names_source: bool  # `--source` was typed
+    checks_only: bool
     merge_driver: bool
     agent_hooks: bool
     everywhere: bool
     move: bool
 
 
-def plan_init(scope: Scope, wishes: Wishes) -> Changes:
+def plan_init(scope: Scope, options: InitOptions) -> Changes:
     snapshot = scope.snapshot
     if snapshot.git is None:
         raise MemguardError(f"`init` needs a git repository: {scope.no_git}")
@@ -48,38 +59,101 @@ def plan_init(scope: Scope, wishes: Wishes) -> Changes:
     changes.main_checkout = local_settings.main_checkout(changes)
     settings = load_settings(snapshot, RULES)
     found = find_stores(snapshot, settings)
-    if wishes.everywhere:
-        store, moved_from = everywhere_store(scope, settings, found, wishes.move)
+    asks_for_a_store = bool(scope.named) or options.everywhere
+    if options.checks_only:
+        _add_checks(changes, options, is_decided=False)
+    elif not asks_for_a_store and is_checks_only(changes, found, options.source.source):
+        _plan_without_a_store(changes, options, found)
+    else:
+        _plan_with_a_store(changes, options, Facts(scope, settings, found))
+    _record_our_path(changes)
+    if not options.checks_only:
+        register_in_this_clone(changes)
+        local_settings.tell_of_subfolders(changes)
+    return changes
+
+
+def _plan_without_a_store(changes: Changes, options: InitOptions, found: list[str]) -> None:
+    """This clone's part, where the team has chosen the checks alone."""
+    store = next((store for store in found if is_for_memory(store) and not is_subagent(store)), "")
+    get_a_store = how_to_get_a_store(store)
+    if options.merge_driver and not store:
+        raise MemguardError(f"--merge-driver needs a store; {get_a_store} sets one up")
+    _add_checks(changes, options, is_decided=True)
+    add_merge_driver(changes, store or DEFAULT_STORE, found, options.merge_driver)
+    if options.agent_hooks:
+        register_for_the_team(changes)
+    changes.remarks.append(f"This repository runs only the checks; {get_a_store} sets up a store.")
+
+
+def _plan_with_a_store(changes: Changes, options: InitOptions, present: Facts) -> None:
+    """`present` is about the stores as they are."""
+    scope, settings, found = present.scope, present.settings, list(present.store_paths)
+    wires_everywhere = options.everywhere
+    if not (options.everywhere or scope.named) and is_new_store_for_worktrees(changes, found):
+        wires_everywhere = True
+        changes.remarks.append(
+            "This repository uses worktrees, so the store is set up as with `--everywhere`."
+        )
+    if wires_everywhere:
+        store, moved_from = everywhere_store(scope, settings, found, options.move)
     else:
         store, moved_from = plain_store(scope, settings, found)
-    is_everywhere = wishes.everywhere or (
-        store == EVERYWHERE_STORE and everywhere.is_wired(changes)
-    )
+    is_everywhere = wires_everywhere or (store == EVERYWHERE_STORE and everywhere.is_wired(changes))
 
     facts = Facts(scope, settings, [store])
     importer = _importer(facts, moved_from, is_everywhere)
-    is_set_up = bool(importer) and _has_checks(changes, wishes, importer, moved_from or store)
+    is_decided = _are_checks_decided(changes, options, importer, moved_from or store)
+    is_set_up = bool(importer) and is_decided
+    if not is_set_up:
+        is_meant = bool(importer or scope.named)
+        _mind_retirement(changes, Facts(scope, settings, [moved_from or store]), is_meant)
     if moved_from:
-        plan_move(changes, Facts(scope, settings, found), Move(moved_from, store))
-    if wishes.everywhere or not is_set_up:
+        plan_move(changes, present, Move(moved_from, store))
+    if wires_everywhere or not is_set_up:
         _create(changes, store, found)
         if not found:
             _tell_of_other_memory(changes, facts, store)
-        _wire(changes, store, importer, is_everywhere)
-    register_for_the_team(changes, wishes.agent_hooks)
-    if wishes.agent_hooks:
+        changes.needed = _wire(changes, store, importer, is_everywhere)
+        if not moved_from:
+            changes.needed += _untracked_part_of(facts.stores[0], changes)
+    if options.agent_hooks:
+        register_for_the_team(changes)
         ignoring.share(changes, store, [SHARED])
     if is_everywhere:
-        _allow_saving(changes, wishes, is_set_up)
+        _allow_saving(changes, options, is_set_up)
     elif local_settings.save_into(changes, store, is_set_up):
         _tell_of_new_notes(changes, store, of_home_notes="will no longer load")
-    _add_checks(changes, wishes, is_set_up)
-    add_merge_driver(changes, store, found, wishes.merge_driver)
-    _record_our_path(changes)
-    register_in_this_clone(changes)
-    local_settings.tell_of_subfolders(changes)
-    _tell_of_the_other_wiring(changes, store, is_everywhere, is_set_up)
-    return changes
+    _add_checks(changes, options, is_decided)
+    add_merge_driver(changes, store, found, options.merge_driver)
+    if wires_everywhere and (changes.moves_the_index or not is_set_up):
+        changes.remarks.append(
+            "The client's own prompt still names the home folder: only the line "
+            '"Save every note in …" tells the agent to save in the repository.'
+        )
+
+
+def _mind_retirement(changes: Changes, facts: Facts, is_meant: bool) -> None:
+    """Refuse a store whose index says that it is retired, unless someone has asked for it."""
+    [store] = facts.stores
+    if not (store.index and retires_its_store(store.index)):
+        return
+    problem = f"{printable(store.index_path)} says that this store is retired"
+    if not is_meant:
+        raise MemguardError(
+            f"{problem}, so nothing was done. To load it all the same, name it as DIR; for a new "
+            "store, name another folder; for none, use --checks-only"
+        )
+    changes.remarks.append(f"{problem}, and the agent will read that. If it is in use, edit it.")
+
+
+def _untracked_part_of(store: Store, changes: Changes) -> list[str]:
+    """An index that git lacks needs its notes too. Any other new note is for its author to add."""
+    if changes.snapshot.files.get(store.index_path) or store.index_path in changes.edits:
+        return []
+    if is_for_memory(store.path):
+        return [store.path]
+    return [store.index_path, *sorted(store.indexed & store.documents.keys())]
 
 
 def _importer(facts: Facts, moved_from: str, is_everywhere: bool) -> str:
@@ -92,17 +166,13 @@ def _importer(facts: Facts, moved_from: str, is_everywhere: bool) -> str:
     return wiring.source if wiring.is_committed and not is_a_symlink_to_it else ""
 
 
-def _has_checks(changes: Changes, wishes: Wishes, importer: str, store: str) -> bool:
+def _are_checks_decided(changes: Changes, options: InitOptions, importer: str, store: str) -> bool:
     """Whether someone has already decided how this repository runs memguard."""
-    if commit_hooks.has_hooks(changes) or _has_workflow(changes, wishes):
+    if has_checks(changes, options.source.source):
         return True
     # For another tool's hooks, `init` only prints lines, so its own words are all that it leaves.
-    has_our_words = introduction_of(store) in " ".join(changes.text(importer).split())
-    return has_our_words and bool(commit_hooks.other_manager(changes))
-
-
-def _has_workflow(changes: Changes, wishes: Wishes) -> bool:
-    return workflow.has_action(changes, wishes.source.source) or workflow.runs_the_command(changes)
+    has_our_words = importer and introduction_of(store) in " ".join(changes.text(importer).split())
+    return bool(has_our_words and commit_hooks.other_manager(changes))
 
 
 def _create(changes: Changes, store: str, found: list[str]) -> None:
@@ -129,7 +199,8 @@ def _settings_with_edits(changes: Changes) -> Settings:
     return load_settings(changes.snapshot.overlaid(contents), RULES)
 
 
-def _wire(changes: Changes, store: str, importer: str, is_everywhere: bool) -> None:
+def _wire(changes: Changes, store: str, importer: str, is_everywhere: bool) -> list[str]:
+    """Have the client load the store. Returns the instruction files that do that."""
     if is_everywhere:
         needed = everywhere.wire(changes, importer)
     else:
@@ -137,11 +208,12 @@ def _wire(changes: Changes, store: str, importer: str, is_everywhere: bool) -> N
         loading.instruct(changes, store, target, bool(importer))
         needed = [target]
     ignoring.share(changes, store, [f"{store}/MEMORY.md", *needed])
+    return [path for path in needed if not changes.snapshot.files.get(path)]
 
 
-def _allow_saving(changes: Changes, wishes: Wishes, is_set_up: bool) -> None:
+def _allow_saving(changes: Changes, options: InitOptions, is_set_up: bool) -> None:
     former_store = local_settings.former_store(changes)
-    if wishes.everywhere:
+    if options.everywhere:
         local_settings.forget_memory_folder(changes, SHARED)
     local_settings.tell_of_shared_memory_folder(changes)
     if local_settings.allow_saving(changes, is_set_up):
@@ -152,18 +224,18 @@ def _allow_saving(changes: Changes, wishes: Wishes, is_set_up: bool) -> None:
             _tell_of_leftovers(changes, folder)
 
 
-def _add_checks(changes: Changes, wishes: Wishes, is_set_up: bool) -> None:
-    """The hooks and the workflow, each by what the repository has of it."""
-    source = wishes.source.source
-    if wishes.names_source or not is_set_up:
+def _add_checks(changes: Changes, options: InitOptions, is_decided: bool) -> None:
+    """The hooks and the workflow. Once a team has decided on them, only `--source` adds one."""
+    source = options.source.source
+    if options.names_source or not is_decided:
         if not commit_hooks.has_hooks(changes):
-            changes.remarks.append(wishes.source.explanation)
-        elif source and wishes.names_source:
+            changes.remarks.append(options.source.explanation)
+        elif source and options.names_source:
             commit_hooks.take_hooks_from(changes, source)
         commit_hooks.add_hooks(changes, source)
         if not workflow.has_action(changes, source):
             workflow.add_workflow(changes, source)
-    elif source and source.action and not _has_workflow(changes, wishes):
+    elif source and source.action and not has_workflow(changes, source):
         workflow.offer_workflow(changes, source)
     commit_hooks.activate_hooks(changes)
 
@@ -181,8 +253,8 @@ def _tell_of_other_memory(changes: Changes, facts: Facts, store: str) -> None:
     if any(kind in (SERENA, MEMORY_BANK) for kind in facts.other_kinds.values()):
         changes.remarks.append(
             f"This repository has Serena's memories or a memory bank, and {store} is a second "
-            "place for notes. memguard checks the first without it: for that, keep only the "
-            "hooks and the workflow."
+            "place for notes. memguard checks the first without it: for that, use "
+            "`memguard init --checks-only` instead."
         )
 
 
@@ -204,22 +276,4 @@ def _tell_of_leftovers(changes: Changes, folder: str) -> None:
         changes.tasks.append(
             f"{printable(folder)} still has {what}, which no agent will find there. "
             f"{how_to_move_leftovers(folder)}."
-        )
-
-
-def _tell_of_the_other_wiring(
-    changes: Changes, store: str, is_everywhere: bool, is_set_up: bool
-) -> None:
-    """Only whoever makes the choice for the team hears of it."""
-    if is_everywhere and (changes.moves_the_index or (changes.edits and not is_set_up)):
-        changes.remarks.append(
-            "This set-up also works in worktrees, subfolders and fresh clones. Its price is that "
-            "the client's own prompt\nstill names the home folder: only the line \"Save every note "
-            'in …" tells the agent to save in the repository.'
-        )
-    elif changes.edits and not (is_set_up or is_everywhere) and is_for_memory(store):
-        changes.remarks.append(
-            "This set-up is for an agent that starts in this checkout. If you use worktrees, or "
-            f"teammates may skip `init`,\n{how_to_go_everywhere(store)} is better: it keeps the "
-            f"store in {EVERYWHERE_STORE}, where every checkout can save."
         )

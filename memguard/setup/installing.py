@@ -28,13 +28,14 @@ sys.exit(sys.version_info < (3, 11) or release < (3, 2))
 
 
 def install_hooks(git: Git, stages: list[str]) -> None:
+    """`stages` must have no hook yet, as pre-commit would move it aside."""
     theirs = shutil.which("pre-commit") or ""
     failure = ""
     needs_ours = True
     if os.path.isabs(theirs):  # A relative path would be a program of the repository.
         failure = _install([theirs], git, stages)
         if any(_is_another_tools(git, stage) for stage in stages):
-            # Ours would move that hook aside, over the user's own script that it has moved there.
+            # Ours would move that hook aside and run it as well.
             needs_ours = False
         else:
             needs_ours = bool(failure) or not _can_run_us(git, stages[0])
@@ -46,11 +47,8 @@ def install_hooks(git: Git, stages: list[str]) -> None:
 
 def _install(program: list[str], git: Git, stages: list[str]) -> str:
     """Returns what went wrong, or ""."""
-    if "pre-commit" in stages:
-        # Without a type, it installs those that the team's settings name, which may lack this one.
-        failure = _run([*program, "install"], git.root)
-        if not failure and not runs_pre_commit(_script_of(git, "pre-commit")):
-            failure = _run([*program, "install", "-t", "pre-commit"], git.root)
+    if others := [f"--hook-type={stage}" for stage in stages if stage != "pre-merge-commit"]:
+        failure = _run([*program, "install", *others], git.root)
         if failure:
             return failure
     if "pre-merge-commit" in stages:

@@ -1,27 +1,89 @@
-"""Decides which store `init` wires up, and which one it moves there."""
+"""Decides which store `init` wires up, if any, and which one it moves there."""
 
 import os
+import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from memguard.basics.errors import MemguardError
-from memguard.basics.places import DEFAULT_STORE, EVERYWHERE_STORE
+from memguard.basics.places import DEFAULT_STORE, EVERYWHERE_STORE, USUAL_STORES
+from memguard.clients.claude.wiring import find_wiring
 from memguard.display.quoting import memguard_command, printable, quoted
 from memguard.memory.after_move import leftovers
 from memguard.memory.discovery import (
     guessed_stores,
+    has_index_link,
     holds_another_kind,
     is_conventional,
     is_for_memory,
+    is_subagent,
     main_store,
 )
+from memguard.memory.index import Index
 from memguard.memory.kinds.catalog import kinds_by_name
+from memguard.memory.retired import is_retired_note
 from memguard.memory.settings import Settings
 from memguard.repo.scope import Scope, refuse_files
+from memguard.setup import commit_hooks, workflow
+from memguard.setup.changes import Changes
+from memguard.setup.source import Source
+
+_RETIRES_THE_STORE = re.compile(
+    r"\bthis (?:\w+ )?(?:folder|directory|store|memory|index|file) (?:is|was|has been) (?:now )?"
+    r"(?:deprecated|retired|obsolete|archived|superseded|no longer)\b",
+    re.IGNORECASE,
+)
 
 
 class StoreChoice(NamedTuple):
     store: str
     moved_from: str = ""
+
+
+def has_checks(changes: Changes, source: Source | None = None) -> bool:
+    """Whether a hook or a workflow of the repository runs memguard."""
+    return commit_hooks.has_hooks(changes) or has_workflow(changes, source)
+
+
+def has_workflow(changes: Changes, source: Source | None) -> bool:
+    return workflow.has_action(changes, source) or workflow.runs_the_command(changes)
+
+
+def is_checks_only(changes: Changes, found: Sequence[str], source: Source | None = None) -> bool:
+    """Whether the team runs memguard, and has chosen to load no store."""
+    return has_checks(changes, source) and not _loads_a_store(changes, found)
+
+
+def _loads_a_store(changes: Changes, found: Sequence[str]) -> bool:
+    stores = [store for store in {*found, *USUAL_STORES} if not is_subagent(store)]
+    wirings = (find_wiring(changes.snapshot, store) for store in stores)
+    return has_index_link(changes.snapshot) or any(wiring.is_committed for wiring in wirings)
+
+
+def how_to_get_a_store(store: str | None) -> str:
+    """The step from the checks alone to a store, which is the default one if there is none."""
+    return memguard_command("init", store or DEFAULT_STORE)
+
+
+def is_new_store_for_worktrees(changes: Changes, found: Sequence[str]) -> bool:
+    """Whether the repository uses worktrees, and no checkout has a store that must move."""
+    checkouts = changes.git.worktrees()
+    if len(checkouts) < 2 and ".worktreeinclude" not in changes.snapshot.files:
+        return False
+    if not all(map(is_subagent, found)) or _loads_a_store(changes, found):
+        return False
+    return not any(os.path.exists(f"{root}/{DEFAULT_STORE}/MEMORY.md") for root in checkouts)
+
+
+def retires_its_store(index: Index) -> bool:
+    """Whether an index says, above its entries, that the whole store is no longer in use."""
+    outline, document = index.outline, index.document
+    if index.has_retired_title or (document.front_matter and is_retired_note(document)):
+        return True
+    if outline.root in index.banners or outline.title in index.banners:
+        return True
+    opening = document.lines[: index.entries[0].line - 1] if index.entries else document.lines
+    return _RETIRES_THE_STORE.search(" ".join(opening).replace("*", "")) is not None
 
 
 def plain_store(scope: Scope, settings: Settings, found: list[str]) -> StoreChoice:

@@ -59,11 +59,10 @@ def test_what_the_release_wrote(repo, released):
     assert settings["hooks"]["Stop"][0]["hooks"][0]["command"] == RELEASED_HOOK
     assert repo.run("init").status == 0
     changed = {path for path, content in repo.contents().items() if content != written.get(path)}
-    assert changed == {".claude/settings.json", ".claude/settings.local.json"}
+    assert changed == {".claude/settings.local.json"}
     assert repo.run("init", "--agent-hooks").status == 0
     hooks = json.loads(repo.read(".claude/settings.json"))["hooks"]
     assert [len(groups) for groups in hooks.values()] == [1] * 5
-    assert "NotebookEdit" in hooks["PostToolUse"][0]["matcher"]
     added = repo.run("new", "reference", "Yeast dies in heat")
     assert added.status == 0
     repo.stage()

@@ -74,10 +74,24 @@ def test_dry_run(repo):
     assert os.listdir(repo.root) == [".git"]
 
 
-def test_plain_init_names_the_other_wiring_to_whoever_chooses(repo, tmp_path):
-    assert "`memguard init --everywhere --move` is better" in init(repo)
-    repo.commit()
-    assert "--everywhere" not in init(repo.clone(tmp_path / "teammate"))
+@pytest.mark.parametrize(
+    ("files", "flags", "folder"),
+    [
+        ({}, (), ".agents/memory"),
+        ({}, (".claude/memory",), ".claude/memory"),
+        ({".claude/memory/MEMORY.md": ""}, (), ".claude/memory"),
+        ({".claude/memory/MEMORY.md": "", ".gitignore": ".claude/\n"}, (), ".claude/memory"),
+    ],
+    ids=["new", "named", "existing", "ignored"],
+)
+def test_only_a_new_store_goes_everywhere_where_worktrees_are_used(
+    repo, tmp_path, files, flags, folder
+):
+    repo.commit(files)
+    repo.git("worktree", "add", "--quiet", "--detach", str(tmp_path / "task"))
+    init(repo, *flags)
+    assert f"@{folder}/MEMORY.md" in repo.read("CLAUDE.md")
+    assert ("Save every note" in repo.read("CLAUDE.md")) == (folder == ".agents/memory")
 
 
 def test_plain_init_keeps_its_wiring_for_a_store_of_that_name(repo):
@@ -224,7 +238,7 @@ def test_plain_init_in_a_linked_worktree_points_at_the_main_checkouts_store(repo
 def test_a_first_plain_init_in_a_linked_worktree_leaves_the_main_checkout_alone(repo):
     repo.commit()
     worktree = linked_worktree(repo)
-    assert f"run `memguard init` in {repo.root}" in init(worktree)
+    assert f"run `memguard init` in {repo.root}" in init(worktree, ".claude/memory")
     assert (repo.contents(), LOCAL in worktree.contents()) == ({}, False)
 
 

@@ -46,6 +46,7 @@ def test_without_init_the_client_loads_nothing(repo, offline):
 def test_a_new_repository(repo):
     out = init(repo, *SOURCE)
     assert "personal ones too" in out
+    assert out.splitlines()[-1].startswith("Next: `git add ")
     assert json.loads(repo.read(LOCAL)) == {
         "autoMemoryDirectory": str((repo.root / STORE).resolve())
     }
@@ -141,7 +142,7 @@ def test_a_claude_md_that_is_a_symlink_or_ignored(repo):
     assert repo.read("AGENTS.md").count("## Memory") == 1
     repo.write({"CLAUDE.md": None, "AGENTS.md": None, ".gitignore": "CLAUDE.md\n"})
     repo.write({"CLAUDE.md": "Mine.\n"})
-    init(repo)
+    init(repo, STORE)
     assert (repo.read("CLAUDE.md"), repo.report()["stores"][0]["wiring"]) == ("Mine.\n", "import")
 
 
@@ -180,6 +181,14 @@ def test_local_hooks_work_here_and_skip_in_a_clone_without_memguard(repo, tmp_pa
         ({}, ("--source", "git@example.com:a/memguard"), "takes URL@REF"),
         (store("a", folder="one") | store("a", folder="two"), (), "name one of one, two"),
         ({}, (".",), "a folder for the notes alone"),
+        ({}, ("--checks-only", "notes", "--everywhere"), "with DIR and --everywhere"),
+        ({}, ("--checks-only", "--move"), "with --move"),
+        ({}, ("--checks-only", "--agent-hooks"), "with --agent-hooks"),
+        ({}, ("--checks-only", "--merge-driver"), "with --merge-driver"),
+        ({INDEX: "# Memory (retired)\n"}, (), "is retired"),
+        ({INDEX: "# Memory (retired)\n"}, ("--everywhere", "--move"), "is retired"),
+        ({INDEX: "# Memory\n\n> **DEPRECATED**: see the wiki.\n"}, (), "is retired"),
+        ({INDEX: "# Memory\n\nThis folder is no longer\nused.\n"}, (), "is retired"),
     ],
 )
 def test_a_refusal_changes_nothing(repo, files, flags, message):
@@ -269,24 +278,35 @@ def test_only_our_own_hook_counts_as_registered(repo, command, count):
     assert repo.read(".claude/settings.json").count("memguard hook; exit 0") == count
 
 
-@pytest.mark.parametrize(
-    ("matcher", "others", "upgraded"),
-    [
-        ("Write|Edit|MultiEdit|Read", [], "Write|Edit|MultiEdit|NotebookEdit|Read"),
-        ("Write|Edit|MultiEdit|Read", [{"command": "lint"}], "Write|Edit|MultiEdit|Read"),
-        ("Write", [], "Write"),
-    ],
-    ids=["the release's", "shared with another hook", "the user's own"],
-)
-def test_a_registration_is_completed_and_not_doubled(repo, matcher, others, upgraded):
-    group = {"matcher": matcher, "hooks": [{"command": "uv run memguard hook"}, *others]}
+def test_a_registration_is_completed_and_not_doubled(repo):
+    group = {"matcher": "Write", "hooks": [{"command": "uv run memguard hook"}]}
     repo.write({".claude/settings.json": json.dumps({"hooks": {"PostToolUse": [{}, group]}})})
     init(repo, "--agent-hooks")
     text = repo.read(".claude/settings.json")
-    assert json.loads(text)["hooks"]["PostToolUse"] == [{}, group | {"matcher": upgraded}]
+    assert json.loads(text)["hooks"]["PostToolUse"] == [{}, group]
     assert text.count("uv run memguard hook") == 5
     init(repo, "--agent-hooks")
     assert repo.read(".claude/settings.json") == text
+
+
+def test_a_retired_store_is_loaded_only_by_name(repo):
+    repo.write({INDEX: "# Memory (retired)\n"})
+    assert "is retired" in init(repo, STORE)
+    assert f"@{INDEX}" in repo.read("CLAUDE.md")
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "# Legacy API notes\n",
+        "# Memory\n\nRetired notes are in archive/.\n",
+        "# Memory\n\n## Retired\n",
+    ],
+)
+def test_a_store_that_only_speaks_of_retirement_is_current(repo, opening):
+    repo.write(store("oven") | {INDEX: f"{opening}\n- [Oven](oven.md) — this file is obsolete\n"})
+    result = repo.run("init", "--dry-run")
+    assert (result.status, "is retired" in result.out) == (0, False)
 
 
 def test_a_second_store_gets_the_merge_driver_too(repo):

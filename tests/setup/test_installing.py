@@ -46,6 +46,24 @@ def test_someones_own_script_for_merges_stays(repo):
     assert "pre-merge-commit      yes" in repo.run("status").out
 
 
+def test_no_hook_of_the_users_is_moved_and_the_printed_line_completes_the_set_up(repo):
+    names = ("pre-commit", "pre-commit.legacy", "commit-msg", "post-merge")
+    own = {f".git/hooks/{name}": f"#!/bin/sh\necho my {name}\n" for name in names}
+    types = "default_install_hook_types: [pre-commit, commit-msg, pre-push]\nrepos: []\n"
+    repo.write(own | {CONFIG: types})
+    (repo.root / AT_COMMIT).chmod(0o755)
+    out = init(repo)
+    assert {path: repo.read(path) for path in own} == own
+    assert ("commit-msg" in out, "hook-impl" in repo.read(".git/hooks/pre-push")) == (True, True)
+    assert "to your own pre-commit hook" in repo.run("status").out
+    [line] = [line for line in out.splitlines() if line.endswith("|| exit 1")]
+    repo.write({AT_COMMIT: own[AT_COMMIT] + line + "\n"})
+    assert "pre-commit            yes" in repo.run("status").out
+    repo.git("add", "--all")
+    said = repo.try_git("commit", "-m", "Set up").err
+    assert ("my pre-commit" in said, "memguard" in said) == (True, True), said
+
+
 def test_the_teams_other_hooks_do_not_start_to_run_at_merges(repo):
     hook = "{id: lint, name: lint, entry: 'false', language: system}"
     repo.write({CONFIG: f"repos:\n- repo: local\n  hooks: [{hook}]\n"})
@@ -84,14 +102,11 @@ def test_the_users_own_pre_commit_is_preferred_if_it_can_run_us(repo, tmp_path, 
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the test writes shell scripts")
-def test_prek_under_the_name_of_pre_commit_keeps_the_users_own_hook(repo, tmp_path, monkeypatch):
+def test_prek_under_the_name_of_pre_commit(repo, tmp_path, monkeypatch):
     (tmp_path / "pre-commit").symlink_to(os.path.join(os.path.dirname(sys.executable), "prek"))
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
-    own_hook = "#!/bin/sh\necho mine\n"
-    repo.write({AT_COMMIT: own_hook})
-    (repo.root / AT_COMMIT).chmod(0o755)
     init(repo)
-    assert repo.read(f"{AT_COMMIT}.legacy") == own_hook
+    assert not (repo.root / f"{AT_COMMIT}.legacy").exists()
     repo.git("add", "--all")
     commit = repo.try_git("commit", "-m", "Set up")
     assert (commit.status, "memguard validate" in commit.err) == (0, True), commit

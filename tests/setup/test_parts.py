@@ -38,7 +38,8 @@ def test_our_name_alone_is_no_set_up(wired, files):
     init(wired, *SOURCE)
     assert "memguard-validate" in wired.read(CONFIG)
     assert "uses: example/memguard@v0.1.0" in wired.read(WORKFLOW)
-    assert "hook-impl" in wired.read(".git/hooks/pre-commit")
+    hook = ".git/hooks/pre-commit"
+    assert files.get(hook, "hook-impl") in wired.read(hook)
     assert "merge.memguard" not in wired.git("config", "--list", "--local")
 
 

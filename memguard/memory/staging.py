@@ -1,0 +1,49 @@
+"""Keeps untracked personal notes out of the `git add` commands that memguard prints."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from memguard.basics.errors import UnreadableError
+from memguard.basics.places import is_markdown
+from memguard.markdown.document import Document
+from memguard.memory.note import Note, is_personal
+from memguard.repo.git import Git, split_paths
+
+
+def without_personal_notes(
+    git: Git, paths: Iterable[str], moved_from: Mapping[str, str] | None = None
+) -> list[str]:
+    """These paths, less the untracked personal notes. A folder with one gives way to its files.
+
+    `moved_from` has the old path of each file that was just moved, under which git may track it.
+    """
+    tracked = set(split_paths(git.run("ls-files", "-z")))
+    tracked.update(new for new, old in (moved_from or {}).items() if old in tracked)
+    kept = []
+    for path in paths:
+        files = _unstaged_in(git, path) if os.path.isdir(os.path.join(git.root, path)) else [path]
+        shared = [
+            file for file in files if file in tracked or not _is_personal_note(git.root, file)
+        ]
+        kept += [path] if shared == files else shared
+    return list(dict.fromkeys(kept))
+
+
+def _unstaged_in(git: Git, folder: str) -> list[str]:
+    flags = ["-z", "--others", "--modified", "--exclude-standard"]
+    return sorted(split_paths(git.run("ls-files", *flags, "--", f":(literal){folder}")))
+
+
+def _is_personal_note(root: str, path: str) -> bool:
+    file = Path(root, path)
+    try:
+        # git stores only a symlink's target, not the text behind it.
+        is_note = is_markdown(path) and file.is_file() and not file.is_symlink()
+        raw = file.read_bytes() if is_note else None
+    except OSError:
+        return False
+    try:
+        return raw is not None and Note(Document(path, raw)).may_be_personal
+    except UnreadableError:
+        return is_personal(raw or b"")
