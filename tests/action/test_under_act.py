@@ -9,7 +9,7 @@ from tests.action.fake_api import serving
 from tests.action.gitea import gitea
 from tests.action.hub import MOVE, workflow_run
 from tests.action.pull_request import DELETION, PullRequest
-from tests.support import INDEX, STORE, note, store, tool
+from tests.support import INDEX, STORE, Repo, note, store, tool
 
 # Python would import these from the checkout, given the chance.
 DECOYS = dict.fromkeys(
@@ -32,9 +32,10 @@ def test_no_inputs_and_a_plain_checkout(act, pull):
         assert "example/memguard@v0.1.0 memguard fix" in api.comments[0]["body"]
 
 
-def test_the_workflow_that_init_writes_on_a_checkout_of_one_commit(act, repo):
-    repo.run("init", "--source", "https://github.com/example/memguard@v0.1.0")
-    workflow = repo.read(".github/workflows/memguard.yml")
+def test_the_workflow_that_init_writes_on_a_checkout_of_one_commit(act, repo, tmp_path):
+    other = Repo.create(tmp_path / "other")  # The hooks that `init` installs are not under test.
+    other.run("init", "--source", "https://github.com/example/memguard@v0.1.0")
+    workflow = other.read(".github/workflows/memguard.yml")
     base = {"package.json": '{"scripts": {"seed": "node seed.js"}}\n'}
     base |= store(seeding="Run `npm run seed` first.\n")
     pull = PullRequest(repo, base).push({"package.json": "{}\n"})
