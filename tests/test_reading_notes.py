@@ -25,6 +25,7 @@ PERSONAL = {
     "unclosed": ME.replace("\n---\n", "\n"),
     "bom-and-crlf": "\ufeff" + ME.replace("\n", "\r\n"),
     "tab": ME.replace("  type", "\ttype"),
+    "no-break-space": ME.replace("type: ", "type:\xa0"),
     "no-space": ME.replace("type: ", "type:"),
     "flow": ME.replace("metadata:\n  type: user", "metadata: {type: user, broken"),
     "both-places": ME.replace("metadata:\n  type: user", "type: user\nmetadata:\n  type: project"),

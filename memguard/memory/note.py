@@ -75,12 +75,12 @@ class Note:
         return plain_words(first) if re.match(r"#{1,2} ", first) else ""
 
 
-def is_personal(raw: bytes) -> bool:
-    """`Note.is_personal` for a file's bytes, which need not be UTF-8."""
+def is_personal(raw: bytes, path: str = "") -> bool:
+    """`Note.is_personal` for bytes that need not be UTF-8; with a path, `may_be_personal`."""
     # Only ASCII matters here, and without its NUL bytes UTF-16 spells that as UTF-8 does.
-    lines = raw.replace(b"\0", b"").decode("ascii", errors="ignore").splitlines()
+    lines = raw.replace(b"\0", b"").decode(errors="ignore").splitlines()
     try:
-        return Note(Document("", "\n".join(lines).encode())).is_personal
+        return Note(Document(path, "\n".join(lines).encode())).may_be_personal
     except UnreadableError:
         return any(map(_TYPE_USER.search, lines))
 

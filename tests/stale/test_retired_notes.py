@@ -67,5 +67,6 @@ def test_fix_does_not_rewrite_a_retired_note(wired):
     files = {path: note("pan", BODY), INDEX: "- [Pan](archive/pan.md)\n"}
     wired.commit(files | {"src/oven.py": "HEAT = 200\n"})
     wired.commit({"src/oven.py": None, "src/stove.py": "HEAT = 200\n"})
-    assert "stale-path" in wired.run("fix", "--suggested").out
+    wired.run("fix", "--suggested")
+    assert wired.findings("stale-path")
     assert wired.read(path) == note("pan", BODY)
