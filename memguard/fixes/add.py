@@ -89,6 +89,7 @@ def entries_for(
         if additions.notes:
             said = [listing_report(store, note) for note in additions.notes]
             edit = Edit.splicing(document, additions.splices(), said)
+            edit = edit._replace(sources=[note.path for note in additions.notes])
             yield edit if store.index else edit._replace(before=None)
         if left:
             names = ", ".join(quoted(store.relative(note.path)) for note in left[:10])

@@ -144,6 +144,7 @@ def _with_summary(facts: Facts, store: Store, note: Note, summary: str) -> Itera
         if entry.summary:
             done += f", in place of {quoted(entry.summary, width=10_000)}"
         edit = Edit.splicing(document, [Splice(entry.start, entry.stop, [start + text])], [done])
+        edit = edit._replace(sources=[note.path])
         if store.overflows(document, edit.after):
             yield Notice(index.path, NO_ROOM)
         else:

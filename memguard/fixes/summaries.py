@@ -38,7 +38,7 @@ def _refresh(
         return
     paths = [note.path for _, note, _ in suspects]
     earlier = facts.lineage.old_descriptions(paths, not selection.change)
-    splices, said = [], []
+    splices, said, sources = [], [], []
     for entry, note, wording in suspects:
         if not any(_is_copy(wording, old) for old in earlier[note.path]):
             continue
@@ -51,9 +51,10 @@ def _refresh(
         if summary := summary_text(note.description, store.settings.budget.entry - units(head)):
             splices.append(Splice(entry.start, entry.stop, [head + summary]))
             said.append(done)
+            sources.append(note.path)
     if not splices:
         return
-    edit = Edit.splicing(index.document, splices, said)
+    edit = Edit.splicing(index.document, splices, said)._replace(sources=sources)
     if store.overflows(index.document, edit.after):
         yield Notice(index.path, NO_ROOM)
     else:
