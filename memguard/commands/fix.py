@@ -40,7 +40,7 @@ def run(args: Namespace) -> int:
     fails = lacks_an_index or fixing.has_edits_to_take(args, fixed.plan)
     if not args.diff:
         report = reporting.check(fixed.plan.facts, args)
-        sys.stdout.write(reporting.as_text(report, args))
+        sys.stdout.write(reporting.as_text(report, args, with_likely=args.suggested))
         fails = fails or report.fails()
     return 1 if fails else 0
 

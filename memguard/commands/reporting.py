@@ -27,13 +27,13 @@ def check(facts: Facts, args: Namespace, paths: Collection[str] | None = None) -
     )
 
 
-def as_text(report: Report, args: Namespace) -> str:
+def as_text(report: Report, args: Namespace, with_likely: bool = False) -> str:
     """`--strict` fails on likely findings, so it shows them."""
     return text.render(
         report,
         everything=args.verbose,
         quiet=is_hook(args),
-        with_likely=bool(args.strict or args.advice or args.rule),
+        with_likely=bool(with_likely or args.strict or args.advice or args.rule),
         scope=printable(command_line(_scope_words(report, args))),
         selection=command_line(selection_words(args)),
     )
