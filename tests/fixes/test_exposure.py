@@ -140,3 +140,20 @@ def test_a_move_says_what_other_ignore_files_no_longer_cover(repo, line, is_poin
     out = init(repo, *MOVE[1:])
     assert [name in out for name in names] == [is_pointed_out] * len(names)
     assert "is still named in sync.sh" in out
+
+
+def test_the_description_of_a_filtered_note_stays_out_of_a_plain_index(repo):
+    repo.commit(store("oven") | {".gitattributes": f"{MINE} filter=crypt\n", MINE: note("mine")})
+    assert "filter=crypt" in refusal(repo, "index")
+    repo.write({INDEX: entry("oven") + entry("mine"), f"{STORE}/tray.md": note("tray")})
+    assert repo.run("index").status == 0
+    assert "tray.md" in repo.read(INDEX)
+
+
+def test_retire_neither_offers_nor_links_an_uncommitted_personal_note(repo):
+    repo.commit(store("oven"))
+    repo.write({MINE: note("mine", type="user")})
+    assert MINE in refusal(repo, *RETIRE, "--for", "mine")
+    out = repo.run("retire", "mine", "oven").out
+    command = out.partition("git add")[2]
+    assert ("oven.md" in command, "mine.md" in command) == (True, False)
