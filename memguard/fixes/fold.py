@@ -59,8 +59,10 @@ def _fold_store(facts: Facts, store: Store, selection: Selection) -> Iterator[Ed
         facts = facts.overlaid({edit.path: edit.after for edit in step})
         store = next(later for later in facts.stores if later.path == store.path)
         step = _step(facts, store)
+    folded = [edit.path for edit in edits.values() if len(edit.after) < len(edit.before or b"")]
     for edit in edits.values():
-        yield edit._replace(group=store.index_path, sources=[store.index_path])
+        sources = [*edit.sources, store.index_path, *folded]
+        yield edit._replace(group=store.index_path, sources=sources)
     for index in store.indexes.values():
         if store.measure(index.document).is_over:
             yield Notice(index.path, "stays over budget: the rest is pinned, or cannot be moved")
