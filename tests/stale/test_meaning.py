@@ -140,6 +140,7 @@ def test_the_move_of_a_store(repo):
     sibling, new = ".claude/rules.txt", ".agents/memory"
     false, true = filled(FALSE_AFTERWARDS, STORE, sibling), filled(STILL_TRUE, STORE, sibling)
     true.append(f"`{STORE}/n0.md` is next to `{STORE}/n1.md`.")
+    true.append(f"新增记忆时写入 `{STORE}`。")
     bodies = {f"n{number}": f"{text}\n" for number, text in enumerate(false + true)}
     repo.commit(store(**bodies) | {sibling: "x", "a.py": "a", "lefthook.yml": ""})
     assert f"{STORE} is still named in" in init(repo, "--everywhere", "--move")

@@ -149,8 +149,9 @@ def latin_language_of(text: str, otherwise: str = _DEFAULT_LANGUAGE) -> str:
 @cache
 def _telling_words() -> dict[str, frozenset[str]]:
     """Each Latin language's common words and, to tell it from English, the words of its cues."""
+    telling = set(Cue) - {Cue.FILE_TYPE, Cue.NAME}  # Every language says "JSON" and "filename".
     of_cues = {
-        code: {word for phrases in language.cues.values() for word in " ".join(phrases).split()}
+        code: {word for cue in telling for word in " ".join(language.cues[cue]).split()}
         for code, language in _languages().items()
     }
     return {
@@ -169,6 +170,7 @@ def _languages() -> dict[str, _Language]:
     for name in sorted(name for name in os.listdir(folder) if name.endswith(".toml")):
         with open(os.path.join(folder, name), "rb") as file:
             table = tomllib.load(file)
+        # Without a narrower list, any word of the past makes a fix careful.
         table.setdefault(Cue.UNTIL.value, table.get(Cue.PAST.value, ""))
         is_unspaced = table.get("unspaced", False)
         edge = "" if is_unspaced else " "
