@@ -186,6 +186,7 @@ def test_only_a_note_can_be_retired(repo):
 
 def test_other_findings_come_with_their_help_and_errors_come_first(repo):
     shop(repo, "See `src/bake.py` in /home/kowalski/shop.")
+    repo.write({".memguard.toml": '[rules]\nprivate-detail = "warning"\n'})
     repo.commit({"src/bake.py": None, f"{STORE}/lost.md": note("lost")})
     text = brief(repo)
     assert re.findall(r"(?m)^## (\w+)", text)[1:] == ["Errors", "Stale", "Other", "Verify"]

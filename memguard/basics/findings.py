@@ -95,7 +95,7 @@ class Finding(NamedTuple):
 
     def advises(self, command: str) -> bool:
         """Whether the help tells the reader to run this command of ours, such as "fix --fold"."""
-        return f"`memguard {command}`" in self.help
+        return any(f"`memguard {command}{end}" in self.help for end in "` ")
 
 
 class NotChecked(NamedTuple):

@@ -104,7 +104,7 @@ def _blocked_import(facts: Facts, store: Store) -> _Diagnosis | None:
 
 def _how_to_import(store: Store) -> str:
     line = quoted(import_line(store.index_path))
-    return f"add the line {line} to CLAUDE.md, or run `memguard init`"
+    return f"add the line {line} to CLAUDE.md, or run {memguard_command('init', store.path or '.')}"
 
 
 def _for_subagent(facts: Facts, store: Store) -> _Diagnosis:
