@@ -147,10 +147,6 @@ def should_stay_untracked(facts: Facts, path: str) -> bool:
     if facts.settings.rules.get("personal-note", "error") != "error":
         return False
     try:
-        raw = facts.snapshot.read_uncommitted(path) or b""
+        return is_personal(facts.snapshot.read_uncommitted(path) or b"", path)
     except UnreadableError:
         return False
-    try:
-        return Note(Document(path, raw)).may_be_personal
-    except UnreadableError:
-        return is_personal(raw)
