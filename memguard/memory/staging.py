@@ -4,10 +4,8 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from memguard.basics.errors import UnreadableError
 from memguard.basics.places import is_markdown
-from memguard.markdown.document import Document
-from memguard.memory.note import Note, is_personal
+from memguard.memory.note import is_personal
 from memguard.repo.git import Git, split_paths
 
 
@@ -40,10 +38,6 @@ def _is_personal_note(root: str, path: str) -> bool:
     try:
         # git stores only a symlink's target, not the text behind it.
         is_note = is_markdown(path) and file.is_file() and not file.is_symlink()
-        raw = file.read_bytes() if is_note else None
+        return is_note and is_personal(file.read_bytes(), path)
     except OSError:
         return False
-    try:
-        return raw is not None and Note(Document(path, raw)).may_be_personal
-    except UnreadableError:
-        return is_personal(raw or b"")

@@ -136,7 +136,8 @@ def _plan_with_a_store(changes: Changes, options: InitOptions, present: Facts) -
 def _mind_retirement(changes: Changes, facts: Facts, is_meant: bool) -> None:
     """Refuse a store whose index says that it is retired, unless someone has asked for it."""
     [store] = facts.stores
-    if not (store.index and retires_its_store(store.index)):
+    document = changes.read(store.index_path)  # The store lacks an index that git ignores.
+    if not (document and retires_its_store(store.as_index(document))):
         return
     problem = f"{printable(store.index_path)} says that this store is retired"
     if not is_meant:

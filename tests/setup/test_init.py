@@ -186,6 +186,7 @@ def test_local_hooks_work_here_and_skip_in_a_clone_without_memguard(repo, tmp_pa
         ({}, ("--checks-only", "--agent-hooks"), "with --agent-hooks"),
         ({}, ("--checks-only", "--merge-driver"), "with --merge-driver"),
         ({INDEX: "# Memory (retired)\n"}, (), "is retired"),
+        ({INDEX: "# Memory (retired)\n", ".gitignore": ".claude/\n"}, (), "is retired"),
         ({INDEX: "# Memory (retired)\n"}, ("--everywhere", "--move"), "is retired"),
         ({INDEX: "# Memory\n\n> **DEPRECATED**: see the wiki.\n"}, (), "is retired"),
         ({INDEX: "# Memory\n\nThis folder is no longer\nused.\n"}, (), "is retired"),
