@@ -20,8 +20,8 @@ settings.register_profile(
 )
 settings.register_profile("quick", settings.get_profile("full"), max_examples=10)
 
-# A test that needs one of these runs real clients, servers or installers, and so is `slow`.
-SLOW_FIXTURES = {"offline", "wheels"}
+# A test that needs one of these runs real clients, servers, installers or terminals: it is `slow`.
+SLOW_FIXTURES = {"offline", "wheels", "hub", "review"}
 
 
 @pytest.fixture(scope="session")

@@ -15,7 +15,7 @@ from tests.agent.calls import hook as call_hook
 from tests.client import converse, manage_plugins
 from tests.setup.test_agent_hooks import take_memguard_off_path
 from tests.situations import observe, situation
-from tests.support import INDEX, PROJECT, STORE, Repo, entry, note, store
+from tests.support import INDEX, PROJECT, STORE, Repo, entry, needs_shared_settings, note, store
 from tests.test_clone_status import (
     FINE,
     LOCAL,
@@ -27,6 +27,8 @@ from tests.test_clone_status import (
     remedies,
     table,
 )
+
+pytestmark = needs_shared_settings
 
 NEW = ".agents/memory"
 LINK = ".claude/CLAUDE.md"

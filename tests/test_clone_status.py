@@ -9,7 +9,16 @@ from pathlib import Path
 import pytest
 
 from tests.situations import observe, situation
-from tests.support import INDEX, STORE, Repo, note, run, store
+from tests.support import (
+    INDEX,
+    STORE,
+    Repo,
+    needs_file_modes,
+    needs_shared_settings,
+    note,
+    run,
+    store,
+)
 
 SHARED, LOCAL = ".claude/settings.json", ".claude/settings.local.json"
 FINE = (1, "store", "allowed")
@@ -62,6 +71,7 @@ def everywhere(repo):
     return repo
 
 
+@needs_shared_settings
 def test_the_plain_wiring_from_anywhere_and_its_remedy(plain):
     expected = {
         "main checkout": FINE,
@@ -183,6 +193,7 @@ def test_the_hooks_of_a_teammates_clone(plain, tmp_path):
         ("core.hooksPath", {}, "tools/pre-commit", "memguard check --staged"),
     ],
 )
+@needs_file_modes
 def test_the_hooks_of_other_tools(wired, tool, files, script, text):
     wired.commit(store("zebra") | files)
     assert hook(wired, "pre-commit")[0] != "installed"

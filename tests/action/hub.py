@@ -64,7 +64,7 @@ class Hub:
     def hook(self, name, script):
         """Gives the server a hook."""
         file = self.bare.root / "hooks" / name
-        file.write_text(f"#!/bin/sh\n{script}\n")
+        file.write_text(f"#!/bin/sh\n{script}\n", newline="\n")
         file.chmod(0o755)
 
     def open(self, head="work", base="main", author="ann", body="", repository="o/r"):

@@ -200,6 +200,7 @@ def test_what_a_change_turns_off(repo):
     ]
 
 
+@pytest.mark.slow
 def test_a_long_report_is_cut_at_whole_rows(repo):
     notes = {
         f"{STORE}/{'字' * 40}{number}.md": note(f"n{number}", "See `src/bake.py`. ")

@@ -16,7 +16,7 @@ from memguard.repo.git import Git
 from memguard.repo.remote import Remote, RemoteError
 from tests.action.hub import MOVE, SERVER_URL
 from tests.action.pull_request import DELETION, SHOP
-from tests.support import INDEX, STORE, entry, note, store
+from tests.support import INDEX, STORE, entry, needs_file_modes, note, store
 
 OVEN = f"{STORE}/oven.md"
 ORPHAN = {f"{STORE}/ash.md": note("ash")}
@@ -125,6 +125,7 @@ def test_what_remains_is_what_a_run_on_the_new_test_merge_finds(hub, fix, api):
     assert f"{COMMITTED} {hub.tip('work')}" in comment(api)
 
 
+@needs_file_modes
 def test_modes_and_line_endings_stay(hub, fix):
     text = "\ufeff" + SHOP[OVEN].replace("\n", "\r\n")
     (hub.switch("main").root / OVEN).chmod(0o755)

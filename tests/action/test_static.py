@@ -15,7 +15,7 @@ RELEASE = ".github/workflows/release.yml"
 
 
 def passes(*command, folder=PROJECT, stdin=None):
-    done = subprocess.run(command, cwd=folder, input=stdin, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=folder, input=stdin, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stdout + done.stderr
     return True
 

@@ -10,7 +10,7 @@ import pytest
 
 from tests.agent.calls import RELEASED_HOOK
 from tests.engine.story import Story
-from tests.support import INDEX, PROJECT, STORE, Repo, entry, store, tool
+from tests.support import INDEX, PROJECT, STORE, Repo, entry, not_on_windows, store, tool
 
 RELEASE = "c080f09"
 
@@ -38,6 +38,8 @@ def released(repo, tmp_path):
     return lambda *args: run("-m", "memguard", *args)
 
 
+@not_on_windows("that release was never run")
+@pytest.mark.slow
 def test_what_the_release_wrote(repo, released):
     repo.commit({"README.md": "# Bakery\n"})
     released("init", "--agent-hooks")
@@ -69,6 +71,7 @@ def test_what_the_release_wrote(repo, released):
     assert repo.rules() == set()
 
 
+@pytest.mark.slow
 def test_the_oldest_git(repo, monkeypatch):
     monkeypatch.setenv("PATH", str(tool("git-2.31.0/bin")), prepend=os.pathsep)
     assert repo.git("version") == "git version 2.31.0"

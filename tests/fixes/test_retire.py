@@ -266,7 +266,7 @@ def test_a_diff_writes_nothing_and_git_applies_it(wired, tmp_path):
     before = wired.contents()
     result = wired.run("retire", "pan", "wok", "--diff")
     assert (result.status, wired.contents()) == (1, before)
-    (tmp_path / "retire.patch").write_text(result.out)
+    (tmp_path / "retire.patch").write_bytes(result.out.encode())
     wired.git("apply", "--cached", str(tmp_path / "retire.patch"))
     wired.run("retire", "pan", "wok")
     patched = wired.git("write-tree")

@@ -52,6 +52,7 @@ def saved_and_listed(repo):
     return len(notes), set(links)
 
 
+@pytest.mark.slow
 def test_eight_savers_beside_two_fixers(wired):
     wired.commit(store(oven="Text ") | {f"{STORE}/tray.md": note("tray")})
     run_at_once(wired, ["new"] * 7 + ["mcp", "fix", "index"])

@@ -10,7 +10,7 @@ from memguard.setup.local_settings import allow_rule
 from tests.client import converse
 from tests.setup.test_init import LOCAL, init
 from tests.situations import SITUATIONS, Observed, observe, situation
-from tests.support import Repo, note, store
+from tests.support import Repo, needs_shared_settings, note, store
 
 STORE = ".agents/memory"
 INDEX = f"{STORE}/MEMORY.md"
@@ -23,7 +23,9 @@ def local_settings(repo):
 
 
 def allowing(*checkouts):
-    rules = [f"Edit(/{checkout.root.resolve()}/{STORE}/**)" for checkout in checkouts]
+    roots = [checkout.root.resolve().as_posix() for checkout in checkouts]
+    roots = [f"/{root[0].lower()}{root[2:]}" if root[1] == ":" else root for root in roots]
+    rules = [f"Edit(/{root}/{STORE}/**)" for root in roots]
     return {"permissions": {"allow": rules}}
 
 
@@ -59,7 +61,7 @@ def test_a_new_repository(repo):
     out = init(repo, "--everywhere")
     assert f"@{INDEX}\n" in repo.read("CLAUDE.md")
     assert repo.read("CLAUDE.md").count(WHERE_TO_SAVE) == 1
-    assert os.readlink(repo.root / LINK) == f"../{INDEX}"
+    assert (repo.root / LINK).readlink().as_posix() == f"../{INDEX}"
     assert local_settings(repo) == allowing(repo)
     assert "still names the home folder" in out
     repo.git(*out.partition("`git ")[2].partition("`")[0].split())
@@ -164,7 +166,7 @@ def test_where_git_writes_no_symlinks_the_other_clones_still_get_one(repo, tmp_p
     init(repo, "--everywhere")
     assert not (repo.root / LINK).is_symlink()
     repo.commit()
-    assert os.readlink(repo.clone(tmp_path / "teammate").root / LINK) == f"../{INDEX}"
+    assert (repo.clone(tmp_path / "teammate").root / LINK).readlink().as_posix() == f"../{INDEX}"
 
 
 def test_a_system_that_refuses_symlinks_gets_the_rest(repo, monkeypatch):
@@ -214,6 +216,7 @@ def test_the_spelling_of_the_rule(folder, rule):
     assert allow_rule(folder) == rule
 
 
+@needs_shared_settings
 def test_in_a_linked_worktree_the_rules_go_where_the_client_reads_them(repo):
     init(repo, "--everywhere")
     repo.commit()
@@ -223,6 +226,7 @@ def test_in_a_linked_worktree_the_rules_go_where_the_client_reads_them(repo):
     assert repo.git("status", "--short") == worktree.git("status", "--short") == ""
 
 
+@needs_shared_settings
 def test_plain_init_in_a_linked_worktree_points_at_the_main_checkouts_store(repo, tmp_path):
     init(repo)
     repo.commit()
@@ -235,6 +239,7 @@ def test_plain_init_in_a_linked_worktree_points_at_the_main_checkouts_store(repo
     assert LOCAL not in worktree.contents()
 
 
+@needs_shared_settings
 def test_a_first_plain_init_in_a_linked_worktree_leaves_the_main_checkout_alone(repo):
     repo.commit()
     worktree = linked_worktree(repo)

@@ -10,7 +10,14 @@ import pytest
 from memguard.clients.claude.settings import home_memory_of
 from tests.setup.test_everywhere import LINK, allowing, linked_worktree, local_settings
 from tests.setup.test_init import CONFIG, LOCAL, init
-from tests.support import entry, note, store
+from tests.support import (
+    entry,
+    needs_shared_settings,
+    needs_shell_scripts,
+    not_on_windows,
+    note,
+    store,
+)
 
 OLD, NEW = ".claude/memory", ".agents/memory"
 MOVE = ("--everywhere", "--move")
@@ -88,6 +95,7 @@ def test_a_teammate_who_pulls_the_move(team, tmp_path, has_run_init):
     assert clone.read(f"{NEW}/stove.md") == note("stove", history)
 
 
+@needs_shared_settings
 def test_a_move_in_a_linked_worktree_leaves_the_main_checkout_saving(team):
     assert "After the merge" in init(linked_worktree(team), *MOVE)
     assert local_settings(team)["autoMemoryDirectory"] == str(team.root / OLD)
@@ -225,6 +233,7 @@ def test_a_teammates_own_rules_follow_the_move(team, tmp_path, has_a_leftover):
     assert "nothing to do" in init(clone)
 
 
+@not_on_windows("a rule spells a full path differently")
 def test_permissions_and_exemptions_follow_the_move(team):
     rules = [f"Edit({OLD}/**)", f"Read(/{team.root}/{OLD}/mine.md)"]
     settings = local_settings(team) | {"permissions": {"deny": rules}}
@@ -251,6 +260,7 @@ def test_a_rule_for_the_folder_above_is_pointed_out(team, path, line, is_pointed
     assert (f"{path} has `{line}`, which covered" in init(team, *MOVE)) == is_pointed_out
 
 
+@not_on_windows("the target of such a symlink gets a prefix")
 def test_absolute_symlinks_into_the_store(team):
     (team.root / "oven.md").symlink_to(team.root / OLD / "oven.md")
     at_home = Path(home_memory_of(str(team.root)))
@@ -261,6 +271,7 @@ def test_absolute_symlinks_into_the_store(team):
     assert team.read("oven.md") == note("oven")
 
 
+@needs_shell_scripts
 def test_a_move_that_git_breaks_off_hides_no_less_and_can_be_run_again(team, tmp_path, monkeypatch):
     team.write({".git/info/exclude": f"{OLD}/mine.md\n", f"{OLD}/mine.md": f"See {OLD}/oven.md\n"})
     failing = tmp_path / "failing/git"
@@ -321,8 +332,8 @@ def test_symlinks_into_and_out_of_the_store(repo):
     (repo.root / OLD).symlink_to("../memory")
     repo.commit()
     init(repo, *MOVE)
-    assert os.readlink(repo.root / NEW / "g.md") == "../../docs/g.md"
-    assert os.readlink(repo.root / OLD) == f"../{NEW}"
+    assert (repo.root / NEW / "g.md").readlink().as_posix() == "../../docs/g.md"
+    assert (repo.root / OLD).readlink().as_posix() == f"../{NEW}"
 
 
 @pytest.mark.parametrize(
