@@ -18,7 +18,7 @@ class RecordOrigin(BuildHookInterface):
         root = Path(self.root)
         # The package is not installed yet, so it is imported from where it lies.
         sys.path.insert(0, str(root))
-        from memguard.repo.origin import RECORD, origin_of
+        from memguard.git.origin import RECORD, origin_of
 
         place = f"memguard/{RECORD}"
         # An editable install asks its clone each time, and an sdist brings its record along.

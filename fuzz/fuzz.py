@@ -9,19 +9,19 @@ from collections import Counter
 import atheris
 
 with atheris.instrument_imports(include=["memguard"]):
-    from memguard.basics.errors import UnreadableError
     from memguard.clients.claude.limits import Budget
+    from memguard.edit.catalog import FIX, FOLD
+    from memguard.edit.merge_siblings import NotMergedError
+    from memguard.edit.model import Selection
+    from memguard.edit.plan import INDEX, REBUILD, plan
+    from memguard.edit.three_way import Sides, merge_index
     from memguard.engine import checking
-    from memguard.fixes.catalog import FIX, FOLD
-    from memguard.fixes.edit import Selection
-    from memguard.fixes.merge_siblings import NotMergedError
-    from memguard.fixes.plan import INDEX, REBUILD, plan
-    from memguard.fixes.three_way import Sides, merge_index
+    from memguard.errors import UnreadableError
+    from memguard.git.scope import Scope
+    from memguard.git.snapshot import Snapshot
     from memguard.markdown.document import Document
-    from memguard.memory.facts import Facts
+    from memguard.memory.repository import Repository
     from memguard.memory.settings import Settings
-    from memguard.repo.scope import Scope
-    from memguard.repo.snapshot import Snapshot
     from memguard.secrets import scan as secrets
     from memguard.setup.json_text import with_value
     from memguard.stale import declarations
@@ -64,7 +64,7 @@ def texts(data):
 def facts_of(files, order="keep"):
     snapshot = Snapshot(EMPTY_FOLDER, None).overlaid(files)
     settings = Settings(order=order, budget=Budget(lines=16, units=1500, entry=100))
-    return Facts(Scope(snapshot, no_git="fuzzing"), settings, ["m"])
+    return Repository(Scope(snapshot, no_git="fuzzing"), settings, ["m"])
 
 
 def words(contents):
@@ -75,9 +75,9 @@ def words(contents):
 
 def parsers(data):
     parts = texts(data)
-    facts = facts_of(dict(zip(PATHS, map(str.encode, parts), strict=False)))
-    checking.check(facts, advice=True)
-    for _, document in facts.documents():
+    repo = facts_of(dict(zip(PATHS, map(str.encode, parts), strict=False)))
+    checking.check(repo, advice=True)
+    for _, document in repo.documents():
         text = document.text
         assert secrets.mask(text).count("\n") == text.count("\n")
         for kind in KINDS:
@@ -104,14 +104,14 @@ def fixers(data):
     steps = COMMANDS[mode % len(COMMANDS)]
 
     def edits_for(contents):
-        facts = facts_of(contents, "sorted" if mode & 4 else "keep")
-        return plan(facts, steps, Selection(facts, rebuilds=steps == REBUILDING)).edits
+        repo = facts_of(contents, "sorted" if mode & 4 else "keep")
+        return plan(repo, steps, Selection(repo, rebuilds=steps == REBUILDING)).edits
 
     edits = edits_for(files)
     fixed = files | {edit.path: edit.after for edit in edits}
-    said = [done for edit in edits for done in edit.said]
+    messages = [done for edit in edits for done in edit.messages]
     lost = (words(files.values()) - words(fixed.values())).keys()
-    assert not lost or any(done.startswith("dropped") for done in said), (files, fixed)
+    assert not lost or any(done.startswith("dropped") for done in messages), (files, fixed)
     again = edits_for(fixed)
     assert not again, (files, fixed, again)
 

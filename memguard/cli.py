@@ -6,9 +6,8 @@ import io
 import os
 import sys
 
-from memguard import __version__
-from memguard.basics import system
-from memguard.basics.errors import MemguardError
+from memguard import __version__, system
+from memguard.errors import MemguardError
 
 TYPE_CHECKING = False  # Importing `typing` would slow down every call of the agent's hook.
 if TYPE_CHECKING:

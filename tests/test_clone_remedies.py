@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from memguard.clone.remedies import remove_symlink, shell_command
+from memguard.status.remedies import remove_symlink, shell_command
 from tests.agent.calls import hook as call_hook
 from tests.client import converse, manage_plugins
 from tests.setup.test_agent_hooks import take_memguard_off_path
@@ -279,7 +279,7 @@ def test_an_agents_hook_that_does_not_find_memguard(repo, monkeypatch, has_a_dea
 
 
 def test_remedies_are_quoted_for_the_shells_of_windows(monkeypatch):
-    monkeypatch.setattr("memguard.basics.system.IS_WINDOWS", True)
+    monkeypatch.setattr("memguard.system.IS_WINDOWS", True)
     command = shell_command("git", "-C", "C:\\My Work\\shop", "rm", "--cached", LOCAL)
     assert command == f'`git -C "C:/My Work/shop" rm --cached {LOCAL}`'
     assert "`rm " not in remove_symlink("C:\\Users\\memory")

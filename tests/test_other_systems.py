@@ -12,8 +12,8 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
+from memguard import system
 from memguard.agent import objections
-from memguard.basics import system
 from memguard.cli import main
 from memguard.display.terminal import paint
 from memguard.markdown.document import Document

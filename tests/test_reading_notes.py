@@ -6,11 +6,11 @@ import json
 import pytest
 
 from memguard.agent.tools import Memory
-from memguard.basics.errors import MemguardError
+from memguard.edit.revise import Revision
 from memguard.engine import saving
-from memguard.fixes.revise import Revision
+from memguard.errors import MemguardError
+from memguard.git.runner import Git
 from memguard.memory.note import is_personal
-from memguard.repo.git import Git
 from tests.support import INDEX, STORE, Repo, entry, guarded_store, note, store
 from tests.tokens import TOKEN
 

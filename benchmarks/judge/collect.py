@@ -8,23 +8,23 @@ import labels
 
 from memguard.engine.checking import gather
 from memguard.engine.project import open_project
-from memguard.repo.scope import open_scope
+from memguard.git.scope import open_scope
 from memguard.stale.catalog import KINDS
+from memguard.stale.classifier import observe
 from memguard.stale.evidence import evidence_for
-from memguard.stale.judge import observe
 from memguard.stale.pipeline import current_documents, mentions_in
 
 
 def with_evidence(clone, rows):
-    facts = gather(open_project(open_scope(start=clone)))
+    repo = gather(open_project(open_scope(start=clone)))
     for kind in KINDS:
         own_rows = [row for row in rows if row["rule"] == kind.rule]
         paths = {row["document"] for row in own_rows}
-        documents = current_documents(facts, facts.focus_on(paths).documents)
-        candidates = kind.find_candidates(facts, mentions_in(kind, facts, documents)).candidates
+        documents = current_documents(repo, repo.focus_on(paths).documents)
+        candidates = kind.find_candidates(repo, mentions_in(kind, repo, documents)).candidates
         by_thing = {}
         by_place = {}
-        for seen in observe(facts, candidates):
+        for seen in observe(repo, candidates):
             document = seen.candidate.document
             mentions = by_thing.setdefault((document.path, seen.candidate.thing), [])
             mentions.append(evidence_for(seen))

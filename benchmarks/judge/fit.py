@@ -10,8 +10,8 @@ from collections import Counter
 import labels
 import numpy
 
+from memguard.stale.classifier import Weights, weigh
 from memguard.stale.evidence import EVIDENCE
-from memguard.stale.judge import Weights, weigh
 
 FOLDS = 8
 POINTS_PER_LOGIT = 10

@@ -4,11 +4,11 @@ from typing import Any
 
 from memguard.agent.faults import faults_after_writing, out_of_date
 from memguard.agent.objections import objection
-from memguard.basics.findings import Finding
 from memguard.display.quoting import counted, printable, quoted
 from memguard.display.terminal import runnable
 from memguard.engine import checking
 from memguard.engine.project import Project
+from memguard.model import Finding
 from memguard.rules.guards import all_guards
 
 _MOST_FINDINGS = 8
@@ -16,12 +16,12 @@ _MOST_STORES = 2
 
 
 def at_the_start(project: Project) -> list[str]:
-    facts = checking.gather(project)
-    report = checking.check(facts, advice=True, only=("budget-exceeded", "not-loaded"))
+    repo = checking.gather(project)
+    report = checking.check(repo, advice=True, only=("budget-exceeded", "not-loaded"))
     lines = []
-    for store in facts.stores:
+    for store in repo.stores:
         findings = [finding for finding in report.findings if finding.store == store.path]
-        if facts.wiring(store).kind != "none":  # What other clones lack, this conversation has.
+        if repo.wiring(store).kind != "none":  # What other clones lack, this conversation has.
             findings = [finding for finding in findings if finding.rule != "not-loaded"]
         if store.is_subagent or not findings:
             continue
@@ -30,7 +30,7 @@ def at_the_start(project: Project) -> list[str]:
         if unloaded:
             cause, remedy = unloaded[0].message, unloaded[0].help
             lines.append(f"memguard: {index} is not loaded: {cause}. To mend it, {remedy}.")
-        elif facts.wiring(store).kind == "auto":
+        elif repo.wiring(store).kind == "auto":
             lost, first = counted(len(findings), "entry", "entries"), findings[0]
             lines.append(
                 f"memguard: {lost} of {index}, from {quoted(first.title, 60)} on line "
@@ -53,8 +53,8 @@ def after_writing(project: Project, path: str) -> list[str]:
 
 
 def from_the_guards(project: Project, call: dict[str, Any]) -> str:
-    facts = checking.gather(project)
-    return objection(all_guards(facts), call, facts.snapshot.root)
+    repo = checking.gather(project)
+    return objection(all_guards(repo), call, repo.snapshot.root)
 
 
 def _listed(heading: str, findings: list[Finding], with_help: bool) -> list[str]:

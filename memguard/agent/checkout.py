@@ -2,7 +2,7 @@
 
 import os
 
-from memguard.basics.system import path_from
+from memguard.system import path_from
 
 
 class Checkout:

@@ -1,8 +1,8 @@
 """Findings as the agent reads them: each with its place, its sentence and its next step."""
 
-from memguard.basics.findings import FOR_ALL_MENTIONS, Finding
 from memguard.display.quoting import memguard_command, quoted
 from memguard.display.terminal import runnable
+from memguard.model import FOR_ALL_MENTIONS, Finding
 
 _MOST_FINDINGS = 8
 _MOST_LINE_NUMBERS = 10

@@ -11,8 +11,8 @@ import threading
 from memguard.agent.call import Call
 from memguard.agent.checkout import Checkout
 from memguard.agent.overview import current_overview
-from memguard.basics.places import ENDINGS, USUAL_PLACES
-from memguard.basics.system import path_from
+from memguard.places import ENDINGS, USUAL_PLACES
+from memguard.system import path_from
 
 TYPE_CHECKING = False  # Importing `typing` would slow down every call of the hook.
 if TYPE_CHECKING:
@@ -247,6 +247,6 @@ def _listener(call: Call) -> "Listener":
 def _open(folder: str) -> "Project | None":
     """The same memory as `check` finds."""
     from memguard.agent.overview_building import project_in
-    from memguard.repo.scope import open_scope
+    from memguard.git.scope import open_scope
 
     return project_in(open_scope(start=folder))

@@ -3,13 +3,13 @@
 These are more than the retired ones, as an unmarked note may be listed only as retired.
 """
 
-from memguard.memory.facts import Facts
+from memguard.memory.repository import Repository
 from memguard.memory.store import Store
 
 
-def not_current(facts: Facts) -> set[str]:
-    retired = set(filter(facts.is_only_a_record, facts.documents_by_path))
-    for store in facts.stores:
+def not_current(repo: Repository) -> set[str]:
+    retired = set(filter(repo.is_only_a_record, repo.documents_by_path))
+    for store in repo.stores:
         retired.update(_listed_only_as_retired(store))
     return retired
 

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from memguard.basics import system
-from memguard.basics.system import path_from
+from memguard import system
 from memguard.display.quoting import printable, quoted
 from memguard.memory.guards import Guard, reason_of
+from memguard.system import path_from
 
 _FOLDER = r"""("[^"\n]+"|'[^'\n]+'|[^\s;&|()]+)"""
 _CHANGE_OF_FOLDER = re.compile(

@@ -7,13 +7,13 @@ import time
 from memguard.agent import state
 from memguard.agent.checkout import Checkout
 from memguard.agent.overview import FILE_NAME, Overview, last_change, maker, signature
-from memguard.basics.errors import NoStoreError
-from memguard.basics.places import USUAL_PLACES
 from memguard.engine.project import Project, open_project
+from memguard.errors import NoStoreError
+from memguard.git.cache import digest
+from memguard.git.scope import Scope, open_scope
 from memguard.memory.discovery import may_declare_a_guard, read_markdown_in, store_of
 from memguard.memory.settings import SETTINGS_FILES
-from memguard.repo.cache import digest
-from memguard.repo.scope import Scope, open_scope
+from memguard.places import USUAL_PLACES
 
 _CLOCK_TICK = 20_000_000  # In nanoseconds. The times of files lag behind the clock by up to this.
 

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 from memguard.agent.overview import signature
 from memguard.agent.overview_building import project_in
-from memguard.basics.findings import Finding
 from memguard.engine.reach import reach_of
-from memguard.repo import reflog
-from memguard.repo.cache import digest
-from memguard.repo.change import Change, uncommitted_change
-from memguard.repo.diffs import differences
-from memguard.repo.git import Git
-from memguard.repo.listing import at_commit, work_tree
-from memguard.repo.scope import Scope
-from memguard.repo.snapshot import folders_of
+from memguard.git import reflog
+from memguard.git.cache import digest
+from memguard.git.change import Change, uncommitted_change
+from memguard.git.diffs import differences
+from memguard.git.listing import at_commit, work_tree
+from memguard.git.runner import Git
+from memguard.git.scope import Scope
+from memguard.git.snapshot import folders_of
+from memguard.model import Finding
 
 UNLISTED = "note-unindexed"
 
@@ -102,10 +102,10 @@ def _new_findings(change: Change) -> list[Finding]:
     from memguard.agent.faults import out_of_date
     from memguard.engine import checking
 
-    facts = checking.gather(project)
+    repo = checking.gather(project)
     return [
-        *out_of_date(facts, paths),
-        *checking.check(facts, only=[UNLISTED], paths=paths).findings,
+        *out_of_date(repo, paths),
+        *checking.check(repo, only=[UNLISTED], paths=paths).findings,
     ]
 
 

@@ -7,11 +7,11 @@ from typing import Any
 from memguard.agent.not_current import not_current
 from memguard.agent.overview_building import project_in
 from memguard.display.quoting import quoted
-from memguard.memory.facts import Facts
+from memguard.git.path_index import PathIndex
+from memguard.git.scope import open_scope
 from memguard.memory.note import Note
+from memguard.memory.repository import Repository
 from memguard.memory.store import Store
-from memguard.repo.path_index import PathIndex
-from memguard.repo.scope import open_scope
 from memguard.secrets.scan import mask_excerpt
 from memguard.stale.kinds.path import PATHS
 from memguard.stale.path_lookup import Reference, look_up
@@ -20,7 +20,7 @@ from memguard.stale.pipeline import mentions_in
 _LONGEST_TEXT = 300
 
 
-class _FactsWithoutHistory(Facts):
+class _FactsWithoutHistory(Repository):
     """Recall is about the files that are here, and a long history would keep the agent waiting."""
 
     gone_paths = PathIndex(files=(), folders=())
@@ -31,17 +31,17 @@ def build_table(root: str) -> dict[str, Any]:
     project = project_in(open_scope(start=root))
     if project is None:
         return {"notes": [], "files": {}}
-    facts = _FactsWithoutHistory(project.scope, project.settings, project.stores)
-    retired = not_current(facts)
+    repo = _FactsWithoutHistory(project.scope, project.settings, project.stores)
+    retired = not_current(repo)
     notes = [
         (store, note)
-        for store, note in facts.notes()
+        for store, note in repo.notes()
         if note.path not in retired and not note.document.conflict_lines
     ]
     numbers = {note.document: number for number, (_, note) in enumerate(notes)}
     mentions_by_file: dict[str, Counter[int]] = {}
-    for reference in look_up(facts, mentions_in(PATHS, facts, numbers)):
-        if file := _file_named(facts, reference):
+    for reference in look_up(repo, mentions_in(PATHS, repo, numbers)):
+        if file := _file_named(repo, reference):
             mentions_by_file.setdefault(file, Counter())[numbers[reference.document]] += 1
 
     files = {}
@@ -51,16 +51,16 @@ def build_table(root: str) -> dict[str, Any]:
     return {"notes": [_row(store, note) for store, note in notes], "files": files}
 
 
-def _file_named(facts: Facts, reference: Reference) -> str | None:
+def _file_named(repo: Repository, reference: Reference) -> str | None:
     """None for a folder, a name that several files have, and a link from one note to another."""
     if reference.query.is_folder or len(reference.found) > 1:
         return None
     if not reference.found:  # Git may ignore the file, or the agent may be about to create it.
         return posixpath.join(reference.package, reference.query.tail)
-    real_path = facts.snapshot.resolve(reference.found[0])
-    if real_path not in facts.snapshot.files:
+    real_path = repo.snapshot.resolve(reference.found[0])
+    if real_path not in repo.snapshot.files:
         return None
-    store = facts.store_holding(real_path)
+    store = repo.store_holding(real_path)
     return None if store and real_path in store.documents else real_path
 
 

@@ -8,11 +8,11 @@ from memguard.agent.faults import out_of_date
 from memguard.agent.not_current import not_current
 from memguard.agent.ranking import Fields
 from memguard.agent.terms import Term, folded, terms_of
-from memguard.basics.findings import Finding
 from memguard.display.quoting import printable
 from memguard.markdown.document import Document
-from memguard.memory.facts import Facts
 from memguard.memory.note import Note
+from memguard.memory.repository import Repository
+from memguard.model import Finding
 from memguard.secrets.scan import mask
 from memguard.stale.notes_about import mentions_of
 
@@ -37,36 +37,36 @@ class Found(NamedTuple):
     not_searched: list[dict[str, str]]  # The path of each unreadable file, and the reason.
 
 
-def search(facts: Facts, query: str, about: str | None, limit: int) -> Found:
+def search(repo: Repository, query: str, about: str | None, limit: int) -> Found:
     """`about` keeps only the documents that mention this file, or a folder above it."""
-    notes = {note.path: note for _, note in facts.notes()}
-    notes |= {path: Note(document) for path, document in facts.others.readable.items()}
+    notes = {note.path: note for _, note in repo.notes()}
+    notes |= {path: Note(document) for path, document in repo.others.readable.items()}
     terms = terms_of(query)
-    hits = {} if about is None else _hits_about(facts, about)
+    hits = {} if about is None else _hits_about(repo, about)
     if query.strip():
         by_words = _hits_by_words(list(notes.values()), terms)
         hits = {path: hit for path, hit in by_words.items() if about is None or path in hits}
     else:
         terms = terms_of(posixpath.basename(about or ""))
 
-    retired = not_current(facts)
+    retired = not_current(repo)
     best = _best_first(hits, retired, limit)
-    findings = out_of_date(facts, set(best))
+    findings = out_of_date(repo, set(best))
     results = []
     for path in best:
         stale = [finding for finding in findings if finding.path == path]
-        result = _result(facts, notes[path], hits[path], terms) | _staleness(stale)
+        result = _result(repo, notes[path], hits[path], terms) | _staleness(stale)
         results.append(result | {"retired": path in retired})
     current = [path for path in best if path not in retired]
     matches_well = bool(current) and hits[current[0]].coverage >= _GOOD_COVERAGE
-    unread = [{"path": mask(path), "reason": why} for path, why in unreadable(facts).items()]
+    unread = [{"path": mask(path), "reason": why} for path, why in unreadable(repo).items()]
     return Found(results, matches_well, unread)
 
 
-def unreadable(facts: Facts) -> dict[str, str]:
+def unreadable(repo: Repository) -> dict[str, str]:
     """Why each of the memory's files that cannot be read cannot, by path."""
-    in_stores = {path: why for store in facts.stores for path, why in store.unreadable.items()}
-    return in_stores | {path: str(error) for path, error in facts.others.unreadable.items()}
+    in_stores = {path: why for store in repo.stores for path, why in store.unreadable.items()}
+    return in_stores | {path: str(error) for path, error in repo.others.unreadable.items()}
 
 
 def as_text(found: Found) -> str:
@@ -106,14 +106,14 @@ def _best_first(hits: dict[str, Hit], retired: set[str], limit: int) -> list[str
     return sorted(chosen, key=lambda path: path in retired)
 
 
-def _result(facts: Facts, note: Note, hit: Hit, terms: list[Term]) -> Result:
+def _result(repo: Repository, note: Note, hit: Hit, terms: list[Term]) -> Result:
     name = note.name
-    if note.path in facts.other_kinds:
+    if note.path in repo.other_kinds:
         name = name or note.heading or posixpath.basename(note.path)
     line = hit.line or _best_line(note.document, terms)
     return {
         "path": mask(note.path),
-        "kind": facts.kind_of(note.path).name,
+        "kind": repo.kind_of(note.path).name,
         "name": mask(name),
         "description": mask(note.description),
         "type": mask(note.type),
@@ -134,10 +134,10 @@ def _staleness(findings: list[Finding]) -> Result:
     }
 
 
-def _hits_about(facts: Facts, file: str) -> dict[str, Hit]:
+def _hits_about(repo: Repository, file: str) -> dict[str, Hit]:
     """The more of the file's path a document spells, the higher its score."""
     hits: dict[str, Hit] = {}
-    for reference, named_path in mentions_of(facts, {file}):
+    for reference, named_path in mentions_of(repo, {file}):
         document = reference.document
         score = len(reference.query.tail.split("/"))
         if named_path == file:

@@ -9,21 +9,21 @@ from memguard.agent import search as searching
 from memguard.agent.faults import faults_after_writing, out_of_date
 from memguard.agent.finding_lines import described, with_evidence
 from memguard.agent.not_current import not_current
-from memguard.basics.errors import MemguardError
 from memguard.display.quoting import counted, printable, quoted
 from memguard.display.terminal import own_command
+from memguard.edit.model import Edit, Notice
+from memguard.edit.new_note import Draft
+from memguard.edit.revise import Revision
 from memguard.engine import checking, retiring, saving
 from memguard.engine.project import open_project
-from memguard.fixes.edit import Edit, Notice
-from memguard.fixes.new_note import Draft
-from memguard.fixes.revise import Revision
+from memguard.errors import MemguardError
+from memguard.git.scope import open_scope
 from memguard.markdown.document import Document
-from memguard.memory.facts import Facts
 from memguard.memory.index import wiki_key
+from memguard.memory.repository import Repository
 from memguard.memory.store import Store
-from memguard.repo.scope import open_scope
 from memguard.report import prompt
-from memguard.report.venue import Venue
+from memguard.report.venue import RenderContext
 from memguard.secrets.scan import mask
 
 _MOST_FILES_LISTED = 100
@@ -37,11 +37,11 @@ class Memory:
 
     def start_session(self) -> str:
         """The index of the team's memory: one line for each note."""
-        with self._facts() as facts:
-            stores = [store for store in facts.stores if not store.is_subagent] or facts.stores
-            parts = [_as_loaded(facts, store) for store in stores]
-            if facts.others.readable:
-                parts.append(_other_memory(facts))
+        with self._repo() as repo:
+            stores = [store for store in repo.stores if not store.is_subagent] or repo.stores
+            parts = [_as_loaded(repo, store) for store in stores]
+            if repo.others.readable:
+                parts.append(_other_memory(repo))
             return mask("\n\n".join(parts))
 
     def search(self, query: str, limit: int = 10) -> str:
@@ -50,20 +50,20 @@ class Memory:
         [stale] and [likely stale] mark one that names what is gone. One marked [retired] is kept as
         a record, and is not to be followed.
         """
-        with self._facts() as facts:
-            return searching.as_text(searching.search(facts, query, None, max(limit, 1)))
+        with self._repo() as repo:
+            return searching.as_text(searching.search(repo, query, None, max(limit, 1)))
 
     def read(self, path: str) -> str:
         """A note's text. `path` is as `search` or the index gives it, or the note's name."""
-        with self._facts() as facts:
-            document = _find(facts, path)
-            findings = out_of_date(facts, [document.path])
+        with self._repo() as repo:
+            document = _find(repo, path)
+            findings = out_of_date(repo, [document.path])
             lines = [mask(document.text)]
             if findings:
                 is_sure = any(not finding.is_only_likely for finding in findings)
                 lines.append(f"Parts of this are {'stale' if is_sure else 'likely stale'}:")
                 lines += [f"- {described(finding)}" for finding in findings]
-            if document.path in not_current(facts):
+            if document.path in not_current(repo):
                 lines.append("This is retired: it is kept as a record, and is not to be followed.")
             return "\n".join(lines)
 
@@ -74,14 +74,14 @@ class Memory:
         a commit or branch, it tells what the changes since then have caused: "HEAD" stands for the
         work that is not committed.
         """
-        with self._facts() as known:
+        with self._repo() as known:
             paths = []
             if path:
                 folder = path.strip().rstrip("/")
                 paths = [folder if folder in known.store_paths else _find(known, path).path]
             scope = open_scope(paths, since=since or None, start=known.snapshot.root)
             report = checking.check(checking.gather(open_project(scope)))
-            return prompt.render(report, Venue(memguard=own_command()))
+            return prompt.render(report, RenderContext(memguard=own_command()))
 
     def save(
         self,
@@ -98,7 +98,7 @@ class Memory:
         fact in one line, `why` what went wrong without it, `how` when to apply it. Never include
         a secret. `store` is needed only where a repository has several memory directories.
         """
-        with self._facts() as known:
+        with self._repo() as known:
             if store and store not in known.store_paths:
                 raise MemguardError(f"the stores are {', '.join(map(quoted, known.store_paths))}")
             draft = Draft(type, description, why, how, body)
@@ -114,7 +114,7 @@ class Memory:
         index says after the note's link; by default a new description becomes that. Never include
         a secret.
         """
-        with self._facts() as known:
+        with self._repo() as known:
             note = _path_to_change(known, path)
             revision = Revision(description, body, summary)
             edits, notices = saving.update(note, revision, start=known.snapshot.root)
@@ -126,19 +126,19 @@ class Memory:
 
         `path` is as `read` takes it. `newer` is the note that replaces it, for links to follow.
         """
-        with self._facts() as known:
+        with self._repo() as known:
             note = _path_to_change(known, path)
             successor = _path_to_change(known, newer) if newer else None
             retired = retiring.retire([note], successor, start=known.snapshot.root)
             return "\n".join(_remarks(retired.edits, retired.notices))
 
     def _findings_of(self, path: str) -> list[str]:
-        with self._facts() as facts:
-            findings = faults_after_writing(facts, path, only_new=False)
+        with self._repo() as repo:
+            findings = faults_after_writing(repo, path, only_new=False)
         return ["Findings:", *with_evidence(findings)] if findings else []
 
     @contextlib.contextmanager
-    def _facts(self) -> Iterator[Facts]:
+    def _repo(self) -> Iterator[Repository]:
         """The repository as it is at this call. Our errors reach the model as the tool's."""
         try:
             yield checking.gather(open_project(open_scope(start=self._folder)))
@@ -147,18 +147,18 @@ class Memory:
 
 
 def _remarks(edits: Iterable[Edit], notices: Iterable[Notice]) -> list[str]:
-    lines = [f"{printable(edit.path)}: {done}" for edit in edits for done in edit.said]
+    lines = [f"{printable(edit.path)}: {done}" for edit in edits for done in edit.messages]
     return lines + [f"{printable(notice.path)}: {notice.message}" for notice in notices]
 
 
-def _as_loaded(facts: Facts, store: Store) -> str:
+def _as_loaded(repo: Repository, store: Store) -> str:
     """A store's index, as far as the client would load it."""
     if reason := store.unreadable.get(store.index_path):
         return f"{store.index_path} cannot be read: {reason}"
     if not (store.index and store.usage):
         return f"{store.path} has no index yet."
     head = f"Contents of {store.index_path}:\n\n"
-    if facts.wiring(store).kind == "import":
+    if repo.wiring(store).kind == "import":
         return head + store.index.document.body.strip()
     text = head + store.usage.loaded_text
     if store.usage.lost_lines:
@@ -167,9 +167,9 @@ def _as_loaded(facts: Facts, store: Store) -> str:
     return text
 
 
-def _other_memory(facts: Facts) -> str:
+def _other_memory(repo: Repository) -> str:
     """Only the names: the client has loaded its own instruction files already."""
-    paths = list(facts.others.readable)
+    paths = list(repo.others.readable)
     lines = ["Other memory, which `read` and `search` take too:", ""]
     lines += [f"- {quoted(path)}" for path in paths[:_MOST_FILES_LISTED]]
     if len(paths) > _MOST_FILES_LISTED:
@@ -177,24 +177,24 @@ def _other_memory(facts: Facts) -> str:
     return "\n".join(lines)
 
 
-def _path_to_change(facts: Facts, asked: str) -> str:
+def _path_to_change(repo: Repository, asked: str) -> str:
     """As on the command line, a name that two stores have is refused."""
-    _find(facts, asked)  # It refuses all that is not memory, in words that suit an agent.
-    return _find(facts, retiring.file_named(facts, asked.strip(), facts.snapshot.root)).path
+    _find(repo, asked)  # It refuses all that is not memory, in words that suit an agent.
+    return _find(repo, retiring.file_named(repo, asked.strip(), repo.snapshot.root)).path
 
 
-def _find(facts: Facts, asked: str) -> Document:
+def _find(repo: Repository, asked: str) -> Document:
     """It looks only among the memory's own files, so that no path leads anywhere else."""
     name = asked.strip().removeprefix("./")
-    real_path = facts.snapshot.resolve(name) if name in facts.other_kinds else None
-    if real_path in facts.others.readable:
-        return facts.others.readable[real_path]
-    for store in sorted(facts.stores, key=lambda store: store.is_subagent):
+    real_path = repo.snapshot.resolve(name) if name in repo.other_kinds else None
+    if real_path in repo.others.readable:
+        return repo.others.readable[real_path]
+    for store in sorted(repo.stores, key=lambda store: store.is_subagent):
         named = None if "/" in name else store.names.get(wiki_key(name))
         for path in (name, f"{store.path}/{name}", named):
             if path in store.documents:
                 return store.documents[path]
-    for path, reason in searching.unreadable(facts).items():
+    for path, reason in searching.unreadable(repo).items():
         if f"/{path}".endswith((f"/{name}", f"/{name}.md")):
             raise MemguardError(f"{quoted(path)} cannot be read: {reason}")
     raise MemguardError(f"no store has a note {quoted(asked)}; `search` finds notes")

@@ -6,9 +6,9 @@ from memguard.agent import state
 from memguard.agent.conversation import Conversation
 from memguard.agent.finding_lines import with_evidence
 from memguard.agent.own_work import UNLISTED, Baseline, WorkTree
-from memguard.basics.findings import Finding
 from memguard.display.quoting import counted
-from memguard.repo.git import Git
+from memguard.git.runner import Git
+from memguard.model import Finding
 
 _TOPIC = "told at stop"
 

@@ -3,8 +3,8 @@
 import posixpath
 from typing import NamedTuple
 
-from memguard.basics.errors import UnreadableError
-from memguard.repo.snapshot import Snapshot, folders_above
+from memguard.errors import UnreadableError
+from memguard.git.snapshot import Snapshot, folders_above
 
 OVERRIDE_FILE = "AGENTS.override.md"
 FILE_NAMES = (OVERRIDE_FILE, "AGENTS.md")  # The first that a folder has hides the other.

@@ -6,8 +6,8 @@ import posixpath
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
-from memguard.basics.places import RULE_FOLDER_OF
 from memguard.clients.braces import without_braces
+from memguard.places import RULE_FOLDER_OF
 
 if TYPE_CHECKING:
     from memguard.markdown.document import Document

@@ -3,9 +3,10 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from memguard.basics.errors import MemguardError, NoStoreError
 from memguard.display.terminal import own_command
 from memguard.engine.report import Report
+from memguard.errors import MemguardError, NoStoreError
+from memguard.git.remote import Remote
 from memguard.github import job as runner
 from memguard.github.api import Api, ApiError
 from memguard.github.checking import check_with_history, open_remote, venue_of
@@ -21,7 +22,6 @@ from memguard.github.workflow_run import (
     is_still_current,
     jobs_for_forks,
 )
-from memguard.repo.remote import Remote
 from memguard.report import github, markdown, text
 from memguard.report.impact import Impact
 
@@ -56,7 +56,7 @@ def _run(job: Job, remote: Remote) -> int:
     report, fixed = _check_and_tell(job, remote, _SUMMARY_BYTES)
     _save_sarif(job, remote, report)
     write_outputs(report, fixed)
-    is_judged = report.facts.change is not None and job.fail_on != "never"
+    is_judged = report.repo.change is not None and job.fail_on != "never"
     return 1 if is_judged and report.fails(strict=job.fail_on == "warning") else 0
 
 

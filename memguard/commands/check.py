@@ -69,7 +69,7 @@ def _with_staged_violations(whole: "Report", args: Namespace) -> "Report":
     from memguard.rules.guards import all_guards
 
     is_wanted = not args.rule or "guard-violated" in args.rule
-    if not (is_wanted and whole.facts.snapshot.git and all_guards(whole.facts)):
+    if not (is_wanted and whole.repo.snapshot.git and all_guards(whole.repo)):
         return whole
     project = project_for(Namespace(**vars(args) | {"staged": True}))
     if project is None:
@@ -86,9 +86,11 @@ def _render(report: "Report", args: Namespace) -> str:
     if args.format == "prompt":
         from memguard.display.terminal import own_command
         from memguard.report import prompt
-        from memguard.report.venue import Venue
+        from memguard.report.venue import RenderContext
 
-        return prompt.render(report, Venue(memguard=own_command()), reporting.selection_words(args))
+        return prompt.render(
+            report, RenderContext(memguard=own_command()), reporting.selection_words(args)
+        )
     from memguard.report import github, json, markdown, sarif
 
     renderers = {

@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from memguard.basics.errors import MemguardError
 from memguard.display.terminal import paint
+from memguard.errors import MemguardError
 from memguard.memory.settings import unknown
 from memguard.rules.catalog import RULES
 

@@ -10,11 +10,11 @@ from memguard.commands.options import (
     add_verbose,
     refuse_unknown_rules,
 )
-from memguard.engine.mending import plan_mending
-from memguard.fixes.catalog import FIX, FIXES_BY_RULE, FOLD, SUGGESTED
-from memguard.fixes.edit import Selection
-from memguard.fixes.plan import Plan
-from memguard.memory.facts import Facts
+from memguard.edit.catalog import FIX, FIXES_BY_RULE, FOLD, SUGGESTED
+from memguard.edit.model import Selection
+from memguard.edit.plan import Plan
+from memguard.engine.fixing import plan_in_scope
+from memguard.memory.repository import Repository
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -39,14 +39,14 @@ def run(args: Namespace) -> int:
     lacks_an_index = minds_the_index and fixing.report_unstaged_indexes(fixed)
     fails = lacks_an_index or fixing.has_edits_to_take(args, fixed.plan)
     if not args.diff:
-        report = reporting.check(fixed.plan.facts, args)
+        report = reporting.check(fixed.plan.repo, args)
         sys.stdout.write(reporting.as_text(report, args, with_likely=args.suggested))
         fails = fails or report.fails()
     return 1 if fails else 0
 
 
-def _plan(facts: Facts, args: Namespace) -> Plan:
+def _plan(repo: Repository, args: Namespace) -> Plan:
     steps = SUGGESTED if args.suggested else FIX
     if args.fold:
         steps = (*steps, *FOLD)
-    return plan_mending(facts, steps, Selection(facts, args.rule), [*FIXES_BY_RULE, "stale-path"])
+    return plan_in_scope(repo, steps, Selection(repo, args.rule), [*FIXES_BY_RULE, "stale-path"])

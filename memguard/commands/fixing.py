@@ -11,18 +11,18 @@ from argparse import Namespace
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from memguard.basics.errors import MemguardError, UnreadableError
 from memguard.commands.options import is_hook, project_for
 from memguard.commands.writing import say_edits, say_notices, telling_of_partial_writes
 from memguard.display.quoting import git_add, printable
+from memguard.edit.writer import Work, write
 from memguard.engine.project import Project
-from memguard.fixes.writer import Work, write
+from memguard.errors import MemguardError, UnreadableError
 
 if TYPE_CHECKING:
-    from memguard.fixes.plan import Plan
-    from memguard.memory.facts import Facts
+    from memguard.edit.plan import Plan
+    from memguard.memory.repository import Repository
 
-    Planner = Callable[[Facts, Namespace], Plan]
+    Planner = Callable[[Repository, Namespace], Plan]
 
 
 class Fixed(NamedTuple):
@@ -76,30 +76,30 @@ def report_unstaged_indexes(fixed: Fixed) -> bool:
 def _plan(project: Project, args: Namespace, planner: Planner) -> Fixed:
     from memguard.commands.partial_staging import partly_staged, plan_for_what_is_staged
 
-    facts = _gather(project)
-    unstaged = partly_staged(facts)
+    repo = _gather(project)
+    unstaged = partly_staged(repo)
     # A diff has to fit what is staged, whose line endings git may have converted in the work tree.
-    if unstaged or (args.diff and facts.scope.is_commit):
-        plan = plan_for_what_is_staged(facts, lambda facts: planner(facts, args), args.diff)
+    if unstaged or (args.diff and repo.scope.is_commit):
+        plan = plan_for_what_is_staged(repo, lambda repo: planner(repo, args), args.diff)
     else:
-        plan = planner(facts, args)
+        plan = planner(repo, args)
     return Fixed(project, plan, unstaged)
 
 
-def _gather(project: Project) -> Facts:
+def _gather(project: Project) -> Repository:
     """An index that git does not track is edited where it is, not created a second time."""
-    from memguard.memory.facts import Facts
+    from memguard.memory.repository import Repository
 
-    facts = Facts(project.scope, project.settings, project.stores)
+    repo = Repository(project.scope, project.settings, project.stores)
     on_disk = {}
     for path in _absent_indexes(project):
         try:
-            content = facts.snapshot.read_uncommitted(path)
+            content = repo.snapshot.read_uncommitted(path)
         except UnreadableError as error:
             raise MemguardError(f"{path} is not staged, and cannot be read: {error}") from error
         if content is not None:
             on_disk[path] = content
-    return facts.overlaid(on_disk) if on_disk else facts
+    return repo.overlaid(on_disk) if on_disk else repo
 
 
 def _absent_indexes(project: Project) -> list[str]:
@@ -114,7 +114,7 @@ def _say(args: Namespace, fixed: Fixed) -> None:
 
     plan = fixed.plan
     if args.diff:
-        from memguard.fixes.diff import unified_diff
+        from memguard.edit.diff import unified_diff
 
         sys.stdout.write(unified_diff(plan.edits))
         say_notices(plan.notices, sys.stderr)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from memguard.commands import fixing, options
 
 if TYPE_CHECKING:
-    from memguard.fixes.plan import Plan
-    from memguard.memory.facts import Facts
+    from memguard.edit.plan import Plan
+    from memguard.memory.repository import Repository
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,9 +21,9 @@ def run(args: Namespace) -> int:
     return 1 if fixed and fixing.has_edits_to_take(args, fixed.plan) else 0
 
 
-def _plan(facts: Facts, _: Namespace) -> Plan:
-    from memguard.engine.mending import plan_mending
-    from memguard.fixes.edit import Selection
-    from memguard.fixes.plan import FORMAT, FORMAT_RULES
+def _plan(repo: Repository, _: Namespace) -> Plan:
+    from memguard.edit.model import Selection
+    from memguard.edit.plan import FORMAT, FORMAT_RULES
+    from memguard.engine.fixing import plan_in_scope
 
-    return plan_mending(facts, FORMAT, Selection(facts), FORMAT_RULES)
+    return plan_in_scope(repo, FORMAT, Selection(repo), FORMAT_RULES)

@@ -4,16 +4,16 @@ import os
 from argparse import ArgumentParser, Namespace
 from typing import NamedTuple
 
-from memguard.basics.errors import MemguardError
 from memguard.clients.claude.settings import home_memory
 from memguard.commands.options import add_store
 from memguard.commands.writing import say_edits, say_notices, telling_of_partial_writes
 from memguard.display.quoting import counted, printable
+from memguard.edit.model import Edit, Notice
+from memguard.edit.verify import verified
+from memguard.edit.writer import Work, write
 from memguard.engine.saving import open_store
-from memguard.fixes.edit import Edit, Notice
-from memguard.fixes.verify import verified
-from memguard.fixes.writer import Work, write
-from memguard.repo.snapshot import Snapshot
+from memguard.errors import MemguardError
+from memguard.git.snapshot import Snapshot
 from memguard.setup.home_notes import plan_import
 
 
@@ -46,12 +46,12 @@ def run(args: Namespace) -> int:
 
 
 def _plan(args: Namespace) -> Work[_Import]:
-    facts, store = open_store(args.store)
-    folder = _source_folder(args.folder, facts.snapshot, store.path)
-    edits, notices, _ = verified(facts, plan_import(facts, store, folder, args.personal))
+    repo, store = open_store(args.store)
+    folder = _source_folder(args.folder, repo.snapshot, store.path)
+    edits, notices, _ = verified(repo, plan_import(repo, store, folder, args.personal))
     copies = [edit for edit in edits if edit.before is None and edit.path != store.index_path]
     planned = _Import(folder, edits, notices, len(copies))
-    return Work(planned, facts.snapshot, edits) if edits else Work(planned)
+    return Work(planned, repo.snapshot, edits) if edits else Work(planned)
 
 
 def _source_folder(named: str | None, snapshot: Snapshot, store: str) -> str:

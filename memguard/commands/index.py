@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from memguard.commands import fixing, options
 
 if TYPE_CHECKING:
-    from memguard.fixes.plan import Plan
-    from memguard.memory.facts import Facts
+    from memguard.edit.plan import Plan
+    from memguard.memory.repository import Repository
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,11 +30,11 @@ def run(args: Namespace) -> int:
     return 1 if lacks_an_index or fixing.has_edits_to_take(args, fixed.plan) else 0
 
 
-def _plan(facts: Facts, args: Namespace) -> Plan:
-    from memguard.engine.mending import plan_mending
-    from memguard.fixes.edit import Selection
-    from memguard.fixes.plan import INDEX, INDEX_RULES, REBUILD
+def _plan(repo: Repository, args: Namespace) -> Plan:
+    from memguard.edit.model import Selection
+    from memguard.edit.plan import INDEX, INDEX_RULES, REBUILD
+    from memguard.engine.fixing import plan_in_scope
 
     steps = (*INDEX, *REBUILD) if args.rebuild else INDEX
-    selection = Selection(facts, relists=args.all, rebuilds=args.rebuild)
-    return plan_mending(facts, steps, selection, INDEX_RULES)
+    selection = Selection(repo, relists=args.all, rebuilds=args.rebuild)
+    return plan_in_scope(repo, steps, selection, INDEX_RULES)

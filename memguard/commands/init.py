@@ -3,15 +3,15 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from memguard.basics.errors import MemguardError
 from memguard.commands.writing import say_edits, telling_of_partial_writes
 from memguard.display.quoting import git_add, listed, printable
 from memguard.display.terminal import runnable
-from memguard.fixes.diff import unified_diff
-from memguard.fixes.edit import Edit
-from memguard.fixes.writer import Work, write, writing
+from memguard.edit.diff import unified_diff
+from memguard.edit.model import Edit
+from memguard.edit.writer import Work, write, writing
+from memguard.errors import MemguardError
+from memguard.git.scope import open_scope
 from memguard.memory.staging import without_personal_notes
-from memguard.repo.scope import open_scope
 from memguard.setup.carrying_out import carry_out, files_to_commit, work_for
 from memguard.setup.changes import Changes
 from memguard.setup.init import InitOptions, plan_init

@@ -2,13 +2,13 @@
 
 import os
 
-from memguard.basics.places import SUBAGENT_STORES, USUAL_STORES, is_markdown
 from memguard.display.quoting import git_add, listed, quoted
 from memguard.display.terminal import paint
 from memguard.engine.project import Project
+from memguard.git.runner import Git, split_paths
+from memguard.git.set_aside import paths_set_aside, runner_sets_edits_aside
 from memguard.memory.discovery import is_for_memory, store_of
-from memguard.repo.git import Git, split_paths
-from memguard.repo.set_aside import paths_set_aside, runner_sets_edits_aside
+from memguard.places import SUBAGENT_STORES, USUAL_STORES, is_markdown
 
 # The agent may have started a store in one of these, which no commit has yet.
 _USUAL_FOLDERS = (*USUAL_STORES, SUBAGENT_STORES)

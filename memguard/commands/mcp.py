@@ -4,7 +4,7 @@ import importlib.util
 import os
 from argparse import ArgumentParser, Namespace
 
-from memguard.basics.errors import MemguardError
+from memguard.errors import MemguardError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -37,7 +37,7 @@ def run(args: Namespace) -> int:
 
 def _has_memory(folder: str) -> bool:
     from memguard.agent.overview_building import project_in
-    from memguard.repo.scope import open_scope
+    from memguard.git.scope import open_scope
 
     try:
         return project_in(open_scope(start=folder)) is not None

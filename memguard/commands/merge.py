@@ -4,13 +4,13 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from memguard.basics.errors import UnreadableError
-from memguard.basics.limits import FILE_BYTES
 from memguard.display.quoting import printable
-from memguard.fixes.merge_siblings import NotMergedError
-from memguard.fixes.three_way import Sides, merge_index, verify, whole_conflict
+from memguard.edit.merge_siblings import NotMergedError
+from memguard.edit.three_way import Sides, merge_index, verify, whole_conflict
+from memguard.errors import UnreadableError
+from memguard.git.runner import merge_text
+from memguard.limits import FILE_BYTES
 from memguard.markdown.document import Document
-from memguard.repo.git import merge_text
 from memguard.secrets.scan import mask_excerpt
 
 

@@ -4,8 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from memguard.commands.options import add_store
 from memguard.commands.writing import say_edits, say_notices, telling_of_partial_writes
+from memguard.edit.new_note import Draft
 from memguard.engine.saving import save
-from memguard.fixes.new_note import Draft
 
 
 def add_arguments(parser: ArgumentParser) -> None:

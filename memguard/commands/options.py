@@ -2,11 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 
-from memguard.basics.errors import MemguardError, NoStoreError
 from memguard.engine.project import Project, open_project
+from memguard.errors import MemguardError, NoStoreError
+from memguard.git.scope import open_scope, refuse_files
 from memguard.memory.discovery import guessed_stores
 from memguard.memory.settings import Settings, unknown
-from memguard.repo.scope import open_scope, refuse_files
 from memguard.rules.names import rule_names
 
 

@@ -7,18 +7,18 @@ from dataclasses import replace
 from memguard.display.quoting import git_add, quoted
 from memguard.display.shell import command_line
 from memguard.display.terminal import runnable
-from memguard.fixes.plan import Plan
-from memguard.memory.facts import Facts
+from memguard.edit.plan import Plan
+from memguard.git.set_aside import has_edits_set_aside, runner_sets_edits_aside
+from memguard.memory.repository import Repository
 from memguard.memory.staging import without_personal_notes
-from memguard.repo.set_aside import has_edits_set_aside, runner_sets_edits_aside
 
 
-def partly_staged(facts: Facts) -> set[str]:
+def partly_staged(repo: Repository) -> set[str]:
     """The documents that have unstaged edits in the work tree."""
     # Under such a runner, the only edits in the work tree are those of earlier hooks.
-    if not (facts.scope.is_commit and facts.change) or runner_sets_edits_aside():
+    if not (repo.scope.is_commit and repo.change) or runner_sets_edits_aside():
         return set()
-    staged, documents = facts.change.snapshot, facts.documents_by_path
+    staged, documents = repo.change.snapshot, repo.documents_by_path
     differing = set()
     for path, raw in staged.read_many(documents.keys() & staged.files.keys()):
         # Git may convert line endings on checkout.
@@ -28,22 +28,24 @@ def partly_staged(facts: Facts) -> set[str]:
     return differing
 
 
-def plan_for_what_is_staged(facts: Facts, planner: Callable[[Facts], Plan], is_diff: bool) -> Plan:
+def plan_for_what_is_staged(
+    repo: Repository, planner: Callable[[Repository], Plan], is_diff: bool
+) -> Plan:
     """Leaves a file alone if only unstaged text needs a fix. A diff is of the staged text."""
-    assert facts.change is not None
-    snapshot = facts.change.snapshot.overlaid(facts.snapshot.overlay)
+    assert repo.change is not None
+    snapshot = repo.change.snapshot.overlaid(repo.snapshot.overlay)
     # In a commit, no entry is added that the work tree has already. The staged text still needs it.
-    staged_alone = facts.scope._replace(snapshot=snapshot, is_commit=False)
-    needed = planner(replace(facts, scope=staged_alone))
+    staged_alone = repo.scope._replace(snapshot=snapshot, is_commit=False)
+    needed = planner(replace(repo, scope=staged_alone))
     if is_diff or not needed.edits:
         return needed
     paths = {edit.path for edit in needed.edits}
-    planned = planner(facts)
+    planned = planner(repo)
     # Edits that move lines between files stand or fall together.
     if any(edit.group for edit in planned.edits):
         return planned
     edits = [edit for edit in planned.edits if edit.path in paths]
-    return Plan(edits, planned.notices, facts.overlaid({edit.path: edit.after for edit in edits}))
+    return Plan(edits, planned.notices, repo.overlaid({edit.path: edit.after for edit in edits}))
 
 
 def how_to_commit(args: Namespace, plan: Plan, unstaged: set[str]) -> str:
@@ -51,7 +53,7 @@ def how_to_commit(args: Namespace, plan: Plan, unstaged: set[str]) -> str:
     paths = [edit.path for edit in plan.edits]
     mixed = [path for path in paths if path in unstaged or has_edits_set_aside(path)]
     if not mixed:
-        git = plan.facts.snapshot.git
+        git = plan.repo.snapshot.git
         shared = without_personal_notes(git, paths) if git else paths
         if not shared:
             return "Only personal notes that git does not track were edited."

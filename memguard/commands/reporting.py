@@ -8,22 +8,22 @@ from memguard.display.quoting import printable
 from memguard.display.shell import command_line
 from memguard.engine import checking
 from memguard.engine.report import Report
-from memguard.memory.facts import Facts
+from memguard.memory.repository import Repository
 from memguard.report import text
-from memguard.report.venue import Venue
+from memguard.report.venue import RenderContext
 
 
-def check(facts: Facts, args: Namespace, paths: Collection[str] | None = None) -> Report:
+def check(repo: Repository, args: Namespace, paths: Collection[str] | None = None) -> Report:
     # Whoever names a rule wants its findings, even if they are only advice.
     advice = args.advice or bool(args.rule)
     is_text = args.format == "text"
     return checking.check(
-        facts,
+        repo,
         advice,
         args.rule,
         paths,
         for_committer=is_text and is_hook(args) and not (advice or args.verbose),
-        verbose=is_text and args.verbose and facts.change is None,
+        verbose=is_text and args.verbose and repo.change is None,
     )
 
 
@@ -49,6 +49,6 @@ def selection_words(args: Namespace) -> list[str]:
 
 def _scope_words(report: Report, args: Namespace) -> list[str]:
     """The arguments that select the same change and paths again, also after the commit is made."""
-    since = Venue().since_for(report.facts.scope)
+    since = RenderContext().since_for(report.repo.scope)
     paths = [f"./{path}" if path.startswith("-") else path for path in args.folders]
     return ["--since", since, *paths] if since else paths

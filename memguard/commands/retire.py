@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 
 from memguard.commands.writing import say_edits, say_notices, telling_of_partial_writes
 from memguard.display.quoting import git_add
+from memguard.edit.diff import unified_diff
 from memguard.engine.retiring import retire
-from memguard.fixes.diff import unified_diff
 
 
 def add_arguments(parser: ArgumentParser) -> None:

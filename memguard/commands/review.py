@@ -5,18 +5,18 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 
-from memguard.basics.errors import MemguardError
-from memguard.basics.findings import Finding
 from memguard.commands.options import add_scope
 from memguard.commands.writing import say_edits, say_notices
 from memguard.display.terminal import runnable
+from memguard.edit.model import Declared, Edit
+from memguard.edit.verify import verified
 from memguard.engine.checking import gather
 from memguard.engine.project import open_project
-from memguard.fixes.edit import Declared, Edit
-from memguard.fixes.verify import verified
+from memguard.errors import MemguardError
+from memguard.git.scope import open_scope
 from memguard.markdown.document import Document
-from memguard.memory.facts import Facts
-from memguard.repo.scope import open_scope
+from memguard.memory.repository import Repository
+from memguard.model import Finding
 from memguard.review.choices import Planned
 from memguard.review.session import Session
 from memguard.review.summary import summary
@@ -55,14 +55,14 @@ def run(args: Namespace) -> int:
     return 1 if session.report.fails() else 0
 
 
-def import_indexes(facts: Facts, findings: list[Finding]) -> Planned:
+def import_indexes(repo: Repository, findings: list[Finding]) -> Planned:
     """The part of `init` that makes every clone load these findings' stores."""
-    if facts.snapshot.git is None:
-        raise MemguardError(f"the index was not imported: {facts.scope.no_git}")
-    changes = Changes(facts.snapshot.git, facts.snapshot)
+    if repo.snapshot.git is None:
+        raise MemguardError(f"the index was not imported: {repo.scope.no_git}")
+    changes = Changes(repo.snapshot.git, repo.snapshot)
     for finding in findings:
         instruct(changes, finding.store, instruction_file(changes), has_import=False)
-    edits, notices, _ = verified(facts, map(_declaring_its_new_lines, changes.edits.values()))
+    edits, notices, _ = verified(repo, map(_declaring_its_new_lines, changes.edits.values()))
     return edits, notices
 
 
@@ -78,7 +78,7 @@ def _is_on_a_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
 
 
-def _read_the_memory(args: Namespace) -> Facts:
+def _read_the_memory(args: Namespace) -> Repository:
     scope = open_scope(
         args.folders, is_staged=args.staged, since=args.since, auto=args.auto, for_fixing=True
     )

@@ -6,11 +6,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from memguard.agent.search import as_text, search
-from memguard.basics.errors import MemguardError
-from memguard.basics.system import path_from
 from memguard.engine import checking
 from memguard.engine.project import open_project
-from memguard.repo.scope import open_scope
+from memguard.errors import MemguardError
+from memguard.git.scope import open_scope
+from memguard.system import path_from
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,10 +28,10 @@ def run(args: Namespace) -> int:
         raise MemguardError("give WORDS to search for, or --path FILE")
     if args.limit is not None and args.limit < 1:
         raise MemguardError("--limit must be 1 or more")
-    facts = checking.gather(open_project(open_scope()))
-    about = _from_the_top(args.path, facts.snapshot.root) if args.path else None
-    default_limit = 10 if query else len(facts.snapshot.files)
-    found = search(facts, query, about, args.limit or default_limit)
+    repo = checking.gather(open_project(open_scope()))
+    about = _from_the_top(args.path, repo.snapshot.root) if args.path else None
+    default_limit = 10 if query else len(repo.snapshot.files)
+    found = search(repo, query, about, args.limit or default_limit)
     if args.format == "json":
         answer = {"version": 1, **found._asdict()}
         print(json.dumps(answer, indent=2, ensure_ascii=False))

@@ -3,13 +3,14 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from memguard.clone import text as clone_text
-from memguard.clone.summary import summarise_clone
 from memguard.commands.options import add_folders
 from memguard.engine import checking
 from memguard.engine.project import open_project
-from memguard.repo.scope import open_scope
-from memguard.report import status, status_text
+from memguard.git.scope import open_scope
+from memguard.status import memory as status
+from memguard.status import memory_text as status_text
+from memguard.status import text as clone_text
+from memguard.status.summary import summarise_clone
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     report = checking.check(checking.gather(open_project(open_scope(args.folders))), advice=True)
-    clone = summarise_clone(report.facts)
+    clone = summarise_clone(report.repo)
     summary = status.summarise(report)
     summary["clone"] = clone
     if args.format == "json":

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, TextIO
 
 from memguard.display.quoting import printable
 from memguard.display.terminal import paint, runnable
-from memguard.fixes.writer import WriteError
+from memguard.edit.writer import WriteError
 
 if TYPE_CHECKING:
-    from memguard.fixes.edit import Edit, Notice
+    from memguard.edit.model import Edit, Notice
 
 
 @contextlib.contextmanager
@@ -26,7 +26,7 @@ def telling_of_partial_writes() -> Iterator[None]:
 
 def say_edits(edits: Iterable[Edit]) -> None:
     for edit in edits:
-        for done in dict.fromkeys(edit.said):
+        for done in dict.fromkeys(edit.messages):
             print(f"{paint(printable(edit.path), 'bold')}: {done}")
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from memguard.basics import system
+from memguard import system
 
 _PLAIN_ON_WINDOWS = re.compile(r"[\w./:=+-][\w./:=+~-]*")
 # One of the three shells would read something into these, even between double quotes.

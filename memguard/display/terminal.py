@@ -5,7 +5,7 @@ import re
 import sys
 from typing import TextIO
 
-from memguard.basics import system
+from memguard import system
 from memguard.display.shell import command_line
 
 _CODES = {

@@ -2,23 +2,23 @@
 
 from collections.abc import Collection
 
-from memguard.basics.findings import SEVERITIES, Finding, NotChecked
 from memguard.display.progress import step
 from memguard.engine.novelty import mark_new, parents_of, renamed_files, with_changed_roles
 from memguard.engine.project import Project
 from memguard.engine.report import Report
-from memguard.memory.facts import Facts
+from memguard.memory.repository import Repository
+from memguard.model import SEVERITIES, Finding, NotChecked
 from memguard.rules.catalog import RULES, Rule
 from memguard.rules.running import run_rules
 
 
-def gather(project: Project) -> Facts:
-    return Facts(project.scope, project.settings, project.stores)
+def gather(project: Project) -> Repository:
+    return Repository(project.scope, project.settings, project.stores)
 
 
 @step("checking")
 def check(
-    facts: Facts,
+    repo: Repository,
     advice: bool = False,
     only: Collection[str] | None = None,
     paths: Collection[str] | None = None,
@@ -33,38 +33,38 @@ def check(
     `verbose` keeps the advice of a rule that otherwise warns, such as a home path.
     """
     rules = [rule for rule in RULES.values() if only is None or rule.name in only]
-    rules = [rule for rule in rules if _is_wanted(facts, rule, advice)]
-    parents = parents_of(facts)
+    rules = [rule for rule in rules if _is_wanted(repo, rule, advice)]
+    parents = parents_of(repo)
     if paths is not None:
-        paths = with_changed_roles(paths, facts, parents)
-    findings, not_checked, ignored = run_rules(facts, rules, facts.focus_on(paths))
+        paths = with_changed_roles(paths, repo, parents)
+    findings, not_checked, ignored = run_rules(repo, rules, repo.focus_on(paths))
     if for_committer:
         findings = [finding for finding in findings if not _is_quiet_at_commit(finding)]
-        not_checked = _new_gaps(not_checked, facts, parents)
+        not_checked = _new_gaps(not_checked, repo, parents)
     if parents and findings:
-        findings = mark_new(findings, facts, parents)
+        findings = mark_new(findings, repo, parents)
         if any(store.absent for parent in parents for store in parent.stores):
             gap = NotChecked("this clone lacks some notes of the base", rule="unreadable")
             not_checked.append(gap)
     if paths is not None:
         findings = [finding for finding in findings if finding.new is not False]
-    findings = [finding for finding in findings if facts.is_asked_about(finding.path)]
+    findings = [finding for finding in findings if repo.is_asked_about(finding.path)]
     if not advice:
         findings = [finding for finding in findings if _is_shown_unasked(finding, verbose)]
     if findings:
         from memguard.engine.excerpts import with_excerpt
         from memguard.engine.fixability import mark_fixable
 
-        findings = [with_excerpt(finding, facts) for finding in mark_fixable(findings, facts)]
+        findings = [with_excerpt(finding, repo) for finding in mark_fixable(findings, repo)]
     gaps = dict.fromkeys(NotChecked(gap.reason, rule=gap.rule) for gap in not_checked)
     base = parents[0] if parents else None
-    return Report(facts, sorted(findings, key=_order), list(gaps), ignored, base)
+    return Report(repo, sorted(findings, key=_order), list(gaps), ignored, base)
 
 
-def _is_wanted(facts: Facts, rule: Rule, advice: bool) -> bool:
-    level = facts.settings.rules.get(rule.name, rule.severity)
+def _is_wanted(repo: Repository, rule: Rule, advice: bool) -> bool:
+    level = repo.settings.rules.get(rule.name, rule.severity)
     if level == "advice":
-        return advice or (rule.shown_when_new and facts.change is not None)
+        return advice or (rule.shown_when_new and repo.change is not None)
     return level != "off"
 
 
@@ -78,12 +78,14 @@ def _is_quiet_at_commit(finding: Finding) -> bool:
     return finding.severity == "advice" and RULES[finding.rule].quiet_at_commit
 
 
-def _new_gaps(gaps: list[NotChecked], facts: Facts, parents: list[Facts]) -> list[NotChecked]:
+def _new_gaps(
+    gaps: list[NotChecked], repo: Repository, parents: list[Repository]
+) -> list[NotChecked]:
     """Leaves out what could not be checked before the change either."""
     for parent in parents:
         if not gaps:
             break
-        moved = renamed_files(parent, facts)
+        moved = renamed_files(parent, repo)
         paths = {gap.path for gap in gaps}
         paths |= {old for old, new in moved.items() if new in paths}
         rules = [RULES[name] for name in {gap.rule for gap in gaps}]

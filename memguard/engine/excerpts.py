@@ -2,10 +2,10 @@
 
 import re
 
-from memguard.basics.findings import Excerpt, Finding
 from memguard.display.quoting import printable, shortened
 from memguard.markdown.document import Document
-from memguard.memory.facts import Facts
+from memguard.memory.repository import Repository
+from memguard.model import Excerpt, Finding
 from memguard.secrets.scan import MASK, mask_part
 from memguard.stale.context import MentionContext
 from memguard.stale.model import Mention
@@ -16,8 +16,8 @@ _LINE_BREAK = re.compile(r"\\?\n[ \t>]*")  # With a hard break's mark, and a quo
 _FULL_STOP = re.compile(r"[.!?](?:\*\*)?|[。！？]")
 
 
-def with_excerpt(finding: Finding, facts: Facts) -> Finding:
-    document = facts.documents_by_path.get(finding.path)
+def with_excerpt(finding: Finding, repo: Repository) -> Finding:
+    document = repo.documents_by_path.get(finding.path)
     if document is None or not finding.line or finding.line > len(document.lines):
         return finding
     line_start = document.line_starts[finding.line - 1]

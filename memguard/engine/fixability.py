@@ -3,33 +3,33 @@
 from collections import Counter
 from functools import partial
 
-from memguard.basics.errors import UnreadableError
-from memguard.basics.findings import Finding
 from memguard.display.quoting import git_add
-from memguard.fixes import moved_paths
-from memguard.fixes.catalog import FIX, FIXES_BY_RULE
-from memguard.fixes.edit import Selection
-from memguard.fixes.plan import plan
-from memguard.memory.facts import Facts
-from memguard.repo.set_aside import has_edits_set_aside
+from memguard.edit import moved_paths
+from memguard.edit.catalog import FIX, FIXES_BY_RULE
+from memguard.edit.model import Selection
+from memguard.edit.plan import plan
+from memguard.errors import UnreadableError
+from memguard.git.set_aside import has_edits_set_aside
+from memguard.memory.repository import Repository
+from memguard.model import Finding
 from memguard.rules.running import findings_around
 
 
-def mark_fixable(findings: list[Finding], facts: Facts) -> list[Finding]:
-    findings = _confirm_rewrites(_try_fixes(findings, facts), facts)
-    return [_with_staging_help(finding, facts) for finding in findings]
+def mark_fixable(findings: list[Finding], repo: Repository) -> list[Finding]:
+    findings = _confirm_rewrites(_try_fixes(findings, repo), repo)
+    return [_with_staging_help(finding, repo) for finding in findings]
 
 
-def _try_fixes(findings: list[Finding], facts: Facts) -> list[Finding]:
+def _try_fixes(findings: list[Finding], repo: Repository) -> list[Finding]:
     tried = [finding for finding in findings if finding.rule in FIXES_BY_RULE]
     if not tried:
         return findings
     rules = list(dict.fromkeys(finding.rule for finding in tried))
     fixes = [fix for fix in FIX if any(fix in FIXES_BY_RULE[rule] for rule in rules)]
-    fixed = plan(facts, fixes, Selection(facts, rules, is_scoped=False))
+    fixed = plan(repo, fixes, Selection(repo, rules, is_scoped=False))
     if not fixed.edits:
         return findings
-    remaining = findings_around(fixed.facts, rules, {finding.path for finding in tried})
+    remaining = findings_around(fixed.repo, rules, {finding.path for finding in tried})
     left = Counter(finding.identity for finding in remaining)
     marked = []
     for finding in findings:
@@ -39,35 +39,35 @@ def _try_fixes(findings: list[Finding], facts: Facts) -> list[Finding]:
     return marked
 
 
-def _confirm_rewrites(findings: list[Finding], facts: Facts) -> list[Finding]:
+def _confirm_rewrites(findings: list[Finding], repo: Repository) -> list[Finding]:
     """The rule knows whether a path has a safe replacement, but not if its file can be written."""
     paths = {finding.path for finding in findings if finding.suggestion}
     if not paths:
         return findings
     fix = partial(moved_paths.follow_suggested, paths=paths)
-    fixed = plan(facts, [fix], Selection(facts, ["stale-path"], is_scoped=False))
+    fixed = plan(repo, [fix], Selection(repo, ["stale-path"], is_scoped=False))
     refused = paths - {edit.path for edit in fixed.edits}
     return [
-        _declined(finding, facts) if finding.respelling and finding.path in refused else finding
+        _declined(finding, repo) if finding.respelling and finding.path in refused else finding
         for finding in findings
     ]
 
 
-def _declined(finding: Finding, facts: Facts) -> Finding:
-    obstacle = Selection(facts).obstacle(facts.documents_by_path[finding.path])
+def _declined(finding: Finding, repo: Repository) -> Finding:
+    obstacle = Selection(repo).obstacle(repo.documents_by_path[finding.path])
     reason = obstacle or "the edit would change more than the path"
     return finding._replace(
         fixable=False, suggestion="", declined=reason, help="name the new path by hand"
     )
 
 
-def _with_staging_help(finding: Finding, facts: Facts) -> Finding:
+def _with_staging_help(finding: Finding, repo: Repository) -> Finding:
     """An earlier hook may have mended the file, and then only `git add` is left to do."""
-    staged = facts.documents_by_path.get(finding.path)
-    if not (staged and finding.fixable and finding.new and facts.scope.is_commit):
+    staged = repo.documents_by_path.get(finding.path)
+    if not (staged and finding.fixable and finding.new and repo.scope.is_commit):
         return finding
     try:
-        on_disk = facts.snapshot.read_uncommitted(finding.path) or b""
+        on_disk = repo.snapshot.read_uncommitted(finding.path) or b""
     except UnreadableError:
         return finding
     if staged.raw.replace(b"\r", b"") == on_disk.replace(b"\r", b""):

@@ -6,74 +6,76 @@ from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from memguard.basics.errors import AbsentError
-from memguard.basics.findings import Finding, Identity, NotChecked
+from memguard.errors import AbsentError
 from memguard.markdown.document import Document
 from memguard.memory.discovery import find_stores, store_of
-from memguard.memory.facts import Facts
 from memguard.memory.note import Note
 from memguard.memory.renamed_notes import Marks, marks_of, pair_renamed
+from memguard.memory.repository import Repository
 from memguard.memory.suppression import how_to_silence
+from memguard.model import Finding, Identity, NotChecked
 from memguard.rules.catalog import RULES
 from memguard.rules.running import run_rules
 
 
-def parents_of(facts: Facts) -> list[Facts]:
+def parents_of(repo: Repository) -> list[Repository]:
     """The facts of each commit that the change starts from. Without a scope there are none."""
-    if facts.change is None:
+    if repo.change is None:
         return []
     parents = []
-    for snapshot in facts.change.parents:
-        own = find_stores(snapshot, facts.settings, facts.scope.named)
-        shared = [store for store in facts.store_paths if store in snapshot.folders]
-        parents.append(facts.of_parent(snapshot, sorted({*own, *shared})))
+    for snapshot in repo.change.parents:
+        own = find_stores(snapshot, repo.settings, repo.scope.named)
+        shared = [store for store in repo.store_paths if store in snapshot.folders]
+        parents.append(repo.of_parent(snapshot, sorted({*own, *shared})))
     return parents
 
 
-def with_changed_roles(paths: Collection[str], facts: Facts, parents: list[Facts]) -> set[str]:
+def with_changed_roles(
+    paths: Collection[str], repo: Repository, parents: list[Repository]
+) -> set[str]:
     """Adds the files that became memory, an index or current, although they are unchanged.
 
     A new link in an index, or a new import, is enough for that.
     """
     if not (paths and parents):
         return set(paths)
-    changed = _roles(facts).items() - _roles(parents[0]).items()
+    changed = _roles(repo).items() - _roles(parents[0]).items()
     return {*paths, *(path for path, _ in changed)}
 
 
-def mark_new(findings: list[Finding], facts: Facts, parents: list[Facts]) -> list[Finding]:
+def mark_new(findings: list[Finding], repo: Repository, parents: list[Repository]) -> list[Finding]:
     """A finding is new unless a parent has it or cannot tell, or its own rule calls it old."""
     is_old = [finding.new is False for finding in findings]
     for parent in parents:
-        in_parent = _found_in_parent(findings, facts, parent)
+        in_parent = _found_in_parent(findings, repo, parent)
         is_old = [first or second for first, second in zip(is_old, in_parent, strict=True)]
     return [
-        finding._replace(new=False) if old else _as_new(finding, facts)
+        finding._replace(new=False) if old else _as_new(finding, repo)
         for finding, old in zip(findings, is_old, strict=True)
     ]
 
 
-def _as_new(finding: Finding, facts: Facts) -> Finding:
+def _as_new(finding: Finding, repo: Repository) -> Finding:
     """Marks a finding as new, and makes it an error if its rule fails the change that adds it."""
     rule, finding = finding.rule, finding._replace(new=True)
-    if not RULES[rule].fails_when_added or rule in facts.settings.rules:
+    if not RULES[rule].fails_when_added or rule in repo.settings.rules:
         return finding
-    if not _is_being_shared(finding.path, facts):
+    if not _is_being_shared(finding.path, repo):
         return finding
-    document = facts.documents_by_path.get(finding.path) or facts.garbled[finding.path]
+    document = repo.documents_by_path.get(finding.path) or repo.garbled[finding.path]
     silence = how_to_silence(rule, document, finding.line or 0)
     allow = f'to allow it, {silence}, or set `{rule} = "advice"` under `[rules]` in the settings'
     return finding._replace(severity="error", help=f"{finding.help}; {allow}")
 
 
-def _is_being_shared(path: str, facts: Facts) -> bool:
+def _is_being_shared(path: str, repo: Repository) -> bool:
     """Whether a file is part of a commit or a branch, and not only saved on this machine."""
-    if facts.change is None or not facts.change.snapshot.files.get(path):
+    if repo.change is None or not repo.change.snapshot.files.get(path):
         return False
-    return bool(facts.scope.is_commit or facts.scope.since or facts.change.snapshot.commit)
+    return bool(repo.scope.is_commit or repo.scope.since or repo.change.snapshot.commit)
 
 
-def renamed_files(before: Facts, after: Facts) -> dict[str, str]:
+def renamed_files(before: Repository, after: Repository) -> dict[str, str]:
     """The new path of each note, index and store that a change moved."""
     old, new = _files_of(before), _files_of(after)
     gone = {path: _traits(before, path, old[path]) for path in sorted(old.keys() - new.keys())}
@@ -100,11 +102,11 @@ def renamed_files(before: Facts, after: Facts) -> dict[str, str]:
     return moved
 
 
-def _files_of(facts: Facts) -> dict[str, Document | None]:
+def _files_of(repo: Repository) -> dict[str, Document | None]:
     """Every file of the memory, with its text if any of that can be read."""
-    in_stores = [path for store in facts.stores for path in store.unreadable]
-    unread = dict.fromkeys([*in_stores, *facts.others.unreadable])
-    return {**unread, **facts.garbled, **facts.documents_by_path}
+    in_stores = [path for store in repo.stores for path in store.unreadable]
+    unread = dict.fromkeys([*in_stores, *repo.others.unreadable])
+    return {**unread, **repo.garbled, **repo.documents_by_path}
 
 
 class _Traits(NamedTuple):
@@ -122,30 +124,30 @@ class _Traits(NamedTuple):
         )
 
 
-def _traits(facts: Facts, path: str, document: Document | None) -> _Traits:
+def _traits(repo: Repository, path: str, document: Document | None) -> _Traits:
     if document is None:
-        blob = facts.snapshot.files.get(path)
+        blob = repo.snapshot.files.get(path)
         return _Traits([blob] if blob else [])
     lines = frozenset(filter(None, document.lines[document.body_line :]))
     return _Traits(marks_of(document), Note(document).description, lines)
 
 
-def _roles(facts: Facts) -> dict[str, str]:
-    roles = {path: kind.name for path, kind in facts.other_kinds.items()}
-    for store, document in facts.documents():
+def _roles(repo: Repository) -> dict[str, str]:
+    roles = {path: kind.name for path, kind in repo.other_kinds.items()}
+    for store, document in repo.documents():
         if document.path in store.indexes:
             roles[document.path] = "index"
-        elif facts.is_only_a_record(document.path):
+        elif repo.is_only_a_record(document.path):
             roles[document.path] = f"record of {store.path}"
         else:
             roles[document.path] = f"note of {store.path}"
     return roles
 
 
-def _found_in_parent(findings: list[Finding], facts: Facts, parent: Facts) -> list[bool]:
+def _found_in_parent(findings: list[Finding], repo: Repository, parent: Repository) -> list[bool]:
     """Runs on the parent only the rules that found something, and only where they did."""
-    moved = renamed_files(parent, facts)
-    sources = _sources_of_moved_lines(findings, facts, parent, moved)
+    moved = renamed_files(parent, repo)
+    sources = _sources_of_moved_lines(findings, repo, parent, moved)
     earlier: list[Finding] = []
     gaps: list[NotChecked] = []
     for rule in dict.fromkeys(finding.rule for finding in findings):
@@ -174,13 +176,13 @@ def _found_in_parent(findings: list[Finding], facts: Facts, parent: Facts) -> li
     return answers
 
 
-def _absent_from_the_clone(facts: Facts) -> set[str]:
+def _absent_from_the_clone(repo: Repository) -> set[str]:
     """The documents whose content this clone lacks, and the stores of which it lacks the index."""
     absent = set()
-    for path, error in facts.others.unreadable.items():
+    for path, error in repo.others.unreadable.items():
         if isinstance(error, AbsentError):
             absent.add(path)
-    for store in facts.stores:
+    for store in repo.stores:
         absent.update(store.absent)
         if store.index_path in store.absent:
             absent.add(store.path)
@@ -188,18 +190,18 @@ def _absent_from_the_clone(facts: Facts) -> set[str]:
 
 
 def _sources_of_moved_lines(
-    findings: list[Finding], facts: Facts, parent: Facts, moved: Mapping[str, str]
+    findings: list[Finding], repo: Repository, parent: Repository, moved: Mapping[str, str]
 ) -> dict[Finding, str]:
     """The index that a finding's line came from, as it does in a fold. Its faults come with it."""
     departed = {}
     for store in parent.stores:
         for path, index in store.indexes.items():
-            now = facts.documents_by_path.get(moved.get(path, path))
+            now = repo.documents_by_path.get(moved.get(path, path))
             lost = Counter(index.document.lines) - Counter(now.lines if now else [])
             departed.update(dict.fromkeys(lost, path))
     sources = {}
     for finding in findings:
-        document = facts.documents_by_path.get(finding.path)
+        document = repo.documents_by_path.get(finding.path)
         if document and finding.line and finding.line <= len(document.lines):
             source = departed.get(document.lines[finding.line - 1], finding.path)
             if moved.get(source, source) != finding.path:

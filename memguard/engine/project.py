@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from memguard.basics.errors import NoStoreError
+from memguard.errors import NoStoreError
+from memguard.git.scope import Scope
+from memguard.git.snapshot import Snapshot
 from memguard.memory.discovery import explain_absence, find_stores, store_of
 from memguard.memory.documents import find_documents
 from memguard.memory.kinds.catalog import KIND_NAMES
 from memguard.memory.kinds.model import Kind
 from memguard.memory.settings import Settings, load_settings
-from memguard.repo.scope import Scope
-from memguard.repo.snapshot import Snapshot
 from memguard.rules.names import rule_names
 
 

@@ -2,18 +2,18 @@
 
 from typing import NamedTuple
 
-from memguard.basics.places import ENDINGS
 from memguard.clients import codex
 from memguard.clients.claude.imports import imported_files, is_read_at_the_start, past_the_last_hop
 from memguard.clients.claude.plugins import may_change_an_agent
 from memguard.clients.rule_files import EDITOR_SETTINGS, is_passed_over
 from memguard.engine.project import Project
+from memguard.git.change import Change
+from memguard.git.diffs import paths_touched_between
+from memguard.git.runner import GitError
 from memguard.memory.discovery import is_subagent, may_declare_a_guard, read_markdown_in, store_of
-from memguard.repo.change import Change
-from memguard.repo.diffs import paths_touched_between
-from memguard.repo.git import GitError
+from memguard.places import ENDINGS
 from memguard.stale.mention_cache import cached_mentions
-from memguard.stale.triggers import Disturbance
+from memguard.stale.triggers import ChangeSet
 
 
 class Reach(NamedTuple):
@@ -57,9 +57,9 @@ def reach_of(project: Project, change: Change) -> Reach:
     paths.update(_sharing_codex_budget(project, touched))
     paths.update(_depending_on_a_pointer(project, touched))
     untouched = {path: raw for path, raw in contents.items() if path not in paths}
-    disturbance = Disturbance(change, passing)
+    change_set = ChangeSet(change, passing)
     for path, mentions in cached_mentions(snapshot.cache, untouched).items():
-        if any(map(disturbance.fires, mentions.triggers)):
+        if any(map(change_set.matches, mentions.triggers)):
             paths.add(path)
     return Reach(frozenset(paths), meets_a_guard)
 

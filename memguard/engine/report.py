@@ -2,24 +2,24 @@
 
 from typing import NamedTuple
 
-from memguard.basics.findings import SEVERITIES, Finding, NotChecked, Severity
-from memguard.memory.facts import Facts
+from memguard.git.scope import Scope
+from memguard.git.snapshot import Snapshot
+from memguard.memory.repository import Repository
 from memguard.memory.settings import Settings
-from memguard.repo.scope import Scope
-from memguard.repo.snapshot import Snapshot
+from memguard.model import SEVERITIES, Finding, NotChecked, Severity
 
 
 class Report(NamedTuple):
-    facts: Facts
+    repo: Repository
     # With a scope these include the older findings, unless the check was narrowed.
     findings: list[Finding]
     not_checked: list[NotChecked]  # It has one for each rule and reason.
     ignored: int
-    base: Facts | None = None
+    base: Repository | None = None
 
     @classmethod
     def empty(cls, root: str) -> "Report":
-        return cls(Facts(Scope(Snapshot(root, None)), Settings(), []), [], [], 0)
+        return cls(Repository(Scope(Snapshot(root, None)), Settings(), []), [], [], 0)
 
     @property
     def current(self) -> list[Finding]:

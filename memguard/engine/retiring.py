@@ -6,25 +6,25 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from memguard.basics.errors import MemguardError
-from memguard.basics.places import is_markdown
-from memguard.basics.system import path_from
 from memguard.display.quoting import listed, quoted
-from memguard.fixes import exposure
-from memguard.fixes import retire as retiring
-from memguard.fixes.edit import Edit, NotesSelection, Notice, combine
-from memguard.fixes.plan import FORMAT, plan
-from memguard.fixes.verify import verified
-from memguard.fixes.writer import Work, write
+from memguard.edit import exposure
+from memguard.edit import retire as retiring
+from memguard.edit.model import Edit, NotesSelection, Notice, combine
+from memguard.edit.plan import FORMAT, plan
+from memguard.edit.verify import verified
+from memguard.edit.writer import Work, write
+from memguard.errors import MemguardError
+from memguard.git.scope import Scope, open_scope
 from memguard.memory.discovery import find_stores
-from memguard.memory.facts import Facts
 from memguard.memory.index import INDEX_NAME, wiki_key
 from memguard.memory.note import is_personal
+from memguard.memory.repository import Repository
 from memguard.memory.retired import is_in_archive
 from memguard.memory.settings import load_settings
 from memguard.memory.store import Store
-from memguard.repo.scope import Scope, open_scope
+from memguard.places import is_markdown
 from memguard.rules.names import rule_names
+from memguard.system import path_from
 
 
 class Retired(NamedTuple):
@@ -40,9 +40,9 @@ def retire(
     """Each note is a path from `start` or from the top, or a name. Raises MemguardError."""
 
     def plan_work() -> Work[Retired]:
-        facts = _gather(notes, start)
-        retired = plan_retiring(facts, notes, newer, start)
-        work = Work(retired, facts.snapshot, retired.edits)
+        repo = _gather(notes, start)
+        retired = plan_retiring(repo, notes, newer, start)
+        work = Work(retired, repo.snapshot, retired.edits)
         if writes and retired.edits:
             return work
         exposure.check(work)
@@ -51,33 +51,33 @@ def retire(
     return write(plan_work)
 
 
-def plan_retiring(facts: Facts, notes: Sequence[str], newer: str | None, start: str) -> Retired:
-    paths = list(dict.fromkeys(_note_named(facts, typed, start) for typed in notes))
-    successor = None if newer is None else _successor_named(facts, newer, start, paths)
-    results = retiring.retire(facts, paths, successor)
-    edits, notices, after = verified(facts, results)
+def plan_retiring(repo: Repository, notes: Sequence[str], newer: str | None, start: str) -> Retired:
+    paths = list(dict.fromkeys(_note_named(repo, typed, start) for typed in notes))
+    successor = None if newer is None else _successor_named(repo, newer, start, paths)
+    results = retiring.retire(repo, paths, successor)
+    edits, notices, after = verified(repo, results)
     if not edits and any(isinstance(result, Edit) for result in results):
         raise MemguardError(f"nothing was retired: the files are {notices[-1].message}")
     if not edits:
         notices += (Notice(path, "is retired already") for path in paths)
     edits = _formatted(after, edits)
-    git = facts.snapshot.git
+    git = repo.snapshot.git
     if git is None:
         return Retired(edits, notices, [])
     # Git refuses to stage the removal of a file that it never tracked.
-    gone = [edit.moved_from for edit in edits if facts.snapshot.files.get(edit.moved_from)]
+    gone = [edit.moved_from for edit in edits if repo.snapshot.files.get(edit.moved_from)]
     # A personal note that git did not track is for its author to add.
     shared = [
         edit
         for edit in edits
-        if facts.snapshot.files.get(edit.old_path) or not is_personal(edit.after)
+        if repo.snapshot.files.get(edit.old_path) or not is_personal(edit.after)
     ]
     ignored = sorted(git.ignored(edit.path for edit in shared if edit.moved_from))
     notices += (Notice(path, "git ignores this path, so add it with `--force`") for path in ignored)
     return Retired(edits, notices, [*gone, *(edit.path for edit in shared)], bool(ignored))
 
 
-def _formatted(after: Facts, edits: list[Edit]) -> list[Edit]:
+def _formatted(after: Repository, edits: list[Edit]) -> list[Edit]:
     """The format hook would stop the commit to tidy each note in which a link was repointed."""
     notes = {note.path for _, note in after.notes()}
     repointed = {edit.path for edit in edits if edit.path in notes and not edit.moved_from}
@@ -87,7 +87,7 @@ def _formatted(after: Facts, edits: list[Edit]) -> list[Edit]:
     return list(by_path.values())
 
 
-def _gather(notes: Sequence[str], start: str) -> Facts:
+def _gather(notes: Sequence[str], start: str) -> Repository:
     """All the memory, as any of it may link a note, with the stores that only a path shows."""
     files = [typed for typed in notes if os.path.isfile(os.path.join(start, typed))]
     scope = open_scope(files, start=start)
@@ -96,7 +96,7 @@ def _gather(notes: Sequence[str], start: str) -> Facts:
     settings = load_settings(scope.snapshot, rule_names())
     stores = {*find_stores(scope.snapshot, settings)}
     stores.update(find_stores(scope.snapshot, settings, scope.named))
-    return Facts(scope._replace(named=()), settings, sorted(stores))
+    return Repository(scope._replace(named=()), settings, sorted(stores))
 
 
 def _scope_outside_git(files: Sequence[str], start: str) -> Scope:
@@ -113,16 +113,16 @@ def _scope_outside_git(files: Sequence[str], start: str) -> Scope:
     return open_scope(stores, start=start)
 
 
-def _note_named(facts: Facts, typed: str, start: str) -> str:
-    path = file_named(facts, typed, start)
-    store = facts.store_holding(path)
+def _note_named(repo: Repository, typed: str, start: str) -> str:
+    path = file_named(repo, typed, start)
+    store = repo.store_holding(path)
     if store and path in store.notes:
         return path
     if store and path in store.unreadable:
         raise MemguardError(f"{quoted(path)} cannot be read: {store.unreadable[path]}")
     if _is_an_index(store, path):
         raise MemguardError(f"{quoted(path)} is an index; name the notes that it lists")
-    if path in facts.other_kinds:
+    if path in repo.other_kinds:
         raise MemguardError(
             f"{quoted(path)} is not a note of a store: its client reads it where it is, so edit "
             "it or delete it"
@@ -130,15 +130,15 @@ def _note_named(facts: Facts, typed: str, start: str) -> str:
     raise MemguardError(f"{quoted(path)} is not a note of any store")
 
 
-def _successor_named(facts: Facts, typed: str, start: str, retiring_now: Sequence[str]) -> str:
+def _successor_named(repo: Repository, typed: str, start: str, retiring_now: Sequence[str]) -> str:
     """Any Markdown file may take a note's place, as when a rule has moved to CLAUDE.md."""
-    path = file_named(facts, typed, start)
-    store = facts.store_holding(path)
+    path = file_named(repo, typed, start)
+    store = repo.store_holding(path)
     if path in retiring_now:
         raise MemguardError(f"{quoted(path)} cannot replace itself; `--for` takes the newer note")
     if not is_markdown(path) or _is_an_index(store, path):
         raise MemguardError(f"{quoted(path)} is not a note; `--for` takes the newer note")
-    if store and store.is_retired(path) and facts.is_only_a_record(path):
+    if store and store.is_retired(path) and repo.is_only_a_record(path):
         raise MemguardError(f"{quoted(path)} is retired too; `--for` takes a current note")
     if store and path in store.notes and store.is_private(store.notes[path]):
         raise MemguardError(f"{quoted(path)} is private, so no shared file may link to it")
@@ -149,15 +149,15 @@ def _is_an_index(store: Store | None, path: str) -> bool:
     return store is not None and (path in store.indexes or path in store.leftovers)
 
 
-def file_named(facts: Facts, typed: str, start: str) -> str:
+def file_named(repo: Repository, typed: str, start: str) -> str:
     """A path from `start` or from the top, or else a note's name or its path in its store."""
-    snapshot = facts.snapshot
-    paths = [_from_the_top(facts, folder, typed) for folder in (start, snapshot.root)]
+    snapshot = repo.snapshot
+    paths = [_from_the_top(repo, folder, typed) for folder in (start, snapshot.root)]
     for path in paths:
         if path in snapshot.files:
             return path
     for find in (_current_notes, _archived_notes):
-        found = [note for store in facts.stores for note in find(store, typed, paths)]
+        found = [note for store in repo.stores for note in find(store, typed, paths)]
         if len(found) > 1:
             choices = listed([quoted(path) for path in found])
             raise MemguardError(f"{quoted(typed)} may mean {choices}; give its path")
@@ -167,14 +167,14 @@ def file_named(facts: Facts, typed: str, start: str) -> str:
         raise MemguardError(f"{quoted(typed)} is a folder; name the notes in it")
     if snapshot.is_taken_on_disk(paths[0]):
         raise MemguardError(f"{quoted(typed)} is ignored by git, or is outside the repository")
-    raise MemguardError(f"there is no note {quoted(typed)}{_nearest_name(facts, typed)}")
+    raise MemguardError(f"there is no note {quoted(typed)}{_nearest_name(repo, typed)}")
 
 
-def _from_the_top(facts: Facts, folder: str, typed: str) -> str:
+def _from_the_top(repo: Repository, folder: str, typed: str) -> str:
     """The folders on the way may be symlinks. The file itself is taken as it is."""
     above, name = os.path.split(os.path.join(folder, typed.replace("\\", "/")))
     full = os.path.join(os.path.realpath(above), name)
-    return path_from(os.path.realpath(facts.snapshot.root), full)
+    return path_from(os.path.realpath(repo.snapshot.root), full)
 
 
 def _current_notes(store: Store, typed: str, paths: Sequence[str]) -> list[str]:
@@ -206,9 +206,9 @@ def _has_name(store: Store, path: str, typed: str) -> bool:
     return bool(key) and "/" not in typed and key in (wiki_key(note.stem), wiki_key(note.name))
 
 
-def _nearest_name(facts: Facts, typed: str) -> str:
+def _nearest_name(repo: Repository, typed: str) -> str:
     import difflib
 
-    stems = [note.stem for _, note in facts.notes()]
+    stems = [note.stem for _, note in repo.notes()]
     nearest = difflib.get_close_matches(posixpath.basename(typed).removesuffix(".md"), stems, n=1)
     return f"; the nearest name is {quoted(nearest[0])}" if nearest else ""

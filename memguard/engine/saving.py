@@ -1,18 +1,18 @@
 """Saves a new note into the store that takes it, or a new version of a note."""
 
-from memguard.basics.errors import MemguardError, NoStoreError
 from memguard.display.quoting import quoted
+from memguard.edit.model import Edit, Notice
+from memguard.edit.new_note import Draft, NewNote, new_note
+from memguard.edit.revise import Revision, revise
+from memguard.edit.verify import verified
+from memguard.edit.writer import Work, write
 from memguard.engine.project import open_project
-from memguard.fixes.edit import Edit, Notice
-from memguard.fixes.new_note import Draft, NewNote, new_note
-from memguard.fixes.revise import Revision, revise
-from memguard.fixes.verify import verified
-from memguard.fixes.writer import Work, write
+from memguard.errors import MemguardError, NoStoreError
+from memguard.git.scope import open_scope, refuse_files
 from memguard.memory.discovery import find_stores, guessed_stores, is_conventional, main_store
-from memguard.memory.facts import Facts
+from memguard.memory.repository import Repository
 from memguard.memory.settings import load_settings
 from memguard.memory.store import Store
-from memguard.repo.scope import open_scope, refuse_files
 from memguard.rules.catalog import RULES
 
 
@@ -20,10 +20,10 @@ def save(draft: Draft, folder: str | None, start: str = ".") -> NewNote:
     """Write a note and its entry. Raises MemguardError for what must not be saved."""
 
     def plan_work() -> Work[NewNote]:
-        facts, store = open_store(folder, start)
-        new = new_note(facts, store, draft)
-        edits, notices, _ = verified(facts, [*new.edits, *new.notices])
-        return Work(new._replace(edits=edits, notices=notices), facts.snapshot, edits)
+        repo, store = open_store(folder, start)
+        new = new_note(repo, store, draft)
+        edits, notices, _ = verified(repo, [*new.edits, *new.notices])
+        return Work(new._replace(edits=edits, notices=notices), repo.snapshot, edits)
 
     return write(plan_work)
 
@@ -33,20 +33,20 @@ def update(path: str, revision: Revision, start: str = ".") -> tuple[list[Edit],
 
     def plan_work() -> Work[tuple[list[Edit], list[Notice]]]:
         project = open_project(open_scope(start=start))
-        facts = Facts(project.scope, project.settings, project.stores)
-        store = facts.store_holding(path)
+        repo = Repository(project.scope, project.settings, project.stores)
+        store = repo.store_holding(path)
         if store is None or path not in store.notes:
             raise MemguardError(f"{quoted(path)} is not a note of a store, so edit the file itself")
-        results = revise(facts, store, store.notes[path], revision)
-        edits, notices, _ = verified(facts, results)
+        results = revise(repo, store, store.notes[path], revision)
+        edits, notices, _ = verified(repo, results)
         if not edits and any(isinstance(result, Edit) for result in results):
             raise MemguardError(f"nothing was saved: the note is {notices[-1].message}")
-        return Work((edits, notices), facts.snapshot if edits else None, edits)
+        return Work((edits, notices), repo.snapshot if edits else None, edits)
 
     return write(plan_work)
 
 
-def open_store(folder: str | None, start: str = ".") -> tuple[Facts, Store]:
+def open_store(folder: str | None, start: str = ".") -> tuple[Repository, Store]:
     """The named store, or the repository's main one."""
     scope = open_scope([folder] if folder else [], start=start)
     refuse_files(scope)
@@ -62,5 +62,5 @@ def open_store(folder: str | None, start: str = ".") -> tuple[Facts, Store]:
         raise NoStoreError(
             "no memory directory found; create one with `memguard init .claude/memory`"
         )
-    facts = Facts(scope, settings, [path])
-    return facts, facts.stores[0]
+    repo = Repository(scope, settings, [path])
+    return repo, repo.stores[0]

@@ -6,28 +6,28 @@ import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from memguard.basics.errors import MemguardError, NoStoreError
-from memguard.basics.system import path_from
 from memguard.engine import checking
 from memguard.engine.project import Project, open_project
 from memguard.engine.reach import reach_of
 from memguard.engine.report import Report
+from memguard.errors import MemguardError, NoStoreError
+from memguard.git.blobs import blob_sizes
+from memguard.git.change import Change
+from memguard.git.listing import at_commit
+from memguard.git.remote import Remote
+from memguard.git.runner import Git
+from memguard.git.scope import Scope
+from memguard.git.snapshot import Snapshot
 from memguard.github.checkout import open_checkout
 from memguard.github.commits import Commits
 from memguard.github.job import Job, annotate
 from memguard.github.own_address import launch_command
-from memguard.memory.facts import Facts
+from memguard.memory.repository import Repository
 from memguard.memory.settings import load_settings
-from memguard.repo.blobs import blob_sizes
-from memguard.repo.change import Change
-from memguard.repo.git import Git
-from memguard.repo.listing import at_commit
-from memguard.repo.remote import Remote
-from memguard.repo.scope import Scope
-from memguard.repo.snapshot import Snapshot
 from memguard.report.impact import Impact
-from memguard.report.venue import Venue
+from memguard.report.venue import RenderContext
 from memguard.rules.catalog import RULES
+from memguard.system import path_from
 
 
 @contextmanager
@@ -61,18 +61,18 @@ def is_memory_at_stake(report: Report) -> bool:
 
     The findings alone cannot tell, as most stale references show only in history.
     """
-    facts = report.facts
-    if facts.change is None or Impact(report).has_news:
+    repo = report.repo
+    if repo.change is None or Impact(report).has_news:
         return True
-    project = Project(facts.scope, facts.settings, facts.store_paths)
-    return bool(reach_of(project, facts.change).paths)
+    project = Project(repo.scope, repo.settings, repo.store_paths)
+    return bool(reach_of(project, repo.change).paths)
 
 
 def check_commits(job: Job, remote: Remote, commits: Commits) -> Report:
     return checking.check(facts_of(job, remote, commits))
 
 
-def facts_of(job: Job, remote: Remote, commits: Commits) -> Facts:
+def facts_of(job: Job, remote: Remote, commits: Commits) -> Repository:
     """Raises NoStoreError."""
     git = remote.git
     remote.get_trees(commits.ids)
@@ -127,7 +127,7 @@ def _folder(job: Job, git: Git, typed: str) -> str:
     return "" if path == "." else path
 
 
-def venue_of(job: Job, report: Report, linked_commit: str = "") -> Venue:
+def venue_of(job: Job, report: Report, linked_commit: str = "") -> RenderContext:
     """Where the links lead, and the commands that fix, for an author who has no memguard.
 
     `linked_commit` stands in for a report's commit that the server does not have.
@@ -141,5 +141,5 @@ def venue_of(job: Job, report: Report, linked_commit: str = "") -> Venue:
         else:
             remote, since = "origin", f"origin/{branch}"
         fetch = shlex.join(["git", "fetch", remote, branch])
-    files_url = f"{repository}/blob/{linked_commit or report.facts.snapshot.commit}/"
-    return Venue(files_url, launch_command(job), since, fetch)
+    files_url = f"{repository}/blob/{linked_commit or report.repo.snapshot.commit}/"
+    return RenderContext(files_url, launch_command(job), since, fetch)

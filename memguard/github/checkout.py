@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from memguard.basics.errors import MemguardError
 from memguard.display.quoting import listed, quoted
-from memguard.repo.address import parse_address
-from memguard.repo.config_file import add_to_file, settings_in
-from memguard.repo.git import Git
-from memguard.repo.remote import add_setting
+from memguard.errors import MemguardError
+from memguard.git.address import parse_address
+from memguard.git.config_file import add_to_file, settings_in
+from memguard.git.remote import add_setting
+from memguard.git.runner import Git
 
 _DEEPEST_CHECKOUT = 5  # In folders, as in `go/src/github.com/owner/name`.
 # What git needs beside the objects, to read history and to fetch more of it.

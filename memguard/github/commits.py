@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
-from memguard.basics.errors import MemguardError
+from memguard.errors import MemguardError
+from memguard.git.remote import Remote
 from memguard.github.job import Job
 from memguard.github.merge_ref import fetch_test_merge
-from memguard.repo.remote import Remote
 
 _COMMIT_ID = re.compile(r"(?!0+$)[0-9a-f]{40,64}")
 # These check out the base, and may write even for a fork, which must not set its own rules.

@@ -7,8 +7,8 @@ import uuid
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from memguard.basics.errors import MemguardError
 from memguard.display.quoting import quoted
+from memguard.errors import MemguardError
 from memguard.github.checkout import find_checkout
 from memguard.report.github import command
 

@@ -2,10 +2,10 @@
 
 import time
 
+from memguard.git.objects import is_ancestor
+from memguard.git.remote import Remote
 from memguard.github.api import Api, ApiError
 from memguard.github.job import Job
-from memguard.repo.objects import is_ancestor
-from memguard.repo.remote import Remote
 
 _WAITS = (1, 2, 4, 8)  # in seconds
 

@@ -4,9 +4,9 @@ import os
 import tempfile
 from pathlib import Path
 
-from memguard.basics.errors import MemguardError
 from memguard.display.quoting import quoted
 from memguard.engine.report import Report
+from memguard.errors import MemguardError
 from memguard.github.fixing.outcome import Outcome
 from memguard.github.job import Job, set_outputs
 from memguard.report import json, sarif
@@ -16,7 +16,7 @@ def write_outputs(report: Report, outcome: Outcome) -> None:
     folder = tempfile.mkdtemp(prefix="memguard-", dir=os.environ.get("RUNNER_TEMP"))
     json_file = Path(folder, "report.json")
     _save(json_file, json.render(report))
-    usages = [store.usage for store in report.facts.stores if store.usage]
+    usages = [store.usage for store in report.repo.stores if store.usage]
     set_outputs(
         {
             "errors": report.total("error"),

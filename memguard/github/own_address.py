@@ -5,8 +5,8 @@ import shlex
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
+from memguard.git.origin import origin_of
 from memguard.github.job import Job
-from memguard.repo.origin import origin_of
 
 # GitHub's runner unpacks an action to `_actions/OWNER/NAME/REF`, with `REF.completed` beside it.
 _DOWNLOADS = "_actions"

@@ -6,11 +6,11 @@ commit are those that GitHub puts in the event, and the pull requests come from 
 
 from typing import Any, NamedTuple
 
-from memguard.basics.errors import MemguardError
 from memguard.display.quoting import quoted
+from memguard.errors import MemguardError
+from memguard.git.remote import Remote
 from memguard.github.api import Api, ApiError
 from memguard.github.job import Job
-from memguard.repo.remote import Remote
 
 
 class NoCommentDue(Exception):

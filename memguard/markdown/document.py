@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from memguard.basics.errors import UnreadableError
+from memguard.errors import UnreadableError
 from memguard.markdown import front_matter
 from memguard.markdown.spans import Markdown, Span, Spans
 

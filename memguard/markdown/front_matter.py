@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from frontmatter.default_handlers import YAMLHandler
 
-from memguard.basics import limits
-from memguard.basics.errors import UnreadableError
+from memguard import limits
+from memguard.errors import UnreadableError
 from memguard.markdown.yaml_values import TOO_DEEP, InvalidYamlError, KeyPath, Problem, parse_values
 
 TEXT_KEYS = ("name", "description")

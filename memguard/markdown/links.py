@@ -7,9 +7,9 @@ from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from memguard.basics.places import is_markdown
 from memguard.markdown.document import Document
 from memguard.markdown.spans import Span, Spans
+from memguard.places import is_markdown
 
 # CommonMark allows no space in a destination, but the agent reads such a link like any other.
 _LOOSE_LINK = re.compile(r"\[[^\[\]\n]*\]\(((?:[^()\n]|\([^()\n]*\)){1,300}?\.md)\)", re.IGNORECASE)

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from memguard.basics import limits
-from memguard.basics.errors import UnreadableError
+from memguard import limits
+from memguard.errors import UnreadableError
 
 TOO_DEEP = f"its front matter nests deeper than {limits.YAML_DEPTH} levels"
 _NULLS = ("", "~", "null", "Null", "NULL")

@@ -2,10 +2,10 @@
 
 import os
 
-from memguard.basics.places import DEFAULT_STORE, EVERYWHERE_STORE
 from memguard.clients.claude.wiring import find_wiring
 from memguard.display.quoting import memguard_command
-from memguard.repo.snapshot import Snapshot
+from memguard.git.snapshot import Snapshot
+from memguard.places import DEFAULT_STORE, EVERYWHERE_STORE
 
 
 def leftovers(snapshot: Snapshot, folder: str) -> list[str]:

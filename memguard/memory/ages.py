@@ -2,9 +2,9 @@
 
 import datetime
 
+from memguard.git.history import PENDING
 from memguard.markdown.document import Document
 from memguard.memory.authorship import Authorship
-from memguard.repo.history import PENDING
 
 
 def modified_time(document: Document) -> float | None:

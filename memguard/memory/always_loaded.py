@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from memguard.basics.places import INSTRUCTION_FILES
 from memguard.clients import codex
 from memguard.clients.claude import settings as client_settings
 from memguard.clients.claude.excludes import exclusion
@@ -23,10 +22,11 @@ from memguard.clients.rule_files import (
     always_loads,
     covers_every_file,
 )
+from memguard.git.snapshot import Snapshot
 from memguard.markdown.document import Document
-from memguard.memory.facts import Facts
 from memguard.memory.kinds.catalog import kinds_in
-from memguard.repo.snapshot import Snapshot
+from memguard.memory.repository import Repository
+from memguard.places import INSTRUCTION_FILES
 
 _GEMINI_HOPS = 5
 _CLAUDE_FILE_BYTES = 4 * 2**20  # Of a larger file, Claude Code loads nothing.
@@ -39,39 +39,39 @@ class LoadedFile(NamedTuple):
     remark: str = ""  # Why it loads, where that may surprise.
 
 
-def by_client(facts: Facts) -> dict[str, list[LoadedFile]]:
+def by_client(repo: Repository) -> dict[str, list[LoadedFile]]:
     """The files of each client whose loading has been recorded, in the order of their loading."""
     by_codex = [
         LoadedFile(reading.path, len(reading.content), reading.loaded_bytes)
-        for reading in codex.readings(facts.snapshot)
+        for reading in codex.readings(repo.snapshot)
     ]
-    return {"Claude Code": _by_claude(facts), "Codex": by_codex}
+    return {"Claude Code": _by_claude(repo), "Codex": by_codex}
 
 
 def total_bytes(files: Iterable[LoadedFile]) -> int:
     return sum(file.loaded_bytes for file in files)
 
 
-def by_any_client(facts: Facts) -> dict[str, Document]:
+def by_any_client(repo: Repository) -> dict[str, Document]:
     """Every document that some client always loads, by its real path.
 
     Each index counts, as a setting that only someone's own clone has may load it.
     """
-    read = reader(facts.snapshot, local=False)
-    paths = [file.path for files in by_client(facts).values() for file in files]
-    paths += [store.index_path for store in facts.stores]
+    read = reader(repo.snapshot, local=False)
+    paths = [file.path for files in by_client(repo).values() for file in files]
+    paths += [store.index_path for store in repo.stores]
     paths += INSTRUCTION_FILES
-    for rules, document in _rules(facts, RULE_FOLDERS, read):
+    for rules, document in _rules(repo, RULE_FOLDERS, read):
         if always_loads(rules, document) or covers_every_file(rules, document):
             paths.append(document.path)
     documents = [*filter(None, map(read, paths)), *with_imports(["GEMINI.md"], read, _GEMINI_HOPS)]
     return {document.path: document for document in documents}
 
 
-def _by_claude(facts: Facts) -> list[LoadedFile]:
+def _by_claude(repo: Repository) -> list[LoadedFile]:
     # A change is compared between commits, so what only this clone has must not count there.
-    is_local = facts.snapshot.is_local and facts.change is None
-    snapshot = facts.snapshot
+    is_local = repo.snapshot.is_local and repo.change is None
+    snapshot = repo.snapshot
     is_excluded = shared_exclusion(snapshot)
     if is_local:
         patterns = client_settings.excludes(snapshot)
@@ -87,15 +87,15 @@ def _by_claude(facts: Facts) -> list[LoadedFile]:
         for path in roots
         if path in snapshot.symlinks
     }
-    for rules, document in _rules(facts, [CLAUDE_RULES], read):
+    for rules, document in _rules(repo, [CLAUDE_RULES], read):
         if always_loads(rules, document):
             roots.append(document.path)
             remarks.setdefault(document.path, _why_it_is_not_limited(document))
     for document in with_imports([*roots, PRIVATE_FILE], read):
         size = len(document.raw)
         files.append(LoadedFile(document.path, size, size, remarks.get(document.path, "")))
-    for store in facts.stores:
-        is_own_memory = is_local and not store.is_subagent and facts.wiring(store).kind == "auto"
+    for store in repo.stores:
+        is_own_memory = is_local and not store.is_subagent and repo.wiring(store).kind == "auto"
         if is_own_memory and store.index and store.usage:
             size = len(store.index.document.raw)
             loaded_bytes = len(store.usage.loaded_text.encode()) if store.usage.is_over else size
@@ -120,10 +120,10 @@ def _why_it_is_not_limited(rule: Document) -> str:
 
 
 def _rules(
-    facts: Facts, folders: Iterable[RuleFolder], read: Reader
+    repo: Repository, folders: Iterable[RuleFolder], read: Reader
 ) -> Iterator[tuple[RuleFolder, Document]]:
     """The rule files that the clients read in these folders at the top of the repository."""
-    paths = sorted(kinds_in(facts.snapshot))
+    paths = sorted(kinds_in(repo.snapshot))
     for rules in folders:
         for path in paths:
             is_a_rule = path.startswith(f"{rules.folder}/") and path.endswith(rules.ending)

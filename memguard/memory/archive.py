@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import count
 
-from memguard.basics.errors import MemguardError
 from memguard.display.quoting import quoted
+from memguard.errors import MemguardError
+from memguard.git.snapshot import Snapshot
 from memguard.memory.index import is_inside
 from memguard.memory.retired import is_in_archive, is_retired_path
 from memguard.memory.store import Store
-from memguard.repo.snapshot import Snapshot
 
 # The second is for a repository whose git ignores the first.
 _NEW_FOLDERS = ("archive", "retired")

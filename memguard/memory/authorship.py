@@ -6,15 +6,15 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from memguard.basics.errors import UnreadableError
-from memguard.basics.places import is_markdown
+from memguard.errors import UnreadableError
+from memguard.git.history import PENDING, Commit, FileChange, History
+from memguard.git.revisions import Revisions, read_revisions
+from memguard.git.snapshot import Snapshot
 from memguard.markdown.document import Document
 from memguard.memory.discovery import store_of
 from memguard.memory.moved_stores import FormerFolder, changes_through_moves, former_folders
 from memguard.memory.suppression import without_ignore_comments
-from memguard.repo.history import PENDING, Commit, FileChange, History
-from memguard.repo.revisions import Revisions, read_revisions
-from memguard.repo.snapshot import Snapshot
+from memguard.places import is_markdown
 
 # So many notes in one commit were written earlier, somewhere else.
 _NOTES_IN_A_BULK_IMPORT = 5

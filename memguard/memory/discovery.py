@@ -5,9 +5,16 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from memguard.basics.errors import MemguardError, NoStoreError
-from memguard.basics.patterns import Patterns
-from memguard.basics.places import (
+from memguard.clients.claude.imports import imported_from
+from memguard.clients.claude.subagents import subagent_scope
+from memguard.errors import MemguardError, NoStoreError
+from memguard.git.snapshot import Snapshot, folders_above
+from memguard.memory.index_probe import IndexProbe, has_a_typed_note
+from memguard.memory.kinds.catalog import kinds_by_name, kinds_in
+from memguard.memory.kinds.model import Kind
+from memguard.memory.settings import Settings
+from memguard.patterns import Patterns
+from memguard.places import (
     DEFAULT_STORE,
     EVERYWHERE_STORE,
     INDEX_LINK,
@@ -15,13 +22,6 @@ from memguard.basics.places import (
     USUAL_STORES,
     is_markdown,
 )
-from memguard.clients.claude.imports import imported_from
-from memguard.clients.claude.subagents import subagent_scope
-from memguard.memory.index_probe import IndexProbe, has_a_typed_note
-from memguard.memory.kinds.catalog import kinds_by_name, kinds_in
-from memguard.memory.kinds.model import Kind
-from memguard.memory.settings import Settings
-from memguard.repo.snapshot import Snapshot, folders_above
 
 _CONVENTIONAL = re.compile(
     rf"(?:^|/)(?:{'|'.join(map(re.escape, USUAL_STORES))}"
@@ -111,7 +111,7 @@ def is_for_memory(folder: str) -> bool:
     return posixpath.basename(folder).lower() not in ("", "docs", "doc", ".claude", ".agents")
 
 
-def guests_among(paths: Iterable[str], store: str) -> dict[str, Kind]:
+def instruction_files_in_store(paths: Iterable[str], store: str) -> dict[str, Kind]:
     """Those files of a store that are named as memory of another kind, such as an AGENTS.md.
 
     Where a memory bank or the like has been given an index, its files are no guests.
@@ -121,7 +121,7 @@ def guests_among(paths: Iterable[str], store: str) -> dict[str, Kind]:
     return kinds_by_name(list(paths))
 
 
-def is_someone_elses(folder: str) -> bool:
+def is_vendored(folder: str) -> bool:
     """Whether a folder is, or lies in, vendored code, a test's fixture or a template."""
     return any(_NOT_OUR_OWN.fullmatch(name) for name in folder.split("/"))
 
@@ -162,7 +162,7 @@ def _stores_around(snapshot: Snapshot, settings: Settings, file: str) -> list[st
     store = store_of(file, stores)
     if store is None or not is_markdown(file):
         return []
-    return [] if guests_among([file], store) else [store]
+    return [] if instruction_files_in_store([file], store) else [store]
 
 
 def _stores_at(snapshot: Snapshot, folder: str) -> list[str]:
@@ -233,7 +233,7 @@ def _is_store_of_subfolders(probe: IndexProbe, plain_stores: list[str]) -> bool:
     for store in plain_stores:
         if is_within(store, folder) or (is_within(folder, store) and is_for_memory(store)):
             return False
-    if is_someone_elses(folder) or kinds_by_name([f"{folder}/MEMORY.md"]):
+    if is_vendored(folder) or kinds_by_name([f"{folder}/MEMORY.md"]):
         return False
     return probe.lists_notes_in_subfolders()
 

@@ -4,18 +4,18 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from memguard.basics.places import MARKDOWN_ENDINGS
 from memguard.clients.claude.imports import find_imports
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, Link, markdown_links, meanings, relative_links
 from memguard.markdown.spans import Spans
 from memguard.memory.discovery import store_of
-from memguard.memory.facts import Facts
 from memguard.memory.index import wiki_key
 from memguard.memory.kinds import serena
 from memguard.memory.kinds.catalog import kinds_by_name
 from memguard.memory.packages import package_of
+from memguard.memory.repository import Repository
 from memguard.memory.store import Store
+from memguard.places import MARKDOWN_ENDINGS
 
 # The clients of these files look for an import beside the file alone. To any other client, `@path`
 # is a hint for the model, which looks from the top of the project too.
@@ -26,9 +26,9 @@ _RELATIVE_FILE = re.compile(r"\.\.?/.*\w\.\w+")
 _Ambiguous = tuple[Link, list[str]]
 
 
-def path_links(facts: Facts, document: Document) -> list[Link]:
+def path_links(repo: Repository, document: Document) -> list[Link]:
     """The links, images and imports that depend on the folder that a document is in."""
-    snapshot = facts.snapshot
+    snapshot = repo.snapshot
 
     def exists(path: str) -> bool:
         return snapshot.exists(path) or snapshot.is_taken_on_disk(path)
@@ -53,31 +53,31 @@ def _import_links(document: Document) -> Iterator[Link]:
         yield Link(offset, offset + len("@") + len(written), written, path, True, "import")
 
 
-def broken_links(facts: Facts, document: Document) -> list[Link]:
+def broken_links(repo: Repository, document: Document) -> list[Link]:
     """The links to files that are not there, in a document that is in no store."""
-    kind = facts.kind_of(document.path)
-    links = list(_markdown_links(facts, document))
+    kind = repo.kind_of(document.path)
+    links = list(_markdown_links(repo, document))
     if kind.has_imports:
-        links += _imports(facts, document)
-        links += _cursor_links(facts, document)
+        links += _imports(repo, document)
+        links += _cursor_links(repo, document)
     if kind.has_memory_links:
         links += _memory_links(document)
     broken = []
     for link, alternatives in links:
-        if _may_exist(facts, link.path) or any(map(facts.snapshot.exists, alternatives)):
+        if _may_exist(repo, link.path) or any(map(repo.snapshot.exists, alternatives)):
             continue
-        path = _likeliest(facts, [link.path, *alternatives])
-        broken.append(_leading_to(path, link, facts, document))
+        path = _likeliest(repo, [link.path, *alternatives])
+        broken.append(_leading_to(path, link, repo, document))
     return sorted(broken)
 
 
-def _leading_to(path: str, link: Link, facts: Facts, document: Document) -> Link:
+def _leading_to(path: str, link: Link, repo: Repository, document: Document) -> Link:
     """The link, with the folder from which it gets to this path."""
     base = link.base
     if link.kind == "mdc":
         base = path.removesuffix(posixpath.normpath(link.written))
     elif link.kind == "import" and path not in meanings(_unescaped(link), document.path)[:1]:
-        base = package_of(facts.snapshot, document.path)
+        base = package_of(repo.snapshot, document.path)
     return link._replace(path=path, exists=False, base=base)
 
 
@@ -85,22 +85,22 @@ def _unescaped(link: Link) -> str:
     return link.written.replace("\\ ", " ")
 
 
-def leads_to_memory(facts: Facts, link: Link) -> bool:
+def leads_to_memory(repo: Repository, link: Link) -> bool:
     """Whether the file that a link means would be memory, and not just a file of the project."""
     if not link.path.lower().endswith(MARKDOWN_ENDINGS):
         return False
     is_named_as_memory = bool(kinds_by_name([link.path]))
-    return link.kind != "link" or is_named_as_memory or facts.is_place_of_a_note(link.path)
+    return link.kind != "link" or is_named_as_memory or repo.is_place_of_a_note(link.path)
 
 
-def _markdown_links(facts: Facts, document: Document) -> Iterator[_Ambiguous]:
-    for link in markdown_links(document, Files(facts.snapshot.files)):
+def _markdown_links(repo: Repository, document: Document) -> Iterator[_Ambiguous]:
+    for link in markdown_links(document, Files(repo.snapshot.files)):
         if not link.exists:
-            from_the_project = _from_the_project(facts, document, link.written)
+            from_the_project = _from_the_project(repo, document, link.written)
             yield link, [*meanings(link.written, document.path), *from_the_project]
 
 
-def _imports(facts: Facts, document: Document) -> Iterator[_Ambiguous]:
+def _imports(repo: Repository, document: Document) -> Iterator[_Ambiguous]:
     """`@scope/package` and `@someone` look like imports too, so the name must show a file."""
     is_strict = _HAS_STRICT_IMPORTS.search(document.path) is not None
     for link in _import_links(document):
@@ -110,20 +110,20 @@ def _imports(facts: Facts, document: Document) -> Iterator[_Ambiguous]:
             continue
         paths = [beside]
         if not is_strict:
-            from_the_project = _from_the_project(facts, document, _unescaped(link))
+            from_the_project = _from_the_project(repo, document, _unescaped(link))
             is_a_hint = kinds_by_name([document.path]) and not written.startswith(("./", "../"))
             paths = [*from_the_project, beside] if is_a_hint else [beside, *from_the_project]
         yield link._replace(path=paths[0]), paths[1:]
 
 
-def _cursor_links(facts: Facts, document: Document) -> Iterator[_Ambiguous]:
+def _cursor_links(repo: Repository, document: Document) -> Iterator[_Ambiguous]:
     """Cursor links another rule as `[title](mdc:PATH)`, from the top of the project."""
     if "](mdc:" not in document.text:
         return
     for span in document.markdown.links:
         written = span.text.removeprefix("mdc:").partition("#")[0]
         if span.text.startswith("mdc:") and kinds_by_name([written]):
-            path, *alternatives = _from_the_project(facts, document, written)
+            path, *alternatives = _from_the_project(repo, document, written)
             yield Link(span.start, span.end, written, path, False, "mdc"), alternatives
 
 
@@ -138,24 +138,24 @@ def _memory_links(document: Document) -> Iterator[_Ambiguous]:
             yield Link(found.start(), found.end(), name, path, False, "mem", folder), []
 
 
-def _from_the_project(facts: Facts, document: Document, written: str) -> list[str]:
+def _from_the_project(repo: Repository, document: Document, written: str) -> list[str]:
     """Where a path leads from the document's package, and from the top of the repository."""
-    folders = (package_of(facts.snapshot, document.path), "")
+    folders = (package_of(repo.snapshot, document.path), "")
     return [posixpath.normpath(posixpath.join(folder, written)) for folder in folders]
 
 
-def _likeliest(facts: Facts, paths: list[str]) -> str:
+def _likeliest(repo: Repository, paths: list[str]) -> str:
     """The first of these absent paths that git once held, or that waits to be added."""
     if len(set(paths)) > 1:
         for path in paths:
-            if path in facts.gone_paths.files or path in facts.snapshot.untracked:
+            if path in repo.gone_paths.files or path in repo.snapshot.untracked:
                 return path
     return paths[0]
 
 
-def _may_exist(facts: Facts, path: str) -> bool:
+def _may_exist(repo: Repository, path: str) -> bool:
     """Nothing can be said of a path that leaves the repository, or enters a submodule."""
-    snapshot = facts.snapshot
+    snapshot = repo.snapshot
     if path.startswith("../") or snapshot.resolve(path) is None:
         return True
     return snapshot.exists(path) or store_of(path, list(snapshot.submodules)) is not None

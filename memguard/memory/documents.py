@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 
-from memguard.basics.patterns import Patterns
-from memguard.basics.places import MARKDOWN_ENDINGS, is_markdown
 from memguard.clients.claude.imports import imported_from
+from memguard.git.snapshot import Snapshot
 from memguard.memory.discovery import (
-    guests_among,
+    instruction_files_in_store,
     is_for_memory,
-    is_someone_elses,
+    is_vendored,
     is_within,
     store_of,
 )
@@ -16,7 +15,8 @@ from memguard.memory.kinds.catalog import kinds_by_name, kinds_in
 from memguard.memory.kinds.instructions import INSTRUCTIONS
 from memguard.memory.kinds.model import Kind
 from memguard.memory.settings import Settings
-from memguard.repo.snapshot import Snapshot
+from memguard.patterns import Patterns
+from memguard.places import MARKDOWN_ENDINGS, is_markdown
 
 
 def find_documents(
@@ -79,12 +79,12 @@ def _is_our_own(path: str, kind: Kind, asked_for: Sequence[str]) -> bool:
     """Whoever names a vendored folder or a template means to have it checked."""
     folder = kind.folder_above(path) or ""
     asked = store_of(path, asked_for) or ""
-    return not is_someone_elses(folder[len(asked) :])
+    return not is_vendored(folder[len(asked) :])
 
 
 def _is_imported_memory(snapshot: Snapshot, path: str) -> bool:
     is_document = path.lower().endswith(MARKDOWN_ENDINGS)
-    is_theirs = is_someone_elses(path.rpartition("/")[0])
+    is_theirs = is_vendored(path.rpartition("/")[0])
     return is_document and not is_theirs and snapshot.resolve(path) in snapshot.files
 
 
@@ -105,8 +105,8 @@ def _narrowed(
 
 
 def _is_a_note(path: str, stores: Sequence[str]) -> bool:
-    """Of a guest, or in a store such as `docs`, only the index can tell, and `Facts` asks it."""
+    """For an instruction file, or in a store such as `docs`, only the index can tell."""
     store = store_of(path, stores)
-    if store is None or guests_among([path], store):
+    if store is None or instruction_files_in_store([path], store):
         return False
     return is_for_memory(store) and is_markdown(path)

@@ -1,8 +1,8 @@
 """What the client's instruction files have imported at any time in their history."""
 
 from memguard.clients.claude.imports import cached_imports, imported_by, is_read_at_the_start
-from memguard.repo.blobs import blob_contents
-from memguard.repo.history import History
+from memguard.git.blobs import blob_contents
+from memguard.git.history import History
 
 
 def was_ever_imported(history: History, path: str) -> bool:
@@ -27,7 +27,7 @@ def _imported_by_any_version(history: History, paths: set[str]) -> set[str]:
             if change.new:
                 versions[f"{change.new} {path}"] = (change.new, path)
 
-    def work_out(keys: list[str]) -> dict[str, list[str]]:
+    def compute(keys: list[str]) -> dict[str, list[str]]:
         contents = blob_contents(git, {versions[key][0] for key in keys})
         found = {}
         for key in keys:
@@ -36,7 +36,7 @@ def _imported_by_any_version(history: History, paths: set[str]) -> set[str]:
                 found[key] = sorted(cached_imports(git.cache, [(path, contents[blob])]))
         return found
 
-    imported = set().union(*git.cache.remembered("former imports", versions, work_out).values())
+    imported = set().union(*git.cache.get_or_compute("former imports", versions, compute).values())
     # A shallow or partial clone may have no history to show, but it has these two.
     for earlier in (history.base, history.last_commit):
         imported |= imported_by(earlier, paths & earlier.files.keys())

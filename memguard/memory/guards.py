@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from memguard.basics.patterns import Patterns
 from memguard.clients.claude.subagents import folder_of_agent
 from memguard.display.quoting import quoted
 from memguard.memory.note import Note
 from memguard.memory.settings import unknown
+from memguard.patterns import Patterns
 
 if TYPE_CHECKING:
-    from memguard.basics.line_pattern import LinePattern
+    from memguard.memory.line_pattern import LinePattern
 
 MOMENTS = ("reply", "command", "commit")
 _KEYS = ("when", "forbid", "unless", "files", "examples")
@@ -150,8 +150,8 @@ def _pattern(table: dict[str, Any], key: str) -> "LinePattern | None":
             f"in double quotes `\\b` is a backspace; put `{key}` in single quotes"
         )
     # Only a repository with a guard pays for these imports.
-    from memguard.basics.line_pattern import LinePattern
-    from memguard.basics.re2_syntax import PatternError, PatternTooLargeError
+    from memguard.memory.line_pattern import LinePattern
+    from memguard.memory.re2_syntax import PatternError, PatternTooLargeError
 
     try:
         pattern = LinePattern(table[key].removesuffix("\n"))

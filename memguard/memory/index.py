@@ -223,7 +223,7 @@ class Index:
     def is_prose(self) -> bool:
         """It has text beyond headings and comments, yet names no note."""
         lines = self.document.lines
-        said = [
+        messages = [
             number
             for number in range(self.document.body_line, len(lines))
             if lines[number].strip()
@@ -231,7 +231,7 @@ class Index:
             and number not in self.verbatim_lines
         ]
         folder = posixpath.dirname(self.path)
-        return bool(said) and not any(is_inside(link.path, folder) for link in self.links)
+        return bool(messages) and not any(is_inside(link.path, folder) for link in self.links)
 
     @property
     def is_folded(self) -> bool:

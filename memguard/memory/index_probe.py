@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable
 
-from memguard.repo.snapshot import Snapshot
+from memguard.git.snapshot import Snapshot
 
 _FIRST_IN_ITEM = re.compile(
     r"^[ \t]*(?:[-*+]|\d+[.)]) +[^\w\[`\n]{0,8}"

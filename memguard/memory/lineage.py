@@ -4,15 +4,15 @@ import posixpath
 import re
 from collections.abc import Iterable
 
+from memguard.git.history import PENDING, Commit, History
+from memguard.git.moves import RenameOrDeletion, follow_moves
+from memguard.git.snapshot import Snapshot
 from memguard.markdown.front_matter import scalar
 from memguard.memory.authorship import Authorship, read_documents
 from memguard.memory.index import Index
 from memguard.memory.note import Note
 from memguard.memory.renamed_notes import match_notes
 from memguard.memory.store import Store
-from memguard.repo.history import PENDING, Commit, History
-from memguard.repo.moves import Fate, follow_moves
-from memguard.repo.snapshot import Snapshot
 
 _NAMED_FILE = re.compile(r"\]\(<?([^()<>\n]+?\.md)[#>)]|`([^`\n]+\.md)`", re.IGNORECASE)
 
@@ -23,7 +23,7 @@ class Lineage:
         self._authorship = authorship
         self._delistings: dict[Store, dict[str, Commit]] = {}
 
-    def fates(self, paths: Iterable[str]) -> dict[str, Fate]:
+    def fates(self, paths: Iterable[str]) -> dict[str, RenameOrDeletion]:
         """How each of these absent notes went. One that git never held is left out."""
         return follow_moves(self._history, paths, match_notes)
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memguard.basics.errors import UnreadableError
+from memguard.errors import UnreadableError
+from memguard.git.set_aside import set_aside_lines
+from memguard.git.snapshot import Snapshot
 from memguard.markdown.blocks import Kind
 from memguard.markdown.links import Link
 from memguard.memory.index import Entry, Index, is_inside
 from memguard.memory.lineage import Lineage, named_files
 from memguard.memory.store import Store
-from memguard.repo.set_aside import set_aside_lines
-from memguard.repo.snapshot import Snapshot
 
 
 class Repeat(NamedTuple):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from memguard.repo.history import PENDING, Commit, FileChange, History
+from memguard.git.history import PENDING, Commit, FileChange, History
 
 
 class FormerFolder(NamedTuple):

@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 from typing import Any
 
-from memguard.basics.errors import UnreadableError
+from memguard.errors import UnreadableError
 from memguard.markdown.document import Document
 from memguard.markdown.spans import plain_words
 from memguard.memory.retired import is_retired_note

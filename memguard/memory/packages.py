@@ -2,8 +2,8 @@
 
 import re
 
+from memguard.git.snapshot import Snapshot, folders_above
 from memguard.memory.kinds.instructions import INSTRUCTIONS
-from memguard.repo.snapshot import Snapshot, folders_above
 
 _AGENT_FOLDER = re.compile(r"(?:^|/)\.(?:claude|agents|gemini|serena)/")
 _MANIFESTS = (

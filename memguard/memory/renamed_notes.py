@@ -7,14 +7,14 @@ import posixpath
 import re
 from collections.abc import Mapping
 
-from memguard.basics.errors import UnreadableError
-from memguard.basics.places import is_markdown
+from memguard.errors import UnreadableError
+from memguard.git.blobs import blob_contents
+from memguard.git.cache import digest
+from memguard.git.history import PENDING, Commit, FileChange, History
+from memguard.git.moves import Move
 from memguard.markdown.document import Document
 from memguard.memory.retired import BANNER
-from memguard.repo.blobs import blob_contents
-from memguard.repo.cache import digest
-from memguard.repo.history import PENDING, Commit, FileChange, History
-from memguard.repo.moves import Move
+from memguard.places import is_markdown
 
 # What a note is known by, the strongest first: digests of its text, its body, its name, and its
 # body without folders, as a move to another folder changes those in its links.
@@ -104,7 +104,7 @@ def _marks(history: History, changes: set[FileChange]) -> dict[FileChange, Marks
         contents = blob_contents(snapshot.git, wanted) if snapshot.git else {}
         return {blob: _marks_of_content(raw) for blob, raw in contents.items()}
 
-    by_blob = snapshot.cache.remembered("note marks", filter(None, blobs.values()), read_marks)
+    by_blob = snapshot.cache.get_or_compute("note marks", filter(None, blobs.values()), read_marks)
     marks = {}
     for change, blob in blobs.items():
         try:

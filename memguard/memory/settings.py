@@ -5,11 +5,11 @@ from collections.abc import Collection, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from memguard.basics.errors import MemguardError, UnreadableError
-from memguard.basics.findings import SEVERITIES
 from memguard.clients.claude.limits import Budget
+from memguard.errors import MemguardError, UnreadableError
+from memguard.git.snapshot import Snapshot
 from memguard.memory.kinds.catalog import KIND_NAMES
-from memguard.repo.snapshot import Snapshot
+from memguard.model import SEVERITIES
 
 SETTINGS_FILE = ".memguard.toml"
 SETTINGS_FILES = (SETTINGS_FILE, "pyproject.toml")

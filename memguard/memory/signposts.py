@@ -5,11 +5,11 @@ import re
 from collections.abc import Container, Iterator
 from urllib.parse import unquote
 
-from memguard.basics.places import is_markdown
 from memguard.clients.claude.imports import imported_files
-from memguard.memory.discovery import is_someone_elses
+from memguard.git.snapshot import Snapshot
+from memguard.memory.discovery import is_vendored
 from memguard.memory.index import Index
-from memguard.repo.snapshot import Snapshot
+from memguard.places import is_markdown
 
 # `engine.reach` checks every store when a change touches `.claude` or an imported file. A signpost
 # of any other sort has to be added there too.
@@ -50,7 +50,7 @@ def named_in_plain_text(index: Index) -> set[str]:
 
 
 def _is_shared(path: str) -> bool:
-    return not (path.endswith(".local.md") or is_someone_elses(posixpath.dirname(path)))
+    return not (path.endswith(".local.md") or is_vendored(posixpath.dirname(path)))
 
 
 def _paths_named_in(source: str, text: str) -> Iterator[str]:

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from memguard.basics.places import is_markdown
+from memguard.git.runner import Git, split_paths
 from memguard.memory.note import is_personal
-from memguard.repo.git import Git, split_paths
+from memguard.places import is_markdown
 
 
 def without_personal_notes(

@@ -7,14 +7,20 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
-from memguard.basics import limits
-from memguard.basics.errors import AbsentError, UnreadableError
-from memguard.basics.patterns import Patterns
+from memguard import limits
 from memguard.clients.claude.budget import Usage, measure
+from memguard.errors import AbsentError, UnreadableError
+from memguard.git.listing import at_commit
+from memguard.git.snapshot import Snapshot
 from memguard.markdown.blocks import Block
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, Link
-from memguard.memory.discovery import guests_among, is_for_memory, is_subagent, store_of
+from memguard.memory.discovery import (
+    instruction_files_in_store,
+    is_for_memory,
+    is_subagent,
+    store_of,
+)
 from memguard.memory.guides import describes_the_store, has_placeholders
 from memguard.memory.index import INDEX_NAME, Entry, Index, has_fold_mark, wiki_key
 from memguard.memory.note import Note
@@ -22,8 +28,7 @@ from memguard.memory.retired import is_in_archive, is_in_dot_folder, is_retired_
 from memguard.memory.settings import Settings
 from memguard.memory.signposts import named_in_plain_text, signposted_files
 from memguard.memory.suppression import Suppressions
-from memguard.repo.listing import at_commit
-from memguard.repo.snapshot import Snapshot
+from memguard.patterns import Patterns
 
 # Parsed files by path and content, shared by the snapshots of one run.
 DocumentCache = dict[tuple[str, bytes], Document]
@@ -322,7 +327,7 @@ class Store:
 
     def _leave_out_guests(self) -> None:
         """An AGENTS.md or the like is a note only by its type, or by a memory folder's index."""
-        for path, kind in guests_among(self.notes, self.path).items():
+        for path, kind in instruction_files_in_store(self.notes, self.path).items():
             is_listed = is_for_memory(self.path) and path in self.indexed
             is_a_note = is_listed or self.notes[path].type in self.settings.types
             if kind.name in self.settings.kinds and not is_a_note:

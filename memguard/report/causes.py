@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from memguard.basics.findings import Cause, Finding
+from memguard.model import Cause, Finding
 
 
 class CommitGroup(NamedTuple):

@@ -1,12 +1,14 @@
 """Joins the findings that have one cause, so that the text report tells it once."""
 
-from memguard.basics.findings import Finding
 from memguard.display.quoting import counted, listed, quoted
-from memguard.memory.facts import Facts
+from memguard.memory.repository import Repository
+from memguard.model import Finding
 from memguard.rules.budget import past_the_cut
 
 
-def one_for_each_index(findings: list[Finding], facts: Facts, see_all: str = "") -> list[Finding]:
+def one_for_each_index(
+    findings: list[Finding], repo: Repository, see_all: str = ""
+) -> list[Finding]:
     """All that an index loses to the cut becomes one finding, at the first lost line."""
     kept = []
     lost_by_index: dict[str, list[Finding]] = {}
@@ -15,11 +17,11 @@ def one_for_each_index(findings: list[Finding], facts: Facts, see_all: str = "")
             lost_by_index.setdefault(finding.path, []).append(finding)
         else:
             kept.append(finding)
-    for store in facts.stores:
+    for store in repo.stores:
         lost = lost_by_index.get(store.index_path, [])
         if len(lost) > 1 and store.usage:
             first = min(lost, key=lambda finding: finding.line or 0)
-            cause = past_the_cut(facts, store, store.usage, "them")
+            cause = past_the_cut(repo, store, store.usage, "them")
             message = f"{_what_is_lost(lost)} are {cause}"
             kept.append(first._replace(message=f"{message}; {see_all}" if see_all else message))
         else:

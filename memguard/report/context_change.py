@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from memguard.memory import always_loaded
-from memguard.memory.facts import Facts
+from memguard.memory.repository import Repository
 from memguard.secrets.scan import mask
 
 
@@ -22,7 +22,7 @@ class AddedLine(NamedTuple):
     text: str  # Its secrets are masked.
 
 
-def context_sizes(before: Facts | None, after: Facts) -> list[ContextSize]:
+def context_sizes(before: Repository | None, after: Repository) -> list[ContextSize]:
     """A client that loads nothing on either side is left out."""
     earlier = always_loaded.by_client(before) if before else {}
     sizes = [
@@ -36,7 +36,7 @@ def context_sizes(before: Facts | None, after: Facts) -> list[ContextSize]:
     return [size for size in sizes if size.before or size.after]
 
 
-def added_lines(before: Facts, after: Facts) -> list[AddedLine]:
+def added_lines(before: Repository, after: Repository) -> list[AddedLine]:
     """A line that only moves among these files is not new. All of a newly imported file is."""
     known = Counter(
         line.strip()

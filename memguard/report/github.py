@@ -1,7 +1,7 @@
 """Findings as the workflow commands that GitHub shows as annotations."""
 
-from memguard.basics.findings import Finding
 from memguard.engine.report import Report
+from memguard.model import Finding
 from memguard.report.priority import by_cost
 from memguard.secrets.scan import mask
 

@@ -11,7 +11,7 @@ def headline(impact: Impact) -> str:
     report = impact.report
     # The findings are sorted by severity.
     sign = SIGNS[report.current[0].severity] if report.current else None
-    if report.facts.change is None:
+    if report.repo.change is None:
         return f"{sign or '✅'} Memory: {counted(len(report.current), 'finding')}"
     harms = _harms(impact)
     if harms:
@@ -37,7 +37,7 @@ def note_counts(impact: Impact) -> str:
 
 def noun_for(impact: Impact, paths: set[str]) -> str:
     """What to call some documents: an instruction file is no note."""
-    return "note" if paths.isdisjoint(impact.report.facts.other_kinds) else "file"
+    return "note" if paths.isdisjoint(impact.report.repo.other_kinds) else "file"
 
 
 def _harms(impact: Impact) -> list[str]:

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from memguard.basics.findings import Finding
 from memguard.clients.claude.budget import Usage
+from memguard.edit.catalog import FIX
+from memguard.edit.diff import unified_diff
+from memguard.edit.model import Selection
+from memguard.edit.plan import plan
 from memguard.engine.novelty import renamed_files
 from memguard.engine.report import Report
-from memguard.fixes.catalog import FIX
-from memguard.fixes.diff import unified_diff
-from memguard.fixes.edit import Selection
-from memguard.fixes.plan import plan
 from memguard.memory.discovery import store_of
-from memguard.memory.facts import Facts
 from memguard.memory.note import Note
+from memguard.memory.repository import Repository
 from memguard.memory.store import Store
+from memguard.model import Finding
 from memguard.report import context_change
 from memguard.report.context_change import AddedLine, ContextSize
 from memguard.report.loosening import loosenings
@@ -40,7 +40,7 @@ class NoteChange(NamedTuple):
 class Impact:
     def __init__(self, report: Report) -> None:
         self.report = report
-        self._facts = report.facts
+        self._repo = report.repo
         self._base = report.base
         self.stale: list[Finding] = []
         self.pushed_out: list[Finding] = []
@@ -62,7 +62,7 @@ class Impact:
     @property
     def removes_all_memory(self) -> bool:
         had_some = bool(self._base and (self._base.stores or self._base.other_kinds))
-        return had_some and not (self._facts.stores or self._facts.other_kinds)
+        return had_some and not (self._repo.stores or self._repo.other_kinds)
 
     @cached_property
     def budgets(self) -> list[BudgetChange]:
@@ -75,7 +75,7 @@ class Impact:
         for store in self._affected_stores():
             if store.usage is None:
                 continue
-            is_imported = self._facts.wiring(store).loads_whole
+            is_imported = self._repo.wiring(store).loads_whole
             lost = [finding for finding in self.pushed_out if finding.store == store.path]
             before = earlier.get(store.path)
             budgets.append(BudgetChange(store, before, store.usage, is_imported, lost))
@@ -84,14 +84,14 @@ class Impact:
     @cached_property
     def context_sizes(self) -> list[ContextSize]:
         """What each client always loads. It is empty for a change that leaves all that alone."""
-        sizes = context_change.context_sizes(self._base, self._facts)
+        sizes = context_change.context_sizes(self._base, self._repo)
         is_changed = any(size.before != size.after for size in sizes)
         return sizes if is_changed or self.added_lines else []
 
     @cached_property
     def added_lines(self) -> list[AddedLine]:
         """The lines that the change adds to anything that always loads."""
-        return context_change.added_lines(self._base, self._facts) if self._base else []
+        return context_change.added_lines(self._base, self._repo) if self._base else []
 
     @cached_property
     def added_instructions(self) -> list[AddedLine]:
@@ -99,7 +99,7 @@ class Impact:
         changed_notes = {change.note.path for change in self.notes}
         expected = {
             (index.path, entry.line)
-            for store in self._facts.stores
+            for store in self._repo.stores
             for index in store.indexes.values()
             for entry in index.entries
             if entry.path in changed_notes
@@ -113,48 +113,48 @@ class Impact:
     @cached_property
     def related(self) -> dict[str, list[str]]:
         """The changed files that each document is about, less the documents that changed too."""
-        change = self._facts.change
+        change = self._repo.change
         if not (change and self.changed_code):
             return {}
-        return notes_to_reread(self._facts, change, self.changed_code)
+        return notes_to_reread(self._repo, change, self.changed_code)
 
     @cached_property
     def changed_code(self) -> set[str]:
         """The files that the change adds or edits, and that are not memory."""
-        facts = self._facts
-        if facts.change is None:
+        repo = self._repo
+        if repo.change is None:
             return set()
         return {
             path
-            for path in facts.change.written
-            if store_of(path, facts.store_paths) is None and path not in facts.other_kinds
+            for path in repo.change.written
+            if store_of(path, repo.store_paths) is None and path not in repo.other_kinds
         }
 
     @cached_property
     def turned_off(self) -> list[str]:
-        return list(loosenings(self._base, self._facts, self._moved)) if self._base else []
+        return list(loosenings(self._base, self._repo, self._moved)) if self._base else []
 
     @cached_property
     def fix_diff(self) -> str:
-        if not self._facts.change:
+        if not self._repo.change:
             return ""
-        return unified_diff(plan(self._facts, FIX, Selection(self._facts)).edits)
+        return unified_diff(plan(self._repo, FIX, Selection(self._repo)).edits)
 
     @cached_property
     def _moved(self) -> dict[str, str]:
-        return renamed_files(self._base, self._facts) if self._base else {}
+        return renamed_files(self._base, self._repo) if self._base else {}
 
     def _affected_stores(self) -> list[Store]:
-        facts = self._facts
-        if facts.change is None:
-            return facts.stores
-        paths = [*facts.change.touched, *(finding.path for finding in self.report.current)]
-        affected = {facts.store_holding(path) for path in paths}
-        return [store for store in facts.stores if store in affected]
+        repo = self._repo
+        if repo.change is None:
+            return repo.stores
+        paths = [*repo.change.touched, *(finding.path for finding in self.report.current)]
+        affected = {repo.store_holding(path) for path in paths}
+        return [store for store in repo.stores if store in affected]
 
-    def _note_changes(self, base: Facts) -> Iterator[NoteChange]:
+    def _note_changes(self, base: Repository) -> Iterator[NoteChange]:
         old_notes = {self._moved.get(note.path, note.path): note for _, note in base.notes()}
-        for _, note in self._facts.notes():
+        for _, note in self._repo.notes():
             old = old_notes.pop(note.path, None)
             if old is None:
                 yield NoteChange("added", note)
@@ -163,5 +163,5 @@ class Impact:
             elif old.document.raw != note.document.raw:
                 yield NoteChange("edited", note)
         for path, old in old_notes.items():
-            if path not in self._facts.snapshot.files:
+            if path not in self._repo.snapshot.files:
                 yield NoteChange("removed", old)

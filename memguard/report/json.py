@@ -3,20 +3,20 @@
 import json
 from typing import Any
 
-from memguard.basics.findings import Finding
 from memguard.clients import codex
 from memguard.engine.report import Report
-from memguard.memory.facts import Facts
+from memguard.memory.repository import Repository
 from memguard.memory.store import Store
+from memguard.model import Finding
 from memguard.secrets.scan import mask
 
 
 def render(report: Report) -> str:
-    facts = report.facts
+    repo = report.repo
     document = {
         "version": 1,
-        "stores": [describe_store(facts, store) for store in facts.stores],
-        "files": describe_files(facts),
+        "stores": [describe_store(repo, store) for store in repo.stores],
+        "files": describe_files(repo),
         "findings": [_describe_finding(finding) for finding in report.findings],
         "not_checked": describe_gaps(report),
         "ignored": report.ignored,
@@ -24,7 +24,7 @@ def render(report: Report) -> str:
     return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
 
 
-def describe_store(facts: Facts, store: Store) -> dict[str, Any]:
+def describe_store(repo: Repository, store: Store) -> dict[str, Any]:
     index = None
     if store.usage:
         index = {
@@ -37,16 +37,16 @@ def describe_store(facts: Facts, store: Store) -> dict[str, Any]:
     return {
         "path": store.path or ".",
         "notes": len(store.notes),
-        "wiring": facts.wiring(store).kind,
+        "wiring": repo.wiring(store).kind,
         "index": index,
     }
 
 
-def describe_files(facts: Facts) -> list[dict[str, Any]]:
+def describe_files(repo: Repository) -> list[dict[str, Any]]:
     """Every document that is in no store. A symlink is listed, as Codex goes by its name."""
     return [
-        {"path": mask(path), "kind": kind.name, "codex_bytes": _codex_bytes(facts, path)}
-        for path, kind in facts.other_kinds.items()
+        {"path": mask(path), "kind": kind.name, "codex_bytes": _codex_bytes(repo, path)}
+        for path, kind in repo.other_kinds.items()
     ]
 
 
@@ -54,10 +54,10 @@ def describe_gaps(report: Report) -> list[dict[str, str]]:
     return [{"rule": gap.rule, "reason": gap.reason} for gap in report.not_checked]
 
 
-def _codex_bytes(facts: Facts, path: str) -> int | None:
+def _codex_bytes(repo: Repository, path: str) -> int | None:
     if not codex.looks_for(path):
         return None
-    reading = codex.reading_of(facts.snapshot, path)
+    reading = codex.reading_of(repo.snapshot, path)
     return reading.loaded_bytes if reading else 0
 
 

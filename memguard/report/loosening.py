@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from memguard.basics.errors import MemguardError
-from memguard.basics.findings import SEVERITIES
 from memguard.display.quoting import quoted
+from memguard.errors import MemguardError
 from memguard.markdown.document import Document
-from memguard.memory.facts import Facts
+from memguard.memory.repository import Repository
 from memguard.memory.settings import Settings, load_settings
 from memguard.memory.suppression import EVERY_RULE, ignores_in, is_marked_as_a_record
+from memguard.model import SEVERITIES
 from memguard.rules.catalog import RULES
 from memguard.rules.guards import all_guards
 
@@ -18,7 +18,7 @@ _EVERY_STALE_RULE = "stale-*"
 _NAMES = {EVERY_RULE: "Every rule", _EVERY_STALE_RULE: "Every stale reference"}
 
 
-def loosenings(before: Facts, after: Facts, moved: Mapping[str, str]) -> Iterator[str]:
+def loosenings(before: Repository, after: Repository, moved: Mapping[str, str]) -> Iterator[str]:
     """`moved` gives the new path of each renamed document."""
     try:
         old_settings = load_settings(before.snapshot, RULES)
@@ -56,7 +56,7 @@ def _in_settings(old: Settings, new: Settings) -> Iterator[str]:
             yield f"`budget.{key}` rises from {old_limit:,} to {new_limit:,}"
 
 
-def _in_guards(before: Facts, after: Facts) -> Iterator[str]:
+def _in_guards(before: Repository, after: Repository) -> Iterator[str]:
     kept = {guard.summary for guard in all_guards(after)}
     for guard in all_guards(before):
         if guard.summary not in kept:
@@ -64,7 +64,7 @@ def _in_guards(before: Facts, after: Facts) -> Iterator[str]:
             yield f"The guard {what} is removed or changed"
 
 
-def _in_documents(before: Facts, after: Facts, moved: Mapping[str, str]) -> Iterator[str]:
+def _in_documents(before: Repository, after: Repository, moved: Mapping[str, str]) -> Iterator[str]:
     earlier = {
         moved.get(path, path): _silenced(document)
         for path, document in before.documents_by_path.items()

@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from memguard.basics.findings import Finding
-from memguard.basics.system import for_git
 from memguard.display.quoting import (
     bar,
     counted,
@@ -17,13 +15,15 @@ from memguard.display.quoting import (
     size_in_bytes,
 )
 from memguard.engine.report import Report
+from memguard.model import Finding
 from memguard.report.headline import SIGNS, VERBS, headline, note_counts, noun_for
 from memguard.report.impact import BudgetChange, Impact
 from memguard.report.next_step import ending
 from memguard.report.prompt import BRIEF_BYTES
 from memguard.report.rows import Rows, fitted
-from memguard.report.venue import Venue
+from memguard.report.venue import RenderContext
 from memguard.secrets.scan import mask
+from memguard.system import for_git
 
 COMMENT_BYTES = 59_000  # GitHub refuses more than 65,536 characters.
 NO_STORE = "### memguard: no memory directory here\n"
@@ -36,18 +36,20 @@ _FOLD = "`memguard fix --fold` makes room and loses no word."
 
 def render(report: Report) -> str:
     """The comment for any other CI. Inside GitHub Actions, its rows get their links."""
-    facts = report.facts
-    if not (facts.stores or facts.other_kinds):
+    repo = report.repo
+    if not (repo.stores or repo.other_kinds):
         return NO_STORE
     server = os.environ.get("GITHUB_SERVER_URL")
     repository = os.environ.get("GITHUB_REPOSITORY")
     files_url = ""
-    if server and repository and facts.snapshot.tips:
-        files_url = f"{server}/{repository}/blob/{facts.snapshot.tips[0]}/"
-    return compose(Impact(report), Venue(files_url))
+    if server and repository and repo.snapshot.tips:
+        files_url = f"{server}/{repository}/blob/{repo.snapshot.tips[0]}/"
+    return compose(Impact(report), RenderContext(files_url))
 
 
-def compose(impact: Impact, venue: Venue, limit: int = COMMENT_BYTES, remark: str = "") -> str:
+def compose(
+    impact: Impact, venue: RenderContext, limit: int = COMMENT_BYTES, remark: str = ""
+) -> str:
     """`remark` is a short paragraph of Markdown for below the headline. It is not escaped."""
     # The ending is never cut, so the lists get what it leaves.
     end = ending(impact, venue, min(BRIEF_BYTES, limit // 2))
@@ -55,11 +57,11 @@ def compose(impact: Impact, venue: Venue, limit: int = COMMENT_BYTES, remark: st
 
 
 class _Comment:
-    def __init__(self, impact: Impact, venue: Venue) -> None:
+    def __init__(self, impact: Impact, venue: RenderContext) -> None:
         self._impact = impact
         self._venue = venue
         self._report = impact.report
-        self._is_change = impact.report.facts.change is not None
+        self._is_change = impact.report.repo.change is not None
 
     def parts(self, remark: str) -> Iterator[Rows]:
         """The parts from the top. One without rows is left out later."""
@@ -131,7 +133,7 @@ class _Comment:
         text = f"{quoted(finding.reference or '')} {finding.happened}"
         if finding.is_only_likely:
             text += " (likely stale)"
-        commit, history = finding.commit, self._report.facts.history
+        commit, history = finding.commit, self._report.repo.history
         # The author knows the commits of their own change.
         if commit and (not self._is_change or history.is_in_base(commit.id)):
             text += f"<br>{commit.date}: {quoted(commit.subject, _LONGEST_SUBJECT)}"
@@ -170,7 +172,7 @@ class _Comment:
         paragraphs = ["<details><summary>🔧 What <code>memguard fix</code> would change</summary>"]
         # Where there are findings, the next step has the one command to run.
         if not self._report.current:
-            command = self._venue.command(self._report.facts.scope, "fix")
+            command = self._venue.command(self._report.repo.scope, "fix")
             paragraphs.append(fenced(self._venue.script(command), "sh"))
         paragraphs.append(f"{fence}diff")
         return Rows("\n\n".join(paragraphs), lines, fence, "\n</details>")
@@ -202,7 +204,7 @@ class _Comment:
     def _place(self, finding: Finding) -> str:
         """Where there is one store, its folder goes without saying."""
         name = finding.path
-        if len(self._report.facts.stores) == 1 and finding.store and self._venue.files_url:
+        if len(self._report.repo.stores) == 1 and finding.store and self._venue.files_url:
             name = name.removeprefix(f"{finding.store}/")
         if finding.line:
             name += f":{finding.line}"

@@ -3,11 +3,11 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from memguard.basics.findings import Finding
 from memguard.display.quoting import fenced
+from memguard.model import Finding
 from memguard.report import prompt
 from memguard.report.impact import Impact
-from memguard.report.venue import Venue
+from memguard.report.venue import RenderContext
 
 
 class Step(NamedTuple):
@@ -36,14 +36,14 @@ def step_for(findings: list[Finding]) -> Step:
     return _REVIEW
 
 
-def ending(impact: Impact, venue: Venue, brief_bytes: int) -> str:
+def ending(impact: Impact, venue: RenderContext, brief_bytes: int) -> str:
     """It is empty if there are no findings."""
     report = impact.report
     if not report.current:
         return ""
     step = step_for(report.current)
-    where = "on this branch" if report.facts.change else "in a clone"
-    script = venue.script(venue.command(report.facts.scope, *step.words))
+    where = "on this branch" if report.repo.change else "in a clone"
+    script = venue.script(venue.command(report.repo.scope, *step.words))
     brief = _brief(impact, venue, brief_bytes)
     paragraphs = [
         "#### Next step",
@@ -57,6 +57,6 @@ def ending(impact: Impact, venue: Venue, brief_bytes: int) -> str:
 
 
 @lru_cache(maxsize=1)
-def _brief(impact: Impact, venue: Venue, limit: int) -> str:
+def _brief(impact: Impact, venue: RenderContext, limit: int) -> str:
     """The Action's summary and its comment have the same brief, which takes time to gather."""
     return prompt.compose(impact, venue, limit=limit)

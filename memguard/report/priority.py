@@ -2,9 +2,9 @@
 
 from enum import IntEnum, auto
 
-from memguard.basics.findings import SEVERITIES, Finding
-from memguard.memory.facts import Facts
-from memguard.repo.change import uncommitted_change
+from memguard.git.change import uncommitted_change
+from memguard.memory.repository import Repository
+from memguard.model import SEVERITIES, Finding
 
 # These leak something, or keep a whole part of the memory from the agent.
 _COSTLIEST_RULES = ("secret", "hidden-text", "budget-exceeded", "not-loaded", "instructions-cut")
@@ -40,15 +40,15 @@ def _cost(finding: Finding) -> _Cost:
     return _Cost.DEAD_LINK if finding.rule == "dead-link" else _Cost.OTHER
 
 
-def told_briefly(findings: list[Finding], facts: Facts) -> set[Finding]:
+def told_briefly(findings: list[Finding], repo: Repository) -> set[Finding]:
     """The minor findings, less errors and those that come of what the user is working on."""
     # With a scope, the change has caused every finding, in whichever file it stands.
-    if facts.change:
+    if repo.change:
         return set()
     minor = {finding for finding in findings if finding.is_minor and finding.severity != "error"}
     if not minor:
         return minor
-    at_hand = set(facts.scope.named)
-    if facts.snapshot.git:
-        at_hand |= uncommitted_change(facts.snapshot.git, facts.snapshot).written
+    at_hand = set(repo.scope.named)
+    if repo.snapshot.git:
+        at_hand |= uncommitted_change(repo.snapshot.git, repo.snapshot).written
     return {finding for finding in minor if finding.path not in at_hand}

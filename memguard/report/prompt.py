@@ -15,7 +15,7 @@ from memguard.report.brief.wording import some_paths
 from memguard.report.condensing import one_for_each_index
 from memguard.report.impact import Impact
 from memguard.report.priority import by_cost
-from memguard.report.venue import Venue
+from memguard.report.venue import RenderContext
 
 # Claude Code cuts the output of a command at 30,000 characters.
 BRIEF_BYTES = 28_000
@@ -25,24 +25,24 @@ _ROOM_FOR_NAMES = 400  # In bytes, as is the next.
 _ROOM_FOR_WHAT_IS_LEFT_OUT = _ROOM_FOR_NAMES + 400
 
 
-def render(report: Report, venue: Venue | None = None, options: Sequence[str] = ()) -> str:
+def render(report: Report, venue: RenderContext | None = None, options: Sequence[str] = ()) -> str:
     """`options` are those of `check` that chose the findings, such as `--advice`."""
-    return compose(Impact(report), venue or Venue(), options)
+    return compose(Impact(report), venue or RenderContext(), options)
 
 
 def compose(
-    impact: Impact, venue: Venue, options: Sequence[str] = (), limit: int = BRIEF_BYTES
+    impact: Impact, venue: RenderContext, options: Sequence[str] = (), limit: int = BRIEF_BYTES
 ) -> str:
     return _Brief(impact, venue, options).text(limit)
 
 
 class _Brief:
-    def __init__(self, impact: Impact, venue: Venue, options: Sequence[str]) -> None:
+    def __init__(self, impact: Impact, venue: RenderContext, options: Sequence[str]) -> None:
         self._report = impact.report
-        self._facts = impact.report.facts
+        self._repo = impact.report.repo
         self._venue = venue
         self._options = options
-        self._findings = by_cost(one_for_each_index(self._report.current, self._facts))
+        self._findings = by_cost(one_for_each_index(self._report.current, self._repo))
         self._stale = [finding for finding in self._findings if finding.is_stale]
         self._others = [finding for finding in self._findings if not finding.is_stale]
         self._related = related_mentions(impact)
@@ -63,9 +63,9 @@ class _Brief:
         lesser = [finding for finding in self._others if finding.severity != "error"]
         lists = [
             tee(other_items("## Errors", errors)),
-            tee(stale_items(self._facts, self._stale)),
+            tee(stale_items(self._repo, self._stale)),
             tee(other_items("## Other findings", lesser)),
-            tee(related_items(self._facts, self._related)),
+            tee(related_items(self._repo, self._related)),
         ]
         sections = filled([items for items, _ in lists], room)
         if all(section.is_whole for section in sections):
@@ -106,7 +106,7 @@ class _Brief:
     def _ending(self) -> Iterator[str]:
         yield instructions.VERIFY
         yield self._script("check", "--strict", "--verbose", *self._options)
-        if not self._facts.documents_by_path.keys().isdisjoint(self._facts.scope.named):
+        if not self._repo.documents_by_path.keys().isdisjoint(self._repo.scope.named):
             yield "Leave out of it the path of a note that you have retired."
         yield from self._gaps()
         yield instructions.CLOSING
@@ -133,7 +133,7 @@ class _Brief:
         return _joined(["## Left out", f"{text} {instructions.NEXT_BRIEF}", again]) + "\n"
 
     def _script(self, *words: str) -> str:
-        command = self._venue.command(self._facts.scope, *words)
+        command = self._venue.command(self._repo.scope, *words)
         return fenced(self._venue.script(command), "sh")
 
 

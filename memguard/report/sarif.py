@@ -5,13 +5,13 @@ from typing import Any
 from urllib.parse import quote
 
 from memguard import __version__
-from memguard.basics.findings import Finding
-from memguard.basics.system import for_git
 from memguard.display.quoting import quoted
 from memguard.engine.report import Report
+from memguard.model import Finding
 from memguard.report.json import describe_evidence
 from memguard.rules.catalog import RULES, Rule
 from memguard.secrets.scan import mask
+from memguard.system import for_git
 
 _LEVELS = {"error": "error", "warning": "warning", "advice": "note"}
 

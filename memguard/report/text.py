@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
-from memguard.basics.findings import Finding, Severity
 from memguard.display.quoting import counted
 from memguard.display.terminal import paint, runnable
 from memguard.engine.report import Report
+from memguard.model import Finding, Severity
 from memguard.report.condensing import one_for_each_delisted_note, one_for_each_index
 from memguard.report.priority import by_cost, told_briefly
 from memguard.report.text_finding import evidence, headline, help_lines, label, place, where
@@ -40,14 +40,14 @@ def render(
     A full check only counts its likely findings, unless `with_likely`. `scope` and `selection` are
     the arguments that take the same files and rules again, for the commands that the text names.
     """
-    facts = report.facts
+    repo = report.repo
     see_all = f"{_command('check --verbose', selection, scope)} lists them"
-    shows_likely = everything or with_likely or facts.change is not None
+    shows_likely = everything or with_likely or repo.change is not None
     shown = [finding for finding in report.current if shows_likely or not _can_wait(finding)]
     likely = len(report.current) - len(shown)
-    tallied = shown if everything else one_for_each_index(shown, facts, see_all)
-    told = tallied if everything or facts.change else one_for_each_delisted_note(tallied, see_all)
-    brief = set() if everything else told_briefly(told, facts)
+    tallied = shown if everything else one_for_each_index(shown, repo, see_all)
+    told = tallied if everything or repo.change else one_for_each_delisted_note(tallied, see_all)
+    brief = set() if everything else told_briefly(told, repo)
     findings = by_cost(told)
     paragraphs = _in_paragraphs(
         [finding for finding in findings if finding not in brief], everything, see_all
@@ -159,7 +159,7 @@ def _grouped(group: list[Finding], everything: bool, see_all: str) -> Iterator[s
 
 def _tally(report: Report, findings: list[Finding]) -> str:
     totals = Counter(finding.severity for finding in findings)
-    new = "new " if report.facts.change else ""
+    new = "new " if report.repo.change else ""
     counts = [
         counted(totals[severity], new + noun, new + plural)
         for severity, (noun, plural) in _NOUNS.items()
@@ -184,16 +184,16 @@ def _tally(report: Report, findings: list[Finding]) -> str:
 
 def _what_was_checked(report: Report) -> str:
     """Beside a store, the other documents are counted only if one has a finding."""
-    facts = report.facts
-    others = len(facts.others.readable) + len(facts.others.unreadable)
-    if others and not facts.stores:
+    repo = report.repo
+    others = len(repo.others.readable) + len(repo.others.unreadable)
+    if others and not repo.stores:
         return counted(others, "file")
-    notes = sum(len(list(filter(facts.is_asked_about, store.notes))) for store in facts.stores)
+    notes = sum(len(list(filter(repo.is_asked_about, store.notes))) for store in repo.stores)
     text = counted(notes, "note")
-    if facts.stores and not notes:
-        text = counted(len(facts.stores), "store")
-    elif len(facts.stores) > 1:
-        text += f" of {len(facts.stores)} stores"
-    if any(finding.path in facts.other_kinds for finding in report.current):
+    if repo.stores and not notes:
+        text = counted(len(repo.stores), "store")
+    elif len(repo.stores) > 1:
+        text += f" of {len(repo.stores)} stores"
+    if any(finding.path in repo.other_kinds for finding in report.current):
         text += f" and {counted(others, 'other file')}"
     return text

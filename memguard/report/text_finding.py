@@ -6,9 +6,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from memguard.basics.findings import Excerpt, Finding
 from memguard.display.quoting import counted, listed, printable
 from memguard.display.terminal import paint, runnable
+from memguard.model import Excerpt, Finding
 
 _WIDTH_OF_A_LOG = 160  # In columns, where the output is no terminal.
 _LEAST_ROOM = 40

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from memguard.basics.findings import Cause, Finding
 from memguard.display.quoting import counted, shortened
 from memguard.display.terminal import paint
+from memguard.model import Cause, Finding
 from memguard.report.causes import CommitGroup, by_commit
 from memguard.report.text_finding import evidence, headline, help_lines, where
 

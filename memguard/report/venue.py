@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memguard.display.quoting import printable
-from memguard.repo.scope import Scope
+from memguard.git.scope import Scope
 
 _LONGEST_LIST_OF_PATHS = 1000  # In characters.
 
 
-class Venue(NamedTuple):
+class RenderContext(NamedTuple):
     files_url: str = ""  # A path is appended to it. Without it there are no links.
     memguard: str = "memguard"  # The command that starts memguard for the reader.
     since: str = ""  # What the reader compares with, where that is not the scope's own revision.

@@ -5,8 +5,8 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from memguard.basics.findings import Finding, Identity
-from memguard.memory.facts import Facts
+from memguard.memory.repository import Repository
+from memguard.model import Finding, Identity
 from memguard.review.groups import By, Group, how_to_split, outdated_notes, parts_of, top_groups
 
 # Lines move with each edit, so a finding is known by its identity, and its turn among its like.
@@ -38,8 +38,8 @@ class Agenda:
     steps: tuple[Step, ...] = ()
     offers_fixes: bool = True
 
-    def with_findings(self, findings: list[Finding], facts: Facts) -> "Agenda":
-        outdated = self.outdated | outdated_notes(findings, facts)
+    def with_findings(self, findings: list[Finding], repo: Repository) -> "Agenda":
+        outdated = self.outdated | outdated_notes(findings, repo)
         names = [group.name for group in top_groups(findings, outdated)]
         order = tuple(dict.fromkeys([*self.order, *names]))
         return replace(self, keys=dict(_keys(findings)), outdated=outdated, order=order)

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from memguard.basics.findings import Finding
 from memguard.display.quoting import counted
+from memguard.edit import silencing
+from memguard.edit.catalog import FIX, FOLD
+from memguard.edit.model import Edit, FindingsSelection, Notice, Selection
+from memguard.edit.moved_paths import follow_chosen
+from memguard.edit.plan import INDEX, MOST_ROUNDS, Plan, plan, plan_once
+from memguard.edit.verify import verified
 from memguard.engine.checking import check
 from memguard.engine.retiring import retire
-from memguard.fixes import silencing
-from memguard.fixes.catalog import FIX, FOLD
-from memguard.fixes.edit import Edit, FindingsSelection, Notice, Selection
-from memguard.fixes.moved_paths import follow_chosen
-from memguard.fixes.plan import INDEX, MOST_ROUNDS, Plan, plan, plan_once
-from memguard.fixes.verify import verified
-from memguard.memory.facts import Facts
+from memguard.memory.repository import Repository
+from memguard.model import Finding
 from memguard.review.groups import By, Group
 
 # What these find may be an attack or a leak, so each is ignored singly, and after a question.
@@ -34,7 +34,7 @@ _MENDED_BY_FOLDING = ("budget-exceeded", "budget-near", "budget-imported")
 _MENDED_BY_RETIRING = ("note-delisted", "note-unindexed", "note-duplicate", "expired")
 
 Planned = tuple[list[Edit], list[Notice]]
-Planner = Callable[[Facts, list[Finding]], Planned]
+Planner = Callable[[Repository, list[Finding]], Planned]
 
 
 class Choice(NamedTuple):
@@ -46,15 +46,15 @@ class Choice(NamedTuple):
     question: str = ""  # It has to be answered with yes first.
 
 
-def choices_for(group: Group, facts: Facts, import_indexes: Planner) -> list[Choice]:
+def choices_for(group: Group, repo: Repository, import_indexes: Planner) -> list[Choice]:
     """The decisions that write, each only if the group has something for it."""
     if group.by is By.FIXABLE:
         label = "fix it" if len(group.findings) == 1 else f"fix all {len(group.findings)}"
         return [Choice("f", label, "fixed", group.findings, plan_fixes)]
     if group.is_stale:
-        choices = _for_stale(group, facts)
+        choices = _for_stale(group, repo)
     else:
-        choices = _for_a_rule(group, facts, import_indexes)
+        choices = _for_a_rule(group, repo, import_indexes)
     return [choice for choice in choices if choice.findings]
 
 
@@ -77,18 +77,18 @@ def _accepting(group: Group) -> Choice:
     return Choice("a", label, "given a new path", moved, _follow, question)
 
 
-def _for_stale(group: Group, facts: Facts) -> Iterator[Choice]:
+def _for_stale(group: Group, repo: Repository) -> Iterator[Choice]:
     findings = group.findings
     yield _accepting(group)
     yield Choice("i", f"keep {_some(len(findings), 'mention')}", "kept", findings, _ignore)
-    in_records = [finding for finding in findings if facts.can_be_a_record(finding.path)]
+    in_records = [finding for finding in findings if repo.can_be_a_record(finding.path)]
     notes = len(_paths(in_records))
     label = "mark the note as a record" if notes == 1 else f"mark {notes} notes as records"
     yield Choice("r", label, "in records", in_records, _mark_as_records)
-    yield _retiring(findings, facts)
+    yield _retiring(findings, repo)
 
 
-def _for_a_rule(group: Group, facts: Facts, import_indexes: Planner) -> Iterator[Choice]:
+def _for_a_rule(group: Group, repo: Repository, import_indexes: Planner) -> Iterator[Choice]:
     findings, rule = group.findings, group.findings[0].rule
     fixable = [finding for finding in findings if finding.fixable]
     if rule == "note-delisted":
@@ -107,15 +107,15 @@ def _for_a_rule(group: Group, facts: Facts, import_indexes: Planner) -> Iterator
         yield Choice("f", f"fix {_some(len(fixable), 'finding')}", "fixed", fixable, plan_fixes)
     question = _IGNORED_WITH_CARE.get(rule, "")
     if rule not in _NEVER_IGNORED and (len(findings) == 1 or not question):
-        in_documents = [finding for finding in findings if finding.path in facts.documents_by_path]
+        in_documents = [finding for finding in findings if finding.path in repo.documents_by_path]
         label = f"ignore {_some(len(in_documents), 'finding')}"
         yield Choice("i", label, "ignored", in_documents, _ignore, question)
     if rule in _MENDED_BY_RETIRING:
-        yield _retiring(findings, facts)
+        yield _retiring(findings, repo)
 
 
-def _retiring(findings: list[Finding], facts: Facts) -> Choice:
-    in_notes = [finding for finding in findings if facts.is_a_note(finding.path)]
+def _retiring(findings: list[Finding], repo: Repository) -> Choice:
+    in_notes = [finding for finding in findings if repo.is_a_note(finding.path)]
     label = f"retire {_some(len(_paths(in_notes)), 'note')}"
     return Choice("x", label, "in retired notes", in_notes, _retire)
 
@@ -128,53 +128,55 @@ def _paths(findings: list[Finding]) -> list[str]:
     return list(dict.fromkeys(finding.path for finding in findings))
 
 
-def plan_fixes(facts: Facts, findings: list[Finding]) -> Planned:
+def plan_fixes(repo: Repository, findings: list[Finding]) -> Planned:
     """A finding is known by its line, and an edit moves lines. So each edit needs a new check."""
     wanted = {finding.identity for finding in findings}
-    planned = Plan([], [], facts)
+    planned = Plan([], [], repo)
     for _ in range(MOST_ROUNDS):
-        more = plan_once(planned.facts, FIX, FindingsSelection(planned.facts, findings))
+        more = plan_once(planned.repo, FIX, FindingsSelection(planned.repo, findings))
         if not more.edits:
             break
         planned = planned.followed_by(more)
-        left = check(planned.facts, only={finding.rule for finding in findings}).current
+        left = check(planned.repo, only={finding.rule for finding in findings}).current
         findings = [finding for finding in left if finding.fixable and finding.identity in wanted]
         if not findings:
             break
     return planned.edits, planned.notices
 
 
-def _list_again(facts: Facts, findings: list[Finding]) -> Planned:
-    selection = FindingsSelection(facts, findings)
+def _list_again(repo: Repository, findings: list[Finding]) -> Planned:
+    selection = FindingsSelection(repo, findings)
     selection.relists = True
-    planned = plan(facts, INDEX, selection)
+    planned = plan(repo, INDEX, selection)
     return planned.edits, planned.notices
 
 
-def _fold(facts: Facts, findings: list[Finding]) -> Planned:
+def _fold(repo: Repository, findings: list[Finding]) -> Planned:
     """Only the stores of these findings are folded."""
     stores = {finding.store for finding in findings}
-    own = Facts(facts.scope, facts.settings, [path for path in facts.store_paths if path in stores])
+    own = Repository(
+        repo.scope, repo.settings, [path for path in repo.store_paths if path in stores]
+    )
     planned = plan(own, FOLD, Selection(own, is_scoped=False))
     return planned.edits, planned.notices
 
 
-def _follow(facts: Facts, findings: list[Finding]) -> Planned:
-    edits, notices, _ = verified(facts, follow_chosen(facts, findings))
+def _follow(repo: Repository, findings: list[Finding]) -> Planned:
+    edits, notices, _ = verified(repo, follow_chosen(repo, findings))
     return edits, notices
 
 
-def _ignore(facts: Facts, findings: list[Finding]) -> Planned:
-    edits, notices, _ = verified(facts, silencing.ignore(facts, findings))
+def _ignore(repo: Repository, findings: list[Finding]) -> Planned:
+    edits, notices, _ = verified(repo, silencing.ignore(repo, findings))
     return edits, notices
 
 
-def _mark_as_records(facts: Facts, findings: list[Finding]) -> Planned:
-    edits, notices, _ = verified(facts, silencing.mark_as_records(facts, _paths(findings)))
+def _mark_as_records(repo: Repository, findings: list[Finding]) -> Planned:
+    edits, notices, _ = verified(repo, silencing.mark_as_records(repo, _paths(findings)))
     return edits, notices
 
 
-def _retire(facts: Facts, findings: list[Finding]) -> Planned:
+def _retire(repo: Repository, findings: list[Finding]) -> Planned:
     """Links to a note may stand outside the scope, so this reads all the memory for itself."""
-    retired = retire(_paths(findings), start=facts.snapshot.root, writes=False)
+    retired = retire(_paths(findings), start=repo.snapshot.root, writes=False)
     return retired.edits, retired.notices

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from memguard.basics.findings import Cause, Finding
 from memguard.display.quoting import counted, listed, printable
 from memguard.display.terminal import runnable
-from memguard.fixes.diff import unified_diff
+from memguard.edit.diff import unified_diff
 from memguard.memory.suppression import code_block_at
+from memguard.model import Cause, Finding
 from memguard.review.agenda import Place
 from memguard.review.choices import new_path_of, plan_fixes
 from memguard.review.groups import By, Group, parts_of
@@ -51,7 +51,7 @@ def _what_fix_writes(group: Group, session: Session, width: int) -> Iterator[Lin
     others = [finding for finding in group.findings if not finding.is_stale]
     if not others:
         return
-    for edit in plan_fixes(session.facts, others)[0]:
+    for edit in plan_fixes(session.repo, others)[0]:
         yield []
         yield from wrapped([("class:title", f"It writes in {printable(edit.path)}")], width)
         for line in unified_diff([edit]).split("\n")[2:]:
@@ -84,7 +84,7 @@ def _commit(commit: Cause | None, width: int) -> list[Line]:
 
 def _description(path: str, session: Session) -> str:
     """It helps to tell a record from guidance."""
-    store = session.facts.store_holding(path)
+    store = session.repo.store_holding(path)
     note = store.notes.get(path) if store else None
     if note is None:
         return ""
@@ -165,7 +165,7 @@ def _asides(finding: Finding, group: Group, session: Session) -> Iterator[str]:
 
 def _reach_of_keeping(finding: Finding, group: Group, session: Session) -> Iterator[str]:
     """An ignore holds for a whole line or code block, or in front matter for the whole file."""
-    document, line = session.facts.documents_by_path[finding.path], finding.line or 0
+    document, line = session.repo.documents_by_path[finding.path], finding.line or 0
     if line <= document.body_line:
         yield f"keeping it ignores {finding.rule} in the whole file"
         return

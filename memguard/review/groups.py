@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Hashable, Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from memguard.basics.findings import Finding
-from memguard.memory.facts import Facts
+from memguard.memory.repository import Repository
+from memguard.model import Finding
 from memguard.report.causes import by_commit
 from memguard.report.priority import by_cost
 
@@ -60,7 +60,7 @@ def top_groups(findings: list[Finding], outdated: Collection[str]) -> list[Group
     ]
 
 
-def outdated_notes(findings: list[Finding], facts: Facts) -> set[str]:
+def outdated_notes(findings: list[Finding], repo: Repository) -> set[str]:
     """The notes that many commits have made stale. Each is a group of its own."""
     outdated = set()
     for note in _grouped([finding for finding in findings if finding.is_stale], By.FILE):
@@ -68,7 +68,7 @@ def outdated_notes(findings: list[Finding], facts: Facts) -> set[str]:
         if (
             len(commits) >= _COMMITS_OF_AN_OUTDATED_NOTE
             and len(note.findings) >= _FINDINGS_OF_AN_OUTDATED_NOTE
-            and facts.can_be_a_record(note.paths[0])
+            and repo.can_be_a_record(note.paths[0])
         ):
             outdated.update(note.paths)
     return outdated

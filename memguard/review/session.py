@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from memguard.basics.errors import MemguardError, UnreadableError
-from memguard.basics.findings import Finding
 from memguard.display.quoting import counted, quoted
+from memguard.edit.model import Edit, Notice
+from memguard.edit.writer import Work, WriteError, write
 from memguard.engine.checking import check
-from memguard.fixes.edit import Edit, Notice
-from memguard.fixes.writer import Work, WriteError, write
-from memguard.memory.facts import Facts
-from memguard.repo.editor import editor_command, run_editor
+from memguard.errors import MemguardError, UnreadableError
+from memguard.git.editor import editor_command, run_editor
+from memguard.memory.repository import Repository
+from memguard.model import Finding
 from memguard.report.condensing import one_for_each_index
 from memguard.review.agenda import Agenda
 from memguard.review.choices import Choice, Planner, choices_for
@@ -39,7 +39,7 @@ class Message(NamedTuple):
 
 
 class Session:
-    def __init__(self, read_the_memory: Callable[[], Facts], import_indexes: Planner) -> None:
+    def __init__(self, read_the_memory: Callable[[], Repository], import_indexes: Planner) -> None:
         """`import_indexes` is the work of `init`, whose package this one may not import."""
         self._read_the_memory = read_the_memory
         self._import_indexes = import_indexes
@@ -48,21 +48,21 @@ class Session:
         self.agenda = Agenda({})
         self._check()
         if not any(finding.fixable for finding in self.findings):
-            self.agenda = self.agenda.past_the_fixes().with_findings(self.findings, self.facts)
+            self.agenda = self.agenda.past_the_fixes().with_findings(self.findings, self.repo)
 
     @property
-    def facts(self) -> Facts:
-        return self.report.facts
+    def repo(self) -> Repository:
+        return self.report.repo
 
     def choices(self, group: Group) -> list[Choice]:
-        return choices_for(group, self.facts, self._import_indexes)
+        return choices_for(group, self.repo, self._import_indexes)
 
     def decide(self, choice: Choice) -> None:
         if self._has_changed({finding.path for finding in choice.findings}):
             return
         decision = Decision(choice.label, self.agenda, choice.outcome)
         try:
-            edits, notices = choice.plan(self.facts, choice.findings)
+            edits, notices = choice.plan(self.repo, choice.findings)
             self._write(edits)
         except WriteError as error:
             edits, notices = list(error.written), []
@@ -82,7 +82,7 @@ class Session:
 
     def edit(self, finding: Finding) -> None:
         """Waits for the editor, which needs the terminal to itself."""
-        root = self.facts.snapshot.root
+        root = self.repo.snapshot.root
         before = self._on_disk(finding.path)
         file = os.path.join(root, finding.path)
         try:
@@ -125,7 +125,7 @@ class Session:
             self.message = Message(str(error), is_trouble=True)
             return
         self.decisions.pop()
-        self.agenda = last.agenda.with_findings(self.findings, self.facts)
+        self.agenda = last.agenda.with_findings(self.findings, self.repo)
         self.message = Message(f"Undone: {last.label}.")
         if last.edits:
             self._check_again(self.message)
@@ -133,13 +133,13 @@ class Session:
     def _write(self, edits: Sequence[Edit], is_undo: bool = False) -> None:
         """The user decided on what the screen showed, so nothing is planned anew."""
         if edits:
-            write(lambda: Work(None, self.facts.snapshot, edits, is_undo))
+            write(lambda: Work(None, self.repo.snapshot, edits, is_undo))
 
     def _has_changed(self, paths: set[str]) -> bool:
         """If a file is no longer what the screen shows, the screen is brought up to date."""
         for path in sorted(paths):
-            shown, on_disk = self.facts.documents_by_path.get(path), self._on_disk(path)
-            if shown and on_disk != shown.raw and path not in self.facts.snapshot.sparse:
+            shown, on_disk = self.repo.documents_by_path.get(path), self._on_disk(path)
+            if shown and on_disk != shown.raw and path not in self.repo.snapshot.sparse:
                 text = f"{quoted(path)} has changed, so nothing was written. Have another look."
                 self._check_again(Message(text, is_trouble=True))
                 return True
@@ -147,7 +147,7 @@ class Session:
 
     def _on_disk(self, path: str) -> bytes | None:
         try:
-            return self.facts.snapshot.read_uncommitted(path)
+            return self.repo.snapshot.read_uncommitted(path)
         except UnreadableError:
             return None
 
@@ -179,21 +179,21 @@ class Session:
 
     def _check(self) -> None:
         self.report = check(self._with_our_new_files(self._read_the_memory()))
-        self.findings = one_for_each_index(self.report.current, self.facts)
-        self.agenda = self.agenda.with_findings(self.findings, self.facts)
+        self.findings = one_for_each_index(self.report.current, self.repo)
+        self.agenda = self.agenda.with_findings(self.findings, self.repo)
 
-    def _with_our_new_files(self, facts: Facts) -> Facts:
+    def _with_our_new_files(self, repo: Repository) -> Repository:
         """Files that a decision made or moved count as staged, as the summary asks for that."""
         edits = [edit for decision in self.decisions for edit in decision.edits]
         created = [edit.path for edit in edits if edit.moved_from or edit.before is None]
         contents = {path: raw for path in created if (raw := self._on_disk(path)) is not None}
         if not contents:
-            return facts
+            return repo
         moved = [edit.moved_from for edit in edits if edit.moved_from]
-        removed = [path for path in moved if not facts.snapshot.is_taken_on_disk(path)]
-        snapshot = facts.snapshot.overlaid(contents, removed)
-        snapshot.untracked = facts.snapshot.untracked - contents.keys()
-        return Facts(facts.scope._replace(snapshot=snapshot), facts.settings, facts.store_paths)
+        removed = [path for path in moved if not repo.snapshot.is_taken_on_disk(path)]
+        snapshot = repo.snapshot.overlaid(contents, removed)
+        snapshot.untracked = repo.snapshot.untracked - contents.keys()
+        return Repository(repo.scope._replace(snapshot=snapshot), repo.settings, repo.store_paths)
 
 
 def _what_went(meant: int, others: int, outcome: str) -> str:

@@ -40,9 +40,9 @@ def _what_is_left(session: Session) -> str:
 
 def _how_to_commit(session: Session) -> str:
     """`git commit -a` would miss a new file, and with `--staged` no edit is in the commit yet."""
-    snapshot = session.facts.snapshot
+    snapshot = session.repo.snapshot
     edits = [edit for decision in session.decisions for edit in decision.edits]
-    if not session.facts.scope.is_commit:
+    if not session.repo.scope.is_commit:
         edits = [edit for edit in edits if edit.moved_from or edit.before is None]
     if not (edits and snapshot.git):
         return ""

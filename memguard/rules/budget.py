@@ -2,27 +2,27 @@
 
 from collections.abc import Iterator
 
-from memguard.basics.findings import Finding
 from memguard.clients.claude.budget import NEAR, Usage
 from memguard.display.quoting import quoted
-from memguard.memory.facts import Facts, Focus
 from memguard.memory.index import Index
+from memguard.memory.repository import Focus, Repository
 from memguard.memory.store import Store
+from memguard.model import Finding
 
 _FOLD = "`memguard fix --fold` moves entries to sub-indexes, and loses no word"
 
 
-def exceeded(facts: Facts, focus: Focus) -> Iterator[Finding]:
+def exceeded(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store, index, usage in _measured(focus):
-        if not usage.is_over or _is_imported(facts, store):
+        if not usage.is_over or _is_imported(repo, store):
             continue
-        cause = f"is {past_the_cut(facts, store, usage, 'it')}"
+        cause = f"is {past_the_cut(repo, store, usage, 'it')}"
         yield from _lost(store, index, usage, cause)
 
 
-def past_the_cut(facts: Facts, store: Store, usage: Usage, pronoun: str) -> str:
+def past_the_cut(repo: Repository, store: Store, usage: Usage, pronoun: str) -> str:
     """The end of the sentence about what is lost."""
-    outcome = "never sees" if facts.wiring(store).kind == "auto" else "would never see"
+    outcome = "never sees" if repo.wiring(store).kind == "auto" else "would never see"
     return f"past the cut ({_size(usage)}), so the agent {outcome} {pronoun}"
 
 
@@ -52,9 +52,9 @@ def _lost(store: Store, index: Index, usage: Usage, cause: str) -> Iterator[Find
         yield Finding(index.path, line, message, _FOLD, title=texts[line])
 
 
-def imported(facts: Facts, focus: Focus) -> Iterator[Finding]:
+def imported(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store, index, usage in _measured(focus):
-        if usage.is_over and _is_imported(facts, store):
+        if usage.is_over and _is_imported(repo, store):
             message = (
                 f"the index is over budget ({_size(usage)}); it is imported, so nothing is cut, "
                 "but every conversation pays for all of it"
@@ -62,11 +62,11 @@ def imported(facts: Facts, focus: Focus) -> Iterator[Finding]:
             yield Finding(index.path, None, message, _FOLD)
 
 
-def near(facts: Facts, focus: Focus) -> Iterator[Finding]:
+def near(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store, index, usage in _measured(focus):
         if NEAR <= usage.share <= 1:
             cost = "what passes the limit is cut without notice"
-            if _is_imported(facts, store):
+            if _is_imported(repo, store):
                 cost = "every conversation pays for all of it"
             message = f"the index is at {usage.percent}% of its budget ({_size(usage)})"
             yield Finding(index.path, None, f"{message}; {cost}", _FOLD)
@@ -78,8 +78,8 @@ def _measured(focus: Focus) -> Iterator[tuple[Store, Index, Usage]]:
             yield store, store.index, store.usage
 
 
-def _is_imported(facts: Facts, store: Store) -> bool:
-    return facts.wiring(store).loads_whole
+def _is_imported(repo: Repository, store: Store) -> bool:
+    return repo.wiring(store).loads_whole
 
 
 def _size(usage: Usage) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
-from memguard.basics.findings import Finding, NotChecked, Severity
-from memguard.memory.facts import Facts, Focus
+from memguard.memory.repository import Focus, Repository
+from memguard.model import Finding, NotChecked, Severity
 from memguard.rules import (
     budget,
     dates,
@@ -37,7 +37,7 @@ from memguard.stale.pipeline import report_stale
 class Rule(NamedTuple):
     name: str
     severity: Severity
-    check: Callable[[Facts, Focus], Iterable[Finding | NotChecked]]
+    check: Callable[[Repository, Focus], Iterable[Finding | NotChecked]]
     shown_when_new: bool = False  # The author of a change sees this advice without asking.
     quiet_at_commit: bool = False  # Except in a commit hook, where it is too often idle.
     fails_when_added: bool = False  # It is an error for the commit or pull request that causes it.

@@ -4,10 +4,10 @@ import datetime
 import re
 from collections.abc import Iterator
 
-from memguard.basics.findings import Finding
 from memguard.display.quoting import quoted
 from memguard.markdown.document import Document
-from memguard.memory.facts import Facts, Focus
+from memguard.memory.repository import Focus, Repository
+from memguard.model import Finding
 
 _NEARBY = 200  # In characters.
 _DAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
@@ -23,12 +23,12 @@ _ABSOLUTE = r"\d{4}[-/.年]\d|\d{1,2}[/月]\d|\b20\d\d\b"
 _QUOTATION = r"\"[^\"\n]*\"|“[^”\n]*”|「[^」\n]*」|«[^»\n]*»"
 
 
-def expired(facts: Facts, focus: Focus) -> Iterator[Finding]:
-    today = datetime.date.fromtimestamp(facts.now)
+def expired(repo: Repository, focus: Focus) -> Iterator[Finding]:
+    today = datetime.date.fromtimestamp(repo.now)
     for _, note in focus.notes():
         typed = note.options.get("expires")
         line = note.line_of("metadata", "memguard", "expires")
-        if not typed or facts.is_only_a_record(note.path):
+        if not typed or repo.is_only_a_record(note.path):
             continue
         try:
             last_day = datetime.datetime.fromisoformat(str(typed)).date()
@@ -46,7 +46,7 @@ def expired(facts: Facts, focus: Focus) -> Iterator[Finding]:
             )
 
 
-def relative_date(facts: Facts, focus: Focus) -> Iterator[Finding]:
+def relative_date(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for _, note in focus.notes():
         document = note.document
         for found in re.finditer(_RELATIVE, document.text):

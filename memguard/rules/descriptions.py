@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from memguard.basics.findings import Finding
 from memguard.display.quoting import quoted
-from memguard.memory.facts import Facts, Focus
+from memguard.memory.repository import Focus, Repository
 from memguard.memory.similarity import words
+from memguard.model import Finding
 
 _LONGEST_TOPIC = 4  # In words.
 _ANNOUNCES_A_TOPIC = re.compile(
@@ -22,7 +22,7 @@ _CLAIMS = re.compile(
 )
 
 
-def description_vague(facts: Facts, focus: Focus) -> Iterator[Finding]:
+def description_vague(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for _, note in focus.notes():
         text = note.description
         is_topic = _length_in_words(text) <= _LONGEST_TOPIC or _ANNOUNCES_A_TOPIC.match(text)

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from memguard.basics.findings import Finding, Severity
 from memguard.display.quoting import listed, quoted
 from memguard.markdown.front_matter import scalar
-from memguard.memory.facts import Facts, Focus
 from memguard.memory.fields import has_misplaced_front_matter, is_unclosed, missing_fields
 from memguard.memory.note import Note
+from memguard.memory.repository import Focus, Repository
 from memguard.memory.settings import Settings, unknown
+from memguard.model import Finding, Severity
 from memguard.rules.template import level_in
 
 
-def invalid(facts: Facts, focus: Focus) -> Iterator[Finding]:
+def invalid(repo: Repository, focus: Focus) -> Iterator[Finding]:
     cost = "the client reads none of the note's fields"
     for _, note in focus.notes():
         if note.document.conflict_lines:
@@ -32,7 +32,7 @@ def invalid(facts: Facts, focus: Focus) -> Iterator[Finding]:
             yield Finding(note.path, problem.line, message, remedy)
 
 
-def cut(facts: Facts, focus: Focus) -> Iterator[Finding]:
+def cut(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for _, note in focus.notes():
         matter = note.document.front_matter
         if matter is None:
@@ -48,13 +48,13 @@ def cut(facts: Facts, focus: Focus) -> Iterator[Finding]:
             yield Finding(note.path, field.line, message, "put the value in quotes", subject=key)
 
 
-def field_missing(facts: Facts, focus: Focus) -> Iterator[Finding]:
+def field_missing(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         missing = {note: missing_fields(store, note) for note in store.notes.values()}
         if not any(missing.values()):
             continue
         current = [note for note in missing if not store.may_stay_out(note.path)]
-        level = level_in(facts, store, [not missing[note] for note in current])
+        level = level_in(repo, store, [not missing[note] for note in current])
         for note, keys in missing.items():
             if keys:
                 yield _lack_of(keys, note, "advice" if store.may_stay_out(note.path) else level)
@@ -73,12 +73,12 @@ def _lack_of(keys: list[str], note: Note, level: Severity) -> Finding:
     return Finding(note.path, 1, message, remedy, by_default=level, is_minor=True)
 
 
-def type_unknown(facts: Facts, focus: Focus) -> Iterator[Finding]:
-    types = facts.settings.types
+def type_unknown(repo: Repository, focus: Focus) -> Iterator[Finding]:
+    types = repo.settings.types
     for store in focus.stores if types else ():
         typed = [note for note in store.notes.values() if note.type]
         typed = [note for note in typed if not store.is_guide(note.path)]
-        level = level_in(facts, store, [note.type in types for note in typed])
+        level = level_in(repo, store, [note.type in types for note in typed])
         for note in typed:
             if note.type not in types:
                 yield Finding(

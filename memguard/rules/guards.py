@@ -6,21 +6,21 @@ from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from itertools import chain
 
-from memguard.basics.errors import UnreadableError
-from memguard.basics.findings import Finding, NotChecked
 from memguard.display.quoting import quoted
+from memguard.errors import UnreadableError
+from memguard.git.change import Change
+from memguard.git.snapshot import Snapshot
 from memguard.memory.discovery import store_of
-from memguard.memory.facts import Facts, Focus
 from memguard.memory.guards import Guard, InvalidGuardError, declared_guards, guards_of, reason_of
+from memguard.memory.repository import Focus, Repository
 from memguard.memory.settings import SETTINGS_FILE
-from memguard.repo.change import Change
-from memguard.repo.snapshot import Snapshot
+from memguard.model import Finding, NotChecked
 
 # An added file is a deleted one that moved if they share this much, as with git's renames.
 _SHARED_BY_A_MOVE = 0.5
 
 
-def invalid(facts: Facts, focus: Focus) -> Iterator[Finding]:
+def invalid(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for _, note in focus.notes():
         for line, guard in declared_guards(note):
             if isinstance(guard, InvalidGuardError):
@@ -39,48 +39,48 @@ def invalid(facts: Facts, focus: Focus) -> Iterator[Finding]:
                 )
 
 
-def all_guards(facts: Facts) -> list[Guard]:
+def all_guards(repo: Repository) -> list[Guard]:
     guards = []
-    for _, note in facts.notes():
-        if note.options and not facts.is_only_a_record(note.path):
+    for _, note in repo.notes():
+        if note.options and not repo.is_only_a_record(note.path):
             guards += guards_of(note)
     return guards
 
 
-def violated(facts: Facts, focus: Focus) -> Iterator[Finding | NotChecked]:
-    change = facts.change
+def violated(repo: Repository, focus: Focus) -> Iterator[Finding | NotChecked]:
+    change = repo.change
     if change is None:
         return
-    for guard in all_guards(facts):
+    for guard in all_guards(repo):
         if guard.when != "commit" or guard.subagent:
             continue
         if guard.forbid:
-            yield from _added_lines(facts, change, guard)
+            yield from _added_lines(repo, change, guard)
         else:
-            yield from _added_files(facts, change, guard)
+            yield from _added_files(repo, change, guard)
 
 
-def _guarded(facts: Facts, guard: Guard, paths: Iterable[str]) -> list[str]:
+def _guarded(repo: Repository, guard: Guard, paths: Iterable[str]) -> list[str]:
     return sorted(
         path
         for path in guard.covers(paths)
-        if path != SETTINGS_FILE and store_of(path, facts.store_paths) is None
+        if path != SETTINGS_FILE and store_of(path, repo.store_paths) is None
     )
 
 
-def _departed(facts: Facts, change: Change, guard: Guard) -> list[str]:
+def _departed(repo: Repository, change: Change, guard: Guard) -> list[str]:
     """The deleted files whose content may turn up elsewhere without counting as added."""
     if guard.note.path in change.added:
         # The note may have moved with its package, and then it covers none of the old paths.
         return sorted(change.deleted)
-    return _guarded(facts, guard, change.deleted)
+    return _guarded(repo, guard, change.deleted)
 
 
-def _added_files(facts: Facts, change: Change, guard: Guard) -> Iterator[Finding]:
-    added = _guarded(facts, guard, change.added)
+def _added_files(repo: Repository, change: Change, guard: Guard) -> Iterator[Finding]:
+    added = _guarded(repo, guard, change.added)
     if not added:
         return
-    departed = _departed(facts, change, guard)
+    departed = _departed(repo, change, guard)
     for path in _without_moves(change, added, departed):
         yield _finding(guard, path, None, "adding this file")
 
@@ -127,11 +127,11 @@ def _is_mostly_kept(old: Counter[bytes] | None, new: Counter[bytes] | None) -> b
     return (old & new).total() >= _SHARED_BY_A_MOVE * max(old.total(), new.total())
 
 
-def _added_lines(facts: Facts, change: Change, guard: Guard) -> Iterator[Finding | NotChecked]:
+def _added_lines(repo: Repository, change: Change, guard: Guard) -> Iterator[Finding | NotChecked]:
     """A line that the file had before, or that comes along with a renamed file, is not added."""
     suspects = {}
-    written = _guarded(facts, guard, change.written - facts.snapshot.symlinks)
-    for path, content in facts.snapshot.read_many(written):
+    written = _guarded(repo, guard, change.written - repo.snapshot.symlinks)
+    for path, content in repo.snapshot.read_many(written):
         if isinstance(content, UnreadableError):
             yield NotChecked(f"{quoted(path)}: {content}")
         elif lines := _forbidden(guard, content):
@@ -139,7 +139,7 @@ def _added_lines(facts: Facts, change: Change, guard: Guard) -> Iterator[Finding
     if not suspects:
         return
     earlier = [_counts(guard, parent, suspects) for parent in change.parents]
-    deleted = _counts(guard, change.base, _departed(facts, change, guard))
+    deleted = _counts(guard, change.base, _departed(repo, change, guard))
     moved = sum(deleted.values(), Counter[str]())
     for path, lines in sorted(suspects.items()):
         known = moved if path in change.added else Counter[str]()

@@ -3,7 +3,6 @@
 import posixpath
 from collections.abc import Iterator
 
-from memguard.basics.findings import Finding
 from memguard.clients import codex
 from memguard.clients.claude.imports import (
     IMPORT_HOPS,
@@ -13,15 +12,16 @@ from memguard.clients.claude.imports import (
 )
 from memguard.clients.claude.instructions import CLAUDE_FILES
 from memguard.markdown.document import Document
-from memguard.memory.facts import Facts, Focus
+from memguard.memory.repository import Focus, Repository
+from memguard.model import Finding
 
 _AGENTS_FILE = "AGENTS.md"
 
 
-def hidden_instructions(facts: Facts, focus: Focus) -> Iterator[Finding]:
-    too_deep = past_the_last_hop(facts.snapshot) if facts.other_kinds else set()
+def hidden_instructions(repo: Repository, focus: Focus) -> Iterator[Finding]:
+    too_deep = past_the_last_hop(repo.snapshot) if repo.other_kinds else set()
     for document in focus.documents:
-        if document.path not in facts.other_kinds:
+        if document.path not in repo.other_kinds:
             continue
         if document.path in too_deep:
             yield Finding(
@@ -32,7 +32,7 @@ def hidden_instructions(facts: Facts, focus: Focus) -> Iterator[Finding]:
                 "import it from a file higher up",
                 subject="hops",
             )
-        elif _is_a_blank_override(facts, document):
+        elif _is_a_blank_override(repo, document):
             yield Finding(
                 document.path,
                 None,
@@ -40,7 +40,7 @@ def hidden_instructions(facts: Facts, focus: Focus) -> Iterator[Finding]:
                 "delete it",
                 subject="override",
             )
-        elif _newly_hides_agents_file(facts, document):
+        elif _newly_hides_agents_file(repo, document):
             yield Finding(
                 document.path,
                 None,
@@ -50,16 +50,16 @@ def hidden_instructions(facts: Facts, focus: Focus) -> Iterator[Finding]:
             )
 
 
-def _is_a_blank_override(facts: Facts, document: Document) -> bool:
+def _is_a_blank_override(repo: Repository, document: Document) -> bool:
     folder, name = posixpath.split(document.path)
     if name != codex.OVERRIDE_FILE or document.text.strip():
         return False
-    return facts.snapshot.exists(posixpath.join(folder, _AGENTS_FILE))
+    return repo.snapshot.exists(posixpath.join(folder, _AGENTS_FILE))
 
 
-def _newly_hides_agents_file(facts: Facts, document: Document) -> bool:
+def _newly_hides_agents_file(repo: Repository, document: Document) -> bool:
     """Many teams keep two different files on purpose, so only the first CLAUDE.md is told."""
-    change, snapshot = facts.change, facts.snapshot
+    change, snapshot = repo.change, repo.snapshot
     if change is None or document.path not in CLAUDE_FILES:
         return False
     for parent in change.parents:

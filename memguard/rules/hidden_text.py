@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from memguard.basics.findings import Finding
 from memguard.markdown.hidden import hidden_in, may_hide_text
-from memguard.memory.facts import Facts, Focus
+from memguard.memory.repository import Focus, Repository
+from memguard.model import Finding
 
 
-def hidden_text(facts: Facts, focus: Focus) -> Iterator[Finding]:
-    for document in facts.with_garbled(focus):
+def hidden_text(repo: Repository, focus: Focus) -> Iterator[Finding]:
+    for document in repo.with_garbled(focus):
         if not may_hide_text(document.text):
             continue
         for number, line in enumerate(document.lines, 1):

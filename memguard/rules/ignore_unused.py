@@ -4,16 +4,16 @@ import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
-from memguard.basics.findings import Finding, NotChecked
 from memguard.display.quoting import quoted
+from memguard.git.cache import digest
 from memguard.markdown.document import Document
-from memguard.memory.facts import Facts, Focus
+from memguard.memory.repository import Focus, Repository
 from memguard.memory.suppression import EVERY_RULE, UNUSED_RULE, Ignore, ignores_in, rule_names_in
-from memguard.repo.cache import digest
+from memguard.model import Finding, NotChecked
 from memguard.rules.guards import all_guards
 from memguard.rules.names import rule_names
 from memguard.stale.mention_cache import cached_mentions
-from memguard.stale.triggers import Disturbance
+from memguard.stale.triggers import ChangeSet
 
 # These report only during some changes or on some machines, so their silence here proves nothing.
 _NEVER_JUDGED = ("guard-violated", "note-untracked", "not-loaded", "rule-not-loaded", UNUSED_RULE)
@@ -22,16 +22,16 @@ _READ_HISTORY = ("dead-link", "index-dead-link", "note-delisted", "note-unindexe
 _NEAR = 0.75  # How like a rule's name a word must be, to be taken for a misspelling of it.
 
 
-def ignore_unused(facts: Facts, focus: Focus) -> Iterator[Finding]:
+def ignore_unused(repo: Repository, focus: Focus) -> Iterator[Finding]:
     ignores: dict[Document, list[Ignore]] = {}
     for document in focus.documents:
         found = list(ignores_in(document))
         # Most rules pass over such a file, and its ignores count again if it is brought back.
-        if found and not (document.conflict_lines or facts.is_only_a_record(document.path)):
+        if found and not (document.conflict_lines or repo.is_only_a_record(document.path)):
             ignores[document] = found
     if not ignores:
         return
-    trial = _Trial(facts, [document.path for document in ignores])
+    trial = _Trial(repo, [document.path for document in ignores])
     for document, own in ignores.items():
         for ignore in own:
             yield from _misspelt(document, ignore)
@@ -44,21 +44,21 @@ def ignore_unused(facts: Facts, focus: Focus) -> Iterator[Finding]:
 class _Trial:
     """Runs the rules that ignores name, whichever rules the check itself was asked to run."""
 
-    def __init__(self, facts: Facts, paths: Collection[str]) -> None:
-        self._facts = facts
-        self._focus = facts.focus_on(set(paths))
+    def __init__(self, repo: Repository, paths: Collection[str]) -> None:
+        self._repo = repo
+        self._focus = repo.focus_on(set(paths))
         self._results: dict[str, dict[str, list[Finding | NotChecked]]] = {}
 
     def shows_unused(self, document: Document, ignore: Ignore, rule: str) -> bool:
         if rule == EVERY_RULE:
-            has_guards = any(guard.when == "commit" for guard in all_guards(self._facts))
+            has_guards = any(guard.when == "commit" for guard in all_guards(self._repo))
             if has_guards or self._lacks_history:
                 return False
             rules = [name for name in rule_names() if name not in _NEVER_JUDGED]
             return not any(self._may_silence(document, ignore, name) for name in rules)
         if rule not in rule_names() or rule in _NEVER_JUDGED:
             return False
-        if self._facts.settings.rules.get(rule) == "off":
+        if self._repo.settings.rules.get(rule) == "off":
             return False
         if (rule.startswith("stale-") or rule in _READ_HISTORY) and self._lacks_history:
             return False
@@ -66,20 +66,20 @@ class _Trial:
 
     def may_be_new(self, document: Document) -> bool:
         """A change answers only for the documents that it wrote, or whose mentions it touches."""
-        change = self._facts.change
+        change = self._repo.change
         if change is None or document.path in change.written:
             return True
         cached = cached_mentions(change.snapshot.cache, {document.path: document.raw})
-        return any(map(self._disturbance.fires, cached[document.path].triggers))
+        return any(map(self._disturbance.matches, cached[document.path].triggers))
 
     @cached_property
-    def _disturbance(self) -> Disturbance:
-        assert self._facts.change is not None
-        return Disturbance(self._facts.change, set())
+    def _disturbance(self) -> ChangeSet:
+        assert self._repo.change is not None
+        return ChangeSet(self._repo.change, set())
 
     @cached_property
     def _lacks_history(self) -> bool:
-        return self._facts.snapshot.git is None or bool(self._facts.history.gap)
+        return self._repo.snapshot.git is None or bool(self._repo.history.gap)
 
     def _may_silence(self, document: Document, ignore: Ignore, rule: str) -> bool:
         results = self._results_of(rule)
@@ -95,7 +95,7 @@ class _Trial:
 
         if rule not in self._results:
             by_path = self._results[rule] = {}
-            for result in RULES[rule].check(self._facts, self._focus):
+            for result in RULES[rule].check(self._repo, self._focus):
                 by_path.setdefault(result.path, []).append(result)
         return self._results[rule]
 

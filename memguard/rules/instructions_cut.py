@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from memguard.basics.findings import Finding
 from memguard.clients import codex
 from memguard.display.quoting import quoted
 from memguard.markdown.document import Document
 from memguard.memory.discovery import is_part_of_a_skill
-from memguard.memory.facts import Facts, Focus
+from memguard.memory.repository import Focus, Repository
+from memguard.model import Finding
 
 _REMEDY = (
     "shorten it, move sections to files that it links, "
@@ -15,18 +15,18 @@ _REMEDY = (
 )
 
 
-def instructions_cut(facts: Facts, focus: Focus) -> Iterator[Finding]:
+def instructions_cut(repo: Repository, focus: Focus) -> Iterator[Finding]:
     unreported = {document.path: document for document in focus.documents}
-    for path in filter(codex.looks_for, facts.other_kinds):
+    for path in filter(codex.looks_for, repo.other_kinds):
         if is_part_of_a_skill(path):
             continue
-        real_path = facts.snapshot.resolve(path) or path
-        reading = codex.reading_of(facts.snapshot, path) if real_path in unreported else None
+        real_path = repo.snapshot.resolve(path) or path
+        reading = codex.reading_of(repo.snapshot, path) if real_path in unreported else None
         if reading and reading.lost:
-            yield _finding(facts, unreported.pop(real_path), reading)
+            yield _finding(repo, unreported.pop(real_path), reading)
 
 
-def _finding(facts: Facts, document: Document, reading: codex.Reading) -> Finding:
+def _finding(repo: Repository, document: Document, reading: codex.Reading) -> Finding:
     first_lost_byte = len(reading.content) - len(reading.lost.lstrip())
     line = reading.content.count(b"\n", 0, first_lost_byte) + 1
     cause = f"Codex reads {reading.limit:,} bytes"
@@ -42,7 +42,7 @@ def _finding(facts: Facts, document: Document, reading: codex.Reading) -> Findin
         f"{cause}, so it never sees {loss}",
         _REMEDY,
         # The base has no finding with this subject, so a change that loses more text is told.
-        subject="loses more" if _loses_more(facts, reading) else "",
+        subject="loses more" if _loses_more(repo, reading) else "",
         title=heading,
         # A file above is over the limit by itself, and shortening this one would change nothing.
         by_default="advice" if reading.bytes_before >= reading.limit else "error",
@@ -58,9 +58,9 @@ def _first_heading(document: Document, line: int) -> str:
     return ""
 
 
-def _loses_more(facts: Facts, reading: codex.Reading) -> bool:
-    if facts.change is None:
+def _loses_more(repo: Repository, reading: codex.Reading) -> bool:
+    if repo.change is None:
         return False
-    earlier = [codex.reading_of(parent, reading.path) for parent in facts.change.parents]
+    earlier = [codex.reading_of(parent, reading.path) for parent in repo.change.parents]
     losses = [len(before.lost) for before in earlier if before]
     return bool(losses) and len(reading.lost) > max(losses)

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 
-from memguard.basics.findings import Finding
 from memguard.clients.claude.budget import units
 from memguard.display.quoting import counted, quoted
-from memguard.memory.facts import Facts, Focus
 from memguard.memory.index import Index
+from memguard.memory.repository import Focus, Repository
 from memguard.memory.store import Store
+from memguard.model import Finding
 
 _SHORT_INTRODUCTION = 300  # In characters.
 
 
-def entry_long(facts: Facts, focus: Focus) -> Iterator[Finding]:
+def entry_long(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         for index in store.indexes.values():
-            yield from _long_entries(store, index, facts.settings.budget.entry)
+            yield from _long_entries(store, index, repo.settings.budget.entry)
 
 
 def _long_entries(store: Store, index: Index, limit: int) -> Iterator[Finding]:
@@ -32,7 +32,7 @@ def _long_entries(store: Store, index: Index, limit: int) -> Iterator[Finding]:
             )
 
 
-def inline_content(facts: Facts, focus: Focus) -> Iterator[Finding]:
+def inline_content(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         if store.index:
             yield from _sections_with_content(store.index)
@@ -54,7 +54,7 @@ def _sections_with_content(index: Index) -> Iterator[Finding]:
             )
 
 
-def nested_note(facts: Facts, focus: Focus) -> Iterator[Finding]:
+def nested_note(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store, note in focus.notes():
         if "/" in store.relative(note.path) and not store.may_stay_out(note.path):
             yield Finding(

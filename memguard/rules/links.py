@@ -2,47 +2,47 @@
 
 from collections.abc import Iterator
 
-from memguard.basics.findings import Finding, NotChecked
 from memguard.display.quoting import git_add, quoted
+from memguard.git.moves import RenameOrDeletion
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, Link, markdown_links
 from memguard.memory.discovery import is_part_of_a_skill
-from memguard.memory.facts import Facts, Focus
 from memguard.memory.index import is_inside, wiki_key
 from memguard.memory.listing import dead_entries
+from memguard.memory.repository import Focus, Repository
 from memguard.memory.retired import is_in_archive
 from memguard.memory.store import Store
-from memguard.repo.moves import Fate
+from memguard.model import Finding, NotChecked
 from memguard.rules.privacy import should_stay_untracked
 from memguard.stale.dead_links import DeadLink, find_dead_links
 
 _MARKS = {"link": "", "mdc": "mdc:", "import": "@", "mem": "mem:"}
 
 
-def in_index(facts: Facts, focus: Focus) -> Iterator[Finding]:
+def in_index(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         dead = [
             (index.document, link)
-            for index, link in dead_entries(facts.snapshot, facts.lineage, store)
+            for index, link in dead_entries(repo.snapshot, repo.lineage, store)
         ]
-        yield from _findings(facts, store, dead)
+        yield from _findings(repo, store, dead)
 
 
-def in_documents(facts: Facts, focus: Focus) -> Iterator[Finding | NotChecked]:
+def in_documents(repo: Repository, focus: Focus) -> Iterator[Finding | NotChecked]:
     """The dead links of notes, and of the documents that are in no store."""
-    if facts.scope.no_git and facts.others.readable:
-        yield NotChecked(facts.scope.no_git)
-    for dead_link in find_dead_links(facts, focus.documents):
+    if repo.scope.no_git and repo.others.readable:
+        yield NotChecked(repo.scope.no_git)
+    for dead_link in find_dead_links(repo, focus.documents):
         if _is_for_the_owner_to_mend(dead_link):
-            yield _outside_a_store(facts, dead_link)
+            yield _outside_a_store(repo, dead_link)
     for store in focus.stores:
         dead = [
             (note.document, link)
             for note in store.notes.values()
             for link in markdown_links(note.document, store.files)
-            if not link.exists and _means_a_note(facts, store, link)
+            if not link.exists and _means_a_note(repo, store, link)
         ]
-        yield from _findings(facts, store, dead)
+        yield from _findings(repo, store, dead)
         yield from _dangling_names(store)
 
 
@@ -52,14 +52,14 @@ def _is_for_the_owner_to_mend(dead_link: DeadLink) -> bool:
     return dead_link.fate is not None or not (is_part_of_a_skill(path) or is_in_archive(path))
 
 
-def _means_a_note(facts: Facts, store: Store, link: Link) -> bool:
+def _means_a_note(repo: Repository, store: Store, link: Link) -> bool:
     """Notes often link a document by its path from the top, or by its name alone."""
     folder = link.path.rpartition("/")[0]
     return (
         is_inside(link.path, store.path)
-        and (folder == store.path or folder in facts.snapshot.folders)
-        and not facts.snapshot.exists(link.path)
-        and link.written not in facts.snapshot.files
+        and (folder == store.path or folder in repo.snapshot.folders)
+        and not repo.snapshot.exists(link.path)
+        and link.written not in repo.snapshot.files
     )
 
 
@@ -83,15 +83,17 @@ def _dangling_names(store: Store) -> Iterator[Finding]:
                 )
 
 
-def _findings(facts: Facts, store: Store, dead: list[tuple[Document, Link]]) -> Iterator[Finding]:
-    fates = facts.lineage.fates({link.path for _, link in dead})
+def _findings(
+    repo: Repository, store: Store, dead: list[tuple[Document, Link]]
+) -> Iterator[Finding]:
+    fates = repo.lineage.fates({link.path for _, link in dead})
     for document, link in dead:
         fate = fates.get(link.path)
-        what, remedy = _explain(facts, store, link.path, fate)
+        what, remedy = _explain(repo, store, link.path, fate)
         line, column = document.position(link.start)
         if fate and not fate.new_path and document.path in store.indexes:
             text = [document.lines[line - 1]]
-            if facts.lineage.is_newer_than(document.path, text, fate.commit):
+            if repo.lineage.is_newer_than(document.path, text, fate.commit):
                 remedy = "this line is newer, so save what it says as a note, or remove it"
         yield Finding(
             document.path,
@@ -104,10 +106,10 @@ def _findings(facts: Facts, store: Store, dead: list[tuple[Document, Link]]) -> 
         )
 
 
-def _outside_a_store(facts: Facts, dead_link: DeadLink) -> Finding:
+def _outside_a_store(repo: Repository, dead_link: DeadLink) -> Finding:
     document, link, fate = dead_link
     written = _MARKS[link.kind] + link.written
-    what, remedy = _explain_outside_a_store(facts, link, fate)
+    what, remedy = _explain_outside_a_store(repo, link, fate)
     cost = "nothing is imported" if link.kind == "import" else "the agent will look for it in vain"
     line, column = document.position(link.start)
     return Finding(
@@ -121,11 +123,13 @@ def _outside_a_store(facts: Facts, dead_link: DeadLink) -> Finding:
     )
 
 
-def _explain_outside_a_store(facts: Facts, link: Link, fate: Fate | None) -> tuple[str, str]:
+def _explain_outside_a_store(
+    repo: Repository, link: Link, fate: RenameOrDeletion | None
+) -> tuple[str, str]:
     """What is wrong with a link's target, and what to do about it."""
-    snapshot = facts.snapshot
+    snapshot = repo.snapshot
     if link.path in snapshot.untracked:
-        return "is not tracked, so no other clone has it", _how_to_share(facts, link.path)
+        return "is not tracked, so no other clone has it", _how_to_share(repo, link.path)
     if other := Files(snapshot.files).in_other_case(link.path):
         return f"differs in case from {quoted(other)}", "spell it as the file is spelt"
     if fate is None and link.path == link.written:
@@ -141,17 +145,17 @@ def _explain_outside_a_store(facts: Facts, link: Link, fate: Fate | None) -> tup
     return what, "point it at that file if it is the same, or remove it"
 
 
-def _explain(facts: Facts, store: Store, path: str, fate: Fate | None) -> tuple[str, str]:
-    if path in facts.snapshot.untracked:
-        return "is not tracked, so the link is dead in every other clone", _how_to_share(
-            facts, path
-        )
+def _explain(
+    repo: Repository, store: Store, path: str, fate: RenameOrDeletion | None
+) -> tuple[str, str]:
+    if path in repo.snapshot.untracked:
+        return "is not tracked, so the link is dead in every other clone", _how_to_share(repo, path)
     if other := store.files.in_other_case(path):
         what = f"differs in case from {quoted(store.relative(other))}, so it is dead on Linux"
         return what, "spell the link as the file is spelt"
     if fate and fate.new_path:
         what = f"was renamed to {quoted(store.relative(fate.new_path))} in {fate.commit.label}"
-        is_staged = fate.new_path in facts.snapshot.files
+        is_staged = fate.new_path in repo.snapshot.files
         return what, "point the link at the new name" if is_staged else git_add(fate.new_path)
     if fate:
         what = f"was deleted in {fate.commit.label}; the agent will look for it in vain"
@@ -161,14 +165,14 @@ def _explain(facts: Facts, store: Store, path: str, fate: Fate | None) -> tuple[
         if path.endswith(f"/{store.relative(namesake)}") and "/" in store.relative(namesake):
             what += ", seen from the store's folder; a link starts at the file that holds it"
         return what, "if that is the note, point the link at it"
-    is_sure = facts.snapshot.git and not facts.history.gap
+    is_sure = repo.snapshot.git and not repo.history.gap
     return (
         "was never committed; the agent will look for it in vain" if is_sure else "is not there",
         "commit the note if someone has it; else remove the link, and keep what the line says",
     )
 
 
-def _how_to_share(facts: Facts, untracked: str) -> str:
-    if should_stay_untracked(facts, untracked):
+def _how_to_share(repo: Repository, untracked: str) -> str:
+    if should_stay_untracked(repo, untracked):
         return "it is a personal note, so move this line to an ignored `CLAUDE.local.md`"
     return git_add(untracked)

@@ -2,41 +2,41 @@
 
 from collections.abc import Iterator
 
-from memguard.basics.findings import Finding, NotChecked
-from memguard.basics.patterns import Patterns
-from memguard.basics.places import EVERYWHERE_STORE, is_markdown
 from memguard.display.quoting import git_add, quoted
+from memguard.git.set_aside import has_edits_set_aside, set_aside_lines
 from memguard.memory.after_move import how_to_move_leftovers, is_left_by_the_move
 from memguard.memory.discovery import store_of
-from memguard.memory.facts import Facts, Focus
 from memguard.memory.index import Entry, is_inside
 from memguard.memory.lineage import named_files
 from memguard.memory.listing import repeats, unstaged_entries
 from memguard.memory.note import slug
+from memguard.memory.repository import Focus, Repository
 from memguard.memory.retired import is_in_archive
 from memguard.memory.store import Store
-from memguard.repo.set_aside import has_edits_set_aside, set_aside_lines
+from memguard.model import Finding, NotChecked
+from memguard.patterns import Patterns
+from memguard.places import EVERYWHERE_STORE, is_markdown
 from memguard.rules.privacy import should_stay_untracked
 
 _COST = "so the agent never learns of it"
 _FULL = 0.95  # Past this share of its budget, an index is folded and not added to.
 
 
-def unindexed(facts: Facts, focus: Focus) -> Iterator[Finding]:
+def unindexed(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
-        delistings = facts.lineage.delistings(store)
+        delistings = repo.lineage.delistings(store)
         orphans = [note for note in store.unindexed if note.path not in delistings]
         if not orphans:
             continue
-        unstaged = unstaged_entries(facts.snapshot, store)
-        remedy = _remedy(facts, store)
+        unstaged = unstaged_entries(repo.snapshot, store)
+        remedy = _remedy(repo, store)
         for note in orphans:
             if note.path in unstaged:
                 message = "its line in the index is not staged, so the commit would not list it"
                 yield Finding(
                     note.path, None, message, _how_to_stage(note.path, unstaged[note.path])
                 )
-            elif facts.lineage.predates_history(note.path):
+            elif repo.lineage.predates_history(note.path):
                 yield Finding(
                     note.path,
                     None,
@@ -56,8 +56,8 @@ def _how_to_stage(note: str, index: str) -> str:
     return git_add(index)
 
 
-def _remedy(facts: Facts, store: Store) -> str:
-    if store.index is None and is_left_by_the_move(facts.snapshot, store.path):
+def _remedy(repo: Repository, store: Store) -> str:
+    if store.index is None and is_left_by_the_move(repo.snapshot, store.path):
         return f"the store is now {EVERYWHERE_STORE}; {how_to_move_leftovers(store.path)}"
     if store.index is None:
         return "the store has no MEMORY.md; `memguard index` writes one"
@@ -68,9 +68,9 @@ def _remedy(facts: Facts, store: Store) -> str:
     return "add a line for it to MEMORY.md"
 
 
-def delisted(facts: Facts, focus: Focus) -> Iterator[Finding | NotChecked]:
+def delisted(repo: Repository, focus: Focus) -> Iterator[Finding | NotChecked]:
     for store in focus.stores:
-        delistings = facts.lineage.delistings(store)
+        delistings = repo.lineage.delistings(store)
         for note in store.unindexed:
             if commit := delistings.get(note.path):
                 yield Finding(
@@ -80,44 +80,44 @@ def delisted(facts: Facts, focus: Focus) -> Iterator[Finding | NotChecked]:
                     "if that was meant, delete the note or archive it with `memguard retire`; "
                     "if not, `memguard index --all` lists it again",
                 )
-            elif gap := facts.scope.no_git or facts.lineage.gap_for(note.path):
+            elif gap := repo.scope.no_git or repo.lineage.gap_for(note.path):
                 yield NotChecked(gap, note.path)
 
 
-def untracked(facts: Facts, focus: Focus) -> Iterator[Finding]:
-    excluded = Patterns(facts.settings.exclude)
+def untracked(repo: Repository, focus: Focus) -> Iterator[Finding]:
+    excluded = Patterns(repo.settings.exclude)
     for store in focus.stores:
-        if facts.change and not any(is_inside(path, store.path) for path in facts.change.touched):
+        if repo.change and not any(is_inside(path, store.path) for path in repo.change.touched):
             continue
-        for path in sorted(facts.snapshot.untracked):
-            if _is_forgotten(facts, store, path) and not excluded.match(path):
-                if _is_being_retired(facts, store, path) or should_stay_untracked(facts, path):
+        for path in sorted(repo.snapshot.untracked):
+            if _is_forgotten(repo, store, path) and not excluded.match(path):
+                if _is_being_retired(repo, store, path) or should_stay_untracked(repo, path):
                     continue
                 message = "git does not track this note, so no other clone gets it"
                 yield Finding(path, None, message, git_add(path))
 
 
-def _is_forgotten(facts: Facts, store: Store, path: str) -> bool:
+def _is_forgotten(repo: Repository, store: Store, path: str) -> bool:
     """Whether an untracked file is a note of this store that no other rule reports."""
     if not store.may_hold(path):
         return False
-    if path in facts.snapshot.files:
+    if path in repo.snapshot.files:
         return path in store.notes
-    is_note = is_markdown(path) and store_of(path, facts.store_paths) == store.path
+    is_note = is_markdown(path) and store_of(path, repo.store_paths) == store.path
     # If the index links it, that link is reported as dead.
     return is_note and path != store.index_path and path not in store.indexed
 
 
-def _is_being_retired(facts: Facts, store: Store, path: str) -> bool:
+def _is_being_retired(repo: Repository, store: Store, path: str) -> bool:
     """Until the move is staged, git has the note in its old place. The commit is told of it."""
-    if facts.scope.is_commit or not is_in_archive(store.relative(path)):
+    if repo.scope.is_commit or not is_in_archive(store.relative(path)):
         return False
-    committed = facts.history.last_commit.markdown_files
-    gone = [old for old in committed if old not in facts.snapshot.files]
-    return any(fate.new_path == path for fate in facts.lineage.fates(gone).values())
+    committed = repo.history.last_commit.markdown_files
+    gone = [old for old in committed if old not in repo.snapshot.files]
+    return any(fate.new_path == path for fate in repo.lineage.fates(gone).values())
 
 
-def duplicate(facts: Facts, focus: Focus) -> Iterator[Finding]:
+def duplicate(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         for index, entry, first_index, first, is_twin in repeats(store):
             if not is_twin and _tell_different_things(first, entry):

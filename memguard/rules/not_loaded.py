@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memguard.basics.findings import Finding, Severity
 from memguard.clients.claude import settings as client_settings
 from memguard.clients.claude.excludes import ANY_ROOT, exclusion
 from memguard.clients.claude.imports import IMPORT_HOPS, import_line, introduction_of
@@ -22,11 +21,12 @@ from memguard.clients.claude.instructions import (
 from memguard.clients.claude.subagents import folder_of_agent
 from memguard.clients.claude.wiring import agent_file, plugin_switches
 from memguard.display.quoting import memguard_command, quoted
-from memguard.memory.facts import Facts, Focus
+from memguard.git.history import Commit
 from memguard.memory.former_imports import was_ever_imported
 from memguard.memory.index import is_inside
+from memguard.memory.repository import Focus, Repository
 from memguard.memory.store import Store
-from memguard.repo.history import Commit
+from memguard.model import Finding, Severity
 
 _COST_IN_A_FRESH_CLONE = "in a fresh clone the agent starts without this memory"
 _MAY_SET_UP_MEMORY = re.compile(
@@ -43,9 +43,9 @@ class _Diagnosis(NamedTuple):
     by_default: Severity = "error"
 
 
-def not_loaded(facts: Facts, focus: Focus) -> Iterator[Finding]:
+def not_loaded(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
-        found = _diagnose(facts, store) if store.index else None
+        found = _diagnose(repo, store) if store.index else None
         if found is None:
             continue
         message = f"{found.cause}, so {found.cost}"
@@ -60,34 +60,34 @@ def not_loaded(facts: Facts, focus: Focus) -> Iterator[Finding]:
         )
 
 
-def _diagnose(facts: Facts, store: Store) -> _Diagnosis | None:
-    wiring = facts.wiring(store)
+def _diagnose(repo: Repository, store: Store) -> _Diagnosis | None:
+    wiring = repo.wiring(store)
     if wiring.kind == "none":
-        return _for_subagent(facts, store) if store.is_subagent else _for_main_agent(facts, store)
-    if wiring.is_committed or facts.snapshot.git is None:
+        return _for_subagent(repo, store) if store.is_subagent else _for_main_agent(repo, store)
+    if wiring.is_committed or repo.snapshot.git is None:
         return None
     if wiring.kind == "unknown":
-        return _for_another_agents_store(facts, store)
-    if blocked := _blocked_import(facts, store):
+        return _for_another_agents_store(repo, store)
+    if blocked := _blocked_import(repo, store):
         return blocked._replace(cost=_COST_IN_A_FRESH_CLONE)
     # `init` also wires up the clone that it runs in, which must not hide what the others lose.
-    if not was_ever_imported(facts.history, store.index_path):
+    if not was_ever_imported(repo.history, store.index_path):
         return None
     cause = "the import of the index is gone, and only this clone's own set-up loads it"
     return _Diagnosis(cause, _how_to_import(store), cost=_COST_IN_A_FRESH_CLONE)
 
 
-def _for_another_agents_store(facts: Facts, store: Store) -> _Diagnosis | None:
+def _for_another_agents_store(repo: Repository, store: Store) -> _Diagnosis | None:
     """Such a store needs no import. Only one that has or had an import is meant for this client."""
-    found = _blocked_import(facts, store)
-    if found is None and was_ever_imported(facts.history, store.index_path):
+    found = _blocked_import(repo, store)
+    if found is None and was_ever_imported(repo.history, store.index_path):
         found = _Diagnosis("the import of the index is gone", _how_to_import(store))
     return found._replace(cost="Claude Code starts without this memory") if found else None
 
 
-def _blocked_import(facts: Facts, store: Store) -> _Diagnosis | None:
+def _blocked_import(repo: Repository, store: Store) -> _Diagnosis | None:
     """The import is there, and something that every clone has keeps the client from it."""
-    snapshot = facts.snapshot
+    snapshot = repo.snapshot
     read = reader(snapshot, local=False)
     for project in projects_of(store.path):
         if importer_in(snapshot, store.path, project, read, exclusion([], ANY_ROOT)):
@@ -107,17 +107,17 @@ def _how_to_import(store: Store) -> str:
     return f"add the line {line} to CLAUDE.md, or run {memguard_command('init', store.path or '.')}"
 
 
-def _for_subagent(facts: Facts, store: Store) -> _Diagnosis:
+def _for_subagent(repo: Repository, store: Store) -> _Diagnosis:
     line = f"`memory: {store.subagent_scope}`"
-    agent = agent_file(facts.snapshot, store.path)
+    agent = agent_file(repo.snapshot, store.path)
     if agent is None:
-        return _for_undefined_subagent(facts, store)
+        return _for_undefined_subagent(repo, store)
     if not agent.memory:
-        return _for_subagent_without_memory(facts, store, agent.path)
+        return _for_subagent_without_memory(repo, store, agent.path)
     if agent.memory != store.subagent_scope:
         cause = f"{quoted(agent.path)} has {quoted('memory: ' + agent.memory)}"
         return _Diagnosis(cause, f"change it to {line}")
-    switches = plugin_switches(facts.snapshot, store.path)
+    switches = plugin_switches(repo.snapshot, store.path)
     if agent.plugin and not switches.get(agent.plugin):
         return _for_plugin_that_is_off(agent.plugin, is_turned_off=agent.plugin in switches)
     return _Diagnosis("`autoMemoryEnabled` is false", "take that setting out")
@@ -135,18 +135,18 @@ def _for_plugin_that_is_off(key: str, is_turned_off: bool) -> _Diagnosis:
     )
 
 
-def _for_subagent_without_memory(facts: Facts, store: Store, path: str) -> _Diagnosis:
+def _for_subagent_without_memory(repo: Repository, store: Store, path: str) -> _Diagnosis:
     line = f"`memory: {store.subagent_scope}`"
     remedy = f"add {line} to its front matter"
     # The author of a change that takes the field out is warned, as it may be a slip.
-    earlier = agent_file(facts.history.base, store.path)
+    earlier = agent_file(repo.history.base, store.path)
     if not (earlier and earlier.memory):
-        definition = reader(facts.snapshot, local=True)(path)
+        definition = reader(repo.snapshot, local=True)(path)
         index_from_project = store.index_path.rpartition(".claude/")[2]
         if definition and index_from_project in definition.text:
             cause = f"{quoted(path)} names the index, but has no {line}"
             return _Diagnosis(cause, remedy, "advice", cost="the agent must read it by itself")
-        if commit := _removal_of_the_field(facts, path):
+        if commit := _removal_of_the_field(repo, path):
             cause = f"{commit.label} took {line} out of {quoted(path)}"
             return _Diagnosis(
                 cause, f"if that was meant, delete the store; if not, {remedy}", "advice"
@@ -154,16 +154,16 @@ def _for_subagent_without_memory(facts: Facts, store: Store, path: str) -> _Diag
     return _Diagnosis(f"{quoted(path)} has no {line}", remedy)
 
 
-def _removal_of_the_field(facts: Facts, path: str) -> Commit | None:
+def _removal_of_the_field(repo: Repository, path: str) -> Commit | None:
     """The commit that took `memory:` out, unless it went with the whole front matter."""
-    for revision in facts.authorship.revisions_around(path).by_path.get(path, []):
+    for revision in repo.authorship.revisions_around(path).by_path.get(path, []):
         if any(line.startswith("memory:") for line in revision.removed):
             went_with_the_rest = any(line.startswith("name:") for line in revision.removed)
             return None if went_with_the_rest else revision.commit
     return None
 
 
-def _for_undefined_subagent(facts: Facts, store: Store) -> _Diagnosis:
+def _for_undefined_subagent(repo: Repository, store: Store) -> _Diagnosis:
     parent, name = posixpath.split(store.path)
     if folder_of_agent(name) != name:
         own_folder = f"{parent}/{folder_of_agent(name)}"
@@ -171,7 +171,7 @@ def _for_undefined_subagent(facts: Facts, store: Store) -> _Diagnosis:
         return _Diagnosis(cause, _how_to_join(store.path, own_folder))
     project, _, rest = store.path.rpartition("/.claude/")
     at_the_top = f".claude/{rest}"
-    if project and agent_file(facts.snapshot, at_the_top):
+    if project and agent_file(repo.snapshot, at_the_top):
         return _Diagnosis(
             "this subagent is defined at the top of the repository, but saved this in a subfolder",
             _how_to_join(store.path, at_the_top),
@@ -194,9 +194,9 @@ def _how_to_join(stray_store: str, top_store: str) -> str:
     )
 
 
-def _for_main_agent(facts: Facts, store: Store) -> _Diagnosis:
+def _for_main_agent(repo: Repository, store: Store) -> _Diagnosis:
     """The first sign that someone tried to wire the store up tells what went wrong."""
-    snapshot = facts.snapshot
+    snapshot = repo.snapshot
     read = reader(snapshot, local=True)
     documents = filter(None, map(read, instruction_files(snapshot)))
     texts = {document.path: document.text for document in documents}
@@ -204,7 +204,7 @@ def _for_main_agent(facts: Facts, store: Store) -> _Diagnosis:
     folder = settings.get("autoMemoryDirectory")
     remedy = _how_to_import(store)
 
-    if blocked := _blocked_import(facts, store):
+    if blocked := _blocked_import(repo, store):
         return blocked
     if importer_among(snapshot, store.path, list(texts), read, hops=IMPORT_HOPS * 3):
         return _Diagnosis(f"the import is more than {IMPORT_HOPS} files deep", remedy)
@@ -228,7 +228,7 @@ def _for_main_agent(facts: Facts, store: Store) -> _Diagnosis:
         own_words = " ".join(text.split()).replace(introduction_of(store.path), "")
         if not (store.path and mention in own_words):
             continue
-        if was_ever_imported(facts.history, store.index_path):
+        if was_ever_imported(repo.history, store.index_path):
             cause = f"the import of the index is gone, and {quoted(path)} only mentions the store"
             return _Diagnosis(cause, remedy)
         return _Diagnosis(f"{quoted(path)} only mentions the store", remedy, "advice")
@@ -236,22 +236,22 @@ def _for_main_agent(facts: Facts, store: Store) -> _Diagnosis:
         return _Diagnosis("`autoMemoryEnabled` is false and nothing imports the index", remedy)
     # Its author may have wired it up from their home folder, which no other clone has.
     found = _Diagnosis("nothing imports the index", remedy, cost=_COST_IN_A_FRESH_CLONE)
-    source = _sign_of_another_way_in(facts, store)
-    if source and not was_ever_imported(facts.history, store.index_path):
+    source = _sign_of_another_way_in(repo, store)
+    if source and not was_ever_imported(repo.history, store.index_path):
         cause = f"{found.cause} ({quoted(source)} tells of a copy or link in a home folder)"
         return found._replace(cause=cause, by_default="advice")
     return found
 
 
-def _sign_of_another_way_in(facts: Facts, store: Store) -> str | None:
+def _sign_of_another_way_in(repo: Repository, store: Store) -> str | None:
     """The guide, script or command by which people copy or link the store to the client's own."""
     readme = posixpath.join(store.path, "README.md")
     paths = [
         path
-        for path in facts.snapshot.files
+        for path in repo.snapshot.files
         if path == readme or (_MAY_SET_UP_MEMORY.search(path) and not is_inside(path, store.path))
     ]
-    for path, raw in sorted(facts.snapshot.read_many(paths), key=lambda pair: pair[0]):
+    for path, raw in sorted(repo.snapshot.read_many(paths), key=lambda pair: pair[0]):
         text = raw.replace(b"\\", b"/") if isinstance(raw, bytes) else b""
         if b".claude/projects/" in text and (path == readme or store.path.encode() in text):
             return path

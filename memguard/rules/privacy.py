@@ -4,14 +4,14 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from memguard.basics.errors import UnreadableError
-from memguard.basics.findings import Finding
 from memguard.display.quoting import counted, quoted
+from memguard.errors import UnreadableError
 from memguard.markdown.document import Document
-from memguard.memory.facts import Facts, Focus
 from memguard.memory.index import is_inside
 from memguard.memory.note import Note, is_personal
+from memguard.memory.repository import Focus, Repository
 from memguard.memory.store import Store
+from memguard.model import Finding
 
 _LOCAL_MEMORY = ".claude/agent-memory-local/"
 _HOME = re.compile(
@@ -35,16 +35,16 @@ _NOBODY = frozenset(
 )
 
 
-def private_detail(facts: Facts, focus: Focus) -> Iterator[Finding]:
+def private_detail(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for document in focus.documents:
-        yield from _home_paths(facts, document)
+        yield from _home_paths(repo, document)
     for store in focus.stores:
-        yield from _ignored_notes(facts, store)
-    if facts.stores:
-        yield from _tracked_local_memory(facts)
+        yield from _ignored_notes(repo, store)
+    if repo.stores:
+        yield from _tracked_local_memory(repo)
 
 
-def _home_paths(facts: Facts, document: Document) -> Iterator[Finding]:
+def _home_paths(repo: Repository, document: Document) -> Iterator[Finding]:
     """One finding for each home folder, with all its lines. A silenced line is one of its own."""
     text = document.text
     if "sers" not in text and "/home/" not in text:  # That spares most files the slow pattern.
@@ -65,7 +65,7 @@ def _home_paths(facts: Facts, document: Document) -> Iterator[Finding]:
             by_default="advice",
             is_minor=True,
         )
-        if facts.is_silenced("private-detail", document.path, line):
+        if repo.is_silenced("private-detail", document.path, line):
             yield finding
             continue
         first = first_by_folder.setdefault(found[0], finding)
@@ -74,8 +74,8 @@ def _home_paths(facts: Facts, document: Document) -> Iterator[Finding]:
     yield from first_by_folder.values()
 
 
-def _ignored_notes(facts: Facts, store: Store) -> Iterator[Finding]:
-    git = facts.snapshot.git
+def _ignored_notes(repo: Repository, store: Store) -> Iterator[Finding]:
+    git = repo.snapshot.git
     if git is None:
         return
     absent = [
@@ -109,10 +109,10 @@ def _ignored_notes(facts: Facts, store: Store) -> Iterator[Finding]:
             )
 
 
-def _tracked_local_memory(facts: Facts) -> Iterator[Finding]:
+def _tracked_local_memory(repo: Repository) -> Iterator[Finding]:
     """One finding for each such folder."""
     file_by_folder = {}
-    for path, blob in facts.snapshot.files.items():
+    for path, blob in repo.snapshot.files.items():
         if blob and _LOCAL_MEMORY in path:
             file_by_folder[path.partition(_LOCAL_MEMORY)[0] + _LOCAL_MEMORY] = path
     for folder, path in file_by_folder.items():
@@ -125,9 +125,9 @@ def _tracked_local_memory(facts: Facts) -> Iterator[Finding]:
         )
 
 
-def personal_note(facts: Facts, focus: Focus) -> Iterator[Finding]:
+def personal_note(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
-        garbled = [Note(facts.garbled[path]) for path in store.unreadable if path in facts.garbled]
+        garbled = [Note(repo.garbled[path]) for path in store.unreadable if path in repo.garbled]
         for note in (*store.notes.values(), *garbled):
             if not note.is_personal:
                 continue
@@ -142,11 +142,11 @@ def personal_note(facts: Facts, focus: Focus) -> Iterator[Finding]:
             )
 
 
-def should_stay_untracked(facts: Facts, path: str) -> bool:
+def should_stay_untracked(repo: Repository, path: str) -> bool:
     """Whether an untracked file is a personal note, for which no remedy may say `git add`."""
-    if facts.settings.rules.get("personal-note", "error") != "error":
+    if repo.settings.rules.get("personal-note", "error") != "error":
         return False
     try:
-        return is_personal(facts.snapshot.read_uncommitted(path) or b"", path)
+        return is_personal(repo.snapshot.read_uncommitted(path) or b"", path)
     except UnreadableError:
         return False

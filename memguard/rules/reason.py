@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from memguard.basics.findings import Finding
-from memguard.memory.facts import Facts, Focus
 from memguard.memory.note import Note
+from memguard.memory.repository import Focus, Repository
+from memguard.model import Finding
 from memguard.rules.template import level_in
 
 _WHY = (
@@ -39,7 +39,7 @@ def _label(words: str) -> re.Pattern[str]:
     )
 
 
-def missing(facts: Facts, focus: Focus) -> Iterator[Finding]:
+def missing(repo: Repository, focus: Focus) -> Iterator[Finding]:
     documents = set(focus.documents)
     for store in focus.stores:
         notes = [note for note in store.notes.values() if note.type in ("feedback", "project")]
@@ -50,7 +50,7 @@ def missing(facts: Facts, focus: Focus) -> Iterator[Finding]:
         # nothing.
         complete = {note: not _absent_labels(note) for note in notes}
         telling = [complete[note] for note in notes if complete[note] or note.type == "feedback"]
-        level = level_in(facts, store, telling)
+        level = level_in(repo, store, telling)
         for note in lacking:
             yield Finding(
                 note.path,

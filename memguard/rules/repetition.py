@@ -2,40 +2,40 @@
 
 from collections.abc import Iterator
 
-from memguard.basics.findings import Finding
-from memguard.basics.places import is_markdown
 from memguard.clients.claude.instructions import instruction_files, reader
 from memguard.display.quoting import quoted
-from memguard.memory.facts import Facts, Focus
+from memguard.git.blobs import blob_id
+from memguard.git.cache import digest
 from memguard.memory.note import Note, slug
+from memguard.memory.repository import Focus, Repository
 from memguard.memory.similarity import duplicates, shingles
 from memguard.memory.store import Store
-from memguard.repo.blobs import blob_id
-from memguard.repo.cache import digest
+from memguard.model import Finding
+from memguard.places import is_markdown
 
 _MERGE = "if they say the same, keep one; if they differ on purpose, say how in their descriptions"
 _SAID_ALREADY = 0.7  # The share of a claim's runs of three words.
 _SHORTEST_CLAIM = 3  # In such runs.
 
 
-def note_duplicate(facts: Facts, focus: Focus) -> Iterator[Finding]:
+def note_duplicate(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         notes = list(store.notes.values())
-        repeats = _repeats(facts, notes)
+        repeats = _repeats(repo, notes)
         # A draft may repeat a note, and so may one that lost its entry to its successor. Most
         # stores have no repeat, and need not ask which those are.
         if repeats:
-            delisted = facts.lineage.delistings(store)
+            delisted = repo.lineage.delistings(store)
             current = [note for note in notes if not store.may_stay_out(note.path)]
-            repeats = _repeats(facts, [note for note in current if note.path not in delisted])
+            repeats = _repeats(repo, [note for note in current if note.path not in delisted])
         for path, other, relation in repeats:
-            yield _finding(facts, store, store.notes[path], store.notes[other], relation)
+            yield _finding(repo, store, store.notes[path], store.notes[other], relation)
 
 
-def _repeats(facts: Facts, notes: list[Note]) -> list[tuple[str, str, str]]:
+def _repeats(repo: Repository, notes: list[Note]) -> list[tuple[str, str, str]]:
     """Each note that repeats an earlier one, with that one and how. It is slow, so it is cached."""
     key = digest("\0".join(note.path + blob_id(note.document.raw) for note in notes))
-    stored = facts.snapshot.cache.remembered("repeats", [key], lambda _: {key: _compare(notes)})
+    stored = repo.snapshot.cache.get_or_compute("repeats", [key], lambda _: {key: _compare(notes)})
     return list(stored[key])
 
 
@@ -53,23 +53,23 @@ def _compare(notes: list[Note]) -> list[tuple[str, str, str]]:
     return repeats
 
 
-def _finding(facts: Facts, store: Store, note: Note, other: Note, relation: str) -> Finding:
+def _finding(repo: Repository, store: Store, note: Note, other: Note, relation: str) -> Finding:
     """It stands at the newer of the two, which is the one that its author can still drop."""
-    added = facts.change.added if facts.change else set()
-    if other.path in added and note.path not in added and not _was_renamed(facts, other):
+    added = repo.change.added if repo.change else set()
+    if other.path in added and note.path not in added and not _was_renamed(repo, other):
         note, other = other, note
     name = quoted(store.relative(other.path))
     return Finding(note.path, None, f"{relation} {name}; an update will miss one of them", _MERGE)
 
 
-def _was_renamed(facts: Facts, note: Note) -> bool:
-    deleted = filter(is_markdown, facts.change.deleted if facts.change else ())
-    return any(fate.new_path == note.path for fate in facts.lineage.fates(deleted).values())
+def _was_renamed(repo: Repository, note: Note) -> bool:
+    deleted = filter(is_markdown, repo.change.deleted if repo.change else ())
+    return any(fate.new_path == note.path for fate in repo.lineage.fates(deleted).values())
 
 
-def already_in_instructions(facts: Facts, focus: Focus) -> Iterator[Finding]:
-    read = reader(facts.snapshot, local=False)
-    documents = filter(None, map(read, instruction_files(facts.snapshot)))
+def already_in_instructions(repo: Repository, focus: Focus) -> Iterator[Finding]:
+    read = reader(repo.snapshot, local=False)
+    documents = filter(None, map(read, instruction_files(repo.snapshot)))
     runs_by_file = {document.path: shingles(document.text) for document in documents}
     if not runs_by_file:
         return

@@ -4,8 +4,6 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from memguard.basics.findings import Finding
-from memguard.basics.patterns import Patterns
 from memguard.clients.rule_files import (
     EDITOR_SETTINGS,
     RuleFolder,
@@ -15,20 +13,22 @@ from memguard.clients.rule_files import (
     rule_folder_of,
 )
 from memguard.display.quoting import quoted
+from memguard.git.snapshot import Snapshot
 from memguard.markdown.document import Document
 from memguard.memory.authorship import read_documents
-from memguard.memory.facts import Facts, Focus
 from memguard.memory.kinds.instructions import INSTRUCTIONS
-from memguard.repo.snapshot import Snapshot
+from memguard.memory.repository import Focus, Repository
+from memguard.model import Finding
+from memguard.patterns import Patterns
 from memguard.rules.hidden_instructions import hidden_instructions
 
 _RULE_FILE_NAME = re.compile(r"(?<![\w./-])(?>(?:\.{0,2}/)*)([\w./-]*\.mdc?)\b")
 _COPILOTS_OWN_FILE = "copilot-instructions.md"
 
 
-def rule_not_loaded(facts: Facts, focus: Focus) -> Iterator[Finding]:
-    yield from hidden_instructions(facts, focus)
-    names = _names_of_instructions(facts)
+def rule_not_loaded(repo: Repository, focus: Focus) -> Iterator[Finding]:
+    yield from hidden_instructions(repo, focus)
+    names = _names_of_instructions(repo)
     passed_over = []
     for document in focus.documents:
         own_names = names.get(document.path, [])
@@ -37,35 +37,35 @@ def rule_not_loaded(facts: Facts, focus: Focus) -> Iterator[Finding]:
             passed_over.append((document, own_names[0]))
         for name in read_as:
             rules = rule_folder_of(name)
-            if rules and _has_lost_its_files(facts, rules, document, name):
+            if rules and _has_lost_its_files(repo, rules, document, name):
                 yield _matches_nothing(rules, document)
                 break
 
-    pointers = _pointers(facts) if passed_over else set()
+    pointers = _pointers(repo) if passed_over else set()
     for document, name in passed_over:
         rules = rule_folder_of(name)
         if rules and not any(f"/{name}".endswith(f"/{pointer}") for pointer in pointers):
             yield _wrong_name(rules, document, name)
 
 
-def _names_of_instructions(facts: Facts) -> dict[str, list[str]]:
+def _names_of_instructions(repo: Repository) -> dict[str, list[str]]:
     """The paths under which clients may find each file. With symlinks, it has several."""
     names: dict[str, list[str]] = {}
-    for path, kind in facts.other_kinds.items():
+    for path, kind in repo.other_kinds.items():
         if kind == INSTRUCTIONS and kind.folder_above(path) is not None:
-            names.setdefault(facts.snapshot.resolve(path) or path, []).append(path)
+            names.setdefault(repo.snapshot.resolve(path) or path, []).append(path)
     return names
 
 
-def _pointers(facts: Facts) -> set[str]:
+def _pointers(repo: Repository) -> set[str]:
     """The Markdown paths to which other instructions, or the editor's settings, lead the agent."""
     texts = [
         document.text
-        for path, document in facts.others.readable.items()
-        if facts.kind_of(path) == INSTRUCTIONS and _may_be_read(path)
+        for path, document in repo.others.readable.items()
+        if repo.kind_of(path) == INSTRUCTIONS and _may_be_read(path)
     ]
-    if EDITOR_SETTINGS in facts.snapshot.files:
-        for _, content in facts.snapshot.read_many([EDITOR_SETTINGS]):
+    if EDITOR_SETTINGS in repo.snapshot.files:
+        for _, content in repo.snapshot.read_many([EDITOR_SETTINGS]):
             if isinstance(content, bytes):
                 texts.append(content.decode(errors="replace"))
     return {path for text in texts for path in _RULE_FILE_NAME.findall(text)}
@@ -97,9 +97,9 @@ def _wrong_name(rules: RuleFolder, document: Document, path: str) -> Finding:
     )
 
 
-def _has_lost_its_files(facts: Facts, rules: RuleFolder, document: Document, name: str) -> bool:
+def _has_lost_its_files(repo: Repository, rules: RuleFolder, document: Document, name: str) -> bool:
     """A rule that never matched is usually kept on purpose, for a language that may come."""
-    change = facts.change
+    change = repo.change
     if change is None or not (change.deleted or document.path in change.written):
         return False
     if not globs_of(document, rules.globs_key) or always_loads(rules, document):

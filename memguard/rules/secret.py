@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from zlib import crc32
 
-from memguard.basics.findings import Finding
-from memguard.memory.facts import Facts, Focus
+from memguard.memory.repository import Focus, Repository
+from memguard.model import Finding
 from memguard.secrets.scan import find_secrets
 
 
-def secret(facts: Facts, focus: Focus) -> Iterator[Finding]:
-    for document in facts.with_garbled(focus):
+def secret(repo: Repository, focus: Focus) -> Iterator[Finding]:
+    for document in repo.with_garbled(focus):
         for found in find_secrets(document.text):
             line, column = document.position(found.start)
             # Putting a YAML value in quotes may add backslashes, and it stays the same secret.

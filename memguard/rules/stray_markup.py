@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from memguard.basics.findings import Finding
 from memguard.display.quoting import quoted
 from memguard.markdown.document import Document
 from memguard.markdown.spans import Spans
-from memguard.memory.facts import Facts, Focus
+from memguard.memory.repository import Focus, Repository
+from memguard.model import Finding
 
 _TAG = re.compile(
     r"<(?P<slash>/?)(?:\w{1,20}:)?"
@@ -17,7 +17,7 @@ _TAG = re.compile(
 _NEXT_CHARACTER = re.compile(r"[\S\n]")
 
 
-def stray_markup(facts: Facts, focus: Focus) -> Iterator[Finding]:
+def stray_markup(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for document in focus.documents:
         tag = _first_stray_tag(document) if "</" in document.text else None
         if tag:

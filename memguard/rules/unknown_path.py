@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from memguard.basics.findings import Finding
 from memguard.display.quoting import quoted
-from memguard.memory.facts import Facts, Focus
+from memguard.memory.repository import Focus, Repository
+from memguard.model import Finding
 from memguard.stale.context import MentionContext
 from memguard.stale.cues import Cue
 from memguard.stale.kinds.path import PATHS
@@ -22,23 +22,21 @@ from memguard.stale.wording import CalledGone, how_called
 _MOST_PATHS_COMPARED = 2000
 
 
-def unknown_path(facts: Facts, focus: Focus) -> Iterator[Finding]:
-    git = facts.snapshot.git
+def unknown_path(repo: Repository, focus: Focus) -> Iterator[Finding]:
+    git = repo.snapshot.git
     if git is None:
         return
-    references = look_up(
-        facts, mentions_in(PATHS, facts, current_documents(facts, focus.documents))
-    )
+    references = look_up(repo, mentions_in(PATHS, repo, current_documents(repo, focus.documents)))
     suspects = [
         reference
-        for reference in without_exempt(facts, [r for r in references if not r.found])
-        if _looks_like_ours(facts, reference) and not _was_once_here(facts, reference)
+        for reference in without_exempt(repo, [r for r in references if not r.found])
+        if _looks_like_ours(repo, reference) and not _was_once_here(repo, reference)
         # `stale-path` tells of a file that is only misspelt.
-        if not find_lookalike(facts, reference)
+        if not find_lookalike(repo, reference)
     ]
-    if not suspects or facts.history.gap:
+    if not suspects or repo.history.gap:
         return
-    local = git.ignored({reference.query.tail for reference in suspects}) | facts.snapshot.untracked
+    local = git.ignored({reference.query.tail for reference in suspects}) | repo.snapshot.untracked
     reported = set()
     for reference in suspects:
         document, mention, tail = reference.document, reference.mention, reference.query.tail
@@ -50,27 +48,27 @@ def unknown_path(facts: Facts, focus: Focus) -> Iterator[Finding]:
             document.path,
             line,
             f"{quoted(mention.text)} looks like a path here, but git never held it",
-            _suggestion(facts, tail),
+            _suggestion(repo, tail),
             column,
             subject=tail,
             reference=mention.text,
         )
 
 
-def _looks_like_ours(facts: Facts, reference: Reference) -> bool:
+def _looks_like_ours(repo: Repository, reference: Reference) -> bool:
     """True for a file's path that starts in one of this repository's top folders."""
     query = reference.query
     top, slash, _ = query.tail.partition("/")
     is_relative = reference.mention.text.removeprefix("./").startswith(top)
     is_file = query.is_literal and EXTENSION.search(query.tail) is not None
-    is_ours = bool(slash) and top in facts.snapshot.folders and not is_in_submodule(facts, query)
+    is_ours = bool(slash) and top in repo.snapshot.folders and not is_in_submodule(repo, query)
     return is_relative and is_file and is_ours
 
 
-def _was_once_here(facts: Facts, reference: Reference) -> bool:
+def _was_once_here(repo: Repository, reference: Reference) -> bool:
     tail = reference.query.tail
-    was_in_submodule = any(tail.startswith(f"{path}/") for path in facts.history.gone_submodules)
-    return was_in_submodule or bool(facts.gone_paths.find(reference.query))
+    was_in_submodule = any(tail.startswith(f"{path}/") for path in repo.history.gone_submodules)
+    return was_in_submodule or bool(repo.gone_paths.find(reference.query))
 
 
 def _is_explained(reference: Reference) -> bool:
@@ -79,13 +77,13 @@ def _is_explained(reference: Reference) -> bool:
     return how_called(context) is not CalledGone.NO or context.sentence_words.has(*explanations)
 
 
-def _suggestion(facts: Facts, path: str) -> str:
+def _suggestion(repo: Repository, path: str) -> str:
     import difflib
 
     folder, _, name = path.rpartition("/")
     near = [
         other
-        for other in facts.snapshot.files
+        for other in repo.snapshot.files
         if other.endswith(f"/{name}") or other.startswith(folder)
     ]
     matches = difflib.get_close_matches(path, near[:_MOST_PATHS_COMPARED], n=1, cutoff=0.85)

@@ -52,7 +52,7 @@ def _label_above(before: str) -> str:
     *above, opening = before.split("\n")
     if re.search(r"\w", opening):
         return ""
-    said = [line for line in above if line.strip() and not line.lstrip().startswith("```")]
-    if not said or re.search(_NO_LABEL, said[-1]):
+    messages = [line for line in above if line.strip() and not line.lstrip().startswith("```")]
+    if not messages or re.search(_NO_LABEL, messages[-1]):
         return ""
-    return said[-1] if re.search(r"(?i)key|token|jwt", said[-1]) else ""
+    return messages[-1] if re.search(r"(?i)key|token|jwt", messages[-1]) else ""

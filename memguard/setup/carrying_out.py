@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from memguard.clients.claude.settings import LOCAL
 from memguard.display.quoting import counted, printable
-from memguard.fixes import exposure, writer
-from memguard.repo.git import split_paths
+from memguard.edit import exposure, writer
+from memguard.git.runner import split_paths
 from memguard.setup.changes import Changes, Symlink
 from memguard.setup.installing import install_hooks
 from memguard.setup.move_paths import Move
@@ -76,7 +76,9 @@ def _stage_renames(changes: Changes) -> None:
         details, _, path = row.partition("\t")
         _, blob, _ = details.split(" ")
         rows.append(f"0 {blob} 0\t{path}\0")  # The mode 0 takes a file out.
-        if path not in changes.snapshot.announced:  # After `git add -N` it would be staged empty.
+        if (
+            path not in changes.snapshot.intent_to_add
+        ):  # After `git add -N` it would be staged empty.
             rows.append(f"{details}\t{move.after(path)}\0")
     git.run("update-index", "-z", "--index-info", stdin=os.fsencode("".join(rows)))
 
@@ -100,4 +102,4 @@ def _make_symlink(changes: Changes, path: str, link: Symlink) -> str:
             "the other clones then get one."
         )
         return f"{printable(path)}: was not made: {str(error.strerror).lower()}"
-    return f"{printable(path)}: {link.said}"
+    return f"{printable(path)}: {link.messages}"

@@ -4,19 +4,19 @@ import os
 import posixpath
 from typing import NamedTuple
 
-from memguard.basics.errors import MemguardError, UnreadableError
-from memguard.basics.system import path_from
 from memguard.display.quoting import printable
-from memguard.fixes.edit import Edit
+from memguard.edit.model import Edit
+from memguard.errors import MemguardError, UnreadableError
+from memguard.git.runner import Git
+from memguard.git.snapshot import Snapshot
 from memguard.markdown.document import Document, Splice
-from memguard.repo.git import Git
-from memguard.repo.snapshot import Snapshot
 from memguard.setup.move_paths import Move
+from memguard.system import path_from
 
 
 class Symlink(NamedTuple):
     target: str  # as the link holds it, from its own folder
-    said: str
+    messages: str
 
 
 class Changes:
@@ -91,7 +91,7 @@ class Changes:
                 f"{asked} is a symlink, so its new lines go into {printable(path)}."
             )
         earlier = self.edits.get(path) or Edit(path, present, b"", moved_from=self._source_of(path))
-        self.edits[path] = earlier._replace(after=content, said=[*earlier.said, done])
+        self.edits[path] = earlier._replace(after=content, messages=[*earlier.messages, done])
 
     def append(self, path: str, lines: list[str], done: str, is_apart: bool = False) -> None:
         """With `is_apart`, a blank line comes between the file's text and the new lines."""

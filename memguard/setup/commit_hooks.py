@@ -8,7 +8,7 @@ import textwrap
 from typing import Any
 
 from memguard.display.quoting import printable
-from memguard.fixes.yaml_text import yaml_value
+from memguard.edit.yaml_text import yaml_value
 from memguard.markdown.document import Document
 from memguard.setup.changes import Changes
 from memguard.setup.configured import (

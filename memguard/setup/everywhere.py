@@ -6,7 +6,6 @@ CLAUDE.md further up even if that is a symlink. So a symlink brings the index th
 
 import posixpath
 
-from memguard.basics.places import EVERYWHERE_STORE, INDEX_LINK
 from memguard.clients.claude.imports import import_line, imports, where_to_save
 from memguard.clients.claude.instructions import (
     CLAUDE_FILES,
@@ -14,8 +13,9 @@ from memguard.clients.claude.instructions import (
     reader,
     starting_files,
 )
+from memguard.git.snapshot import Snapshot
 from memguard.memory.discovery import has_index_link
-from memguard.repo.snapshot import Snapshot
+from memguard.places import EVERYWHERE_STORE, INDEX_LINK
 from memguard.setup import loading
 from memguard.setup.changes import Changes
 

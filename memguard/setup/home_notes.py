@@ -7,18 +7,18 @@ from collections.abc import Iterator
 from memguard.clients.claude.settings import home_memory, is_usable, merged
 from memguard.clients.claude.start import settings_for
 from memguard.display.quoting import counted, quoted
-from memguard.fixes.add import KEPT_OUT, entries_for
-from memguard.fixes.edit import Edit, Notice
+from memguard.edit.add import KEPT_OUT, entries_for
+from memguard.edit.model import Edit, Notice
+from memguard.git.listing import outside_git
+from memguard.git.snapshot import Snapshot
 from memguard.markdown.blocks import Kind
 from memguard.markdown.document import Document
 from memguard.markdown.hidden import hidden_in
-from memguard.memory.facts import Facts
 from memguard.memory.note import Note
+from memguard.memory.repository import Repository
 from memguard.memory.retired import is_in_dot_folder
 from memguard.memory.settings import Settings
 from memguard.memory.store import Store, load_stores
-from memguard.repo.listing import outside_git
-from memguard.repo.snapshot import Snapshot
 from memguard.secrets.scan import find_secrets, mask_excerpt
 
 _TEXT = (Kind.ITEM, Kind.ROW, Kind.PARAGRAPH, Kind.LEAD_IN, Kind.CODE, Kind.HTML)
@@ -32,9 +32,11 @@ def waiting_at_home(snapshot: Snapshot, store: str) -> int:
     return len([path for path in notes if not os.path.exists(os.path.join(folder, path))])
 
 
-def plan_import(facts: Facts, store: Store, folder: str, personal: bool) -> Iterator[Edit | Notice]:
+def plan_import(
+    repo: Repository, store: Store, folder: str, personal: bool
+) -> Iterator[Edit | Notice]:
     """A notice names its file by the path that it has in `folder`."""
-    source = as_store(folder, facts.settings)
+    source = as_store(folder, repo.settings)
     for path, reason in source.unreadable.items():
         yield Notice(source.relative(path), f"not copied: {reason}")
 
@@ -46,7 +48,7 @@ def plan_import(facts: Facts, store: Store, folder: str, personal: bool) -> Iter
         if is_in_dot_folder(relative) and note.path not in source.indexed:
             continue
         path = posixpath.join(store.path, relative)
-        present = facts.snapshot.read_uncommitted(store.files.in_other_case(path) or path)
+        present = repo.snapshot.read_uncommitted(store.files.in_other_case(path) or path)
         if present is not None:
             if differs(present, note):
                 yield Notice(relative, "not copied: the store has a different note of this name")
@@ -68,7 +70,7 @@ def plan_import(facts: Facts, store: Store, folder: str, personal: bool) -> Iter
     if to_list:
         yield from entries_for(store, to_list, lines=entry_lines)
         yield from _text_left_behind(source)
-        if source.index and _goes_on_loading(facts.snapshot, folder):
+        if source.index and _goes_on_loading(repo.snapshot, folder):
             yield Notice(
                 "MEMORY.md",
                 "the client still loads this index in the home folder, so the agent gets the "

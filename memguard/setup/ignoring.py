@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from memguard.basics.patterns import Patterns
 from memguard.clients.claude.settings import LOCAL
-from memguard.repo.snapshot import folders_above
+from memguard.git.snapshot import folders_above
+from memguard.patterns import Patterns
 from memguard.setup.changes import Changes
 
 _ANY_NOTE = "a-note.md"

@@ -4,21 +4,21 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from memguard.basics.errors import MemguardError
-from memguard.basics.places import DEFAULT_STORE, EVERYWHERE_STORE, is_markdown
 from memguard.clients.claude.imports import introduction_of
 from memguard.clients.claude.settings import SHARED
 from memguard.display.quoting import counted, printable
-from memguard.fixes.add import NEW_INDEX
+from memguard.edit.add import NEW_INDEX
+from memguard.errors import MemguardError
+from memguard.git.scope import Scope
 from memguard.markdown.document import Document, Splice
 from memguard.memory.after_move import how_to_move_leftovers, leftovers
 from memguard.memory.discovery import find_stores, is_conventional, is_for_memory, is_subagent
-from memguard.memory.facts import Facts
 from memguard.memory.kinds.memory_bank import MEMORY_BANK
 from memguard.memory.kinds.serena import SERENA
+from memguard.memory.repository import Repository
 from memguard.memory.settings import SETTINGS_FILE, Settings, load_settings
 from memguard.memory.store import Store
-from memguard.repo.scope import Scope
+from memguard.places import DEFAULT_STORE, EVERYWHERE_STORE, is_markdown
 from memguard.rules.catalog import RULES
 from memguard.setup import commit_hooks, everywhere, ignoring, loading, local_settings, workflow
 from memguard.setup.agent_hooks import register_for_the_team, register_in_this_clone
@@ -65,7 +65,7 @@ def plan_init(scope: Scope, options: InitOptions) -> Changes:
     elif not asks_for_a_store and is_checks_only(changes, found, options.source.source):
         _plan_without_a_store(changes, options, found)
     else:
-        _plan_with_a_store(changes, options, Facts(scope, settings, found))
+        _plan_with_a_store(changes, options, Repository(scope, settings, found))
     _record_our_path(changes)
     if not options.checks_only:
         register_in_this_clone(changes)
@@ -86,7 +86,7 @@ def _plan_without_a_store(changes: Changes, options: InitOptions, found: list[st
     changes.remarks.append(f"This repository runs only the checks; {get_a_store} sets up a store.")
 
 
-def _plan_with_a_store(changes: Changes, options: InitOptions, present: Facts) -> None:
+def _plan_with_a_store(changes: Changes, options: InitOptions, present: Repository) -> None:
     """`present` is about the stores as they are."""
     scope, settings, found = present.scope, present.settings, list(present.store_paths)
     wires_everywhere = options.everywhere
@@ -101,22 +101,22 @@ def _plan_with_a_store(changes: Changes, options: InitOptions, present: Facts) -
         store, moved_from = plain_store(scope, settings, found)
     is_everywhere = wires_everywhere or (store == EVERYWHERE_STORE and everywhere.is_wired(changes))
 
-    facts = Facts(scope, settings, [store])
-    importer = _importer(facts, moved_from, is_everywhere)
+    repo = Repository(scope, settings, [store])
+    importer = _importer(repo, moved_from, is_everywhere)
     is_decided = _are_checks_decided(changes, options, importer, moved_from or store)
     is_set_up = bool(importer) and is_decided
     if not is_set_up:
         is_meant = bool(importer or scope.named)
-        _mind_retirement(changes, Facts(scope, settings, [moved_from or store]), is_meant)
+        _mind_retirement(changes, Repository(scope, settings, [moved_from or store]), is_meant)
     if moved_from:
         plan_move(changes, present, Move(moved_from, store))
     if wires_everywhere or not is_set_up:
         _create(changes, store, found)
         if not found:
-            _tell_of_other_memory(changes, facts, store)
+            _tell_of_other_memory(changes, repo, store)
         changes.needed = _wire(changes, store, importer, is_everywhere)
         if not moved_from:
-            changes.needed += _untracked_part_of(facts.stores[0], changes)
+            changes.needed += _untracked_part_of(repo.stores[0], changes)
     if options.agent_hooks:
         register_for_the_team(changes)
         ignoring.share(changes, store, [SHARED])
@@ -133,9 +133,9 @@ def _plan_with_a_store(changes: Changes, options: InitOptions, present: Facts) -
         )
 
 
-def _mind_retirement(changes: Changes, facts: Facts, is_meant: bool) -> None:
+def _mind_retirement(changes: Changes, repo: Repository, is_meant: bool) -> None:
     """Refuse a store whose index says that it is retired, unless someone has asked for it."""
-    [store] = facts.stores
+    [store] = repo.stores
     document = changes.read(store.index_path)  # The store lacks an index that git ignores.
     if not (document and retires_its_store(store.as_index(document))):
         return
@@ -157,13 +157,13 @@ def _untracked_part_of(store: Store, changes: Changes) -> list[str]:
     return [store.index_path, *sorted(store.indexed & store.documents.keys())]
 
 
-def _importer(facts: Facts, moved_from: str, is_everywhere: bool) -> str:
+def _importer(repo: Repository, moved_from: str, is_everywhere: bool) -> str:
     """The file that imports the index in every clone, or ""."""
     if is_everywhere:
-        before_the_move = moved_from and everywhere.importer_of(facts.snapshot, moved_from)
-        return before_the_move or everywhere.importer_of(facts.snapshot, EVERYWHERE_STORE)
-    wiring = facts.wiring(facts.stores[0])
-    is_a_symlink_to_it = facts.snapshot.resolve(wiring.source) == facts.stores[0].index_path
+        before_the_move = moved_from and everywhere.importer_of(repo.snapshot, moved_from)
+        return before_the_move or everywhere.importer_of(repo.snapshot, EVERYWHERE_STORE)
+    wiring = repo.wiring(repo.stores[0])
+    is_a_symlink_to_it = repo.snapshot.resolve(wiring.source) == repo.stores[0].index_path
     return wiring.source if wiring.is_committed and not is_a_symlink_to_it else ""
 
 
@@ -249,9 +249,9 @@ def _record_our_path(changes: Changes) -> None:
         changes.set_git(PATH_SETTING, script)
 
 
-def _tell_of_other_memory(changes: Changes, facts: Facts, store: str) -> None:
+def _tell_of_other_memory(changes: Changes, repo: Repository, store: str) -> None:
     """A team that keeps its notes elsewhere may have wanted only the hooks."""
-    if any(kind in (SERENA, MEMORY_BANK) for kind in facts.other_kinds.values()):
+    if any(kind in (SERENA, MEMORY_BANK) for kind in repo.other_kinds.values()):
         changes.remarks.append(
             f"This repository has Serena's memories or a memory bank, and {store} is a second "
             "place for notes. memguard checks the first without it: for that, use "

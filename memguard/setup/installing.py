@@ -12,8 +12,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from memguard.basics.errors import MemguardError
-from memguard.repo.git import Git
+from memguard.errors import MemguardError
+from memguard.git.runner import Git
 from memguard.setup.configured import runs_pre_commit
 
 _OUR_OWN = [sys.executable, "-P", "-m", "pre_commit"]

@@ -2,10 +2,10 @@
 
 import posixpath
 
-from memguard.basics.errors import MemguardError, UnreadableError
 from memguard.clients.claude.imports import import_line, imports, introduction_of
 from memguard.clients.claude.instructions import CLAUDE_FILES
 from memguard.clients.claude.settings import Values, parse_object
+from memguard.errors import MemguardError, UnreadableError
 from memguard.markdown.document import Document, Splice
 from memguard.setup import other_agents
 from memguard.setup.changes import Changes

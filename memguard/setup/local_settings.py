@@ -4,13 +4,13 @@ import os
 import re
 from pathlib import Path, PurePath
 
-from memguard.basics.places import EVERYWHERE_STORE
 from memguard.clients.claude import settings as client_settings
 from memguard.clients.claude.settings import LOCAL, SHARED
 from memguard.clients.claude.start import shares_local_settings
 from memguard.display.quoting import printable, quoted
+from memguard.git.listing import work_tree
 from memguard.memory.after_move import predates_move
-from memguard.repo.listing import work_tree
+from memguard.places import EVERYWHERE_STORE
 from memguard.setup import ignoring
 from memguard.setup.changes import Changes
 from memguard.setup.json_text import without_key

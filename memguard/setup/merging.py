@@ -2,7 +2,7 @@
 
 import posixpath
 
-from memguard.repo.git import split_paths
+from memguard.git.runner import split_paths
 from memguard.setup.changes import Changes
 from memguard.setup.shell_commands import merge_driver
 

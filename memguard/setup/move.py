@@ -4,13 +4,12 @@ import os
 import posixpath
 from collections.abc import Iterator
 
-from memguard.basics.errors import MemguardError
-from memguard.basics.system import path_from
 from memguard.display.quoting import memguard_command, printable
+from memguard.errors import MemguardError
+from memguard.git.snapshot import folders_above
 from memguard.memory.after_move import has_moved, leftovers
 from memguard.memory.discovery import is_for_memory, is_subagent, is_within
-from memguard.memory.facts import Facts
-from memguard.repo.snapshot import folders_above
+from memguard.memory.repository import Repository
 from memguard.setup.changes import Changes
 from memguard.setup.move_ignoring import (
     follow_in_own_ignore_files,
@@ -21,9 +20,10 @@ from memguard.setup.move_links import follow_in_markdown
 from memguard.setup.move_paths import Move
 from memguard.setup.move_remarks import tell_what_is_left
 from memguard.setup.move_settings import follow_in_local_settings, follow_in_settings
+from memguard.system import path_from
 
 
-def plan_move(changes: Changes, facts: Facts, move: Move) -> None:
+def plan_move(changes: Changes, repo: Repository, move: Move) -> None:
     _refuse_what_cannot_move(changes, move)
     changes.move = move
     changes.renames = {path: move.after(path) for path in _files_in(changes.git.root, move.old)}
@@ -32,7 +32,7 @@ def plan_move(changes: Changes, facts: Facts, move: Move) -> None:
     _follow_in_symlinks(changes, move)
     # Once the index has moved, what still names the old folder does so on purpose.
     has_index_moved = changes.snapshot.is_taken_on_disk(f"{move.new}/MEMORY.md")
-    follow_in_markdown(changes, facts, move, only_links_elsewhere=has_index_moved)
+    follow_in_markdown(changes, repo, move, only_links_elsewhere=has_index_moved)
     follow_in_own_ignore_files(changes, move)
     follow_in_local_settings(changes, move)
     if not has_index_moved:

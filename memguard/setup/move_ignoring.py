@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from memguard.basics.patterns import Patterns
-from memguard.repo.snapshot import folders_above
+from memguard.git.snapshot import folders_above
+from memguard.patterns import Patterns
 from memguard.setup.changes import Changes
 from memguard.setup.ignoring import escaped, share_notes
 from memguard.setup.move_paths import Move

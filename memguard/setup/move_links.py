@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from memguard.basics.errors import UnreadableError
-from memguard.basics.places import MARKDOWN_ENDINGS
 from memguard.display.quoting import printable
+from memguard.errors import UnreadableError
+from memguard.git.snapshot import folders_above
 from memguard.markdown.document import Document
 from memguard.markdown.spans import Span, Spans
 from memguard.memory.document_links import path_links
-from memguard.memory.facts import Facts
-from memguard.repo.snapshot import folders_above
+from memguard.memory.repository import Repository
+from memguard.places import MARKDOWN_ENDINGS
 from memguard.setup.changes import Changes
 from memguard.setup.move_paths import Move
 from memguard.stale.context import MentionContext
@@ -28,25 +28,25 @@ _AGENTS_FOLDERS = (".claude/", ".agents/")
 
 
 def follow_in_markdown(
-    changes: Changes, facts: Facts, move: Move, only_links_elsewhere: bool
+    changes: Changes, repo: Repository, move: Move, only_links_elsewhere: bool
 ) -> None:
     """Links are followed in every file. Paths in running text are, where the agent acts on them.
 
     With `only_links_elsewhere`, those paths are followed only in the files that move.
     """
     instructions = {changes.real(path) for path in ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md")}
-    instructions.update(facts.documents_by_path)
+    instructions.update(repo.documents_by_path)
     for path in sorted({*changes.snapshot.files, *changes.renames, *instructions}):
         document = _document(changes, move, path)
         if document is None:
             continue
-        spans = list(_links(facts, move, document))
+        spans = list(_links(repo, move, document))
         instructs = path in instructions or path.startswith(_AGENTS_FOLDERS)
         links = Spans(document.markdown.links)
         paths = list(_paths_from_the_top(changes, move, document))
         spans += (span for span in paths if span.start in links)
         if move.takes(path) or (instructs and not only_links_elsewhere):
-            paths += _paths_of_one_machine(facts, move, document)
+            paths += _paths_of_one_machine(repo, move, document)
             paths += _paths_from_the_file(changes, move, document)
             spans += (span for span in paths if _stays_true(changes, move, document, span))
         content = document.spliced(document.replacing(_without_overlaps(spans)))
@@ -74,10 +74,10 @@ def _document(changes: Changes, move: Move, path: str) -> Document | None:
         return None
 
 
-def _links(facts: Facts, move: Move, document: Document) -> Iterator[Span]:
+def _links(repo: Repository, move: Move, document: Document) -> Iterator[Span]:
     source = document.path
     moved = Document(move.after(source), document.raw)
-    for link in path_links(facts, document):
+    for link in path_links(repo, document):
         written = unquote(link.written).replace("\\ ", " ").replace("\\", "/")
         is_concerned = move.takes(source) or move.takes(link.path)
         is_from_the_top = posixpath.normpath(written) == link.path and not move.takes(link.path)
@@ -119,10 +119,10 @@ def _stays_true(changes: Changes, move: Move, document: Document, span: Span) ->
     )
 
 
-def _paths_of_one_machine(facts: Facts, move: Move, document: Document) -> Iterator[Span]:
+def _paths_of_one_machine(repo: Repository, move: Move, document: Document) -> Iterator[Span]:
     """Such as `/srv/shop/.claude/memory` in the repository `shop`, or a path for Windows."""
     for found in move.other_spellings_in(document.text):
-        if not found["parent"] or is_the_repositorys_name(facts, found["parent"]):
+        if not found["parent"] or is_the_repositorys_name(repo, found["parent"]):
             new = move.new.replace("/", "\\") if "\\" in found[0] else move.new
             yield Span(*found.span("folder"), new)
 

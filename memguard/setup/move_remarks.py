@@ -4,10 +4,10 @@ import os
 import posixpath
 import re
 
-from memguard.basics.patterns import Patterns
 from memguard.clients.claude.settings import home_memory
 from memguard.display.quoting import counted, listed, printable, quoted
-from memguard.repo.git import split_paths
+from memguard.git.runner import split_paths
+from memguard.patterns import Patterns
 from memguard.setup.changes import Changes
 from memguard.setup.move_paths import Move
 from memguard.setup.move_settings import files_with_rules

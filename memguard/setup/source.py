@@ -7,9 +7,9 @@ from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
-from memguard.basics.errors import MemguardError
-from memguard.repo.address import is_local, parse_address, shared_address
-from memguard.repo.origin import RECORD, Origin, origin_of
+from memguard.errors import MemguardError
+from memguard.git.address import is_local, parse_address, shared_address
+from memguard.git.origin import RECORD, Origin, origin_of
 
 SOURCE_VARIABLE = "MEMGUARD_SOURCE"
 _LOCAL_HOOKS = "The hooks run the memguard that each person has installed"

@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memguard.basics.errors import MemguardError
-from memguard.basics.places import DEFAULT_STORE, EVERYWHERE_STORE, USUAL_STORES
 from memguard.clients.claude.wiring import find_wiring
 from memguard.display.quoting import memguard_command, printable, quoted
+from memguard.errors import MemguardError
+from memguard.git.scope import Scope, refuse_files
 from memguard.memory.after_move import leftovers
 from memguard.memory.discovery import (
     guessed_stores,
@@ -23,7 +23,7 @@ from memguard.memory.index import Index
 from memguard.memory.kinds.catalog import kinds_by_name
 from memguard.memory.retired import is_retired_note
 from memguard.memory.settings import Settings
-from memguard.repo.scope import Scope, refuse_files
+from memguard.places import DEFAULT_STORE, EVERYWHERE_STORE, USUAL_STORES
 from memguard.setup import commit_hooks, workflow
 from memguard.setup.changes import Changes
 from memguard.setup.source import Source

@@ -7,13 +7,13 @@ import textwrap
 from pathlib import Path
 from typing import Literal
 
-from memguard.basics.system import from_git
 from memguard.display.quoting import memguard_command, quoted
-from memguard.repo.address import GITHUB, PUBLIC_HOSTS, Address, parse_address
-from memguard.repo.origin import origin_urls
+from memguard.git.address import GITHUB, PUBLIC_HOSTS, Address, parse_address
+from memguard.git.origin import origin_urls
 from memguard.setup.changes import Changes
 from memguard.setup.configured import runs_memguard, workflow_values
 from memguard.setup.source import Source
+from memguard.system import from_git
 
 _FOLDER = ".github/workflows"
 _FILE = f"{_FOLDER}/memguard.yml"

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
-from memguard.repo.blobs import blob_contents
-from memguard.repo.history import FileChange, History
+from memguard.git.blobs import blob_contents
+from memguard.git.history import FileChange, History
 
 # Each package or folder has one of these, much like all the others.
 _MADE_FROM_A_TEMPLATE = re.compile(
@@ -34,7 +34,7 @@ def find_boilerplate(history: History, deletions: list[FileChange]) -> list[File
         return {blob: _lines_of_substance(raw) for blob, raw in blob_contents(git, blobs).items()}
 
     blobs = [deletion.old[0] for deletion in deletions]
-    lines = git.cache.remembered("lines of substance", blobs, count_lines)
+    lines = git.cache.get_or_compute("lines of substance", blobs, count_lines)
     copies = Counter(snapshot.files.values())
     found = []
     for deletion, blob in zip(deletions, blobs, strict=True):

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from memguard.git.moves import RenameOrDeletion, follow_moves
 from memguard.markdown.document import Document
 from memguard.markdown.links import Link
 from memguard.memory.document_links import broken_links, leads_to_memory
-from memguard.memory.facts import Facts
 from memguard.memory.kinds import serena
 from memguard.memory.packages import package_of
-from memguard.repo.moves import Fate, follow_moves
+from memguard.memory.repository import Repository
 from memguard.stale.path_lookup import find_present
 from memguard.stale.path_syntax import queries_of
 from memguard.stale.successors import match_files
@@ -24,44 +24,44 @@ _INTRODUCES_AN_EXAMPLE = re.compile(
 class DeadLink(NamedTuple):
     document: Document
     link: Link
-    fate: Fate | None  # None if git never held the target.
+    fate: RenameOrDeletion | None  # None if git never held the target.
 
 
-def find_dead_links(facts: Facts, documents: Iterable[Document]) -> list[DeadLink]:
-    git = facts.snapshot.git
+def find_dead_links(repo: Repository, documents: Iterable[Document]) -> list[DeadLink]:
+    git = repo.snapshot.git
     if git is None:
         return []
     suspects = [
         (document, link)
         for document in documents
-        if document.path in facts.other_kinds and not document.conflict_lines
-        for link in broken_links(facts, document)
+        if document.path in repo.other_kinds and not document.conflict_lines
+        for link in broken_links(repo, document)
     ]
     if not suspects:
         return []
     targets = {link.path for _, link in suspects}
-    fates = _fates(facts, targets)
+    fates = _fates(repo, targets)
     # People import their own notes from a file that git ignores, and that others do not have.
     personal = git.ignored(targets)
     dead = []
     for document, link in suspects:
         fate = fates.get(link.path)
-        if link.path in personal or facts.ignores_reference(link.path):
+        if link.path in personal or repo.ignores_reference(link.path):
             continue
         if fate is None and _is_an_example(document, link):
             continue
-        if fate is None or not _is_left_to_stale_path(facts, document, link):
+        if fate is None or not _is_left_to_stale_path(repo, document, link):
             dead.append(DeadLink(document, link, fate))
     return dead
 
 
-def _fates(facts: Facts, paths: set[str]) -> dict[str, Fate]:
+def _fates(repo: Repository, paths: set[str]) -> dict[str, RenameOrDeletion]:
     """A note is followed by its body or its name, and any other file by git's similarity."""
-    fates = facts.lineage.fates(paths)
+    fates = repo.lineage.fates(paths)
     lost = [path for path, fate in fates.items() if fate.new_path is None]
-    for path, fate in follow_moves(facts.history, lost, match_files).items():
+    for path, fate in follow_moves(repo.history, lost, match_files).items():
         # Two short notes on one topic can be alike and still say opposite things.
-        is_a_note = facts.is_place_of_a_note(path)
+        is_a_note = repo.is_place_of_a_note(path)
         fates[path] = fate._replace(is_sure=False) if is_a_note and fate.new_path else fate
     return fates
 
@@ -74,9 +74,9 @@ def _is_an_example(document: Document, link: Link) -> bool:
     return bool(_PLACEHOLDER.search(link.written) or _INTRODUCES_AN_EXAMPLE.search(words_before))
 
 
-def _is_left_to_stale_path(facts: Facts, document: Document, link: Link) -> bool:
+def _is_left_to_stale_path(repo: Repository, document: Document, link: Link) -> bool:
     """That rule takes a link to a file of the project, unless a namesake elsewhere satisfies it."""
-    if leads_to_memory(facts, link):
+    if leads_to_memory(repo, link):
         return False
-    package = package_of(facts.snapshot, document.path)
-    return not any(find_present(facts, query, package) for query in queries_of(link.written))
+    package = package_of(repo.snapshot, document.path)
+    return not any(find_present(repo, query, package) for query in queries_of(link.written))

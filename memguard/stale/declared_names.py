@@ -6,12 +6,12 @@ Symbols and commands are both such names. They differ in which files declare the
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from memguard.basics.findings import Finding, NotChecked
-from memguard.basics.patterns import Patterns
 from memguard.display.quoting import quoted
+from memguard.git.history import LACKS_OBJECTS, PENDING, Commit
 from memguard.markdown.document import Document
-from memguard.memory.facts import Facts
-from memguard.repo.history import LACKS_OBJECTS, PENDING, Commit
+from memguard.memory.repository import Repository
+from memguard.model import Finding, NotChecked
+from memguard.patterns import Patterns
 from memguard.stale.declarers import Declarers, Language
 from memguard.stale.model import Candidate, Mention, Mentions, Search
 from memguard.stale.reporting import MentionLines, first_in_each_document, stale_finding
@@ -28,10 +28,10 @@ class _Use(NamedTuple):
 
 
 def find_removed_names(
-    facts: Facts, mentions: Mentions, language: Language, absent: Callable[[set[str]], Absence]
+    repo: Repository, mentions: Mentions, language: Language, absent: Callable[[set[str]], Absence]
 ) -> Search:
     """`absent` says which of some names the snapshot no longer has."""
-    ignored = Patterns(facts.settings.ignore_references)
+    ignored = Patterns(repo.settings.ignore_references)
     uses = [
         _Use(document, mention)
         for document, own_mentions in mentions.items()
@@ -43,7 +43,7 @@ def find_removed_names(
     ]
     candidates: list[Candidate] = []
     if uses and not gap:
-        candidates, gap = _trace(facts, uses, language)
+        candidates, gap = _trace(repo, uses, language)
     decided = {candidate.subject for candidate in candidates}
     undecided = [use for use in uses if gap and use.mention.name not in decided]
     return Search(
@@ -52,22 +52,24 @@ def find_removed_names(
     )
 
 
-def describe_removed_names(rule: str, facts: Facts, stale: list[Candidate]) -> Iterator[Finding]:
-    lines = MentionLines(rule, facts, stale)
-    for candidate in first_in_each_document(rule, facts, stale):
+def describe_removed_names(
+    rule: str, repo: Repository, stale: list[Candidate]
+) -> Iterator[Finding]:
+    lines = MentionLines(rule, repo, stale)
+    for candidate in first_in_each_document(rule, repo, stale):
         happened = f"was removed from {quoted(candidate.path)} in {candidate.commit.label}"
         message = f"{quoted(candidate.mention.text)} {happened}; the agent will still rely on it"
         finding = stale_finding(candidate, message, lines.choices(candidate), happened)
         yield finding._replace(other_lines=lines.besides(candidate))
 
 
-def _trace(facts: Facts, uses: list[_Use], language: Language) -> tuple[list[Candidate], str]:
+def _trace(repo: Repository, uses: list[_Use], language: Language) -> tuple[list[Candidate], str]:
     """The uses whose name was declared when they were written, and why there may be more."""
-    declarers = Declarers(facts.history, language)
+    declarers = Declarers(repo.history, language)
     in_base = declarers.in_base({use.mention.name for use in uses})
     origins: dict[_Use, Commit] = {}
     for use in uses:
-        origin = facts.authorship.origin(use.document, use.line, use.mention.text).first
+        origin = repo.authorship.origin(use.document, use.line, use.mention.text).first
         if origin != PENDING:
             origins[use] = origin
     at_origin = declarers.at_commits({(origins[use], use.mention.name) for use in origins})
@@ -76,9 +78,7 @@ def _trace(facts: Facts, uses: list[_Use], language: Language) -> tuple[list[Can
     for use in uses:
         name = use.mention.name
         files = at_origin.files.get((origins.get(use, PENDING), name), [])
-        if name in in_base.files and (
-            files or facts.authorship.was_in_base(use.document, use.line)
-        ):
+        if name in in_base.files and (files or repo.authorship.was_in_base(use.document, use.line)):
             files = in_base.files[name]
         if files:
             declaring_files[use] = tuple(files)
@@ -94,7 +94,7 @@ def _trace(facts: Facts, uses: list[_Use], language: Language) -> tuple[list[Can
             candidates.append(
                 Candidate(*use, name, removal.path, (removal,), is_in_base, is_a_name=True)
             )
-    gaps = {facts.authorship.revisions_around(use.document.path).gap for use in uses}
+    gaps = {repo.authorship.revisions_around(use.document.path).gap for use in uses}
     if not (in_base.is_complete and at_origin.is_complete):
         gaps.add(LACKS_OBJECTS)
     return candidates, max(gaps)

@@ -8,10 +8,10 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from memguard.basics import limits
-from memguard.repo.blobs import blob_sizes, read_blobs
-from memguard.repo.diffs import differences
-from memguard.repo.history import Commit, FileChange, History
+from memguard import limits
+from memguard.git.blobs import blob_sizes, read_blobs
+from memguard.git.diffs import differences
+from memguard.git.history import Commit, FileChange, History
 
 Question = TypeVar("Question")
 Version = tuple[str, str]  # A path and a blob.
@@ -106,7 +106,7 @@ class Declarers:
             for blob in change.old
         }
 
-        def work_out(keys: list[str]) -> dict[str, bool]:
+        def compute(keys: list[str]) -> dict[str, bool]:
             asked = [questions[key] for key in keys]
             names_by_version: dict[Version, set[str]] = {}
             for name, path, blob in asked:
@@ -120,7 +120,7 @@ class Declarers:
 
         topic = f"{self._language.name} declared in"
         declaring: dict[tuple[str, str], set[str]] = {place: set() for place in places}
-        for key, is_declared in self._git.cache.remembered(topic, questions, work_out).items():
+        for key, is_declared in self._git.cache.get_or_compute(topic, questions, compute).items():
             name, path, blob = questions[key]
             if is_declared:
                 declaring[name, path].add(blob)

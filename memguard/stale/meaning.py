@@ -9,11 +9,11 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
+from memguard.git.snapshot import folders_above
 from memguard.markdown.blocks import Kind, ends_with_colon
 from memguard.markdown.document import Document
 from memguard.markdown.outline import Outline
 from memguard.memory.retired import is_retired_label
-from memguard.repo.snapshot import folders_above
 from memguard.stale.context import MentionContext
 from memguard.stale.cues import Cue
 from memguard.stale.records import tells_of_work_done

@@ -6,9 +6,9 @@ A commit that concerns no document is told so by these alone, without a parser b
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from memguard.basics.errors import UnreadableError
-from memguard.repo.blobs import blob_id
-from memguard.repo.cache import Cache
+from memguard.errors import UnreadableError
+from memguard.git.blobs import blob_id
+from memguard.git.cache import Cache
 
 if TYPE_CHECKING:
     from memguard.markdown.document import Document
@@ -29,10 +29,10 @@ def cached_mentions(
     keys = {path: blob_id(raw) for path, raw in contents.items()}
     paths = {key: path for path, key in keys.items()}
 
-    def work_out(unknown: list[str]) -> dict[str, Any]:
+    def compute(unknown: list[str]) -> dict[str, Any]:
         return {key: _find_in(paths[key], contents[paths[key]], parsed) for key in unknown}
 
-    stored = cache.remembered("mentions", paths, work_out)
+    stored = cache.get_or_compute("mentions", paths, compute)
     return {path: CachedMentions(*stored[key]) for path, key in keys.items()}
 
 

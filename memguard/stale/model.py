@@ -4,10 +4,10 @@ import enum
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from memguard.basics.findings import Confidence, Finding, NotChecked
+from memguard.git.history import PENDING, Commit, FileChange
 from memguard.markdown.document import Document
-from memguard.memory.facts import Facts
-from memguard.repo.history import PENDING, Commit, FileChange
+from memguard.memory.repository import Repository
+from memguard.model import Confidence, Finding, NotChecked
 
 
 class Mention(NamedTuple):
@@ -82,6 +82,6 @@ class ReferenceKind(NamedTuple):
     mentions_in: Callable[[Document], Iterable[Mention]]
     # What a change must do to make a mention stale. `triggers` has the choices.
     triggers_of: Callable[[Mention], Iterable[str]]
-    find_candidates: Callable[[Facts, Mentions], Search]
+    find_candidates: Callable[[Repository, Mentions], Search]
     # The findings for the candidates that the judge found stale.
-    describe: Callable[[Facts, list[Candidate]], Iterable[Finding]]
+    describe: Callable[[Repository, list[Candidate]], Iterable[Finding]]

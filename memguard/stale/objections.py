@@ -8,12 +8,12 @@ import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from memguard.basics.errors import UnreadableError
-from memguard.basics.places import is_markdown
-from memguard.memory.facts import Facts
+from memguard.errors import UnreadableError
+from memguard.git.blobs import blob_contents
+from memguard.git.path_index import PathQuery
 from memguard.memory.packages import package_of
-from memguard.repo.blobs import blob_contents
-from memguard.repo.path_index import PathQuery
+from memguard.memory.repository import Repository
+from memguard.places import is_markdown
 from memguard.stale.context import MentionContext
 from memguard.stale.cues import Cue, Words
 from memguard.stale.meaning import why_it_could_turn_false
@@ -72,7 +72,7 @@ _NAME_IN_THE_FILE = re.compile(r"(?:::|#|:)([A-Za-z_]\w{2,})\b")
 
 
 class _Case(NamedTuple):
-    facts: Facts
+    repo: Repository
     candidate: Candidate
     context: MentionContext
     new_path: str
@@ -84,7 +84,7 @@ class Objection(NamedTuple):
 
 
 def objection_to_rewriting(
-    facts: Facts, candidate: Candidate, new_path: str, moves: Mapping[str, str]
+    repo: Repository, candidate: Candidate, new_path: str, moves: Mapping[str, str]
 ) -> Objection | None:
     """Why the mention must stay as it is, or None if it may name the new path.
 
@@ -95,13 +95,13 @@ def objection_to_rewriting(
         if path in moves:
             ends = (moves[path], posixpath.dirname(moves[path]))
             return not (posixpath.dirname(new_path) in ends or new_path.startswith(f"{ends[0]}/"))
-        return facts.snapshot.exists(path) or path in gone.files or path in gone.folders
+        return repo.snapshot.exists(path) or path in gone.files or path in gone.folders
 
-    gone = facts.gone_paths
+    gone = repo.gone_paths
     context = MentionContext(candidate.document, candidate.mention)
     if reason := why_it_could_turn_false(context, candidate.path, new_path, stays):
         return Objection(reason)
-    case = _Case(facts, candidate, context, new_path)
+    case = _Case(repo, candidate, context, new_path)
     for applies, reason in _OBJECTIONS:
         if applies(case):
             return Objection(reason)
@@ -114,15 +114,15 @@ def _may_mean_another_file(case: _Case) -> bool:
     candidate = case.candidate
     if candidate.is_ambiguous or candidate.may_be_chance:
         return True
-    is_a_folder = candidate.path in case.facts.gone_paths.folders
+    is_a_folder = candidate.path in case.repo.gone_paths.folders
     if is_a_folder and candidate.is_bare_name and "/" in candidate.path:
         return True  # Any project has a `git/` or a `utils/` somewhere.
-    package = package_of(case.facts.snapshot, candidate.document.path)
+    package = package_of(case.repo.snapshot, candidate.document.path)
     if package and candidate.path.startswith(f"{package}/"):
         return False
     if package and candidate.path != candidate.subject:
         return True  # Its shorthand only fits a file of some other package.
-    namesakes = find_present(case.facts, PathQuery(candidate.subject), package)
+    namesakes = find_present(case.repo, PathQuery(candidate.subject), package)
     return any(path != case.new_path for path in namesakes)
 
 
@@ -131,7 +131,7 @@ def _names_a_kind_of_file(case: _Case) -> bool:
     candidate = case.candidate
     if not candidate.is_bare_name or is_code(candidate.path) or is_markdown(candidate.path):
         return False
-    return bool(found_in_code(case.facts.snapshot, {candidate.mention.text}))
+    return bool(found_in_code(case.repo.snapshot, {candidate.mention.text}))
 
 
 def _was_put_aside(case: _Case) -> bool:
@@ -173,7 +173,7 @@ def _belongs_to_another_repository(case: _Case) -> bool:
         for name in _OWNER_AND_NAME.findall(case.context.passage)
         for query in queries_of(name)
     ]
-    indexes = (case.facts.present_paths, case.facts.gone_paths)
+    indexes = (case.repo.present_paths, case.repo.gone_paths)
     return any(not any(index.find(place) for index in indexes) for place in places)
 
 
@@ -197,8 +197,8 @@ def _quotes_a_file(case: _Case) -> bool:
 
 
 def _other_files_named(case: _Case) -> list[bytes]:
-    facts, text = case.facts, case.context.surroundings
-    package = package_of(facts.snapshot, case.candidate.document.path)
+    repo, text = case.repo, case.context.surroundings
+    package = package_of(repo.snapshot, case.candidate.document.path)
     names = [mention.text for mention in find_mentions(text)] + re.findall(
         r"\b(?:[A-Z]\w+file|CODEOWNERS)\b", text
     )
@@ -206,15 +206,15 @@ def _other_files_named(case: _Case) -> list[bytes]:
         path
         for name in names
         for query in queries_of(name)
-        for path in find_present(facts, query, package)[:5]
-        if path in facts.snapshot.files and path not in facts.documents_by_path
+        for path in find_present(repo, query, package)[:5]
+        if path in repo.snapshot.files and path not in repo.documents_by_path
     }
-    return [raw for _, raw in facts.snapshot.read_many(paths) if isinstance(raw, bytes)]
+    return [raw for _, raw in repo.snapshot.read_many(paths) if isinstance(raw, bytes)]
 
 
 def _names_what_is_gone_too(case: _Case) -> bool:
     """A fresh path beside a line or a symbol that is gone would make the sentence look checked."""
-    facts, context = case.facts, case.context
+    repo, context = case.repo, case.context
     as_a_module = case.candidate.subject.rpartition(".")[0].split("/")[-2:]
     if len(as_a_module) == 2 and ".".join(as_a_module) in context.sentence:
         return True
@@ -224,17 +224,17 @@ def _names_what_is_gone_too(case: _Case) -> bool:
     if not (place or names):
         return False
     try:
-        new = facts.snapshot.read(case.new_path) or b""
+        new = repo.snapshot.read(case.new_path) or b""
     except UnreadableError:
         return True
     missing = {name for name in names if name.encode() not in new}
     if not (place or missing):
         return False
-    old = _last_content(facts, case.candidate) if new else b""
+    old = _last_content(repo, case.candidate) if new else b""
     if place and new and _line_is_gone(old, new, int(place[1]), int(place[2] or place[1])):
         return True
     left_the_file = {word.decode() for word in words_of(old) if word.isascii()} & missing
-    return bool(left_the_file or absent_from_source(facts.snapshot, missing).names)
+    return bool(left_the_file or absent_from_source(repo.snapshot, missing).names)
 
 
 def _line_is_gone(old: bytes, new: bytes, first: int, last: int) -> bool:
@@ -244,8 +244,8 @@ def _line_is_gone(old: bytes, new: bytes, first: int, last: int) -> bool:
     return old_lines[first - 1 : first] != new_lines[first - 1 : first]
 
 
-def _last_content(facts: Facts, candidate: Candidate) -> bytes:
-    git, blob = facts.snapshot.git, candidate.removals[0].old[0]
+def _last_content(repo: Repository, candidate: Candidate) -> bytes:
+    git, blob = repo.snapshot.git, candidate.removals[0].old[0]
     return blob_contents(git, [blob]).get(blob, b"") if git else b""
 
 

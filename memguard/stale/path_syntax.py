@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
-from memguard.repo.path_index import PathQuery
+from memguard.git.path_index import PathQuery
 from memguard.stale.model import Mention
 
 EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,9}$")

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from memguard.basics.findings import FOR_ALL_MENTIONS, Cause, Finding
 from memguard.display.quoting import printable
-from memguard.memory.facts import Facts
+from memguard.git.history import PENDING, Commit
+from memguard.memory.repository import Repository
 from memguard.memory.suppression import how_to_silence
-from memguard.repo.history import PENDING, Commit
+from memguard.model import FOR_ALL_MENTIONS, Cause, Finding
 from memguard.stale.context import MentionContext
 from memguard.stale.model import Candidate
 
@@ -47,13 +47,13 @@ def cause_of(commit: Commit) -> Cause | None:
 class MentionLines:
     """The lines on which each document mentions each stale thing, less those that are silenced."""
 
-    def __init__(self, rule: str, facts: Facts, stale: list[Candidate]) -> None:
+    def __init__(self, rule: str, repo: Repository, stale: list[Candidate]) -> None:
         self._rule = rule
         self._lines: dict[tuple[str, str], list[int]] = {}
         self._totals = Counter[str]()
         places = {(candidate.document.path, candidate.thing, candidate.line) for candidate in stale}
         for path, thing, line in sorted(places):
-            if not facts.is_silenced(rule, path, line):
+            if not repo.is_silenced(rule, path, line):
                 self._lines.setdefault((path, thing), []).append(line)
                 self._totals[thing] += 1
 
@@ -76,12 +76,14 @@ class MentionLines:
         return f"rewrite the sentence; {self.how_to_keep(candidate)}"
 
 
-def first_in_each_document(rule: str, facts: Facts, stale: list[Candidate]) -> Iterator[Candidate]:
+def first_in_each_document(
+    rule: str, repo: Repository, stale: list[Candidate]
+) -> Iterator[Candidate]:
     """One mention for each document and name. Silenced ones all pass, and hide no other."""
     reported = set()
     for candidate in stale:
         key = (candidate.document.path, candidate.subject)
-        if facts.is_silenced(rule, candidate.document.path, candidate.line):
+        if repo.is_silenced(rule, candidate.document.path, candidate.line):
             yield candidate
         elif key not in reported:
             reported.add(key)

@@ -4,10 +4,10 @@ import posixpath
 import re
 from typing import NamedTuple
 
-from memguard.memory.facts import Facts
+from memguard.git.moves import Move
+from memguard.git.path_index import PathQuery
 from memguard.memory.packages import package_of
-from memguard.repo.moves import Move
-from memguard.repo.path_index import PathQuery
+from memguard.memory.repository import Repository
 from memguard.stale.context import MentionContext
 from memguard.stale.cues import Cue
 from memguard.stale.evidence import record_heading, record_title
@@ -41,9 +41,9 @@ class Rewrite(NamedTuple):
         return self.respelling if not self.objection or self.objection.is_only_a_doubt else ""
 
 
-def plan_rewrites(facts: Facts, stale: list[Candidate]) -> list[Rewrite]:
+def plan_rewrites(repo: Repository, stale: list[Candidate]) -> list[Rewrite]:
     successors = find_successors(
-        facts.history, [candidate for candidate in stale if candidate.removals]
+        repo.history, [candidate for candidate in stale if candidate.removals]
     )
     moves = {path: successor.path for path, successor in successors.items() if successor}
     rewrites = []
@@ -56,20 +56,20 @@ def plan_rewrites(facts: Facts, stale: list[Candidate]) -> list[Rewrite]:
         if successor.path in context.line_before + context.line_after:
             rewrites.append(Rewrite(candidate, successor, objection=_HAS_BOTH))
             continue
-        respelling = _in_the_authors_form(facts, candidate, successor.path)
+        respelling = _in_the_authors_form(repo, candidate, successor.path)
         objection = (
-            _objection(facts, candidate, successor, moves) if respelling else _CANNOT_BE_SPELT
+            _objection(repo, candidate, successor, moves) if respelling else _CANNOT_BE_SPELT
         )
         rewrites.append(Rewrite(candidate, successor, respelling, objection))
     return rewrites
 
 
 def _objection(
-    facts: Facts, candidate: Candidate, successor: Move, moves: dict[str, str]
+    repo: Repository, candidate: Candidate, successor: Move, moves: dict[str, str]
 ) -> Objection | None:
-    if facts.is_retired(candidate.document.path):
+    if repo.is_retired(candidate.document.path):
         return _IS_RETIRED
-    if objection := objection_to_rewriting(facts, candidate, successor.path, moves):
+    if objection := objection_to_rewriting(repo, candidate, successor.path, moves):
         return objection
     if not successor.is_sure:
         return _UNSURE_MOVE
@@ -86,7 +86,7 @@ def _is_meant_as_current(candidate: Candidate) -> bool:
     return words.has(Cue.PRESENT) and not words.has(Cue.PAST)
 
 
-def _in_the_authors_form(facts: Facts, candidate: Candidate, new_path: str) -> str:
+def _in_the_authors_form(repo: Repository, candidate: Candidate, new_path: str) -> str:
     """Keeps alias, shorthand, backslashes and a missing extension. Gives "" if it cannot."""
     mention = candidate.mention
     if mention.name:  # It stands in a drawn tree, which would have to be drawn anew.
@@ -98,7 +98,7 @@ def _in_the_authors_form(facts: Facts, candidate: Candidate, new_path: str) -> s
     old, new = _with_the_written_extension(tail, candidate.path, new_path)
     lead, found, end = mention.text.replace("\\", "/").rpartition(tail)
     left_out = old.removesuffix(tail)
-    package = package_of(facts.snapshot, candidate.document.path)
+    package = package_of(repo.snapshot, candidate.document.path)
     # An alias or `./` stands for the folders that are left out, so the new path must be in them.
     if not found or (lead and not new.startswith(left_out)):
         return ""
@@ -112,7 +112,7 @@ def _in_the_authors_form(facts: Facts, candidate: Candidate, new_path: str) -> s
         short = new.removeprefix(left_out)
     else:
         short = "/".join(new.split("/")[-len(tail.split("/")) :])
-    if find_present(facts, PathQuery(short), package) != [new_path]:
+    if find_present(repo, PathQuery(short), package) != [new_path]:
         if lead:
             return ""
         short = new

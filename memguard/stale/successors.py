@@ -5,11 +5,11 @@ import posixpath
 from collections import Counter
 from collections.abc import Mapping
 
-from memguard.repo.blobs import blob_id, is_empty
-from memguard.repo.diffs import renames
-from memguard.repo.git import Git, GitError
-from memguard.repo.history import PENDING, FileChange, History
-from memguard.repo.moves import Fate, Move, follow_moves
+from memguard.git.blobs import blob_id, is_empty
+from memguard.git.diffs import renames
+from memguard.git.history import PENDING, FileChange, History
+from memguard.git.moves import Move, RenameOrDeletion, follow_moves
+from memguard.git.runner import Git, GitError
 from memguard.stale.boilerplate import find_boilerplate, is_a_stock_name
 from memguard.stale.model import Candidate
 
@@ -67,11 +67,13 @@ def match_files(history: History, deletions: list[FileChange]) -> dict[FileChang
     return moves
 
 
-def _as_move(fate: Fate | None) -> Move | None:
+def _as_move(fate: RenameOrDeletion | None) -> Move | None:
     return Move(fate.new_path, fate.is_sure) if fate and fate.new_path else None
 
 
-def _folder_move(folder: str, files: list[str], fates: Mapping[str, Fate]) -> Move | None:
+def _folder_move(
+    folder: str, files: list[str], fates: Mapping[str, RenameOrDeletion]
+) -> Move | None:
     """A folder moved if most of its files did, and surely if none went anywhere else."""
     destinations = Counter[str]()
     sure = 0
@@ -167,7 +169,9 @@ def _renames_by_commit(history: History, commits: set[str], family: tuple[str, .
     assert git is not None
     globs = [f"*{extension}" for extension in family]
     topic = f"renames of {' '.join(globs)} in"
-    found = git.cache.remembered(topic, commits - {PENDING.id}, lambda ids: _ask(git, ids, globs))
+    found = git.cache.get_or_compute(
+        topic, commits - {PENDING.id}, lambda ids: _ask(git, ids, globs)
+    )
     if PENDING.id in commits and before:
         if snapshot.commit:
             command = ["diff-tree", "-r", before, snapshot.commit]

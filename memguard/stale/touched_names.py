@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
-from memguard.basics.errors import UnreadableError
-from memguard.repo.change import Change
-from memguard.repo.snapshot import Snapshot
+from memguard.errors import UnreadableError
+from memguard.git.change import Change
+from memguard.git.snapshot import Snapshot
 
 _WORD = re.compile(r"\w+(?:-\w+)*")
 # A code span that is one name, perhaps qualified, called or given a value.

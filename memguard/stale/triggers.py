@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
 
-from memguard.repo.change import Change, ChangedText
-from memguard.repo.git import GitError
-from memguard.repo.snapshot import folders_of
+from memguard.git.change import Change, ChangedText
+from memguard.git.runner import GitError
+from memguard.git.snapshot import folders_of
 from memguard.stale.source import keeps_names_alive, words_of
 
 _MOST_FILES_COMPARED = 300
@@ -47,7 +47,7 @@ def file_changes(pattern: str) -> str:
     return f"file {pattern}"
 
 
-class Disturbance:
+class ChangeSet:
     """What one change does to the things that documents may mention."""
 
     def __init__(self, change: Change, passing: set[str]) -> None:
@@ -56,7 +56,7 @@ class Disturbance:
         self._touched = change.touched | passing
         self._gone = {path for path in self._touched if path not in change.snapshot.files}
 
-    def fires(self, trigger: str) -> bool:
+    def matches(self, trigger: str) -> bool:
         kind, _, subject = trigger.partition(" ")
         if kind == "path":
             return subject in self._stems

@@ -12,10 +12,10 @@ from itertools import pairwise
 from typing import NamedTuple
 from zlib import crc32
 
-from memguard.basics import limits
-from memguard.basics.errors import AbsentError
-from memguard.repo.cache import digest
-from memguard.repo.snapshot import Content, Snapshot
+from memguard import limits
+from memguard.errors import AbsentError
+from memguard.git.cache import digest
+from memguard.git.snapshot import Content, Snapshot
 from memguard.stale.flags import flags_used_in
 from memguard.stale.source import is_code, keeps_names_alive, words_of
 
@@ -70,7 +70,7 @@ def found_in_code(snapshot: Snapshot, texts: set[str]) -> set[str]:
         return answers
 
     questions = [f"{key} {text}" for key in batches.by_key for text in texts]
-    answers = snapshot.cache.remembered("code has", questions, search)
+    answers = snapshot.cache.get_or_compute("code has", questions, search)
     found = {question.partition(" ")[2] for question, is_there in answers.items() if is_there}
     loose_code = _joined(snapshot.read_many(batches.loose, limits.SOURCE_BYTES))
     return found | {text for text in texts if text.encode() in loose_code}
@@ -99,7 +99,7 @@ def code_files_with(snapshot: Snapshot, words: set[str]) -> dict[str, set[str]]:
                         answers[f"{key} {word}"].append(path)
         return answers
 
-    for question, paths in snapshot.cache.remembered("files with", questions, search).items():
+    for question, paths in snapshot.cache.get_or_compute("files with", questions, search).items():
         for path in paths:
             files.setdefault(path, set()).add(question.partition(" ")[2])
     return {path: found for path, found in files.items() if is_code(path)}

@@ -3,7 +3,7 @@ from typing import NamedTuple
 
 import pytest
 
-from memguard.repo.remote import Remote
+from memguard.git.remote import Remote
 from tests.action.fake_api import serving
 from tests.action.hub import SERVER_URL, Hub
 from tests.action.pull_request import PullRequest

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from memguard.fixes.edit import Edit
+from memguard.edit.model import Edit
+from memguard.git.remote import Remote, RemoteError
+from memguard.git.runner import Git
 from memguard.github.fixing.edits import Fixes, fixed_tree
 from memguard.github.fixing.outcome import Declined
-from memguard.repo.git import Git
-from memguard.repo.remote import Remote, RemoteError
 from tests.action.hub import MOVE, SERVER_URL
 from tests.action.pull_request import DELETION, SHOP
 from tests.support import INDEX, STORE, entry, needs_file_modes, note, store

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from memguard.repo.remote import Remote
+from memguard.git.remote import Remote
 from tests.action.hub import MOVE, workflow_run
 from tests.action.pull_request import DELETION, SHOP
 from tests.support import INDEX, STORE, entry, guarded_store, note

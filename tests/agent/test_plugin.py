@@ -178,7 +178,7 @@ def test_without_memory_nothing_heavy_is_imported(repo, event, in_git):
         encoding="utf-8",
     )
     assert (done.stdout, "memguard.agent.hook" in done.stderr) == ("", True)
-    assert "memguard.repo" not in done.stderr
+    assert "memguard.git" not in done.stderr
     assert not (repo.root / ".git/memguard/conversations").exists()
 
 

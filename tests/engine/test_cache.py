@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from memguard.basics import limits
+from memguard import limits
 from tests.engine import caches
 from tests.support import store
 

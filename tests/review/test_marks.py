@@ -13,7 +13,7 @@ from cmarkgfm.cmark import Options
 from memguard.commands.review import import_indexes
 from memguard.engine.checking import gather
 from memguard.engine.project import open_project
-from memguard.repo.scope import open_scope
+from memguard.git.scope import open_scope
 from memguard.review.session import Session
 from tests.support import INDEX, STORE, note, store
 from tests.tokens import TOKEN

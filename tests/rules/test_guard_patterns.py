@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pathspec import GitIgnoreSpec
 
-from memguard.basics.line_pattern import LinePattern
-from memguard.basics.patterns import Patterns
-from memguard.basics.re2_syntax import PatternError
+from memguard.memory.line_pattern import LinePattern
+from memguard.memory.re2_syntax import PatternError
+from memguard.patterns import Patterns
 from tests.support import guarded_store, sample_size
 
 PIECES = r"""

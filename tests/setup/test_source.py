@@ -11,8 +11,8 @@ import zipfile
 import pytest
 import yaml
 
-from memguard.repo.address import shared_address
-from memguard.repo.origin import origin_of
+from memguard.git.address import shared_address
+from memguard.git.origin import origin_of
 from tests.support import Repo
 
 ADDRESS = "https://github.com/example/memguard.git"

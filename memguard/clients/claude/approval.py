@@ -6,9 +6,9 @@ The hook imports this, so it imports nothing heavy.
 import os
 from collections.abc import Iterable
 
-from memguard.basics.places import USUAL_STORES
 from memguard.clients.claude import settings as client_settings
 from memguard.clients.claude.settings import LOCAL, SHARED, SettingsFile
+from memguard.places import USUAL_STORES
 
 WRITING_TOOLS = ("Write", "Edit", "MultiEdit")
 # A client would obey a file of such a name, wherever it lies.

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from memguard.basics.errors import UnreadableError
-from memguard.repo.blobs import blob_id
-from memguard.repo.cache import Cache
-from memguard.repo.snapshot import Snapshot
+from memguard.errors import UnreadableError
+from memguard.git.blobs import blob_id
+from memguard.git.cache import Cache
+from memguard.git.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from memguard.markdown.document import Document
@@ -100,10 +100,10 @@ def cached_imports(cache: Cache, contents: Iterable[tuple[str, bytes]]) -> set[s
     """The paths that these files import. A commit that changes none of them needs no parser."""
     files = {f"{blob_id(raw)} {path}": (path, raw) for path, raw in contents if b"@" in raw}
 
-    def work_out(keys: list[str]) -> dict[str, list[str]]:
+    def compute(keys: list[str]) -> dict[str, list[str]]:
         return {key: _imports_in_file(*files[key]) for key in keys}
 
-    return set().union(*cache.remembered("imports", files, work_out).values())
+    return set().union(*cache.get_or_compute("imports", files, compute).values())
 
 
 def _imports_in_file(path: str, raw: bytes) -> list[str]:

@@ -3,12 +3,12 @@
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
 
-from memguard.basics.errors import UnreadableError
 from memguard.clients.claude import settings as client_settings
 from memguard.clients.claude.excludes import ANY_ROOT, Exclusion, exclusion
 from memguard.clients.claude.imports import IMPORT_HOPS, cached_imports, imports
+from memguard.errors import UnreadableError
+from memguard.git.snapshot import Snapshot
 from memguard.markdown.document import Document
-from memguard.repo.snapshot import Snapshot
 
 CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md")
 PRIVATE_FILE = "CLAUDE.local.md"

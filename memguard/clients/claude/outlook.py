@@ -22,8 +22,8 @@ from memguard.clients.claude.instructions import (
 )
 from memguard.clients.claude.permissions import Permission, permission
 from memguard.clients.claude.start import Start
+from memguard.git.snapshot import folders_above
 from memguard.markdown.document import Document
-from memguard.repo.snapshot import folders_above
 
 Destination = Literal["store", "main checkout", "home", "elsewhere", "nowhere"]
 Obstacle = Literal["excluded", "private file", "plain link", "outside import"]
@@ -42,7 +42,7 @@ class MemoryFolder(NamedTuple):
         return os.path.normcase(os.path.realpath(self.path)) != os.path.normcase(self.path)
 
 
-class Outlook(NamedTuple):
+class LoadPrediction(NamedTuple):
     loaded_by: list[str]  # A file or setting for each time that an index of the store loads.
     saves_to: Destination
     permission: Permission  # For a note in this checkout's own store.
@@ -50,7 +50,7 @@ class Outlook(NamedTuple):
     obstacle: Obstacle | None = None  # Without it, an index that does not load would.
 
 
-def outlook(start: Start, store: str) -> Outlook:
+def outlook(start: Start, store: str) -> LoadPrediction:
     folder = _memory_folder(start, store)
     is_the_store = folder.leads_to == "store" and not folder.is_behind_a_symlink
     is_enabled = start.values.get("autoMemoryEnabled") is not False
@@ -68,7 +68,7 @@ def outlook(start: Start, store: str) -> Outlook:
         saves_to = "store"
     may_write = permission(start, posixpath.join(store, "note.md"), is_the_store)
     obstacle = None if loaded_by else _obstacle(start, store)
-    return Outlook(loaded_by, saves_to, may_write, folder, obstacle)
+    return LoadPrediction(loaded_by, saves_to, may_write, folder, obstacle)
 
 
 def _memory_folder(start: Start, store: str) -> MemoryFolder:

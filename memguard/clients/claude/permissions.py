@@ -5,12 +5,12 @@ import re
 from pathlib import PurePath
 from typing import Literal
 
-from memguard.basics.patterns import Patterns
 from memguard.clients.claude import approval
 from memguard.clients.claude import settings as client_settings
 from memguard.clients.claude.our_plugin import plugin_state
 from memguard.clients.claude.settings import users_settings_path
 from memguard.clients.claude.start import Start
+from memguard.patterns import Patterns
 
 Permission = Literal["allowed", "asked", "refused", "unknown"]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from memguard.clients.claude.settings import json_object
-from memguard.repo.snapshot import Snapshot
+from memguard.git.snapshot import Snapshot
 
 _MARKETPLACE = ".claude-plugin/marketplace.json"
 _MANIFEST = ".claude-plugin/plugin.json"

@@ -12,12 +12,12 @@ import shlex
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from memguard.basics import limits
-from memguard.basics.errors import UnreadableError
-from memguard.repo.disk import read_file
+from memguard import limits
+from memguard.errors import UnreadableError
+from memguard.git.disk import read_file
 
 if TYPE_CHECKING:
-    from memguard.repo.snapshot import Snapshot
+    from memguard.git.snapshot import Snapshot
 
 SHARED = ".claude/settings.json"
 LOCAL = ".claude/settings.local.json"

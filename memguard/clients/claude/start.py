@@ -4,10 +4,10 @@ import os
 import posixpath
 from typing import NamedTuple
 
-from memguard.basics import system
+from memguard import system
 from memguard.clients.claude import settings as client_settings
 from memguard.clients.claude.settings import SettingsFile, Values, on_disk, users_settings_path
-from memguard.repo.snapshot import Snapshot
+from memguard.git.snapshot import Snapshot
 
 
 class Start(NamedTuple):

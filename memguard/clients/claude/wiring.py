@@ -5,12 +5,12 @@ import posixpath
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from memguard.basics.places import EVERYWHERE_STORE
 from memguard.clients.claude import settings as client_settings
 from memguard.clients.claude.instructions import importer, reader
 from memguard.clients.claude.plugins import local_plugins
 from memguard.clients.claude.subagents import folder_of_agent, subagent_scope
-from memguard.repo.snapshot import Snapshot
+from memguard.git.snapshot import Snapshot
+from memguard.places import EVERYWHERE_STORE
 
 
 class Wiring(NamedTuple):

@@ -3,23 +3,23 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from memguard.basics.errors import NoStoreError
 from memguard.display.quoting import quoted
-from memguard.engine.mending import plan_mending
-from memguard.fixes import exposure
-from memguard.fixes.catalog import FIX, FIXES_BY_RULE
-from memguard.fixes.edit import Edit, Selection
-from memguard.fixes.writer import Work
+from memguard.edit import exposure
+from memguard.edit.catalog import FIX, FIXES_BY_RULE
+from memguard.edit.model import Edit, Selection
+from memguard.edit.writer import Work
+from memguard.engine.fixing import plan_in_scope
+from memguard.errors import NoStoreError
+from memguard.git import objects
+from memguard.git.blobs import blob_id
+from memguard.git.objects import Entry
+from memguard.git.remote import Remote
+from memguard.git.runner import Git
+from memguard.git.snapshot import folders_above
 from memguard.github.checking import facts_of
 from memguard.github.commits import Commits
 from memguard.github.fixing.outcome import Declined, paragraph_with_list
 from memguard.github.job import Job
-from memguard.repo import objects
-from memguard.repo.blobs import blob_id
-from memguard.repo.git import Git
-from memguard.repo.objects import Entry
-from memguard.repo.remote import Remote
-from memguard.repo.snapshot import folders_above
 
 
 class Fixes(NamedTuple):
@@ -44,12 +44,12 @@ class Fixes(NamedTuple):
 def plan_fixes(job: Job, remote: Remote, commits: Commits) -> Fixes:
     """What `memguard fix` would write on the head: with a base, only for what changed since."""
     try:
-        facts = facts_of(job, remote, commits)
+        repo = facts_of(job, remote, commits)
     except NoStoreError:
         return Fixes(commits.head, [], (), {})
-    plan = plan_mending(facts, FIX, Selection(facts), [*FIXES_BY_RULE, "stale-path"])
-    exposure.check(Work(None, facts.snapshot, plan.edits))
-    fixes = Fixes(commits.head, plan.edits, plan.facts.documents_by_path.keys(), {})
+    plan = plan_in_scope(repo, FIX, Selection(repo), [*FIXES_BY_RULE, "stale-path"])
+    exposure.check(Work(None, repo.snapshot, plan.edits))
+    fixes = Fixes(commits.head, plan.edits, plan.repo.documents_by_path.keys(), {})
     files = objects.files_of(remote.git, commits.head)
     indirect = [edit.path for edit in plan.edits if not _is_stored_plainly(edit, files)]
     return fixes.without(indirect, "it is behind a symlink or a Git LFS pointer")

@@ -1,8 +1,9 @@
 """Does what the input `fix` means for an event. Nothing that goes wrong here fails the step."""
 
-from memguard.basics.errors import MemguardError
 from memguard.display.quoting import quoted
 from memguard.engine.report import Report
+from memguard.errors import MemguardError
+from memguard.git.remote import Remote
 from memguard.github import job as runner
 from memguard.github.api import Api, ApiError
 from memguard.github.checking import is_memory_at_stake
@@ -11,7 +12,6 @@ from memguard.github.fixing.on_pull_request import PullRequestFixer
 from memguard.github.fixing.on_schedule import ScheduledFixer
 from memguard.github.fixing.outcome import Declined, Outcome, Overtaken
 from memguard.github.job import Job
-from memguard.repo.remote import Remote
 
 _SCHEDULED_EVENTS = ("schedule", "workflow_dispatch")
 
@@ -37,7 +37,7 @@ def _fix(job: Job, remote: Remote, commits: Commits, report: Report) -> Outcome:
     api = Api(job.api_url, job.token, job.repository)
     if job.event_name in _SCHEDULED_EVENTS:
         return ScheduledFixer(job, remote, api).run()
-    has_change = report.facts.change is not None
+    has_change = report.repo.change is not None
     if job.pull_request and has_change and is_memory_at_stake(report):
         return PullRequestFixer(job, remote, api, commits).run()
     return Outcome()

@@ -6,15 +6,15 @@ both. Our own earlier edits are not merged but made anew, so they can never conf
 
 from typing import NamedTuple
 
+from memguard.git import objects
+from memguard.git.merging import merge, paths_changed_by_hand
+from memguard.git.remote import Remote
+from memguard.git.runner import Git
 from memguard.github.commits import Commits
 from memguard.github.fixing import own_commits
 from memguard.github.fixing.edits import Fixes, fixed_tree, plan_fixes, without_repeats
 from memguard.github.fixing.outcome import Declined
 from memguard.github.job import Job
-from memguard.repo import objects
-from memguard.repo.git import Git
-from memguard.repo.merging import merge, paths_changed_by_hand
-from memguard.repo.remote import Remote
 
 
 class Branch(NamedTuple):

@@ -2,6 +2,9 @@
 
 from memguard.display.quoting import quoted
 from memguard.engine.report import Report
+from memguard.git import objects
+from memguard.git.merging import merge
+from memguard.git.remote import Remote
 from memguard.github.api import Api
 from memguard.github.checking import check_commits
 from memguard.github.commits import Commits
@@ -17,9 +20,6 @@ from memguard.github.fixing.outcome import (
 )
 from memguard.github.fixing.permission import require_own_branch
 from memguard.github.job import Job
-from memguard.repo import objects
-from memguard.repo.merging import merge
-from memguard.repo.remote import Remote
 
 _MOST_COMMITS = 20  # It ends an exchange with another bot that brings a new fault each time.
 _COMMITTED = "🔧 **memguard committed the sure fixes**"

@@ -3,9 +3,10 @@
 from collections import Counter
 from urllib.parse import quote
 
-from memguard.basics.findings import Identity
 from memguard.display.quoting import quoted
 from memguard.engine.report import Report
+from memguard.git import objects
+from memguard.git.remote import Remote
 from memguard.github.api import Api, ApiError
 from memguard.github.checking import check_commits
 from memguard.github.comment import says_the_same
@@ -16,10 +17,9 @@ from memguard.github.fixing.fixes_branch import Branch, Update, plan_update
 from memguard.github.fixing.outcome import Declined, Outcome, paragraphs
 from memguard.github.fixing.proposal import Proposal
 from memguard.github.job import Job
-from memguard.repo import objects
-from memguard.repo.remote import Remote
+from memguard.model import Identity
 
-_BRANCH = "memguard/fixes"
+_BRANCH = "memguard/edit"
 _NOTHING_TO_FIX = "🔧 memguard has nothing to fix by itself."
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from memguard.display.quoting import quoted
+from memguard.edit.model import Edit
 from memguard.engine.report import Report
-from memguard.fixes.edit import Edit
 
 _MOST_ROWS = 20
 _LONGEST_ROW = 600  # In bytes. With the number of rows, it leaves the report most of the room.
@@ -32,7 +32,7 @@ class Overtaken(Declined):
 def edit_rows(edits: Iterable[Edit]) -> list[str]:
     rows = []
     for edit in edits:
-        for done in dict.fromkeys(edit.said):
+        for done in dict.fromkeys(edit.messages):
             rows.append(f"{quoted(edit.path)}: {done}")
     return rows
 

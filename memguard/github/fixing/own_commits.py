@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from memguard.display.quoting import quoted
+from memguard.git import objects
+from memguard.git.remote import Remote, RemoteError
+from memguard.git.runner import Git
 from memguard.github.fixing.outcome import Declined
-from memguard.repo import objects
-from memguard.repo.git import Git
-from memguard.repo.remote import Remote, RemoteError
 
 ATTEMPTS = 3  # How often the work is planned, if the branch keeps moving under it.
 _AUTHOR = "github-actions[bot] <41898282+github-actions[bot]@users.noreply.github.com>"

@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from memguard.display.quoting import quoted
+from memguard.edit.model import Edit
 from memguard.engine.report import Report
-from memguard.fixes.edit import Edit
+from memguard.git.cache import digest
 from memguard.github.api import Api
 from memguard.github.checking import venue_of
 from memguard.github.fixing.fixes_branch import Update
 from memguard.github.fixing.outcome import edit_rows, paragraph_with_list, paragraphs
 from memguard.github.job import Job
-from memguard.repo.cache import digest
 from memguard.report import markdown
 from memguard.report.impact import Impact
 

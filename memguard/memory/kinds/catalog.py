@@ -2,12 +2,12 @@
 
 import re
 
-from memguard.basics.places import ENDINGS
+from memguard.git.snapshot import Snapshot
 from memguard.memory.kinds.instructions import INSTRUCTIONS
 from memguard.memory.kinds.memory_bank import MEMORY_BANK
 from memguard.memory.kinds.model import Kind
 from memguard.memory.kinds.serena import SERENA
-from memguard.repo.snapshot import Snapshot
+from memguard.places import ENDINGS
 
 # The first that fits a path is its kind, so a bank inside a folder of rules is a bank.
 KINDS = (SERENA, MEMORY_BANK, INSTRUCTIONS)

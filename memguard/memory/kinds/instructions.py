@@ -2,8 +2,8 @@
 
 import re
 
-from memguard.basics.places import INSTRUCTION_FILES, RULE_FOLDER_OF
 from memguard.memory.kinds.model import Kind
+from memguard.places import INSTRUCTION_FILES, RULE_FOLDER_OF
 
 _FILES = [re.escape(path) for path in INSTRUCTION_FILES]
 # A file with the wrong one of the two extensions counts, so that `rule-not-loaded` can say so.

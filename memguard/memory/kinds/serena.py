@@ -2,8 +2,8 @@
 
 import re
 
-from memguard.basics.places import SERENA_FOLDER
 from memguard.memory.kinds.model import Kind
+from memguard.places import SERENA_FOLDER
 
 SERENA = Kind("serena", rf"{re.escape(SERENA_FOLDER)}/.+\.md", has_memory_links=True)
 

@@ -8,16 +8,16 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from memguard.basics.errors import UnreadableError
-from memguard.basics.findings import Finding
-from memguard.basics.places import is_markdown
-from memguard.basics.system import for_git
-from memguard.memory.facts import Facts
-from memguard.repo.commit_contents import LACKS_CONTENT, Contents, Versions
+from memguard.errors import UnreadableError
+from memguard.git.commit_contents import LACKS_CONTENT, Contents, Versions
+from memguard.memory.repository import Repository
+from memguard.model import Finding
+from memguard.places import is_markdown
 from memguard.report.brief.file_diff import FileDiff, Hunk, cut_around
 from memguard.report.brief.spellings import pattern_for, plain_name, stem_of, whole
 from memguard.report.brief.withheld import may_hold_credentials
 from memguard.stale.source import is_code, is_our_folder, keeps_names_alive, words_of
+from memguard.system import for_git
 
 _MOST_FILES_SEARCHED = 200
 _MOST_FILES_COMPARED = 3
@@ -78,9 +78,9 @@ class Passage(NamedTuple):
 class Evidence:
     """Of one commit, or of what is not committed."""
 
-    def __init__(self, facts: Facts, contents: Contents) -> None:
+    def __init__(self, repo: Repository, contents: Contents) -> None:
         self.contents = contents
-        self._facts = facts
+        self._repo = repo
         self._diffs: dict[str, FileDiff] = {}
 
     def diff_of(self, path: str) -> FileDiff:
@@ -116,7 +116,7 @@ class Evidence:
 
     def files_like(self, path: str) -> list[str]:
         """The files that the commit adds with the same stem, if they are still there."""
-        stem, present = stem_of(path).casefold(), self._facts.snapshot.files
+        stem, present = stem_of(path).casefold(), self._repo.snapshot.files
         added = self.contents.added
         alike = [file for file in added if stem_of(file).casefold() == stem and file in present]
         return alike[:_MOST_LEADS]
@@ -124,7 +124,7 @@ class Evidence:
     def has_today(self, path: str, name: str) -> bool:
         """Return False only if the file is known to lack the name by now."""
         try:
-            return name.encode() in (self._facts.snapshot.read(path) or b"")
+            return name.encode() in (self._repo.snapshot.read(path) or b"")
         except UnreadableError:
             return True
 
@@ -133,7 +133,7 @@ class Evidence:
         return any(versions.gap == LACKS_CONTENT for versions in self._edited.values())
 
     def is_memory(self, path: str) -> bool:
-        return path in self._facts.other_kinds or self._facts.is_place_of_a_note(path)
+        return path in self._repo.other_kinds or self._repo.is_place_of_a_note(path)
 
     @cached_property
     def _edited(self) -> dict[str, Versions]:

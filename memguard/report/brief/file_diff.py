@@ -7,7 +7,7 @@ from os.path import commonprefix
 from typing import NamedTuple
 
 from memguard.display.quoting import counted, fenced, printable
-from memguard.repo.commit_contents import Versions
+from memguard.git.commit_contents import Versions
 from memguard.report.brief.withheld import may_hold_credentials
 from memguard.secrets.scan import mask, secret_values
 

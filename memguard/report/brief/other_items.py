@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from memguard.basics.findings import Finding
+from memguard.model import Finding
 from memguard.report.brief.room import Item
 from memguard.report.brief.wording import place_of, sentence_of
 

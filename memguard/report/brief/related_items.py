@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from memguard.basics.findings import Finding
 from memguard.display.quoting import counted, printable, quoted
 from memguard.engine.excerpts import with_excerpt
-from memguard.memory.facts import Facts
-from memguard.repo.change import Change
-from memguard.repo.commit_contents import ChangeContents
+from memguard.git.change import Change
+from memguard.git.commit_contents import ChangeContents
+from memguard.memory.repository import Repository
+from memguard.model import Finding
 from memguard.report.brief.file_diff import FileDiff, as_block
 from memguard.report.brief.room import Item
 from memguard.report.brief.wording import LONGEST_PATH, mention_row, some_paths
@@ -27,41 +27,41 @@ _MOST_FILES_OF_A_FOLDER = 5
 
 def related_mentions(impact: Impact) -> dict[str, list[Finding]]:
     """For each changed file or folder, the first mention of it in each document about it."""
-    facts, related = impact.report.facts, impact.related
-    change = facts.change
+    repo, related = impact.report.repo, impact.related
+    change = repo.change
     if not (related and change):
         return {}
     mentions: dict[str, dict[str, Finding]] = {}
-    for reference, path in mentions_of(facts, impact.changed_code, is_strict=True):
+    for reference, path in mentions_of(repo, impact.changed_code, is_strict=True):
         document, mention = reference.document, reference.mention
         line, column = document.position(mention.start)
         place = Finding(document.path, line, "", column=column, length=len(mention.text))
-        if path in related.get(document.path, []) and facts.is_asked_about(place.path):
+        if path in related.get(document.path, []) and repo.is_asked_about(place.path):
             mentions.setdefault(path, {}).setdefault(document.path, place)
     places = {path: list(mentions[path].values()) for path in sorted(mentions)}
-    return dict(sorted(places.items(), key=lambda item: -_relevance(facts, change, *item)))
+    return dict(sorted(places.items(), key=lambda item: -_relevance(repo, change, *item)))
 
 
-def related_items(facts: Facts, mentions: dict[str, list[Finding]]) -> Iterator[Item]:
-    if facts.change is None:
+def related_items(repo: Repository, mentions: dict[str, list[Finding]]) -> Iterator[Item]:
+    if repo.change is None:
         return
-    heading = _HEADING.format(base=(facts.change.base.commit or "")[:12] or "--cached")
+    heading = _HEADING.format(base=(repo.change.base.commit or "")[:12] or "--cached")
     for path, places in mentions.items():
-        what = _what_changed(facts.change, path, _names_used(facts, path, places))
+        what = _what_changed(repo.change, path, _names_used(repo, path, places))
         title = f"### {quoted(path, LONGEST_PATH)}\n\n{what}"
         for place in places:
-            yield Item((heading, title), mention_row(with_excerpt(place, facts)), place)
+            yield Item((heading, title), mention_row(with_excerpt(place, repo)), place)
 
 
-def _relevance(facts: Facts, change: Change, path: str, places: list[Finding]) -> int:
+def _relevance(repo: Repository, change: Change, path: str, places: list[Finding]) -> int:
     """How many of the documents' names the change touches in a file. A folder counts least."""
     if path not in change.written:
         return -1
-    return len(touched_words(change, path) & _names_used(facts, path, places))
+    return len(touched_words(change, path) & _names_used(repo, path, places))
 
 
-def _names_used(facts: Facts, path: str, places: list[Finding]) -> set[str]:
-    texts = (facts.documents_by_path[place.path].text for place in places)
+def _names_used(repo: Repository, path: str, places: list[Finding]) -> set[str]:
+    texts = (repo.documents_by_path[place.path].text for place in places)
     return names_in("\n".join(texts), path)
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from memguard.basics.findings import Finding
 from memguard.display.quoting import size_in_bytes
+from memguard.model import Finding
 
 _SURE_SHARE = 1 / 8  # Of the room, for each section. A long one never crowds out a short one.
 

@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from memguard.basics.findings import Finding
+from memguard.model import Finding
 from memguard.stale.boilerplate import is_a_stock_name
 from memguard.stale.values.versions import PACKAGE_MARK
 

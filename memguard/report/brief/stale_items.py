@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from memguard.basics.findings import Cause, Finding
 from memguard.display.quoting import listed, printable, quoted
-from memguard.memory.facts import Facts
+from memguard.git.commit_contents import ChangeContents, CommitContents
+from memguard.git.snapshot import folders_above, folders_of
+from memguard.memory.repository import Repository
 from memguard.memory.suppression import how_to_silence
-from memguard.repo.commit_contents import ChangeContents, CommitContents
-from memguard.repo.snapshot import folders_above, folders_of
+from memguard.model import Cause, Finding
 from memguard.report.brief.evidence import Evidence, Passage
 from memguard.report.brief.file_diff import as_block
 from memguard.report.brief.room import Item
@@ -27,31 +27,31 @@ _SAYS_NOTHING = re.compile(r"(?i)[a-z-]+-by: .*|-+")
 _END_OF_SENTENCE = re.compile(r"(?<=\.)\s|\n(?=\n| *[-*] )")
 
 
-def stale_items(facts: Facts, findings: list[Finding]) -> Iterator[Item]:
+def stale_items(repo: Repository, findings: list[Finding]) -> Iterator[Item]:
     """One item for each finding."""
-    misspelt = [finding for finding in findings if _is_misspelt(facts, finding)]
-    groups = by_commit(finding for finding in findings if not _is_misspelt(facts, finding))
+    misspelt = [finding for finding in findings if _is_misspelt(repo, finding)]
+    groups = by_commit(finding for finding in findings if not _is_misspelt(repo, finding))
     # What `fix` mends needs no reader, so it comes last.
     groups.sort(key=lambda group: all(finding.fixable for finding in group.findings))
     for commit, own in groups:
-        yield from _Commit(facts, commit, own).items()
+        yield from _Commit(repo, commit, own).items()
     for mentions in _by_thing(misspelt):
         under = (_HEADING, "### Misspelt paths", _title(mentions[0]))
         for finding in mentions:
-            yield Item(under, _row(facts, finding), finding)
+            yield Item(under, _row(repo, finding), finding)
 
 
 class _Commit:
-    def __init__(self, facts: Facts, commit: Cause | None, findings: list[Finding]) -> None:
-        self._facts = facts
+    def __init__(self, repo: Repository, commit: Cause | None, findings: list[Finding]) -> None:
+        self._repo = repo
         self._commit = commit
         self._findings = findings
-        git, history = facts.snapshot.git, facts.history
+        git, history = repo.snapshot.git, repo.history
         if commit and git:
-            self._evidence = Evidence(facts, CommitContents(git, commit.id))
+            self._evidence = Evidence(repo, CommitContents(git, commit.id))
         else:
             change = history.changed_since(history.before_pending)
-            self._evidence = Evidence(facts, ChangeContents(change))
+            self._evidence = Evidence(repo, ChangeContents(change))
         self._shown: set[tuple[str, str]] = set()  # The path and text of each line that was shown.
 
     def items(self) -> Iterator[Item]:
@@ -61,10 +61,10 @@ class _Commit:
             about = self._about_a_path if first.rule == "stale-path" else self._about_a_name
             thing = "\n\n".join([_title(first), *about(first)])
             for finding in mentions:
-                yield Item((_HEADING, opening, thing), _row(self._facts, finding), finding)
+                yield Item((_HEADING, opening, thing), _row(self._repo, finding), finding)
 
     def _opening(self) -> str:
-        if self._commit is None and self._facts.change:
+        if self._commit is None and self._repo.change:
             paragraphs = ["### The change under review"]
         elif self._commit is None:
             paragraphs = ["### The change that is not committed yet"]
@@ -94,7 +94,7 @@ class _Commit:
 
     def _what_it_added(self) -> Iterator[str]:
         """What took the place of a deleted file is most often near it."""
-        snapshot, contents = self._facts.snapshot, self._evidence.contents
+        snapshot, contents = self._repo.snapshot, self._evidence.contents
         gone = {
             finding.source
             for finding in self._findings
@@ -150,8 +150,8 @@ class _Commit:
         yield f"{lead_in}\n{as_block(lines)}".lstrip()
 
 
-def _is_misspelt(facts: Facts, finding: Finding) -> bool:
-    return finding.rule == "stale-path" and facts.snapshot.exists(finding.source)
+def _is_misspelt(repo: Repository, finding: Finding) -> bool:
+    return finding.rule == "stale-path" and repo.snapshot.exists(finding.source)
 
 
 def _by_thing(findings: list[Finding]) -> list[list[Finding]]:
@@ -171,7 +171,7 @@ def _title(finding: Finding) -> str:
     return f"#### {finding.rule}: {name} {finding.happened}"
 
 
-def _row(facts: Facts, finding: Finding) -> str:
+def _row(repo: Repository, finding: Finding) -> str:
     remarks = []
     if finding.further_lines:
         numbers = [str(line) for line in finding.further_lines[:_MOST_OTHER_LINES]]
@@ -184,7 +184,7 @@ def _row(facts: Facts, finding: Finding) -> str:
         remarks.append(f"take care: {finding.declined}")
     elif finding.is_only_likely:
         remarks.append("less sure: it may be a record")
-    way = how_to_silence(finding.rule, facts.documents_by_path[finding.path], finding.line or 1)
+    way = how_to_silence(finding.rule, repo.documents_by_path[finding.path], finding.line or 1)
     if not (finding.fixable or way.startswith(_USUAL_WAY_TO_KEEP)):
         remarks.append(f"to keep it, {way}")
     row = mention_row(finding)

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from memguard.basics.findings import Finding
 from memguard.display.quoting import listed, quoted
+from memguard.model import Finding
 
 LONGEST_PATH = 400
 _LONGEST_SENTENCE = 600

@@ -8,10 +8,10 @@ from collections.abc import Collection, Iterator
 from fnmatch import fnmatchcase
 from functools import partial
 
-from memguard.basics.errors import AbsentError
+from memguard.errors import AbsentError
+from memguard.git.snapshot import Snapshot
 from memguard.markdown.document import Document
-from memguard.memory.facts import Facts
-from memguard.repo.snapshot import Snapshot
+from memguard.memory.repository import Repository
 from memguard.stale import triggers
 from memguard.stale.command_syntax import invocations_in
 from memguard.stale.declared_names import describe_removed_names, find_removed_names
@@ -46,9 +46,9 @@ def triggers_of(mention: Mention) -> Iterator[str]:
         yield triggers.path_comes_or_goes(task.rpartition(":")[2])
 
 
-def find_candidates(facts: Facts, mentions: Mentions) -> Search:
+def find_candidates(repo: Repository, mentions: Mentions) -> Search:
     language = Language("manifests", _is_manifest, _declared)
-    return find_removed_names(facts, mentions, language, partial(_absent_names, facts.snapshot))
+    return find_removed_names(repo, mentions, language, partial(_absent_names, repo.snapshot))
 
 
 def _is_manifest(path: str) -> bool:

@@ -5,13 +5,13 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from memguard.basics.findings import Finding, NotChecked
-from memguard.basics.patterns import Patterns
 from memguard.display.quoting import quoted
+from memguard.git.history import FileChange
+from memguard.git.path_index import PathQuery
 from memguard.markdown.document import Document
-from memguard.memory.facts import Facts
-from memguard.repo.history import FileChange
-from memguard.repo.path_index import PathQuery
+from memguard.memory.repository import Repository
+from memguard.model import Finding, NotChecked
+from memguard.patterns import Patterns
 from memguard.stale import triggers
 from memguard.stale.drawn_trees import names_in_trees
 from memguard.stale.model import Candidate, Mention, Mentions, ReferenceKind, Search
@@ -58,42 +58,42 @@ def triggers_of(mention: Mention) -> Iterator[str]:
             yield triggers.path_comes_or_goes(posixpath.basename(posixpath.dirname(query.tail)))
 
 
-def find_candidates(facts: Facts, mentions: Mentions) -> Search:
-    references = look_up(facts, mentions)
+def find_candidates(repo: Repository, mentions: Mentions) -> Search:
+    references = look_up(repo, mentions)
     suspects = [
         reference
         for reference in references
         if not reference.found
-        or _is_shadowed(facts, reference)
-        or _is_an_empty_glob(facts, reference)
+        or _is_shadowed(repo, reference)
+        or _is_an_empty_glob(repo, reference)
     ]
     suspects = [
         reference
-        for reference in without_exempt(facts, suspects)
-        if not _is_told_by_its_drawn_folder(facts, reference)
+        for reference in without_exempt(repo, suspects)
+        if not _is_told_by_its_drawn_folder(repo, reference)
     ]
-    meanings = [_meanings(facts, reference) for reference in suspects]
-    removals = _removals(facts, {path for paths in meanings for path in paths})
+    meanings = [_meanings(repo, reference) for reference in suspects]
+    removals = _removals(repo, {path for paths in meanings for path in paths})
     candidates = []
     gaps = []
     for reference, paths in zip(suspects, meanings, strict=True):
         place = (reference.document.path, reference.query.tail)
-        if is_in_submodule(facts, reference.query):
+        if is_in_submodule(repo, reference.query):
             gaps.append(NotChecked("paths inside a submodule", *place))
-        elif candidate := _candidate(facts, reference, paths, removals):
+        elif candidate := _candidate(repo, reference, paths, removals):
             candidates.append(candidate)
-        elif not (paths or facts.history.gap) and (lookalike := _lookalike(facts, reference)):
+        elif not (paths or repo.history.gap) and (lookalike := _lookalike(repo, reference)):
             candidates.append(lookalike)
-        elif facts.history.gap and not reference.found:
-            gaps.append(NotChecked(facts.history.gap, *place))
-    return Search(_marked_if_living_on(facts, _with_ignore_rules_applied(facts, candidates)), gaps)
+        elif repo.history.gap and not reference.found:
+            gaps.append(NotChecked(repo.history.gap, *place))
+    return Search(_marked_if_living_on(repo, _with_ignore_rules_applied(repo, candidates)), gaps)
 
 
-def describe(facts: Facts, stale: list[Candidate]) -> Iterator[Finding]:
+def describe(repo: Repository, stale: list[Candidate]) -> Iterator[Finding]:
     """One finding for each line and path, although a link may spell the path twice."""
     reported = set()
-    lines = MentionLines(_RULE, facts, stale)
-    for rewrite in plan_rewrites(facts, stale):
+    lines = MentionLines(_RULE, repo, stale)
+    for rewrite in plan_rewrites(repo, stale):
         candidate = rewrite.candidate
         text = candidate.mention.text
         key = (candidate.document, candidate.line, text if "{" in text else candidate.path)
@@ -142,7 +142,7 @@ def _what_to_do(rewrite: Rewrite, lines: MentionLines) -> str:
     return f"if the sentence holds for the new path, {remedy}; {lines.how_to_keep(candidate)}"
 
 
-def _is_shadowed(facts: Facts, reference: Reference) -> bool:
+def _is_shadowed(repo: Repository, reference: Reference) -> bool:
     """Whether the path as written is gone, although another path ends as it does."""
     tail = reference.query.tail
     written = reference.mention.name or reference.mention.text
@@ -151,10 +151,10 @@ def _is_shadowed(facts: Facts, reference: Reference) -> bool:
     as_written = f"{reference.package}/{tail}" if reference.package else tail
     if reference.found == [as_written] or not f"/{reference.found[0]}".endswith(f"/{tail}"):
         return False
-    return find_gone(facts, reference.query, reference.package) in ([as_written], [tail])
+    return find_gone(repo, reference.query, reference.package) in ([as_written], [tail])
 
 
-def _is_told_by_its_drawn_folder(facts: Facts, reference: Reference) -> bool:
+def _is_told_by_its_drawn_folder(repo: Repository, reference: Reference) -> bool:
     """Whether a name in a tree lives on, and its folder either went or holds it further down.
 
     A folder that moved is one finding, not one for each name in it. And drawings skip levels.
@@ -165,51 +165,51 @@ def _is_told_by_its_drawn_folder(facts: Facts, reference: Reference) -> bool:
     namesakes = [
         path
         for query in queries_of(drawn.text)
-        for path in find_present(facts, query, reference.package)
+        for path in find_present(repo, query, reference.package)
     ]
     folder = reference.query.tail.removesuffix(drawn.text.rstrip("/")).rstrip("/")
     if not namesakes or folder in ("", reference.query.tail):
         return False
-    homes = find_present(facts, PathQuery(folder, is_folder=True), reference.package)
+    homes = find_present(repo, PathQuery(folder, is_folder=True), reference.package)
     if not homes:
         return True
     return any(path.startswith(f"{home}/") for path in namesakes for home in homes)
 
 
-def _is_an_empty_glob(facts: Facts, reference: Reference) -> bool:
+def _is_an_empty_glob(repo: Repository, reference: Reference) -> bool:
     """Whether a glob's folder is still there, and holds no file that it matches."""
     pattern = reference.query.pattern
-    return bool(pattern) and not facts.present_paths.find_matches(reference.found, pattern)
+    return bool(pattern) and not repo.present_paths.find_matches(reference.found, pattern)
 
 
-def _lookalike(facts: Facts, reference: Reference) -> Candidate | None:
-    path = find_lookalike(facts, reference)
+def _lookalike(repo: Repository, reference: Reference) -> Candidate | None:
+    path = find_lookalike(repo, reference)
     if path is None:
         return None
     return Candidate(reference.document, reference.mention, reference.query.tail, path, (), False)
 
 
-def _meanings(facts: Facts, reference: Reference) -> list[str]:
+def _meanings(repo: Repository, reference: Reference) -> list[str]:
     """The paths that are gone and that a reference may mean."""
     tail, pattern = reference.query.tail, reference.query.pattern
     if pattern and reference.found:
-        return facts.gone_paths.find_matches(reference.found, pattern)
+        return repo.gone_paths.find_matches(reference.found, pattern)
     meanings = []
-    for path in find_gone(facts, reference.query, reference.package):
+    for path in find_gone(repo, reference.query, reference.package):
         is_an_old_copy = path != tail and holds_old_copies(path.rpartition("/")[0])
         if not (is_an_old_copy or _NEVER_SOURCE.search(path)):
             meanings.append(path)
-    submodules = facts.history.gone_submodules
+    submodules = repo.history.gone_submodules
     return meanings or [folder for folder in submodules if tail.startswith(f"{folder}/")]
 
 
-def _removals(facts: Facts, paths: set[str]) -> dict[str, tuple[FileChange, ...]]:
+def _removals(repo: Repository, paths: set[str]) -> dict[str, tuple[FileChange, ...]]:
     """How each file went, or the last files of each folder."""
     if not paths:
         return {}
-    gone = facts.gone_paths
+    gone = repo.gone_paths
     files = {path: [path] if path in gone.files else gone.files_under(path) for path in paths}
-    deletions = facts.history.deletions(file for group in files.values() for file in group)
+    deletions = repo.history.deletions(file for group in files.values() for file in group)
     removals = {}
     for path, group in files.items():
         changes = [deletions[file] for file in group if file in deletions]
@@ -220,7 +220,7 @@ def _removals(facts: Facts, paths: set[str]) -> dict[str, tuple[FileChange, ...]
 
 
 def _candidate(
-    facts: Facts,
+    repo: Repository,
     reference: Reference,
     meanings: list[str],
     removals: dict[str, tuple[FileChange, ...]],
@@ -235,11 +235,11 @@ def _candidate(
     is_glob = bool(reference.query.pattern and reference.found)
     if is_glob:
         tail = f"{tail}/{reference.query.pattern}"
-    base, first_file = facts.history.base, removals[path][0].path
+    base, first_file = repo.history.base, removals[path][0].path
     return Candidate(
         reference.document,
         reference.mention,
-        subject=path if path in facts.history.gone_submodules else tail,
+        subject=path if path in repo.history.gone_submodules else tail,
         path=path,
         removals=removals[path],
         is_in_base=first_file in base.files or first_file in base.submodules,
@@ -260,17 +260,17 @@ def _may_be_chance(reference: Reference, path: str) -> bool:
     return not (is_spelt_out or query.is_folder or EXTENSION.search(query.tail))
 
 
-def _with_ignore_rules_applied(facts: Facts, candidates: list[Candidate]) -> list[Candidate]:
+def _with_ignore_rules_applied(repo: Repository, candidates: list[Candidate]) -> list[Candidate]:
     """Leaves out what the settings ignore. What git ignores is marked, unless it is on disk."""
-    git = facts.snapshot.git
+    git = repo.snapshot.git
     if not (candidates and git):
         return []
     # A pattern that ends with a slash matches a folder only if that has one too.
     spelt = {candidate.path: candidate.path for candidate in candidates}
-    spelt |= {path: f"{path}/" for path in spelt if path in facts.gone_paths.folders}
+    spelt |= {path: f"{path}/" for path in spelt if path in repo.gone_paths.folders}
     ignored_by_git = git.ignored(spelt.values())
     on_disk = {path for path in ignored_by_git if os.path.lexists(os.path.join(git.root, path))}
-    ignored_by_settings = Patterns(facts.settings.ignore_references)
+    ignored_by_settings = Patterns(repo.settings.ignore_references)
     return [
         candidate._replace(is_ignored=spelt[candidate.path] in ignored_by_git)
         for candidate in candidates
@@ -280,10 +280,10 @@ def _with_ignore_rules_applied(facts: Facts, candidates: list[Candidate]) -> lis
     ]
 
 
-def _marked_if_living_on(facts: Facts, candidates: list[Candidate]) -> list[Candidate]:
+def _marked_if_living_on(repo: Repository, candidates: list[Candidate]) -> list[Candidate]:
     commits = {candidate.commit for candidate in candidates if candidate.removals}
     arrivals = {}
-    for commit, changes in facts.history.changes_in(commits).items():
+    for commit, changes in repo.history.changes_in(commits).items():
         added = [change for change in changes if change.is_addition]
         names = {change.path.rpartition("/")[2] for change in added}
         arrivals[commit] = names | {change.new for change in added if change.new}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from memguard.markdown.document import Document
-from memguard.memory.facts import Facts
+from memguard.memory.repository import Repository
 from memguard.stale import triggers
 from memguard.stale.declarations import declared
 from memguard.stale.declared_names import describe_removed_names, find_removed_names
@@ -35,38 +35,36 @@ def triggers_of(mention: Mention) -> Iterator[str]:
         yield triggers.word_goes(mention.name)
 
 
-def find_candidates(facts: Facts, mentions: Mentions) -> Search:
-    absent = partial(absent_from_source, facts.snapshot)
-    candidates, gaps = find_removed_names(facts, mentions, _CODE, absent)
+def find_candidates(repo: Repository, mentions: Mentions) -> Search:
+    absent = partial(absent_from_source, repo.snapshot)
+    candidates, gaps = find_removed_names(repo, mentions, _CODE, absent)
     flags = [candidate for candidate in candidates if _is_flag(candidate.subject)]
-    alive = _flags_spelt_otherwise(facts, flags)
+    alive = _flags_spelt_otherwise(repo, flags)
     return Search([candidate for candidate in candidates if candidate.subject not in alive], gaps)
 
 
-def _flags_spelt_otherwise(facts: Facts, candidates: list[Candidate]) -> set[str]:
+def _flags_spelt_otherwise(repo: Repository, candidates: list[Candidate]) -> set[str]:
     """The flags that may have moved to a parser which takes them without their dashes."""
     alive = set()
     flags = {candidate.subject for candidate in candidates}
     long_flags = {flag for flag in flags if "-" in flag.removeprefix("--")}
-    found = found_in_code(
-        facts.snapshot, {text for flag in long_flags for text in _spellings(flag)}
-    )
+    found = found_in_code(repo.snapshot, {text for flag in long_flags for text in _spellings(flag)})
     for candidate in candidates:
         flag = candidate.subject
         if flag in long_flags:
             is_alive = not found.isdisjoint(_spellings(flag))
         else:
             # Some file nearly always has a single word such as "source", so few files count.
-            is_alive = _is_in_files_changed_with(facts, candidate, f'"{flag[2:]}"')
+            is_alive = _is_in_files_changed_with(repo, candidate, f'"{flag[2:]}"')
         if is_alive:
             alive.add(flag)
     return alive
 
 
-def _is_in_files_changed_with(facts: Facts, candidate: Candidate, text: str) -> bool:
-    changes = facts.history.changes_in([candidate.commit])[candidate.commit]
-    paths = facts.snapshot.files.keys() & {change.path for change in changes}
-    for _, content in facts.snapshot.read_many(filter(is_code, paths)):
+def _is_in_files_changed_with(repo: Repository, candidate: Candidate, text: str) -> bool:
+    changes = repo.history.changes_in([candidate.commit])[candidate.commit]
+    paths = repo.snapshot.files.keys() & {change.path for change in changes}
+    for _, content in repo.snapshot.read_many(filter(is_code, paths)):
         if isinstance(content, bytes) and text.encode() in content:
             return True
     return False

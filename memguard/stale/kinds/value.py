@@ -10,15 +10,15 @@ from fnmatch import fnmatchcase
 from itertools import chain
 from typing import NamedTuple
 
-from memguard.basics import limits
-from memguard.basics.errors import AbsentError
-from memguard.basics.findings import Finding
-from memguard.basics.patterns import Patterns
+from memguard import limits
 from memguard.display.quoting import quoted
+from memguard.errors import AbsentError
+from memguard.git.blobs import blob_contents
+from memguard.git.snapshot import Snapshot
 from memguard.markdown.document import Document
-from memguard.memory.facts import Facts
-from memguard.repo.blobs import blob_contents
-from memguard.repo.snapshot import Snapshot
+from memguard.memory.repository import Repository
+from memguard.model import Finding
+from memguard.patterns import Patterns
 from memguard.stale import triggers
 from memguard.stale.declared_names import find_removed_names
 from memguard.stale.declarers import Language
@@ -63,31 +63,31 @@ def triggers_of(mention: Mention) -> Iterator[str]:
         yield triggers.text_changes(key)
 
 
-def find_candidates(facts: Facts, mentions: Mentions) -> Search:
+def find_candidates(repo: Repository, mentions: Mentions) -> Search:
     keys = {_key_of(mention.name) for own in mentions.values() for mention in own}
-    ignored = Patterns(facts.settings.ignore_references)
+    ignored = Patterns(repo.settings.ignore_references)
     keys = {key for key in keys if not ignored.match(key.removeprefix(PACKAGE_MARK))}
-    present, gap = _present_definitions(facts.snapshot, keys)
+    present, gap = _present_definitions(repo.snapshot, keys)
 
     def contradicted(claims: set[str]) -> Absence:
         return Absence({claim for claim in claims if _is_contradicted(claim, present)}, gap)
 
     language = Language("values", _may_define, _declared)
-    candidates, gaps = find_removed_names(facts, mentions, language, contradicted)
+    candidates, gaps = find_removed_names(repo, mentions, language, contradicted)
     kept = []
     for candidate in candidates:
         definitions = present[_key_of(candidate.subject)]
-        if _was_changed(facts, candidate, definitions) and not _gives_both(candidate, definitions):
+        if _was_changed(repo, candidate, definitions) and not _gives_both(candidate, definitions):
             kept.append(candidate)
     return Search(kept, gaps)
 
 
-def describe(facts: Facts, stale: list[Candidate]) -> Iterator[Finding]:
+def describe(repo: Repository, stale: list[Candidate]) -> Iterator[Finding]:
     """One finding for each document and claim. A mention that is marked does not hide the next."""
     keys = {_key_of(candidate.subject) for candidate in stale}
-    present, _ = _present_definitions(facts.snapshot, keys)
-    lines = MentionLines(_RULE, facts, stale)
-    for candidate in first_in_each_document(_RULE, facts, stale):
+    present, _ = _present_definitions(repo.snapshot, keys)
+    lines = MentionLines(_RULE, repo, stale)
+    for candidate in first_in_each_document(_RULE, repo, stale):
         key, reference = _key_of(candidate.subject), _as_shown(candidate.mention)
         now = min(present[key], key=lambda definition: definition.path != candidate.path)
         # A string is not repeated, as it may be a secret.
@@ -195,18 +195,18 @@ def _is_contradicted(claim: str, present: dict[str, list[Definition]]) -> bool:
     return len(values) == 1 and values[0] not in (claimed, COMPUTED)
 
 
-def _was_changed(facts: Facts, candidate: Candidate, definitions: list[Definition]) -> bool:
+def _was_changed(repo: Repository, candidate: Candidate, definitions: list[Definition]) -> bool:
     """Return False if the definition was only deleted, and those that remain are its namesakes."""
     paths = {definition.path for definition in definitions}
-    git, key = facts.snapshot.git, _key_of(candidate.subject)
+    git, key = repo.snapshot.git, _key_of(candidate.subject)
     if candidate.path in paths or git is None:
         return True
-    origin = facts.authorship.origin(candidate.document, candidate.line, candidate.mention.text)
+    origin = repo.authorship.origin(candidate.document, candidate.line, candidate.mention.text)
     for path in paths:
         blobs = [
             change.new
-            for change in facts.history.changes_of(path)
-            if facts.history.descends_from(origin.first, change.commit)
+            for change in repo.history.changes_of(path)
+            if repo.history.descends_from(origin.first, change.commit)
         ]
         for content in blob_contents(git, blobs[:1]).values():
             if _values_in(path, content, [key]).get(key):

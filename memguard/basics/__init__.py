@@ -1,1 +1,0 @@
-"""What every layer uses: errors, findings, limits and path patterns."""

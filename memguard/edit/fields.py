@@ -1,0 +1,181 @@
+"""Repairs front matter: quotes what YAML misreads, and adds the fields that are known elsewhere."""
+
+import re
+from collections.abc import Iterator
+
+from memguard.display.quoting import quoted
+from memguard.edit.entry_text import shows_a_secret
+from memguard.edit.model import Declared, Edit, Selection
+from memguard.edit.yaml_text import yaml_value
+from memguard.errors import UnreadableError
+from memguard.markdown.document import Document, Splice
+from memguard.markdown.front_matter import Field, FrontMatter, opens_front_matter
+from memguard.markdown.yaml_values import KeyPath
+from memguard.memory.fields import missing_fields
+from memguard.memory.guides import describes_the_store
+from memguard.memory.headline import new_words, telling_headline
+from memguard.memory.note import Note, slug
+from memguard.memory.repository import Repository
+from memguard.memory.store import Store
+
+
+def repair(repo: Repository, selection: Selection) -> Iterator[Edit]:
+    """Make one kind of repair to a note; the plan comes back for the next."""
+    for store in repo.stores:
+        taken = [note for note in store.notes.values() if selection.takes_note(note.path)]
+        types = _known_types(store) if taken else {}
+        # The first type in a store would make every other note lack one.
+        if not (store.uses_types or (len(taken) == len(store.notes) == len(types))):
+            types = {}
+        for note in taken:
+            if not selection.may_write(note.document):
+                continue
+            try:
+                edit = _quote(note, selection)
+                if not edit and selection.fixes("field-missing", note.path, 1):
+                    edit = _lift(note) or _complete(store, note, types.get(note.path, ""))
+            except UnreadableError:  # the repair would pass a limit
+                continue
+            if edit:
+                yield edit
+
+
+def _quote(note: Note, selection: Selection) -> Edit | None:
+    document, matter = note.document, note.document.front_matter
+    if not matter:
+        return None
+    faults = {"front-matter-invalid": matter.misread, "front-matter-cut": matter.cut}
+    fields = []
+    for rule, faulty in faults.items():
+        fields += [field for field in faulty if selection.fixes(rule, note.path, field.line)]
+    if not fields:
+        return None
+    meant = {field: _unwrapped(field.typed) for field in fields}
+    splices = [_with_value(field, value) for field, value in meant.items()]
+    new = Document(note.path, document.spliced(splices)).front_matter
+    if not new or new.problem or any(new.get(*field.path) != meant[field] for field in fields):
+        return None
+    messages = [f"put the value of {quoted(field.path[-1])} in quotes" for field in fields]
+    return Edit.splicing(document, splices, messages)
+
+
+def _with_value(field: Field, value: str) -> Splice:
+    line = f"{field.prefix} {yaml_value(value)}{field.comment}"
+    return Splice(field.line - 1, field.last_line, [line])
+
+
+def _unwrapped(typed: str) -> str:
+    """`"Use "x" here"` is one quoted value, badly escaped. `"Cold" means "off"` is not."""
+    quote, inner = typed[0], typed[1:-1]
+    if quote not in "\"'" or len(typed) < 3 or typed[-1] != quote:
+        return typed
+    closes_early = re.match(rf"[^{quote}]*[^\s({quote}\\]{quote}(?!\w)", inner)
+    return typed if closes_early else inner.replace("\\" + quote, quote)
+
+
+def _lift(note: Note) -> Edit | None:
+    """Take away blank lines above the front matter, which hide it from the client."""
+    document = note.document
+    stray = document.stray_front_matter
+    if not stray or stray.is_unclosed or not opens_front_matter(document.text.lstrip()):
+        return None
+    first = next(number for number, line in enumerate(document.lines) if line.strip())
+    after = document.spliced([Splice(0, first + 1, ["---"])])
+    # These lines were read as a rule and a heading, and the body as standing under that heading.
+    lifted = Document(note.path, after)
+    lines = lifted.lines[: lifted.body_line]
+    messages = ["moved the front matter to the first line"]
+    return Edit(note.path, document.raw, after, messages, Declared(lines, lines, neutral=()))
+
+
+def _complete(store: Store, note: Note, kind: str) -> Edit | None:
+    """Add the missing fields whose values are known. `field-missing` reports the others."""
+    document, matter = note.document, note.document.front_matter
+    missing = missing_fields(store, note)
+    is_unsound = matter.problem if matter else document.stray_front_matter
+    if not missing or is_unsound or describes_the_store(note):
+        return None
+    if not store.uses_types:
+        missing.append("type")
+    known = {
+        "name": note.stem,
+        "description": _description(store, note),
+        "type": kind,
+    }
+    values = {key: known[key].strip() for key in missing if known[key].strip()}
+    if not values or (not matter and list(values) == ["name"]):  # a block for that alone is clutter
+        return None
+    splices = _additions(matter or FrontMatter([]), values, store.nests_type)
+    if not matter:
+        gap = [""] if document.lines and document.lines[0].strip() else []
+        block = [line for splice in splices for line in splice.lines]
+        splices = [Splice(0, 0, ["---", *block, "---", *gap])]
+    new = Note(Document(note.path, document.spliced(splices)))
+    expected = {"name": note.name, "description": note.description, "type": note.type} | values
+    if any(getattr(new, key) != value for key, value in expected.items()):
+        return None
+    if not new.document.front_matter or new.document.front_matter.problem:
+        return None
+    messages = [f"added the {key} {quoted(value, 60)}" for key, value in values.items()]
+    return Edit.splicing(document, splices, messages)
+
+
+def _additions(matter: FrontMatter, values: dict[str, str], nests_type: bool) -> list[Splice]:
+    fields = {field.path: field for field in matter.fields()}
+    splices = []
+    for key, value in values.items():
+        empty = fields.get((key,))
+        if key == "type":
+            empty = fields.get(("metadata", key), empty)
+        line = f"{key}: {yaml_value(value)}"
+        if empty:
+            splices.append(_with_value(empty, value))
+        elif key == "type":
+            splices.append(_type_addition(fields, line, matter.end_line - 1, nests_type))
+        else:
+            name = fields.get(("name",))
+            place = name.last_line if name else 1
+            splices.append(Splice(place, place, [line]))
+    return splices
+
+
+def _type_addition(fields: dict[KeyPath, Field], line: str, end: int, nests_type: bool) -> Splice:
+    metadata = fields.get(("metadata",))
+    if not nests_type or (metadata and metadata.typed):
+        return Splice(end, end, [line])
+    if metadata is None:
+        return Splice(end, end, ["metadata:", f"  {line}"])
+    children = [field for field in fields.values() if field.path[:-1] == metadata.path]
+    indent = len(children[0].prefix) - len(children[0].prefix.lstrip()) if children else 2
+    return Splice(metadata.line, metadata.line, [" " * indent + line])
+
+
+def _description(store: Store, note: Note) -> str:
+    """What people have written about the note, or "" if none of that says anything."""
+    entry = store.entries.get(note.path)
+    candidates = []
+    if entry and not entry.is_row:
+        summary = entry.summary.partition("<!--")[0].strip()
+        if new_words(summary, note):
+            candidates.append(summary)
+    candidates.append(telling_headline(note))
+    # A title that is the note's first heading has been judged as that.
+    if entry and entry.title != note.heading and new_words(entry.title, note) >= 2:
+        candidates.append(entry.title)
+    return next((text for text in candidates if text and not shows_a_secret(text, note)), "")
+
+
+def _known_types(store: Store) -> dict[str, str]:
+    """By path, the type that a note's file name or else its heading in the index gives."""
+    types = store.settings.types
+    known: dict[str, str] = {}
+    for index in store.indexes.values():
+        for section in index.sections:
+            if named := section.type_named(types):
+                entries = (entry for entry in section.entries if entry.is_plain)
+                known |= {entry.path: named for entry in entries if entry.path in store.notes}
+    for path, note in store.notes.items():
+        prefix = slug(note.stem).partition("-")[0]
+        if prefix in types:
+            known[path] = prefix
+    return known

@@ -1,0 +1,198 @@
+"""Writes a well-formed note, named and styled like its neighbours."""
+
+import posixpath
+import re
+from collections import Counter
+from typing import Any, NamedTuple
+
+from memguard.display.quoting import quoted
+from memguard.edit.add import KEPT_OUT, entries_for
+from memguard.edit.entry_text import NOT_IN_A_TITLE
+from memguard.edit.model import Edit, Notice
+from memguard.edit.yaml_text import note_text
+from memguard.errors import MemguardError
+from memguard.limits import FILE_BYTES, FRONT_MATTER_CHARACTERS
+from memguard.markdown.document import Document
+from memguard.markdown.hidden import hidden_in
+from memguard.memory.labels import BARE_ENDING, CLIENTS_ENDING, usual_label_ending
+from memguard.memory.note import Note, slug
+from memguard.memory.repository import Repository
+from memguard.memory.settings import unknown
+from memguard.memory.similarity import near_duplicates
+from memguard.memory.store import Store
+from memguard.secrets.scan import find_secrets
+
+_NAME_WORDS = 6
+_NAME_BYTES = 60
+_LOOSE_ENDS = "and or of to in on for with unless if when not by".split()
+# Files of these names mean something else, to the client or to Windows.
+_RESERVED = re.compile(r"(?i)memory|readme|claude|agents|con|prn|aux|nul|com\d|lpt\d")
+
+
+class Draft(NamedTuple):
+    type: str
+    description: str
+    why: str = ""
+    how: str = ""
+    body: str = ""
+
+
+class NewNote(NamedTuple):
+    path: str
+    edits: list[Edit]
+    notices: list[Notice]
+    warnings: list[Notice]  # notes that say nearly the same, and what may be a secret
+
+
+def new_note(repo: Repository, store: Store, draft: Draft) -> NewNote:
+    """Raises MemguardError for what must not be saved."""
+    draft = draft._replace(description=" ".join(draft.description.split()))
+    _refuse_faults(store, draft)
+    body = _body(store, draft)
+    path = _free_path(repo, store, draft.type, draft.description)
+    name = _name(store, path, draft.type, draft.description)
+    text = note_text(_fields(store, name, draft.description, draft.type), body) + "\n"
+    if store.index and "\r\n" in store.index.document.source:
+        text = text.replace("\n", "\r\n")
+    content = text.encode()
+
+    results: list[Edit | Notice] = [Edit(path, None, content, ["written"])]
+    note = Note(Document(path, content))
+    if store.is_private(note):
+        results.append(Notice(path, KEPT_OUT))
+    else:
+        results += entries_for(store, [note])
+    edits = [result for result in results if isinstance(result, Edit)]
+    notices = [result for result in results if isinstance(result, Notice)]
+
+    warnings = _near_duplicates(store, draft.description, body)
+    if doubtful := find_secrets(text):
+        remark = f"may hold {doubtful[0].kind}; if it does, take it out before you commit"
+        warnings.append(Notice(path, remark))
+    return NewNote(path, edits, notices, warnings)
+
+
+def note_lines(store: Store, name: str, description: str, kind: str, body: list[str]) -> list[str]:
+    """A new note for lines that must keep every character."""
+    front_matter = note_text(_fields(store, name, description, kind), body="")
+    return [*front_matter.split("\n"), "", *body]
+
+
+def _fields(store: Store, name: str, description: str, kind: str) -> dict[str, Any]:
+    fields: dict[str, Any] = {"name": name, "description": description}
+    if kind and store.nests_type:
+        fields["metadata"] = {"type": kind}
+    elif kind:
+        fields["type"] = kind
+    return fields
+
+
+def _body(store: Store, draft: Draft) -> str:
+    ending = usual_label_ending(store)
+    if ending == BARE_ENDING:
+        ending = CLIENTS_ENDING
+    paragraphs = [draft.body.strip("\r\n").rstrip() or draft.description]
+    labelled = {"Why": draft.why.strip(), "How to apply": draft.how.strip()}
+    reasons = [f"**{label}{ending} {text}" for label, text in labelled.items() if text]
+    if reasons:
+        paragraphs.append("\n".join(reasons))
+    return re.sub(r"\r\n?", "\n", "\n\n".join(paragraphs))
+
+
+def _near_duplicates(store: Store, description: str, body: str) -> list[Notice]:
+    notes = store.notes.values()
+    similar = near_duplicates(f"{description}\n{body}", notes)
+    similar = similar or near_duplicates(description, notes)
+    remark = "is a near-duplicate: it already says {}; keep only one if they mean the same"
+    return [Notice(note.path, remark.format(quoted(note.description))) for note, _ in similar[:3]]
+
+
+def _refuse_faults(store: Store, draft: Draft) -> None:
+    types = store.settings.types
+    if types and draft.type not in types:
+        raise MemguardError(unknown("type", draft.type, types))
+    if not draft.description:
+        raise MemguardError("the description is empty; state the fact in one line")
+    if reason := _reason_not_to_save(store, draft):
+        raise MemguardError(f"nothing was saved: {reason}")
+
+
+def fault_in_text(description: str, text: str) -> str:
+    """Why some text must not go into a note, or "". `text` is all of it, the description too."""
+    if re.search("[\0\ud800-\udfff]", text):
+        return "the text is not valid UTF-8"
+    has_long_description = len(description) > FRONT_MATTER_CHARACTERS // 8
+    if has_long_description or len(text.encode()) > FILE_BYTES // 2:
+        return "the text is too long for a note"
+    # The description goes into the file's name and the index, so there a doubt is too much.
+    secrets = [secret for secret in find_secrets(text) if secret.is_sure]
+    secrets += find_secrets(description)
+    if secrets:
+        return f"it holds {secrets[0].kind}; say where that is kept"
+    for line in text.split("\n"):
+        if hidden := hidden_in(line):
+            return hidden[1]
+    return ""
+
+
+def _reason_not_to_save(store: Store, draft: Draft) -> str:
+    if fault := fault_in_text(draft.description, "\n".join(draft)):
+        return fault
+    parts = (draft.body.strip(), draft.why.strip(), draft.how.strip())
+    for note in store.notes.values():
+        has_same_description = note.description == draft.description
+        if has_same_description and all(part in note.document.body for part in parts):
+            return f"{quoted(note.path)} says this already"
+    return ""
+
+
+def _free_path(repo: Repository, store: Store, kind: str, description: str) -> str:
+    stems = [note.stem for note in store.notes.values()]
+    with_underscores = [stem for stem in stems if "_" in stem]
+    joiner = "_" if len(with_underscores) * 2 > len(stems) else "-"
+    with_types = [stem for stem in stems if slug(stem).partition("-")[0] in store.settings.types]
+    words = _name_words(description)
+    if len(with_types) * 2 > len(stems):
+        words.insert(0, slug(kind))
+    stem = joiner.join(words)
+
+    taken = {path.casefold() for path in (*store.documents, *store.unreadable, *store.indexed)}
+    names = {slug(note.name) for note in store.notes.values()}
+    number = 2 if _RESERVED.fullmatch(stem) else 1
+    while True:
+        name = stem if number == 1 else f"{stem}{joiner}{number}"
+        path = posixpath.join(store.path, f"{name}.md")
+        is_free = path.casefold() not in taken and slug(name) not in names
+        if is_free and not repo.snapshot.is_taken_on_disk(path):
+            return path
+        number += 1
+
+
+def _name_words(description: str) -> list[str]:
+    claim = re.split(r"[;:。]|\. | — ", description.replace("'", "").replace("’", ""))[0]
+    found = slug(claim if len(claim.split()) > 2 else description).split("-")
+    words = [word for word in found if word not in NOT_IN_A_TITLE][:_NAME_WORDS]
+    while words[1:] and words[-1] in _LOOSE_ENDS:
+        words.pop()
+    short = "-".join(words).encode()[:_NAME_BYTES].decode(errors="ignore").strip("-")
+    return (short or "note").split("-")
+
+
+def _name(store: Store, path: str, kind: str, description: str) -> str:
+    """A slug, as the client writes it, unless the neighbours have titles or their file names."""
+    stem = posixpath.basename(path)[:-3]
+    habits = Counter(map(_naming_habit, store.notes.values()))
+    habit = max(("stem", "slug", "title"), key=habits.__getitem__)
+    if habit == "stem":
+        return stem
+    if habit == "slug":
+        return slug(stem)
+    title = slug(stem).removeprefix(f"{slug(kind)}-").replace("-", " ")
+    spelt = description[: len(title)]
+    return spelt if spelt.casefold() == title else title.capitalize()
+
+
+def _naming_habit(note: Note) -> str:
+    if " " in note.name:
+        return "title"
+    return "stem" if note.name == note.stem else "slug"

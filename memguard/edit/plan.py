@@ -1,0 +1,69 @@
+"""Runs fixes one after another on a snapshot in memory, and gives the edits that they add up to."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from memguard.display import progress
+from memguard.edit import (
+    add,
+    fields,
+    order,
+    prune,
+    renames,
+    summaries,
+    tidy,
+)
+from memguard.edit.model import Edit, Notice, Selection, combine
+from memguard.edit.verify import verified
+from memguard.memory.repository import Repository
+
+# A fix yields notices, and at most one edit for each file. No edit gets past the verifier unseen.
+Fix = Callable[[Repository, Selection], Iterable[Edit | Notice]]
+
+FORMAT: tuple[Fix, ...] = (fields.repair, tidy.tidy)
+INDEX: tuple[Fix, ...] = (renames.follow, prune.prune, summaries.refresh, add.add, order.sort)
+REBUILD: tuple[Fix, ...] = (order.rebuild,)
+
+# The rules whose findings those fixes can mend.
+FORMAT_RULES = ("front-matter-invalid", "front-matter-cut", "field-missing")
+INDEX_RULES = ("note-unindexed", "index-dead-link", "index-duplicate", "dead-link")
+
+MOST_ROUNDS = 40
+
+
+class Plan(NamedTuple):
+    edits: list[Edit]
+    notices: list[Notice]
+    repo: Repository  # as they will be once the edits are written
+
+    def followed_by(self, later: "Plan") -> "Plan":
+        """One plan that does this, and then a plan that was made from its facts."""
+        edits = {edit.path: edit for edit in self.edits}
+        combine(edits, later.edits)
+        notices = list(dict.fromkeys([*self.notices, *later.notices]))
+        return Plan([edits[path] for path in sorted(edits)], notices, later.repo)
+
+
+@progress.step("working out the fixes")
+def plan(repo: Repository, steps: Sequence[Fix], selection: Selection) -> Plan:
+    """One step can make work for an earlier one, so the steps repeat until nothing changes."""
+    edits: dict[str, Edit] = {}
+    notices: dict[Fix, list[Notice]] = {}
+    idle = 0
+    for step in [*steps] * MOST_ROUNDS:
+        accepted, notices[step], repo = verified(repo, step(repo, selection))
+        combine(edits, accepted)
+        idle = 0 if accepted else idle + 1
+        if idle == len(steps):
+            break
+    changes = [edit for _, edit in sorted(edits.items()) if edit.after != edit.before]
+    return Plan(changes, [notice for group in notices.values() for notice in group], repo)
+
+
+def plan_once(repo: Repository, steps: Sequence[Fix], selection: Selection) -> Plan:
+    """Only the edits of the first step that has any."""
+    for step in steps:
+        accepted, notices, after = verified(repo, step(repo, selection))
+        if accepted:
+            return Plan(accepted, notices, after)
+    return Plan([], [], repo)
