@@ -54,6 +54,9 @@ def main(argv: list[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             # Windows would add a CR to each line, and then a diff would not apply.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Under PYTHONUNBUFFERED, a reader such as `grep -q` would end a command halfway.
+        sys.stdout.reconfigure(write_through=False, line_buffering=sys.stdout.isatty())
     try:
         status = _run(sys.argv[1:] if argv is None else argv)
         sys.stdout.flush()
