@@ -55,3 +55,10 @@ def once_closed(action: "Callable[[], None]") -> None:
             except PermissionError:
                 time.sleep(pause)
     action()
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether a path with `/` is this folder or lies in it. "" is the repository root."""
+    if not folder:
+        return not f"{path}/".startswith("../")
+    return f"{path}/".startswith(f"{folder.rstrip('/')}/")

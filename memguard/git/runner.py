@@ -119,6 +119,17 @@ class Git:
             raise GitError(args[0], done.stderr)
         return done.stdout
 
+    def call(
+        self, command: str, *args: str, stdin: bytes = b"", allow: Collection[int] = (0,)
+    ) -> bytes:
+        """Runs a command through GitPython, and returns its output. Raises GitError."""
+        method = getattr(_git_python(self.root), command)
+        started = method(*args, env=self._variables, istream=subprocess.PIPE, as_process=True)
+        output, errors = started.proc.communicate(stdin)
+        if started.proc.returncode not in allow:
+            raise GitError(command, errors)
+        return bytes(output)
+
     def run_beside(self, args: Sequence[str], work: Callable[[], Result]) -> tuple[bytes, Result]:
         """Like `run`, and does some other work while git does its own."""
         pipe, variables = subprocess.PIPE, os.environ | self._variables
