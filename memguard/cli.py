@@ -9,20 +9,16 @@ import sys
 from memguard import __version__, system
 from memguard.errors import MemguardError
 
-TYPE_CHECKING = False  # Importing `typing` would slow down every call of the agent's hook.
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-    from collections.abc import Callable
-
 _COULD_NOT_RUN = 2
 # A shell reports these for a program that SIGINT or SIGPIPE has ended.
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
-# What each command does.
+# What each command does. Its module in `commands` has `add_arguments` and `run`.
 COMMANDS = {
     "check": "report what is wrong; never writes",
     "fix": "format, index and follow moved paths, then report what is left",
+    "pre-commit": "format, index and check what is being committed",
     "review": "go through what is left, with a key for each decision",
     "format": "repair front matter, and tidy notes and index",
     "index": "regenerate the index, keeping what people wrote in it",
@@ -38,6 +34,7 @@ COMMANDS = {
     "hook": "answer a hook of the agent's client",
     "mcp": "serve the memory to MCP clients",
 }
+_MODULES = {"pre-commit": "pre_commit", "import": "import_notes"}
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -102,6 +99,7 @@ def _run(argv: list[str]) -> int:
 
         return hook.main()
     import argparse
+    import importlib
 
     parser = argparse.ArgumentParser(
         prog="memguard",
@@ -111,10 +109,11 @@ def _run(argv: list[str]) -> int:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     if argv and argv[0] in COMMANDS:
         name = argv[0]
-        add_arguments, run = _import_command(name)
+        # Only the command that runs is imported, as most of them need heavy libraries.
+        module = importlib.import_module(f"memguard.commands.{_MODULES.get(name, name)}")
         command = commands.add_parser(name, description=COMMANDS[name], allow_abbrev=False)
-        add_arguments(command)
-        command.set_defaults(run=run, typed=argv)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run, typed=argv)
     else:
         for name, purpose in COMMANDS.items():
             commands.add_parser(name, help=purpose)
@@ -123,43 +122,3 @@ def _run(argv: list[str]) -> int:
     except SystemExit as stop:
         return int(stop.code or 0)
     return int(args.run(args))
-
-
-def _import_command(
-    name: str,
-) -> "tuple[Callable[[ArgumentParser], None], Callable[[Namespace], int]]":
-    """Only the command that runs is imported, as most of them need heavy libraries."""
-    match name:
-        case "check":
-            from memguard.commands.check import add_arguments, run
-        case "fix":
-            from memguard.commands.fix import add_arguments, run
-        case "review":
-            from memguard.commands.review import add_arguments, run
-        case "format":
-            from memguard.commands.format import add_arguments, run
-        case "index":
-            from memguard.commands.index import add_arguments, run
-        case "status":
-            from memguard.commands.status import add_arguments, run
-        case "explain":
-            from memguard.commands.explain import add_arguments, run
-        case "init":
-            from memguard.commands.init import add_arguments, run
-        case "import":
-            from memguard.commands.import_notes import add_arguments, run
-        case "new":
-            from memguard.commands.new import add_arguments, run
-        case "retire":
-            from memguard.commands.retire import add_arguments, run
-        case "search":
-            from memguard.commands.search import add_arguments, run
-        case "action":
-            from memguard.commands.action import add_arguments, run
-        case "merge":
-            from memguard.commands.merge import add_arguments, run
-        case "hook":
-            from memguard.commands.hook import add_arguments, run
-        case "mcp":
-            from memguard.commands.mcp import add_arguments, run
-    return add_arguments, run

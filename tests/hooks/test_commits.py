@@ -194,7 +194,10 @@ def test_the_command_that_a_hook_names_works_without_memguard_on_path(hooked, mo
 
 def test_the_manifest_has_the_keys_that_a_misspelling_would_lose():
     manifest = yaml.safe_load((PROJECT / ".pre-commit-hooks.yaml").read_text())
-    assert [hook["id"] for hook in manifest] == [f"memguard-{name}" for name in HOOKS]
+    assert [hook["id"] for hook in manifest] == [
+        "memguard",
+        *(f"memguard-{name}" for name in HOOKS),
+    ]
     assert all(hook["always_run"] and hook["pass_filenames"] is False for hook in manifest)
 
 
