@@ -6,7 +6,7 @@ from tests.action.hub import MOVE, NOT_PERMITTED
 from tests.action.pull_request import SHOP
 from tests.support import INDEX, STORE, note
 
-BRANCH = "memguard/edit-main"
+BRANCH = "memguard/fixes-main"
 OVEN = f"{STORE}/oven.md"
 TRAY = f"{STORE}/tray.md"
 ORPHAN = {f"{STORE}/ash.md": note("ash")}
@@ -279,8 +279,8 @@ def test_each_base_and_each_job_has_its_own_branch(hub, nightly, action):
     action(workspace, {}, "schedule", fix="true")
     nightly(comment_id="team notes")
     assert [(pull["head"]["ref"], pull["base"]["ref"]) for pull in hub.pulls] == [
-        ("memguard/edit-release_2f1_2e0", "release/1.0"),
-        ("memguard/edit-main+team_20notes", "main"),
+        ("memguard/fixes-release_2f1_2e0", "release/1.0"),
+        ("memguard/fixes-main+team_20notes", "main"),
     ]
 
 

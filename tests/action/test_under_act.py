@@ -194,7 +194,7 @@ def test_fix_commits_to_a_pull_request_on_gitea(act, pull):
 def test_fix_keeps_one_pull_request_on_gitea(act, pull):
     origin = pull.origin
     origin.commit(MOVE)
-    branch = "memguard/edit-main"
+    branch = "memguard/fixes-main"
     with gitea() as server:
         server.publish(origin, "main")
 

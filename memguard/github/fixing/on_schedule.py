@@ -19,7 +19,7 @@ from memguard.github.fixing.proposal import Proposal
 from memguard.github.job import Job
 from memguard.model import Identity
 
-_BRANCH = "memguard/edit"
+_BRANCH = "memguard/fixes"
 _NOTHING_TO_FIX = "🔧 memguard has nothing to fix by itself."
 
 
