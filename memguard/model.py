@@ -1,13 +1,40 @@
 """What rules report."""
 
-from typing import Literal, NamedTuple
+from enum import Enum, auto
+from typing import Any, Literal, NamedTuple
 
 Severity = Literal["error", "warning", "advice"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "advice")
 Confidence = Literal["sure", "likely"]
 
-# This part of a help text is for people. The agent is not told to change the settings.
+# OBSOLETE
 FOR_ALL_MENTIONS = " (for all its mentions, add the name to the setting `ignore-references`)"
+
+
+class Action(Enum):
+    """The kind of step that a remedy asks for."""
+
+    EDIT = auto()  # A change by hand.
+    STAGE = auto()  # `git add`
+    FIX = auto()  # `memguard fix`
+    FOLD = auto()  # `memguard fix --fold`
+    INDEX = auto()  # `memguard index`, which writes an index or rebuilds it.
+    RELIST = auto()  # `memguard index --all`
+    INIT = auto()  # `memguard init`
+    RETIRE = auto()  # `memguard retire`
+
+
+class Remedy(NamedTuple):
+    """What to do about a finding. Code decides by the action; the text is only printed."""
+
+    text: str = ""
+    action: Action = Action.EDIT
+    for_people: str = ""  # It follows the text. The agent is not told to change the settings.
+
+    @property
+    def runs_memguard(self) -> bool:
+        """Whether the text already names a command of ours."""
+        return self.action not in (Action.EDIT, Action.STAGE)
 
 
 class Identity(NamedTuple):
@@ -42,13 +69,13 @@ class Cause(NamedTuple):
         return self.id[:7]
 
 
-class Finding(NamedTuple):
-    """One fault. `message` and `help` hold users' text only inside `quoting.quoted`."""
+class _Finding(NamedTuple):
+    """One fault. `message` and `remedy` hold users' text only inside `quoting.quoted`."""
 
     path: str
     line: int | None
     message: str
-    help: str = ""
+    remedy: Remedy = Remedy()
     column: int | None = None
     subject: str = ""  # With the rule and the path, it tells an old finding from a new one.
     reference: str | None = None
@@ -77,6 +104,11 @@ class Finding(NamedTuple):
     new: bool | None = None
 
     @property
+    def help(self) -> str:
+        """The whole remedy, as people read it."""
+        return self.remedy.text + self.remedy.for_people
+
+    @property
     def identity(self) -> Identity:
         return Identity(self.rule, self.path, self.subject)
 
@@ -93,9 +125,24 @@ class Finding(NamedTuple):
         """The other lines that this finding stands for. A path has a finding for each line."""
         return () if self.rule == "stale-path" else self.other_lines
 
-    def advises(self, command: str) -> bool:
+    def advises(self, command: str) -> bool:  # OBSOLETE
         """Whether the help tells the reader to run this command of ours, such as "fix --fold"."""
         return any(f"`memguard {command}{end}" in self.help for end in "` ")
+
+
+class Finding(_Finding):  # OBSOLETE: it takes text in place of a Remedy.
+    __slots__ = ()
+
+    def __new__(
+        cls, path: str, line: int | None, message: str, remedy: Remedy | str = "", *a: Any, **k: Any
+    ) -> "Finding":
+        typed = Remedy(remedy) if isinstance(remedy, str) else remedy
+        return super().__new__(cls, path, line, message, typed, *a, **k)
+
+    def _replace(self, **fields: Any) -> "Finding":
+        if "help" in fields:
+            fields["remedy"] = Remedy(fields.pop("help"))
+        return super()._replace(**fields)
 
 
 class NotChecked(NamedTuple):

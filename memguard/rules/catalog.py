@@ -1,117 +1,93 @@
-"""The one list of rules."""
+"""The one list of rules. A rule's module is imported when the rule is first looked up."""
 
-import os
-from collections.abc import Callable, Iterable
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from enum import Enum, auto
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-from memguard.memory.repository import Focus, Repository
-from memguard.model import Finding, NotChecked, Severity
-from memguard.rules import (
-    budget,
-    dates,
-    descriptions,
-    files,
-    front_matter,
-    guards,
-    hidden_text,
-    ignore_unused,
-    instructions_cut,
-    layout,
-    links,
-    listing,
-    not_loaded,
-    privacy,
-    reason,
-    repetition,
-    rule_not_loaded,
-    secret,
-    stray_markup,
-    unknown_path,
-)
-from memguard.rules.names import PAGES
-from memguard.stale.catalog import KINDS
-from memguard.stale.pipeline import report_stale
+if TYPE_CHECKING:
+    from memguard.rules.rule import Rule
 
 
-class Rule(NamedTuple):
-    name: str
-    severity: Severity
-    check: Callable[[Repository, Focus], Iterable[Finding | NotChecked]]
-    shown_when_new: bool = False  # The author of a change sees this advice without asking.
-    quiet_at_commit: bool = False  # Except in a commit hook, where it is too often idle.
-    fails_when_added: bool = False  # It is an error for the commit or pull request that causes it.
-    fails_in_any_memory: bool = False  # Other errors are warnings outside a known store.
+class About(Enum):
+    """What a change must touch for a rule to find something new."""
 
-    @property
-    def page(self) -> str:
-        with open(os.path.join(PAGES, f"{self.name}.md"), encoding="utf-8") as file:
-            return file.read()
-
-    @property
-    def summary(self) -> str:
-        """The first paragraph of its page."""
-        return " ".join(self.page.split("\n\n")[1].split())
+    DOCUMENT = auto()  # The text of the document itself.
+    STORE = auto()  # Any file of the store, or the document itself.
+    MENTION = auto()  # The document, or a file that it mentions or links.
+    REPOSITORY = auto()  # Any file, such as a client's settings or what a guard covers.
 
 
-RULES = {
-    rule.name: rule
-    for rule in (
-        Rule("unreadable", "error", files.unreadable),
-        Rule("conflict-marker", "error", files.conflict_marker, fails_in_any_memory=True),
-        Rule("secret", "error", secret.secret, fails_in_any_memory=True),
-        Rule("hidden-text", "error", hidden_text.hidden_text, fails_in_any_memory=True),
-        Rule("front-matter-invalid", "error", front_matter.invalid),
-        Rule("front-matter-cut", "error", front_matter.cut),
-        Rule("note-unindexed", "error", listing.unindexed),
-        Rule("index-dead-link", "error", links.in_index),
-        Rule("budget-exceeded", "error", budget.exceeded),
-        Rule("guard-violated", "error", guards.violated),
-        Rule("guard-invalid", "error", guards.invalid),
-        *(Rule(kind.rule, "warning", partial(report_stale, kind)) for kind in KINDS),
-        Rule("budget-near", "warning", budget.near),
-        Rule("budget-imported", "warning", budget.imported),
-        Rule("instructions-cut", "warning", instructions_cut.instructions_cut, shown_when_new=True),
-        Rule("note-delisted", "warning", listing.delisted),
-        Rule("note-untracked", "warning", listing.untracked),
-        Rule("not-loaded", "warning", not_loaded.not_loaded),
-        Rule("field-missing", "warning", front_matter.field_missing),
-        Rule("type-unknown", "warning", front_matter.type_unknown),
-        Rule("reason-missing", "warning", reason.missing),
-        Rule("index-duplicate", "warning", listing.duplicate),
-        Rule("note-duplicate", "warning", repetition.note_duplicate),
-        Rule("dead-link", "warning", links.in_documents),
-        Rule("stray-markup", "warning", stray_markup.stray_markup),
-        Rule("expired", "warning", dates.expired),
-        Rule(
-            "private-detail",
-            "warning",
-            privacy.private_detail,
-            shown_when_new=True,
-            quiet_at_commit=True,
-        ),
-        Rule(
-            "personal-note",
-            "advice",
-            privacy.personal_note,
-            shown_when_new=True,
-            fails_when_added=True,
-        ),
-        Rule(
-            "unknown-path",
-            "advice",
-            unknown_path.unknown_path,
-            shown_when_new=True,
-            quiet_at_commit=True,
-        ),
-        Rule("rule-not-loaded", "advice", rule_not_loaded.rule_not_loaded, shown_when_new=True),
-        Rule("ignore-unused", "advice", ignore_unused.ignore_unused, shown_when_new=True),
-        Rule("description-vague", "advice", descriptions.description_vague),
-        Rule("entry-long", "advice", layout.entry_long),
-        Rule("index-inline-content", "advice", layout.inline_content),
-        Rule("already-in-instructions", "advice", repetition.already_in_instructions),
-        Rule("relative-date", "advice", dates.relative_date),
-        Rule("nested-note", "advice", layout.nested_note),
-    )
+# Each rule's module, and what it is about. The latter is here so that a hook can choose its rules
+# without importing the others.
+_LISTED = {
+    "unreadable": ("files", About.STORE),
+    "conflict-marker": ("files", About.DOCUMENT),
+    "secret": ("secret", About.DOCUMENT),
+    "hidden-text": ("hidden_text", About.DOCUMENT),
+    "front-matter-invalid": ("front_matter", About.DOCUMENT),
+    "front-matter-cut": ("front_matter", About.DOCUMENT),
+    "note-unindexed": ("listing", About.STORE),
+    "index-dead-link": ("links", About.STORE),
+    "budget-exceeded": ("budget", About.STORE),
+    "guard-violated": ("guards", About.REPOSITORY),
+    "guard-invalid": ("guards", About.DOCUMENT),
+    "stale-path": ("stale", About.MENTION),
+    "stale-symbol": ("stale", About.MENTION),
+    "stale-command": ("stale", About.MENTION),
+    "stale-value": ("stale", About.MENTION),
+    "budget-near": ("budget", About.STORE),
+    "budget-imported": ("budget", About.STORE),
+    "instructions-cut": ("instructions_cut", About.REPOSITORY),
+    "note-delisted": ("listing", About.STORE),
+    "note-untracked": ("listing", About.STORE),
+    "not-loaded": ("not_loaded", About.REPOSITORY),
+    "field-missing": ("front_matter", About.STORE),
+    "type-unknown": ("front_matter", About.STORE),
+    "reason-missing": ("reason", About.STORE),
+    "index-duplicate": ("listing", About.STORE),
+    "note-duplicate": ("repetition", About.STORE),
+    "dead-link": ("links", About.MENTION),
+    "stray-markup": ("stray_markup", About.DOCUMENT),
+    "expired": ("dates", About.DOCUMENT),
+    "private-detail": ("privacy", About.REPOSITORY),
+    "personal-note": ("privacy", About.DOCUMENT),
+    "unknown-path": ("unknown_path", About.MENTION),
+    "rule-not-loaded": ("rule_not_loaded", About.REPOSITORY),
+    "ignore-unused": ("ignore_unused", About.MENTION),
+    "description-vague": ("descriptions", About.DOCUMENT),
+    "entry-long": ("layout", About.DOCUMENT),
+    "index-inline-content": ("layout", About.DOCUMENT),
+    "already-in-instructions": ("repetition", About.STORE),
+    "relative-date": ("dates", About.DOCUMENT),
+    "nested-note": ("layout", About.DOCUMENT),
 }
-STALE_RULES = tuple(kind.rule for kind in KINDS)
+
+
+def rule_names(*about: About) -> list[str]:
+    """Returns the names of all rules, or of those about these things. It imports no rule."""
+    return [name for name, (_, subject) in _LISTED.items() if not about or subject in about]
+
+
+class _Catalog(Mapping[str, "Rule"]):
+    def __getitem__(self, name: str) -> "Rule":
+        module = import_module(f"memguard.rules.{_LISTED[name][0]}")
+        found: Rule = getattr(module, name.replace("-", "_"), None)  # type: ignore[assignment]
+        if not hasattr(found, "check"):  # OBSOLETE
+            found = import_module("memguard.rules.undeclared").RULES[name]
+        return found
+
+    def __contains__(self, name: object) -> bool:
+        return name in _LISTED
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(_LISTED)
+
+    def __len__(self) -> int:
+        return len(_LISTED)
+
+
+RULES = _Catalog()
+STALE_RULES = tuple(name for name, (module, _) in _LISTED.items() if module == "stale")
+
+from memguard.rules.rule import Rule  # noqa  # MOVED

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from memguard.display.quoting import quoted
 from memguard.markdown.document import Document
 from memguard.memory.repository import Focus, Repository
-from memguard.model import Finding
+from memguard.model import Action, Finding, Remedy
+from memguard.rules.rule import rule
 
 _NEARBY = 200  # In characters.
 _DAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
@@ -23,6 +24,7 @@ _ABSOLUTE = r"\d{4}[-/.年]\d|\d{1,2}[/月]\d|\b20\d\d\b"
 _QUOTATION = r"\"[^\"\n]*\"|“[^”\n]*”|「[^」\n]*」|«[^»\n]*»"
 
 
+@rule("expired", "warning", retiring_helps=True)
 def expired(repo: Repository, focus: Focus) -> Iterator[Finding]:
     today = datetime.date.fromtimestamp(repo.now)
     for _, note in focus.notes():
@@ -42,10 +44,14 @@ def expired(repo: Repository, focus: Focus) -> Iterator[Finding]:
                 note.path,
                 line,
                 message,
-                "`memguard retire` archives the note; or check it and set a new date",
+                Remedy(
+                    "`memguard retire` archives the note; or check it and set a new date",
+                    Action.RETIRE,
+                ),
             )
 
 
+@rule("relative-date", "advice", judges_new_notes=True)
 def relative_date(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for _, note in focus.notes():
         document = note.document

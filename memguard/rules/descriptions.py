@@ -7,6 +7,7 @@ from memguard.display.quoting import quoted
 from memguard.memory.repository import Focus, Repository
 from memguard.memory.similarity import words
 from memguard.model import Finding
+from memguard.rules.rule import rule
 
 _LONGEST_TOPIC = 4  # In words.
 _ANNOUNCES_A_TOPIC = re.compile(
@@ -22,6 +23,7 @@ _CLAIMS = re.compile(
 )
 
 
+@rule("description-vague", "advice", judges_new_notes=True)
 def description_vague(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for _, note in focus.notes():
         text = note.description

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from memguard.display.quoting import quoted
 from memguard.errors import AbsentError
 from memguard.memory.repository import Focus, Repository
-from memguard.model import Finding, NotChecked
+from memguard.model import Action, Finding, NotChecked, Remedy
+from memguard.rules.rule import rule
 
 
+@rule("unreadable", "error", blocks_edits=True, can_be_ignored=False)
 def unreadable(repo: Repository, focus: Focus) -> Iterator[Finding | NotChecked]:
     for store in focus.stores:
         for path, reason in store.unreadable.items():
@@ -32,13 +34,14 @@ def _absent_target(repo: Repository, path: str) -> str | None:
     return None if target is None or repo.snapshot.exists(target) else target
 
 
+@rule("conflict-marker", "error", fails_in_any_memory=True, blocks_edits=True, can_be_ignored=False)
 def conflict_marker(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for document in repo.with_garbled(focus):
         if not document.conflict_lines:
             continue
         store = repo.store_holding(document.path)
-        remedy = "keep the text that holds, and delete the markers"
+        remedy = Remedy("keep the text that holds, and delete the markers")
         if store and document.path in store.indexes and document.path in repo.snapshot.unmerged:
-            remedy = "`memguard fix` merges an index entry by entry"
+            remedy = Remedy("`memguard fix` merges an index entry by entry", Action.FIX)
         message = "an unresolved merge conflict; the agent reads both sides as true"
         yield Finding(document.path, document.conflict_lines[0], message, remedy, column=1)

@@ -9,10 +9,12 @@ from memguard.memory.note import Note
 from memguard.memory.repository import Focus, Repository
 from memguard.memory.settings import Settings, unknown
 from memguard.model import Finding, Severity
+from memguard.rules.rule import rule
 from memguard.rules.template import level_in
 
 
-def invalid(repo: Repository, focus: Focus) -> Iterator[Finding]:
+@rule("front-matter-invalid", "error", blocks_edits=True, can_be_ignored=False)
+def front_matter_invalid(repo: Repository, focus: Focus) -> Iterator[Finding]:
     cost = "the client reads none of the note's fields"
     for _, note in focus.notes():
         if note.document.conflict_lines:
@@ -32,7 +34,8 @@ def invalid(repo: Repository, focus: Focus) -> Iterator[Finding]:
             yield Finding(note.path, problem.line, message, remedy)
 
 
-def cut(repo: Repository, focus: Focus) -> Iterator[Finding]:
+@rule("front-matter-cut", "error", blocks_edits=True)
+def front_matter_cut(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for _, note in focus.notes():
         matter = note.document.front_matter
         if matter is None:
@@ -48,6 +51,7 @@ def cut(repo: Repository, focus: Focus) -> Iterator[Finding]:
             yield Finding(note.path, field.line, message, "put the value in quotes", subject=key)
 
 
+@rule("field-missing", "warning")
 def field_missing(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         missing = {note: missing_fields(store, note) for note in store.notes.values()}
@@ -73,6 +77,7 @@ def _lack_of(keys: list[str], note: Note, level: Severity) -> Finding:
     return Finding(note.path, 1, message, remedy, by_default=level, is_minor=True)
 
 
+@rule("type-unknown", "warning")
 def type_unknown(repo: Repository, focus: Focus) -> Iterator[Finding]:
     types = repo.settings.types
     for store in focus.stores if types else ():

@@ -15,12 +15,14 @@ from memguard.memory.guards import Guard, InvalidGuardError, declared_guards, gu
 from memguard.memory.repository import Focus, Repository
 from memguard.memory.settings import SETTINGS_FILE
 from memguard.model import Finding, NotChecked
+from memguard.rules.rule import rule
 
 # An added file is a deleted one that moved if they share this much, as with git's renames.
 _SHARED_BY_A_MOVE = 0.5
 
 
-def invalid(repo: Repository, focus: Focus) -> Iterator[Finding]:
+@rule("guard-invalid", "error")
+def guard_invalid(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for _, note in focus.notes():
         for line, guard in declared_guards(note):
             if isinstance(guard, InvalidGuardError):
@@ -47,7 +49,8 @@ def all_guards(repo: Repository) -> list[Guard]:
     return guards
 
 
-def violated(repo: Repository, focus: Focus) -> Iterator[Finding | NotChecked]:
+@rule("guard-violated", "error", is_situational=True, told_to_agent=False)
+def guard_violated(repo: Repository, focus: Focus) -> Iterator[Finding | NotChecked]:
     change = repo.change
     if change is None:
         return

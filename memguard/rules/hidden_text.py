@@ -5,8 +5,17 @@ from collections.abc import Iterator
 from memguard.markdown.hidden import hidden_in, may_hide_text
 from memguard.memory.repository import Focus, Repository
 from memguard.model import Finding
+from memguard.rules.rule import Priority, rule
 
 
+@rule(
+    "hidden-text",
+    "error",
+    priority=Priority.LEAKED_OR_LOST,
+    fails_in_any_memory=True,
+    blocks_edits=True,
+    ignore_question="Is this hidden text meant? The agent reads it, and no reviewer sees it.",
+)
 def hidden_text(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for document in repo.with_garbled(focus):
         if not may_hide_text(document.text):

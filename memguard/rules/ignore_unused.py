@@ -12,6 +12,7 @@ from memguard.memory.suppression import EVERY_RULE, UNUSED_RULE, Ignore, ignores
 from memguard.model import Finding, NotChecked
 from memguard.rules.guards import all_guards
 from memguard.rules.names import rule_names
+from memguard.rules.rule import rule
 from memguard.stale.mention_cache import cached_mentions
 from memguard.stale.triggers import ChangeSet
 
@@ -22,6 +23,7 @@ _READ_HISTORY = ("dead-link", "index-dead-link", "note-delisted", "note-unindexe
 _NEAR = 0.75  # How like a rule's name a word must be, to be taken for a misspelling of it.
 
 
+@rule("ignore-unused", "advice", shown_when_new=True, is_situational=True, can_be_ignored=False)
 def ignore_unused(repo: Repository, focus: Focus) -> Iterator[Finding]:
     ignores: dict[Document, list[Ignore]] = {}
     for document in focus.documents:
@@ -35,9 +37,9 @@ def ignore_unused(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for document, own in ignores.items():
         for ignore in own:
             yield from _misspelt(document, ignore)
-            for rule in dict.fromkeys(ignore.rules):
-                if trial.shows_unused(document, ignore, rule):
-                    finding = _unused(document, ignore, rule)
+            for name in dict.fromkeys(ignore.rules):
+                if trial.shows_unused(document, ignore, name):
+                    finding = _unused(document, ignore, name)
                     yield finding if trial.may_be_new(document) else finding._replace(new=False)
 
 

@@ -8,10 +8,12 @@ from memguard.memory.index import Index
 from memguard.memory.repository import Focus, Repository
 from memguard.memory.store import Store
 from memguard.model import Finding
+from memguard.rules.rule import rule
 
 _SHORT_INTRODUCTION = 300  # In characters.
 
 
+@rule("entry-long", "advice")
 def entry_long(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         for index in store.indexes.values():
@@ -32,7 +34,8 @@ def _long_entries(store: Store, index: Index, limit: int) -> Iterator[Finding]:
             )
 
 
-def inline_content(repo: Repository, focus: Focus) -> Iterator[Finding]:
+@rule("index-inline-content", "advice")
+def index_inline_content(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         if store.index:
             yield from _sections_with_content(store.index)
@@ -54,6 +57,7 @@ def _sections_with_content(index: Index) -> Iterator[Finding]:
             )
 
 
+@rule("nested-note", "advice")
 def nested_note(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store, note in focus.notes():
         if "/" in store.relative(note.path) and not store.may_stay_out(note.path):

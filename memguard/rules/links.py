@@ -14,12 +14,14 @@ from memguard.memory.retired import is_in_archive
 from memguard.memory.store import Store
 from memguard.model import Finding, NotChecked
 from memguard.rules.privacy import should_stay_untracked
+from memguard.rules.rule import Priority, rule
 from memguard.stale.dead_links import DeadLink, find_dead_links
 
 _MARKS = {"link": "", "mdc": "mdc:", "import": "@", "mem": "mem:"}
 
 
-def in_index(repo: Repository, focus: Focus) -> Iterator[Finding]:
+@rule("index-dead-link", "error", reads_history=True)
+def index_dead_link(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         dead = [
             (index.document, link)
@@ -28,7 +30,8 @@ def in_index(repo: Repository, focus: Focus) -> Iterator[Finding]:
         yield from _findings(repo, store, dead)
 
 
-def in_documents(repo: Repository, focus: Focus) -> Iterator[Finding | NotChecked]:
+@rule("dead-link", "warning", priority=Priority.DEAD_LINK, reads_history=True)
+def dead_link(repo: Repository, focus: Focus) -> Iterator[Finding | NotChecked]:
     """The dead links of notes, and of the documents that are in no store."""
     if repo.scope.no_git and repo.others.readable:
         yield NotChecked(repo.scope.no_git)

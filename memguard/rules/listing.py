@@ -13,16 +13,18 @@ from memguard.memory.note import slug
 from memguard.memory.repository import Focus, Repository
 from memguard.memory.retired import is_in_archive
 from memguard.memory.store import Store
-from memguard.model import Finding, NotChecked
+from memguard.model import Action, Finding, NotChecked, Remedy
 from memguard.patterns import Patterns
 from memguard.places import EVERYWHERE_STORE, is_markdown
 from memguard.rules.privacy import should_stay_untracked
+from memguard.rules.rule import rule
 
 _COST = "so the agent never learns of it"
 _FULL = 0.95  # Past this share of its budget, an index is folded and not added to.
 
 
-def unindexed(repo: Repository, focus: Focus) -> Iterator[Finding]:
+@rule("note-unindexed", "error", reads_history=True, retiring_helps=True)
+def note_unindexed(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         delistings = repo.lineage.delistings(store)
         orphans = [note for note in store.unindexed if note.path not in delistings]
@@ -42,7 +44,7 @@ def unindexed(repo: Repository, focus: Focus) -> Iterator[Finding]:
                     None,
                     f"no index lists this note, {_COST}; this clone's history is too short to "
                     "tell whether its entry was removed on purpose",
-                    "`memguard index --all` lists it",
+                    Remedy("`memguard index --all` lists it", Action.RELIST),
                     at_most="warning",
                 )
             else:
@@ -56,19 +58,32 @@ def _how_to_stage(note: str, index: str) -> str:
     return git_add(index)
 
 
-def _remedy(repo: Repository, store: Store) -> str:
+def _remedy(repo: Repository, store: Store) -> Remedy:
     if store.index is None and is_left_by_the_move(repo.snapshot, store.path):
-        return f"the store is now {EVERYWHERE_STORE}; {how_to_move_leftovers(store.path)}"
+        return Remedy(
+            f"the store is now {EVERYWHERE_STORE}; {how_to_move_leftovers(store.path)}"
+        )
     if store.index is None:
-        return "the store has no MEMORY.md; `memguard index` writes one"
+        return Remedy("the store has no MEMORY.md; `memguard index` writes one", Action.INDEX)
     if store.index.is_prose:
-        return "the index is prose that lists no note; `memguard index --rebuild` adds the entries"
+        text = "the index is prose that lists no note; `memguard index --rebuild` adds the entries"
+        return Remedy(text, Action.INDEX)
     if store.usage and store.usage.share > _FULL:
-        return "the index is full; `memguard fix --fold` makes room and lists it"
-    return "add a line for it to MEMORY.md"
+        return Remedy(
+            "the index is full; `memguard fix --fold` makes room and lists it", Action.FOLD
+        )
+    return Remedy("add a line for it to MEMORY.md")
 
 
-def delisted(repo: Repository, focus: Focus) -> Iterator[Finding | NotChecked]:
+@rule(
+    "note-delisted",
+    "warning",
+    reads_history=True,
+    retiring_helps=True,
+    reviewed_first=True,
+    mutes_note=True,
+)
+def note_delisted(repo: Repository, focus: Focus) -> Iterator[Finding | NotChecked]:
     for store in focus.stores:
         delistings = repo.lineage.delistings(store)
         for note in store.unindexed:
@@ -77,14 +92,18 @@ def delisted(repo: Repository, focus: Focus) -> Iterator[Finding | NotChecked]:
                     note.path,
                     None,
                     f"its entry was removed in {commit.label}, so the agent no longer finds it",
-                    "if that was meant, delete the note or archive it with `memguard retire`; "
-                    "if not, `memguard index --all` lists it again",
+                    Remedy(
+                        "if that was meant, delete the note or archive it with `memguard retire`; "
+                        "if not, `memguard index --all` lists it again",
+                        Action.RELIST,
+                    ),
                 )
             elif gap := repo.scope.no_git or repo.lineage.gap_for(note.path):
                 yield NotChecked(gap, note.path)
 
 
-def untracked(repo: Repository, focus: Focus) -> Iterator[Finding]:
+@rule("note-untracked", "warning", is_situational=True, can_be_ignored=False, told_to_agent=False)
+def note_untracked(repo: Repository, focus: Focus) -> Iterator[Finding]:
     excluded = Patterns(repo.settings.exclude)
     for store in focus.stores:
         if repo.change and not any(is_inside(path, store.path) for path in repo.change.touched):
@@ -117,7 +136,8 @@ def _is_being_retired(repo: Repository, store: Store, path: str) -> bool:
     return any(fate.new_path == path for fate in repo.lineage.fates(gone).values())
 
 
-def duplicate(repo: Repository, focus: Focus) -> Iterator[Finding]:
+@rule("index-duplicate", "warning")
+def index_duplicate(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         for index, entry, first_index, first, is_twin in repeats(store):
             if not is_twin and _tell_different_things(first, entry):

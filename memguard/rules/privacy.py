@@ -12,6 +12,7 @@ from memguard.memory.note import Note, is_personal
 from memguard.memory.repository import Focus, Repository
 from memguard.memory.store import Store
 from memguard.model import Finding
+from memguard.rules.rule import rule
 
 _LOCAL_MEMORY = ".claude/agent-memory-local/"
 _HOME = re.compile(
@@ -35,6 +36,7 @@ _NOBODY = frozenset(
 )
 
 
+@rule("private-detail", "warning", shown_when_new=True, quiet_at_commit=True, judges_new_notes=True)
 def private_detail(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for document in focus.documents:
         yield from _home_paths(repo, document)
@@ -125,6 +127,7 @@ def _tracked_local_memory(repo: Repository) -> Iterator[Finding]:
         )
 
 
+@rule("personal-note", "advice", shown_when_new=True, fails_when_added=True, judges_new_notes=True)
 def personal_note(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         garbled = [Note(repo.garbled[path]) for path in store.unreadable if path in repo.garbled]

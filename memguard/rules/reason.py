@@ -7,6 +7,7 @@ from functools import cache
 from memguard.memory.note import Note
 from memguard.memory.repository import Focus, Repository
 from memguard.model import Finding
+from memguard.rules.rule import rule
 from memguard.rules.template import level_in
 
 _WHY = (
@@ -39,7 +40,8 @@ def _label(words: str) -> re.Pattern[str]:
     )
 
 
-def missing(repo: Repository, focus: Focus) -> Iterator[Finding]:
+@rule("reason-missing", "warning", judges_new_notes=True)
+def reason_missing(repo: Repository, focus: Focus) -> Iterator[Finding]:
     documents = set(focus.documents)
     for store in focus.stores:
         notes = [note for note in store.notes.values() if note.type in ("feedback", "project")]

@@ -12,12 +12,14 @@ from memguard.memory.similarity import duplicates, shingles
 from memguard.memory.store import Store
 from memguard.model import Finding
 from memguard.places import is_markdown
+from memguard.rules.rule import rule
 
 _MERGE = "if they say the same, keep one; if they differ on purpose, say how in their descriptions"
 _SAID_ALREADY = 0.7  # The share of a claim's runs of three words.
 _SHORTEST_CLAIM = 3  # In such runs.
 
 
+@rule("note-duplicate", "warning", judges_new_notes=True, retiring_helps=True)
 def note_duplicate(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         notes = list(store.notes.values())
@@ -67,6 +69,7 @@ def _was_renamed(repo: Repository, note: Note) -> bool:
     return any(fate.new_path == note.path for fate in repo.lineage.fates(deleted).values())
 
 
+@rule("already-in-instructions", "advice", judges_new_notes=True)
 def already_in_instructions(repo: Repository, focus: Focus) -> Iterator[Finding]:
     read = reader(repo.snapshot, local=False)
     documents = filter(None, map(read, instruction_files(repo.snapshot)))

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from memguard.display.progress import step
 from memguard.memory.repository import Focus, Repository
 from memguard.model import SEVERITIES, Finding, NotChecked, Severity
-from memguard.rules.catalog import RULES, Rule
+from memguard.rules.catalog import RULES
+from memguard.rules.rule import Rule
 from memguard.secrets.scan import mask, mask_excerpt
 
 

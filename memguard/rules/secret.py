@@ -5,9 +5,18 @@ from zlib import crc32
 
 from memguard.memory.repository import Focus, Repository
 from memguard.model import Finding
+from memguard.rules.rule import Priority, rule
 from memguard.secrets.scan import find_secrets
 
 
+@rule(
+    "secret",
+    "error",
+    priority=Priority.LEAKED_OR_LOST,
+    fails_in_any_memory=True,
+    reviewed_first=True,
+    ignore_question="Is this really no secret? It stays in the file, and is never reported again.",
+)
 def secret(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for document in repo.with_garbled(focus):
         for found in find_secrets(document.text):

@@ -8,6 +8,7 @@ from memguard.markdown.document import Document
 from memguard.markdown.spans import Spans
 from memguard.memory.repository import Focus, Repository
 from memguard.model import Finding
+from memguard.rules.rule import rule
 
 _TAG = re.compile(
     r"<(?P<slash>/?)(?:\w{1,20}:)?"
@@ -17,6 +18,7 @@ _TAG = re.compile(
 _NEXT_CHARACTER = re.compile(r"[\S\n]")
 
 
+@rule("stray-markup", "warning")
 def stray_markup(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for document in focus.documents:
         tag = _first_stray_tag(document) if "</" in document.text else None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from memguard.display.quoting import quoted
 from memguard.memory.repository import Focus, Repository
 from memguard.model import Finding
+from memguard.rules.rule import rule
 from memguard.stale.context import MentionContext
 from memguard.stale.cues import Cue
 from memguard.stale.kinds.path import PATHS
@@ -22,6 +23,7 @@ from memguard.stale.wording import CalledGone, how_called
 _MOST_PATHS_COMPARED = 2000
 
 
+@rule("unknown-path", "advice", shown_when_new=True, quiet_at_commit=True, reads_history=True)
 def unknown_path(repo: Repository, focus: Focus) -> Iterator[Finding]:
     git = repo.snapshot.git
     if git is None:

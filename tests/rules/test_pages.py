@@ -2,9 +2,11 @@
 
 import re
 
+from importlib import import_module
 import pytest
 
 from memguard.rules.catalog import RULES
+from memguard.rules.rule import Rule
 from tests.support import PROJECT
 
 FILE = re.compile(
@@ -53,10 +55,10 @@ def test_explain_prints_the_page(repo, name):
     ]
 
 
-def test_every_rule_file_and_page_is_in_the_catalog():
+def test_every_declared_rule_and_page_is_in_the_catalog():
     folder = PROJECT / "memguard/rules"
-    listed = {getattr(rule.check, "__module__", "").rpartition(".")[2] for rule in RULES.values()}
-    unlisted = {file.stem for file in folder.glob("*.py")} - listed
-    parts_of_rules = {"hidden_instructions", "template"}
-    assert unlisted - parts_of_rules == {"__init__", "catalog", "names", "running"}
+    modules = [import_module(f"memguard.rules.{file.stem}") for file in folder.glob("[!_]*.py")]
+    values = [value for module in modules for value in vars(module).values()]
+    assert {value.name for value in values if isinstance(value, Rule)} <= set(RULES)
+    assert [rule.name for rule in RULES.values()] == list(RULES)
     assert {page.stem for page in folder.glob("pages/*.md")} == set(RULES)
