@@ -6,7 +6,7 @@ from memguard.display.quoting import quoted
 from memguard.errors import AbsentError
 from memguard.memory.repository import Focus, Repository
 from memguard.model import Action, Finding, NotChecked, Remedy
-from memguard.rules.rule import rule
+from memguard.rules.rule import Fixes, rule
 
 
 @rule("unreadable", "error", blocks_edits=True, can_be_ignored=False)
@@ -34,7 +34,20 @@ def _absent_target(repo: Repository, path: str) -> str | None:
     return None if target is None or repo.snapshot.exists(target) else target
 
 
-@rule("conflict-marker", "error", fails_in_any_memory=True, blocks_edits=True, can_be_ignored=False)
+def _merging() -> Fixes:
+    from memguard.edit import merge
+
+    return [merge.resolve]
+
+
+@rule(
+    "conflict-marker",
+    "error",
+    fixes=_merging,
+    fails_in_any_memory=True,
+    blocks_edits=True,
+    can_be_ignored=False,
+)
 def conflict_marker(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for document in repo.with_garbled(focus):
         if not document.conflict_lines:

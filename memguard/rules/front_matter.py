@@ -9,11 +9,17 @@ from memguard.memory.note import Note
 from memguard.memory.repository import Focus, Repository
 from memguard.memory.settings import Settings, unknown
 from memguard.model import Finding, Severity
-from memguard.rules.rule import rule
+from memguard.rules.rule import Fixes, rule
 from memguard.rules.template import level_in
 
 
-@rule("front-matter-invalid", "error", blocks_edits=True, can_be_ignored=False)
+def _repairing() -> Fixes:
+    from memguard.edit import fields
+
+    return [fields.repair]
+
+
+@rule("front-matter-invalid", "error", fixes=_repairing, blocks_edits=True, can_be_ignored=False)
 def front_matter_invalid(repo: Repository, focus: Focus) -> Iterator[Finding]:
     cost = "the client reads none of the note's fields"
     for _, note in focus.notes():
@@ -34,7 +40,7 @@ def front_matter_invalid(repo: Repository, focus: Focus) -> Iterator[Finding]:
             yield Finding(note.path, problem.line, message, remedy)
 
 
-@rule("front-matter-cut", "error", blocks_edits=True)
+@rule("front-matter-cut", "error", fixes=_repairing, blocks_edits=True)
 def front_matter_cut(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for _, note in focus.notes():
         matter = note.document.front_matter
@@ -51,7 +57,7 @@ def front_matter_cut(repo: Repository, focus: Focus) -> Iterator[Finding]:
             yield Finding(note.path, field.line, message, "put the value in quotes", subject=key)
 
 
-@rule("field-missing", "warning")
+@rule("field-missing", "warning", fixes=_repairing)
 def field_missing(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         missing = {note: missing_fields(store, note) for note in store.notes.values()}

@@ -14,13 +14,19 @@ from memguard.memory.retired import is_in_archive
 from memguard.memory.store import Store
 from memguard.model import Finding, NotChecked
 from memguard.rules.privacy import should_stay_untracked
-from memguard.rules.rule import Priority, rule
+from memguard.rules.rule import Fixes, Priority, rule
 from memguard.stale.dead_links import DeadLink, find_dead_links
 
 _MARKS = {"link": "", "mdc": "mdc:", "import": "@", "mem": "mem:"}
 
 
-@rule("index-dead-link", "error", reads_history=True)
+def _index_fixes() -> Fixes:
+    from memguard.edit import prune, renames
+
+    return [renames.follow, prune.prune]
+
+
+@rule("index-dead-link", "error", fixes=_index_fixes, reads_history=True)
 def index_dead_link(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         dead = [
@@ -30,7 +36,13 @@ def index_dead_link(repo: Repository, focus: Focus) -> Iterator[Finding]:
         yield from _findings(repo, store, dead)
 
 
-@rule("dead-link", "warning", priority=Priority.DEAD_LINK, reads_history=True)
+def _link_fixes() -> Fixes:
+    from memguard.edit import moved_links, renames
+
+    return [renames.follow, moved_links.follow]
+
+
+@rule("dead-link", "warning", fixes=_link_fixes, priority=Priority.DEAD_LINK, reads_history=True)
 def dead_link(repo: Repository, focus: Focus) -> Iterator[Finding | NotChecked]:
     """The dead links of notes, and of the documents that are in no store."""
     if repo.scope.no_git and repo.others.readable:

@@ -17,13 +17,19 @@ from memguard.model import Action, Finding, NotChecked, Remedy
 from memguard.patterns import Patterns
 from memguard.places import EVERYWHERE_STORE, is_markdown
 from memguard.rules.privacy import should_stay_untracked
-from memguard.rules.rule import rule
+from memguard.rules.rule import Fixes, rule
 
 _COST = "so the agent never learns of it"
 _FULL = 0.95  # Past this share of its budget, an index is folded and not added to.
 
 
-@rule("note-unindexed", "error", reads_history=True, retiring_helps=True)
+def _listing() -> Fixes:
+    from memguard.edit import add, renames
+
+    return [renames.follow, add.add]
+
+
+@rule("note-unindexed", "error", fixes=_listing, reads_history=True, retiring_helps=True)
 def note_unindexed(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         delistings = repo.lineage.delistings(store)
@@ -60,9 +66,7 @@ def _how_to_stage(note: str, index: str) -> str:
 
 def _remedy(repo: Repository, store: Store) -> Remedy:
     if store.index is None and is_left_by_the_move(repo.snapshot, store.path):
-        return Remedy(
-            f"the store is now {EVERYWHERE_STORE}; {how_to_move_leftovers(store.path)}"
-        )
+        return Remedy(f"the store is now {EVERYWHERE_STORE}; {how_to_move_leftovers(store.path)}")
     if store.index is None:
         return Remedy("the store has no MEMORY.md; `memguard index` writes one", Action.INDEX)
     if store.index.is_prose:
@@ -136,7 +140,13 @@ def _is_being_retired(repo: Repository, store: Store, path: str) -> bool:
     return any(fate.new_path == path for fate in repo.lineage.fates(gone).values())
 
 
-@rule("index-duplicate", "warning")
+def _pruning() -> Fixes:
+    from memguard.edit import prune
+
+    return [prune.prune]
+
+
+@rule("index-duplicate", "warning", fixes=_pruning)
 def index_duplicate(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         for index, entry, first_index, first, is_twin in repeats(store):

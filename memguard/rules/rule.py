@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from memguard.model import Finding, NotChecked, Severity
 
 if TYPE_CHECKING:
+    from memguard.edit.plan import Fix
     from memguard.memory.repository import Focus, Repository
 
 Check = Callable[["Repository", "Focus"], Iterable[Finding | NotChecked]]
+Fixes = Sequence["Fix"]
 
 
 class Priority(IntEnum):
@@ -31,7 +33,7 @@ class Rule(NamedTuple):
     severity: Severity
     check: Check
     # Imports and returns the fixes, which a run without findings does not need.
-    fixes: Callable[[], Sequence[Any]] = tuple
+    fixes: Callable[[], Fixes] = tuple
 
     # When it is shown, and when it fails a run.
     shown_when_new: bool = False  # The author of a change sees this advice without asking.

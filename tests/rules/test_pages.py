@@ -1,8 +1,8 @@
 """Each rule's page has the same headings, and its example does what the page says."""
 
 import re
-
 from importlib import import_module
+
 import pytest
 
 from memguard.rules.catalog import RULES
