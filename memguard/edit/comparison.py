@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from memguard.display.quoting import quoted
-from memguard.edit.model import Declared
+from memguard.edit.edits import Declared
 from memguard.markdown.blocks import Block, Kind
 from memguard.markdown.document import Document
 from memguard.markdown.outline import Outline

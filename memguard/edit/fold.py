@@ -7,11 +7,12 @@ the smallest pieces that make enough room: entries, or whole sections, or links 
 from collections.abc import Iterator
 
 from memguard.edit import fold_text
-from memguard.edit.add import entries_for, waiting_notes
+from memguard.edit.edits import Edit, Notice, combine
 from memguard.edit.fold_entries import RULES, choose, rank_of
 from memguard.edit.fold_pieces import Piece, large_pieces, small_pieces
 from memguard.edit.folding import Folding
-from memguard.edit.model import Edit, Notice, Selection, combine
+from memguard.edit.index.add import entries_for, waiting_notes
+from memguard.edit.selection import Selection
 from memguard.edit.sub_indexes import FILL, file_away
 from memguard.markdown.blocks import Block
 from memguard.memory.index import Index

@@ -4,10 +4,10 @@ import posixpath
 import re
 
 from memguard.display.quoting import counted, quoted
-from memguard.edit.entry_text import summary_text
+from memguard.edit.edits import Edit
 from memguard.edit.fold_pieces import Piece, heading_above, with_context
 from memguard.edit.folding import Folding
-from memguard.edit.model import Edit
+from memguard.edit.index.entry_text import summary_text
 from memguard.edit.new_note import note_lines
 from memguard.markdown.blocks import Block, Kind
 from memguard.markdown.document import Document

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from memguard.clients.claude.budget import units
-from memguard.edit.entry_text import Style
+from memguard.edit.edits import Declared, Edit
 from memguard.edit.fold_pieces import Piece, is_left_behind
-from memguard.edit.model import Declared, Edit
-from memguard.edit.placement import style_of
+from memguard.edit.index.entry_text import Style
+from memguard.edit.index.placement import style_of
 from memguard.markdown.blocks import Block, Kind
 from memguard.markdown.document import Document, Splice
 from memguard.memory.index import LIST_ITEM, Index, indent_of

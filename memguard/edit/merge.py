@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from memguard.display.quoting import counted, git_add
+from memguard.edit.edits import Edit, Notice
 from memguard.edit.merge_siblings import NotMergedError
-from memguard.edit.model import Edit, Notice, Selection
+from memguard.edit.selection import Selection
 from memguard.edit.three_way import Sides, merge_index
 from memguard.errors import UnreadableError
 from memguard.git.blobs import blob_contents

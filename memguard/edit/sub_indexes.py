@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from memguard.clients.claude.budget import units
 from memguard.display.quoting import counted, quoted
-from memguard.edit.entry_text import escaped_title, shortened, summary_text, title_of
+from memguard.edit.edits import Declared, Edit
 from memguard.edit.fold_pieces import Piece, carried_context, heading_above, joined, with_context
 from memguard.edit.fold_text import title_of_text
 from memguard.edit.folding import Folding
-from memguard.edit.model import Declared, Edit
-from memguard.edit.placement import outermost_item
+from memguard.edit.index.entry_text import escaped_title, shortened, summary_text, title_of
+from memguard.edit.index.placement import outermost_item
 from memguard.markdown.blocks import Block, Kind
 from memguard.markdown.document import Splice
 from memguard.markdown.links import destination

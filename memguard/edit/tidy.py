@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from memguard.edit.model import Edit, Notice, Selection
+from memguard.edit.edits import Edit, Notice
+from memguard.edit.selection import Selection
 from memguard.markdown.document import Document, Splice
 from memguard.markdown.spans import Span, rendered
 from memguard.memory.index import Index

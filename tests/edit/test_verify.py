@@ -3,8 +3,9 @@
 import pytest
 
 from memguard.edit.comparison import merge_objection
-from memguard.edit.model import Declared, Edit, Selection
+from memguard.edit.edits import Declared, Edit
 from memguard.edit.plan import plan
+from memguard.edit.selection import Selection
 from memguard.engine.saving import open_store
 from memguard.markdown.document import Document
 from memguard.secrets.scan import MASK

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
-from memguard.edit.entry_text import Style
+from memguard.edit.index.entry_text import Style
 from memguard.markdown.blocks import Block, Kind
 from memguard.markdown.spans import plain_words
 from memguard.memory.index import Entry, Index, says_nothing, type_named

@@ -1,0 +1,93 @@
+"""What a fix yields: the edits that it wants written, and notices of what it left undone."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from memguard.markdown.document import Document, Splice
+
+
+class Declared(NamedTuple):
+    """What an edit means to change. The verifier objects to any other change but white space."""
+
+    removed: Sequence[str] = ()  # the lines that go, or are reworded
+    written: Sequence[str] = ()  # the lines that are new, or are the new wording
+    # Of a fix that regroups lines: the headings and lead-ins that they may leave or come under.
+    neutral: Sequence[str] | None = None
+    without_secrets: Sequence[str] = ()  # the lines in which someone has looked, and seen no secret
+
+    @classmethod
+    def by(cls, document: Document, splices: Iterable[Splice]) -> "Declared":
+        """Declares all that these splices take out and put in."""
+        removed: list[str] = []
+        written: list[str] = []
+        for start, stop, lines in splices:
+            removed += document.lines[start:stop]
+            written += lines
+        return cls(removed, written)
+
+    def joined(self, other: "Declared") -> "Declared":
+        neutral = None
+        if self.neutral is not None or other.neutral is not None:
+            neutral = [*(self.neutral or ()), *(other.neutral or ())]
+        return Declared(
+            [*self.removed, *other.removed],
+            [*self.written, *other.written],
+            neutral,
+            [*self.without_secrets, *other.without_secrets],
+        )
+
+
+class Edit(NamedTuple):
+    """A file's new content. Build it with `Edit.splicing`, unless it only moves lines."""
+
+    path: str
+    before: bytes | None  # None creates the file
+    after: bytes
+    messages: Sequence[str] = ()  # what was done; any text that goes is quoted here
+    declared: Declared = Declared()
+    group: str = ""  # edits that move lines between files share a group, and stand or fall together
+    is_merge: bool = False  # it settles a conflict, and `three_way.verify` has passed it
+    moved_from: str = ""  # the file that goes, and whose content `before` is; `path` must be free
+    removes: bool = False  # the file goes; this only ever takes back the edit that created it
+    sources: Sequence[str] = ()  # the other files whose text it takes in
+
+    @property
+    def old_path(self) -> str:
+        return self.moved_from or self.path
+
+    @classmethod
+    def splicing(
+        cls, document: Document, splices: Iterable[Splice], messages: Sequence[str]
+    ) -> "Edit":
+        """The edit that makes these splices, and declares them. See also `Document.replacing`."""
+        splices = list(splices)
+        after = document.spliced(splices)
+        return cls(document.path, document.raw, after, messages, Declared.by(document, splices))
+
+    def taken_back(self) -> "Edit":
+        """The edit that restores the very bytes that this one replaced."""
+        if self.before is None:
+            return Edit(self.path, self.after, b"", removes=True)
+        moved_from = self.path if self.moved_from else ""
+        return Edit(self.old_path, self.after, self.before, moved_from=moved_from)
+
+    def followed_by(self, later: "Edit") -> "Edit":
+        """One edit that does what this and a later one of the same file do."""
+        declared = self.declared.joined(later.declared)
+        messages, sources = [*self.messages, *later.messages], [*self.sources, *later.sources]
+        return self._replace(
+            after=later.after, messages=messages, declared=declared, sources=sources
+        )
+
+
+def combine(earlier: dict[str, Edit], later: Iterable[Edit]) -> None:
+    """Adds edits to those that are planned, which are kept by path and one for each file."""
+    for edit in later:
+        earlier[edit.path] = earlier[edit.path].followed_by(edit) if edit.path in earlier else edit
+
+
+class Notice(NamedTuple):
+    """Something that a fix left undone, and why."""
+
+    path: str
+    message: str

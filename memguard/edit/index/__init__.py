@@ -1,0 +1,1 @@
+"""The fixes of an index: adding, dropping, rewording and ordering its entries."""

@@ -1,0 +1,142 @@
+"""What a fix may touch: the lines and notes of a change, some notes, or some findings."""
+
+from collections import Counter
+from collections.abc import Collection
+
+from memguard.git.change import Change
+from memguard.markdown.document import Document
+from memguard.memory.authorship import read_documents
+from memguard.memory.index import is_inside
+from memguard.memory.renamed_notes import without_folders
+from memguard.memory.repository import Repository
+from memguard.memory.retired import is_in_archive
+from memguard.model import Finding
+
+
+class Selection:
+    """Narrows a fix to a scope's change and to some rules."""
+
+    def __init__(
+        self,
+        repo: Repository,
+        rules: Collection[str] | None = None,
+        *,
+        is_scoped: bool = True,
+        relists: bool = False,
+        rebuilds: bool = False,
+    ) -> None:
+        self.change = repo.change if is_scoped else None
+        self.rules = rules
+        self.relists = relists  # delisted notes come back
+        self.rebuilds = rebuilds  # an index of prose may be written
+        self._repo = repo
+        self._earlier: dict[str, list[Document]] = {}
+        self._old_texts: dict[str, list[str]] = {}
+        self._new_lines: dict[Document, Counter[str]] = {}
+
+    def tidies(self) -> bool:
+        """Whether edits that no rule asks for are wanted."""
+        return self.rules is None and not any(map(self._repo.is_a_note, self._repo.scope.named))
+
+    def fixes(self, rule: str, path: str, line: int | None = None) -> bool:
+        is_asked = (self.rules is None or rule in self.rules) and self._repo.is_asked_about(path)
+        return is_asked and not self._repo.is_silenced(rule, path, line)
+
+    def may_write(self, document: Document) -> bool:
+        return not self.obstacle(document)
+
+    def obstacle(self, document: Document) -> str:
+        """Why no fix edits this file, or "". A symlink's target has its own turn."""
+        snapshot = self._repo.snapshot
+        if document.conflict_lines:
+            return "it has a merge conflict"
+        if document.path in snapshot.symlinks:
+            return "it is a symlink"
+        if document.path in snapshot.sparse:
+            return "it is outside the sparse checkout"
+        return ""
+
+    def takes_note(self, path: str) -> bool:
+        if self.change is None:
+            return True
+        if path not in self.change.written or self._is_only_moved(path, self.change):
+            return False
+        return not self._is_newly_archived(path, self.change)
+
+    def _is_only_moved(self, path: str, change: Change) -> bool:
+        """Moving a store is no reason to tidy it, and git should see renames."""
+        document = self._repo.documents_by_path.get(path)
+        if document is None or path not in change.moved_with_an_index:
+            return False
+        text = without_folders(document.text)
+        return any(without_folders(version.text) == text for version in self._versions(path))
+
+    def _is_newly_archived(self, path: str, change: Change) -> bool:
+        """Moving a note to the archive is no reason to tidy it."""
+        store = self._repo.store_holding(path)
+        if not (store and path in change.added and is_in_archive(store.relative(path))):
+            return False
+        return any(is_inside(gone, store.path) for gone in change.deleted)
+
+    def takes_new_note(self, path: str) -> bool:
+        """Editing an old orphan, or moving its store, does not make it the change's to list."""
+        if self.change is None:
+            return True
+        return path in self.change.added and path not in self.change.moved_with_an_index
+
+    def takes_absent(self, path: str) -> bool:
+        """Whether links to this missing file are the change's to mend."""
+        return self.change is None or any(path in parent.files for parent in self.change.parents)
+
+    def takes_line(self, document: Document, number: int) -> bool:
+        """Whether `document.lines[number]` is new in the change."""
+        if self.change is None:
+            return True
+        if document not in self._new_lines:
+            old = Counter[str]()
+            for version in self._versions(document.path):
+                old |= Counter(version.lines)
+            self._new_lines[document] = Counter(document.lines) - old
+        return document.lines[number] in self._new_lines[document]
+
+    def takes_lines(self, document: Document, start: int, stop: int) -> bool:
+        """Whether these lines, in this order, are new in the change."""
+        run = "\n".join(["", *document.lines[start:stop], ""])
+        path = document.path
+        if path not in self._old_texts:
+            versions = self._versions(path)
+            self._old_texts[path] = ["\n".join(["", *version.lines, ""]) for version in versions]
+        return all(run not in text for text in self._old_texts[path])
+
+    def _versions(self, path: str) -> list[Document]:
+        if path not in self._earlier:
+            parents = self.change.parents if self.change else ()
+            old_path = self.change.moved_with_an_index.get(path, path) if self.change else path
+            self._earlier[path] = [
+                document
+                for parent in parents
+                for document in read_documents(parent, [old_path]).values()
+            ]
+        return self._earlier[path]
+
+
+class NotesSelection(Selection):
+    """Narrows a fix that works note by note to some notes."""
+
+    def __init__(self, repo: Repository, paths: Collection[str]) -> None:
+        super().__init__(repo, is_scoped=False)
+        self._paths = paths
+
+    def takes_note(self, path: str) -> bool:
+        return path in self._paths
+
+
+class FindingsSelection(Selection):
+    """Narrows a fix to some findings, wherever they are and whatever change caused them."""
+
+    def __init__(self, repo: Repository, findings: Collection[Finding]) -> None:
+        super().__init__(repo, {finding.rule for finding in findings}, is_scoped=False)
+        self._places = {(finding.rule, finding.path, finding.line) for finding in findings}
+
+    def fixes(self, rule: str, path: str, line: int | None = None) -> bool:
+        return (rule, path, line) in self._places
