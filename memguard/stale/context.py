@@ -98,6 +98,10 @@ class MentionContext:
 
     @cached_property
     def passage(self) -> str:
+        return "\n".join(self.passage_parts)
+
+    @cached_property
+    def passage_parts(self) -> list[str]:
         """All that may set the scene: the surroundings, the paragraph and the note's description.
 
         In a fence, a table or a list of steps, it has the lines above the mention too.
@@ -110,7 +114,7 @@ class MentionContext:
         while number > top and self._is_one_of_a_sequence(number):
             number -= 1
             parts.append(document.lines[number][:_REACH])
-        return "\n".join(parts)
+        return parts
 
     def _is_one_of_a_sequence(self, number: int) -> bool:
         line = self.document.lines[number]

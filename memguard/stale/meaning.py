@@ -8,6 +8,7 @@ import posixpath
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import takewhile
 
 from memguard.git.snapshot import folders_above
 from memguard.markdown.blocks import Kind, ends_with_colon
@@ -15,10 +16,11 @@ from memguard.markdown.document import Document
 from memguard.markdown.outline import Outline
 from memguard.memory.retired import is_retired_label
 from memguard.stale.context import MentionContext
-from memguard.stale.cues import Cue
+from memguard.stale.cues import Cue, Words
 from memguard.stale.records import tells_of_work_done
 
 _LONGEST_LABEL = 400  # characters
+_LINES_IN_A_QUOTE = 20
 _NAME = re.compile(r"[\w.@/\\-]*[\w/]", re.ASCII)
 _SORT_OF_FOLDER = re.compile(r"`|\*\*|\W* (?:folder|directory|dir|package|module)\b")
 _CLAUSE_END = re.compile(r"[;；|]")
@@ -29,8 +31,11 @@ _QUOTATION = re.compile(
     r"""(?x) "[^"]*" | [“„][^“”]*[”“] | «[^«»]*» | 「[^「」]*」 | (?<!\w)['‘].*?['’](?!\w)"""
 )
 _YAML_STRING = re.compile(r"""\s*[\w-]+: +["']""")
-_BLOCK_QUOTE = re.compile(r" *> *+(?![^\w`]*\*\*)")  # One that opens in bold is a callout.
-_ATTRIBUTION = re.compile(r"(?m)^[> ]*(?:—|--|–) ?@?\w")
+_BLOCK_QUOTE = re.compile(r" *>[> ]*")
+_MARK_OF_A_CALLOUT = re.compile(r"[^\w`]*(?:\*\*|\[!)|[\u2139-\U0001faff]")
+_NAMED_FOLDER = re.compile(
+    r"(?:`[^`]*`|\S*/\S*)\W* (?:folder|dir\w*)|(?:folder|dir\w*)\W* (?:`|\S*/)"
+)
 _SIGN_OF_OUTPUT = re.compile(
     r"""(?mx)
     ^Traceback\b | ^\ *File\ "[^"\n]*",\ line\ \d | ^[\w.]*(?:Error|Exception):
@@ -72,6 +77,39 @@ def why_it_could_turn_false(
     return ""
 
 
+def names_another_place(context: MentionContext, cue: Cue) -> bool:
+    """Whether the passage is set in another repository or revision, whichever the cue stands for."""
+    parts = map(context.words, context.passage_parts)
+    if any(part.without(Cue.THIS_REPOSITORY).names_a_place(cue) for part in parts):
+        return True
+    # As a label, a noun needs no preposition: "## Mobile repo", "| Branch | File |".
+    labels = [*labels_above(context), context.before.rpartition(":")[0]]
+    cells = (context.words(cell) for label in labels for cell in label.split("|"))
+    return any(cell.without(Cue.THIS_REPOSITORY).ends_with(cue) for cell in cells)
+
+
+def main_clause(context: MentionContext) -> list[Words]:
+    """Return the parts of a sentence, less the subordinate clauses if it is in the present tense.
+
+    In "When a payment was declined, X schedules a retry", "was" says nothing about X.
+    """
+    *earlier, before = context.before.split(",")
+    parts = [context.words(part) for part in (*earlier, *context.after.split(","))]
+    main = [context.words(before), *(part.up_to(Cue.SUBORDINATOR) for part in parts)]
+    return main if _is_present(context, main) else [context.sentence_words]
+
+
+def is_in_the_present_tense(context: MentionContext) -> bool:
+    """Whether the main clause says how things are, and not what happened."""
+    main = main_clause(context)
+    return _is_present(context, main) and not any(part.has(Cue.PAST) for part in main)
+
+
+def _is_present(context: MentionContext, parts: list[Words]) -> bool:
+    is_followed_by_a_verb = context.language == "en" and re.match(r" [a-z]{2,}s\b", context.after)
+    return bool(is_followed_by_a_verb) or any(part.has(Cue.PRESENT) for part in parts)
+
+
 def labels_above(context: MentionContext) -> list[str]:
     """The headings, lead-ins, table header and parent items above a mention, the nearest last."""
     document = context.document
@@ -107,27 +145,42 @@ def _is_quoted(context: MentionContext, labels: list[str]) -> bool:
         if is_around and quotation[0][1:-1].strip("`").replace(context.mention.text, "").count(" "):
             return True
     lead_in = labels[-1] if labels and ends_with_colon(labels[-1]) else ""
-    if _BLOCK_QUOTE.match(context.line_before):
-        following = document.text[start : start + _LONGEST_LABEL].split("\n")[:4]
-        if lead_in or _ATTRIBUTION.search("\n".join(following[1:])):
-            return True
+    if _BLOCK_QUOTE.match(context.line_before) and not _is_a_callout(context):
+        return True
+    if context.words(f"{lead_in} {context.before}").up_to(Cue.SUBORDINATOR).has(Cue.SAYS):
+        return True
     return context.words(f"{lead_in} {context.sentence}").has(Cue.REPORTED)
 
 
+def _is_a_callout(context: MentionContext) -> bool:
+    """Whether a block quote opens as the note's own aside does: "**Note:**", "[!TIP]", "See"."""
+    lines = context.document.lines
+    number = context.document.position(context.mention.start)[0] - 1
+    above = takewhile(_BLOCK_QUOTE.match, lines[max(0, number - _LINES_IN_A_QUOTE) : number][::-1])
+    opening = [lines[number], *above][-1].lstrip("> ")[:_LONGEST_LABEL]
+    is_marked = _MARK_OF_A_CALLOUT.match(opening) is not None
+    return is_marked or context.words(opening).starts_with(Cue.CALLOUT, Cue.POINTER)
+
+
 def _is_of_another_time(context: MentionContext, labels: list[str]) -> bool:
-    lead_ins = [label for label in labels[-1:] if ends_with_colon(label)]
-    if context.words(" ".join([*lead_ins, context.sentence])).has(Cue.UNTIL):
+    lead_ins = [context.words(label) for label in labels[-1:] if ends_with_colon(label)]
+    if any(words.has(Cue.UNTIL) for words in (*lead_ins, *main_clause(context))):
         return True
     texts = (f"{context.before} _ {context.after}", *labels)
     return tells_of_work_done(context) or any(map(_OWN_VERSION.search, texts))
 
 
 def _is_rejected(context: MentionContext, labels: list[str]) -> bool:
-    """A verdict opens or closes its label or clause. In "a wrong total", it is about the total."""
-    cells = [cell for label in labels for cell in label.split("|")]
-    for words in map(context.words, [*cells, context.before.partition(":")[0]]):
-        if words.starts_with(Cue.REJECTED) or words.ends_with(Cue.REJECTED):
+    """Whether a label has a verdict, or the clause opens or closes with one.
+
+    In the middle of a clause, as in "a wrong total", a verdict is about something else.
+    """
+    for words in map(context.words, labels):
+        if words.has(Cue.REJECTED) or words.ends_with(Cue.SHUNNED):
             return True
+    opening = context.words(context.before.partition(":")[0])
+    if opening.starts_with(Cue.REJECTED) or opening.ends_with(Cue.REJECTED):
+        return True
     if context.words(context.after).starts_with(Cue.REJECTED):
         return True
     return context.before.count("~~") % 2 == 1 or any(map(is_retired_label, labels))
@@ -139,7 +192,9 @@ def _is_about_the_name(context: MentionContext, old: str, new: str) -> bool:
         return True
     old_type, new_type = posixpath.splitext(old)[1], posixpath.splitext(new)[1]
     names = _NAME.findall(f"{context.before} {context.after}")
-    return old_type != new_type and (words.has(Cue.FILE_TYPE) or old_type in names)
+    # A file is converted for what its old type lacked, so "has no" and "is still" may end with it.
+    is_wanting = context.words(context.after).has(Cue.DENIAL, Cue.STILL)
+    return old_type != new_type and (words.has(Cue.FILE_TYPE) or old_type in names or is_wanting)
 
 
 def _is_about_the_place(
@@ -151,12 +206,17 @@ def _is_about_the_place(
         return False
     old_folders, new_folders = set(folders_above(old)), set(folders_above(new))
     rest = f"{context.before} {context.after}".replace("\\", "/")
-    if _names_a_folder(rest, new_folders - old_folders):
+    if _names_a_folder(context, rest, new_folders - old_folders):
         return True
     left = set(filter(stays, old_folders - new_folders))
-    if _names_a_folder(" ".join([*labels[-1:], rest]), left):
-        return True
     words = context.sentence_words
+    # The sentences around count too, unless this one only says where to look.
+    only_points = context.words(context.before).ends_with(Cue.POINTER)
+    scene = rest if only_points else context.paragraph.replace(context.mention.text, " ")
+    if _names_a_folder(context, " ".join([*labels, scene.replace("\\", "/")]), left):
+        return True
+    if left and not words.has(Cue.NEARBY) and _may_hold_by_its_folder(context, rest):
+        return True
     if not folder:  # So much is in the root that a file there is no neighbour in particular.
         return words.has(Cue.NEARBY, Cue.AT_THE_ROOT)
     if words.has(Cue.NEARBY):
@@ -170,13 +230,27 @@ def _is_about_the_place(
     return any(map(stays, _siblings(f"{before} {after}", folder) - {old}))
 
 
-def _names_a_folder(text: str, folders: set[str]) -> bool:
-    """As `src/pay`, `pay/` or "the pay package" does. A bare "pay" is only a word."""
+def _may_hold_by_its_folder(context: MentionContext, rest: str) -> bool:
+    """Whether it speaks of a folder without naming it, or of a class that a folder may define."""
+    if context.sentence_words.has(Cue.BY_PLACE):
+        return True
+    if context.words(context.before).ends_with(Cue.ONE_OF_MANY):
+        return True
+    is_a_file = "." in posixpath.basename(context.mention.text)[1:]  # Else it is that folder.
+    return is_a_file and context.words(_NAMED_FOLDER.sub("`` ", rest)).names_a_place(Cue.FOLDER)
+
+
+def _names_a_folder(context: MentionContext, text: str, folders: set[str]) -> bool:
+    """Whether a text names one of the folders: `src/pay`, `pay/`, "the pay package", "in pay"."""
     for found in _NAME.finditer(text):
         name = found[0].removeprefix("./").strip("/")
+        if not any(f"/{folder}".endswith(f"/{name}") for folder in folders):
+            continue
+        before = text[: found.start()]
         is_a_path = "/" in found[0] or name.startswith(".")
-        is_a_folder = is_a_path or _SORT_OF_FOLDER.match(text, found.end())
-        if is_a_folder and any(f"/{folder}".endswith(f"/{name}") for folder in folders):
+        is_a_place = context.words(before.rstrip().rpartition(" ")[2]).has(Cue.PLACE)
+        is_a_folder = is_a_path or is_a_place or _SORT_OF_FOLDER.match(text, found.end())
+        if is_a_folder and not before.endswith("~"):
             return True
     return False
 

@@ -16,7 +16,7 @@ from memguard.memory.repository import Repository
 from memguard.places import is_markdown
 from memguard.stale.context import MentionContext
 from memguard.stale.cues import Cue, Words
-from memguard.stale.meaning import why_it_could_turn_false
+from memguard.stale.meaning import names_another_place, why_it_could_turn_false
 from memguard.stale.model import Candidate
 from memguard.stale.path_lookup import find_present
 from memguard.stale.path_syntax import find_mentions, queries_of
@@ -39,7 +39,7 @@ _ANOTHER_REPOSITORY = re.compile(
     r"(?i)\b(?:github|gitlab)\.com/|\b(?:node_modules|site-packages)/|\bin `?\.\./"
 )
 # In acme/billing
-_OWNER_AND_NAME = re.compile(r"\b(?:[Ii]n|of|from) `?([\w-]+/[\w-]+)(?![\w/-]|\.\w)")
+_OWNER_AND_NAME = re.compile(r"(?<!` )\b(?:[Ii]n|of|from) `?([\w-]+/[\w-]+)(?![\w/-]|\.\w)")
 _ANOTHER_START = re.compile(
     r"""(?ix)
     \b(?:cd|pushd)\ +\S | \s(?:-C|--prefix|--cwd|--filter|-w)[\ =] | \brelative\ to\b
@@ -159,20 +159,18 @@ def _belongs_to_a_revision(case: _Case) -> bool:
     before = context.line_before.removesuffix("](mdc:")  # That is how Cursor links to a file.
     if re.search(r"[\w}~^][:@]$", before) or _A_REVISION.search(context.passage):
         return True
-    return context.words(context.passage).has(Cue.REVISION)
+    return names_another_place(context, Cue.REVISION)
 
 
 def _belongs_to_another_repository(case: _Case) -> bool:
-    words = case.context.words(case.context.passage)
-    if words.count(Cue.OTHER_REPOSITORY) > words.count(Cue.THIS_REPOSITORY):
+    context = case.context
+    if names_another_place(context, Cue.OTHER_REPOSITORY):
         return True
-    if _ANOTHER_REPOSITORY.search(case.context.passage):
+    if _ANOTHER_REPOSITORY.search(context.passage):
         return True
-    places = [
-        query
-        for name in _OWNER_AND_NAME.findall(case.context.passage)
-        for query in queries_of(name)
-    ]
+    # In "`parse` from `shop/zod`", the name is that of a module, and it says where `parse` is.
+    passage = context.passage.replace(f"`{context.mention.text}`", context.mention.text)
+    places = [query for name in _OWNER_AND_NAME.findall(passage) for query in queries_of(name)]
     indexes = (case.repo.present_paths, case.repo.gone_paths)
     return any(not any(index.find(place) for index in indexes) for place in places)
 

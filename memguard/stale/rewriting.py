@@ -9,8 +9,8 @@ from memguard.git.path_index import PathQuery
 from memguard.memory.packages import package_of
 from memguard.memory.repository import Repository
 from memguard.stale.context import MentionContext
-from memguard.stale.cues import Cue
-from memguard.stale.evidence import record_heading, record_title
+from memguard.stale.evidence import past_tense, record_heading, record_title
+from memguard.stale.meaning import is_in_the_present_tense
 from memguard.stale.model import Candidate
 from memguard.stale.objections import Objection, objection_to_rewriting
 from memguard.stale.path_lookup import find_present
@@ -77,13 +77,12 @@ def _objection(
 
 
 def _is_meant_as_current(candidate: Candidate) -> bool:
-    """A word such as "migration" in a title is outweighed by a sentence in the present tense."""
+    """Whether nothing speaks against it, or only what a main clause in the present outweighs."""
+    outweighed = {record_title.__name__, record_heading.__name__, past_tense.__name__}
     if not candidate.doubts:
         return True
-    if not candidate.doubts <= {record_title.__name__, record_heading.__name__}:
-        return False
-    words = MentionContext(candidate.document, candidate.mention).sentence_words
-    return words.has(Cue.PRESENT) and not words.has(Cue.PAST)
+    context = MentionContext(candidate.document, candidate.mention)
+    return candidate.doubts <= outweighed and is_in_the_present_tense(context)
 
 
 def _in_the_authors_form(repo: Repository, candidate: Candidate, new_path: str) -> str:

@@ -50,6 +50,16 @@ FALSE_AFTERWARDS = [
     "<details><summary>Obsolete</summary>\n\nThe cap is in `PATH`.\n\n</details>",
     "Wrong: `PATH`.",
     "The path `PATH` is incorrect.",
+    "Everything in `ITS_FOLDER/` is audited. That goes for `PATH` too.",
+    "## ITS_FOLDER/\n\n### Retries\n\n- `PATH` is here",
+    "## Approaches we rejected in May\n\n- `PATH`",
+    "## Avoid\n\n- `PATH`",
+    "Ann says PATH is a mess.",
+    "> PATH is a mess",
+    "Früher lag die Logik in `PATH`.",
+    "When we began, the cap was in `PATH`.",
+    "The client asks before it writes to `PATH`, as that is protected.",
+    "All that is ours, such as `PATH`, goes into the image.",
 ]
 STILL_TRUE = [
     "The cap is in `PATH`.",
@@ -83,6 +93,14 @@ STILL_TRUE = [
     "## Common mistakes\n\n- Forgetting the cap in `PATH`",
     "## Rejected approaches\n\nA queue.\n\n## Layout\n\nThe cap is in `PATH`.",
     "The queue was slow. The cap is in `PATH`.",
+    "When a payment was declined, `PATH` schedules the next try.",
+    "`PATH` logs each payment that was declined.",
+    "If the log says so, look at `PATH`.",
+    "`PATH` says how often to try.",
+    "> [!NOTE]\n> The cap is in `PATH`.",
+    "> See `PATH` for the cap.",
+    "## Avoid double payments\n\nThe cap is in `PATH`.",
+    "`PATH` creates the output directory.",
 ]
 
 
@@ -101,6 +119,8 @@ def test_fix(repo):
         "The pay package consists of `PATH` and `SIBLING`.",
         "`PATH` is named after what it does.",
         "Move `PATH` into `billing/`.",
+        "`PATH` is the only module in pay.",
+        "`PATH` and the other jobs live in one folder.",
     ]
     true = filled([*STILL_TRUE, "All code is in `src/`, with the cap in `PATH`."])
     before = {OLD: CODE, STAYS: NEIGHBOUR, "a.py": "a"}
@@ -126,6 +146,7 @@ def test_a_sibling_counts_only_if_they_part(repo, after, holds):
     ("old", "new", "false"),
     [
         ("src/a.js", "src/a.ts", "`PATH` is still plain JavaScript."),
+        ("src/a.js", "src/a.ts", "`PATH` has no types, so cast its results."),
         ("build.py", "tools/make.py", "`PATH` must be in the repository root."),
     ],
 )

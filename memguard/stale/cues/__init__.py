@@ -8,7 +8,9 @@ an `unspaced` language nothing marks where a word ends, so a cue counts wherever
 import enum
 import os
 import re
+from copy import copy
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 _DEFAULT_LANGUAGE = "en"
@@ -21,6 +23,7 @@ _NAMES = re.compile(
     | (?<!\w) [^\W_]++ _\w+
     """
 )
+_WORDS_BEFORE_A_PLACE = 4
 _NEAR = 6  # In an unspaced language, so many characters stand for the next word or two.
 
 
@@ -55,9 +58,17 @@ class Cue(enum.Enum):
     NEARBY = "nearby"  # It places a file by its neighbours: "next to".
     AT_THE_ROOT = "at_the_root"
     SPELT_ELSEWHERE = "spelt_elsewhere"  # Something else spells the path so: "hard-codes".
-    SUPPOSITION = (
-        "supposition"  # Before a constant: its value is one to try, or a case to consider.
-    )
+    SHUNNED = "shunned"  # At the end of a label, it rejects what follows: "Avoid".
+    BY_PLACE = "by_place"  # What a tool does to a file because of where it is: "ignored".
+    ONE_OF_MANY = "one_of_many"  # Before a name, it puts the name in a class: "such as".
+    FOLDER = "folder"
+    SAYS = "says"  # Before a name, it reports someone's words.
+    CALLOUT = "callout"  # It opens a block quote that quotes nobody: "Note".
+    SUBORDINATOR = "subordinator"  # It opens a clause that is not the sentence's point: "when".
+    EVERYDAY = "everyday"  # These cues also name other things, as in "the user repository".
+    PLACE = "place"  # Before a noun, it makes that a place: "in".
+    HOLDS = "holds"  # After a noun, it does the same: "has".
+    SUPPOSITION = "supposition"  # Before a constant: its value is one to try or to consider.
     STACK = "stack"  # The line or section says what the project is built with.
     KIND_OF_PROJECT = "kind_of_project"  # After a version: "a Next.js 14 app".
     JOINS_A_STACK = "joins_a_stack"  # After a version: "React 18 with Vite".
@@ -96,6 +107,37 @@ class Words:
             for language in self._languages
             for phrase in language.cues[cue]
         )
+
+    def names_a_place(self, cue: Cue) -> bool:
+        """Whether it has a cue. An everyday word counts only as a place: "in the billing repo"."""
+        for language in self._languages:
+            cues = language.cues
+            for phrase in cues[cue]:
+                for before, after in pairwise(self._text.split(phrase)):
+                    lead = f" {' '.join(before.split()[-_WORDS_BEFORE_A_PLACE:])} "
+                    if phrase not in cues[Cue.EVERYDAY] or f" {after}".startswith(cues[Cue.HOLDS]):
+                        return True
+                    if any(word in lead for word in cues[Cue.PLACE]):
+                        return True
+        return False
+
+    def without(self, cue: Cue) -> "Words":
+        """Return the same words, with a neutral one in place of each cue."""
+        rest = copy(self)
+        for language in self._languages:
+            for phrase in language.cues[cue]:
+                rest._text = rest._text.replace(phrase, " here ")
+        rest._words = rest._text.split()
+        return rest
+
+    def up_to(self, cue: Cue) -> "Words":
+        """Return the words that come before the first cue."""
+        rest = copy(self)
+        for language in self._languages:
+            for phrase in language.cues[cue]:
+                rest._text = rest._text.partition(phrase)[0].rstrip() + " "
+        rest._words = rest._text.split()
+        return rest
 
     @property
     def is_only_filler(self) -> bool:
@@ -171,7 +213,7 @@ def _languages() -> dict[str, _Language]:
         with open(os.path.join(folder, name), "rb") as file:
             table = tomllib.load(file)
         # Without a narrower list, any word of the past makes a fix careful.
-        table.setdefault(Cue.UNTIL.value, table.get(Cue.PAST.value, ""))
+        table.setdefault(Cue.UNTIL.value, f"{table.get('past', '')}, {table.get('former', '')}")
         is_unspaced = table.get("unspaced", False)
         edge = "" if is_unspaced else " "
         languages[name.removesuffix(".toml")] = _Language(
