@@ -1,4 +1,7 @@
-"""Where the clients keep their memory, from the top of a project."""
+"""Where stores and the memory of tools are, from the repository root.
+
+Each client's own files are named in its module in `clients/`.
+"""
 
 DEFAULT_STORE = ".claude/memory"
 # What `init --everywhere` sets up: the store, and a symlink to its index.
@@ -6,8 +9,22 @@ EVERYWHERE_STORE = ".agents/memory"
 INDEX_LINK = ".claude/CLAUDE.md"
 USUAL_STORES = (DEFAULT_STORE, EVERYWHERE_STORE)
 SUBAGENT_STORES = ".claude/agent-memory"  # It holds one store for each subagent.
+SERENA_FOLDER = ".serena/memories"
+BANK_FOLDER = "memory-bank"
+MEMORY_FOLDERS = (
+    *USUAL_STORES,
+    SUBAGENT_STORES,
+    "docs/memory",
+    "memory",
+    SERENA_FOLDER,
+    BANK_FOLDER,
+)
 
-INSTRUCTION_FILES = (
+MARKDOWN_ENDINGS = (".md", ".mdc")
+ENDINGS = (*MARKDOWN_ENDINGS, "rules")  # No memory has a name that ends otherwise.
+
+USUAL_PLACES = (  # OBSOLETE
+    *MEMORY_FOLDERS,
     ".claude/CLAUDE.md",
     "CLAUDE.md",
     "AGENTS.md",
@@ -18,31 +35,13 @@ INSTRUCTION_FILES = (
     ".windsurfrules",
     ".clinerules",
     ".github/copilot-instructions.md",
-)
-RULE_FOLDER_OF = {
-    "Claude Code": ".claude/rules",
-    "Cursor": ".cursor/rules",
-    "Copilot": ".github/instructions",
-    "Windsurf": ".windsurf/rules",
-    "Kiro": ".kiro/steering",
-    "Cline": ".clinerules",
-}
-SERENA_FOLDER = ".serena/memories"
-BANK_FOLDER = "memory-bank"
-
-MARKDOWN_ENDINGS = (".md", ".mdc")
-ENDINGS = (*MARKDOWN_ENDINGS, "rules")  # No memory has a name that ends otherwise.
-
-# Without git's listing, only these places are searched: the folder may be a whole home.
-USUAL_PLACES = (
-    *USUAL_STORES,
-    SUBAGENT_STORES,
-    "docs/memory",
-    "memory",
-    *INSTRUCTION_FILES,
-    *RULE_FOLDER_OF.values(),
-    SERENA_FOLDER,
-    BANK_FOLDER,
+    *(
+        ".claude/rules",
+        ".cursor/rules",
+        ".github/instructions",
+        ".windsurf/rules",
+        ".kiro/steering",
+    ),
 )
 
 

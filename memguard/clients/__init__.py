@@ -1,1 +1,1 @@
-"""What the agents' own programs load, as recorded from them."""
+"""The agents' own programs: a file for each, behind `client.Client` and listed in `catalog`."""

@@ -1,74 +1,83 @@
-"""What Codex reads: one file in each folder from the top down to where it starts, up to a limit."""
+"""Codex, as recorded: one file in each folder from the root down, up to a limit for them all."""
+
+from __future__ import annotations
 
 import posixpath
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from itertools import accumulate
+from typing import TYPE_CHECKING
 
+from memguard.clients.client import Client, LoadedFile, LoadProblem, Reading
 from memguard.errors import UnreadableError
-from memguard.git.snapshot import Snapshot, folders_above
+
+if TYPE_CHECKING:
+    from memguard.clients.imports import Reader
+    from memguard.git.change import Change
+    from memguard.git.snapshot import Snapshot
+    from memguard.markdown.document import Document
 
 OVERRIDE_FILE = "AGENTS.override.md"
-FILE_NAMES = (OVERRIDE_FILE, "AGENTS.md")  # The first that a folder has hides the other.
-SETTINGS_FILE = ".codex/config.toml"
-DEFAULT_LIMIT = 32_768  # In bytes, for all the files together.
+_FILE_NAMES = (OVERRIDE_FILE, "AGENTS.md")  # The first that a folder has hides the other.
+_SETTINGS_FILE = ".codex/config.toml"
+_DEFAULT_LIMIT = 32_768  # In bytes, for all the files together.
 
 
-class Reading(NamedTuple):
-    """One file, as Codex reads it."""
+class Codex(Client):
+    name = "Codex"
+    instruction_files = _FILE_NAMES
+    how_to_raise_limit = f"raise `project_doc_max_bytes` in `{_SETTINGS_FILE}`"
+    is_recorded = True
 
-    path: str  # A symlink is paid for under its own path.
-    content: bytes
-    loaded_bytes: int
-    bytes_before: int  # What the files above it have used.
-    limit: int
+    def loaded_files(self, reader: Reader) -> list[LoadedFile]:
+        return [
+            LoadedFile(reading.path, len(reading.content), reading.loaded_bytes)
+            for reading in _readings(reader.snapshot, "")
+        ]
 
-    @property
-    def lost(self) -> bytes:
-        """What lies past the cut. White space alone is no loss."""
-        rest = self.content[self.loaded_bytes :]
-        return b"" if _is_blank(rest) else rest
+    def reading_of(self, snapshot: Snapshot, path: str) -> Reading | None:
+        return reading_of(snapshot, path)
+
+    def load_problems(
+        self, snapshot: Snapshot, documents: Sequence[Document], change: Change | None
+    ) -> Iterator[LoadProblem]:
+        for document in documents:
+            folder, name = posixpath.split(document.path)
+            is_blank_override = name == OVERRIDE_FILE and not document.text.strip()
+            if is_blank_override and snapshot.exists(posixpath.join(folder, "AGENTS.md")):
+                message = "Codex reads this empty file in place of the `AGENTS.md` beside it"
+                yield LoadProblem(document.path, "override", message, "delete it")
+
+    def affected_by(
+        self,
+        snapshot: Snapshot,
+        touched: set[str],
+        stores: Sequence[str],
+        documents: Collection[str],
+    ) -> set[str]:
+        # What one file takes of the limit, those below it lack.
+        files = {snapshot.resolve(path) or path for path in documents if looks_for(path)}
+        return files if touched & files or any(map(decides_what_is_read, touched)) else set()
 
 
 def looks_for(path: str) -> bool:
-    return posixpath.basename(path) in FILE_NAMES
+    """Whether a file has one of the names that Codex reads."""
+    return posixpath.basename(path) in _FILE_NAMES
 
 
 def decides_what_is_read(path: str) -> bool:
-    return looks_for(path) or f"/{path}".endswith(f"/{SETTINGS_FILE}")
-
-
-def file_of(snapshot: Snapshot, folder: str) -> str | None:
-    """The one file that Codex takes from a folder."""
-    paths = (posixpath.join(folder, name) for name in FILE_NAMES)
-    return next((path for path in paths if snapshot.resolve(path) in snapshot.files), None)
-
-
-def readings(snapshot: Snapshot, folder: str = "") -> list[Reading]:
-    """The files that Codex finds when it starts in a folder, the top one first."""
-    limit = limit_in(snapshot, folder)
-    found = []
-    used = 0
-    for step in _from_the_top(folder):
-        path = file_of(snapshot, step)
-        if path is None:
-            continue
-        content = _read(snapshot, path)
-        taken = content[: limit - used]
-        loaded_bytes = 0 if _is_blank(taken) else len(taken)
-        found.append(Reading(path, content, loaded_bytes, used, limit))
-        used += loaded_bytes
-    return found
+    return looks_for(path) or f"/{path}".endswith(f"/{_SETTINGS_FILE}")
 
 
 def reading_of(snapshot: Snapshot, path: str) -> Reading | None:
-    """How Codex reads a file when it starts in that file's folder, or None if it does not."""
-    chain = readings(snapshot, posixpath.dirname(path)) if looks_for(path) else []
+    """Returns how Codex reads a file when it starts in its folder, or None if it does not."""
+    chain = _readings(snapshot, posixpath.dirname(path)) if looks_for(path) else []
     return chain[-1] if chain and chain[-1].path == path else None
 
 
 def limit_in(snapshot: Snapshot, folder: str) -> int:
-    """The nearest setting wins. Codex obeys it once someone has trusted the project."""
-    for step in reversed(_from_the_top(folder)):
-        content = _read(snapshot, posixpath.join(step, SETTINGS_FILE))
+    """Returns the load limit. The nearest setting wins, once someone has trusted the project."""
+    for step in reversed(_folders_down_to(folder)):
+        content = _read(snapshot, posixpath.join(step, _SETTINGS_FILE))
         if b"project_doc_max_bytes" not in content:
             continue
         import tomllib
@@ -79,20 +88,34 @@ def limit_in(snapshot: Snapshot, folder: str) -> int:
             continue
         if type(limit) is int and limit >= 0:
             return limit
-    return DEFAULT_LIMIT
+    return _DEFAULT_LIMIT
 
 
-def _from_the_top(folder: str) -> list[str]:
-    return ["", *reversed(list(folders_above(f"{folder}/")))]
+def _readings(snapshot: Snapshot, folder: str) -> list[Reading]:
+    """Returns the files that Codex finds when it starts in a folder, the root's first."""
+    limit = limit_in(snapshot, folder)
+    found = []
+    used = 0
+    for step in _folders_down_to(folder):
+        paths = (posixpath.join(step, name) for name in _FILE_NAMES)
+        path = next((path for path in paths if snapshot.resolve(path) in snapshot.files), None)
+        if path is None:
+            continue
+        content = _read(snapshot, path)
+        taken = content[: limit - used]
+        loaded_bytes = len(taken) if taken.decode(errors="replace").strip() else 0
+        found.append(Reading(path, content, loaded_bytes, used, limit))
+        used += loaded_bytes
+    return found
+
+
+def _folders_down_to(folder: str) -> list[str]:
+    return list(accumulate(filter(None, folder.split("/")), posixpath.join, initial=""))
 
 
 def _read(snapshot: Snapshot, path: str) -> bytes:
-    """A file that cannot be read counts as empty here. The rule `unreadable` reports it."""
+    """Returns a file's bytes. An unreadable one counts as empty, as `unreadable` reports it."""
     try:
         return snapshot.read(snapshot.resolve(path) or path) or b""
     except UnreadableError:
         return b""
-
-
-def _is_blank(content: bytes) -> bool:
-    return not content.decode(errors="replace").strip()

@@ -2,14 +2,14 @@
 
 import os
 
-from memguard.clients.claude.wiring import find_wiring
+from memguard.clients.claude.stores import find_loading
 from memguard.display.quoting import memguard_command
 from memguard.git.snapshot import Snapshot
 from memguard.places import DEFAULT_STORE, EVERYWHERE_STORE
 
 
 def leftovers(snapshot: Snapshot, folder: str) -> list[str]:
-    """The names of the files that are still in the old folder, such as uncommitted notes."""
+    """Returns the names of the files that remain in the old folder, such as uncommitted notes."""
     full_path = os.path.normpath(os.path.join(snapshot.root, folder))
     if not has_moved(snapshot, folder) or os.path.realpath(full_path) != full_path:
         return []
@@ -17,10 +17,10 @@ def leftovers(snapshot: Snapshot, folder: str) -> list[str]:
 
 
 def is_left_by_the_move(snapshot: Snapshot, store: str) -> bool:
-    """Unless the client loads it, `.agents/memory` may be another agent's store."""
+    """Whether a folder holds only leftovers. An unloaded `.agents/memory` is another agent's."""
     if store != DEFAULT_STORE or not leftovers(snapshot, store):
         return False
-    return find_wiring(snapshot, EVERYWHERE_STORE).is_committed
+    return find_loading(snapshot, EVERYWHERE_STORE).is_committed
 
 
 def how_to_move_leftovers(folder: str) -> str:

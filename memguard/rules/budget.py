@@ -3,31 +3,84 @@
 from collections.abc import Iterator
 
 from memguard.clients.claude.budget import NEAR, Usage
-from memguard.display.quoting import quoted
+from memguard.display.quoting import counted, listed, quoted
 from memguard.memory.index import Index
 from memguard.memory.repository import Focus, Repository
 from memguard.memory.store import Store
-from memguard.model import Finding
+from memguard.model import Action, Finding, Remedy
+from memguard.rules.rule import Priority, rule
 
-_FOLD = "`memguard fix --fold` moves entries to sub-indexes, and loses no word"
-
-
-def exceeded(repo: Repository, focus: Focus) -> Iterator[Finding]:
-    for store, index, usage in _measured(focus):
-        if not usage.is_over or _is_imported(repo, store):
-            continue
-        cause = f"is {past_the_cut(repo, store, usage, 'it')}"
-        yield from _lost(store, index, usage, cause)
+_FOLD = Remedy("`memguard fix --fold` moves entries to sub-indexes, and loses no word", Action.FOLD)
 
 
-def past_the_cut(repo: Repository, store: Store, usage: Usage, pronoun: str) -> str:
-    """The end of the sentence about what is lost."""
+def _all_that_is_lost(lost: list[Finding], repo: Repository) -> str:
+    """Returns one message for the findings of one index."""
+    entries = [finding for finding in lost if finding.reference]
+    parts = []
+    if entries:
+        title = quoted(entries[0].title)
+        sample = title if len(entries) == 1 else f"the first is {title}"
+        parts.append(f"{counted(len(entries), 'entry', 'entries')} ({sample})")
+    if len(lost) > len(entries):
+        parts.append(counted(len(lost) - len(entries), "line of text", "lines of text"))
+    stores = [store for store in repo.stores if store.index_path == lost[0].path]
+    [(store, _, usage)] = _measured(stores)
+    return f"{listed(parts)} are {_beyond_the_limit(repo, store, usage, 'them')}"
+
+
+@rule(
+    "budget-exceeded",
+    "error",
+    priority=Priority.LEAKED_OR_LOST,
+    condense=_all_that_is_lost,
+    blocks_edits=True,
+    can_be_ignored=False,
+)
+def budget_exceeded(repo: Repository, focus: Focus) -> Iterator[Finding]:
+    for store, index, usage in _measured(focus.stores):
+        if usage.is_over and not repo.wiring(store).loads_whole:
+            cause = f"is {_beyond_the_limit(repo, store, usage, 'it')}"
+            yield from _lost(store, index, usage, cause)
+
+
+@rule("budget-imported", "warning")
+def budget_imported(repo: Repository, focus: Focus) -> Iterator[Finding]:
+    for store, index, usage in _measured(focus.stores):
+        if usage.is_over and repo.wiring(store).loads_whole:
+            message = (
+                f"the index is over budget ({_size(usage)}); it is imported, so nothing is cut, "
+                "but every conversation pays for all of it"
+            )
+            yield Finding(index.path, None, message, _FOLD)
+
+
+@rule("budget-near", "warning")
+def budget_near(repo: Repository, focus: Focus) -> Iterator[Finding]:
+    for store, index, usage in _measured(focus.stores):
+        if NEAR <= usage.share <= 1:
+            cost = "what passes the limit is cut without notice"
+            if repo.wiring(store).loads_whole:
+                cost = "every conversation pays for all of it"
+            message = f"the index is at {usage.percent}% of its budget ({_size(usage)})"
+            yield Finding(index.path, None, f"{message}; {cost}", _FOLD)
+
+
+def _measured(stores: list[Store]) -> Iterator[tuple[Store, Index, Usage]]:
+    for store in stores:
+        if store.index and store.usage:
+            yield store, store.index, store.usage
+
+
+def _beyond_the_limit(repo: Repository, store: Store, usage: Usage, pronoun: str) -> str:
     outcome = "never sees" if repo.wiring(store).kind == "auto" else "would never see"
-    return f"past the cut ({_size(usage)}), so the agent {outcome} {pronoun}"
+    return f"beyond the load limit ({_size(usage)}), so the agent {outcome} {pronoun}"
+
+
+past_the_cut = _beyond_the_limit  # OBSOLETE
 
 
 def _lost(store: Store, index: Index, usage: Usage, cause: str) -> Iterator[Finding]:
-    """One finding for each lost entry, and one for each other lost line of text."""
+    """Yields a finding for each lost entry, and for each other lost line of text."""
     lost = set(usage.lost_lines)
     for entry in index.entries:
         lines = range(entry.line, entry.stop + 1)
@@ -50,36 +103,6 @@ def _lost(store: Store, index: Index, usage: Usage, cause: str) -> Iterator[Find
     for line in reported:
         message = f"the line {quoted(texts[line], 60)} {cause}"
         yield Finding(index.path, line, message, _FOLD, title=texts[line])
-
-
-def imported(repo: Repository, focus: Focus) -> Iterator[Finding]:
-    for store, index, usage in _measured(focus):
-        if usage.is_over and _is_imported(repo, store):
-            message = (
-                f"the index is over budget ({_size(usage)}); it is imported, so nothing is cut, "
-                "but every conversation pays for all of it"
-            )
-            yield Finding(index.path, None, message, _FOLD)
-
-
-def near(repo: Repository, focus: Focus) -> Iterator[Finding]:
-    for store, index, usage in _measured(focus):
-        if NEAR <= usage.share <= 1:
-            cost = "what passes the limit is cut without notice"
-            if _is_imported(repo, store):
-                cost = "every conversation pays for all of it"
-            message = f"the index is at {usage.percent}% of its budget ({_size(usage)})"
-            yield Finding(index.path, None, f"{message}; {cost}", _FOLD)
-
-
-def _measured(focus: Focus) -> Iterator[tuple[Store, Index, Usage]]:
-    for store in focus.stores:
-        if store.index and store.usage:
-            yield store, store.index, store.usage
-
-
-def _is_imported(repo: Repository, store: Store) -> bool:
-    return repo.wiring(store).loads_whole
 
 
 def _size(usage: Usage) -> str:

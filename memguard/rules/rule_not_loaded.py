@@ -1,55 +1,55 @@
-"""Rule files that their client never loads."""
+"""Rule files and instruction files that their client never loads."""
 
 import posixpath
 import re
 from collections.abc import Iterator
 
-from memguard.clients.rule_files import (
-    EDITOR_SETTINGS,
-    RuleFolder,
-    always_loads,
-    globs_of,
-    is_passed_over,
-    rule_folder_of,
-)
+from memguard.clients.catalog import CLIENTS, POINTER_FILES, is_skipped_rule, rule_folder_of
+from memguard.clients.client import Client, RuleFolder
+from memguard.clients.imports import Reader
 from memguard.display.quoting import quoted
+from memguard.git.change import Change
 from memguard.git.snapshot import Snapshot
 from memguard.markdown.document import Document
-from memguard.memory.authorship import read_documents
-from memguard.memory.kinds.instructions import INSTRUCTIONS
+from memguard.memory.kinds import INSTRUCTIONS
 from memguard.memory.repository import Focus, Repository
-from memguard.model import Finding
+from memguard.model import Finding, Remedy
 from memguard.patterns import Patterns
-from memguard.rules.hidden_instructions import hidden_instructions
+from memguard.rules.rule import rule
+from memguard.text import regex
 
-_RULE_FILE_NAME = re.compile(r"(?<![\w./-])(?>(?:\.{0,2}/)*)([\w./-]*\.mdc?)\b")
-_COPILOTS_OWN_FILE = "copilot-instructions.md"
+_RULE_FILE_NAME = regex(r"(?<![\w./-])(?>(?:\.{0,2}/)*)([\w./-]*\.mdc?)\b")
 
 
+@rule("rule-not-loaded", "advice", shown_when_new=True, is_situational=True)
 def rule_not_loaded(repo: Repository, focus: Focus) -> Iterator[Finding]:
-    yield from hidden_instructions(repo, focus)
-    names = _names_of_instructions(repo)
-    passed_over = []
-    for document in focus.documents:
-        own_names = names.get(document.path, [])
-        read_as = [name for name in own_names if not is_passed_over(name)]
-        if own_names and not read_as:
-            passed_over.append((document, own_names[0]))
-        for name in read_as:
-            rules = rule_folder_of(name)
-            if rules and _has_lost_its_files(repo, rules, document, name):
-                yield _matches_nothing(rules, document)
-                break
+    documents = [document for document in focus.documents if document.path in repo.other_kinds]
+    if not documents:
+        return
+    for client in CLIENTS:
+        for found in client.load_problems(repo.snapshot, documents, repo.change):
+            yield Finding(
+                found.path, None, found.message, Remedy(found.remedy), subject=found.subject
+            )
 
-    pointers = _pointers(repo) if passed_over else set()
-    for document, name in passed_over:
-        rules = rule_folder_of(name)
-        if rules and not any(f"/{name}".endswith(f"/{pointer}") for pointer in pointers):
-            yield _wrong_name(rules, document, name)
+    names = _names_of_instructions(repo)
+    skipped = []
+    for document in documents:
+        own_names = names.get(document.path, [])
+        read_as = [name for name in own_names if not is_skipped_rule(name)]
+        if own_names and not read_as:
+            skipped.append((document, own_names[0]))
+        elif repo.change and (finding := _lost_files(repo.change, document, read_as)):
+            yield finding
+
+    pointers = tuple(f"/{path}" for path in _pointers(repo)) if skipped else ()
+    for document, name in skipped:
+        if (owner := rule_folder_of(name)) and not f"/{name}".endswith(pointers):
+            yield _wrong_name(*owner, document, name)
 
 
 def _names_of_instructions(repo: Repository) -> dict[str, list[str]]:
-    """The paths under which clients may find each file. With symlinks, it has several."""
+    """Returns the paths under which clients may find each file. With symlinks, it has several."""
     names: dict[str, list[str]] = {}
     for path, kind in repo.other_kinds.items():
         if kind == INSTRUCTIONS and kind.folder_above(path) is not None:
@@ -58,80 +58,67 @@ def _names_of_instructions(repo: Repository) -> dict[str, list[str]]:
 
 
 def _pointers(repo: Repository) -> set[str]:
-    """The Markdown paths to which other instructions, or the editor's settings, lead the agent."""
-    texts = [
-        document.text
-        for path, document in repo.others.readable.items()
-        if repo.kind_of(path) == INSTRUCTIONS and _may_be_read(path)
-    ]
-    if EDITOR_SETTINGS in repo.snapshot.files:
-        for _, content in repo.snapshot.read_many([EDITOR_SETTINGS]):
-            if isinstance(content, bytes):
-                texts.append(content.decode(errors="replace"))
+    """Returns the Markdown paths to which other instructions, or settings, lead the agent."""
+    texts = []
+    for path, document in repo.others.readable.items():
+        owner = rule_folder_of(path)
+        if repo.kind_of(path) == INSTRUCTIONS and (not owner or path.endswith(owner[1].ending)):
+            texts.append(document.text)
+    for _, content in repo.snapshot.read_many(POINTER_FILES):
+        if isinstance(content, bytes):
+            texts.append(content.decode(errors="replace"))
     return {path for text in texts for path in _RULE_FILE_NAME.findall(text)}
 
 
-def _may_be_read(path: str) -> bool:
-    rules = rule_folder_of(path)
-    return rules is None or path.endswith(rules.ending)
-
-
-def _remedy(rules: RuleFolder, document: Document, path: str) -> str:
+def _wrong_name(client: Client, folder: RuleFolder, document: Document, path: str) -> Finding:
     name = posixpath.basename(path)
-    stem = posixpath.splitext(name)[0]
-    if rules.client == "Copilot":
-        if name == _COPILOTS_OWN_FILE:
-            return f"move what it says to `.github/{_COPILOTS_OWN_FILE}`"
-        stem = re.sub(r"[-_.]instructions?$", "", stem)
+    # `api-instruction.md` is to become `api.instructions.md`.
+    word = folder.ending.split(".")[1].removesuffix("s")
+    stem = re.sub(rf"[-_.]{word}s?$", "", posixpath.splitext(name)[0])
     what = "it" if path == document.path else quoted(path)
-    return f"rename {what} to {quoted(stem + rules.ending)}"
+    remedy = f"rename {what} to {quoted(stem + folder.ending)}"
+    for own_file in client.instruction_files:
+        if posixpath.basename(own_file) == name:
+            remedy = f"move what it says to `{own_file}`"
+    message = f"{client.name} reads only `*{folder.ending}` in `{folder.path}`, so it never loads"
+    return Finding(document.path, None, message, Remedy(remedy), subject="name")
 
 
-def _wrong_name(rules: RuleFolder, document: Document, path: str) -> Finding:
-    return Finding(
-        document.path,
-        None,
-        f"{rules.client} reads only `*{rules.ending}` in `{rules.folder}`, so it never loads",
-        _remedy(rules, document, path),
-        subject="name",
-    )
+def _lost_files(change: Change, document: Document, names: list[str]) -> Finding | None:
+    """Reports a rule whose globs matched a file before the change, and match none now.
+
+    A rule that never matched is usually kept on purpose, for a language that may come.
+    """
+    if not (change.deleted or document.path in change.written):
+        return None
+    for name in names:
+        owner = rule_folder_of(name)
+        if owner is None:
+            continue
+        client, folder = owner
+        globs = folder.globs(document)
+        if not globs or folder.always_loads(document) or _matches(change.snapshot, globs, name):
+            continue
+        earlier = ((parent, Reader(parent).document(document.path)) for parent in change.parents)
+        if all(old and _matches(parent, folder.globs(old), name) for parent, old in earlier):
+            matter = document.front_matter
+            return Finding(
+                document.path,
+                matter.lines.get((folder.globs_key,)) if matter else None,
+                f"no file matches {quoted(', '.join(globs))} any more, "
+                f"so none makes {client.name} load this rule",
+                Remedy(f"point `{folder.globs_key}` at where the files are, or delete the rule"),
+                subject="globs",
+            )
+    return None
 
 
-def _has_lost_its_files(repo: Repository, rules: RuleFolder, document: Document, name: str) -> bool:
-    """A rule that never matched is usually kept on purpose, for a language that may come."""
-    change = repo.change
-    if change is None or not (change.deleted or document.path in change.written):
-        return False
-    if not globs_of(document, rules.globs_key) or always_loads(rules, document):
-        return False
-    if _matches_a_file(change.snapshot, rules, document, name):
-        return False
-    for parent in change.parents:
-        earlier = read_documents(parent, [document.path]).get(document.path)
-        if earlier is None or not _matches_a_file(parent, rules, earlier, name):
-            return False
-    return True
-
-
-def _matches_a_file(snapshot: Snapshot, rules: RuleFolder, document: Document, name: str) -> bool:
-    """A package's rule may spell its globs from the package or from the top."""
-    globs = globs_of(document, rules.globs_key)
+def _matches(snapshot: Snapshot, globs: list[str], name: str) -> bool:
+    """Whether a file matches. A package's rule may spell its globs from there or from the root."""
     # In `app/[id]/*`, the brackets are part of a folder's name.
     patterns = Patterns([*globs, *(glob.replace("[", "\\[") for glob in globs)])
     package = INSTRUCTIONS.folder_above(name)
-    for path in snapshot.files:
-        if patterns.match(path) or (package and patterns.match(path.removeprefix(f"{package}/"))):
-            return True
-    return False
-
-
-def _matches_nothing(rules: RuleFolder, document: Document) -> Finding:
-    globs = ", ".join(globs_of(document, rules.globs_key))
-    matter = document.front_matter
-    return Finding(
-        document.path,
-        matter.lines.get((rules.globs_key,)) if matter else None,
-        f"no file matches {quoted(globs)} any more, so none makes {rules.client} load this rule",
-        f"point `{rules.globs_key}` at where the files are, or delete the rule",
-        subject="globs",
+    return any(
+        patterns.match(path) or (package and patterns.match(path.removeprefix(f"{package}/")))
+        for path in snapshot.files
     )

@@ -87,7 +87,7 @@ def test_a_private_file_changes_no_finding(repo):
 def test_the_agents_folder_is_reported_once_it_has_lost_its_import(repo):
     repo.commit(store("oven", folder=".agents/memory") | {"CLAUDE.md": "@.agents/memory/MEMORY.md"})
     repo.stage({"CLAUDE.md": "Hello.\n"})
-    assert "the import of the index is gone" in repo.run("check", "--staged").out
+    assert "the import of the index was removed" in repo.run("check", "--staged").out
 
 
 def agent(name, memory="memory: project\n"):

@@ -1,1 +1,1 @@
-"""What Claude Code loads, how much of it, and which settings decide that."""
+"""What is particular to Claude Code: how it loads a store, its settings and its approvals."""

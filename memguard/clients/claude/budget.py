@@ -1,12 +1,14 @@
-"""How much of an index the client loads. docs/budget.md describes the four steps."""
+"""Measures how much of an index the client loads. docs/budget.md describes the four steps."""
+
+from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from memguard.clients.claude.limits import Budget
-from memguard.markdown.document import Document
-from memguard.markdown.spans import Span
+if TYPE_CHECKING:
+    from memguard.markdown.document import Document
+    from memguard.markdown.spans import Span
 
 NEAR = 0.8
 # What JavaScript's trim() takes off.
@@ -14,6 +16,14 @@ _WHITE_SPACE = (
     " \t\n\r\v\f\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
     "\u2028\u2029\u202f\u205f\u3000\ufeff"
 )
+
+
+class Budget(NamedTuple):
+    """The load limit of an index. Settings may lower it."""
+
+    lines: int = 200
+    units: int = 25_000  # In UTF-16 code units.
+    entry: int = 200  # The client asks the model to keep each entry shorter than this.
 
 
 class _Line(NamedTuple):
@@ -26,7 +36,7 @@ class Usage(NamedTuple):
     units: int
     budget: Budget
     loaded_text: str
-    lost_lines: tuple[int, ...]  # The numbers of the lines of text that fall past the cut.
+    lost_lines: tuple[int, ...]  # The numbers of the lines of text beyond the load limit.
 
     @property
     def share(self) -> float:
@@ -43,18 +53,18 @@ class Usage(NamedTuple):
 
 
 def percent(share: float) -> int:
-    """100 means full, never nearly full or just over."""
+    """Returns a share in percent. 100 means full, never nearly full or just over."""
     rounded_down = int(share * 100 + 1e-9)  # 0.29 * 100 is a little less than 29.
     return max(rounded_down, 101) if share > 1 else rounded_down
 
 
 def units(text: str) -> int:
-    """The length in UTF-16 code units, which is what the client counts."""
+    """Returns the length in UTF-16 code units, which is what the client counts."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def measure(document: Document, budget: Budget, is_subagent: bool = False) -> Usage:
-    """A subagent gets its index as it is. The main agent gets no front matter and no comments."""
+    """Returns what loads of an index. Only a subagent gets its front matter and comments."""
     lines = [_Line(number, text) for number, text in enumerate(document.source.split("\n"), 1)]
     if not is_subagent:
         lines = _without_comments(document) or lines[document.body_line :]
@@ -78,7 +88,7 @@ def measure(document: Document, budget: Budget, is_subagent: bool = False) -> Us
 
 
 def _without_comments(document: Document) -> list[_Line] | None:
-    """The body without top-level block comments and the blank lines after them, if it has any."""
+    """Returns the body without top-level comments and the blank lines after them, if it has any."""
     lines = document.lines
     replaced: dict[int, str | None] = {}  # By index in `lines`. None takes the line out.
     for block, rest in _comment_blocks(document):
@@ -102,7 +112,7 @@ def _without_comments(document: Document) -> list[_Line] | None:
 
 
 def _comment_blocks(document: Document) -> Iterator[tuple[Span, str]]:
-    """Each HTML block that opens with a comment, and what it holds besides comments."""
+    """Yields each HTML block that opens with a comment, and what it holds besides comments."""
     if not document.comments:
         return
     text = document.text

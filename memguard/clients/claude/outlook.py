@@ -9,21 +9,18 @@ from pathlib import PurePath
 from typing import Literal, NamedTuple
 
 from memguard.clients.claude import settings as client_settings
-from memguard.clients.claude.excludes import Exclusion, exclusion
-from memguard.clients.claude.imports import is_read_at_the_start, where_to_save
-from memguard.clients.claude.instructions import (
-    PRIVATE_FILE,
-    Reader,
-    importer_in,
-    leaving_out,
-    reader,
-    starting_files,
-    with_imports,
-)
 from memguard.clients.claude.permissions import Permission, permission
+from memguard.clients.claude.settings import Exclusion, exclusion
 from memguard.clients.claude.start import Start
+from memguard.clients.claude.stores import where_to_save
+from memguard.clients.claude_code import (
+    PRIVATE_FILE,
+    file_that_loads,
+    is_read_at_the_start,
+    visible_files,
+)
+from memguard.clients.imports import Reader
 from memguard.git.snapshot import folders_above
-from memguard.markdown.document import Document
 
 Destination = Literal["store", "main checkout", "home", "elsewhere", "nowhere"]
 Obstacle = Literal["excluded", "private file", "plain link", "outside import"]
@@ -111,7 +108,7 @@ def _importer(start: Start, store: str) -> str | None:
         return None
     read, is_unread = _reader(start), _unread(start)
     for folder in _instruction_folders(start):
-        root = importer_in(start.snapshot, store, folder, read, is_unread)
+        root = file_that_loads(read.skipping(is_unread), posixpath.join(store, "MEMORY.md"), folder)
         if root:
             return root
     return None
@@ -122,14 +119,12 @@ def _instruction_folders(start: Start) -> list[str]:
 
 
 def _reader(start: Start) -> Reader:
-    read = reader(start.snapshot, local=start.snapshot.is_local)
-    # Such a file holds only the name of its target. It still hides an AGENTS.md.
-    return lambda path: Document(path, b"") if path in start.plain_links else read(path)
+    return Reader(start.snapshot, start.snapshot.is_local, start.plain_links)
 
 
 def _unread(start: Start) -> Exclusion:
     """What the settings exclude, and the imports that lead out of the starting folder."""
-    is_excluded = exclusion(start.strings("claudeMdExcludes"), start.root)
+    is_excluded = exclusion([file.values for file in start.settings], start.root)
 
     def is_unread(path: str) -> bool:
         if is_excluded(path):
@@ -145,11 +140,11 @@ def _unread(start: Start) -> Exclusion:
 
 def _is_told_to_save_in(start: Start, store: str) -> bool:
     """Only the sentence of `init` counts: one of the team's own may as well forbid it."""
-    read = leaving_out(_reader(start), _unread(start))
+    read = _reader(start).skipping(_unread(start))
     roots = []
     for folder in _instruction_folders(start):
-        roots += starting_files(start.snapshot, folder, read)
-    texts = (" ".join(document.text.split()) for document in with_imports(roots, read))
+        roots += visible_files(read, folder)
+    texts = (" ".join(document.text.split()) for document in read.documents(read.follow(roots, 4)))
     return any(where_to_save(store) in text for text in texts)
 
 
@@ -164,9 +159,9 @@ def _obstacle(start: Start, store: str) -> Obstacle | None:
     start = start._replace(folder="")
     if _importer(start, store):
         return "outside import"
-    is_private = exclusion([f"**/{PRIVATE_FILE}"], start.root)
+    is_private = exclusion([{"claudeMdExcludes": [f"**/{PRIVATE_FILE}"]}], start.root)
     return (
         "private file"
-        if importer_in(start.snapshot, store, "", _reader(start), is_private)
+        if file_that_loads(_reader(start).skipping(is_private), posixpath.join(store, "MEMORY.md"))
         else None
     )

@@ -9,10 +9,12 @@ import os
 import posixpath
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memguard import limits
+from memguard.clients.client import expand_braces
 from memguard.errors import UnreadableError
 from memguard.git.disk import read_file
 
@@ -30,10 +32,11 @@ _TYPES = {
 }
 
 Values = dict[str, Any]
+Exclusion = Callable[[str], bool]  # Whether the client leaves a file of the checkout unread.
 
 
 class SettingsFile(NamedTuple):
-    path: str  # It is absolute, or from the top of a checkout that does not exist yet.
+    path: str  # It is absolute, or from the root of a checkout that does not exist yet.
     values: Values
     problem: str = ""  # Why the client ignores the file.
 
@@ -55,7 +58,7 @@ def settings_file(path: str, content: bytes | UnreadableError) -> SettingsFile:
 
 
 def parse(raw: bytes) -> Values:
-    """The values of a settings file. Raises UnreadableError if the client would ignore it."""
+    """Returns a settings file's values. Raises UnreadableError if the client would ignore it."""
     values = parse_object(raw)
     for key, (wanted, description) in _TYPES.items():
         if key in values and not isinstance(values[key], wanted):
@@ -79,7 +82,7 @@ def parse_object(raw: bytes) -> Values:
 
 
 def json_object(snapshot: "Snapshot", path: str) -> Values:
-    """What a JSON file of the repository holds. A malformed file counts for nothing."""
+    """Returns what a JSON file of the repository holds. A malformed file counts as empty."""
     try:
         return parse_object(snapshot.read(path) or b"")
     except UnreadableError:
@@ -87,7 +90,7 @@ def json_object(snapshot: "Snapshot", path: str) -> Values:
 
 
 def shared(snapshot: "Snapshot", project: str = "") -> Values:
-    """The settings that every clone has for an agent that starts in this folder."""
+    """Returns the settings that every clone has for an agent that starts in this folder."""
     try:
         return parse(snapshot.read(posixpath.join(project, SHARED)) or b"")
     except UnreadableError:
@@ -95,14 +98,8 @@ def shared(snapshot: "Snapshot", project: str = "") -> Values:
 
 
 def effective(snapshot: "Snapshot") -> Values:
-    """The project's settings, with this clone's on top. A malformed file counts for nothing."""
+    """Returns the project's settings, overridden by this clone's."""
     return merged(_layers(snapshot))
-
-
-def excludes(snapshot: "Snapshot") -> list[str]:
-    """The patterns of `claudeMdExcludes`. The client joins the lists of all its files."""
-    layers = _layers(snapshot)
-    return [pattern for values in layers for pattern in strings(values, "claudeMdExcludes")]
 
 
 def _layers(snapshot: "Snapshot") -> list[Values]:
@@ -114,12 +111,43 @@ def _layers(snapshot: "Snapshot") -> list[Values]:
 
 
 def merged(layers: Iterable[Values]) -> Values:
-    """A later layer overrides an earlier one."""
+    """Returns the values of all layers, where a later one overrides an earlier one."""
     return {key: value for values in layers for key, value in values.items()}
 
 
+def project_exclusion(snapshot: "Snapshot", folder: str = "", local: bool = False) -> Exclusion:
+    """Returns what the project's settings exclude in every clone or, with `local`, in this one."""
+    if local:
+        return exclusion(_layers(snapshot), snapshot.root)
+    # Only a pattern that holds in every clone matches this root.
+    return exclusion([shared(snapshot, folder)], "/any checkout")
+
+
+def exclusion(layers: Iterable[Values], root: str) -> Exclusion:
+    """Returns the test for `claudeMdExcludes`, whose globs apply to absolute paths."""
+    patterns = [pattern for values in layers for pattern in strings(values, "claudeMdExcludes")]
+    globs = [glob for pattern in patterns for glob in expand_braces(pattern)]
+    root = root.replace("\\", "/")
+    return lambda path: any(_matches(glob, f"{root}/{path}") for glob in globs)
+
+
+def _matches(glob: str, path: str) -> bool:
+    """Whether a glob matches. Unlike in gitignore, a folder's name does not match its files."""
+    names = path.split("/")
+    places = {0}  # How many names the parts so far can have taken up.
+    for part in glob.split("/"):
+        if not places:
+            return False
+        if part == "**":
+            places = set(range(min(places), len(names) + 1))
+        else:
+            open_places = places - {len(names)}
+            places = {place + 1 for place in open_places if fnmatchcase(names[place], part)}
+    return len(names) in places
+
+
 def items(values: object, *keys: str) -> list[Any]:
-    """The list that these keys lead to. It is empty if the settings have another shape."""
+    """Returns the list that these keys lead to. It is empty if the settings have another shape."""
     for key in keys:
         values = values.get(key) if isinstance(values, dict) else None
     return values if isinstance(values, list) else []
@@ -130,7 +158,7 @@ def strings(values: object, *keys: str) -> list[str]:
 
 
 def command_line(hook: object) -> str:
-    """What a hook of the settings runs. With `args`, the client passes each word as it is."""
+    """Returns what a hook runs. With `args`, the client passes each word as it is."""
     command = hook.get("command") if isinstance(hook, dict) else None
     if not isinstance(command, str):
         return ""
@@ -149,12 +177,12 @@ def plugin_switches(layers: Iterable[Values]) -> dict[str, bool]:
 
 
 def is_usable(folder: str) -> bool:
-    """The client ignores an `autoMemoryDirectory` that is relative or holds a variable."""
+    """Whether the client obeys an `autoMemoryDirectory`. It must be absolute, with no variable."""
     return os.path.isabs(folder) or folder.startswith(("~/", "~\\"))
 
 
 def home_folder() -> str:
-    """Where the client keeps what is one person's own."""
+    """Returns where the client keeps what is one person's own."""
     return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
 
 
@@ -163,7 +191,7 @@ def users_settings_path() -> str:
 
 
 def home_memory(snapshot: "Snapshot") -> str:
-    """Where the client keeps this repository's notes by default. Worktrees share the folder."""
+    """Returns the default folder for this repository's notes, which its worktrees share."""
     root, git = snapshot.root, snapshot.git
     if git and git.common_dir != git.git_dir:
         # A bare repository has no main checkout, and gives the folder its own name.
@@ -173,13 +201,13 @@ def home_memory(snapshot: "Snapshot") -> str:
 
 
 def home_memory_of(root: str) -> str:
-    """The folder that is named after this checkout."""
+    """Returns the memory folder that is named after this checkout."""
     projects = os.path.join(home_folder(), "projects")
     return os.path.join(projects, _folder_name(root, projects), "memory")
 
 
 def _folder_name(root: str, projects: str) -> str:
-    """The client puts a hyphen for each UTF-16 unit that is no letter or digit."""
+    """Returns the root with a hyphen for each UTF-16 unit that is no letter or digit."""
     name = re.sub("[\U00010000-\U0010ffff]", "--", root)
     name = re.sub("[^A-Za-z0-9]", "-", name)
     if len(name) <= _LONGEST_NAME or not os.path.isdir(projects):

@@ -1,0 +1,9 @@
+"""Cline, by what others quote of its documentation."""
+
+from memguard.clients.client import Client, RuleFolder
+
+
+class Cline(Client):
+    name = "Cline"
+    instruction_files = (".clinerules",)  # It is either a file or the folder.
+    rule_folders = (RuleFolder(".clinerules", ending=".md", globs_key="paths"),)

@@ -1,0 +1,17 @@
+"""GitHub Copilot, by its documentation."""
+
+from memguard.clients.client import EVERY_FILE, Client, RuleFolder
+
+
+class Copilot(Client):
+    name = "Copilot"
+    instruction_files = (".github/copilot-instructions.md",)
+    rule_folders = (
+        RuleFolder(
+            ".github/instructions",
+            ending=".instructions.md",
+            globs_key="applyTo",
+            always=("applyTo", EVERY_FILE),
+        ),
+    )
+    pointer_files = (".vscode/settings.json",)
