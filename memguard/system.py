@@ -12,7 +12,7 @@ _PAUSES_FOR_AN_OPEN_FILE = (0.01, 0.05, 0.1, 0.3, 0.5, 1)  # In seconds.
 
 
 def from_git(output: bytes) -> str:
-    """Keeps bytes that are not UTF-8. On Windows, `os.fsdecode` would raise an error for them."""
+    """Decodes git's output, and keeps bytes that are not UTF-8, as `os.fsdecode` may not."""
     return output.decode(errors="surrogateescape")
 
 
@@ -46,7 +46,7 @@ def is_same_file(first: str, second: str) -> bool:
 
 
 def once_closed(action: "Callable[[], None]") -> None:
-    """Windows refuses to replace or remove a file that is open, as in a virus scanner."""
+    """Runs an action on a file. On Windows it retries, as a virus scanner may hold it open."""
     if IS_WINDOWS:
         for pause in _PAUSES_FOR_AN_OPEN_FILE:
             try:
@@ -58,7 +58,11 @@ def once_closed(action: "Callable[[], None]") -> None:
 
 
 def is_within(path: str, folder: str) -> bool:
-    """Whether a path with `/` is this folder or lies in it. "" is the repository root."""
+    """Whether a path is this folder or lies in it. "" is the repository root.
+
+    Both are full paths, or both are relative to the root and have `/`.
+    """
     if not folder:
         return not f"{path}/".startswith("../")
-    return f"{path}/".startswith(f"{folder.rstrip('/')}/")
+    separator = os.sep if os.sep in folder else "/"
+    return f"{path}{separator}".startswith(folder.rstrip(separator) + separator)

@@ -1,17 +1,25 @@
-"""Reads many blobs with a fixed number of git processes."""
+"""Reads the content of files: from git's blobs, from the work tree, and from Git LFS."""
 
-import io
+import os
+import re
+import stat
 from collections.abc import Iterable, Iterator
-from typing import IO
 
 from memguard import limits
+from memguard.errors import AbsentError, UnreadableError
 from memguard.git.runner import Git, GitError, as_input
 
+Content = bytes | UnreadableError  # A file's bytes, or why there are none.
+
+LACKS_CONTENT = "this clone lacks its content"
+LEADS_NOWHERE = "it is a symlink that leads out of the repository, in a loop, or to no file"
+_LFS_POINTER = rb"version https://git-lfs\.github\.com/spec/v1\r?\n(?:oid sha256:([0-9a-f]{64}))?"
 _EMPTY = ("e69de29bb2d1", "473a0f4c3be8")  # These start its id in SHA-1 and in SHA-256.
 _SHA256_DIGITS = 64
 
 
 def is_empty(blob: str) -> bool:
+    """Whether an id is that of the empty blob."""
     return blob.startswith(_EMPTY)
 
 
@@ -39,37 +47,92 @@ def blob_sizes(git: Git, blobs: Iterable[str]) -> dict[str, int]:
     return {row[0]: int(row[2]) for row in rows if row[1] == "blob" and row[0] in wanted}
 
 
-def read_blobs(
-    git: Git, sizes: dict[str, int], limit: int = limits.FILE_BYTES
-) -> Iterator[tuple[str, bytes]]:
-    """The id and content of each blob that `blob_sizes` found, but for those over the limit."""
-    wanted = {blob: size for blob, size in sizes.items() if size <= limit}
-    if not wanted:
-        return
-    with git.stream("cat-file", "--batch", "--buffer", lines=wanted) as output:
-        yield from _contents_in(output, wanted)
+def read_contents(
+    git: Git, blobs: Iterable[str], limit: int = limits.FILE_BYTES
+) -> Iterator[tuple[str, Content]]:
+    """Each blob's id with its content, or with why it cannot be read.
 
-
-def read_present_blobs(git: Git, sizes: dict[str, int], limit: int) -> Iterator[tuple[str, bytes]]:
-    """Like `read_blobs`, for the files of a snapshot.
-
-    Every commit of a note needs its last version, which is not worth importing GitPython for.
+    That takes one process. Only after a blob that is absent or too large are sizes asked for.
     """
-    if not sizes or sum(sizes.values()) > limit:
-        return read_blobs(git, sizes, limit)
-    output = git.run("cat-file", "--batch", "--buffer", stdin=as_input(sizes))
-    return _contents_in(io.BytesIO(output), sizes)
-
-
-def _contents_in(output: IO[bytes], sizes: dict[str, int]) -> Iterator[tuple[str, bytes]]:
-    for blob, size in sizes.items():
-        header = output.readline()
-        content = output.read(size)
-        if not header.startswith(blob.encode()) or output.read(1) != b"\n":
-            raise GitError("cat-file", f"could not read {blob}".encode())
+    waiting = dict.fromkeys(filter(None, blobs))
+    for blob, content in _read_until_obstacle(git, list(waiting), limit):
+        del waiting[blob]
         yield blob, content
+    sizes = blob_sizes(git, waiting)
+    readable = [blob for blob in waiting if blob in sizes and sizes[blob] <= limit]
+    for blob, content in _read_until_obstacle(git, readable, limit):
+        del waiting[blob]
+        yield blob, content
+    for blob in waiting:
+        if blob not in sizes:
+            yield blob, AbsentError(LACKS_CONTENT)
+        elif sizes[blob] > limit:
+            yield blob, _too_large(sizes[blob], limit)
+        else:
+            raise GitError("cat-file", f"could not read {blob}".encode())
+
+
+def _read_until_obstacle(git: Git, blobs: list[str], limit: int) -> Iterator[tuple[str, bytes]]:
+    if not blobs:
+        return
+    with git.stream("cat-file", "--batch", "--buffer", stdin=as_input(blobs)) as output:
+        for blob in blobs:
+            *header, size = output.readline().split() or [b""]
+            if header != [blob.encode(), b"blob"] or int(size) > limit:
+                return
+            content = output.read(int(size))
+            if output.read(1) != b"\n":
+                return
+            yield blob, content
+
+
+def read_blobs(
+    git: Git, blobs: Iterable[str], limit: int = limits.FILE_BYTES
+) -> Iterator[tuple[str, bytes]]:
+    """Each blob's id with its content. Those that are absent or too large are left out."""
+    for blob, content in read_contents(git, blobs, limit):
+        if isinstance(content, bytes):
+            yield blob, content
 
 
 def blob_contents(git: Git, blobs: Iterable[str]) -> dict[str, bytes]:
-    """A few blobs by id. Those that are absent or too large are left out."""
-    return dict(read_blobs(git, blob_sizes(git, blobs)))
+    """`read_blobs` as a dictionary, for a few blobs."""
+    return dict(read_blobs(git, blobs))
+
+
+def read_file(path: str, limit: int) -> Content:
+    """Reads a file on disk. A symlink is not followed, as it might leave the repository."""
+    try:
+        status = os.lstat(path)
+        if stat.S_ISLNK(status.st_mode):
+            return UnreadableError(LEADS_NOWHERE)
+        if not stat.S_ISREG(status.st_mode):
+            return UnreadableError("it is not a regular file")
+        if status.st_size > limit:
+            return _too_large(status.st_size, limit)
+        with open(path, "rb", buffering=0) as file:
+            return file.read()
+    except FileNotFoundError:
+        return AbsentError("it is not in the work tree")
+    except OSError as error:
+        return UnreadableError(str(error.strerror).lower())
+
+
+def _too_large(size: int, limit: int) -> UnreadableError:
+    return UnreadableError(f"it has {size:,} bytes, and the limit is {limit:,}")
+
+
+def behind_pointer(content: Content, git: Git | None) -> Content:
+    """What a Git LFS pointer stands for, if the clone has it. Other content comes back as it is."""
+    if not (isinstance(content, bytes) and content.startswith(b"version https://git-lfs")):
+        return content
+    pointer = re.match(_LFS_POINTER, content)
+    if pointer is None:
+        return content
+    if git and pointer[1]:
+        name = pointer[1].decode()
+        path = f"{git.common_dir}/lfs/objects/{name[:2]}/{name[2:4]}/{name}"
+        stored = read_file(path, limits.FILE_BYTES)
+        if not isinstance(stored, AbsentError):
+            return stored
+    return AbsentError("Git LFS holds its content, and only a pointer is at hand")

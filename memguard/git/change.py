@@ -5,12 +5,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from memguard.git.blobs import blob_id
-from memguard.git.listing import at_commit
+from memguard.git.diffs import diff_command
 from memguard.git.runner import Git, in_batches
-from memguard.git.snapshot import Snapshot
+from memguard.git.snapshot import Snapshot, at_commit, staged_and_head
 
 
 class ChangedText(NamedTuple):
+    """The lines that a change removes and adds, each joined into one text."""
+
     removed: bytes
     added: bytes
 
@@ -65,12 +67,7 @@ class Change:
         snapshot, base = self.snapshot, self.base.commit
         if not (paths and base and snapshot.git):
             return ChangedText(b"", b"")
-        if snapshot.commit:
-            command = ["diff-tree", "-r", base, snapshot.commit]
-        elif snapshot.from_disk:
-            command = ["diff-index", base]
-        else:
-            command = ["diff-index", "--cached", base]
+        command = diff_command(base, snapshot)
         # With these marks, no changed line can be mistaken for the header of a file.
         flags = ["--unified=0", "--text", "--output-indicator-old=<", "--output-indicator-new=>"]
         lines = []
@@ -108,7 +105,7 @@ class Change:
 
 
 def _folders_with_an_index(paths: Collection[str]) -> list[str]:
-    """Each has a slash at its end."""
+    """The folders of the indexes among these paths, each with a slash at its end."""
     return sorted(path.removesuffix("MEMORY.md") for path in paths if path.endswith("/MEMORY.md"))
 
 
@@ -116,3 +113,10 @@ def uncommitted_change(git: Git, snapshot: Snapshot) -> Change:
     """What committing this snapshot would change."""
     parents = [at_commit(git, head) for head in git.heads] or [at_commit(git, None)]
     return Change(snapshot, tuple(parents))
+
+
+def staged_change(git: Git) -> Change:
+    """What the next commit changes."""
+    snapshot, head = staged_and_head(git)
+    others = (at_commit(git, commit) for commit in git.heads if commit != git.head)
+    return Change(snapshot, (head, *others))

@@ -1,9 +1,17 @@
-"""Asks about, and changes, the state of one clone: its index, attributes, branch and settings."""
+"""Asks about, and changes, the state of one clone: its index, branch, reflog and settings."""
 
+import os
+import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 
-from memguard.git.runner import Git, split_paths
+from memguard.errors import MemguardError
+from memguard.git.runner import Git, GitError, Runner, split_paths
 from memguard.system import for_git, from_git
+
+_MOST_REFLOG_ENTRIES = 2000
+# Git starts each message of the reflog with the name of the command, in English.
+_MAKES_A_COMMIT = r"(?:commit(?: \((?:initial|amend|cherry-pick)\))?|revert|cherry-pick):"
+_REWRITES_A_COMMIT = r"[^:]* \((?:pick|reword|edit|squash|fixup|continue)\):"
 
 
 def tracked_files(git: Git, under: Iterable[str] = ()) -> list[str]:
@@ -62,6 +70,81 @@ def commits_after(git: Git, earlier: str | None) -> list[str]:
     flags = ("--topo-order", "--reverse", "--ignore-missing")
     excluded = [f"^{earlier}"] if earlier else []
     return git.run("rev-list", *flags, "HEAD", *excluded, "--").decode().split()
+
+
+def last_move(git: Git) -> str:
+    """A label for the newest entry of HEAD's reflog, or "" if it is empty."""
+    return next((label for label, *_ in _reflog(git, most=1)), "")
+
+
+def commits_made_since(git: Git, label: str) -> set[str]:
+    """The commits made here after that entry, also in the form that a rebase has given them.
+
+    What a pull or a switch brought is left out. There are none if the reflog lacks the entry.
+    """
+    entries = _reflog(git, _MOST_REFLOG_ENTRIES)
+    labels = [*(entry[0] for entry in entries), ""]
+    recent = entries[: labels.index(label)] if label in labels else []
+    authors = {author for _, _, author, message in recent if re.match(_MAKES_A_COMMIT, message)}
+    return {
+        commit
+        for _, commit, author, message in recent
+        if author in authors and re.match(f"{_MAKES_A_COMMIT}|{_REWRITES_A_COMMIT}", message)
+    }
+
+
+def _reflog(git: Git, most: int) -> list[tuple[str, str, str, str]]:
+    """The label, commit, author and message of each entry, the newest first.
+
+    The author comes with the time of writing, and a rebase keeps both.
+    """
+    if not git.heads:
+        return []
+    # No plumbing command prints the messages, so flags undo the user's settings.
+    flags = ("--walk-reflogs", "-z", "--no-show-signature", "--no-color", "--encoding=UTF-8")
+    form = "--format=%H %gd %gs%x00%H%x00%ae %at%x00%gs"
+    fields = split_paths(git.run("log", *flags, "--date=unix", form, f"-{most}", "HEAD", "--"))
+    return list(zip(fields[::4], fields[1::4], fields[2::4], fields[3::4], strict=True))
+
+
+def editor_command(folder: str) -> str:
+    """The editor's shell command, from GIT_EDITOR, `core.editor`, VISUAL, EDITOR or the default."""
+    command = from_git(Runner(folder).call("var", "GIT_EDITOR", allow=(0, 1, 128))).strip()
+    if not command:
+        raise MemguardError("git knows no editor; set one with `git config core.editor`")
+    return command
+
+
+def run_editor(folder: str, command: str, arguments: Sequence[str]) -> int:
+    """Runs an editor, waits for it, and returns its exit status.
+
+    The command is written for git's own shell, which on Windows only git can find. An alias that
+    starts with `!` runs in that shell, and gets each argument as it is, with no expansion.
+    """
+    alias = f"alias.memguard-edit=!{command}"
+    return Runner(folder).run_in_terminal("-c", alias, "memguard-edit", *arguments)
+
+
+def settings_in(file: os.PathLike[str], key_pattern: str) -> list[tuple[str, str]]:
+    """The matching keys and values in one file of settings, whoever owns its repository.
+
+    A file that is missing or broken has none.
+    """
+    try:
+        listing = _config(file, "--null", "--get-regexp", key_pattern)
+    except GitError:
+        return []
+    items = (item.partition("\n") for item in split_paths(listing))
+    return [(key, value if has_value else "true") for key, has_value, value in items]
+
+
+def add_to_file(file: os.PathLike[str], key: str, value: str) -> None:
+    """Adds a value to one file of settings."""
+    _config(file, "--add", key, value)
+
+
+def _config(file: os.PathLike[str], *args: str) -> bytes:
+    return Runner(".").call("config", "--file", os.fspath(file), *args)
 
 
 def set_setting(git: Git, key: str, value: str) -> None:

@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from memguard.git.blobs import blob_sizes, read_blobs
+from memguard.errors import AbsentError
+from memguard.git.blobs import LACKS_CONTENT as LACKS_CONTENT  # MOVED
+from memguard.git.blobs import Content, read_contents
 from memguard.git.change import Change
 from memguard.git.diffs import differences
 from memguard.git.runner import Git, GitError
 from memguard.git.snapshot import Snapshot
 
 LARGEST_FILE = 500_000  # In bytes.
-LACKS_CONTENT = "this clone lacks its content"
 _TOO_LARGE = "it is too large to compare"
 
 
@@ -41,21 +42,23 @@ class CommitContents:
     def message_body(self) -> str:
         """The commit's message below its subject."""
         flags = ("--no-walk", "--format=%b", "--encoding=UTF-8")
-        output = self._git.run("rev-list", *flags, self._commit, "--", allow=(0, 128))
+        output = self._git.call("rev-list", *flags, self._commit, "--", allow=(0, 128))
         # The first line is git's own, and gives the id.
         return output.decode(errors="replace").partition("\n")[2].strip()
 
     def versions(self, paths: Iterable[str]) -> Iterator[Versions]:
         blobs_by_path = {path: self._blobs[path] for path in paths if path in self._blobs}
-        sizes = blob_sizes(self._git, (blob for pair in blobs_by_path.values() for blob in pair))
-        contents = {"": b""} | dict(read_blobs(self._git, sizes, LARGEST_FILE))
-        for path, (old, new) in blobs_by_path.items():
-            if old in contents and new in contents:
-                yield Versions(path, contents[old], contents[new])
-            elif all(blob in sizes for blob in (old, new) if blob):
-                yield Versions(path, gap=_TOO_LARGE)
-            else:
+        blobs = (blob for pair in blobs_by_path.values() for blob in pair)
+        contents: dict[str, Content] = {"": b""}
+        contents.update(read_contents(self._git, blobs, LARGEST_FILE))
+        for path, (old_blob, new_blob) in blobs_by_path.items():
+            old, new = contents[old_blob], contents[new_blob]
+            if isinstance(old, bytes) and isinstance(new, bytes):
+                yield Versions(path, old, new)
+            elif isinstance(old, AbsentError) or isinstance(new, AbsentError):
                 yield Versions(path, gap=LACKS_CONTENT)
+            else:
+                yield Versions(path, gap=_TOO_LARGE)
 
 
 class ChangeContents:

@@ -1,16 +1,18 @@
 """Asks git which files differ between commits."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from memguard.git.listing import SUBMODULE_MODE
-from memguard.git.runner import Git
+from memguard.git.runner import Git, as_input, split_paths
+from memguard.git.snapshot import SUBMODULE_MODE, Snapshot
 
-_MOST_RENAME_CANDIDATES = 2000
 _COMMITS_ASKED_AT_ONCE = 50
+_RAW = ("--root", "-c", "-r", "--raw", "-z", "--no-renames", "--ignore-submodules=none")
 
 
 class Difference(NamedTuple):
+    """A file that a commit changes."""
+
     commit: str
     path: str
     old: list[str]  # The blob in each parent that has the file.
@@ -18,52 +20,47 @@ class Difference(NamedTuple):
     is_submodule: bool
 
 
-class Rename(NamedTuple):
-    commit: str
-    old_path: str
-    new_path: str
-    similarity: int  # In per cent.
-
-
-def differences(git: Git, commits: Iterable[str]) -> Iterator[Difference]:
+def differences(
+    git: Git, commits: Iterable[str], pathspecs: Iterable[str] = ()
+) -> Iterator[Difference]:
     """What each commit changes. For a merge, that is what differs from all of its parents.
 
     Two ids with a space between them compare the first commit with the second instead.
     """
-    return parse_differences(list_differences(git, commits))
+    return start_differences(git, commits, pathspecs)()
 
 
-def list_differences(git: Git, commits: Iterable[str], pathspecs: Iterable[str] = ()) -> str:
-    flags = ("--root", "-c", "-r", "--raw", "-z", "--no-renames", "--ignore-submodules=none")
-    return git.query("diff-tree", "--stdin", *flags, "--", *pathspecs, lines=commits)
+def start_differences(
+    git: Git, commits: Iterable[str], pathspecs: Iterable[str] = ()
+) -> Callable[[], Iterator[Difference]]:
+    """Starts `differences` in the background, and returns a function that waits for them."""
+    wait = git.start("diff-tree", "--stdin", *_RAW, "--", *pathspecs, stdin=as_input(commits))
+    return lambda: _parse(wait())
 
 
-def parse_differences(listing: str) -> Iterator[Difference]:
-    fields = iter(listing.split("\0")[:-1])
+def _parse(listing: bytes) -> Iterator[Difference]:
+    fields = iter(split_paths(listing))
     commit = ""
     for field in fields:
-        if not field.startswith(":"):
+        if field[0] != ":":
             commit = field
             continue
-        # The field has a mode for each side, then a blob for each side, then a status.
+        # The field has a mode for each side, then a blob for each side, then a status for each
+        # parent. A side that lacks the file has an id of zeros.
         details = field.lstrip(":").split(" ")
-        sides = len(details) // 2
-        # A side that lacks the file has an id of zeros.
-        *old, new = (blob if blob.strip("0") else "" for blob in details[sides:-1])
-        is_submodule = SUBMODULE_MODE in details[:sides]
-        yield Difference(commit, next(fields), [blob for blob in old if blob], new, is_submodule)
+        status, sides = details[-1], len(details) // 2
+        old = details[sides:-2]
+        if "A" in status:
+            old = [blob for blob in old if blob.strip("0")]
+        new = "" if "D" in status else details[-2]
+        yield Difference(commit, next(fields), old, new, SUBMODULE_MODE in details)
 
 
-def renames(git: Git, command: list[str], commits: list[str], globs: list[str]) -> Iterator[Rename]:
-    """The renames that git infers from similar content, among the files that match the globs."""
-    flags = ("-z", "-M", f"-l{_MOST_RENAME_CANDIDATES}", "--name-status", "--diff-filter=R")
-    fields = iter(git.query(*command, *flags, "--", *globs, lines=commits).split("\0")[:-1])
-    commit = ""
-    for field in fields:
-        if field.startswith("R"):
-            yield Rename(commit, next(fields), next(fields), int(field.removeprefix("R")))
-        else:
-            commit = field
+def diff_command(base: str, snapshot: Snapshot) -> list[str]:
+    """The start of the command that compares a commit with a snapshot."""
+    if snapshot.commit:
+        return ["diff-tree", "-r", base, snapshot.commit]
+    return ["diff-index", *([] if snapshot.from_disk else ["--cached"]), base]
 
 
 def first_without_file(git: Git, commits: list[str], path: str, holder: str) -> int | None:
@@ -75,7 +72,7 @@ def first_without_file(git: Git, commits: list[str], path: str, holder: str) -> 
     def look_up(questions: list[str]) -> dict[str, bool]:
         asked = {question: question.partition(":")[0] for question in questions}
         pairs = [f"{commit} {holder}" for commit in asked.values()]
-        changes = parse_differences(list_differences(git, pairs, [f":(literal){path}"]))
+        changes = differences(git, pairs, [f":(literal){path}"])
         lacking = {change.commit for change in changes if change.path == path and not change.new}
         return {question: commit in lacking for question, commit in asked.items()}
 
@@ -93,5 +90,15 @@ def paths_touched_between(git: Git, base: str, tips: Iterable[str]) -> set[str]:
     """The paths that any commit changes that leads to the tips and not to the base."""
     # Where a shallow clone ends, a commit has no parent, and seems to add every file.
     known = ["--min-parents=1"] if git.is_shallow else []
-    commits = git.query("rev-list", *known, *tips, f"^{base}", "--").split()
+    commits = git.run("rev-list", *known, *tips, f"^{base}", "--").decode().split()
     return {difference.path for difference in differences(git, commits)}
+
+
+def renames(  # OBSOLETE
+    git: Git, command: list[str], commits: list[str], globs: list[str]
+) -> Iterator[tuple[str, str, str, int]]:
+    from memguard.git.renames import _ask_git
+
+    for commit, found in _ask_git(git, command, commits, globs).items():
+        for old, (new, similarity) in found.items():
+            yield commit, old, new, similarity

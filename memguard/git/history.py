@@ -1,22 +1,25 @@
 """What git remembers about the files of one snapshot. Nothing is read until it is asked for."""
 
+import sys
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from memguard.git.ancestry import Ancestry
+from memguard.errors import AbsentError
+from memguard.git.blobs import behind_pointer, read_contents
 from memguard.git.change import Change
 from memguard.git.diffs import differences, first_without_file
-from memguard.git.ledger import Ledger
-from memguard.git.listing import at_commit
 from memguard.git.runner import Git, GitError
-from memguard.git.snapshot import Snapshot
+from memguard.git.snapshot import Snapshot, at_commit
+
+if TYPE_CHECKING:
+    from memguard.git.ledger import Ledger
 
 LACKS_OBJECTS = "this clone lacks objects of its history"
 
 
 class Commit(NamedTuple):
-    """Commits sort with ancestors first, and in the same order in every clone."""
+    """A commit. They sort with ancestors first, and in the same order in every clone."""
 
     depth: int  # One more than that of its deepest parent.
     time: int  # The author's, in seconds since 1970.
@@ -30,6 +33,7 @@ class Commit(NamedTuple):
 
     @property
     def label(self) -> str:
+        """The commit's name in a message."""
         return self.id[:7] or "this change"
 
 
@@ -38,6 +42,8 @@ PENDING = Commit(depth=2**40, time=2**40, id="")
 
 
 class FileChange(NamedTuple):
+    """What one commit did to one file."""
+
     commit: Commit
     path: str
     old: tuple[str, ...]  # The blob in each parent that had the file.
@@ -49,13 +55,25 @@ class FileChange(NamedTuple):
         return not self.old
 
 
-class _Past(NamedTuple):
-    ledger: Ledger
-    ancestry: Ancestry
-    is_ours: bytearray  # For each commit of the ledger, whether the snapshot descends from it.
+class Revision(NamedTuple):
+    """The lines that a commit added to and removed from a file. One that moves is in neither."""
+
+    commit: Commit
+    added: list[str]
+    removed: list[str]
+    is_creation: bool
+
+
+class Revisions(NamedTuple):
+    """The revisions of some files."""
+
+    by_path: dict[str, list[Revision]]  # The newest first.
+    gap: str  # Why some may be missing.
 
 
 class History:
+    """Answers questions about the commits that lead to a snapshot, and about its own changes."""
+
     def __init__(self, snapshot: Snapshot, change: Change | None = None) -> None:
         self.snapshot = snapshot
         self._base = change.base if change else None
@@ -69,6 +87,7 @@ class History:
 
     @cached_property
     def last_commit(self) -> Snapshot:
+        """The files of HEAD, or the snapshot itself if it is of a commit."""
         snapshot = self.snapshot
         if not (snapshot.git and snapshot.is_local):
             return snapshot
@@ -78,7 +97,7 @@ class History:
         return at_commit(snapshot.git, head)
 
     def changed_since(self, earlier: Snapshot) -> Change:
-        """Comparing two listings takes a while in a large repository, so it is done once."""
+        """The change from an earlier snapshot. It is kept, as comparing listings is slow."""
         if earlier not in self._comparisons:
             self._comparisons[earlier] = Change(self.snapshot, (earlier,))
         return self._comparisons[earlier]
@@ -89,21 +108,17 @@ class History:
         git = self.snapshot.git
         if git and git.is_shallow:
             return "shallow clone"
-        return LACKS_OBJECTS if self.snapshot.tips and self._past is None else ""
+        return LACKS_OBJECTS if self.snapshot.tips and self._ledger is None else ""
 
     def descends_from(self, commit: Commit, other: Commit) -> bool:
         """True if `other` is `commit` or an ancestor of it, so that its author could see it."""
-        if commit == PENDING or other == PENDING or self._past is None:
+        if commit == PENDING or other == PENDING or self._ledger is None:
             return commit == PENDING
-        numbers = self._past.ledger.numbers
-        return self._past.ancestry.reaches(numbers[commit.id], numbers[other.id])
+        return self._ledger.reaches(commit.id, other.id)
 
     def is_in_base(self, commit_id: str) -> bool:
-        """False for a commit of the change under review, and where the clone cannot tell."""
-        past, base = self._past, self.base.commit or ""
-        if past is None or not past.ledger.numbers.keys() >= {base, commit_id}:
-            return False
-        return past.ancestry.reaches(past.ledger.numbers[base], past.ledger.numbers[commit_id])
+        """Whether the base descends from a commit. False where the clone cannot tell."""
+        return self._ledger is not None and self._ledger.reaches(self.base.commit or "", commit_id)
 
     @cached_property
     def gone_paths(self) -> set[str]:
@@ -112,25 +127,24 @@ class History:
         for earlier in (self.base, self.last_commit):
             held |= self.changed_since(earlier).gone_from_base
             held |= earlier.submodules
-        if self._past:
-            table, is_ours = self._past.ledger.table, self._past.is_ours
-            for path, number in zip(table.added_paths, table.added_by, strict=True):
-                if is_ours[number] and path not in self.snapshot.files:
-                    held.add(path)
+        if self._ledger:
+            held.update(
+                path for path in self._ledger.added_paths() if path not in self.snapshot.files
+            )
         return held - self.snapshot.submodules
 
     @cached_property
     def gone_submodules(self) -> set[str]:
-        recorded = self._past.ledger.table.submodules if self._past else []
+        """The submodules that git once held, and that the snapshot lacks."""
+        recorded = self._ledger.submodules if self._ledger else []
         return self.gone_paths & {*recorded, *self.base.submodules}
 
     def changes_of(self, path: str) -> list[FileChange]:
         """The committed changes of one file, the newest first. A rename is not followed."""
-        if path not in self._changes and self._past:
+        if path not in self._changes and self._ledger:
             changes = [
-                FileChange(self._commit(self._past, number), path, old, new, not new)
-                for number, old, new in self._past.ledger.records_of(path)
-                if self._past.is_ours[number]
+                FileChange(Commit(*commit), path, old, new, not new)
+                for commit, old, new in self._ledger.changes_of(path)
             ]
             self._changes[path] = sorted(changes, reverse=True)
         return self._changes.get(path, [])
@@ -169,11 +183,11 @@ class History:
         """The last commit. If a shallow clone lacks the way to the base, it is the base."""
         if self._base is None or self.snapshot.is_local:
             return self.last_commit
-        is_connected = self._past is not None and self._is_ours(self._past, self._base.commit)
+        is_connected = self._ledger is not None and self._ledger.has(self._base.commit or "")
         return self.last_commit if is_connected else self._base
 
     def deletions(self, paths: Iterable[str]) -> dict[str, FileChange]:
-        """How each of these absent files went. One that git never held is left out."""
+        """The deletion of each of these absent files. One that git never held is left out."""
         before = self.before_pending
         is_merging = len(self.snapshot.tips) > 1
         deletions = {}
@@ -200,16 +214,11 @@ class History:
         return None
 
     def _merges_that_dropped(self, last_changes: list[FileChange]) -> dict[str, FileChange]:
-        """A merge that takes the side without a file shows no deletion in its own diff."""
-        git, past = self.snapshot.git, self._past
-        if not (last_changes and git and past):
+        """Finds the merges that took the side without a file, which their diffs do not show."""
+        git, ledger = self.snapshot.git, self._ledger
+        if not (last_changes and git and ledger):
             return {}
-        parents = past.ledger.table.parents
-        merges = sorted(
-            self._commit(past, number)
-            for number, own_parents in enumerate(parents)
-            if len(own_parents) > 1 and past.is_ours[number]
-        )
+        merges = sorted(Commit(*merge) for merge in ledger.merges())
         deletions = {}
         for last in last_changes:
             suspects = [merge for merge in merges if self.descends_from(merge, last.commit)]
@@ -220,28 +229,17 @@ class History:
         return deletions
 
     @cached_property
-    def _past(self) -> _Past | None:
+    def _ledger(self) -> "Ledger | None":
+        """The record of all commits. None if there are none, or if the clone lacks objects."""
         git, tips = self.snapshot.git, self.snapshot.tips
         if git is None or not tips:
             return None
+        from memguard.git.ledger import Ledger
+
         try:
-            ledger = Ledger(git, tips)
+            return Ledger(git, tips)
         except GitError:
             return None
-        ancestry = Ancestry(ledger.table.parents)
-        return _Past(ledger, ancestry, ancestry.reachable_from(ledger.numbers[tip] for tip in tips))
-
-    @staticmethod
-    def _is_ours(past: _Past, commit: str | None) -> bool:
-        number = past.ledger.numbers.get(commit or "")
-        return number is not None and bool(past.is_ours[number])
-
-    @staticmethod
-    def _commit(past: _Past, number: int) -> Commit:
-        table = past.ledger.table
-        return Commit(
-            table.depths[number], table.times[number], table.ids[number], table.subjects[number]
-        )
 
 
 def _list_changes(git: Git, commits: list[str]) -> dict[str, list[tuple[str, list[str], str]]]:
@@ -249,3 +247,55 @@ def _list_changes(git: Git, commits: list[str]) -> dict[str, list[tuple[str, lis
     for difference in differences(git, commits):
         changes[difference.commit].append((difference.path, difference.old, difference.new))
     return changes
+
+
+def read_revisions(history: History, changes: list[FileChange]) -> Revisions:
+    """The lines that each of these changes added and removed."""
+    git = history.snapshot.git
+    if git is None:
+        return Revisions({}, "")
+    edits = git.cache.get_or_compute(
+        "edit", map(_edit_key, changes), lambda keys: _compare(git, keys)
+    )
+    by_path: dict[str, list[Revision]] = {}
+    gap = history.gap
+    for change in changes:
+        if _edit_key(change) in edits:
+            added, removed = edits[_edit_key(change)]
+            revision = Revision(change.commit, added, removed, change.is_addition)
+            by_path.setdefault(change.path, []).append(revision)
+        else:
+            gap = gap or LACKS_OBJECTS
+    return Revisions(by_path, gap)
+
+
+def _edit_key(change: FileChange) -> str:
+    return " ".join([change.new, *change.old])
+
+
+def _compare(git: Git, keys: list[str]) -> dict[str, tuple[list[str], list[str]]]:
+    """The added and removed lines of each edit whose sides this clone has."""
+    lines: dict[str, list[str]] = {"": []}
+    for blob, stored in read_contents(git, (blob for key in keys for blob in key.split(" "))):
+        if not isinstance(stored, bytes | AbsentError):
+            lines[blob] = []  # A version that is too large counts as empty.
+        content = behind_pointer(stored, git)
+        if not isinstance(content, bytes):
+            continue
+        text = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+        # Versions share most of their lines, which interning keeps in memory once.
+        lines[blob] = list(map(sys.intern, text.split("\n")))
+    edits = {}
+    for key in keys:
+        new, *old = key.split(" ")
+        if all(blob in lines for blob in [new, *old]):
+            edits[key] = _added_and_removed([lines[blob] for blob in old], lines[new])
+    return edits
+
+
+def _added_and_removed(old: list[list[str]], new: list[str]) -> tuple[list[str], list[str]]:
+    """The new lines that no parent has, and the lost lines that all parents have."""
+    in_any = set[str]().union(*old)
+    added = [line for line in new if line not in in_any]
+    kept_by_all = set(old[0]).intersection(*old[1:]) if old else set()
+    return added, sorted(kept_by_all.difference(new))

@@ -1,13 +1,16 @@
-"""Makes commits out of git's objects alone.
+"""Reads, merges and writes commits for the Action, with git's objects alone.
 
 No index, work tree or ref takes part, so git runs no hook, filter, merge driver or signing program.
 """
 
+import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
-from memguard.git.runner import Git, split_paths
+from memguard.git.runner import Git, GitError, split_paths
+from memguard.git.snapshot import folders_of
 from memguard.system import for_git
 
 PLAIN_MODE = "100644"
@@ -31,27 +34,52 @@ class Entry(NamedTuple):
 Changes = Mapping[str, Entry | None]
 
 
+class StoredCommit(NamedTuple):
+    """A commit as its object has it. In a shallow clone, the log would show no parents."""
+
+    parents: list[str]
+    committer: str  # The name and address.
+    message: str
+
+
+def read_commit(git: Git, commit: str) -> StoredCommit:
+    header, _, message = (
+        git.call("cat-file", "commit", commit).decode(errors="replace").partition("\n\n")
+    )
+    fields = [line.partition(" ") for line in header.split("\n")]
+    parents = [value for key, _, value in fields if key == "parent"]
+    committer = next((value for key, _, value in fields if key == "committer"), "")
+    return StoredCommit(parents, committer.rsplit(" ", 2)[0], message)
+
+
+def commits_between(git: Git, known: Sequence[str], tip: str) -> list[str]:
+    """The commits that lead to `tip` but to none of `known`, parents first."""
+    listing = git.call("rev-list", "--topo-order", "--reverse", tip, "--not", *known, "--")
+    return listing.decode().split()
+
+
 def files_of(git: Git, commit: str) -> dict[str, Entry]:
     """Every file, symlink and submodule, by path."""
-    return _entries(git.run("ls-tree", "-r", "-z", "--full-tree", commit))
+    return _entries(git.call("ls-tree", "-r", "-z", "--full-tree", commit))
 
 
 def tree_of(git: Git, commit: str) -> str:
-    return _id(git.run("rev-parse", f"{commit}^{{tree}}"))
+    return _id(git.call("rev-parse", f"{commit}^{{tree}}"))
 
 
 def content_of(git: Git, entry: Entry) -> bytes:
-    return git.run("cat-file", "blob", entry.id)
+    return git.call("cat-file", "blob", entry.id)
 
 
 def paths_changed_by(git: Git, commit: str) -> list[str]:
-    """For a merge, these are the files that differ from every parent."""
+    """The files that a commit changes. For a merge, those that differ from every parent."""
     flags = ("-r", "-z", "-c", "--root", "--name-only", "--no-commit-id")
-    return split_paths(git.run("diff-tree", *flags, commit))
+    return split_paths(git.call("diff-tree", *flags, commit))
 
 
-def merge_base(git: Git, first: str, second: str) -> str | None:
-    return _id(git.run("merge-base", first, second, allow=(0, 1))) or None
+def merge_base(git: Git, first: str, *others: str) -> str | None:
+    """The newest commit that the first shares with any of the others."""
+    return _id(git.call("merge-base", first, *others, allow=(0, 1))) or None
 
 
 def is_ancestor(git: Git, earlier: str, later: str) -> bool:
@@ -59,7 +87,7 @@ def is_ancestor(git: Git, earlier: str, later: str) -> bool:
 
 
 def write_blob(git: Git, content: bytes) -> str:
-    return _id(git.run("hash-object", "-w", "--no-filters", "--stdin", stdin=content))
+    return _id(git.call("hash-object", "-w", "--no-filters", "--stdin", stdin=content))
 
 
 def write_tree(git: Git, commit: str, changes: Changes) -> str:
@@ -68,17 +96,81 @@ def write_tree(git: Git, commit: str, changes: Changes) -> str:
 
 
 def write_commit(git: Git, tree: str, parents: Sequence[str], author: str, message: str) -> str:
-    """Unlike `git commit-tree`, this takes no name, date or encoding from the job's settings."""
+    """Writes a commit. `git commit-tree` would take a name, date or encoding from settings."""
     signature = f"{author} {int(time.time())} +0000"
     lines = [f"tree {tree}", *(f"parent {parent}" for parent in parents)]
     lines += [f"author {signature}", f"committer {signature}", "", message, ""]
     content = "\n".join(lines).encode()
-    return _id(git.run("hash-object", "-w", "-t", "commit", "--stdin", stdin=content))
+    return _id(git.call("hash-object", "-w", "-t", "commit", "--stdin", stdin=content))
+
+
+class Merged(NamedTuple):
+    """The result of a merge: what changes on our side, and the paths that conflict."""
+
+    changes: dict[str, Entry | None]
+    conflicts: list[str]
+
+
+def merge(
+    git: Git, ancestor: str, ours: str, theirs: str, paths: Collection[str] | None = None
+) -> Merged:
+    """What `ours` must change to take in what `theirs` did since `ancestor`, or did to `paths`.
+
+    It merges file by file, as GitHub does.
+    Renames are not followed, so an edit to a file that the other side moved is a conflict.
+    """
+    old_files, our_files, their_files = (files_of(git, side) for side in (ancestor, ours, theirs))
+    if paths is None:
+        paths = old_files.keys() | their_files.keys()
+    merged = Merged({}, [])
+    for path in sorted(paths):
+        old, our, their = old_files.get(path), our_files.get(path), their_files.get(path)
+        if their in (old, our):
+            continue
+        if our == old:
+            merged.changes[path] = their
+        elif old and our and their and (both := _merge_file(git, old, our, their)):
+            merged.changes[path] = both
+        else:
+            merged.conflicts.append(path)
+    remaining = [path for path, entry in {**our_files, **merged.changes}.items() if entry]
+    merged.conflicts.extend(sorted(folders_of(remaining).intersection(remaining)))
+    return merged
+
+
+def _merge_file(git: Git, old: Entry, ours: Entry, theirs: Entry) -> Entry | None:
+    """Merges three versions of a file. Returns None for a conflict."""
+    sides = {"ours": ours, "old": old, "theirs": theirs}  # This is the order that git wants.
+    if not all(side.is_regular_file for side in sides.values()):
+        return None
+    with tempfile.TemporaryDirectory() as folder:
+        files = [Path(folder, name) for name in sides]
+        for file, side in zip(files, sides.values(), strict=True):
+            file.write_bytes(content_of(git, side))
+        try:
+            content = git.call("merge-file", "--stdout", "--", *map(str, files))
+        except GitError:  # The two conflict, or they are binary.
+            return None
+    mode = theirs.mode if ours.mode == old.mode else ours.mode
+    return Entry(mode, write_blob(git, content))
+
+
+def paths_changed_by_hand(git: Git, commit: str) -> set[str]:
+    """The files that a commit changes. Of a merge, those that git alone would not have made so."""
+    parents = read_commit(git, commit).parents
+    ancestor = merge_base(git, *parents) if len(parents) == 2 else None
+    if ancestor is None:
+        return set(paths_changed_by(git, commit))
+    merged = merge(git, ancestor, parents[0], parents[1])
+    expected = {**files_of(git, parents[0]), **merged.changes}
+    actual = files_of(git, commit)
+    different = {path for path in {*expected, *actual} if expected.get(path) != actual.get(path)}
+    return different.union(merged.conflicts)
 
 
 def _changed_tree(git: Git, tree: str | None, changes: Changes) -> str | None:
-    """None if the folder ends up empty, as git keeps no empty folder."""
-    entries = _entries(git.run("ls-tree", "-z", tree)) if tree else {}
+    """Writes a tree with changes. Returns None if it ends up empty, as git keeps no such tree."""
+    entries = _entries(git.call("ls-tree", "-z", tree)) if tree else {}
     by_folder: dict[str, dict[str, Entry | None]] = {}
     for path, entry in changes.items():
         name, _, rest = path.partition("/")
@@ -103,7 +195,7 @@ def _make_tree(git: Git, entries: Mapping[str, Entry]) -> str:
         f"{entry.mode} {_TYPES.get(entry.mode, 'blob')} {entry.id}\t{name}\0"
         for name, entry in entries.items()
     )
-    return _id(git.run("mktree", "-z", stdin=for_git(listing)))
+    return _id(git.call("mktree", "-z", stdin=for_git(listing)))
 
 
 def _entries(listing: bytes) -> dict[str, Entry]:

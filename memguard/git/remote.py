@@ -2,12 +2,11 @@
 
 import base64
 import os
-import subprocess
-from collections.abc import Iterable, MutableMapping, Sequence
+from collections.abc import Iterable, Mapping, MutableMapping, Sequence
 
 from memguard.errors import MemguardError
-from memguard.git.objects import is_ancestor
-from memguard.git.runner import Git, GitError, as_input
+from memguard.git.objects import is_ancestor, read_commit
+from memguard.git.runner import Git, GitError, Runner, as_input
 from memguard.system import from_git
 
 _SECONDS_FOR_A_TRANSFER = 180
@@ -34,6 +33,8 @@ def add_setting(env: MutableMapping[str, str], key: str, value: str) -> None:
 
 
 class Remote:
+    """The server of the workflow's repository. The token is only ever in git's environment."""
+
     def __init__(self, git: Git, server_url: str, repository: str, token: str) -> None:
         self.git = git
         self.is_partial = bool(git.setting("remote.origin.promisor"))
@@ -53,9 +54,7 @@ class Remote:
 
     def parents(self, commit: str) -> list[str]:
         """The parents that the commit itself lists, as a shallow clone's log shows none."""
-        header = self.git.run("cat-file", "commit", commit).partition(b"\n\n")[0]
-        fields = (line.partition(b" ") for line in header.split(b"\n"))
-        return [value.decode() for key, _, value in fields if key == b"parent"]
+        return read_commit(self.git, commit).parents
 
     def get(self, commit: str) -> bool:
         """Fetches a commit if it is missing, and tells whether it is here."""
@@ -111,8 +110,9 @@ class Remote:
     def get_objects(self, objects: Iterable[str]) -> bool:
         """Fetches blobs, or trees with the trees below them, and tells whether that worked."""
         flags = ("--no-tags", "--no-write-fetch-head", "--filter=blob:none", "--stdin")
-        command = ("-c", "fetch.negotiationAlgorithm=noop", "fetch", *flags, "origin")
-        return self._run(*command, stdin=as_input(objects)) is not None
+        env = dict(self._env)
+        add_setting(env, "fetch.negotiationAlgorithm", "noop")
+        return self._run("fetch", *flags, "origin", stdin=as_input(objects), env=env) is not None
 
     def push(self, commit: str, branch: str, expected: str | None) -> None:
         """Moves a branch forward from `expected`, or starts it if that is None. Raises RemoteError.
@@ -133,7 +133,7 @@ class Remote:
         if not self.is_partial:
             return True
         flags = ("--objects", "--quiet", "--missing=print", *narrowing)
-        output = self.git.run("rev-list", *flags, "--stdin", stdin=as_input(commits))
+        output = self.git.call("rev-list", *flags, "--stdin", stdin=as_input(commits))
         listing = output.decode().split()
         absent = [line.removeprefix("?") for line in listing]
         return not absent or self.get_objects(absent)
@@ -141,27 +141,19 @@ class Remote:
     def _fetch(self, *args: str) -> bool:
         quiet = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc")
         has_worked = self._run("fetch", *quiet, "origin", *args) is not None
-        self.git.is_shallow = self.git.run("rev-parse", "--is-shallow-repository") == b"true\n"
+        self.git.is_shallow = self.git.call("rev-parse", "--is-shallow-repository") == b"true\n"
         return has_worked
 
-    def _run(self, *args: str, stdin: bytes = b"") -> bytes | None:
+    def _run(
+        self, command: str, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+    ) -> bytes | None:
         """The output of a git command that uses the network, or None if it fails."""
-        pipe = subprocess.PIPE
-        process = subprocess.Popen(
-            ["git", *args], cwd=self.git.root, env=self._env, stdin=pipe, stdout=pipe, stderr=pipe
-        )
+        runner = Runner(self.git.root, env or self._env)
         try:
-            output, errors = process.communicate(stdin, timeout=_SECONDS_FOR_A_TRANSFER)
-        except subprocess.TimeoutExpired:
-            process.terminate()  # If it were killed, it would leave its lock files behind.
-            process.wait()
-            self.failure = f"git got no complete answer in {_SECONDS_FOR_A_TRANSFER} seconds"
+            return runner.call(command, *args, stdin=stdin, timeout=_SECONDS_FOR_A_TRANSFER)
+        except GitError as error:
+            self.failure = _why_not_pushed(error) if command == "push" else str(error)
             return None
-        if process.returncode:
-            is_push = args[0] == "push"
-            self.failure = _why_not_pushed(errors) if is_push else str(GitError("fetch", errors))
-            return None
-        return output
 
 
 def _commit_in(listing: bytes, ref: str) -> str | None:
@@ -173,12 +165,12 @@ def _commit_in(listing: bytes, ref: str) -> str | None:
     return None
 
 
-def _why_not_pushed(errors: bytes) -> str:
-    """The server's own words say more than git's last line, which is only that the push failed."""
+def _why_not_pushed(error: GitError) -> str:
+    """The server's own words. Git's last line says only that the push failed."""
     reasons = []
-    for line in errors.decode(errors="replace").splitlines():
+    for line in error.stderr.splitlines():
         if line.startswith("remote:"):
             reasons.append(line.removeprefix("remote:").strip())
         elif line.startswith(" ! "):
             reasons.append(line[line.find("(") :])
-    return " ".join(filter(None, reasons)) or str(GitError("push", errors))
+    return " ".join(filter(None, reasons)) or str(error)

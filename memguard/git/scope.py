@@ -6,15 +6,16 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from memguard.errors import MemguardError
-from memguard.git.change import Change, uncommitted_change
-from memguard.git.listing import at_commit, outside_git, staged, work_tree
+from memguard.git.change import Change, staged_change
 from memguard.git.runner import Git, forget_hook_variables, split_paths
-from memguard.git.snapshot import Snapshot, folders_of
+from memguard.git.snapshot import Snapshot, at_commit, folders_of, outside_git, work_tree
 from memguard.places import USUAL_PLACES
-from memguard.system import is_same_file, path_from
+from memguard.system import is_same_file, is_within, path_from
 
 
 class Scope(NamedTuple):
+    """What a command looks at."""
+
     snapshot: Snapshot
     change: Change | None = None  # Without one, everything counts.
     named: tuple[str, ...] = ()  # The files and folders on the command line, from the root.
@@ -46,7 +47,7 @@ def open_scope(
 
     named = _as_git_spells(git, [_relative(place, git.root) for place in places])
     if is_staged or (auto and "GIT_INDEX_FILE" in os.environ):
-        change = uncommitted_change(git, staged(git))
+        change = staged_change(git)
         snapshot = change.snapshot.read_from_disk() if for_fixing else change.snapshot
         return Scope(snapshot, change, named, is_commit=True)
     if auto and os.environ.get("PRE_COMMIT_FROM_REF"):
@@ -61,14 +62,14 @@ def open_scope(
 
 
 def refuse_files(scope: Scope, allowed: Collection[str] = ()) -> None:
-    """For the commands that work on a store as a whole."""
+    """Raises an error if a file was named to a command that works on whole stores."""
     for path in scope.named:
         if path not in allowed and os.path.isfile(os.path.join(scope.snapshot.root, path)):
             raise MemguardError(f"{path} is a file; name the memory directory that holds it")
 
 
 def _full_path(start: str, path: str) -> str:
-    """An index stands for its folder."""
+    """The real path of a named place. An index stands for its folder."""
     place = os.path.realpath(os.path.join(start, path))
     return os.path.dirname(place) if os.path.basename(place) == "MEMORY.md" else place
 
@@ -90,9 +91,9 @@ def _repository(start: str, places: list[str]) -> Git | None:
 
 
 def _belongs_to(place: str, root: str) -> bool:
-    """False outside the root, and in a repository of its own inside it."""
+    """Whether a place is inside the root, and not in a repository of its own there."""
     nearest = _nearest_checkout(place) or root
-    return _is_within(place, root) and _is_within(root, nearest)
+    return is_within(place, root) and is_within(root, nearest)
 
 
 def _nearest_checkout(place: str) -> str | None:
@@ -104,10 +105,6 @@ def _nearest_checkout(place: str) -> str | None:
     return place
 
 
-def _is_within(place: str, folder: str) -> bool:
-    return os.path.join(place, "").startswith(os.path.join(folder, ""))
-
-
 def _without_git(start: str, places: list[str], reason: str) -> Scope:
     if not places and os.path.isfile(os.path.join(start, "MEMORY.md")):
         places = [start]
@@ -115,7 +112,7 @@ def _without_git(start: str, places: list[str], reason: str) -> Scope:
         root = os.path.commonpath(list(map(_folder_of, places))) if places else start
     except ValueError:
         raise MemguardError("these paths are on several drives; check one at a time") from None
-    if _is_within(root, start):
+    if is_within(root, start):
         root = start
     checkout = _nearest_checkout(root)
     if checkout:
@@ -134,7 +131,7 @@ def _relative(place: str, root: str) -> str:
 
 
 def _as_git_spells(git: Git, paths: list[str]) -> tuple[str, ...]:
-    """macOS opens a file under any case of its name, and with its accents composed or not."""
+    """The paths as git lists them. macOS opens a file under any case and form of accents."""
     twins = [(f"{git.root}/{path}", f"{git.root}/{path.swapcase()}") for path in paths if path]
     if not any(is_same_file(*twin) for twin in twins):
         return tuple(paths)  # Here a name has one spelling, and a listing would be wasted.

@@ -9,42 +9,42 @@ from memguard import system
 from memguard.system import from_git
 
 _RECENT_SECONDS = 600
-_PATCH_NAME = re.compile(r"(?:patch)?[0-9]+-([0-9]+)(?:\.patch)?")
+_PATCH_NAME = r"(?:patch)?[0-9]+-([0-9]+)(?:\.patch)?"
 
 
 def set_aside_lines(path: str) -> list[str]:
     """The lines that those edits add to a file. Only the runner's patch file shows them."""
-    lines = (line for hunks in _set_aside_hunks(path) for line in hunks.split("\n"))
-    return [line[1:] for line in lines if line.startswith("+")]
+    hunks = (hunks for edited, hunks in _diffs() if edited == path)
+    return [line[1:] for text in hunks for line in text.split("\n") if line.startswith("+")]
 
 
 def has_edits_set_aside(path: str) -> bool:
-    return any(_set_aside_hunks(path))
+    return any(hunks for edited, hunks in _diffs() if edited == path)
 
 
 def paths_set_aside() -> set[str]:
     """The files to which those edits add or change something. A deleted file is not among them."""
-    return {path for path, _ in _set_aside_diffs()}
+    return {path for path, _ in _diffs()}
 
 
 def runner_sets_edits_aside() -> bool:
     return bool(os.environ.get("PRE_COMMIT"))
 
 
-def _set_aside_hunks(path: str) -> Iterator[str]:
-    return (hunks for edited, hunks in _set_aside_diffs() if edited == path)
-
-
-def _set_aside_diffs() -> Iterator[tuple[str, str]]:
-    if not runner_sets_edits_aside():
-        return
-    for patch in _patches_of_this_run():
+def _diffs() -> Iterator[tuple[str, str]]:
+    """The path and the hunks of each file in this run's patches."""
+    for patch in _patches_of_this_run() if runner_sets_edits_aside() else []:
         with open(patch, encoding="utf-8", errors="replace") as file:
-            yield from _hunks_by_file(file.read())
+            text = file.read()
+        for diff_of_a_file in text.split("\ndiff --git "):
+            header, _, hunks = diff_of_a_file.partition("\n@@ ")
+            name = _new_name(header)
+            if name.startswith("b/"):
+                yield name.removeprefix("b/"), hunks
 
 
 def _patches_of_this_run() -> list[str]:
-    """Both runners name a patch after their process id, and keep old ones, whose ids may recur."""
+    """The patches named after a process above ours. Old ones stay, and their ids may recur."""
     recent = list(_recent_patches())
     if not recent:
         return []
@@ -56,11 +56,11 @@ def _patches_of_this_run() -> list[str]:
 
 
 def _recent_patches() -> Iterator[tuple[str, int]]:
-    """Each with the process id in its name."""
+    """The recent patch files, each with the process id in its name."""
     for folder in _patch_folders():
         names = os.listdir(folder) if os.path.isdir(folder) else []
         for name in names:
-            found = _PATCH_NAME.fullmatch(name)
+            found = re.fullmatch(_PATCH_NAME, name)
             patch = os.path.join(folder, name)
             if found and time.time() - os.path.getmtime(patch) < _RECENT_SECONDS:
                 yield patch, int(found[1])
@@ -75,16 +75,8 @@ def _patch_folders() -> tuple[str, str]:
     return pre_commit, os.path.join(os.path.expanduser(prek), "patches")
 
 
-def _hunks_by_file(patch: str) -> Iterator[tuple[str, str]]:
-    for diff_of_a_file in patch.split("\ndiff --git "):
-        header, _, hunks = diff_of_a_file.partition("\n@@ ")
-        name = _new_name(header)
-        if name.startswith("b/"):
-            yield name.removeprefix("b/"), hunks
-
-
 def _new_name(header: str) -> str:
-    """Git puts a tab after a name with a space, and quotes one that is not ASCII as C would."""
+    """The new name in a diff's header. Git may put a tab after it, or quote it as C would."""
     name = header.rpartition("\n+++ ")[2].removesuffix("\t")
     if not name.startswith('"'):
         return name

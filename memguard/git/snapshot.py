@@ -8,19 +8,30 @@ from functools import cached_property
 
 from memguard import limits
 from memguard.errors import AbsentError, UnreadableError
-from memguard.git.blobs import blob_contents, blob_id, blob_sizes, read_present_blobs
+from memguard.git.blobs import (
+    LEADS_NOWHERE,
+    Content,
+    behind_pointer,
+    blob_contents,
+    blob_id,
+    is_empty,
+    read_contents,
+    read_file,
+)
 from memguard.git.cache import Cache
-from memguard.git.disk import LEADS_NOWHERE, read_file, too_large
-from memguard.git.lfs import behind_pointer
 from memguard.git.runner import Git, split_paths
-from memguard.places import is_markdown
+from memguard.places import ENDINGS, MARKDOWN_ENDINGS, is_markdown
 from memguard.system import for_git, from_git
 
-Content = bytes | UnreadableError
+SUBMODULE_MODE = "160000"
+_SYMLINK_MODE = "120000"
 
 
 class Snapshot:
-    """Paths are relative to `root`, with `/`. The functions in `listing` build one."""
+    """A listing of files, and a way to read them. Paths are relative to `root`, with `/`.
+
+    `at_commit`, `staged`, `work_tree` and `outside_git` build one.
+    """
 
     def __init__(self, root: str, git: Git | None, commit: str | None = None) -> None:
         self.root = root
@@ -51,7 +62,7 @@ class Snapshot:
 
     @cached_property
     def markdown_files(self) -> list[str]:
-        """Most questions about memory need only these, which are few among many."""
+        """The Markdown files, sorted. Most questions about memory need only these."""
         return sorted(filter(is_markdown, self.files))
 
     @cached_property
@@ -61,6 +72,16 @@ class Snapshot:
             return set()
         listing = self.git.run("ls-files", "-z", "--others", "--exclude-standard")
         return self.intent_to_add.union(split_paths(listing))
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """The paths that every clone ignores. Without git there are none."""
+        return self.git.ignored(paths) if self.git else set()
+
+    def set_aside_lines(self, path: str) -> list[str] | None:
+        """The lines that a file's unstaged edits add, if pre-commit has set any edits aside."""
+        from memguard.git.set_aside import has_edits_set_aside, set_aside_lines
+
+        return set_aside_lines(path) if has_edits_set_aside(path) else None
 
     def blob_of(self, path: str) -> str:
         """The id of the blob that has a file's content, or "" if git has no such blob."""
@@ -114,6 +135,7 @@ class Snapshot:
         return None
 
     def exists(self, path: str) -> bool:
+        """Whether a path leads to a file, a folder or a submodule."""
         real = self.resolve(path)
         return real in self.files or real in self.folders or real in self.submodules
 
@@ -159,34 +181,36 @@ class Snapshot:
                     stored[path] = real  # A sparse checkout has left it out.
                 else:
                     # A pointer on disk stays unread, so that no fix is written over it.
-                    yield path, _without_pointer(content, git=None)
-        contents = dict(self.read_stored(set(stored.values()), limit))
+                    yield path, behind_pointer(content, git=None)
+        contents = dict(self.read_stored(set(stored.values()), limit)) if stored else {}
         for path, real in stored.items():
-            yield path, _without_pointer(contents[real], self.git)
+            yield path, behind_pointer(contents[real], self.git)
 
     def read_stored(self, paths: Iterable[str], limit: int) -> Iterator[tuple[str, Content]]:
         """The content of each tracked file's blob, whatever the work tree has in its place."""
+        if self.git is None:
+            return
+        # The snapshots of a change have most notes in common, and each reads them all.
+        known = self.git.markdown_blobs
         paths_by_blob: dict[str, list[str]] = {}
         for path in paths:
-            # Most files on disk are the same as their blobs, and reading those needs no git.
             blob = self.files[path]
+            if blob in known and len(known[blob]) <= limit:
+                yield path, known[blob]
+                continue
+            # Most files on disk are the same as their blobs, and reading those needs no git.
             content = read_file(f"{self.root}/{path}", limit)
             if isinstance(content, bytes) and blob_id(content, like=blob) == blob:
+                if is_markdown(path):
+                    known[blob] = content
                 yield path, content
             else:
                 paths_by_blob.setdefault(blob, []).append(path)
-        if self.git is None:
-            return
-        sizes = blob_sizes(self.git, paths_by_blob)
-        for blob, content in read_present_blobs(self.git, sizes, limit):
-            for path in paths_by_blob.pop(blob):
+        for blob, content in read_contents(self.git, paths_by_blob, limit):
+            for path in paths_by_blob[blob]:
+                if isinstance(content, bytes) and is_markdown(path):
+                    known[blob] = content
                 yield path, content
-        for blob, unread in paths_by_blob.items():
-            for path in unread:
-                if blob in sizes:
-                    yield path, too_large(sizes[blob], limit)
-                else:
-                    yield path, AbsentError("this clone lacks its content")
 
     def _is_on_disk(self, path: str) -> bool:
         return self.from_disk or path in self.unmerged or not self.files[path]
@@ -210,7 +234,7 @@ class Snapshot:
 
 
 def folders_above(path: str) -> Iterator[str]:
-    """The folders that hold a path, the nearest first, without the top of the repository."""
+    """The folders that hold a path, the nearest first, without the repository root."""
     folder = path.rpartition("/")[0]
     while folder:
         yield folder
@@ -218,9 +242,150 @@ def folders_above(path: str) -> Iterator[str]:
 
 
 def folders_of(paths: Iterable[str]) -> set[str]:
+    """All folders that hold any of these paths, at any depth."""
     parents = {path.rpartition("/")[0] for path in paths} - {""}
     return parents.union(*(folders_above(parent) for parent in parents))
 
 
-def _without_pointer(content: Content, git: Git | None) -> Content:
-    return behind_pointer(content, git) if isinstance(content, bytes) else content
+def at_commit(git: Git, commit: str | None) -> Snapshot:
+    """The files of a commit. None stands for the empty tree before the first commit."""
+    snapshot = Snapshot(git.root, git, commit)
+    if commit is None:
+        return snapshot
+    for row in split_paths(git.run("ls-tree", "-r", "-z", "--full-tree", commit)):
+        details, _, path = row.partition("\t")
+        mode, _, blob = details.split(" ")
+        _add(snapshot, path, mode, blob)
+    return snapshot
+
+
+def staged(git: Git) -> Snapshot:
+    """The files of the next commit."""
+    snapshot = Snapshot(git.root, git)
+    snapshot.is_local = True
+    has_empty_document = False
+    for row in split_paths(git.run("ls-files", "-z", "--stage", "-t")):
+        details, _, path = row.partition("\t")
+        tag, mode, blob, stage = details.split(" ")
+        _add(snapshot, path, mode, blob)
+        if stage != "0":
+            snapshot.unmerged.setdefault(path, {})[int(stage)] = blob
+        elif tag == "S":
+            snapshot.sparse.add(path)
+        elif path.endswith(ENDINGS) and is_empty(blob):
+            has_empty_document = True
+    if has_empty_document:
+        # `git add -N` lists a file as empty, although the commit will not have it.
+        intent_to_add = git.run("diff-files", "-z", "--name-only", "--diff-filter=A")
+        snapshot.intent_to_add = set(split_paths(intent_to_add))
+        for path in snapshot.intent_to_add:
+            snapshot.files.pop(path, None)
+    return snapshot
+
+
+def staged_and_head(git: Git) -> tuple[Snapshot, Snapshot]:
+    """The files of the next commit, and those of the last.
+
+    The last are worked out from what is staged, which is much quicker than a second listing.
+    """
+    if git.head is None:
+        return staged(git), at_commit(git, None)
+    flags = ("--cached", "--raw", "-z", "--no-renames", "--ignore-submodules=none")
+    wait = git.start("diff-index", *flags, git.head, "--")
+    snapshot, fields = staged(git), split_paths(wait())
+    if snapshot.unmerged or snapshot.intent_to_add:
+        return snapshot, at_commit(git, git.head)
+    head = Snapshot(git.root, git, git.head)
+    head.files, head.symlinks = dict(snapshot.files), set(snapshot.symlinks)
+    head.submodules = set(snapshot.submodules)
+    for details, path in zip(fields[::2], fields[1::2], strict=True):
+        mode, _, blob, _, status = details.removeprefix(":").split(" ")
+        _remove(head, path)
+        head.submodules.discard(path)
+        if status != "A":
+            _add(head, path, mode, blob)
+    return snapshot, head
+
+
+def work_tree(git: Git, with_untracked: bool = True) -> Snapshot:
+    """The files on disk. Unlike `git diff`, the listing never refreshes git's index."""
+    flags = ["-z", "-t", "--deleted", "--modified"]
+    if with_untracked:
+        flags += ["--others", "--exclude-standard"]
+    wait = git.start("ls-files", *flags)
+    snapshot = staged(git).read_from_disk()
+    by_tag: dict[str, set[str]] = {"R": set(), "C": set(), "?": set()}
+    for row in split_paths(wait()):
+        by_tag.setdefault(row[0], set()).add(row[2:])
+    deleted, modified, others = by_tag["R"], by_tag["C"], by_tag["?"]
+    for path in deleted - snapshot.sparse:
+        _remove(snapshot, path)
+    for path in (modified - deleted) & snapshot.files.keys():
+        _mark_edited(snapshot, path)
+    if with_untracked:
+        snapshot.untracked = others | snapshot.intent_to_add
+        for path in snapshot.untracked:
+            _add_from_disk(snapshot, path)
+        _remove_files_behind(snapshot, snapshot.untracked & snapshot.symlinks)
+    return snapshot
+
+
+def outside_git(root: str, places: Iterable[str]) -> Snapshot:
+    """Some files of a plain directory, and the Markdown files under some of its folders."""
+    snapshot = Snapshot(root, None)
+    snapshot.is_local = snapshot.from_disk = True
+    for place in places:
+        if os.path.isfile(os.path.join(root, place)):
+            _add_from_disk(snapshot, place)
+        for parent, children, names in os.walk(os.path.join(root, place)):
+            children[:] = [name for name in children if name not in (".git", "node_modules")]
+            for name in names:
+                if name.lower().endswith(MARKDOWN_ENDINGS):
+                    path = os.path.relpath(os.path.join(parent, name), root)
+                    _add_from_disk(snapshot, path.replace(os.sep, "/"))
+    return snapshot
+
+
+def _add(snapshot: Snapshot, path: str, mode: str, blob: str) -> None:
+    if mode == SUBMODULE_MODE:
+        snapshot.submodules.add(path)
+        return
+    snapshot.files[path] = blob
+    if mode == _SYMLINK_MODE:
+        snapshot.symlinks.add(path)
+
+
+def _remove(snapshot: Snapshot, path: str) -> None:
+    snapshot.files.pop(path, None)
+    snapshot.symlinks.discard(path)
+    snapshot.edited.discard(path)
+
+
+def _mark_edited(snapshot: Snapshot, path: str) -> None:
+    """Records a file that git calls modified. It may have become a symlink or a folder."""
+    full_path = f"{snapshot.root}/{path}"
+    snapshot.edited.add(path)
+    if os.path.islink(full_path):
+        snapshot.symlinks.add(path)
+    elif os.path.isdir(full_path):
+        _remove(snapshot, path)
+    else:
+        snapshot.symlinks.discard(path)
+
+
+def _remove_files_behind(snapshot: Snapshot, symlinks: set[str]) -> None:
+    """Removes the files that git still lists in a folder that has become a symlink."""
+    if not symlinks:
+        return
+    folders = tuple(f"{link}/" for link in symlinks)
+    for path in [path for path in snapshot.files if path.startswith(folders)]:
+        _remove(snapshot, path)
+
+
+def _add_from_disk(snapshot: Snapshot, path: str) -> None:
+    if path.endswith("/"):  # This is how git lists a repository inside this one.
+        snapshot.submodules.add(path.removesuffix("/"))
+        return
+    snapshot.files[path] = ""
+    if os.path.islink(f"{snapshot.root}/{path}"):
+        snapshot.symlinks.add(path)

@@ -10,7 +10,7 @@ from pathlib import Path
 from memguard.display.quoting import listed, quoted
 from memguard.errors import MemguardError
 from memguard.git.address import parse_address
-from memguard.git.config_file import add_to_file, settings_in
+from memguard.git.clone import add_to_file, settings_in
 from memguard.git.remote import add_setting
 from memguard.git.runner import Git
 

@@ -1,34 +1,38 @@
-"""When the lines of a document were written."""
+"""When a document, and each of its lines, was written."""
 
-import re
+import datetime
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from memguard.errors import UnreadableError
-from memguard.git.history import PENDING, Commit, FileChange, History
-from memguard.git.revisions import Revisions, read_revisions
+from memguard.git.history import PENDING, Commit, FileChange, History, Revisions, read_revisions
 from memguard.git.snapshot import Snapshot
 from memguard.markdown.document import Document
 from memguard.memory.discovery import store_of
-from memguard.memory.moved_stores import FormerFolder, changes_through_moves, former_folders
+from memguard.memory.renamed_notes import FormerFolder, changes_through_moves, former_folders
 from memguard.memory.suppression import without_ignore_comments
 from memguard.places import is_markdown
+from memguard.text import regex
 
 # So many notes in one commit were written earlier, somewhere else.
 _NOTES_IN_A_BULK_IMPORT = 5
-_WORD_OR_PATH = re.compile(r"[\w@./\\-]+")
-_SIGN_OF_A_PATH = re.compile(r"[/\\]|\.\w")
+_WORD_OR_PATH = regex(r"[\w@./\\-]+")
+_SIGN_OF_A_PATH = regex(r"[/\\]|\.\w")
 
 
 class Origin(NamedTuple):
+    """When a mention was written."""
+
     first: Commit  # The document first had the mention.
     last: Commit  # The line got its present wording.
     is_bulk_import: bool
 
 
 class Authorship:
+    """Dates documents and lines. A line that moves within its store keeps its date."""
+
     def __init__(self, history: History, store_paths: Sequence[str]) -> None:
         self._history = history
         self._store_paths = store_paths
@@ -53,6 +57,7 @@ class Authorship:
         return self._record_for(path).first_commits.get(line, PENDING)
 
     def origin(self, document: Document, line: int, mention: str) -> Origin:
+        """When a mention first appeared in a document, and when its line was last reworded."""
         record = self._record_for(document.path)
         last = self._worded_in(document.path, document.lines[line - 1], mention)
         for revision in reversed(record.revisions.by_path.get(document.path, [])):
@@ -117,6 +122,8 @@ class Authorship:
 
 
 class _Record:
+    """The revisions of one store, or of one document outside any store."""
+
     def __init__(self, revisions: Revisions) -> None:
         self.revisions = revisions
         self._all = [revision for group in revisions.by_path.values() for revision in group]
@@ -161,3 +168,26 @@ def read_documents(snapshot: Snapshot, paths: Iterable[str]) -> dict[str, Docume
         except UnreadableError:
             continue
     return documents
+
+
+def modified_time(document: Document) -> float | None:
+    """When the client last saved a note, in seconds since 1970."""
+    typed = document.front_matter.text("metadata", "modified") if document.front_matter else ""
+    try:
+        moment = datetime.datetime.fromisoformat(typed)
+    except ValueError:
+        return None
+    return moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp()
+
+
+def last_change(authorship: Authorship, document: Document) -> float:
+    """When a note last changed: its `metadata.modified`, else the date of its last commit.
+
+    A file's own time says only when it was checked out. An uncommitted note is the newest of all.
+    """
+    saved = modified_time(document)
+    if saved is not None:
+        return saved
+    changes = authorship.changes_of(document.path)
+    edits = [change for change in changes if (change.new,) != change.old]  # A move is no edit.
+    return edits[0].commit.time if edits else PENDING.time

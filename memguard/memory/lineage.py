@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from memguard.git.history import PENDING, Commit, History
-from memguard.git.moves import RenameOrDeletion, follow_moves
+from memguard.git.renames import RenameOrDeletion, follow_moves
 from memguard.git.snapshot import Snapshot
 from memguard.markdown.front_matter import scalar
 from memguard.memory.authorship import Authorship, read_documents
@@ -13,18 +13,21 @@ from memguard.memory.index import Index
 from memguard.memory.note import Note
 from memguard.memory.renamed_notes import match_notes
 from memguard.memory.store import Store
+from memguard.text import regex
 
-_NAMED_FILE = re.compile(r"\]\(<?([^()<>\n]+?\.md)[#>)]|`([^`\n]+\.md)`", re.IGNORECASE)
+_NAMED_FILE = regex(r"\]\(<?([^()<>\n]+?\.md)[#>)]|`([^`\n]+\.md)`", re.IGNORECASE)
 
 
 class Lineage:
+    """Answers the questions about history that fixing an index needs."""
+
     def __init__(self, history: History, authorship: Authorship) -> None:
         self._history = history
         self._authorship = authorship
         self._delistings: dict[Store, dict[str, Commit]] = {}
 
     def fates(self, paths: Iterable[str]) -> dict[str, RenameOrDeletion]:
-        """How each of these absent notes went. One that git never held is left out."""
+        """What became of each of these absent notes. One that git never held is left out."""
         return follow_moves(self._history, paths, match_notes)
 
     def delistings(self, store: Store) -> dict[str, Commit]:
@@ -44,6 +47,7 @@ class Lineage:
         return "" if saw_its_birth and is_shallow else revisions.gap
 
     def predates_history(self, path: str) -> bool:
+        """Whether a note is older than the history that this clone has."""
         return bool(self.gap_for(path))
 
     def is_newer_than(self, index_path: str, lines: list[str], deletion: Commit) -> bool:
@@ -102,7 +106,7 @@ class Lineage:
         return found
 
     def _was_born_before(self, path: str, commit: Commit) -> bool:
-        """An entry that was removed before its note was born belonged to an earlier namesake."""
+        """Whether a note is older than a commit. If not, that removed a namesake's entry."""
         changes = self._authorship.changes_of(path)
         births = [change.commit for change in changes if change.is_addition]
         if not births:
@@ -110,7 +114,7 @@ class Lineage:
         return births[0] != commit and self._history.descends_from(commit, births[0])
 
     def _is_committed(self, path: str) -> bool:
-        """A note may be born and lose its entry between the base and the last commit."""
+        """Whether a note is committed, if only since the base."""
         if path in self._history.base.files or path in self._history.last_commit.files:
             return True
         changes = self._authorship.changes_of(path)  # Its store may be moving in this change.

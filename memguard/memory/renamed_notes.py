@@ -1,28 +1,32 @@
-"""Tells a renamed note from a new one, by its body or its name.
+"""Follows notes through their renames, and stores through their moves.
 
-Git's own similarity would take `use-pnpm.md` for a renamed `use-npm.md`.
+A note is known by its body or its name. Git's own similarity would take `use-pnpm.md` for a
+renamed `use-npm.md`.
 """
 
 import posixpath
-import re
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from memguard.errors import UnreadableError
 from memguard.git.blobs import blob_contents
 from memguard.git.cache import digest
 from memguard.git.history import PENDING, Commit, FileChange, History
-from memguard.git.moves import Move
+from memguard.git.renames import Move
 from memguard.markdown.document import Document
+from memguard.memory.note import Note
 from memguard.memory.retired import BANNER
 from memguard.places import is_markdown
+from memguard.text import regex
 
 # What a note is known by, the strongest first: digests of its text, its body, its name, and its
 # body without folders, as a move to another folder changes those in its links.
 Marks = list[str]
-_FOLDERS = re.compile(r"(?<![\w.-])(?:[\w.-]+/)+")
+_FOLDERS = regex(r"(?<![\w.-])(?:[\w.-]+/)+")
 
 
 def marks_of(document: Document) -> Marks:
+    """The digests by which a note is recognised under another name."""
     matter = document.front_matter
     parts = {
         "text": document.text.strip(),
@@ -53,6 +57,55 @@ def pair_renamed(gone: Mapping[str, Marks], arrived: Mapping[str, Marks]) -> dic
     return pairs
 
 
+def pair_documents(
+    deleted: Mapping[str, Document | str], added: Mapping[str, Document | str]
+) -> dict[str, str]:
+    """The new path of each deleted document that a change renamed, perhaps with edits.
+
+    A file that cannot be read is given by its blob's id.
+    """
+    if not (deleted and added):
+        return {}
+    from difflib import get_close_matches
+
+    old = {path: _Traits.of(deleted[path]) for path in sorted(deleted)}
+    new = {path: _Traits.of(document) for path, document in added.items()}
+    pairs = pair_renamed(
+        {path: traits.marks for path, traits in old.items()},
+        {path: traits.marks for path, traits in new.items()},
+    )
+    # What is left was edited on the way, or has twins. The nearest path tells those apart.
+    free = sorted(new.keys() - pairs.values())
+    for path in [path for path in old if path not in pairs]:
+        alike = [other for other in free if old[path].resembles(new[other])]
+        for nearest in get_close_matches(path, alike, n=1, cutoff=0):
+            pairs[path] = nearest
+            free.remove(nearest)
+    return pairs
+
+
+class _Traits(NamedTuple):
+    """What an edited document is recognised by."""
+
+    marks: Marks
+    description: str = ""
+    lines: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, document: Document | str) -> "_Traits":
+        if isinstance(document, str):
+            return cls([document] if document else [])
+        lines = frozenset(filter(None, document.lines[document.body_line :]))
+        return cls(marks_of(document), Note(document).description, lines)
+
+    def resembles(self, other: "_Traits") -> bool:
+        return (
+            not set(self.marks).isdisjoint(other.marks)
+            or "" != self.description == other.description
+            or len(self.lines & other.lines) * 2 > max(len(self.lines), len(other.lines))
+        )
+
+
 def match_notes(history: History, deletions: list[FileChange]) -> dict[FileChange, Move]:
     """The note that each deletion's commit added in its place."""
     changes = history.changes_in({deletion.commit for deletion in deletions})
@@ -76,7 +129,8 @@ def _arrivals_near(
     """The new Markdown files in the note's folder, or with its name or its content."""
     added = [change for change in changes if change.is_addition]
     if deletion.commit == PENDING:
-        added += _not_staged(history, deletion.commit)
+        unstaged = history.snapshot.untracked.difference(history.snapshot.files)
+        added += (FileChange(PENDING, path, (), "", is_deletion=False) for path in unstaged)
     folder, name = posixpath.split(deletion.path)
     return [
         change
@@ -88,12 +142,6 @@ def _arrivals_near(
             or posixpath.basename(change.path) == name
         )
     ]
-
-
-def _not_staged(history: History, commit: Commit) -> list[FileChange]:
-    snapshot = history.snapshot
-    paths = [path for path in snapshot.untracked if path not in snapshot.files]
-    return [FileChange(commit, path, (), "", is_deletion=False) for path in paths]
 
 
 def _marks(history: History, changes: set[FileChange]) -> dict[FileChange, Marks]:
@@ -120,3 +168,50 @@ def _marks_of_content(raw: bytes) -> Marks:
         return marks_of(Document("", raw))
     except UnreadableError:
         return []
+
+
+class FormerFolder(NamedTuple):
+    """A folder that a store was in before a move."""
+
+    path: str
+    left_in: Commit
+
+
+def former_folders(history: History, store: str) -> list[FormerFolder]:
+    """A store's folders, the latest first. A move deletes a single index and adds the store's."""
+    indexes = [path for path in history.gone_paths if path.endswith("/MEMORY.md")]
+    if not (store and indexes):
+        return []
+    departures = {path: _deletion_of(history, path) for path in indexes}
+    folders: list[FormerFolder] = []
+    index = f"{store}/MEMORY.md"
+    while True:
+        births = [change.commit for change in history.changes_of(index) if change.is_addition]
+        birth = births[0] if births else PENDING
+        sources = [path for path, commit in departures.items() if commit == birth]
+        if len(sources) != 1:
+            return folders
+        index = sources[0]
+        del departures[index]
+        folders.append(FormerFolder(index.removesuffix("/MEMORY.md"), birth))
+
+
+def changes_through_moves(
+    history: History, store: str, folders: list[FormerFolder], path: str
+) -> list[FileChange]:
+    """A file's changes, the newest first, as if it had always had this path. A move is an edit."""
+    changes = list(history.changes_of(path))
+    for folder in folders:
+        earlier = history.changes_of(folder.path + path.removeprefix(store))
+        if earlier and changes and earlier[0].commit == changes[-1].commit == folder.left_in:
+            changes[-1] = changes[-1]._replace(old=earlier[0].old)
+            earlier = earlier[1:]
+        changes += (change._replace(path=path) for change in earlier)
+    return changes
+
+
+def _deletion_of(history: History, path: str) -> Commit | None:
+    changes = history.changes_of(path)
+    if changes and changes[0].is_deletion:
+        return changes[0].commit
+    return PENDING if path in history.last_commit.files else None

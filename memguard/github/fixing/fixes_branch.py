@@ -7,7 +7,7 @@ both. Our own earlier edits are not merged but made anew, so they can never conf
 from typing import NamedTuple
 
 from memguard.git import objects
-from memguard.git.merging import merge, paths_changed_by_hand
+from memguard.git.objects import merge, paths_changed_by_hand
 from memguard.git.remote import Remote
 from memguard.git.runner import Git
 from memguard.github.commits import Commits
