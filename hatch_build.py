@@ -1,6 +1,7 @@
 """Records in each wheel and sdist which commit it is, and where others can fetch that commit.
 
-`memguard init` writes both into the hooks' settings and the workflow.
+`memguard init` writes both into the hooks' settings and the workflow. A checksum of the source is
+recorded too, so that the cache need not compute one in each run.
 """
 
 import json
@@ -18,15 +19,17 @@ class RecordOrigin(BuildHookInterface):
         root = Path(self.root)
         # The package is not installed yet, so it is imported from where it lies.
         sys.path.insert(0, str(root))
+        from memguard.git.cache import BUILD_ID, checksum_of_source
         from memguard.git.origin import RECORD, origin_of
 
-        place = f"memguard/{RECORD}"
-        # An editable install asks its clone each time, and an sdist brings its record along.
-        if version == "editable" or (root / place).exists():
+        # An editable install asks its clone each time, and an sdist brings its records along.
+        if version == "editable" or (root / "memguard" / RECORD).exists():
             return
-        record = Path(self.scratch.name, RECORD)
-        record.write_text(json.dumps(origin_of(root)._asdict()), encoding="utf-8")
-        build_data["force_include"][str(record)] = place
+        records = {RECORD: json.dumps(origin_of(root)._asdict()), BUILD_ID: checksum_of_source()}
+        for name, text in records.items():
+            record = Path(self.scratch.name, name)
+            record.write_text(text, encoding="utf-8")
+            build_data["force_include"][str(record)] = f"memguard/{name}"
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         self.scratch.cleanup()

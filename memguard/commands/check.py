@@ -1,98 +1,91 @@
-"""`memguard check`"""
+"""`memguard check`, and the report with which `fix` and `pre-commit` end."""
 
 import sys
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
-from memguard.commands import left_in_worktree
-from memguard.commands.options import (
-    add_rules,
-    add_scope,
-    add_verbose,
-    is_hook,
-    project_for,
-    refuse_unknown_rules,
-)
-from memguard.engine.project import Project
-from memguard.engine.reach import reach_of
-
-if TYPE_CHECKING:
-    from memguard.engine.report import Report
+from memguard.commands import options
+from memguard.commands.options import is_hook
+from memguard.engine.reach import Reach, find_reach
+from memguard.engine.report import Report
+from memguard.memory.repository import Repository
 
 FORMATS = ("text", "json", "github", "sarif", "markdown", "prompt")
+# What the commands that end with a check assume for the flags that they lack.
+DEFAULTS = {"format": "text", "rule": None, "advice": False, "strict": False}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_scope(parser)
+    options.add_scope(parser)
     parser.add_argument("--format", choices=FORMATS, default="text", help="default: text")
-    add_rules(parser, "check")
+    options.add_rules(parser, "check")
     parser.add_argument("--strict", action="store_true", help="show and fail on all warnings")
     parser.add_argument("--advice", action="store_true", help="show advice too")
-    add_verbose(parser)
+    options.add_verbose(parser)
 
 
 def run(args: Namespace) -> int:
-    refuse_unknown_rules(args)
-    project = project_for(args)
-    if project is None:
+    options.refuse_unknown_rules(args)
+    repo = options.repository_for(args)
+    if repo is None:
         return 0
-    status = _check(project, args)
-    if args.format == "text" and not args.rule:
-        sys.stdout.write(left_in_worktree.reminder(project))
-    return status
-
-
-def _check(project: Project, args: Namespace) -> int:
-    paths = None
     # Text tells only what a change caused. The other formats list the older findings too.
-    if project.scope.change and args.format == "text":
-        reach = reach_of(project, project.scope.change)
-        if reach.is_empty and is_hook(args):
-            return 0
-        paths = reach.paths
-    from memguard.commands import reporting
-    from memguard.engine.checking import gather
-
-    report = reporting.check(gather(project), args, paths)
-    if args.auto and project.scope.change is None:
-        report = _with_staged_violations(report, args)
-    sys.stdout.write(_render(report, args))
+    reach = find_reach(repo, repo.change) if repo.change and args.format == "text" else None
+    report = report_on(repo, reach, args)
+    sys.stdout.write(render(report, args) + worktree_reminder(repo, args))
     return 1 if report.fails(args.strict) else 0
 
 
-def _with_staged_violations(whole: "Report", args: Namespace) -> "Report":
-    """A plain `pre-commit run` is a trial of the next commit, and a guard needs a change to judge.
+def report_on(repo: Repository, reach: Reach | None, args: Namespace) -> Report:
+    """Runs the check that the arguments ask for."""
+    if reach and reach.is_empty:
+        return Report(repo, [], [], 0)
+    from memguard.engine.checking import check
 
-    Nothing tells a hook whether `--all-files` was given, so this goes along with the whole check.
-    """
-    from memguard.engine import checking
-    from memguard.rules.guards import all_guards
+    # Whoever names a rule wants its findings, even if they are only advice.
+    advice = args.advice or bool(args.rule)
+    is_text = args.format == "text"
+    report = check(
+        repo,
+        advice,
+        args.rule,
+        reach=reach,
+        for_committer=is_text and is_hook(args) and not (advice or args.verbose),
+        verbose=is_text and args.verbose and repo.change is None,
+    )
+    return _with_staged_violations(report, args) if args.auto and not repo.change else report
 
-    is_wanted = not args.rule or "guard-violated" in args.rule
-    if not (is_wanted and whole.repo.snapshot.git and all_guards(whole.repo)):
-        return whole
-    project = project_for(Namespace(**vars(args) | {"staged": True}))
-    if project is None:
-        return whole
-    staged = checking.check(checking.gather(project), only=["guard-violated"])
-    return whole.with_findings_of(staged)
 
+def render(report: Report, args: Namespace) -> str:
+    """Returns the report in the format that the arguments ask for."""
+    if args.format == "text" and is_hook(args) and not (report.current or report.not_checked):
+        return ""
+    from memguard.display.quoting import printable
+    from memguard.display.shell import command_line
+    from memguard.display.terminal import own_command
+    from memguard.report.venue import RenderContext
 
-def _render(report: "Report", args: Namespace) -> str:
-    from memguard.commands import reporting
-
+    # The commands that a report names select the same rules and files again.
+    selection = ["--advice"] if args.advice else []
+    for rule in dict.fromkeys(args.rule or ()):
+        selection += ["--rule", rule]
     if args.format == "text":
-        return reporting.as_text(report, args)
-    if args.format == "prompt":
-        from memguard.display.terminal import own_command
-        from memguard.report import prompt
-        from memguard.report.venue import RenderContext
+        from memguard.report import text
 
-        return prompt.render(
-            report, RenderContext(memguard=own_command()), reporting.selection_words(args)
+        since = RenderContext().since_for(report.repo.scope)
+        paths = [f"./{path}" if path.startswith("-") else path for path in args.folders]
+        return text.render(
+            report,
+            everything=args.verbose,
+            quiet=is_hook(args),
+            # `--strict` fails on likely findings, so it shows them.
+            with_likely=bool(getattr(args, "suggested", False) or args.strict or selection),
+            scope=printable(command_line(["--since", since, *paths] if since else paths)),
+            selection=command_line(selection),
         )
-    from memguard.report import github, json, markdown, sarif
+    from memguard.report import github, json, markdown, prompt, sarif
 
+    if args.format == "prompt":
+        return prompt.render(report, RenderContext(memguard=own_command()), selection)
     renderers = {
         "json": json.render,
         "github": github.render,
@@ -100,3 +93,29 @@ def _render(report: "Report", args: Namespace) -> str:
         "markdown": markdown.render,
     }
     return renderers[args.format](report)
+
+
+def worktree_reminder(repo: Repository, args: Namespace) -> str:
+    """Returns what a commit in a linked worktree leaves out of the memory, or ""."""
+    git = repo.snapshot.git
+    is_wanted = repo.scope.is_commit and args.format == "text" and not args.rule
+    if not (is_wanted and git and git.git_dir != git.common_dir):
+        return ""
+    from memguard.commands.left_in_worktree import reminder
+
+    return reminder(repo, git)
+
+
+def _with_staged_violations(whole: Report, args: Namespace) -> Report:
+    """Adds what the guards say of the staged change, as a plain `pre-commit run` is a trial of it.
+
+    Nothing tells a hook whether `--all-files` was given, so this goes along with the whole check.
+    """
+    from memguard.engine.checking import check
+    from memguard.rules.guards import all_guards
+
+    is_wanted = not args.rule or "guard-violated" in args.rule
+    if not (is_wanted and whole.repo.snapshot.git and all_guards(whole.repo)):
+        return whole
+    staged = options.repository_for(Namespace(**vars(args) | {"staged": True}))
+    return whole.with_findings_of(check(staged, only=["guard-violated"])) if staged else whole

@@ -1,52 +1,43 @@
 """`memguard fix`"""
 
+from __future__ import annotations
+
 import sys
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
-from memguard.commands import fixing, reporting
-from memguard.commands.options import (
-    add_fixer_options,
-    add_rules,
-    add_verbose,
-    refuse_unknown_rules,
-)
-from memguard.edit.catalog import FIX, FIXES_BY_RULE, FOLD, SUGGESTED
-from memguard.edit.model import Selection
-from memguard.edit.plan import Plan
-from memguard.engine.fixing import plan_in_scope
-from memguard.memory.repository import Repository
+from memguard.commands import check, options
+from memguard.commands.fixing import run_fixer
+
+if TYPE_CHECKING:
+    from memguard.edit.plan import Fix
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_fixer_options(parser)
-    add_rules(parser, "mend")
+    options.add_fixer_options(parser)
+    options.add_rules(parser, "fix")
     parser.add_argument(
         "--suggested", action="store_true", help="also follow the moves that are only likely"
     )
     parser.add_argument(
         "--fold", action="store_true", help="move entries to sub-indexes until the index has room"
     )
-    add_verbose(parser)
-    parser.set_defaults(takes_notes=True, format="text", advice=False, strict=False)
+    options.add_verbose(parser)
+    parser.set_defaults(**check.DEFAULTS)
 
 
 def run(args: Namespace) -> int:
-    refuse_unknown_rules(args)
-    fixed = fixing.carry_out(args, _plan, needs_touched_store=False)
-    if fixed is None:
-        return 0
-    minds_the_index = not args.rule or "note-unindexed" in args.rule
-    lacks_an_index = minds_the_index and fixing.report_unstaged_indexes(fixed)
-    fails = lacks_an_index or fixing.has_edits_to_take(args, fixed.plan)
-    if not args.diff:
-        report = reporting.check(fixed.plan.repo, args)
-        sys.stdout.write(reporting.as_text(report, args, with_likely=args.suggested))
-        fails = fails or report.fails()
-    return 1 if fails else 0
+    options.refuse_unknown_rules(args)
+    indexes = not args.rule or "note-unindexed" in args.rule
+    result = run_fixer(args, _steps, stores_only=False, indexes=indexes)
+    if result is None or args.diff:
+        return 1 if result and result.fails else 0
+    report = check.report_on(result.repo, result.reach, args)
+    sys.stdout.write(check.render(report, args))
+    return 1 if result.fails or report.fails() else 0
 
 
-def _plan(repo: Repository, args: Namespace) -> Plan:
-    steps = SUGGESTED if args.suggested else FIX
-    if args.fold:
-        steps = (*steps, *FOLD)
-    return plan_in_scope(repo, steps, Selection(repo, args.rule), [*FIXES_BY_RULE, "stale-path"])
+def _steps(args: Namespace) -> tuple[Fix, ...]:
+    from memguard.edit.catalog import FIX, FOLD, SUGGESTED
+
+    return (*(SUGGESTED if args.suggested else FIX), *(FOLD if args.fold else ()))

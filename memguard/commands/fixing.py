@@ -1,125 +1,140 @@
-"""What `format`, `index` and `fix` share: plan, then write or show the diff, and say so.
+"""What the fixers share: plan, then write or show the diff, and say so.
 
-Most commits give these commands nothing to do, so the fixes are imported only when needed.
+Most commits give them nothing to do, so the fixes are imported only when needed.
 """
 
 from __future__ import annotations
 
-import posixpath
 import sys
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from memguard.commands.options import is_hook, project_for
-from memguard.commands.writing import say_edits, say_notices, telling_of_partial_writes
-from memguard.display.quoting import git_add, printable
-from memguard.edit.writer import Work, write
-from memguard.engine.project import Project
-from memguard.errors import MemguardError, UnreadableError
+from memguard.commands.options import is_hook, repository_for
+from memguard.engine.reach import Reach, find_reach, touches_a_store
+from memguard.git.scope import refuse_files
+from memguard.memory.discovery import guessed_stores, store_of
+from memguard.memory.repository import Repository
 
 if TYPE_CHECKING:
-    from memguard.edit.plan import Plan
-    from memguard.memory.repository import Repository
+    from memguard.edit.plan import Fix, Plan
+    from memguard.engine.fixing import Fixed
 
-    Planner = Callable[[Repository, Namespace], Plan]
-
-
-class Fixed(NamedTuple):
-    project: Project
-    plan: Plan
-    partly_staged: set[str]
+    Steps = Callable[[Namespace], Sequence[Fix]]
 
 
-def carry_out(args: Namespace, planner: Planner, *, needs_touched_store: bool) -> Fixed | None:
-    """Write the planned edits, or show them. Return None if the scope has nothing to look at."""
+class Result(NamedTuple):
+    repo: Repository  # What the scope holds once the edits are staged.
+    reach: Reach | None  # What is left to check there. None is everything.
+    fails: bool = False  # There is a diff, or a hook has left edits to stage.
 
-    def plan_work() -> Work[Fixed | None]:
-        project = project_for(args, for_fixing=True)
-        if project and needs_touched_store and not (project.stores or is_hook(args)):
+
+def run_fixer(
+    args: Namespace, steps: Steps, *, stores_only: bool = True, indexes: bool = True
+) -> Result | None:
+    """Writes or shows the edits of some steps. Returns None in a hook that finds no memory.
+
+    With `indexes`, a commit fails while it lacks an index that is on disk.
+    """
+    repo = repository_for(args)
+    if repo is None:
+        return None
+    if stores_only:
+        if repo.scope.named:
+            refuse_files(repo.scope, allowed=repo.other_paths)
+        if not (repo.store_paths or is_hook(args)):
             print("memguard: this command works only on a store, and found none", file=sys.stderr)
-        if project is None or (needs_touched_store and not project.touches_a_store):
-            return Work(None)
-        fixed = _plan(project, args, planner)
-        if args.diff or not fixed.plan.edits:
-            return Work(fixed)
-        return Work(fixed, project.scope.snapshot, fixed.plan.edits)
+        if not (repo.store_paths and touches_a_store(repo)):
+            return Result(repo, None)
+    fixed, reach = _plan_and_write(repo, args, steps)
+    lacking = fixed.unstaged_indexes if indexes else []
+    _say(args, fixed, lacking)
+    edited = [*(edit.path for edit in fixed.edits), *lacking]
+    fails = bool(lacking or (fixed.edits and (args.diff or is_hook(args))))
+    return Result(fixed.repo, reach and reach.including(edited), fails)
+
+
+def _plan_and_write(first: Repository, args: Namespace, steps: Steps) -> tuple[Fixed, Reach | None]:
+    from memguard.commands.writing import telling_of_partial_writes
+    from memguard.edit.model import Selection
+    from memguard.edit.writer import Work, write
+    from memguard.engine.fixing import plan_fixes, plan_in_scope
+
+    unused = [first]
+
+    def plan_work() -> Work[tuple[Fixed, Reach | None]]:
+        # The writer asks again if someone else may have written meanwhile.
+        repo = unused.pop() if unused else repository_for(args) or first
+        reach = find_reach(repo, repo.change) if repo.change else None
+
+        def planner(view: Repository) -> Plan:
+            flags = vars(args)
+            selection = Selection(
+                view,
+                flags.get("rule"),
+                relists=flags.get("all", False),
+                rebuilds=flags.get("rebuild", False),
+            )
+            return plan_in_scope(view, steps(args), selection, reach=reach)
+
+        fixed = plan_fixes(repo, _stores_to_fix(repo, reach, args), planner, args.diff)
+        if args.diff or not fixed.edits:
+            return Work((fixed, reach))
+        return Work((fixed, reach), repo.snapshot.read_from_disk(), fixed.edits)
 
     with telling_of_partial_writes():
-        fixed = write(plan_work)
-    if fixed:
-        _say(args, fixed)
-    return fixed
+        return write(plan_work)
 
 
-def has_edits_to_take(args: Namespace, plan: Plan) -> bool:
-    """A diff that is not empty fails, and so does a hook that changed files."""
-    return bool(plan.edits) and (args.diff or is_hook(args))
+def _stores_to_fix(repo: Repository, reach: Reach | None, args: Namespace) -> list[str]:
+    stores = set(repo.store_paths)
+    if reach and not getattr(args, "fold", False):
+        stores &= {store_of(path, repo.store_paths) for path in reach.all_paths}
+    if args.auto and not repo.scope.is_commit:
+        # A hook that edits a file fails, and in CI that must not come of memguard's own guess.
+        stores -= guessed_stores(repo.snapshot, repo.settings, repo.scope.named)
+    return sorted(stores)
 
 
-def report_unstaged_indexes(fixed: Fixed) -> bool:
-    """pre-commit does not notice a new file, so a hook fails until a new index is staged."""
-    scope = fixed.project.scope
-    if not scope.is_commit:
-        return False
-    just_written = {edit.path for edit in fixed.plan.edits}
-    unstaged = [
-        path
-        for path in _absent_indexes(fixed.project)
-        if path in scope.snapshot.untracked and path not in just_written
-    ]
-    for path in unstaged:
-        print(f"{printable(path)}: the commit would lack this index: {git_add(path)}")
-    return bool(unstaged)
+def _say(args: Namespace, fixed: Fixed, lacking: list[str]) -> None:
+    from memguard.commands.writing import say_edits, say_notices
+    from memguard.display.quoting import git_add, printable
 
-
-def _plan(project: Project, args: Namespace, planner: Planner) -> Fixed:
-    from memguard.commands.partial_staging import partly_staged, plan_for_what_is_staged
-
-    repo = _gather(project)
-    unstaged = partly_staged(repo)
-    # A diff has to fit what is staged, whose line endings git may have converted in the work tree.
-    if unstaged or (args.diff and repo.scope.is_commit):
-        plan = plan_for_what_is_staged(repo, lambda repo: planner(repo, args), args.diff)
-    else:
-        plan = planner(repo, args)
-    return Fixed(project, plan, unstaged)
-
-
-def _gather(project: Project) -> Repository:
-    """An index that git does not track is edited where it is, not created a second time."""
-    from memguard.memory.repository import Repository
-
-    repo = Repository(project.scope, project.settings, project.stores)
-    on_disk = {}
-    for path in _absent_indexes(project):
-        try:
-            content = repo.snapshot.read_uncommitted(path)
-        except UnreadableError as error:
-            raise MemguardError(f"{path} is not staged, and cannot be read: {error}") from error
-        if content is not None:
-            on_disk[path] = content
-    return repo.overlaid(on_disk) if on_disk else repo
-
-
-def _absent_indexes(project: Project) -> list[str]:
-    from memguard.memory.index import INDEX_NAME
-
-    paths = (posixpath.join(store, INDEX_NAME) for store in project.stores)
-    return [path for path in paths if path not in project.scope.snapshot.files]
-
-
-def _say(args: Namespace, fixed: Fixed) -> None:
-    from memguard.commands.partial_staging import how_to_commit
-
-    plan = fixed.plan
+    aside = sys.stderr if args.diff else None  # A diff can then be piped to `git apply`.
     if args.diff:
         from memguard.edit.diff import unified_diff
 
-        sys.stdout.write(unified_diff(plan.edits))
-        say_notices(plan.notices, sys.stderr)
-        return
-    say_edits(plan.edits)
-    say_notices(plan.notices)
-    if has_edits_to_take(args, plan):
-        print(how_to_commit(args, plan, fixed.partly_staged))
+        sys.stdout.write(unified_diff(fixed.edits))
+    else:
+        say_edits(fixed.edits)
+    say_notices(fixed.notices, aside)
+    if fixed.edits and is_hook(args) and not args.diff:
+        print(_how_to_commit(args, fixed))
+    for path in lacking:
+        print(f"{printable(path)}: the commit would lack this index: {git_add(path)}", file=aside)
+
+
+def _how_to_commit(args: Namespace, fixed: Fixed) -> str:
+    """Returns the commands that stage the edits, and none of the user's unstaged ones."""
+    from memguard.display.quoting import git_add, quoted
+    from memguard.display.shell import command_line
+    from memguard.display.terminal import runnable
+    from memguard.git.set_aside import has_edits_set_aside, runner_sets_edits_aside
+    from memguard.memory.staging import without_personal_notes
+
+    paths = [edit.path for edit in fixed.edits]
+    mixed = [path for path in paths if path in fixed.partly_staged or has_edits_set_aside(path)]
+    if not mixed:
+        git = fixed.repo.snapshot.git
+        shared = without_personal_notes(git, paths) if git else paths
+        if not shared:
+            return "Only personal notes that git does not track were edited."
+        return f"To commit these edits: {git_add(*shared)}"
+    name, *flags = (word for word in args.typed if word not in ("--auto", "--staged"))
+    command = command_line(["memguard", name, "--staged", *flags])
+    steps = f"`{command} --diff | git apply --cached`"
+    if runner_sets_edits_aside():
+        # The runner undoes every fix if one of them clashes with the edits that it puts back.
+        steps = f"`{command}`, then {steps}"
+    names = ", ".join(map(quoted, mixed))
+    return f"Only part of {names} is staged. To commit these edits alone: {runnable(steps)}"

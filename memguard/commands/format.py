@@ -5,11 +5,11 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from memguard.commands import fixing, options
+from memguard.commands import options
+from memguard.commands.fixing import run_fixer
 
 if TYPE_CHECKING:
-    from memguard.edit.plan import Plan
-    from memguard.memory.repository import Repository
+    from memguard.edit.plan import Fix
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,13 +17,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    fixed = fixing.carry_out(args, _plan, needs_touched_store=True)
-    return 1 if fixed and fixing.has_edits_to_take(args, fixed.plan) else 0
+    result = run_fixer(args, _steps, indexes=False)
+    return 1 if result and result.fails else 0
 
 
-def _plan(repo: Repository, _: Namespace) -> Plan:
-    from memguard.edit.model import Selection
-    from memguard.edit.plan import FORMAT, FORMAT_RULES
-    from memguard.engine.fixing import plan_in_scope
+def _steps(_: Namespace) -> tuple[Fix, ...]:
+    from memguard.edit.plan import FORMAT
 
-    return plan_in_scope(repo, FORMAT, Selection(repo), FORMAT_RULES)
+    return FORMAT

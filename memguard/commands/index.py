@@ -5,11 +5,11 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from memguard.commands import fixing, options
+from memguard.commands import options
+from memguard.commands.fixing import run_fixer
 
 if TYPE_CHECKING:
-    from memguard.edit.plan import Plan
-    from memguard.memory.repository import Repository
+    from memguard.edit.plan import Fix
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,18 +23,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    fixed = fixing.carry_out(args, _plan, needs_touched_store=True)
-    if fixed is None:
-        return 0
-    lacks_an_index = fixing.report_unstaged_indexes(fixed)
-    return 1 if lacks_an_index or fixing.has_edits_to_take(args, fixed.plan) else 0
+    result = run_fixer(args, _steps)
+    return 1 if result and result.fails else 0
 
 
-def _plan(repo: Repository, args: Namespace) -> Plan:
-    from memguard.edit.model import Selection
-    from memguard.edit.plan import INDEX, INDEX_RULES, REBUILD
-    from memguard.engine.fixing import plan_in_scope
+def _steps(args: Namespace) -> tuple[Fix, ...]:
+    from memguard.edit.plan import INDEX, REBUILD
 
-    steps = (*INDEX, *REBUILD) if args.rebuild else INDEX
-    selection = Selection(repo, relists=args.all, rebuilds=args.rebuild)
-    return plan_in_scope(repo, steps, selection, INDEX_RULES)
+    return (*INDEX, *REBUILD) if args.rebuild else INDEX

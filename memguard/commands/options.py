@@ -2,12 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 
-from memguard.engine.project import Project, open_project
+from memguard.engine.opening import open_repository
 from memguard.errors import MemguardError, NoStoreError
-from memguard.git.scope import open_scope, refuse_files
-from memguard.memory.discovery import guessed_stores
+from memguard.git.scope import open_scope
+from memguard.memory.repository import Repository
 from memguard.memory.settings import Settings, unknown
-from memguard.rules.names import rule_names
+from memguard.rules.catalog import rule_names
 
 
 def add_folders(parser: ArgumentParser) -> None:
@@ -59,30 +59,15 @@ def is_hook(args: Namespace) -> bool:
     return bool(args.auto or args.staged)
 
 
-def project_for(args: Namespace, for_fixing: bool = False) -> Project | None:
-    """The project that the scope flags select. In a hook, having no memory is no error."""
-    scope = open_scope(
-        args.folders, is_staged=args.staged, since=args.since, auto=args.auto, for_fixing=for_fixing
-    )
+def repository_for(args: Namespace) -> Repository | None:
+    """Opens what the scope flags select. Returns None in a hook that finds no memory."""
+    scope = open_scope(args.folders, is_staged=args.staged, since=args.since, auto=args.auto)
     try:
-        project = open_project(scope)
-        if for_fixing and scope.named and not getattr(args, "takes_notes", False):
-            refuse_files(scope, allowed=project.documents)
-        if for_fixing and args.auto and not scope.is_commit:
-            return _without_guessed_stores(project)
-        return project
+        return open_repository(scope)
     except NoStoreError:
         if not is_hook(args):
             raise
     if getattr(args, "format", "text") == "text":
         return None
     # A program that reads the output still needs a report, so it gets an empty one.
-    return Project(scope, Settings(kinds=()), [])
-
-
-def _without_guessed_stores(project: Project) -> Project:
-    """A hook that edits a file fails, and in CI that must not come of memguard's own guess."""
-    scope = project.scope
-    guessed = guessed_stores(scope.snapshot, project.settings, scope.named)
-    stores = [store for store in project.stores if store not in guessed]
-    return Project(scope, project.settings, stores)
+    return Repository(scope, Settings(kinds=()), [])

@@ -1,14 +1,10 @@
 """All the fixes. Those of the hooks are listed in `plan`, so that a hook imports no others."""
 
 from memguard.edit import (
-    add,
-    fields,
     fold,
     merge,
     moved_links,
     moved_paths,
-    prune,
-    renames,
 )
 from memguard.edit.plan import FORMAT, INDEX, Fix
 
@@ -23,14 +19,4 @@ SUGGESTED: tuple[Fix, ...] = (
 )
 FOLD: tuple[Fix, ...] = (fold.fold,)
 
-# The fixes that may mend each rule's findings. `check` tries them to tell what is fixable.
-FIXES_BY_RULE: dict[str, tuple[Fix, ...]] = {
-    "conflict-marker": (merge.resolve,),
-    "front-matter-invalid": (fields.repair,),
-    "front-matter-cut": (fields.repair,),
-    "field-missing": (fields.repair,),
-    "note-unindexed": (renames.follow, add.add),
-    "index-dead-link": (renames.follow, prune.prune),
-    "index-duplicate": (prune.prune,),
-    "dead-link": (renames.follow, moved_links.follow),
-}
+FIXES_BY_RULE: tuple[str, ...] = ()  # OBSOLETE

@@ -24,20 +24,16 @@ FORMAT: tuple[Fix, ...] = (fields.repair, tidy.tidy)
 INDEX: tuple[Fix, ...] = (renames.follow, prune.prune, summaries.refresh, add.add, order.sort)
 REBUILD: tuple[Fix, ...] = (order.rebuild,)
 
-# The rules whose findings those fixes can mend.
-FORMAT_RULES = ("front-matter-invalid", "front-matter-cut", "field-missing")
-INDEX_RULES = ("note-unindexed", "index-dead-link", "index-duplicate", "dead-link")
-
 MOST_ROUNDS = 40
 
 
 class Plan(NamedTuple):
     edits: list[Edit]
     notices: list[Notice]
-    repo: Repository  # as they will be once the edits are written
+    repo: Repository  # as it will be once the edits are written
 
     def followed_by(self, later: "Plan") -> "Plan":
-        """One plan that does this, and then a plan that was made from its facts."""
+        """Returns one plan that does this, and then a plan that was made from its result."""
         edits = {edit.path: edit for edit in self.edits}
         combine(edits, later.edits)
         notices = list(dict.fromkeys([*self.notices, *later.notices]))
@@ -46,7 +42,7 @@ class Plan(NamedTuple):
 
 @progress.step("working out the fixes")
 def plan(repo: Repository, steps: Sequence[Fix], selection: Selection) -> Plan:
-    """One step can make work for an earlier one, so the steps repeat until nothing changes."""
+    """Runs the steps until nothing changes, as one can make work for an earlier one."""
     edits: dict[str, Edit] = {}
     notices: dict[Fix, list[Notice]] = {}
     idle = 0
@@ -61,7 +57,7 @@ def plan(repo: Repository, steps: Sequence[Fix], selection: Selection) -> Plan:
 
 
 def plan_once(repo: Repository, steps: Sequence[Fix], selection: Selection) -> Plan:
-    """Only the edits of the first step that has any."""
+    """Returns only the edits of the first step that has any."""
     for step in steps:
         accepted, notices, after = verified(repo, step(repo, selection))
         if accepted:

@@ -1,18 +1,20 @@
 """Runs a check: the rules, then what is new, then what is fixable."""
 
 from collections.abc import Collection
+from typing import Any
 
 from memguard.display.progress import step
-from memguard.engine.novelty import mark_new, parents_of, renamed_files, with_changed_roles
-from memguard.engine.project import Project
+from memguard.engine.novelty import Novelty, changed_roles
+from memguard.engine.reach import Reach
 from memguard.engine.report import Report
-from memguard.memory.repository import Repository
+from memguard.memory.repository import Focus, Repository
 from memguard.model import SEVERITIES, Finding, NotChecked
-from memguard.rules.catalog import RULES, Rule
-from memguard.rules.running import run_rules
+from memguard.rules.catalog import RULES, About, rule_names
+from memguard.rules.rule import Rule
+from memguard.rules.running import Outcome, run_rules
 
 
-def gather(project: Project) -> Repository:
+def gather(project: Any) -> Repository:  # OBSOLETE
     return Repository(project.scope, project.settings, project.stores)
 
 
@@ -23,76 +25,94 @@ def check(
     only: Collection[str] | None = None,
     paths: Collection[str] | None = None,
     *,
+    reach: Reach | None = None,
     for_committer: bool = False,
     verbose: bool = False,
 ) -> Report:
     """Runs every rule that is on, or `only` some. Advice is left out unless asked for or new.
 
-    `paths` narrows the check to these documents and their stores. With a scope, the report then has
-    only the new findings. `for_committer` leaves out what the author of a change cannot act on.
-    `verbose` keeps the advice of a rule that otherwise warns, such as a home path.
+    `reach` narrows the check, and `paths` does so to some documents and their stores. With a scope,
+    the report then has only the new findings. `for_committer` leaves out what a committer cannot
+    act on. `verbose` keeps the advice of a rule that otherwise warns, such as a home path.
     """
-    rules = [rule for rule in RULES.values() if only is None or rule.name in only]
-    rules = [rule for rule in rules if _is_wanted(repo, rule, advice)]
-    parents = parents_of(repo)
     if paths is not None:
-        paths = with_changed_roles(paths, repo, parents)
-    findings, not_checked, ignored = run_rules(repo, rules, repo.focus_on(paths))
+        reach = Reach(frozenset(paths))
+    if reach and reach.paths and repo.change:
+        reach = reach.including(changed_roles(repo, reach.paths))
+    names = [name for name in _rules_for(reach) if only is None or name in only]
+    rules = [RULES[name] for name in names if _is_wanted(repo, RULES[name], advice, for_committer)]
+    findings, not_checked, ignored = _run(repo, rules, reach)
+    novelty = Novelty(repo, reach)
+    findings = [finding for finding in findings if repo.is_asked_about(finding.path)]
     if for_committer:
         findings = [finding for finding in findings if not _is_quiet_at_commit(finding)]
-        not_checked = _new_gaps(not_checked, repo, parents)
-    if parents and findings:
-        findings = mark_new(findings, repo, parents)
-        if any(store.absent for parent in parents for store in parent.stores):
-            gap = NotChecked("this clone lacks some notes of the base", rule="unreadable")
-            not_checked.append(gap)
-    if paths is not None:
-        findings = [finding for finding in findings if finding.new is not False]
-    findings = [finding for finding in findings if repo.is_asked_about(finding.path)]
+        not_checked = novelty.new_gaps(not_checked)
     if not advice:
-        findings = [finding for finding in findings if _is_shown_unasked(finding, verbose)]
+        findings = [finding for finding in findings if _may_be_shown(finding, verbose)]
+    if repo.change and findings:
+        findings = novelty.mark(findings)
+        not_checked += novelty.gaps_in_parents()
+    if reach:
+        findings = [finding for finding in findings if finding.new is not False]
+    if not advice:
+        findings = [one for one in findings if one.new or not _is_only_advice(one, verbose)]
     if findings:
         from memguard.engine.excerpts import with_excerpt
         from memguard.engine.fixability import mark_fixable
 
         findings = [with_excerpt(finding, repo) for finding in mark_fixable(findings, repo)]
     gaps = dict.fromkeys(NotChecked(gap.reason, rule=gap.rule) for gap in not_checked)
-    base = parents[0] if parents else None
+    base = repo.parents[0] if repo.change else None
     return Report(repo, sorted(findings, key=_order), list(gaps), ignored, base)
 
 
-def _is_wanted(repo: Repository, rule: Rule, advice: bool) -> bool:
+def _rules_for(reach: Reach | None) -> list[str]:
+    """Returns the names of the rules that can find something within reach."""
+    if reach is None or reach.paths:
+        names = rule_names()
+    else:
+        names = [*(rule_names(About.MENTION) if reach.triggers else ()), "guard-violated"]
+    return [name for name in names if name != "guard-violated" or not reach or reach.meets_a_guard]
+
+
+def _run(repo: Repository, rules: list[Rule], reach: Reach | None) -> Outcome:
+    if reach is None:
+        return run_rules(repo, rules, repo.focus_on(None))
+    whole = repo.focus_on(reach.paths)._replace(only_new=True)
+    about_mentions, about_documents = rule_names(About.MENTION), rule_names(About.DOCUMENT)
+    mentioning = repo.focus_on(reach.all_paths).documents
+    with_mentions = Focus(whole.stores, mentioning, reach.paths, reach.triggers)
+    findings, not_checked, ignored = [], [], 0
+    for rule in rules:
+        outcome = run_rules(repo, [rule], with_mentions if rule.name in about_mentions else whole)
+        # What such a rule finds in the other notes of a store was there before the change.
+        is_local = repo.change is not None and rule.name in about_documents
+        findings += [one for one in outcome.findings if not is_local or one.path in reach.paths]
+        not_checked += outcome.not_checked
+        ignored += outcome.ignored
+    return Outcome(findings, not_checked, ignored)
+
+
+def _is_wanted(repo: Repository, rule: Rule, advice: bool, for_committer: bool) -> bool:
     level = repo.settings.rules.get(rule.name, rule.severity)
-    if level == "advice":
-        return advice or (rule.shown_when_new and repo.change is not None)
-    return level != "off"
+    if level != "advice":
+        return level != "off"
+    if for_committer and rule.quiet_at_commit:
+        return False
+    return advice or (rule.shown_when_new and repo.change is not None)
 
 
-def _is_shown_unasked(finding: Finding, verbose: bool) -> bool:
-    if finding.severity != "advice" or (verbose and finding.by_default == "advice"):
-        return True
-    return bool(finding.new) and RULES[finding.rule].shown_when_new
+def _is_only_advice(finding: Finding, verbose: bool) -> bool:
+    return finding.severity == "advice" and not (verbose and finding.by_default == "advice")
+
+
+def _may_be_shown(finding: Finding, verbose: bool) -> bool:
+    """Whether a finding is shown without `--advice`, at least if it turns out to be new."""
+    return not _is_only_advice(finding, verbose) or RULES[finding.rule].shown_when_new
 
 
 def _is_quiet_at_commit(finding: Finding) -> bool:
     return finding.severity == "advice" and RULES[finding.rule].quiet_at_commit
-
-
-def _new_gaps(
-    gaps: list[NotChecked], repo: Repository, parents: list[Repository]
-) -> list[NotChecked]:
-    """Leaves out what could not be checked before the change either."""
-    for parent in parents:
-        if not gaps:
-            break
-        moved = renamed_files(parent, repo)
-        paths = {gap.path for gap in gaps}
-        paths |= {old for old, new in moved.items() if new in paths}
-        rules = [RULES[name] for name in {gap.rule for gap in gaps}]
-        earlier = run_rules(parent, rules, parent.focus_on(None if "" in paths else paths))
-        known = {gap._replace(path=moved.get(gap.path, gap.path)) for gap in earlier.not_checked}
-        gaps = [gap for gap in gaps if gap not in known]
-    return gaps
 
 
 def _order(finding: Finding) -> tuple[int, str, int, int]:

@@ -1,31 +1,36 @@
-"""Tells which findings `memguard fix` mends, by trying it in memory."""
+"""Tells which findings `memguard fix` fixes, by trying it in memory."""
 
 from collections import Counter
 from functools import partial
 
 from memguard.display.quoting import git_add
-from memguard.edit import moved_paths
-from memguard.edit.catalog import FIX, FIXES_BY_RULE
-from memguard.edit.model import Selection
-from memguard.edit.plan import plan
 from memguard.errors import UnreadableError
 from memguard.git.set_aside import has_edits_set_aside
 from memguard.memory.repository import Repository
 from memguard.model import Finding
+from memguard.rules.catalog import RULES
 from memguard.rules.running import findings_around
 
 
 def mark_fixable(findings: list[Finding], repo: Repository) -> list[Finding]:
+    """Sets `fixable`. The fixes are imported only if a finding has one."""
     findings = _confirm_rewrites(_try_fixes(findings, repo), repo)
     return [_with_staging_help(finding, repo) for finding in findings]
 
 
 def _try_fixes(findings: list[Finding], repo: Repository) -> list[Finding]:
-    tried = [finding for finding in findings if finding.rule in FIXES_BY_RULE]
+    tried = [
+        finding for finding in findings if not finding.is_stale and RULES[finding.rule].fixes()
+    ]
     if not tried:
         return findings
+    from memguard.edit.catalog import FIX
+    from memguard.edit.model import Selection
+    from memguard.edit.plan import plan
+
     rules = list(dict.fromkeys(finding.rule for finding in tried))
-    fixes = [fix for fix in FIX if any(fix in FIXES_BY_RULE[rule] for rule in rules)]
+    fixes = [fix for fix in FIX if any(fix in RULES[rule].fixes() for rule in rules)]
+    repo = repo.only_stores_of(finding.path for finding in tried)
     fixed = plan(repo, fixes, Selection(repo, rules, is_scoped=False))
     if not fixed.edits:
         return findings
@@ -34,27 +39,34 @@ def _try_fixes(findings: list[Finding], repo: Repository) -> list[Finding]:
     marked = []
     for finding in findings:
         left[finding.identity] -= 1
-        is_mended = finding.rule in rules and left[finding.identity] < 0
-        marked.append(finding._replace(fixable=True) if is_mended else finding)
+        is_fixed = finding.rule in rules and left[finding.identity] < 0
+        marked.append(finding._replace(fixable=True) if is_fixed else finding)
     return marked
 
 
 def _confirm_rewrites(findings: list[Finding], repo: Repository) -> list[Finding]:
-    """The rule knows whether a path has a safe replacement, but not if its file can be written."""
+    """Withdraws the replacement for a path in a file that cannot be written."""
     paths = {finding.path for finding in findings if finding.suggestion}
     if not paths:
         return findings
+    from memguard.edit import moved_paths
+    from memguard.edit.model import Selection
+    from memguard.edit.plan import plan
+
+    repo = repo.only_stores_of(paths)
     fix = partial(moved_paths.follow_suggested, paths=paths)
-    fixed = plan(repo, [fix], Selection(repo, ["stale-path"], is_scoped=False))
-    refused = paths - {edit.path for edit in fixed.edits}
+    selection = Selection(repo, ["stale-path"], is_scoped=False)
+    refused = paths - {edit.path for edit in plan(repo, [fix], selection).edits}
+    obstacles = {path: selection.obstacle(repo.documents_by_path[path]) for path in refused}
     return [
-        _declined(finding, repo) if finding.respelling and finding.path in refused else finding
+        _declined(finding, obstacles[finding.path])
+        if finding.respelling and finding.path in refused
+        else finding
         for finding in findings
     ]
 
 
-def _declined(finding: Finding, repo: Repository) -> Finding:
-    obstacle = Selection(repo).obstacle(repo.documents_by_path[finding.path])
+def _declined(finding: Finding, obstacle: str) -> Finding:
     reason = obstacle or "the edit would change more than the path"
     return finding._replace(
         fixable=False, suggestion="", declined=reason, help="name the new path by hand"
@@ -62,7 +74,7 @@ def _declined(finding: Finding, repo: Repository) -> Finding:
 
 
 def _with_staging_help(finding: Finding, repo: Repository) -> Finding:
-    """An earlier hook may have mended the file, and then only `git add` is left to do."""
+    """Advises `git add` where the work tree may have the fix already, as from an earlier hook."""
     staged = repo.documents_by_path.get(finding.path)
     if not (staged and finding.fixable and finding.new and repo.scope.is_commit):
         return finding
@@ -74,5 +86,5 @@ def _with_staging_help(finding: Finding, repo: Repository) -> Finding:
         return finding
     if has_edits_set_aside(finding.path):
         return finding._replace(help="stage the fix as the hook that made it says")
-    remedy = f"if the file's unstaged edits mend this, {git_add(finding.path)}"
+    remedy = f"if the file's unstaged edits fix this, {git_add(finding.path)}"
     return finding._replace(help=remedy)

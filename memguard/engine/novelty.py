@@ -3,56 +3,122 @@
 import posixpath
 from collections import Counter
 from collections.abc import Collection, Mapping
-from difflib import get_close_matches
+from functools import cached_property
 from typing import NamedTuple
 
+from memguard.engine.reach import Reach
 from memguard.errors import AbsentError
 from memguard.markdown.document import Document
-from memguard.memory.discovery import find_stores, store_of
+from memguard.memory.discovery import store_of, stored_blob
 from memguard.memory.note import Note
 from memguard.memory.renamed_notes import Marks, marks_of, pair_renamed
 from memguard.memory.repository import Repository
+from memguard.memory.store import Store
 from memguard.memory.suppression import how_to_silence
 from memguard.model import Finding, Identity, NotChecked
 from memguard.rules.catalog import RULES
-from memguard.rules.running import run_rules
+from memguard.rules.running import Outcome, run_rules
 
 
-def parents_of(repo: Repository) -> list[Repository]:
-    """The facts of each commit that the change starts from. Without a scope there are none."""
-    if repo.change is None:
+class Novelty:
+    """Compares findings with those of the parents, running only the rules that found something."""
+
+    def __init__(self, repo: Repository, reach: Reach | None) -> None:
+        self._repo = repo
+        self._reach = reach
+
+    def mark(self, findings: list[Finding]) -> list[Finding]:
+        """Marks each finding as new, unless a parent has it or cannot tell, or it is marked."""
+        answers = [self._found_in(parent, findings) for parent in self._repo.parents]
+        return [
+            finding._replace(new=False)
+            if finding.new is False or any(in_parents)
+            else _as_new(finding, self._repo)
+            for finding, *in_parents in zip(findings, *answers, strict=True)
+        ]
+
+    def new_gaps(self, gaps: list[NotChecked]) -> list[NotChecked]:
+        """Leaves out what could not be checked before the change either."""
+        for parent in self._repo.parents if gaps else ():
+            moved = self._moved[parent]
+            paths = {gap.path for gap in gaps}
+            places = paths
+            if "" in paths:  # Such a gap may come from anything that was checked.
+                places = set(self._reach.all_paths if self._reach else parent.snapshot.files)
+            earlier = self._run_on(parent, {gap.rule for gap in gaps}, places).not_checked
+            known = {gap._replace(path=moved.get(gap.path, gap.path)) for gap in earlier}
+            gaps = [gap for gap in gaps if gap not in known]
+        return gaps
+
+    def gaps_in_parents(self) -> list[NotChecked]:
+        """Returns a gap if the comparison lacked some notes."""
+        paths = self._reach.paths if self._reach else None
+        stores = (store for parent in self._repo.parents for store in parent.focus_on(paths).stores)
+        if any(store.absent for store in stores):
+            return [NotChecked("this clone lacks some notes of the base", rule="unreadable")]
         return []
-    parents = []
-    for snapshot in repo.change.parents:
-        own = find_stores(snapshot, repo.settings, repo.scope.named)
-        shared = [store for store in repo.store_paths if store in snapshot.folders]
-        parents.append(repo.of_parent(snapshot, sorted({*own, *shared})))
-    return parents
+
+    @cached_property
+    def _moved(self) -> dict[Repository, dict[str, str]]:
+        return {parent: renamed_files(parent, self._repo) for parent in self._repo.parents}
+
+    def _run_on(self, parent: Repository, rules: Collection[str], paths: set[str]) -> Outcome:
+        old_paths = {old for old, new in self._moved[parent].items() if new in paths}
+        focus = parent.focus_on(paths | old_paths)
+        if self._reach:
+            focus = focus._replace(triggers=self._reach.triggers)
+        return run_rules(parent, [RULES[name] for name in rules], focus)
+
+    def _found_in(self, parent: Repository, findings: list[Finding]) -> list[bool]:
+        moved = self._moved[parent]
+        sources = _sources_of_moved_lines(findings, self._repo, parent, moved)
+        earlier: list[Finding] = []
+        gaps: list[NotChecked] = []
+        for rule in dict.fromkeys(finding.rule for finding in findings):
+            own = [finding for finding in findings if finding.rule == rule]
+            places = {finding.path for finding in own}
+            places |= {sources[finding] for finding in own if finding in sources}
+            outcome = self._run_on(parent, [rule], places)
+            earlier += outcome.findings
+            gaps += outcome.not_checked
+
+        known = Counter(
+            Identity(old.rule, moved.get(old.path, old.path), old.subject) for old in earlier
+        )
+        rules_by_file = {(old.rule, old.path) for old in earlier}
+        doubted = {Identity(gap.rule, moved.get(gap.path, gap.path), gap.subject) for gap in gaps}
+        answers = []
+        for finding in findings:
+            # Each finding of the parent accounts for one of ours, so a second of its kind is new.
+            was_there = known[finding.identity] > 0
+            known[finding.identity] -= 1
+            came_with_its_line = (finding.rule, sources.get(finding)) in rules_by_file
+            is_in_doubt = finding.identity in doubted or _is_absent(parent, finding.path)
+            answers.append(was_there or came_with_its_line or is_in_doubt)
+        return answers
 
 
-def with_changed_roles(
-    paths: Collection[str], repo: Repository, parents: list[Repository]
-) -> set[str]:
-    """Adds the files that became memory, an index or current, although they are unchanged.
+def changed_roles(repo: Repository, paths: Collection[str]) -> set[str]:
+    """Returns the files that became memory, an index or current, even if they are unchanged.
 
-    A new link in an index, or a new import, is enough for that.
+    A new link in an index, or a new import, is enough for that. `paths` select the stores.
     """
-    if not (paths and parents):
-        return set(paths)
-    changed = _roles(repo).items() - _roles(parents[0]).items()
-    return {*paths, *(path for path, _ in changed)}
+    parent = repo.parents[0]
+    paths = {*paths, *set(repo.store_paths).difference(parent.store_paths)}
+    return {path for path, _ in _roles(repo, paths).items() - _roles(parent, paths).items()}
 
 
-def mark_new(findings: list[Finding], repo: Repository, parents: list[Repository]) -> list[Finding]:
-    """A finding is new unless a parent has it or cannot tell, or its own rule calls it old."""
-    is_old = [finding.new is False for finding in findings]
-    for parent in parents:
-        in_parent = _found_in_parent(findings, repo, parent)
-        is_old = [first or second for first, second in zip(is_old, in_parent, strict=True)]
-    return [
-        finding._replace(new=False) if old else _as_new(finding, repo)
-        for finding, old in zip(findings, is_old, strict=True)
-    ]
+def _roles(repo: Repository, paths: Collection[str]) -> dict[str, str]:
+    roles = {path: kind.name for path, kind in repo.other_kinds.items()}
+    for store in repo.focus_on(paths).stores:
+        for path in store.documents:
+            if path in store.indexes:
+                roles[path] = "index"
+            else:
+                roles[path] = (
+                    f"{'record' if repo.is_only_a_record(path) else 'note'} of {store.path}"
+                )
+    return roles
 
 
 def _as_new(finding: Finding, repo: Repository) -> Finding:
@@ -62,7 +128,8 @@ def _as_new(finding: Finding, repo: Repository) -> Finding:
         return finding
     if not _is_being_shared(finding.path, repo):
         return finding
-    document = repo.documents_by_path.get(finding.path) or repo.garbled[finding.path]
+    document = repo.text_of(finding.path)
+    assert document is not None
     silence = how_to_silence(rule, document, finding.line or 0)
     allow = f'to allow it, {silence}, or set `{rule} = "advice"` under `[rules]` in the settings'
     return finding._replace(severity="error", help=f"{finding.help}; {allow}")
@@ -75,126 +142,19 @@ def _is_being_shared(path: str, repo: Repository) -> bool:
     return bool(repo.scope.is_commit or repo.scope.since or repo.change.snapshot.commit)
 
 
-def renamed_files(before: Repository, after: Repository) -> dict[str, str]:
-    """The new path of each note, index and store that a change moved."""
-    old, new = _files_of(before), _files_of(after)
-    gone = {path: _traits(before, path, old[path]) for path in sorted(old.keys() - new.keys())}
-    arrived = {path: _traits(after, path, new[path]) for path in new if gone and path not in old}
-    moved = pair_renamed(
-        {path: traits.marks for path, traits in gone.items()},
-        {path: traits.marks for path, traits in arrived.items()},
-    )
-    # What is left was edited on the way, or has twins. The nearest path tells those apart.
-    free = sorted(arrived.keys() - moved.values())
-    for path in (path for path in gone if path not in moved):
-        alike = [other for other in free if gone[path].lives_on_in(arrived[other])]
-        for nearest in get_close_matches(path, alike, n=1, cutoff=0):
-            moved[path] = nearest
-            free.remove(nearest)
-    for store in before.stores:
-        renamed = [moved[path] for path in store.documents if path in moved]
-        homes = {store_of(path, after.store_paths) for path in renamed}
-        if store.path not in after.store_paths and len(homes) == 1:
-            home = homes.pop() or ""
-            for path in (store.path, *store.documents, *store.unreadable):
-                new_path = posixpath.normpath(posixpath.join(home, store.relative(path)))
-                moved.setdefault(path, new_path)
-    return moved
-
-
-def _files_of(repo: Repository) -> dict[str, Document | None]:
-    """Every file of the memory, with its text if any of that can be read."""
-    in_stores = [path for store in repo.stores for path in store.unreadable]
-    unread = dict.fromkeys([*in_stores, *repo.others.unreadable])
-    return {**unread, **repo.garbled, **repo.documents_by_path}
-
-
-class _Traits(NamedTuple):
-    """What a file is recognised by under another name."""
-
-    marks: Marks
-    description: str = ""
-    lines: frozenset[str] = frozenset()
-
-    def lives_on_in(self, other: "_Traits") -> bool:
-        return (
-            not set(self.marks).isdisjoint(other.marks)
-            or "" != self.description == other.description
-            or len(self.lines & other.lines) * 2 > max(len(self.lines), len(other.lines))
-        )
-
-
-def _traits(repo: Repository, path: str, document: Document | None) -> _Traits:
-    if document is None:
-        blob = repo.snapshot.files.get(path)
-        return _Traits([blob] if blob else [])
-    lines = frozenset(filter(None, document.lines[document.body_line :]))
-    return _Traits(marks_of(document), Note(document).description, lines)
-
-
-def _roles(repo: Repository) -> dict[str, str]:
-    roles = {path: kind.name for path, kind in repo.other_kinds.items()}
-    for store, document in repo.documents():
-        if document.path in store.indexes:
-            roles[document.path] = "index"
-        elif repo.is_only_a_record(document.path):
-            roles[document.path] = f"record of {store.path}"
-        else:
-            roles[document.path] = f"note of {store.path}"
-    return roles
-
-
-def _found_in_parent(findings: list[Finding], repo: Repository, parent: Repository) -> list[bool]:
-    """Runs on the parent only the rules that found something, and only where they did."""
-    moved = renamed_files(parent, repo)
-    sources = _sources_of_moved_lines(findings, repo, parent, moved)
-    earlier: list[Finding] = []
-    gaps: list[NotChecked] = []
-    for rule in dict.fromkeys(finding.rule for finding in findings):
-        own = [finding for finding in findings if finding.rule == rule]
-        places = {finding.path for finding in own}
-        places |= {old for old, new in moved.items() if new in places}
-        places |= {sources[finding] for finding in own if finding in sources}
-        outcome = run_rules(parent, [RULES[rule]], parent.focus_on(places))
-        earlier += outcome.findings
-        gaps += outcome.not_checked
-
-    known = Counter(
-        Identity(old.rule, moved.get(old.path, old.path), old.subject) for old in earlier
-    )
-    rules_by_file = {(old.rule, old.path) for old in earlier}
-    doubted = {Identity(gap.rule, moved.get(gap.path, gap.path), gap.subject) for gap in gaps}
-    unread = _absent_from_the_clone(parent)
-    answers = []
-    for finding in findings:
-        # Each finding of the parent accounts for one of ours, so a second of its kind is new.
-        was_there = known[finding.identity] > 0
-        known[finding.identity] -= 1
-        came_with_its_line = (finding.rule, sources.get(finding)) in rules_by_file
-        is_unread = finding.path in unread or finding.store in unread
-        answers.append(was_there or came_with_its_line or finding.identity in doubted or is_unread)
-    return answers
-
-
-def _absent_from_the_clone(repo: Repository) -> set[str]:
-    """The documents whose content this clone lacks, and the stores of which it lacks the index."""
-    absent = set()
-    for path, error in repo.others.unreadable.items():
-        if isinstance(error, AbsentError):
-            absent.add(path)
-    for store in repo.stores:
-        absent.update(store.absent)
-        if store.index_path in store.absent:
-            absent.add(store.path)
-    return absent
+def _is_absent(repo: Repository, path: str) -> bool:
+    """Whether this clone lacks the content of a document, or of its store's index."""
+    if store := repo.store_holding(path):
+        return path in store.absent or store.index_path in store.absent
+    return isinstance(repo.others.unreadable.get(path), AbsentError)
 
 
 def _sources_of_moved_lines(
     findings: list[Finding], repo: Repository, parent: Repository, moved: Mapping[str, str]
 ) -> dict[Finding, str]:
-    """The index that a finding's line came from, as it does in a fold. Its faults come with it."""
+    """Returns the index that a finding's line came from, as in a fold. Its faults come with it."""
     departed = {}
-    for store in parent.stores:
+    for store in _differing_stores(parent, repo):
         for path, index in store.indexes.items():
             now = repo.documents_by_path.get(moved.get(path, path))
             lost = Counter(index.document.lines) - Counter(now.lines if now else [])
@@ -207,3 +167,80 @@ def _sources_of_moved_lines(
             if moved.get(source, source) != finding.path:
                 sources[finding] = source
     return sources
+
+
+def renamed_files(before: Repository, after: Repository) -> dict[str, str]:
+    """Returns the new path of each note, index and store that a change moved."""
+    old, new = _files_of(before, after), _files_of(after, before)
+    gone = {path: _traits(before, path, old[path]) for path in sorted(old.keys() - new.keys())}
+    arrived = {path: _traits(after, path, new[path]) for path in new if gone and path not in old}
+    moved = pair_renamed(
+        {path: traits.marks for path, traits in gone.items()},
+        {path: traits.marks for path, traits in arrived.items()},
+    )
+    # What is left was edited on the way, or has twins. The nearest path tells those apart.
+    free = sorted(arrived.keys() - moved.values())
+    for path in (path for path in gone if path not in moved):
+        from difflib import get_close_matches
+
+        alike = [other for other in free if gone[path].lives_on_in(arrived[other])]
+        for nearest in get_close_matches(path, alike, n=1, cutoff=0):
+            moved[path] = nearest
+            free.remove(nearest)
+    for store in _differing_stores(before, after):
+        renamed = [moved[path] for path in store.documents if path in moved]
+        homes = {store_of(path, after.store_paths) for path in renamed}
+        if store.path not in after.store_paths and len(homes) == 1:
+            home = homes.pop() or ""
+            for path in (store.path, *store.documents, *store.unreadable):
+                new_path = posixpath.normpath(posixpath.join(home, store.relative(path)))
+                moved.setdefault(path, new_path)
+    return moved
+
+
+def _differing_stores(repo: Repository, other: Repository) -> list[Store]:
+    """Returns the stores of `repo`, less those whose files surely are the same in `other`."""
+
+    def blobs(side: Repository, store: str) -> dict[str, str]:
+        files = side.files_by_store.get(store, ())
+        return {path: stored_blob(side.snapshot, path) for path in files}
+
+    stores = []
+    for path in repo.store_paths:
+        own = blobs(repo, path)
+        if not (own and all(own.values()) and own == blobs(other, path)):
+            stores.append(repo.store_at(path))
+    return stores
+
+
+def _files_of(repo: Repository, other: Repository) -> dict[str, Document | None]:
+    """Returns the files that may differ from `other`, each with as much text as can be read."""
+    stores = _differing_stores(repo, other)
+    unread = [*(path for store in stores for path in store.unreadable), *repo.others.unreadable]
+    documents = {path: document for store in stores for path, document in store.documents.items()}
+    return {**dict.fromkeys(unread), **repo.garbled_in(stores), **documents, **repo.others.readable}
+
+
+class _Traits(NamedTuple):
+    """What a file is recognised by under another name."""
+
+    marks: Marks
+    description: str = ""
+    lines: frozenset[str] = frozenset()
+
+    def lives_on_in(self, other: "_Traits") -> bool:
+        return (
+            not set(self.marks).isdisjoint(other.marks)
+            or ("" != self.description == other.description)
+            or len(self.lines & other.lines) * 2 > max(len(self.lines), len(other.lines))
+        )
+
+
+def _traits(repo: Repository, path: str, document: Document | None) -> _Traits:
+    if document is None:
+        blob = repo.snapshot.files.get(path)
+        return _Traits([blob] if blob else [])
+    lines = frozenset(filter(None, document.lines[document.body_line :]))
+    note = Note(document)
+    # Notes about two people often have one description, and the second is no rename.
+    return _Traits(marks_of(document), "" if note.is_personal else note.description, lines)

@@ -5,13 +5,12 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from memguard.clients.claude.imports import imported_from
 from memguard.clients.claude.subagents import subagent_scope
+from memguard.clients.imports import imported_from
 from memguard.errors import MemguardError, NoStoreError
 from memguard.git.snapshot import Snapshot, folders_above
 from memguard.memory.index_probe import IndexProbe, has_a_typed_note
-from memguard.memory.kinds.catalog import kinds_by_name, kinds_in
-from memguard.memory.kinds.model import Kind
+from memguard.memory.kinds import Kind, kinds_by_name, kinds_in
 from memguard.memory.settings import Settings
 from memguard.patterns import Patterns
 from memguard.places import (
@@ -22,17 +21,19 @@ from memguard.places import (
     USUAL_STORES,
     is_markdown,
 )
+from memguard.system import is_within as is_within  # MOVED
+from memguard.text import regex
 
-_CONVENTIONAL = re.compile(
+_CONVENTIONAL = regex(
     rf"(?:^|/)(?:{'|'.join(map(re.escape, USUAL_STORES))}"
     rf"|{re.escape(SUBAGENT_STORES)}/[^/]+(?=/))(?=/|$)"
 )
-_NOT_OUR_OWN = re.compile(
+_NOT_OUR_OWN = regex(
     r"node_modules|bower_components|site-packages|\.?venv|vendor(?:ed)?|(?:third|3rd)[-_]?party"
     r"|test[-_]?data|(?:.*[-_.])?(?:fixtures?|templates?)_*|.*\{\{.*",
     re.IGNORECASE,
 )
-_IN_A_SKILL = re.compile(r"(?:^|/)\.[\w-]+/skills/[^/]+/")
+_IN_A_SKILL = regex(r"(?:^|/)\.[\w-]+/skills/[^/]+/")
 
 
 class _Discovered(NamedTuple):
@@ -88,13 +89,8 @@ def _has_taken_over(snapshot: Snapshot, stores: Sequence[str]) -> bool:
 
 def store_of(path: str, stores: Sequence[str]) -> str | None:
     """The innermost of these stores that holds a path."""
-    holders = [store for store in stores if is_within(path, store)]
+    holders = [store for store in stores if path.startswith(store) and is_within(path, store)]
     return max(holders, key=len, default=None)
-
-
-def is_within(path: str, folder: str) -> bool:
-    """Whether a path is this folder, or lies in it. "" is the top of the repository."""
-    return not folder or f"{path}/".startswith(f"{folder}/")
 
 
 def is_conventional(folder: str) -> bool:
@@ -136,6 +132,11 @@ def read_markdown_in(snapshot: Snapshot, stores: Sequence[str]) -> dict[str, byt
     prefixes = tuple(f"{store}/" if store else "" for store in stores)
     paths = [path for path in snapshot.markdown_files if path.startswith(prefixes)]
     return {path: raw for path, raw in snapshot.read_many(paths) if isinstance(raw, bytes)}
+
+
+def stored_blob(snapshot: Snapshot, path: str) -> str:
+    """Returns the id of the blob that a file is read from, or "" if it is read from elsewhere."""
+    return "" if snapshot.from_disk or path in snapshot.symlinks else snapshot.blob_of(path)
 
 
 def may_declare_a_guard(content: bytes) -> bool:

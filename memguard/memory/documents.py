@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from memguard.clients.claude.imports import imported_from
+from memguard.clients.imports import imported_from
 from memguard.git.snapshot import Snapshot
 from memguard.memory.discovery import (
     instruction_files_in_store,
@@ -11,12 +11,12 @@ from memguard.memory.discovery import (
     is_within,
     store_of,
 )
-from memguard.memory.kinds.catalog import kinds_by_name, kinds_in
-from memguard.memory.kinds.instructions import INSTRUCTIONS
-from memguard.memory.kinds.model import Kind
+from memguard.memory.kinds import INSTRUCTIONS, Kind, kinds_by_name, kinds_in
 from memguard.memory.settings import Settings
 from memguard.patterns import Patterns
 from memguard.places import MARKDOWN_ENDINGS, is_markdown
+
+_LOCAL_MEMORY = ".claude/agent-memory-local/"  # It is meant to stay out of git.
 
 
 def find_documents(
@@ -27,7 +27,7 @@ def find_documents(
     *,
     follows_imports: bool = True,
 ) -> dict[str, Kind]:
-    """The kind of each document, by path. A symlink is listed, and so is its target.
+    """Returns the kind of each document, by path. A symlink is listed, and so is its target.
 
     `named` narrows them to some files and folders. Following imports may need a parser.
     """
@@ -39,6 +39,10 @@ def find_documents(
         for path, kind in kinds_in(snapshot).items()
         if kind.name in settings.kinds and _is_our_own(path, kind, asked_for)
     }
+    if INSTRUCTIONS.name in settings.kinds:
+        # It is checked for secrets and the like, but is no store: no fix may add to what is shared.
+        local = (path for path in snapshot.markdown_files if _LOCAL_MEMORY in path)
+        found |= {path: INSTRUCTIONS for path in local if snapshot.files[path]}
     excluded = Patterns(settings.exclude)
     if follows_imports:
         importers = [path for path in found if found[path].has_imports and not excluded.match(path)]
@@ -66,7 +70,7 @@ def find_documents(
 
 
 def without_aliases(snapshot: Snapshot, paths: Sequence[str]) -> list[str]:
-    """Each file once, under its own name. A symlink stays only if it leads nowhere."""
+    """Returns each file once, under its own name. A symlink stays only if it leads nowhere."""
     kept = []
     for path in paths:
         real_path = snapshot.resolve(path)
@@ -76,7 +80,7 @@ def without_aliases(snapshot: Snapshot, paths: Sequence[str]) -> list[str]:
 
 
 def _is_our_own(path: str, kind: Kind, asked_for: Sequence[str]) -> bool:
-    """Whoever names a vendored folder or a template means to have it checked."""
+    """Whether a file is not vendored or a template, or someone has named its folder."""
     folder = kind.folder_above(path) or ""
     asked = store_of(path, asked_for) or ""
     return not is_vendored(folder[len(asked) :])
@@ -105,7 +109,7 @@ def _narrowed(
 
 
 def _is_a_note(path: str, stores: Sequence[str]) -> bool:
-    """For an instruction file, or in a store such as `docs`, only the index can tell."""
+    """Whether a file surely is a note. For an instruction file, or in `docs`, the index decides."""
     store = store_of(path, stores)
     if store is None or instruction_files_in_store([path], store):
         return False

@@ -3,25 +3,26 @@
 import re
 
 from memguard.memory.note import Note
+from memguard.text import regex
 
-_NAME_OF_A_TEMPLATE = re.compile(r"TEMPLATE|[_.](?i:template)|(?i:(?:note|memory)[-_]template)")
-_NAME_OF_A_GUIDE = re.compile(
+_NAME_OF_A_TEMPLATE = regex(r"TEMPLATE|[_.](?i:template)|(?i:(?:note|memory)[-_]template)")
+_NAME_OF_A_GUIDE = regex(
     r"_?(?:MEMORY[-_])?(?:ABOUT|CONTRIBUTING|CONVENTIONS|FORMAT|GUIDE|HOWTO|PROTOCOL|SCHEMA)"
     r"|README[-_.].+"
 )
-_SPEAKS_OF_THE_STORE = re.compile(
+_SPEAKS_OF_THE_STORE = regex(
     r"\b(?:memor(?:y|ies)|(?:each|every|one|a|these) (?:notes?|facts?)"
     r"|this (?:folder|directory))\b",
     re.IGNORECASE,
 )
-_HEADING_OF_A_GUIDE = re.compile(
+_HEADING_OF_A_GUIDE = regex(
     r"how to (?:write|add|keep|save|use) (?:an? |the |these |this )?(?:notes?|memor(?:y|ies))"
     r"(?: here| files?)?"
     r"|(?:memory|note) (?:file )?(?:format|conventions|template)"
     r"|about (?:this|these) (?:folder|directory|memory|notes)",
     re.IGNORECASE,
 )
-_PLACEHOLDER = re.compile(r"<.+>|\{.+\}")
+_PLACEHOLDER = regex(r"<.+>|\{.+\}")
 _OPENING = 400  # In characters.
 
 

@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterable
 
 from memguard.git.snapshot import Snapshot
+from memguard.text import regex
 
-_FIRST_IN_ITEM = re.compile(
+_FIRST_IN_ITEM = regex(
     r"^[ \t]*(?:[-*+]|\d+[.)]) +[^\w\[`\n]{0,8}"
     r"(?:\[(?:[^\[\]\n]|\[[^\[\]\n]*\])*\]\(<?([^()<>\n]+)>?\)|`([^`\n]+)`)",
     re.MULTILINE,
 )
-_ANY_LINK = re.compile(r"\]\(<?([^()<>\n]+)>?\)")
+_ANY_LINK = regex(r"\]\(<?([^()<>\n]+)>?\)")
 _FRONT_MATTER = re.compile(rb"(?:\xef\xbb\xbf)?\s*---\s")
 _TYPE_OF_A_NOTE = re.compile(rb"""(?m)^ *type: *["']?(?:user|feedback|project|reference)\b""")
 

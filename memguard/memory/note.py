@@ -9,10 +9,14 @@ from memguard.errors import UnreadableError
 from memguard.markdown.document import Document
 from memguard.markdown.spans import plain_words
 from memguard.memory.retired import is_retired_note
+from memguard.text import regex
 
 # Where the YAML is broken, the line itself has to tell.
-_TYPE_USER = re.compile(
+_TYPE_USER = regex(
     r"""(?:^|^metadata\W.*[{,])\s*["']?type["']?\s*[:：]\s*["'\[]*user(?![\w-])""", re.IGNORECASE
+)
+_NAMED_FOR_A_PERSON = regex(
+    r"user-(?:role|profile|background|bio|identity|info|context|expertise|pref\w*|(?:\w+-)?style)"
 )
 
 
@@ -21,12 +25,22 @@ class Note:
         self.document = document
         self.path = document.path
         self.stem = posixpath.basename(document.path)[:-3]
-        matter = document.fields
-        self.name = self.description = self.type = ""
-        if matter:
-            self.name = matter.text("name")
-            self.description = matter.text("description")
-            self.type = matter.text("metadata", "type") or matter.text("type")
+
+    @cached_property
+    def name(self) -> str:
+        return self._text("name")
+
+    @cached_property
+    def description(self) -> str:
+        return self._text("description")
+
+    @cached_property
+    def type(self) -> str:
+        return self._text("metadata", "type") or self._text("type")
+
+    def _text(self, *key: str) -> str:
+        matter = self.document.fields
+        return matter.text(*key) if matter else ""
 
     @cached_property
     def options(self) -> dict[str, Any]:
@@ -38,17 +52,33 @@ class Note:
     @cached_property
     def is_personal(self) -> bool:
         """Whether it says `type: user`, in any case, even in front matter that is broken."""
-        matter = self.document.fields
-        if matter is None:
-            return False
-        if "user" in (matter.text("metadata", "type").lower(), matter.text("type").lower()):
+        document, matter = self.document, self.document.fields
+        if "user" in (self._text("metadata", "type").lower(), self._text("type").lower()):
             return True
-        is_unsure = bool(matter.problem) or not self.type
-        return is_unsure and any(map(_TYPE_USER.search, matter.block))
+        if (
+            matter
+            and (matter.problem or not self.type)
+            and any(map(_TYPE_USER.search, matter.block))
+        ):
+            return True
+        if document.front_matter and not document.front_matter.problem:
+            return False
+        said = (
+            number
+            for number, line in enumerate(document.lines)
+            if "user" in line.lower() and _TYPE_USER.search(line)
+        )
+        return any(number not in document.literal_lines for number in said)
+
+    @property
+    def stays_local(self) -> bool:
+        """Whether nothing should share it unasked: it is personal, or untyped and named as such."""
+        is_named_so = not self.type and _NAMED_FOR_A_PERSON.fullmatch(slug(self.stem))
+        return self.is_personal or bool(is_named_so)
 
     @property
     def may_be_personal(self) -> bool:
-        """Whether it is personal, or has no type and is named as the client names such notes."""
+        """Whether a note from the home folder is personal, or untyped and named `user_…`."""
         return self.is_personal or (not self.type and slug(self.stem).startswith("user-"))
 
     @property
@@ -64,7 +94,7 @@ class Note:
         return is_retired_note(self.document)
 
     def line_of(self, *key: str) -> int | None:
-        """The line of a key in the front matter."""
+        """Returns the line of a key in the front matter."""
         matter = self.document.fields
         return matter.lines.get(key) if matter else None
 
@@ -76,15 +106,15 @@ class Note:
 
 
 def is_personal(raw: bytes, path: str = "") -> bool:
-    """`Note.is_personal` for bytes that need not be UTF-8; with a path, `may_be_personal`."""
+    """`Note.is_personal` for bytes that need not be UTF-8; with a path, `stays_local`."""
     # Only ASCII matters here, and without its NUL bytes UTF-16 spells that as UTF-8 does.
     lines = raw.replace(b"\0", b"").decode(errors="ignore").splitlines()
     try:
-        return Note(Document(path, "\n".join(lines).encode())).may_be_personal
+        return Note(Document(path, "\n".join(lines).encode())).stays_local
     except UnreadableError:
         return any(map(_TYPE_USER.search, lines))
 
 
 def slug(text: str) -> str:
-    """Lower-case words joined by hyphens, in any script."""
+    """Returns lower-case words joined by hyphens, in any script."""
     return re.sub(r"[\W_]+", "-", text.casefold()).strip("-")

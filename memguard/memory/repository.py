@@ -1,33 +1,38 @@
-"""All that rules and fixes may know about one snapshot. The costly parts are gathered on demand."""
+"""The memory of one snapshot: all that rules and fixes may know.
 
-import codecs
+Everything is read, parsed and even imported on first use, as most commits need little of it.
+"""
+
+from __future__ import annotations
+
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from memguard.clients.claude.imports import imported_files
-from memguard.clients.claude.wiring import Wiring, find_wiring
+from memguard.clients.claude_code import imported_files
 from memguard.errors import UnreadableError
 from memguard.git.change import Change
-from memguard.git.history import History
-from memguard.git.path_index import PathIndex, index_gone, index_present
 from memguard.git.scope import Scope
 from memguard.git.snapshot import Snapshot
-from memguard.markdown.document import Document
-from memguard.memory.authorship import Authorship
 from memguard.memory.discovery import find_stores, guessed_stores, is_for_memory, store_of
 from memguard.memory.documents import find_documents, without_aliases
-from memguard.memory.kinds.model import STORE, Kind
-from memguard.memory.lineage import Lineage
-from memguard.memory.note import Note
-from memguard.memory.retired import is_retired_note
+from memguard.memory.kinds import STORE, Kind
 from memguard.memory.settings import Settings
-from memguard.memory.store import DocumentCache, Store, load_stores, parse_document
-from memguard.memory.suppression import Suppressions
 from memguard.patterns import Patterns
 from memguard.places import is_markdown
+
+if TYPE_CHECKING:
+    from memguard.clients.claude.stores import Loading
+    from memguard.git.history import History
+    from memguard.git.path_index import PathIndex
+    from memguard.markdown.document import Document
+    from memguard.memory.authorship import Authorship
+    from memguard.memory.lineage import Lineage
+    from memguard.memory.note import Note
+    from memguard.memory.parsing import Parser
+    from memguard.memory.store import Store
+    from memguard.memory.suppression import Suppressions
 
 
 class Focus(NamedTuple):
@@ -36,12 +41,15 @@ class Focus(NamedTuple):
     stores: list[Store]  # For rules about a store as a whole, such as its index.
     documents: list[Document]  # For rules about what one document says, whatever its kind.
     paths: Collection[str] | None = None  # What it was narrowed to. None is everything.
+    # In these documents, only the mentions with one of these triggers count.
+    triggers: Mapping[str, Collection[str]] = {}
+    only_new: bool = False  # A rule may leave out what it surely found before the change too.
 
     def includes(self, path: str) -> bool:
         return self.paths is None or path in self.paths
 
     def notes(self) -> Iterator[tuple[Store, Note]]:
-        """Every note of the stores, since what is asked of a note depends on its neighbours."""
+        """Yields every note of the stores, as what is asked of a note depends on its neighbours."""
         return ((store, note) for store in self.stores for note in store.notes.values())
 
 
@@ -52,16 +60,19 @@ class OtherDocuments(NamedTuple):
     unreadable: dict[str, UnreadableError]
 
 
-@dataclass(frozen=True)
 class Repository:
-    scope: Scope
-    settings: Settings
-    store_paths: Sequence[str]
-    now: float = field(default_factory=time.time)
-    # The snapshots of one run share their parsed files.
-    parsed: DocumentCache = field(default_factory=dict)
-    # Facts with a fix laid over them have the history of those that they came from.
-    before_fixes: "Repository | None" = None
+    """The stores and other documents of a scope's snapshot, with their settings and history."""
+
+    def __init__(self, scope: Scope, settings: Settings, store_paths: Sequence[str]) -> None:
+        self.scope = scope
+        self.settings = settings
+        self.store_paths = store_paths
+        self.now = time.time()
+        self._listed = store_paths  # Those that `stores` has.
+        self._stores: dict[str, Store] = {}
+        self._suppressions: dict[str, Suppressions | None] = {}
+        self._source: Repository | None = None  # It shares its parsed files with this one.
+        self._original: Repository | None = None  # This one only lays edits over it.
 
     @property
     def snapshot(self) -> Snapshot:
@@ -69,52 +80,110 @@ class Repository:
 
     @property
     def change(self) -> Change | None:
-        """None without a scope, and in the facts of a base."""
+        """None without a scope, and for a parent."""
         return self.scope.change
+
+    # Stores and documents
 
     @cached_property
     def stores(self) -> list[Store]:
-        return load_stores(self.snapshot, self.store_paths, self.settings, self.parsed)
+        """Loads every store. `store_holding` and `focus_on` load only what they need."""
+        return [self.store_at(path) for path in self._listed]
+
+    def store_at(self, path: str) -> Store:
+        """Returns the store with one of `store_paths`."""
+        if path not in self._stores:
+            from memguard.memory.store import Store
+
+            files = self.files_by_store[path]
+            self._stores[path] = Store(
+                path, files, self.snapshot, self.settings, self.parser, lambda: self._signposted
+            )
+        return self._stores[path]
+
+    def store_holding(self, path: str) -> Store | None:
+        holder = store_of(path, self.store_paths)
+        return None if holder is None or path in self.other_kinds else self.store_at(holder)
 
     @cached_property
+    def files_by_store(self) -> dict[str, list[str]]:
+        """The Markdown files in each store's folder, less those that the settings exclude."""
+        files: dict[str, list[str]] = {store: [] for store in self.store_paths}
+        excluded = Patterns(self.settings.exclude)
+        innermost_first = sorted((store and store + "/" for store in files), reverse=True)
+        for path in self.snapshot.markdown_files:
+            prefix = next(filter(path.startswith, innermost_first), None)
+            if prefix is not None and not excluded.match(path):
+                files[prefix[:-1]].append(path)
+        return files
+
+    def notes(self) -> Iterator[tuple[Store, Note]]:
+        return ((store, note) for store in self.stores for note in store.notes.values())
+
+    def documents(self) -> Iterator[tuple[Store, Document]]:
+        """The notes and indexes of every store."""
+        for store in self.stores:
+            for document in store.documents.values():
+                yield store, document
+
+    @property
     def documents_by_path(self) -> dict[str, Document]:
-        """Every document, of every kind."""
-        in_stores = {document.path: document for _, document in self.documents()}
-        return in_stores | self.others.readable
+        """Every document, of every kind. Looking one up loads only its own store."""
+        return _Documents(self)  # type: ignore[return-value]  # OBSOLETE
+
+    @cached_property
+    def other_paths(self) -> dict[str, Kind]:
+        """`other_kinds` without parsing a note, so a store may yet turn out to own some of them."""
+        if self._original:
+            return self._original.other_paths
+        return find_documents(self.snapshot, self.settings, self.store_paths, self.scope.named)
 
     @cached_property
     def other_kinds(self) -> dict[str, Kind]:
         """The kind of each file that is memory and in no store. Symlinks are listed too."""
-        if self.before_fixes:
-            return self.before_fixes.other_kinds
-        found = find_documents(self.snapshot, self.settings, self.store_paths, self.scope.named)
-        taken = {path for store in self.stores for path in (*store.documents, *store.unreadable)}
-        return {path: kind for path, kind in found.items() if path not in taken}
+        if self._original:
+            return self._original.other_kinds
+        return {path: kind for path, kind in self.other_paths.items() if not self._is_owned(path)}
 
     @cached_property
     def others(self) -> OtherDocuments:
-        others = OtherDocuments({}, {})
         paths = without_aliases(self.snapshot, list(self.other_kinds))
-        contents = dict(self.snapshot.read_many(paths))
-        for path in paths:
-            try:
-                others.readable[path] = parse_document(path, contents[path], self.parsed)
-            except UnreadableError as error:
-                others.unreadable[path] = error
-        return others
+        return OtherDocuments(*self.parser.parse(self.snapshot, paths))
 
     @cached_property
     def garbled(self) -> dict[str, Document]:
         """What the bytes of the unreadable files show, by path. No fix may use it."""
-        in_stores = [path for store in self.stores for path in store.unreadable]
-        paths = {*in_stores, *self.others.unreadable} - self.documents_by_path.keys()
-        contents = self.snapshot.read_many(sorted(paths))
-        return {path: _legible(path, raw) for path, raw in contents if isinstance(raw, bytes)}
+        return self.garbled_in(self.stores)
+
+    def garbled_in(self, stores: Iterable[Store]) -> dict[str, Document]:
+        """Returns `garbled` for these stores and the other documents."""
+        paths = {*self.others.unreadable, *(path for store in stores for path in store.unreadable)}
+        paths = {path for path in paths if path not in self.documents_by_path}
+        return self.parser.salvage(self.snapshot, sorted(paths))
 
     def with_garbled(self, focus: Focus) -> list[Document]:
-        """The documents in focus, for a rule that an unreadable file must not escape."""
-        garbled = [document for path, document in self.garbled.items() if focus.includes(path)]
-        return [*focus.documents, *garbled]
+        """Returns the documents in focus, for a rule that an unreadable file must not escape."""
+        garbled = self.garbled_in(focus.stores)
+        return [*focus.documents, *(garbled[path] for path in garbled if focus.includes(path))]
+
+    def text_of(self, path: str) -> Document | None:
+        """Returns a document, or what can be made out of an unreadable one."""
+        if document := self.documents_by_path.get(path):
+            return document
+        store = self.store_holding(path)
+        return self.garbled_in([store] if store else []).get(path)
+
+    def focus_on(self, paths: Collection[str] | None) -> Focus:
+        """Returns these documents, and the stores that hold any of the paths. None is all."""
+        if paths is None:
+            return Focus(self.stores, list(self.documents_by_path.values()))
+        holders = {store_of(path, self.store_paths) for path in paths}
+        stores = [self.store_at(path) for path in self.store_paths if path in holders]
+        groups = [*(store.documents for store in stores), self.others.readable]
+        documents = [group[path] for group in groups for path in group if path in paths]
+        return Focus(stores, documents, paths)
+
+    # What a file is
 
     def kind_of(self, path: str) -> Kind:
         """The kind of a document."""
@@ -132,55 +201,12 @@ class Repository:
         store = store_of(path, self._every_store)
         return store is not None and is_for_memory(store)
 
-    @cached_property
-    def history(self) -> History:
-        if self.before_fixes:
-            return self.before_fixes.history
-        return History(self.snapshot, self.change)
-
-    @cached_property
-    def authorship(self) -> Authorship:
-        if self.before_fixes:
-            return self.before_fixes.authorship
-        return Authorship(self.history, self.store_paths)
-
-    @cached_property
-    def lineage(self) -> Lineage:
-        return Lineage(self.history, self.authorship)
-
-    @cached_property
-    def present_paths(self) -> PathIndex:
-        if self.before_fixes and self.before_fixes.snapshot.files is self.snapshot.files:
-            return self.before_fixes.present_paths
-        return index_present(self.snapshot)
-
-    @cached_property
-    def gone_paths(self) -> PathIndex:
-        if self.before_fixes:
-            return self.before_fixes.gone_paths
-        return index_gone(self.history, self.present_paths)
-
-    def notes(self) -> Iterator[tuple[Store, Note]]:
-        return ((store, note) for store in self.stores for note in store.notes.values())
-
-    def documents(self) -> Iterator[tuple[Store, Document]]:
-        """The notes and indexes of every store."""
-        for store in self.stores:
-            for document in store.documents.values():
-                yield store, document
-
-    def store_holding(self, path: str) -> Store | None:
-        if path in self.other_kinds:
-            return None
-        holder = store_of(path, self.store_paths)
-        return next((store for store in self.stores if store.path == holder), None)
-
     def is_retired(self, path: str) -> bool:
         """Whether a document of any kind is marked as retired, by its place or its own words."""
-        store = self.store_holding(path)
-        if store:
+        if store := self.store_holding(path):
             return store.is_retired(path)
-        return path in self.others.readable and is_retired_note(self.others.readable[path])
+        document = self.others.readable.get(path)
+        return document is not None and self.parser.note(document).is_retired
 
     def is_only_a_record(self, path: str) -> bool:
         """Whether a document is retired, and no index or import passes it off as current.
@@ -193,35 +219,6 @@ class Repository:
         if store is None or path not in store.notes:
             return True
         return not (store.lists_as_current(path) or path in self._imported_files)
-
-    def focus_on(self, paths: Collection[str] | None) -> Focus:
-        """These documents, and the stores that hold any of these paths. None is everything."""
-        if paths is None:
-            return Focus(self.stores, list(self.documents_by_path.values()))
-        holders = {store_of(path, self.store_paths) for path in paths}
-        return Focus(
-            [store for store in self.stores if store.path in holders],
-            [document for path, document in self.documents_by_path.items() if path in paths],
-            paths,
-        )
-
-    def wiring(self, store: Store) -> Wiring:
-        return self._wirings[store.path]
-
-    def ignores_reference(self, path: str) -> bool:
-        """Whether the settings exempt a path from being reported as gone."""
-        return Patterns(self.settings.ignore_references).match(path)
-
-    def is_silenced(self, rule: str, path: str, line: int | None) -> bool:
-        """Whether the settings or the file itself turn a rule off there."""
-        if self.settings.rules.get(rule) == "off":
-            return True
-        suppressions = self._suppressions.get(path)
-        if suppressions is None:
-            return False
-        if suppressions.is_record and rule.startswith("stale-") and self.can_be_a_record(path):
-            return True
-        return suppressions.silences(rule, line)
 
     def is_asked_about(self, path: str) -> bool:
         """Naming one note opens its whole store, but asks only about that note."""
@@ -241,17 +238,147 @@ class Repository:
         kind = self.other_kinds.get(path)
         return kind.name != "instructions" if kind else self.is_a_note(path)
 
-    def of_parent(self, parent: Snapshot, store_paths: Sequence[str]) -> "Repository":
-        """The facts of a base, under the same settings and clock."""
-        scope = Scope(parent, None, self.scope.named)
-        return replace(self, scope=scope, store_paths=store_paths, before_fixes=None)
+    def loading(self, store: Store) -> Loading:
+        """Returns how the client comes to load a store."""
+        return self._loadings[store.path]
 
-    def overlaid(
-        self, contents: Mapping[str, bytes], removed: Collection[str] = ()
-    ) -> "Repository":
-        """The facts as they would be with these files written, and those removed."""
-        scope = self.scope._replace(snapshot=self.snapshot.overlaid(contents, removed))
-        return replace(self, scope=scope, before_fixes=self.before_fixes or self)
+    wiring = loading  # MOVED
+
+    def unindexed_in(self, store: Store, focus: Focus) -> list[Note]:
+        """Returns a store's unindexed notes, less the older ones if only new findings count."""
+        notes = store.unindexed
+        for parent in self.parents if focus.only_new else ():
+            if notes and store.path in parent.store_paths:
+                older = {note.path for note in parent.store_at(store.path).unindexed}
+                notes = [note for note in notes if note.path not in older]
+        return notes
+
+    def ignores_reference(self, path: str) -> bool:
+        """Whether the settings exempt a path from being reported as stale."""
+        return Patterns(self.settings.ignore_references).match(path)
+
+    def is_silenced(self, rule: str, path: str, line: int | None) -> bool:
+        """Whether the settings or the file itself turn a rule off there."""
+        if self.settings.rules.get(rule) == "off":
+            return True
+        if path not in self._suppressions:
+            from memguard.memory.suppression import Suppressions
+
+            document = self.text_of(path)
+            self._suppressions[path] = Suppressions(document) if document else None
+        suppressions = self._suppressions[path]
+        if suppressions is None:
+            return False
+        if suppressions.is_record and rule.startswith("stale-") and self.can_be_a_record(path):
+            return True
+        return suppressions.silences(rule, line)
+
+    # History
+
+    @cached_property
+    def history(self) -> History:
+        from memguard.git.history import History
+
+        return self._original.history if self._original else History(self.snapshot, self.change)
+
+    @cached_property
+    def authorship(self) -> Authorship:
+        from memguard.memory.authorship import Authorship
+
+        if self._original:
+            return self._original.authorship
+        return Authorship(self.history, self.store_paths)
+
+    @cached_property
+    def lineage(self) -> Lineage:
+        from memguard.memory.lineage import Lineage
+
+        return self._original.lineage if self._original else Lineage(self.history, self.authorship)
+
+    @cached_property
+    def present_paths(self) -> PathIndex:
+        from memguard.git.path_index import index_present
+
+        if self._original and self._original.snapshot.files is self.snapshot.files:
+            return self._original.present_paths
+        return index_present(self.snapshot)
+
+    @cached_property
+    def gone_paths(self) -> PathIndex:
+        from memguard.git.path_index import index_gone
+
+        if self._original:
+            return self._original.gone_paths
+        return index_gone(self.history, self.present_paths)
+
+    # Other views of the same repository
+
+    @cached_property
+    def parents(self) -> list[Repository]:
+        """The repository at each commit that the change starts from. Without a scope, none."""
+        if self._original:
+            return self._original.parents
+        parents = []
+        for snapshot in self.change.parents if self.change else ():
+            own = find_stores(snapshot, self.settings, self.scope.named)
+            shared = [store for store in self.store_paths if store in snapshot.folders]
+            parents.append(self.of_parent(snapshot, sorted({*own, *shared})))
+        return parents
+
+    def of_parent(self, parent: Snapshot, store_paths: Sequence[str]) -> Repository:
+        """Returns the repository at a base, under the same settings and clock."""
+        other = self.in_scope(Scope(parent, None, self.scope.named))
+        other.store_paths = other._listed = store_paths
+        return other
+
+    def in_scope(self, scope: Scope) -> Repository:
+        """Returns the same stores as another snapshot has them."""
+        other = Repository(scope, self.settings, self.store_paths)
+        other.now, other._listed, other._source = self.now, self._listed, self
+        return other
+
+    def overlaid(self, contents: Mapping[str, bytes], removed: Collection[str] = ()) -> Repository:
+        """Returns the repository as it would be with these files written, and those removed."""
+        snapshot = self.snapshot.overlaid(contents, removed)
+        other = self.in_scope(self.scope._replace(snapshot=snapshot))
+        other._original = self._original or self
+        return other
+
+    def only_stores_of(self, paths: Iterable[str]) -> Repository:
+        """Returns a view whose `stores` are those that hold these paths, to keep fixes to them."""
+        holders = {store_of(path, self.store_paths) for path in paths}
+        other = self.in_scope(self.scope)
+        other._listed = [store for store in self._listed if store in holders]
+        other._stores, other._original = self._stores, self._original or self
+        return other
+
+    @cached_property
+    def parser(self) -> Parser:
+        from memguard.memory.parsing import Parser
+
+        return self._source.parser if self._source else Parser()
+
+    def _is_owned(self, path: str) -> bool:
+        holder = store_of(path, self.store_paths)
+        if holder is None:
+            return False
+        store = self.store_at(holder)
+        return path in store.documents or path in store.unreadable
+
+    @cached_property
+    def _loadings(self) -> dict[str, Loading]:
+        from memguard.clients.claude.stores import find_loadings
+
+        return find_loadings(self.snapshot, self.store_paths)
+
+    @cached_property
+    def _signposted(self) -> set[str]:
+        from memguard.memory.signposts import signposted_files
+
+        stores = self.files_by_store
+        notes = {path for store in filter(is_for_memory, stores) for path in stores[store]}
+        indexes = {f"{store}/MEMORY.md".removeprefix("/") for store in stores}
+        return signposted_files(self.snapshot, notes | indexes)
 
     @cached_property
     def _every_store(self) -> Sequence[str]:
@@ -272,22 +399,20 @@ class Repository:
     def _imported_files(self) -> set[str]:
         return imported_files(self.snapshot)
 
-    @cached_property
-    def _wirings(self) -> dict[str, Wiring]:
-        return {store: find_wiring(self.snapshot, store) for store in self.store_paths}
 
-    @cached_property
-    def _suppressions(self) -> dict[str, Suppressions]:
-        documents = self.documents_by_path | self.garbled
-        return {path: Suppressions(document) for path, document in documents.items()}
+class _Documents(Mapping[str, "Document"]):
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
 
+    def __getitem__(self, path: str) -> Document:
+        store = self._repo.store_holding(path)
+        if store and path in store.documents:
+            return store.documents[path]
+        return self._repo.others.readable[path]
 
-def _legible(path: str, raw: bytes) -> Document:
-    """The text that a file's bytes show, even if they are not UTF-8."""
-    encoding = "utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8"
-    text = raw.decode(encoding, "replace").replace("\0", "")
-    content = text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff").encode()
-    try:
-        return Document(path, content)
-    except UnreadableError:
-        return Document(path, b"." + content)  # The dot makes its front matter plain text.
+    def __iter__(self) -> Iterator[str]:
+        yield from (document.path for _, document in self._repo.documents())
+        yield from self._repo.others.readable
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)

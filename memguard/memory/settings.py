@@ -5,10 +5,10 @@ from collections.abc import Collection, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from memguard.clients.claude.limits import Budget
+from memguard.clients.claude.budget import Budget
 from memguard.errors import MemguardError, UnreadableError
 from memguard.git.snapshot import Snapshot
-from memguard.memory.kinds.catalog import KIND_NAMES
+from memguard.memory.kinds import KIND_NAMES
 from memguard.model import SEVERITIES
 
 SETTINGS_FILE = ".memguard.toml"

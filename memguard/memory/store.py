@@ -1,15 +1,13 @@
 """A memory directory: its notes and its indexes."""
 
-import functools
 import posixpath
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from memguard import limits
 from memguard.clients.claude.budget import Usage, measure
-from memguard.errors import AbsentError, UnreadableError
+from memguard.errors import AbsentError
 from memguard.git.listing import at_commit
 from memguard.git.snapshot import Snapshot
 from memguard.markdown.blocks import Block
@@ -19,53 +17,54 @@ from memguard.memory.discovery import (
     instruction_files_in_store,
     is_for_memory,
     is_subagent,
-    store_of,
 )
 from memguard.memory.guides import describes_the_store, has_placeholders
 from memguard.memory.index import INDEX_NAME, Entry, Index, has_fold_mark, wiki_key
 from memguard.memory.note import Note
+from memguard.memory.parsing import Parser
 from memguard.memory.retired import is_in_archive, is_in_dot_folder, is_retired_path
 from memguard.memory.settings import Settings
-from memguard.memory.signposts import named_in_plain_text, signposted_files
+from memguard.memory.signposts import named_in_plain_text
 from memguard.memory.suppression import Suppressions
 from memguard.patterns import Patterns
 
-# Parsed files by path and content, shared by the snapshots of one run.
-DocumentCache = dict[tuple[str, bytes], Document]
-
 
 class Store:
+    """The notes and indexes in one folder."""
+
     def __init__(
         self,
         path: str,
-        settings: Settings,
-        files: Files,
-        documents: dict[str, Document],
-        unreadable: dict[str, str],
+        members: Sequence[str],
         snapshot: Snapshot,
-        signposted: Callable[[], set[str]] = set,
+        settings: Settings,
+        parser: Parser,
+        signposted: Callable[[], set[str]],
     ) -> None:
-        """`signposted` gives the files that the agent is led to without an index."""
+        """Reads the files in `members`. `signposted` gives those that need no index to be found."""
         self._snapshot = snapshot
         self._signposted = signposted
+        self._may_stay_out = Patterns(settings.unindexed)
         self.path = path
         self.settings = settings
-        self.files = files
+        self.files = Files(snapshot.files)
         self.index_path = posixpath.join(path, INDEX_NAME)
         self.is_subagent = is_subagent(path)
         self.subagent_scope = "local" if "/agent-memory-local/" in path else "project"
-        self.documents = documents  # notes and indexes alike
-        self.unreadable = unreadable  # path: reason
-        self.absent: set[str] = set()  # those of them that a partial clone lacks
-        self._may_stay_out = Patterns(settings.unindexed)
-        self.notes = {path: Note(document) for path, document in documents.items()}
+        refusal = _refusal(path, members, snapshot)
+        # Notes and indexes alike are documents.
+        self.documents, errors = parser.parse(snapshot, [] if refusal else members)
+        self.unreadable = {path: refusal} if refusal else {at: str(errors[at]) for at in errors}
+        # The unreadable files whose content a partial clone lacks.
+        self.absent = {at for at, error in errors.items() if isinstance(error, AbsentError)}
+        self.notes = {at: parser.note(document) for at, document in self.documents.items()}
         self.notes.pop(self.index_path, None)
         self.indexes: dict[str, Index] = {}  # MEMORY.md, then the sub-indexes, nearest first
         self._follow_indexes()
         self.leftovers = self._set_leftovers_aside()
-        self._leave_out_guests()
+        self._drop_instruction_files()
         if not is_for_memory(path):
-            self._leave_out_strangers()
+            self._drop_unrelated_files()
 
     @property
     def index(self) -> Index | None:
@@ -90,7 +89,7 @@ class Store:
 
     @cached_property
     def first_lost_entry_line(self) -> int | None:
-        """The first entry past the cut or, if only other text is lost, its first line."""
+        """The first entry beyond the load limit or, if only other text is lost, its first line."""
         if not (self.index and self.usage and self.usage.lost_lines):
             return None
         lost, document = self.usage.lost_lines, self.index.document
@@ -146,10 +145,12 @@ class Store:
     def is_private(self, note: Note) -> bool:
         """Whether a note is only on this machine, so that the shared index must not quote it.
 
-        Git ignores it, or it is personal and no commit has it. Staging is not yet a choice to
-        share it, unless `personal-note` allows that.
+        Git ignores or encrypts it, or it is personal and no commit has it. Staging is not yet a
+        choice to share it, unless `personal-note` allows that.
         """
-        if not note.may_be_personal:
+        if note.path in self._filtered:
+            return True
+        if not note.stays_local or self.settings.rules.get("personal-note") == "off":
             return self.is_left_out_of_git(note.path)
         if not (self._snapshot.git and self._snapshot.is_local) or self._has_ignored_index:
             return False
@@ -164,6 +165,17 @@ class Store:
     def is_left_out_of_git(self, path: str) -> bool:
         """Whether git ignores a note, but not the index."""
         return self._is_ignored(path) and not self._has_ignored_index
+
+    @cached_property
+    def _filtered(self) -> set[str]:
+        """The unlisted notes with a filter, such as git-crypt, that the index lacks."""
+        git, unlisted = self._snapshot.git, self.notes.keys() - self.indexed
+        if not (git and self._snapshot.is_local and unlisted):
+            return set()
+        from memguard.git.clone import attributes
+
+        found = attributes(git, [self.index_path, *unlisted], ["filter"])
+        return {path for path in unlisted if found[path] and found[path] != found[self.index_path]}
 
     @cached_property
     def _has_ignored_index(self) -> bool:
@@ -186,7 +198,7 @@ class Store:
         return {path for index in self.indexes.values() for path in named_in_plain_text(index)}
 
     def may_hold(self, path: str) -> bool:
-        """False in a dot folder, and for a stranger's file in a folder that is not only memory."""
+        """False in a dot folder, and for an unrelated file in a folder that is not only memory."""
         if is_in_dot_folder(self.relative(path)):
             return False
         return is_for_memory(self.path) or path in self.documents
@@ -210,7 +222,7 @@ class Store:
     def is_retired(self, path: str) -> bool:
         """Whether a file seems to be only a record, by its folder, its name or its own words.
 
-        This guess may make a fix more careful. A check or a guard asks `Facts.is_only_a_record`.
+        This guess may make a fix more careful. A rule asks `Repository.is_only_a_record`.
         """
         inner = path[len(self.path) :]
         return is_retired_path(inner) or is_in_dot_folder(inner) or self._says_it_is_retired(path)
@@ -313,7 +325,7 @@ class Store:
             ]
 
     def _set_leftovers_aside(self) -> dict[str, Document]:
-        """A fold that was killed leaves sub-indexes that nothing links, of notes still listed."""
+        """Takes out the sub-indexes that an interrupted fold left unlinked, and returns them."""
         leftovers = {}
         for path, note in list(self.notes.items()):
             if has_fold_mark(note.document):
@@ -325,15 +337,15 @@ class Store:
     def as_index(self, document: Document) -> Index:
         return Index(document, self.files, self.names if "[[" in document.text else {})
 
-    def _leave_out_guests(self) -> None:
-        """An AGENTS.md or the like is a note only by its type, or by a memory folder's index."""
+    def _drop_instruction_files(self) -> None:
+        """Drops an AGENTS.md or the like, unless its type or the index makes it a note."""
         for path, kind in instruction_files_in_store(self.notes, self.path).items():
             is_listed = is_for_memory(self.path) and path in self.indexed
             is_a_note = is_listed or self.notes[path].type in self.settings.types
             if kind.name in self.settings.kinds and not is_a_note:
                 del self.notes[path], self.documents[path]
 
-    def _leave_out_strangers(self) -> None:
+    def _drop_unrelated_files(self) -> None:
         for path, note in list(self.notes.items()):
             is_sibling = posixpath.dirname(path) == self.path
             if path not in self.indexed and not (is_sibling and note.description and note.type):
@@ -342,67 +354,25 @@ class Store:
             del self.unreadable[path]
 
 
+def _refusal(path: str, members: Sequence[str], snapshot: Snapshot) -> str:
+    """Returns why a store is not read at all, or ""."""
+    if len(members) > limits.NOTES_PER_STORE:
+        return f"it has {len(members):,} notes; the limit is {limits.NOTES_PER_STORE:,}"
+    return "it is a symlink that leads out of the repository" if path in snapshot.symlinks else ""
+
+
 def _may_be_index(document: Document) -> bool:
-    """A quick test that spares parsing most notes."""
+    """Whether a document looks like a list of links. This spares parsing most notes."""
     lines = [line for line in document.lines[document.body_line :] if line.strip()]
     content = [line for line in lines if line[0] != "#"]
     listing = [line for line in content if ".md" in line or line[0] in " \t"]
     return len(listing) * 2 >= len(content) or has_fold_mark(document)
 
 
-def load_stores(
-    snapshot: Snapshot, paths: Sequence[str], settings: Settings, cache: DocumentCache
+def load_stores(  # OBSOLETE
+    snapshot: Snapshot, paths: Sequence[str], settings: Settings, cache: object
 ) -> list[Store]:
-    members = _members(snapshot, paths, Patterns(settings.exclude))
-    refused = {}
-    for store, files in members.items():
-        if len(files) > limits.NOTES_PER_STORE:
-            refused[store] = f"it has {len(files):,} notes; the limit is {limits.NOTES_PER_STORE:,}"
-        elif store in snapshot.symlinks:
-            refused[store] = "it is a symlink that leads out of the repository"
-    wanted = [path for store in members if store not in refused for path in members[store]]
-    contents = dict(snapshot.read_many(wanted))
-    files_here = Files(snapshot.files)
+    from memguard.git.scope import Scope
+    from memguard.memory.repository import Repository
 
-    @functools.cache
-    def signposted() -> set[str]:
-        in_stores = {path for store in members if is_for_memory(store) for path in members[store]}
-        indexes = {posixpath.join(store, INDEX_NAME) for store in members}
-        return signposted_files(snapshot, in_stores | indexes)
-
-    stores = []
-    for store, files in members.items():
-        if store in refused:
-            stores.append(Store(store, settings, files_here, {}, {store: refused[store]}, snapshot))
-            continue
-        documents, unreadable = {}, {}
-        for path in files:
-            try:
-                documents[path] = parse_document(path, contents[path], cache)
-            except UnreadableError as error:
-                unreadable[path] = str(error)
-        loaded = Store(store, settings, files_here, documents, unreadable, snapshot, signposted)
-        loaded.absent = {path for path in files if isinstance(contents[path], AbsentError)}
-        stores.append(loaded)
-    return stores
-
-
-def _members(snapshot: Snapshot, stores: Sequence[str], excluded: Patterns) -> dict[str, list[str]]:
-    members: dict[str, list[str]] = {store: [] for store in stores}
-    prefixes = tuple(store and store + "/" for store in stores)
-    for path in snapshot.markdown_files:
-        store = store_of(path, stores) if path.startswith(prefixes) else None
-        if store is not None and not excluded.match(path):
-            members[store].append(path)
-    return members
-
-
-def parse_document(path: str, raw: bytes | UnreadableError, cache: DocumentCache) -> Document:
-    """Raises UnreadableError."""
-    if isinstance(raw, UnreadableError):
-        raise raw
-    if not path.isascii() and re.search("[\ud800-\udfff]", path):
-        raise UnreadableError("its name is not UTF-8, so no index can link it; rename it")
-    if (path, raw) not in cache:
-        cache[path, raw] = Document(path, raw)
-    return cache[path, raw]
+    return Repository(Scope(snapshot), settings, paths).stores

@@ -1,57 +1,103 @@
 """What each document mentions, cached by its content.
 
-A commit that concerns no document is told so by these alone, without a parser being imported.
+A commit that concerns no document is told so by the cache alone, without reading a note.
 """
 
-from collections.abc import Callable, Mapping
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memguard.errors import UnreadableError
 from memguard.git.blobs import blob_id
 from memguard.git.cache import Cache
+from memguard.git.snapshot import Snapshot
+from memguard.memory.discovery import may_declare_a_guard, stored_blob
 
 if TYPE_CHECKING:
     from memguard.markdown.document import Document
 
 
-class CachedMentions(NamedTuple):
-    triggers: list[str]
-    # For each rule, the fields of its mentions. They are one text, as most runs do not need them.
-    mentions: dict[str, str]
+class Dependencies(NamedTuple):
+    """What a change to other files must do to matter to a document."""
+
+    of_mentions: list[str]  # The triggers that concern only the mentions that have them.
+    of_document: list[str]  # The triggers after which the whole document is checked.
+    has_guard: bool
+
+    @property
+    def triggers(self) -> list[str]:
+        return self.of_mentions + self.of_document
 
 
-def cached_mentions(
-    cache: Cache,
-    contents: Mapping[str, bytes],
-    parsed: "Callable[[str], Document] | None" = None,
-) -> dict[str, CachedMentions]:
-    """The mentions of each file. `parsed` gives its document, for a caller that has it already."""
+def dependencies_of(snapshot: Snapshot, paths: Iterable[str]) -> dict[str, Dependencies]:
+    """Returns the dependencies of each readable file."""
+    blobs = {path: stored_blob(snapshot, path) for path in paths}
+    known = snapshot.cache.get("dependencies", filter(None, blobs.values()))
+    unread = [path for path, blob in blobs.items() if blob not in known]
+    contents = {path: raw for path, raw in snapshot.read_many(unread) if isinstance(raw, bytes)}
+    found = {path: Dependencies(*known[blob]) for path, blob in blobs.items() if blob in known}
+    return found | cached_mentions(snapshot.cache, contents)
+
+
+def cached_mentions(cache: Cache, contents: Mapping[str, bytes]) -> dict[str, Dependencies]:
+    """Returns the dependencies of files that have been read already."""
     keys = {path: blob_id(raw) for path, raw in contents.items()}
     paths = {key: path for path, key in keys.items()}
 
     def compute(unknown: list[str]) -> dict[str, Any]:
-        return {key: _find_in(paths[key], contents[paths[key]], parsed) for key in unknown}
+        from memguard.markdown.document import Document
 
-    stored = cache.get_or_compute("mentions", paths, compute)
-    return {path: CachedMentions(*stored[key]) for path, key in keys.items()}
+        documents, unreadable = {}, {}
+        for key in unknown:
+            try:
+                documents[key] = Document(paths[key], contents[paths[key]])
+            except UnreadableError:
+                unreadable[key] = Dependencies([], [], has_guard=False)
+        return unreadable | _scan(cache, documents)
+
+    stored = cache.get_or_compute("dependencies", paths, compute)
+    return {path: Dependencies(*stored[key]) for path, key in keys.items()}
 
 
-def _find_in(path: str, raw: bytes, parsed: "Callable[[str], Document] | None") -> CachedMentions:
-    import json
+def cached_mentions_of(
+    cache: Cache, documents: Iterable[Document], rule: str
+) -> dict[Document, list[Any]]:
+    """Returns the fields of each document's mentions of one kind."""
+    keys = {document: blob_id(document.raw) for document in documents}
+    known = cache.get("mentions", keys.values())
+    unknown = {key: document for document, key in keys.items() if key not in known}
+    if unknown:
+        cache.put("dependencies", _scan(cache, unknown))
+        known |= cache.get("mentions", unknown)
+    return {document: known[key][rule] for document, key in keys.items()}
 
-    from memguard.markdown.document import Document
+
+def _scan(cache: Cache, documents: Mapping[str, Document]) -> dict[str, Dependencies]:
+    """Caches the mentions of these documents, and returns their dependencies."""
     from memguard.stale.catalog import KINDS
+
+    mentions, dependencies = {}, {}
+    for key, document in documents.items():
+        mentions[key] = {kind.rule: list(kind.mentions_in(document)) for kind in KINDS}
+        of_mentions = {
+            trigger
+            for kind in KINDS
+            for mention in mentions[key][kind.rule]
+            for trigger in kind.triggers_of(mention)
+        }
+        dependencies[key] = _dependencies(document, of_mentions)
+    cache.put("mentions", mentions)
+    return dependencies
+
+
+def _dependencies(document: Document, of_mentions: Collection[str]) -> Dependencies:
     from memguard.stale.document_triggers import triggers_of_links_and_globs
 
-    try:
-        document = parsed(path) if parsed else Document(path, raw)
-    except UnreadableError:
-        return CachedMentions([], {})
-    triggers = set(triggers_of_links_and_globs(document))
-    mentions = {}
-    for kind in KINDS:
-        found = list(kind.mentions_in(document))
-        mentions[kind.rule] = json.dumps(found)
-        for mention in found:
-            triggers.update(kind.triggers_of(mention))
-    return CachedMentions(sorted(triggers), mentions)
+    of_document = set(triggers_of_links_and_globs(document))
+    # Whether a comment still silences something depends on all that the document says.
+    if b"memguard" in document.raw:
+        return Dependencies(
+            [], sorted(of_document.union(of_mentions)), may_declare_a_guard(document.raw)
+        )
+    return Dependencies(sorted(of_mentions), sorted(of_document), has_guard=False)

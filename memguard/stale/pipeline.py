@@ -1,22 +1,21 @@
-"""The one way from a document to its stale references: mentions, candidates, then the judge."""
+"""From a document to its stale references: mentions, candidates, then the classifier."""
 
-import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from memguard.display.quoting import memguard_command
 from memguard.markdown.document import Document
 from memguard.memory.repository import Focus, Repository
 from memguard.model import Finding, NotChecked
 from memguard.stale.classifier import judge
-from memguard.stale.mention_cache import cached_mentions
+from memguard.stale.mention_cache import cached_mentions_of
 from memguard.stale.model import Mention, Mentions, ReferenceKind, Search
 
 
 def report_stale(
     kind: ReferenceKind, repo: Repository, focus: Focus
 ) -> Iterator[Finding | NotChecked]:
-    """The rule for one kind of reference."""
-    stale, gaps = find_stale(kind, repo, focus.documents)
+    """Yields the findings of one kind of reference."""
+    stale, gaps = find_stale(kind, repo, focus.documents, focus.triggers)
     for finding in kind.describe(repo, stale):
         if repo.is_retired(finding.path):
             command = memguard_command("retire", finding.path)
@@ -26,16 +25,29 @@ def report_stale(
     yield from gaps
 
 
-def find_stale(kind: ReferenceKind, repo: Repository, documents: Iterable[Document]) -> Search:
+def find_stale(
+    kind: ReferenceKind,
+    repo: Repository,
+    documents: Iterable[Document],
+    triggers: Mapping[str, Collection[str]] = {},
+) -> Search:
+    """Returns the stale mentions of one kind. `triggers` narrows them, as in a `Focus`."""
     if repo.snapshot.git is None:
         return Search([], [NotChecked(repo.scope.no_git)])
-    mentions = mentions_in(kind, repo, current_documents(repo, documents))
+    mentions = mentions_in(kind, repo, documents)
+    for document, found in mentions.items():
+        if (fired := triggers.get(document.path)) is not None:
+            found[:] = [one for one in found if any(t in fired for t in kind.triggers_of(one))]
+    mentioning = current_documents(repo, (document for document in mentions if mentions[document]))
+    mentions = {document: mentions[document] for document in mentioning}
+    if not mentions:
+        return Search([], [])
     candidates, gaps = kind.find_candidates(repo, mentions)
     return Search(judge(repo, candidates), gaps)
 
 
 def current_documents(repo: Repository, documents: Iterable[Document]) -> list[Document]:
-    """A record may well name what is gone, and a conflict is reported as that alone."""
+    """Leaves out historical notes, which may name what was deleted, and those with a conflict."""
     return [
         document
         for document in documents
@@ -44,10 +56,6 @@ def current_documents(repo: Repository, documents: Iterable[Document]) -> list[D
 
 
 def mentions_in(kind: ReferenceKind, repo: Repository, documents: Iterable[Document]) -> Mentions:
-    by_path = {document.path: document for document in documents}
-    contents = {path: document.raw for path, document in by_path.items()}
-    cached = cached_mentions(repo.snapshot.cache, contents, by_path.__getitem__)
-    return {
-        by_path[path]: list(map(Mention._make, json.loads(found.mentions[kind.rule])))
-        for path, found in cached.items()
-    }
+    """Returns each document's mentions of one kind."""
+    cached = cached_mentions_of(repo.snapshot.cache, documents, kind.rule)
+    return {document: list(map(Mention._make, found)) for document, found in cached.items()}

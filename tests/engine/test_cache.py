@@ -74,7 +74,7 @@ def test_a_cache_that_another_process_holds_is_waited_for_once(stale, monkeypatc
     connections = []
     connect = sqlite3.connect
 
-    def connect_without_patience(path, timeout):
+    def connect_without_patience(path, timeout, **options):
         connections.append(path)
         return connect(path, timeout=0)
 
