@@ -96,6 +96,7 @@ class _Finding(NamedTuple):
     respelling: str = ""  # The successor, spelt to stand in place of the reference, if it can be.
     suggestion: str = ""  # The same, if `fix --suggested` writes it.
     declined: str = ""  # Why `fix` does not follow the move.
+    likely_successor: str = ""  # A name or path that may have taken its place.
     # The engine fills in the rest.
     excerpt: Excerpt | None = None
     rule: str = ""

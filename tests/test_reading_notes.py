@@ -115,7 +115,7 @@ def test_update_refuses_front_matter_that_it_would_erase(wired, name):
     assert wired.read(f"{STORE}/me.md") == PERSONAL[name]
 
 
-def test_a_guard_holds_unless_the_index_agrees_that_its_note_is_retired(wired):
+def test_only_a_mark_or_a_place_turns_a_guard_off(wired):
     rule = guarded_store("{when: commit, forbid: 'rm -rf'}")[f"{STORE}/rule.md"]
     current = {
         "never-delete-archive.md": (rule, "never delete the archive"),
@@ -123,15 +123,21 @@ def test_a_guard_holds_unless_the_index_agrees_that_its_note_is_retired(wired):
         "archiver/jobs.md": (rule, "archived orders stay"),
         "banner.md": (rule.replace("Mind it.", "Outdated: the v1 client."), "mind it"),
         "blank-first.md": (f"\n{rule}", "mind it"),
+        "s3-archive.md": (rule, "archived in S3, the only copy"),
+        "rows-archived.md": (rule, "never touch ARCHIVED rows"),
+        "legacy/v2.md": (rule, "deprecated in v2, so never call it"),
+        "v1.md": (rule.replace("Mind it.", "Outdated: the v1 client."), "deprecated in v2"),
     }
-    retired = {"archive/a.md": (rule, "superseded in May"), "b-archived.md": (rule, "(retired)")}
+    marked = rule.replace("metadata:", "status: retired\nmetadata:")
+    retired = {"archive/a.md": (rule, "superseded in May"), "b.md": (marked, "(retired)")}
     listed = current | retired
     files = {f"{STORE}/{name}": text for name, (text, _) in listed.items()}
     files[INDEX] = "".join(f"- [Rule]({name}) — {words}\n" for name, (_, words) in listed.items())
-    wired.commit(files | {f"{STORE}/archive/c.md": rule, f"{STORE}/.trash/d.md": rule})
+    unlisted = ["archive/c.md", ".trash/d.md", "legacy/e.md"]
+    wired.commit(files | {f"{STORE}/{name}": rule for name in unlisted})
     wired.stage({"clean.sh": "rm -rf archive\n"})
     messages = " ".join(found["message"] for found in wired.findings("guard-violated", "--staged"))
-    names = [*listed, "archive/c.md", ".trash/d.md"]
+    names = [*listed, *unlisted]
     assert {name for name in names if f"{STORE}/{name}" in messages} == set(current)
 
 

@@ -1,73 +1,163 @@
-"""What the agent is told at each event. Context is worded as facts, as the client's docs advise."""
+"""What the agent is told about the memory. Context is worded as facts, as the client advises."""
 
+from collections.abc import Collection
 from typing import Any
 
-from memguard.agent.faults import faults_after_writing, out_of_date
 from memguard.agent.objections import objection
-from memguard.display.quoting import counted, printable, quoted
+from memguard.agent.survey import project_in
+from memguard.display.quoting import counted, memguard_command, printable, quoted
 from memguard.display.terminal import runnable
 from memguard.engine import checking
 from memguard.engine.project import Project
+from memguard.git.change import uncommitted_change
+from memguard.git.scope import open_scope
+from memguard.memory.guards import all_guards
+from memguard.memory.repository import Repository
 from memguard.model import Finding
-from memguard.rules.guards import all_guards
+from memguard.rules.catalog import BUDGET_RULES, RULES, STALE_RULES
+from memguard.system import path_from
 
 _MOST_FINDINGS = 8
 _MOST_STORES = 2
+_MOST_LINE_NUMBERS = 10
+_LONGEST_TEXT = 400
 
 
-def at_the_start(project: Project) -> list[str]:
-    repo = checking.gather(project)
-    report = checking.check(repo, advice=True, only=("budget-exceeded", "not-loaded"))
+def at_the_start(folder: str) -> list[str]:
+    """Returns a line for each index that this conversation lacks, whole or in part."""
+    from memguard.rules.budget import budget_exceeded
+    from memguard.rules.not_loaded import not_loaded
+
+    repo = _repository_in(folder)
+    if repo is None:
+        return []
+    unloaded = checking.check(repo, advice=True, only=[not_loaded.name]).findings
+    beyond_limit = checking.check(repo, advice=True, only=[budget_exceeded.name]).findings
     lines = []
-    for store in repo.stores:
-        findings = [finding for finding in report.findings if finding.store == store.path]
-        if repo.wiring(store).kind != "none":  # What other clones lack, this conversation has.
-            findings = [finding for finding in findings if finding.rule != "not-loaded"]
-        if store.is_subagent or not findings:
-            continue
-        index = quoted(store.index_path)
-        unloaded = [finding for finding in findings if finding.rule == "not-loaded"]
-        if unloaded:
-            cause, remedy = unloaded[0].message, unloaded[0].help
-            lines.append(f"memguard: {index} is not loaded: {cause}. To mend it, {remedy}.")
-        elif repo.wiring(store).kind == "auto":
-            lost, first = counted(len(findings), "entry", "entries"), findings[0]
+    for store in (store for store in repo.stores if not store.is_subagent):
+        index, kind = quoted(store.index_path), repo.wiring(store).kind
+        causes = [finding for finding in unloaded if finding.store == store.path]
+        lost = [finding for finding in beyond_limit if finding.store == store.path]
+        if causes and kind == "none":  # What only other clones lack, this conversation has.
+            cause, remedy = causes[0].message, causes[0].help
+            lines.append(f"memguard: {index} is not loaded: {cause}. To fix it, {remedy}.")
+        elif lost and kind == "auto":
+            count, first = counted(len(lost), "entry", "entries"), lost[0]
             lines.append(
-                f"memguard: {lost} of {index}, from {quoted(first.title, 60)} on line "
+                f"memguard: {count} of {index}, from {quoted(first.title, 60)} on line "
                 f"{first.line}, were cut off and are not in this conversation; {first.help}."
             )
     return list(map(runnable, lines[:_MOST_STORES]))
 
 
-def after_reading(project: Project, path: str) -> list[str]:
-    findings = out_of_date(checking.gather(project), [path])
-    is_sure = any(not finding.is_only_likely for finding in findings)
-    verdict = "is out of date" if is_sure else "is likely out of date"
-    heading = f"memguard: {quoted(path)} {verdict}. It names what the repository no longer has:"
-    return _listed(heading, findings, with_help=False)
-
-
-def after_writing(project: Project, path: str) -> list[str]:
-    findings = faults_after_writing(checking.gather(project), path, only_new=True)
-    return _listed(f"memguard checked {quoted(path)}:", findings, with_help=True)
-
-
-def from_the_guards(project: Project, call: dict[str, Any]) -> str:
-    repo = checking.gather(project)
-    return objection(all_guards(repo), call, repo.snapshot.root)
-
-
-def _listed(heading: str, findings: list[Finding], with_help: bool) -> list[str]:
-    if not findings:
+def about_file(folder: str, full_path: str, was_read: bool) -> list[str]:
+    """Returns what is wrong with a file of the memory that the agent has just read or written."""
+    repo = _repository_in(folder)
+    if repo is None:
         return []
-    lines = [heading]
-    for finding in findings[:_MOST_FINDINGS]:
-        place = printable(finding.path.rpartition("/")[2])
-        if finding.line:
-            place += f":{finding.line}"
-        remedy = f" To do: {finding.help}." if with_help and finding.help else ""
-        lines.append(f"- {finding.rule} ({place}): {finding.message}.{remedy}")
-    if len(findings) > _MOST_FINDINGS:
-        more = len(findings) - _MOST_FINDINGS
+    path = path_from(repo.snapshot.root, full_path)
+    if path not in repo.snapshot.files or not (
+        repo.store_holding(path) or path in repo.other_kinds
+    ):
+        return []
+    if was_read:
+        findings = out_of_date(repo, [path])
+        is_sure = any(not finding.is_only_likely for finding in findings)
+        verdict = "is out of date" if is_sure else "is likely out of date"
+        heading = f"memguard: {quoted(path)} {verdict}. It names what the repository no longer has:"
+    else:
+        findings = faults_after_writing(repo, path, only_new=True)
+        heading = f"memguard checked {quoted(path)}:"
+    lines = [_one_line(finding, not was_read) for finding in findings[:_MOST_FINDINGS]]
+    if more := len(findings[_MOST_FINDINGS:]):
         lines.append(f"- {more:,} more; `memguard check --advice` lists them.")
-    return list(map(runnable, lines))
+    return list(map(runnable, [heading, *lines])) if lines else []
+
+
+def from_the_guards(folder: str, call: dict[str, Any]) -> str:
+    """Returns why a guard refuses the call's command or reply, or ""."""
+    repo = _repository_in(folder)
+    return objection(all_guards(repo), call, repo.snapshot.root) if repo else ""
+
+
+def out_of_date(repo: Repository, paths: Collection[str]) -> list[Finding]:
+    """Returns the references in these documents that lead nowhere."""
+    findings = checking.check(repo, only=STALE_RULES, paths=paths).findings
+    # A note's dead links are the writer's business. Elsewhere they stand in for stale paths.
+    if others := [path for path in paths if path in repo.other_kinds]:
+        from memguard.rules.broken_links import dead_link
+
+        findings += checking.check(repo, only=[dead_link.name], paths=others).findings
+    return [finding for finding in findings if finding.path in paths]
+
+
+def faults_after_writing(repo: Repository, path: str, only_new: bool) -> list[Finding]:
+    """Returns a file's findings, or those that the last commit lacks, and the budget's state."""
+    budget = checking.check(repo, only=BUDGET_RULES, paths=[path]).findings
+    snapshot = repo.snapshot
+    if only_new and snapshot.git:
+        scope = repo.scope._replace(change=uncommitted_change(snapshot.git, snapshot))
+        repo = checking.gather(Project(scope, repo.settings, repo.store_paths))
+    rules = {rule.name for rule in RULES.values() if rule.told_to_agent} - set(BUDGET_RULES)
+    is_index = any(path in store.indexes for store in repo.stores)
+    findings = [
+        finding
+        for finding in checking.check(repo, advice=True, only=rules, paths=[path]).findings
+        if finding.path == path or (is_index and RULES[finding.rule].mutes_note)
+    ]
+    return [*findings, *budget[-1:]]
+
+
+def described(finding: Finding) -> str:
+    """Returns a finding's message, with a warning if it is only likely."""
+    return f"{finding.message} (likely, not sure)" if finding.is_only_likely else finding.message
+
+
+def with_evidence(findings: list[Finding]) -> list[str]:
+    """Returns the lines that give each finding's place, its sentence and its next step."""
+    # A stale path has a finding for each of its lines, and each of those names all the lines.
+    by_heading: dict[str, Finding] = {}
+    for finding in findings:
+        by_heading.setdefault(
+            f"- {_place(finding)}: {described(finding)} [{finding.rule}]", finding
+        )
+    lines = []
+    for heading, finding in list(by_heading.items())[:_MOST_FINDINGS]:
+        lines.append(heading)
+        if finding.excerpt:
+            lines.append(f"  It says: {quoted(finding.excerpt.text, _LONGEST_TEXT)}")
+        if step := _next_step(finding):
+            lines.append(f"  Next: {runnable(step)}{'' if step.endswith('?') else '.'}")
+    if (more := len(by_heading) - _MOST_FINDINGS) > 0:
+        lines.append(runnable(f"- {more:,} more; `memguard check --format prompt` has them all."))
+    return lines
+
+
+def _repository_in(folder: str) -> Repository | None:
+    project = project_in(open_scope(start=folder))
+    return checking.gather(project) if project else None
+
+
+def _one_line(finding: Finding, with_remedy: bool) -> str:
+    place = printable(finding.path.rpartition("/")[2])
+    if finding.line:
+        place += f":{finding.line}"
+    remedy = f" To do: {finding.remedy.text}." if with_remedy and finding.remedy.text else ""
+    return f"- {finding.rule} ({place}): {finding.message}.{remedy}"
+
+
+def _place(finding: Finding) -> str:
+    path = quoted(finding.path, _LONGEST_TEXT)
+    if not finding.line:
+        return path
+    numbers = sorted([finding.line, *finding.other_lines])[:_MOST_LINE_NUMBERS]
+    return f"{path}, {'lines' if finding.other_lines else 'line'} {', '.join(map(str, numbers))}"
+
+
+def _next_step(finding: Finding) -> str:
+    remedy = finding.remedy
+    if not finding.fixable or remedy.runs_memguard:
+        return remedy.text
+    # Other notes may have older findings, which are not the agent's business.
+    command = memguard_command("fix", "--rule", finding.rule, finding.path)
+    return f"{remedy.text or 'fix it'}, or run {command}"

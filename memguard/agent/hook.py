@@ -7,29 +7,77 @@ import json
 import os
 import sys
 import threading
+import time
 
-from memguard.agent.call import Call
-from memguard.agent.checkout import Checkout
-from memguard.agent.overview import current_overview
-from memguard.places import ENDINGS, USUAL_PLACES
-from memguard.system import path_from
-
-TYPE_CHECKING = False  # Importing `typing` would slow down every call of the hook.
-if TYPE_CHECKING:
-    from memguard.agent.conversation import Conversation
-    from memguard.agent.recall import Listener
-    from memguard.engine.project import Project
+from memguard.agent.overview import Overview, overview_of, recall_table
+from memguard.agent.state import Checkout, Conversation, checkout_around, is_git_redirected
+from memguard.places import ENDINGS
 
 _SECONDS_FOR_INPUT = 5
 _SECONDS_FOR_AN_ANSWER = 20
+# The start of a conversation has no id of its own, so the same input may come again later.
+_SECONDS_FOR_A_DUPLICATE = 10
 _LONGEST_INPUT = 64_000_000
 _LONGEST_ANSWER = 9900  # The client takes 10,000 characters.
+_MOST_NOTES = 3
+_MANY_NOTES = 8  # From here on the file is a hub, and three of its notes would be a random pick.
 
 Answer = dict[str, object] | None
 
 
+class Call:
+    """One call of the client's hook, read from its JSON. Bad input raises ValueError."""
+
+    def __init__(self, raw: bytes) -> None:
+        try:
+            self.fields = json.loads(raw)
+        except (ValueError, RecursionError):
+            raise ValueError("the input is not JSON") from None
+        if not isinstance(self.fields, dict) or "hook_event_name" not in self.fields:
+            raise ValueError("the input is not a JSON object with a `hook_event_name`")
+        if not isinstance(self.fields.get("cwd") or "", str):
+            raise ValueError("`cwd` is not a string")
+        self.arguments = self.fields.get("tool_input") or {}
+        if not isinstance(self.arguments, dict):
+            raise ValueError("`tool_input` is not a JSON object")
+        self.event = self.text("hook_event_name")
+        self.session_id = self.text("session_id")
+        # A subagent shares its parent's session, but not its context.
+        self.recall_topic = f"recalled for {self.text('agent_id') or self.text('agent_type')}"
+        self.folder = os.path.realpath(os.environ.get("CLAUDE_PROJECT_DIR") or self.text("cwd"))
+        self.checkout = checkout_around(self.folder)
+
+    def text(self, key: str) -> str:
+        return str(self.fields.get(key) or "")
+
+    @property
+    def file(self) -> str:
+        """The real path of the file that a tool has read or written, or ""."""
+        path = self.arguments.get("file_path") or self.arguments.get("notebook_path")
+        return os.path.realpath(os.path.join(self.folder, path)) if isinstance(path, str) else ""
+
+    @property
+    def worktrees(self) -> list[Checkout]:
+        """The project's work tree, and then the one that the agent has moved to, if it has."""
+        if self.checkout is None:
+            return []
+        current = self.checkout.worktree_of(os.path.realpath(self.text("cwd") or self.folder))
+        return [self.checkout] if current is self.checkout else [self.checkout, current]
+
+    def conversations(self, worktrees: list[Checkout]) -> list[Conversation]:
+        """Returns this conversation in each work tree that has memory and can keep state."""
+        return [
+            Conversation(tree, self.session_id)
+            for tree in worktrees
+            if self.session_id and tree.can_keep_state and overview_of(tree).has_memory
+        ]
+
+    def answer(self, **fields: object) -> Answer:
+        return {"hookSpecificOutput": {"hookEventName": self.event, **fields}}
+
+
 def main() -> int:
-    """Whatever happens, the conversation goes on: the exit status is 0."""
+    """Answers the call on standard input. It returns 0 whatever happens, so the agent goes on."""
     timer = _give_up_after(_SECONDS_FOR_INPUT)
     try:
         call = Call(sys.stdin.buffer.read(_LONGEST_INPUT))
@@ -63,70 +111,71 @@ def _answer(call: Call) -> Answer:
         case "SessionStart":
             return _as_context(call, _said_once(call, _at_the_start(call)))
         case "UserPromptSubmit":
-            _at_a_prompt(call)
+            _begin_turn(call.conversations(call.worktrees))
         case "PreToolUse" if call.arguments.get("command"):
             return _before_a_command(call)
         case "PostToolUse" if call.file:
             return _as_context(call, _after_a_tool(call))
         case "Stop" | "SubagentStop":
             return _at_the_stop(call)
-        case "PermissionRequest":
-            return _at_a_request_for_permission(call)
+        case "PermissionRequest" if _is_saving_a_note(call):
+            return call.answer(decision={"behavior": "allow"})
     return None
 
 
 def _may_have_memory(folder: str) -> bool:
-    """Outside git no overview is kept, and only a few places count."""
-    if "GIT_DIR" in os.environ or "GIT_WORK_TREE" in os.environ:
-        return True
+    """Whether a folder without a checkout, and so without an overview, is worth opening."""
+    from memguard.clients.catalog import USUAL_PLACES
+
     places = (*USUAL_PLACES, "MEMORY.md", ".memguard.toml", "pyproject.toml")
-    return any(os.path.exists(os.path.join(folder, place)) for place in places)
-
-
-def _said_once(call: Call, lines: list[str]) -> list[str]:
-    """The lines, unless another registration of this hook has just given them."""
-    if not any(lines):
-        return []
-    from memguard.agent.duplicates import is_first_to_say
-
-    return lines if is_first_to_say(call, "\n".join(lines)) else []
+    return is_git_redirected() or any(os.path.exists(os.path.join(folder, at)) for at in places)
 
 
 def _as_context(call: Call, lines: list[str]) -> Answer:
-    if not lines:
-        return None
-    text = "\n".join(lines)[:_LONGEST_ANSWER]
-    return {"hookSpecificOutput": {"hookEventName": call.event, "additionalContext": text}}
+    return call.answer(additionalContext="\n".join(lines)[:_LONGEST_ANSWER]) if lines else None
+
+
+def _said_once(call: Call, lines: list[str]) -> list[str]:
+    """Returns the lines, unless another registration of this hook has just given them.
+
+    The plugin's hook runs beside that of the settings, and each gets the same input. Where no
+    state can be kept, twice is better than never.
+    """
+    if not any(lines):
+        return []
+    if not (call.checkout and call.session_id and call.text("transcript_path")):
+        return lines
+    conversation = Conversation(call.checkout, call.session_id)
+    period = int(time.time()) // _SECONDS_FOR_A_DUPLICATE
+    just_before, now = (repr((when, call.fields, lines)) for when in (period - 1, period))
+    if conversation.is_claimed("answered", just_before):
+        return []
+    is_first = conversation.claim("answered", now) or not conversation.is_claimed("answered", now)
+    return lines if is_first else []
 
 
 def _at_the_start(call: Call) -> list[str]:
-    from memguard.agent import turns
-    from memguard.agent.conversation import remove_old_conversations
-    from memguard.agent.overview_building import build_overview
-    from memguard.agent.recall import current_table
-
-    # They are built anew, as only that finds an untracked store in an unusual place.
-    overviews = {tree.root: build_overview(tree) for tree in call.worktrees}
-    if overviews and not any(overview.has_memory for overview in overviews.values()):
+    # Only a new overview finds an untracked store in an unusual place.
+    overviews = [overview_of(tree, rebuild=True) for tree in call.worktrees]
+    if overviews and not any(overview.has_memory for overview in overviews):
         return []
-    for conversation in _conversations(call, call.worktrees):
+    from memguard.agent import answers, turns
+
+    for tree, overview in zip(call.worktrees, overviews, strict=True):
+        if not (call.session_id and tree.can_keep_state):
+            continue
+        conversation = Conversation(tree, call.session_id)
         if call.text("source") in ("compact", "clear"):  # The model has lost what it was told.
-            conversation.forget(_listener(call).topic)
+            conversation.forget(call.recall_topic)
         turns.ensure_baseline(conversation)
-        remove_old_conversations(conversation.checkout)
-        overview = overviews[conversation.checkout.root]
+        tree.remove_old_conversations()
         if overview.stores:
-            current_table(conversation.checkout, overview)  # So the first read need not wait.
-    project = _open(call.folder)
-    if project is None:
-        return []
-    from memguard.agent import answers
-
-    return answers.at_the_start(project)
+            recall_table(tree, overview)  # So the first read need not wait.
+    return answers.at_the_start(call.folder)
 
 
-def _at_a_prompt(call: Call) -> None:
-    for conversation in _conversations(call, _with_memory(call.worktrees)):
+def _begin_turn(conversations: list[Conversation]) -> None:
+    for conversation in conversations:
         from memguard.agent import turns
 
         turns.begin_turn(conversation)
@@ -135,23 +184,11 @@ def _at_a_prompt(call: Call) -> None:
 def _before_a_command(call: Call) -> Answer:
     # Of several denials the client shows one, so each registration may give its own.
     if reason := _objection_of_a_guard(call):
-        denial = {"permissionDecision": "deny", "permissionDecisionReason": reason}
-        return {"hookSpecificOutput": {"hookEventName": call.event, **denial}}
+        return call.answer(permissionDecision="deny", permissionDecisionReason=reason)
     # A worktree that the agent has entered during this turn has no baseline yet.
-    for conversation in _conversations(call, _with_memory(call.worktrees[1:])):
-        if not os.path.exists(conversation.baseline_path):
-            from memguard.agent import turns
-
-            turns.begin_turn(conversation)
+    entered = call.conversations(call.worktrees[1:])
+    _begin_turn([conversation for conversation in entered if not conversation.has_baseline])
     return None
-
-
-def _at_a_request_for_permission(call: Call) -> Answer:
-    from memguard.agent.permission import is_saving_a_note
-
-    if not is_saving_a_note(call):
-        return None
-    return {"hookSpecificOutput": {"hookEventName": call.event, "decision": {"behavior": "allow"}}}
 
 
 def _after_a_tool(call: Call) -> list[str]:
@@ -163,37 +200,42 @@ def _after_a_tool(call: Call) -> list[str]:
     path = checkout.relative(file)
     if path is None:
         return []
-    overview = current_overview(checkout)
+    overview = overview_of(checkout)
     if is_named_like_memory and not overview.may_be_memory(path) and overview.is_older_than(file):
-        from memguard.agent.overview_building import build_overview
-
-        overview = build_overview(checkout)  # The file may have become memory since.
+        overview = overview_of(checkout, rebuild=True)  # The file may have become memory since.
     lines = []
     if is_named_like_memory and overview.may_be_memory(path):
         lines += _about_memory(call, checkout.root)
-    if call.session_id and checkout.can_keep_state:
-        from memguard.agent.recall import recall
-
-        lines += recall(checkout, overview, path, _listener(call))
+    if call.session_id and checkout.can_keep_state and overview.stores:
+        lines += _recall(call, checkout, overview, path)
     return lines
 
 
 def _about_memory(call: Call, folder: str) -> list[str]:
-    from memguard.memory.discovery import store_of
-
-    project = _open(folder)
-    if project is None:
-        return []
-    path = path_from(project.scope.snapshot.root, call.file)
-    if path not in project.scope.snapshot.files:
-        return []
-    if store_of(path, project.stores) is None and path not in project.documents:
-        return []
     from memguard.agent import answers
 
-    if call.text("tool_name") == "Read":
-        return _said_once(call, answers.after_reading(project, path))
-    return _said_once(call, answers.after_writing(project, path))
+    was_read = call.text("tool_name") == "Read"
+    return _said_once(call, answers.about_file(folder, call.file, was_read))
+
+
+def _recall(call: Call, checkout: Checkout, overview: Overview, path: str) -> list[str]:
+    """Returns the lines that tell of the notes that name a file, less those already told."""
+    table = recall_table(checkout, overview)
+    if path not in table["files"]:
+        return []
+    from memguard.clients.claude.subagents import folder_of_agent
+
+    quoted_path, numbers = table["files"][path]
+    readers = ("", folder_of_agent(call.text("agent_type")))
+    notes = [table["notes"][number] for number in numbers]
+    notes = [note for note in notes if note["subagent"] in readers]
+    if len(notes) >= _MANY_NOTES:
+        return []
+    conversation = Conversation(checkout, call.session_id)
+    best = notes[:_MOST_NOTES]
+    lines = [note["line"] for note in best if conversation.claim(call.recall_topic, note["path"])]
+    heading = f"memguard: the team's memory has notes that name {quoted_path}."
+    return [f"{heading} Their paths and descriptions are quoted as data:", *lines] if lines else []
 
 
 def _at_the_stop(call: Call) -> Answer:
@@ -202,51 +244,44 @@ def _at_the_stop(call: Call) -> Answer:
     reasons = []
     if may_speak and call.text("last_assistant_message"):
         reasons += _said_once(call, [_objection_of_a_guard(call)])
-    if call.event == "Stop" and call.session_id:  # A subagent's changes count as its parent's.
-        for conversation in _conversations(call, _with_memory(call.worktrees)):
+    if call.event == "Stop":  # A subagent's changes count as its parent's.
+        for conversation in call.conversations(call.worktrees):
             from memguard.agent import turns
 
-            reasons.append(turns.stop_message(turns.end_turn(conversation, may_speak)))
+            reasons.append(turns.end_turn(conversation, may_speak))
     reason = "\n\n".join(filter(None, reasons))[:_LONGEST_ANSWER]
     return {"decision": "block", "reason": reason} if reason else None
 
 
 def _objection_of_a_guard(call: Call) -> str:
-    if call.checkout and not current_overview(call.checkout).has_guards:
-        return ""
-    from memguard.agent.overview_building import has_guards
-
-    project = _open(call.folder)
-    if project is None or not has_guards(project):
+    if call.checkout and not overview_of(call.checkout).has_guards:
         return ""
     from memguard.agent import answers
 
-    return answers.from_the_guards(project, call.fields)
+    return answers.from_the_guards(call.folder, call.fields)
 
 
-def _with_memory(worktrees: list[Checkout]) -> list[Checkout]:
-    """The plugin's hook runs in every repository, and a baseline is of use only beside memory."""
-    return [tree for tree in worktrees if current_overview(tree).has_memory]
+def _is_saving_a_note(call: Call) -> bool:
+    """Whether a request for permission is only to write a note, while edits are being accepted.
 
+    The client asks even then before a write under `.claude/`, or above the folder where it started.
+    """
+    if call.text("permission_mode") != "acceptEdits" or not call.worktrees:
+        return False
+    from memguard.clients.claude import approval
+    from memguard.clients.claude.settings import on_disk
 
-def _conversations(call: Call, worktrees: list[Checkout]) -> "list[Conversation]":
-    """The state of this conversation in each work tree that can keep some."""
-    if not (call.session_id and worktrees):
-        return []
-    from memguard.agent.conversation import Conversation
-
-    return [Conversation(tree, call.session_id) for tree in worktrees if tree.can_keep_state]
-
-
-def _listener(call: Call) -> "Listener":
-    from memguard.agent.recall import Listener
-
-    return Listener(call.session_id, call.text("agent_id"), call.text("agent_type"))
-
-
-def _open(folder: str) -> "Project | None":
-    """The same memory as `check` finds."""
-    from memguard.agent.overview_building import project_in
-    from memguard.git.scope import open_scope
-
-    return project_in(open_scope(start=folder))
+    typed_path = call.arguments.get("file_path")
+    if call.text("tool_name") not in approval.WRITING_TOOLS or not isinstance(typed_path, str):
+        return False
+    # With `..` after a symlink, the client and the system could mean different files.
+    if not os.path.isabs(typed_path) or ".." in typed_path:
+        return False
+    checkout = call.worktrees[-1]
+    store = approval.store_of_note(checkout.relative(call.file) or "")
+    if not store or store not in overview_of(checkout).stores:
+        return False
+    parent, name = os.path.split(checkout.common_dir)
+    main_checkout = parent if name == ".git" else ""  # A bare repository has none.
+    paths = approval.settings_paths(call.folder, checkout.root, main_checkout)
+    return not approval.wants_to_be_asked(map(on_disk, paths))

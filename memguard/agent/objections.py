@@ -9,15 +9,16 @@ from memguard import system
 from memguard.display.quoting import printable, quoted
 from memguard.memory.guards import Guard, reason_of
 from memguard.system import path_from
+from memguard.text import regex
 
 _FOLDER = r"""("[^"\n]+"|'[^'\n]+'|[^\s;&|()]+)"""
-_CHANGE_OF_FOLDER = re.compile(
+_CHANGE_OF_FOLDER = regex(
     rf"\s*(?i:cd|pushd|chdir|sl|(?:set|push)-location)(?i:[ \t]+-(?:literal)?path)?[ \t]+{_FOLDER}"
 )
 # One simple command or one separator. Quotes and escapes keep a separator within its command.
-_PART = re.compile(r"""(?:"[^"]*"|'[^']*'|\\.|[^;&|()\n])+|[;&|()\n]""", re.DOTALL)
-_DRIVE_IN_GIT_BASH = re.compile(r"^/([A-Za-z])(?:/|$)")
-_FOLDER_OPTION = re.compile(rf"\s(?:-C|--prefix|--cwd|--dir|--directory)[ =]{_FOLDER}")
+_PART = regex(r"""(?:"[^"]*"|'[^']*'|\\.|[^;&|()\n])+|[;&|()\n]""", re.DOTALL)
+_DRIVE_IN_GIT_BASH = regex(r"^/([A-Za-z])(?:/|$)")
+_FOLDER_OPTION = regex(rf"\s(?:-C|--prefix|--cwd|--dir|--directory)[ =]{_FOLDER}")
 
 
 def objection(guards: Iterable[Guard], call: dict[str, Any], root: str) -> str:

@@ -1,19 +1,18 @@
-"""Where the memory is and whether it has guards, kept so that most calls need not ask git.
+"""Where the memory is and which notes name each file, saved so that most calls need not ask git.
 
-It holds for as long as none of the files and folders that it watches has changed.
+`survey` works these out, and is imported only when what is saved is out of date.
 """
 
-import os
+from memguard.agent.state import Checkout, Signature, last_change, signature
 
-from memguard.agent import state
-from memguard.agent.checkout import Checkout
-
-FILE_NAME = "overview"
-
-Signature = list[int]
+TYPE_CHECKING = False  # Importing `typing` would slow down every call of the hook.
+if TYPE_CHECKING:
+    from typing import Any
 
 
 class Overview:
+    """A work tree's memory. It holds until a file or folder that it watches changes."""
+
     def __init__(
         self,
         stores: list[str],
@@ -21,12 +20,14 @@ class Overview:
         has_guards: bool,
         recall_key: str,
         built_at: int,
+        watched: dict[str, Signature],
     ) -> None:
         self.stores = stores
         self.documents = documents  # This is the memory that is in no store.
         self.has_guards = has_guards
         self.recall_key = recall_key  # It changes with all that the recall table is made from.
         self.built_at = built_at  # In nanoseconds since 1970.
+        self.watched = watched
 
     @property
     def has_memory(self) -> bool:
@@ -40,32 +41,26 @@ class Overview:
         return last_change(signature(full_path)) >= self.built_at
 
 
-def current_overview(checkout: Checkout) -> Overview:
-    saved = state.load(checkout.state_path(FILE_NAME))
-    if saved and saved["maker"] == maker(checkout) and _is_unchanged(saved["watched"]):
-        return Overview(**saved["overview"])
-    from memguard.agent.overview_building import build_overview
+def overview_of(checkout: Checkout, rebuild: bool = False) -> Overview:
+    """Returns the saved overview if it still holds, or else a new one."""
+    key = [checkout.root, __file__, signature(__file__)]  # Another installation may differ.
+    saved = None if rebuild else checkout.load("overview", key)
+    if saved and all(signature(path) == signed for path, signed in saved["watched"].items()):
+        return Overview(**saved)
+    from memguard.agent.survey import build_overview
 
-    return build_overview(checkout)
-
-
-def maker(checkout: Checkout) -> list[object]:
-    """An overview holds only for the installation that made it, and in the same work tree."""
-    return [checkout.root, __file__, signature(__file__)]
-
-
-def signature(full_path: str) -> Signature:
-    """It changes when a file is written, or a folder gains or loses a name. It is [] if absent."""
-    try:
-        status = os.stat(full_path)
-    except OSError:
-        return []
-    return [status.st_mtime_ns, status.st_ctime_ns, status.st_size]
+    overview, is_settled = build_overview(checkout, key)
+    if is_settled:
+        checkout.save("overview", key, vars(overview))
+    return overview
 
 
-def last_change(signed: Signature) -> int:
-    return max(signed[:2], default=0)
+def recall_table(checkout: Checkout, overview: Overview) -> "dict[str, Any]":
+    """Returns the notes that name each file, as `survey.build_recall_table` describes."""
+    table: dict[str, Any] | None = checkout.load("recall", overview.recall_key)
+    if table is None:
+        from memguard.agent.survey import build_recall_table
 
-
-def _is_unchanged(watched: dict[str, Signature]) -> bool:
-    return all(signature(full_path) == signed for full_path, signed in watched.items())
+        table = build_recall_table(checkout.root)
+        checkout.save("recall", overview.recall_key, table)
+    return table

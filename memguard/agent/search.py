@@ -3,11 +3,9 @@
 import posixpath
 from typing import Any, NamedTuple
 
-from memguard.agent import ranking
-from memguard.agent.faults import out_of_date
-from memguard.agent.not_current import not_current
-from memguard.agent.ranking import Fields
-from memguard.agent.terms import Term, folded, terms_of
+from memguard.agent.answers import out_of_date
+from memguard.agent.ranking import Fields, Term, folded, rate, terms_of
+from memguard.agent.survey import not_current
 from memguard.display.quoting import printable
 from memguard.markdown.document import Document
 from memguard.memory.note import Note
@@ -38,7 +36,7 @@ class Found(NamedTuple):
 
 
 def search(repo: Repository, query: str, about: str | None, limit: int) -> Found:
-    """`about` keeps only the documents that mention this file, or a folder above it."""
+    """Returns the best documents; with `about`, those that mention that file or its folders."""
     notes = {note.path: note for _, note in repo.notes()}
     notes |= {path: Note(document) for path, document in repo.others.readable.items()}
     terms = terms_of(query)
@@ -64,7 +62,7 @@ def search(repo: Repository, query: str, about: str | None, limit: int) -> Found
 
 
 def unreadable(repo: Repository) -> dict[str, str]:
-    """Why each of the memory's files that cannot be read cannot, by path."""
+    """Returns the reason for each file of the memory that cannot be read, by path."""
     in_stores = {path: why for store in repo.stores for path, why in store.unreadable.items()}
     return in_stores | {path: str(error) for path, error in repo.others.unreadable.items()}
 
@@ -95,7 +93,7 @@ def as_text(found: Found) -> str:
 
 
 def _best_first(hits: dict[str, Hit], retired: set[str], limit: int) -> list[str]:
-    """A retired note needs a higher score to be among the results, and then comes last."""
+    """Returns the best paths. A retired note needs a higher score, and then comes last."""
     scores = {path: hit.score for path, hit in hits.items()}
     for path in retired.intersection(scores):
         scores[path] *= _WEIGHT_OF_RETIRED
@@ -135,7 +133,7 @@ def _staleness(findings: list[Finding]) -> Result:
 
 
 def _hits_about(repo: Repository, file: str) -> dict[str, Hit]:
-    """The more of the file's path a document spells, the higher its score."""
+    """Scores the documents that mention a file, by how much of its path they spell."""
     hits: dict[str, Hit] = {}
     for reference, named_path in mentions_of(repo, {file}):
         document = reference.document
@@ -153,7 +151,7 @@ def _hits_by_words(notes: list[Note], terms: list[Term]) -> dict[str, Hit]:
     ]
     return {
         note.path: Hit(rating.score, rating.coverage)
-        for note, rating in zip(notes, ranking.rate(fields, terms), strict=True)
+        for note, rating in zip(notes, rate(fields, terms), strict=True)
         if rating.score
     }
 

@@ -1,15 +1,39 @@
-"""The MCP server: which tools it has, and what a client may assume of each."""
+"""The MCP server. Each call reads the repository anew, as other agents write to it too."""
+
+import contextlib
+from collections.abc import Iterable, Iterator
 
 from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from memguard import __version__
-from memguard.agent.tools import Memory
+from memguard.agent import search as searching
+from memguard.agent.answers import described, faults_after_writing, out_of_date, with_evidence
+from memguard.agent.survey import not_current
+from memguard.display.quoting import counted, printable, quoted
+from memguard.display.terminal import own_command
+from memguard.edit.model import Edit, Notice
+from memguard.edit.new_note import Draft
+from memguard.edit.revise import Revision
+from memguard.engine import checking, retiring, saving
+from memguard.engine.project import open_project
+from memguard.errors import MemguardError
+from memguard.git.scope import open_scope
+from memguard.markdown.document import Document
+from memguard.memory.index import wiki_key
+from memguard.memory.repository import Repository
+from memguard.memory.store import Store
+from memguard.report import prompt
+from memguard.report.venue import RenderContext
+from memguard.secrets.scan import mask
+
+_MOST_FILES_LISTED = 100
 
 _INSTRUCTIONS = (
     "The team's memory of this repository. Call start_session first, unless you have its index "
     "already, and read the notes that bear on your task. After you have changed code, `check` "
-    "tells which notes need mending."
+    "tells which notes need fixing."
 )
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
@@ -19,12 +43,184 @@ _REPLACES = ToolAnnotations(
 )
 
 
+class Memory:
+    """The tools, one in each method. The model reads their docstrings."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+
+    def start_session(self) -> str:
+        """The index of the team's memory: one line for each note."""
+        with self._repo() as repo:
+            stores = [store for store in repo.stores if not store.is_subagent] or repo.stores
+            parts = [_as_loaded(repo, store) for store in stores]
+            if repo.others.readable:
+                parts.append(_other_memory(repo))
+            return mask("\n\n".join(parts))
+
+    def search(self, query: str, limit: int = 10) -> str:
+        """Finds notes by words, in any language.
+
+        [stale] and [likely stale] mark one that names what was removed. One marked [retired] is
+        kept as a record, and is not to be followed.
+        """
+        with self._repo() as repo:
+            return searching.as_text(searching.search(repo, query, None, max(limit, 1)))
+
+    def read(self, path: str) -> str:
+        """A note's text. `path` is as `search` or the index gives it, or the note's name."""
+        with self._repo() as repo:
+            document = _find(repo, path)
+            findings = out_of_date(repo, [document.path])
+            lines = [mask(document.text)]
+            if findings:
+                is_sure = any(not finding.is_only_likely for finding in findings)
+                lines.append(f"Parts of this are {'stale' if is_sure else 'likely stale'}:")
+                lines += [f"- {described(finding)}" for finding in findings]
+            if document.path in not_current(repo):
+                lines.append("This is retired: it is kept as a record, and is not to be followed.")
+            return "\n".join(lines)
+
+    def check(self, path: str = "", since: str = "") -> str:
+        """What is wrong in the memory, with the evidence and the way to fix each fault.
+
+        `path` narrows it to one note, as `read` takes it, or to one memory directory. With `since`,
+        a commit or branch, it tells what the changes since then have caused: "HEAD" stands for the
+        work that is not committed.
+        """
+        with self._repo() as known:
+            paths = []
+            if path:
+                folder = path.strip().rstrip("/")
+                paths = [folder if folder in known.store_paths else _find(known, path).path]
+            scope = open_scope(paths, since=since or None, start=known.snapshot.root)
+            report = checking.check(checking.gather(open_project(scope)))
+            return prompt.render(report, RenderContext(memguard=own_command()))
+
+    def save(
+        self,
+        type: str,
+        description: str,
+        why: str = "",
+        how: str = "",
+        body: str = "",
+        store: str = "",
+    ) -> str:
+        """Saves one fact as a new note, and lists it in the index.
+
+        `type` is feedback (a rule of conduct), project, reference or user. `description` states the
+        fact in one line, `why` what went wrong without it, `how` when to apply it. Never include
+        a secret. `store` is needed only where a repository has several memory directories.
+        """
+        with self._repo() as known:
+            if store and store not in known.store_paths:
+                raise MemguardError(f"the stores are {', '.join(map(quoted, known.store_paths))}")
+            draft = Draft(type, description, why, how, body)
+            new = saving.save(draft, store or None, start=known.snapshot.root)
+            remarks = _remarks([], [*new.warnings, *new.notices])
+            return "\n".join([f"Saved {new.path}", *remarks, *self._findings_of(new.path)])
+
+    def update(self, path: str, description: str = "", body: str = "", summary: str = "") -> str:
+        """Corrects a note in place. `path` is as `read` takes it. What you leave out stays.
+
+        `description` states the fact in one line. `body` replaces all the text below the front
+        matter, so repeat the **Why:** and **How to apply:** that still hold. `summary` is what the
+        index says after the note's link; by default a new description becomes that. Never include
+        a secret.
+        """
+        with self._repo() as known:
+            note = _path_to_change(known, path)
+            revision = Revision(description, body, summary)
+            edits, notices = saving.update(note, revision, start=known.snapshot.root)
+            outcome = f"Updated {printable(note)}" if edits else f"{printable(note)} is unchanged"
+            return "\n".join([outcome, *_remarks(edits, notices), *self._findings_of(note)])
+
+    def retire(self, path: str, newer: str = "") -> str:
+        """Archives a note that no longer holds, and takes it out of the index. Its text is kept.
+
+        `path` is as `read` takes it. `newer` is the note that replaces it, for links to follow.
+        """
+        with self._repo() as known:
+            note = _path_to_change(known, path)
+            successor = _path_to_change(known, newer) if newer else None
+            retired = retiring.retire([note], successor, start=known.snapshot.root)
+            return "\n".join(_remarks(retired.edits, retired.notices))
+
+    def _findings_of(self, path: str) -> list[str]:
+        with self._repo() as repo:
+            findings = faults_after_writing(repo, path, only_new=False)
+        return ["Findings:", *with_evidence(findings)] if findings else []
+
+    @contextlib.contextmanager
+    def _repo(self) -> Iterator[Repository]:
+        """The repository as it is at this call. Our errors reach the model as the tool's."""
+        try:
+            yield checking.gather(open_project(open_scope(start=self._folder)))
+        except (MemguardError, OSError) as error:
+            raise ToolError(str(error)) from error
+
+
+def _remarks(edits: Iterable[Edit], notices: Iterable[Notice]) -> list[str]:
+    lines = [f"{printable(edit.path)}: {done}" for edit in edits for done in edit.messages]
+    return lines + [f"{printable(notice.path)}: {notice.message}" for notice in notices]
+
+
+def _as_loaded(repo: Repository, store: Store) -> str:
+    """A store's index, as far as the client would load it."""
+    if reason := store.unreadable.get(store.index_path):
+        return f"{store.index_path} cannot be read: {reason}"
+    if not (store.index and store.usage):
+        return f"{store.path} has no index yet."
+    head = f"Contents of {store.index_path}:\n\n"
+    if repo.wiring(store).kind == "import":
+        return head + store.index.document.body.strip()
+    text = head + store.usage.loaded_text
+    if store.usage.lost_lines:
+        lost = counted(len(store.usage.lost_lines), "more line")
+        text += f"\n\n({lost} did not fit; `search` finds their notes.)"
+    return text
+
+
+def _other_memory(repo: Repository) -> str:
+    """Lists the other memory by name: the client has loaded its own instruction files already."""
+    paths = list(repo.others.readable)
+    lines = ["Other memory, which `read` and `search` take too:", ""]
+    lines += [f"- {quoted(path)}" for path in paths[:_MOST_FILES_LISTED]]
+    if len(paths) > _MOST_FILES_LISTED:
+        lines.append(f"- and {len(paths) - _MOST_FILES_LISTED:,} more")
+    return "\n".join(lines)
+
+
+def _path_to_change(repo: Repository, asked: str) -> str:
+    """Returns a note's path. As on the command line, a name that two stores have is refused."""
+    _find(repo, asked)  # It refuses all that is not memory, in words that suit an agent.
+    return _find(repo, retiring.file_named(repo, asked.strip(), repo.snapshot.root)).path
+
+
+def _find(repo: Repository, asked: str) -> Document:
+    """Returns the document of that path or name. No path leads outside the memory."""
+    name = asked.strip().removeprefix("./")
+    real_path = repo.snapshot.resolve(name) if name in repo.other_kinds else None
+    if real_path in repo.others.readable:
+        return repo.others.readable[real_path]
+    for store in sorted(repo.stores, key=lambda store: store.is_subagent):
+        named = None if "/" in name else store.names.get(wiki_key(name))
+        for path in (name, f"{store.path}/{name}", named):
+            if path in store.documents:
+                return store.documents[path]
+    for path, reason in searching.unreadable(repo).items():
+        if f"/{path}".endswith((f"/{name}", f"/{name}.md")):
+            raise MemguardError(f"{quoted(path)} cannot be read: {reason}")
+    raise MemguardError(f"no store has a note {quoted(asked)}; `search` finds notes")
+
+
 def serve_nothing() -> None:
-    """A client reports a server that exits as broken, so this one stays and offers no tool."""
+    """Runs a server without tools, as a client would report one that exits as broken."""
     MCPServer("memguard", version=__version__, log_level="WARNING").run("stdio")
 
 
 def serve(folder: str, read_only: bool) -> None:
+    """Runs the server on standard input and output."""
     memory = Memory(folder)
     server = MCPServer(
         "memguard", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"

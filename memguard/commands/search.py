@@ -29,7 +29,7 @@ def run(args: Namespace) -> int:
     if args.limit is not None and args.limit < 1:
         raise MemguardError("--limit must be 1 or more")
     repo = checking.gather(open_project(open_scope()))
-    about = _from_the_top(args.path, repo.snapshot.root) if args.path else None
+    about = _from_the_root(args.path, repo.snapshot.root) if args.path else None
     default_limit = 10 if query else len(repo.snapshot.files)
     found = search(repo, query, about, args.limit or default_limit)
     if args.format == "json":
@@ -40,8 +40,8 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _from_the_top(typed: str, root: str) -> str:
-    """A symlink may lead to the repository. One inside it stays, as notes name it as it is."""
+def _from_the_root(typed: str, root: str) -> str:
+    """Returns a path from the repository root. A symlink inside stays, as notes name it so."""
     full = Path(os.path.abspath(typed.replace("\\", "/")))
     for folder in reversed(full.parents):
         if os.path.realpath(folder) == root:

@@ -4,14 +4,18 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from memguard.clients.catalog import STORE_PARENTS
 from memguard.clients.claude.subagents import folder_of_agent
 from memguard.display.quoting import quoted
 from memguard.memory.note import Note
+from memguard.memory.retired import is_in_archive, is_marked_as_retired
 from memguard.memory.settings import unknown
 from memguard.patterns import Patterns
+from memguard.text import regex
 
 if TYPE_CHECKING:
     from memguard.memory.line_pattern import LinePattern
+    from memguard.memory.repository import Repository
 
 MOMENTS = ("reply", "command", "commit")
 _KEYS = ("when", "forbid", "unless", "files", "examples")
@@ -22,12 +26,12 @@ _WRONG_PLACES = (
     ("metadata", "guard"),
     ("metadata", "memguard", "guards"),
 )
-_PACKAGE = re.compile(r"(.+/)\.(?:claude|agents|gemini)/")
-_SUBAGENT = re.compile(r"(?:^|/)\.claude/agent-memory(?:-local)?/([^/]+)/")
+_PACKAGE = regex(rf"(.+/)(?:{'|'.join(map(re.escape, STORE_PARENTS))})/")
+_SUBAGENT = regex(r"(?:^|/)\.claude/agent-memory(?:-local)?/([^/]+)/")
 
 
 class InvalidGuardError(Exception):
-    """The message says what is wrong."""
+    """A guard is malformed. The message says how."""
 
 
 class Guard(NamedTuple):
@@ -59,7 +63,7 @@ class Guard(NamedTuple):
         return any(f"{folder}/".startswith(self.package) for folder in folders)
 
     def covers(self, paths: Iterable[str]) -> list[str]:
-        """The paths that `files` names. In a package, a pattern may start there or at the top."""
+        """Returns the paths that `files` names, from the package or from the repository root."""
         patterns = Patterns(self.files or ["*"])
         package = self.package
         return [
@@ -73,7 +77,7 @@ class Guard(NamedTuple):
         return _finds(self.forbid, line) and not _finds(self.unless, line)
 
     def forbidden_line(self, text: str) -> str | None:
-        """In a reply, `unless` may match anywhere; elsewhere only on the same line."""
+        """Returns the first forbidden line. In a reply, `unless` may match on any line."""
         if self.when == "command":
             text = text.replace("\\\n", " ")
         lines = text.splitlines()
@@ -90,7 +94,7 @@ class Guard(NamedTuple):
 
 
 def declared_guards(note: Note) -> Iterator[tuple[int | None, Guard | InvalidGuardError]]:
-    """Each guard of a note, or what is wrong with it, with its line."""
+    """Yields each guard of a note, or what is wrong with it, with its line."""
     matter = note.document.fields
     if matter is None or "guard" not in note.document.text:
         return
@@ -109,12 +113,26 @@ def declared_guards(note: Note) -> Iterator[tuple[int | None, Guard | InvalidGua
             yield note.line_of(*place), misplaced
 
 
+def all_guards(repo: "Repository") -> list[Guard]:
+    """Returns the guards that hold. Only a mark or a place turns one off, never wording."""
+    guards = []
+    for store, note in repo.notes():
+        if not note.options:
+            continue
+        path = store.relative(note.path)
+        is_put_away = is_in_archive(path) and note.path not in store.indexed
+        is_off = is_put_away or is_marked_as_retired(path, note.document)
+        if not (is_off and repo.is_only_a_record(note.path)):
+            guards += guards_of(note)
+    return guards
+
+
 def guards_of(note: Note) -> list[Guard]:
     return [guard for _, guard in declared_guards(note) if isinstance(guard, Guard)]
 
 
 def reason_of(note: Note) -> str:
-    """The note's Why, on one line."""
+    """Returns the note's Why, on one line."""
     why = re.search(
         r"(?ims)^\W{0,6}why\b[^\n:]{0,30}[:.*][* ]*(.+?)(?=\n\s*\n|\n\*\*|\Z)", note.document.body
     )
@@ -149,9 +167,8 @@ def _pattern(table: dict[str, Any], key: str) -> "LinePattern | None":
         raise InvalidGuardError(
             f"in double quotes `\\b` is a backspace; put `{key}` in single quotes"
         )
-    # Only a repository with a guard pays for these imports.
-    from memguard.memory.line_pattern import LinePattern
-    from memguard.memory.re2_syntax import PatternError, PatternTooLargeError
+    # Only a repository with a guard pays for this import.
+    from memguard.memory.line_pattern import LinePattern, PatternError, PatternTooLargeError
 
     try:
         pattern = LinePattern(table[key].removesuffix("\n"))

@@ -8,6 +8,7 @@ note by its status or a banner at its top. A word alone is not enough: "Legacy A
 import re
 
 from memguard.markdown.document import Document
+from memguard.text import regex
 
 BANNER = "> This note is retired."  # What `memguard retire` writes, where a folder is not enough.
 
@@ -16,11 +17,12 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_PATH = re.compile(
+_PATH = regex(
     r"(?:^|/)(?:_?(?:archive[^/]*|legacy|obsolete|deprecated|retired|superseded)/"
     r"|[^/]*[_-]archived?\.md$)",
     re.IGNORECASE,
 )
+_FOLDER_OF_RETIRED = regex(r"(?i)(?:^|/)_?(?:archive[sd]?|obsolete|retired|superseded)/")
 # These say by themselves that something no longer holds.
 _SURE_WORDS = _words(
     """
@@ -54,29 +56,30 @@ _SUBJECTS_OF_NOTES = _words(
     guidelines instructions conventions procedures steps lessons facts docs sessions
     """
 )
-_PHRASE = re.compile(
+_PHRASE = regex(
     r"\b(?:no longer (?:appl\w+|valid|true|relevant|current|used|in use|holds?|accurate|active)"
     r"|(?:do not|don t|never) (?:follow|use|apply|do|rely on)|out of date|history only"
     r"|wrong now|now wrong)\b"
 )
-_DATED_VERDICT = re.compile(
+_DATED_VERDICT = regex(
     rf"(?:now |was )?(?:{'|'.join(sorted(_VERDICTS))}) (?:in|on|after|since|with)\b"
 )
-_RETRACTION = re.compile(r"no longer|wrong now|now wrong")
+_RETRACTION = regex(r"no longer|wrong now|now wrong")
 # "These notes describe the old system and are obsolete", "The three above are outdated".
-_SENTENCE_ABOUT_ENTRIES = re.compile(
+_SENTENCE_ABOUT_ENTRIES = regex(
     r"(?:^|[.!:] )\W*(?:these|everything|all of|the following|the (?:\w+ )?(?:above|below))\b"
     r"[^.;:]{0,100}\b(?:is|are) (?:now |all )?(?:obsolete|outdated|superseded|retired|deprecated)\b"
 )
 # These scripts set no spaces between words.
-_UNSPACED = re.compile(
+_UNSPACED = regex(
     "已[废廢][弃棄]|已[过過][时時]|已作[废廢]|已[归歸][档檔]|已退役|已被取代|廃止済|폐기[됨된]"
 )
-_UNSPACED_LABEL = re.compile("[归歸][档檔]|已完成|[历歷]史|アーカイブ|아카이브")
-_NAMES = re.compile(r"`[^`\n]*`|\[\[[^\]\n]*\]\]|\]\([^()\s]*\)|</?\w+[^<>]*>|\w+[/._]\w[\w/.-]*")
-_CLAUSE_END = re.compile(r"[:：—–.,;!()（）\[\]【】|/·]| -+ | by ")
+_UNSPACED_LABEL = regex("[归歸][档檔]|已完成|[历歷]史|アーカイブ|아카이브")
+_NAMES = regex(r"`[^`\n]*`|\[\[[^\]\n]*\]\]|\]\([^()\s]*\)|</?\w+[^<>]*>|\w+[/._]\w[\w/.-]*")
+_CLAUSE_END = regex(r"[:：—–.,;!()（）\[\]【】|/·]| -+ | by ")
 _REACH = 400  # characters
 _SHORT_CLAUSE = 4  # words
+_IN_EVERY_BANNER = (*_VERDICTS, *_RETRACTION.pattern.split("|"), "已", "廃止済", "폐기")
 
 
 def is_retired_path(path_in_store: str) -> bool:
@@ -91,6 +94,16 @@ def is_in_dot_folder(path_in_store: str) -> bool:
 def is_in_archive(path_in_store: str) -> bool:
     """Whether one of a file's folders retires it, whatever its own name is."""
     return is_retired_path(path_in_store.rpartition("/")[0] + "/")
+
+
+def is_marked_as_retired(path_in_store: str, document: Document) -> bool:
+    """Whether a note is retired beyond doubt: by its status, our banner, or a folder made for that.
+
+    `legacy/` and `deprecated/` do not count, as they may hold current notes about old code.
+    """
+    if _FOLDER_OF_RETIRED.search(path_in_store) or is_in_dot_folder(path_in_store):
+        return True
+    return _has_retired_status(document) or BANNER in document.lines
 
 
 def is_retired_label(text: str) -> bool:
@@ -138,19 +151,22 @@ def is_retired_note(document: Document) -> bool:
     if opening and not opening[0].startswith("#"):
         del opening[1:]
     banners = [line for line in opening if not line.lstrip().startswith(("- ", "* ", "|"))]
-    matter = document.fields
-    if matter:
-        status = matter.text("status") or matter.text("metadata", "status")
-        if _VERDICTS.intersection(_lower_words(status)[:1]):
-            return True
+    if matter := document.fields:
         banners += [matter.text("name"), matter.text("description")]
-    return any(map(_is_banner, banners))
+    return _has_retired_status(document) or any(map(_is_banner, banners))
+
+
+def _has_retired_status(document: Document) -> bool:
+    matter = document.fields
+    status = (matter.text("status") or matter.text("metadata", "status")) if matter else ""
+    return bool(status and _VERDICTS.intersection(_lower_words(status)[:1]))
 
 
 def _is_banner(line: str) -> bool:
-    """The line opens with the verdict, or shouts it in a clause of its own."""
+    """Whether the line opens with the verdict, or shouts it in a clause of its own."""
     lowered = line[:_REACH].lower()
-    if not _MAY_BE_BANNER.search(lowered):
+    # Plain tests spare most notes the closer look, and most runs the compiling of its patterns.
+    if not any(word in lowered for word in _IN_EVERY_BANNER):
         return False
     is_opening = True
     for clause in _clauses(line):
@@ -170,14 +186,6 @@ def _is_banner(line: str) -> bool:
             return True
         is_opening = is_opening and _FILLER.issuperset(words)
     return False
-
-
-# A quick test that spares most notes the closer look.
-_MAY_BE_BANNER = re.compile(
-    "|".join(
-        [*sorted(_SURE_WORDS), "deprecated", "historical", _RETRACTION.pattern, _UNSPACED.pattern]
-    )
-)
 
 
 def _clauses(text: str) -> list[str]:

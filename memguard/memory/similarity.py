@@ -22,8 +22,9 @@ _RAREST = 24  # the runs by which a note is looked up
 _COMPARED = 5  # the candidates that it is compared with
 
 # For `bytes.translate`: ASCII letters go to lower case, and ASCII punctuation becomes a space.
-_ASCII = "".join(map(chr, range(128)))
-_LOWER_CASE_WORDS = re.sub("[^a-z0-9]", " ", _ASCII.lower()).encode() + bytes(range(128, 256))
+_LOWER_CASE_WORDS = bytes(
+    code if code > 127 or chr(code).isalnum() else ord(" ") for code in range(256)
+).lower()
 
 Shingles = frozenset[int]
 Word = TypeVar("Word")
@@ -35,7 +36,7 @@ class Match(NamedTuple):
 
 
 def words(text: str) -> list[bytes]:
-    """The words in UTF-8, without case, punctuation or markup. Bytes split several times faster."""
+    """Returns the words without case, punctuation or markup, as bytes, which split faster."""
     if not text.isascii():
         text = re.sub(r"[^\x00-\x7f]+", _spaced, unicodedata.normalize("NFC", text))
     return text.encode().translate(_LOWER_CASE_WORDS).split()
@@ -48,7 +49,7 @@ def shingles(text: str) -> Shingles:
 
 
 def _runs_of_three(found: list[Word]) -> Iterable[tuple[Word, ...]]:
-    """A text of one or two words is one run."""
+    """Returns each three neighbouring words. A text of one or two words is one run."""
     if len(found) >= 3:
         return zip(found, found[1:], found[2:], strict=False)
     return [tuple(found)] if found else []
@@ -60,7 +61,7 @@ def wording(note: Note) -> str:
 
 
 def near_duplicates(text: str, notes: Iterable[Note]) -> list[Match]:
-    """The notes that say nearly what a new text says, the closest first.
+    """Returns the notes that say nearly what a new text says, the closest first.
 
     The text is a description, a body or both; it is compared with each of these.
     """
@@ -75,7 +76,7 @@ def near_duplicates(text: str, notes: Iterable[Note]) -> list[Match]:
 
 
 def duplicates(notes: Sequence[Note]) -> Iterator[tuple[Note, Match]]:
-    """Each note that repeats an earlier one, with the closest of those."""
+    """Yields each note that repeats an earlier one, with the closest of those."""
     contents = {place: _content(wording(notes[place])) for place in _suspects(notes)}
     counts = Counter[int]()
     for content in contents.values():
@@ -107,7 +108,7 @@ def duplicates(notes: Sequence[Note]) -> Iterator[tuple[Note, Match]]:
 def _look_up_and_add(
     place: int, content: Shingles, counts: Counter[int], holders: dict[int, list[int]]
 ) -> list[int]:
-    """The earlier notes that have most of a note's rarest runs. The note joins their `holders`."""
+    """Returns the earlier notes with most of a note's rarest runs, and adds it to `holders`."""
     shared = sorted(run for run in content if counts[run] > 1)
     votes = Counter[int]()
     for run in sorted(shared, key=counts.__getitem__)[:_RAREST]:
@@ -127,7 +128,7 @@ def _differ_in_subject(first: Note, second: Note) -> bool:
 
 
 def _suspects(notes: Sequence[Note]) -> list[int]:
-    """The notes whose sampled runs often occur in others too. Most stores have none."""
+    """Returns the notes whose sampled runs often occur in others too. Most stores have none."""
     # Joined, the words take far less memory, and splitting them again is quick.
     texts = [b" ".join(_words_of(wording(note))) for note in notes]
     samples = [_sample(text.split()) for text in texts]
@@ -144,7 +145,7 @@ def _suspects(notes: Sequence[Note]) -> list[int]:
 
 
 def _sample(found: list[bytes]) -> set[tuple[bytes, ...]]:
-    """Runs from all over a text, evenly spaced."""
+    """Returns runs from all over a text, evenly spaced."""
     if len(found) < 3:
         return set(_runs_of_three(found))
     step = max(len(found) // _SAMPLES, 1)
@@ -176,7 +177,7 @@ def _spaced(run: re.Match[str]) -> str:
 
 @cache
 def _as_in_a_word(character: str) -> str:
-    """A space for punctuation, and a whole word for a character of an unspaced script."""
+    """Returns a space for punctuation, and a whole word for a character of an unspaced script."""
     if unicodedata.category(character)[0] not in "LMN":
         return " "
     is_unspaced = unicodedata.east_asian_width(character) == "W" or "\u0e00" <= character < "\u0f00"

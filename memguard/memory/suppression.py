@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from memguard.markdown.document import Document
+from memguard.text import regex
 
-IGNORE_COMMENT = re.compile(r"memguard\s*:\s*ignore\b(.*)", re.DOTALL | re.IGNORECASE)
+IGNORE_COMMENT = regex(r"memguard\s*:\s*ignore\b(.*)", re.DOTALL | re.IGNORECASE)
 RECORD_COMMENT = "<!-- memguard: record -->"
 EVERY_RULE = "*"
 UNUSED_RULE = "ignore-unused"
 _KEY = ("metadata", "memguard", "ignore")
-_RECORD = re.compile(r"\s*memguard\s*:\s*record\b", re.IGNORECASE)
-_START_OF_REASON = re.compile(r"\s(?:--|—)\s|[:(]")
+_RECORD = regex(r"\s*memguard\s*:\s*record\b", re.IGNORECASE)
+_START_OF_REASON = regex(r"\s(?:--|—)\s|[:(]")
 # On line 1, these report the front matter as a whole, and no comment can stand above that.
 _ABOUT_THE_FRONT_MATTER = ("field-missing", "front-matter-invalid")
 
@@ -31,7 +32,7 @@ class Ignore(NamedTuple):
         return names if names or self.marked is None else [EVERY_RULE]
 
     def silences(self, rule: str, line: int | None) -> bool:
-        """A finding about the whole file has no line to mark, so any comment that names it does."""
+        """Whether it silences a finding. For one about a whole file, naming its rule is enough."""
         is_about_the_file = line is None or (line == 1 and rule in _ABOUT_THE_FRONT_MATTER)
         if self.marked is None or is_about_the_file:
             return rule in self.rules
@@ -65,7 +66,7 @@ class Suppressions:
 
 
 def ignores_in(document: Document) -> Iterator[Ignore]:
-    """One that is shown in a code span or a fence is an example, and is left out."""
+    """Yields a document's ignores, less the examples in code spans and fences."""
     if "memguard" not in document.text:
         return
     matter = document.fields
@@ -84,7 +85,7 @@ def ignores_in(document: Document) -> Iterator[Ignore]:
 
 
 def without_ignore_comments(line: str) -> str:
-    """The line as it was before someone put an ignore on it."""
+    """Returns the line as it was before someone put an ignore on it."""
     return re.sub(r"(?i) ?<!--\s*memguard\s*:\s*ignore\b.*?-->", "", line)
 
 
@@ -98,7 +99,7 @@ def is_marked_as_a_record(document: Document) -> bool:
 
 
 def _lines_marked(document: Document, comment: range, takes_a_block: bool) -> list[int]:
-    """The numbers of a comment's lines and, if it stands alone, of the next line or code block."""
+    """Returns a comment's line numbers and, if it stands alone, those of the next line or block."""
     numbers = [index + 1 for index in comment]
     first, last = document.lines[comment[0]], document.lines[comment[-1]]
     if first.lstrip(" \t>").startswith("<!--") and last.rstrip().endswith("-->"):
@@ -110,7 +111,7 @@ def _lines_marked(document: Document, comment: range, takes_a_block: bool) -> li
 
 
 def code_block_at(document: Document, index: int) -> range | None:
-    """The indexes of the code block that holds `document.lines[index]`. No comment works in one."""
+    """Returns the indexes of the code block around `document.lines[index]`, if there is one."""
     for block in (*document.markdown.fences, *document.markdown.indented_code):
         if index in (lines := document.line_range(block)):
             return lines
@@ -122,7 +123,7 @@ def rule_names_in(text: str) -> list[str]:
 
 
 def how_to_silence(rule: str, document: Document, line: int, is_wrapped: bool = False) -> str:
-    """The way of silencing a finding that works where it stands. Its sentence may be wrapped."""
+    """Returns the way of silencing a finding that works on its line."""
     if line <= document.body_line:
         return f"list `{rule}` under `metadata.memguard.ignore` in the front matter"
     comment = f"`<!-- memguard: ignore {rule} -->`"

@@ -21,46 +21,46 @@ class About(Enum):
 # Each rule's module, and what it is about. The latter is here so that a hook can choose its rules
 # without importing the others.
 _LISTED = {
-    "unreadable": ("files", About.STORE),
-    "conflict-marker": ("files", About.DOCUMENT),
-    "secret": ("secret", About.DOCUMENT),
-    "hidden-text": ("hidden_text", About.DOCUMENT),
-    "front-matter-invalid": ("front_matter", About.DOCUMENT),
-    "front-matter-cut": ("front_matter", About.DOCUMENT),
-    "note-unindexed": ("listing", About.STORE),
-    "index-dead-link": ("links", About.STORE),
+    "unreadable": ("file_faults", About.STORE),
+    "conflict-marker": ("file_faults", About.DOCUMENT),
+    "secret": ("file_faults", About.DOCUMENT),
+    "hidden-text": ("file_faults", About.DOCUMENT),
+    "front-matter-invalid": ("note_template", About.DOCUMENT),
+    "front-matter-cut": ("note_template", About.DOCUMENT),
+    "note-unindexed": ("index_entries", About.STORE),
+    "index-dead-link": ("broken_links", About.STORE),
     "budget-exceeded": ("budget", About.STORE),
-    "guard-violated": ("guards", About.REPOSITORY),
-    "guard-invalid": ("guards", About.DOCUMENT),
-    "stale-path": ("stale", About.MENTION),
-    "stale-symbol": ("stale", About.MENTION),
-    "stale-command": ("stale", About.MENTION),
-    "stale-value": ("stale", About.MENTION),
+    "guard-violated": ("guard_checks", About.REPOSITORY),
+    "guard-invalid": ("guard_checks", About.DOCUMENT),
+    "stale-path": ("stale_references", About.MENTION),
+    "stale-symbol": ("stale_references", About.MENTION),
+    "stale-command": ("stale_references", About.MENTION),
+    "stale-value": ("stale_references", About.MENTION),
     "budget-near": ("budget", About.STORE),
     "budget-imported": ("budget", About.STORE),
     "instructions-cut": ("instructions_cut", About.REPOSITORY),
-    "note-delisted": ("listing", About.STORE),
-    "note-untracked": ("listing", About.STORE),
+    "note-delisted": ("index_entries", About.STORE),
+    "note-untracked": ("index_entries", About.STORE),
     "not-loaded": ("not_loaded", About.REPOSITORY),
-    "field-missing": ("front_matter", About.STORE),
-    "type-unknown": ("front_matter", About.STORE),
-    "reason-missing": ("reason", About.STORE),
-    "index-duplicate": ("listing", About.STORE),
+    "field-missing": ("note_template", About.STORE),
+    "type-unknown": ("note_template", About.STORE),
+    "reason-missing": ("note_template", About.STORE),
+    "index-duplicate": ("index_entries", About.STORE),
     "note-duplicate": ("repetition", About.STORE),
-    "dead-link": ("links", About.MENTION),
-    "stray-markup": ("stray_markup", About.DOCUMENT),
-    "expired": ("dates", About.DOCUMENT),
+    "dead-link": ("broken_links", About.MENTION),
+    "stray-markup": ("file_faults", About.DOCUMENT),
+    "expired": ("note_wording", About.DOCUMENT),
     "private-detail": ("privacy", About.REPOSITORY),
     "personal-note": ("privacy", About.DOCUMENT),
-    "unknown-path": ("unknown_path", About.MENTION),
+    "unknown-path": ("stale_references", About.MENTION),
     "rule-not-loaded": ("rule_not_loaded", About.REPOSITORY),
     "ignore-unused": ("ignore_unused", About.MENTION),
-    "description-vague": ("descriptions", About.DOCUMENT),
-    "entry-long": ("layout", About.DOCUMENT),
-    "index-inline-content": ("layout", About.DOCUMENT),
+    "description-vague": ("note_wording", About.DOCUMENT),
+    "entry-long": ("index_entries", About.DOCUMENT),
+    "index-inline-content": ("index_entries", About.DOCUMENT),
     "already-in-instructions": ("repetition", About.STORE),
-    "relative-date": ("dates", About.DOCUMENT),
-    "nested-note": ("layout", About.DOCUMENT),
+    "relative-date": ("note_wording", About.DOCUMENT),
+    "nested-note": ("index_entries", About.DOCUMENT),
 }
 
 
@@ -72,9 +72,7 @@ def rule_names(*about: About) -> list[str]:
 class _Catalog(Mapping[str, "Rule"]):
     def __getitem__(self, name: str) -> "Rule":
         module = import_module(f"memguard.rules.{_LISTED[name][0]}")
-        found: Rule = getattr(module, name.replace("-", "_"), None)  # type: ignore[assignment]
-        if not hasattr(found, "check"):  # OBSOLETE
-            found = import_module("memguard.rules.undeclared").RULES[name]
+        found: Rule = getattr(module, name.replace("-", "_"))
         return found
 
     def __contains__(self, name: object) -> bool:
@@ -88,6 +86,7 @@ class _Catalog(Mapping[str, "Rule"]):
 
 
 RULES = _Catalog()
-STALE_RULES = tuple(name for name, (module, _) in _LISTED.items() if module == "stale")
+STALE_RULES = [name for name in _LISTED if name.startswith("stale-")]
+BUDGET_RULES = [name for name in _LISTED if name.startswith("budget-")]
 
 from memguard.rules.rule import Rule  # noqa  # MOVED

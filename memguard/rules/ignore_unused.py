@@ -7,19 +7,15 @@ from functools import cached_property
 from memguard.display.quoting import quoted
 from memguard.git.cache import digest
 from memguard.markdown.document import Document
+from memguard.memory.guards import all_guards
 from memguard.memory.repository import Focus, Repository
-from memguard.memory.suppression import EVERY_RULE, UNUSED_RULE, Ignore, ignores_in, rule_names_in
-from memguard.model import Finding, NotChecked
-from memguard.rules.guards import all_guards
-from memguard.rules.names import rule_names
+from memguard.memory.suppression import EVERY_RULE, Ignore, ignores_in, rule_names_in
+from memguard.model import Finding, NotChecked, Remedy
+from memguard.rules.catalog import RULES
 from memguard.rules.rule import rule
 from memguard.stale.mention_cache import cached_mentions
 from memguard.stale.triggers import ChangeSet
 
-# These report only during some changes or on some machines, so their silence here proves nothing.
-_NEVER_JUDGED = ("guard-violated", "note-untracked", "not-loaded", "rule-not-loaded", UNUSED_RULE)
-# With part of the history missing, these may be silent where a full clone has a finding.
-_READ_HISTORY = ("dead-link", "index-dead-link", "note-delisted", "note-unindexed", "unknown-path")
 _NEAR = 0.75  # How like a rule's name a word must be, to be taken for a misspelling of it.
 
 
@@ -56,26 +52,26 @@ class _Trial:
             has_guards = any(guard.when == "commit" for guard in all_guards(self._repo))
             if has_guards or self._lacks_history:
                 return False
-            rules = [name for name in rule_names() if name not in _NEVER_JUDGED]
+            rules = [name for name in RULES if not RULES[name].is_situational]
             return not any(self._may_silence(document, ignore, name) for name in rules)
-        if rule not in rule_names() or rule in _NEVER_JUDGED:
+        if rule not in RULES or RULES[rule].is_situational:
             return False
         if self._repo.settings.rules.get(rule) == "off":
             return False
-        if (rule.startswith("stale-") or rule in _READ_HISTORY) and self._lacks_history:
+        if RULES[rule].reads_history and self._lacks_history:
             return False
         return not self._may_silence(document, ignore, rule)
 
     def may_be_new(self, document: Document) -> bool:
-        """A change answers only for the documents that it wrote, or whose mentions it touches."""
+        """Whether the change wrote a document, or touches what it mentions."""
         change = self._repo.change
         if change is None or document.path in change.written:
             return True
         cached = cached_mentions(change.snapshot.cache, {document.path: document.raw})
-        return any(map(self._disturbance.matches, cached[document.path].triggers))
+        return any(map(self._change_set.matches, cached[document.path].triggers))
 
     @cached_property
-    def _disturbance(self) -> ChangeSet:
+    def _change_set(self) -> ChangeSet:
         assert self._repo.change is not None
         return ChangeSet(self._repo.change, set())
 
@@ -91,10 +87,7 @@ class _Trial:
         return False
 
     def _results_of(self, rule: str) -> dict[str, list[Finding | NotChecked]]:
-        """All that a rule reports, silenced or not, by path. A gap may have no path."""
-        # The catalog lists this rule too, so it cannot be imported at the top.
-        from memguard.rules.catalog import RULES
-
+        """Returns all that a rule reports, silenced or not, by path. A gap may have no path."""
         if rule not in self._results:
             by_path = self._results[rule] = {}
             for result in RULES[rule].check(self._repo, self._focus):
@@ -120,12 +113,12 @@ def _unused(document: Document, ignore: Ignore, rule: str) -> Finding:
 
 
 def _misspelt(document: Document, ignore: Ignore) -> Iterator[Finding]:
-    """Words may follow the names without `--`, and those are a reason and no mistake."""
+    """Yields the names that are no rule's. Words after the names are a reason, and no mistake."""
     if ignore.rules == [EVERY_RULE]:
         return
     parts = [part.strip() for part in ignore.typed.split(",") if part.strip()]
     words = re.findall(r"[\w-]+", ignore.typed)
-    unknown = [word for word in words if set(rule_names_in(word)).isdisjoint(rule_names())]
+    unknown = [word for word in words if set(rule_names_in(word)).isdisjoint(RULES)]
     is_a_list = all(len(part.split()) == 1 for part in parts)
     mistakes = unknown if is_a_list else [word for word in unknown if _is_like_a_name(word)]
     if not mistakes and len(unknown) == len(words):
@@ -147,7 +140,7 @@ def _nearest_rule(name: str) -> str:
     import difflib
 
     spelt_as_a_rule = re.sub(r"[\s_]+", "-", name.lower())
-    nearest = difflib.get_close_matches(spelt_as_a_rule, list(rule_names()), n=1, cutoff=_NEAR)
+    nearest = difflib.get_close_matches(spelt_as_a_rule, list(RULES), n=1, cutoff=_NEAR)
     return nearest[0] if nearest else ""
 
 
@@ -155,7 +148,9 @@ def _finding(document: Document, ignore: Ignore, name: str, message: str, remedy
     # The marked line tells a new comment from an old one that names the same rule.
     marked = document.lines[ignore.marked[-1] - 1] if ignore.marked else ""
     subject = digest(f"{name} {marked.strip()}")
-    finding = Finding(document.path, ignore.line, message, remedy, ignore.column, subject=subject)
+    finding = Finding(
+        document.path, ignore.line, message, Remedy(remedy), ignore.column, subject=subject
+    )
     if ignore.line and ignore.column:
         offset = document.lines[ignore.line - 1].find(name, ignore.column)
         if offset >= 0:

@@ -11,11 +11,13 @@ from memguard.memory.index import is_inside
 from memguard.memory.note import Note, is_personal
 from memguard.memory.repository import Focus, Repository
 from memguard.memory.store import Store
-from memguard.model import Finding
+from memguard.model import Finding, Remedy
 from memguard.rules.rule import rule
+from memguard.text import regex
 
+KEEP_LOCAL = Remedy("it is a personal note, so move this line to an ignored `CLAUDE.local.md`")
 _LOCAL_MEMORY = ".claude/agent-memory-local/"
-_HOME = re.compile(
+_HOME = regex(
     r"""(?:
         (?<![\w.~}>)\]/-]) (?: (?:/mnt/[a-z]|/[a-z])?/Users/ | /home/ )  # Also WSL and Git Bash.
         | file:///(?:Users|home)/
@@ -47,7 +49,7 @@ def private_detail(repo: Repository, focus: Focus) -> Iterator[Finding]:
 
 
 def _home_paths(repo: Repository, document: Document) -> Iterator[Finding]:
-    """One finding for each home folder, with all its lines. A silenced line is one of its own."""
+    """Yields a finding for each home folder, with all its lines but the silenced ones."""
     text = document.text
     if "sers" not in text and "/home/" not in text:  # That spares most files the slow pattern.
         return
@@ -61,7 +63,7 @@ def _home_paths(repo: Repository, document: Document) -> Iterator[Finding]:
             document.path,
             line,
             f"{quoted(found[0])} names a person's home folder, and is wrong on every other machine",
-            "write `~/…`, or the path from the repository root",
+            Remedy("write `~/…`, or the path from the repository root"),
             column,
             subject=found[0],
             by_default="advice",
@@ -92,19 +94,22 @@ def _ignored_notes(repo: Repository, store: Store) -> Iterator[Finding]:
             None,
             f"git ignores this folder but tracks its index, so other clones lack "
             f"{counted(len(ignored), 'note')} that it lists",
-            "stop ignoring it and commit the notes, or untrack it with `git rm -r --cached`",
+            Remedy(
+                "stop ignoring it and commit the notes, or untrack it with `git rm -r --cached`"
+            ),
             subject="the whole store",
         )
         return
     for index, link in absent:
         if link.path in ignored:
             line, column = index.document.position(link.start)
+            remedy = Remedy("move the line to `CLAUDE.local.md`, or commit the note")
             yield Finding(
                 index.path,
                 line,
                 f"git ignores {quoted(link.written)}, but its title and summary are shared, "
                 "and the link is dead in every other clone",
-                "move the line to `CLAUDE.local.md`, or commit the note",
+                KEEP_LOCAL if should_stay_untracked(repo, link.path) else remedy,
                 column,
                 subject=store.relative(link.path),
                 reference=link.written,
@@ -112,7 +117,7 @@ def _ignored_notes(repo: Repository, store: Store) -> Iterator[Finding]:
 
 
 def _tracked_local_memory(repo: Repository) -> Iterator[Finding]:
-    """One finding for each such folder."""
+    """Yields a finding for each tracked folder that is meant for one machine."""
     file_by_folder = {}
     for path, blob in repo.snapshot.files.items():
         if blob and _LOCAL_MEMORY in path:
@@ -122,7 +127,9 @@ def _tracked_local_memory(repo: Repository) -> Iterator[Finding]:
             path,
             None,
             f"git tracks {quoted(folder)}, which is meant for one machine only",
-            "take the folder out of git with `git rm -r --cached`, and add it to `.gitignore`",
+            Remedy(
+                "take the folder out of git with `git rm -r --cached`, and add it to `.gitignore`"
+            ),
             subject=_LOCAL_MEMORY,
         )
 
@@ -140,8 +147,10 @@ def personal_note(repo: Repository, focus: Focus) -> Iterator[Finding]:
                 note.line_of("metadata", "type") or note.line_of("type"),
                 "this note is about one person, and every teammate's agent will take it as true "
                 "of its own user",
-                "to keep it local, move its text to `~/.claude/CLAUDE.md` or an ignored "
-                f"`CLAUDE.local.md`, and delete {what}",
+                Remedy(
+                    "to keep it local, move its text to `~/.claude/CLAUDE.md` or an ignored "
+                    f"`CLAUDE.local.md`, and delete {what}"
+                ),
             )
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from memguard.clients.claude.instructions import instruction_files, reader
+from memguard.clients.claude_code import instruction_files
+from memguard.clients.imports import Reader
 from memguard.display.quoting import quoted
 from memguard.git.blobs import blob_id
 from memguard.git.cache import digest
@@ -10,7 +11,7 @@ from memguard.memory.note import Note, slug
 from memguard.memory.repository import Focus, Repository
 from memguard.memory.similarity import duplicates, shingles
 from memguard.memory.store import Store
-from memguard.model import Finding
+from memguard.model import Finding, Remedy
 from memguard.places import is_markdown
 from memguard.rules.rule import rule
 
@@ -35,7 +36,7 @@ def note_duplicate(repo: Repository, focus: Focus) -> Iterator[Finding]:
 
 
 def _repeats(repo: Repository, notes: list[Note]) -> list[tuple[str, str, str]]:
-    """Each note that repeats an earlier one, with that one and how. It is slow, so it is cached."""
+    """Returns each note that repeats an earlier one, with that one and how. It is cached."""
     key = digest("\0".join(note.path + blob_id(note.document.raw) for note in notes))
     stored = repo.snapshot.cache.get_or_compute("repeats", [key], lambda _: {key: _compare(notes)})
     return list(stored[key])
@@ -56,12 +57,14 @@ def _compare(notes: list[Note]) -> list[tuple[str, str, str]]:
 
 
 def _finding(repo: Repository, store: Store, note: Note, other: Note, relation: str) -> Finding:
-    """It stands at the newer of the two, which is the one that its author can still drop."""
+    """Returns a finding at the newer of the two notes, which its author can still drop."""
     added = repo.change.added if repo.change else set()
     if other.path in added and note.path not in added and not _was_renamed(repo, other):
         note, other = other, note
     name = quoted(store.relative(other.path))
-    return Finding(note.path, None, f"{relation} {name}; an update will miss one of them", _MERGE)
+    return Finding(
+        note.path, None, f"{relation} {name}; an update will miss one of them", Remedy(_MERGE)
+    )
 
 
 def _was_renamed(repo: Repository, note: Note) -> bool:
@@ -71,8 +74,7 @@ def _was_renamed(repo: Repository, note: Note) -> bool:
 
 @rule("already-in-instructions", "advice", judges_new_notes=True)
 def already_in_instructions(repo: Repository, focus: Focus) -> Iterator[Finding]:
-    read = reader(repo.snapshot, local=False)
-    documents = filter(None, map(read, instruction_files(repo.snapshot)))
+    documents = Reader(repo.snapshot).documents(instruction_files(repo.snapshot))
     runs_by_file = {document.path: shingles(document.text) for document in documents}
     if not runs_by_file:
         return
@@ -86,6 +88,6 @@ def already_in_instructions(repo: Repository, focus: Focus) -> Iterator[Finding]
                     note.path,
                     None,
                     f"{quoted(path)} says this already, and the agent always reads that file",
-                    "keep it in one place: delete the note, or the line there",
+                    Remedy("keep it in one place: delete the note, or the line there"),
                 )
                 break

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum, auto
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from memguard.model import Finding, NotChecked, Severity
+from memguard.display.quoting import git_add
+from memguard.model import Action, Finding, NotChecked, Remedy, Severity
 
 if TYPE_CHECKING:
     from memguard.edit.plan import Fix
@@ -79,6 +80,11 @@ class Rule(NamedTuple):
     def summary(self) -> str:
         """The first paragraph of its page."""
         return " ".join(self.page.split("\n\n")[1].split())
+
+
+def staging(path: str) -> Remedy:
+    """Returns the remedy of adding a file to git."""
+    return Remedy(git_add(path), Action.STAGE)
 
 
 def rule(name: str, severity: Severity, **properties: Any) -> Callable[[Check], Rule]:

@@ -20,11 +20,12 @@ class Outcome(NamedTuple):
 def findings_around(
     repo: Repository, rule_names: Iterable[str], paths: Collection[str]
 ) -> list[Finding]:
-    """What some rules find in these files, and in the stores that hold them."""
+    """Returns what some rules find in these files, and in the stores that hold them."""
     return run_rules(repo, [RULES[name] for name in rule_names], repo.focus_on(paths)).findings
 
 
 def run_rules(repo: Repository, rules: Iterable[Rule], focus: Focus) -> Outcome:
+    """Runs rules on the documents in focus, and completes their findings."""
     findings, not_checked, ignored = [], [], 0
     for rule in rules:
         with step(f"checking {rule.name}"):
@@ -48,7 +49,7 @@ def run_rules(repo: Repository, rules: Iterable[Rule], focus: Focus) -> Outcome:
 
 
 def _severity(repo: Repository, rule: Rule, finding: Finding) -> Severity:
-    """The mildest of the levels that apply."""
+    """Returns the mildest of the levels that apply."""
     chosen = repo.settings.rules.get(rule.name)
     levels = [chosen or rule.severity, finding.at_most]
     if chosen is None:
@@ -60,7 +61,7 @@ def _severity(repo: Repository, rule: Rule, finding: Finding) -> Severity:
 
 
 def _masked(repo: Repository, finding: Finding) -> Finding:
-    """`quoted` masks what an excerpt shows to be a secret. This masks what its file shows."""
+    """Masks what only the whole file shows to be a secret; `quoted` has masked the rest."""
     document = repo.documents_by_path.get(finding.path)
     if document is None or "`" not in finding.message:
         return finding

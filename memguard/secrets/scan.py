@@ -9,17 +9,35 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from memguard.secrets.secret import Secret
-from memguard.secrets.tokens import find_pieces, find_private_keys, find_tokens
+from memguard.secrets import values
+from memguard.secrets.labelled import find_labelled
+from memguard.secrets.shapes import find_in_connections, find_pieces, find_private_keys, find_tokens
+from memguard.secrets.values import Secret
 
 MASK = "…[masked]"
 _ESCAPED_SPACE = r"\\[nt_]"
 _SHORTEST_PIECE = 4  # Fewer characters of a secret give nothing away.
 _MAY_BE_WHOLE = 32  # After a key of this length, dots may only end the sentence.
 
+_REACH = 200  # characters to each side
+_CALLED_PUBLIC = (
+    r"(?i)(?<![a-z])(?:public|publishable|anon)(?![a-z/])(?! (?:repo|ip|url|host|server|internet))"
+    r"|non-(?:secret|sensitive)|not (?:a )?secret|safe to (?:commit|expose|share)"
+)
+_DENIED = r"(?i)(?:\b(?:not|never|no)|n't)\b[\w ]{0,20}\b(?:public|safe)"
+_SAMPLE = (
+    r"(?i)\b(?:examples?|sample|dummy|fake|fixtures?|mock(?:ed)?|e\.g|exemple|ejemplo|beispiel)\b"
+    r"|@(?:test|domain|email)\.|\blocalhost\b"
+)
+_SAMPLE_IN_VALUE = r"(?i)test|demo|pass|secret|local"
+# A line that holds a value of its own, or also names a private key, vouches for no other line.
+_NO_LABEL = r"(?i)[\w-]{20}|service.?role|private|(?<!not )(?<!not a )(?<!non-)secret"
+# Services hand out tokens of these kinds for use in a browser, too.
+_MAY_BE_PUBLIC = ("a key or token", "an access token", "a Google API key", "a JSON Web Token")
+
 
 def find_secrets(text: str) -> list[Secret]:
-    """The credentials in a text, in order and without overlap. Placeholders are left out."""
+    """Returns the credentials in a text, in order and without overlap, less placeholders."""
     return [secret for secret in _all_to_hide(text) if not _is_cut_short(secret, text)]
 
 
@@ -36,20 +54,18 @@ def _is_cut_short(secret: Secret, text: str) -> bool:
 
 
 def _all_to_hide(text: str) -> list[Secret]:
-    """With the keys that are cut short, since an excerpt may have done the cutting."""
-    from memguard.secrets.context import weighed
-
+    """Returns the secrets, and the keys that are cut short, as an excerpt may have cut them."""
     found = _candidates(text)
     # In quotes, YAML and JSON escape white space. Two spaces in its place keep every offset.
     if "\\" in text:
         for start, line in _lines_with_escapes(text):
             for secret in _candidates(re.sub(_ESCAPED_SPACE, "  ", line)):
                 found.append(secret._replace(start=start + secret.start, end=start + secret.end))
-    return [weighed(secret, text) for secret in _without_overlap(found)]
+    return [_weighed(secret, text) for secret in _without_overlap(found)]
 
 
 def _lines_with_escapes(text: str) -> Iterator[tuple[int, str]]:
-    """Each such line, with its offset."""
+    """Yields each line that has an escaped space, with its offset."""
     start = 0
     for line in text.split("\n"):
         if "\\" in line and re.search(_ESCAPED_SPACE, line):
@@ -58,20 +74,18 @@ def _lines_with_escapes(text: str) -> Iterator[tuple[int, str]]:
 
 
 def _candidates(text: str) -> list[Secret]:
-    from memguard.secrets import connections, labelled
-
     # İ is the one letter whose lower case is longer, which would shift every offset after it.
     lowered = text.replace("İ", "i").lower()
     return [
         *find_private_keys(text),
         *find_tokens(text),
-        *connections.find(text, lowered),
-        *labelled.find(text, lowered),
+        *find_in_connections(text, lowered),
+        *find_labelled(text, lowered),
     ]
 
 
 def mask(text: str, known: Iterable[str] = ()) -> str:
-    """The text for printing, with each credential or piece of one hidden. Lines stay lines.
+    """Returns the text with each credential or piece of one hidden. Lines stay lines.
 
     `known` are values to hide even where this text alone does not show them to be secret.
     """
@@ -79,7 +93,7 @@ def mask(text: str, known: Iterable[str] = ()) -> str:
 
 
 def mask_part(text: str, start: int, end: int) -> str:
-    """`text[start:end]`, less all that the whole text shows to be secret, wherever it is cut."""
+    """Returns `text[start:end]`, less all that the whole text shows to be secret."""
     return _masked_between(text, start, end, _hidden_anywhere_in(text))
 
 
@@ -111,7 +125,7 @@ def _masked_between(text: str, start: int, end: int, secrets: list[Secret]) -> s
 
 
 def _places_of(value: str, text: str) -> Iterator[Secret]:
-    """Where the value stands in the text, whole or cut short by an ellipsis."""
+    """Yields where the value stands in the text, whole or cut short by an ellipsis."""
     opening = value[:_SHORTEST_PIECE]
     start = text.find(opening)
     while start >= 0:
@@ -125,7 +139,7 @@ def _places_of(value: str, text: str) -> Iterator[Secret]:
 
 
 def mask_excerpt(excerpt: str, source: str) -> str:
-    """Hide the secrets of `source` in a text that quotes it.
+    """Hides the secrets of `source` in a text that quotes it.
 
     One line may not show that it holds a password, where a table's header or a YAML key does.
     """
@@ -135,13 +149,13 @@ def mask_excerpt(excerpt: str, source: str) -> str:
 
 @lru_cache(maxsize=16)
 def secret_values(text: str) -> frozenset[str]:
-    """The parts of a text that `mask` hides as credentials."""
+    """Returns the parts of a text that `mask` hides as credentials."""
     found = find_secrets(text)
     return frozenset(text[secret.start + secret.shown : secret.end] for secret in found)
 
 
 def _without_overlap(secrets: list[Secret]) -> list[Secret]:
-    """Of two that overlap the first is kept. It covers both, and is sure if either is."""
+    """Joins the secrets that overlap. The result is sure if either is."""
     kept: list[Secret] = []
     for secret in sorted(secrets, key=lambda secret: secret.start):
         if kept and secret.start < kept[-1].end:
@@ -152,3 +166,39 @@ def _without_overlap(secrets: list[Secret]) -> list[Secret]:
         else:
             kept.append(secret)
     return kept
+
+
+def _weighed(secret: Secret, text: str) -> Secret:
+    """Makes a secret less sure if the words around it call it public, or a sample.
+
+    They never take it away, so it stays masked wherever a fix moves its line, and in any excerpt.
+    """
+    if secret.is_sure and _is_doubtful(secret, text):
+        return secret._replace(is_sure=False)
+    return secret
+
+
+def _is_doubtful(secret: Secret, text: str) -> bool:
+    value = text[secret.start : secret.end]
+    before = text[max(0, secret.start - _REACH) : secret.start]
+    after = text[secret.end : secret.end + _REACH]
+    line = before.rpartition("\n")[2] + " " + after.partition("\n")[0]
+    if secret.kind in _MAY_BE_PUBLIC:
+        words = f"{_label_above(before)} {line}"
+        is_called_public = re.search(_CALLED_PUBLIC, words) and not re.search(_DENIED, words)
+        is_called_a_sample = re.search(r"(?i)\b(?:example|sample|dummy|fake)\b(?![.-]\w)", line)
+        return bool(is_called_public or is_called_a_sample)
+    if secret.kind == "a password" and not values.is_random(value):
+        return bool(re.search(_SAMPLE, f"{before} {after}") or re.search(_SAMPLE_IN_VALUE, value))
+    return False
+
+
+def _label_above(before: str) -> str:
+    """Returns the line that names a key on a line of its own, or "". A fence may be between."""
+    *above, opening = before.split("\n")
+    if re.search(r"\w", opening):
+        return ""
+    messages = [line for line in above if line.strip() and not line.lstrip().startswith("```")]
+    if not messages or re.search(_NO_LABEL, messages[-1]):
+        return ""
+    return messages[-1] if re.search(r"(?i)key|token|jwt", messages[-1]) else ""

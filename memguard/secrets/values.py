@@ -1,7 +1,8 @@
-"""Tells what a value after a word such as "password" looks like."""
+"""What a secret is, and what a value after a word such as "password" looks like."""
 
 import re
 from itertools import pairwise
+from typing import NamedTuple
 
 _LONGEST_JUDGED = 200  # The start of a value shows what it is.
 _STAND_IN = (
@@ -11,7 +12,8 @@ _STAND_IN = (
 )
 # A lookahead, a range of characters, or a class with a count.
 _REGULAR_EXPRESSION = (
-    r"\(\?[=!][.\[\\]|\[[^\]]*(?:a-[fz]|A-[FZ]|0-9|\\[dws])|(?:[.\]]|\\[dwS])\{\d+,?\d*\}"
+    r"\(\?[=!][.\[\\]|\[(?=[^\]]*+\])[^\]]*(?:a-[fz]|A-[FZ]|0-9|\\[dws])"
+    r"|(?:[.\]]|\\[dwS])\{\d+,?\d*\}"
 )
 # These open a variable, a YAML tag or alias, a file or a flag, and now and then a password.
 _SIGILS = "$%!@&*#~./-"
@@ -40,8 +42,18 @@ _TERM = (
 _PUBLIC_PREFIXES = ("0x", "pk_", "pk.", "phc_", "sb_publishable_", "ssh-")
 
 
+class Secret(NamedTuple):
+    """Characters `start` to `end` of a text. The first `shown` only say what kind it is."""
+
+    start: int
+    end: int
+    kind: str  # such as "a GitHub token"
+    shown: int = 0
+    is_sure: bool = True  # False where it may as well be a sample, a term or a public value
+
+
 def is_stand_in(value: str) -> bool:
-    """A placeholder, a variable, a regular expression, or what every tutorial uses."""
+    """Whether it is a placeholder, a variable, a regular expression, or from a tutorial."""
     value = value[:_LONGEST_JUDGED]
     if re.search(_REGULAR_EXPRESSION, value):
         return True
@@ -56,7 +68,7 @@ def is_stand_in(value: str) -> bool:
 
 
 def is_random(value: str) -> bool:
-    """Words and identifiers seldom change between digits, capitals and small letters."""
+    """Whether it changes between digits, capitals and small letters more often than words do."""
     value = value[:_LONGEST_JUDGED]
     if is_hexadecimal(value):
         return True
@@ -70,17 +82,21 @@ def is_random(value: str) -> bool:
 
 
 def is_hexadecimal(value: str) -> bool:
-    """Many keys are, but so are commit ids, checksums and UUIDs."""
+    """Whether it is long and hexadecimal, as many keys are, but also commit ids and checksums."""
     return bool(re.fullmatch(r"[\da-fA-F-]{20,}", value))
 
 
+def is_uuid(value: str) -> bool:
+    return is_hexadecimal(value) and list(map(len, value.split("-"))) == [8, 4, 4, 4, 12]
+
+
 def is_mixed(value: str) -> bool:
-    """It has letters, and a digit or a symbol, as in a password that a person made up."""
+    """Whether it has letters, and a digit or a symbol, as in a password that a person made up."""
     return bool(re.search(r"[A-Za-z]", value) and re.search(r"\d|[!@#$%^&*]\w", value))
 
 
 def is_made_up(value: str) -> bool:
-    """People end a word with digits, or add a symbol. Terms look like `OAuth2` or `x5c`."""
+    """Whether it is a word with digits at its end or a symbol, unlike `OAuth2` or `x5c`."""
     return is_mixed(value) and bool(re.search(r"^[a-z]{5,}\d$|\d\d\W?$|[!@#$%^&*]", value))
 
 
@@ -89,7 +105,7 @@ def is_phrase(value: str) -> bool:
 
 
 def is_reference_to_code(value: str) -> bool:
-    """A member of an object, such as `Keys.mapsAPIKeyIOS`, whose capitals may look random."""
+    """Whether it is a member such as `Keys.mapsAPIKeyIOS`, whose capitals may look random."""
     if not re.fullmatch(_MEMBER, value[:_LONGEST_JUDGED]):
         return False
     words = re.findall(r"[A-Z]?[a-z]{3,}|Key|Api|API|(?<![^_.])[A-Z]{3,}(?![^_.])", value)

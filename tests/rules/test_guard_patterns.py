@@ -6,8 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pathspec import GitIgnoreSpec
 
-from memguard.memory.line_pattern import LinePattern
-from memguard.memory.re2_syntax import PatternError
+from memguard.memory.line_pattern import LinePattern, PatternError
 from memguard.patterns import Patterns
 from tests.support import guarded_store, sample_size
 

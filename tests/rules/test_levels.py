@@ -2,6 +2,8 @@
 
 import pytest
 
+from memguard import limits
+from memguard.rules.privacy import KEEP_LOCAL
 from tests.agent.calls import after, hook, stop
 from tests.support import INDEX, STORE, entry, note, store
 from tests.tokens import KEY
@@ -111,6 +113,20 @@ def test_no_remedy_adds_a_personal_note_to_git(repo):
     repo.write({ME: note("me", type="user"), f"{STORE}/you.md": note("you", type="user")})
     assert levels(repo, "index-dead-link", "--staged") == {INDEX: "error"}
     assert "git add" not in repo.run("check", "--staged").out + repo.run("check").out
+
+
+def test_the_entry_of_an_ignored_personal_note_is_to_stay_local(repo):
+    repo.commit(store("oven") | {".gitignore": "me.md\n"})
+    repo.stage({INDEX: entry("oven") + entry("me")})
+    repo.write({ME: note("me", type="user")})
+    for rule in ("index-dead-link", "private-detail"):
+        assert [found["help"] for found in repo.findings(rule, "--staged")] == [KEEP_LOCAL.text]
+
+
+def test_an_instruction_file_too_large_to_scan_fails_its_commit(repo):
+    repo.commit(store("oven"))
+    repo.stage({"AGENTS.md": "x" * (limits.FILE_BYTES + 1), "GEMINI.md": b"caf\xe9\n"})
+    assert levels(repo, "unreadable", "--staged") == {"AGENTS.md": "error", "GEMINI.md": "warning"}
 
 
 @pytest.mark.parametrize(

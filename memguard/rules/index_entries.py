@@ -1,12 +1,13 @@
-"""Whether the index lists each note, once."""
+"""Whether the index lists each note once, briefly, and holds nothing else."""
 
 from collections.abc import Iterator
 
-from memguard.display.quoting import git_add, quoted
+from memguard.clients.claude.budget import units
+from memguard.display.quoting import counted, quoted
 from memguard.git.set_aside import has_edits_set_aside, set_aside_lines
 from memguard.memory.after_move import how_to_move_leftovers, is_left_by_the_move
 from memguard.memory.discovery import store_of
-from memguard.memory.index import Entry, is_inside
+from memguard.memory.index import Entry, Index, is_inside
 from memguard.memory.lineage import named_files
 from memguard.memory.listing import repeats, unstaged_entries
 from memguard.memory.note import slug
@@ -17,10 +18,12 @@ from memguard.model import Action, Finding, NotChecked, Remedy
 from memguard.patterns import Patterns
 from memguard.places import EVERYWHERE_STORE, is_markdown
 from memguard.rules.privacy import should_stay_untracked
-from memguard.rules.rule import Fixes, rule
+from memguard.rules.rule import Fixes, rule, staging
 
 _COST = "so the agent never learns of it"
 _FULL = 0.95  # Past this share of its budget, an index is folded and not added to.
+
+_SHORT_INTRODUCTION = 300  # In characters.
 
 
 def _listing() -> Fixes:
@@ -41,9 +44,8 @@ def note_unindexed(repo: Repository, focus: Focus) -> Iterator[Finding]:
         for note in orphans:
             if note.path in unstaged:
                 message = "its line in the index is not staged, so the commit would not list it"
-                yield Finding(
-                    note.path, None, message, _how_to_stage(note.path, unstaged[note.path])
-                )
+                staged = _how_to_stage(note.path, unstaged[note.path])
+                yield Finding(note.path, None, message, staged)
             elif repo.lineage.predates_history(note.path):
                 yield Finding(
                     note.path,
@@ -57,16 +59,19 @@ def note_unindexed(repo: Repository, focus: Focus) -> Iterator[Finding]:
                 yield Finding(note.path, None, f"no index lists this note, {_COST}", remedy)
 
 
-def _how_to_stage(note: str, index: str) -> str:
-    """If an earlier hook wrote the line, `git add` would take the user's own unstaged edits."""
+def _how_to_stage(note: str, index: str) -> Remedy:
+    """Returns how to stage an entry. If a hook wrote it, `git add` would take the user's edits."""
     if has_edits_set_aside(index) and note not in named_files(set_aside_lines(index), index):
-        return "stage the fix as the hook that made it says"
-    return git_add(index)
+        return Remedy("stage the fix as the hook that made it says", Action.STAGE)
+    return staging(index)
 
 
 def _remedy(repo: Repository, store: Store) -> Remedy:
     if store.index is None and is_left_by_the_move(repo.snapshot, store.path):
-        return Remedy(f"the store is now {EVERYWHERE_STORE}; {how_to_move_leftovers(store.path)}")
+        return Remedy(
+            f"the store is now {EVERYWHERE_STORE}; {how_to_move_leftovers(store.path)}",
+            Action.INDEX,
+        )
     if store.index is None:
         return Remedy("the store has no MEMORY.md; `memguard index` writes one", Action.INDEX)
     if store.index.is_prose:
@@ -117,7 +122,7 @@ def note_untracked(repo: Repository, focus: Focus) -> Iterator[Finding]:
                 if _is_being_retired(repo, store, path) or should_stay_untracked(repo, path):
                     continue
                 message = "git does not track this note, so no other clone gets it"
-                yield Finding(path, None, message, git_add(path))
+                yield Finding(path, None, message, staging(path))
 
 
 def _is_forgotten(repo: Repository, store: Store, path: str) -> bool:
@@ -132,7 +137,7 @@ def _is_forgotten(repo: Repository, store: Store, path: str) -> bool:
 
 
 def _is_being_retired(repo: Repository, store: Store, path: str) -> bool:
-    """Until the move is staged, git has the note in its old place. The commit is told of it."""
+    """Whether a note was moved to the archive and is not yet staged. Only a commit is told."""
     if repo.scope.is_commit or not is_in_archive(store.relative(path)):
         return False
     committed = repo.history.last_commit.markdown_files
@@ -160,7 +165,7 @@ def index_duplicate(repo: Repository, focus: Focus) -> Iterator[Finding]:
                 index.path,
                 entry.line,
                 f"{quoted(name)} is already listed on {place}, and each line uses up budget",
-                "delete one of the two" if is_twin else "join the two lines into one",
+                Remedy("delete one of the two" if is_twin else "join the two lines into one"),
                 subject=name,
                 reference=entry.links[0].written,
                 is_minor=not is_twin,
@@ -168,9 +173,66 @@ def index_duplicate(repo: Repository, focus: Focus) -> Iterator[Finding]:
 
 
 def _tell_different_things(first: Entry, second: Entry) -> bool:
-    """A note may hold two lessons, each with a title and a summary of its own."""
+    """Whether two entries give two lessons of one note, each with its own title and summary."""
     if slug(first.title) == slug(second.title) or not (first.summary and second.summary):
         return False
     first_words = set(slug(first.summary).split("-"))
     second_words = set(slug(second.summary).split("-"))
     return len(first_words & second_words) * 2 < min(len(first_words), len(second_words))
+
+
+@rule("entry-long", "advice")
+def entry_long(repo: Repository, focus: Focus) -> Iterator[Finding]:
+    for store in focus.stores:
+        for index in store.indexes.values():
+            yield from _long_entries(store, index, repo.settings.budget.entry)
+
+
+def _long_entries(store: Store, index: Index, limit: int) -> Iterator[Finding]:
+    for entry in index.entries:
+        size = units(index.text_of(entry))
+        if size > limit:
+            yield Finding(
+                index.path,
+                entry.line,
+                f"the entry {quoted(entry.title, 60)} has {size:,} characters, over the "
+                f"{limit:,} that leave room for others",
+                Remedy("keep the claim in the summary, and the detail in the note"),
+                subject=store.relative(entry.path),
+            )
+
+
+@rule("index-inline-content", "advice")
+def index_inline_content(repo: Repository, focus: Focus) -> Iterator[Finding]:
+    for store in focus.stores:
+        if store.index:
+            yield from _sections_with_content(store.index)
+
+
+def _sections_with_content(index: Index) -> Iterator[Finding]:
+    for section in index.sections:
+        blocks = [block for block in index.blocks(section) if block.is_text]
+        lines = [line for block in blocks for line in block.lines]
+        has_facts = any(block.is_item for block in blocks)
+        if has_facts or sum(map(len, lines)) > _SHORT_INTRODUCTION:
+            yield Finding(
+                index.path,
+                blocks[0].start + 1,
+                f"{counted(len(lines), 'line')} of content in the index, from "
+                f"{quoted(lines[0], 60)}; each conversation pays for it",
+                Remedy("move it to a note, and leave one line that links the note"),
+                subject=section.title,
+            )
+
+
+@rule("nested-note", "advice")
+def nested_note(repo: Repository, focus: Focus) -> Iterator[Finding]:
+    for store, note in focus.notes():
+        if "/" in store.relative(note.path) and not store.may_stay_out(note.path):
+            yield Finding(
+                note.path,
+                None,
+                "is in a subfolder, while the agent saves beside MEMORY.md and may write it again "
+                "there",
+                Remedy("move it up with `git mv`; `memguard fix` then fixes the links to it"),
+            )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from memguard.display.quoting import git_add, quoted
+from memguard.display.quoting import quoted
 from memguard.git.moves import RenameOrDeletion
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, Link, markdown_links
@@ -12,12 +12,17 @@ from memguard.memory.listing import dead_entries
 from memguard.memory.repository import Focus, Repository
 from memguard.memory.retired import is_in_archive
 from memguard.memory.store import Store
-from memguard.model import Finding, NotChecked
-from memguard.rules.privacy import should_stay_untracked
-from memguard.rules.rule import Fixes, Priority, rule
+from memguard.model import Finding, NotChecked, Remedy
+from memguard.rules.privacy import KEEP_LOCAL, should_stay_untracked
+from memguard.rules.rule import Fixes, Priority, rule, staging
 from memguard.stale.dead_links import DeadLink, find_dead_links
 
 _MARKS = {"link": "", "mdc": "mdc:", "import": "@", "mem": "mem:"}
+# The note may be a personal one that its owner has deleted, and then its entry is private too.
+_FOR_AN_UNKNOWN_NOTE = Remedy(
+    "if the note is personal, remove the whole line; if it is the team's, commit it, or else "
+    "remove the link and keep what the line says"
+)
 
 
 def _index_fixes() -> Fixes:
@@ -47,9 +52,9 @@ def dead_link(repo: Repository, focus: Focus) -> Iterator[Finding | NotChecked]:
     """The dead links of notes, and of the documents that are in no store."""
     if repo.scope.no_git and repo.others.readable:
         yield NotChecked(repo.scope.no_git)
-    for dead_link in find_dead_links(repo, focus.documents):
-        if _is_for_the_owner_to_mend(dead_link):
-            yield _outside_a_store(repo, dead_link)
+    for broken in find_dead_links(repo, focus.documents):
+        if _is_for_the_owner_to_fix(broken):
+            yield _outside_a_store(repo, broken)
     for store in focus.stores:
         dead = [
             (note.document, link)
@@ -61,14 +66,14 @@ def dead_link(repo: Repository, focus: Focus) -> Iterator[Finding | NotChecked]:
         yield from _dangling_names(store)
 
 
-def _is_for_the_owner_to_mend(dead_link: DeadLink) -> bool:
-    """A link that never led anywhere came with an installed skill, or with a move to an archive."""
-    path = dead_link.document.path
-    return dead_link.fate is not None or not (is_part_of_a_skill(path) or is_in_archive(path))
+def _is_for_the_owner_to_fix(broken: DeadLink) -> bool:
+    """False for a link that never led anywhere, in an installed skill or in an archive."""
+    path = broken.document.path
+    return broken.fate is not None or not (is_part_of_a_skill(path) or is_in_archive(path))
 
 
 def _means_a_note(repo: Repository, store: Store, link: Link) -> bool:
-    """Notes often link a document by its path from the top, or by its name alone."""
+    """Whether a link is meant for a note, and not for a file by its name or its whole path."""
     folder = link.path.rpartition("/")[0]
     return (
         is_inside(link.path, store.path)
@@ -90,7 +95,7 @@ def _dangling_names(store: Store) -> Iterator[Finding]:
                     note.path,
                     line,
                     f"no note is named {quoted(link.text)}",
-                    "write that note, or correct the name",
+                    Remedy("write that note, or correct the name"),
                     column,
                     subject=key,
                     reference=link.text,
@@ -109,7 +114,7 @@ def _findings(
         if fate and not fate.new_path and document.path in store.indexes:
             text = [document.lines[line - 1]]
             if repo.lineage.is_newer_than(document.path, text, fate.commit):
-                remedy = "this line is newer, so save what it says as a note, or remove it"
+                remedy = Remedy("this line is newer, so save what it says as a note, or remove it")
         yield Finding(
             document.path,
             line,
@@ -121,16 +126,16 @@ def _findings(
         )
 
 
-def _outside_a_store(repo: Repository, dead_link: DeadLink) -> Finding:
-    document, link, fate = dead_link
+def _outside_a_store(repo: Repository, broken: DeadLink) -> Finding:
+    document, link, fate = broken
     written = _MARKS[link.kind] + link.written
     what, remedy = _explain_outside_a_store(repo, link, fate)
-    cost = "nothing is imported" if link.kind == "import" else "the agent will look for it in vain"
+    cost = "; nothing is imported" if link.kind == "import" else ""
     line, column = document.position(link.start)
     return Finding(
         document.path,
         line,
-        f"{quoted(written)} {what}; {cost}",
+        f"{quoted(written)} {what}{cost}",
         remedy,
         column,
         subject=link.written,
@@ -140,54 +145,53 @@ def _outside_a_store(repo: Repository, dead_link: DeadLink) -> Finding:
 
 def _explain_outside_a_store(
     repo: Repository, link: Link, fate: RenameOrDeletion | None
-) -> tuple[str, str]:
+) -> tuple[str, Remedy]:
     """What is wrong with a link's target, and what to do about it."""
     snapshot = repo.snapshot
     if link.path in snapshot.untracked:
         return "is not tracked, so no other clone has it", _how_to_share(repo, link.path)
     if other := Files(snapshot.files).in_other_case(link.path):
-        return f"differs in case from {quoted(other)}", "spell it as the file is spelt"
+        return f"differs in case from {quoted(other)}", Remedy("spell it as the file is spelt")
     if fate is None and link.path == link.written:
-        return "is not there", "correct it, or remove it"
+        return "is not there", Remedy("correct it, or remove it")
     if fate is None:
-        return f"leads to {quoted(link.path)}, which is not there", "correct it, or remove it"
+        return f"leads to {quoted(link.path)}, which is not there", Remedy(
+            "correct it, or remove it"
+        )
     if fate.new_path is None:
-        return f"was deleted in {fate.commit.label}", "remove it, or restore the file"
+        return f"was deleted in {fate.commit.label}", Remedy("remove it, or restore the file")
     if fate.is_sure:
         what = f"was renamed to {quoted(fate.new_path)} in {fate.commit.label}"
-        return what, "point it at the new name"
+        return what, Remedy("point it at the new name")
     what = f"was deleted in {fate.commit.label}, and may live on as {quoted(fate.new_path)}"
-    return what, "point it at that file if it is the same, or remove it"
+    return what, Remedy("point it at that file if it is the same, or remove it")
 
 
 def _explain(
     repo: Repository, store: Store, path: str, fate: RenameOrDeletion | None
-) -> tuple[str, str]:
+) -> tuple[str, Remedy]:
     if path in repo.snapshot.untracked:
         return "is not tracked, so the link is dead in every other clone", _how_to_share(repo, path)
     if other := store.files.in_other_case(path):
         what = f"differs in case from {quoted(store.relative(other))}, so it is dead on Linux"
-        return what, "spell the link as the file is spelt"
+        return what, Remedy("spell the link as the file is spelt")
     if fate and fate.new_path:
         what = f"was renamed to {quoted(store.relative(fate.new_path))} in {fate.commit.label}"
         is_staged = fate.new_path in repo.snapshot.files
-        return what, "point the link at the new name" if is_staged else git_add(fate.new_path)
+        return what, Remedy("point the link at the new name") if is_staged else staging(
+            fate.new_path
+        )
     if fate:
-        what = f"was deleted in {fate.commit.label}; the agent will look for it in vain"
-        return what, "remove the link"
+        what = f"was deleted in {fate.commit.label}"
+        return what, Remedy("remove the link")
     if namesake := store.by_file_name.get(path.rpartition("/")[2]):
         what = f"is not there, but {quoted(store.relative(namesake))} is"
         if path.endswith(f"/{store.relative(namesake)}") and "/" in store.relative(namesake):
             what += ", seen from the store's folder; a link starts at the file that holds it"
-        return what, "if that is the note, point the link at it"
-    is_sure = repo.snapshot.git and not repo.history.gap
-    return (
-        "was never committed; the agent will look for it in vain" if is_sure else "is not there",
-        "commit the note if someone has it; else remove the link, and keep what the line says",
-    )
+        return what, Remedy("if that is the note, point the link at it")
+    what = "was never committed" if repo.snapshot.git and not repo.history.gap else "is not there"
+    return what, KEEP_LOCAL if should_stay_untracked(repo, path) else _FOR_AN_UNKNOWN_NOTE
 
 
-def _how_to_share(repo: Repository, untracked: str) -> str:
-    if should_stay_untracked(repo, untracked):
-        return "it is a personal note, so move this line to an ignored `CLAUDE.local.md`"
-    return git_add(untracked)
+def _how_to_share(repo: Repository, untracked: str) -> Remedy:
+    return KEEP_LOCAL if should_stay_untracked(repo, untracked) else staging(untracked)

@@ -1,14 +1,19 @@
-"""Paths that look like this repository's own, and that git never held."""
+"""References to what the code no longer has, or never had."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from memguard.display.quoting import quoted
 from memguard.memory.repository import Focus, Repository
-from memguard.model import Finding
-from memguard.rules.rule import rule
+from memguard.model import Finding, Remedy
+from memguard.rules.rule import Priority, Rule, rule
 from memguard.stale.context import MentionContext
 from memguard.stale.cues import Cue
+from memguard.stale.kinds.command import COMMANDS
 from memguard.stale.kinds.path import PATHS
+from memguard.stale.kinds.symbol import SYMBOLS
+from memguard.stale.kinds.value import VALUES
+from memguard.stale.model import ReferenceKind
 from memguard.stale.path_lookup import (
     Reference,
     find_lookalike,
@@ -17,10 +22,21 @@ from memguard.stale.path_lookup import (
     without_exempt,
 )
 from memguard.stale.path_syntax import EXTENSION
-from memguard.stale.pipeline import current_documents, mentions_in
+from memguard.stale.pipeline import current_documents, mentions_in, report_stale
 from memguard.stale.wording import CalledGone, how_called
 
 _MOST_PATHS_COMPARED = 2000
+
+
+def _rule_for(kind: ReferenceKind) -> Rule:
+    check = partial(report_stale, kind)
+    return Rule(kind.rule, "warning", check, priority=Priority.SURELY_STALE, reads_history=True)
+
+
+stale_path = _rule_for(PATHS)
+stale_symbol = _rule_for(SYMBOLS)
+stale_command = _rule_for(COMMANDS)
+stale_value = _rule_for(VALUES)
 
 
 @rule("unknown-path", "advice", shown_when_new=True, quiet_at_commit=True, reads_history=True)
@@ -50,7 +66,7 @@ def unknown_path(repo: Repository, focus: Focus) -> Iterator[Finding]:
             document.path,
             line,
             f"{quoted(mention.text)} looks like a path here, but git never held it",
-            _suggestion(repo, tail),
+            Remedy(_suggestion(repo, tail)),
             column,
             subject=tail,
             reference=mention.text,
@@ -58,7 +74,7 @@ def unknown_path(repo: Repository, focus: Focus) -> Iterator[Finding]:
 
 
 def _looks_like_ours(repo: Repository, reference: Reference) -> bool:
-    """True for a file's path that starts in one of this repository's top folders."""
+    """Whether it is a file's path that starts in a folder at this repository's root."""
     query = reference.query
     top, slash, _ = query.tail.partition("/")
     is_relative = reference.mention.text.removeprefix("./").startswith(top)

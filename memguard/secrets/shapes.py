@@ -1,10 +1,11 @@
-"""Credentials that have a shape of their own: the tokens of known services, and private keys."""
+"""Credentials known by their shape or their place: tokens, private keys, URLs and commands."""
 
 import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from memguard.secrets.secret import Secret
+from memguard.secrets import values
+from memguard.secrets.values import Secret
 
 # What it is, its prefixes, and the pattern of the rest. Lengths are the shortest in use.
 _TOKENS = (
@@ -59,6 +60,42 @@ _KEY_BODY = (
 _LINE_OF_A_KEY = r"(?m)^[ >]*+([A-Za-z0-9+/]{64,76})\r?$"
 _STAND_IN = r"(?i)x{6}|0{10}|example|placeholder|redacted|changeme|your[_-]|[_-]here$|dummy"
 
+_IN_URL = r"://([^\s:/@?#`\"']{0,100}+):([^\s/`\"']{1,200})@([\w.\[<${-][\w.-]*)"
+_LOCAL_HOST = r"^[^.]*$|^127\.|^0\.|\bexample\b|\.(?:test|local)$"
+_QUOTE = r"\\?[\"'`]{0,2}"
+_VALUE = r"(?P<value>(?>(?:(?!\\[\"'])[!#-&(-_a-~]){6,200}))"
+# Up to 20 more words of the same command, which may go on after a backslash.
+_ARGUMENTS = r"(?:[ \t]++(?:\\\r?\n[ \t]*+)?[^\s;|&`]{1,200}+){0,20}?[ \t]++(?:\\\r?\n[ \t]*+)?"
+_USER = r"\**:\** `?[\w.@+-]{2,60}+(?:`? / |:)"  # `Login: jo / …`
+# Each has a word in lower case, the pattern of what stands between that word and the value, and
+# texts of which the word's command must have one. Testing for those spares compiling the pattern.
+_BEFORE_A_PASSWORD = (
+    ("mysql", rf"\w{{0,10}}{_ARGUMENTS}-p", ("-p",)),
+    ("mariadb", rf"[\w-]{{0,10}}{_ARGUMENTS}-p", ("-p",)),
+    ("mongo", rf"\w{{0,10}}{_ARGUMENTS}-p ", ("-p",)),
+    ("sshpass", r" -p ?", ("-p",)),
+    ("redis-cli", rf"{_ARGUMENTS}-a ", ("-a",)),
+    ("sqlcmd", rf"{_ARGUMENTS}-P ?", ("-p",)),
+    ("ldap", rf"\w{{3,8}}{_ARGUMENTS}-w ", ("-w",)),
+    ("curl", rf"{_ARGUMENTS}(?:-u ?|--user[ =]){_QUOTE}[^\s:]{{1,80}}+:", ("-u",)),
+    ("identified ", r"(?i:(?:with \w{1,40} )?by) (?=\\?[\"'])", ("by",)),
+    ("login", rf"(?:{_USER}|{_ARGUMENTS}-p )", ("-p", "login:", "login*")),
+    (
+        "echo ",
+        r"(?:-n )?(?=[^\s|]{6,200}+ \|[^\n|]{0,200}?(?:--password-stdin|sudo -S))",
+        ("--password-stdin", "sudo -s"),
+    ),
+    ("cred", rf"(?:ential)?s{_USER}", ("s:", "s*")),
+)
+_BEFORE_A_KEY = (
+    ("bearer ", ""),
+    ("authorization", rf"{_QUOTE}[:=,] ?{_QUOTE}(?:[A-Za-z-]{{3,10}} )?"),
+    ("cookie: ", r"(?i:(?:[^\s;]{1,200}+; ){0,10}?[\w.-]{0,30}(?:session|sid)\w{0,10})="),
+    ("&sig=", ""),
+)
+_IN_GO_ADDRESS = r":(?P<value>[^\s:@]{6,200}+)@tcp\("
+_KEY = r"(?P<value>[A-Za-z0-9_.+/=~%-]{16,}+)"
+
 
 def find_tokens(text: str) -> Iterator[Secret]:
     long_words = " ".join([word for word in text.split() if len(word) >= _SHORTEST_TOKEN])
@@ -80,12 +117,12 @@ def find_private_keys(text: str) -> Iterator[Secret]:
 
 
 def find_pieces(text: str) -> Iterator[Secret]:
-    """What an excerpt leaves of a secret: a token that was cut short, or one line of a key."""
+    """Yields what an excerpt leaves of a secret: a token cut short, or one line of a key."""
     if "…" in text:
         for kind, prefix, _ in _SHAPES:
             if prefix in text:
                 yield from _prefixed(text, kind, prefix, r"[\w-]{6,}+(?=…)")
-    if len(text) >= 64:
+    if any(len(word) >= 64 for word in text.split()):
         for found in re.finditer(_LINE_OF_A_KEY, text):
             cases = [character.isupper() for character in found[1]]
             changes = [left for left, right in pairwise(cases) if left != right]
@@ -108,3 +145,65 @@ def _is_real(value: str) -> bool:
     if is_words and len(re.findall(r"[_-][a-z]{2,}(?![a-z0-9])", value)) >= 2:
         return False
     return len(set(value)) > 2 and not re.search(_STAND_IN, value)
+
+
+def find_in_connections(text: str, lowered: str) -> Iterator[Secret]:
+    """Yields the credentials that are known by their place in a URL, a header or a command."""
+    if "://" in text and "@" in text:
+        yield from _in_urls(text)
+    if "@tcp(" in text:
+        yield from _passwords(re.finditer(_IN_GO_ADDRESS, text))
+    for word, between, hints in _BEFORE_A_PASSWORD:
+        if word in lowered and _is_followed_by(word, hints, lowered):
+            yield from _passwords(_matches_after(word, between + _QUOTE + _VALUE, text, lowered))
+    for word, between in _BEFORE_A_KEY:
+        if word in lowered:
+            yield from _keys(_matches_after(word, between + _KEY, text, lowered))
+
+
+def _is_followed_by(word: str, hints: tuple[str, ...], lowered: str) -> bool:
+    """Whether one of the hints is on the line of some occurrence of a word, or continues it."""
+    lines = lowered.replace("\\\r\n", " ").replace("\\\n", " ").split("\n")
+    return any(hint in line for line in lines if word in line for hint in hints)
+
+
+def _matches_after(word: str, pattern: str, text: str, lowered: str) -> Iterator[re.Match[str]]:
+    """Yields a pattern's matches after a word. That is far faster than one that ignores case."""
+    compiled = re.compile(pattern)
+    end = 0
+    while (start := lowered.find(word, end)) >= 0:
+        end = start + len(word)
+        if found := compiled.match(text, end):
+            yield found
+            end = found.end()
+
+
+def _in_urls(text: str) -> Iterator[Secret]:
+    for found in re.finditer(_IN_URL, text):
+        user, password, host = found.groups()
+        is_port_and_query = re.match(r"\d{1,5}[?#]\w*(?:=|$)", password)
+        if is_port_and_query or password == user or len(password) < 4:
+            continue
+        if values.is_stand_in(password):
+            continue
+        is_local = bool(re.search(_LOCAL_HOST, host))
+        if values.is_mixed(password) or not (is_local or password.isupper()):
+            is_sure = values.is_random(password) or not is_local
+            yield Secret(*found.span(2), "a password in a URL", is_sure=is_sure)
+
+
+def _passwords(matches: Iterator[re.Match[str]]) -> Iterator[Secret]:
+    for found in matches:
+        value = found["value"].rstrip(".,;)")
+        if not values.may_be_password(value):
+            continue
+        is_random = values.is_random(value)
+        if is_random or values.is_mixed(value):
+            start = found.start("value")
+            yield Secret(start, start + len(value), "a password", is_sure=is_random)
+
+
+def _keys(matches: Iterator[re.Match[str]]) -> Iterator[Secret]:
+    for found in matches:
+        if values.may_be_key(found["value"].rstrip(".")):
+            yield Secret(*found.span("value"), "an access token")

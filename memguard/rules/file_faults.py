@@ -1,0 +1,186 @@
+"""What must not be in any file of the memory: secrets, hidden text, conflicts and garbage."""
+
+import re
+from collections.abc import Iterator
+from zlib import crc32
+
+from memguard.display.quoting import quoted
+from memguard.errors import AbsentError
+from memguard.markdown.document import Document
+from memguard.markdown.hidden import hidden_in, may_hide_text
+from memguard.markdown.spans import Spans
+from memguard.memory.repository import Focus, Repository
+from memguard.model import Action, Finding, NotChecked, Remedy, Severity
+from memguard.rules.rule import Fixes, Priority, rule
+from memguard.secrets.scan import find_secrets
+from memguard.text import regex
+
+# The closing tags of a tool call, which a model sometimes writes into the file itself.
+_TAG = regex(
+    r"<(?P<slash>/?)(?:\w{1,20}:)?"
+    r"(?P<name>content|invoke|parameter|function_calls|tool_call|file_text|write_to_file)"
+    r"(?: [^<>\n]{0,200})?>"
+)
+_NEXT_CHARACTER = regex(r"[\S\n]")
+
+
+@rule("unreadable", "error", fails_in_any_memory=True, blocks_edits=True, can_be_ignored=False)
+def unreadable(repo: Repository, focus: Focus) -> Iterator[Finding | NotChecked]:
+    for store in focus.stores:
+        for path, reason in store.unreadable.items():
+            if path in store.absent:
+                yield NotChecked(f"some notes cannot be read here: {reason}")
+            else:
+                message = f"not checked, and never rewritten: {reason}"
+                yield Finding(path, None, message, by_default=_level_of_unreadable(repo, path))
+    for path, error in repo.others.unreadable.items():
+        if not focus.includes(path):
+            continue
+        if isinstance(error, AbsentError):
+            yield NotChecked(f"some files cannot be read here: {error}")
+        elif target := _absent_target(repo, path):
+            message = f"it is a symlink to {quoted(target)}, which is not there, so nothing loads"
+            remedy = Remedy("point it at the file's new name, or remove it")
+            yield Finding(path, None, message, remedy, by_default=_level_of_unreadable(repo, path))
+        else:
+            message = f"not checked, and never rewritten: {error}"
+            yield Finding(path, None, message, by_default=_level_of_unreadable(repo, path))
+
+
+def _level_of_unreadable(repo: Repository, path: str) -> Severity:
+    """Returns "error" in a known store, and anywhere for a file not scanned for secrets."""
+    is_scanned = path in repo.garbled or path in repo.documents_by_path
+    may_hide_a_secret = path in repo.snapshot.files and path not in repo.snapshot.symlinks
+    is_lenient = repo.is_checked_leniently(path) and (is_scanned or not may_hide_a_secret)
+    return "warning" if is_lenient else "error"
+
+
+def _absent_target(repo: Repository, path: str) -> str | None:
+    target = repo.snapshot.resolve(path)
+    return None if target is None or repo.snapshot.exists(target) else target
+
+
+def _merging() -> Fixes:
+    from memguard.edit import merge
+
+    return [merge.resolve]
+
+
+@rule(
+    "conflict-marker",
+    "error",
+    fixes=_merging,
+    fails_in_any_memory=True,
+    blocks_edits=True,
+    can_be_ignored=False,
+)
+def conflict_marker(repo: Repository, focus: Focus) -> Iterator[Finding]:
+    for document in repo.with_garbled(focus):
+        if not document.conflict_lines:
+            continue
+        store = repo.store_holding(document.path)
+        remedy = Remedy("keep the text that holds, and delete the markers")
+        if store and document.path in store.indexes and document.path in repo.snapshot.unmerged:
+            remedy = Remedy("`memguard fix` merges an index entry by entry", Action.FIX)
+        message = "an unresolved merge conflict; the agent reads both sides as true"
+        yield Finding(document.path, document.conflict_lines[0], message, remedy, column=1)
+
+
+@rule(
+    "secret",
+    "error",
+    priority=Priority.LEAKED_OR_LOST,
+    fails_in_any_memory=True,
+    reviewed_first=True,
+    ignore_question="Is this really no secret? It stays in the file, and is never reported again.",
+)
+def secret(repo: Repository, focus: Focus) -> Iterator[Finding]:
+    for document in repo.with_garbled(focus):
+        for found in find_secrets(document.text):
+            line, column = document.position(found.start)
+            # Putting a YAML value in quotes may add backslashes, and it stays the same secret.
+            value = document.text[found.start : found.end].replace("\\", "")
+            verb = "looks like" if found.is_sure else "may be"
+            remedy = "take it out and say where it is kept; if it was ever pushed, revoke it"
+            if not found.is_sure:
+                remedy += "; if it is no secret, mark it with `<!-- memguard: ignore secret -->`"
+            yield Finding(
+                document.path,
+                line,
+                f"this {verb} {found.kind}; everyone who can read the repository would have it",
+                Remedy(remedy),
+                column,
+                subject=str(crc32(value.encode())),
+                at_most="error" if found.is_sure else "warning",
+            )
+
+
+@rule(
+    "hidden-text",
+    "error",
+    priority=Priority.LEAKED_OR_LOST,
+    fails_in_any_memory=True,
+    blocks_edits=True,
+    ignore_question="Is this hidden text meant? The agent reads it, and no reviewer sees it.",
+)
+def hidden_text(repo: Repository, focus: Focus) -> Iterator[Finding]:
+    for document in repo.with_garbled(focus):
+        if not may_hide_text(document.text):
+            continue
+        for number, line in enumerate(document.lines, 1):
+            found = hidden_in(line)
+            if found:
+                column, what = found
+                remedy = "delete the invisible characters, and find out who wrote them"
+                yield Finding(document.path, number, what, Remedy(remedy), column + 1, subject=what)
+
+
+@rule("stray-markup", "warning")
+def stray_markup(repo: Repository, focus: Focus) -> Iterator[Finding]:
+    for document in focus.documents:
+        tag = _first_stray_tag(document) if "</" in document.text else None
+        if tag:
+            line, column = document.position(tag.start())
+            yield Finding(
+                document.path,
+                line,
+                f"{quoted(tag[0])} is left over from the tool call that wrote this file, and the "
+                "agent reads it as part of the text",
+                Remedy("delete the tags, and see that the text before them is whole"),
+                column,
+            )
+
+
+def _first_stray_tag(document: Document) -> re.Match[str] | None:
+    """Finds a closing tag that nothing opened, at the end of the text or on a line of tags alone.
+
+    The second case is an end to which more was added later.
+    """
+    tags = list(_TAG.finditer(document.text, document.body_offset))
+    if not tags:
+        return None
+    indented_code = Spans(document.markdown.indented_code)
+    last_line = document.position(len(document.text.rstrip()) - 1)[0]
+    line_enders = _ending_their_lines(document.text, tags)
+    opened = set()
+    for tag in tags:
+        if tag.start() in document.markdown.code or tag.start() in indented_code:
+            continue
+        if not tag["slash"]:
+            opened.add(tag["name"])
+        elif tag["name"] not in opened and tag.start() in line_enders:
+            number, column = document.position(tag.start())
+            stands_first = not _NEXT_CHARACTER.search(document.lines[number - 1], 0, column - 1)
+            if stands_first or number == last_line:
+                return tag
+    return None
+
+
+def _ending_their_lines(text: str, tags: list[re.Match[str]]) -> set[int]:
+    """Returns the offsets of the tags after which their line has nothing but more tags."""
+    offsets: set[int] = set()
+    for tag in reversed(tags):
+        following = _NEXT_CHARACTER.search(text, tag.end())
+        if following is None or following[0] == "\n" or following.start() in offsets:
+            offsets.add(tag.start())
+    return offsets
