@@ -3,7 +3,7 @@
 import datetime
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from memguard.errors import UnreadableError
@@ -87,8 +87,7 @@ class Authorship:
         Else `fix` would make the line's other mentions look as if someone had checked them.
         """
         if (path, line, mention) not in self._wordings:
-            alike = self._record_for(path).lines_worded_like(path, line)
-            earliest = next((version for version in alike if mention in version), line)
+            earliest = self._record_for(path).first_wording(path, line, mention)
             versions = [line, without_ignore_comments(line), earliest]
             oldest = min(self.written_in(path, version) for version in versions)
             self._wordings[path, line, mention] = oldest
@@ -127,17 +126,17 @@ class _Record:
     def __init__(self, revisions: Revisions) -> None:
         self.revisions = revisions
         self._all = [revision for group in revisions.by_path.values() for revision in group]
-        self._lines_by_words: dict[str, dict[str, list[str]]] = {}
+        self._lines_by_path: dict[str, set[str]] = {}
 
-    def lines_worded_like(self, path: str, line: str) -> list[str]:
-        """The document's lines that differ from this only in paths or ignores, oldest first."""
-        if path not in self._lines_by_words:
-            by_words = self._lines_by_words[path] = {}
+    def first_wording(self, path: str, line: str, mention: str) -> str:
+        """The oldest line with this mention that differs from this one only in paths or ignores."""
+        if path not in self._lines_by_path:
             revisions = self.revisions.by_path.get(path, [])
-            lines = {added for revision in revisions for added in revision.added}
-            for added in sorted(lines, key=self.first_commits.__getitem__):
-                by_words.setdefault(_without_paths(added), []).append(added)
-        return self._lines_by_words[path].get(_without_paths(line), [])
+            self._lines_by_path[path] = {added for revision in revisions for added in revision.added}
+        others = [added for added in self._lines_by_path[path] if mention in added and added != line]
+        words = _without_paths(line) if others else ""
+        alike = [other for other in others if _without_paths(other) == words]
+        return min(alike, key=self.first_commits.__getitem__, default=line)
 
     @cached_property
     def first_commits(self) -> dict[str, Commit]:
@@ -153,6 +152,7 @@ class _Record:
         return Counter(revision.commit for revision in self._all if revision.is_creation)
 
 
+@lru_cache(maxsize=4096)
 def _without_paths(line: str) -> str:
     words = _WORD_OR_PATH.findall(without_ignore_comments(line))
     return " ".join("" if _SIGN_OF_A_PATH.search(word) else word for word in words)
