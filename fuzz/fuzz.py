@@ -11,10 +11,9 @@ import atheris
 with atheris.instrument_imports(include=["memguard"]):
     from memguard.clients.claude.limits import Budget
     from memguard.edit.catalog import FIX, FOLD
-    from memguard.edit.merge_siblings import NotMergedError
+    from memguard.edit.merge import NotMergedError, Sides, merge_index
     from memguard.edit.plan import INDEX, REBUILD, plan
     from memguard.edit.selection import Selection
-    from memguard.edit.three_way import Sides, merge_index
     from memguard.engine import checking
     from memguard.errors import UnreadableError
     from memguard.git.scope import Scope

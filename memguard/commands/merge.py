@@ -5,8 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from memguard.display.quoting import printable
-from memguard.edit.merge_siblings import NotMergedError
-from memguard.edit.three_way import Sides, merge_index, verify, whole_conflict
+from memguard.edit.merge import NotMergedError, Sides, check_merge, merge_index, whole_conflict
 from memguard.errors import UnreadableError
 from memguard.git.runner import merge_text
 from memguard.limits import FILE_BYTES
@@ -57,11 +56,11 @@ def _merge(args: Namespace, sides: Sides) -> int:
 
 
 def _git_merges_soundly(args: Namespace, sides: Sides) -> bool:
-    """Git's text merge answers to the verifier too. If this is False, the file has markers."""
+    """Tries git's text merge, and checks its result. If this is False, the file has markers."""
     if not _merge_as_text(args):
         return False
     try:
-        verify(sides, Path(args.ours).read_bytes())
+        check_merge(sides, Path(args.ours).read_bytes())
     except NotMergedError:
         Path(args.ours).write_bytes(whole_conflict(sides, args.marker_size))
         return False

@@ -7,9 +7,9 @@ from memguard.markdown.document import Document, Splice
 
 
 class Declared(NamedTuple):
-    """What an edit means to change. The verifier objects to any other change but white space."""
+    """What an edit means to change. The safety check refuses any other, but of white space."""
 
-    removed: Sequence[str] = ()  # the lines that go, or are reworded
+    removed: Sequence[str] = ()  # the lines that are removed or reworded
     written: Sequence[str] = ()  # the lines that are new, or are the new wording
     # Of a fix that regroups lines: the headings and lead-ins that they may leave or come under.
     neutral: Sequence[str] | None = None
@@ -43,12 +43,14 @@ class Edit(NamedTuple):
     path: str
     before: bytes | None  # None creates the file
     after: bytes
-    messages: Sequence[str] = ()  # what was done; any text that goes is quoted here
+    messages: Sequence[str] = ()  # what was done; any text that is removed is quoted here
     declared: Declared = Declared()
     group: str = ""  # edits that move lines between files share a group, and stand or fall together
-    is_merge: bool = False  # it settles a conflict, and `three_way.verify` has passed it
-    moved_from: str = ""  # the file that goes, and whose content `before` is; `path` must be free
-    removes: bool = False  # the file goes; this only ever takes back the edit that created it
+    is_merge: bool = False  # it settles a conflict, and `check_merge` has passed it
+    moved_from: str = (
+        ""  # the file that it replaces, whose content `before` is; `path` must be free
+    )
+    removes: bool = False  # the file is deleted, only ever to take back the edit that made it
     sources: Sequence[str] = ()  # the other files whose text it takes in
 
     @property
@@ -59,20 +61,20 @@ class Edit(NamedTuple):
     def splicing(
         cls, document: Document, splices: Iterable[Splice], messages: Sequence[str]
     ) -> "Edit":
-        """The edit that makes these splices, and declares them. See also `Document.replacing`."""
+        """Returns the edit that makes these splices, and declares them."""
         splices = list(splices)
         after = document.spliced(splices)
         return cls(document.path, document.raw, after, messages, Declared.by(document, splices))
 
     def taken_back(self) -> "Edit":
-        """The edit that restores the very bytes that this one replaced."""
+        """Returns the edit that restores the very bytes that this one replaced."""
         if self.before is None:
             return Edit(self.path, self.after, b"", removes=True)
         moved_from = self.path if self.moved_from else ""
         return Edit(self.old_path, self.after, self.before, moved_from=moved_from)
 
     def followed_by(self, later: "Edit") -> "Edit":
-        """One edit that does what this and a later one of the same file do."""
+        """Returns one edit that does what this and a later one of the same file do."""
         declared = self.declared.joined(later.declared)
         messages, sources = [*self.messages, *later.messages], [*self.sources, *later.sources]
         return self._replace(

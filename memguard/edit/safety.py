@@ -1,44 +1,41 @@
-"""The verifier: whatever the fix was, it compares old and new before anything is written."""
+"""The safety check: whatever the fix was, it compares old and new before anything is written.
+
+Each `…objection` function gives its reason in words for the user, or None if it has none.
+"""
 
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from memguard.clients.claude.imports import imports
 from memguard.display.quoting import quoted
-from memguard.edit.comparison import edit_objection, evened
 from memguard.edit.edits import Declared, Edit, Notice
 from memguard.errors import UnreadableError
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, markdown_links
+from memguard.markdown.outline import Block, Kind, Outline
 from memguard.memory.fields import has_misplaced_front_matter
-from memguard.memory.index import is_inside
+from memguard.memory.index_wording import find_remarks
 from memguard.memory.repository import Repository
 from memguard.memory.store import Store
 from memguard.secrets.scan import MASK, find_secrets, mask_excerpt
+from memguard.system import is_within
 
-# The errors that need no history. Secrets, dead links and unlisted notes are compared directly.
-_ERROR_RULES = (
-    "unreadable",
-    "conflict-marker",
-    "hidden-text",
-    "front-matter-invalid",
-    "front-matter-cut",
-    "budget-exceeded",
-)
 # Quoting a YAML value escapes some characters, which makes it no other secret.
 _WITHOUT_ESCAPES = str.maketrans("", "", "\\\"'")
+_HIDING = (Kind.CODE, Kind.COMMENT)
 
 
 class CheckedEdits(NamedTuple):
     edits: list[Edit]  # those that may be written
     notices: list[Notice]  # the fix's own, then the reason for each refusal
-    repo: Repository  # as they will be once the edits are written
+    repo: Repository  # as it will be once the edits are written
 
 
 def check_edits(repo: Repository, results: Iterable[Edit | Notice]) -> CheckedEdits:
-    """Sorts out what one fix, `new` or `import` wants to write, with at most one edit a file.
+    """Checks what one fix, `new` or `import` wants to write, with at most one edit a file.
 
     An edit stands or falls alone, or with its group. A new file outside a group is a note as its
     author wrote it, so its own faults are left for `check` to report.
@@ -95,7 +92,7 @@ class _Review:
         self._leftovers = {path for store in before.stores for path in store.leftovers}
 
     def objections(self, groups: dict[str, list[Edit]]) -> dict[str, str]:
-        """The reason against each group that has one, by its name."""
+        """Returns the reason against each group that has one, by its name."""
         found = {}
         names: dict[str, str] = {}  # of the group that writes each path
         for name, edits in groups.items():
@@ -108,7 +105,7 @@ class _Review:
                 continue
             if not (old or edits[0].group or self._is_index(edits[0].path)):
                 continue
-            # A merge brings what the two sides wrote, errors too. `merge_objection` compares it
+            # A merge brings what the two sides wrote, errors too. `check_merge` compares it
             # with them, which the text with conflict markers cannot stand in for.
             if all(edit.is_merge for edit in edits):
                 continue
@@ -124,10 +121,10 @@ class _Review:
         return found
 
     def _changes_a_file(self, edit: Edit) -> bool:
-        """What a killed fold left is only a copy, so the fold that replaces it starts afresh."""
+        """Whether a file was there before. What a killed fold left is only a copy, so was not."""
         return edit.before is not None and not (edit.group and edit.path in self._leftovers)
 
-    def _parsed(self, known: dict[str, Document], path: str, raw: bytes | None) -> Document:
+    def _parsed(self, known: Mapping[str, Document], path: str, raw: bytes | None) -> Document:
         document = known.get(path)
         return document if document and document.raw == raw else Document(path, raw or b"")
 
@@ -203,7 +200,7 @@ class _Review:
         return None
 
     def _newly_linked(self, old: list[Document], new: list[Document]) -> list[Document]:
-        """The notes from which a new or reworded entry has taken its words."""
+        """Returns the notes from which a new or reworded entry has taken its words."""
         links = _links(new, self._new_files) - _links(old, self._old_files)
         paths = {path for _, _, path in links}
         return [self._new[path] for path in paths if path in self._new]
@@ -221,10 +218,10 @@ class _Review:
         return None
 
     def _new_errors(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
-        """Each with the edited file that is to blame."""
+        """Yields each error that the edits bring, with the edited file that is to blame."""
         edited = set(paths)
         for old, new in zip(self._before.stores, self._after.stores, strict=True):
-            inside = sorted(path for path in edited if is_inside(path, new.path))
+            inside = sorted(path for path in edited if is_within(path, new.path))
             if inside:
                 indexes = [path for path in inside if path in old.indexes or path in new.indexes]
                 for reason in _listing_faults(old, new):
@@ -242,7 +239,7 @@ class _Review:
 
 
 def _links(documents: list[Document], files: Files) -> Counter[tuple[str, str, str]]:
-    """The line, the destination and the file of each link."""
+    """Counts the links by their line, their destination and their file."""
     found = Counter[tuple[str, str, str]]()
     for document in documents:
         paths = {link.start: link.path for link in markdown_links(document, files) if link.exists}
@@ -255,7 +252,7 @@ def _links(documents: list[Document], files: Files) -> Counter[tuple[str, str, s
 
 
 def _reported(repo: Repository, documents: list[Document]) -> dict[str, bool]:
-    """Each secret that `check` reports, as in `_bare_text`, and whether it is sure of it."""
+    """Returns each secret that `check` reports, as in `_bare_text`, and whether it is sure."""
     is_sure: dict[str, bool] = {}
     for document in documents:
         for secret in find_secrets(document.text):
@@ -276,17 +273,182 @@ def _listing_faults(old: Store, new: Store) -> Iterator[str]:
             return
     old_targets = {link.path for _, link in old.links()}
     for _, link in new.links():
-        if not link.exists and link.path not in old_targets and is_inside(link.path, new.path):
+        if not link.exists and link.path not in old_targets and is_within(link.path, new.path):
             yield f"its link to {quoted(link.written)} would be dead"
             return
 
 
 def _errors(repo: Repository, paths: set[str]) -> Counter[tuple[str, str]]:
     # Most runs of a hook make no edit, and need not import the rules.
+    from memguard.rules.catalog import RULES
     from memguard.rules.running import findings_around
 
+    rules = [rule.name for rule in RULES.values() if rule.blocks_edits]
     return Counter(
         (finding.path, finding.rule)
-        for finding in findings_around(repo, _ERROR_RULES, paths)
+        for finding in findings_around(repo, rules, paths)
         if finding.severity == "error" and finding.path in paths
     )
+
+
+class Line(NamedTuple):
+    """A line that is not blank, and its place. White space is evened out."""
+
+    text: str
+    kind: Kind  # of the block that it is a part of; ROOT in the front matter
+    labels: tuple[str, ...]  # its headings, lead-ins, `<details>`, table header and parent items
+    is_step: bool = False  # it opens a numbered item
+
+
+def placed_lines(document: Document, reworded: Collection[str] = ()) -> list[Line]:
+    """Returns a document's lines in order. Their labels leave out the `reworded` lines."""
+    outline = document.outline
+    above: dict[Block | None, tuple[str, ...]] = {None: (), outline.root: ()}
+    beside = _labels_from_remarks(outline, reworded)
+    for block in outline.blocks:
+        above[block] = above[block.parent] + beside.get(block, ())
+        if block.children and block.head_stop > block.start:
+            above[block] += (_label(outline.head(block), reworded),)
+    first_lines: dict[Block, str] = {}
+    lines = []
+    for number, block in enumerate(outline.owners):
+        text = evened(document.lines[number])
+        if not text:
+            continue
+        labels = above[block.parent] + beside.get(block, ())
+        if block.kind is Kind.DEFINITION:
+            labels = ()  # it holds for the whole document, wherever it stands
+        elif block.kind is Kind.COMMENT and block.parent and block.parent.kind is Kind.LEAD_IN:
+            labels = above[block.parent.parent]  # a lead-in reaches past it, and is not about it
+        elif block.kind is Kind.ITEM and number > block.start:
+            labels += (first_lines[block],)
+        elif block.kind is Kind.ITEM:
+            first_lines[block] = _label([text], reworded)
+        # A paragraph says the same whether or not a list follows it.
+        kind = Kind.PARAGRAPH if block.kind is Kind.LEAD_IN else block.kind
+        lines.append(Line(text, kind, labels, block.is_numbered and number == block.start))
+    return lines
+
+
+def _labels_from_remarks(
+    outline: Outline, reworded: Collection[str]
+) -> dict[Block, tuple[str, ...]]:
+    """Labels a remark in a list with the item beside it, and a list with the remark below it."""
+    labels: dict[Block, tuple[str, ...]] = {}
+    for remark, subject in find_remarks(outline):
+        if remark.kind is Kind.ITEM:
+            label = _label(outline.head(subject)[:1], reworded)
+            labels[remark] = (*labels.get(remark, ()), label)
+        else:
+            labels[subject] = (_label(outline.head(remark), reworded),)
+    return labels
+
+
+def evened(line: str) -> str:
+    return " ".join(line.split())
+
+
+def _label(head: Iterable[str], reworded: Collection[str]) -> str:
+    kept = (text for text in map(evened, head) if text and text not in reworded)
+    # Interned, so that comparing a long label for each line under it costs nothing.
+    return sys.intern("\n".join(kept))
+
+
+def edit_objection(
+    before: Sequence[Document], after: Sequence[Document], declared: Declared
+) -> str | None:
+    """Compares the files of one fix. A file that is only in `after` may hold any new line."""
+    removed = Counter(map(evened, declared.removed))
+    written = Counter(map(evened, declared.written))
+    reworded = removed.keys() | written.keys()
+    old = [line for document in before for line in placed_lines(document, reworded)]
+    old_paths = {document.path for document in before}
+    new: list[Line] = []
+    in_new_files = Counter[str]()
+    for document in after:
+        lines = placed_lines(document, reworded)
+        new += lines
+        if document.path not in old_paths:
+            in_new_files.update(line.text for line in lines)
+    missing, surplus = Counter(old) - Counter(new), Counter(new) - Counter(old)
+    if declared.neutral is not None:
+        _pair_moved(missing, surplus, {_words(line) for line in declared.neutral})
+    for line in _undeclared(missing, removed):
+        return describe_loss(line, surplus.elements())
+    for line in _undeclared(surplus, written + in_new_files):
+        return f"it would add the line {quoted(line.text, 60)}"
+    if not any(line.kind in _HIDING for line in missing.elements()):
+        for line in surplus.elements():
+            if _is_hidden(line) and line.text in written and line.text not in in_new_files:
+                return f"an open code fence or comment would hide {quoted(line.text, 60)}"
+    return _order_objection(old, new)
+
+
+def _is_hidden(line: Line) -> bool:
+    """Whether a line is in code or a comment. One that is a comment by itself is meant so."""
+    if line.kind is Kind.COMMENT and line.text.lstrip("> ").startswith("<!--"):
+        return False
+    return line.kind in _HIDING
+
+
+def _pair_moved(missing: Counter[Line], surplus: Counter[Line], neutral: set[str]) -> None:
+    """Strikes off the lines that moved, and left or gained only neutral labels."""
+
+    @cache
+    def telling(label: str) -> str:
+        return "\n".join(words for words in map(_words, label.split("\n")) if words not in neutral)
+
+    def place(line: Line) -> Line:
+        return line._replace(labels=tuple(filter(None, map(telling, line.labels))))
+
+    arrivals: dict[Line, list[Line]] = {}
+    for line in surplus.elements():
+        arrivals.setdefault(place(line), []).append(line)
+    for line in list(missing.elements()):
+        if candidates := arrivals.get(place(line)):
+            missing[line] -= 1
+            surplus[candidates.pop()] -= 1
+
+
+def _words(line: str) -> str:
+    """Returns a line without its `#`, as a heading says the same at any level."""
+    return evened(line).lstrip("# ")
+
+
+def _undeclared(lines: Counter[Line], declared: Counter[str]) -> Iterator[Line]:
+    left = declared.copy()
+    for line in lines.elements():
+        left[line.text] -= 1
+        if left[line.text] < 0:
+            yield line
+
+
+def describe_loss(line: Line, surplus: Iterable[Line]) -> str:
+    """Says what would become of a missing line, given the lines that are there instead."""
+    text = quoted(line.text, 60)
+    arrival = next((other for other in surplus if other.text == line.text), None)
+    if arrival is None:
+        return f"the line {text} would be lost"
+    if arrival.kind in _HIDING and line.kind not in _HIDING:
+        return f"an open code fence or comment would hide {text}"
+    for label in line.labels:
+        if label and label not in arrival.labels:
+            return f"the line {text} would no longer stand under {quoted(evened(label), 60)}"
+    for label in arrival.labels:
+        if label and label not in line.labels:
+            return f"the line {text} would come to stand under {quoted(evened(label), 60)}"
+    return f"the line {text} would become a part of another block"
+
+
+def _order_objection(old: list[Line], new: list[Line]) -> str | None:
+    """Objects if numbered steps that stay under the same labels change their order."""
+    old_steps = Counter(line for line in old if line.is_step)
+    new_steps = Counter(line for line in new if line.is_step)
+    places = {line: place for place, line in enumerate(new) if line.is_step}
+    last_place: dict[tuple[str, ...], int] = {}
+    for line in old:
+        if old_steps[line] == new_steps[line] == 1:
+            if places[line] < last_place.get(line.labels, 0):
+                return f"the numbered step {quoted(line.text, 60)} would be out of order"
+            last_place[line.labels] = places[line]
+    return None

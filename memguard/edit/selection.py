@@ -6,11 +6,11 @@ from collections.abc import Collection
 from memguard.git.change import Change
 from memguard.markdown.document import Document
 from memguard.memory.authorship import read_documents
-from memguard.memory.index import is_inside
 from memguard.memory.renamed_notes import without_folders
 from memguard.memory.repository import Repository
 from memguard.memory.retired import is_in_archive
 from memguard.model import Finding
+from memguard.system import is_within
 
 
 class Selection:
@@ -46,7 +46,7 @@ class Selection:
         return not self.obstacle(document)
 
     def obstacle(self, document: Document) -> str:
-        """Why no fix edits this file, or "". A symlink's target has its own turn."""
+        """Returns why no fix edits this file, or "". A symlink's target has its own turn."""
         snapshot = self._repo.snapshot
         if document.conflict_lines:
             return "it has a merge conflict"
@@ -64,7 +64,7 @@ class Selection:
         return not self._is_newly_archived(path, self.change)
 
     def _is_only_moved(self, path: str, change: Change) -> bool:
-        """Moving a store is no reason to tidy it, and git should see renames."""
+        """Whether a file only moved with its store. Untidied, git still sees a rename."""
         document = self._repo.documents_by_path.get(path)
         if document is None or path not in change.moved_with_an_index:
             return False
@@ -72,20 +72,25 @@ class Selection:
         return any(without_folders(version.text) == text for version in self._versions(path))
 
     def _is_newly_archived(self, path: str, change: Change) -> bool:
-        """Moving a note to the archive is no reason to tidy it."""
+        """Whether a note has just moved to the archive, which is no reason to tidy it."""
         store = self._repo.store_holding(path)
         if not (store and path in change.added and is_in_archive(store.relative(path))):
             return False
-        return any(is_inside(gone, store.path) for gone in change.deleted)
+        return any(is_within(old, store.path) for old in change.deleted)
 
     def takes_new_note(self, path: str) -> bool:
-        """Editing an old orphan, or moving its store, does not make it the change's to list."""
+        """Whether the change adds a note. Editing it, or moving its store, does not count."""
         if self.change is None:
             return True
         return path in self.change.added and path not in self.change.moved_with_an_index
 
+    def takes_any_absent(self) -> bool:
+        """Whether `takes_absent` can be true. Most changes delete nothing."""
+        change = self.change
+        return change is None or bool(change.parents[1:] or change.gone_from_base)
+
     def takes_absent(self, path: str) -> bool:
-        """Whether links to this missing file are the change's to mend."""
+        """Whether links to this missing file are the change's to fix."""
         return self.change is None or any(path in parent.files for parent in self.change.parents)
 
     def takes_line(self, document: Document, number: int) -> bool:

@@ -81,7 +81,7 @@ def _white_space(document: Document, selection: Selection, is_index: bool) -> Ed
             splices.append(Splice(number, number + 1, [trimmed]))
     if not splices:
         return None
-    # The verifier does not count white space, but in a hard break or in code it has a meaning.
+    # The safety check does not count white space, but in a hard break or in code it has a meaning.
     after = Document(document.path, document.spliced(splices))
     if _meaning(after) != _meaning(document):
         return Notice(document.path, "left its white space alone: tidying would change its meaning")

@@ -1,4 +1,4 @@
-"""A Markdown file of a store: its text, its parts, and how to edit it without touching the rest."""
+"""A Markdown file: its text, its parts, and how to edit it without touching the rest."""
 
 import codecs
 import re
@@ -6,13 +6,17 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memguard.errors import UnreadableError
 from memguard.markdown import front_matter
 from memguard.markdown.spans import Markdown, Span, Spans
+from memguard.text import regex
 
-_CONFLICT_MARKER = re.compile(r"^(?:<{7,}|>{7,})(?: .*)?$", re.MULTILINE)
+if TYPE_CHECKING:
+    from memguard.markdown.outline import Outline
+
+_CONFLICT_MARKER = regex(r"^(?:<{7,}|>{7,})(?: .*)?$", re.MULTILINE)
 
 
 class Splice(NamedTuple):
@@ -42,14 +46,14 @@ class Document:
 
     @cached_property
     def stray_front_matter(self) -> front_matter.FrontMatter | None:
-        """Front matter that no client reads, as it is below the first line or is never closed."""
+        """Front matter that does not count, as it is below the first line or is never closed."""
         if self.front_matter:
             return None
         return front_matter.find_stray(self.text, lambda offset: offset in self.markdown.code)
 
     @property
     def fields(self) -> front_matter.FrontMatter | None:
-        """The front matter that the author meant, whether or not a client reads it."""
+        """The front matter that the author meant, whether or not it counts."""
         return self.front_matter or self.stray_front_matter
 
     @cached_property
@@ -57,16 +61,27 @@ class Document:
         return Markdown(self.body, self.body_offset)
 
     @cached_property
+    def outline(self) -> "Outline":
+        from memguard.markdown.outline import Outline  # Most documents never need one.
+
+        return Outline(self)
+
+    @cached_property
+    def line_ending(self) -> str:
+        """The ending that most of its lines have."""
+        return "\r\n" if self.source.count("\r\n") * 2 > self.source.count("\n") else "\n"
+
+    @cached_property
     def line_starts(self) -> list[int]:
         return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
 
     def position(self, offset: int) -> tuple[int, int]:
-        """The line and column, both from 1, of an offset into `text`."""
+        """Returns the line and column, both from 1, of an offset into `text`."""
         line = bisect_right(self.line_starts, offset)
         return line, offset - self.line_starts[line - 1] + 1
 
     def line_range(self, span: Span) -> range:
-        """The indexes in `lines` that a span covers."""
+        """Returns the indexes in `lines` that a span covers."""
         return range(self.position(span.start)[0] - 1, self.position(span.end - 1)[0])
 
     @cached_property
@@ -115,11 +130,9 @@ class Document:
         return {self.position(span.start)[0] - 1 for span in self.markdown.hard_breaks}
 
     def spliced(self, splices: Iterable[Splice]) -> bytes:
-        """The file with some lines replaced. It keeps its BOM, and each line keeps its ending."""
+        """Returns the file with some lines replaced. Its BOM and each line's ending stay."""
         old = [line + "\n" for line in self.source.split("\n")]
         old[-1] = old[-1].removesuffix("\n")
-        is_mostly_crlf = self.source.count("\r\n") * 2 > self.source.count("\n")
-        usual = "\r\n" if is_mostly_crlf else "\n"
         parts: list[str] = []
         done = 0
         for start, stop, lines in sorted(splices, key=lambda splice: splice[:2]):
@@ -127,8 +140,8 @@ class Document:
                 raise ValueError(f"{self.path}: two edits of line {start + 1}")
             parts += old[done:start]
             if lines and parts and not parts[-1].endswith("\n"):
-                parts.append(usual)  # The file lacked its last newline.
-            ending = usual
+                parts.append(self.line_ending)  # The file lacked its last newline.
+            ending = self.line_ending
             if stop > start and old[start].endswith("\n"):
                 ending = "\r\n" if old[start].endswith("\r\n") else "\n"
             parts += [line + ending for line in lines]
@@ -137,22 +150,22 @@ class Document:
         return bom + "".join(parts + old[done:]).encode()
 
     def removing(self, numbers: Iterable[int]) -> list[Splice]:
-        """The splices that take lines out, and leave no two blank lines where there was one."""
-        gone = set(numbers)
+        """Returns the splices that remove lines, and leave no two blank lines in place of one."""
+        removed = set(numbers)
         lines = self.lines
         last_kept = -1
         for number, line in enumerate(lines):
             follows_blank = last_kept < 0 or not lines[last_kept].strip()
-            if number - 1 in gone and not line.strip() and follows_blank:
-                gone.add(number)
-            elif number not in gone:
+            if number - 1 in removed and not line.strip() and follows_blank:
+                removed.add(number)
+            elif number not in removed:
                 last_kept = number
-        if len(lines) - 1 in gone and last_kept >= 0 and not lines[last_kept].strip():
-            gone.add(last_kept)
-        return [Splice(number, number + 1) for number in gone]
+        if len(lines) - 1 in removed and last_kept >= 0 and not lines[last_kept].strip():
+            removed.add(last_kept)
+        return [Splice(number, number + 1) for number in removed]
 
     def replacing(self, spans: Iterable[Span]) -> list[Splice]:
-        """The splices that put each span's text in its place. A span lies within one line."""
+        """Returns the splices that put each span's text in its place, which is within one line."""
         edited: dict[int, str] = {}
         for start, end, text in sorted(set(spans), reverse=True):
             line, column = self.position(start)

@@ -10,13 +10,14 @@ from typing import NamedTuple
 from memguard.markdown.document import Document
 from memguard.markdown.spans import Span, Spans
 from memguard.places import is_markdown
+from memguard.text import regex
 
-# CommonMark allows no space in a destination, but the agent reads such a link like any other.
-_LOOSE_LINK = re.compile(r"\[[^\[\]\n]*\]\(((?:[^()\n]|\([^()\n]*\)){1,300}?\.md)\)", re.IGNORECASE)
-_ELSEWHERE = re.compile(r"[A-Za-z][\w+.-]*:|[/~$]")
+# CommonMark allows no space in a destination, but a reader of the raw text follows it anyway.
+_LOOSE_LINK = regex(r"\[[^\[\]\n]*\]\(((?:[^()\n]|\([^()\n]*\)){1,300}?\.md)\)", re.IGNORECASE)
+_ELSEWHERE = regex(r"[A-Za-z][\w+.-]*:|[/~$]")
 
-_HTML_LINK = re.compile(r"""\b(?:href|src)=["']([^"'\n]+)""")
-_MEM_NAME = re.compile(r"[\w-]+(?:[./][\w-]+)*")
+_HTML_LINK = regex(r"""\b(?:href|src)=["']([^"'\n]+)""")
+_MEM_NAME = regex(r"[\w-]+(?:[./][\w-]+)*")
 
 
 class Link(NamedTuple):
@@ -36,7 +37,7 @@ class Link(NamedTuple):
     base: str | None = None  # the folder from which it starts, if not that of its document
 
     def retarget(self, document: Document, target: str) -> list[Span]:
-        """The replacements that make it lead to `target`, or none if its syntax cannot get there.
+        """Returns the replacements that make it lead to `target`, or none if its syntax cannot.
 
         `document` has the path that it will have. A title that only repeats the path follows it.
         """
@@ -55,7 +56,7 @@ class Link(NamedTuple):
         return spans
 
     def destination_in(self, document: Document) -> Span | None:
-        """Where `written` stands. For `[title][label]`, that is in the label's definition."""
+        """Returns where `written` stands. For `[title][label]`, that is in the definition."""
         text, start = document.text, self.end - len(self.written)
         if self.kind in ("wiki", "code"):
             start = text.find(self.written, self.start, self.end)
@@ -81,7 +82,7 @@ class Link(NamedTuple):
             if self.kind == "mdc":
                 return ""
         elif self.written.startswith("./"):
-            path = f"./{path}"  # Gemini CLI's imports must start so.
+            path = f"./{path}"  # Some programs follow only imports that start so.
         if self.kind == "import":
             return path.replace(" ", "\\ ")
         return path if self.kind == "text" else _escaped(path)
@@ -99,7 +100,7 @@ class Files:
         return None if path.isascii() else self._composed.get(_compose(path))
 
     def in_other_case(self, path: str) -> str | None:
-        """The file that this path would find on macOS and Windows only."""
+        """Returns the file that this path would find on macOS and Windows only."""
         return self._folded.get(_compose(path).casefold())
 
     @cached_property
@@ -112,7 +113,7 @@ class Files:
 
 
 def markdown_links(document: Document, files: Files) -> list[Link]:
-    """The document's relative links to Markdown files, in order."""
+    """Returns the document's relative links to Markdown files, in order."""
     if "](" not in document.text and "]:" not in document.text:
         return []
     links = (resolve(span, document.path, files) for span in _destinations(document))
@@ -120,7 +121,7 @@ def markdown_links(document: Document, files: Files) -> list[Link]:
 
 
 def relative_links(document: Document, files: Files, exists: Callable[[str], bool]) -> list[Link]:
-    """The relative links and images, in Markdown or HTML, to a file or folder of any sort."""
+    """Returns the relative links and images, in Markdown or HTML, to any file or folder."""
     from urllib.parse import unquote
 
     links = markdown_links(document, files)
@@ -143,7 +144,7 @@ def relative_links(document: Document, files: Files, exists: Callable[[str], boo
 
 
 def resolve(span: Span, source: str, files: Files, kind: str = "link") -> Link | None:
-    """Where a destination leads: from its own file, else from the top of the repository."""
+    """Returns where a destination leads: from its own file, else from the repository root."""
     whole = span.text.strip()
     without_fragment = re.split("[#?]", whole)[0]
     # In `C#-tips.md` the sign is part of the name.
@@ -156,13 +157,13 @@ def resolve(span: Span, source: str, files: Files, kind: str = "link") -> Link |
             return Link(span.start, span.end, written, found, True, kind)
     if written.startswith("#"):
         return None  # It leads to a heading, such as one about `CLAUDE.md`.
-    is_from_the_top = written.startswith(posixpath.dirname(source) + "/")
-    meant = candidates[-1] if is_from_the_top else candidates[0]
+    is_from_the_root = written.startswith(posixpath.dirname(source) + "/")
+    meant = candidates[-1] if is_from_the_root else candidates[0]
     return Link(span.start, span.end, written, meant, False, kind)
 
 
 def meanings(written: str, source: str) -> list[str]:
-    """The paths that a destination may mean, the likeliest first."""
+    """Returns the paths that a destination may mean, the likeliest first."""
     spellings = [written.replace("\\", "/")]
     if "%" in written:
         from urllib.parse import unquote
@@ -170,13 +171,13 @@ def meanings(written: str, source: str) -> list[str]:
         spellings.insert(0, unquote(spellings[0]))
     folder = posixpath.dirname(source)
     from_the_file = [posixpath.join(folder, spelling) for spelling in spellings]
-    # A bare file name means a neighbour, never a file at the top.
-    from_the_top = [spelling for spelling in spellings if "/" in spelling or not folder]
-    return [posixpath.normpath(path) for path in from_the_file + from_the_top]
+    # A bare file name means a neighbour, never a file in the root.
+    from_the_root = [spelling for spelling in spellings if "/" in spelling or not folder]
+    return [posixpath.normpath(path) for path in from_the_file + from_the_root]
 
 
 def destination(target: str, source: str) -> str:
-    """How a link in `source` spells the way to `target`."""
+    """Returns how a link in `source` spells the way to `target`."""
     return _escaped(posixpath.relpath(f"/{target}", f"/{posixpath.dirname(source)}"))
 
 

@@ -33,7 +33,7 @@ class Spans:
 
 class Markdown:
     def __init__(self, body: str, offset: int = 0) -> None:
-        """`offset` is where the body starts in its document."""
+        """Parses a body, which starts at `offset` in its document."""
         self.links: list[Span] = []  # text: the destination; images are included
         self.wiki_links: list[Span] = []  # text: the name
         self.code_spans: list[Span] = []  # text: the code
@@ -71,7 +71,7 @@ class Markdown:
                 found.append(Span(at(place["start"]), at(place["end"]), text))
 
     def _list_and_text(self, tag: Any, depth: int) -> tuple[list[Span] | None, str]:
-        """The list that takes the span which a tag opens, if any does, and that span's text."""
+        """Returns the list that takes the span which a tag opens, if any, and the span's text."""
         if tag == "HtmlBlock":
             return self.html, "" if depth else "block"
         if type(tag) is str:
@@ -91,12 +91,12 @@ class Markdown:
 
 
 def rendered(body: str) -> str:
-    """The text as HTML, to tell whether an edit changed its meaning."""
+    """Returns the text as HTML, to tell whether an edit changed its meaning."""
     return pyromark.html(body, options=OPTIONS)
 
 
 def _character_offsets(body: str, offset: int) -> Callable[[int], int]:
-    """pyromark counts UTF-8 bytes. Offsets come nearly in order, so we count from the last one."""
+    """Returns a converter from pyromark's byte offsets. It counts on from the last one asked."""
     if body.isascii():
         return lambda byte: offset + byte
     encoded = body.encode()
@@ -115,6 +115,6 @@ def _character_offsets(body: str, offset: int) -> Callable[[int], int]:
 
 
 def plain_words(text: str) -> str:
-    """A heading or title without its markup."""
+    """Returns a heading or title without its markup."""
     text = re.sub(r"\[([^\[\]]*)\]\([^()]*\)", r"\1", text)
     return text.replace("**", "").strip("#").strip()

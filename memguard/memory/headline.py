@@ -1,8 +1,7 @@
 """Finds the words that say what a whole note is about, and tells them from words that do not."""
 
-import re
-
 from memguard.memory.note import Note, slug
+from memguard.text import regex
 
 # These fit any note. A text needs other words, beyond those of the file's name, to say anything.
 _FILLER = frozenset(
@@ -12,17 +11,17 @@ _FILLER = frozenset(
     "new note notes of on other overview project read readme reference related see some state "
     "status stuff summary tbd the things this til tips to todo untitled update various wip".split()
 )
-_LOG_NAME = re.compile(r"(?:^|-)(?:(?:change|work|dev)?log|journal|diary|sessions?|history)$")
-_DATE = re.compile(
+_LOG_NAME = regex(r"(?:^|-)(?:(?:change|work|dev)?log|journal|diary|sessions?|history)$")
+_DATE = regex(
     r"(?i)\d{4}[-/.年]\d{1,2}[-/.月]\d|\d{1,2}[/.]\d{1,2}[/.]\d{4}"
     r"|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? (?:\d{1,2},? )?\d{4}"
 )
-_NUMBERED_ENTRY = re.compile(r"(?i)\W*(?:(?:session|day|week|sprint|entry|run) #?\d|v?\d+\.\d)")
-_UNSPACED_SCRIPT = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+_NUMBERED_ENTRY = regex(r"(?i)\W*(?:(?:session|day|week|sprint|entry|run) #?\d|v?\d+\.\d)")
+_UNSPACED_SCRIPT = regex("[\u3040-\u30ff\u3400-\u9fff]")
 
 
 def headline(note: Note) -> str:
-    """The first heading, if it is the title of the whole note and not of a section or a log."""
+    """Returns the first heading, if it is the title of the whole note, and not of a log."""
     if not note.heading:
         return ""
     headings = _headings(note)
@@ -36,7 +35,7 @@ def headline(note: Note) -> str:
 
 
 def telling_headline(note: Note) -> str:
-    """The headline, if it says enough to stand in for a description."""
+    """Returns the headline, if it says enough to stand in for a description."""
     if note.is_retired:  # Its heading states what the text below takes back.
         return ""
     text = headline(note)
@@ -44,7 +43,7 @@ def telling_headline(note: Note) -> str:
 
 
 def new_words(text: str, note: Note) -> int:
-    """How many telling words a text adds to the name of the note's file."""
+    """Returns how many telling words a text adds to the name of the note's file."""
     known = _FILLER.union(slug(note.stem).split("-"))
     count = 0
     for word in set(slug(text).split("-")) - known:
@@ -58,7 +57,7 @@ def new_words(text: str, note: Note) -> int:
 
 
 def _headings(note: Note) -> list[tuple[int, str]]:
-    """The level and the text of each heading."""
+    """Returns the level and the text of each heading."""
     document = note.document
     return [
         (int(span.text.removeprefix("H")), document.text[span.start : span.end].strip("# \n"))

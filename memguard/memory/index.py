@@ -9,29 +9,27 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from memguard.clients.claude.imports import find_imports
-from memguard.markdown.blocks import Block, Kind
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, Link, markdown_links, resolve
-from memguard.markdown.outline import Outline
+from memguard.markdown.outline import Block, Kind, Outline
 from memguard.markdown.spans import Spans, plain_words
+from memguard.memory.index_wording import Remark, find_remarks, type_named
 from memguard.memory.note import slug
-from memguard.memory.remarks import Remark, find_remarks
 from memguard.memory.retired import is_retired_label, is_retiring_banner, is_retiring_remark
 from memguard.memory.suppression import IGNORE_COMMENT
+from memguard.system import is_within
+from memguard.text import regex
+
+is_inside = is_within  # MOVED
 
 INDEX_NAME = "MEMORY.md"
 FOLD_MARK = "<!-- Part of MEMORY.md, moved here by memguard. -->"
 _LONGEST_LEAD = 20  # characters before a code span that still opens its item
-_HEADING_FILLER = ("memory", "memories", "notes", "context", "preferences", "profile", "files")
-_EMPTY_WORDS = frozenset(
-    "active all and auto current entries files general index list memories memory misc "
-    "miscellaneous notes other topic topics".split()
-)
 _INDEX_WORDS = frozenset(("index", "memory", "memories", "notes"))
-LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])\s+")
-_SEPARATOR = re.compile(r"(\*\*|__)?(\s*[—–]\s*|\s+--?\s+|\s*:\s+|\s*：\s*|\s+|$)")
-_REMARK_AFTER_LINK = re.compile(r"[*_]* ?[*_]*[(（]([^()（）\n]{1,80})")
-_BLOCK_START = re.compile(r"\s*(?:[#>|]|<!--|```|~~~|[-=*_]{3,}\s*$|<{7})")
+LIST_ITEM = regex(r"\s*(?:[-*+]|\d{1,9}[.)])\s+")
+_SEPARATOR = regex(r"(\*\*|__)?(\s*[—–]\s*|\s+--?\s+|\s*:\s+|\s*：\s*|\s+|$)")
+_REMARK_AFTER_LINK = regex(r"[*_]* ?[*_]*[(（]([^()（）\n]{1,80})")
+_BLOCK_START = regex(r"\s*(?:[#>|]|<!--|```|~~~|[-=*_]{3,}\s*$|<{7})")
 _SAYING = (Kind.ITEM, Kind.TABLE, Kind.PARAGRAPH, Kind.LEAD_IN, Kind.CODE, Kind.HTML)
 
 
@@ -73,6 +71,11 @@ class Entry(NamedTuple):
         return is_item and bool(self.summary and self.separator) and self.separator_column >= 0
 
     @property
+    def is_marked_as_retired(self) -> bool:
+        """It is struck through, or its own summary retires it."""
+        return "~~" in self.lead or self.title.startswith("~~") or is_retiring_banner(self.summary)
+
+    @property
     def sort_key(self) -> tuple[str, str]:
         return slug(self.title), self.path
 
@@ -87,7 +90,7 @@ class Section(NamedTuple):
     entries: list[Entry]
 
     def type_named(self, types: Collection[str]) -> str:
-        """The type that the heading consists of, as "Feedback" or "Project notes" do."""
+        """Returns the type that the heading consists of, as "Feedback" or "Project notes" do."""
         return type_named(self.title, types)
 
 
@@ -118,20 +121,20 @@ class Index:
         self.links = sorted([*markdown_links(document, files), *self._other_links(files, names)])
         self._retires: dict[Block, bool] = {}
 
-    @cached_property
+    @property
     def outline(self) -> Outline:
-        return Outline(self.document)
+        return self.document.outline
 
     @cached_property
     def entries(self) -> list[Entry]:
         entries = []
-        for start, stop in self.items:
+        for start, stop in self._item_stops.items():
             if links := self.links_between(start, stop):
                 entries.append(self._entry(start, stop, links))
         return entries
 
     def links_between(self, start: int, stop: int) -> list[Link]:
-        """The links that open in `document.lines[start:stop]`."""
+        """Returns the links that open in `document.lines[start:stop]`."""
         offsets = self.document.line_starts
         first = bisect_left(self.links, offsets[start], key=lambda link: link.start)
         last = bisect_left(self.links, offsets[stop], key=lambda link: link.start)
@@ -147,6 +150,8 @@ class Index:
         """Items that open with a code span naming no file. Only git can tell if that was a note."""
         document, found = self.document, []
         for span in document.markdown.code_spans:
+            if ".md" not in span.text.lower():
+                continue
             line, column = document.position(span.start)
             if column > _LONGEST_LEAD or line - 1 not in self._item_stops:
                 continue
@@ -157,13 +162,9 @@ class Index:
                 found.append(self._entry(line - 1, self._item_stops[line - 1], [link]))
         return found
 
-    @property
-    def items(self) -> list[tuple[int, int]]:
-        """The lines of each list item and table row, with or without a link, less its children."""
-        return list(self._item_stops.items())
-
     @cached_property
     def _item_stops(self) -> dict[int, int]:
+        """Where each list item and table row stops, less its children, by its first line."""
         lines, stops = self.document.lines, {}
         for block in self.outline.blocks:
             if block.kind in (Kind.ITEM, Kind.ROW):
@@ -206,7 +207,7 @@ class Index:
         listing = sum(
             entry.stop - entry.start
             for entry in self.entries
-            if any(link.kind != "wiki" and is_inside(link.path, store) for link in entry.links)
+            if any(link.kind != "wiki" and is_within(link.path, store) for link in entry.links)
         )
         if content:
             return listing * 2 >= content
@@ -214,7 +215,7 @@ class Index:
         return bool(lines) and not document.front_matter and self._is_named_like_an_index(lines[0])
 
     def _is_named_like_an_index(self, heading: str) -> bool:
-        """Its name or heading says so, or the heading is one word: a topic, and not a claim."""
+        """Whether its name or heading says so, or the heading is one word: a topic, not a claim."""
         words = slug(heading).split("-")
         name_words = slug(posixpath.basename(self.path)).split("-")
         return len(words) == 1 or not _INDEX_WORDS.isdisjoint([*words, *name_words])
@@ -231,7 +232,7 @@ class Index:
             and number not in self.verbatim_lines
         ]
         folder = posixpath.dirname(self.path)
-        return bool(messages) and not any(is_inside(link.path, folder) for link in self.links)
+        return bool(messages) and not any(is_within(link.path, folder) for link in self.links)
 
     @property
     def is_folded(self) -> bool:
@@ -239,15 +240,15 @@ class Index:
         return has_fold_mark(self.document)
 
     def block_of(self, entry: Entry) -> Block:
-        """The list item or table row that an entry opens."""
+        """Returns the list item or table row that an entry opens."""
         return self.outline.owners[entry.start]
 
     def block_stop(self, entry: Entry) -> int:
-        """Where an entry ends, with all that belongs to it."""
+        """Returns where an entry ends, with all that belongs to it."""
         return self.block_of(entry).stop
 
     def own_stop(self, holder: Block) -> int:
-        """The last place in a block where a new list would stand under no further label."""
+        """Returns the last place in a block where a new list would stand under no further label."""
         stop = max(holder.head_stop, self.document.body_line)
         for child in holder.children:
             is_label = child.kind is Kind.LEAD_IN and child is not self.outline.introduction
@@ -263,12 +264,6 @@ class Index:
         """Whether a block, or one that it stands under, is marked as no longer to be followed."""
         labels = [*self.outline.context(block), block]
         return any(map(self._is_retiring, labels)) or self.banner_over(block) is not None
-
-    def is_marked_as_retired(self, entry: Entry) -> bool:
-        """Whether an entry is struck through, or its own summary retires it."""
-        return (
-            "~~" in entry.lead or entry.title.startswith("~~") or is_retiring_banner(entry.summary)
-        )
 
     def calls_retired(self, link: Link) -> bool:
         """Whether the words at a link mark it, as in `[Plan](plan.md) (retired)`."""
@@ -302,9 +297,9 @@ class Index:
         return title is not None and self._is_retiring(title)
 
     def banner_over(self, block: Block) -> Block | None:
-        """The paragraph that retires a section around this block.
+        """Returns the paragraph that retires a section around this block.
 
-        One at the top of the index reaches only to the first heading below it.
+        One at the start of the index reaches only to the first heading below it.
         """
         outline = self.outline
         if not self.banners:
@@ -332,7 +327,7 @@ class Index:
 
     def _is_retiring(self, block: Block) -> bool:
         if block not in self._retires:
-            is_label = block.kind in (Kind.SECTION, Kind.LEAD_IN, Kind.DETAILS)
+            is_label = block.is_label
             # An entry's own words are about its note, so only an item without a link is a label.
             if block.kind is Kind.ITEM and block.children:
                 is_label = not self.links_between(block.start, block.head_stop)
@@ -369,17 +364,15 @@ class Index:
         offsets = [found.offset for found in imports if self._files.find(found.path)]
         return [self.document.position(offset)[0] - 1 for offset in offsets]
 
-    def passage(self, start: int, stop: int) -> Passage:
-        return Passage(start, self.document.lines[start:stop], self.entries_between(start, stop))
-
     def blocks(self, section: Section) -> Iterator[Passage]:
-        """What a section says, without its heading, rules, comments and link definitions."""
+        """Yields what a section says, without its heading, rules, comments and link definitions."""
         number = section.start
         while number < section.stop:
             block = self.outline.owners[number]
             stop = block.head_stop if block.kind is Kind.LEAD_IN else block.stop
             if block.kind in _SAYING and number == block.start:
-                yield self.passage(number, stop)
+                lines = self.document.lines[number:stop]
+                yield Passage(number, lines, self.entries_between(number, stop))
                 number = stop
             else:
                 number += 1
@@ -394,10 +387,10 @@ class Index:
         markdown = self.document.markdown
         titles = Spans(markdown.links)
         for span in markdown.code_spans:
-            if span.start in titles:
+            if ".md" not in span.text.lower() or span.start in titles:
                 continue
             link = resolve(span, self.path, files, "code")
-            if link and link.exists and is_inside(link.path, posixpath.dirname(self.path)):
+            if link and link.exists and is_within(link.path, posixpath.dirname(self.path)):
                 yield link
         for span in markdown.wiki_links:
             if path := names.get(wiki_key(span.text)):
@@ -427,28 +420,8 @@ def has_fold_mark(document: Document) -> bool:
     return any(line.strip() == FOLD_MARK for line in document.lines[:5])
 
 
-def type_named(title: str, types: Collection[str]) -> str:
-    """The type that a heading consists of, as "Feedback" or "Project notes" do."""
-    words = [word for word in slug(title).split("-") if word not in _HEADING_FILLER]
-    named = (name for name in types if words in ([name], [name + "s"]))
-    return next(named, "")
-
-
-def says_nothing(title: str) -> bool:
-    """Whether a heading, such as "Notes", says nothing of the entries that stand under it."""
-    return _EMPTY_WORDS.issuperset(filter(None, slug(title).split("-")))
-
-
-def is_inside(path: str, folder: str) -> bool:
-    return path.startswith(folder + "/") if folder else not path.startswith("../")
-
-
-def indent_of(line: str) -> int:
-    return len(line) - len(line.lstrip(" \t"))
-
-
 def wiki_key(name: str) -> str:
-    """What is left of a note's name when case, `-`, `_` and `.md` do not matter."""
+    """Returns what is left of a note's name when case, `-`, `_` and `.md` do not matter."""
     return slug(name.partition("#")[0].strip().removesuffix(".md"))
 
 

@@ -1,16 +1,18 @@
-"""How notes and indexes disagree. Rules report it, and `memguard index` mends it."""
+"""How notes and indexes disagree. Rules report it, and `memguard index` fixes it."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from memguard.errors import UnreadableError
 from memguard.git.set_aside import set_aside_lines
 from memguard.git.snapshot import Snapshot
-from memguard.markdown.blocks import Kind
 from memguard.markdown.links import Link
-from memguard.memory.index import Entry, Index, is_inside
+from memguard.markdown.outline import Kind
+from memguard.memory.index import Entry, Index
 from memguard.memory.lineage import Lineage, named_files
 from memguard.memory.store import Store
+from memguard.system import is_within
 
 
 class Repeat(NamedTuple):
@@ -22,16 +24,17 @@ class Repeat(NamedTuple):
 
 
 def repeats(store: Store) -> Iterator[Repeat]:
-    """The entries for a note that an earlier entry already lists."""
+    """Yields the entries for a note that an earlier entry already lists."""
+    links = Counter(link.path for _, link in store.links() if link.exists)
+    repeated = {path for path, count in links.items() if count > 1}
     firsts: dict[str, tuple[Index, Entry]] = {}
     wordings: dict[tuple[str, ...], tuple[Index, Entry]] = {}
     for index in store.indexes.values():
-        if index.document.conflict_lines:
+        if not repeated or index.document.conflict_lines:
             continue
         for entry in index.entries:
-            if entry.is_plain and entry.links[0].exists:
-                wording = _wording(store, index, entry)
-                twin = wordings.setdefault(wording, (index, entry))
+            if entry.path in repeated and entry.is_plain:
+                twin = wordings.setdefault(_wording(store, index, entry), (index, entry))
                 first = firsts.setdefault(entry.path, (index, entry))
                 if twin[1] is not entry:
                     yield Repeat(index, entry, *twin, is_twin=True)
@@ -40,7 +43,7 @@ def repeats(store: Store) -> Iterator[Repeat]:
 
 
 def _wording(store: Store, index: Index, entry: Entry) -> tuple[str, ...]:
-    """An entry's words, and those that qualify it. A heading that only names a topic does not."""
+    """Returns an entry's words, and those that qualify it. A heading only names a topic."""
     outline, block = index.outline, index.block_of(entry)
     words = [entry.path, *index.text_of(entry).split()[1:]]
     for outer in outline.context(block):
@@ -54,11 +57,11 @@ def _wording(store: Store, index: Index, entry: Entry) -> tuple[str, ...]:
 
 
 def dead_entries(snapshot: Snapshot, lineage: Lineage, store: Store) -> list[tuple[Index, Link]]:
-    """The links from an index to notes that are not there. Git-ignored notes are private."""
+    """Returns the links from an index to missing notes, but for those that git ignores."""
     dead = [
         (index, link)
         for index, link in store.links()
-        if not link.exists and is_inside(link.path, store.path) and not snapshot.exists(link.path)
+        if not link.exists and is_within(link.path, store.path) and not snapshot.exists(link.path)
     ]
     named = [
         (index, entry.links[0])
@@ -71,14 +74,14 @@ def dead_entries(snapshot: Snapshot, lineage: Lineage, store: Store) -> list[tup
         (index, link)
         for index, link in named
         if link.path in snapshot.untracked
-        or (link.path in fates and is_inside(fates[link.path].new_path or link.path, store.path))
+        or (link.path in fates and is_within(fates[link.path].new_path or link.path, store.path))
     )
     ignored = snapshot.git.ignored(link.path for _, link in dead) if snapshot.git else set()
     return [(index, link) for index, link in dead if link.path not in ignored]
 
 
 def unstaged_entries(snapshot: Snapshot, store: Store) -> dict[str, str]:
-    """The notes that an index lists only in edits that are not staged, each with that index."""
+    """Returns the notes that an index lists only in unstaged edits, each with that index."""
     listed: dict[str, str] = {}
     for path in store.indexes or [store.index_path]:
         try:

@@ -288,11 +288,11 @@ def test_rules_stay_while_other_lines_can_make_room(repo, heading, stays):
     assert (bullets("Point", 10) in repo.read(INDEX)) == stays
 
 
-def test_the_section_with_fewer_stars_goes_first(repo):
-    index = f"## ★★★ Today\n{bullets('Task', 14)}\n## ★ Last week\n{bullets('Fact', 10)}"
+def test_of_two_stressed_texts_the_larger_goes_first(repo):
+    index = f"## ★ Today\n{bullets('Task', 14)}\n## ★ Last week\n{bullets('Fact', 10)}"
     repo.commit(store("oven") | SMALL_BUDGET | {INDEX: f"{entry('oven')}\n{index}"})
-    folded(repo)
-    assert bullets("Task", 14) in repo.read(INDEX)
+    assert "oven" in folded(repo)
+    assert bullets("Fact", 10) in repo.read(INDEX)
 
 
 def test_rules_that_cannot_fit_push_no_entry_out(repo):

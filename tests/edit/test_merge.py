@@ -136,7 +136,7 @@ def test_the_driver_stops_a_merge_that_git_would_let_into_a_retired_section(driv
     driven.commit({INDEX: "## Current\n" + BASE + entry("x")})
     result = driven.try_git("merge", "other")
     assert result.status == 1
-    assert "left in conflict, as one side changed `## Current`" in result.err
+    assert "would no longer stand under `## Current`" in result.err
     ours, theirs = "## Current\n" + BASE + entry("x"), "## Obsolete\n" + BASE
     assert driven.read(INDEX) == f"<<<<<<< ours\n{ours}=======\n{theirs}>>>>>>> theirs\n"
 

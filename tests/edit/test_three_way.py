@@ -36,7 +36,6 @@ def windows(text):
 CLEAN = {
     "children stay with their entry": (A, A + X + NEVER, A + Y, A + X + NEVER + Y),
     "a child and a sibling": (A, A + Y, A + NEVER, A + NEVER + Y),
-    "two children": (A, A + NEVER, A + "  - Ask\n", A + NEVER + "  - Ask\n"),
     "an entry and a section": (A, f"{A}\n## New\n{X}", A + Y, f"{A}{Y}\n## New\n{X}"),
     "one new section": (A, f"{A}\n## New\n{X}", f"{A}\n## New\n{Y}", f"{A}\n## New\n{X}{Y}"),
     "sections with equal lines": (
@@ -102,12 +101,13 @@ SECTIONS = "## One\n{}\n## Two\n{}\n## Three\n{}".format
 CONFLICTS = {
     "an edit and a removal": (BASE, A + entry("b", "new") + C, A + C, "the other removed"),
     "a child and a removal": (BASE, A + B + NEVER + C, A + C, "the other removed"),
+    "two children": (A, A + NEVER, A + "  - Ask\n", "both sides changed"),
     "a child and a new summary": (A, A + NEVER, entry("a", "new"), "both sides changed"),
     "two summaries of a new note": (A, X + A, A + entry("x", "other"), "both sides changed"),
     "two rewordings": ("- Use rye\n", "- Use oats\n", "- Use spelt\n", "both sides changed"),
     "a rewording and a removal": (f"{A}- Rye\n", f"{A}- Oats\n", A, "both sides changed"),
-    "a new lead-in": (f"Do:\n{BASE}", f"Never:\n{BASE}", f"Do:\n{BASE}{Y}", "changed `Do:`"),
-    "a removed section": (f"{A}## Old\n{B}", A, f"{A}## Old\n{B}{Y}", "changed `## Old`"),
+    "a new lead-in": (f"Do:\n{BASE}", f"Never:\n{BASE}", f"Do:\n{BASE}{Y}", "under `Do:`"),
+    "a removed section": (f"{A}## Old\n{B}", A, f"{A}## Old\n{B}{Y}", "under `## Old`"),
     "two last steps": ("1. Stop\n", "1. Stop\n2. Erase\n", "1. Stop\n2. Save\n", "numbered steps"),
     "two orders": (BASE, B + A + C, A + C + B, "the order"),
     "two moves": (

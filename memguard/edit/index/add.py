@@ -2,16 +2,15 @@
 
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
 
 from memguard.clients.claude.budget import units
 from memguard.display.quoting import counted, quoted
 from memguard.edit.edits import Edit, Notice
 from memguard.edit.index.entry_text import Style, listing_report
-from memguard.edit.index.placement import Place, Places, outermost_item, style_of
+from memguard.edit.index.placement import Place, Places
 from memguard.edit.selection import Selection
-from memguard.markdown.blocks import Kind
 from memguard.markdown.document import Document, Splice
+from memguard.markdown.outline import Kind
 from memguard.memory.after_move import how_to_move_leftovers, is_left_by_the_move
 from memguard.memory.index import Index
 from memguard.memory.listing import unstaged_entries
@@ -24,6 +23,7 @@ KEPT_OUT = "got no entry, as the index is shared and this note is personal or ig
 
 
 def add(repo: Repository, selection: Selection) -> Iterator[Edit | Notice]:
+    """Lists the unindexed notes that the selection takes, or says why it cannot."""
     for store in repo.stores:
         notes = waiting_notes(repo, store, selection)
         if not notes:
@@ -46,7 +46,9 @@ def add(repo: Repository, selection: Selection) -> Iterator[Edit | Notice]:
 
 
 def waiting_notes(repo: Repository, store: Store, selection: Selection) -> list[Note]:
-    """The unindexed notes that this fix should list."""
+    """Returns the unindexed notes that this fix should list."""
+    if not any(map(selection.takes_new_note, store.documents)):
+        return []
     notes = [note for note in store.unindexed if selection.takes_new_note(note.path)]
     if not notes:
         return []
@@ -69,7 +71,7 @@ def entries_for(
     within_budget: bool = True,
     lines: Mapping[str, str] | None = None,
 ) -> Iterator[Edit | Notice]:
-    """`lines` gives a note's entry by its path, where it has one already."""
+    """Lists some notes. `lines` gives a note's entry by its path, where it has one already."""
     if store.has_unreadable_index or (store.index and store.index.document.conflict_lines):
         yield Notice(store.index_path, "cannot be edited now; `memguard check` says why")
         return
@@ -106,6 +108,7 @@ class _Additions:
         self._store, self._index = store, index
         self._given = given if posixpath.dirname(index.path) == store.path else {}
         self._lines: dict[Note, tuple[Place | str, str]] = {}
+        self._styles: dict[Place | str, Style] = {}
         usage = store.measure(index.document)
         self._free_lines = usage.budget.lines - usage.lines
         self._free_units = usage.budget.units - usage.units
@@ -114,12 +117,14 @@ class _Additions:
     def notes(self) -> list[Note]:
         return sorted(self._lines, key=lambda note: note.path)
 
-    @cached_property
-    def _style(self) -> Style:
-        return style_of(self._store, self._index, self._index.entries)
+    def _style(self, place: Place | str) -> Style:
+        if place not in self._styles:
+            neighbours = [] if isinstance(place, str) else place.entries
+            self._styles[place] = Style(self._store, self._index, neighbours or self._index.entries)
+        return self._styles[place]
 
     def take(self, note: Note, place: Place | str, within_budget: bool) -> bool:
-        style = self._style if isinstance(place, str) else place.style
+        style = self._style(place)
         if isinstance(place, Place) and place.entries and place.entries[-1].is_row:
             line = style.row(note, self._index, place.entries[-1])
         else:
@@ -132,7 +137,7 @@ class _Additions:
         return True
 
     def give_back(self) -> Note:
-        """Blank lines and headings can take the room that the last line counted on."""
+        """Takes back the last note, whose room blank lines and headings may have used up."""
         return self._lines.popitem()[0]
 
     def splices(self) -> list[Splice]:
@@ -158,7 +163,7 @@ def section_at_end(document: Document, heading: str, lines: list[str]) -> Splice
 def _insertion(place: Place, new: list[str]) -> Splice:
     index, lines = place.index, place.index.document.lines
     if place.entries:
-        last = outermost_item(index.block_of(place.entries[-1]))
+        last = index.block_of(place.entries[-1]).outermost_item
         for remark in index.remarks:  # These stay right below their entry.
             if remark.subject is last and not remark.points_down:
                 last = remark.block
@@ -167,7 +172,7 @@ def _insertion(place: Place, new: list[str]) -> Splice:
             new = [part for line in new for part in ("", line)]
         return Splice(last.stop, last.stop, new)
     if place.sub_index_entries:  # these stay last
-        first = outermost_item(index.block_of(place.sub_index_entries[0]))
+        first = index.block_of(place.sub_index_entries[0]).outermost_item
         if first.kind is Kind.ITEM:
             return Splice(first.start, first.start, new)
     end = index.own_stop(place.holder)
@@ -180,4 +185,4 @@ def _insertion(place: Place, new: list[str]) -> Splice:
 
 def _is_bullet(index: Index, number: int) -> bool:
     block = index.outline.owners[number]
-    return block.kind is Kind.ITEM and not outermost_item(block).is_numbered
+    return block.kind is Kind.ITEM and not block.outermost_item.is_numbered

@@ -24,8 +24,10 @@ Choice = TypeVar("Choice")
 class Style:
     """How most of some entries are written."""
 
-    def __init__(self, store: Store, neighbours: Sequence[Entry]) -> None:
+    def __init__(self, store: Store, index: Index, entries: Sequence[Entry]) -> None:
         self._store = store
+        # A new line is no step of a procedure, so numbered items set no example.
+        neighbours = [entry for entry in entries if not index.block_of(entry).is_numbered]
         items = [entry for entry in neighbours if entry.is_plain and not entry.is_row]
         self._marker = _usual(map(_marker, items), "- ")
         self._bold = _usual(map(_bold, items), "")
@@ -53,7 +55,7 @@ class Style:
         return f"[{escaped_title(title or self._title(note))}]({target})"
 
     def row(self, note: Note, index: Index, above: Entry) -> str:
-        """A table row with the columns of another. The summary takes the last free one."""
+        """Returns a table row with the columns of another. The summary takes the last free one."""
         table = index.block_of(above).parent
         assert table
         headers = re.split(r"(?<!\\)\|", index.document.lines[table.start].strip().strip("|"))
@@ -77,13 +79,13 @@ class Style:
         return title_of(note, self._store.settings.types)
 
     def _wording(self, note: Note, index_path: str, given_title: str = "") -> tuple[str, str]:
-        """The title, and what is left for the summary to say."""
+        """Returns the title, and what is left for the summary to say."""
         title, about = given_title or self._title(note), _what_it_says(note)
         if self._is_code:
             return title, about
         says_the_same = _telling_words(about) == _telling_words(title)
         if given_title:
-            return shortened(title, _LONGEST_TITLE), "" if says_the_same else about
+            return _cut(title, _LONGEST_TITLE), "" if says_the_same else about
         # A name is often the first words of the description. Alone they may say the opposite, as
         # "Deploy on Fridays" does of "… is forbidden", so the description makes the better title.
         is_made_of_it = self._title_kind == "words" and _starts_like(about, title)
@@ -92,11 +94,11 @@ class Style:
             frame = self.head(f"[]({self._start}{destination(note.path, index_path)})")
             room = max(self._store.settings.budget.entry - units(frame), _LONGEST_TITLE)
             return summary_text(about, room), ""
-        return shortened(title, _LONGEST_TITLE), "" if says_the_same else about
+        return _cut(title, _LONGEST_TITLE), "" if says_the_same else about
 
 
 def listing_report(store: Store, note: Note) -> str:
-    """What a fix says when it has listed a note."""
+    """Returns what a fix says when it has listed a note."""
     report = f"listed {quoted(store.relative(note.path))}"
     if _what_it_says(note):
         return report
@@ -105,7 +107,7 @@ def listing_report(store: Store, note: Note) -> str:
 
 
 def title_of(note: Note, types: Sequence[str]) -> str:
-    """The note's name if that is a title, else its headline, else its name as words."""
+    """Returns the note's name if that is a title, else its headline, else its name as words."""
     name_as_title = note.name if " " in note.name else ""
     heading = headline(note)
     for title in (name_as_title, heading if new_words(heading, note) else ""):
@@ -124,7 +126,7 @@ def title_of(note: Note, types: Sequence[str]) -> str:
 
 
 def escaped_title(title: str) -> str:
-    """A title as a link's text. One that holds a secret is not copied."""
+    """Returns a title as a link's text. One that holds a secret is not copied."""
     if find_secrets(title):
         return "Note"
     title = " ".join(title.split())
@@ -134,7 +136,7 @@ def escaped_title(title: str) -> str:
 
 
 def summary_text(description: str, room: int) -> str:
-    """A description as a summary: one line that names no file that the index would then list.
+    """Returns a description as one line that names no file that the index would then list.
 
     It is empty if the description holds a secret, which must not spread to another file.
     """
@@ -146,11 +148,11 @@ def summary_text(description: str, room: int) -> str:
     text = re.sub(r"`([^`/]+\.md)`", r"\1", text)
     # In an imported index, the client would import this file too.
     text = re.sub(r"(?<!\S)@(?:[.~]{0,2}/[^\s`]+|[^\s`]+\.md\b)", r"`\g<0>`", text)
-    return shortened(text, room)
+    return _cut(text, room)
 
 
-def shortened(text: str, room: int) -> str:
-    """At most `room` UTF-16 units, cut after a word and outside code."""
+def _cut(text: str, room: int) -> str:
+    """Returns at most `room` UTF-16 units, cut after a word and outside code."""
     if units(text) <= max(room, 0):
         return text
     cut = text.encode("utf-16-le")[: max(room - 1, 0) * 2].decode("utf-16-le", "ignore")
@@ -186,7 +188,7 @@ def _starts_like(text: str, title: str) -> bool:
 
 
 def _spelt_as_in(text: str, words: list[str]) -> list[str]:
-    """The words with the capitals that the text gives to acronyms and names: `API`, `GitHub`."""
+    """Returns the words with the capitals that the text gives to names: `API`, `GitHub`."""
     spellings = dict.fromkeys(re.findall(r"\w+", text))
     special: dict[str, str] = {}
     for spelling in spellings:

@@ -1,6 +1,5 @@
 """Puts entries in order: sorted within each list, or laid out anew by type."""
 
-import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 
@@ -8,26 +7,24 @@ from memguard.display.quoting import counted, quoted
 from memguard.edit.edits import Declared, Edit, Notice
 from memguard.edit.index.add import section_at_end
 from memguard.edit.selection import Selection
-from memguard.markdown.blocks import Block, Kind
 from memguard.markdown.document import Document, Splice
+from memguard.markdown.outline import Block, Kind
 from memguard.markdown.spans import plain_words
-from memguard.memory.index import Entry, Index, says_nothing, type_named
+from memguard.memory.index import Entry, Index
+from memguard.memory.index_wording import asks_for_order, says_nothing, type_named
 from memguard.memory.repository import Repository
 from memguard.memory.retired import is_retired_label
 from memguard.memory.store import Store
+from memguard.text import regex
 
 _UNTYPED = "other"
-_KEEPS_ITS_ORDER = re.compile(
-    r"(?i)\bin (?:this |that )?order\b|\b(?:important|newest|latest|oldest) (?:first|last)\b"
-    r"|\bby (?:priority|importance|date)\b|\bchronological"
-)
 _MOST_WORDS_OF_A_LABEL = 8  # before a link; with more, the item is a statement that cites a note
-_SIDE = re.compile(r"(?i)\b(?:above|below)\b")
-_SEE = re.compile(r"(?i)\bsee(?: also)?\W*$")
+_SIDE = regex(r"(?i)\b(?:above|below)\b")
+_SEE = regex(r"(?i)\bsee(?: also)?\W*$")
 
 
 def sort(repo: Repository, selection: Selection) -> Iterator[Edit]:
-    """With a scope, only the changed lines move."""
+    """Sorts each list of entries, if the settings ask. With a scope, only changed lines move."""
     if repo.settings.order != "sorted" or not selection.tidies():
         return
     for store in repo.stores:
@@ -58,7 +55,7 @@ def _sort_key(entry: Entry) -> tuple[str, str]:
 
 
 def _runs(store: Store, index: Index) -> Iterator[list[Entry]]:
-    """Entries that may change places. Any other item may introduce those below, so ends a run."""
+    """Yields the runs of entries that may change places. Any other item may introduce some."""
     entries = {
         entry.start: entry
         for entry in index.entries
@@ -71,7 +68,7 @@ def _runs(store: Store, index: Index) -> Iterator[list[Entry]]:
         if block.parent and block.parent.kind is Kind.ITEM:
             continue
         labels = [line for outer in outline.context(block) for line in outline.head(outer)]
-        if any(map(_KEEPS_ITS_ORDER.search, labels)):
+        if any(map(asks_for_order, labels)):
             continue
         run: list[Entry] = []
         for item in block.children:
@@ -84,11 +81,12 @@ def _runs(store: Store, index: Index) -> Iterator[list[Entry]]:
 
 
 def _only_cites_its_note(entry: Entry) -> bool:
-    """Such an item is a part of the text around it, and its link is no title to sort by."""
+    """Whether an item is a part of the text around it, whose link is no title to sort by."""
     return len(entry.lead.split()) > _MOST_WORDS_OF_A_LABEL or bool(_SEE.search(entry.lead))
 
 
 def rebuild(repo: Repository, selection: Selection) -> Iterator[Edit | Notice]:
+    """Groups the entries of each top index by type, and sorts them."""
     for store in repo.stores:
         index = store.index
         if not (index and selection.may_write(index.document)):
@@ -169,7 +167,7 @@ class _LayoutByType:
         )
 
     def _is_among_preferences(self, entry: Entry) -> bool:
-        """A heading such as "User preferences" is true of feedback notes and user notes alike."""
+        """Whether a feedback or user note stands under "User preferences", which fits both."""
         section = self._section_of(entry)
         if section is None or not self._type_of(section):
             return False
@@ -178,7 +176,7 @@ class _LayoutByType:
         return is_conduct and "preferences" in heading.lower()
 
     def _is_below_a_verdict(self, item: Block) -> bool:
-        """A comment is no label, except to a reader of `<!-- obsolete below -->`."""
+        """Whether a comment such as `<!-- obsolete below -->` stands above an item's list."""
         outline = self._index.outline
         assert item.parent
         assert item.parent.parent
@@ -191,7 +189,7 @@ class _LayoutByType:
         return any(map(is_retired_label, texts))
 
     def _grouped(self) -> tuple[Document, list[str]]:
-        """The index with each free entry in the section of its type, and the new headings."""
+        """Returns the index with each free entry under its type, and the new headings."""
         index, document = self._index, self._index.document
         homes: dict[str, Block] = {}
         for block in self._neutral:

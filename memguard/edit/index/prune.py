@@ -17,6 +17,7 @@ _MOST_WORDS_BEFORE_LINK = 3  # with more, the line states a fact and only cites 
 
 
 def prune(repo: Repository, selection: Selection) -> Iterator[Edit | Notice]:
+    """Drops each entry that may go, and says why another stays."""
     for store in repo.stores:
         doomed: dict[Index, dict[Entry, str]] = {}
         for index, entry, why in (*_twins(store, selection), *_of_deleted(repo, store, selection)):
@@ -60,6 +61,8 @@ def _twins(store: Store, selection: Selection) -> Iterator[tuple[Index, Entry, s
 def _of_deleted(
     repo: Repository, store: Store, selection: Selection
 ) -> Iterator[tuple[Index, Entry, str]]:
+    if not selection.takes_any_absent():
+        return
     dead = {link.path for _, link in dead_entries(repo.snapshot, repo.lineage, store)}
     dead = {path for path in dead if selection.takes_absent(path)}
     dead -= repo.snapshot.untracked

@@ -16,6 +16,7 @@ NO_ROOM = "has no room for new summaries; `memguard fix --fold` makes room"
 
 
 def refresh(repo: Repository, selection: Selection) -> Iterator[Edit | Notice]:
+    """Rewrites each summary that is still an earlier description of its note."""
     if not selection.tidies():
         return
     for store in repo.stores:
@@ -28,6 +29,8 @@ def _refresh(
     repo: Repository, store: Store, index: Index, selection: Selection
 ) -> Iterator[Edit | Notice]:
     suspects = []
+    if not any(selection.takes_note(link.path) for link in index.links):
+        return
     for entry in index.entries:
         note = store.notes.get(entry.path)
         if not (note and note.description and selection.takes_note(note.path)):
@@ -63,7 +66,7 @@ def _refresh(
 
 
 def start_of_entry(store: Store, index: Index, entry: Entry) -> str | None:
-    """All that goes before a new summary, or None if the entry has no place for one."""
+    """Returns all that goes before a new summary, or None if the entry has no place for one."""
     line = index.document.lines[entry.start]
     if entry.has_separator:
         return line[: entry.separator_column + len(entry.separator)]
@@ -71,7 +74,7 @@ def start_of_entry(store: Store, index: Index, entry: Entry) -> str | None:
 
 
 def _wording(index: Index, entry: Entry) -> str | None:
-    """What may be a copy of the description: the summary, or the title of a bare link."""
+    """Returns what may be a copy of the description: the summary, or the title of a bare link."""
     if entry.has_separator:
         return entry.summary
     is_one_line = entry.stop == entry.start + 1

@@ -1,9 +1,11 @@
-"""The verifier, given fixes that are wrong on purpose."""
+"""The safety check, given fixes that are wrong on purpose."""
+
+from contextlib import nullcontext
 
 import pytest
 
-from memguard.edit.comparison import merge_objection
 from memguard.edit.edits import Declared, Edit
+from memguard.edit.merge import NotMergedError, Sides, check_merge
 from memguard.edit.plan import plan
 from memguard.edit.selection import Selection
 from memguard.engine.saving import open_store
@@ -162,6 +164,6 @@ def test_new_keeps_the_note_where_its_entry_is_refused(repo):
     ],
 )
 def test_a_merge_is_compared_with_both_sides(ours, theirs, result, reason):
-    texts = ("- a\n- b\n", ours, theirs, result)
-    found = merge_objection(*(Document(INDEX, text.encode()) for text in texts))
-    assert reason in found if reason else found is None
+    sides = Sides(*(Document(INDEX, text.encode()) for text in ("- a\n- b\n", ours, theirs)))
+    with pytest.raises(NotMergedError, match=reason) if reason else nullcontext():
+        check_merge(sides, result.encode())
