@@ -5,6 +5,7 @@ import subprocess
 from itertools import product
 
 STORE = ".claude/memory"
+SUBAGENT_STORES = ".claude/agent-memory"
 TYPES = ["project"] * 5 + ["feedback"] * 3 + ["reference"] * 2
 TOPICS = (
     "auth billing cache checkout deploy email export gateway import invoice ledger login metrics "
@@ -79,6 +80,34 @@ def project(root, notes, files, commits, stale):
         edited = chance.sample(range(files), 3)
         changes.append({source_path(number): source_file(number, version) for number in edited})
     changes.append(dict.fromkeys(map(source_path, range(stale))))
+    return repository(root, *changes)
+
+
+def subagents_project(root, agents, notes, files, commits):
+    """Each subagent has a store. Every commit edits code, and every second one adds a note."""
+    chance = random.Random(4)
+    texts = english_store(agents * notes + commits, files)
+    lines = texts.pop(f"{STORE}/MEMORY.md").splitlines(keepends=True)
+    indexes = [""] * agents
+
+    def saved(number, path):
+        folder = f"{SUBAGENT_STORES}/{TOPICS[number % agents]}"
+        indexes[number % agents] += lines[number]
+        index = {f"{folder}/MEMORY.md": indexes[number % agents]}
+        return index | {path.replace(STORE, folder): texts[path]}
+
+    memory = {}
+    for name in TOPICS[:agents]:
+        head = f"---\nname: {name}\ndescription: Owns {name}\nmemory: project\n---\n"
+        memory[f".claude/agents/{name}.md"] = f"{head}\nWork on {name}.\n"
+    waiting = (saved(number, path) for number, path in enumerate(texts))
+    for _ in range(agents * notes):
+        memory |= next(waiting)
+    changes = [{source_path(number): source_file(number) for number in range(files)}, memory]
+    for version in range(1, commits - 1):
+        edited = chance.sample(range(files), 3)
+        change = {source_path(number): source_file(number, version) for number in edited}
+        changes.append(change | (next(waiting) if version % 2 else {}))
     return repository(root, *changes)
 
 

@@ -20,7 +20,7 @@ def idle_hooks(bench):
     shop = bench.project(**SIZE)
     (shop / generated.source_path(100)).write_text(generated.source_file(100, version=9999))
     corpus.git(shop, "add", "--all")
-    for name in ("format", "index", "check"):
+    for name in ("pre-commit", "format", "index", "check"):
         times = bench.best(10, bench.hook(name, shop), bench.empty_python)
         bench.compare(f"the {name} hook, against python -c pass", *times, 12)
     agent_hook(bench, shop)

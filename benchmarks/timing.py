@@ -42,6 +42,9 @@ def add_options(parser):
     parser.add_argument(
         "--cpu", action="store_true", help="count processor time, which suits a busy machine"
     )
+    parser.add_argument(
+        "--programs", type=Path, help="the `bin` folder of an environment that has memguard already"
+    )
     return parser
 
 
@@ -51,7 +54,8 @@ class Bench:
         self.counts_cpu = args.cpu
         self.has_missed = False
         # The development environment starts Python more slowly, which would flatter every ratio.
-        self.programs = self.install("memguard", PROJECT)
+        self.work.mkdir(parents=True, exist_ok=True)
+        self.programs = args.programs or self.install("memguard", PROJECT)
         self.memguard = self.programs / "memguard"
         self.empty_python = Job([self.programs / "python", "-c", "pass"], self.work)
 
@@ -79,7 +83,7 @@ class Bench:
         return root
 
     def hook(self, name, folder):
-        """One of the three hooks, as it runs inside a commit."""
+        """A hook, as it runs inside a commit."""
         return Job([self.memguard, name, "--auto"], folder, b"", {"GIT_INDEX_FILE": ".git/index"})
 
     def once(self, job):

@@ -4,14 +4,12 @@ import posixpath
 from collections import Counter
 from collections.abc import Collection, Mapping
 from functools import cached_property
-from typing import NamedTuple
 
 from memguard.engine.reach import Reach
 from memguard.errors import AbsentError
 from memguard.markdown.document import Document
 from memguard.memory.discovery import store_of, stored_blob
-from memguard.memory.note import Note
-from memguard.memory.renamed_notes import Marks, marks_of, pair_renamed
+from memguard.memory.renamed_notes import pair_documents
 from memguard.memory.repository import Repository
 from memguard.memory.store import Store
 from memguard.memory.suppression import how_to_silence
@@ -172,21 +170,8 @@ def _sources_of_moved_lines(
 def renamed_files(before: Repository, after: Repository) -> dict[str, str]:
     """Returns the new path of each note, index and store that a change moved."""
     old, new = _files_of(before, after), _files_of(after, before)
-    gone = {path: _traits(before, path, old[path]) for path in sorted(old.keys() - new.keys())}
-    arrived = {path: _traits(after, path, new[path]) for path in new if gone and path not in old}
-    moved = pair_renamed(
-        {path: traits.marks for path, traits in gone.items()},
-        {path: traits.marks for path, traits in arrived.items()},
-    )
-    # What is left was edited on the way, or has twins. The nearest path tells those apart.
-    free = sorted(arrived.keys() - moved.values())
-    for path in (path for path in gone if path not in moved):
-        from difflib import get_close_matches
-
-        alike = [other for other in free if gone[path].lives_on_in(arrived[other])]
-        for nearest in get_close_matches(path, alike, n=1, cutoff=0):
-            moved[path] = nearest
-            free.remove(nearest)
+    deleted = {path: old[path] for path in old.keys() - new.keys()}
+    moved = pair_documents(deleted, {path: new[path] for path in new if path not in old})
     for store in _differing_stores(before, after):
         renamed = [moved[path] for path in store.documents if path in moved]
         homes = {store_of(path, after.store_paths) for path in renamed}
@@ -213,34 +198,10 @@ def _differing_stores(repo: Repository, other: Repository) -> list[Store]:
     return stores
 
 
-def _files_of(repo: Repository, other: Repository) -> dict[str, Document | None]:
-    """Returns the files that may differ from `other`, each with as much text as can be read."""
+def _files_of(repo: Repository, other: Repository) -> dict[str, Document | str]:
+    """Returns the files that may differ from `other`, each as text or else as a blob id."""
     stores = _differing_stores(repo, other)
     unread = [*(path for store in stores for path in store.unreadable), *repo.others.unreadable]
     documents = {path: document for store in stores for path, document in store.documents.items()}
-    return {**dict.fromkeys(unread), **repo.garbled_in(stores), **documents, **repo.others.readable}
-
-
-class _Traits(NamedTuple):
-    """What a file is recognised by under another name."""
-
-    marks: Marks
-    description: str = ""
-    lines: frozenset[str] = frozenset()
-
-    def lives_on_in(self, other: "_Traits") -> bool:
-        return (
-            not set(self.marks).isdisjoint(other.marks)
-            or ("" != self.description == other.description)
-            or len(self.lines & other.lines) * 2 > max(len(self.lines), len(other.lines))
-        )
-
-
-def _traits(repo: Repository, path: str, document: Document | None) -> _Traits:
-    if document is None:
-        blob = repo.snapshot.files.get(path)
-        return _Traits([blob] if blob else [])
-    lines = frozenset(filter(None, document.lines[document.body_line :]))
-    note = Note(document)
-    # Notes about two people often have one description, and the second is no rename.
-    return _Traits(marks_of(document), "" if note.is_personal else note.description, lines)
+    blobs = {path: repo.snapshot.files.get(path, "") for path in unread}
+    return {**blobs, **repo.garbled_in(stores), **documents, **repo.others.readable}

@@ -136,7 +136,8 @@ def read_markdown_in(snapshot: Snapshot, stores: Sequence[str]) -> dict[str, byt
 
 def stored_blob(snapshot: Snapshot, path: str) -> str:
     """Returns the id of the blob that a file is read from, or "" if it is read from elsewhere."""
-    return "" if snapshot.from_disk or path in snapshot.symlinks else snapshot.blob_of(path)
+    is_plain = path in snapshot.files and path not in snapshot.symlinks
+    return snapshot.blob_of(path) if is_plain and not snapshot.from_disk else ""
 
 
 def may_declare_a_guard(content: bytes) -> bool:

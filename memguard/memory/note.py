@@ -68,7 +68,10 @@ class Note:
             for number, line in enumerate(document.lines)
             if "user" in line.lower() and _TYPE_USER.search(line)
         )
-        return any(number not in document.literal_lines for number in said)
+        # Under a blank line, it is part of no block of fields.
+        return any(
+            at not in document.literal_lines and document.lines[at - 1].strip() for at in said
+        )
 
     @property
     def stays_local(self) -> bool:

@@ -24,10 +24,15 @@ def runner():
 
 
 @pytest.fixture
-def hooked(wired, release, wheels, monkeypatch, runner):
+def ids():
+    return ["memguard", "memguard-fix"]
+
+
+@pytest.fixture
+def hooked(wired, release, wheels, monkeypatch, runner, ids):
     monkeypatch.setenv("PRE_COMMIT_HOME", str(release.parent / "pre-commit"))
     monkeypatch.setenv("PREK_HOME", str(release.parent / "prek"))
-    hooks = [{"id": f"memguard-{name}"} for name in HOOKS]
+    hooks = [{"id": name} for name in ids]
     config = {"repos": [{"repo": release.as_uri(), "rev": "v0.1.0", "hooks": hooks}]}
     # The wheels are for this version, and prek takes no Python from a virtual environment.
     monkeypatch.setenv(
@@ -40,6 +45,9 @@ def hooked(wired, release, wheels, monkeypatch, runner):
 
 
 both_runners = pytest.mark.parametrize("runner", ["pre-commit", "prek"])
+separate_hooks = pytest.mark.parametrize(
+    "ids", [[f"memguard-{name}" for name in HOOKS]], ids=["separate"]
+)
 
 
 def call(repo, *command):
@@ -57,11 +65,22 @@ def said(output):
 
 
 @both_runners
+def test_one_hook_fixes_a_note_lists_it_and_says_so_once(hooked):
+    hooked.commit(store("tray"))
+    hooked.stage({NOTE: note("oven", description="Rule: bake first")})
+    status, output = commit(hooked)
+    assert (status, output.count("git add"), "error[" in output) == (1, 1, False)
+    hooked.git("add", INDEX, NOTE)
+    status, output = commit(hooked)
+    assert (status, said(output)) == (0, [])
+
+
+@separate_hooks
 def test_the_first_commit_fails_until_its_new_index_is_staged(hooked):
     hooked.stage({NOTE: note("oven", description="Rule: bake first")})
     status, output = commit(hooked)
     assert (status, f"git add {NOTE}" in output, f"git add {INDEX}" in output) == (1, True, True)
-    assert "if the file's unstaged edits mend this" in output
+    assert "if the file's unstaged edits fix this" in output
     assert hooked.git("diff", "--name-only") == NOTE  # a hook never stages
     hooked.git("add", NOTE)
     status, output = commit(hooked)
@@ -142,6 +161,7 @@ def test_a_merge_answers_only_for_what_neither_side_had(hooked):
 
 
 @both_runners
+@separate_hooks
 def test_all_files_a_range_and_the_manual_hook(hooked, runner):
     hooked.commit(store("tray") | {NOTE: note("oven")})
     hooked.commit({"a.txt": "a"})
@@ -156,7 +176,7 @@ def test_a_plain_run_holds_what_is_staged_to_the_guards(hooked):
     hooked.commit(guarded_store("{when: commit, forbid: 'print'}") | {"old.py": "print(1)\n"})
     assert hooked.run("check", "--auto").status == 0
     hooked.stage({"new.py": "print(2)\n"})
-    status, output = call(hooked, "pre-commit", "run", "memguard-validate")
+    status, output = call(hooked, "pre-commit", "run", "memguard")
     assert (status, "new.py:1" in output, "old.py" in output) == (1, True, False)
 
 

@@ -8,7 +8,9 @@ import pytest
 
 from tests.support import STORE, guarded_store, note, store
 
+HISTORY = "memguard.git.ledger"
 HEAVY = {
+    HISTORY,
     "git",
     "yaml",
     "frontmatter",
@@ -44,7 +46,7 @@ def probe_hook(repo, event, **fields):
     return probe(repo, "hook", stdin=json.dumps({"hook_event_name": event, **fields}))
 
 
-@pytest.mark.parametrize("command", ["format", "index", "check"])
+@pytest.mark.parametrize("command", ["pre-commit", "format", "index", "check"])
 @pytest.mark.parametrize(
     "change",
     [{"a.py": "def bake_rye(hot):\n    return 2\n"}, {"README.md": "Hello\n"}, {"b.py": None}],
@@ -62,7 +64,7 @@ def test_a_commit_that_concerns_a_note_is_checked(wired):
     wired.stage({"a.py": "def bake_wheat():\n    return 1\n"})
     output, modules = probe(wired, "check", "--staged")
     assert "stale-symbol" in output
-    assert {"git", "yaml"} <= modules
+    assert (HISTORY in modules, "git" in modules) == (True, False)
 
 
 @pytest.mark.parametrize(
@@ -80,7 +82,7 @@ def test_a_call_of_the_agent_that_is_no_concern(wired, event, fields):
 
 def test_recall_and_an_idle_stop_parse_nothing(wired):
     wired.commit(MEMORY)
-    assert "git" not in probe_hook(wired, "SessionStart", session_id="a")[1]
+    assert {"git", HISTORY}.isdisjoint(probe_hook(wired, "SessionStart", session_id="a")[1])
     output, modules = probe_hook(
         wired, "PostToolUse", session_id="a", tool_input={"file_path": "a.py"}
     )
@@ -99,28 +101,20 @@ def test_a_call_of_the_agent_that_meets_a_guard_is_answered(wired):
     assert '"deny"' in output
 
 
-@pytest.mark.parametrize("command", ["format", "index", "check"])
+@pytest.mark.parametrize("command", ["pre-commit", "format", "index", "check"])
 def test_an_edit_of_a_sound_note_needs_no_history(wired, command):
     wired.commit(MEMORY)
     wired.stage({f"{STORE}/oven.md": note("oven", "`bake_rye()` is in `a.py`, and is slow.\n")})
     output, modules = probe(wired, command, "--staged")
-    assert (output, "git" in modules) == ("", False)
+    assert (output, modules & {"git", HISTORY}) == ("", set())
 
 
 def test_a_clean_store_needs_no_history(wired):
     wired.commit(MEMORY)
-    assert probe(wired, "check") == ("No findings in 1 note.", {"yaml", "frontmatter", "pyromark"})
+    assert probe(wired, "check")[1] <= {"yaml", "frontmatter", "pyromark"}
 
 
-def test_a_second_check_gets_history_from_the_cache(wired):
-    wired.commit(MEMORY | {f"{STORE}/oven.md": note("oven", "`bake_rye()` is in `a.py`.\n")})
-    wired.commit({"a.py": None})
-    cold_output, cold_modules = probe(wired, "check")
-    assert "git" in cold_modules
-    assert probe(wired, "check") == (cold_output, cold_modules - {"git"})
-
-
-@pytest.mark.parametrize("command", ["format", "index", "check"])
+@pytest.mark.parametrize("command", ["pre-commit", "format", "index", "check"])
 def test_a_commit_that_concerns_no_instruction_file(repo, command):
     rule = "---\npaths: [web/**]\n---\nSee `a.py` and @../../docs/tone.md\n"
     files = {

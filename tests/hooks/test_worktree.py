@@ -69,3 +69,9 @@ def test_under_a_runner_that_sets_edits_aside(wired, worktree, runner):
     worktree.write({NOTE: note("oven", "It is hot.\n"), f"{STORE}/rye.md": note("rye")})
     status, _, output = worktree.try_git("commit", "-m", "Change")
     assert (status, f"git add {NOTE} {STORE}/rye.md" in output) == (0, True), output
+
+
+def test_an_index_that_lists_a_personal_note_is_not_to_be_staged(worktree):
+    worktree.write({f"{STORE}/me.md": note("me", type="user"), INDEX: entry("oven") + entry("me")})
+    output = worktree.run("pre-commit", "--staged").out
+    assert (REMINDER in output, "git add" in output) == (True, False)
