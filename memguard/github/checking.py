@@ -3,8 +3,6 @@
 import os
 import posixpath
 import shlex
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from memguard.engine import checking
 from memguard.engine.project import Project, open_project
@@ -13,27 +11,18 @@ from memguard.engine.report import Report
 from memguard.errors import MemguardError, NoStoreError
 from memguard.git.blobs import blob_sizes
 from memguard.git.change import Change
-from memguard.git.listing import at_commit
 from memguard.git.remote import Remote
 from memguard.git.runner import Git
 from memguard.git.scope import Scope
-from memguard.git.snapshot import Snapshot
-from memguard.github.checkout import open_checkout
-from memguard.github.commits import Commits
-from memguard.github.job import Job, annotate
-from memguard.github.own_address import launch_command
+from memguard.git.snapshot import Snapshot, at_commit
+from memguard.github.events import Commits
+from memguard.github.job import Job, annotate, launch_command
 from memguard.memory.repository import Repository
 from memguard.memory.settings import load_settings
 from memguard.report.impact import Impact
 from memguard.report.venue import RenderContext
 from memguard.rules.catalog import RULES
 from memguard.system import path_from
-
-
-@contextmanager
-def open_remote(job: Job) -> Iterator[Remote]:
-    with open_checkout(job.checkout) as git:
-        yield Remote(git, job.server_url, job.repository, job.token)
 
 
 def check_with_history(job: Job, remote: Remote, commits: Commits) -> Report:
@@ -69,11 +58,11 @@ def is_memory_at_stake(report: Report) -> bool:
 
 
 def check_commits(job: Job, remote: Remote, commits: Commits) -> Report:
-    return checking.check(facts_of(job, remote, commits))
+    return checking.check(open_commits(job, remote, commits))
 
 
-def facts_of(job: Job, remote: Remote, commits: Commits) -> Repository:
-    """Raises NoStoreError."""
+def open_commits(job: Job, remote: Remote, commits: Commits) -> Repository:
+    """Opens the repository at the head, compared with the base. Raises NoStoreError."""
     git = remote.git
     remote.get_trees(commits.ids)
     head = at_commit(git, commits.head)
@@ -99,7 +88,7 @@ def facts_of(job: Job, remote: Remote, commits: Commits) -> Repository:
 
 
 def _has_memory(snapshot: Snapshot, folders: tuple[str, ...]) -> bool:
-    """By its own settings. A named folder that it lacks is no mistake, as within a change."""
+    """Whether a commit has memory by its own settings. A named folder that it lacks is no error."""
     try:
         open_project(Scope(snapshot, Change(snapshot, (snapshot,)), folders))
     except MemguardError:
@@ -108,7 +97,7 @@ def _has_memory(snapshot: Snapshot, folders: tuple[str, ...]) -> bool:
 
 
 def _fetch_absent_blobs(remote: Remote, head: Snapshot, other: Snapshot | None) -> None:
-    """A partial clone would fetch them one at a time, or not at all."""
+    """Fetches what a partial clone lacks of two commits. Git would fetch one at a time."""
     if not remote.is_partial:
         return
     wanted = set(head.files.values())
@@ -127,19 +116,15 @@ def _folder(job: Job, git: Git, typed: str) -> str:
     return "" if path == "." else path
 
 
-def venue_of(job: Job, report: Report, linked_commit: str = "") -> RenderContext:
+def render_context(job: Job, report: Report, linked_commit: str = "") -> RenderContext:
     """Where the links lead, and the commands that fix, for an author who has no memguard.
 
     `linked_commit` stands in for a report's commit that the server does not have.
     """
-    repository = f"{job.server_url}/{job.repository}"
     since = (report.base and report.base.snapshot.commit) or ""
     fetch = ""
-    if branch := job.side("base", "ref"):
-        if job.is_fork:
-            remote, since = repository, "FETCH_HEAD"
-        else:
-            remote, since = "origin", f"origin/{branch}"
+    if job.pull_request and (branch := job.pull_request.base.name):
+        remote, since = (job.url, "FETCH_HEAD") if job.is_fork else ("origin", f"origin/{branch}")
         fetch = shlex.join(["git", "fetch", remote, branch])
-    files_url = f"{repository}/blob/{linked_commit or report.repo.snapshot.commit}/"
+    files_url = f"{job.url}/blob/{linked_commit or report.repo.snapshot.commit}/"
     return RenderContext(files_url, launch_command(job), since, fetch)

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from memguard.display.quoting import listed, quoted
 from memguard.errors import MemguardError
-from memguard.git.address import parse_address
 from memguard.git.clone import add_to_file, settings_in
+from memguard.git.origin import parse_address
 from memguard.git.remote import add_setting
 from memguard.git.runner import Git
 
@@ -31,11 +31,11 @@ def find_checkout(workspace: str, typed: str, repository: str) -> str:
                 "give it the same `path` as actions/checkout"
             )
         return folder
-    top = Path(workspace)
-    ours = _outermost(top, lambda folder: _is_clone_of(folder, repository))
+    root = Path(workspace)
+    ours = _outermost(root, lambda folder: _is_clone_of(folder, repository))
     # A job may have checked out only a fork, or a mirror.
-    candidates = ours or _outermost(top, _is_checkout)
-    if len(candidates) > 1 and _is_checkout(top):
+    candidates = ours or _outermost(root, _is_checkout)
+    if len(candidates) > 1 and _is_checkout(root):
         return workspace
     if len(candidates) > 1:
         names = listed([quoted(os.path.relpath(folder, workspace)) for folder in candidates])
@@ -47,8 +47,9 @@ def find_checkout(workspace: str, typed: str, repository: str) -> str:
 
 @contextmanager
 def open_checkout(folder: str) -> Iterator[Git]:
+    """Opens a checkout for git, even if another user owns it."""
     root = os.path.realpath(folder)
-    if _is_someone_elses(root):
+    if _has_another_owner(root):
         with tempfile.TemporaryDirectory(
             prefix="memguard-git-", dir=os.environ.get("RUNNER_TEMP"), ignore_cleanup_errors=True
         ) as scratch:
@@ -82,7 +83,7 @@ def _is_checkout(folder: Path) -> bool:
 
 
 def _is_clone_of(folder: Path, repository: str) -> bool:
-    """Only the file is read, as git refuses to look at another user's repository."""
+    """Whether a remote is this repository. Git would refuse to open another user's clone."""
     config = folder / ".git" / "config"
     if not os.path.isfile(config):
         return False
@@ -94,8 +95,8 @@ def _is_clone_of(folder: Path, repository: str) -> bool:
     return False
 
 
-def _is_someone_elses(root: str) -> bool:
-    """So it is in a container job, whose user is not the runner's."""
+def _has_another_owner(root: str) -> bool:
+    """Whether another user owns the checkout, as in a container job."""
     git_folder = os.path.join(root, ".git")
     if os.name == "nt" or not os.path.isdir(git_folder):
         return False

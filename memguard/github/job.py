@@ -3,25 +3,35 @@
 import json
 import os
 import re
+import shlex
 import uuid
 from collections.abc import Mapping
+from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from memguard.display.quoting import quoted
 from memguard.errors import MemguardError
+from memguard.git.origin import origin_of
+from memguard.github.api import Api, PullRequest
 from memguard.github.checkout import find_checkout
 from memguard.report.github import command
 
 _LONGEST_COMMAND = 500  # The end of a comment, where it stands, is never cut.
+# GitHub's runner unpacks an action to `_actions/OWNER/NAME/REF`, with `REF.completed` beside it.
+_DOWNLOADS = "_actions"
 
 
 class Job(NamedTuple):
+    """The event and the inputs of one run of the Action."""
+
     event_name: str
     event: dict[str, Any]
+    pull_request: PullRequest | None  # On `workflow_run`, the event names none; the API does.
     workspace: str
     checkout: str  # The workspace, or a folder in it.
     server_url: str
-    api_url: str
+    api: Api
     repository: str
     token: str
     stores: list[str]
@@ -35,43 +45,25 @@ class Job(NamedTuple):
     commit: str  # The commit that it runs on.
 
     @property
-    def pull_request(self) -> dict[str, Any]:
-        """Empty on any other event. A `workflow_run` has one only through `about`."""
-        if self.event_name not in ("pull_request", "pull_request_target", "workflow_run"):
-            return {}
-        return dict(self.event.get("pull_request") or {})
-
-    def about(self, pull_request: dict[str, Any]) -> "Job":
-        """The job for a pull request that the event does not name. It never commits fixes."""
-        return self._replace(event=self.event | {"pull_request": pull_request}, fix=False)
-
-    @property
     def is_second_run(self) -> bool:
         """Whether it is about a pull request for which another workflow has run."""
-        return self.event_name == "workflow_run" and bool(self.pull_request)
-
-    @property
-    def number(self) -> int:
-        return int(self.event.get("number") or self.pull_request.get("number") or 0)
-
-    @property
-    def default_branch(self) -> str:
-        """Empty if the event does not tell."""
-        base = (self.pull_request.get("base") or {}).get("repo")
-        repository = self.event.get("repository") or base or {}
-        return str(repository.get("default_branch") or "")
-
-    def side(self, name: str, key: str) -> str:
-        """A value of the pull request's `base` or `head`."""
-        return str((self.pull_request.get(name) or {}).get(key) or "")
+        return self.event_name == "workflow_run" and self.pull_request is not None
 
     @property
     def is_fork(self) -> bool:
-        head = (self.pull_request.get("head") or {}).get("repo") or {}
-        return bool(head.get("full_name") != self.repository)
+        """Whether it is about a pull request from another repository."""
+        return (
+            self.pull_request is not None and self.pull_request.head.repository != self.repository
+        )
+
+    @property
+    def url(self) -> str:
+        """The address of the repository's page."""
+        return f"{self.server_url}/{self.repository}"
 
 
 def read_job() -> Job:
+    """Reads the job from the runner's variables. Raises MemguardError for a bad input."""
     env = os.environ
     if not env.get("GITHUB_EVENT_NAME"):
         raise MemguardError(
@@ -86,15 +78,18 @@ def read_job() -> Job:
     workspace = env.get("GITHUB_WORKSPACE") or os.getcwd()
     repository = env.get("GITHUB_REPOSITORY", "")
     checkout = find_checkout(workspace, env.get("MEMGUARD_PATH", "").strip(), repository)
+    token = env.pop("MEMGUARD_TOKEN", "").strip()  # No child process is to inherit it.
+    event = event if isinstance(event, dict) else {}
     return Job(
         event_name=env["GITHUB_EVENT_NAME"],
-        event=event if isinstance(event, dict) else {},
+        event=event,
+        pull_request=_pull_request(env["GITHUB_EVENT_NAME"], event),
         workspace=workspace,
         checkout=checkout,
         server_url=env.get("GITHUB_SERVER_URL", "https://github.com").rstrip("/"),
-        api_url=env.get("GITHUB_API_URL", "https://api.github.com").rstrip("/"),
+        api=Api(env.get("GITHUB_API_URL", "https://api.github.com").rstrip("/"), token, repository),
         repository=repository,
-        token=env.pop("MEMGUARD_TOKEN", "").strip(),  # No child process is to inherit it.
+        token=token,
         stores=_stores(env.get("MEMGUARD_STORES", ""), checkout),
         fail_on=_choice("fail-on", ("error", "warning", "never")),
         comment=_choice("comment", ("auto", "always", "never")),
@@ -140,6 +135,13 @@ def _append(variable: str, text: str) -> None:
         )
 
 
+def _pull_request(event_name: str, event: dict[str, Any]) -> PullRequest | None:
+    data = event.get("pull_request")
+    if not data or event_name not in ("pull_request", "pull_request_target"):
+        return None
+    return PullRequest.parse(data | {"number": event.get("number") or data.get("number")})
+
+
 def _choice(name: str, choices: tuple[str, ...]) -> str:
     """The value of an input. The first choice is its default."""
     typed = os.environ.get(f"MEMGUARD_{name.upper().replace('-', '_')}", "").strip()
@@ -160,7 +162,7 @@ def _command(typed: str) -> str:
 
 
 def _stores(typed: str, checkout: str) -> list[str]:
-    """One on each line, or with commas or spaces between them."""
+    """The folders of the input: one on each line, or with commas or spaces between them."""
     folders = []
     for part in re.split(r"[\n,]", typed):
         name = part.strip()
@@ -169,3 +171,58 @@ def _stores(typed: str, checkout: str) -> list[str]:
         else:
             folders += name.split()
     return folders
+
+
+def launch_command(job: Job) -> str:
+    """The command with which the reader of a comment can run the Action's version of memguard."""
+    if job.command:
+        return job.command
+    address = _own_address(job)
+    return (
+        shlex.join(["pipx", "run", "--spec", f"git+{address}", "memguard"])
+        if address
+        else "memguard"
+    )
+
+
+def _own_address(job: Job) -> str:
+    """The Action's address as pip takes it, or "" if it is not known.
+
+    The Action's folder is asked first. Inside another composite action, GitHub's
+    `action_repository` and `action_ref` are those of the outer one.
+    """
+    # On Windows, the runner mixes both kinds of slashes in one path.
+    folder = PurePosixPath(os.environ.get("GITHUB_ACTION_PATH", "").replace("\\", "/"))
+    if folder.is_relative_to(job.workspace.replace("\\", "/")):
+        # With `uses: ./FOLDER`, only a clone of its own tells where the Action came from.
+        if Path(folder).resolve() == Path(job.checkout).resolve():
+            return ""
+        origin = origin_of(Path(folder))
+        return "" if origin.obstacle else f"{origin.url}@{origin.commit}"
+    if _DOWNLOADS in folder.parts:
+        return _address_of_download(job, folder)
+    # Other runners, such as act, name their folders differently, and get these two right.
+    repository = os.environ.get("MEMGUARD_ACTION_REPOSITORY")
+    ref = os.environ.get("MEMGUARD_ACTION_REF")
+    return _on_server(job, repository, ref) if repository and ref else ""
+
+
+def _address_of_download(job: Job, folder: PurePosixPath) -> str:
+    # A ref may have slashes, so only the runner's mark tells it from a subfolder.
+    download = next(
+        (path for path in folder.parents if os.path.isfile(f"{path}.completed")), folder
+    )
+    # The two nearest folders are passed over, as a repository may be called `_actions` too.
+    downloads = next((path for path in download.parents[2:] if path.name == _DOWNLOADS), None)
+    if downloads is None:
+        return ""
+    owner, name, *ref = download.relative_to(downloads).parts
+    address = _on_server(job, f"{owner}/{name}", "/".join(ref))
+    if download == folder:
+        return address
+    return f"{address}#subdirectory={quote(str(folder.relative_to(download)))}"
+
+
+def _on_server(job: Job, repository: str, ref: str) -> str:
+    # An Enterprise Server's name is never tried on github.com, where a stranger may hold it.
+    return f"{job.server_url}/{repository}@{quote(ref, safe='/+')}"

@@ -132,8 +132,12 @@ class _Record:
         """The oldest line with this mention that differs from this one only in paths or ignores."""
         if path not in self._lines_by_path:
             revisions = self.revisions.by_path.get(path, [])
-            self._lines_by_path[path] = {added for revision in revisions for added in revision.added}
-        others = [added for added in self._lines_by_path[path] if mention in added and added != line]
+            self._lines_by_path[path] = {
+                added for revision in revisions for added in revision.added
+            }
+        others = [
+            added for added in self._lines_by_path[path] if mention in added and added != line
+        ]
         words = _without_paths(line) if others else ""
         alike = [other for other in others if _without_paths(other) == words]
         return min(alike, key=self.first_commits.__getitem__, default=line)

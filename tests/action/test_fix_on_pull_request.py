@@ -12,8 +12,7 @@ import pytest
 from memguard.edit.model import Edit
 from memguard.git.remote import Remote, RemoteError
 from memguard.git.runner import Git
-from memguard.github.fixing.edits import Fixes, fixed_tree
-from memguard.github.fixing.outcome import Declined
+from memguard.github.fix_commits import Declined, Fixes, fixed_tree
 from tests.action.hub import MOVE, SERVER_URL
 from tests.action.pull_request import DELETION, SHOP
 from tests.support import INDEX, STORE, entry, needs_file_modes, note, store
@@ -408,7 +407,7 @@ def test_a_fix_that_was_undone_is_not_made_again_but_a_new_one_is(hub, fix, api)
 def test_another_bot_that_always_brings_a_new_fault_is_not_answered_for_ever(
     hub, fix, api, monkeypatch
 ):
-    monkeypatch.setattr("memguard.github.fixing.on_pull_request._MOST_COMMITS", 2)
+    monkeypatch.setattr("memguard.github.pull_request_fixes._MOST_COMMITS", 2)
     commits = []
     for name in ("ash", "coal", "soot"):
         hub.push("work", {f"{STORE}/{name}.md": note(name)})

@@ -1,1 +1,0 @@
-"""The Action's input `fix`, which is all of memguard that ever pushes."""
