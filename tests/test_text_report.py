@@ -14,13 +14,13 @@ def test_an_index_over_budget_takes_one_line_and_counts_once(repo):
         files[f".claude/agents/{name}.md"] = f"---\nname: {name}\nmemory: project\n---\n"
     repo.commit(files)
     result = repo.run("check")
-    *lines, _, tally = result.out.splitlines()
+    *lines, _, summary = result.out.splitlines()
     assert lines[0] == (
         ".claude/agent-memory/a/MEMORY.md:2: error[budget-exceeded]: 2 entries "
-        "(the first is `Rye`) and 1 line of text are past the cut (5 of 1 lines), "
+        "(the first is `Rye`) and 1 line of text are beyond the load limit (5 of 1 lines), "
         "so the agent never sees them; `memguard check --verbose` lists them"
     )
-    assert (len(lines), tally[:8], result.status) == (7, "7 errors", 1)
+    assert (len(lines), summary[:8], result.status) == (7, "7 errors", 1)
     assert len(repo.findings("budget-exceeded")) == 21
     assert "21 errors" in repo.run("check", "--verbose").out
 
@@ -62,7 +62,7 @@ def test_a_superseded_note_takes_one_line(wired):
 
 def test_a_store_without_notes_is_counted_as_a_store(wired):
     wired.commit({INDEX: "- The oven runs hot\n"})
-    assert wired.run("check").out == "No findings in 1 store.\n"
+    assert wired.run("check").out == "No findings in 1 store and 1 instruction file.\n"
 
 
 @pytest.mark.parametrize(

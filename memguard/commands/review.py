@@ -7,7 +7,8 @@ from collections import Counter
 
 from memguard.commands.options import add_scope
 from memguard.commands.writing import say_edits, say_notices
-from memguard.display.terminal import runnable
+from memguard.display.quoting import counted, git_add, listed
+from memguard.display.terminal import paint, runnable
 from memguard.edit.model import Declared, Edit
 from memguard.edit.verify import verified
 from memguard.engine.checking import gather
@@ -16,17 +17,17 @@ from memguard.errors import MemguardError
 from memguard.git.scope import open_scope
 from memguard.markdown.document import Document
 from memguard.memory.repository import Repository
+from memguard.memory.staging import without_personal_notes
 from memguard.model import Finding
 from memguard.review.choices import Planned
 from memguard.review.session import Session
-from memguard.review.summary import summary
 from memguard.setup.changes import Changes
 from memguard.setup.loading import instruct, instruction_file
 
 _HUNG_UP = 129  # A shell reports this for a program that SIGHUP has ended.
 _NO_TERMINAL = (
     "review needs a terminal. Without one, `memguard fix --suggested` takes the likely moves, "
-    "and `memguard check --format prompt` writes a brief for an agent"
+    "and `memguard check --format prompt` prints a prompt for an agent"
 )
 
 
@@ -39,8 +40,8 @@ def run(args: Namespace) -> int:
         raise MemguardError(runnable(_NO_TERMINAL))
     session = Session(lambda: _read_the_memory(args), import_indexes)
     try:
-        if session.findings:
-            from memguard.review.terminal import go_through
+        if session.view:
+            from memguard.review.app import go_through
 
             go_through(session)
     finally:
@@ -51,12 +52,12 @@ def run(args: Namespace) -> int:
                 say_notices(decision.notices)
     if not _is_on_a_terminal():
         return _HUNG_UP
-    print(summary(session))
+    print(_summary(session))
     return 1 if session.report.fails() else 0
 
 
 def import_indexes(repo: Repository, findings: list[Finding]) -> Planned:
-    """The part of `init` that makes every clone load these findings' stores."""
+    """Plans the part of `init` that makes every clone load these findings' stores."""
     if repo.snapshot.git is None:
         raise MemguardError(f"the index was not imported: {repo.scope.no_git}")
     changes = Changes(repo.snapshot.git, repo.snapshot)
@@ -67,14 +68,14 @@ def import_indexes(repo: Repository, findings: list[Finding]) -> Planned:
 
 
 def _declaring_its_new_lines(edit: Edit) -> Edit:
-    """`init` only adds lines, and so the verifier objects if any line goes."""
+    """Declares only added lines, so that the safety check objects if `init` removes one."""
     old, new = Document(edit.path, edit.before or b""), Document(edit.path, edit.after)
     added = Counter(new.lines) - Counter(old.lines)
     return edit._replace(declared=Declared(written=list(added.elements())))
 
 
 def _is_on_a_terminal() -> bool:
-    """A terminal that has been closed is none any more."""
+    """Returns whether there is a terminal, and it has not been closed."""
     return sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
 
 
@@ -83,3 +84,49 @@ def _read_the_memory(args: Namespace) -> Repository:
         args.folders, is_staged=args.staged, since=args.since, auto=args.auto, for_fixing=True
     )
     return gather(open_project(scope))
+
+
+def _summary(session: Session) -> str:
+    """Returns what the review did and what it left, to stay on the terminal."""
+    lines = [_what_was_done(session), _what_is_left(session), _how_to_commit(session)]
+    lines += [f"Not checked: {gap}." for gap in session.report.gaps]
+    return "\n".join(filter(None, lines))
+
+
+def _what_was_done(session: Session) -> str:
+    written = [decision for decision in session.decisions if decision.edits]
+    if not written:
+        return "Nothing was changed." if session.view else ""
+    settled = Counter[str]()
+    for decision in written:
+        settled[decision.outcome] += decision.settled
+    files = {edit.path for decision in written for edit in decision.edits}
+    text = f"{counted(len(written), 'decision')} changed {counted(len(files), 'file')}"
+    if settled.total():
+        outcomes = [f"{number} {outcome}" for outcome, number in settled.most_common() if number]
+        text += f" and settled {counted(settled.total(), 'finding')}: {listed(outcomes)}"
+    return f"\n{text}."
+
+
+def _what_is_left(session: Session) -> str:
+    if not session.view:
+        return paint("No findings are left." if session.decisions else "Nothing to review.", "good")
+    rules = Counter(finding.rule for finding in session.view)
+    left = listed([f"{number} {rule}" for rule, number in rules.most_common()])
+    next_steps = "`memguard review` goes on; `memguard check --format prompt` prints a prompt."
+    return f"{paint('Left', 'bold')}: {left}.\n{runnable(next_steps)}"
+
+
+def _how_to_commit(session: Session) -> str:
+    """Names the files to stage: new ones, which `git commit -a` misses, or all with `--staged`."""
+    snapshot = session.repo.snapshot
+    edits = [edit for decision in session.decisions for edit in decision.edits]
+    if not session.repo.scope.is_commit:
+        edits = [edit for edit in edits if edit.moved_from or edit.before is None]
+    if not (edits and snapshot.git):
+        return ""
+    # A folder covers a note that has left it, whether or not git tracked that note.
+    paths = {edit.old_path.rpartition("/")[0] if edit.moved_from else edit.path for edit in edits}
+    moved_from = {edit.path: edit.moved_from for edit in edits if edit.moved_from}
+    shared = without_personal_notes(snapshot.git, sorted(path or "." for path in paths), moved_from)
+    return f"To stage the edits: {git_add(*shared)}" if shared else ""

@@ -1,4 +1,4 @@
-"""Puts users' text and counts into messages."""
+"""Puts users' text, counts and commands into messages, so that text stays text."""
 
 import os
 import re
@@ -6,8 +6,9 @@ import sys
 import unicodedata
 from collections.abc import Sequence
 
-from memguard.display.shell import command_line
+from memguard.display.terminal import command_line
 from memguard.secrets.scan import mask
+from memguard.text import shortened
 
 _WHOLE = sys.maxsize  # A command that is cut short would do something else.
 _INVISIBLE = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
@@ -17,7 +18,7 @@ _CARRIERS = r"[\u200c\u200d\ufe00-\ufe0f\U000e0100-\U000e01ef]{3,}|(?<=[ -~])[\u
 
 
 def printable(text: str) -> str:
-    """One line, with secrets masked and with control and direction characters spelt out."""
+    """Returns one line, with secrets masked and with control and direction characters spelt out."""
     text = mask(text).replace("\n", " ").replace("\t", " ")
     if not text.isascii():
         text = re.sub(_CARRIERS, lambda run: "".join(map(_spelt_out, run[0])), text)
@@ -27,7 +28,7 @@ def printable(text: str) -> str:
 
 
 def without_escapes(text: str) -> str:
-    """The text with its line ends and tabs, and with other control characters spelt out."""
+    """Spells out control characters, apart from line ends and tabs."""
     control = r"(?!\r\n)[\x00-\x08\x0b-\x1f\x7f-\x9f]"
     return re.sub(control, lambda found: _spelt_out(found[0]), text)
 
@@ -43,7 +44,7 @@ def _spelt_out(character: str) -> str:
 
 
 def quoted(text: str, width: int = 160) -> str:
-    """The text as a code span, in which nothing is a link, a mention or a terminal command."""
+    """Returns a code span, in which nothing is a link, a mention or a terminal command."""
     text = shortened(printable(text).strip() or " ", width)
     longest_run = _most_backticks(text)
     fence = "`" * (longest_run + 1)
@@ -52,7 +53,7 @@ def quoted(text: str, width: int = 160) -> str:
 
 
 def fenced(text: str, language: str = "") -> str:
-    """The text as a block of code, in a fence that nothing in it can close."""
+    """Returns a block of code, in a fence that nothing in it can close."""
     fence = fence_for(text)
     return f"{fence}{language}\n{text}\n{fence}"
 
@@ -69,10 +70,6 @@ def size_in_bytes(text: str) -> int:
     return len(text.encode(errors="backslashreplace"))
 
 
-def shortened(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 1] + "…"
-
-
 def counted(number: int, noun: str, plural: str = "") -> str:
     if number == 1:
         return f"1 {noun}"
@@ -80,29 +77,35 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 
 def listed(items: Sequence[str]) -> str:
-    """Such as "a, b and c"."""
+    """Joins items as in "a, b and c"."""
     if len(items) < 2:
         return "".join(items)
     return f"{', '.join(items[:-1])} and {items[-1]}"
 
 
+def listed_up_to(most: int, items: Sequence[str]) -> str:
+    """Joins the first items and counts the rest, as in "a, b and 7 more"."""
+    rest = [f"{len(items) - most:,} more"] if len(items) > most else []
+    return listed([*items[:most], *rest])
+
+
 def git_add(*paths: str, force: bool = False) -> str:
-    """The command that stages these files, wherever in the repository it is pasted."""
+    """Returns the command that stages these files, wherever in the repository it is pasted."""
     if os.path.exists(".git"):
         words = [f"./{path}" if path.startswith(("-", ":")) else path for path in paths]
     else:
-        words = [f":/{path}" for path in paths]  # Git reads such a path from the top.
+        words = [f":/{path}" for path in paths]  # Git reads such a path from the root.
     command = ["git", "add", "--force"] if force else ["git", "add"]
     return quoted(command_line([*command, *words]), width=_WHOLE)
 
 
 def memguard_command(*words: str) -> str:
-    """A command of ours, ready to paste at the top of the repository."""
+    """Returns a command of ours, ready to paste at the repository root."""
     return quoted(command_line(["memguard", *words]), width=_WHOLE)
 
 
 def bar(share: float, width: int = 10) -> str:
-    """A gauge, which is empty only if the share is nothing at all."""
+    """Draws a gauge, which is empty only if the share is nothing at all."""
     filled = min(round(share * width), width)
     if share > 0:
         filled = max(filled, 1)

@@ -1,12 +1,17 @@
-"""Colour, and commands that the reader can really run."""
+"""The reader's terminal and shell: colour, progress, and commands that run as printed."""
 
+import contextlib
 import os
 import re
 import sys
-from typing import TextIO
+import time
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, TextIO
 
 from memguard import system
-from memguard.display.shell import command_line
+
+if TYPE_CHECKING:
+    from threading import Event
 
 _CODES = {
     "error": "1;31",
@@ -16,7 +21,9 @@ _CODES = {
     "dim": "2",
     "good": "32",
 }
-_OUR_COMMAND = re.compile(r"`memguard ([a-z][^`]*)`")
+_PROGRESS_AFTER = 2  # seconds
+_START = time.monotonic()
+_steps: list[str] = []
 
 
 def takes_escape_codes(stream: TextIO) -> bool:
@@ -32,18 +39,74 @@ def paint(text: str, style: str) -> str:
     return f"\x1b[{_CODES[style]}m{text}\x1b[0m"
 
 
+@contextlib.contextmanager
+def step(doing: str) -> Iterator[None]:
+    """Shows on a terminal what a long run is doing. A short run shows nothing.
+
+    Steps may nest. The line is wiped when the outermost ends, before anything is printed.
+    """
+    with contextlib.ExitStack() as cleanup:
+        _steps.append(doing)
+        cleanup.callback(_steps.pop)
+        if len(_steps) == 1 and takes_escape_codes(sys.stderr):
+            import threading
+
+            done = threading.Event()
+            painter = threading.Thread(target=_show_progress, args=(done,))
+            painter.start()
+            cleanup.callback(painter.join)
+            cleanup.callback(done.set)
+        yield
+
+
+def _show_progress(done: "Event") -> None:
+    is_shown = False
+    while not done.wait(0.2):
+        seconds = time.monotonic() - _START
+        if seconds >= _PROGRESS_AFTER:
+            _replace_line(f"memguard: {_steps[-1]} ({seconds:.0f} s)")
+            is_shown = True
+    if is_shown:
+        _replace_line("")
+
+
+def _replace_line(text: str) -> None:
+    print(f"\r\x1b[K{text}", end="", file=sys.stderr, flush=True)
+
+
+def command_line(words: Iterable[str]) -> str:
+    """Quotes a command for the shell of the person who runs memguard."""
+    import shlex
+
+    return " ".join(map(_quoted_for_windows if system.IS_WINDOWS else shlex.quote, words))
+
+
+def _quoted_for_windows(word: str) -> str:
+    """Uses double quotes, which cmd, PowerShell and Git Bash share, unless they are unsafe."""
+    import shlex
+
+    if re.fullmatch(r"[\w./:=+-][\w./:=+~-]*", word):
+        return word
+    # One of the three shells would read something into these, even between double quotes.
+    if re.search(r"""[$`"%!\\“”„]""", word):
+        return shlex.quote(word)
+    return f'"{word}"'
+
+
 def runnable(advice: str) -> str:
-    """Our advice, with each `memguard …` in it spelt so that it works in the reader's shell."""
-    return _OUR_COMMAND.sub(lambda command: f"`{_command_line(command[1])}`", advice)
+    """Spells each `memguard …` in our advice so that it works in the reader's shell."""
+    return re.sub(
+        r"`memguard ([a-z][^`]*)`", lambda found: f"`{_own_command_line(found[1])}`", advice
+    )
 
 
 def own_command() -> str:
-    """The words that start memguard in the reader's shell."""
-    return _command_line("").rstrip()
+    """Returns the words that start memguard in the reader's shell."""
+    return _own_command_line("").rstrip()
 
 
-def _command_line(arguments: str) -> str:
-    """The shortest way in which the reader can run memguard with these arguments."""
+def _own_command_line(arguments: str) -> str:
+    """Returns the shortest way in which the reader can run memguard with these arguments."""
     import shutil
 
     scripts = os.path.dirname(sys.executable)

@@ -2,7 +2,7 @@
 
 from memguard.engine.report import Report
 from memguard.model import Finding
-from memguard.report.priority import by_cost
+from memguard.report.view import ReportView, described
 from memguard.secrets.scan import mask
 
 _LEVELS = {"error": "error", "warning": "warning", "advice": "notice"}
@@ -11,14 +11,14 @@ _LONGEST_MESSAGE = 4000
 
 def render(report: Report) -> str:
     # GitHub keeps only the first ten annotations of each level.
-    lines = [_annotation(finding) for finding in by_cost(report.current)]
+    lines = [_annotation(finding) for finding in ReportView.of(report).with_successors()]
     if report.gaps:
         lines.append(command("notice", f"Not checked: {'; '.join(report.gaps)}", title="memguard"))
     return "".join(line + "\n" for line in lines)
 
 
 def command(level: str, message: str, **properties: str | int | None) -> str:
-    """One workflow command. A property without a value is left out."""
+    """Returns one workflow command. A property without a value is left out."""
     pairs = []
     for name, value in properties.items():
         if value:
@@ -31,7 +31,7 @@ def _annotation(finding: Finding) -> str:
     doubt = " (likely)" if finding.is_only_likely else ""
     return command(
         _LEVELS[finding.severity],
-        f"{finding.message}\n{finding.help}" if finding.help else finding.message,
+        "\n".join(filter(None, [described(finding), finding.help])),
         file=finding.path,
         line=finding.line,
         col=finding.column if finding.line else None,

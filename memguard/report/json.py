@@ -43,7 +43,7 @@ def describe_store(repo: Repository, store: Store) -> dict[str, Any]:
 
 
 def describe_files(repo: Repository) -> list[dict[str, Any]]:
-    """Every document that is in no store. A symlink is listed, as Codex goes by its name."""
+    """Lists every document that is in no store. A symlink is listed, as Codex goes by its name."""
     return [
         {"path": mask(path), "kind": kind.name, "codex_bytes": _codex_bytes(repo, path)}
         for path, kind in repo.other_kinds.items()
@@ -79,7 +79,7 @@ def _describe_finding(finding: Finding) -> dict[str, Any]:
 
 
 def describe_evidence(finding: Finding) -> dict[str, Any]:
-    """What is known of a stale reference. For other findings, all of it is empty."""
+    """Returns what is known of a stale reference. For other findings, all of it is empty."""
     return {
         "confidence": finding.confidence,
         "commit": finding.commit._asdict() if finding.commit else None,

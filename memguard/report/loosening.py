@@ -19,7 +19,7 @@ _NAMES = {EVERY_RULE: "Every rule", _EVERY_STALE_RULE: "Every stale reference"}
 
 
 def loosenings(before: Repository, after: Repository, moved: Mapping[str, str]) -> Iterator[str]:
-    """`moved` gives the new path of each renamed document."""
+    """Yields a sentence for each. `moved` gives the new path of each renamed document."""
     try:
         old_settings = load_settings(before.snapshot, RULES)
         new_settings = load_settings(after.snapshot, RULES)

@@ -9,7 +9,9 @@ from memguard.display.quoting import quoted
 from memguard.engine.report import Report
 from memguard.model import Finding
 from memguard.report.json import describe_evidence
-from memguard.rules.catalog import RULES, Rule
+from memguard.report.view import ReportView, described
+from memguard.rules.catalog import RULES
+from memguard.rules.rule import Rule
 from memguard.secrets.scan import mask
 from memguard.system import for_git
 
@@ -17,14 +19,15 @@ _LEVELS = {"error": "error", "warning": "warning", "advice": "note"}
 
 
 def render(report: Report) -> str:
-    """Older findings are included: code scanning takes a missing one for mended."""
+    """Returns the log. It has the older findings too, or code scanning would close their alerts."""
+    view = ReportView(report.findings, report.repo).with_successors()
     driver = {"name": "memguard", "version": __version__, "rules": list(map(_rule, RULES.values()))}
     gaps = [{"level": "note", "message": {"text": f"Not checked: {gap}"}} for gap in report.gaps]
     run = {
         "tool": {"driver": driver},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": gaps}],
         "columnKind": "unicodeCodePoints",
-        "results": list(map(_result, report.findings)),
+        "results": list(map(_result, view)),
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
@@ -44,7 +47,7 @@ def _rule(rule: Rule) -> dict[str, Any]:
 def _result(finding: Finding) -> dict[str, Any]:
     line, column = finding.line or 1, finding.column or 1
     end = column + (finding.length or len(finding.reference or " "))
-    text = finding.message
+    text = described(finding)
     if finding.is_only_likely:
         text += " (likely stale)"
     if finding.commit:

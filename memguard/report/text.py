@@ -1,20 +1,27 @@
-"""The report for people: place, fault, cost and remedy, then a tally."""
+"""The report for people: each finding's place, message and remedy, then a summary."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
-from memguard.display.quoting import counted
+from memguard.display.quoting import counted, listed, printable
 from memguard.display.terminal import paint, runnable
 from memguard.engine.report import Report
-from memguard.model import Finding, Severity
-from memguard.report.condensing import one_for_each_delisted_note, one_for_each_index
-from memguard.report.priority import by_cost, told_briefly
-from memguard.report.text_finding import evidence, headline, help_lines, label, place, where
-from memguard.report.text_stale import render_stale
+from memguard.git.change import uncommitted_change
+from memguard.model import Cause, Excerpt, Finding, Severity
+from memguard.report.view import ReportView, also_on, described, what_was_read
+from memguard.rules.catalog import RULES
+from memguard.text import shortened
 
 _GROUP_FROM = 4
 _SHOWN_IN_GROUP = 5
+_STALE_SHOWN = 12  # Once so many mentions are shown, each further commit takes one line.
+_COMMITS_LISTED = 8
+_PLACES_NAMED = 2
+_LONGEST_SUBJECT = 100
+_WIDTH_OF_A_LOG = 160  # In columns, where the output is no terminal.
+_LEAST_WIDTH = 40
 _MEANING_OF_LIKELY = (
     "(likely) means less sure: the line may be a record of the past, and right as it stands. "
     "Stale references without that mark are sure."
@@ -35,130 +42,64 @@ def render(
     scope: str = "",
     selection: str = "",
 ) -> str:
-    """`everything` lists every finding in full; `quiet` leaves out the news that all is well.
+    """Returns the text. `everything` lists each finding in full; `quiet` omits "No findings".
 
     A full check only counts its likely findings, unless `with_likely`. `scope` and `selection` are
     the arguments that take the same files and rules again, for the commands that the text names.
     """
-    repo = report.repo
-    see_all = f"{_command('check --verbose', selection, scope)} lists them"
-    shows_likely = everything or with_likely or repo.change is not None
-    shown = [finding for finding in report.current if shows_likely or not _can_wait(finding)]
-    likely = len(report.current) - len(shown)
-    tallied = shown if everything else one_for_each_index(shown, repo, see_all)
-    told = tallied if everything or repo.change else one_for_each_delisted_note(tallied, see_all)
-    brief = set() if everything else told_briefly(told, repo)
-    findings = by_cost(told)
-    paragraphs = _in_paragraphs(
-        [finding for finding in findings if finding not in brief], everything, see_all
+    if quiet and not (report.current or report.not_checked):
+        return ""
+    is_change = report.repo.change is not None
+    hint = f"{_command('check --verbose', selection, scope)} lists them"
+    hides_likely = not (everything or with_likely or is_change)
+    hidden, shown = ReportView.of(report).split(
+        # An error fails the run, so it is shown however unsure it is.
+        lambda finding: hides_likely and finding.is_only_likely and finding.severity != "error"
     )
-    in_brief = _by_label([finding for finding in findings if finding in brief])
-    last = [_in_one_line(group, see_all) for group in in_brief]
-    if any(finding.is_only_likely for finding in findings):
+    view = summarized = shown if everything else shown.condensed(hint)
+    minor: set[Finding] = set()
+    if not (everything or is_change):
+        view = view.without_muted(hint)
+        minor = _minor_findings(view)
+    in_one_line, in_full = view.split(lambda finding: finding in minor)
+
+    listing = _Listing(everything, hint)
+    last = [listing.in_one_line(group) for group in in_one_line.group_by(_label).values()]
+    if any(finding.is_only_likely for finding in view):
         last.append(paint(_MEANING_OF_LIKELY, "dim"))
-    if likely:
-        last.append(f"Not shown: {counted(likely, 'likely stale reference')}; {see_all}.")
+    if hidden:
+        last.append(f"Not shown: {counted(len(hidden), 'likely stale reference')}; {hint}.")
     last += (f"{paint('not checked', 'warning')}: {gap}" for gap in report.gaps)
-    last += _next_steps(shown, scope)
+    if len(shown.stale.unfixable) >= _GROUP_FROM:
+        last.append(
+            f"{paint('next:', 'dim')} {_command('review', scope)} goes through them with a key "
+            f"for each decision, and {_command('check', scope, '--format prompt')} prints a "
+            "prompt for an agent"
+        )
     if shown or not quiet:
-        last.append(_tally(report, tallied))
+        last.append(_summary(report, summarized))
     # Only a commit's heading needs a blank line to show where its findings end.
-    gap = "\n" if any(finding.commit for finding in findings) else ""
-    return gap.join("\n".join(lines) + "\n" for lines in [*paragraphs, last] if lines)
+    gap = "\n" if any(finding.commit for finding in view) else ""
+    paragraphs = [*listing.paragraphs(in_full), last]
+    return gap.join("\n".join(lines) + "\n" for lines in paragraphs if lines)
 
 
-def _in_paragraphs(findings: list[Finding], everything: bool, see_all: str) -> list[list[str]]:
-    """The stale references of a severity stand together, where the first of them ranks."""
-    paragraphs: list[list[str]] = [[]]
-    stale = [finding for finding in findings if finding.is_stale]
-    for group in _by_label(findings):
-        first = group[0]
-        # Each index that is cut has its line, however many there are.
-        is_one_per_index = first.rule == "budget-exceeded" and not everything
-        if first.is_stale:
-            alike = [finding for finding in stale if finding.severity == first.severity]
-            stale = [finding for finding in stale if finding.severity != first.severity]
-            if alike:
-                paragraphs += [*render_stale(alike, everything, see_all), []]
-        elif len(group) < _GROUP_FROM or is_one_per_index:
-            paragraphs[-1] += _separately(group)
-        else:
-            paragraphs[-1] += _grouped(group, everything, see_all)
-    return paragraphs
-
-
-def _next_steps(findings: list[Finding], scope: str) -> list[str]:
-    """The ways to go through many findings that `fix` leaves."""
-    left = [finding for finding in findings if finding.is_stale and not finding.fixable]
-    if len(left) < _GROUP_FROM:
-        return []
-    steps = (
-        f"{_command('review', scope)} goes through them with a key for each decision, "
-        f"and {_command('check', scope, '--format prompt')} briefs an agent"
-    )
-    return [f"{paint('next:', 'dim')} {steps}"]
+def _minor_findings(view: ReportView) -> set[Finding]:
+    """Returns the minor findings, less errors and those in files that the user is working on."""
+    minor = view.where(lambda finding: finding.is_minor and finding.severity != "error")
+    snapshot, at_hand = view.repo.snapshot, set(view.repo.scope.named)
+    if minor and snapshot.git:
+        at_hand |= uncommitted_change(snapshot.git, snapshot).written
+    return {finding for finding in minor if finding.path not in at_hand}
 
 
 def _command(*parts: str) -> str:
-    """A whole command of ours, since no flag can be passed to a hook through `git commit`."""
+    """Returns a whole command, since no flag can be passed to a hook through `git commit`."""
     return runnable(f"`memguard {' '.join(filter(None, parts))}`")
 
 
-def _can_wait(finding: Finding) -> bool:
-    """An error fails the run, so it is shown however unsure it is."""
-    return finding.is_only_likely and finding.severity != "error"
-
-
-def _by_label(findings: list[Finding]) -> list[list[Finding]]:
-    groups: dict[str, list[Finding]] = {}
-    for finding in findings:
-        groups.setdefault(label(finding), []).append(finding)
-    return list(groups.values())
-
-
-def _in_one_line(group: list[Finding], see_all: str) -> str:
-    first = group[0]
-    line = headline(first)
-    if len(group) > 1:
-        more = f"{len(group) - 1:,} more in {where(group[1:])}"
-        line += paint(f" (and {more}; {see_all})", "dim")
-    return line
-
-
-def _separately(group: list[Finding]) -> Iterator[str]:
-    """Neighbours with the same remedy share one line of help."""
-    for shared_help, findings in groupby(group, key=help_lines):
-        for finding in findings:
-            yield headline(finding)
-            yield from evidence(finding)
-        yield from shared_help
-
-
-def _grouped(group: list[Finding], everything: bool, see_all: str) -> Iterator[str]:
-    first = group[0]
-    # The line "and 1 more" would take the room of that one.
-    shows_all = everything or len(group) == _SHOWN_IN_GROUP + 1
-    shown = group if shows_all else group[:_SHOWN_IN_GROUP]
-    is_uniform = all(finding.message == first.message for finding in group)
-    heading = f"{label(first)}: {counted(len(group), 'finding')} in {where(group)}"
-    yield f"{heading}; for each one below, {first.message}" if is_uniform else heading
-    by_remedy: dict[str, list[Finding]] = {}
-    for finding in shown:
-        by_remedy.setdefault(finding.help, []).append(finding)
-    # Each line of help stands right below the findings that it is for.
-    for findings in by_remedy.values():
-        for finding in findings:
-            yield (
-                f"  {place(finding)}" if is_uniform else f"  {place(finding)}: {finding.message}"
-            )
-            yield from evidence(finding)
-        yield from help_lines(max(findings, key=lambda finding: finding.fixable))
-    if rest := group[len(shown) :]:
-        yield paint(f"  and {len(rest):,} more in {where(rest)} ({see_all})", "dim")
-
-
-def _tally(report: Report, findings: list[Finding]) -> str:
-    totals = Counter(finding.severity for finding in findings)
+def _summary(report: Report, view: ReportView) -> str:
+    totals = Counter(finding.severity for finding in view)
     new = "new " if report.repo.change else ""
     counts = [
         counted(totals[severity], new + noun, new + plural)
@@ -166,34 +107,176 @@ def _tally(report: Report, findings: list[Finding]) -> str:
         if totals[severity]
     ]
     outcome = ", ".join(counts) or ("No sure findings" if report.current else f"No {new}findings")
-    parts = [f"{outcome} in {_what_was_checked(report)}"]
-    if report.not_checked:
-        rules = {gap.rule for gap in report.not_checked}
+    # A change is checked without loading the memory that it cannot affect.
+    parts = [outcome if report.repo.change else f"{outcome} in {what_was_read(report.repo)}"]
+    if rules := {gap.rule for gap in report.not_checked}:
         parts.append(f"{counted(len(rules), 'rule')} not checked")
     if report.ignored:
         parts.append(f"{report.ignored:,} ignored")
-    fixable = [finding for finding in findings if finding.fixable]
-    if fixable:
-        parts.append(runnable(f"`memguard fix` mends {len(fixable):,}"))
-    suggested = [finding for finding in findings if finding.suggestion and not finding.fixable]
-    if suggested:
-        more = " more" if fixable else ""
-        parts.append(runnable(f"`memguard fix --suggested` mends {len(suggested):,}{more}"))
+    if fixable := view.fixable:
+        parts.append(f"{len(fixable):,} fixable with {_command('fix')}")
+    if suggested := view.unfixable.where(lambda finding: finding.suggestion):
+        more = "more" if fixable else "fixable"
+        parts.append(f"{len(suggested):,} {more} with {_command('fix --suggested')}")
     return "; ".join(parts) + "."
 
 
-def _what_was_checked(report: Report) -> str:
-    """Beside a store, the other documents are counted only if one has a finding."""
-    repo = report.repo
-    others = len(repo.others.readable) + len(repo.others.unreadable)
-    if others and not repo.stores:
-        return counted(others, "file")
-    notes = sum(len(list(filter(repo.is_asked_about, store.notes))) for store in repo.stores)
-    text = counted(notes, "note")
-    if repo.stores and not notes:
-        text = counted(len(repo.stores), "store")
-    elif len(repo.stores) > 1:
-        text += f" of {len(repo.stores)} stores"
-    if any(finding.path in repo.other_kinds for finding in report.current):
-        text += f" and {counted(others, 'other file')}"
-    return text
+class _Listing:
+    """Lists findings. Unless `everything`, a long group is cut, and `hint` says how to see it."""
+
+    def __init__(self, everything: bool, hint: str) -> None:
+        self._everything = everything
+        self._hint = hint
+
+    def paragraphs(self, view: ReportView) -> list[list[str]]:
+        """Groups by rule, but the stale references of one severity by commit."""
+        paragraphs: list[list[str]] = [[]]
+        groups = view.group_by(lambda one: one.severity if one.is_stale else _label(one))
+        for group in groups.values():
+            is_condensed = RULES[group.first.rule].condense and not self._everything
+            if group.first.is_stale:
+                paragraphs += [*self._by_commit(group), []]
+            elif len(group) < _GROUP_FROM or is_condensed:
+                for help_lines, findings in groupby(group, key=_help):
+                    paragraphs[-1] += [line for one in findings for line in _in_full(one)]
+                    paragraphs[-1] += help_lines
+            else:
+                paragraphs[-1] += self._under_one_heading(group)
+        return paragraphs
+
+    def in_one_line(self, group: ReportView) -> str:
+        line, rest = _headline(group.first), group.findings[1:]
+        if rest:
+            line += paint(f" (and {len(rest):,} more in {_where(rest)}; {self._hint})", "dim")
+        return line
+
+    def _under_one_heading(self, group: ReportView) -> Iterator[str]:
+        first = group.first
+        is_uniform = all(finding.message == first.message for finding in group)
+        heading = f"{_label(first)}: {counted(len(group), 'finding')} in {_where(group.findings)}"
+        yield f"{heading}; for each one below, {first.message}" if is_uniform else heading
+        shown, ending = self._cut(group)
+        for own in shown.group_by(lambda finding: finding.help).values():
+            for finding in own:
+                yield f"  {_place(finding)}" + ("" if is_uniform else f": {finding.message}")
+                yield from _evidence(finding)
+            yield from _help((own.fixable or own).first)
+        yield from ending
+
+    def _by_commit(self, view: ReportView) -> Iterator[list[str]]:
+        commits = view.by_commit()
+        count = 0
+        while commits and (self._everything or count < _STALE_SHOWN):
+            commit, own = commits.pop(0)
+            shown, ending = self._cut(own if self._everything else own.one_per_mention())
+            count += len(shown)
+            lines = [paint(_heading(commit), "bold")] if commit else []
+            for help_lines, findings in shown.with_successors().group_by(_help).items():
+                for finding in findings:
+                    if self._everything:  # The other lines of a path have their own findings.
+                        finding = finding._replace(other_lines=finding.further_lines)
+                    lines += _in_full(finding)
+                lines += help_lines
+            yield lines + ending
+        if commits:
+            yield list(self._one_line_each(commits))
+
+    def _one_line_each(self, commits: list[tuple[Cause | None, ReportView]]) -> Iterator[str]:
+        for commit, own in commits[:_COMMITS_LISTED]:
+            if commit:
+                size = paint(f"({len(own):,} in {_where(own.findings)})", "dim")
+                yield f"{_heading(commit)} {size}"
+        if unlisted := commits[_COMMITS_LISTED:]:
+            count = sum(len(own) for _, own in unlisted)
+            yield paint(f"and {count:,} more from {counted(len(unlisted), 'other commit')}", "dim")
+        yield paint(f"({self._hint})", "dim")
+
+    def _cut(self, view: ReportView) -> tuple[ReportView, list[str]]:
+        """Returns the findings to show, and the line that counts the rest."""
+        shown, rest = view.cut(len(view) if self._everything else _SHOWN_IN_GROUP)
+        if not rest:
+            return shown, []
+        more = f"  and {len(rest):,} more in {_where(rest.findings)} ({self._hint})"
+        return shown, [paint(more, "dim")]
+
+
+def _heading(commit: Cause) -> str:
+    return f"commit {commit.label} ({commit.date}): {shortened(commit.subject, _LONGEST_SUBJECT)}"
+
+
+def _where(findings: list[Finding]) -> str:
+    """Names their file if they share one, or else the stores and files that hold most of them."""
+    if len({finding.path for finding in findings}) == 1:
+        return printable(findings[0].path)
+    counts = Counter(finding.store or finding.path for finding in findings)
+    names = [printable(name) for name, _ in counts.most_common(_PLACES_NAMED)]
+    if len(counts) > len(names):
+        names.append(counted(len(counts) - len(names), "other place"))
+    return listed(names)
+
+
+def _in_full(finding: Finding) -> list[str]:
+    return [_headline(finding), *_evidence(finding)]
+
+
+def _headline(finding: Finding) -> str:
+    return f"{paint(_place(finding), 'bold')}: {_label(finding)}: {described(finding)}"
+
+
+def _place(finding: Finding) -> str:
+    numbers = (finding.line, finding.column) if finding.line else ()
+    return printable(finding.path) + "".join(f":{number}" for number in numbers if number)
+
+
+def _label(finding: Finding) -> str:
+    text = paint(f"{finding.severity}[{finding.rule}]", finding.severity)
+    return f"{text} (likely)" if finding.is_only_likely else text
+
+
+def _evidence(finding: Finding) -> Iterator[str]:
+    if finding.column and finding.excerpt and finding.excerpt.marked:
+        yield from _marked_sentence(finding, finding.excerpt)
+    if finding.other_lines:
+        yield _remark("note", also_on(finding.other_lines))
+    if finding.declined:
+        yield _remark("note", f"`fix` leaves it, as {finding.declined}")
+
+
+def _help(finding: Finding) -> tuple[str, ...]:
+    text = finding.help
+    if finding.fixable and not finding.remedy.runs_memguard:
+        text = f"{text}, or run `memguard fix`" if text else "run `memguard fix`"
+    return (_remark("help", runnable(text)),) if text else ()
+
+
+def _remark(kind: str, text: str) -> str:
+    return f"  {paint(kind + ':', 'dim')} {text}"
+
+
+def _marked_sentence(finding: Finding, excerpt: Excerpt) -> Iterator[str]:
+    """Yields the sentence and its carets. It is cut to one line, or they would be misplaced."""
+    import shutil
+
+    margin = f"{finding.line:>5} | "
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _WIDTH_OF_A_LOG
+    before, marked, after = excerpt
+    while _columns(before + marked + after) > max(width - len(margin), _LEAST_WIDTH):
+        if len(before) > max(len(after), 1):
+            before = "…" + before[2:]
+        elif len(after) > 1:
+            after = after[:-2] + "…"
+        else:
+            marked = marked[:-2] + "…"
+    carets = paint("^" * _columns(marked), finding.severity)
+    yield paint(margin, "dim") + before + paint(marked, "bold") + after
+    yield paint("| ".rjust(len(margin)), "dim") + " " * _columns(before) + carets
+
+
+def _columns(text: str) -> int:
+    """Returns how many columns of a terminal the text takes."""
+    if text.isascii():
+        return len(text)
+    from unicodedata import category, east_asian_width
+
+    visible = [character for character in text if category(character) not in ("Mn", "Me", "Cf")]
+    return sum(2 if east_asian_width(character) in ("W", "F") else 1 for character in visible)

@@ -13,25 +13,10 @@ from memguard.edit.verify import verified
 from memguard.engine.checking import check
 from memguard.engine.retiring import retire
 from memguard.memory.repository import Repository
-from memguard.model import Finding
-from memguard.review.groups import By, Group
-
-# What these find may be an attack or a leak, so each is ignored singly, and after a question.
-_IGNORED_WITH_CARE = {
-    "secret": "Is this really no secret? It stays in the file, and is never reported again.",
-    "hidden-text": "Is this hidden text meant? The agent reads it, and no reviewer sees it.",
-}
-# An ignore would have no place to stand, or would only hide that the agent does not get the text.
-_NEVER_IGNORED = (
-    "unreadable",
-    "conflict-marker",
-    "front-matter-invalid",
-    "budget-exceeded",
-    "note-untracked",
-    "ignore-unused",
-)
-_MENDED_BY_FOLDING = ("budget-exceeded", "budget-near", "budget-imported")
-_MENDED_BY_RETIRING = ("note-delisted", "note-unindexed", "note-duplicate", "expired")
+from memguard.model import Action, Finding
+from memguard.report.view import ReportView
+from memguard.review.agenda import By, Group
+from memguard.rules.catalog import RULES
 
 Planned = tuple[list[Edit], list[Notice]]
 Planner = Callable[[Repository, list[Finding]], Planned]
@@ -46,78 +31,69 @@ class Choice(NamedTuple):
     question: str = ""  # It has to be answered with yes first.
 
 
-def choices_for(group: Group, repo: Repository, import_indexes: Planner) -> list[Choice]:
-    """The decisions that write, each only if the group has something for it."""
+def choices_for(group: Group, import_indexes: Planner) -> list[Choice]:
+    """Returns the decisions that write, each only if the group has something for it."""
+    view = group.view
     if group.by is By.FIXABLE:
-        label = "fix it" if len(group.findings) == 1 else f"fix all {len(group.findings)}"
-        return [Choice("f", label, "fixed", group.findings, plan_fixes)]
-    if group.is_stale:
-        choices = _for_stale(group, repo)
-    else:
-        choices = _for_a_rule(group, repo, import_indexes)
+        label = "fix it" if len(view) == 1 else f"fix all {len(view)}"
+        return [Choice("f", label, "fixed", view.findings, plan_fixes)]
+    choices = _for_stale(group) if group.is_stale else _for_a_rule(view, import_indexes)
     return [choice for choice in choices if choice.findings]
 
 
-def new_path_of(finding: Finding, group: Group) -> str:
-    """The paths to which `fix --suggested` objects are offered once the others are decided."""
-    return finding.suggestion if _has_suggestions(group) else finding.respelling
+def new_paths(group: Group) -> dict[Finding, str]:
+    """Returns the paths on offer. The doubtful ones come once the suggested ones are decided."""
+    suggested = {finding: finding.suggestion for finding in group.view if finding.suggestion}
+    return suggested or {
+        finding: finding.respelling for finding in group.view if finding.respelling
+    }
 
 
-def _has_suggestions(group: Group) -> bool:
-    return any(finding.suggestion for finding in group.findings)
-
-
-def _accepting(group: Group) -> Choice:
-    moved = [finding for finding in group.findings if new_path_of(finding, group)]
+def _for_stale(group: Group) -> Iterator[Choice]:
+    view, moved = group.view, list(new_paths(group))
     label, question = f"accept {_some(len(moved), 'new path')}", ""
-    if not _has_suggestions(group):
+    if not any(finding.suggestion for finding in moved):
         label += " despite the doubts"
         if len(moved) > 1:
             question = "With its new path, is each of these sentences still true?"
-    return Choice("a", label, "given a new path", moved, _follow, question)
-
-
-def _for_stale(group: Group, repo: Repository) -> Iterator[Choice]:
-    findings = group.findings
-    yield _accepting(group)
-    yield Choice("i", f"keep {_some(len(findings), 'mention')}", "kept", findings, _ignore)
-    in_records = [finding for finding in findings if repo.can_be_a_record(finding.path)]
-    notes = len(_paths(in_records))
+    yield Choice("a", label, "given a new path", moved, _follow, question)
+    yield Choice("i", f"keep {_some(len(view), 'mention')}", "kept", view.findings, _ignore)
+    in_notes = view.where(lambda finding: view.repo.can_be_a_record(finding.path))
+    notes = len(in_notes.paths)
     label = "mark the note as a record" if notes == 1 else f"mark {notes} notes as records"
-    yield Choice("r", label, "in records", in_records, _mark_as_records)
-    yield _retiring(findings, repo)
+    yield Choice("r", label, "in records", in_notes.findings, _mark_as_records)
+    yield _retiring(view)
 
 
-def _for_a_rule(group: Group, repo: Repository, import_indexes: Planner) -> Iterator[Choice]:
-    findings, rule = group.findings, group.findings[0].rule
-    fixable = [finding for finding in findings if finding.fixable]
-    if rule == "note-delisted":
-        label = f"list {_some(len(findings), 'note')} again"
-        yield Choice("f", label, "listed again", findings, _list_again)
-    elif rule == "not-loaded":
-        # The rule has other causes too, such as a subagent without `memory:`.
-        unimported = [finding for finding in findings if finding.advises("init")]
-        yield Choice("f", "import the index, as init does", "fixed", unimported, import_indexes)
-    elif rule in _MENDED_BY_FOLDING:
-        yield Choice("f", "fold the index", "fixed", findings, _fold)
-    elif rule == "note-unindexed" and not fixable:
-        without_room = [finding for finding in findings if finding.advises("fix --fold")]
-        yield Choice("f", "fold the index to make room", "fixed", without_room, _fold)
-    else:
-        yield Choice("f", f"fix {_some(len(fixable), 'finding')}", "fixed", fixable, plan_fixes)
-    question = _IGNORED_WITH_CARE.get(rule, "")
-    if rule not in _NEVER_IGNORED and (len(findings) == 1 or not question):
-        in_documents = [finding for finding in findings if finding.path in repo.documents_by_path]
+def _for_a_rule(view: ReportView, import_indexes: Planner) -> Iterator[Choice]:
+    rule = RULES[view.first.rule]
+    yield _fixing(view, import_indexes)
+    if rule.can_be_ignored and (len(view) == 1 or not rule.ignore_question):
+        in_documents = [finding for finding in view if finding.path in view.repo.documents_by_path]
         label = f"ignore {_some(len(in_documents), 'finding')}"
-        yield Choice("i", label, "ignored", in_documents, _ignore, question)
-    if rule in _MENDED_BY_RETIRING:
-        yield _retiring(findings, repo)
+        yield Choice("i", label, "ignored", in_documents, _ignore, rule.ignore_question)
+    if rule.retiring_helps:
+        yield _retiring(view)
 
 
-def _retiring(findings: list[Finding], repo: Repository) -> Choice:
-    in_notes = [finding for finding in findings if repo.is_a_note(finding.path)]
-    label = f"retire {_some(len(_paths(in_notes)), 'note')}"
-    return Choice("x", label, "in retired notes", in_notes, _retire)
+def _fixing(view: ReportView, import_indexes: Planner) -> Choice:
+    """Returns what `f` does: the plain fixes, or else the command that the remedies name."""
+    fixable = view.fixable.findings
+    asking = {} if fixable else view.group_by(lambda finding: finding.remedy.action)
+    if own := asking.get(Action.RELIST):
+        label = f"list {_some(len(own), 'note')} again"
+        return Choice("f", label, "listed again", own.findings, _list_again)
+    if own := asking.get(Action.INIT):
+        return Choice("f", "import the index, as init does", "fixed", own.findings, import_indexes)
+    if own := asking.get(Action.FOLD):
+        return Choice("f", "fold the index to make room", "fixed", own.findings, _fold)
+    return Choice("f", f"fix {_some(len(fixable), 'finding')}", "fixed", fixable, plan_fixes)
+
+
+def _retiring(view: ReportView) -> Choice:
+    in_notes = view.where(lambda finding: view.repo.is_a_note(finding.path))
+    label = f"retire {_some(len(in_notes.paths), 'note')}"
+    return Choice("x", label, "in retired notes", in_notes.findings, _retire)
 
 
 def _some(number: int, noun: str) -> str:
@@ -129,7 +105,7 @@ def _paths(findings: list[Finding]) -> list[str]:
 
 
 def plan_fixes(repo: Repository, findings: list[Finding]) -> Planned:
-    """A finding is known by its line, and an edit moves lines. So each edit needs a new check."""
+    """Plans the fixes of these findings. An edit moves lines, so each round checks again."""
     wanted = {finding.identity for finding in findings}
     planned = Plan([], [], repo)
     for _ in range(MOST_ROUNDS):
@@ -152,7 +128,7 @@ def _list_again(repo: Repository, findings: list[Finding]) -> Planned:
 
 
 def _fold(repo: Repository, findings: list[Finding]) -> Planned:
-    """Only the stores of these findings are folded."""
+    """Folds only the stores of these findings."""
     stores = {finding.store for finding in findings}
     own = Repository(
         repo.scope, repo.settings, [path for path in repo.store_paths if path in stores]
@@ -177,6 +153,6 @@ def _mark_as_records(repo: Repository, findings: list[Finding]) -> Planned:
 
 
 def _retire(repo: Repository, findings: list[Finding]) -> Planned:
-    """Links to a note may stand outside the scope, so this reads all the memory for itself."""
+    """Plans to retire the notes. It reads all the memory, as links may be outside the scope."""
     retired = retire(_paths(findings), start=repo.snapshot.root, writes=False)
     return retired.edits, retired.notices

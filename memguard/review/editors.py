@@ -26,7 +26,7 @@ _RETURN_AT_ONCE = frozenset(
 
 
 def arguments_for(command: str, file: str, line: int, column: int) -> list[str]:
-    """What follows the editor's command. One that we do not know gets only the file."""
+    """Returns what follows the editor's command. One that we do not know gets only the file."""
     try:
         words = shlex.split(command.replace("\\", "/"))
     except ValueError:

@@ -13,13 +13,12 @@ from memguard.errors import MemguardError, UnreadableError
 from memguard.git.editor import editor_command, run_editor
 from memguard.memory.repository import Repository
 from memguard.model import Finding
-from memguard.report.condensing import one_for_each_index
-from memguard.review.agenda import Agenda
+from memguard.report.view import ReportView
+from memguard.review.agenda import Agenda, Group
 from memguard.review.choices import Choice, Planner, choices_for
 from memguard.review.editors import arguments_for
-from memguard.review.groups import Group
 
-EDITED = "mended in the editor"
+EDITED = "fixed in the editor"
 
 
 class Decision(NamedTuple):
@@ -28,7 +27,7 @@ class Decision(NamedTuple):
     outcome: str = ""  # A skip has none.
     edits: Sequence[Edit] = ()
     notices: Sequence[Notice] = ()
-    settled: int = 0  # How many findings went.
+    settled: int = 0  # How many findings it removed.
 
 
 class Message(NamedTuple):
@@ -40,22 +39,21 @@ class Message(NamedTuple):
 
 class Session:
     def __init__(self, read_the_memory: Callable[[], Repository], import_indexes: Planner) -> None:
-        """`import_indexes` is the work of `init`, whose package this one may not import."""
+        """Runs the first check. `import_indexes` is a part of `init`, which is a layer apart."""
         self._read_the_memory = read_the_memory
         self._import_indexes = import_indexes
         self.decisions: list[Decision] = []
         self.message = Message()
-        self.agenda = Agenda({})
         self._check()
-        if not any(finding.fixable for finding in self.findings):
-            self.agenda = self.agenda.past_the_fixes().with_findings(self.findings, self.repo)
+        view = self.view
+        self.agenda = Agenda(view, {}, offers_fixes=bool(view.fixable)).with_findings(view)
 
     @property
     def repo(self) -> Repository:
         return self.report.repo
 
     def choices(self, group: Group) -> list[Choice]:
-        return choices_for(group, self.repo, self._import_indexes)
+        return choices_for(group, self._import_indexes)
 
     def decide(self, choice: Choice) -> None:
         if self._has_changed({finding.path for finding in choice.findings}):
@@ -81,7 +79,7 @@ class Session:
             self.message = Message(failure, is_trouble=True)
 
     def edit(self, finding: Finding) -> None:
-        """Waits for the editor, which needs the terminal to itself."""
+        """Opens the editor and waits for it, as it needs the terminal to itself."""
         root = self.repo.snapshot.root
         before = self._on_disk(finding.path)
         file = os.path.join(root, finding.path)
@@ -118,25 +116,24 @@ class Session:
             restored = {edit.old_path for edit in error.written}
             left = [edit for edit in last.edits if edit.path not in restored]
             self.decisions[-1] = last._replace(edits=left)
-            reason = str(error).removesuffix("; run it again")
-            self._check_again(Message(f"That cannot be undone: {reason}", is_trouble=True))
+            self._check_again(Message(f"That cannot be undone: {error}", is_trouble=True))
             return
         except MemguardError as error:
             self.message = Message(str(error), is_trouble=True)
             return
         self.decisions.pop()
-        self.agenda = last.agenda.with_findings(self.findings, self.repo)
+        self.agenda = last.agenda.with_findings(self.view)
         self.message = Message(f"Undone: {last.label}.")
         if last.edits:
             self._check_again(self.message)
 
     def _write(self, edits: Sequence[Edit], is_undo: bool = False) -> None:
-        """The user decided on what the screen showed, so nothing is planned anew."""
+        """Writes the edits as they are: the user decided on what the screen showed."""
         if edits:
             write(lambda: Work(None, self.repo.snapshot, edits, is_undo))
 
     def _has_changed(self, paths: set[str]) -> bool:
-        """If a file is no longer what the screen shows, the screen is brought up to date."""
+        """Returns whether a file differs from what the screen shows, and then shows it anew."""
         for path in sorted(paths):
             shown, on_disk = self.repo.documents_by_path.get(path), self._on_disk(path)
             if shown and on_disk != shown.raw and path not in self.repo.snapshot.sparse:
@@ -152,15 +149,17 @@ class Session:
             return None
 
     def _record(self, decision: Decision, meant: list[Finding]) -> None:
-        before = Counter(finding.identity for finding in self.findings)
+        before = Counter(finding.identity for finding in self.view)
         self.decisions.append(decision)
         if not self._check_again(Message()):
             return
-        after = Counter(finding.identity for finding in self.findings)
-        gone, new = before - after, after - before
-        self.decisions[-1] = decision._replace(settled=gone.total())
-        others = gone - Counter(finding.identity for finding in meant) if meant else Counter()
-        sentences = [_what_went(gone.total() - others.total(), others.total(), decision.outcome)]
+        after = Counter(finding.identity for finding in self.view)
+        settled, new = before - after, after - before
+        self.decisions[-1] = decision._replace(settled=settled.total())
+        others = settled - Counter(finding.identity for finding in meant) if meant else Counter()
+        sentences = [
+            _what_was_settled(settled.total() - others.total(), others.total(), decision.outcome)
+        ]
         if new:
             sentences.append(f"{counted(new.total(), 'new finding')}.")
         if decision.notices:
@@ -168,22 +167,22 @@ class Session:
         self.message = Message(" ".join(sentences), is_trouble=bool(new or decision.notices))
 
     def _check_again(self, message: Message) -> bool:
-        """An edit may break the settings, and then the user needs the chance to undo it."""
+        """Checks again, and returns whether it could. An edit may have broken the settings."""
         try:
             self._check()
         except MemguardError as error:
             self.message = Message(f"The check failed: {error}", is_trouble=True)
             return False
+        self.agenda = self.agenda.with_findings(self.view)
         self.message = message
         return True
 
     def _check(self) -> None:
         self.report = check(self._with_our_new_files(self._read_the_memory()))
-        self.findings = one_for_each_index(self.report.current, self.repo)
-        self.agenda = self.agenda.with_findings(self.findings, self.repo)
+        self.view = ReportView.of(self.report).condensed()
 
     def _with_our_new_files(self, repo: Repository) -> Repository:
-        """Files that a decision made or moved count as staged, as the summary asks for that."""
+        """Counts the files that decisions made or moved as staged, as the summary asks for that."""
         edits = [edit for decision in self.decisions for edit in decision.edits]
         created = [edit.path for edit in edits if edit.moved_from or edit.before is None]
         contents = {path: raw for path in created if (raw := self._on_disk(path)) is not None}
@@ -196,7 +195,7 @@ class Session:
         return Repository(repo.scope._replace(snapshot=snapshot), repo.settings, repo.store_paths)
 
 
-def _what_went(meant: int, others: int, outcome: str) -> str:
+def _what_was_settled(meant: int, others: int, outcome: str) -> str:
     if not (meant or others):
         return "The change is written, but as many findings are left."
     besides = f", which also settled {others} more" if others else ""

@@ -50,16 +50,16 @@ def test_the_whole_comment(repo, action, api):
     files = f"https://github.example/o/r/blob/{pull.merge}/{STORE}"
     body = api.comments[0]["body"].replace(files, "URL").replace(pull.head[:7], "HEAD")
     assert (
-        re.sub(r"(?s)(````text\n).*(\n````\n)", r"\1BRIEF\2", body)
+        body
         == f"""\
 <!-- memguard -->
-### ❌ Memory: this change pushes 1 entry past the cut, makes 1 note stale, brings 1 finding and turns off 1 check
+### ❌ Memory: this change pushes 1 entry beyond the load limit, makes 1 note stale, brings 1 finding and turns off 1 check
 
 | Store | Lines | Characters | Budget |
 |---|--:|--:|---|
 | [`{STORE}`](URL/MEMORY.md) | 3 → **4** of 3 | 92 → **120** of 25,000 | `██████████` 133% |
 
-**Past the cut** in `{STORE}`, so the agent will not see them:
+**Beyond the load limit** in `{STORE}`, so the agent will not see them:
 
 - [`Tray`](URL/MEMORY.md?plain=1#L4)
 
@@ -67,9 +67,9 @@ def test_the_whole_comment(repo, action, api):
 
 #### Notes that this makes stale
 
-| Note | Says | What happened | Does `fix` mend it? |
-|---|---|---|---|
-| [`oven.md:8`](URL/oven.md?plain=1#L8) | `` Baking is in `src/bake.py`. `` | `src/bake.py` was renamed to `src/roast.py` in HEAD | Yes |
+| What happened | Mentioned in | Fixable |
+|---|---|---|
+| `src/bake.py` was renamed to `src/roast.py` in HEAD | [`oven.md:8`](URL/oven.md?plain=1#L8): `` Baking is in `src/bake.py`. `` | Yes |
 
 #### Other new findings
 
@@ -109,20 +109,19 @@ def test_the_whole_comment(repo, action, api):
 
 #### Next step
 
-This mends everything above, and makes room in the index. Run it on this branch, and commit the result.
+This fixes everything above, and makes room in the index. Run it on this branch, and commit the result.
 
 ```sh
 git fetch origin main
 pipx run --spec git+https://github.example/example/memguard@v0.1.0 memguard fix --fold --since origin/main
 ```
 
-<details><summary>🤖 Or paste this brief into your coding agent</summary>
+🤖 Or tell your coding agent to run this and follow the prompt that it prints:
 
-````text
-BRIEF
-````
-
-</details>
+```sh
+git fetch origin main
+pipx run --spec git+https://github.example/example/memguard@v0.1.0 memguard check --format prompt --since origin/main
+```
 """
     )
 
@@ -153,7 +152,7 @@ LINES = [f"def step_{number}(): return {number}\n" for number in range(20)]
         ("".join(LINES[:14]), "| With `--suggested`, as git's evidence", ["fix", "--suggested"]),
     ],
 )
-def test_the_next_step_mends_what_the_row_says_it_does(repo, successor, verdict, command):
+def test_the_next_step_fixes_what_the_row_says_it_does(repo, successor, verdict, command):
     base = SHOP | {"src/bake.py": "".join(LINES)}
     text = comment(repo, base, DELETION | {"src/roast.py": successor})
     assert verdict in text
@@ -162,12 +161,32 @@ def test_the_next_step_mends_what_the_row_says_it_does(repo, successor, verdict,
     assert repo.rules("--since", "HEAD~") == set()
 
 
-def test_a_deletion_has_a_next_step_and_the_whole_brief(repo):
+def test_a_deletion_has_a_next_step_and_the_command_for_the_prompt(repo):
     text = comment(repo, SHOP, DELETION)
     assert "| No: it needs rewording |" in text
     assert next_step(text) == ["review", "--since", "HEAD~"]
-    brief = repo.run("check", "--since", "HEAD~", "--format", "prompt").out
-    assert text.endswith(f"````text\n{brief}````\n\n</details>\n")
+    for_an_agent = shlex.split(text.splitlines()[-2])[1:]
+    assert "`src/bake.py` was deleted" in repo.run(*for_an_agent).out.partition("## Stale")[2]
+
+
+def test_one_rename_takes_one_row(repo):
+    notes = store(**{f"n{number}": "Edit `src/bake.py` first.\n" for number in range(6)})
+    base = SHOP | notes | {INDEX: SHOP[INDEX] + notes[INDEX]}
+    text = comment(repo, base, DELETION | {"src/roast.py": SHOP["src/bake.py"]})
+    [row] = re.findall(r"(?m)^\| `src/bake.py`.*", text)
+    assert len(set(re.findall(r"(\w+)\.md:8", row))) == 7
+
+
+def test_a_clean_run_says_what_it_read(repo):
+    text = comment(repo, SHOP | {"AGENTS.md": "Hello.\n"}, {"README.md": "Hello.\n"})
+    assert text == "### ✅ Memory: all clear\n\nChecked 2 notes and 2 instruction files.\n"
+
+
+def test_an_index_whose_import_is_not_committed_is_not_said_to_load_whole(repo):
+    repo.commit(store("oat", "rye") | {".memguard.toml": "[budget]\nlines = 1\n"})
+    repo.write({"CLAUDE.local.md": f"@{INDEX}\n"})
+    text = repo.run("check", "--format", "markdown").out
+    assert ("Beyond the load limit" in text, "loads whole" in text) == (True, False)
 
 
 def test_without_findings_there_is_no_next_step(repo):
@@ -212,8 +231,8 @@ def test_a_long_report_is_cut_at_whole_rows(repo):
     html = cmarkgfm.github_flavored_markdown_to_html(text, options=Options.CMARK_OPT_UNSAFE)
     assert 40_000 < len(text.encode()) < 60_000
     assert text.count("left out for lack of room") == 3
-    assert html.count("<details>") == html.count("</details>") == 4
-    assert "## Verify" in text.partition("#### Next step")[2]
+    assert html.count("<details>") == html.count("</details>") == 3
+    assert "--format prompt" in text.partition("#### Next step")[2]
 
 
 def trapped(repo):
@@ -234,7 +253,7 @@ def test_markdown_lets_no_mention_link_or_html_through(repo, scope):
     assert "@everyone" in html
     assert not re.findall(r"@|#12|<img|<a |evil|<!--", outside_code)
     assert html.count("<details>") == html.count("</details>")
-    assert {row.count("<td") for row in re.findall(r"(?s)<tr>.*?</tr>", html)} == {0, 4}
+    assert {row.count("<td") for row in re.findall(r"(?s)<tr>.*?</tr>", html)} == {0, 3, 4}
 
 
 def test_annotations_let_no_command_through(repo):

@@ -25,7 +25,7 @@ def test_an_edit_is_checked_and_undone_only_after_a_question(bakery, review, vim
     bakery.git("config", "core.editor", vim)
     before = bakery.read(OVEN)
     terminal = review(bakery, EDITOR="false").press("e", "at +8:")
-    terminal.press("It is hot.\r", "1 finding mended in the editor")
+    terminal.press("It is hot.\r", "1 finding fixed in the editor")
     assert bakery.read(OVEN).endswith("\nIt is hot.\n")
     terminal.press("u", "Throw away what you typed").press("y", "2 findings left")
     assert bakery.read(OVEN) == before
@@ -37,7 +37,7 @@ def test_a_name_is_never_read_by_the_shell(wired, review, vim):
     wired.commit(store("oven") | files)
     wired.commit({"src/heat.py": None, ".memguard.toml": 'unindexed = ["a *"]\n'})
     terminal = review(wired, GIT_EDITOR=vim)
-    terminal.press("e", "at +1:").press("Hot.\r", "mended in the editor")
+    terminal.press("e", "at +1:").press("Hot.\r", "fixed in the editor")
     assert wired.read(f"{STORE}/{name}.md") == "Hot.\n"
 
 

@@ -28,7 +28,7 @@ def decide(repo, key, files, rule="stale-path"):
     repo.commit(store("oven") | files | {"src/heat.py": "def warm_the_oven():\n    return 1\n"})
     repo.commit({"src/heat.py": None})
     session = Session(lambda: gather(open_project(open_scope(start=repo.root))), import_indexes)
-    while (group := session.agenda.place().group).findings[0].rule != rule:
+    while (group := session.agenda.place().group).view.first.rule != rule:
         session.skip(group)
     choices = {choice.key: choice for choice in session.choices(group)}
     session.decide(choices[key])
@@ -183,7 +183,7 @@ def test_ignoring_one_secret_of_a_code_block_hides_no_other(wired):
     wired.commit(store(oven="```\n" + "".join(f"KEY={token}\n" for token in tokens) + "```\n"))
     session = Session(lambda: gather(open_project(open_scope(start=wired.root))), import_indexes)
     group = session.agenda.place().group
-    alone = group._replace(findings=group.findings[:1])
+    alone = group._replace(view=group.view.where(lambda finding: finding is group.view.first))
     session.decide(next(choice for choice in session.choices(alone) if choice.key == "i"))
     assert "a secret would stay in the file" in session.message.text
     assert len(wired.findings("secret")) == 2

@@ -1,29 +1,20 @@
-"""Lays out the whole screen: a bar, the group, what the last key did, and the keys."""
+"""Lays out styled text on the terminal: wrapping, scrolling, the bar and the keys."""
 
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from memguard.display.quoting import counted, printable
-from memguard.review import evidence
-from memguard.review.agenda import Place
-from memguard.review.session import Message, Session
-from memguard.review.wrapping import Line, shortened, width_of, wrapped
+from prompt_toolkit.utils import get_cwidth
+
+from memguard.display.quoting import counted
+from memguard.text import shortened
 
 _WIDEST_TEXT = 120  # Longer lines are hard to read.
 _FEWEST_ROWS_OF_FINDINGS = 8  # With less room, the heading scrolls too.
 
-_HELP = (
-    ("f", "Fix what is sure, as `memguard fix` would."),
-    ("a", "Accept the new path that the arrow shows. Read the sentence: it must still be true."),
-    ("e", "Open git's editor at the first finding, and check again when it closes."),
-    ("i", "Keep the mention, or ignore the finding. This writes a comment that nobody sees."),
-    ("r", "Mark the note as a record of the past. It stays listed, and is never called stale."),
-    ("x", "Retire the note. It moves to the archive, its entry goes, and links follow it."),
-    ("s", "Skip, and write nothing."),
-    ("enter", "Step into the group, and decide part by part. The left arrow steps out."),
-    ("u", "Undo the last decision, and then the one before it."),
-    ("↑ ↓", "Scroll. So do j, k, space, Page Up, Page Down, Home and End."),
-    ("q", "Quit. Each decision is written at once, so nothing is lost."),
-)
+# A piece is a style and a text. The text is never read as markup.
+Piece = tuple[str, str]
+Line = list[Piece]
 
 
 class Hint(NamedTuple):
@@ -46,37 +37,18 @@ def text_width(columns: int) -> int:
     return min(columns - 2, _WIDEST_TEXT)
 
 
-def group_page(place: Place | None, session: Session, width: int) -> Page:
-    if place:
-        heading = evidence.heading(place, session, width)
-        return Page(heading, evidence.findings_of(place, session, width))
-    if session.findings:
-        text = f"That was all. You skipped {counted(len(session.findings), 'finding')}."
-        return Page(wrapped([("class:title", text)], width), [])
-    return Page(wrapped([("class:done", "No findings are left.")], width), [])
-
-
-def help_page(width: int) -> Page:
-    title = "A key decides for all the findings of the group that it applies to"
-    body = []
-    for key, text in _HELP:
-        body += wrapped([("", text)], width, lead=[("class:key", f"{key:<7}")])
-    return Page(wrapped([("class:title", title)], width), body)
-
-
 def lay_out(
     page: Page,
     progress: str,
-    message: Message,
+    message: Piece,
     hints: list[list[Hint]],
     scrolled: int,
     size: tuple[int, int],
 ) -> Screen:
-    """The keys are always shown, and the findings get what room is left."""
+    """Returns the whole screen. The keys are always shown, and the body gets the rest."""
     height, columns = size
     width = text_width(columns)
-    style = "class:trouble" if message.is_trouble else "class:done"
-    footer = wrapped([(style, printable(message.text))], width)[:4]
+    footer = wrapped([message], width)[:4]
     footer += [line for row in hints if row for line in _hint_lines(row, width)]
     room = height - len(footer) - 2  # The bar and the rule take a line each.
     heading, body = [[], *page.heading, []], page.body
@@ -115,10 +87,10 @@ def _rule(above: int, below: int, columns: int) -> Line:
 
 
 def _hint_lines(hints: list[Hint], width: int) -> list[Line]:
-    """A key never parts from its label."""
+    """Wraps the hints, so that a key never parts from its label."""
     lines: list[Line] = [[]]
     for key, label in hints:
-        hint = [("class:key", key), ("", f" {shortened(label, width - len(key) - 1)}")]
+        hint = [("class:key", key), ("", f" {shortened(label, width - len(key) - 1, get_cwidth)}")]
         if not lines[-1]:
             lines[-1] = hint
         elif width_of(lines[-1]) + 3 + width_of(hint) <= width:
@@ -126,3 +98,52 @@ def _hint_lines(hints: list[Hint], width: int) -> list[Line]:
         else:
             lines.append(hint)
     return lines
+
+
+def width_of(line: Iterable[Piece]) -> int:
+    return sum(get_cwidth(text) for _, text in line)
+
+
+def wrapped(pieces: Line, width: int, lead: Line | None = None) -> list[Line]:
+    """Wraps text by its columns. The first line starts with `lead`; the others align."""
+    lead = lead or []
+    margin = width_of(lead)
+    room = max(width - margin, 2)
+    lines: list[Line] = [[]]
+    for word in _words(pieces):
+        needed, left = width_of(word), room - width_of(lines[-1])
+        if word[0][1].isspace():
+            if lines[-1]:
+                lines[-1] += word
+        elif needed <= left:
+            lines[-1] += word
+        elif needed <= room:
+            lines.append(word)
+        else:
+            _add_by_character(word, lines, room)
+    indent = [("", " " * margin)]
+    return [lead + lines[0], *(indent + line for line in lines[1:])]
+
+
+def _words(pieces: Line) -> list[Line]:
+    """Splits into spaces and words. A word has several pieces if its style changes within it."""
+    words: list[Line] = []
+    for style, text in pieces:
+        for part in re.findall(r" +|[^ ]+", text):
+            if words and not part.isspace() and not words[-1][-1][1].isspace():
+                words[-1].append((style, part))
+            else:
+                words.append([(style, part)])
+    return words
+
+
+def _add_by_character(word: Line, lines: list[Line], room: int) -> None:
+    """Breaks a word anywhere, for a long path and for scripts that set no spaces."""
+    used = width_of(lines[-1])
+    for style, text in word:
+        for character in text:
+            if used + get_cwidth(character) > room:
+                lines.append([])
+                used = 0
+            lines[-1].append((style, character))
+            used += get_cwidth(character)

@@ -4,7 +4,10 @@ import asyncio
 import contextlib
 import io
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from enum import Enum, auto
+from functools import partial
+from typing import NamedTuple
 
 from prompt_toolkit.application import Application
 from prompt_toolkit.formatted_text import StyleAndTextTuples
@@ -13,11 +16,11 @@ from prompt_toolkit.keys import Keys
 from prompt_toolkit.layout import FormattedTextControl, Layout, Window
 from prompt_toolkit.styles import Style
 
-from memguard.display.quoting import counted
-from memguard.review import keys, screen
-from memguard.review.keys import Action, Takes
-from memguard.review.screen import Hint, Page
-from memguard.review.session import Message, Session
+from memguard.display.quoting import counted, printable
+from memguard.review.agenda import Agenda, By, Place
+from memguard.review.layout import Hint, Page, lay_out, text_width
+from memguard.review.pages import agenda_page, help_page
+from memguard.review.session import EDITED, Message, Session
 
 # Only the terminal's own colours are used, and nothing is told by colour alone.
 _STYLE = Style.from_dict(
@@ -48,17 +51,79 @@ _NAMES: dict[str, str] = {
 }
 _LINES_SCROLLED = {Keys.Down: 1, "j": 1, Keys.Up: -1, "k": -1, Keys.End: 10**9, Keys.Home: -(10**9)}
 _PAGES_SCROLLED = {Keys.PageDown: 1, " ": 1, Keys.PageUp: -1}
+_STEPS = {By.FILE: "file by file", By.COMMIT: "commit by commit", By.FINDING: "one by one"}
 _ENDING_SIGNALS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
 
 
+class Takes(Enum):
+    """What a key needs."""
+
+    NO_TIME = auto()
+    A_WHILE = auto()
+    THE_TERMINAL = auto()
+
+
+class Key(NamedTuple):
+    """What a key does on the present screen. The hints come from the same list."""
+
+    name: str
+    label: str
+    run: Callable[[], None]
+    takes: Takes = Takes.NO_TIME
+    question: str = ""  # It has to be answered with yes first.
+
+
+def _deciding_keys(place: Place | None, session: Session) -> list[Key]:
+    """Returns the keys that change files."""
+    if place is None:
+        return []
+    keys = []
+    for choice in session.choices(place.group):
+        run = partial(session.decide, choice)
+        keys.append(Key(choice.key, choice.label, run, Takes.A_WHILE, choice.question))
+    if place.group.by is not By.FIXABLE:
+        first = place.group.in_reading_order[0]
+        label = "edit" if len(place.group.findings) == 1 else "edit the first"
+        keys.append(Key("e", label, partial(session.edit, first), Takes.THE_TERMINAL))
+    return keys
+
+
+def _moving_keys(place: Place | None, session: Session) -> list[Key]:
+    """Returns the keys that lead to another screen."""
+    agenda = session.agenda
+    keys = []
+    if place:
+        if by := place.group.splits_by:
+            keys.append(_going(session, "enter", _STEPS[by], agenda.stepping_in(place, by)))
+        if place.outer:
+            keys.append(_going(session, "←", "back", agenda.stepping_out(place)))
+        keys.append(Key("s", "skip", partial(session.skip, place.group)))
+    elif session.view:
+        keys.append(_going(session, "enter", "see them again", agenda.starting_over()))
+    if session.decisions:
+        last = session.decisions[-1]
+        takes = Takes.A_WHILE if last.edits else Takes.NO_TIME
+        question = "Throw away what you typed in the editor?" if last.outcome == EDITED else ""
+        keys.append(Key("u", "undo", session.undo, takes, question))
+    return keys
+
+
+def _going(session: Session, key: str, label: str, agenda: Agenda) -> Key:
+    def go() -> None:
+        session.agenda = agenda
+        session.message = Message()
+
+    return Key(key, label, go)
+
+
 def go_through(session: Session) -> None:
-    """Returns when the user quits, or the terminal is closed."""
-    view = _View(session)
+    """Runs the review until the user quits, or the terminal is closed."""
+    app = _App(session)
     # A slow check would paint its progress over the screen.
-    with _quitting_on_signals(view), contextlib.redirect_stderr(io.StringIO()):
-        while not view.has_quit:
+    with _quitting_on_signals(app), contextlib.redirect_stderr(io.StringIO()):
+        while not app.has_quit:
             try:
-                action = view.application.run()
+                action = app.application.run()
             except (EOFError, OSError):
                 return
             if action:
@@ -66,9 +131,9 @@ def go_through(session: Session) -> None:
 
 
 @contextlib.contextmanager
-def _quitting_on_signals(view: "_View") -> Iterator[None]:
-    """A write that has begun is finished first. While an editor runs, Ctrl-C is meant for that."""
-    previous = {number: signal.signal(number, view.on_signal) for number in _ENDING_SIGNALS}
+def _quitting_on_signals(app: "_App") -> Iterator[None]:
+    """Quits on a signal, once a write is finished. While an editor runs, Ctrl-C is for that."""
+    previous = {number: signal.signal(number, app.on_signal) for number in _ENDING_SIGNALS}
     previous[signal.SIGINT] = signal.signal(signal.SIGINT, lambda *_: None)
     try:
         yield
@@ -77,13 +142,13 @@ def _quitting_on_signals(view: "_View") -> Iterator[None]:
             signal.signal(number, handler)
 
 
-class _View:
+class _App:
     def __init__(self, session: Session) -> None:
         self._session = session
         self.has_quit = False
         self._shows_help = False
         self._is_working = False
-        self._asking: Action | None = None
+        self._asking: Key | None = None
         self._scrolled = 0
         self._rows = 1
         self._drawn: tuple[object, Page] | None = None
@@ -91,7 +156,7 @@ class _View:
         for key in (Keys.Any, Keys.SIGINT):
             bindings.add(key, eager=True)(self._on_key)
         # It ends with None on quitting, or with the action that needs the terminal.
-        self.application: Application[Action | None] = Application(
+        self.application: Application[Key | None] = Application(
             Layout(Window(FormattedTextControl(self._draw, show_cursor=False))),
             style=_STYLE,
             key_bindings=bindings,
@@ -134,13 +199,13 @@ class _View:
 
     def _choose(self, key: str) -> None:
         place = self._session.agenda.place()
-        for action in (*keys.deciding(place, self._session), *keys.moving(place, self._session)):
-            if action.key == key and action.question:
+        for action in (*_deciding_keys(place, self._session), *_moving_keys(place, self._session)):
+            if action.name == key and action.question:
                 self._asking = action
-            elif action.key == key:
+            elif action.name == key:
                 self._carry_out(action)
 
-    def _carry_out(self, action: Action) -> None:
+    def _carry_out(self, action: Key) -> None:
         application = self.application
         if action.takes is Takes.THE_TERMINAL:
             application.key_processor.empty_queue()
@@ -158,7 +223,7 @@ class _View:
         self._scrolled = 0
 
     def _drop_early_keys(self) -> None:
-        """A key that was pressed meanwhile would decide on findings that nobody has seen."""
+        """Drops the keys pressed meanwhile, which would decide on findings that nobody has seen."""
         application = self.application
         early = [*application.key_processor.empty_queue(), *application.input.read_keys()]
         if any(press.key in _QUITTING for press in early):
@@ -166,10 +231,11 @@ class _View:
 
     def _draw(self) -> StyleAndTextTuples:
         size = self.application.output.get_size()
-        laid_out = screen.lay_out(
-            self._page(screen.text_width(size.columns)),
+        text, is_trouble = self._message()
+        laid_out = lay_out(
+            self._page(text_width(size.columns)),
             self._progress(),
-            self._message(),
+            ("class:trouble" if is_trouble else "class:done", printable(text)),
             self._hints(),
             self._scrolled,
             size,
@@ -181,18 +247,18 @@ class _View:
         return pieces[:-1]
 
     def _page(self, width: int) -> Page:
-        """Scrolling does not wrap a long group anew."""
+        """Returns the page. It is kept, so that scrolling does not wrap a long group anew."""
         if self._shows_help:
-            return screen.help_page(width)
+            return help_page(width)
         agenda = self._session.agenda
         if self._drawn is None or self._drawn[0] != (agenda, width):
-            self._drawn = (agenda, width), screen.group_page(agenda.place(), self._session, width)
+            self._drawn = (agenda, width), agenda_page(agenda, width)
         return self._drawn[1]
 
     def _progress(self) -> str:
         session = self._session
-        left = f"{counted(len(session.findings), 'finding')} left"
-        skipped = len(session.agenda.keys) - len(session.agenda.open_findings)
+        left = f"{counted(len(session.view), 'finding')} left"
+        skipped = len(session.agenda.view) - len(session.agenda.unskipped)
         return f"{left}, {skipped} skipped" if skipped else left
 
     def _message(self) -> Message:
@@ -209,7 +275,7 @@ class _View:
             return [[Hint("y", "yes"), Hint("n", "no")]]
         place = self._session.agenda.place()
         deciding = [
-            Hint(action.key, action.label) for action in keys.deciding(place, self._session)
+            Hint(action.name, action.label) for action in _deciding_keys(place, self._session)
         ]
-        moving = [Hint(action.key, action.label) for action in keys.moving(place, self._session)]
+        moving = [Hint(action.name, action.label) for action in _moving_keys(place, self._session)]
         return [deciding, [*moving, Hint("?", "help"), Hint("q", "quit")]]
