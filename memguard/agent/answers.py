@@ -4,11 +4,10 @@ from collections.abc import Collection
 from typing import Any
 
 from memguard.agent.objections import objection
-from memguard.agent.survey import project_in
+from memguard.agent.overview import repository_in
 from memguard.display.quoting import counted, memguard_command, printable, quoted
 from memguard.display.terminal import runnable
 from memguard.engine import checking
-from memguard.engine.project import Project
 from memguard.git.change import uncommitted_change
 from memguard.git.scope import open_scope
 from memguard.memory.guards import all_guards
@@ -28,7 +27,7 @@ def at_the_start(folder: str) -> list[str]:
     from memguard.rules.budget import budget_exceeded
     from memguard.rules.not_loaded import not_loaded
 
-    repo = _repository_in(folder)
+    repo = repository_in(open_scope(start=folder))
     if repo is None:
         return []
     unloaded = checking.check(repo, advice=True, only=[not_loaded.name]).findings
@@ -52,7 +51,7 @@ def at_the_start(folder: str) -> list[str]:
 
 def about_file(folder: str, full_path: str, was_read: bool) -> list[str]:
     """Returns what is wrong with a file of the memory that the agent has just read or written."""
-    repo = _repository_in(folder)
+    repo = repository_in(open_scope(start=folder))
     if repo is None:
         return []
     path = path_from(repo.snapshot.root, full_path)
@@ -76,7 +75,7 @@ def about_file(folder: str, full_path: str, was_read: bool) -> list[str]:
 
 def from_the_guards(folder: str, call: dict[str, Any]) -> str:
     """Returns why a guard refuses the call's command or reply, or ""."""
-    repo = _repository_in(folder)
+    repo = repository_in(open_scope(start=folder))
     return objection(all_guards(repo), call, repo.snapshot.root) if repo else ""
 
 
@@ -97,7 +96,7 @@ def faults_after_writing(repo: Repository, path: str, only_new: bool) -> list[Fi
     snapshot = repo.snapshot
     if only_new and snapshot.git:
         scope = repo.scope._replace(change=uncommitted_change(snapshot.git, snapshot))
-        repo = checking.gather(Project(scope, repo.settings, repo.store_paths))
+        repo = Repository(scope, repo.settings, repo.store_paths)
     rules = {rule.name for rule in RULES.values() if rule.told_to_agent} - set(BUDGET_RULES)
     is_index = any(path in store.indexes for store in repo.stores)
     findings = [
@@ -131,11 +130,6 @@ def with_evidence(findings: list[Finding]) -> list[str]:
     if (more := len(by_heading) - _MOST_FINDINGS) > 0:
         lines.append(runnable(f"- {more:,} more; `memguard check --format prompt` has them all."))
     return lines
-
-
-def _repository_in(folder: str) -> Repository | None:
-    project = project_in(open_scope(start=folder))
-    return checking.gather(project) if project else None
 
 
 def _one_line(finding: Finding, with_remedy: bool) -> str:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from memguard.agent.answers import out_of_date
 from memguard.agent.ranking import Fields, Term, folded, rate, terms_of
-from memguard.agent.survey import not_current
+from memguard.agent.recall import not_current
 from memguard.display.quoting import printable
 from memguard.markdown.document import Document
 from memguard.memory.note import Note

@@ -10,14 +10,14 @@ from mcp.types import ToolAnnotations
 from memguard import __version__
 from memguard.agent import search as searching
 from memguard.agent.answers import described, faults_after_writing, out_of_date, with_evidence
-from memguard.agent.survey import not_current
+from memguard.agent.recall import not_current
 from memguard.display.quoting import counted, printable, quoted
 from memguard.display.terminal import own_command
 from memguard.edit.model import Edit, Notice
 from memguard.edit.new_note import Draft
 from memguard.edit.revise import Revision
 from memguard.engine import checking, retiring, saving
-from memguard.engine.project import open_project
+from memguard.engine.opening import open_repository
 from memguard.errors import MemguardError
 from memguard.git.scope import open_scope
 from memguard.markdown.document import Document
@@ -94,7 +94,7 @@ class Memory:
                 folder = path.strip().rstrip("/")
                 paths = [folder if folder in known.store_paths else _find(known, path).path]
             scope = open_scope(paths, since=since or None, start=known.snapshot.root)
-            report = checking.check(checking.gather(open_project(scope)))
+            report = checking.check(open_repository(scope))
             return prompt.render(report, RenderContext(memguard=own_command()))
 
     def save(
@@ -155,7 +155,7 @@ class Memory:
     def _repo(self) -> Iterator[Repository]:
         """The repository as it is at this call. Our errors reach the model as the tool's."""
         try:
-            yield checking.gather(open_project(open_scope(start=self._folder)))
+            yield open_repository(open_scope(start=self._folder))
         except (MemguardError, OSError) as error:
             raise ToolError(str(error)) from error
 

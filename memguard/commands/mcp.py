@@ -36,10 +36,10 @@ def run(args: Namespace) -> int:
 
 
 def _has_memory(folder: str) -> bool:
-    from memguard.agent.survey import project_in
+    from memguard.agent.overview import repository_in
     from memguard.git.scope import open_scope
 
     try:
-        return project_in(open_scope(start=folder)) is not None
+        return repository_in(open_scope(start=folder)) is not None
     except MemguardError:
         return True  # Each tool will say what is wrong, as with bad settings.

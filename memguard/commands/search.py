@@ -6,8 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from memguard.agent.search import as_text, search
-from memguard.engine import checking
-from memguard.engine.project import open_project
+from memguard.engine.opening import open_repository
 from memguard.errors import MemguardError
 from memguard.git.scope import open_scope
 from memguard.system import path_from
@@ -28,7 +27,7 @@ def run(args: Namespace) -> int:
         raise MemguardError("give WORDS to search for, or --path FILE")
     if args.limit is not None and args.limit < 1:
         raise MemguardError("--limit must be 1 or more")
-    repo = checking.gather(open_project(open_scope()))
+    repo = open_repository(open_scope())
     about = _from_the_root(args.path, repo.snapshot.root) if args.path else None
     default_limit = 10 if query else len(repo.snapshot.files)
     found = search(repo, query, about, args.limit or default_limit)

@@ -1,7 +1,7 @@
 """The checks that a note declares under `metadata.memguard.guard`. They are data, never code."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memguard.clients.catalog import STORE_PARENTS
@@ -113,10 +113,13 @@ def declared_guards(note: Note) -> Iterator[tuple[int | None, Guard | InvalidGua
             yield note.line_of(*place), misplaced
 
 
-def all_guards(repo: "Repository") -> list[Guard]:
-    """Returns the guards that hold. Only a mark or a place turns one off, never wording."""
+def all_guards(repo: "Repository", paths: Collection[str] | None = None) -> list[Guard]:
+    """Returns the guards that hold; with `paths`, in the stores of those files.
+
+    Only a mark or a place turns a guard off, never wording.
+    """
     guards = []
-    for store, note in repo.notes():
+    for store, note in repo.focus_on(paths).notes():
         if not note.options:
             continue
         path = store.relative(note.path)

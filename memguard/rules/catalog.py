@@ -47,7 +47,7 @@ _LISTED = {
     "reason-missing": ("note_template", About.STORE),
     "index-duplicate": ("index_entries", About.STORE),
     "note-duplicate": ("repetition", About.STORE),
-    "dead-link": ("broken_links", About.MENTION),
+    "dead-link": ("broken_links", About.STORE),
     "stray-markup": ("file_faults", About.DOCUMENT),
     "expired": ("note_wording", About.DOCUMENT),
     "private-detail": ("privacy", About.REPOSITORY),

@@ -6,6 +6,7 @@ from zlib import crc32
 
 from memguard.display.quoting import quoted
 from memguard.errors import AbsentError
+from memguard.git.blobs import blob_id
 from memguard.markdown.document import Document
 from memguard.markdown.hidden import hidden_in, may_hide_text
 from memguard.markdown.spans import Spans
@@ -49,7 +50,7 @@ def unreadable(repo: Repository, focus: Focus) -> Iterator[Finding | NotChecked]
 
 def _level_of_unreadable(repo: Repository, path: str) -> Severity:
     """Returns "error" in a known store, and anywhere for a file not scanned for secrets."""
-    is_scanned = path in repo.garbled or path in repo.documents_by_path
+    is_scanned = repo.text_of(path) is not None
     may_hide_a_secret = path in repo.snapshot.files and path not in repo.snapshot.symlinks
     is_lenient = repo.is_checked_leniently(path) and (is_scanned or not may_hide_a_secret)
     return "warning" if is_lenient else "error"
@@ -95,7 +96,7 @@ def conflict_marker(repo: Repository, focus: Focus) -> Iterator[Finding]:
     ignore_question="Is this really no secret? It stays in the file, and is never reported again.",
 )
 def secret(repo: Repository, focus: Focus) -> Iterator[Finding]:
-    for document in repo.with_garbled(focus):
+    for document in _with_secrets(repo, repo.with_garbled(focus)):
         for found in find_secrets(document.text):
             line, column = document.position(found.start)
             # Putting a YAML value in quotes may add backslashes, and it stays the same secret.
@@ -113,6 +114,18 @@ def secret(repo: Repository, focus: Focus) -> Iterator[Finding]:
                 subject=str(crc32(value.encode())),
                 at_most="error" if found.is_sure else "warning",
             )
+
+
+def _with_secrets(repo: Repository, documents: list[Document]) -> list[Document]:
+    """Leaves out the documents that are known to have no secret. A change scans its few anew."""
+    if repo.change:
+        return documents
+    keys = {document: blob_id(document.raw) for document in documents}
+    texts = {key: document.text for document, key in keys.items()}
+    has_secret = repo.snapshot.cache.get_or_compute(
+        "has a secret", texts, lambda unknown: {at: bool(find_secrets(texts[at])) for at in unknown}
+    )
+    return [document for document in documents if has_secret[keys[document]]]
 
 
 @rule(

@@ -1,14 +1,13 @@
 """Whether guards are well formed, and whether a change breaks one."""
 
-import posixpath
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache, partial
 from itertools import chain
 
 from memguard.display.quoting import quoted
 from memguard.errors import UnreadableError
 from memguard.git.change import Change
+from memguard.git.renames import without_renamed
 from memguard.git.snapshot import Snapshot
 from memguard.memory.discovery import store_of
 from memguard.memory.guards import (
@@ -21,15 +20,13 @@ from memguard.memory.guards import (
 from memguard.memory.repository import Focus, Repository
 from memguard.memory.settings import SETTINGS_FILE
 from memguard.model import Finding, NotChecked, Remedy
-from memguard.rules.rule import rule
-
-# An added file is a deleted one that moved if they share this much, as with git's renames.
-_SHARED_BY_A_MOVE = 0.5
+from memguard.rules.rule import notes_in, rule
+from memguard.stale.mention_cache import dependencies_of
 
 
 @rule("guard-invalid", "error")
 def guard_invalid(repo: Repository, focus: Focus) -> Iterator[Finding]:
-    for _, note in focus.notes():
+    for _, note in notes_in(focus):
         for line, guard in declared_guards(note):
             if isinstance(guard, InvalidGuardError):
                 message = f"this guard checks nothing: {guard}"
@@ -52,7 +49,9 @@ def guard_violated(repo: Repository, focus: Focus) -> Iterator[Finding | NotChec
     change = repo.change
     if change is None:
         return
-    for guard in all_guards(repo):
+    notes = chain.from_iterable(repo.files_by_store.values())
+    guarded = {path for path, of in dependencies_of(repo.snapshot, notes).items() if of.has_guard}
+    for guard in all_guards(repo, guarded):
         if guard.when != "commit" or guard.subagent:
             continue
         if guard.forbid:
@@ -82,50 +81,8 @@ def _added_files(repo: Repository, change: Change, guard: Guard) -> Iterator[Fin
     if not added:
         return
     departed = _departed(repo, change, guard)
-    for path in _without_moves(change, added, departed):
+    for path in without_renamed(change, added, departed):
         yield _finding(guard, path, None, "adding this file")
-
-
-def _without_moves(change: Change, added: list[str], deleted: list[str]) -> list[str]:
-    """Returns the added files that no deleted file accounts for. Each accounts for one at most."""
-    deleted_by_blob: dict[str, list[str]] = {}
-    for path in deleted:
-        deleted_by_blob.setdefault(change.base.files[path], []).append(path)
-    unmatched = []
-    for path in added:
-        if twins := deleted_by_blob.get(change.snapshot.files[path]):
-            twins.pop()
-        else:
-            unmatched.append(path)
-
-    # A file that was edited on its way is known by its name and most of its lines.
-    deleted_by_name: dict[str, list[str]] = {}
-    for path in chain.from_iterable(deleted_by_blob.values()):
-        deleted_by_name.setdefault(posixpath.basename(path), []).append(path)
-    old_lines = cache(partial(_line_counts, change.base))
-    new_files = []
-    for path in unmatched:
-        namesakes = deleted_by_name.get(posixpath.basename(path), [])
-        lines = _line_counts(change.snapshot, path) if namesakes else None
-        origin = next((old for old in namesakes if _is_mostly_kept(old_lines(old), lines)), None)
-        if origin is None:
-            new_files.append(path)
-        else:
-            namesakes.remove(origin)
-    return new_files
-
-
-def _line_counts(snapshot: Snapshot, path: str) -> Counter[bytes] | None:
-    try:
-        return Counter((snapshot.read(path) or b"").splitlines())
-    except UnreadableError:
-        return None
-
-
-def _is_mostly_kept(old: Counter[bytes] | None, new: Counter[bytes] | None) -> bool:
-    if old is None or new is None:
-        return True  # Lock files outgrow what is read, so the name has to do.
-    return (old & new).total() >= _SHARED_BY_A_MOVE * max(old.total(), new.total())
 
 
 def _added_lines(repo: Repository, change: Change, guard: Guard) -> Iterator[Finding | NotChecked]:

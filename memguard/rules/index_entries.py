@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from memguard.clients.claude.budget import units
 from memguard.display.quoting import counted, quoted
-from memguard.git.set_aside import has_edits_set_aside, set_aside_lines
 from memguard.memory.after_move import how_to_move_leftovers, is_left_by_the_move
 from memguard.memory.discovery import store_of
 from memguard.memory.index import Entry, Index, is_inside
@@ -18,7 +17,7 @@ from memguard.model import Action, Finding, NotChecked, Remedy
 from memguard.patterns import Patterns
 from memguard.places import EVERYWHERE_STORE, is_markdown
 from memguard.rules.privacy import should_stay_untracked
-from memguard.rules.rule import Fixes, rule, staging
+from memguard.rules.rule import Fixes, notes_in, rule, staging
 
 _COST = "so the agent never learns of it"
 _FULL = 0.95  # Past this share of its budget, an index is folded and not added to.
@@ -35,8 +34,9 @@ def _listing() -> Fixes:
 @rule("note-unindexed", "error", fixes=_listing, reads_history=True, retiring_helps=True)
 def note_unindexed(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
-        delistings = repo.lineage.delistings(store)
-        orphans = [note for note in store.unindexed if note.path not in delistings]
+        unlisted = repo.unindexed_in(store, focus)
+        delistings = repo.lineage.delistings(store) if unlisted else {}
+        orphans = [note for note in unlisted if note.path not in delistings]
         if not orphans:
             continue
         unstaged = unstaged_entries(repo.snapshot, store)
@@ -44,7 +44,7 @@ def note_unindexed(repo: Repository, focus: Focus) -> Iterator[Finding]:
         for note in orphans:
             if note.path in unstaged:
                 message = "its line in the index is not staged, so the commit would not list it"
-                staged = _how_to_stage(note.path, unstaged[note.path])
+                staged = _how_to_stage(repo, note.path, unstaged[note.path])
                 yield Finding(note.path, None, message, staged)
             elif repo.lineage.predates_history(note.path):
                 yield Finding(
@@ -59,9 +59,10 @@ def note_unindexed(repo: Repository, focus: Focus) -> Iterator[Finding]:
                 yield Finding(note.path, None, f"no index lists this note, {_COST}", remedy)
 
 
-def _how_to_stage(note: str, index: str) -> Remedy:
+def _how_to_stage(repo: Repository, note: str, index: str) -> Remedy:
     """Returns how to stage an entry. If a hook wrote it, `git add` would take the user's edits."""
-    if has_edits_set_aside(index) and note not in named_files(set_aside_lines(index), index):
+    set_aside = repo.snapshot.set_aside_lines(index)
+    if set_aside is not None and note not in named_files(set_aside, index):
         return Remedy("stage the fix as the hook that made it says", Action.STAGE)
     return staging(index)
 
@@ -94,8 +95,9 @@ def _remedy(repo: Repository, store: Store) -> Remedy:
 )
 def note_delisted(repo: Repository, focus: Focus) -> Iterator[Finding | NotChecked]:
     for store in focus.stores:
-        delistings = repo.lineage.delistings(store)
-        for note in store.unindexed:
+        unlisted = repo.unindexed_in(store, focus)
+        delistings = repo.lineage.delistings(store) if unlisted else {}
+        for note in unlisted:
             if commit := delistings.get(note.path):
                 yield Finding(
                     note.path,
@@ -227,7 +229,7 @@ def _sections_with_content(index: Index) -> Iterator[Finding]:
 
 @rule("nested-note", "advice")
 def nested_note(repo: Repository, focus: Focus) -> Iterator[Finding]:
-    for store, note in focus.notes():
+    for store, note in notes_in(focus):
         if "/" in store.relative(note.path) and not store.may_stay_out(note.path):
             yield Finding(
                 note.path,

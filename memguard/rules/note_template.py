@@ -12,7 +12,7 @@ from memguard.memory.repository import Focus, Repository
 from memguard.memory.settings import Settings, unknown
 from memguard.memory.store import Store
 from memguard.model import Finding, Remedy, Severity
-from memguard.rules.rule import Fixes, rule
+from memguard.rules.rule import Fixes, notes_in, rule
 
 _WHY = (
     "why|reasons?|rationale|motivation|because|(?:root )?causes?|causa|warum|grund|ursache"
@@ -44,7 +44,7 @@ def _repairing() -> Fixes:
 @rule("front-matter-invalid", "error", fixes=_repairing, blocks_edits=True, can_be_ignored=False)
 def front_matter_invalid(repo: Repository, focus: Focus) -> Iterator[Finding]:
     cost = "the client reads none of the note's fields"
-    for _, note in focus.notes():
+    for _, note in notes_in(focus):
         if note.document.conflict_lines:
             continue
         matter = note.document.front_matter
@@ -64,7 +64,7 @@ def front_matter_invalid(repo: Repository, focus: Focus) -> Iterator[Finding]:
 
 @rule("front-matter-cut", "error", fixes=_repairing, blocks_edits=True)
 def front_matter_cut(repo: Repository, focus: Focus) -> Iterator[Finding]:
-    for _, note in focus.notes():
+    for _, note in notes_in(focus):
         matter = note.document.front_matter
         if matter is None:
             continue
@@ -147,19 +147,20 @@ def reason_missing(repo: Repository, focus: Focus) -> Iterator[Finding]:
     documents = set(focus.documents)
     for store in focus.stores:
         notes = [note for note in store.notes.values() if note.type in ("feedback", "project")]
-        lacking = [note for note in notes if note.document in documents and _absent_labels(note)]
+        absent_labels = cache(_absent_labels)
+        lacking = [note for note in notes if note.document in documents and absent_labels(note)]
         if not lacking:
             continue
         # Many stores give reasons in their feedback notes alone, so a bare project note shows
         # nothing.
-        complete = {note: not _absent_labels(note) for note in notes}
+        complete = {note: not absent_labels(note) for note in notes}
         telling = [complete[note] for note in notes if complete[note] or note.type == "feedback"]
         level = _level_in(repo, store, telling)
         for note in lacking:
             yield Finding(
                 note.path,
                 None,
-                f"this {note.type} note has no {' and no '.join(_absent_labels(note))}, "
+                f"this {note.type} note has no {' and no '.join(absent_labels(note))}, "
                 "so the agent must guess where it holds",
                 Remedy("add a line for each: what went wrong without it, and when it applies"),
                 at_most="error" if note.type == "feedback" else "advice",

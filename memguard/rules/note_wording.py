@@ -9,7 +9,7 @@ from memguard.markdown.document import Document
 from memguard.memory.repository import Focus, Repository
 from memguard.memory.similarity import words
 from memguard.model import Action, Finding, Remedy
-from memguard.rules.rule import rule
+from memguard.rules.rule import notes_in, rule
 from memguard.text import regex
 
 _LONGEST_TOPIC = 4  # In words.
@@ -41,7 +41,7 @@ _QUOTATION = r"\"[^\"\n]*\"|“[^”\n]*”|「[^」\n]*」|«[^»\n]*»"
 
 @rule("description-vague", "advice", judges_new_notes=True)
 def description_vague(repo: Repository, focus: Focus) -> Iterator[Finding]:
-    for _, note in focus.notes():
+    for _, note in notes_in(focus):
         text = note.description
         is_topic = _length_in_words(text) <= _LONGEST_TOPIC or _ANNOUNCES_A_TOPIC.match(text)
         if text and is_topic and not _CLAIMS.search(text):
@@ -63,7 +63,7 @@ def _length_in_words(text: str) -> float:
 @rule("expired", "warning", retiring_helps=True)
 def expired(repo: Repository, focus: Focus) -> Iterator[Finding]:
     today = datetime.date.fromtimestamp(repo.now)
-    for _, note in focus.notes():
+    for _, note in notes_in(focus):
         typed = note.options.get("expires")
         line = note.line_of("metadata", "memguard", "expires")
         if not typed or repo.is_only_a_record(note.path):
@@ -91,7 +91,7 @@ def expired(repo: Repository, focus: Focus) -> Iterator[Finding]:
 
 @rule("relative-date", "advice", judges_new_notes=True)
 def relative_date(repo: Repository, focus: Focus) -> Iterator[Finding]:
-    for _, note in focus.notes():
+    for _, note in notes_in(focus):
         document = note.document
         for found in re.finditer(_RELATIVE, document.text):
             if _is_harmless(document, found):

@@ -44,7 +44,7 @@ def private_detail(repo: Repository, focus: Focus) -> Iterator[Finding]:
         yield from _home_paths(repo, document)
     for store in focus.stores:
         yield from _ignored_notes(repo, store)
-    if repo.stores:
+    if repo.store_paths:
         yield from _tracked_local_memory(repo)
 
 
@@ -79,16 +79,13 @@ def _home_paths(repo: Repository, document: Document) -> Iterator[Finding]:
 
 
 def _ignored_notes(repo: Repository, store: Store) -> Iterator[Finding]:
-    git = repo.snapshot.git
-    if git is None:
-        return
     absent = [
         (index, link)
         for index, link in store.links()
         if not link.exists and is_inside(link.path, store.path)
     ]
-    ignored = git.ignored(link.path for _, link in absent)
-    if ignored and git.ignored([posixpath.join(store.path, "any-new-note.md")]):
+    ignored = repo.snapshot.ignored(link.path for _, link in absent)
+    if ignored and repo.snapshot.ignored([posixpath.join(store.path, "any-new-note.md")]):
         yield Finding(
             store.index_path,
             None,
@@ -137,9 +134,9 @@ def _tracked_local_memory(repo: Repository) -> Iterator[Finding]:
 @rule("personal-note", "advice", shown_when_new=True, fails_when_added=True, judges_new_notes=True)
 def personal_note(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
-        garbled = [Note(repo.garbled[path]) for path in store.unreadable if path in repo.garbled]
+        garbled = map(Note, filter(None, map(repo.text_of, store.unreadable)))
         for note in (*store.notes.values(), *garbled):
-            if not note.is_personal:
+            if not (focus.includes(note.path) and note.is_personal):
                 continue
             what = "the note and its entry" if note.path in store.indexed else "the note"
             yield Finding(

@@ -1,7 +1,7 @@
 """What a rule is: a check, its fixes, and how its findings are treated."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum, auto
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,7 +10,9 @@ from memguard.model import Action, Finding, NotChecked, Remedy, Severity
 
 if TYPE_CHECKING:
     from memguard.edit.plan import Fix
+    from memguard.memory.note import Note
     from memguard.memory.repository import Focus, Repository
+    from memguard.memory.store import Store
 
 Check = Callable[["Repository", "Focus"], Iterable[Finding | NotChecked]]
 Fixes = Sequence["Fix"]
@@ -80,6 +82,11 @@ class Rule(NamedTuple):
     def summary(self) -> str:
         """The first paragraph of its page."""
         return " ".join(self.page.split("\n\n")[1].split())
+
+
+def notes_in(focus: "Focus") -> Iterator[tuple["Store", "Note"]]:
+    """Yields the notes that are in focus themselves, for a rule about one document."""
+    return ((store, note) for store, note in focus.notes() if focus.includes(note.path))
 
 
 def staging(path: str) -> Remedy:

@@ -6,7 +6,7 @@ from functools import partial
 from memguard.display.quoting import quoted
 from memguard.memory.repository import Focus, Repository
 from memguard.model import Finding, Remedy
-from memguard.rules.rule import Priority, Rule, rule
+from memguard.rules.rule import Fixes, Priority, Rule, rule
 from memguard.stale.context import MentionContext
 from memguard.stale.cues import Cue
 from memguard.stale.kinds.command import COMMANDS
@@ -28,12 +28,18 @@ from memguard.stale.wording import CalledGone, how_called
 _MOST_PATHS_COMPARED = 2000
 
 
+def _following_moves() -> Fixes:
+    from memguard.edit import moved_paths
+
+    return [moved_paths.follow, moved_paths.follow_suggested]
+
+
 def _rule_for(kind: ReferenceKind) -> Rule:
     check = partial(report_stale, kind)
     return Rule(kind.rule, "warning", check, priority=Priority.SURELY_STALE, reads_history=True)
 
 
-stale_path = _rule_for(PATHS)
+stale_path = _rule_for(PATHS)._replace(fixes=_following_moves)
 stale_symbol = _rule_for(SYMBOLS)
 stale_command = _rule_for(COMMANDS)
 stale_value = _rule_for(VALUES)
@@ -41,8 +47,7 @@ stale_value = _rule_for(VALUES)
 
 @rule("unknown-path", "advice", shown_when_new=True, quiet_at_commit=True, reads_history=True)
 def unknown_path(repo: Repository, focus: Focus) -> Iterator[Finding]:
-    git = repo.snapshot.git
-    if git is None:
+    if repo.snapshot.git is None:
         return
     references = look_up(repo, mentions_in(PATHS, repo, current_documents(repo, focus.documents)))
     suspects = [
@@ -54,7 +59,8 @@ def unknown_path(repo: Repository, focus: Focus) -> Iterator[Finding]:
     ]
     if not suspects or repo.history.gap:
         return
-    local = git.ignored({reference.query.tail for reference in suspects}) | repo.snapshot.untracked
+    tails = {reference.query.tail for reference in suspects}
+    local = repo.snapshot.ignored(tails) | repo.snapshot.untracked
     reported = set()
     for reference in suspects:
         document, mention, tail = reference.document, reference.mention, reference.query.tail

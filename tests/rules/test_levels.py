@@ -115,12 +115,15 @@ def test_no_remedy_adds_a_personal_note_to_git(repo):
     assert "git add" not in repo.run("check", "--staged").out + repo.run("check").out
 
 
-def test_the_entry_of_an_ignored_personal_note_is_to_stay_local(repo):
-    repo.commit(store("oven") | {".gitignore": "me.md\n"})
+@pytest.mark.parametrize(
+    ("ignored_in", "rule"),
+    [(".gitignore", "private-detail"), (".git/info/exclude", "index-dead-link")],
+)
+def test_the_entry_of_an_ignored_personal_note_is_to_stay_local(repo, ignored_in, rule):
+    repo.commit(store("oven") | {ignored_in: "me.md\n"})
     repo.stage({INDEX: entry("oven") + entry("me")})
     repo.write({ME: note("me", type="user")})
-    for rule in ("index-dead-link", "private-detail"):
-        assert [found["help"] for found in repo.findings(rule, "--staged")] == [KEEP_LOCAL.text]
+    assert [found["help"] for found in repo.findings(rule, "--staged")] == [KEEP_LOCAL.text]
 
 
 def test_an_instruction_file_too_large_to_scan_fails_its_commit(repo):

@@ -1,82 +1,22 @@
-"""Builds the overview and the recall table, from the same discovery as `check` uses."""
+"""Works out which notes name each file, with the text that the hook prints about them."""
 
-import contextlib
-import os
 import posixpath
-import time
 from collections import Counter
 from typing import Any
 
-from memguard.agent.overview import Overview
-from memguard.agent.state import Checkout, Signature, last_change, signature
-from memguard.clients.catalog import USUAL_PLACES
+from memguard.agent.overview import repository_in
 from memguard.display.quoting import quoted
-from memguard.engine.project import Project, open_project
-from memguard.errors import NoStoreError
-from memguard.git.cache import digest
 from memguard.git.path_index import PathIndex
-from memguard.git.scope import Scope, open_scope
-from memguard.memory.discovery import may_declare_a_guard, read_markdown_in, store_of
+from memguard.git.scope import open_scope
 from memguard.memory.note import Note
 from memguard.memory.repository import Repository
-from memguard.memory.settings import SETTINGS_FILES
 from memguard.memory.store import Store
 from memguard.secrets.scan import mask_excerpt
 from memguard.stale.kinds.path import PATHS
 from memguard.stale.path_lookup import Reference, look_up
 from memguard.stale.pipeline import mentions_in
 
-_CLOCK_TICK = 20_000_000  # In nanoseconds. The times of files lag behind the clock by up to this.
 _LONGEST_TEXT = 300
-
-
-def project_in(scope: Scope) -> Project | None:
-    """Returns the project, or None if there is no memory."""
-    try:
-        return open_project(scope)
-    except NoStoreError:
-        return None
-
-
-def build_overview(checkout: Checkout, installation: object) -> tuple[Overview, bool]:
-    """Returns a new overview, and whether it may be saved: no watched file changed meanwhile."""
-    started = time.time_ns() - _CLOCK_TICK
-    scope = open_scope(start=checkout.root)
-    snapshot = scope.snapshot
-    project = project_in(scope)
-    stores = list(project.stores) if project else []
-    documents = list(project.documents) if project else []
-    has_guards = any(map(may_declare_a_guard, read_markdown_in(snapshot, stores).values()))
-
-    notes = [path for path in snapshot.markdown_files if store_of(path, stores) is not None]
-    sources = _signatures(checkout, [*notes, *SETTINGS_FILES])
-    recall_key = digest(repr([installation, stores, sources, sorted(snapshot.files)]))
-
-    folders = [folder for folder in snapshot.folders if store_of(folder, stores) is not None]
-    folders += [*stores, *USUAL_PLACES]
-    # A store in an unusual place comes with a commit, a pull or `git add`, and each writes this.
-    git_index = os.path.join(checkout.git_dir, "index")
-    others = [*documents, ".gitignore", git_index, *folders, *_subfolders(checkout, folders)]
-    watched = sources | _signatures(checkout, others)
-
-    finished = time.time_ns()
-    is_settled = not any(started <= last_change(signed) <= finished for signed in watched.values())
-    return Overview(stores, documents, has_guards, recall_key, started, watched), is_settled
-
-
-def _signatures(checkout: Checkout, paths: list[str]) -> dict[str, Signature]:
-    full_paths = [os.path.join(checkout.root, path) for path in paths]
-    return {full_path: signature(full_path) for full_path in full_paths}
-
-
-def _subfolders(checkout: Checkout, folders: list[str]) -> list[str]:
-    """Returns the subfolders on disk. Git lists no empty one, yet the next note may go there."""
-    found: list[str] = []
-    for folder in folders:
-        full_path = os.path.join(checkout.root, folder)
-        with contextlib.suppress(OSError), os.scandir(full_path) as children:
-            found += [child.path for child in children if child.is_dir() and child.name != ".git"]
-    return found
 
 
 class _RepositoryWithoutHistory(Repository):
@@ -87,10 +27,10 @@ class _RepositoryWithoutHistory(Repository):
 
 def build_recall_table(root: str) -> dict[str, Any]:
     """Returns the `notes`, and `files`: each file's quoted path and notes' numbers, best first."""
-    project = project_in(open_scope(start=root))
-    if project is None:
+    found = repository_in(open_scope(start=root))
+    if found is None:
         return {"notes": [], "files": {}}
-    repo = _RepositoryWithoutHistory(project.scope, project.settings, project.stores)
+    repo = _RepositoryWithoutHistory(found.scope, found.settings, found.store_paths)
     retired = not_current(repo)
     notes = [
         (store, note)
