@@ -139,7 +139,7 @@ def test_a_note_that_fix_cannot_write_is_not_called_fixable(wired):
     wired.commit({"src/oven.py": None, "src/stove.py": "heat = 1\n"})
     fixable = {finding["rule"]: finding["fixable"] for finding in wired.report()["findings"]}
     assert fixable == {"stale-path": False, "note-unindexed": True}
-    assert "fix` mends" not in wired.run("fix").out
+    assert "fixable with" not in wired.run("fix").out
 
 
 def test_the_agents_hook_sees_a_store_that_is_not_committed_yet(repo):

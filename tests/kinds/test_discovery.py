@@ -43,7 +43,8 @@ def places(repo, *args):
 def test_every_kind_is_found_and_nothing_else(repo):
     repo.commit(dict.fromkeys([*KINDS, *NOT_MEMORY], "Be brief.\n"))
     assert kinds(repo) == KINDS
-    assert repo.run("check") == (0, "No findings in 13 files.\n", "")
+    read = "11 instruction files, 1 memory-bank file and 1 serena file"
+    assert repo.run("check") == (0, f"No findings in {read}.\n", "")
 
 
 def test_imports_are_followed_unless_they_are_in_code(repo):

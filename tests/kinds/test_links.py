@@ -40,7 +40,7 @@ def test_a_renamed_target_is_reported_once_and_followed(repo, case):
     repo.commit({path: text.format(old_spelling or old) + "  \r\n", old: GUIDE})
     repo.stage({old: None, new: GUIDE})
     assert reported(repo, "--staged") == [("dead-link", path)]
-    assert "`memguard fix` mends 1" in repo.run("check", "--staged").out
+    assert "1 fixable with `memguard fix`" in repo.run("check", "--staged").out
     repo.commit()
     repo.run("fix")
     assert repo.read(path) == text.format(new_spelling or new) + "  \r\n"
