@@ -1,33 +1,31 @@
-"""The links whose meaning depends on a client or a store: imports, wiki, `mdc:` and `mem:`."""
+"""Finds the links that depend on a client or a store: imports, wiki, `mdc:` and `mem:`."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 
-from memguard.clients.claude.imports import find_imports
+from memguard.clients.catalog import has_strict_imports
+from memguard.clients.imports import find_imports
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, Link, markdown_links, meanings, relative_links
 from memguard.markdown.spans import Spans
+from memguard.memory import serena
 from memguard.memory.discovery import store_of
 from memguard.memory.index import wiki_key
-from memguard.memory.kinds import serena
-from memguard.memory.kinds.catalog import kinds_by_name
+from memguard.memory.kinds import kinds_by_name
 from memguard.memory.packages import package_of
 from memguard.memory.repository import Repository
 from memguard.memory.store import Store
 from memguard.places import MARKDOWN_ENDINGS
+from memguard.text import regex
 
-# The clients of these files look for an import beside the file alone. To any other client, `@path`
-# is a hint for the model, which looks from the top of the project too.
-_HAS_STRICT_IMPORTS = re.compile(r"(?:^|/)(?:CLAUDE\.md|GEMINI\.md|\.claude/rules/.+)$")
-_RELATIVE_FILE = re.compile(r"\.\.?/.*\w\.\w+")
+_RELATIVE_FILE = regex(r"\.\.?/.*\w\.\w+")
 
 # A link, with the other paths that it may mean.
 _Ambiguous = tuple[Link, list[str]]
 
 
 def path_links(repo: Repository, document: Document) -> list[Link]:
-    """The links, images and imports that depend on the folder that a document is in."""
+    """Returns the links, images and imports that depend on the folder that a document is in."""
     snapshot = repo.snapshot
 
     def exists(path: str) -> bool:
@@ -54,7 +52,7 @@ def _import_links(document: Document) -> Iterator[Link]:
 
 
 def broken_links(repo: Repository, document: Document) -> list[Link]:
-    """The links to files that are not there, in a document that is in no store."""
+    """Returns the links to files that are not there, in a document that is in no store."""
     kind = repo.kind_of(document.path)
     links = list(_markdown_links(repo, document))
     if kind.has_imports:
@@ -72,7 +70,7 @@ def broken_links(repo: Repository, document: Document) -> list[Link]:
 
 
 def _leading_to(path: str, link: Link, repo: Repository, document: Document) -> Link:
-    """The link, with the folder from which it gets to this path."""
+    """Returns the link, with the folder from which it gets to this path."""
     base = link.base
     if link.kind == "mdc":
         base = path.removesuffix(posixpath.normpath(link.written))
@@ -101,8 +99,8 @@ def _markdown_links(repo: Repository, document: Document) -> Iterator[_Ambiguous
 
 
 def _imports(repo: Repository, document: Document) -> Iterator[_Ambiguous]:
-    """`@scope/package` and `@someone` look like imports too, so the name must show a file."""
-    is_strict = _HAS_STRICT_IMPORTS.search(document.path) is not None
+    """Yields the imports that name a file. `@scope/package` and `@someone` do not."""
+    is_strict = has_strict_imports(document.path)
     for link in _import_links(document):
         written, beside = link.written, link.path
         is_a_file = is_strict and _RELATIVE_FILE.fullmatch(written)
@@ -117,7 +115,7 @@ def _imports(repo: Repository, document: Document) -> Iterator[_Ambiguous]:
 
 
 def _cursor_links(repo: Repository, document: Document) -> Iterator[_Ambiguous]:
-    """Cursor links another rule as `[title](mdc:PATH)`, from the top of the project."""
+    """Yields Cursor's links to other rules, `[title](mdc:PATH)`, from the project's root."""
     if "](mdc:" not in document.text:
         return
     for span in document.markdown.links:
@@ -139,13 +137,13 @@ def _memory_links(document: Document) -> Iterator[_Ambiguous]:
 
 
 def _from_the_project(repo: Repository, document: Document, written: str) -> list[str]:
-    """Where a path leads from the document's package, and from the top of the repository."""
+    """Returns where a path leads from the document's package, and from the repository root."""
     folders = (package_of(repo.snapshot, document.path), "")
     return [posixpath.normpath(posixpath.join(folder, written)) for folder in folders]
 
 
 def _likeliest(repo: Repository, paths: list[str]) -> str:
-    """The first of these absent paths that git once held, or that waits to be added."""
+    """Returns the first of these absent paths that git once held, or that waits to be added."""
     if len(set(paths)) > 1:
         for path in paths:
             if path in repo.gone_paths.files or path in repo.snapshot.untracked:
@@ -154,7 +152,7 @@ def _likeliest(repo: Repository, paths: list[str]) -> str:
 
 
 def _may_exist(repo: Repository, path: str) -> bool:
-    """Nothing can be said of a path that leaves the repository, or enters a submodule."""
+    """Whether a path exists, or leaves the repository or enters a submodule, and so may."""
     snapshot = repo.snapshot
     if path.startswith("../") or snapshot.resolve(path) is None:
         return True

@@ -1,11 +1,13 @@
-"""The folder from which a document speaks of paths."""
+"""Finds the folder from which a document speaks of paths."""
 
 import re
 
+from memguard.clients.catalog import STORE_PARENTS
 from memguard.git.snapshot import Snapshot, folders_above
-from memguard.memory.kinds.instructions import INSTRUCTIONS
+from memguard.memory.kinds import INSTRUCTIONS
+from memguard.text import regex
 
-_AGENT_FOLDER = re.compile(r"(?:^|/)\.(?:claude|agents|gemini|serena)/")
+_AGENT_FOLDER = regex(f"(?:^|/)(?:{'|'.join(map(re.escape, (*STORE_PARENTS, '.serena')))})/")
 _MANIFESTS = (
     "package.json",
     "pyproject.toml",
@@ -23,7 +25,7 @@ _MANIFESTS = (
 
 
 def package_of(snapshot: Snapshot, path: str) -> str:
-    """The package whose memory a document is, or "" if it is the whole repository's."""
+    """Returns the package whose memory a document is, or "" if it is the whole repository's."""
     agent_folder = _AGENT_FOLDER.search(path)
     if agent_folder:
         return path[: agent_folder.start()]

@@ -1,8 +1,8 @@
 """The one list of the kinds of reference."""
 
-from memguard.stale.kinds.command import COMMANDS
-from memguard.stale.kinds.path import PATHS
-from memguard.stale.kinds.symbol import SYMBOLS
-from memguard.stale.kinds.value import VALUES
+from memguard.stale.commands import COMMANDS
+from memguard.stale.paths import PATHS
+from memguard.stale.symbols import SYMBOLS
+from memguard.stale.values import VALUES
 
 KINDS = (PATHS, SYMBOLS, COMMANDS, VALUES)

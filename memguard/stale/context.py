@@ -1,20 +1,20 @@
 """The text around a mention: its sentence, its paragraph, and the lines that introduce it."""
 
-import re
 from bisect import bisect_left
 from functools import cached_property, lru_cache
 
 from memguard.markdown.document import Document
 from memguard.stale.cues import Words, latin_language_of
 from memguard.stale.model import Mention
+from memguard.text import regex
 
 _REACH = 400  # So many characters on each side can belong to the sentence.
 _LINES_IN_A_PARAGRAPH = 8  # On each side.
 _LINES_IN_A_LIST = 60
 _SAMPLE_OF_A_DOCUMENT = 4000  # So many characters are enough to tell its language.
-_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!\bvs)(?<!\bcf)[.!?](?:\*\*)?\s|[。！？]")
-_STEP_OR_ROW = re.compile(r"\s*(?:\d{1,9}[.)]\s|\|)")
-_LIST_ITEM_OR_ROW = re.compile(r"\s*(?:(?:[-*+]|\d{1,9}[.)])\s|\|)")
+_SENTENCE_END = regex(r"(?<!e\.g)(?<!i\.e)(?<!\bvs)(?<!\bcf)[.!?](?:\*\*)?\s|[。！？]")
+_STEP_OR_ROW = regex(r"\s*(?:\d{1,9}[.)]\s|\|)")
+_LIST_ITEM_OR_ROW = regex(r"\s*(?:(?:[-*+]|\d{1,9}[.)])\s|\|)")
 
 
 class MentionContext:
@@ -46,7 +46,7 @@ class MentionContext:
         self.sentence_end = end + len(self.after)  # Its full stop comes after this.
 
     def words(self, text: str) -> Words:
-        """Some text of these surroundings, in their language."""
+        """Returns some text of these surroundings, in their language."""
         return Words(text, self.language)
 
     @cached_property
@@ -78,7 +78,7 @@ class MentionContext:
 
     @cached_property
     def headings(self) -> list[str]:
-        """Those of the sections that hold the mention, the nearest first, less the title."""
+        """The headings of the sections that hold the mention, the nearest first, less the title."""
         document = self.document
         spans = document.markdown.headings
         above = spans[: bisect_left(spans, (document.line_starts[self._number + 1],))]

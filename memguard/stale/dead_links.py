@@ -1,24 +1,23 @@
-"""The dead links of the documents that are in no store, and what became of their targets."""
+"""Finds the dead links of the documents that are in no store, and what became of their targets."""
 
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from memguard.git.moves import RenameOrDeletion, follow_moves
+from memguard.git.renames import RenameOrDeletion, follow_moves
 from memguard.markdown.document import Document
 from memguard.markdown.links import Link
+from memguard.memory import serena
 from memguard.memory.document_links import broken_links, leads_to_memory
-from memguard.memory.kinds import serena
 from memguard.memory.packages import package_of
 from memguard.memory.repository import Repository
-from memguard.stale.path_lookup import find_present
-from memguard.stale.path_syntax import queries_of
-from memguard.stale.successors import match_files
+from memguard.stale.cues import Cue, Words
+from memguard.stale.paths.lookup import find_present
+from memguard.stale.paths.successors import match_files
+from memguard.stale.paths.syntax import queries_of
+from memguard.text import regex
 
-_PLACEHOLDER = re.compile(r"[*<>{}\[\]$]|\.\.\.|path/to/|XXX|NNN|YYYY", re.IGNORECASE)
-_INTRODUCES_AN_EXAMPLE = re.compile(
-    r"\be\.g\.|\bexamples?\b|\bsuch as\b|\blike\b|\bformat\b|\binstead of\b", re.IGNORECASE
-)
+_PLACEHOLDER = regex(r"[*<>{}\[\]$]|\.\.\.|path/to/|XXX|NNN|YYYY", re.IGNORECASE)
 
 
 class DeadLink(NamedTuple):
@@ -56,7 +55,7 @@ def find_dead_links(repo: Repository, documents: Iterable[Document]) -> list[Dea
 
 
 def _fates(repo: Repository, paths: set[str]) -> dict[str, RenameOrDeletion]:
-    """A note is followed by its body or its name, and any other file by git's similarity."""
+    """Returns what became of each file: a note by its body or name, others by similarity."""
     fates = repo.lineage.fates(paths)
     lost = [path for path, fate in fates.items() if fate.new_path is None]
     for path, fate in follow_moves(repo.history, lost, match_files).items():
@@ -71,11 +70,11 @@ def _is_an_example(document: Document, link: Link) -> bool:
         return True
     line, column = document.position(link.start)
     words_before = document.lines[line - 1][: column - 1][-200:]
-    return bool(_PLACEHOLDER.search(link.written) or _INTRODUCES_AN_EXAMPLE.search(words_before))
+    return bool(_PLACEHOLDER.search(link.written)) or Words(words_before).has(Cue.SAMPLE_LINK)
 
 
 def _is_left_to_stale_path(repo: Repository, document: Document, link: Link) -> bool:
-    """That rule takes a link to a file of the project, unless a namesake elsewhere satisfies it."""
+    """Whether `stale-path` reports the link: it leads to no memory, and has no namesake."""
     if leads_to_memory(repo, link):
         return False
     package = package_of(repo.snapshot, document.path)

@@ -1,21 +1,41 @@
-"""Names that the source declared when a document mentioned them, and has lost since.
+"""Finds the names that a file declared when a document mentioned them, and that were removed since.
 
-Symbols and commands are both such names. They differ in which files declare them, and how.
+Symbols, commands and values are such names. A `Language` says which files declare them, and how.
+Every question here is about a name that the snapshot lacks, so only changed files are read.
 """
 
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Mapping
+from functools import cache
+from itertools import chain, pairwise
+from operator import itemgetter
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from memguard.display.quoting import quoted
-from memguard.git.history import LACKS_OBJECTS, PENDING, Commit
+from memguard import limits
+from memguard.errors import AbsentError
+from memguard.git.blobs import blob_sizes, read_contents
+from memguard.git.diffs import differences
+from memguard.git.history import LACKS_OBJECTS, PENDING, Commit, FileChange, History
 from memguard.markdown.document import Document
 from memguard.memory.repository import Repository
-from memguard.model import Finding, NotChecked
+from memguard.model import NotChecked
 from memguard.patterns import Patterns
-from memguard.stale.declarers import Declarers, Language
 from memguard.stale.model import Candidate, Mention, Mentions, Search
-from memguard.stale.reporting import MentionLines, first_in_each_document, stale_finding
 from memguard.stale.vocabulary import Absence
+
+Question = TypeVar("Question")
+Version = tuple[str, str]  # A path and a blob.
+Trail = tuple[str, tuple[str, ...]]  # A name, and files that declared it.
+
+_MOST_MOVES = 12
+
+
+class Language(NamedTuple):
+    """Which files declare the names of one kind, and how."""
+
+    name: str
+    is_source: Callable[[str], bool]
+    # Given a path, its content and some names, this gives the names that the file declares.
+    declared: Callable[[str, bytes, frozenset[str]], set[str]]
 
 
 class _Use(NamedTuple):
@@ -30,7 +50,9 @@ class _Use(NamedTuple):
 def find_removed_names(
     repo: Repository, mentions: Mentions, language: Language, absent: Callable[[set[str]], Absence]
 ) -> Search:
-    """`absent` says which of some names the snapshot no longer has."""
+    """Returns the mentions of removed names. `absent` says which names the snapshot lacks."""
+    if not any(mentions.values()):
+        return Search([], [])
     ignored = Patterns(repo.settings.ignore_references)
     uses = [
         _Use(document, mention)
@@ -52,20 +74,9 @@ def find_removed_names(
     )
 
 
-def describe_removed_names(
-    rule: str, repo: Repository, stale: list[Candidate]
-) -> Iterator[Finding]:
-    lines = MentionLines(rule, repo, stale)
-    for candidate in first_in_each_document(rule, repo, stale):
-        happened = f"was removed from {quoted(candidate.path)} in {candidate.commit.label}"
-        message = f"{quoted(candidate.mention.text)} {happened}; the agent will still rely on it"
-        finding = stale_finding(candidate, message, lines.choices(candidate), happened)
-        yield finding._replace(other_lines=lines.besides(candidate))
-
-
 def _trace(repo: Repository, uses: list[_Use], language: Language) -> tuple[list[Candidate], str]:
-    """The uses whose name was declared when they were written, and why there may be more."""
-    declarers = Declarers(repo.history, language)
+    """Returns the uses whose name was declared when written, and why there may be more."""
+    declarers = _Declarers(repo.history, language)
     in_base = declarers.in_base({use.mention.name for use in uses})
     origins: dict[_Use, Commit] = {}
     for use in uses:
@@ -98,3 +109,203 @@ def _trace(repo: Repository, uses: list[_Use], language: Language) -> tuple[list
     if not (in_base.is_complete and at_origin.is_complete):
         gaps.add(LACKS_OBJECTS)
     return candidates, max(gaps)
+
+
+class _Answers(NamedTuple, Generic[Question]):
+    files: dict[Question, list[str]]  # A question that no file answers is left out.
+    is_complete: bool  # False if this clone lacks some of the files.
+
+
+class _Declarers:
+    """Tells which files declared a name at some time, and which commit removed the declaration."""
+
+    def __init__(self, history: History, language: Language) -> None:
+        assert history.snapshot.git is not None
+        self._git = history.snapshot.git
+        self._history = history
+        self._language = language
+
+    def in_base(self, names: set[str]) -> _Answers[str]:
+        base = self._history.base
+        changed = sorted(self._history.changed_since(base).touched & base.files.keys())
+        versions = [(path, base.files[path]) for path in changed if self._language.is_source(path)]
+        declared, absent = self._read(dict.fromkeys(versions, names))
+        files: dict[str, list[str]] = {}
+        for version in versions:
+            for name in declared.get(version, ()):
+                files.setdefault(name, []).append(version[0])
+        return _Answers(files, not absent)
+
+    def removals(self, trails: set[Trail]) -> dict[Trail, FileChange]:
+        """Returns the change that removed each name's last declaration, after any moves."""
+        waiting = {trail: set(trail[1]) for trail in trails}
+        seen = {trail: set(trail[1]) for trail in trails}
+        found: dict[Trail, list[FileChange]] = {trail: [] for trail in trails}
+        for _ in range(_MOST_MOVES):
+            places = {(trail[0], path) for trail, paths in waiting.items() for path in paths}
+            if not places:
+                break
+            removals = self._removals_from_files(places)
+            questions = {(removal.commit, name) for (name, _), removal in removals.items()}
+            heirs = self.at_commits(questions).files
+            for trail, paths in list(waiting.items()):
+                name = trail[0]
+                waiting[trail] = set()
+                for removal in (removals[name, path] for path in paths if (name, path) in removals):
+                    found[trail].append(removal)
+                    waiting[trail].update(heirs.get((removal.commit, name), []))
+                waiting[trail] -= seen[trail]
+                seen[trail] |= waiting[trail]
+        return {trail: _last(removals) for trail, removals in found.items() if removals}
+
+    def _removals_from_files(
+        self, places: set[tuple[str, str]]
+    ) -> dict[tuple[str, str], FileChange]:
+        """Returns for each name and file, the newest change whose parents all declare the name."""
+        pending = {change.path: [change] for change in self._history.pending_changes}
+        changes = {
+            path: pending.get(path, []) + self._history.changes_of(path) for _, path in places
+        }
+        declared = self._declared_in_versions(places, changes)
+        removals = {}
+        for name, path in places:
+            declaring = declared[name, path]
+            # A merge of one side that has the name with one that has dropped it is not to blame.
+            found = (
+                change
+                for change in changes[path]
+                if change.old and declaring.issuperset(change.old) and change.new not in declaring
+            )
+            removal = next(found, None) or self._history.deletions([path]).get(path)
+            if removal:
+                removals[name, path] = removal
+        return removals
+
+    def _declared_in_versions(
+        self, places: set[tuple[str, str]], changes: dict[str, list[FileChange]]
+    ) -> dict[tuple[str, str], set[str]]:
+        """Returns for each name and file, the blobs of that file that declare the name."""
+        questions = {
+            f"{blob} {path} {name}": (name, path, blob)
+            for name, path in places
+            for change in changes[path]
+            for blob in change.old
+        }
+
+        def compute(keys: list[str]) -> dict[str, bool]:
+            asked = [questions[key] for key in keys]
+            names_by_version: dict[Version, set[str]] = {}
+            for name, path, blob in asked:
+                names_by_version.setdefault((path, blob), set()).add(name)
+            declared, absent = self._read(names_by_version)
+            return {
+                key: name in declared.get((path, blob), ())
+                for key, (name, path, blob) in zip(keys, asked, strict=True)
+                if blob not in absent
+            }
+
+        topic = f"{self._language.name} declared in"
+        declaring: dict[tuple[str, str], set[str]] = {place: set() for place in places}
+        for key, is_declared in self._git.cache.get_or_compute(topic, questions, compute).items():
+            name, path, blob = questions[key]
+            if is_declared:
+                declaring[name, path].add(blob)
+        return declaring
+
+    def at_commits(self, questions: set[tuple[Commit, str]]) -> _Answers[tuple[Commit, str]]:
+        """Returns which files declare a name in a commit."""
+        topic = f"{self._language.name} declared at"
+        by_key = {f"{commit.id} {name}": (commit, name) for commit, name in questions if commit.id}
+        answers: dict[str, Any] = self._git.cache.get(topic, by_key)
+        # An answer names the blobs that the clone lacked, and holds only while it lacks them.
+        arrived = blob_sizes(self._git, (blob for _, absent in answers.values() for blob in absent))
+        unknown = {
+            key: question
+            for key, question in by_key.items()
+            if key not in answers or arrived.keys() & answers[key][1]
+        }
+        if unknown:
+            found = self._search_commits(unknown.values())
+            fresh = {key: found[question] for key, question in unknown.items()}
+            self._git.cache.put(topic, fresh)
+            answers |= fresh
+        files = {by_key[key]: paths for key, (paths, _) in answers.items() if paths}
+        return _Answers(files, not any(absent for _, absent in answers.values()))
+
+    def _search_commits(
+        self, questions: Collection[tuple[Commit, str]]
+    ) -> dict[tuple[Commit, str], tuple[list[str], list[str]]]:
+        """Returns the files that declare each name in its commit, and the blobs that are absent."""
+        asked: dict[Commit, set[str]] = {}
+        for commit, name in sorted(questions, reverse=True):
+            asked.setdefault(commit, set()).add(name)
+        commits = list(asked)
+        lifetimes = self._lifetimes(commits)
+
+        @cache  # Very many versions have the same lifetime, so they share one set.
+        def names_asked(lifetime: tuple[range, ...]) -> frozenset[str]:
+            return frozenset().union(*(asked[commits[place]] for place in chain(*lifetime)))
+
+        declared, absent = self._read(
+            {version: names_asked(lifetime) for version, lifetime in lifetimes.items()}
+        )
+        files: dict[tuple[Commit, str], list[str]] = {question: [] for question in questions}
+        lacking: dict[Commit, list[str]] = {commit: [] for commit in commits}
+        for (path, blob), lifetime in sorted(lifetimes.items(), key=itemgetter(0)):
+            if (path, blob) not in declared and blob not in absent:
+                continue
+            for commit in (commits[place] for place in chain(*lifetime)):
+                if blob in absent:
+                    lacking[commit].append(blob)
+                for name in asked[commit].intersection(declared.get((path, blob), ())):
+                    files[commit, name].append(path)
+        return {question: (paths, lacking[question[0]]) for question, paths in files.items()}
+
+    def _lifetimes(self, commits: list[Commit]) -> dict[Version, tuple[range, ...]]:
+        """Returns the source files that the snapshot lacks, each with the commits that have it.
+
+        A range holds places in the list. Each commit is compared with its neighbour there, which
+        differs far less from it than the snapshot does.
+        """
+        history = self._history
+        events = {
+            change.path: [(0, change.old[0])] for change in history.pending_changes if change.old
+        }
+        places = {commit.id: place for place, commit in enumerate(commits)}
+        neighbours = pairwise([history.before_pending.commit, *places])
+        for change in differences(self._git, [f"{older} {newer}" for newer, older in neighbours]):
+            blob = "" if change.is_submodule else change.new
+            events.setdefault(change.path, []).append((places[change.commit], blob))
+        lifetimes: dict[Version, tuple[range, ...]] = {}
+        for path in filter(self._language.is_source, events):
+            present = history.snapshot.blob_of(path) if path in history.snapshot.files else ""
+            for (start, blob), (stop, _) in pairwise([*events[path], (len(commits), "")]):
+                if blob and blob != present and start < stop:
+                    lifetimes[path, blob] = (*lifetimes.get((path, blob), ()), range(start, stop))
+        return lifetimes
+
+    def _read(
+        self, questions: Mapping[Version, Collection[str]]
+    ) -> tuple[dict[Version, set[str]], set[str]]:
+        """Returns the names that each version declares, and the blobs that this clone lacks."""
+        paths_by_blob: dict[str, list[str]] = {}
+        # Git stores a file's versions as differences, and reads them faster one after another.
+        for path, blob in sorted(questions):
+            paths_by_blob.setdefault(blob, []).append(path)
+        declared, absent = {}, set()
+        for blob, content in read_contents(self._git, paths_by_blob, limits.SOURCE_BYTES):
+            if isinstance(content, AbsentError):
+                absent.add(blob)
+            elif isinstance(content, bytes):
+                for path in paths_by_blob[blob]:
+                    names = frozenset(questions[path, blob])
+                    if found := self._language.declared(path, content, names):
+                        declared[path, blob] = found
+        return declared, absent
+
+
+def _last(removals: list[FileChange]) -> FileChange:
+    """Returns the newest removal. Of several in one commit, that from a test comes last."""
+    newest = max(removal.commit for removal in removals)
+    last = [removal for removal in removals if removal.commit == newest]
+    return min(last, key=lambda removal: ("test" in removal.path.lower(), removal.path))

@@ -7,13 +7,14 @@ import re
 from collections.abc import Callable, Iterator
 
 from memguard.stale.source import extension_of
+from memguard.text import regex
 
 Reader = Callable[[str], Iterator[str]]
 
 _NAME = r"[a-z][a-z0-9-]*"
-_DASHED_NAME = re.compile(rf"--({_NAME})")
-_COMMENT_LINE = re.compile(r"(?m)^[ \t]*(?://|/\*|\* |# |-- |;|<!--).*")
-_START_OF_A_WORD = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_DASHED_NAME = regex(rf"--({_NAME})")
+_COMMENT_LINE = regex(r"(?m)^[ \t]*(?://|/\*|\* |# |-- |;|<!--).*")
+_START_OF_A_WORD = regex(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 # In each of these, the only group is the name.
 _WRITTEN_WITH_DASHES = (
@@ -27,18 +28,16 @@ _WRITTEN_WITH_DASHES = (
     rf"""["']--({_NAME})["'](?: in | => |\.equals\()""",
 )
 # -n|--dry-run|--dry-run=*)
-_SHELL_CASE = re.compile(r"""(?m)^[ \t]*\(?((?:["']?-[\w=*"'-]+ *\| *)*["']?-[\w=*"'-]+) *\)""")
+_SHELL_CASE = regex(r"""(?m)^[ \t]*\(?((?:["']?-[\w=*"'-]+ *\| *)*["']?-[\w=*"'-]+) *\)""")
 # getopt -o n --long dry-run,output:
-_SHELL_GETOPT = re.compile(
-    r"""\bgetopt\b(?:.|\\\r?\n){0,200}?\s(?:-l|--long\w*)[ =]+["']?([\w:,-]+)"""
-)
+_SHELL_GETOPT = regex(r"""\bgetopt\b(?:.|\\\r?\n){0,200}?\s(?:-l|--long\w*)[ =]+["']?([\w:,-]+)""")
 
 # parser.on("-n", "--[no-]dry-run")
-_RUBY_OPTION_PARSER = re.compile(
+_RUBY_OPTION_PARSER = regex(
     rf"""\.on(?:_head|_tail)?[( ]\s*(?:["']-\w[^"'\n]*["'],\s*)?["']--(\[no-\])?({_NAME})"""
 )
 # method_option :dry_run, type: :boolean
-_RUBY_THOR = re.compile(r"""(?m)^[ \t]*(?:method_|class_)?option[( ] *[:"']([\w-]+)(.*)""")
+_RUBY_THOR = regex(r"""(?m)^[ \t]*(?:method_|class_)?option[( ] *[:"']([\w-]+)(.*)""")
 
 _GO_TYPE = r"(?:Bool|String|Int|Uint|Float|Duration|Count|IP|Bytes|Text|Func|Var)\w*"
 _GO_CALLS = (
@@ -49,10 +48,10 @@ _GO_CALLS = (
     rf'Flag\{{(?:[^{{}}]|\{{[^{{}}]*\}}){{0,400}}?\bName:\s*"({_NAME})[",]',
 )
 # DryRun bool `help:"Change nothing."`
-_GO_TAGGED_FIELD = re.compile(r"(?m)^[ \t]*([A-Z]\w*)[ \t]+[^\s`]+[ \t]+`([^`\n]*)`")
-_GO_TAG_OF_A_FLAG = re.compile(r'\b(?:help|short|long|kong):"')
-_GO_TAG_OF_NO_FLAG = re.compile(r'(?:^|\s)(?:arg|cmd|embed)(?::|\s|$)|kong:"(?:arg|cmd|embed|-)')
-_GO_NAME_IN_A_TAG = re.compile(rf"""\b(?:name|long)(?::"|=')({_NAME})""")
+_GO_TAGGED_FIELD = regex(r"(?m)^[ \t]*([A-Z]\w*)[ \t]+[^\s`]+[ \t]+`([^`\n]*)`")
+_GO_TAG_OF_A_FLAG = regex(r'\b(?:help|short|long|kong):"')
+_GO_TAG_OF_NO_FLAG = regex(r'(?:^|\s)(?:arg|cmd|embed)(?::|\s|$)|kong:"(?:arg|cmd|embed|-)')
+_GO_NAME_IN_A_TAG = regex(rf"""\b(?:name|long)(?::"|=')({_NAME})""")
 
 # .long("dry-run") and #[arg(long = "dry-run")]
 _RUST_NAMED = rf'\blong *[=(] *"({_NAME})"'
@@ -61,14 +60,14 @@ _RUST_ARGUMENTS = r"(?s:(?!#\[).)*?"
 _RUST_ATTRIBUTE = rf"#\[(?:[\w:]++\({_RUST_ARGUMENTS}\)|[^\[\]]*+)\]"
 # #[arg(short, long)] pub dry_run: bool
 # The field may be empty, so that attributes without one are read once, and not again from each.
-_RUST_FIELD = re.compile(rf"((?>(?:{_RUST_ATTRIBUTE}\s*+)+))(?:pub(?:\(\w+\))?\s+)?(?:r#)?(\w*)")
-_RUST_SETTINGS = re.compile(rf"#\[(?:arg|clap|structopt)\(({_RUST_ARGUMENTS})\)\]")
-_RUST_BARE_LONG = re.compile(r"(?:^|,)\s*long\s*(?:,|$)")
+_RUST_FIELD = regex(rf"((?>(?:{_RUST_ATTRIBUTE}\s*+)+))(?:pub(?:\(\w+\))?\s+)?(?:r#)?(\w*)")
+_RUST_SETTINGS = regex(rf"#\[(?:arg|clap|structopt)\(({_RUST_ARGUMENTS})\)\]")
+_RUST_BARE_LONG = regex(r"(?:^|,)\s*long\s*(?:,|$)")
 # arg!(-n --"dry-run" "Change nothing")
 _RUST_MACRO = rf'\barg!\(\s*(?:\w+: *)?(?:-\w +)?--"?({_NAME})'
 
 # picocli and JCommander: @Option(names = {"-n", "--dry-run"})
-_JAVA_ANNOTATION = re.compile(r'\bnames\s*=\s*([{\[][^{}\[\]]*|"[^"\n]*")')
+_JAVA_ANNOTATION = regex(r'\bnames\s*=\s*([{\[][^{}\[\]]*|"[^"\n]*")')
 _JAVA_COMMONS_CLI = (
     rf'(?:\.longOpt|\.withLongOpt)\(\s*"({_NAME})"',
     # addOption("n", "dry-run", false, "Change nothing")
@@ -77,13 +76,16 @@ _JAVA_COMMONS_CLI = (
 
 
 def flags_declared_in(path: str, content: bytes) -> set[str]:
-    """The flags that a file gives to a parser, or compares an argument with."""
+    """Returns the flags that a file gives to a parser, or compares an argument with."""
     readers = (_written_with_dashes, _shell, *_READERS_BY_EXTENSION.get(extension_of(path), ()))
     return _read(content, readers)
 
 
 def flags_used_in(path: str, content: bytes) -> set[bytes]:
-    """Every flag that a file may declare or pass on. It is quick, as all files go through it."""
+    """Returns every flag that a file may declare or pass on.
+
+    It is quick, as all files go through it.
+    """
     flags = set(re.findall(rb"--[a-z][a-z0-9-]*", content))
     extension = extension_of(path)
     if extension in ("go", "rs"):
@@ -134,7 +136,7 @@ def _go_calls(code: str) -> Iterator[str]:
 
 
 def _go_struct_tags(code: str) -> Iterator[str]:
-    """Kong names a flag after its field, unless the tag has a name."""
+    """Yields Kong's flags, which are named after their fields unless the tag has a name."""
     for field, tag in _GO_TAGGED_FIELD.findall(code):
         if _GO_TAG_OF_A_FLAG.search(tag) and not _GO_TAG_OF_NO_FLAG.search(tag):
             named = _GO_NAME_IN_A_TAG.search(tag)
@@ -161,7 +163,7 @@ def _java(code: str) -> Iterator[str]:
 
 
 def _with_hyphens(identifier: str) -> str:
-    """Both `DryRun` and `dry_run` become `dry-run`."""
+    """Returns `dry-run` for both `DryRun` and `dry_run`."""
     return _START_OF_A_WORD.sub("-", identifier).replace("_", "-").lower()
 
 

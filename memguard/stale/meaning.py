@@ -17,33 +17,32 @@ from memguard.markdown.outline import Outline
 from memguard.memory.retired import is_retired_label
 from memguard.stale.context import MentionContext
 from memguard.stale.cues import Cue, Words
-from memguard.stale.records import tells_of_work_done
+from memguard.stale.wording import tells_of_work_done
+from memguard.text import regex
 
 _LONGEST_LABEL = 400  # characters
 _LINES_IN_A_QUOTE = 20
-_NAME = re.compile(r"[\w.@/\\-]*[\w/]", re.ASCII)
-_SORT_OF_FOLDER = re.compile(r"`|\*\*|\W* (?:folder|directory|dir|package|module)\b")
-_CLAUSE_END = re.compile(r"[;；|]")
-_FILE_OR_ASIDE = re.compile(r"`[^`]*`|\[[^\]]*\]|\([^()]*\)|(?<![\w@-])[\w@-]*+[./]\w[\w./-]*")
+_NAME = regex(r"[\w.@/\\-]*[\w/]", re.ASCII)
+_SORT_OF_FOLDER = regex(r"`|\*\*|\W* (?:folder|directory|dir|package|module)\b")
+_CLAUSE_END = regex(r"[;；|]")
+_FILE_OR_ASIDE = regex(r"`[^`]*`|\[[^\]]*\]|\([^()]*\)|(?<![\w@-])[\w@-]*+[./]\w[\w./-]*")
 # "Payments: `a.py`, `b.py`" says nothing of how the files relate: no verb stands between or after.
-_PLAIN_LIST = re.compile(r"[^\0]*+(?:[\0\s,*+&/、，]|\b(?:and|or)\b)++(?:[^\w\0][^\0]*)?")
-_QUOTATION = re.compile(
+_PLAIN_LIST = regex(r"[^\0]*+(?:[\0\s,*+&/、，]|\b(?:and|or)\b)++(?:[^\w\0][^\0]*)?")
+_QUOTATION = regex(
     r"""(?x) "[^"]*" | [“„][^“”]*[”“] | «[^«»]*» | 「[^「」]*」 | (?<!\w)['‘].*?['’](?!\w)"""
 )
-_YAML_STRING = re.compile(r"""\s*[\w-]+: +["']""")
-_BLOCK_QUOTE = re.compile(r" *>[> ]*")
-_MARK_OF_A_CALLOUT = re.compile(r"[^\w`]*(?:\*\*|\[!)|[\u2139-\U0001faff]")
-_NAMED_FOLDER = re.compile(
-    r"(?:`[^`]*`|\S*/\S*)\W* (?:folder|dir\w*)|(?:folder|dir\w*)\W* (?:`|\S*/)"
-)
-_SIGN_OF_OUTPUT = re.compile(
+_YAML_STRING = regex(r"""\s*[\w-]+: +["']""")
+_BLOCK_QUOTE = regex(r" *>[> ]*")
+_MARK_OF_A_CALLOUT = regex(r"[^\w`]*(?:\*\*|\[!)|[\u2139-\U0001faff]")
+_NAMED_FOLDER = regex(r"(?:`[^`]*`|\S*/\S*)\W* (?:folder|dir\w*)|(?:folder|dir\w*)\W* (?:`|\S*/)")
+_SIGN_OF_OUTPUT = regex(
     r"""(?mx)
     ^Traceback\b | ^\ *File\ "[^"\n]*",\ line\ \d | ^[\w.]*(?:Error|Exception):
     | ^\ +at\ [^\n]{1,200}:\d | ^(?:error|fatal|panic)(?:\[\w+\])?:
     """
 )
 # The version of a library, as in "Next.js 15.x", says nothing of when the sentence holds.
-_OWN_VERSION = re.compile(
+_OWN_VERSION = regex(
     r"""(?ix)
     (?: ^\W* | \b(?:in|at|on|of|for|the|our|before|until|up\ to|from|since|as\ of)\ +(?:the\ +)? )
       (?:commit\ +)? [`*]*
@@ -59,7 +58,7 @@ _OWN_VERSION = re.compile(
 def why_it_could_turn_false(
     context: MentionContext, old: str, new: str, stays: Callable[[str], bool]
 ) -> str:
-    """Why the sentence may not hold with `new` in place of `old`, or "" if it will.
+    """Returns why the sentence may not hold with `new` in place of `old`, or "" if it will.
 
     `stays` tells whether a path is, or was, a file or folder that does not move along.
     """
@@ -78,7 +77,7 @@ def why_it_could_turn_false(
 
 
 def names_another_place(context: MentionContext, cue: Cue) -> bool:
-    """Whether the passage is set in another repository or revision, whichever the cue stands for."""
+    """Whether the passage is set in another repository or revision, as the cue chooses."""
     parts = map(context.words, context.passage_parts)
     if any(part.without(Cue.THIS_REPOSITORY).names_a_place(cue) for part in parts):
         return True
@@ -89,7 +88,7 @@ def names_another_place(context: MentionContext, cue: Cue) -> bool:
 
 
 def main_clause(context: MentionContext) -> list[Words]:
-    """Return the parts of a sentence, less the subordinate clauses if it is in the present tense.
+    """Returns the parts of a sentence, less its subordinate clauses if it is in the present.
 
     In "When a payment was declined, X schedules a retry", "was" says nothing about X.
     """
@@ -111,7 +110,7 @@ def _is_present(context: MentionContext, parts: list[Words]) -> bool:
 
 
 def labels_above(context: MentionContext) -> list[str]:
-    """The headings, lead-ins, table header and parent items above a mention, the nearest last."""
+    """Returns the headings, lead-ins, table header and parent items of a mention, nearest last."""
     document = context.document
     outline = _outline(document)
     number = document.position(context.mention.start)[0] - 1
@@ -256,7 +255,7 @@ def _names_a_folder(context: MentionContext, text: str, folders: set[str]) -> bo
 
 
 def _siblings(text: str, folder: str) -> set[str]:
-    """The paths directly in a folder that the text may name, in full or in short."""
+    """Returns the paths directly in a folder that the text may name, in full or in short."""
     paths = set()
     for written in _NAME.findall(text):
         parent, name = posixpath.split(written.removeprefix("./").rstrip("/"))

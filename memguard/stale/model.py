@@ -1,6 +1,5 @@
-"""What passes through the search for stale references: mentions, then candidates."""
+"""The types of the search for stale references: a kind finds mentions, then candidates."""
 
-import enum
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -25,28 +24,19 @@ class Mention(NamedTuple):
 Mentions = dict[Document, list[Mention]]
 
 
-class Written(enum.Enum):
-    """When a mention was written, set against when its thing went."""
-
-    IN_BASE = enum.auto()  # The change under review takes the thing away, so its author can judge.
-    BEFORE = enum.auto()  # The thing was there, so the note meant it as current.
-    UNKNOWN = enum.auto()  # The note was committed late, with many others.
-    AFTER = enum.auto()  # Its author may well have known. The same commit counts as after.
-    NEVER_HELD = enum.auto()  # Nothing went: git only has a file of nearly that name.
-
-
 class Candidate(NamedTuple):
-    """A mention of something that git shows to have been here, and to be gone."""
+    """A mention of something that git shows to have existed, and to have been removed."""
 
     document: Document
     mention: Mention
     subject: str  # What the mention names. With the rule and the document, it tells findings apart.
-    path: str  # The file or folder that went, or the file that declared the name.
-    removals: tuple[FileChange, ...]  # The changes, all of one commit, that took it away.
+    path: str  # The deleted file or folder, or the file that declared the name.
+    removals: tuple[FileChange, ...]  # The changes, all of one commit, that removed it.
     is_in_base: bool  # The base still has the thing.
     is_a_name: bool = False  # It is a name that a file declared, and not a path.
-    confidence: Confidence | None = None  # The judge fills this in, and the next.
+    confidence: Confidence | None = None  # The classifier fills in this and the next.
     doubts: frozenset[str] = frozenset()  # The names of the evidence against it.
+    definition: tuple[str, str] = ("", "")  # Of a value: the file that has it now, and the value.
     # Only paths have these.
     lives_on: bool = False  # That commit brought its name or its content somewhere else.
     is_shadowed: bool = False  # Another path that ends in the same way exists.
@@ -58,12 +48,12 @@ class Candidate(NamedTuple):
 
     @property
     def commit(self) -> Commit:
-        """For a misspelt path, which git never held, it is `PENDING`."""
+        """The commit that removed the thing. It is `PENDING` for a path that git never held."""
         return self.removals[0].commit if self.removals else PENDING
 
     @property
     def thing(self) -> str:
-        """It is the same for all mentions of one thing, however each spells it."""
+        """The name or path that all mentions of one thing share, however each spells it."""
         return self.subject if self.is_a_name else self.path
 
     @property
@@ -72,16 +62,20 @@ class Candidate(NamedTuple):
 
 
 class Search(NamedTuple):
+    """What the lookup of some mentions found."""
+
     candidates: list[Candidate]
     gaps: list[NotChecked]  # The mentions about which this clone cannot tell.
 
 
 class ReferenceKind(NamedTuple):
+    """One kind of reference, such as paths. `catalog` lists them."""
+
     rule: str
     # The mentions in a document. They are cached by its content, so nothing else may decide them.
     mentions_in: Callable[[Document], Iterable[Mention]]
     # What a change must do to make a mention stale. `triggers` has the choices.
     triggers_of: Callable[[Mention], Iterable[str]]
     find_candidates: Callable[[Repository, Mentions], Search]
-    # The findings for the candidates that the judge found stale.
+    # The findings for the candidates that the classifier found stale.
     describe: Callable[[Repository, list[Candidate]], Iterable[Finding]]

@@ -1,9 +1,12 @@
-"""Which files are the repository's own source, and the words in them. Imports stay light."""
+"""Tells which files are the repository's own source, and splits them into lines and words."""
 
 import codecs
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
+
+from memguard.text import regex
 
 _CODE_EXTENSIONS = frozenset(
     "astro bash bat c cc cjs clj cpp cs cshtml cxx dart el erl ex exs f90 fish fs gd go groovy h "
@@ -17,17 +20,20 @@ _PROSE_AND_DATA_EXTENSIONS = frozenset(
     "obj ogg onnx otf parquet patch pdf pickle pkl png pptx psd pt pyc rst snap so sqlite sum svg "
     "tar tex tga tgz tsv ttf txt wasm wav webm webp woff woff2 xls xlsx zip".split()
 )
-_FOLDER_OF_OTHERS_CODE = re.compile(
+_FOLDER_OF_OTHERS_CODE = regex(
     r"(?:^|/)(?:node_modules|vendor|vendored|third[_-]?party|external|site-packages|\.?venv|Pods"
     r"|dist|\.next|coverage)/",
     re.IGNORECASE,
 )
-_FOLDER_OF_OLD_COPIES = re.compile(
+_FOLDER_OF_OLD_COPIES = regex(
     r"(?i)(?:^|/)(?:\.(?:\w+/)?(?:history|backups?)|_backups?|\.archive)/"
 )
 _NAMES_OF_PROSE = ("CHANGELOG", "CHANGES", "HISTORY", "NEWS", "README")
 # This table turns every ASCII byte that cannot be part of a name into a space.
-_PUNCTUATION_TO_SPACES = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
+_PUNCTUATION_TO_SPACES = bytes(
+    byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" else ord(" ")
+    for byte in range(256)
+)
 
 
 def is_code(path: str) -> bool:
@@ -53,7 +59,7 @@ def keeps_names_alive(path: str) -> bool:
 
 
 def lines_with(content: bytes, text: bytes) -> Iterator[bytes]:
-    """The lines that have a text. The rest of the file is never split."""
+    """Yields the lines that have a text. The rest of the file is never split."""
     place = content.find(text)
     while place >= 0:
         end = content.find(b"\n", place)
@@ -69,16 +75,23 @@ def words_of(content: bytes) -> list[bytes]:
 
 @cache
 def holds_old_copies(folder: str) -> bool:
-    """Editors and agents keep earlier versions of files in `.history` and the like."""
+    """Whether editors or agents keep earlier versions of files there, as in `.history`."""
     return bool(_FOLDER_OF_OLD_COPIES.search(folder + "/"))
 
 
 @cache
 def is_our_folder(folder: str) -> bool:
-    """Return False for a folder of dependencies, of build output or of old copies."""
+    """Whether a folder is none of dependencies, of build output or of old copies."""
     return not (_FOLDER_OF_OTHERS_CODE.search(folder + "/") or holds_old_copies(folder))
 
 
 def extension_of(path: str) -> str:
     name = path.rpartition("/")[2]
     return name.rpartition(".")[2].lower() if "." in name else ""
+
+
+def table_at(data: object, *keys: str) -> dict[str, Any]:
+    """Returns the table under these keys of a parsed manifest, or an empty one."""
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data if isinstance(data, dict) else {}

@@ -1,15 +1,16 @@
-"""Whether any source file still has a word.
+"""Searches all of the source for words.
 
 Reading all of the source takes seconds, so it is cut into batches of neighbouring files, and each
 batch's words are cached by the blobs in it. A commit then costs the batches that it touches.
 """
 
-import base64
 from array import array
+from binascii import a2b_base64, b2a_base64
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import groupby, pairwise
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 from zlib import crc32
 
 from memguard import limits
@@ -23,142 +24,156 @@ from memguard.stale.source import is_code, keeps_names_alive, words_of
 _FILES_IN_A_BATCH = 12
 _FILES_IN_A_BATCH_OF_A_LARGE_TREE = 48
 _LARGE_TREE = 10_000
+_LACKS_SOURCE = "this clone lacks the content of some source files"
+
+# Given a path, its content and some words, this gives what the file says about each.
+Reader = Callable[[str, bytes, list[str]], dict[str, list[str]]]
 
 
 class Absence(NamedTuple):
+    """Names that the snapshot lacks."""
+
     names: set[str]
     gap: str  # Why some of them may be there after all.
 
 
-class _Batches(NamedTuple):
-    by_key: dict[str, list[str]]
+class _Index(NamedTuple):
+    batches: dict[str, list[str]]  # The paths, by a digest of them and their blobs.
     loose: list[str]  # These files have no blob yet, so nothing is cached about them.
+    # For each batch read so far, the sorted checksums of its words and the files that are absent.
+    vocabularies: dict[str, tuple["array[int]", list[str]]]
+
+
+_INDEXES: WeakKeyDictionary[Snapshot, _Index] = WeakKeyDictionary()
 
 
 def absent_from_source(snapshot: Snapshot, names: Iterable[str]) -> Absence:
-    """The names that no source file has, neither in its text nor as its own name.
+    """Returns the names that no source file has, neither in its text nor as its own name.
 
     Words are compared by checksum, so about one absent name in ten thousand passes for present.
     """
     wanted = {crc32(name.encode()): name for name in names}
     if not wanted:
         return Absence(set(), "")
-    batches = _cut_into_batches(snapshot, keeps_names_alive)
-    unread = list(batches.loose)
-    for _, checksums, lacking in _vocabularies(snapshot, batches):
+    unread = list(filter(keeps_names_alive, _index_of(snapshot).loose))
+    for _, checksums, lacking in _vocabularies(snapshot):
         unread += lacking
-        wanted = {key: name for key, name in wanted.items() if not _holds(checksums, key)}
+        for checksum in _among(checksums, wanted):
+            del wanted[checksum]
         if not wanted:
             return Absence(set(), "")
     words, lacking = _words_in(snapshot.read_many(unread, limits.SOURCE_BYTES))
     stems = {path.rpartition("/")[2].partition(".")[0] for path in snapshot.files}
     absent = {name for name in wanted.values() if name.encode() not in words} - stems
-    return Absence(absent, "this clone lacks the content of some source files" if lacking else "")
+    return Absence(absent, _LACKS_SOURCE if lacking else "")
 
 
 def found_in_code(snapshot: Snapshot, texts: set[str]) -> set[str]:
-    """Those of the texts that some file of code has. It is slow, so it is for a few texts."""
+    """Returns those of the texts that some file of code has. It is slow, so it is for a few."""
     if not texts:
         return set()
-    batches = _cut_into_batches(snapshot, is_code)
+    index = _index_of(snapshot)
 
     def search(questions: list[str]) -> dict[str, bool]:
         answers: dict[str, bool] = {}
-        for key, asked in _by_batch(questions).items():
-            code = _joined(_read_batch(snapshot, batches.by_key[key], is_code))
-            answers |= {f"{key} {text}": text.encode() in code for text in asked}
+        for key, group in groupby(questions, lambda question: question.partition(" ")[0]):
+            code = _joined(_read_batch(snapshot, key, is_code))
+            answers |= {question: question.partition(" ")[2].encode() in code for question in group}
         return answers
 
-    questions = [f"{key} {text}" for key in batches.by_key for text in texts]
+    questions = [f"{key} {text}" for key in index.batches for text in texts]
     answers = snapshot.cache.get_or_compute("code has", questions, search)
     found = {question.partition(" ")[2] for question, is_there in answers.items() if is_there}
-    loose_code = _joined(snapshot.read_many(batches.loose, limits.SOURCE_BYTES))
+    loose_code = _joined(snapshot.read_many(filter(is_code, index.loose), limits.SOURCE_BYTES))
     return found | {text for text in texts if text.encode() in loose_code}
 
 
-def code_files_with(snapshot: Snapshot, words: set[str]) -> dict[str, set[str]]:
-    """The files of code that may have some of the words, each with those words."""
-    if not words:
-        return {}
-    batches = _cut_into_batches(snapshot, keeps_names_alive)
-    wanted = {word: crc32(word.encode()) for word in words}
-    # Nothing is known about a file that has no blob, or whose blob the clone lacks.
-    files = {path: set(words) for path in batches.loose}
-    questions = []
-    for key, checksums, lacking in _vocabularies(snapshot, batches):
-        files |= {path: set(words) for path in lacking}
-        questions += [f"{key} {word}" for word in words if _holds(checksums, wanted[word])]
+def read_code_with(
+    snapshot: Snapshot, words: set[str], topic: str, read: Reader
+) -> tuple[dict[str, dict[str, list[str]]], str]:
+    """Returns what `read` finds in each file of code that has a word, and why there may be more.
 
-    def search(unknown: list[str]) -> dict[str, list[str]]:
-        answers: dict[str, list[str]] = {question: [] for question in unknown}
-        for key, asked in _by_batch(unknown).items():
-            code = filter(is_code, batches.by_key[key])
-            for path, content in snapshot.read_stored(code, limits.SOURCE_BYTES):
-                for word in asked:
-                    if isinstance(content, bytes) and word.encode() in content:
-                        answers[f"{key} {word}"].append(path)
-        return answers
-
-    for question, paths in snapshot.cache.get_or_compute("files with", questions, search).items():
-        for path in paths:
-            files.setdefault(path, set()).add(question.partition(" ")[2])
-    return {path: found for path, found in files.items() if is_code(path)}
-
-
-def _by_batch(questions: list[str]) -> dict[str, list[str]]:
-    """A question is the key of a batch, a space and a text. This gives each batch's texts."""
-    texts: dict[str, list[str]] = {}
-    for question in questions:
-        key, _, text = question.partition(" ")
-        texts.setdefault(key, []).append(text)
-    return texts
-
-
-def _cut_into_batches(snapshot: Snapshot, is_wanted: Callable[[str], bool]) -> _Batches:
-    """A path alone decides whether a batch ends at it, so a new file changes only its own batch.
-
-    Batches hold files of every kind: asking `is_wanted` about each would cost more than the rest.
+    The results are cached under `topic`.
     """
-    stored = dict(snapshot.files)
-    loose = []
-    for path in snapshot.without_blob:
-        del stored[path]
-        if is_wanted(path) and path not in snapshot.symlinks:
-            loose.append(path)
-    paths, blobs = list(stored), list(stored.values())
-    size = _FILES_IN_A_BATCH if len(paths) < _LARGE_TREE else _FILES_IN_A_BATCH_OF_A_LARGE_TREE
-    starts = [
-        place
-        for place, path in enumerate(paths)
-        if crc32(path.encode("utf-8", "replace")) % size == 0
-    ]
-    by_key = {}
-    for start, end in pairwise([0, *starts, len(paths)]):
-        by_key[digest("\0".join(paths[start:end] + blobs[start:end]))] = paths[start:end]
-    return _Batches(by_key, loose)
+    if not words:
+        return {}, ""
+    wanted = {crc32(word.encode()): word for word in sorted(words)}
+    unread = list(_index_of(snapshot).loose)
+    questions = []
+    for key, checksums, lacking in _vocabularies(snapshot):
+        unread += lacking
+        if held := _among(checksums, wanted):
+            questions.append(" ".join([key, *map(wanted.__getitem__, held)]))
+
+    def read_all(files: Iterable[tuple[str, Content]], asked: list[str]) -> dict[str, Any]:
+        results = ((path, read(path, raw, asked)) for path, raw in files if isinstance(raw, bytes))
+        return {path: result for path, result in results if result}
+
+    def search(question: str) -> dict[str, Any]:
+        key, *asked = question.split(" ")
+        return read_all(_read_batch(snapshot, key, is_code), asked)
+
+    answers = snapshot.cache.get_or_compute(
+        topic, questions, lambda unknown: {question: search(question) for question in unknown}
+    )
+    found = {path: result for answer in answers.values() for path, result in answer.items()}
+    gap = ""
+    for path, content in snapshot.read_many(filter(is_code, unread), limits.SOURCE_BYTES):
+        if isinstance(content, AbsentError):
+            gap = _LACKS_SOURCE
+        elif isinstance(content, bytes):
+            found |= read_all([(path, content)], list(words))
+    return found, gap
+
+
+def _index_of(snapshot: Snapshot) -> _Index:
+    """Returns the snapshot's files in batches.
+
+    A path alone decides whether a batch ends at it, so a new file changes only its own batch.
+    Batches hold files of every kind, as sorting those out would cost more than the rest.
+    """
+    if snapshot not in _INDEXES:
+        loose = snapshot.without_blob
+        paths = [path for path in snapshot.files if path not in loose]
+        blobs = list(map(snapshot.files.__getitem__, paths))
+        size = _FILES_IN_A_BATCH if len(paths) < _LARGE_TREE else _FILES_IN_A_BATCH_OF_A_LARGE_TREE
+        starts = [
+            place
+            for place, path in enumerate(paths)
+            if crc32(path.encode("utf-8", "replace")) % size == 0
+        ]
+        batches = {
+            digest("\0".join(paths[start:end] + blobs[start:end])): paths[start:end]
+            for start, end in pairwise([0, *starts, len(paths)])
+        }
+        _INDEXES[snapshot] = _Index(batches, list(loose - snapshot.symlinks), {})
+    return _INDEXES[snapshot]
 
 
 def _read_batch(
-    snapshot: Snapshot, paths: list[str], is_wanted: Callable[[str], bool]
+    snapshot: Snapshot, key: str, is_wanted: Callable[[str], bool]
 ) -> Iterator[tuple[str, Content]]:
+    paths = _index_of(snapshot).batches[key]
     wanted = [path for path in paths if is_wanted(path) and path not in snapshot.symlinks]
     return snapshot.read_stored(wanted, limits.SOURCE_BYTES)
 
 
-def _vocabularies(
-    snapshot: Snapshot, batches: _Batches
-) -> Iterator[tuple[str, "array[int]", list[str]]]:
-    """Each batch's key, sorted checksums and files that the clone lacks. Cached ones come first."""
-    known = snapshot.cache.get("vocabulary", batches.by_key)
-    for key, (packed, lacking) in known.items():
-        yield key, array("I", base64.b64decode(packed)), lacking
+def _vocabularies(snapshot: Snapshot) -> Iterator[tuple[str, "array[int]", list[str]]]:
+    """Yields each batch's key, sorted checksums and absent files. Cached batches come first."""
+    batches, _, known = _index_of(snapshot)
+    cached = snapshot.cache.get("vocabulary", [key for key in batches if key not in known])
+    for key, (packed, lacking) in cached.items():
+        known[key] = array("I", a2b_base64(packed)), lacking
+    for key, (checksums, lacking) in known.items():
+        yield key, checksums, lacking
     fresh = {}
     try:
-        for key, paths in batches.by_key.items():
+        for key in batches:
             if key not in known:
-                words, lacking = _words_in(_read_batch(snapshot, paths, keeps_names_alive))
+                words, lacking = _words_in(_read_batch(snapshot, key, keeps_names_alive))
                 checksums = array("I", sorted(map(crc32, words)))
-                fresh[key] = (base64.b64encode(checksums).decode(), lacking)
+                known[key] = checksums, lacking
+                fresh[key] = b2a_base64(checksums, newline=False).decode(), lacking
                 yield key, checksums, lacking
     finally:
         # The search stops as soon as all names are found, and what it has read by then is kept.
@@ -176,9 +191,14 @@ def _words_in(files: Iterable[tuple[str, Content]]) -> tuple[set[bytes], list[st
     return words, lacking
 
 
-def _holds(checksums: "array[int]", wanted: int) -> bool:
-    place = bisect_left(checksums, wanted)
-    return place < len(checksums) and checksums[place] == wanted
+def _among(checksums: "array[int]", wanted: Iterable[int]) -> list[int]:
+    """Returns those of the wanted numbers that a sorted array has."""
+    last = len(checksums) - 1
+    if last < 0:
+        return []
+    return [
+        number for number in wanted if checksums[bisect_left(checksums, number, 0, last)] == number
+    ]
 
 
 def _joined(files: Iterable[tuple[str, Content]]) -> bytes:

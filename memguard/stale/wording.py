@@ -1,22 +1,47 @@
-"""What the words around a mention say about it."""
+"""Reads what the words around a mention say: that its thing was removed, or that it is history."""
 
 import enum
 import re
+from functools import lru_cache
+from typing import NamedTuple
 
-from memguard.stale.context import MentionContext
-from memguard.stale.cues import Cue
+from memguard.markdown.document import Document
+from memguard.stale.context import MentionContext, language_of_document
+from memguard.stale.cues import Cue, Words
+from memguard.text import regex
 
 _ARROW = r"(?:→|->|=>|⇒)"
 # `a.py → b.py` tells of a move, but a chain or a mapping has other things on its right.
-_MOVED_TO = re.compile(rf"[\s*]*{_ARROW}[\s*]*`?([\w.@/()\[\]-]+)`?[\s*]*+(?!{_ARROW})")
-_AFTER_AN_ARROW = re.compile(rf"{_ARROW}[\s*]*$")
-_ASIDE = re.compile(r"\([^()]*\)")
-_FIRST_REMARK = re.compile(r"\w[^,()|，（）]*")
+_MOVED_TO = regex(rf"[\s*]*{_ARROW}[\s*]*`?([\w.@/()\[\]-]+)`?[\s*]*+(?!{_ARROW})")
+_AFTER_AN_ARROW = regex(rf"{_ARROW}[\s*]*$")
+_ASIDE = regex(r"\([^()]*\)")
+_FIRST_REMARK = regex(r"\w[^,()|，（）]*")
 _NEAR = 50  # In characters, on each side.
 _WORDS_IN_A_LABEL = 3
 
+_DAY = regex(r"(?<!\d)20\d\d[_./-]?[01]\d[_./-]?[0-3]\d(?!\d)")
+_COMMIT_OR_TICKET = regex(
+    r"""(?x)
+    \b(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,10}\b
+    | \#(?!(\d)\1\1\b)\d{1,5}\b  # 333 and 102030 are colours.
+    | \bPR\ ?\d
+    """
+)
+_LOG_FILE = regex(
+    r"""(?ix)
+    [/_-](?:history|journal|changelog|diary|progress|handoff)\.md$
+    | [/_-](?:review|session|work|audit)[_-]?log\.md$
+    | /(?:journal|tasks[\w-]*|_?archived?|logs?|sessions?|plans?|drafts|history)/
+    | /tasks\.md$
+    """
+)
+_CAMEL_HUMP_OR_SEPARATOR = regex(r"(?<=[a-z])(?=[A-Z])|[_/.-]")
+_SAMPLE_OF_A_DOCUMENT = 20_000  # In characters.
+
 
 class CalledGone(enum.Enum):
+    """Whether the words around a mention say that its thing was removed."""
+
     NO = enum.auto()
     PERHAPS = enum.auto()  # A cue stands next to the name or above its list, and may mean another.
     SURELY = enum.auto()  # The words can only mean that this thing is not there.
@@ -80,7 +105,7 @@ def _points_to_its_successor(context: MentionContext) -> bool:
 
 
 def _shape(name: str) -> str:
-    """A file's extension, "/" for a folder, and "" for a symbol."""
+    """Returns a file's extension, "/" for a folder, and "" for a symbol."""
     if name.endswith("/"):
         return "/"
     return name.rpartition(".")[2] if "." in name else ""
@@ -94,3 +119,70 @@ def _is_labelled_gone(context: MentionContext) -> bool:
         if is_marked and (is_short or label.rstrip("* ").endswith((":", "："))):
             return True
     return False
+
+
+class DocumentSigns(NamedTuple):
+    """Signs that a whole document tells of past work, and does not guide present work."""
+
+    is_of_one_day: bool  # Its name has a day in it, or its title is that of one day's report.
+    is_filed_as_a_log: bool
+    is_mostly_past_tense: bool
+    is_described_as_past: bool
+    is_titled_as_guidance: bool
+    is_titled_as_a_record: bool
+
+    @property
+    def is_a_log(self) -> bool:
+        return self.is_of_one_day or self.is_filed_as_a_log
+
+
+@lru_cache(maxsize=64)
+def signs_of(document: Document) -> DocumentSigns:
+    language, matter = language_of_document(document), document.front_matter
+    stem = document.path.rpartition("/")[2].rpartition(".")[0]
+    opening = document.lines[document.body_line :][:3]
+    heading = next((line for line in opening if line.startswith("# ")), "")
+    name = matter.text("name") if matter else ""
+    description = matter.text("description") if matter else ""
+    title = _title_words(f"{stem} {heading} {name}", language)
+    body = Words(document.body[:_SAMPLE_OF_A_DOCUMENT], language)
+    past_verbs = body.count(Cue.PAST)
+    return DocumentSigns(
+        is_of_one_day=bool(_DAY.search(stem) or (_DAY.search(heading) and title.has(Cue.RECORD))),
+        is_filed_as_a_log=_LOG_FILE.search(f"/{document.path}") is not None,
+        is_mostly_past_tense=past_verbs > max(3, 0.8 * body.count(Cue.PRESENT)),
+        is_described_as_past=Words(description, language).has(Cue.PAST, Cue.GONE),
+        is_titled_as_guidance=title.has(Cue.GUIDANCE),
+        is_titled_as_a_record=title.has(Cue.RECORD),
+    )
+
+
+def is_headed_as_a_record(context: MentionContext) -> bool:
+    headings = " ".join(context.headings)
+    return _title_words(headings, context.language).has(Cue.RECORD)
+
+
+def is_introduced_as_a_record(context: MentionContext) -> bool:
+    return context.words(" ".join(context.lead_ins)).has(Cue.RECORD)
+
+
+def cites_a_commit(context: MentionContext) -> bool:
+    return _COMMIT_OR_TICKET.search(" ".join([context.paragraph, *context.lead_ins])) is not None
+
+
+def is_in_a_log(context: MentionContext) -> bool:
+    """Whether it is in a log, under or after the day of a story, or in a list of files touched."""
+    return signs_of(context.document).is_a_log or tells_of_work_done(context)
+
+
+def tells_of_work_done(context: MentionContext) -> bool:
+    """Whether its own sentence or section shows that, whatever the document is called."""
+    if _DAY.search(context.before) and context.sentence_words.has(Cue.PAST):
+        return True
+    if any(_DAY.match(heading.lstrip("*[( ")) for heading in context.headings):
+        return True
+    return context.words(" ".join([*context.lead_ins, *context.headings[:1]])).has(Cue.WORK_DONE)
+
+
+def _title_words(title: str, language: str) -> Words:
+    return Words(_CAMEL_HUMP_OR_SEPARATOR.sub(" ", title), language)

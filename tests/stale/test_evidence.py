@@ -143,6 +143,6 @@ def test_the_manual_predicts_the_verdict(repo, text, written, finding):
 
 
 def test_the_weights_are_those_that_the_labels_give():
-    command = [sys.executable, PROJECT / "benchmarks/judge/fit.py", "--weights"]
+    command = [sys.executable, PROJECT / "benchmarks/classifier/fit.py", "--weights"]
     fitted = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert fitted == (PROJECT / "memguard/stale/weights.toml").read_text()

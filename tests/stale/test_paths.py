@@ -359,7 +359,7 @@ def test_an_unknown_path_is_advice_that_shows_when_new(wired):
 def test_a_wrong_case_or_ending_of_a_file_that_exists(repo, mention, found):
     repo.commit(KEPT | {"ci/lint.yaml": "a"} | store(pay=f"See `{mention}`.\n"))
     messages = [finding["message"] for finding in repo.findings("stale-path")]
-    expected = f"`{mention}` is not there, but `{found}` is; the agent will look for it in vain"
+    expected = f"`{mention}` is not there, but `{found}` is"
     assert messages == ([expected] if found else [])
 
 

@@ -41,7 +41,7 @@ def test_a_likely_move_is_taken_only_when_asked(wired, body, content, reason):
     [
         ("Run `git show v1.0:src/oven.py`.\n", "a revision"),
         ("Run `cd web && python src/oven.py`.\n", "own folder"),
-        ("Heat is set in `src/oven.py:400`.\n", "gone too"),
+        ("Heat is set in `src/oven.py:400`.\n", "removed too"),
     ],
 )
 def test_a_sentence_that_may_become_false_is_left_alone(wired, body, reason):

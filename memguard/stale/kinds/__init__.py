@@ -1,1 +1,1 @@
-"""A module for each kind of reference. `stale.catalog` lists them."""
+# ruff: noqa  # MOVED

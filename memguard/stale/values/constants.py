@@ -1,14 +1,15 @@
-"""The values that a line of a note gives for constants, and those that the source gives."""
+"""Reads the values that a note gives for constants, and those that the source gives."""
 
 import re
 import string
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from functools import cache
 
-from memguard.stale.cues import Cue
+from memguard.stale.cues import Cue, Words
 from memguard.stale.model import Mention
 from memguard.stale.source import lines_with
-from memguard.stale.values.clauses import LONGEST_LINE, clause_around, last_word, text_before
+from memguard.text import regex
 
 COMPUTED = ""  # The value of a definition that is no literal.
 
@@ -16,10 +17,10 @@ COMPUTED = ""  # The value of a definition that is no literal.
 # way to share them out would take seconds on a padded table.
 _NUMBER = r"-?(?:0x[\da-fA-F_]+|\d{1,3}(?:,\d{3})+(?!\d)|\d[\d_]*(?:\.\d+)?(?:e-?\d{1,2})?)"
 _LITERAL = rf"""{_NUMBER}|"[^"\n]{{1,80}}"|'[^'\n]{{1,80}}'|(?i:true|false)\b"""
-_ANY_LITERAL = re.compile(rf"(?a)(?<![\w.])(?:{_LITERAL})")
+_ANY_LITERAL = regex(rf"(?a)(?<![\w.])(?:{_LITERAL})")
 _CONSTANT = r"_?[A-Z][A-Z0-9_]{2,}|[A-Za-z][a-z0-9]+[A-Z]\w*"
 # `MAX_TRIES` is 3. This may be loose, since it only counts if the source had that very value.
-_NAME_THEN_VALUE = re.compile(
+_NAME_THEN_VALUE = regex(
     rf"""(?ax)
     \b(?P<name>{_CONSTANT})\b [`*]*+
     \ *+ (?: [=(|,—–（：为は] | :\ *+\w++\ *+= | : | -\  )?
@@ -30,13 +31,13 @@ _NAME_THEN_VALUE = re.compile(
     """
 )
 # 3 times (`MAX_TRIES`)
-_VALUE_THEN_NAME = re.compile(
+_VALUE_THEN_NAME = regex(
     rf"(?a)(?<![\w.,-])(?P<value>{_NUMBER})[ a-z%*-]{{0,14}}\(`(?P<name>{_CONSTANT})`"
 )
 _IN_A_QUALIFIER = string.ascii_letters + string.digits + "_."  # As in `config.MAX_TRIES`.
-_BEFORE_A_DEFINED_NAME = re.compile(r"[ \t]*(?:#[ \t]*define[ \t]+|(?:[\w<>\[\]()*&:.]+[ \t]+)*)")
-_AFTER_A_DEFINED_NAME = re.compile(r"[ \t]*(?::[^=\n]*=|:?=|:)(?![=:>])[ \t]*(.*)")
-_LITERAL_TO_THE_END = re.compile(
+_BEFORE_A_DEFINED_NAME = regex(r"[ \t]*(?:#[ \t]*define[ \t]+|(?:[\w<>\[\]()*&:.]+[ \t]+)*)")
+_AFTER_A_DEFINED_NAME = regex(r"[ \t]*(?::[^=\n]*=|:?=|:)(?![=:>])[ \t]*(.*)")
+_LITERAL_TO_THE_END = regex(
     rf"""(?x)
     ({_LITERAL})
     (?: [fFlLuUdn]{{1,3}} | [iuf]\d+ | [iu]size | \ as\ const | \.freeze )?
@@ -44,8 +45,13 @@ _LITERAL_TO_THE_END = re.compile(
     """
 )
 
+LONGEST_LINE = 1000  # A longer line is data.
+_REACH = 200  # So many characters on each side can belong to the clause.
+_CLAUSE_END = regex(r"(?<!e\.g)(?<!i\.e)(?<!\bvs)[;.!?](?:\*\*)?\s|[；。！？]")
+
 
 def constant_claims(line: str) -> Iterator[Mention]:
+    """Yields each value that a line gives for a constant."""
     patterns = [_NAME_THEN_VALUE, _VALUE_THEN_NAME] if "(`" in line else [_NAME_THEN_VALUE]
     for pattern in patterns:
         for found in pattern.finditer(line):
@@ -63,7 +69,7 @@ def also_gives(line: str, start: int, end: int, name: str, value: str) -> bool:
 
 
 def _plain(literal: str) -> str:
-    """One spelling for each value, so that `40_000`, `40,000` and `4e4` are the same."""
+    """Returns one spelling for each value, so that `40_000`, `40,000` and `4e4` are the same."""
     if literal[0] in "\"'":
         return f'"{literal[1:-1]}"'
     if literal.isalpha():
@@ -74,8 +80,25 @@ def _plain(literal: str) -> str:
     return format(Decimal(digits).normalize(), "f")
 
 
-def values_of_constant(path: str, content: bytes, name: str) -> list[str]:
-    """One value for each line that defines or assigns the name."""
+def values_of_constants(path: str, content: bytes, names: Iterable[str]) -> dict[str, list[str]]:
+    """Returns, for each name that a file defines or assigns, one value for each such line."""
+    present = [name for name in names if name.encode() in content]
+    macros = b"".join(lines_with(content, b"define")) if present else b""
+    found = {
+        name: _values_of(path, content, name)
+        for name in present
+        # Most files only use the name, and this tells so without going through their lines.
+        if name.encode() in macros or _assignment_to(name).search(content)
+    }
+    return {name: values for name, values in found.items() if values}
+
+
+@cache
+def _assignment_to(name: str) -> re.Pattern[bytes]:
+    return re.compile(rb"%b[ \t]*[:=]" % name.encode())
+
+
+def _values_of(path: str, content: bytes, name: str) -> list[str]:
     values = []
     for raw in lines_with(content, name.encode()):
         line = raw.decode("utf-8-sig", errors="replace").removesuffix("\r")
@@ -101,10 +124,27 @@ def values_of_constant(path: str, content: bytes, name: str) -> list[str]:
 
 
 def _is_constant(path: str, before: str, name: str) -> bool:
-    """`before` is the start of the line that assigns the name."""
+    """Whether the line, which starts with `before`, assigns the name as a constant."""
     if name.isupper():
         return True
     is_in_a_go_block = path.endswith(".go") and before == "\t"
     is_local = re.match(r"\s+(?:const|final) ", before) is not None
     has_keyword = re.search(r"\b(?:const|constexpr|final)\b", before) is not None
     return is_in_a_go_block or (has_keyword and not is_local)
+
+
+def clause_around(line: str, start: int, end: int) -> str:
+    """Returns a part of a line, widened to the nearest semicolon or full stop on each side."""
+    before = _CLAUSE_END.split(text_before(line, start))[-1]
+    after = _CLAUSE_END.split(line[end : end + _REACH])[0]
+    return before + line[start:end] + after
+
+
+def text_before(line: str, place: int) -> str:
+    return line[max(0, place - _REACH) : place]
+
+
+def last_word(text: str) -> Words:
+    """Returns the last word of a text's last clause, not counting markup that opens after it."""
+    clause = _CLAUSE_END.split(text)[-1]
+    return Words(clause.rstrip(" `*([\"'").rpartition(" ")[2])

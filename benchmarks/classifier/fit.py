@@ -1,4 +1,4 @@
-"""Fits the judge's weights to `labels.tsv`, and cross-validates them by repository.
+"""Fits the classifier's weights to `labels.tsv`, and cross-validates them by repository.
 
 The repositories that `repositories.tsv` marks as held out take no part, and are only scored.
 """
@@ -64,10 +64,10 @@ def verdicts_of(row, weights):
     return {weigh(mention, weights) for mention in labels.mentions_of(row)} - {None}
 
 
-def log_loss(judged):
+def log_loss(classifierd):
     """How far the points of each row's best mention are from its label. Lower is better."""
     losses = []
-    for row, weights in judged:
+    for row, weights in classifierd:
         totals = [
             weights.start + sum(weights.points[name] for name in mention)
             for mention in labels.mentions_of(row)
@@ -75,23 +75,27 @@ def log_loss(judged):
         ]
         logit = max(totals, default=-3 * POINTS_PER_LOGIT) / POINTS_PER_LOGIT
         losses.append(numpy.log1p(numpy.exp(-logit if labels.is_stale(row) else logit)))
-    return numpy.average(losses, weights=shares_of([row for row, _ in judged]))
+    return numpy.average(losses, weights=shares_of([row for row, _ in classifierd]))
 
 
-def sure_ones(judged):
-    return [labels.is_stale(row) for row, weights in judged if "sure" in verdicts_of(row, weights)]
-
-
-def likely_ones(judged):
+def sure_ones(classifierd):
     return [
-        labels.is_stale(row) for row, weights in judged if verdicts_of(row, weights) == {"likely"}
+        labels.is_stale(row) for row, weights in classifierd if "sure" in verdicts_of(row, weights)
     ]
 
 
-def report(title, judged):
+def likely_ones(classifierd):
+    return [
+        labels.is_stale(row)
+        for row, weights in classifierd
+        if verdicts_of(row, weights) == {"likely"}
+    ]
+
+
+def report(title, classifierd):
     print(title)
     for group in ("paths in stores", "paths in other files", "symbols and commands"):
-        own = [(row, weights) for row, weights in judged if group_of(row) == group]
+        own = [(row, weights) for row, weights in classifierd if group_of(row) == group]
         sure, likely = sure_ones(own), likely_ones(own)
         stale = sum(labels.is_stale(row) for row, _ in own)
         print(
@@ -101,9 +105,9 @@ def report(title, judged):
         )
 
 
-def report_disputed(judged, disputed, weights):
+def report_disputed(classifierd, disputed, weights):
     """The lowest that precision can be: each finding whose labels disagree counts as wrong."""
-    right_or_not = sure_ones(judged) + likely_ones(judged)
+    right_or_not = sure_ones(classifierd) + likely_ones(classifierd)
     doubtful = [row for row in disputed if verdicts_of(row, weights)]
     lowest = sum(right_or_not) / (len(right_or_not) + len(doubtful))
     print(
@@ -131,7 +135,7 @@ def report_worth(rows):
 
 def as_toml(weights):
     lines = [
-        "# Written by benchmarks/judge/fit.py. evidence.py says what each name means.",
+        "# Written by benchmarks/classifier/fit.py. evidence.py says what each name means.",
         f"start = {weights.start}",
         f"needed = {weights.needed}",
         f"rules_out = {weights.rules_out}".replace("'", '"'),
@@ -155,10 +159,10 @@ def main():
     if args.weights:
         print(as_toml(weights), end="")
         return
-    judged = cross_validated(rows)
-    report("Cross-validated", judged)
+    classifierd = cross_validated(rows)
+    report("Cross-validated", classifierd)
     disputed = [row for row in labels.read("labels.tsv") if labels.is_stale(row) is None]
-    report_disputed(judged, [row for row in disputed if row["repo"] not in held_out], weights)
+    report_disputed(classifierd, [row for row in disputed if row["repo"] not in held_out], weights)
     if args.held_out:
         report("Held out", [(row, weights) for row in agreed if row["repo"] in held_out])
     if args.worth:

@@ -10,8 +10,7 @@ from memguard.engine.checking import gather
 from memguard.engine.project import open_project
 from memguard.git.scope import open_scope
 from memguard.stale.catalog import KINDS
-from memguard.stale.classifier import observe
-from memguard.stale.evidence import evidence_for
+from memguard.stale.evidence import evidence_for, observe
 from memguard.stale.pipeline import current_documents, mentions_in
 
 

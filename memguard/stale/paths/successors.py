@@ -1,17 +1,14 @@
-"""Which file took the place of a deleted one. Each answer says how sure it is."""
+"""Finds the file or folder that took the place of a deleted one, and how sure that is."""
 
-import contextlib
 import posixpath
 from collections import Counter
 from collections.abc import Mapping
 
-from memguard.git.blobs import blob_id, is_empty
-from memguard.git.diffs import renames
-from memguard.git.history import PENDING, FileChange, History
-from memguard.git.moves import Move, RenameOrDeletion, follow_moves
-from memguard.git.runner import Git, GitError
-from memguard.stale.boilerplate import find_boilerplate, is_a_stock_name
+from memguard.git.blobs import blob_contents, blob_id, is_empty
+from memguard.git.history import FileChange, History
+from memguard.git.renames import Move, RenameOrDeletion, follow_moves, similar_files
 from memguard.stale.model import Candidate
+from memguard.text import regex
 
 _SURE_SIMILARITY = 90  # In per cent.
 _SURE_SHARE_OF_A_FOLDER = 0.8
@@ -26,9 +23,26 @@ _FAMILIES = (
     (".c", ".cc", ".cpp", ".h", ".hpp"),
 )
 
+# Each package or folder has one of these, much like all the others.
+_MADE_FROM_A_TEMPLATE = regex(
+    r"(?i)(?:licen[cs]e|copying|notice|dockerfile|(?:ts|js)config|\.\w+|py\.typed"
+    r"|package\.json|setup\.(?:py|cfg)|pyproject\.toml|cargo\.toml|go\.mod|[\w-]+\.config)(?:\..*)?"
+)
+# These say what they are by their folder alone. A short one is a stub.
+_NAMED_BY_ITS_FOLDER = regex(
+    r"(?i)(?:__init__|__main__|index|mod|lib|main|doc|conftest|apps|admin|readme|package-info"
+    r"|layout|loading|makefile)(?:\..*)?"
+)
+_LINES_IN_A_STUB = 12
+_COMMENTS = regex(r'(?s)""".*?(?:"""|\Z)|/\*.*?(?:\*/|\Z)|<!--.*?(?:-->|\Z)')
+_SAYS_NOTHING = regex(
+    r"(?a)\W*|(?:#|//|--)(?:[\s!/].*)?|pass|export ?\{ ?\};?|package [\w.]+;?|<\?php"
+    r"|from __future__ .*|[\"']use \w+[\"'];?"
+)
+
 
 def find_successors(history: History, candidates: list[Candidate]) -> dict[str, Move]:
-    """Today's path of each file or folder that lives on."""
+    """Returns today's path of each file or folder that lives on."""
     files = {
         candidate.path: [change.path for change in candidate.removals[:_MOST_FILES_OF_A_FOLDER]]
         for candidate in candidates
@@ -43,7 +57,7 @@ def find_successors(history: History, candidates: list[Candidate]) -> dict[str, 
 
 
 def match_files(history: History, deletions: list[FileChange]) -> dict[FileChange, Move]:
-    """The file that each deletion's commit added with the same content, or with much of it."""
+    """Returns the file that each deletion's commit added with all or much of its content."""
     changes = history.changes_in({deletion.commit for deletion in deletions})
     arrivals = {
         commit: _arrivals_by_blob(history, own_changes, deletions)
@@ -61,7 +75,9 @@ def match_files(history: History, deletions: list[FileChange]) -> dict[FileChang
             edited.append(deletion)
     moves |= _infer_moves(history, edited)
     # Every package has much the same `__init__.py`, so that proves a move only with more evidence.
-    for deletion in find_boilerplate(history, [key for key, move in moves.items() if move.is_sure]):
+    for deletion in _find_boilerplate(
+        history, [key for key, move in moves.items() if move.is_sure]
+    ):
         if not _moved_with_its_folder(deletion, moves[deletion], changes[deletion.commit]):
             moves[deletion] = moves[deletion]._replace(is_sure=False)
     return moves
@@ -74,7 +90,7 @@ def _as_move(fate: RenameOrDeletion | None) -> Move | None:
 def _folder_move(
     folder: str, files: list[str], fates: Mapping[str, RenameOrDeletion]
 ) -> Move | None:
-    """A folder moved if most of its files did, and surely if none went anywhere else."""
+    """Returns where most of a folder's files moved. It is sure if none moved elsewhere."""
     destinations = Counter[str]()
     sure = 0
     for path in files:
@@ -111,7 +127,7 @@ def _arrivals_by_blob(
 
 
 def _closest_copy(path: str, copies: list[str]) -> Move:
-    """It is sure unless another copy is as close."""
+    """Returns the copy whose path ends most alike. It is sure unless another is as close."""
     closeness = {copy: _names_shared_at_the_end(copy, path) for copy in copies}
     closest = [copy for copy in copies if closeness[copy] == max(closeness.values())]
     return Move(closest[0], is_sure=len(closest) == 1)
@@ -150,7 +166,8 @@ def _infer_moves(history: History, deletions: list[FileChange]) -> dict[FileChan
         by_family.setdefault(_family(deletion.path), []).append(deletion)
     moves = {}
     for family, group in by_family.items():
-        found = _renames_by_commit(history, {deletion.commit.id for deletion in group}, family)
+        globs = [f"*{extension}" for extension in family]
+        found = similar_files(history, {deletion.commit.id for deletion in group}, globs)
         for deletion in group:
             if deletion.path in found.get(deletion.commit.id, {}):
                 new_path, similarity = found[deletion.commit.id][deletion.path]
@@ -159,48 +176,8 @@ def _infer_moves(history: History, deletions: list[FileChange]) -> dict[FileChan
     return moves
 
 
-# For each commit's id and each old path, the new path and how similar the two are.
-_Renames = dict[str, dict[str, tuple[str, int]]]
-
-
-def _renames_by_commit(history: History, commits: set[str], family: tuple[str, ...]) -> _Renames:
-    snapshot, before = history.snapshot, history.before_pending.commit
-    git = snapshot.git
-    assert git is not None
-    globs = [f"*{extension}" for extension in family]
-    topic = f"renames of {' '.join(globs)} in"
-    found = git.cache.get_or_compute(
-        topic, commits - {PENDING.id}, lambda ids: _ask(git, ids, globs)
-    )
-    if PENDING.id in commits and before:
-        if snapshot.commit:
-            command = ["diff-tree", "-r", before, snapshot.commit]
-        else:
-            command = ["diff-index", *([] if snapshot.from_disk else ["--cached"]), before]
-        with contextlib.suppress(GitError):
-            pending = renames(git, command, [], globs)
-            found[PENDING.id] = {old: (new, similarity) for _, old, new, similarity in pending}
-    return found
-
-
-def _ask(git: Git, commits: list[str], globs: list[str]) -> _Renames:
-    """A commit of which the clone lacks a blob is left out, so its files count as deleted."""
-    found: _Renames = {commit: {} for commit in commits}
-    try:
-        for commit, old, new, similarity in renames(
-            git, ["diff-tree", "--stdin", "-r"], commits, globs
-        ):
-            found[commit][old] = (new, similarity)
-    except GitError:
-        if len(commits) == 1:
-            return {}
-        middle = len(commits) // 2
-        return _ask(git, commits[:middle], globs) | _ask(git, commits[middle:], globs)
-    return found
-
-
 def _family(path: str) -> tuple[str, ...]:
-    """The extensions that a renamed file may have. With none, it may have any."""
+    """Returns the extensions that a renamed file may have. With none, it may have any."""
     extension = _extension(path)
     for family in _FAMILIES:
         if extension in family:
@@ -210,3 +187,36 @@ def _family(path: str) -> tuple[str, ...]:
 
 def _extension(path: str) -> str:
     return posixpath.splitext(path)[1]
+
+
+def _find_boilerplate(history: History, deletions: list[FileChange]) -> list[FileChange]:
+    """Returns the files whose content is no evidence of a move, as many have the like of it."""
+    snapshot = history.snapshot
+    if not (deletions and snapshot.git):
+        return []
+    git = snapshot.git
+
+    def count_lines(blobs: list[str]) -> dict[str, int]:
+        return {blob: _lines_of_substance(raw) for blob, raw in blob_contents(git, blobs).items()}
+
+    blobs = [deletion.old[0] for deletion in deletions]
+    lines = git.cache.get_or_compute("lines of substance", blobs, count_lines)
+    copies = Counter(snapshot.files.values())
+    found = []
+    for deletion, blob in zip(deletions, blobs, strict=True):
+        name = deletion.path.rpartition("/")[2]
+        size = lines.get(blob, _LINES_IN_A_STUB + 1)
+        is_a_stub = size <= _LINES_IN_A_STUB and _NAMED_BY_ITS_FOLDER.fullmatch(name)
+        if size == 0 or is_a_stub or copies[blob] > 1 or _MADE_FROM_A_TEMPLATE.fullmatch(name):
+            found.append(deletion)
+    return found
+
+
+def is_a_stock_name(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    return bool(_MADE_FROM_A_TEMPLATE.fullmatch(name) or _NAMED_BY_ITS_FOLDER.fullmatch(name))
+
+
+def _lines_of_substance(content: bytes) -> int:
+    lines = _COMMENTS.sub("", content.decode("latin-1")).replace("\r", "\n").split("\n")
+    return len([line for line in lines if not _SAYS_NOTHING.fullmatch(line.strip(" \t\v\f"))])

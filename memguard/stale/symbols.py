@@ -1,18 +1,126 @@
-"""Whether a file declares a name, as opposed to using or quoting it. It goes by single lines."""
+"""References to the functions, classes, constants, variables and flags that the source declared.
+
+A declaration is recognised by the shape of a single line, and not by a parser for each language.
+"""
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 
+from memguard.markdown.document import Document
+from memguard.memory.repository import Repository
+from memguard.stale import triggers
+from memguard.stale.declared_names import Language, find_removed_names
+from memguard.stale.findings import describe_removed_names
 from memguard.stale.flags import flags_declared_in, flags_used_in
-from memguard.stale.source import extension_of, lines_with, words_of
+from memguard.stale.model import Candidate, Mention, Mentions, ReferenceKind, Search
+from memguard.stale.source import extension_of, is_code, lines_with, words_of
+from memguard.stale.vocabulary import absent_from_source, found_in_code
+from memguard.text import regex
+
+_RULE = "stale-symbol"
+
+_WORD = regex(r"\w+")
+_CODE_SPAN = regex(r"`([^`\n]{3,200})`")
+_NAME = regex(
+    r"""(?ax)
+    (?<![\w/-])
+    (?: --[a-z][a-z0-9-]*[a-z0-9] | [A-Za-z_]\w{2,} )
+    (?! [\w/*{<-] | \.[a-z]{1,5}$ )  # It is no part of a path, a pattern or a file's name.
+    """
+)
+# No English word looks like these: a flag, snake_case, _private, camelCase, HTTPServer.
+_LOOKS_LIKE_CODE = regex(r"--|[A-Za-z0-9]_[A-Za-z0-9]|^_[a-z]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]")
+_FLAGS_OF_EVERY_PROGRAM = ("--help", "--version", "--verbose", "--quiet")
+# A single word, such as `-name` or `-xvf`, is too often an option of some other program.
+_SINGLE_DASH_FLAG = regex(r"(?<!\S)-[a-z][a-z0-9]+(?:-[a-z0-9]+)+(?![^\s=])")
 
 _LONGEST_LINE = 400  # A longer line is generated.
 _MOST_LINES = 50  # No more lines with one name are read in one file.
 _FEW_WORDS = 20
 _COMMENT_STARTS = ("//", "/*", "*", "# ", "-- ", ";", "<!--")
 _SCRIPT_EXTENSIONS = ("sh", "bash", "zsh", "")
+
+
+def mentions_in(document: Document) -> Iterator[Mention]:
+    yield from symbols_in(document.text)
+    for span in _CODE_SPAN.finditer(document.text):
+        for flag in _SINGLE_DASH_FLAG.finditer(span[1]):  # Go programs spell `-dry-run`.
+            yield Mention(span.start(1) + flag.start(), flag[0], f"-{flag[0]}")
+
+
+def symbols_in(text: str) -> Iterator[Mention]:
+    """Yields the names in code spans. A plain word counts if called, or alone and capitalised."""
+    for span in _CODE_SPAN.finditer(text):
+        code = span[1]
+        for found in _NAME.finditer(code):
+            name = found[0]
+            if name in _FLAGS_OF_EVERY_PROGRAM:
+                continue
+            is_alone = name == code and not name.islower() and len(name) > 3
+            is_called = code.startswith("(", found.end())
+            if is_alone or is_called or _LOOKS_LIKE_CODE.search(name):
+                yield Mention(span.start(1) + found.start(), name, name)
+
+
+def triggers_of(mention: Mention) -> Iterator[str]:
+    if _is_flag(mention.name):
+        # `--no-color` may be declared as `--[no-]color`, or as a `color` that can be negated.
+        yield triggers.text_goes(mention.name.removeprefix("--no-"))
+        # In Rust a flag can go while its name stays, when a field loses its `#[arg(long)]`.
+        yield triggers.text_goes("long")
+    else:
+        yield triggers.word_goes(mention.name)
+
+
+def find_candidates(repo: Repository, mentions: Mentions) -> Search:
+    absent = partial(absent_from_source, repo.snapshot)
+    candidates, gaps = find_removed_names(
+        repo, mentions, Language("code", is_code, declared), absent
+    )
+    flags = [candidate for candidate in candidates if _is_flag(candidate.subject)]
+    alive = _flags_spelt_otherwise(repo, flags)
+    return Search([candidate for candidate in candidates if candidate.subject not in alive], gaps)
+
+
+def _flags_spelt_otherwise(repo: Repository, candidates: list[Candidate]) -> set[str]:
+    """Returns the flags that may have moved to a parser which takes them without their dashes."""
+    alive = set()
+    flags = {candidate.subject for candidate in candidates}
+    long_flags = {flag for flag in flags if "-" in flag.removeprefix("--")}
+    found = found_in_code(repo.snapshot, {text for flag in long_flags for text in _spellings(flag)})
+    for candidate in candidates:
+        flag = candidate.subject
+        if flag in long_flags:
+            is_alive = not found.isdisjoint(_spellings(flag))
+        else:
+            # Some file nearly always has a single word such as "source", so few files count.
+            is_alive = _is_in_files_changed_with(repo, candidate, f'"{flag[2:]}"')
+        if is_alive:
+            alive.add(flag)
+    return alive
+
+
+def _is_in_files_changed_with(repo: Repository, candidate: Candidate, text: str) -> bool:
+    changes = repo.history.changes_in([candidate.commit])[candidate.commit]
+    paths = repo.snapshot.files.keys() & {change.path for change in changes}
+    for _, content in repo.snapshot.read_many(filter(is_code, paths)):
+        if isinstance(content, bytes) and text.encode() in content:
+            return True
+    return False
+
+
+def _is_flag(name: str) -> bool:
+    return name.startswith("--")
+
+
+def _spellings(flag: str) -> list[str]:
+    """Returns what a parser may make `--dry-run` from: `"dry-run"`, `dry_run:` or `dryRun:`."""
+    name = flag.removeprefix("--")
+    first, *others = name.split("-")
+    camel_case = first + "".join(word.capitalize() for word in others)
+    return [f'"{name}"', f"{name.replace('-', '_')}:", f"{camel_case}:"]
 
 
 def _any_of(words: str) -> str:
@@ -92,7 +200,7 @@ _IN_A_SCRIPT = r"function +§|§ *\(\)|readonly +§=|def §|class §"
 
 
 def declared(path: str, content: bytes, names: frozenset[str]) -> set[str]:
-    """Those of the names that a file declares. A flag's name starts with `--`."""
+    """Returns those of the names that a file declares. A flag's name starts with `--`."""
     words, flags = _words_and_flags(names)
     found: set[str] = set()
     if flags and not flags.isdisjoint(flags_used_in(path, content)):
@@ -107,7 +215,10 @@ def declared(path: str, content: bytes, names: frozenset[str]) -> set[str]:
 
 
 def _found_among(words: set[bytes], content: bytes) -> set[bytes]:
-    """Splitting a file into words is slow, so a few words are first looked for as plain text."""
+    """Returns those of the words that a file has.
+
+    Splitting a file into words is slow, so a few words are first looked for as plain text.
+    """
     if len(words) <= _FEW_WORDS and not any(word in content for word in words):
         return set()
     return words.intersection(words_of(content))
@@ -128,7 +239,7 @@ def _lines_with(content: bytes, word: bytes) -> Iterator[bytes]:
 @cache  # Most lines are the same in many versions of a file.
 def _line_declares(raw: bytes, name: str, is_script: bool) -> bool:
     line = raw.decode("utf-8-sig", errors="replace").replace("§", "").replace("\t", " ").rstrip()
-    line = re.sub(r"\w+", lambda word: "§" if word[0] == name else word[0], line)
+    line = _WORD.sub(lambda word: "§" if word[0] == name else word[0], line)
     code = line.lstrip()
     if "§" not in code or code.startswith(_COMMENT_STARTS):
         return False
@@ -141,3 +252,8 @@ def _line_declares(raw: bytes, name: str, is_script: bool) -> bool:
     if (name.isupper() or not is_indented) and re.match(_ASSIGNMENT, code):
         return True
     return any(re.match(pattern, code) for pattern in _AT_ANY_INDENTATION)
+
+
+SYMBOLS = ReferenceKind(
+    _RULE, mentions_in, triggers_of, find_candidates, partial(describe_removed_names, _RULE)
+)

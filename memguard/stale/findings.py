@@ -4,25 +4,27 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from memguard.display.quoting import printable
+from memguard.display.quoting import printable, quoted
 from memguard.git.history import PENDING, Commit
 from memguard.memory.repository import Repository
 from memguard.memory.suppression import how_to_silence
-from memguard.model import FOR_ALL_MENTIONS, Cause, Finding
+from memguard.model import Cause, Finding, Remedy
 from memguard.stale.context import MentionContext
 from memguard.stale.model import Candidate
 
 # Each line of a path names the others, and that must not grow with the square of their number.
 _MOST_OTHER_LINES = 100
+_FOR_ALL_MENTIONS = " (for all its mentions, add the name to the setting `ignore-references`)"
 _LAST_SECOND_OF_9999 = 253_402_300_799  # Git takes later dates, and Python does not.
 
 
-def stale_finding(candidate: Candidate, message: str, remedy: str, happened: str) -> Finding:
+def stale_finding(candidate: Candidate, shown: str, happened: str, remedy: Remedy) -> Finding:
+    """Returns the finding that says what `happened` to the reference, which is `shown` so."""
     line, column = candidate.document.position(candidate.mention.start)
     return Finding(
         candidate.document.path,
         line,
-        message,
+        f"{shown} {happened}",
         remedy,
         column,
         subject=candidate.subject,
@@ -63,23 +65,31 @@ class MentionLines:
         others = [line for line in lines[: _MOST_OTHER_LINES + 1] if line != own_line]
         return tuple(others[:_MOST_OTHER_LINES])
 
-    def how_to_keep(self, candidate: Candidate) -> str:
-        """What to do about a mention that is right as it is."""
+    def remedy(self, candidate: Candidate, change: str = "rewrite the sentence") -> Remedy:
+        """Returns the choice between a change and keeping a mention that is right as it is."""
         document, line = candidate.document, candidate.line
         is_wrapped = "\n" in MentionContext(document, candidate.mention).sentence.strip()
         here = how_to_silence(self._rule, document, line, is_wrapped)
-        if self._totals[candidate.thing] > 1:
-            here += FOR_ALL_MENTIONS
-        return f"if it is right as it is, {here}"
+        everywhere = _FOR_ALL_MENTIONS if self._totals[candidate.thing] > 1 else ""
+        return Remedy(f"{change}; if it is right as it is, {here}", for_people=everywhere)
 
-    def choices(self, candidate: Candidate) -> str:
-        return f"rewrite the sentence; {self.how_to_keep(candidate)}"
+
+def describe_removed_names(
+    rule: str, repo: Repository, stale: list[Candidate]
+) -> Iterator[Finding]:
+    """Yields one finding for each document and name, which lists the name's other lines."""
+    lines = MentionLines(rule, repo, stale)
+    for candidate in first_in_each_document(rule, repo, stale):
+        happened = f"was removed from {quoted(candidate.path)} in {candidate.commit.label}"
+        shown = quoted(candidate.mention.text)
+        finding = stale_finding(candidate, shown, happened, lines.remedy(candidate))
+        yield finding._replace(other_lines=lines.besides(candidate))
 
 
 def first_in_each_document(
     rule: str, repo: Repository, stale: list[Candidate]
 ) -> Iterator[Candidate]:
-    """One mention for each document and name. Silenced ones all pass, and hide no other."""
+    """Yields one mention for each document and name. Silenced ones all pass, and hide no other."""
     reported = set()
     for candidate in stale:
         key = (candidate.document.path, candidate.subject)

@@ -1,0 +1,208 @@
+"""Looks up the paths that documents mention, among present and deleted files."""
+
+import os
+import re
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from memguard.git.path_index import PathIndex, PathQuery
+from memguard.git.runner import Git
+from memguard.markdown.document import Document
+from memguard.markdown.links import markdown_links
+from memguard.markdown.spans import Span, Spans
+from memguard.memory.document_links import broken_links, leads_to_memory
+from memguard.memory.index import is_inside
+from memguard.memory.listing import dead_entries
+from memguard.memory.packages import package_of
+from memguard.memory.repository import Repository
+from memguard.patterns import Patterns
+from memguard.places import MARKDOWN_ENDINGS
+from memguard.stale.model import Mention, Mentions
+from memguard.stale.paths.syntax import EXTENSION, has_doubtful_bounds, queries_of
+
+# Hosted workplaces check every repository out under this name.
+_NAME_OF_ANY_CHECKOUT = "workspace"
+_NAMES: WeakKeyDictionary[Git, frozenset[str]] = WeakKeyDictionary()
+
+
+class Reference(NamedTuple):
+    """A mention, with one of its queries and the result."""
+
+    document: Document
+    mention: Mention
+    query: PathQuery
+    package: str  # The document speaks from this folder.
+    found: list[str]  # The files and folders of the snapshot that it may mean.
+
+
+def look_up(repo: Repository, mentions: Mentions) -> list[Reference]:
+    references = []
+    for document, own_mentions in mentions.items():
+        package = package_of(repo.snapshot, document.path)
+        for mention in _with_settled_bounds(repo, own_mentions, package):
+            for query in _queries_for(repo, mention):
+                found = find_present(repo, query, package)
+                references.append(Reference(document, mention, query, package, found))
+    return references
+
+
+def find_present(repo: Repository, query: PathQuery, package: str) -> list[str]:
+    snapshot, present = repo.snapshot, repo.present_paths
+    found = _find_from(present, query, package)
+    if found:
+        return found
+    real = snapshot.resolve(query.tail)
+    if real != query.tail and (real is None or snapshot.exists(real)):
+        return [real or query.tail]
+    sources = present.find_source(query)
+    # If the `.js` file itself was here, it has been converted, and the note is behind.
+    return sources if sources and not repo.gone_paths.find(query) else []
+
+
+def find_gone(repo: Repository, query: PathQuery, package: str) -> list[str]:
+    return _find_from(repo.gone_paths, query, package) or repo.gone_paths.find_source(query)
+
+
+def find_lookalike(repo: Repository, reference: Reference) -> str | None:
+    """Returns a file that is there in another case, or with another ending.
+
+    A bare name does not count, as `Next.js` and `index.ts` need not mean any one file.
+    """
+    query = reference.query
+    if reference.found or query.is_folder or query.is_absolute:
+        return None
+    if "/" not in query.tail or not EXTENSION.search(query.tail):
+        return None
+    return next(iter(repo.present_paths.find_lookalikes(query)), None)
+
+
+def is_in_submodule(repo: Repository, query: PathQuery) -> bool:
+    return any(query.tail.startswith(f"{folder}/") for folder in repo.snapshot.submodules)
+
+
+def without_exempt(repo: Repository, references: list[Reference]) -> list[Reference]:
+    """Leaves out what the settings ignore, and the links that the rules about links report."""
+    ignored = Patterns(repo.settings.ignore_references)
+    links_to_notes: dict[Document, Spans] = {}
+    kept = []
+    for reference in references:
+        document, query = reference.document, reference.query
+        if ignored.match(f"{query.tail}/" if query.is_folder else query.tail):
+            continue
+        if reference.mention.text.lower().endswith(MARKDOWN_ENDINGS):
+            if document not in links_to_notes:
+                links_to_notes[document] = _links_to_notes(repo, document)
+            if reference.mention.start in links_to_notes[document]:
+                continue
+        kept.append(reference)
+    return kept
+
+
+def _queries_for(repo: Repository, mention: Mention) -> list[PathQuery]:
+    queries = queries_of(mention.name or mention.text)
+    if queries and queries[0].is_absolute:
+        return [query for query in queries if runs_through_a_checkout(repo, query.tail)]
+    if mention.name:
+        return [_without_the_projects_name(repo, query) for query in queries]
+    return queries
+
+
+def _without_the_projects_name(repo: Repository, query: PathQuery) -> PathQuery:
+    """Returns the query without a first folder that is the checkout's own.
+
+    A drawn tree often starts at the checkout's own folder, which no path in git has.
+    """
+    top, _, rest = query.tail.partition("/")
+    if not rest or repo.present_paths.find(query) or repo.gone_paths.find(query):
+        return query
+    # A hidden folder, such as `.tool/`, is where some program keeps files of its own.
+    if top.startswith(".") and not is_the_repositorys_name(repo, top):
+        return query
+    shorter = query._replace(tail=rest)
+    is_a_folder_here = repo.present_paths.find(PathQuery(top, is_folder=True))
+    if is_a_folder_here and rest not in repo.present_paths.files:
+        return query
+    return shorter
+
+
+def _find_from(index: PathIndex, query: PathQuery, package: str) -> list[str]:
+    """Returns the paths that fit a query, or only the package's own if it has any."""
+    found = index.find(query)
+    if not (package and found) or query.is_absolute:
+        return found
+    exact = f"{package}/{query.tail}"
+    if exact in index.files or exact in index.folders:
+        return [exact]
+    return [path for path in found if path.startswith(f"{package}/")] or found
+
+
+def _with_settled_bounds(repo: Repository, mentions: list[Mention], package: str) -> list[Mention]:
+    """Drops each unknown mention with doubtful bounds, and those inside a known one."""
+    settled = []
+    covered: set[int] = set()
+    for mention in mentions:
+        if mention.start in covered:
+            continue
+        if has_doubtful_bounds(mention):
+            if not any(
+                _is_known(repo, query, package)
+                for query in queries_of(mention.name or mention.text)
+            ):
+                continue
+            covered.update(range(mention.start, mention.end))
+        settled.append(mention)
+    return settled
+
+
+def _is_known(repo: Repository, query: PathQuery, package: str) -> bool:
+    return bool(find_present(repo, query, package) or repo.gone_paths.find(query))
+
+
+def _links_to_notes(repo: Repository, document: Document) -> Spans:
+    store = repo.store_holding(document.path)
+    if store is None:
+        broken = broken_links(repo, document)
+        return Spans(Span(link.start, link.end) for link in broken if leads_to_memory(repo, link))
+    links = markdown_links(document, store.files)
+    index = store.indexes.get(document.path)
+    if index is None:
+        links = [link for link in links if "/" not in link.written.removeprefix("./")]
+    elif index.unresolved_entries:
+        dead = dead_entries(repo.snapshot, repo.lineage, store)
+        links += [link for holder, link in dead if holder is index and link.kind == "code"]
+    return Spans(Span(link.start, link.end) for link in links if is_inside(link.path, store.path))
+
+
+def runs_through_a_checkout(repo: Repository, absolute_path: str) -> bool:
+    *folders, name = absolute_path.split("/")
+    if any(is_the_repositorys_name(repo, folder) for folder in folders):
+        return True
+    if _NAME_OF_ANY_CHECKOUT not in folders:
+        return False
+    # People also keep many projects in a folder of that name, so a name from our root must follow.
+    top = [*folders, name][folders.index(_NAME_OF_ANY_CHECKOUT) + 1]
+    return _is_or_was_a_path(repo, top)
+
+
+def is_the_repositorys_name(repo: Repository, folder: str) -> bool:
+    git = repo.snapshot.git
+    return git is not None and folder.lower() in _names_of(git)
+
+
+def _is_or_was_a_path(repo: Repository, path: str) -> bool:
+    """Whether this is, or once was, the whole path of a file or folder."""
+    present = repo.present_paths
+    if path in present.files or path in present.folders:
+        return True
+    return path in repo.gone_paths.files or path in repo.gone_paths.folders
+
+
+def _names_of(git: Git) -> frozenset[str]:
+    """Returns the name of its folder, and that of the repository that it was cloned from."""
+    if git in _NAMES:
+        return _NAMES[git]
+    address = git.setting("remote.origin.url").rstrip("/").removesuffix(".git")
+    places = (git.root, os.path.dirname(git.common_dir), address)
+    # Tools that clone many repositories put the owner before the name, as in `acme+shop`.
+    names = {re.split(r"[/\\:+]", place)[-1].lower() for place in places}
+    return _NAMES.setdefault(git, frozenset(names - {""}))
