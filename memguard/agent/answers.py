@@ -13,6 +13,7 @@ from memguard.git.scope import open_scope
 from memguard.memory.guards import all_guards
 from memguard.memory.repository import Repository
 from memguard.model import Finding
+from memguard.report.view import ReportView
 from memguard.rules.catalog import BUDGET_RULES, RULES, STALE_RULES
 from memguard.system import path_from
 
@@ -67,9 +68,10 @@ def about_file(folder: str, full_path: str, was_read: bool) -> list[str]:
     else:
         findings = faults_after_writing(repo, path, only_new=True)
         heading = f"memguard checked {quoted(path)}:"
-    lines = [_one_line(finding, not was_read) for finding in findings[:_MOST_FINDINGS]]
-    if more := len(findings[_MOST_FINDINGS:]):
-        lines.append(f"- {more:,} more; `memguard check --advice` lists them.")
+    shown, rest = ReportView(findings, repo).cut(_MOST_FINDINGS)
+    lines = [_one_line(finding, not was_read) for finding in shown]
+    if rest:
+        lines.append(f"- {len(rest):,} more; `memguard check --advice` lists them.")
     return list(map(runnable, [heading, *lines])) if lines else []
 
 
@@ -107,28 +109,24 @@ def faults_after_writing(repo: Repository, path: str, only_new: bool) -> list[Fi
     return [*findings, *budget[-1:]]
 
 
-def described(finding: Finding) -> str:
+def with_confidence(finding: Finding) -> str:
     """Returns a finding's message, with a warning if it is only likely."""
     return f"{finding.message} (likely, not sure)" if finding.is_only_likely else finding.message
 
 
-def with_evidence(findings: list[Finding]) -> list[str]:
+def with_evidence(findings: list[Finding], repo: Repository) -> list[str]:
     """Returns the lines that give each finding's place, its sentence and its next step."""
-    # A stale path has a finding for each of its lines, and each of those names all the lines.
-    by_heading: dict[str, Finding] = {}
-    for finding in findings:
-        by_heading.setdefault(
-            f"- {_place(finding)}: {described(finding)} [{finding.rule}]", finding
-        )
+    shown, rest = ReportView(findings, repo).one_per_mention().cut(_MOST_FINDINGS)
     lines = []
-    for heading, finding in list(by_heading.items())[:_MOST_FINDINGS]:
-        lines.append(heading)
+    for finding in shown:
+        lines.append(f"- {_place(finding)}: {with_confidence(finding)} [{finding.rule}]")
         if finding.excerpt:
             lines.append(f"  It says: {quoted(finding.excerpt.text, _LONGEST_TEXT)}")
         if step := _next_step(finding):
             lines.append(f"  Next: {runnable(step)}{'' if step.endswith('?') else '.'}")
-    if (more := len(by_heading) - _MOST_FINDINGS) > 0:
-        lines.append(runnable(f"- {more:,} more; `memguard check --format prompt` has them all."))
+    if rest:
+        more = f"- {len(rest):,} more; `memguard check --format prompt` has them all."
+        lines.append(runnable(more))
     return lines
 
 

@@ -9,7 +9,7 @@ from mcp.types import ToolAnnotations
 
 from memguard import __version__
 from memguard.agent import search as searching
-from memguard.agent.answers import described, faults_after_writing, out_of_date, with_evidence
+from memguard.agent.answers import faults_after_writing, out_of_date, with_confidence, with_evidence
 from memguard.agent.recall import not_current
 from memguard.display.quoting import counted, printable, quoted
 from memguard.display.terminal import own_command
@@ -25,7 +25,7 @@ from memguard.memory.index import wiki_key
 from memguard.memory.repository import Repository
 from memguard.memory.store import Store
 from memguard.report import prompt
-from memguard.report.venue import RenderContext
+from memguard.report.render_context import RenderContext
 from memguard.secrets.scan import mask
 
 _MOST_FILES_LISTED = 100
@@ -76,7 +76,7 @@ class Memory:
             if findings:
                 is_sure = any(not finding.is_only_likely for finding in findings)
                 lines.append(f"Parts of this are {'stale' if is_sure else 'likely stale'}:")
-                lines += [f"- {described(finding)}" for finding in findings]
+                lines += [f"- {with_confidence(finding)}" for finding in findings]
             if document.path in not_current(repo):
                 lines.append("This is retired: it is kept as a record, and is not to be followed.")
             return "\n".join(lines)
@@ -149,7 +149,7 @@ class Memory:
     def _findings_of(self, path: str) -> list[str]:
         with self._repo() as repo:
             findings = faults_after_writing(repo, path, only_new=False)
-        return ["Findings:", *with_evidence(findings)] if findings else []
+        return ["Findings:", *with_evidence(findings, repo)] if findings else []
 
     @contextlib.contextmanager
     def _repo(self) -> Iterator[Repository]:
