@@ -8,8 +8,8 @@ from memguard.clients.claude.settings import home_memory
 from memguard.commands.options import add_store
 from memguard.commands.writing import say_edits, say_notices, telling_of_partial_writes
 from memguard.display.quoting import counted, printable
-from memguard.edit.model import Edit, Notice
-from memguard.edit.verify import verified
+from memguard.edit.edits import Edit, Notice
+from memguard.edit.safety import check_edits
 from memguard.edit.writer import Work, write
 from memguard.engine.saving import open_store
 from memguard.errors import MemguardError
@@ -48,7 +48,7 @@ def run(args: Namespace) -> int:
 def _plan(args: Namespace) -> Work[_Import]:
     repo, store = open_store(args.store)
     folder = _source_folder(args.folder, repo.snapshot, store.path)
-    edits, notices, _ = verified(repo, plan_import(repo, store, folder, args.personal))
+    edits, notices, _ = check_edits(repo, plan_import(repo, store, folder, args.personal))
     copies = [edit for edit in edits if edit.before is None and edit.path != store.index_path]
     planned = _Import(folder, edits, notices, len(copies))
     return Work(planned, repo.snapshot, edits) if edits else Work(planned)

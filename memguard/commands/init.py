@@ -4,17 +4,18 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from memguard.commands.writing import say_edits, telling_of_partial_writes
-from memguard.display.quoting import git_add, listed, printable
+from memguard.display.quoting import counted, git_add, listed, printable
 from memguard.display.terminal import runnable
 from memguard.edit.diff import unified_diff
-from memguard.edit.model import Edit
+from memguard.edit.edits import Edit
 from memguard.edit.writer import Work, write, writing
 from memguard.errors import MemguardError
+from memguard.git.clone import set_setting, supports_symlinks
 from memguard.git.scope import open_scope
 from memguard.memory.staging import without_personal_notes
-from memguard.setup.carrying_out import carry_out, files_to_commit, work_for
-from memguard.setup.changes import Changes
+from memguard.setup.git_hooks import install_git_hooks
 from memguard.setup.init import InitOptions, plan_init
+from memguard.setup.plan import SetupPlan
 from memguard.setup.source import choose_source
 
 
@@ -30,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--everywhere",
         action="store_true",
-        help="wire up .agents/memory, which also works in worktrees, subfolders and fresh clones",
+        help="set up .agents/memory, which also works in worktrees, subfolders and fresh clones",
     )
     parser.add_argument(
         "--move",
@@ -65,27 +66,24 @@ def run(args: Namespace) -> int:
         move=args.move,
     )
 
-    def plan_work() -> Work[Changes]:
-        changes = plan_init(open_scope([args.folder] if args.folder else []), options)
-        return work_for(changes, args.dry_run)
+    def plan_work() -> Work[SetupPlan]:
+        plan = plan_init(open_scope([args.folder] if args.folder else []), options)
+        return plan.work(plan)
 
-    with telling_of_partial_writes(), writing(plan_work) as changes:
-        if args.dry_run:
-            _show(changes)
-        else:
-            say_edits(changes.edits.values())
-            for done in carry_out(changes):
-                print(done)
-    if changes.main_checkout and changes.main_checkout.edits:
-        _change_main_checkout(changes.main_checkout, args.dry_run)
-    if changes.is_empty and changes.tasks:
+    finish = _show if args.dry_run else _finish
+    with telling_of_partial_writes(), writing(plan_work, dry_run=args.dry_run) as plan:
+        finish(plan)
+    if (main := plan.main_checkout) and not main.is_empty:
+        print(f"\nIn the main checkout, {printable(main.git.root)}, whose settings apply here:")
+        finish(write(lambda: main.work(main), dry_run=args.dry_run))
+    if plan.is_empty and plan.tasks:
         print("Nothing was changed; what is left is for you to do.")
-    elif changes.is_empty:
+    elif plan.is_empty:
         print("This clone is set up; nothing to do.")
-    for remark in (*changes.remarks, *changes.tasks):
+    for remark in (*plan.remarks, *plan.tasks):
         print(f"\n{runnable(remark)}")
-    if not (args.dry_run or changes.is_empty):
-        _say_what_is_next(changes)
+    if not (args.dry_run or plan.is_empty):
+        _say_what_is_next(plan)
     return 0
 
 
@@ -107,49 +105,78 @@ def _refuse_contradictions(args: Namespace) -> None:
         raise MemguardError("--move is for `memguard init --everywhere`")
 
 
-def _show(changes: Changes) -> None:
-    unchanged = [
-        Edit(new, b"", b"", moved_from=old)
-        for old, new in changes.renames.items()
-        if new not in changes.edits
-    ]
-    print(unified_diff([*changes.edits.values(), *unchanged]), end="")
-    if changes.move:
+def _show(plan: SetupPlan) -> None:
+    """Prints what a real run would do."""
+    renames = [Edit(new, b"", b"", moved_from=old) for old, new in plan.work(None).renames.items()]
+    print(unified_diff([*plan.edits.values(), *renames]), end="")
+    if plan.move:
         print("would stage the renames of the files that git tracks")
-    for line in changes.own_ignore_lines:
+    for line in plan.excludes:
         print(f"would add {printable(line)} to this clone's own ignore rules")
-    for path, link in changes.links.items():
+    for path, link in plan.symlinks.items():
         print(f"would make {printable(path)} a symlink to {printable(link.target)}")
-    for key in changes.git_settings:
+    for key in plan.git_settings:
         print(f"would set {key} in this clone's git settings")
-    if changes.hook_stages:
-        print("would install the hooks with pre-commit")
+    for stage in plan.hook_stages:
+        print(f"would install git's {stage} hook")
 
 
-def _change_main_checkout(changes: Changes, is_dry_run: bool) -> None:
-    edits = list(changes.edits.values())
-    print(f"\nIn the main checkout, {printable(changes.git.root)}, whose settings apply here:")
-    if is_dry_run:
-        print(unified_diff(edits), end="")
-    else:
-        write(lambda: Work(None, changes.snapshot, edits))
-        say_edits(edits)
+def _finish(plan: SetupPlan) -> None:
+    """Says what the writer has done, and then sets git's settings and installs its hooks."""
+    git = plan.git
+    say_edits(plan.edits.values())
+    for reason in dict.fromkeys(plan.excludes.values()):
+        print(f"{printable(plan.real(git.exclude_file))}: {reason}")
+    if move := plan.move:
+        files = counted(len(move.files), "file")
+        print(f"moved {files} from {printable(move.old)} to {move.new}, and staged git's renames")
+    for path, link in plan.symlinks.items():
+        if not supports_symlinks(git):
+            print(f"{printable(path)}: is staged as a symlink, and is a plain file in this clone")
+        elif os.path.islink(os.path.join(git.root, path)):
+            print(f"{printable(path)}: {link.message}")
+        else:
+            plan.remarks.append(
+                f"This system allows no symlink {printable(path)}, so an agent that starts in a "
+                f"subfolder misses {printable(link.target)}. Run `git config core.symlinks false` "
+                "and `memguard init --everywhere`: the other clones then get one."
+            )
+    for key, value in plan.git_settings.items():
+        set_setting(git, key, value)
+        print(f"set {key} in this clone's git settings")
+    if stages := plan.hook_stages:
+        install_git_hooks(git, stages)
+        print(f"installed git's {listed(stages)} {'hooks' if stages[1:] else 'hook'}")
 
 
-def _say_what_is_next(changes: Changes) -> None:
-    git = changes.git
-    needed = [path for path in changes.needed if os.path.lexists(os.path.join(git.root, path))]
-    paths = list(dict.fromkeys([*files_to_commit(changes), *needed]))
-    shared = without_personal_notes(git, paths)
+def _say_what_is_next(plan: SetupPlan) -> None:
+    paths = _paths_to_commit(plan)
+    shared = without_personal_notes(plan.git, paths)
     if shared != paths:
         print(
             "\nPersonal notes (`type: user`) are left out of the next step. Remove their entries "
             "from the index first, or the commit publishes those."
         )
-    if shared:
-        step = f"{git_add(*shared)} and commit, to share the set-up."
-    elif changes.moves_the_index:
+    if shared or plan.to_force:
+        command = git_add(*shared, *plan.to_force, force=bool(plan.to_force))
+        step = f"{command} and commit, to share the set-up."
+    elif plan.moves_the_index:
         step = "commit the move, to share it."
     else:
         step = "`memguard check` shows what to fix."
     print(f"\nNext: {runnable(step)}")
+
+
+def _paths_to_commit(plan: SetupPlan) -> list[str]:
+    """What the other clones need. A note that git did not track is for its author to add."""
+    paths = [*plan.edits, *plan.symlinks, *plan.to_add]
+    tracked = set(filter(plan.is_tracked, plan.snapshot.files))
+    if move := plan.move:
+        tracked = set(map(move.after, tracked))
+        untracked = set(map(move.after, move.files)) - tracked
+        paths = [path for path in paths if path not in untracked]
+        if f"{move.new}/MEMORY.md" in untracked and not plan.to_force:
+            paths.append(move.new)
+    ignored = plan.git.ignore_rules(paths).keys() - tracked
+    on_disk = (path for path in paths if os.path.lexists(os.path.join(plan.git.root, path)))
+    return [path for path in dict.fromkeys(on_disk) if path not in ignored]

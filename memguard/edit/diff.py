@@ -1,12 +1,14 @@
-"""Edits as a unified diff."""
+"""The difference between two versions of a file: as a patch to show, or as splices to make."""
 
 import difflib
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from memguard.display.quoting import without_escapes
-from memguard.edit.model import Edit
+from memguard.edit.edits import Edit
+from memguard.markdown.document import Document, Splice
+from memguard.markdown.front_matter import FrontMatter
 from memguard.secrets.scan import mask, secret_values
 from memguard.system import for_git
 
@@ -20,6 +22,24 @@ def unified_diff(edits: Iterable[Edit]) -> str:
     ordered = sorted(edits, key=lambda edit: bool(edit.moved_from))
     diff = "".join(map(_diff_of, ordered))
     return without_escapes(diff) if sys.stdout.isatty() else diff
+
+
+def line_changes(old: Sequence[str], new: Sequence[str], first: int = 0) -> list[Splice]:
+    """The splices that turn some lines, which start at the index `first`, into others."""
+    steps = difflib.SequenceMatcher(None, old, new).get_opcodes()
+    return [
+        Splice(first + start, first + stop, new[new_start:new_stop])
+        for step, start, stop, new_start, new_stop in steps
+        if step != "equal"
+    ]
+
+
+def front_matter_changes(document: Document, edited: FrontMatter) -> list[Splice]:
+    """The splices that give a document this front matter."""
+    if document.front_matter:
+        return line_changes(document.front_matter.block, edited.block, first=1)
+    gap = [""] if document.lines and document.lines[0].strip() else []
+    return [Splice(0, 0, ["---", *edited.block, "---", *gap])]
 
 
 def _name(path: str) -> str:

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 from memguard.display.quoting import printable, quoted
 from memguard.errors import MemguardError
-from memguard.git.runner import Git, IgnoreRule, split_paths
+from memguard.git.clone import attributes, ignored_on_disk
+from memguard.git.runner import Git, IgnoreRule
 from memguard.git.snapshot import Snapshot, folders_above, folders_of
 from memguard.system import for_git
 
@@ -31,14 +32,13 @@ class UnsafeWriteError(MemguardError):
 
 
 def check(work: Work[Any]) -> None:
-    """Raise UnsafeWriteError if the work exposes a file, or makes a name that clashes in case.
+    """Raises UnsafeWriteError if the work exposes a file, or makes a name that clashes in case.
 
     An edit that keeps a file's own text in its place runs no git command.
     """
     snapshot = work.snapshot
     assert snapshot is not None
-    moves = {edit.moved_from: edit.path for edit in work.edits if edit.moved_from}
-    moves.update(work.renames)
+    moves = _moves(work)
     created = [edit.path for edit in work.edits if edit.before is None]
     _refuse_twins(snapshot, [*created, *moves.values(), *work.symlinks])
     # A commit has no ignored file, and has a filtered one only as the filter left it.
@@ -46,16 +46,28 @@ def check(work: Work[Any]) -> None:
         return
     flows = [*moves.items()]
     flows += [(source, edit.path) for edit in work.edits for source in edit.sources]
-    rules = _new_rule_files(snapshot.root, work, moves)
+    rules = _new_rule_files(snapshot.root, work)
     if rules:
         with tempfile.TemporaryDirectory() as scratch:
             after = _FutureRules(snapshot.git, scratch, rules)
             staying = [*snapshot.files, *_uncovered(snapshot.git, after)]
             flows += [(path, path) for path in staying if path not in moves]
-            _compare(snapshot, _Rules(snapshot.git), after, flows, work.shared)
+            _compare(snapshot, _Rules(snapshot.git), after, flows)
     elif flows:
         now = _Rules(snapshot.git)
-        _compare(snapshot, now, now, flows, work.shared)
+        _compare(snapshot, now, now, flows)
+
+
+def ignore_rules_after(
+    snapshot: Snapshot, work: Work[Any], paths: Collection[str]
+) -> dict[str, IgnoreRule]:
+    """The rule that will ignore each of these paths once the work is written."""
+    assert snapshot.git is not None
+    rules = _new_rule_files(snapshot.root, work)
+    if not (rules and paths):
+        return snapshot.git.ignore_rules(paths)
+    with tempfile.TemporaryDirectory() as scratch:
+        return _FutureRules(snapshot.git, scratch, rules).ignoring(paths)
 
 
 def is_rule_file(path: str) -> bool:
@@ -74,14 +86,10 @@ class _Rules:
     def protections(self, paths: Collection[str]) -> dict[str, set[str]]:
         """Each path's attributes, such as `filter=crypt`. A folder's `export-ignore` counts."""
         asked = [*paths, *(f"{folder}/" for folder in folders_of(paths))]
-        listing = for_git("".join(f"{path}\0" for path in asked))
-        fields = split_paths(
-            self.git.run("check-attr", "-z", "--stdin", *_PROTECTIONS, stdin=listing)
-        )
-        found: dict[str, set[str]] = {path: set() for path in asked}
-        for path, name, value in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
-            if value not in ("unspecified", "unset"):
-                found[path].add(name if value == "set" else f"{name}={value}")
+        found = {
+            path: {name if value == "set" else f"{name}={value}" for name, value in values.items()}
+            for path, values in attributes(self.git, asked, _PROTECTIONS).items()
+        }
         for path in paths:
             if any("export-ignore" in found[f"{folder}/"] for folder in folders_above(path)):
                 found[path].add("export-ignore")
@@ -116,23 +124,27 @@ class _FutureRules(_Rules):
                     Path(self.git.root, path).write_bytes(content)
 
 
-def _new_rule_files(root: str, work: Work[Any], moves: Mapping[str, str]) -> dict[str, bytes]:
+def _moves(work: Work[Any]) -> dict[str, str]:
+    return {edit.moved_from: edit.path for edit in work.edits if edit.moved_from} | work.renames
+
+
+def _new_rule_files(root: str, work: Work[Any]) -> dict[str, bytes]:
     """The content that each changed .gitignore and .gitattributes will have."""
     rules: dict[str, bytes] = {}
-    for old, new in moves.items():
+    for old, new in _moves(work).items():
         if is_rule_file(old):
             rules |= {old: b"", new: _rules_in(root, old) or b""}
     rules |= {edit.path: edit.after for edit in work.edits if is_rule_file(edit.path)}
-    if work.own_ignore_lines:
-        # The end of the clone's exclude file ranks just as the start of the top .gitignore does.
+    if work.excludes:
+        # The end of the clone's exclude file ranks just as the start of the root .gitignore does.
         top = rules.get(".gitignore", _rules_in(root, ".gitignore")) or b""
-        own = for_git("".join(f"{line}\n" for line in work.own_ignore_lines))
+        own = for_git("".join(f"{line}\n" for line in work.excludes))
         rules[".gitignore"] = own + top.removeprefix(codecs.BOM_UTF8)
     return rules
 
 
 def _rules_in(root: str, path: str) -> bytes | None:
-    """Git follows no symlink to a rule file."""
+    """The content of a rule file, or None. git follows no symlink to one."""
     file = Path(root, path)
     return file.read_bytes() if os.path.isfile(file) and not file.is_symlink() else None
 
@@ -144,10 +156,7 @@ def _is_folder(root: str, path: str) -> bool:
 
 def _uncovered(git: Git, after: _Rules) -> Iterator[str]:
     """The ignored files that the new rules do not cover. Folders that stay ignored are not read."""
-    listing = git.run(
-        "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
-    )
-    paths = {path.rstrip("/") for path in split_paths(listing)}
+    paths = ignored_on_disk(git)
     while paths:
         in_view = sorted(paths - after.ignoring(paths).keys())
         paths = set()
@@ -159,14 +168,10 @@ def _uncovered(git: Git, after: _Rules) -> Iterator[str]:
 
 
 def _compare(
-    snapshot: Snapshot,
-    before: _Rules,
-    after: _Rules,
-    flows: list[tuple[str, str]],
-    shared: Collection[str],
+    snapshot: Snapshot, before: _Rules, after: _Rules, flows: list[tuple[str, str]]
 ) -> None:
-    """Each flow is the file that has some text now, and the file that will have it."""
-    private = {old for old, _ in flows if not snapshot.files.get(old) and old not in shared}
+    """Refuses a flow, from the file that has some text to the one that gets it, that exposes it."""
+    private = {old for old, _ in flows if not snapshot.files.get(old)}
     was_ignored = before.ignoring(private)
     is_ignored = after.ignoring({new for old, new in flows if old in was_ignored})
     had = before.protections({old for old, _ in flows})
@@ -196,7 +201,7 @@ def _exposed(old: str, new: str, how: str, rule_file: str) -> UnsafeWriteError:
 
 
 def _refuse_twins(snapshot: Snapshot, created: list[str]) -> None:
-    """macOS and Windows cannot check out two names that differ only in case."""
+    """Refuses a name that differs from another only in case: macOS and Windows cannot hold both."""
     if not created:
         return
     wanted = {*created, *folders_of(created)}

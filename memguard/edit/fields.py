@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterator
 
 from memguard.display.quoting import quoted
-from memguard.edit.entry_text import shows_a_secret
-from memguard.edit.model import Declared, Edit, Selection
-from memguard.edit.yaml_text import yaml_value
+from memguard.edit.edits import Declared, Edit
+from memguard.edit.index.entry_text import shows_a_secret
+from memguard.edit.selection import Selection
 from memguard.errors import UnreadableError
 from memguard.markdown.document import Document, Splice
-from memguard.markdown.front_matter import Field, FrontMatter, opens_front_matter
-from memguard.markdown.yaml_values import KeyPath
+from memguard.markdown.front_matter import FrontMatter, opens_front_matter
 from memguard.memory.fields import missing_fields
 from memguard.memory.guides import describes_the_store
 from memguard.memory.headline import new_words, telling_headline
@@ -20,7 +19,7 @@ from memguard.memory.store import Store
 
 
 def repair(repo: Repository, selection: Selection) -> Iterator[Edit]:
-    """Make one kind of repair to a note; the plan comes back for the next."""
+    """Makes one kind of repair to each note; the plan comes back for the next."""
     for store in repo.stores:
         taken = [note for note in store.notes.values() if selection.takes_note(note.path)]
         types = _known_types(store) if taken else {}
@@ -41,6 +40,7 @@ def repair(repo: Repository, selection: Selection) -> Iterator[Edit]:
 
 
 def _quote(note: Note, selection: Selection) -> Edit | None:
+    """Puts the values that YAML misreads in quotes."""
     document, matter = note.document, note.document.front_matter
     if not matter:
         return None
@@ -51,7 +51,10 @@ def _quote(note: Note, selection: Selection) -> Edit | None:
     if not fields:
         return None
     meant = {field: _unwrapped(field.typed) for field in fields}
-    splices = [_with_value(field, value) for field, value in meant.items()]
+    splices = [
+        Splice(field.line - 1, field.last_line, [field.line_with(value)])
+        for field, value in meant.items()
+    ]
     new = Document(note.path, document.spliced(splices)).front_matter
     if not new or new.problem or any(new.get(*field.path) != meant[field] for field in fields):
         return None
@@ -59,13 +62,8 @@ def _quote(note: Note, selection: Selection) -> Edit | None:
     return Edit.splicing(document, splices, messages)
 
 
-def _with_value(field: Field, value: str) -> Splice:
-    line = f"{field.prefix} {yaml_value(value)}{field.comment}"
-    return Splice(field.line - 1, field.last_line, [line])
-
-
 def _unwrapped(typed: str) -> str:
-    """`"Use "x" here"` is one quoted value, badly escaped. `"Cold" means "off"` is not."""
+    """Drops the quotes of a badly escaped `"Use "x" here"`, but not of `"Cold" means "off"`."""
     quote, inner = typed[0], typed[1:-1]
     if quote not in "\"'" or len(typed) < 3 or typed[-1] != quote:
         return typed
@@ -74,7 +72,7 @@ def _unwrapped(typed: str) -> str:
 
 
 def _lift(note: Note) -> Edit | None:
-    """Take away blank lines above the front matter, which hide it from the client."""
+    """Removes blank lines above the front matter, which hide it from the client."""
     document = note.document
     stray = document.stray_front_matter
     if not stray or stray.is_unclosed or not opens_front_matter(document.text.lstrip()):
@@ -89,7 +87,7 @@ def _lift(note: Note) -> Edit | None:
 
 
 def _complete(store: Store, note: Note, kind: str) -> Edit | None:
-    """Add the missing fields whose values are known. `field-missing` reports the others."""
+    """Adds the missing fields whose values are known. `field-missing` reports the others."""
     document, matter = note.document, note.document.front_matter
     missing = missing_fields(store, note)
     is_unsound = matter.problem if matter else document.stray_front_matter
@@ -105,49 +103,31 @@ def _complete(store: Store, note: Note, kind: str) -> Edit | None:
     values = {key: known[key].strip() for key in missing if known[key].strip()}
     if not values or (not matter and list(values) == ["name"]):  # a block for that alone is clutter
         return None
-    splices = _additions(matter or FrontMatter([]), values, store.nests_type)
-    if not matter:
-        gap = [""] if document.lines and document.lines[0].strip() else []
-        block = [line for splice in splices for line in splice.lines]
-        splices = [Splice(0, 0, ["---", *block, "---", *gap])]
-    new = Note(Document(note.path, document.spliced(splices)))
-    expected = {"name": note.name, "description": note.description, "type": note.type} | values
-    if any(getattr(new, key) != value for key, value in expected.items()):
+    edited = _with_fields(matter or FrontMatter([]), values, store.nests_type)
+    if edited is None:
         return None
-    if not new.document.front_matter or new.document.front_matter.problem:
-        return None
+    from memguard.edit.diff import front_matter_changes  # Most commits add no field.
+
     messages = [f"added the {key} {quoted(value, 60)}" for key, value in values.items()]
-    return Edit.splicing(document, splices, messages)
+    edit = Edit.splicing(document, front_matter_changes(document, edited), messages)
+    new = Note(Document(note.path, edit.after))
+    expected = {"name": note.name, "description": note.description, "type": note.type} | values
+    return edit if all(getattr(new, key) == value for key, value in expected.items()) else None
 
 
-def _additions(matter: FrontMatter, values: dict[str, str], nests_type: bool) -> list[Splice]:
-    fields = {field.path: field for field in matter.fields()}
-    splices = []
+def _with_fields(matter: FrontMatter, values: dict[str, str], nests: bool) -> FrontMatter | None:
+    """Sets these fields in their usual order. `nests` says that `type` goes under `metadata`."""
     for key, value in values.items():
-        empty = fields.get((key,))
-        if key == "type":
-            empty = fields.get(("metadata", key), empty)
-        line = f"{key}: {yaml_value(value)}"
-        if empty:
-            splices.append(_with_value(empty, value))
-        elif key == "type":
-            splices.append(_type_addition(fields, line, matter.end_line - 1, nests_type))
-        else:
-            name = fields.get(("name",))
-            place = name.last_line if name else 1
-            splices.append(Splice(place, place, [line]))
-    return splices
-
-
-def _type_addition(fields: dict[KeyPath, Field], line: str, end: int, nests_type: bool) -> Splice:
-    metadata = fields.get(("metadata",))
-    if not nests_type or (metadata and metadata.typed):
-        return Splice(end, end, [line])
-    if metadata is None:
-        return Splice(end, end, ["metadata:", f"  {line}"])
-    children = [field for field in fields.values() if field.path[:-1] == metadata.path]
-    indent = len(children[0].prefix) - len(children[0].prefix.lstrip()) if children else 2
-    return Splice(metadata.line, metadata.line, [" " * indent + line])
+        edited = None
+        if key != "type":
+            edited = matter.set((key,), value, after="name")
+        elif ("metadata", key) in matter.lines or (nests and (key,) not in matter.lines):
+            edited = matter.set(("metadata", key), value, after="")
+        edited = edited or matter.set((key,), value)
+        if edited is None:
+            return None
+        matter = edited
+    return matter
 
 
 def _description(store: Store, note: Note) -> str:
@@ -176,6 +156,7 @@ def _known_types(store: Store) -> dict[str, str]:
                 known |= {entry.path: named for entry in entries if entry.path in store.notes}
     for path, note in store.notes.items():
         prefix = slug(note.stem).partition("-")[0]
-        if prefix in types:
+        # `user-roles.md` need not be about a person.
+        if prefix in types and (prefix != "user" or note.stays_local):
             known[path] = prefix
     return known

@@ -17,7 +17,7 @@ LONGEST_WAIT = 60  # seconds
 
 @contextlib.contextmanager
 def writers_lock(git: Git | None, since: int) -> Iterator[bool]:
-    """Hold the lock. Yield whether another writer may have held it after `since` (`time_ns`)."""
+    """Holds the lock. Yields whether another writer may have held it after `since` (`time_ns`)."""
     # An agent's sandbox may keep the git directory read-only.
     if git is None or not os.access(git.git_dir, os.W_OK):
         with _locked(_lock_file_of_user()):
@@ -35,7 +35,7 @@ def writers_lock(git: Git | None, since: int) -> Iterator[bool]:
 
 
 def _take_time(record: str) -> int | None:
-    """Read and empty the record, so that a writer that gets killed leaves the time unknown."""
+    """Reads and empties the record, so that a writer that gets killed leaves the time unknown."""
     try:
         with open(record, "r+b") as file:
             written = file.read().strip()
@@ -48,7 +48,7 @@ def _take_time(record: str) -> int | None:
 
 
 def _lock_file_of_user() -> str:
-    """One lock serves all plain folders, as the root of one depends on where a command starts."""
+    """The one lock for all plain folders, as the root of one depends on where a command starts."""
     import tempfile
 
     user = os.getuid() if hasattr(os, "getuid") else "user"  # Windows has a folder for each user.

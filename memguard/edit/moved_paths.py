@@ -3,7 +3,8 @@
 from collections.abc import Callable, Collection, Iterator
 
 from memguard.display.quoting import quoted
-from memguard.edit.model import Edit, FindingsSelection, Selection
+from memguard.edit.edits import Edit
+from memguard.edit.selection import FindingsSelection, Selection
 from memguard.markdown.document import Document
 from memguard.markdown.spans import Span
 from memguard.memory.repository import Repository

@@ -6,14 +6,15 @@ from collections import Counter
 from typing import Any, NamedTuple
 
 from memguard.display.quoting import quoted
-from memguard.edit.add import KEPT_OUT, entries_for
-from memguard.edit.entry_text import NOT_IN_A_TITLE
-from memguard.edit.model import Edit, Notice
-from memguard.edit.yaml_text import note_text
+from memguard.edit.edits import Edit, Notice
+from memguard.edit.index.add import KEPT_OUT, entries_for
+from memguard.edit.index.entry_text import NOT_IN_A_TITLE
 from memguard.errors import MemguardError
 from memguard.limits import FILE_BYTES, FRONT_MATTER_CHARACTERS
 from memguard.markdown.document import Document
+from memguard.markdown.front_matter import note_text
 from memguard.markdown.hidden import hidden_in
+from memguard.memory.file_names import free_path
 from memguard.memory.labels import BARE_ENDING, CLIENTS_ENDING, usual_label_ending
 from memguard.memory.note import Note, slug
 from memguard.memory.repository import Repository
@@ -25,8 +26,6 @@ from memguard.secrets.scan import find_secrets
 _NAME_WORDS = 6
 _NAME_BYTES = 60
 _LOOSE_ENDS = "and or of to in on for with unless if when not by".split()
-# Files of these names mean something else, to the client or to Windows.
-_RESERVED = re.compile(r"(?i)memory|readme|claude|agents|con|prn|aux|nul|com\d|lpt\d")
 
 
 class Draft(NamedTuple):
@@ -45,7 +44,7 @@ class NewNote(NamedTuple):
 
 
 def new_note(repo: Repository, store: Store, draft: Draft) -> NewNote:
-    """Raises MemguardError for what must not be saved."""
+    """The edits that add a note and its entry. Raises MemguardError if it must not be saved."""
     draft = draft._replace(description=" ".join(draft.description.split()))
     _refuse_faults(store, draft)
     body = _body(store, draft)
@@ -147,6 +146,7 @@ def _reason_not_to_save(store: Store, draft: Draft) -> str:
 
 
 def _free_path(repo: Repository, store: Store, kind: str, description: str) -> str:
+    """A free path, spelt as most of the store's file names are."""
     stems = [note.stem for note in store.notes.values()]
     with_underscores = [stem for stem in stems if "_" in stem]
     joiner = "_" if len(with_underscores) * 2 > len(stems) else "-"
@@ -154,18 +154,11 @@ def _free_path(repo: Repository, store: Store, kind: str, description: str) -> s
     words = _name_words(description)
     if len(with_types) * 2 > len(stems):
         words.insert(0, slug(kind))
-    stem = joiner.join(words)
-
-    taken = {path.casefold() for path in (*store.documents, *store.unreadable, *store.indexed)}
-    names = {slug(note.name) for note in store.notes.values()}
-    number = 2 if _RESERVED.fullmatch(stem) else 1
-    while True:
-        name = stem if number == 1 else f"{stem}{joiner}{number}"
-        path = posixpath.join(store.path, f"{name}.md")
-        is_free = path.casefold() not in taken and slug(name) not in names
-        if is_free and not repo.snapshot.is_taken_on_disk(path):
-            return path
-        number += 1
+    # A note's `name` must be its own too, as wiki links go by it.
+    names = [joiner.join(slug(note.name).split("-")) for note in store.notes.values()]
+    taken = [*store.indexed, *(posixpath.join(store.path, f"{name}.md") for name in names)]
+    wanted = posixpath.join(store.path, f"{joiner.join(words)}.md")
+    return free_path(repo.snapshot, wanted, taken, joiner)
 
 
 def _name_words(description: str) -> list[str]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 
 from memguard.display.quoting import listed, quoted
-from memguard.edit.model import Notice
+from memguard.edit.edits import Notice
 from memguard.markdown.blocks import Block, Kind
 from memguard.markdown.links import Link, resolve
 from memguard.markdown.spans import Span, plain_words
@@ -22,7 +22,7 @@ _WHOLE = 10_000  # Text that goes is quoted in full.
 
 
 class Delisting:
-    """What goes from one index. Links that only cite a note are left for the caller to repoint."""
+    """What is removed from one index. The caller repoints the links that only cite a note."""
 
     def __init__(self, store: Store, index: Index, notes: Collection[str]) -> None:
         self._store, self._index, self._notes = store, index, notes
@@ -61,7 +61,7 @@ class Delisting:
             self._keep_title(entry)
 
     def _is_the_notes_own(self, entry: Entry) -> bool:
-        """The line opens with a retired note, and is the only entry of no other."""
+        """Whether the line opens with a retired note, and is the only entry of no other."""
         if entry.path not in self._notes:
             return False
         if not entry.is_row and len(re.findall(r"[^\W\d]+", entry.lead)) > _MOST_WORDS_BEFORE_LINK:
@@ -99,7 +99,7 @@ class Delisting:
         self.notices.append(Notice(document.path, message))
 
     def _ignore_comment_above(self, block: Block) -> range:
-        """It was for this entry, and would pass to the next line."""
+        """The lines of this entry's ignore comment, which would pass to the next line."""
         if not self._index.is_under_ignore_comment(block):
             return range(0)
         lines = self._index.document.lines
@@ -123,7 +123,7 @@ class Delisting:
         return runs
 
     def _take_out_of_run(self, run: list[Link]) -> None:
-        """Each link goes with the separator on the side of a link that stays."""
+        """Removes each retired link, with the separator on the side of a link that stays."""
         text = self._index.document.text
         kept = [place for place, link in enumerate(run) if link.path not in self._notes]
         if not kept or "\n" in text[run[0].start : run[-1].end]:
@@ -138,7 +138,7 @@ class Delisting:
             self.messages.append(f"dropped the link {quoted(text[link.start : link.end], _WHOLE)}")
 
     def _take_out_examples(self, entry: Entry, folded: Index) -> None:
-        """The entry of a folded sub-index names some titles: `Includes “Ports” and “Redis”`."""
+        """Removes titles from the entry of a folded sub-index: `Includes “Ports” and “Redis”`."""
         document = self._index.document
         found = _EXAMPLES.search(document.lines[entry.start], max(entry.separator_column, 0))
         if found is None:
@@ -175,7 +175,7 @@ def _title_of(entry: Entry) -> str:
 
 
 def _is_example_of(example: str, titles: Collection[str]) -> bool:
-    """A long title is cut short."""
+    """Whether an example is one of these titles, which may be shortened."""
     if example.endswith("…”"):
         return any(title.startswith(slug(example)) for title in titles)
     return example != "others" and slug(example) in titles

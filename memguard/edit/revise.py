@@ -1,20 +1,20 @@
 """Gives a note a new description or body, and its entry a new summary. All else keeps its bytes."""
 
-import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from memguard.clients.claude.budget import units
 from memguard.display.quoting import quoted
-from memguard.edit.entry_text import summary_text
-from memguard.edit.model import Declared, Edit, Notice, Selection
+from memguard.edit.diff import front_matter_changes, line_changes
+from memguard.edit.edits import Declared, Edit, Notice
+from memguard.edit.index.entry_text import summary_text
+from memguard.edit.index.summaries import NO_ROOM, start_of_entry
 from memguard.edit.new_note import fault_in_text
-from memguard.edit.summaries import NO_ROOM, start_of_entry
-from memguard.edit.yaml_text import yaml_value
+from memguard.edit.selection import Selection
 from memguard.errors import MemguardError
-from memguard.markdown import front_matter
 from memguard.markdown.document import Document, Splice
+from memguard.markdown.front_matter import FrontMatter, opens_front_matter
 from memguard.memory.note import Note
 from memguard.memory.repository import Repository
 from memguard.memory.store import Store
@@ -23,7 +23,7 @@ _GROUP = "revise"  # A note and its entry change together, or not at all.
 
 
 class Revision(NamedTuple):
-    """A part that is empty stays as it is."""
+    """The new parts of a note. One that is empty stays as it is."""
 
     description: str = ""
     body: str = ""
@@ -31,7 +31,7 @@ class Revision(NamedTuple):
 
 
 def revise(repo: Repository, store: Store, note: Note, revision: Revision) -> list[Edit | Notice]:
-    """Raises MemguardError for what must not be saved."""
+    """The edits of a note and its entry. Raises MemguardError for what must not be saved."""
     description = " ".join(revision.description.split())
     summary = " ".join(revision.summary.split())
     body = re.sub(r"\r\n?", "\n", revision.body).strip("\n").rstrip()
@@ -64,44 +64,20 @@ def _reason_not_to_save(repo: Repository, note: Note, revision: Revision) -> str
         )
     if fault := fault_in_text(f"{revision.description}\n{revision.summary}", "\n".join(revision)):
         return fault
-    if front_matter.opens_front_matter(revision.body):
+    if opens_front_matter(revision.body):
         return "`body` is the text below the front matter, so it cannot start with `---`"
     return ""
 
 
 def _with_description(document: Document, description: str) -> Edit:
-    value = yaml_value(description)
-    matter = document.front_matter
+    matter = (document.front_matter or FrontMatter([])).set(("description",), description)
     if matter is None:
-        splice = Splice(0, 0, ["---", f"description: {value}", "---", ""])
-    else:
-        splice = Splice(matter.end_line - 1, matter.end_line - 1, [f"description: {value}"])
-        for field in matter.fields():
-            if field.path == ("description",):
-                line = f"{field.prefix} {value}{field.comment}"
-                splice = Splice(field.line - 1, _last_line(document, field), [line])
-    edit = Edit.splicing(document, [splice], ["has the new description"])
-
-    new = Document(document.path, edit.after).front_matter
-    expected = (matter.values if matter else {}) | {"description": description}
-    if new is None or new.values != expected:
         raise MemguardError(
             f"nothing was saved: the description of {quoted(document.path)} cannot be replaced "
             "without changing the rest of its front matter; edit the file"
         )
-    return edit
-
-
-def _last_line(document: Document, field: front_matter.Field) -> int:
-    """A value of several paragraphs goes on after a blank line, for as long as it is indented."""
-    last = field.last_line
-    for number in range(last, document.body_line - 1):
-        line = document.lines[number]
-        if line.lstrip().startswith("#") or line[:1].strip():
-            break
-        if line.strip():
-            last = number + 1
-    return last
+    splices = front_matter_changes(document, matter)
+    return Edit.splicing(document, splices, ["has the new description"])
 
 
 def _with_body(document: Document, body: str) -> Edit:
@@ -109,26 +85,17 @@ def _with_body(document: Document, body: str) -> Edit:
     written = [number for number in range(document.body_line, len(lines)) if lines[number].strip()]
     start, stop = (written[0], written[-1] + 1) if written else (len(lines), len(lines))
     old, new = lines[start:stop], body.split("\n")
-    # The lines that stay at the top and at the bottom keep their own line ends.
-    same_above = _lines_in_common(old, new)
-    same_below = _lines_in_common(old[same_above:][::-1], new[same_above:][::-1])
-    splice = Splice(start + same_above, stop - same_below, new[same_above : len(new) - same_below])
-    after = document.spliced([splice])
+    after = document.spliced(line_changes(old, new, start))
     messages = ["has the new body"] if after != document.raw else []
     return Edit(
         document.path, document.raw, after, messages, Declared(old, new, neutral=[*old, *new])
     )
 
 
-def _lines_in_common(old: list[str], new: list[str]) -> int:
-    """How many lines both start with."""
-    return len(os.path.commonprefix([old, new]))  # noqa: RUF071
-
-
 def _with_summary(
     repo: Repository, store: Store, note: Note, summary: str
 ) -> Iterator[Edit | Notice]:
-    """A line that says more than this one note's summary is left to its author."""
+    """Gives the note's entry a summary. A line that says more than that is left to its author."""
     entries = [
         (index, entry)
         for index in store.indexes.values()

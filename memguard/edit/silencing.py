@@ -10,15 +10,18 @@ from functools import partial
 
 from memguard.display.quoting import quoted
 from memguard.edit.comparison import edit_objection
-from memguard.edit.model import Edit, Notice, Selection
-from memguard.edit.own_keys import with_own_key
+from memguard.edit.diff import front_matter_changes
+from memguard.edit.edits import Edit, Notice
+from memguard.edit.selection import Selection
 from memguard.errors import UnreadableError
 from memguard.markdown.document import Document, Splice
+from memguard.markdown.front_matter import FrontMatter
 from memguard.markdown.spans import Span, rendered
 from memguard.memory.repository import Repository
 from memguard.memory.suppression import IGNORE_COMMENT, RECORD_COMMENT, Suppressions
 from memguard.model import Finding
 
+_OUR_KEYS = ("metadata", "memguard")
 _OUR_COMMENT = re.compile(r"<!--\s*memguard\s*:.*?-->", re.DOTALL | re.IGNORECASE)
 _SPACE_AROUND_BLOCK_TAGS = re.compile(
     r" ?(</?(?:p|li|[ou]l|t[dh]|h\d|br|pre|blockquote)\b[^>]*>) ?"
@@ -42,14 +45,15 @@ def ignore(repo: Repository, findings: Iterable[Finding]) -> Iterator[Edit | Not
 
 
 def mark_as_records(repo: Repository, paths: Iterable[str]) -> Iterator[Edit | Notice]:
-    """A record tells of the past, so nothing that it names is stale."""
+    """Marks documents as historical, so that nothing that they name is stale."""
     for path in paths:
         if obstacle := _obstacle(repo, path):
             yield Notice(path, f"left alone, as {obstacle}")
             continue
         document = repo.documents_by_path[path]
+        matter = document.front_matter
         splices = [
-            with_own_key(document, "record", "true"),
+            _to_front_matter(document, matter and matter.set((*_OUR_KEYS, "record"), True)),
             _at_the_end(document, RECORD_COMMENT),
             Splice(document.body_line, document.body_line, [RECORD_COMMENT]),
         ]
@@ -61,7 +65,7 @@ def mark_as_records(repo: Repository, paths: Iterable[str]) -> Iterator[Edit | N
 
 
 def _lines_of(finding: Finding) -> list[int]:
-    """Line 0 stands for the whole file."""
+    """The lines of a finding, where 0 stands for the whole file."""
     return [finding.line or 0, *finding.further_lines]
 
 
@@ -73,7 +77,7 @@ def _obstacle(repo: Repository, path: str) -> str:
 
 
 def _ignore_in(document: Document, places: set[tuple[int, str]]) -> Iterator[Edit | Notice]:
-    """What stands in the front matter goes first, as its ignore holds for the whole file."""
+    """Ignores each rule at its line: first in the front matter, which holds for the whole file."""
     lines = {place: place[0] for place in places}  # Each mark may push the later lines down.
     whole: Edit | None = None
     for place in sorted(places):
@@ -110,9 +114,15 @@ def _ignore_line(document: Document, rule: str, line: int) -> Edit | None:
     # An ignore for the whole file would hide the next secret too.
     if rule == "secret":
         return None
-    in_front_matter = with_own_key(document, "ignore", [rule])
+    matter = document.front_matter and document.front_matter.append((*_OUR_KEYS, "ignore"), rule)
+    in_front_matter = _to_front_matter(document, matter)
     edit = _first_that_works(document, [in_front_matter, _at_the_end(document, comment)], works)
     return edit._replace(messages=[f"ignored {quoted(rule)} in the whole file"]) if edit else None
+
+
+def _to_front_matter(document: Document, edited: FrontMatter | None) -> Splice | None:
+    """The splice of an edit that changes the front matter in one place."""
+    return next(iter(front_matter_changes(document, edited)), None) if edited else None
 
 
 def _silences(old: Document, rule: str, line: int, marks: Suppressions, new: Document) -> bool:
@@ -153,7 +163,7 @@ def _near(document: Document, index: int, rule: str, comment: str) -> Iterator[S
 
 
 def _in_an_ignore_nearby(document: Document, index: int, start: int, rule: str) -> Iterator[Splice]:
-    """One comment can name several rules, and keeps its reason."""
+    """Adds the rule to a comment that is already there, which keeps its reason."""
     for comment in document.comments:
         first_rule = _FIRST_RULE.search(document.text, comment.start, comment.end)
         is_near = document.line_range(comment)[-1] in (index, start - 1, start - 2)

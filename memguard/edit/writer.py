@@ -13,12 +13,28 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 from memguard import system
 from memguard.display.quoting import printable
 from memguard.errors import MemguardError
+from memguard.git import clone
 
 if TYPE_CHECKING:
-    from memguard.edit.model import Edit
+    from memguard.edit.edits import Edit
     from memguard.git.snapshot import Snapshot
 
 Result = TypeVar("Result")
+
+
+class FolderMove(NamedTuple):
+    """The move of a folder, as `git mv` makes it."""
+
+    old: str
+    new: str
+    files: Collection[str] = ()  # all that it has on disk, by their old paths
+
+    def takes(self, path: str) -> bool:
+        return system.is_within(path, self.old)
+
+    def after(self, path: str) -> str:
+        """The path that a file has after the move."""
+        return self.new + path.removeprefix(self.old) if self.takes(path) else path
 
 
 class Work(NamedTuple, Generic[Result]):
@@ -29,11 +45,17 @@ class Work(NamedTuple, Generic[Result]):
     edits: Sequence[Edit] = ()
     is_undo: bool = False  # it restores what was there, which exposes nothing
     # Only `init` needs the rest.
-    renames: Mapping[str, str] = {}  # the new path of each file that moves with no edit
-    symlinks: Collection[str] = ()  # the caller makes these afterwards
-    shared: Collection[str] = ()  # ignored files that git is meant to take from now on
-    own_ignore_lines: Sequence[str] = ()  # what this clone's exclude file gains
-    when_ready: Callable[[], None] = lambda: None  # runs just before the first file changes
+    move: FolderMove | None = None
+    symlinks: Mapping[str, str] = {}  # by path, the target; left out where the system allows none
+    excludes: Sequence[str] = ()  # new lines of this clone's exclude file
+
+    @property
+    def renames(self) -> dict[str, str]:
+        """The new path of each file that moves with no edit."""
+        if self.move is None:
+            return {}
+        edited = {edit.moved_from for edit in self.edits}
+        return {old: self.move.after(old) for old in sorted(self.move.files) if old not in edited}
 
 
 class WriteError(MemguardError):
@@ -42,14 +64,17 @@ class WriteError(MemguardError):
         self.written = written
 
 
-def write(plan: Callable[[], Work[Result]]) -> Result:
-    """Plan, write the edits in turn with other writers, and return the plan's result."""
-    with writing(plan) as result:
+def write(plan: Callable[[], Work[Result]], *, dry_run: bool = False) -> Result:
+    """Plans, writes the edits in turn with other writers, and returns the plan's result.
+
+    A dry run writes nothing, and is refused where a real one is.
+    """
+    with writing(plan, dry_run=dry_run) as result:
         return result
 
 
 @contextlib.contextmanager
-def writing(plan: Callable[[], Work[Result]]) -> Iterator[Result]:
+def writing(plan: Callable[[], Work[Result]], *, dry_run: bool = False) -> Iterator[Result]:
     """Like `write`, for a caller that has more to change while the lock is held.
 
     `plan` must read the repository anew on each call, as it is called again under the lock if
@@ -63,6 +88,10 @@ def writing(plan: Callable[[], Work[Result]]) -> Iterator[Result]:
     from memguard.edit.exposure import check
     from memguard.edit.lock import writers_lock
 
+    if dry_run:
+        check(work)
+        yield work.result
+        return
     with writers_lock(work.snapshot.git, since=started) as others_wrote:
         if others_wrote or _are_outdated(work.snapshot.root, work.edits):
             work = plan()
@@ -73,32 +102,24 @@ def writing(plan: Callable[[], Work[Result]]) -> Iterator[Result]:
         yield work.result
 
 
-def remove_empty_folders(root: str, folder: str) -> None:
-    for path, _, _ in os.walk(os.path.join(root, folder), topdown=False):
-        _try(os.rmdir, path)  # The agent may have saved a note meanwhile.
-
-
-def write_symlink(root: str, path: str, target: str, as_plain_file: bool = False) -> None:
-    """Make a symlink, or replace one. Raises OSError where the system allows none."""
-    parent, name = os.path.split(path)
-    folder = _target(root, parent) if parent else root
-    os.makedirs(folder, exist_ok=True)
-    draft = os.path.join(folder, f".memguard-{os.getpid()}.tmp")
-    if as_plain_file:
-        with open(draft, "xb") as file:
-            file.write(os.fsencode(target))
-    else:
-        os.symlink(target.replace("/", os.sep), draft)
-    os.replace(draft, os.path.join(folder, name))
+def files_on_disk(root: str, folder: str) -> Iterator[str]:
+    """All files in a folder, whatever git thinks of them. A symlink to a folder is a file."""
+    full_path = os.path.join(root, folder)
+    for entry in sorted(os.listdir(full_path)) if os.path.isdir(full_path) else ():
+        path = f"{folder}/{entry}"
+        if os.path.isdir(inner := os.path.join(root, path)) and not os.path.islink(inner):
+            yield from files_on_disk(root, path)
+        else:
+            yield path
 
 
 def _are_outdated(root: str, edits: Sequence[Edit]) -> bool:
-    """An agent or an editor writes without the lock."""
+    """Whether a file has changed since the plan, as an agent or an editor takes no lock."""
     return any(_content(_target(root, edit.old_path)) != edit.before for edit in edits)
 
 
 def _write_files(snapshot: Snapshot, work: Work[Any]) -> None:
-    """Write every draft, and only then rename them into place, so a full disk changes nothing.
+    """Writes every draft, and only then renames them into place, so a full disk changes nothing.
 
     Nothing is written unless every file is still what its edit was computed from.
     """
@@ -122,9 +143,10 @@ def _write_files(snapshot: Snapshot, work: Work[Any]) -> None:
                 drafts.append(_draft(targets, edit, number, cleanup))
         for edit in edits:  # The agent may have written during the syncs.
             _refuse_if_changed(targets, edit)
-        if snapshot.git and work.own_ignore_lines:
-            _append_lines(snapshot.git.exclude_file, work.own_ignore_lines)
-        work.when_ready()
+        if snapshot.git and work.excludes:
+            _append_lines(snapshot.git.exclude_file, work.excludes)
+        if snapshot.git and work.move:
+            clone.stage_move(snapshot.git, work.move.old, work.move.after, snapshot.intent_to_add)
         for edit, draft in zip(edits, drafts, strict=True):
             with _writing_to(edit.path, written):
                 _put_in_place(targets, edit, draft)
@@ -134,12 +156,35 @@ def _write_files(snapshot: Snapshot, work: Work[Any]) -> None:
                 if os.path.lexists(targets[new]):
                     raise WriteError(new, "it already exists")
                 os.rename(os.path.join(root, old), targets[new])
+    for path, target in work.symlinks.items():
+        _write_symlink(snapshot, path, target)
+    if work.move:
+        for folder, _, _ in os.walk(os.path.join(root, work.move.old), topdown=False):
+            _try(os.rmdir, folder)  # The agent may have saved a note meanwhile.
+
+
+def _write_symlink(snapshot: Snapshot, path: str, target: str) -> None:
+    """Makes or replaces a symlink. Where git keeps those as plain files, it is also staged."""
+    git, (parent, name) = snapshot.git, os.path.split(path)
+    folder = _target(snapshot.root, parent) if parent else snapshot.root
+    os.makedirs(folder, exist_ok=True)
+    draft = os.path.join(folder, f".memguard-{os.getpid()}.tmp")
+    if git and not clone.supports_symlinks(git):
+        with open(draft, "xb") as file:
+            file.write(os.fsencode(target))
+        clone.stage_symlink(git, path, target)
+    else:
+        try:
+            os.symlink(target.replace("/", os.sep), draft)
+        except OSError:  # On Windows it takes a privilege. The caller sees that it is missing.
+            return
+    os.replace(draft, os.path.join(folder, name))
 
 
 def _writing_order(edit: Edit) -> tuple[bool, ...]:
-    """After a kill between two renames, no text is lost or exposed, and a second run finishes.
+    """Puts git's rules first, new files before those that lose text to them, and moves last.
 
-    So git's rules come first, new files before those that lose text to them, and moves last.
+    So after a kill between two renames, no text is lost or exposed, and a second run finishes.
     """
     from memguard.edit.exposure import is_rule_file
 
@@ -151,7 +196,7 @@ def _writing_order(edit: Edit) -> tuple[bool, ...]:
 
 @contextlib.contextmanager
 def _writing_to(path: str, written: Sequence[Edit]) -> Iterator[None]:
-    """Turn a failure into a WriteError that knows what was written before it."""
+    """Turns a failure into a WriteError that knows what was written before it."""
     try:
         yield
     except OSError as error:
@@ -191,7 +236,7 @@ def _refuse_if_changed(targets: Mapping[str, str], edit: Edit) -> None:
 
 
 def _make_folder(folder: str, cleanup: contextlib.ExitStack) -> None:
-    """The cleanup removes a new folder again if it stays empty."""
+    """Makes a folder, which the cleanup removes again if it stays empty."""
     if not os.path.isdir(folder):
         _make_folder(os.path.dirname(folder), cleanup)
         os.mkdir(folder)
@@ -201,7 +246,7 @@ def _make_folder(folder: str, cleanup: contextlib.ExitStack) -> None:
 def _draft(
     targets: Mapping[str, str], edit: Edit, number: int, cleanup: contextlib.ExitStack
 ) -> str:
-    """Write the edit's result to a temporary file beside its target, and return that file."""
+    """Writes the edit's result to a temporary file beside its target, and returns that file."""
     draft = os.path.join(
         os.path.dirname(targets[edit.path]), f".memguard-{os.getpid()}-{number}.tmp"
     )
@@ -230,7 +275,7 @@ def _put_in_place(targets: Mapping[str, str], edit: Edit, draft: str) -> None:
 
 
 def _append_lines(path: str, lines: Sequence[str]) -> None:
-    """For a file in git's own folder, which may lie outside the work tree."""
+    """Appends to a file in git's own folder, which may lie outside the work tree."""
     os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(path, "ab") as file:
         file.write(os.fsencode("\n".join(["", *lines, ""])))
@@ -242,7 +287,7 @@ def _try(remove: Callable[[str], None], path: str) -> None:
 
 
 def _remove_abandoned_drafts(folder: str) -> None:
-    """Remove what a killed run left. A live draft may be that of a writer with another lock."""
+    """Removes what a killed run left. A live draft may be that of a writer with another lock."""
     if not os.path.isdir(folder):
         return
     for name in os.listdir(folder):

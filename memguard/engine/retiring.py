@@ -7,20 +7,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memguard.display.quoting import listed, quoted
-from memguard.edit import exposure
 from memguard.edit import retire as retiring
-from memguard.edit.model import Edit, NotesSelection, Notice, combine
+from memguard.edit.edits import Edit, Notice, combine
 from memguard.edit.plan import FORMAT, plan
-from memguard.edit.verify import verified
+from memguard.edit.safety import check_edits
+from memguard.edit.selection import NotesSelection
 from memguard.edit.writer import Work, write
 from memguard.errors import MemguardError
 from memguard.git.scope import Scope, open_scope
 from memguard.memory.discovery import find_stores
 from memguard.memory.index import INDEX_NAME, wiki_key
-from memguard.memory.note import is_personal
 from memguard.memory.repository import Repository
 from memguard.memory.retired import is_in_archive
 from memguard.memory.settings import load_settings
+from memguard.memory.staging import without_personal_notes
 from memguard.memory.store import Store
 from memguard.places import is_markdown
 from memguard.rules.names import rule_names
@@ -37,25 +37,21 @@ class Retired(NamedTuple):
 def retire(
     notes: Sequence[str], newer: str | None = None, start: str = ".", *, writes: bool = True
 ) -> Retired:
-    """Each note is a path from `start` or from the top, or a name. Raises MemguardError."""
+    """Retires notes, each named by a path or a name. Raises MemguardError."""
 
     def plan_work() -> Work[Retired]:
         repo = _gather(notes, start)
         retired = plan_retiring(repo, notes, newer, start)
-        work = Work(retired, repo.snapshot, retired.edits)
-        if writes and retired.edits:
-            return work
-        exposure.check(work)
-        return Work(retired)
+        return Work(retired, repo.snapshot if retired.edits else None, retired.edits)
 
-    return write(plan_work)
+    return write(plan_work, dry_run=not writes)
 
 
 def plan_retiring(repo: Repository, notes: Sequence[str], newer: str | None, start: str) -> Retired:
     paths = list(dict.fromkeys(_note_named(repo, typed, start) for typed in notes))
     successor = None if newer is None else _successor_named(repo, newer, start, paths)
     results = retiring.retire(repo, paths, successor)
-    edits, notices, after = verified(repo, results)
+    edits, notices, after = check_edits(repo, results)
     if not edits and any(isinstance(result, Edit) for result in results):
         raise MemguardError(f"nothing was retired: the files are {notices[-1].message}")
     if not edits:
@@ -65,20 +61,16 @@ def plan_retiring(repo: Repository, notes: Sequence[str], newer: str | None, sta
     if git is None:
         return Retired(edits, notices, [])
     # Git refuses to stage the removal of a file that it never tracked.
-    gone = [edit.moved_from for edit in edits if repo.snapshot.files.get(edit.moved_from)]
-    # A personal note that git did not track is for its author to add.
-    shared = [
-        edit
-        for edit in edits
-        if repo.snapshot.files.get(edit.old_path) or not is_personal(edit.after)
-    ]
+    removed = [edit.moved_from for edit in edits if repo.snapshot.files.get(edit.moved_from)]
+    may_add = without_personal_notes(git, [edit.old_path for edit in edits])
+    shared = [edit for edit in edits if edit.old_path in may_add]
     ignored = sorted(git.ignored(edit.path for edit in shared if edit.moved_from))
     notices += (Notice(path, "git ignores this path, so add it with `--force`") for path in ignored)
-    return Retired(edits, notices, [*gone, *(edit.path for edit in shared)], bool(ignored))
+    return Retired(edits, notices, [*removed, *(edit.path for edit in shared)], bool(ignored))
 
 
 def _formatted(after: Repository, edits: list[Edit]) -> list[Edit]:
-    """The format hook would stop the commit to tidy each note in which a link was repointed."""
+    """Also formats each note in which a link was repointed, or the hook would stop the commit."""
     notes = {note.path for _, note in after.notes()}
     repointed = {edit.path for edit in edits if edit.path in notes and not edit.moved_from}
     by_path = {edit.path: edit for edit in edits}
@@ -100,7 +92,7 @@ def _gather(notes: Sequence[str], start: str) -> Repository:
 
 
 def _scope_outside_git(files: Sequence[str], start: str) -> Scope:
-    """There a scope holds only the usual places or what is named, and a note needs its index."""
+    """A scope with the notes' indexes. Outside git, one has only the usual places by itself."""
     scope = open_scope(start=start)
     paths = [Path(start, file).resolve() for file in files]
     root = Path(scope.snapshot.root)
@@ -131,7 +123,7 @@ def _note_named(repo: Repository, typed: str, start: str) -> str:
 
 
 def _successor_named(repo: Repository, typed: str, start: str, retiring_now: Sequence[str]) -> str:
-    """Any Markdown file may take a note's place, as when a rule has moved to CLAUDE.md."""
+    """The Markdown file that takes a note's place, such as a newer note or CLAUDE.md."""
     path = file_named(repo, typed, start)
     store = repo.store_holding(path)
     if path in retiring_now:
@@ -150,9 +142,9 @@ def _is_an_index(store: Store | None, path: str) -> bool:
 
 
 def file_named(repo: Repository, typed: str, start: str) -> str:
-    """A path from `start` or from the top, or else a note's name or its path in its store."""
+    """A path from `start` or from the root, or else a note's name or its path in its store."""
     snapshot = repo.snapshot
-    paths = [_from_the_top(repo, folder, typed) for folder in (start, snapshot.root)]
+    paths = [_from_the_root(repo, folder, typed) for folder in (start, snapshot.root)]
     for path in paths:
         if path in snapshot.files:
             return path
@@ -170,8 +162,8 @@ def file_named(repo: Repository, typed: str, start: str) -> str:
     raise MemguardError(f"there is no note {quoted(typed)}{_nearest_name(repo, typed)}")
 
 
-def _from_the_top(repo: Repository, folder: str, typed: str) -> str:
-    """The folders on the way may be symlinks. The file itself is taken as it is."""
+def _from_the_root(repo: Repository, folder: str, typed: str) -> str:
+    """A typed path from the repository root, through any symlinks but the file itself."""
     above, name = os.path.split(os.path.join(folder, typed.replace("\\", "/")))
     full = os.path.join(os.path.realpath(above), name)
     return path_from(os.path.realpath(repo.snapshot.root), full)
@@ -187,7 +179,7 @@ def _current_notes(store: Store, typed: str, paths: Sequence[str]) -> list[str]:
 
 
 def _archived_notes(store: Store, typed: str, paths: Sequence[str]) -> list[str]:
-    """Whoever repeats a command names the note as it was before it moved."""
+    """The archived note that had this name or path, as whoever repeats a command names it."""
     old_paths = {*paths, posixpath.normpath(posixpath.join(store.path, typed))}
     found = []
     for path in store.notes:

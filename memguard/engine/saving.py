@@ -1,10 +1,10 @@
 """Saves a new note into the store that takes it, or a new version of a note."""
 
 from memguard.display.quoting import quoted
-from memguard.edit.model import Edit, Notice
+from memguard.edit.edits import Edit, Notice
 from memguard.edit.new_note import Draft, NewNote, new_note
 from memguard.edit.revise import Revision, revise
-from memguard.edit.verify import verified
+from memguard.edit.safety import check_edits
 from memguard.edit.writer import Work, write
 from memguard.engine.project import open_project
 from memguard.errors import MemguardError, NoStoreError
@@ -17,19 +17,19 @@ from memguard.rules.catalog import RULES
 
 
 def save(draft: Draft, folder: str | None, start: str = ".") -> NewNote:
-    """Write a note and its entry. Raises MemguardError for what must not be saved."""
+    """Writes a note and its entry. Raises MemguardError for what must not be saved."""
 
     def plan_work() -> Work[NewNote]:
         repo, store = open_store(folder, start)
         new = new_note(repo, store, draft)
-        edits, notices, _ = verified(repo, [*new.edits, *new.notices])
+        edits, notices, _ = check_edits(repo, [*new.edits, *new.notices])
         return Work(new._replace(edits=edits, notices=notices), repo.snapshot, edits)
 
     return write(plan_work)
 
 
 def update(path: str, revision: Revision, start: str = ".") -> tuple[list[Edit], list[Notice]]:
-    """Revise the note at this path from the top. Raises MemguardError, and then writes nothing."""
+    """Revises the note at this path. Raises MemguardError, and then writes nothing."""
 
     def plan_work() -> Work[tuple[list[Edit], list[Notice]]]:
         project = open_project(open_scope(start=start))
@@ -38,7 +38,7 @@ def update(path: str, revision: Revision, start: str = ".") -> tuple[list[Edit],
         if store is None or path not in store.notes:
             raise MemguardError(f"{quoted(path)} is not a note of a store, so edit the file itself")
         results = revise(repo, store, store.notes[path], revision)
-        edits, notices, _ = verified(repo, results)
+        edits, notices, _ = check_edits(repo, results)
         if not edits and any(isinstance(result, Edit) for result in results):
             raise MemguardError(f"nothing was saved: the note is {notices[-1].message}")
         return Work((edits, notices), repo.snapshot if edits else None, edits)

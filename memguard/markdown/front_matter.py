@@ -1,33 +1,66 @@
-"""Reads a note's front matter, valid or not, keeping every value as it was typed."""
+"""Reads a note's front matter, valid or not, with every value as it was typed; and writes it.
+
+python-frontmatter splits a note and writes a new one. Edits go through `yaml_values`, which is
+imported on first use, as most commits make none.
+"""
 
 import re
 from collections.abc import Callable, Iterator
 from itertools import takewhile
 from typing import Any, NamedTuple
 
+import frontmatter
+import yaml
 from frontmatter.default_handlers import YAMLHandler
 
 from memguard import limits
 from memguard.errors import UnreadableError
-from memguard.markdown.yaml_values import TOO_DEEP, InvalidYamlError, KeyPath, Problem, parse_values
+from memguard.text import regex
 
+_TOO_DEEP = f"its front matter nests deeper than {limits.YAML_DEPTH} levels"
+_NULLS = ("", "~", "null", "Null", "NULL")
 TEXT_KEYS = ("name", "description")
-_HANDLER = YAMLHandler()
-_KEY_LINE = re.compile(r"( *)([\w-]+) ?:(?:[ \t]+|$)")
-_BLOCK_SCALAR = re.compile(r"[|>][-+0-9]{0,2}(?:\s+#.*)?$")
-_CUT = re.compile(r"(?:^|[ \t])#\S|^[&!]\S")  # a comment, anchor or tag where words were meant
-_DEEP_BRACKETS = re.compile(rf"[:-] *(?:[\[{{]\s*+){{{limits.YAML_DEPTH + 1}}}")
-_ODD_SPACING = re.compile(r" *(?:[\t\xa0\u3000]|[a-z]+(?::[\xa0\u3000]|：))")
-_COMMENT = re.compile(r"(?:^|(?<![ \t])[ \t]+)#(?=[ \t]|$)")  # `#12` is meant as words
+_KEY_LINE = regex(r"( *)([\w-]+) ?:(?:[ \t]+|$)")
+_BLOCK_SCALAR = regex(r"[|>][-+0-9]{0,2}(?:\s+#.*)?$")
+_CUT = regex(r"(?:^|[ \t])#\S|^[&!]\S")  # a comment, anchor or tag where words were meant
+_DEEP_BRACKETS = regex(rf"[:-] *(?:[\[{{]\s*+){{{limits.YAML_DEPTH + 1}}}")
+_ODD_SPACING = regex(r" *(?:[\t\xa0\u3000]|[a-z]+(?::[\xa0\u3000]|：))")
+_COMMENT = regex(r"(?:^|(?<![ \t])[ \t]+)#(?=[ \t]|$)")  # `#12` is meant as words
 _FIELD = r"[ \t]*(?:name|description|type|metadata) ?:"
 # A lone `---` is only a rule. Below other text, a note's field must follow it directly.
-_STRAY_FENCE = re.compile(
+_STRAY_FENCE = regex(
     rf"\A\s*(?P<top>---+)[ \t]*\n(?=\n{{0,2}}(?:.+\n)*?{_FIELD})"
     rf"|^[ \t]*(?P<below>---) *\n(?={_FIELD})",
     re.MULTILINE,
 )
-_FENCE = re.compile(r"\s*-{3,}\s*")
-_LINE_OF_YAML = re.compile(r"[\w-]+ ?:|[ \t]|- |$")
+_FENCE = regex(r"\s*-{3,}\s*")
+_LINE_OF_YAML = regex(r"[\w-]+ ?:|[ \t]|- |$")
+
+
+KeyPath = tuple[str, ...]
+
+
+class Problem(NamedTuple):
+    line: int
+    message: str
+    key: str = ""
+
+
+class _InvalidYamlError(Exception):
+    def __init__(self, line: int, message: str) -> None:
+        self.problem = Problem(line, message)
+
+
+class _Handler(YAMLHandler):
+    """Writes with our editor. The library's own sorts keys, wraps values and escapes emoji."""
+
+    def export(self, metadata: dict[str, object], **kwargs: object) -> str:
+        from memguard.markdown.yaml_values import dump
+
+        return dump(metadata)
+
+
+_HANDLER = _Handler()
 
 
 class Field(NamedTuple):
@@ -40,21 +73,28 @@ class Field(NamedTuple):
     typed: str  # without its comment
     comment: str = ""  # with the spaces before it
 
+    def line_with(self, value: str) -> str:
+        """The one line that has this key and comment, and a new value."""
+        from memguard.markdown.yaml_values import inline
+
+        return f"{self.prefix} {inline(value)}{self.comment}"
+
 
 class FrontMatter:
+    """The lines between the fences, and what they say. An edit returns a new FrontMatter."""
+
     def __init__(self, block: list[str]) -> None:
-        """`block` holds the lines between the fences."""
         self.block = block
         self.end_line = len(block) + 2  # the closing fence
         self.is_unclosed = False
         self.values: dict[str, Any] = {}  # strings, lists and dicts; null is ""
         self.lines: dict[KeyPath, int] = {}
         self.problem: Problem | None = None
-        self.misread: list[Field] = []  # invalid as typed; quotes would mend them
+        self.misread: list[Field] = []  # invalid as typed; quotes would fix them
         self.cut: list[Field] = []
         try:
-            self.values = parse_values("\n".join(block), self.lines)
-        except InvalidYamlError as invalid:
+            self.values = _parse_values("\n".join(block), self.lines)
+        except _InvalidYamlError as invalid:
             self.problem = invalid.problem
         if self.problem or any(self._is_suspect(key) for key in TEXT_KEYS):
             self._read_as_typed()
@@ -70,6 +110,30 @@ class FrontMatter:
     def text(self, *path: str) -> str:
         value = self.get(*path)
         return value.strip() if isinstance(value, str) else ""
+
+    def set(self, keys: KeyPath, value: Any, after: str | None = None) -> "FrontMatter | None":
+        """Sets a key, and keeps every other byte. Returns None if the YAML has no place for it.
+
+        A new key comes last, or follows its sibling `after`, or comes first without that sibling.
+        """
+        from memguard.markdown.yaml_values import with_value
+
+        # A parser cannot tell where such a value ends.
+        for field in self.fields() if self.problem else self.cut:
+            if field.path == keys and not _BLOCK_SCALAR.match(field.typed):
+                above, below = self.block[: field.line - 2], self.block[field.last_line - 1 :]
+                return FrontMatter([*above, field.line_with(value), *below])
+        return self._edited(lambda text: with_value(text, keys, value, after))
+
+    def append(self, keys: KeyPath, item: str) -> "FrontMatter | None":
+        """Like `set`, for one more item of a list."""
+        from memguard.markdown.yaml_values import with_item
+
+        return self._edited(lambda text: with_item(text, keys, item))
+
+    def _edited(self, edit: Callable[[str], str | None]) -> "FrontMatter | None":
+        text = None if self.problem else edit("".join(f"{line}\n" for line in self.block))
+        return FrontMatter(text.removesuffix("\n").split("\n")) if text else None
 
     def fields(self) -> Iterator[Field]:
         """Each key, found line by line so that broken YAML has keys too."""
@@ -116,7 +180,7 @@ class FrontMatter:
         return not isinstance(value, str) or line != f"{key}: {value}"
 
     def _blame_odd_spacing(self) -> None:
-        """The parser's own message would not name a character that nobody can see."""
+        """Names an invisible character as the problem, which the parser's message would not."""
         for number, line in enumerate(self.block, 2):
             if _ODD_SPACING.match(line):
                 cause = "a no-break space, a tab or a wide colon stands where YAML needs plain ones"
@@ -124,7 +188,7 @@ class FrontMatter:
                 return
 
     def _read_as_typed(self) -> None:
-        """Take the values that YAML misreads as their author meant them."""
+        """Takes the values that YAML misreads as their author meant them."""
         is_broken = self.problem is not None
         for field in self.fields():
             is_text = len(field.path) == 1 and field.path[0] in TEXT_KEYS
@@ -135,17 +199,17 @@ class FrontMatter:
                 # It may be valid in its place, such as a quoted value with a blank line.
                 if is_broken or not isinstance(self.values.get(field.path[0]), str):
                     self.misread.append(field)
-                    self._set(field, field.typed)
+                    self._take(field, field.typed)
             elif is_text and _is_cut(field.typed):
                 self.cut.append(field)
-                self._set(field, field.typed)
+                self._take(field, field.typed)
             elif is_broken:
-                self._set(field, value)
+                self._take(field, value)
         if self.misread:
             first = self.misread[0]
             self.problem = Problem(first.line, _why_misread(first.typed), first.path[-1])
 
-    def _set(self, field: Field, value: Any) -> None:
+    def _take(self, field: Field, value: Any) -> None:
         table = self.values
         for key in field.path[:-1]:
             if not isinstance(table.get(key), dict):
@@ -169,7 +233,7 @@ def split(text: str) -> FrontMatter | None:
         raise UnreadableError(f"its front matter has more than {limit:,} characters")
     matter = FrontMatter(head.split("\n")[1:-1])
     if matter.problem and _DEEP_BRACKETS.search(head):  # the parser gave up before we could count
-        raise UnreadableError(TOO_DEEP)
+        raise UnreadableError(_TOO_DEEP)
     return matter
 
 
@@ -197,6 +261,11 @@ def find_stray(text: str, is_code: Callable[[int], bool]) -> FrontMatter | None:
     return matter
 
 
+def note_text(fields: dict[str, Any], body: str) -> str:
+    """A whole new note, without a last newline. `fields` holds strings and tables of them."""
+    return frontmatter.dumps(frontmatter.Post(body, **fields), handler=_HANDLER)
+
+
 def opens_front_matter(text: str) -> bool:
     return bool(_HANDLER.detect(text))
 
@@ -204,13 +273,13 @@ def opens_front_matter(text: str) -> bool:
 def scalar(typed: str) -> Any:
     """What YAML makes of a value typed after a key, or None if it is invalid."""
     try:
-        return parse_values(f"key: {typed}", {}).get("key")
-    except InvalidYamlError:
+        return _parse_values(f"key: {typed}", {}).get("key")
+    except _InvalidYamlError:
         return None
 
 
 def _value_and_comment(lines: list[str]) -> tuple[str, str]:
-    """Join the lines of a value, and keep their comments apart."""
+    """Joins the lines of a value, and keeps their comments apart."""
     whole = " ".join(filter(None, lines))
     # An apostrophe opens a quotation only in a value that starts like YAML's own syntax.
     quotes = "`\"'" if whole.startswith(("'", "[", "{")) else '`"'
@@ -244,3 +313,88 @@ def _why_misread(typed: str) -> str:
     if ": " in typed or typed.endswith(":"):
         return "has `: ` outside quotes"
     return "has a character that needs quotes"
+
+
+def _parse_values(block: str, lines: dict[KeyPath, int]) -> dict[str, Any]:
+    """Returns the values of a block, and adds each key's line to `lines`. Raises _InvalidYamlError.
+
+    They are built from the parser's events, because loading would turn `no` into False.
+    """
+    line_at = _line_finder(block)
+    try:
+        events = yaml.parse(block, Loader=yaml.CSafeLoader)
+        nodes = (event for event in events if not isinstance(event, _FRAMING))
+        first = next(nodes, None)
+        values = {} if first is None else _Builder(nodes, line_at, lines).build(first, ())
+        if not isinstance(values, dict) or next(nodes, None):
+            raise _InvalidYamlError(2, "it is not a list of `key: value` lines")
+    except yaml.MarkedYAMLError as error:
+        raise _InvalidYamlError(line_at(error.problem_mark), str(error.problem)) from error
+    except yaml.YAMLError as error:
+        raise _InvalidYamlError(2, "it holds a control character") from error
+    return values
+
+
+def _line_finder(block: str) -> Callable[[Any], int]:
+    """The file's line for a mark of the parser, whose lines also end at a lone CR and the like."""
+    breaks = re.findall(r"\r?\n|[\r\x85\u2028\u2029]", block)
+    file_lines = [2]  # by the parser's line; the block starts below the fence
+    for line_break in breaks:
+        file_lines.append(file_lines[-1] + 1 if line_break.endswith("\n") else file_lines[-1])
+
+    def line_at(mark: Any) -> int:
+        return file_lines[min(int(mark.line), len(breaks))] if mark else file_lines[0]
+
+    return line_at
+
+
+_FRAMING = (
+    yaml.StreamStartEvent,
+    yaml.StreamEndEvent,
+    yaml.DocumentStartEvent,
+    yaml.DocumentEndEvent,
+)
+
+
+class _Builder:
+    """Turns the parser's events into strings, lists and dicts, and notes each key's line."""
+
+    def __init__(
+        self, events: Iterator[Any], line_at: Callable[[Any], int], lines: dict[KeyPath, int]
+    ) -> None:
+        self._events = events
+        self._line_at = line_at
+        self._lines = lines
+        self._anchors: set[str] = set()
+
+    def build(self, event: Any, path: KeyPath) -> Any:
+        if len(path) > limits.YAML_DEPTH:
+            raise UnreadableError(_TOO_DEEP)
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor in self._anchors:
+                raise UnreadableError("its front matter uses YAML aliases; write the values out")
+            raise _InvalidYamlError(
+                self._line_at(event.start_mark), "`*` starts an alias that has no anchor"
+            )
+        self._anchors.add(event.anchor)
+        if isinstance(event, yaml.ScalarEvent):
+            return "" if not event.style and event.value in _NULLS else event.value
+        if isinstance(event, yaml.SequenceStartEvent):
+            items = enumerate(self._children())
+            return [self.build(item, (*path, str(number))) for number, item in items]
+        table: dict[str, Any] = {}
+        for key_event in self._children():
+            key = str(self.build(key_event, (*path, "")))
+            if key in table:
+                raise _InvalidYamlError(
+                    self._line_at(key_event.start_mark), "this key appears twice"
+                )
+            self._lines[*path, key] = self._line_at(key_event.start_mark)
+            table[key] = self.build(next(self._events), (*path, key))
+        return table
+
+    def _children(self) -> Iterator[Any]:
+        for event in self._events:
+            if isinstance(event, yaml.CollectionEndEvent):
+                return
+            yield event

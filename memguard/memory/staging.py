@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from memguard.git.runner import Git, split_paths
+from memguard.git.clone import tracked_files, unstaged_files
+from memguard.git.runner import Git
 from memguard.memory.note import is_personal
 from memguard.places import is_markdown
 
@@ -16,21 +17,17 @@ def without_personal_notes(
 
     `moved_from` has the old path of each file that was just moved, under which git may track it.
     """
-    tracked = set(split_paths(git.run("ls-files", "-z")))
+    tracked = set(tracked_files(git))
     tracked.update(new for new, old in (moved_from or {}).items() if old in tracked)
     kept = []
     for path in paths:
-        files = _unstaged_in(git, path) if os.path.isdir(os.path.join(git.root, path)) else [path]
+        is_folder = os.path.isdir(os.path.join(git.root, path))
+        files = unstaged_files(git, [path]) if is_folder else [path]
         shared = [
             file for file in files if file in tracked or not _is_personal_note(git.root, file)
         ]
         kept += [path] if shared == files else shared
     return list(dict.fromkeys(kept))
-
-
-def _unstaged_in(git: Git, folder: str) -> list[str]:
-    flags = ["-z", "--others", "--modified", "--exclude-standard"]
-    return sorted(split_paths(git.run("ls-files", *flags, "--", f":(literal){folder}")))
 
 
 def _is_personal_note(root: str, path: str) -> bool:

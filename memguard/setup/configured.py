@@ -1,3 +1,4 @@
+# OBSOLETE
 """Reads what a repository really runs. A comment, a title or a message that names us is nothing."""
 
 import re

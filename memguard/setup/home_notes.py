@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from memguard.clients.claude.settings import home_memory, is_usable, merged
 from memguard.clients.claude.start import settings_for
 from memguard.display.quoting import counted, quoted
-from memguard.edit.add import KEPT_OUT, entries_for
-from memguard.edit.model import Edit, Notice
+from memguard.edit.edits import Edit, Notice
+from memguard.edit.index.add import KEPT_OUT, entries_for
 from memguard.git.listing import outside_git
 from memguard.git.snapshot import Snapshot
 from memguard.markdown.blocks import Kind
@@ -35,7 +35,7 @@ def waiting_at_home(snapshot: Snapshot, store: str) -> int:
 def plan_import(
     repo: Repository, store: Store, folder: str, personal: bool
 ) -> Iterator[Edit | Notice]:
-    """A notice names its file by the path that it has in `folder`."""
+    """Copies the notes of `folder`, with their entries. A notice has its file's path in there."""
     source = as_store(folder, repo.settings)
     for path, reason in source.unreadable.items():
         yield Notice(source.relative(path), f"not copied: {reason}")
@@ -79,7 +79,7 @@ def plan_import(
 
 
 def _goes_on_loading(snapshot: Snapshot, folder: str) -> bool:
-    """Plain `init` gives the client another memory folder, and `--everywhere` does not."""
+    """Whether the client still loads this folder, as it does after `init --everywhere`."""
     main = snapshot.git.main_checkout() if snapshot.git else None
     files = settings_for(snapshot, "", main.root if main else "")
     settings = merged(file.values for file in files)
@@ -100,7 +100,7 @@ def as_store(folder: str, settings: Settings) -> Store:
 
 
 def _listed_only_as_retired(source: Store) -> set[str]:
-    """An entry leaves its heading behind, so such a note would come to pass for a current one."""
+    """The notes under a retired heading, which would pass for current ones without it."""
     current = set()
     for index, link in source.links():
         block = index.outline.owners[index.document.position(link.start)[0] - 1]
@@ -110,7 +110,7 @@ def _listed_only_as_retired(source: Store) -> set[str]:
 
 
 def _text_left_behind(source: Store) -> Iterator[Notice]:
-    """Only entries are copied from an index, without the lines that stand below them."""
+    """Counts the lines of each index that are no entries, and so are not copied."""
     for index in source.indexes.values():
         lines = index.document.lines
         in_entries = {line for entry in index.entries for line in range(entry.start, entry.stop)}

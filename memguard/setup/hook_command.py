@@ -1,3 +1,4 @@
+# OBSOLETE
 """The command line by which an agent's client runs `memguard hook`.
 
 Clients run it in sh or in PowerShell, and some deny the tool call if it fails. So it uses only what

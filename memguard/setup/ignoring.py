@@ -1,143 +1,151 @@
-"""Makes git take the store, and leave this clone's settings out."""
+"""Lets git see a store that it ignores, and keeps what it ignored out of sight.
 
-import os
+An exception only opens folders, so every rule for some files, such as `*.local.md`, still applies.
+It ignores nothing that was not ignored before, and is written only against a rule of the team.
+"""
+
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Collection, Iterable
 
 from memguard.clients.claude.settings import LOCAL
+from memguard.display.quoting import counted, git_add, listed, printable, quoted
+from memguard.edit.exposure import ignore_rules_after
+from memguard.edit.writer import files_on_disk
+from memguard.errors import MemguardError
+from memguard.git.runner import IgnoreRule
 from memguard.git.snapshot import folders_above
-from memguard.patterns import Patterns
-from memguard.setup.changes import Changes
+from memguard.memory.staging import without_personal_notes
+from memguard.setup.plan import SetupPlan
 
-_ANY_NOTE = "a-note.md"
-_MAY_FIT_A_NOTE = re.compile(r"\.md$|^[^.]+\*$|^\*.+\*$")  # `me.md`, `private-*`, `*.local.*`
-
-
-def share(changes: Changes, store: str, files: Sequence[str]) -> None:
-    """Lift the ignore rules from these files, and from the notes that have no rule of their own."""
-    share_notes(changes, store)
-    changes.shared.update(files)
-    any_note = posixpath.join(store, _ANY_NOTE)
-    # By a path to ask git about, the pattern that takes it in.
-    patterns = {any_note: posixpath.join(escaped(store), "*.md")}
-    patterns |= {path: escaped(path) for path in files}
-    rules = changes.git.ignore_rules(patterns)
-    for path, pattern in patterns.items():
-        is_tracked = changes.snapshot.files.get(path)
-        if path in rules and not is_tracked:
-            # A deeper .gitignore has the last word, so the exception goes where the rule is.
-            rule = rules[path]
-            home = posixpath.dirname(rule.source) if rule.is_shared else ""
-            # The exception would overrule the private notes' own rules, so they are repeated.
-            names = _private_names(changes, store) if path == any_note else []
-            private = [posixpath.join(escaped(store), name) for name in names]
-            _add_exception(changes, home, path, pattern, private)
+_EXCEPTION = "stops ignoring the memory"
 
 
-def share_notes(changes: Changes, store: str) -> None:
-    """Let the writer uncover the notes that git ignores only because it ignores the whole store."""
-    any_note = posixpath.join(store, _ANY_NOTE)
-    notes = [posixpath.join(store, name) for name in _note_names(changes, store)]
-    rules = changes.git.ignore_rules([any_note, *notes])
-    if any_note in rules:
-        private = Patterns(_private_names(changes, store))
-        for path in notes:
-            if rules.get(path) == rules[any_note] and not private.match(posixpath.basename(path)):
-                changes.shared.add(path)
+def share(plan: SetupPlan, store: str, files: Iterable[str]) -> None:
+    """Plans exceptions for the store, if its index is ignored, and for the new ones of `files`.
 
-
-def _note_names(changes: Changes, store: str) -> list[str]:
-    return [file.name for file in Path(changes.git.root, store).glob("*.md")]
-
-
-def _private_names(changes: Changes, store: str) -> list[str]:
-    """The patterns that single out some notes of the store, such as `*.local.md`.
-
-    Git cannot be asked: it names one rule for a path, and that for the whole store hides these.
+    Raises MemguardError where an exception will not do. A store whose index git sees is shared
+    already, and any rule for its other notes is meant.
     """
-    notes = _note_names(changes, store)
-    names = []
-    for home, text in _ignore_files(changes, store):
-        any_note = posixpath.join(store, _ANY_NOTE).removeprefix(home).lstrip("/")
-        for line in map(str.rstrip, text.splitlines()):
-            folder, slash, name = line.rpartition("/")
-            if line.startswith(("#", "!")) or not _is_for_some_notes(name, notes):
-                continue
-            if Patterns([folder + slash + _ANY_NOTE]).match(any_note):
-                names.append(name)
-    return list(dict.fromkeys(names))
+    index = f"{store}/MEMORY.md"
+    planned = [plan.real(path) for path in files if plan.real(path) in plan.edits]
+    wanted = [*planned, *plan.symlinks, *([index] if store else [])]
+
+    def rules_against(paths: Collection[str]) -> dict[str, IgnoreRule]:
+        rules = _rules_after(plan, paths)
+        if index in rules and rules[index].pattern == _pattern(index):
+            del rules[index]  # An earlier run has left it for its owner to add.
+        return rules
+
+    rules = rules_against([path for path in wanted if not plan.is_tracked(path)])
+    for path, rule in rules.items():
+        _add_exception(plan, path, rule, opens_only=path == index)
+    for path, rule in rules_against(rules).items():
+        raise _refusal(path, rule, "no exception is written for such a rule")
+    if rules:
+        names = listed([printable(f"{store}/" if path == index else path) for path in rules])
+        plan.remarks.append(
+            f"git ignored {names}. A teammate who has files there must copy them away before "
+            "pulling: git overwrites an ignored file without asking, and stops ignoring the others."
+        )
+    if index in rules or (store and plan.move):
+        _keep_ignored(plan, store)
 
 
-def _is_for_some_notes(name: str, notes: Sequence[str]) -> bool:
-    """Whether the last part of a pattern fits a note, now or later, and does not fit them all."""
-    pattern = Patterns([name])
-    if pattern.match(_ANY_NOTE) or pattern.match("MEMORY.md"):
-        return False
-    return bool(_MAY_FIT_A_NOTE.search(name)) or any(map(pattern.match, notes))
+def exclude_local_settings(plan: SetupPlan) -> None:
+    """Keeps the client's local settings out of git, by a rule of this clone alone."""
+    local = plan.real(LOCAL)  # git knows no path that goes through a symlink.
+    if local in plan.edits and not plan.git.ignore_rules([local]):
+        plan.excludes[_pattern(local)] = f"keeps {LOCAL} out of git"
 
 
-def _ignore_files(changes: Changes, store: str) -> Iterator[tuple[str, str]]:
-    """The text of each file whose rules reach the store, with the folder that they start from."""
-    git = changes.git
-    config = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
-    for path in (git.setting("core.excludesFile") or f"{config}/git/ignore", git.exclude_file):
-        file = Path(git.root, os.path.expanduser(path))
-        if file.is_file():
-            yield "", file.read_text("utf-8-sig", errors="replace")
-    yield "", "\n".join(changes.own_ignore_lines)
-    for folder in ("", *folders_above(posixpath.join(store, _ANY_NOTE))):
-        yield folder, changes.look_into(posixpath.join(folder, ".gitignore"))
+def _rules_after(plan: SetupPlan, paths: Collection[str]) -> dict[str, IgnoreRule]:
+    return ignore_rules_after(plan.snapshot, plan.work(None), paths)
 
 
-def _add_exception(
-    changes: Changes, home: str, path: str, pattern: str, private: Sequence[str]
-) -> None:
-    """Make the .gitignore in the folder `home` take in `pattern`, which `path` matches."""
-    prefix = f"{escaped(home)}/" if home else ""
+def _add_exception(plan: SetupPlan, path: str, rule: IgnoreRule, opens_only: bool) -> None:
+    """Plans the lines that open the ignored folders above a path, and then take in that path."""
+    if not rule.is_shared or _is_ignored_itself(plan, rule.source):
+        raise _refusal(path, rule, "that rule is yours alone, and an exception would be the team's")
+    # A deeper .gitignore has the last word, so the exception goes where the rule is.
+    home = posixpath.dirname(rule.source)
+    present = plan.text(rule.source).splitlines()[_lines_before(plan, rule.source) :]
     lines = []
-    for folder in map(escaped, _ignored_folders(changes, path)):
-        if folder.startswith(prefix):
-            # git never looks into an ignored folder, so open it, and ignore all in it instead.
-            relative = folder.removeprefix(prefix)
-            lines += [f"!/{relative}/", f"/{relative}/*"]
-    lines.append(f"!/{pattern.removeprefix(prefix)}")
-    lines += [f"/{kept.removeprefix(prefix)}" for kept in private]
-    ignore_file = posixpath.join(home, ".gitignore")
-    # Order matters in this file, so a line from before this run does not spare us ours.
-    added = changes.exceptions.setdefault(ignore_file, [])
-    missing = [line for line in lines if line not in added]
-    added += missing
-    changes.append(ignore_file, missing, "lets git take the memory")
+    for folder in _ignored_folders(plan, path):
+        pattern = _pattern(folder.removeprefix(home).lstrip("/"))
+        # git never looks into an ignored folder, so open it, and ignore all in it instead.
+        lines.append(f"!{pattern}/")
+        if not (opens_only and folder == posixpath.dirname(path)):
+            lines.append(f"{pattern}/*")
+    if not opens_only:
+        lines.append(f"!{_pattern(path.removeprefix(home).lstrip('/'))}")
+    plan.append(rule.source, [line for line in lines if line not in present], _EXCEPTION)
 
 
-def keep_local(changes: Changes, is_set_up: bool) -> None:
-    """In a repository that is set up, a clone's own exclude file spares it a diff."""
-    local = changes.real(LOCAL)  # git knows no path that goes through a symlink.
-    rule = changes.git.ignore_rules([local]).get(local)
-    if rule and (rule.is_shared or is_set_up):
-        return
-    exclude = changes.real(changes.git.exclude_file)
-    path = exclude if is_set_up and not exclude.startswith("../") else ".gitignore"
-    is_planned = path in changes.edits and escaped(local) in changes.text(path).splitlines()
-    if not is_planned:
-        changes.append(path, [escaped(local)], f"keeps {LOCAL} out of git")
+def _lines_before(plan: SetupPlan, ignore_file: str) -> int:
+    """How many lines it has on disk. Order matters, so none of those stands in for a new one."""
+    return len((plan.snapshot.read_uncommitted(ignore_file) or b"").splitlines())
 
 
-def _ignored_folders(changes: Changes, path: str) -> list[str]:
-    parts = path.split("/")
-    folders = ["/".join(parts[:depth]) for depth in range(1, len(parts))]
-    rules = changes.git.ignore_rules([*folders, *(folder + "/" for folder in folders)])
+def _is_ignored_itself(plan: SetupPlan, path: str) -> bool:
+    return not plan.is_tracked(path) and bool(plan.git.ignore_rules([path]))
+
+
+def _ignored_folders(plan: SetupPlan, path: str) -> list[str]:
+    folders = sorted(filter(None, folders_above(path)))
+    rules = plan.git.ignore_rules([*folders, *(f"{folder}/" for folder in folders)])
     ignored = []
     for folder in folders:
         # With a slash after it, a folder also matches its own `folder/*`, which does not count.
-        slash_rule = rules.get(folder + "/")
+        slash_rule = rules.get(f"{folder}/")
         if folder in rules or (slash_rule and slash_rule.pattern.endswith("/")):
             ignored.append(folder)
     return ignored
 
 
-def escaped(path: str) -> str:
+def _keep_ignored(plan: SetupPlan, store: str) -> None:
+    """Excludes, in this clone, each file that git ignored only with its folder."""
+    folder = plan.move.old if plan.move else store
+    files = [path for path in files_on_disk(plan.git.root, folder) if not plan.is_tracked(path)]
+    rules = plan.git.ignore_rules([folder, *files])
+    hidden = {
+        store + path.removeprefix(folder): path
+        for path in files
+        if path in rules and rules[path] in (rules.get(folder), _own_rule(rules[path], path))
+    }
+    stays_ignored = _rules_after(plan, hidden)
+    kept = [path for path in hidden if path not in stays_ignored]
+    for path in kept:
+        plan.excludes[_pattern(path)] = f"goes on ignoring the files that {printable(store)} had"
+    index = f"{store}/MEMORY.md"
+    if index not in kept:
+        return
+    plan.to_force.append(index)
+    listing = plan.look_into(index)
+    notes = [path for path in kept if path != index and posixpath.basename(path) in listing]
+    shareable = set(without_personal_notes(plan.git, [hidden[path] for path in notes]))
+    notes = [path for path in notes if hidden[path] in shareable]
+    remark = (
+        f"git ignored {counted(len(kept), 'file')} in {printable(folder)}, and still does in this "
+        "clone. The other clones need the index: first remove the entries of private notes from it."
+    )
+    if notes:
+        remark += f" Read the others, and then share them with {git_add(*notes, force=True)}."
+    plan.remarks.append(remark)
+
+
+def _own_rule(rule: IgnoreRule, path: str) -> IgnoreRule:
+    """The rule by which an earlier run has kept this path ignored."""
+    return rule._replace(pattern=_pattern(path))
+
+
+def _refusal(path: str, rule: IgnoreRule, reason: str) -> MemguardError:
+    return MemguardError(
+        f"nothing was done: the other clones need {printable(path)}, which git ignores by "
+        f"{quoted(rule.pattern)} in {printable(rule.source)}; {reason}, so change the rule"
+    )
+
+
+def _pattern(path: str) -> str:
     """The pattern that matches this path alone."""
-    return re.sub(r"[\\*?\[]", r"\\\g<0>", path)
+    return "/" + re.sub(r"[\\*?\[]| $", r"\\\g<0>", path)

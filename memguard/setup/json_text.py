@@ -17,7 +17,7 @@ class _Item(NamedTuple):
 
 
 def with_value(text: str, path: Sequence[str | int], value: object, appends: bool = False) -> str:
-    """Set a key, or add to its list. Raises ValueError unless the text is such an object.
+    """Sets a key, or adds to its list. Raises ValueError unless the text is such an object.
 
     A number in the path is the place of an item that a list already has.
     """
@@ -47,7 +47,7 @@ def with_value(text: str, path: Sequence[str | int], value: object, appends: boo
 
 
 def without_key(text: str, key: str) -> str:
-    """Take a key out of the outermost object, however often it is there. The text must be valid."""
+    """Removes a key from the outermost object of valid JSON, however often it is there."""
     opening = _skip_space(text, 0)
     items = list(_items(text, opening))
     place = next((place for place, item in enumerate(items) if item.key == key), None)

@@ -1,11 +1,10 @@
-"""Decides which store `init` wires up, if any, and which one it moves there."""
+"""Decides which store `init` sets up, if any, and which one it moves there."""
 
 import os
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memguard.clients.claude.wiring import find_wiring
 from memguard.display.quoting import memguard_command, printable, quoted
 from memguard.errors import MemguardError
 from memguard.git.scope import Scope, refuse_files
@@ -24,9 +23,11 @@ from memguard.memory.kinds.catalog import kinds_by_name
 from memguard.memory.retired import is_retired_note
 from memguard.memory.settings import Settings
 from memguard.places import DEFAULT_STORE, EVERYWHERE_STORE, USUAL_STORES
-from memguard.setup import commit_hooks, workflow
-from memguard.setup.changes import Changes
-from memguard.setup.source import Source
+from memguard.setup.installed import (
+    Checkout,
+    is_checks_only,  # noqa: F401  # MOVED
+    store_importers,
+)
 
 _RETIRES_THE_STORE = re.compile(
     r"\bthis (?:\w+ )?(?:folder|directory|store|memory|index|file) (?:is|was|has been) (?:now )?"
@@ -40,37 +41,18 @@ class StoreChoice(NamedTuple):
     moved_from: str = ""
 
 
-def has_checks(changes: Changes, source: Source | None = None) -> bool:
-    """Whether a hook or a workflow of the repository runs memguard."""
-    return commit_hooks.has_hooks(changes) or has_workflow(changes, source)
-
-
-def has_workflow(changes: Changes, source: Source | None) -> bool:
-    return workflow.has_action(changes, source) or workflow.runs_the_command(changes)
-
-
-def is_checks_only(changes: Changes, found: Sequence[str], source: Source | None = None) -> bool:
-    """Whether the team runs memguard, and has chosen to load no store."""
-    return has_checks(changes, source) and not _loads_a_store(changes, found)
-
-
-def _loads_a_store(changes: Changes, found: Sequence[str]) -> bool:
-    stores = [store for store in {*found, *USUAL_STORES} if not is_subagent(store)]
-    wirings = (find_wiring(changes.snapshot, store) for store in stores)
-    return has_index_link(changes.snapshot) or any(wiring.is_committed for wiring in wirings)
-
-
 def how_to_get_a_store(store: str | None) -> str:
     """The step from the checks alone to a store, which is the default one if there is none."""
     return memguard_command("init", store or DEFAULT_STORE)
 
 
-def is_new_store_for_worktrees(changes: Changes, found: Sequence[str]) -> bool:
+def is_new_store_for_worktrees(checkout: Checkout, found: Sequence[str]) -> bool:
     """Whether the repository uses worktrees, and no checkout has a store that must move."""
-    checkouts = changes.git.worktrees()
-    if len(checkouts) < 2 and ".worktreeinclude" not in changes.snapshot.files:
+    snapshot, checkouts = checkout.snapshot, checkout.git.worktrees()
+    if len(checkouts) < 2 and ".worktreeinclude" not in snapshot.files:
         return False
-    if not all(map(is_subagent, found)) or _loads_a_store(changes, found):
+    is_loaded = has_index_link(snapshot) or store_importers(snapshot, [*found, *USUAL_STORES])
+    if is_loaded or not all(map(is_subagent, found)):
         return False
     return not any(os.path.exists(f"{root}/{DEFAULT_STORE}/MEMORY.md") for root in checkouts)
 
@@ -87,12 +69,14 @@ def retires_its_store(index: Index) -> bool:
 
 
 def plain_store(scope: Scope, settings: Settings, found: list[str]) -> StoreChoice:
+    """The named store, the repository's main one, or else a new one."""
     return StoreChoice(_named_or_main(scope, settings, found) or DEFAULT_STORE)
 
 
 def everywhere_store(
     scope: Scope, settings: Settings, found: list[str], may_move: bool
 ) -> StoreChoice:
+    """The store of `--everywhere`, and what moves there. An unasked move is refused."""
     present = _named_or_main(scope, settings, found) or _ignored_store(scope)
     takes_leftovers = present == EVERYWHERE_STORE and may_move and not scope.named
     if takes_leftovers and leftovers(scope.snapshot, DEFAULT_STORE):
@@ -120,7 +104,7 @@ def everywhere_store(
 
 
 def how_to_go_everywhere(store: str, *named: str) -> str:
-    """The step from another wiring to that of `--everywhere`. `named` is the DIR, if any."""
+    """The step from a plain set-up to that of `--everywhere`. `named` is the DIR, if any."""
     if store == EVERYWHERE_STORE:
         return memguard_command("init", *named, "--everywhere")
     if is_for_memory(store):
@@ -133,7 +117,7 @@ def how_to_go_everywhere(store: str, *named: str) -> str:
 
 
 def _ignored_store(scope: Scope) -> str:
-    """Discovery misses a store that git ignores, and a new one beside it would split the notes."""
+    """A store that discovery misses, as git ignores it. A new one would split the notes."""
     for store in (EVERYWHERE_STORE, DEFAULT_STORE):
         if scope.snapshot.is_taken_on_disk(f"{store}/MEMORY.md"):
             return store

@@ -55,7 +55,7 @@ def test_links_follow(wired, before, to_archive, to_newer, has_newer):
 
 @pytest.mark.parametrize("command", ["retire", "fix"])
 def test_a_wiki_link_in_a_table_keeps_its_backslash(wired, command):
-    table = "| task | read |\n|-|-|\n| fry | See [[pan\\|the steps]] |\n"
+    table = "| see | also |\n|-|-|\n| [[pan\\|this note]] | |\n"
     wired.commit(store("pan", tray=table))
     if command == "retire":
         wired.commit(store("pan", "wok", tray=table))
@@ -343,6 +343,11 @@ def test_an_index_in_conflict_stops_it(wired):
         "The login is in [the rule](pan.md).",
         "See [the rule](pan.md) for the size of the lid.",
         "Trays are flat.\n\nThey stack.\n\n- [Pan](pan.md) — the size of the lid",
+        "For the size of the lid, see [it](pan.md).",
+        "We fry with a lid (see [it](pan.md)).",
+        "We fry with a lid. See [it](pan.md).",
+        "See [Frying with a lid](pan.md).",
+        "## Pitfalls\n\nSee [it](pan.md).",
         "2026-05-28 (follow-ups 2 and 3 to [the rule](pan.md)).",
     ],
 )
@@ -359,13 +364,14 @@ def test_a_sentence_about_the_old_note_stays_about_it(wired, sentence):
     [
         "Related: [[pot]], [[pan]], [the pot](pot.md)",
         "**See also:** [[pan]]",
-        "Heat the oil first (see [[pan]]), and then add the rice.",
+        "# Trays\n\nSee [[pan]].",
         "## Related\n\n- [[pan]]",
     ],
 )
 def test_a_link_that_only_says_where_to_read_on_leads_to_the_newer_note(wired, sentence):
     wired.commit(store("pan", "pot", "wok", tray=f"{sentence}\n"))
-    assert "speaks of the retired" not in retire(wired, "pan", "--for", "wok")
+    out = retire(wired, "pan", "--for", "wok")
+    assert ("speaks of the retired" in out, "at `wok.md` on line" in out) == (False, True)
     assert sentence.replace("[[pan]]", "[[wok]]") in wired.read(f"{STORE}/tray.md")
 
 

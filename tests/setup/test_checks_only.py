@@ -38,14 +38,22 @@ def test_it_writes_the_readmes_two_files_and_no_other(repo):
         {CONFIG: BY_HAND},
         {CONFIG: BY_HAND} | store("oven"),
         {CONFIG: BY_HAND} | store("a", folder="one") | store("a", folder="two"),
+        {CONFIG: BY_HAND.replace("-validate", ""), "CLAUDE.md": f"@{INDEX}\n"} | store("oven"),
         {WORKFLOW: step("uses: example/memguard@v1")},
         {".husky/pre-commit": "memguard check --staged\n"},
     ],
-    ids=["one hook", "a store that is not loaded", "two stores", "the Action", "husky"],
+    ids=[
+        "one hook",
+        "a store that is not loaded",
+        "two stores",
+        "an import",
+        "the Action",
+        "husky",
+    ],
 )
 def test_a_teammates_init_and_status_keep_the_choice(repo, files, monkeypatch):
     monkeypatch.setenv("MEMGUARD_SOURCE", SOURCE[1])
-    repo.commit(files | {"CLAUDE.md": "Use tabs.\n"})
+    repo.commit({"CLAUDE.md": "Use tabs.\n"} | files)
     before = repo.contents()
     assert "only the checks" in init(repo)
     assert repo.contents() == before
@@ -69,3 +77,16 @@ def test_the_agents_hook_needs_no_store(repo):
     init(repo, "--agent-hooks")
     assert repo.git("status", "--short", "-uall") == "?? .claude/settings.json"
     assert "memguard hook" in repo.read(LOCAL)
+
+
+@pytest.mark.parametrize("has_lost_its_import", [True, False])
+def test_a_broken_set_up_is_no_choice(repo, has_lost_its_import):
+    repo.commit({CONFIG: BY_HAND} | store("oven"))
+    if has_lost_its_import:
+        repo.commit({"CLAUDE.md": f"@{INDEX}\n"})
+        repo.commit({"CLAUDE.md": "Use tabs.\n"})
+    else:
+        repo.commit({".claude/settings.json": json.dumps({"autoMemoryDirectory": STORE})})
+    assert not clone_status(repo)["checks_only"]
+    init(repo)
+    assert f"@{INDEX}" in repo.read("CLAUDE.md")

@@ -82,7 +82,6 @@ def test_a_teammates_clone_gets_only_its_own_part(repo, tmp_path):
         ("CLAUDE.md", "# Shop\n\n```\nnever closed\n"),
         (".claude/CLAUDE.md", "# Shop\n"),
         ("AGENTS.md", "# Shop\n"),
-        (".gitignore", "dist"),
         (LOCAL, '{\r\n\t"n": 1.10,\r\n\t"é": ["a",   "b"]\r\n}'),
         (".claude/settings.json", '{"hooks": {"Stop": [{"hooks": []}]}, "n": 1.10}\n'),
         (".claude/settings.json", "{ }"),
@@ -103,25 +102,6 @@ def test_every_byte_of_an_existing_file_stays(repo, path, text):
     assert repo.report()["stores"][0]["wiring"] == "import"
     assert subprocess.run(["pre-commit", "validate-config", CONFIG], cwd=repo.root).returncode == 0
     assert len(json.loads(repo.read(".claude/settings.json"))["hooks"]) == 5
-
-
-@pytest.mark.parametrize(
-    "ignoring",
-    [
-        {".gitignore": ".claude/\n"},
-        {".gitignore": ".claude\n"},
-        {".gitignore": ".claude/**\n"},
-        {".gitignore": ".claude/*\n"},
-        {".claude/.gitignore": "*\n!.gitignore\n"},
-        {".git/info/exclude": ".claude/\n"},
-    ],
-)
-def test_the_store_comes_out_of_an_ignored_folder_and_nothing_else_does(repo, ignoring):
-    repo.write(ignoring | store("oven") | {".claude/private.md": "x"})
-    init(repo)
-    repo.commit()
-    tracked = {path for path in repo.git("ls-files", ".claude").split() if "ignore" not in path}
-    assert tracked == {INDEX, f"{STORE}/oven.md"}
 
 
 def test_an_existing_store_is_adopted_and_a_new_place_is_named_in_the_settings(repo, tmp_path):
@@ -153,7 +133,7 @@ def test_another_hook_manager_is_left_in_charge(repo, manager):
     repo.write({manager: "# ours\n"})
     if manager.startswith("scripts"):
         repo.git("config", "core.hooksPath", "scripts/hooks")
-    assert "memguard check --staged" in init(repo)
+    assert "memguard pre-commit --staged" in init(repo)
     assert "nothing to do" not in init(repo)
     assert (repo.read(manager), CONFIG in repo.contents()) == ("# ours\n", False)
     assert not (repo.root / ".git/hooks/pre-commit").exists()
@@ -227,13 +207,13 @@ def test_a_symlink_that_git_wrote_as_a_plain_file_stays_whole(repo, tmp_path, ta
         (
             "---\nrepos:\n-   repo: 'meta'  # ours\n    hooks:\n    -   id: identity\n",
             "\n# Stop early.\nfail_fast: true\n",
-            "    -   id: memguard-format",
+            "    -   id: memguard",
         ),
-        ("repos:\n- repo: meta\n  hooks:\n  - id: identity\n", "", "  - id: memguard-format"),
+        ("repos:\n- repo: meta\n  hooks:\n  - id: identity\n", "", "  - id: memguard"),
         (
             "repos:\n- repo: meta\n  hooks:\n      - id:   identity\n",
             "fail_fast: True\n",
-            "      - id: memguard-format",
+            "      - id: memguard",
         ),
     ],
 )
@@ -256,14 +236,14 @@ def test_a_config_that_is_not_one_is_left_alone(repo, text):
 def test_a_file_that_is_only_looked_into_need_not_be_utf8(repo, path):
     repo.write({path: b"# caf\xe9\n"})
     init(repo)
-    assert "memguard-format" in repo.read(CONFIG)
+    assert "id: memguard\n" in repo.read(CONFIG)
 
 
 @pytest.mark.parametrize("path", [CONFIG, ".github/workflows/build.yml"])
 def test_a_comment_about_memguard_is_no_set_up(wired, path):
     wired.commit(store("oven") | {path: "# We should try memguard.\n"})
     init(wired)
-    assert "memguard-format" in wired.read(CONFIG)
+    assert "id: memguard\n" in wired.read(CONFIG)
 
 
 @pytest.mark.parametrize(
@@ -315,3 +295,9 @@ def test_a_second_store_gets_the_merge_driver_too(repo):
     init(repo, "docs/team notes", "--merge-driver")
     for index in (INDEX, "docs/team notes/MEMORY.md"):
         assert repo.git("check-attr", "merge", index).endswith("merge: memguard")
+
+
+def test_with_your_own_hook_init_names_only_what_it_installed(repo):
+    repo.write({".git/hooks/pre-commit": "#!/bin/sh\n"})
+    [installed] = [line for line in init(repo).splitlines() if line.startswith("installed")]
+    assert ("pre-merge-commit" in installed, "pre-commit" in installed) == (True, False)

@@ -146,11 +146,12 @@ def test_what_leads_into_and_out_of_the_store(repo, path, before, after):
     ("before", "after"),
     [
         (f"{OLD}에 저장, 在{OLD}/中", f"{NEW}에 저장, 在{NEW}/中"),
-        (f"`/srv/repo/{OLD}/oven.md`", f"`/srv/repo/{NEW}/oven.md`"),
-        (r"`e:\repo\.claude\memory\`", r"`e:\repo\.agents\memory\`"),
-        (r'".\.claude\memory\*" `.claude\memory`', r'".\.agents\memory\*" `.agents\memory`'),
         (rf"/srv/other/{OLD}, %HOME%\.claude\memory, C:\Users\ann\.claude\memory", None),
-        (r'"$repo\.claude\memory\*"', r'"$repo\.agents\memory\*"'),
+        (
+            f"Save in the repo at {OLD}/, not in ~/.claude",
+            f"Save in the repo at {NEW}/, not in ~/.claude",
+        ),
+        (f"The client asks before it writes to `{OLD}/`, as that is a protected folder.", None),
         (f"{OLD}-bank/, {OLD}.md, packages/a/{OLD}", None),
         (f"$CLAUDE_PROJECT_DIR/{OLD}/", f"$CLAUDE_PROJECT_DIR/{NEW}/"),
         (f"${{{{ github.workspace }}}}/{OLD}/", f"${{{{ github.workspace }}}}/{NEW}/"),
@@ -167,6 +168,15 @@ def test_other_spellings_of_the_folder(repo, before, after):
     repo.commit(store("oven", stove=before) | {"lefthook.yml": ""})
     init(repo, *MOVE)
     assert repo.read(f"{NEW}/stove.md") == note("stove", after or before)
+
+
+def test_a_path_of_one_machine_is_listed_and_left_alone(repo):
+    texts = {"oven": f"In `/srv/repo/{OLD}/`.\n", "stove": "In `.claude\\memory`.\n"}
+    repo.commit(store(**texts) | {"lefthook.yml": ""})
+    assert f"is still named in {NEW}/oven.md and {NEW}/stove.md." in init(repo, *MOVE)
+    assert {name: repo.read(f"{NEW}/{name}.md") for name in texts} == {
+        name: note(name, text) for name, text in texts.items()
+    }
 
 
 @pytest.mark.parametrize("start", ["", "../", '"$DIR"/', "$(git rev-parse --show-toplevel)/"])
@@ -205,11 +215,11 @@ def test_a_private_note_that_is_written_after_the_move_is_ignored_too(repo, rule
         {".gitignore": f"{OLD}/\n.claude/\n"},
     ],
 )
-def test_a_store_that_is_ignored_twice_is_shared_all_the_same(repo, second_rule):
+def test_a_store_that_is_ignored_twice_shares_its_new_notes_all_the_same(repo, second_rule):
     repo.commit(store("oven") | {".gitignore": ".claude/\n"} | second_rule)
     init(repo, *MOVE)
-    repo.commit()
-    assert repo.git("ls-files", NEW).split() == [f"{NEW}/MEMORY.md", f"{NEW}/oven.md"]
+    repo.commit({f"{NEW}/tray.md": note("tray")})
+    assert repo.git("ls-files", NEW).split() == [f"{NEW}/tray.md"]
 
 
 @pytest.mark.parametrize("has_a_leftover", [True, False])
@@ -315,15 +325,14 @@ def test_each_file_keeps_its_content_and_its_standing_with_git(repo, rule):
 
 @pytest.mark.parametrize("ignored", [".claude/\n", f"{OLD}/\n", ".claude/\n.agents/\n"])
 @pytest.mark.parametrize("is_set_up", [True, False])
-def test_the_notes_come_out_of_an_ignored_folder_and_nothing_else_does(repo, ignored, is_set_up):
+def test_only_new_notes_come_out_of_an_ignored_folder(repo, ignored, is_set_up):
     repo.write(store("oven") | {".gitignore": ignored, f"{OLD}/log.txt": "private\n"})
     if is_set_up:
         init(repo)
     repo.commit()
     init(repo, *MOVE)
-    repo.commit()
-    tracked = repo.git("ls-files", ".claude", ".agents").split()
-    assert tracked == [f"{NEW}/MEMORY.md", f"{NEW}/oven.md", LINK]
+    repo.commit({f"{NEW}/tray.md": note("tray")})
+    assert repo.git("ls-files", ".claude", ".agents").split() == [f"{NEW}/tray.md", LINK]
 
 
 def test_symlinks_into_and_out_of_the_store(repo):

@@ -9,6 +9,7 @@ from tests.support import store
 WORKFLOW = ".github/workflows/memguard.yml"
 BUILD = ".github/workflows/build.yml"
 LEFTHOOK = "pre-commit:\n  commands:\n    notes:\n      run: {}\n"
+SCRIPTS = '{"scripts": {"test": "jest", "lint:memory": "memguard check --staged"}}'
 
 
 def hook(text):
@@ -34,9 +35,9 @@ def step(text):
 )
 def test_our_name_alone_is_no_set_up(wired, files):
     wired.commit(store("oven") | files)
-    assert "memguard-validate" in wired.run("init", "--dry-run").out
+    assert "id: memguard\n" in wired.run("init", "--dry-run").out
     init(wired, *SOURCE)
-    assert "memguard-validate" in wired.read(CONFIG)
+    assert "id: memguard\n" in wired.read(CONFIG)
     assert "uses: example/memguard@v0.1.0" in wired.read(WORKFLOW)
     hook = ".git/hooks/pre-commit"
     assert files.get(hook, "hook-impl") in wired.read(hook)
@@ -50,6 +51,9 @@ def test_our_name_alone_is_no_set_up(wired, files):
         ({".husky/pre-commit": "npm test # memguard check\necho 'run memguard check'\n"}, False),
         ({".husky/pre-commit": "pre-commit run\n", CONFIG: hook("id: memguard-index")}, True),
         ({".husky/pre-commit": "npm test\n", CONFIG: hook("id: memguard-index")}, False),
+        ({".husky/pre-commit": "memguard pre-commit --staged\n"}, True),
+        ({".husky/pre-commit": "npm run -s lint:memory\n", "package.json": SCRIPTS}, True),
+        ({".husky/pre-commit": "npm test\n", "package.json": SCRIPTS}, False),
         ({"lefthook.yml": LEFTHOOK.format("memguard check --staged")}, True),
         ({"lefthook.yml": LEFTHOOK.replace("commit", "push").format("memguard check")}, False),
         ({"lefthook.toml": '[[pre-commit.jobs]]\nrun = "memguard check --staged"\n'}, True),
@@ -109,3 +113,24 @@ def test_a_teammate_whose_memguard_knows_a_source_shares_nothing(
     monkeypatch.setenv("MEMGUARD_SOURCE", SOURCE[1])
     assert f"`memguard init --source {SOURCE[1]}` adds a workflow" in init(clone)
     assert clone.git("status", "--short") == ""
+
+
+def test_the_separate_local_hooks_of_a_release_keep_their_ids(repo):
+    text = "repos:\n  - repo: local\n    hooks:\n"
+    for name in ("format", "index"):
+        text += f"""\
+      - id: memguard-{name}
+        name: memguard {name}
+        entry: sh -c 'm=$(command -v memguard || git config memguard.path) && [ -x "$m" ] || \
+{{ echo "memguard is not installed; skipped"; exit 0; }}; exec "$m" {name} --auto'
+        language: system
+        always_run: true
+        pass_filenames: false
+        stages: [pre-commit, pre-merge-commit, manual]
+"""
+    repo.commit({CONFIG: text})
+    init(repo, ".claude/memory")
+    assert repo.read(CONFIG) == text
+    init(repo, *SOURCE)
+    [item] = yaml.safe_load(repo.read(CONFIG))["repos"]
+    assert item["hooks"] == [{"id": "memguard-format"}, {"id": "memguard-index"}]

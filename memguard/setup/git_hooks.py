@@ -1,0 +1,253 @@
+"""Sets up what git runs: the commit hook, through any hook runner, and the merge driver."""
+
+import os
+import posixpath
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+from typing import Any
+
+from memguard.display.quoting import printable
+from memguard.edit.diff import line_changes
+from memguard.errors import MemguardError
+from memguard.git.clone import merge_driver_of
+from memguard.git.runner import Git
+from memguard.markdown import yaml_values as yaml_editor
+from memguard.markdown.document import Document
+from memguard.setup.installed import (
+    CONFIG,
+    HOOK_COMMANDS,
+    PATH_SETTING,
+    PreCommitConfig,
+    hook_script,
+    other_hook_runner,
+    runs_memguard,
+    runs_pre_commit,
+    script_outside_path,
+)
+from memguard.setup.plan import SetupPlan
+from memguard.setup.source import Source
+
+_HOOK_TYPES = (
+    *("pre-commit", "pre-merge-commit", "pre-push", "pre-rebase", "prepare-commit-msg"),
+    *("commit-msg", "post-checkout", "post-commit", "post-merge", "post-rewrite"),
+)
+_FIND_MEMGUARD = f'm=$(command -v memguard || git config {PATH_SETTING}) && [ -x "$m" ]'
+_SKIPPED = 'echo "memguard is not installed; skipped"'
+_SCRIPT = f"""\
+if command -v memguard >/dev/null; then
+  memguard pre-commit --staged || exit 1
+else {_SKIPPED}; fi"""
+_LEFTHOOK_COMMAND = "pre-commit:\n  commands:\n    memguard:\n      run: |\n"
+# Unless memguard merges or leaves markers, git's own text merge takes over.
+_MERGE_DRIVER = (
+    f'{{ {_FIND_MEMGUARD} && "$m" merge %O %A %B %L %P; }} || '
+    "{ ! grep -q '^<<<<<<*< ours' %A && "
+    "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B; } || exit 1"
+)
+_OUR_PRE_COMMIT = [sys.executable, "-P", "-m", "pre_commit"]
+# pre-commit builds the hooks' environment with its own Python. These are the floors of our hooks.
+_IS_NEW_ENOUGH = """\
+import sys
+from pre_commit.constants import VERSION
+release = tuple(map(int, VERSION.split(".")[:2]))
+sys.exit(sys.version_info < (3, 11) or release < (3, 2))
+"""
+
+
+def add_hook(plan: SetupPlan, source: Source | None) -> None:
+    """Adds our hook to pre-commit's settings, unless it is there or another tool is in charge."""
+    if other_hook_runner(plan) or PreCommitConfig(plan).ours:
+        return
+    item = _repository(source, ["memguard"])
+    edited = yaml_editor.with_item(plan.text(CONFIG), ["repos"], item)
+    if not _write_config(plan, edited, "runs memguard before each commit"):
+        plan.tasks.append(
+            f"{CONFIG} cannot be edited safely. Add this to its `repos`:\n\n{_shown(item)}\n"
+        )
+
+
+def take_hooks_from(plan: SetupPlan, source: Source) -> None:
+    """Swaps the local hooks that `init` wrote for the source's. Others are the team's choice."""
+    for place, present in PreCommitConfig(plan).ours.items():
+        if present.get("repo") != "local":
+            if (present.get("repo"), present.get("rev")) != (source.url, source.ref):
+                plan.remarks.append(
+                    f"{CONFIG} keeps its own `repo` and `rev` for the hooks; edit them there."
+                )
+            continue
+        named = [hook.get("id") for hook in present["hooks"] if isinstance(hook, dict)]
+        ids = [name for name in HOOK_COMMANDS if name in named] or ["memguard"]
+        item, edited = _repository(source, ids), None
+        if present == _repository(None, ids):
+            edited = yaml_editor.with_value(plan.text(CONFIG), ["repos", place], item)
+        if not _write_config(plan, edited, "takes the hooks from the source, not from each clone"):
+            plan.remarks.append(
+                f"{CONFIG} has local hooks of your own, which stay. With these in their place, "
+                f"teammates need not install memguard:\n\n{_shown(item)}\n"
+            )
+
+
+def activate_hook(plan: SetupPlan) -> None:
+    """Has git run the hook in this clone, or says what another tool needs for that."""
+    runner, config = other_hook_runner(plan), PreCommitConfig(plan)
+    if not runner:
+        if config.ours:
+            _plan_missing_git_hooks(plan, config)
+        return
+    script = hook_script(plan, runner)
+    if runs_memguard(script) or (config.ours and runs_pre_commit(script)):
+        return
+    lines = "pre-commit run || exit 1" if config.ours else _SCRIPT
+    tool = next((name for name in ("lefthook", "husky") if name in runner), "core.hooksPath")
+    if tool == "lefthook":
+        lines = _LEFTHOOK_COMMAND + textwrap.indent(lines, " " * 8)
+    shown = textwrap.indent(lines, "    ")
+    plan.tasks.append(f"{tool} is in charge of the hooks here. Add this to {runner}:\n\n{shown}\n")
+
+
+def add_merge_driver(plan: SetupPlan, store: str, others: list[str], is_asked: bool) -> None:
+    """Names the driver for the store if asked, and sets its command if any store names it."""
+
+    def names_driver(folder: str) -> bool:
+        return merge_driver_of(plan.git, posixpath.join(folder, "MEMORY.md")) == "memguard"
+
+    pattern = posixpath.join(store.replace(" ", "[[:space:]]"), "MEMORY*.md")
+    # git cannot see the lines that a move is about to rewrite.
+    is_planned = f"{pattern} merge=memguard" in plan.look_into(".gitattributes")
+    is_wanted = is_asked or (plan.move and names_driver(plan.move.old))
+    if is_wanted and not (is_planned or names_driver(store)):
+        plan.append(".gitattributes", [f"{pattern} merge=memguard"], "merges the index by entry")
+    if is_asked or any(map(names_driver, {store, *others})):
+        # A driver with a name and no command stops every merge, so the command comes first.
+        plan.set_git("merge.memguard.driver", _MERGE_DRIVER)
+        plan.set_git("merge.memguard.name", "memguard: merge a memory index entry by entry")
+
+
+def record_our_path(plan: SetupPlan) -> None:
+    """Tells the local hooks and the driver where a memguard is that is not on PATH."""
+    script = script_outside_path()
+    # Every checkout shares the setting, and a linked worktree's own environment is temporary.
+    is_temporary = plan.main_checkout and Path(script).is_relative_to(plan.git.root)
+    if script and not (is_temporary and plan.git.setting(PATH_SETTING)):
+        plan.set_git(PATH_SETTING, script)
+
+
+def install_git_hooks(git: Git, stages: list[str]) -> None:
+    """Has pre-commit write these git hooks, which must not exist. Raises MemguardError.
+
+    A hook names the Python that installed it. So the user's own pre-commit is preferred to ours,
+    which is removed with memguard.
+    """
+    theirs = shutil.which("pre-commit") or ""
+    failure, needs_ours = "", True
+    if os.path.isabs(theirs):  # A relative path would be a program of the repository.
+        failure = _install([theirs], git, stages)
+        needs_ours = _needs_our_pre_commit(git, stages[0], bool(failure))
+    if needs_ours:
+        failure = _install(_OUR_PRE_COMMIT, git, stages)
+    if failure:
+        raise MemguardError(f"`pre-commit install` failed: {failure}")
+
+
+def _repository(source: Source | None, ids: list[str]) -> dict[str, Any]:
+    """Our item of `repos`. Without a source, the hooks run the memguard that a clone has."""
+    if source:
+        return {"repo": source.url, "rev": source.ref, "hooks": [{"id": name} for name in ids]}
+    return {"repo": "local", "hooks": list(map(_local_hook, ids))}
+
+
+def _local_hook(name: str) -> dict[str, Any]:
+    command = HOOK_COMMANDS[name]
+    script = f'{_FIND_MEMGUARD} || {{ {_SKIPPED}; exit 0; }}; exec "$m" {command} --auto'
+    hook: dict[str, Any] = {"id": name, "name": name.replace("-", " ")}
+    hook |= {"entry": f"sh -c '{script}'", "language": "system"}
+    hook |= {"always_run": True, "pass_filenames": False}
+    if command not in ("format", "index"):
+        hook["verbose"] = True  # pre-commit hides the warnings of a hook that passes.
+    stages = [] if command == "fix" else ["pre-commit", "pre-merge-commit"]
+    return hook | {"stages": [*stages, "manual"]}
+
+
+def _write_config(plan: SetupPlan, edited: str | None, message: str) -> bool:
+    """Plans the editor's result, if it has one, with the file's own line ends."""
+    if edited is not None:
+        document = plan.read(CONFIG) or Document(CONFIG, b"")
+        lines = edited.removesuffix("\n").split("\n")
+        plan.write(CONFIG, document.spliced(line_changes(document.lines, lines)), message)
+    return edited is not None
+
+
+def _shown(item: dict[str, Any]) -> str:
+    return textwrap.indent(yaml_editor.dump([item]), "    ")
+
+
+def _plan_missing_git_hooks(plan: SetupPlan, config: PreCommitConfig) -> None:
+    """Plans the git hooks that this clone lacks, and never touches one that it has.
+
+    pre-commit would rename that to `.legacy`, over any file of that name, and a script that goes by
+    its own name stops working there.
+    """
+    folder = os.path.join(plan.git.common_dir, "hooks")
+    stages = ["pre-commit"]
+    if not runs_pre_commit(plan.look_into(f"{folder}/pre-commit")):
+        stages += (stage for stage in _HOOK_TYPES if stage in config.hook_types)
+    if config.runs_us_at("pre-merge-commit") and not config.runs_others_at_merges:
+        stages.append("pre-merge-commit")
+    for stage in dict.fromkeys(stages):
+        path = os.path.join(folder, stage)
+        script = hook_script(plan, path)
+        left_alone = f"Your own hook {printable(os.path.relpath(path))} was left as it is"
+        if not os.path.lexists(path):
+            plan.hook_stages.append(stage)
+        elif runs_pre_commit(script) or runs_memguard(script):
+            continue
+        elif stage == "pre-commit":
+            ours = shlex.join([sys.executable.replace(os.sep, "/"), *_OUR_PRE_COMMIT[1:]])
+            program = "pre-commit" if shutil.which("pre-commit") else ours
+            plan.tasks.append(
+                f"{left_alone}, so commits are not checked yet. Have it run this, before any "
+                f"`exit` or `exec`:\n\n    {program} run || exit 1\n"
+            )
+        else:
+            plan.remarks.append(f"{left_alone}, so pre-commit does not run at that stage.")
+
+
+def _needs_our_pre_commit(git: Git, stage: str, has_failed: bool) -> bool:
+    """Whether the hook that the user's pre-commit has written cannot run memguard."""
+    path = Path(git.common_dir, "hooks", stage)
+    script = path.read_text(errors="replace") if path.is_file() else ""
+    python = re.search(r"(?m)^INSTALL_PYTHON=(.+)$", script)
+    if python is None:
+        # prek is often installed as `pre-commit`. Ours would move its hook aside and run both.
+        return not runs_pre_commit(script)
+    asks_python = ["".join(shlex.split(python[1])), "-c", _IS_NEW_ENOUGH]
+    return has_failed or bool(_run(asks_python, str(path.parent)))
+
+
+def _install(program: list[str], git: Git, stages: list[str]) -> str:
+    """Runs `pre-commit install`. Returns the error, or ""."""
+    if others := [f"--hook-type={stage}" for stage in stages if stage != "pre-merge-commit"]:
+        failure = _run([*program, "install", *others], git.root)
+        if failure:
+            return failure
+    if "pre-merge-commit" in stages:
+        # A branch from before the set-up has no settings, and must still be able to merge.
+        flags = ["-t", "pre-merge-commit", "--allow-missing-config"]
+        return _run([*program, "install", *flags], git.root)
+    return ""
+
+
+def _run(command: list[str], folder: str) -> str:
+    """Runs a program. Returns its error, or ""."""
+    try:
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    except OSError as error:
+        return str(error)
+    if done.returncode == 0:
+        return ""
+    return (done.stdout + done.stderr).strip() or f"it ended with status {done.returncode}"
