@@ -321,14 +321,17 @@ def _parsed(lines: Sequence[str]) -> list[Block]:
         elif "End" in event:
             holders.pop()
         elif "Start" in event:
-            holder = holders[-1]
-            if holder is None or (holder.kind is Kind.ITEM and len(holders) > _DEEPEST):
+            holder, tag = holders[-1], event["Start"]
+            name = tag if isinstance(tag, str) else next(iter(tag))
+            if holder is None or (
+                holder.kind is Kind.ITEM and (name not in _IN_AN_ITEM or len(holders) > _DEEPEST)
+            ):
                 holders.append(None)
                 continue
             # The range of an item that is indented by a tab can open with the line break above it.
             start = bisect_right(line_starts, place["start"] + 1) - 1
             stop = _stop_line(lines, line_starts, start, place["end"])
-            holders.append(_open(holder, event["Start"], start, stop, lines))
+            holders.append(_open(holder, name, tag, range(start, stop), lines))
     for block in root.walk():
         if block.kind is Kind.LIST and block.children:
             # The parser's range for a list can take in the link definitions that follow it.
@@ -346,14 +349,13 @@ def _stop_line(lines: Sequence[str], line_starts: list[int], start: int, end_byt
     return max(last, start + 1)
 
 
-def _open(holder: Block, tag: Any, start: int, stop: int, lines: Sequence[str]) -> Block | None:
+def _open(holder: Block, name: str, tag: Any, place: range, lines: Sequence[str]) -> Block | None:
     """Adds the block that a tag opens. Returns it if it holds further blocks."""
-    name = tag if isinstance(tag, str) else next(iter(tag))
+    start, stop = place.start, place.stop
     if holder.kind is Kind.ITEM:
-        if name in ("Paragraph", "CodeBlock", "BlockQuote", "HtmlBlock", "Table", "List"):
-            if start == holder.start:
-                return None
-            _end_head(holder, start, lines)
+        if start == holder.start:
+            return None
+        _end_head(holder, start, lines)
         if name != "List":
             return None
     block = Block(_KINDS.get(name, Kind.PARAGRAPH), start, stop, stop)
@@ -371,6 +373,7 @@ def _open(holder: Block, tag: Any, start: int, stop: int, lines: Sequence[str]) 
     return block if block.kind in (Kind.LIST, Kind.ITEM, Kind.TABLE) else None
 
 
+_IN_AN_ITEM = ("Paragraph", "CodeBlock", "BlockQuote", "HtmlBlock", "Table", "List")
 _KINDS = {
     "Heading": Kind.SECTION,
     "List": Kind.LIST,

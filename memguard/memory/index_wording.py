@@ -51,6 +51,8 @@ _ASKS_FOR_ORDER = regex(
     r"(?i)\bin (?:this |that )?order\b|\b(?:important|newest|latest|oldest) (?:first|last)\b"
     r"|\bby (?:priority|importance|date)\b|\bchronological"
 )
+_MOST_WORDS_OF_A_LABEL = 8
+_SEE = regex(r"(?i)\bsee(?: also)?\W*$")
 _JUDGEMENT = regex(r"(?i)~~|\b(?:only|wrong|false|incorrect|unverified|frozen)\b")
 _BESIDE_A_TYPE = ("memory", "memories", "notes", "context", "preferences", "profile", "files")
 _EMPTY_WORDS = frozenset(
@@ -125,6 +127,16 @@ def is_stressed(outline: Outline, block: Block) -> bool:
 def asks_for_order(label: str) -> bool:
     """Whether a label, such as "Read in this order", gives the order of its list a meaning."""
     return _ASKS_FOR_ORDER.search(label) is not None
+
+
+def is_a_citation(lead: str) -> bool:
+    """Whether the words before a link make its item a part of the text, and not an entry."""
+    return len(lead.split()) > _MOST_WORDS_OF_A_LABEL or _SEE.search(lead) is not None
+
+
+def names_a_side(remark: str) -> bool:
+    """Whether a remark, such as "See the rules below", may mean any entry on that side."""
+    return re.search(r"(?i)\b(?:above|below)\b", remark) is not None
 
 
 def passes_judgement(heading: str) -> bool:

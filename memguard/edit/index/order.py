@@ -11,16 +11,18 @@ from memguard.markdown.document import Document, Splice
 from memguard.markdown.outline import Block, Kind
 from memguard.markdown.spans import plain_words
 from memguard.memory.index import Entry, Index
-from memguard.memory.index_wording import asks_for_order, says_nothing, type_named
+from memguard.memory.index_wording import (
+    asks_for_order,
+    is_a_citation,
+    names_a_side,
+    says_nothing,
+    type_named,
+)
 from memguard.memory.repository import Repository
 from memguard.memory.retired import is_retired_label
 from memguard.memory.store import Store
-from memguard.text import regex
 
 _UNTYPED = "other"
-_MOST_WORDS_OF_A_LABEL = 8  # before a link; with more, the item is a statement that cites a note
-_SIDE = regex(r"(?i)\b(?:above|below)\b")
-_SEE = regex(r"(?i)\bsee(?: also)?\W*$")
 
 
 def sort(repo: Repository, selection: Selection) -> Iterator[Edit]:
@@ -59,7 +61,7 @@ def _runs(store: Store, index: Index) -> Iterator[list[Entry]]:
     entries = {
         entry.start: entry
         for entry in index.entries
-        if entry.path in store.notes and not _only_cites_its_note(entry)
+        if entry.path in store.notes and not is_a_citation(entry.lead)
     }
     outline = index.outline
     for block in outline.blocks:
@@ -78,11 +80,6 @@ def _runs(store: Store, index: Index) -> Iterator[list[Entry]]:
                 yield run
                 run = []
         yield run
-
-
-def _only_cites_its_note(entry: Entry) -> bool:
-    """Whether an item is a part of the text around it, whose link is no title to sort by."""
-    return len(entry.lead.split()) > _MOST_WORDS_OF_A_LABEL or bool(_SEE.search(entry.lead))
 
 
 def rebuild(repo: Repository, selection: Selection) -> Iterator[Edit | Notice]:
@@ -115,11 +112,11 @@ class _LayoutByType:
         outline = index.outline
         self._neutral = dict.fromkeys(filter(self._says_nothing, outline.blocks))
         self._free: list[Entry] = []
-        # "See the rules below" may mean any entry on that side, so none leaves such a list.
+        # No entry leaves a list in which a remark may mean it.
         lists_with_pointers = {
             remark.block.parent
             for remark in index.remarks
-            if remark.block.kind is Kind.ITEM and _SIDE.search(" ".join(outline.head(remark.block)))
+            if remark.block.kind is Kind.ITEM and names_a_side(" ".join(outline.head(remark.block)))
         }
         for run in _runs(store, index):
             if not run:

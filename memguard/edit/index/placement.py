@@ -83,13 +83,15 @@ class Places:
         topic = self._topic(note)
         homes = (self._homes[word] for word in topic if word in self._homes)
         shared = sum(home[place] / (home.total() + 1) for home in homes)
-        is_named = (note.type in place.named_types, bool(place.title_words & topic))
+        names_type, names_topic = note.type in place.named_types, bool(place.title_words & topic)
         # Rules of conduct stand together under any heading. Facts of one type need not.
         is_among_its_like = note.type in _CONDUCT and same_type >= 1 / 2
         is_open_to_it = place.is_neutral or (place.type and not note.type) or is_among_its_like
-        if not (is_open_to_it or any(is_named) or same_folder or shared >= _LEAST_SHARED):
+        if not (
+            is_open_to_it or names_type or names_topic or same_folder or shared >= _LEAST_SHARED
+        ):
             return None
-        return is_named[0], same_folder, is_named[1], same_type + shared
+        return names_type, same_folder, names_topic + same_type + min(shared, 1)
 
     def _topic(self, note: Note) -> set[str]:
         """Returns the words of a note's file name and name, less numbers, filler and types."""
