@@ -19,6 +19,8 @@ _UP_TO_THE_NEXT_STAR = rf"{_STAR}((?>(?:{_ONE_CHARACTER})*))(?={_STAR})"
 
 
 class Patterns:
+    """A list of patterns, of which the last that matches a path decides."""
+
     def __init__(self, patterns: Iterable[str]) -> None:
         self._patterns = tuple(pattern.strip() for pattern in patterns if pattern.strip())
 
@@ -27,14 +29,21 @@ class Patterns:
 
     def match(self, path: str) -> bool:
         """Whether a file, or a folder above it, matches. A folder's path ends with a slash."""
-        if not self._patterns:
+        # Importing pathspec is slow, and most paths are ruled out without it.
+        if not any(piece in path for piece in _literal_pieces(self._patterns)):
             return False
         return _compile(self._patterns).match_file(path)
 
 
 @cache
+def _literal_pieces(patterns: tuple[str, ...]) -> list[str]:
+    """For each pattern that is not negated, a text that is in every path that it matches."""
+    plain_starts = (re.split(r"[\[\\]", line)[0] for line in patterns if not line.startswith("!"))
+    return [max(re.split(r"[*?/]", start.removeprefix("./")), key=len) for start in plain_starts]
+
+
+@cache
 def _compile(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
-    """Most runs match no pattern, and so never pay for the import."""
     from pathspec import GitIgnoreSpec
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
@@ -51,17 +60,17 @@ def _compile(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
 
 
 def _no_slash_in_classes(regex: str) -> str:
-    """In git, `[!a]` never matches the slash between two names. In pathspec it does."""
+    """Keeps a class such as `[!a]` from matching a slash, as git does and pathspec does not."""
 
-    def mended(found: re.Match[str]) -> str:
+    def fixed(found: re.Match[str]) -> str:
         token = found[0]
         return token if token.startswith(("\\", "[^/]")) else f"{token}(?<!/)"
 
-    return re.sub(rf"\\.|{_CLASS}", mended, regex)
+    return re.sub(rf"\\.|{_CLASS}", fixed, regex)
 
 
 def _never_hanging(regex: str) -> str:
-    """Python would try every way to share a name among the stars of `*a*a*a*a*a*a*b`.
+    """Rewrites a regular expression so that `*a*a*a*a*a*a*b` does not backtrack for ever.
 
     For what stands between two stars, the earliest place is as good as any, as the next star can
     take up the rest. An atomic group holds it there. The same goes for folders between two `**`.
@@ -77,7 +86,7 @@ def _never_hanging(regex: str) -> str:
 
 
 def _as_gitignore_line(pattern: str) -> str:
-    """Our lists have no comments, and people write `./docs` for the folder at the top."""
+    """Turns a pattern into a line of `.gitignore`. Ours may start with `#`, or with `./`."""
     if pattern.startswith("#"):
         return "\\" + pattern
     if pattern.startswith(("./", "!./")):

@@ -40,7 +40,7 @@ def files_containing(git: Git, text: str) -> list[str]:
 def attributes(git: Git, paths: Collection[str], names: Sequence[str]) -> dict[str, dict[str, str]]:
     """Those of the named attributes that each path has. One without a value has "set"."""
     listing = for_git("".join(f"{path}\0" for path in paths))
-    fields = split_paths(git.call("check-attr", "-z", "--stdin", *names, stdin=listing))
+    fields = split_paths(git.run("check-attr", "-z", "--stdin", *names, stdin=listing))
     found: dict[str, dict[str, str]] = {path: {} for path in paths}
     for path, name, value in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
         if value not in ("unspecified", "unset"):

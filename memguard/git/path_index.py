@@ -23,6 +23,8 @@ _COMPILED_FROM = {".js": (".ts", ".tsx"), ".mjs": (".mts",), ".cjs": (".cts",)}
 
 
 class PathQuery(NamedTuple):
+    """A path as a note mentions it."""
+
     tail: str  # The end of a path, without alias or wildcard.
     is_folder: bool = False  # False where it may be either.
     is_absolute: bool = False  # It is a path in someone's checkout, so some end of it is ours.
@@ -31,6 +33,8 @@ class PathQuery(NamedTuple):
 
 
 class PathIndex:
+    """A set of files and folders, searchable by the ends of their paths."""
+
     def __init__(self, files: Collection[str], folders: Collection[str]) -> None:
         self.files = files
         self.folders = folders
@@ -53,7 +57,7 @@ class PathIndex:
         return sorted(found)
 
     def find_source(self, query: PathQuery) -> list[str]:
-        """TypeScript imports `./pay.ts` as `./pay.js`."""
+        """The TypeScript sources of a JavaScript path, as `./pay.ts` is imported as `./pay.js`."""
         stem, dot, extension = query.tail.rpartition(".")
         if "/" not in stem:
             return []
@@ -130,6 +134,7 @@ class PathIndex:
 
 
 def index_present(snapshot: Snapshot) -> PathIndex:
+    """The files, folders and submodules that a snapshot has."""
     folders = snapshot.folders | snapshot.submodules | folders_of(snapshot.submodules)
     return PathIndex(snapshot.files, folders)
 

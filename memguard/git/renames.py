@@ -50,7 +50,7 @@ def follow_moves(
 ) -> dict[str, RenameOrDeletion]:
     """What became of each absent file that git once held, through a chain of renames."""
     snapshot = history.snapshot
-    fates: dict[str, RenameOrDeletion] = {}
+    outcomes: dict[str, RenameOrDeletion] = {}
     trails = {path: Move(path, is_sure=True) for path in paths}
     for _ in range(_LONGEST_CHAIN):
         if not trails:
@@ -62,7 +62,7 @@ def follow_moves(
             deletion = deletions.get(trail.path)
             if deletion is None:
                 continue
-            fates[path] = RenameOrDeletion(deletion.commit, None, is_sure=True)
+            outcomes[path] = RenameOrDeletion(deletion.commit, None, is_sure=True)
             move = moves.get(deletion)
             if move is None:
                 continue
@@ -70,11 +70,11 @@ def follow_moves(
             if move.path in snapshot.files or (
                 move.path not in history.gone_paths and move.path in snapshot.untracked
             ):
-                fates[path] = RenameOrDeletion(deletion.commit, move.path, is_sure)
+                outcomes[path] = RenameOrDeletion(deletion.commit, move.path, is_sure)
             else:
                 onward[path] = Move(move.path, is_sure)
         trails = onward
-    return fates
+    return outcomes
 
 
 def similar_files(history: History, commits: Collection[str], globs: list[str]) -> SimilarFiles:

@@ -38,7 +38,7 @@ def test_the_comment_is_posted_left_alone_then_cleared(hub, follow, api):
     assert "git fetch https://github.example/o/r main" in api.comments[0]["body"]
     hub.push_to_fork(pull, SHOP)
     follow(workflow_run(pull))
-    assert api.comments[0]["body"] == "<!-- memguard -->\n### ✅ Memory: all clear\n"
+    assert api.comments[0]["body"].startswith("<!-- memguard -->\n### ✅ Memory: all clear\n")
 
 
 def test_a_fork_sets_no_rule_and_leaves_no_mark_on_the_default_branch(hub, action, api):

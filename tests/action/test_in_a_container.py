@@ -118,4 +118,4 @@ def test_the_comment_is_posted_even_if_the_runners_own_files_are_closed(machine)
     log, comment, _ = run_on_a_move(machine, owner_of_temp=RUNNER, fix="false")
     assert f"git+{SERVER_URL}/ann/guard@release/v1 memguard fix" in comment
     assert "::warning title=memguard::could not write to GITHUB_OUTPUT" in log
-    assert "`memguard fix` mends 1" in log
+    assert "1 fixable with `memguard fix`" in log

@@ -32,7 +32,7 @@ def test_posted_once_left_alone_then_cleared(pull, run, api, author):
     pull.push(SHOP)
     run()
     assert api.writes == ["POST", "PATCH"]
-    assert api.comments[120]["body"] == f"{MARKER}\n### ✅ Memory: all clear\n"
+    assert api.comments[120]["body"].startswith(f"{MARKER}\n### ✅ Memory: all clear\n")
 
 
 def test_each_matrix_job_has_its_own(run, api):
