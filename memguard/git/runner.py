@@ -198,7 +198,8 @@ class Git(Runner):
         self.markdown_blobs: dict[str, bytes] = {}  # Those that a snapshot has read, by id.
         # Inherited values may be relative to the folder in which we were started.
         places = {"GIT_DIR": git_dir, "GIT_COMMON_DIR": common_dir, "GIT_WORK_TREE": root}
-        self.location = {name: places[name] for name in places if is_apart or name in os.environ}
+        names = ("GIT_DIR", "GIT_WORK_TREE") if is_apart else places.keys() & os.environ.keys()
+        self.location = {name: places[name] for name in names}
         super().__init__(root, _OFFLINE | self.location)
 
     @classmethod
