@@ -50,6 +50,7 @@ _START_OF_A_PATH = rf"""
     )?
 """
 _RELATIVE_PATH = re.compile(r"(?<![\w./\\~$}%+@-])\.\.(?:/[\w.+-]*[\w+-]|/\.\.)+")
+_LINE = re.compile(r"[^\r\n\ufeff]+")
 _NEXT_NAME = re.compile(r"(?:/([\w.+-]*[\w+-]))?")
 _HOME_FOLDER = re.compile(r"""(?:~|\$\{?HOME\}?|%USERPROFILE%)["']?[/\\](?:\S*[/\\])?$""")
 _OUR_TABLES = re.compile(r"(?m)^[ \t]*\[tool\.memguard\b.*\n(?:(?![ \t]*\[).*\n?)*")
@@ -248,14 +249,21 @@ def _follow_in_gitignore(plan: SetupPlan, move: FolderMove) -> None:
 
     The old ones stay, as git leaves a teammate's private files in the old folder.
     """
-    lines = []
-    for folder in ["", *sorted(folders_above(move.old))]:
-        ignore_file = posixpath.join(folder, ".gitignore")
-        if not folder or plan.is_tracked(ignore_file):
-            lines += _patterns_after(move, folder, plan.look_into(ignore_file))
     present = plan.look_into(".gitignore").splitlines()
-    if missing := [line for line in lines if line not in present]:
-        plan.append(".gitignore", missing, _FOLLOWS)
+
+    def new_patterns(home: str, text: str) -> list[str]:
+        return [line for line in _patterns_after(move, home, text) if line not in present]
+
+    def with_new_patterns(text: str) -> str:
+        # Each stands beside its model, as a later line overrules an earlier one.
+        newline = "\r\n" if "\r\n" in text else "\n"
+        return _LINE.sub(lambda line: newline.join([*new_patterns("", line[0]), line[0]]), text)
+
+    _rewrite(plan, ".gitignore", with_new_patterns)
+    for folder in sorted(folders_above(move.old)):
+        ignore_file = f"{folder}/.gitignore"
+        if plan.is_tracked(ignore_file) and (new := new_patterns(folder, plan.text(ignore_file))):
+            plan.append(".gitignore", new, f"ignores what {ignore_file} did in the store")
 
 
 def _follow_in_excludes(plan: SetupPlan, move: FolderMove) -> None:

@@ -191,6 +191,7 @@ def test_code_that_names_the_old_folder_is_listed_and_left_alone(team, start):
     "rule",
     [
         {".gitignore": f"{OLD}/user_*.md\n"},
+        {".gitignore": f"{OLD}/*\n!{OLD}/*.md\nuser_*\n"},
         {".claude/.gitignore": "/memory/user_*.md\n"},
         {".claude/.gitignore": "user_*.md\n"},
         {".claude/.gitignore": "**/memory/user_*\n"},
