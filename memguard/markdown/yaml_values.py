@@ -158,7 +158,7 @@ class _Editor:
         text = self._text
         start, end = text.index(":", key.end_mark.index) + 1, self._end(key, old)
         # A comment may stand after the colon, or after the `|` or `>` of a block of text.
-        comment = re.match(r"[ \t]*?(?:[|>][-+\d]*)?([ \t]+#.*)?", text[start:end])
+        comment = re.match(r"(?:[ \t]*[|>][-+\d]*)?([ \t]+#.*)?", text[start:end])
         kept = (comment and comment[1]) or ""
         if is_flow:
             return f"{text[:start]} {dump([new], is_flow=True)[1:-1]}{text[end:]}"

@@ -94,3 +94,18 @@ def test_an_index_in_conflict_or_unreadable_is_left_alone(repo, tmp_path, index)
     assert "cannot be edited now" in imported(repo, tmp_path, entry("pan"))
     assert repo.contents()[INDEX] == index
     assert repo.read(f"{STORE}/pan.md") == note("pan")
+
+
+def test_a_personal_note_is_held_back_however_odd_its_front_matter(wired, tmp_path):
+    odd = {
+        "wrapped.md": "---\nname: me\ndescription: one\ntwo lines\ntype: user\n\nx\n",
+        "comment.md": "---\n# comment\nname: me\ntype: user\n\nx\n",
+        "title.md": "# Me\n\n---\ntitle: me\ntype: user\n---\nx\n",
+        "gap.md": "<!-- c -->\n---\n\nname: me\ntype: user\n---\nx\n",
+        "capitals.md": "\n---\nName: me\nType: user\n---\nx\n",
+    }
+    home = Repo(tmp_path / "notes")
+    home.write(odd | {"example.md": "Write:\n\n```\ntype: user\n```\n"})
+    wired.commit(store("tray"))
+    wired.run("import", str(home.root))
+    assert wired.git("ls-files", "--others") == f"{STORE}/example.md"

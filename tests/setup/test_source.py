@@ -237,7 +237,8 @@ def test_the_line_for_gitlab_runs_and_is_given_only_until_it_is_used(repo):
     init = ("init", "--dry-run", "--source", "git@gitlab.com:team/memguard@v1")
     [line] = [line.strip() for line in repo.run(*init).out.splitlines() if "--since" in line]
     command = line.removeprefix("pipx run --spec git+ssh://git@gitlab.com/team/memguard@v1 ")
-    arguments = shlex.split(command.replace("$CI_MERGE_REQUEST_DIFF_BASE_SHA", base))
+    # The variable is set only in a merge request's pipeline.
+    arguments = shlex.split(command.replace("${CI_MERGE_REQUEST_DIFF_BASE_SHA:-origin/main}", base))
     assert (arguments[0], "stale-path" in repo.run(*arguments[1:]).out) == ("memguard", True)
     repo.commit({".gitlab-ci.yml": f"memory:\n  script: {line}\n"})
     assert "--since" not in repo.run(*init).out
