@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from memguard.status.remedies import remove_symlink, shell_command
+from memguard.status.faults import remove_symlink, shell_command
 from tests.agent.calls import hook as call_hook
 from tests.client import converse, manage_plugins
 from tests.setup.test_agent_hooks import take_memguard_off_path
@@ -45,7 +45,7 @@ def problems(repo):
     return {fault["place"]: fault["problem"] for fault in clone_of(repo.root)["faults"]}
 
 
-def mend(repo, place):
+def fix(repo, place):
     carry_out(repo.root, remedies(repo.root)[place])
 
 
@@ -78,14 +78,14 @@ def test_a_teammate_who_pulled_the_move_still_names_the_old_folder(repo, tmp_pat
     assert str(mate.root / STORE) in converse(mate.root).heard(0)
     expected = f"`autoMemoryDirectory` in {LOCAL} sends notes to {STORE}"
     assert problems(mate) == dict.fromkeys(["main checkout", "worktree", "subfolder"], expected)
-    mend(mate, "main checkout")
+    fix(mate, "main checkout")
     assert_all_is_well(mate)
 
 
 def test_a_committed_memory_folder(repo):
     set_up(repo, "--everywhere")
     repo.commit({SHARED: '{"autoMemoryDirectory": "/srv/notes"}'})
-    mend(repo, "fresh clone")
+    fix(repo, "fresh clone")
     repo.commit()
     assert_all_is_well(repo)
 
@@ -111,7 +111,7 @@ def test_our_sentence_counts_when_it_is_wrapped_and_is_put_back_when_it_is_gone(
     )
     assert_all_is_well(repo)
     repo.commit({"CLAUDE.md": f"@{NEW}/MEMORY.md\n"})
-    mend(repo, "main checkout")
+    fix(repo, "main checkout")
     repo.commit()
     assert_all_is_well(repo)
 
@@ -120,7 +120,7 @@ def test_the_teams_own_file_in_the_place_of_the_symlink(repo):
     repo.write({LINK: "Tabs, never spaces.\n"})
     set_up(repo, "--everywhere")
     remedy = remedies(repo.root)["subfolder"]
-    assert remedy.startswith(f"move the text of {LINK} into CLAUDE.md, delete it")
+    assert "move its text into CLAUDE.md" in repo.run("init", "--everywhere").out
     repo.write({"CLAUDE.md": repo.read(LINK) + repo.read("CLAUDE.md"), LINK: None})
     carry_out(repo.root, remedy)
     assert_all_is_well(repo)
@@ -138,7 +138,7 @@ def test_a_worktree_of_a_bare_repository(repo, tmp_path, offline):
     assert_all_is_well(worktree)
     Repo(home_memory(bare)).write({"rye.md": note("rye")})
     assert str(home_memory(bare)) in converse(worktree.root).heard(0)
-    mend(worktree, "home folder")
+    fix(worktree, "home folder")
     assert f"{NEW}/rye.md" in worktree.contents()
 
 
@@ -148,7 +148,9 @@ def test_tracked_local_settings(repo):
     repo.commit()
     repo.run("init", "--everywhere", "--move")
     repo.commit()
-    mend(repo, "subfolder")
+    assert f"`git rm --cached {LOCAL}`" in repo.run("init", "--everywhere").out
+    repo.git("rm", "--cached", LOCAL)
+    fix(repo, "subfolder")
     repo.commit()
     assert_all_is_well(repo)
 
@@ -184,14 +186,14 @@ def test_a_worktree_on_a_branch_from_before_the_move(repo):
     worktree = Repo(situation("git worktree", repo).folder)
     repo.run("init", "--everywhere", "--move")
     assert remedies(worktree.root)["worktree"].startswith("commit the move in the main checkout")
-    repo.commit()
+    moved = repo.commit()
     assert table(worktree.root)["main checkout"] == FINE
     assert set(problems(worktree).values()) == {
         f"this branch predates the move of the store to {NEW}"
     }
     assert "This branch predates the move" in worktree.run("init").out
-    mend(worktree, "worktree")
-    mend(worktree, "subfolder")
+    worktree.git("merge", "--quiet", moved)
+    fix(worktree, "subfolder")
     assert_all_is_well(worktree)
 
 
@@ -201,7 +203,7 @@ def test_a_move_in_a_worktree_waits_for_the_merge(repo):
     worktree.run("init", "--everywhere", "--move")
     moved = worktree.commit()
     remedy = remedies(worktree.root)["worktree"]
-    assert remedy.startswith("merge the set-up into the main checkout")
+    assert remedies(worktree.root)["main checkout"] == "merge the set-up"
     repo.git("merge", "--quiet", moved)
     carry_out(worktree.root, remedy)
     assert_all_is_well(worktree)
@@ -221,7 +223,7 @@ def test_a_symlink_from_the_home_folder_beside_the_import(repo, offline, folder,
     home_memory(repo).parent.mkdir(parents=True)
     home_memory(repo).symlink_to(repo.root / folder)
     assert assert_the_client_agrees(repo, "main checkout", folder) == expected
-    mend(repo, "main checkout")
+    fix(repo, "main checkout")
     assert assert_the_client_agrees(repo, "main checkout", folder) == (1, True)
 
 
@@ -230,7 +232,7 @@ def test_a_symlink_from_the_home_folder_that_leads_nowhere(repo):
     home_memory(repo).parent.mkdir(parents=True)
     home_memory(repo).symlink_to(repo.root / STORE)
     assert list(problems(repo)) == ["home folder"]
-    mend(repo, "home folder")
+    fix(repo, "home folder")
     assert_all_is_well(repo)
 
 
@@ -261,7 +263,7 @@ def test_a_note_that_was_edited_after_the_import(repo, is_edited_at_home):
         os.utime(repo.root / STORE / "rye.md", (time.time() + 120,) * 2)  # As a checkout would.
     else:
         repo.commit({f"{STORE}/rye.md": edited})
-    assert ("no notes are waiting" not in repo.run("status").out) == is_edited_at_home
+    assert ("\n  home folder " in repo.run("status").out) == is_edited_at_home
     assert ("`rye.md` differs" in problems(repo).get("home folder", "")) == is_edited_at_home
 
 
@@ -273,7 +275,7 @@ def test_an_agents_hook_that_does_not_find_memguard(repo, monkeypatch, has_a_dea
     take_memguard_off_path(monkeypatch)
     assert hook(repo, "agent") == ("not installed", None)
     assert "does not find" in problems(repo)["main checkout"]
-    mend(repo, "main checkout")
+    fix(repo, "main checkout")
     assert (hook(repo, "agent"), problems(repo)) == (("installed", "settings"), {})
     assert f"{os.path.dirname(sys.executable)}/memguard hook" in repo.read(LOCAL)
 

@@ -33,7 +33,6 @@ At the start of every conversation
   Claude Code 382 bytes
            26 CLAUDE.md
           356 {INDEX}
-  Codex       nothing
 
 Claude Code and {STORE}
   started in            loads  a new note goes to
@@ -44,19 +43,17 @@ Claude Code and {STORE}
 
 In this clone
   pre-commit            no
-  pre-merge-commit      no
   the agent's hook      no; `memguard init --agent-hooks` adds it
   merge driver          no; `memguard init --merge-driver` adds it
   workflow              no; `memguard init --source GITHUB_URL@REF` adds it
-  home folder           no notes are waiting
 
 To fix
-  `memguard init`
-    main checkout: notes go to the home folder
-    subfolder: the index does not load, and notes go to the home folder
-    pre-commit: commits are not checked
-  `memguard init --everywhere --move`
-    worktree and fresh clone: notes go to the home folder
+  main checkout: notes go to the home folder
+  subfolder: the index does not load, and notes go to the home folder
+  pre-commit: commits are not checked
+    help: `memguard init`
+  worktree and fresh clone: notes go to the home folder
+    help: `memguard init --everywhere --move`
 
 `memguard check` reports 1 warning; `--advice` adds 1 piece of advice.
 """,
@@ -67,7 +64,7 @@ To fix
 
 
 def test_status_counts_as_check_does(repo):
-    """The lines that an index loses to the cut are one finding in the tally."""
+    """The lines beyond the load limit are one finding in the summary."""
     settings = {".memguard.toml": "[budget]\nlines = 1\n", f"{STORE}/lost.md": "No fields.\n"}
     repo.commit(store("tray", "pan", "wok") | settings)
     assert "2 errors, 2 warnings in" in repo.run("check").out
@@ -78,3 +75,15 @@ def test_status_counts_as_check_does(repo):
     assert (summary["totals"]["error"], summary["totals"]["warning"]) == (2, 2)
     cut = summary["stores"][0]["findings"][0]
     assert (cut["count"], cut["tallied"]) == (len(repo.findings("budget-exceeded")), 1)
+
+
+def test_the_checks_alone_need_no_memory_and_get_no_word_about_stores(repo):
+    repo.commit({"a.py": ""})
+    assert repo.run("status").status == 2
+    repo.run("init", "--checks-only")
+    result = repo.run("status")
+    assert (result.status, "yes, through pre-commit" in result.out) == (0, True)
+    for words in ("merge driver", "agent's hook", "home folder", "conversation", "To fix"):
+        assert words not in result.out
+    repo.write({".memguard.toml": 'stores = ["nowhere"]\n'})
+    assert repo.run("status").status == 2

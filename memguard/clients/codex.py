@@ -56,7 +56,7 @@ class Codex(Client):
     ) -> set[str]:
         # What one file takes of the limit, those below it lack.
         files = {snapshot.resolve(path) or path for path in documents if looks_for(path)}
-        return files if touched & files or any(map(decides_what_is_read, touched)) else set()
+        return files if touched & files or any(map(_decides_what_is_read, touched)) else set()
 
 
 def looks_for(path: str) -> bool:
@@ -64,7 +64,7 @@ def looks_for(path: str) -> bool:
     return posixpath.basename(path) in _FILE_NAMES
 
 
-def decides_what_is_read(path: str) -> bool:
+def _decides_what_is_read(path: str) -> bool:
     return looks_for(path) or f"/{path}".endswith(f"/{_SETTINGS_FILE}")
 
 

@@ -8,6 +8,7 @@ import math
 import posixpath
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
+from weakref import WeakKeyDictionary
 
 from memguard.errors import UnreadableError
 from memguard.text import regex
@@ -46,6 +47,19 @@ def follow_imports(
     return distances
 
 
+class _Known:
+    """What has been read of a snapshot, by path. None is a missing or unreadable file."""
+
+    def __init__(self) -> None:
+        self.contents: dict[str, bytes | None] = {}
+        self.documents: dict[str, Document | None] = {}
+        self.imports: dict[str, list[str]] = {}
+
+
+# Discovery, the scope and several rules all follow the same imports in one run.
+_KNOWN: WeakKeyDictionary[Snapshot, _Known] = WeakKeyDictionary()
+
+
 class Reader:
     """Reads the files of a snapshot as a client sees them, each at most once.
 
@@ -60,9 +74,11 @@ class Reader:
         self.local = local
         self._plain_links = plain_links
         self._is_skipped: Callable[[str], bool] = lambda _: False
-        self._contents: dict[str, bytes | None] = dict.fromkeys(plain_links, b"")
-        self._imports: dict[str, list[str]] = {}
-        self._documents: dict[str, Document | None] = {}
+        self._known = _Known()
+        if local or plain_links:
+            self._known.contents |= dict.fromkeys(plain_links, b"")
+        else:
+            self._known = _KNOWN.setdefault(snapshot, self._known)
 
     def skipping(self, is_skipped: Callable[[str], bool]) -> Reader:
         """Returns a reader for which some files do not exist. A symlink goes by its own name."""
@@ -86,12 +102,12 @@ class Reader:
         content = self._read([path]).get(path)
         if content is None:
             return None
-        if path not in self._documents:
+        if path not in self._known.documents:
             try:
-                self._documents[path] = Document(self.real_path(path), content)
+                self._known.documents[path] = Document(self.real_path(path), content)
             except UnreadableError:
-                self._documents[path] = None
-        return self._documents[path]
+                self._known.documents[path] = None
+        return self._known.documents[path]
 
     def documents(self, paths: Collection[str]) -> list[Document]:
         """Returns the readable files, each once however many of the paths lead to it."""
@@ -101,9 +117,9 @@ class Reader:
     def imports_in(self, paths: Collection[str]) -> list[str]:
         """Returns the paths that these files import themselves, whether they exist or not."""
         contents = {self.real_path(path): raw for path, raw in self._read(paths).items()}
-        unknown = {path: raw for path, raw in contents.items() if path not in self._imports}
-        self._imports |= cached_imports(self.snapshot.cache, unknown)
-        return [imported for path in contents for imported in self._imports[path]]
+        unknown = {path: raw for path, raw in contents.items() if path not in self._known.imports}
+        self._known.imports |= cached_imports(self.snapshot.cache, unknown)
+        return [imported for path in contents for imported in self._known.imports[path]]
 
     def follow(self, roots: Iterable[str], hops: float) -> dict[str, int]:
         """Returns these paths, and the real ones that they import, with their distances."""
@@ -128,17 +144,17 @@ class Reader:
         visible = [path for path in paths if not self._is_hidden(path)]
         listed = []
         for path in visible:
-            if path in self._contents:
+            if path in self._known.contents:
                 continue
-            self._contents[path] = None
+            self._known.contents[path] = None
             if self.real_path(path) in self.snapshot.files:
                 listed.append(path)
             elif self.local:
                 with contextlib.suppress(UnreadableError):
-                    self._contents[path] = self.snapshot.read_uncommitted(path)
+                    self._known.contents[path] = self.snapshot.read_uncommitted(path)
         for path, content in self.snapshot.read_many(listed) if listed else ():
-            self._contents[path] = content if isinstance(content, bytes) else None
-        return {path: raw for path in visible if (raw := self._contents[path]) is not None}
+            self._known.contents[path] = content if isinstance(content, bytes) else None
+        return {path: raw for path in visible if (raw := self._known.contents[path]) is not None}
 
 
 def imported_from(snapshot: Snapshot, paths: Iterable[str]) -> set[str]:
@@ -164,7 +180,7 @@ def cached_imports(cache: Cache, contents: Mapping[str, bytes]) -> dict[str, lis
 def imports_in_file(path: str, raw: bytes) -> list[str]:
     """Returns the paths that a file imports. Markdown is parsed only if it may hide an import."""
     text = raw.decode("utf-8-sig", errors="replace")  # A stray byte does not stop a client.
-    if "@" not in text or not _MAY_HIDE_AN_IMPORT.search(text):
+    if not (_IMPORT.search(text) and _MAY_HIDE_AN_IMPORT.search(text)):
         return [found.path for found in _imports_in_text(path, text)]
     from memguard.markdown.document import Document
 

@@ -1,5 +1,3 @@
 # ruff: noqa  # MOVED
 from memguard.clients.catalog import is_skipped_rule as is_passed_over
 from memguard.clients.catalog import limiting_globs
-
-EDITOR_SETTINGS = ".vscode/settings.json"  # OBSOLETE

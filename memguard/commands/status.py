@@ -5,12 +5,16 @@ from argparse import ArgumentParser, Namespace
 
 from memguard.commands.options import add_folders
 from memguard.engine import checking
-from memguard.engine.project import open_project
-from memguard.git.scope import open_scope
-from memguard.status import memory as status
-from memguard.status import memory_text as status_text
-from memguard.status import text as clone_text
-from memguard.status.summary import summarise_clone
+from memguard.engine.opening import open_repository
+from memguard.errors import NoStoreError
+from memguard.git.scope import Scope, open_scope
+from memguard.memory.repository import Repository
+from memguard.memory.settings import load_settings
+from memguard.rules.catalog import rule_names
+from memguard.setup.installed import Checkout, is_checks_only
+from memguard.status.render import render
+from memguard.status.summary import summarise
+from memguard.status.this_clone import summarise_clone
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,13 +23,24 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    report = checking.check(checking.gather(open_project(open_scope(args.folders))), advice=True)
-    clone = summarise_clone(report.repo)
-    summary = status.summarise(report)
-    summary["clone"] = clone
+    report = checking.check(_open(open_scope(args.folders)), advice=True)
+    summary = summarise(report) | {"clone": summarise_clone(report.repo)}
     if args.format == "json":
         print(json.dumps(summary, indent=2, ensure_ascii=False))
     else:
-        about_the_clone = clone_text.lines(clone, summary["stores"]) if clone else []
-        print(status_text.render(summary, report, about_the_clone), end="")
+        print(render(summary, report), end="")
     return 0
+
+
+def _open(scope: Scope) -> Repository:
+    """Returns the repository. With only the checks, it has hooks to show even without memory."""
+    snapshot = scope.snapshot
+    settings = load_settings(snapshot, rule_names())
+    try:
+        return open_repository(scope, settings)
+    except NoStoreError:
+        if scope.named or settings.stores or snapshot.git is None:
+            raise
+        if not is_checks_only(Checkout(snapshot.git, snapshot), []):
+            raise
+        return Repository(scope, settings, [])

@@ -23,8 +23,7 @@ def _all_that_is_lost(lost: list[Finding], repo: Repository) -> str:
         parts.append(f"{counted(len(entries), 'entry', 'entries')} ({sample})")
     if len(lost) > len(entries):
         parts.append(counted(len(lost) - len(entries), "line of text", "lines of text"))
-    stores = [store for store in repo.stores if store.index_path == lost[0].path]
-    [(store, _, usage)] = _measured(stores)
+    [(store, _, usage)] = _measured(repo.focus_on([lost[0].path]).stores)
     return f"{listed(parts)} are {_beyond_the_limit(repo, store, usage, 'them')}"
 
 
@@ -74,9 +73,6 @@ def _measured(stores: list[Store]) -> Iterator[tuple[Store, Index, Usage]]:
 def _beyond_the_limit(repo: Repository, store: Store, usage: Usage, pronoun: str) -> str:
     outcome = "never sees" if repo.wiring(store).kind == "auto" else "would never see"
     return f"beyond the load limit ({_size(usage)}), so the agent {outcome} {pronoun}"
-
-
-past_the_cut = _beyond_the_limit  # OBSOLETE
 
 
 def _lost(store: Store, index: Index, usage: Usage, cause: str) -> Iterator[Finding]:

@@ -10,10 +10,10 @@ from memguard.clients.claude import settings
 from memguard.clients.claude.stores import introduction_of, plugin_switches, starting_folders
 from memguard.clients.claude.subagents import find_agent, folder_of_agent
 from memguard.clients.claude_code import FALLBACK_FILE, IMPORT_HOPS
-from memguard.clients.imports import Reader, follow_imports, import_line, imports_in_file
+from memguard.clients.imports import Reader, import_line
 from memguard.display.quoting import memguard_command, quoted
-from memguard.git.blobs import blob_contents
-from memguard.git.history import Commit, History
+from memguard.git.history import Commit
+from memguard.memory.former_imports import was_ever_imported
 from memguard.memory.repository import Focus, Repository
 from memguard.memory.store import Store
 from memguard.model import Action, Finding, Remedy, Severity
@@ -75,7 +75,7 @@ def _diagnose(repo: Repository, store: Store) -> _Diagnosis | None:
     if loading.kind == "none":
         return found or _for_main_agent(repo, store)
     # Another agent loads it, or this clone's own set-up does. Only a failing or lost import counts.
-    if found is None and _was_ever_imported(repo.history, store.index_path):
+    if found is None and was_ever_imported(repo.history, store.index_path):
         is_local = loading.kind != "unknown"
         own_setup = ", and only this clone's own set-up loads it" if is_local else ""
         found = _Diagnosis(_REMOVED + own_setup)
@@ -128,7 +128,7 @@ def _for_main_agent(repo: Repository, store: Store) -> _Diagnosis:
         return _Diagnosis("`autoMemoryDirectory` names another folder")
     if mentioning := _file_that_mentions(store.path, texts):
         cause = f"{quoted(mentioning)} only mentions the store"
-        if _was_ever_imported(repo.history, store.index_path):
+        if was_ever_imported(repo.history, store.index_path):
             return _Diagnosis(f"{_REMOVED}, and {cause}")
         return _Diagnosis(cause, at_most="advice")
     if is_turned_off:
@@ -136,7 +136,7 @@ def _for_main_agent(repo: Repository, store: Store) -> _Diagnosis:
     # Its author may load it from their home folder, which no other clone has.
     found = _Diagnosis("nothing imports the index", cost=_COST_IN_A_FRESH_CLONE)
     source = _sign_of_a_home_folder_link(repo, store)
-    if source and not _was_ever_imported(repo.history, store.index_path):
+    if source and not was_ever_imported(repo.history, store.index_path):
         cause = f"{found.cause} ({quoted(source)} tells of a copy or link in a home folder)"
         return found._replace(cause=cause, by_default="advice")
     return found
@@ -177,33 +177,7 @@ def _sign_of_a_home_folder_link(repo: Repository, store: Store) -> str | None:
     return None
 
 
-def _was_ever_imported(history: History, path: str) -> bool:
-    """Whether imports lead to a file, taking every committed version of each importer."""
-    snapshot = history.snapshot
-    git = snapshot.git
-    if git is None:
-        return False
-
-    def parse(versions: list[str]) -> dict[str, list[str]]:
-        blobs_and_paths = {version: version.split(" ", 1) for version in versions}
-        contents = blob_contents(git, {blob for blob, _ in blobs_and_paths.values()})
-        return {
-            version: imports_in_file(name, contents[blob])
-            for version, (blob, name) in blobs_and_paths.items()
-            if blob in contents
-        }
-
-    def imports_in(paths: list[str]) -> list[str]:
-        changes = [change for name in paths for change in history.changes_of(name)]
-        versions = {f"{change.new} {change.path}" for change in changes if change.new}
-        imported = set().union(*git.cache.get_or_compute("imports", versions, parse).values())
-        # A shallow or partial clone may have no history to show, but it has these two.
-        for earlier in (history.base, history.last_commit):
-            imported.update(Reader(earlier).imports_in(paths))
-        return [snapshot.resolve(target) or target for target in imported]
-
-    names = [*snapshot.markdown_files, *history.gone_paths]
-    return path in follow_imports(filter(claude_code.is_read_at_the_start, names), imports_in)
+_was_ever_imported = was_ever_imported  # MOVED
 
 
 def _for_subagent(repo: Repository, store: Store) -> _Diagnosis:

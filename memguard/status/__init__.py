@@ -1,1 +1,1 @@
-"""What `status` says of this clone alone: what loads where, its hooks, and its home folder."""
+"""`memguard status`: the state of the memory, and of the clone in which the command runs."""

@@ -1,152 +1,174 @@
-"""The state of this clone, as the data under `clone` in `status --format json`."""
+"""The state of the memory, as the data of `status --format json`."""
 
-from pathlib import Path
-from typing import NamedTuple
+import datetime
+import posixpath
+from collections import Counter
+from typing import Any
 
-from memguard.clients.claude.outlook import LoadPrediction, outlook
-from memguard.errors import MemguardError
-from memguard.memory.after_move import predates_move
-from memguard.memory.discovery import find_stores, guessed_stores, main_store
+from memguard.clients.claude.budget import units
+from memguard.display.quoting import printable
+from memguard.engine.report import Report
+from memguard.git.history import PENDING
+from memguard.memory import always_loaded
+from memguard.memory.ages import last_change
 from memguard.memory.repository import Repository
 from memguard.memory.store import Store
-from memguard.places import DEFAULT_STORE, EVERYWHERE_STORE
-from memguard.setup.changes import Changes
-from memguard.setup.store_choice import is_checks_only
-from memguard.status import faults, hooks, remedies
-from memguard.status.agent_hook import AgentHook, agent_hook
-from memguard.status.faults import Fault
-from memguard.status.home import dead_links, piles
-from memguard.status.memory import Data
-from memguard.status.places import Situation, situations
+from memguard.model import SEVERITIES, Finding
+from memguard.report.json import describe_files, describe_gaps, describe_store
+from memguard.report.view import ReportView
+from memguard.rules.guards import all_guards
+from memguard.secrets.scan import mask
+
+_MOST_SAVINGS = 3  # Of each sort.
+_USUAL_ENTRY = 150  # In characters, for an index that has no entry yet.
+_LATEST_TIME = 2**37  # A commit may claim a date that Python cannot hold.
+
+Data = dict[str, Any]
 
 
-class _Verdict(NamedTuple):
-    place: Situation
-    seen: LoadPrediction
-    faults: list[Fault]
-
-
-def summarise_clone(repo: Repository) -> Data | None:
-    """None outside git."""
-    snapshot, git = repo.snapshot, repo.snapshot.git
-    if git is None:
-        return None
-    store = _store_for_new_notes(repo)
-    store_path = store.path if store else DEFAULT_STORE
-    places = situations(snapshot, git, store_path, _working_folder(git.root))
-    files = Changes(git, snapshot)
-    agent_hooks = [(place, agent_hook(place.start, files)) for place in places]
-    judged = _judge(places, store.path, files) if store else []
-    installed = {
-        "pre-commit": hooks.git_hook(files, "pre-commit"),
-        "pre-merge-commit": hooks.git_hook(files, "pre-merge-commit"),
-        "agent": _agent_hook(agent_hooks),
-        "merge driver": hooks.merge_driver(files, f"{store_path or '.'}/MEMORY.md"),
-        "workflow": hooks.pull_request_workflow(files),
+def summarise(report: Report) -> Data:
+    repo = report.repo
+    return {
+        "version": 1,
+        "stores": [_store(report, store) for store in repo.stores],
+        "files": describe_files(repo),
+        "kinds": _kinds(report),
+        "context": _context(repo),
+        "totals": _totals(report),
+        "not_checked": describe_gaps(report),
     }
-    # With a path that names no store, nobody can tell which notes the repository has.
-    is_comparable = store is not None or not (repo.scope.named or _has_shared_store(repo))
-    waiting = piles(repo, git, store, _loaded_folders(judged)) if is_comparable else []
-    checks_only = is_checks_only(files, find_stores(snapshot, repo.settings))
-    # A team that wants no store has no use for steps that lead to one.
-    found = [
-        *faults.of_settings(places, git.root),
-        *(fault for verdict in judged for fault in verdict.faults if not checks_only),
-        *faults.of_hooks(installed),
-        *faults.of_agent_hooks(agent_hooks, files),
-        *faults.of_dead_links(dead_links(repo, git)),
-        *faults.of_piles([] if checks_only else waiting, snapshot, has_store=store is not None),
+
+
+def _totals(report: Report) -> dict[str, int]:
+    """Counts findings as `check --advice` does, also those in files that are not memory."""
+    condensed = ReportView(report.findings, report.repo).condensed()
+    counts = Counter(finding.severity for finding in condensed)
+    return {severity: counts[severity] for severity in SEVERITIES}
+
+
+def _store(report: Report, store: Store) -> Data:
+    repo = report.repo
+    findings = [finding for finding in report.findings if repo.store_holding(finding.path) is store]
+    types = Counter(printable(note.type) or "none" for note in store.notes.values())
+    return describe_store(repo, store) | {
+        "loaded_by": repo.wiring(store).source or None,
+        "entries_left": _entries_left(store),
+        "sub_indexes": max(len(store.indexes) - 1, 0),
+        "types": dict(types.most_common()),
+        "findings": _counted(repo, findings),
+        "guards": [
+            {"note": guard.note.path, "when": guard.when, "summary": printable(guard.summary)}
+            for guard in all_guards(repo)
+            if guard.note.path in store.notes
+        ],
+        "split_with": _other_stores_of_its_subagent(repo, store),
+        "savings": {
+            "longest_entries": _longest_entries(store),
+            "duplicates": _duplicates(findings),
+            "stalest_notes": _stalest_notes(findings),
+            "oldest_notes": _oldest_notes(repo, store),
+        },
+    }
+
+
+def _kinds(report: Report) -> list[Data]:
+    """Returns how many documents each other kind has, and their findings."""
+    repo = report.repo
+    paths_by_kind: dict[str, set[str]] = {}
+    for path in (*repo.others.readable, *repo.others.unreadable):
+        paths_by_kind.setdefault(repo.kind_of(path).name, set()).add(path)
+    kinds = []
+    for name, paths in sorted(paths_by_kind.items()):
+        findings = [finding for finding in report.findings if finding.path in paths]
+        kinds.append({"kind": name, "files": len(paths), "findings": _counted(repo, findings)})
+    return kinds
+
+
+def _context(repo: Repository) -> list[Data]:
+    context = []
+    for client, files in always_loaded.by_client(repo).items():
+        described = [
+            {
+                "path": mask(file.path),
+                "bytes": file.size,
+                "loaded_bytes": file.loaded_bytes,
+                "remark": file.remark or None,
+            }
+            for file in files
+        ]
+        total = always_loaded.total_bytes(files)
+        context.append({"client": client, "loaded_bytes": total, "files": described})
+    return context
+
+
+def _counted(repo: Repository, findings: list[Finding]) -> list[Data]:
+    """Counts findings by rule: `count` as in the JSON of `check`, and `tallied` as in its text."""
+    counts = Counter((finding.rule, finding.severity) for finding in findings)
+    condensed = ReportView(findings, repo).condensed()
+    tallied = Counter((finding.rule, finding.severity) for finding in condensed)
+    return [
+        {"rule": rule, "severity": severity, "count": count, "tallied": tallied[rule, severity]}
+        for (rule, severity), count in counts.items()
     ]
-    if checks_only and store is None:
-        installed["merge driver"] = installed["merge driver"]._replace(remedy="")
-    through = {place.name: hook.through for place, hook in agent_hooks}
-    return {
-        "store": (store.path or ".") if store else None,
-        "checks_only": checks_only,
-        "situations": [_situation(verdict, through[verdict.place.name]) for verdict in judged],
-        "hooks": [_hook(name, hook) for name, hook in installed.items()],
-        "home_notes": [pile._asdict() for pile in waiting] if is_comparable else None,
-        "faults": [fault._asdict() for fault in found],
+
+
+def _other_stores_of_its_subagent(repo: Repository, store: Store) -> list[str]:
+    if not store.is_subagent:
+        return []
+    name = posixpath.basename(store.path)
+    return [
+        other.path
+        for other in repo.stores
+        if other is not store and other.is_subagent and posixpath.basename(other.path) == name
+    ]
+
+
+def _entries_left(store: Store) -> int:
+    """Returns how many more entries of the index's usual size fit."""
+    budget = store.settings.budget
+    lines_left, units_left = budget.lines, budget.units
+    usual_size: float = _USUAL_ENTRY
+    if store.usage:
+        lines_left -= store.usage.lines
+        units_left -= store.usage.units
+    if store.index and store.index.entries:
+        sizes = [units(store.index.text_of(entry) + "\n") for entry in store.index.entries]
+        usual_size = sum(sizes) / len(sizes)
+    return max(0, min(lines_left, int(units_left / usual_size)))
+
+
+def _longest_entries(store: Store) -> list[Data]:
+    index = store.index
+    if index is None:
+        return []
+    sizes = Counter({entry: units(index.text_of(entry)) for entry in index.entries})
+    return [
+        {"title": printable(entry.title), "line": entry.line, "units": size}
+        for entry, size in sizes.most_common(_MOST_SAVINGS)
+    ]
+
+
+def _duplicates(findings: list[Finding]) -> list[Data]:
+    return [
+        {"path": finding.path, "line": finding.line}
+        for finding in findings
+        if finding.rule in ("note-duplicate", "index-duplicate")
+    ]
+
+
+def _stalest_notes(findings: list[Finding]) -> list[Data]:
+    counts = Counter(finding.path for finding in findings if finding.is_stale)
+    return [{"path": path, "stale": count} for path, count in counts.most_common(_MOST_SAVINGS)]
+
+
+def _oldest_notes(repo: Repository, store: Store) -> list[Data]:
+    times = {
+        path: last_change(repo.authorship, note.document) for path, note in store.notes.items()
     }
+    committed = sorted((time, path) for path, time in times.items() if 0 < time < PENDING.time)
+    return [{"path": path, "date": _day(time)} for time, path in committed[:_MOST_SAVINGS]]
 
 
-def _store_for_new_notes(repo: Repository) -> Store | None:
-    """None if there is none, or if there are several and the command line names none."""
-    guessed = guessed_stores(repo.snapshot, repo.settings, repo.scope.named)
-    try:
-        path = main_store(repo.snapshot, repo.store_paths, "as PATH", guessed)
-    except MemguardError:
-        return None
-    return next((store for store in repo.stores if store.path == path), None)
-
-
-def _has_shared_store(repo: Repository) -> bool:
-    return any(not store.is_subagent for store in repo.stores)
-
-
-def _working_folder(root: str) -> str:
-    """From the top of the checkout. The top stands in if the command runs outside it."""
-    folder = Path.cwd().resolve()
-    return "/".join(folder.relative_to(root).parts) if folder.is_relative_to(root) else ""
-
-
-def _judge(places: list[Situation], store: str, files: Changes) -> list[_Verdict]:
-    main, first = files.git.main_checkout(), places[0]
-    if main and predates_move(files.snapshot, first.start.snapshot, store):
-        # The main checkout is judged by its own store, and all else waits for the merge.
-        verdicts = [_Verdict(first, outlook(first.start, EVERYWHERE_STORE), [])]
-        for place in places[1:]:
-            fault = faults.of_an_older_branch(place, main)
-            verdicts.append(_Verdict(place, outlook(place.start, store), [fault]))
-        return verdicts
-    verdicts = []
-    for place in places:
-        seen = outlook(place.start, store)
-        verdicts.append(_Verdict(place, seen, list(faults.of_situation(place, seen, store, files))))
-    return verdicts
-
-
-def _loaded_folders(judged: list[_Verdict]) -> set[str]:
-    """The memory folders whose index the client loads beside the store's."""
-    return {
-        seen.memory_folder.path
-        for place, seen, _ in judged
-        if seen.loaded_by and place.start.values.get("autoMemoryEnabled") is not False
-    }
-
-
-def _situation(verdict: _Verdict, agent_hook_through: str) -> Data:
-    place, seen, _ = verdict
-    return {
-        "situation": place.name,
-        "is_here": place.is_here,
-        "times_loaded": len(seen.loaded_by),
-        "loaded_by": seen.loaded_by,
-        "saves_to": seen.saves_to,
-        "write_to_store": seen.permission,
-        "agent_hooks": agent_hook_through or None,
-    }
-
-
-def _hook(name: str, hook: hooks.Hook) -> Data:
-    return {
-        "hook": name,
-        "state": hook.state,
-        "through": hook.through or None,
-        "missing_events": list(hook.missing_events),
-        "remedy": hook.remedy or None,
-    }
-
-
-def _agent_hook(found: list[tuple[Situation, AgentHook]]) -> hooks.Hook:
-    """The first place of this clone in which it runs speaks for all. Faults name the others."""
-    remedy = remedies.INIT_AGENT_HOOKS
-    for place, hook in found:
-        if hook.through and place.name != "fresh clone":
-            if hook.missing_events:
-                return hooks.Hook("partly installed", hook.through, remedy, hook.missing_events)
-            return hooks.Hook("installed", hook.through)
-    for _, hook in found:
-        if hook.problem or hook.through:
-            return hooks.Hook("not installed", hook.through, hook.remedy or remedy)
-    return hooks.Hook("not set up", remedy=remedy)
+def _day(time: float) -> str:
+    since_1970 = datetime.timedelta(seconds=min(time, _LATEST_TIME))
+    return (datetime.date(1970, 1, 1) + since_1970).isoformat()

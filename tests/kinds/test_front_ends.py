@@ -67,7 +67,7 @@ def test_the_comment_quotes_only_new_lines_that_always_load(repo):
 
 def test_a_change_to_code_alone_is_all_clear(repo):
     text = comment(repo, {"AGENTS.md": "Be brief.\n"}, SOURCE)
-    assert text == "### ✅ Memory: all clear\n"
+    assert text == "### ✅ Memory: all clear\n\nChecked 1 instruction file.\n"
 
 
 def test_search_and_the_hook_know_what_is_stale(repo):
@@ -115,7 +115,7 @@ def test_status_explains_what_may_surprise(repo):
     }
     repo.commit(rules | {"CLAUDE.md": b"Caf\xe9\n", "AGENTS.md": "Be brief.\n"})
     text = repo.run("status").out
-    assert " 5 CLAUDE.md (its imports are not counted)" in text
+    assert " 5 CLAUDE.md\n" in text
     assert "a.md (`globs` does not limit it; `paths` would)" in text
     assert "advice      1 rule-not-loaded" in text
 

@@ -1,4 +1,4 @@
-"""Which writes memguard's plugin approves. Its hook decides by this, and `status` foretells by it.
+"""Which writes memguard's plugin approves. Its hook decides by this, and `status` predicts by it.
 
 The hook imports this, so it imports nothing heavy.
 """
@@ -16,7 +16,7 @@ _INSTRUCTION_NAMES = ("claude", "agents", "gemini", "skill")
 
 
 def store_of_note(path: str) -> str:
-    """The usual store in which this path names a note, or "".
+    """Returns the usual store in which this path names a note, or "".
 
     A repository's settings can call any folder a store, such as the one with the client's commands.
     """
@@ -27,7 +27,7 @@ def store_of_note(path: str) -> str:
 
 
 def settings_paths(starting_folder: str, checkout: str, main_checkout: str) -> list[str]:
-    """More files than the client reads from a subfolder, as a team's wish holds there too."""
+    """Returns the settings that may ask for approval. A team's wish holds in a subfolder too."""
     paths = [client_settings.users_settings_path()]
     for folder in filter(None, (starting_folder, checkout, main_checkout)):
         paths += [os.path.join(folder, SHARED), os.path.join(folder, LOCAL)]
@@ -35,7 +35,7 @@ def settings_paths(starting_folder: str, checkout: str, main_checkout: str) -> l
 
 
 def wants_to_be_asked(files: Iterable[SettingsFile]) -> bool:
-    """An approval would overrule an `ask` rule, and the client does not say why it is asking."""
+    """Whether any `ask` rule may cover a write. The client does not say why it is asking."""
     for file in files:
         if file.problem:  # Settings that cannot be read may have such a rule.
             return True

@@ -6,6 +6,5 @@ from memguard.clients.imports import imports
 from memguard.clients.imports import written_imports
 from memguard.clients.claude_code import imported_files
 from memguard.clients.claude_code import is_read_at_the_start
-from memguard.clients.claude_code import _beyond_the_last_hop as past_the_last_hop
 from memguard.clients.claude.stores import introduction_of
 from memguard.clients.claude.stores import where_to_save

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from memguard import limits
+from memguard import limits, system
 from memguard.clients.client import expand_braces
 from memguard.errors import UnreadableError
 from memguard.git.disk import read_file
@@ -55,6 +55,28 @@ def settings_file(path: str, content: bytes | UnreadableError) -> SettingsFile:
         return SettingsFile(path, parse(content))
     except UnreadableError as error:
         return SettingsFile(path, {}, str(error))
+
+
+def settings_for(snapshot: "Snapshot", folder: str, main_root: str) -> list[SettingsFile]:
+    """Returns the files that the client reads when it starts in a folder of this person's clone."""
+    files = [on_disk(users_settings_path()), *project_files(snapshot, folder)]
+    if shares_local_settings(main_root):
+        files.append(on_disk(os.path.join(main_root, LOCAL)))
+    return list({file.path: file for file in files}.values())
+
+
+def project_files(snapshot: "Snapshot", folder: str) -> list[SettingsFile]:
+    """Returns the settings of the folder in which the client starts. It reads none above that."""
+    paths = [posixpath.join(folder, name) for name in (SHARED, LOCAL)]
+    if snapshot.is_local:
+        return [on_disk(os.path.join(snapshot.root, path)) for path in paths]
+    contents = dict(snapshot.read_many(filter(snapshot.exists, paths)))
+    return [settings_file(path, contents.get(path, b"")) for path in paths]
+
+
+def shares_local_settings(main_root: str) -> bool:
+    """Whether the main checkout's local settings count everywhere. On Windows they do not."""
+    return bool(main_root) and not system.IS_WINDOWS
 
 
 def parse(raw: bytes) -> Values:

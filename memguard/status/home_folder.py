@@ -23,37 +23,37 @@ class UnimportedNotes(NamedTuple):
     listed_twice: int  # The agent gets these from the store's index, and from this folder's.
 
 
-def piles(
+def unimported_notes(
     repo: Repository, git: Git, store: Store | None, loaded: set[str]
 ) -> list[UnimportedNotes]:
-    """`loaded` are the folders whose index the client loads as its own."""
+    """Returns what waits in each folder. The client loads the index of those in `loaded`."""
     checkouts = git.worktrees()
     # A folder may be a symlink to the store of a checkout.
     own = {os.path.realpath(os.path.join(root, store.path)) for root in checkouts if store}
     found = []
     for folder in _folders(repo, checkouts):
         if os.path.isdir(folder) and os.path.realpath(folder) not in own:
-            found.append(_pile(repo, store, folder, os.path.normpath(folder) in loaded))
-    return [
-        pile for pile in found if any([pile.notes, pile.held_back, pile.edited, pile.listed_twice])
-    ]
+            found.append(_compare(repo, store, folder, os.path.normpath(folder) in loaded))
+    return [item for item in found if item != UnimportedNotes(item.folder, 0, 0, [], 0)]
 
 
 def dead_links(repo: Repository, git: Git) -> list[str]:
-    """The memory folders that are symlinks to nothing, as after a move of the store."""
+    """Returns the memory folders that are symlinks to nothing, as after a move of the store."""
     folders = _folders(repo, git.worktrees())
     return [folder for folder in folders if os.path.islink(folder) and not os.path.exists(folder)]
 
 
 def _folders(repo: Repository, checkouts: list[str]) -> list[str]:
-    """The repository's folder, and any that is named after a worktree, even a removed one."""
+    """Returns the repository's folder, and any named after a worktree, even a removed one."""
     shared = home_memory(repo.snapshot)
     of_the_clients_worktrees = glob.escape(os.path.dirname(shared)) + "--claude-worktrees-*"
     removed = sorted(glob.glob(os.path.join(of_the_clients_worktrees, "memory")))
     return list(dict.fromkeys([shared, *map(home_memory_of, checkouts), *removed]))
 
 
-def _pile(repo: Repository, store: Store | None, folder: str, is_loaded: bool) -> UnimportedNotes:
+def _compare(
+    repo: Repository, store: Store | None, folder: str, is_loaded: bool
+) -> UnimportedNotes:
     names = outside_git(folder, [""]).files.keys() - {"MEMORY.md"}
     if store is None or not names:
         return UnimportedNotes(folder, len(names), 0, [], 0)
@@ -70,7 +70,7 @@ def _pile(repo: Repository, store: Store | None, folder: str, is_loaded: bool) -
 
 
 def _waiting(repo: Repository, store: Store, folder: str, names: set[str]) -> tuple[int, int]:
-    """Of the notes that the store lacks, how many `import` would copy, and how many not."""
+    """Counts the notes that the store lacks: those that `import` would copy, and the others."""
     paths = {posixpath.join(store.path, name) for name in names}
     lacking = {path for path in paths if not repo.snapshot.is_taken_on_disk(path)}
     if lacking:
@@ -84,7 +84,7 @@ def _waiting(repo: Repository, store: Store, folder: str, names: set[str]) -> tu
 
 
 def _is_edited_since_import(repo: Repository, note: Note, home_path: str, path: str) -> bool:
-    """The two also differ once the team has edited its copy, and then nothing is waiting."""
+    """Whether the note in the home folder is the newer. The team may have edited its copy."""
     copy = repo.snapshot.read_uncommitted(path)
     if copy is None or not differs(copy, note):
         return False
