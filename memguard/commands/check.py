@@ -60,9 +60,8 @@ def render(report: Report, args: Namespace) -> str:
     if args.format == "text" and is_hook(args) and not (report.current or report.not_checked):
         return ""
     from memguard.display.quoting import printable
-    from memguard.display.shell import command_line
-    from memguard.display.terminal import own_command
-    from memguard.report.venue import RenderContext
+    from memguard.display.terminal import command_line, own_command
+    from memguard.report.render_context import RenderContext
 
     # The commands that a report names select the same rules and files again.
     selection = ["--advice"] if args.advice else []

@@ -117,8 +117,7 @@ def _say(args: Namespace, fixed: Fixed, lacking: list[str]) -> None:
 def _how_to_commit(args: Namespace, fixed: Fixed) -> str:
     """Returns the commands that stage the edits, and none of the user's unstaged ones."""
     from memguard.display.quoting import git_add, quoted
-    from memguard.display.shell import command_line
-    from memguard.display.terminal import runnable
+    from memguard.display.terminal import command_line, runnable
     from memguard.git.set_aside import has_edits_set_aside, runner_sets_edits_aside
     from memguard.memory.staging import without_personal_notes
 

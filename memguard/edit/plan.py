@@ -1,23 +1,16 @@
-"""Runs fixes one after another on a snapshot in memory, and gives the edits that they add up to."""
+"""Runs fixes one after another on a snapshot in memory, and returns the edits that they add up to."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from memguard.display import progress
-from memguard.edit import (
-    add,
-    fields,
-    order,
-    prune,
-    renames,
-    summaries,
-    tidy,
-)
+from memguard.display import terminal
+from memguard.edit import fields, renames, tidy
+from memguard.edit.index import add, order, prune, summaries
 from memguard.edit.model import Edit, Notice, Selection, combine
-from memguard.edit.verify import verified
+from memguard.edit.safety import check_edits
 from memguard.memory.repository import Repository
 
-# A fix yields notices, and at most one edit for each file. No edit gets past the verifier unseen.
+# A fix yields notices, and at most one edit for each file. Each goes through the safety check.
 Fix = Callable[[Repository, Selection], Iterable[Edit | Notice]]
 
 FORMAT: tuple[Fix, ...] = (fields.repair, tidy.tidy)
@@ -40,14 +33,14 @@ class Plan(NamedTuple):
         return Plan([edits[path] for path in sorted(edits)], notices, later.repo)
 
 
-@progress.step("working out the fixes")
+@terminal.step("working out the fixes")
 def plan(repo: Repository, steps: Sequence[Fix], selection: Selection) -> Plan:
     """Runs the steps until nothing changes, as one can make work for an earlier one."""
     edits: dict[str, Edit] = {}
     notices: dict[Fix, list[Notice]] = {}
     idle = 0
     for step in [*steps] * MOST_ROUNDS:
-        accepted, notices[step], repo = verified(repo, step(repo, selection))
+        accepted, notices[step], repo = check_edits(repo, step(repo, selection))
         combine(edits, accepted)
         idle = 0 if accepted else idle + 1
         if idle == len(steps):
@@ -59,7 +52,7 @@ def plan(repo: Repository, steps: Sequence[Fix], selection: Selection) -> Plan:
 def plan_once(repo: Repository, steps: Sequence[Fix], selection: Selection) -> Plan:
     """Returns only the edits of the first step that has any."""
     for step in steps:
-        accepted, notices, after = verified(repo, step(repo, selection))
+        accepted, notices, after = check_edits(repo, step(repo, selection))
         if accepted:
             return Plan(accepted, notices, after)
     return Plan([], [], repo)

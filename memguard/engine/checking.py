@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from typing import Any
 
-from memguard.display.progress import step
+from memguard.display.terminal import step
 from memguard.engine.novelty import Novelty, changed_roles
 from memguard.engine.reach import Reach
 from memguard.engine.report import Report
-from memguard.memory.repository import Focus, Repository
+from memguard.memory.repository import Repository
 from memguard.model import SEVERITIES, Finding, NotChecked
 from memguard.rules.catalog import RULES, About, rule_names
 from memguard.rules.rule import Rule
@@ -76,21 +76,26 @@ def _rules_for(reach: Reach | None) -> list[str]:
 
 
 def _run(repo: Repository, rules: list[Rule], reach: Reach | None) -> Outcome:
+    """Runs each rule on the part of the reach that it is about."""
     if reach is None:
         return run_rules(repo, rules, repo.focus_on(None))
-    whole = repo.focus_on(reach.paths)._replace(only_new=True)
-    about_mentions, about_documents = rule_names(About.MENTION), rule_names(About.DOCUMENT)
+    edited = reach.paths.difference(reach.triggers)
+    whole = repo.focus_on(reach.paths)
     mentioning = repo.focus_on(reach.all_paths).documents
-    with_mentions = Focus(whole.stores, mentioning, reach.paths, reach.triggers)
-    findings, not_checked, ignored = [], [], 0
-    for rule in rules:
-        outcome = run_rules(repo, [rule], with_mentions if rule.name in about_mentions else whole)
-        # What such a rule finds in the other notes of a store was there before the change.
-        is_local = repo.change is not None and rule.name in about_documents
-        findings += [one for one in outcome.findings if not is_local or one.path in reach.paths]
-        not_checked += outcome.not_checked
-        ignored += outcome.ignored
-    return Outcome(findings, not_checked, ignored)
+    focus_of = dict.fromkeys(rule_names(), whole._replace(only_new=True))
+    focus_of |= dict.fromkeys(rule_names(About.DOCUMENT), repo.focus_on(edited))
+    focus_of |= dict.fromkeys(
+        rule_names(About.MENTION), whole._replace(documents=mentioning, triggers=reach.triggers)
+    )
+    # What a rule about one document finds in the other notes of a store is older than the change.
+    local = rule_names(About.DOCUMENT) if repo.change else []
+    outcomes = [run_rules(repo, [rule], focus_of[rule.name]) for rule in rules]
+    findings = [finding for outcome in outcomes for finding in outcome.findings]
+    return Outcome(
+        [finding for finding in findings if finding.rule not in local or finding.path in edited],
+        [gap for outcome in outcomes for gap in outcome.not_checked],
+        sum(outcome.ignored for outcome in outcomes),
+    )
 
 
 def _is_wanted(repo: Repository, rule: Rule, advice: bool, for_committer: bool) -> bool:

@@ -1,13 +1,14 @@
 """Tells which findings `memguard fix` fixes, by trying it in memory."""
 
 from collections import Counter
-from functools import partial
 
 from memguard.display.quoting import git_add
 from memguard.errors import UnreadableError
 from memguard.git.set_aside import has_edits_set_aside
+from memguard.markdown.document import Document
+from memguard.markdown.spans import Span
 from memguard.memory.repository import Repository
-from memguard.model import Finding
+from memguard.model import Action, Finding, Remedy
 from memguard.rules.catalog import RULES
 from memguard.rules.running import findings_around
 
@@ -46,18 +47,26 @@ def _try_fixes(findings: list[Finding], repo: Repository) -> list[Finding]:
 
 def _confirm_rewrites(findings: list[Finding], repo: Repository) -> list[Finding]:
     """Withdraws the replacement for a path in a file that cannot be written."""
-    paths = {finding.path for finding in findings if finding.suggestion}
-    if not paths:
+    spans: dict[Document, list[Span]] = {}
+    for finding in findings:
+        if finding.suggestion and finding.line and finding.column:
+            document = repo.documents_by_path[finding.path]
+            start = document.line_starts[finding.line - 1] + finding.column - 1
+            span = Span(start, start + finding.length, finding.suggestion)
+            spans.setdefault(document, []).append(span)
+    if not spans:
         return findings
-    from memguard.edit import moved_paths
-    from memguard.edit.model import Selection
-    from memguard.edit.plan import plan
+    from memguard.edit.model import Edit, Selection
+    from memguard.edit.safety import check_edits
 
-    repo = repo.only_stores_of(paths)
-    fix = partial(moved_paths.follow_suggested, paths=paths)
-    selection = Selection(repo, ["stale-path"], is_scoped=False)
-    refused = paths - {edit.path for edit in plan(repo, [fix], selection).edits}
-    obstacles = {path: selection.obstacle(repo.documents_by_path[path]) for path in refused}
+    repo = repo.only_stores_of(document.path for document in spans)
+    obstacles = {document.path: Selection(repo).obstacle(document) for document in spans}
+    edits = [
+        Edit.splicing(document, document.replacing(own), [])
+        for document, own in spans.items()
+        if not obstacles[document.path]
+    ]
+    refused = obstacles.keys() - {edit.path for edit in check_edits(repo, edits).edits}
     return [
         _declined(finding, obstacles[finding.path])
         if finding.respelling and finding.path in refused
@@ -68,9 +77,8 @@ def _confirm_rewrites(findings: list[Finding], repo: Repository) -> list[Finding
 
 def _declined(finding: Finding, obstacle: str) -> Finding:
     reason = obstacle or "the edit would change more than the path"
-    return finding._replace(
-        fixable=False, suggestion="", declined=reason, help="name the new path by hand"
-    )
+    remedy = Remedy("name the new path by hand")
+    return finding._replace(fixable=False, suggestion="", declined=reason, remedy=remedy)
 
 
 def _with_staging_help(finding: Finding, repo: Repository) -> Finding:
@@ -85,6 +93,8 @@ def _with_staging_help(finding: Finding, repo: Repository) -> Finding:
     if staged.raw.replace(b"\r", b"") == on_disk.replace(b"\r", b""):
         return finding
     if has_edits_set_aside(finding.path):
-        return finding._replace(help="stage the fix as the hook that made it says")
+        return finding._replace(
+            remedy=Remedy("stage the fix as the hook that made it says", Action.STAGE)
+        )
     remedy = f"if the file's unstaged edits fix this, {git_add(finding.path)}"
-    return finding._replace(help=remedy)
+    return finding._replace(remedy=Remedy(remedy, Action.STAGE))

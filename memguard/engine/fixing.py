@@ -11,8 +11,8 @@ from memguard.edit.model import Edit, FindingsSelection, Notice, Selection
 from memguard.edit.plan import MOST_ROUNDS, Fix, Plan, plan, plan_once
 from memguard.engine.reach import Reach, find_reach
 from memguard.errors import MemguardError, UnreadableError
-from memguard.git.listing import work_tree
 from memguard.git.set_aside import runner_sets_edits_aside
+from memguard.git.snapshot import work_tree
 from memguard.memory.index import INDEX_NAME
 from memguard.memory.repository import Repository
 from memguard.rules.catalog import RULES, About, rule_names
@@ -76,13 +76,13 @@ def plan_in_scope(
         return planned
     from memguard.engine.checking import check
 
-    paths = (reach or find_reach(repo, repo.change)).all_paths
+    reach = reach or find_reach(repo, repo.change)
     names = selection.rules or rule_names(About.DOCUMENT, About.STORE, About.MENTION)
     only = [name for name in names if not set(steps).isdisjoint(RULES[name].fixes())]
     # A finding is known by its line, and an edit moves lines. So each edit needs a new check.
     for _ in range(MOST_ROUNDS):
-        edited = paths.union(edit.path for edit in planned.edits)
-        found = check(planned.repo, only=only, paths=edited).findings
+        with_edits = reach.including(edit.path for edit in planned.edits)
+        found = check(planned.repo, only=only, reach=with_edits).findings
         fixable = [finding for finding in found if finding.fixable]
         if not fixable:
             break

@@ -130,7 +130,8 @@ def _as_new(finding: Finding, repo: Repository) -> Finding:
     assert document is not None
     silence = how_to_silence(rule, document, finding.line or 0)
     allow = f'to allow it, {silence}, or set `{rule} = "advice"` under `[rules]` in the settings'
-    return finding._replace(severity="error", help=f"{finding.help}; {allow}")
+    remedy = finding.remedy._replace(text=f"{finding.remedy.text}; {allow}")
+    return finding._replace(severity="error", remedy=remedy)
 
 
 def _is_being_shared(path: str, repo: Repository) -> bool:

@@ -2,9 +2,8 @@
 
 from memguard.clients.catalog import USUAL_PLACES
 from memguard.errors import NoStoreError
-from memguard.git.listing import outside_git
 from memguard.git.scope import Scope
-from memguard.git.snapshot import Snapshot
+from memguard.git.snapshot import Snapshot, outside_git
 from memguard.memory.discovery import explain_absence, find_stores
 from memguard.memory.documents import find_documents
 from memguard.memory.kinds import KIND_NAMES

@@ -18,7 +18,8 @@ from memguard.stale.triggers import ChangeSet
 class Reach(NamedTuple):
     # Each document here is checked, and so is each store that is here or holds one of these paths.
     paths: frozenset[str]
-    # The triggers that fired in other documents. Only the mentions that have one are checked.
+    # The unchanged documents, with the triggers that fired in each. Of their text, only the
+    # mentions with such a trigger are checked. One that is not in `paths` gets no other check.
     triggers: Mapping[str, Collection[str]] = {}
     meets_a_guard: bool = True
 
@@ -32,14 +33,13 @@ class Reach(NamedTuple):
 
     def including(self, paths: Iterable[str]) -> "Reach":
         """Returns the reach with these paths checked in full."""
-        whole = self.paths.union(paths)
+        whole = set(paths)
         triggers = {path: fired for path, fired in self.triggers.items() if path not in whole}
-        return self._replace(paths=whole, triggers=triggers)
+        return self._replace(paths=self.paths | whole, triggers=triggers)
 
 
 def reach_of(project: Any, change: Change) -> Reach:  # OBSOLETE
-    reach = find_reach(project.repo, change)
-    return reach.including(reach.triggers)
+    return Reach(find_reach(project.repo, change).all_paths)
 
 
 def find_reach(repo: Repository, change: Change) -> Reach:
@@ -55,19 +55,20 @@ def find_reach(repo: Repository, change: Change) -> Reach:
 
     # A touched path may be where a document came from, so all count once one is memory.
     touches_memory = touches_a_store(repo) or not change.touched.isdisjoint(memory)
-    paths = set(touched) if touches_memory else touched & memory
-    paths.update(_symlinks_to(repo, touched))
-    paths.update(_loaded_differently(repo, change, touched))
+    edited = (touched if touches_memory else touched & memory) | _symlinks_to(repo, touched)
+    paths = edited | _loaded_differently(repo, change, touched)
 
     dependencies = dependencies_of(change.snapshot, memory)
-    unchanged = {path: found for path, found in dependencies.items() if path not in paths}
-    possible = {trigger for found in unchanged.values() for trigger in found.triggers}
+    unchanged = {path: found for path, found in dependencies.items() if path not in edited}
+    possible = set[str]().union(*(found.triggers for found in unchanged.values()))
     fired = set(filter(ChangeSet(change, passing).matches, possible))
     triggers = {}
     for path, found in unchanged.items():
-        if not fired.isdisjoint(found.of_document):
+        own = fired.intersection(found.of_mentions)
+        # Whether an ignore comment is still in use depends on all that the document says.
+        if not fired.isdisjoint(found.of_links) or (own and found.may_ignore):
             paths.add(path)
-        elif own := fired.intersection(found.of_mentions):
+        if (own or path in paths) and not found.may_ignore:
             triggers[path] = own
     has_guard = any(dependencies[path].has_guard for path in notes if path in dependencies)
     return Reach(frozenset(paths), triggers, has_guard and bool(change.written))

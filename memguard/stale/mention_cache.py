@@ -5,7 +5,7 @@ A commit that concerns no document is told so by the cache alone, without readin
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memguard.errors import UnreadableError
@@ -21,13 +21,14 @@ if TYPE_CHECKING:
 class Dependencies(NamedTuple):
     """What a change to other files must do to matter to a document."""
 
-    of_mentions: list[str]  # The triggers that concern only the mentions that have them.
-    of_document: list[str]  # The triggers after which the whole document is checked.
-    has_guard: bool
+    of_mentions: list[str]  # The triggers of the paths, names, commands and values in it.
+    of_links: list[str]  # Those of its links, imports and globs.
+    has_guard: bool = False
+    may_ignore: bool = False  # It may have a comment or key that silences a rule.
 
     @property
     def triggers(self) -> list[str]:
-        return self.of_mentions + self.of_document
+        return self.of_mentions + self.of_links
 
 
 def dependencies_of(snapshot: Snapshot, paths: Iterable[str]) -> dict[str, Dependencies]:
@@ -53,7 +54,7 @@ def cached_mentions(cache: Cache, contents: Mapping[str, bytes]) -> dict[str, De
             try:
                 documents[key] = Document(paths[key], contents[paths[key]])
             except UnreadableError:
-                unreadable[key] = Dependencies([], [], has_guard=False)
+                unreadable[key] = Dependencies([], [])
         return unreadable | _scan(cache, documents)
 
     stored = cache.get_or_compute("dependencies", paths, compute)
@@ -76,28 +77,17 @@ def cached_mentions_of(
 def _scan(cache: Cache, documents: Mapping[str, Document]) -> dict[str, Dependencies]:
     """Caches the mentions of these documents, and returns their dependencies."""
     from memguard.stale.catalog import KINDS
+    from memguard.stale.document_triggers import triggers_of_links_and_globs
 
     mentions, dependencies = {}, {}
     for key, document in documents.items():
-        mentions[key] = {kind.rule: list(kind.mentions_in(document)) for kind in KINDS}
-        of_mentions = {
-            trigger
-            for kind in KINDS
-            for mention in mentions[key][kind.rule]
-            for trigger in kind.triggers_of(mention)
-        }
-        dependencies[key] = _dependencies(document, of_mentions)
+        found = mentions[key] = {kind.rule: list(kind.mentions_in(document)) for kind in KINDS}
+        of_mentions = (kind.triggers_of(one) for kind in KINDS for one in found[kind.rule])
+        dependencies[key] = Dependencies(
+            sorted(set[str]().union(*of_mentions)),
+            sorted(set(triggers_of_links_and_globs(document))),
+            has_guard=may_declare_a_guard(document.raw),
+            may_ignore=b"memguard" in document.raw,
+        )
     cache.put("mentions", mentions)
     return dependencies
-
-
-def _dependencies(document: Document, of_mentions: Collection[str]) -> Dependencies:
-    from memguard.stale.document_triggers import triggers_of_links_and_globs
-
-    of_document = set(triggers_of_links_and_globs(document))
-    # Whether a comment still silences something depends on all that the document says.
-    if b"memguard" in document.raw:
-        return Dependencies(
-            [], sorted(of_document.union(of_mentions)), may_declare_a_guard(document.raw)
-        )
-    return Dependencies(sorted(of_mentions), sorted(of_document), has_guard=False)

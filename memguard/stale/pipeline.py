@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from memguard.display.quoting import memguard_command
 from memguard.markdown.document import Document
 from memguard.memory.repository import Focus, Repository
-from memguard.model import Finding, NotChecked
-from memguard.stale.classifier import judge
+from memguard.model import Action, Finding, NotChecked, Remedy
 from memguard.stale.mention_cache import cached_mentions_of
 from memguard.stale.model import Mention, Mentions, ReferenceKind, Search
 
@@ -16,11 +15,11 @@ def report_stale(
 ) -> Iterator[Finding | NotChecked]:
     """Yields the findings of one kind of reference."""
     stale, gaps = find_stale(kind, repo, focus.documents, focus.triggers)
-    for finding in kind.describe(repo, stale):
+    for finding in kind.describe(repo, stale) if stale else ():
         if repo.is_retired(finding.path):
             command = memguard_command("retire", finding.path)
             remedy = f"correct it or, if the note is no longer to be followed, run {command}"
-            finding = finding._replace(help=remedy)
+            finding = finding._replace(remedy=Remedy(remedy, Action.RETIRE))
         yield finding
     yield from gaps
 
@@ -43,6 +42,10 @@ def find_stale(
     if not mentions:
         return Search([], [])
     candidates, gaps = kind.find_candidates(repo, mentions)
+    if not candidates:
+        return Search([], gaps)
+    from memguard.stale.classifier import judge
+
     return Search(judge(repo, candidates), gaps)
 
 
