@@ -1,4 +1,4 @@
-"""Runs fixes one after another on a snapshot in memory, and returns the edits that they add up to."""
+"""Runs fixes one after another on a snapshot in memory, and adds up their edits."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple

@@ -130,7 +130,7 @@ def _as_new(finding: Finding, repo: Repository) -> Finding:
     assert document is not None
     silence = how_to_silence(rule, document, finding.line or 0)
     allow = f'to allow it, {silence}, or set `{rule} = "advice"` under `[rules]` in the settings'
-    remedy = finding.remedy._replace(text=f"{finding.remedy.text}; {allow}")
+    remedy = finding.remedy._replace(for_people=f"; {allow}")
     return finding._replace(severity="error", remedy=remedy)
 
 

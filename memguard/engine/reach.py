@@ -58,7 +58,9 @@ def find_reach(repo: Repository, change: Change) -> Reach:
     edited = (touched if touches_memory else touched & memory) | _symlinks_to(repo, touched)
     paths = edited | _loaded_differently(repo, change, touched)
 
-    dependencies = dependencies_of(change.snapshot, memory)
+    dependencies = dependencies_of(
+        change.snapshot, memory, lambda path, raw: repo.parser.document(path, raw)
+    )
     unchanged = {path: found for path, found in dependencies.items() if path not in edited}
     possible = set[str]().union(*(found.triggers for found in unchanged.values()))
     fired = set(filter(ChangeSet(change, passing).matches, possible))

@@ -27,7 +27,7 @@ class Parser:
         documents, errors = {}, {}
         for path, key in keys.items():
             try:
-                documents[path] = self._by_blob.get(key) or self._document(path, contents[path])
+                documents[path] = self._by_blob.get(key) or self.document(path, contents[path])
             except UnreadableError as error:
                 errors[path] = error
                 continue
@@ -45,7 +45,8 @@ class Parser:
         contents = snapshot.read_many(paths) if paths else ()
         return {path: _legible(path, raw) for path, raw in contents if isinstance(raw, bytes)}
 
-    def _document(self, path: str, raw: Content) -> Document:
+    def document(self, path: str, raw: Content) -> Document:
+        """Returns the document with this content. Raises UnreadableError."""
         if isinstance(raw, UnreadableError):
             raise raw
         if not path.isascii() and re.search("[\ud800-\udfff]", path):

@@ -5,7 +5,7 @@ A commit that concerns no document is told so by the cache alone, without readin
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memguard.errors import UnreadableError
@@ -16,6 +16,8 @@ from memguard.memory.discovery import may_declare_a_guard, stored_blob
 
 if TYPE_CHECKING:
     from memguard.markdown.document import Document
+
+    Parse = Callable[[str, bytes], Document]
 
 
 class Dependencies(NamedTuple):
@@ -31,17 +33,21 @@ class Dependencies(NamedTuple):
         return self.of_mentions + self.of_links
 
 
-def dependencies_of(snapshot: Snapshot, paths: Iterable[str]) -> dict[str, Dependencies]:
-    """Returns the dependencies of each readable file."""
+def dependencies_of(
+    snapshot: Snapshot, paths: Iterable[str], parse: Parse | None = None
+) -> dict[str, Dependencies]:
+    """Returns the dependencies of each readable file. `parse` lets a caller share documents."""
     blobs = {path: stored_blob(snapshot, path) for path in paths}
     known = snapshot.cache.get("dependencies", filter(None, blobs.values()))
     unread = [path for path, blob in blobs.items() if blob not in known]
     contents = {path: raw for path, raw in snapshot.read_many(unread) if isinstance(raw, bytes)}
     found = {path: Dependencies(*known[blob]) for path, blob in blobs.items() if blob in known}
-    return found | cached_mentions(snapshot.cache, contents)
+    return found | cached_mentions(snapshot.cache, contents, parse)
 
 
-def cached_mentions(cache: Cache, contents: Mapping[str, bytes]) -> dict[str, Dependencies]:
+def cached_mentions(
+    cache: Cache, contents: Mapping[str, bytes], parse: Parse | None = None
+) -> dict[str, Dependencies]:
     """Returns the dependencies of files that have been read already."""
     keys = {path: blob_id(raw) for path, raw in contents.items()}
     paths = {key: path for path, key in keys.items()}
@@ -52,7 +58,7 @@ def cached_mentions(cache: Cache, contents: Mapping[str, bytes]) -> dict[str, De
         documents, unreadable = {}, {}
         for key in unknown:
             try:
-                documents[key] = Document(paths[key], contents[paths[key]])
+                documents[key] = (parse or Document)(paths[key], contents[paths[key]])
             except UnreadableError:
                 unreadable[key] = Dependencies([], [])
         return unreadable | _scan(cache, documents)

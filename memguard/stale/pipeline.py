@@ -44,9 +44,9 @@ def find_stale(
     candidates, gaps = kind.find_candidates(repo, mentions)
     if not candidates:
         return Search([], gaps)
-    from memguard.stale.classifier import judge
+    from memguard.stale.classifier import classify
 
-    return Search(judge(repo, candidates), gaps)
+    return Search(classify(repo, candidates), gaps)
 
 
 def current_documents(repo: Repository, documents: Iterable[Document]) -> list[Document]:

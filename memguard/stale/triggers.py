@@ -1,6 +1,6 @@
 """What a change must do to make a mention stale. A scoped run follows only the mentions that fire.
 
-A trigger may fire in vain, which costs time. It must never stay silent about a change that matters.
+A trigger may fire needlessly, which costs time. It must never stay silent about a change that matters.
 """
 
 import re
@@ -32,9 +32,12 @@ def word_goes(word: str) -> str:
     return f"word {word}"
 
 
-def text_goes(text: str) -> str:
-    """The source loses a line with this text, in any case and with or without `-` and `_`."""
-    return f"text {_squeezed(text.encode()).decode()}"
+def text_goes(text: str, ending: str = "") -> str:
+    """The source loses a line with this text, in any case and with or without `-` and `_`.
+
+    With `ending`, the change must also touch a file whose name ends so.
+    """
+    return f"text{ending} {_squeezed(text.encode()).decode()}"
 
 
 def text_changes(text: str) -> str:
@@ -64,6 +67,9 @@ class ChangeSet:
             return any(fnmatchcase(name, subject) for name in self._file_names)
         if kind == "glob":
             return any(fnmatchcase(path, subject) for path in self._gone)
+        ending = kind.removeprefix("text")
+        if ending != kind and not any(name.endswith(ending) for name in self._file_names):
+            return False
         if self._text is None:
             return True
         if kind == "line":
