@@ -27,8 +27,7 @@ def test_the_text_shows_the_commit_and_the_sentence(wired):
     )
     assert wired.run("check").out == (
         f"commit {commit[:7]} (2026-03-01): Sell the oven\n"
-        f"{OVEN}:9:5: warning[stale-path]: `src/oven.py` was deleted in {commit[:7]}; "
-        "the agent will look for it in vain\n"
+        f"{OVEN}:9:5: warning[stale-path]: `src/oven.py` was deleted in {commit[:7]}\n"
         "    9 | The heat is set in `src/oven.py`, by hand.\n"
         "      |                     ^^^^^^^^^^^\n"
         f"  help: rewrite the sentence; if it is right as it is, mark line 9 with `{COMMENT}`\n"

@@ -147,6 +147,13 @@ def test_neither_a_neighbour_nor_one_of_several_files_is_a_successor(repo):
     assert (text.count("` says "), "likely successor" in text) == (2, False)
 
 
+@pytest.mark.parametrize(("name", "is_named"), [("bake_breads", True), ("send_invoice", False)])
+def test_a_line_that_fits_any_function_needs_a_similar_name(repo, name, is_named):
+    shop(repo, "Call `bake_bread`.", {"src/bake.py": "def bake_bread(\n    a,\n): ...\n"})
+    repo.commit({"src/bake.py": f"def {name}(\n    a,\n): ...\n"})
+    assert ("likely successor" in prompt(repo)) == is_named
+
+
 def test_a_long_message_is_cut(repo):
     shop(repo, "Call `bake_bread`.")
     repo.commit({"src/bake.py": "import os\n"}, "Tidy\n\n" + "- Something else\n" * 60)

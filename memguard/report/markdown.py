@@ -22,7 +22,7 @@ from memguard.engine.report import Report
 from memguard.model import Action, Finding
 from memguard.report.impact import BudgetChange, Impact
 from memguard.report.render_context import RenderContext
-from memguard.report.view import ReportView, what_happened, what_was_read
+from memguard.report.view import ReportView, described, what_was_read
 from memguard.secrets.scan import mask
 from memguard.system import for_git
 
@@ -221,7 +221,7 @@ class _Comment:
 
     def _cause(self, mentions: ReportView) -> str:
         first, commit = mentions.first, mentions.first.commit
-        text = f"{quoted(first.reference or '')} {what_happened(first)}"
+        text = described(first)
         # The author knows the commits of their own change.
         if commit and (not self._is_change or self._repo.history.is_in_base(commit.id)):
             text += f"<br>{commit.date}: {quoted(commit.subject, _LONGEST_SUBJECT)}"

@@ -11,7 +11,7 @@ from memguard.model import Action, Cause, Finding
 from memguard.report.impact import Impact
 from memguard.report.removals import Removal
 from memguard.report.render_context import RenderContext
-from memguard.report.view import ReportView, also_on, is_about_a_path, what_happened
+from memguard.report.view import ReportView, also_on, described, is_about_a_path
 from memguard.secrets.scan import mask
 
 PROMPT_BYTES = 28_000  # Claude Code cuts the output of a command at 30,000 characters.
@@ -189,11 +189,11 @@ class _Prompt:
             yield f"From its message: {quoted(body, _LONGEST_MESSAGE)}"
         # What took the place of a deleted file is most often near it.
         deleted = [finding.source for finding in view if is_about_a_path(finding)]
-        if deleted and removal.contents.added:
-            added = sorted(
-                removal.contents.added,
-                key=lambda path: -len(commonprefix([path, deleted[0]])),  # noqa: RUF071
-            )
+        added = [
+            path for path in removal.contents.added if path not in self._repo.documents_by_path
+        ]
+        if deleted and added:
+            added.sort(key=lambda path: -len(commonprefix([path, deleted[0]])))  # noqa: RUF071
             yield f"It added {_some_paths(added)}."
 
     def _related_items(self) -> Iterator[Item]:
@@ -243,10 +243,7 @@ def _finding_item(finding: Finding) -> Item:
 
 
 def _about_the_thing(removal: Removal, finding: Finding) -> str:
-    name = finding.reference or ""
-    if is_about_a_path(finding) and finding.commit and "*" not in name:
-        name = finding.source
-    title = f"#### {finding.rule}: {quoted(name, _LONGEST_PATH)} {what_happened(finding)}"
+    title = f"#### {finding.rule}: {described(finding)}"
     evidence = None if finding.successor else removal.evidence_for(finding)
     if evidence is None:
         return title

@@ -23,6 +23,7 @@ from memguard.text import shortened
 _MOST_FILES_SEARCHED = 50
 _MOST_LINES_SHOWN = 2
 _MOST_LINES_COMPARED = 300
+_TELLING_WORDS = 2
 _WIDEST_LINE = 160
 
 # Lines of these are never shown, since masking knows only some shapes of secret.
@@ -81,13 +82,16 @@ class FileDiff:
         removed, added = _changes(self._old, self._new)
         for line in _naming_most(removed, [word])[:_MOST_LINES_COMPARED]:
             before, after = _whole(word).split(line, maxsplit=1)
-            for other in added:
-                if not (other.startswith(before) and other.endswith(after)):
-                    continue
-                name = other.removeprefix(before).removesuffix(after)
-                # A name that the file had before is a neighbour, and no successor.
-                if re.fullmatch(r"[\w:.-]{0,99}\w", name) and not _whole(name).search(self._old):
-                    return name if name not in self._secrets else ""
+            old_names, new_names = (_between(before, after, lines) for lines in (removed, added))
+            if len(old_names) != 1 or len(new_names) != 1:
+                continue
+            name = new_names[0]
+            # A line such as `def NAME(` fits any function, so then the names must be alike.
+            is_telling = len(re.findall(r"\w+", f"{before} {after}")) >= _TELLING_WORDS
+            is_alike = get_close_matches(word, [name], cutoff=0.5)
+            # A name that the file had before is a neighbour, and no successor.
+            if (is_telling or is_alike) and not _whole(name).search(self._old):
+                return "" if name in self._secrets else name
         return ""
 
     @cached_property
@@ -106,6 +110,13 @@ def _changes(old: str, new: str) -> tuple[list[str], list[str]]:
         Counter(line.strip().removesuffix(",") for line in text.split("\n")) for text in (old, new)
     )
     return list(before - after), list(after - before)
+
+
+def _between(before: str, after: str, lines: list[str]) -> list[str]:
+    """Returns the name of each line that is `before`, one name and `after`."""
+    fitting = (line for line in lines if line.startswith(before) and line.endswith(after))
+    middles = (line.removeprefix(before).removesuffix(after) for line in fitting)
+    return [middle for middle in middles if re.fullmatch(r"[\w:.-]{0,99}\w", middle)]
 
 
 def _whole(word: str) -> re.Pattern[str]:
@@ -199,7 +210,8 @@ def likely_successors(repo: Repository, findings: list[Finding]) -> dict[Finding
     for finding in findings:
         # A changed value's message has the new one, and a misspelt path exists.
         is_known = finding.successor or finding.rule == stale_value.name
-        if not (is_known or (is_about_a_path(finding) and repo.snapshot.exists(finding.source))):
+        is_misspelt = is_about_a_path(finding) and repo.snapshot.exists(finding.source)
+        if finding.is_stale and not (is_known or is_misspelt):
             by_commit.setdefault(finding.commit, []).append(finding)
     return {
         finding: successor

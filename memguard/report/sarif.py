@@ -9,7 +9,8 @@ from memguard.display.quoting import quoted
 from memguard.engine.report import Report
 from memguard.model import Finding
 from memguard.report.json import describe_evidence
-from memguard.report.view import ReportView, described
+from memguard.report.removals import likely_successors
+from memguard.report.view import described
 from memguard.rules.catalog import RULES
 from memguard.rules.rule import Rule
 from memguard.secrets.scan import mask
@@ -20,14 +21,18 @@ _LEVELS = {"error": "error", "warning": "warning", "advice": "note"}
 
 def render(report: Report) -> str:
     """Returns the log. It has the older findings too, or code scanning would close their alerts."""
-    view = ReportView(report.findings, report.repo).with_successors()
+    successors = likely_successors(report.repo, report.findings)
+    results = [
+        _result(finding._replace(likely_successor=successors.get(finding, "")))
+        for finding in report.findings
+    ]
     driver = {"name": "memguard", "version": __version__, "rules": list(map(_rule, RULES.values()))}
     gaps = [{"level": "note", "message": {"text": f"Not checked: {gap}"}} for gap in report.gaps]
     run = {
         "tool": {"driver": driver},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": gaps}],
         "columnKind": "unicodeCodePoints",
-        "results": list(map(_result, view)),
+        "results": results,
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"

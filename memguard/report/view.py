@@ -163,7 +163,7 @@ class ReportView:
             return self
         from memguard.report.removals import likely_successors
 
-        found = likely_successors(self.repo, self.stale.findings)
+        found = likely_successors(self.repo, self.findings)
         return self._with(
             finding._replace(likely_successor=found.get(finding, "")) for finding in self
         )

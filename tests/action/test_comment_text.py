@@ -230,7 +230,8 @@ def test_a_long_report_is_cut_at_whole_rows(repo):
     )
     html = cmarkgfm.github_flavored_markdown_to_html(text, options=Options.CMARK_OPT_UNSAFE)
     assert 40_000 < len(text.encode()) < 60_000
-    assert text.count("left out for lack of room") == 3
+    assert text.count("left out for lack of room") == 2
+    assert "and 590 more | No" in text
     assert html.count("<details>") == html.count("</details>") == 3
     assert "--format prompt" in text.partition("#### Next step")[2]
 
