@@ -28,7 +28,6 @@ PERSONAL = {
     "no-break-space": ME.replace("type: ", "type:\xa0"),
     "no-space": ME.replace("type: ", "type:"),
     "flow": ME.replace("metadata:\n  type: user", "metadata: {type: user, broken"),
-    "after-a-rule": "---\n\nA rule opens this.\n\ntype: user\n",
     "both-places": ME.replace("metadata:\n  type: user", "type: user\nmetadata:\n  type: project"),
 }
 
@@ -46,6 +45,7 @@ def test_a_personal_note_is_known_however_it_was_saved(text, encoding):
         note("roles", type="user-story"),
         note("roles", description="|\n  type: user"),
         f"# Format\n\n```\n{ME}```\n",
+        "---\n\nA rule opens this.\n\ntype: user\n",
     ],
 )
 def test_a_note_that_only_shows_the_words_is_not_personal(text):
