@@ -1,14 +1,11 @@
 """What rules report."""
 
 from enum import Enum, auto
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning", "advice"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "advice")
 Confidence = Literal["sure", "likely"]
-
-# OBSOLETE
-FOR_ALL_MENTIONS = " (for all its mentions, add the name to the setting `ignore-references`)"
 
 
 class Action(Enum):
@@ -69,7 +66,7 @@ class Cause(NamedTuple):
         return self.id[:7]
 
 
-class _Finding(NamedTuple):
+class Finding(NamedTuple):
     """One fault. `message` and `remedy` hold users' text only inside `quoting.quoted`."""
 
     path: str
@@ -90,7 +87,7 @@ class _Finding(NamedTuple):
     length: int = 0  # Of the text at `column`, where that is not just the reference.
     # Only a stale reference has these.
     commit: Cause | None = None  # None if no commit caused it, as when the change is uncommitted.
-    source: str = ""  # The file that went, or that declared the name.
+    source: str = ""  # The file that was deleted or renamed, or that declared the name.
     other_lines: tuple[int, ...] = ()  # Where else the document mentions the same thing.
     successor: str = ""  # The path that a moved file has now, whether surely or only likely.
     respelling: str = ""  # The successor, spelt to stand in place of the reference, if it can be.
@@ -125,25 +122,6 @@ class _Finding(NamedTuple):
     def further_lines(self) -> tuple[int, ...]:
         """The other lines that this finding stands for. A path has a finding for each line."""
         return () if self.rule == "stale-path" else self.other_lines
-
-    def advises(self, command: str) -> bool:  # OBSOLETE
-        """Whether the help tells the reader to run this command of ours, such as "fix --fold"."""
-        return any(f"`memguard {command}{end}" in self.help for end in "` ")
-
-
-class Finding(_Finding):  # OBSOLETE: it takes text in place of a Remedy.
-    __slots__ = ()
-
-    def __new__(
-        cls, path: str, line: int | None, message: str, remedy: Remedy | str = "", *a: Any, **k: Any
-    ) -> "Finding":
-        typed = Remedy(remedy) if isinstance(remedy, str) else remedy
-        return super().__new__(cls, path, line, message, typed, *a, **k)
-
-    def _replace(self, **fields: Any) -> "Finding":
-        if "help" in fields:
-            fields["remedy"] = Remedy(fields.pop("help"))
-        return super()._replace(**fields)
 
 
 class NotChecked(NamedTuple):

@@ -22,7 +22,7 @@ _FOLDER_OPTION = regex(rf"\s(?:-C|--prefix|--cwd|--dir|--directory)[ =]{_FOLDER}
 
 
 def objection(guards: Iterable[Guard], call: dict[str, Any], root: str) -> str:
-    """Why the command or reply in a hook's input is refused, or "" if no guard minds it."""
+    """Returns why the command or reply in a hook's input is refused, or ""."""
     working_folder = os.path.realpath(call.get("cwd") or root)
     if call["hook_event_name"] == "PreToolUse":
         when, text = "command", str(call["tool_input"]["command"])
@@ -49,7 +49,7 @@ def _from_root(folders: list[str], root: str) -> list[str]:
 
 
 def _parts_of_command(command: str, start: str) -> Iterator[tuple[str, list[str]]]:
-    """Each part of a command line, with the folders in which it runs, as far as the text shows."""
+    """Yields each part of a command line, with the folders in which the text says that it runs."""
     current = start
     outside_subshells = []
     for part in _PART.findall(command):

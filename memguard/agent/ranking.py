@@ -90,7 +90,7 @@ def _term_of_word(word: str) -> Term:
 
 
 def _root(word: str, stem: str) -> str:
-    """What the forms of a word start with: "polic" for "policies", and "mak" for "make"."""
+    """Returns what the forms of a word start with: "polic" for "policies", "mak" for "make"."""
     root = os.path.commonprefix([word, stem]) or word  # noqa: RUF071
     if len(root) > 3 and root.endswith(("e", "i", "y")):
         return root[:-1]

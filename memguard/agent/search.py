@@ -157,7 +157,7 @@ def _hits_by_words(notes: list[Note], terms: list[Term]) -> dict[str, Hit]:
 
 
 def _best_line(document: Document, terms: list[Term]) -> int | None:
-    """The first of the lines of text that have the most terms."""
+    """Returns the first of the lines of text that have the most terms."""
     lines = folded(document.body).split("\n")
     terms_found = {}
     for number, line in enumerate(lines, document.body_line + 1):

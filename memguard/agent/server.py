@@ -166,7 +166,7 @@ def _remarks(edits: Iterable[Edit], notices: Iterable[Notice]) -> list[str]:
 
 
 def _as_loaded(repo: Repository, store: Store) -> str:
-    """A store's index, as far as the client would load it."""
+    """Returns a store's index, as far as the client would load it."""
     if reason := store.unreadable.get(store.index_path):
         return f"{store.index_path} cannot be read: {reason}"
     if not (store.index and store.usage):

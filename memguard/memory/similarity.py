@@ -56,7 +56,7 @@ def _runs_of_three(found: list[Word]) -> Iterable[tuple[Word, ...]]:
 
 
 def wording(note: Note) -> str:
-    """What a note says: its description and its body."""
+    """Returns what a note says: its description and its body."""
     return f"{note.description}\n{note.document.body}"
 
 

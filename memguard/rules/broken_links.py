@@ -49,7 +49,7 @@ def _link_fixes() -> Fixes:
 
 @rule("dead-link", "warning", fixes=_link_fixes, priority=Priority.DEAD_LINK, reads_history=True)
 def dead_link(repo: Repository, focus: Focus) -> Iterator[Finding | NotChecked]:
-    """The dead links of notes, and of the documents that are in no store."""
+    """Yields the dead links of notes, and of the documents that are in no store."""
     if repo.scope.no_git and repo.others.readable:
         yield NotChecked(repo.scope.no_git)
     for broken in find_dead_links(repo, focus.documents):
@@ -67,7 +67,7 @@ def dead_link(repo: Repository, focus: Focus) -> Iterator[Finding | NotChecked]:
 
 
 def _is_for_the_owner_to_fix(broken: DeadLink) -> bool:
-    """False for a link that never led anywhere, in an installed skill or in an archive."""
+    """Whether a link matters. In a skill or an archive, one that never led anywhere does not."""
     path = broken.document.path
     return broken.fate is not None or not (is_part_of_a_skill(path) or is_in_archive(path))
 
@@ -146,7 +146,7 @@ def _outside_a_store(repo: Repository, broken: DeadLink) -> Finding:
 def _explain_outside_a_store(
     repo: Repository, link: Link, fate: RenameOrDeletion | None
 ) -> tuple[str, Remedy]:
-    """What is wrong with a link's target, and what to do about it."""
+    """Returns what is wrong with a link's target, and what to do about it."""
     snapshot = repo.snapshot
     if link.path in snapshot.untracked:
         return "is not tracked, so no other clone has it", _how_to_share(repo, link.path)
@@ -155,9 +155,8 @@ def _explain_outside_a_store(
     if fate is None and link.path == link.written:
         return "is not there", Remedy("correct it, or remove it")
     if fate is None:
-        return f"leads to {quoted(link.path)}, which is not there", Remedy(
-            "correct it, or remove it"
-        )
+        what = f"leads to {quoted(link.path)}, which is not there"
+        return what, Remedy("correct it, or remove it")
     if fate.new_path is None:
         return f"was deleted in {fate.commit.label}", Remedy("remove it, or restore the file")
     if fate.is_sure:
@@ -177,13 +176,11 @@ def _explain(
         return what, Remedy("spell the link as the file is spelt")
     if fate and fate.new_path:
         what = f"was renamed to {quoted(store.relative(fate.new_path))} in {fate.commit.label}"
-        is_staged = fate.new_path in repo.snapshot.files
-        return what, Remedy("point the link at the new name") if is_staged else staging(
-            fate.new_path
-        )
+        if fate.new_path not in repo.snapshot.files:
+            return what, staging(fate.new_path)
+        return what, Remedy("point the link at the new name")
     if fate:
-        what = f"was deleted in {fate.commit.label}"
-        return what, Remedy("remove the link")
+        return f"was deleted in {fate.commit.label}", Remedy("remove the link")
     if namesake := store.by_file_name.get(path.rpartition("/")[2]):
         what = f"is not there, but {quoted(store.relative(namesake))} is"
         if path.endswith(f"/{store.relative(namesake)}") and "/" in store.relative(namesake):

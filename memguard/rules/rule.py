@@ -95,5 +95,9 @@ def staging(path: str) -> Remedy:
 
 
 def rule(name: str, severity: Severity, **properties: Any) -> Callable[[Check], Rule]:
-    """Turns a check into a `Rule`. The function has the rule's name, with underscores."""
+    """Turns a check into a `Rule`, with any of its properties.
+
+    The function has the rule's name, with underscores. The rule also needs a line in `catalog`, and
+    a page in `pages/`, whose examples the tests run.
+    """
     return lambda check: Rule(name, severity, check, **properties)

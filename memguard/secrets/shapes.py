@@ -140,7 +140,7 @@ def _prefixed(text: str, kind: str, prefix: str, rest: str) -> Iterator[Secret]:
 
 
 def _is_real(value: str) -> bool:
-    """False for `xxxx…`, `your-key-here` and a name of words, such as `sk-ant-key-rotation`."""
+    """Whether it is no stand-in, such as `xxxx…`, `your-key-here` or `sk-ant-key-rotation`."""
     is_words = all(len(part) < 14 and part.islower() for part in re.findall(r"[^\W\d_]+", value))
     if is_words and len(re.findall(r"[_-][a-z]{2,}(?![a-z0-9])", value)) >= 2:
         return False

@@ -113,7 +113,7 @@ def is_reference_to_code(value: str) -> bool:
 
 
 def may_be_password(value: str) -> bool:
-    """False for code and for what a note says about passwords: `argon2id`, `docs/login.md`."""
+    """Whether it can be one, unlike code or a term such as `argon2id` or `docs/login.md`."""
     value = value[:_LONGEST_JUDGED]
     if len(value) < 6 or is_stand_in(value):
         return False
