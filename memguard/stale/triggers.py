@@ -1,6 +1,6 @@
 """What a change must do to make a mention stale. A scoped run follows only the mentions that fire.
 
-A trigger may fire needlessly, which costs time. It must never stay silent about a change that matters.
+A trigger may fire needlessly, which costs time. It must never miss a change that matters.
 """
 
 import re

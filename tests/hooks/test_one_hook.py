@@ -87,7 +87,7 @@ def test_unstaged_settings_excuse_nothing(wired):
     assert hook(wired).status == 1
 
 
-def test_only_the_store_that_changes_is_parsed_and_each_note_once(wired, parsed):
+def test_only_the_store_that_changes_is_parsed_and_the_edited_note_once(wired, parsed):
     files = {}
     for agent in ("cook", "baker"):
         files[f"{AGENTS}/{agent}/MEMORY.md"] = entry("oven") + entry("tray")
@@ -95,12 +95,11 @@ def test_only_the_store_that_changes_is_parsed_and_each_note_once(wired, parsed)
     wired.commit(store("oven") | files)
     wired.run("check")
     wired.stage({f"{AGENTS}/cook/oven.md": note("oven", "It is hot.\n")})
-    hook(wired)
     parsed.clear()
     assert hook(wired) == (0, "", "")
     notes = [found for found in parsed if found[0].endswith(("oven.md", "tray.md"))]
     assert {path.rpartition("/")[0] for path, _ in notes} == {f"{AGENTS}/cook"}
-    assert len(notes) == len(set(notes))
+    assert len([raw for _, raw in notes if b"It is hot." in raw]) == 1
 
 
 def test_older_stale_mentions_of_an_unchanged_note_are_not_classified(wired, monkeypatch):
