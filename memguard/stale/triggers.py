@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cached_property
 
+from memguard import limits
 from memguard.git.change import Change, ChangedText
 from memguard.git.runner import GitError
 from memguard.git.snapshot import folders_of
@@ -28,7 +29,7 @@ def covered_file_goes(glob: str) -> str:
 
 
 def word_goes(word: str) -> str:
-    """The source loses a line with this word, and gains none."""
+    """The source loses a line with this word, and no changed file has it any more."""
     return f"word {word}"
 
 
@@ -40,9 +41,12 @@ def text_goes(text: str, ending: str = "") -> str:
     return f"text{ending} {_squeezed(text.encode()).decode()}"
 
 
-def text_changes(text: str) -> str:
-    """The source loses or gains a line with this text."""
-    return f"line {text}"
+def definition_changes(name: str) -> str:
+    """The source loses or gains a line that may give this name a value."""
+    return f"definition {name}"
+
+
+text_changes = definition_changes  # MOVED
 
 
 def file_changes(pattern: str) -> str:
@@ -57,9 +61,11 @@ class ChangeSet:
         """`passing` has the paths that commits within the change touched, even if to no effect."""
         self._change = change
         self._touched = change.touched | passing
+        self._source = list(filter(keeps_names_alive, change.touched))
         self._gone = {path for path in self._touched if path not in change.snapshot.files}
 
     def matches(self, trigger: str) -> bool:
+        """Whether a trigger fires."""
         kind, _, subject = trigger.partition(" ")
         if kind == "path":
             return subject in self._stems
@@ -72,11 +78,11 @@ class ChangeSet:
             return False
         if self._text is None:
             return True
-        if kind == "line":
-            return any(subject.encode() in lines for lines in self._text)
+        if kind == "definition":
+            return subject.encode() in self._defined_names
         if kind == "word":
             # A file's name keeps a symbol of that name alive.
-            return subject.lower() in self._stems or subject.encode() in self._lost_words
+            return subject.lower() in self._stems or self._is_lost(subject.encode())
         return subject.encode() in self._removed_text
 
     @cached_property
@@ -97,17 +103,34 @@ class ChangeSet:
 
     @cached_property
     def _text(self) -> ChangedText | None:
-        """None if it cannot be had cheaply, and then every mention is followed."""
-        paths = [path for path in self._change.touched if keeps_names_alive(path)]
-        if len(paths) > _MOST_FILES_COMPARED:
+        """The changed lines. None if they cannot be had cheaply, and then every mention is followed."""
+        if len(self._source) > _MOST_FILES_COMPARED:
             return None
         try:
-            return self._change.changed_text(paths)
+            return self._change.changed_text(self._source)
         except GitError:
             return None
 
+    def _is_lost(self, word: bytes) -> bool:
+        return word in self._removed_words and word not in self._remaining_words
+
     @cached_property
-    def _lost_words(self) -> set[bytes]:
+    def _remaining_words(self) -> set[bytes]:
+        snapshot = self._change.snapshot
+        paths = (snapshot.files.keys() & self._source) - snapshot.symlinks
+        contents = (raw for _, raw in snapshot.read_many(paths, limits.SOURCE_BYTES))
+        texts = (raw for raw in contents if isinstance(raw, bytes) and b"\0" not in raw)
+        return set[bytes]().union(*map(words_of, texts))
+
+    @cached_property
+    def _defined_names(self) -> set[bytes]:
+        assert self._text is not None
+        lines = b"\n".join(self._text)
+        macros = b" ".join(line for line in lines.split(b"\n") if b"define" in line)
+        return {*re.findall(rb"\b(\w++)[ \t]*+[:=]", lines), *words_of(macros)}
+
+    @cached_property
+    def _removed_words(self) -> set[bytes]:
         assert self._text is not None
         return set(words_of(self._text.removed)).difference(words_of(self._text.added))
 
@@ -122,7 +145,7 @@ def _last_names(paths: Iterable[str]) -> set[str]:
 
 
 def _stem(name: str) -> str:
-    """The name in lower case, up to its first dot, not counting one at the start."""
+    """Returns the name in lower case, up to its first dot, not counting one at the start."""
     return (name[:1] + name[1:].partition(".")[0]).lower()
 
 
