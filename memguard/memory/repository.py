@@ -287,7 +287,7 @@ class Repository:
 
         if self._original:
             return self._original.authorship
-        return Authorship(self.history, self.store_paths, self.parser)
+        return Authorship(self.history, self.store_paths)
 
     @cached_property
     def lineage(self) -> Lineage:

@@ -103,7 +103,7 @@ class ChangeSet:
 
     @cached_property
     def _text(self) -> ChangedText | None:
-        """The changed lines. None if they cannot be had cheaply, and then every mention is followed."""
+        """The changed lines, or None if they cost too much. Then every mention is followed."""
         if len(self._source) > _MOST_FILES_COMPARED:
             return None
         try:
