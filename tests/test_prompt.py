@@ -132,16 +132,17 @@ def test_a_deleted_file_has_what_its_commit_added_and_what_its_users_import(repo
 def test_every_format_for_readers_names_the_likely_successor(repo, form):
     shop(repo, "See `src/tray.py` and call `bake_bread`.", {"src/tray.py": "SIZE = 1\n"})
     renamed = {"src/bake.py": CODE.replace("bake_bread", "make_loaf")}
-    repo.commit(renamed | {"src/tray.py": None, "lib/tray.ts": "export const width = 2\n"})
+    renamed["lib/tray.go"] = "package other\n"
+    repo.commit(renamed | {"src/tray.py": None, "src/tray.ts": "export const width = 2\n"})
     for _cache in ("cold", "warm"):
         text = repo.run("check", "--format", form).out
-        assert set(re.findall("likely successor is `(.*?)`", text)) == {"lib/tray.ts", "make_loaf"}
+        assert set(re.findall("likely successor is `(.*?)`", text)) == {"src/tray.ts", "make_loaf"}
 
 
 def test_neither_a_neighbour_nor_one_of_several_files_is_a_successor(repo):
     code = "def bake_bread(): ...\ndef bake_rolls(a): ...\n"
     shop(repo, "See `src/tray.py`, `bake_bread`.", {"src/bake.py": code, "src/tray.py": "A = 1\n"})
-    trays = {"src/tray.py": None, "a/tray.ts": "let b\n", "b/tray.go": "package c\n"}
+    trays = {"src/tray.py": None, "src/tray.ts": "let b\n", "src/tray.go": "package c\n"}
     repo.commit(trays | {"src/bake.py": "def bake_rolls(): ...\n"})
     text = prompt(repo)
     assert (text.count("` says "), "likely successor" in text) == (2, False)

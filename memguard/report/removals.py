@@ -169,17 +169,17 @@ class Removal:
             diff = self.diff_of(finding.source)
             return diff, diff.lines_naming(_words_of(finding))
         for diff in self._edited_code:
-            lines = diff.lines_naming([_stem(finding.source)])
+            lines = diff.lines_naming([posixpath.basename(_module(finding.source))])
             if any(line.startswith("+") for line in lines):
                 return diff, lines
         return next(((diff, []) for diff in self._edited_code if diff.gap), None)
 
     def successor_of(self, finding: Finding) -> str:
-        """Returns the one added file with the same stem, or the name in a reworded line."""
+        """Returns the one added file that is the same module, or the name in a reworded line."""
         if not is_about_a_path(finding):
             return self.diff_of(finding.source).new_name_for(_words_of(finding)[-1])
-        stem = _stem(finding.source).casefold()
-        alike = [path for path in self.contents.added if _stem(path).casefold() == stem]
+        module = _module(finding.source)
+        alike = [path for path in self.contents.added if _module(path) == module]
         return alike[0] if len(alike) == 1 else ""
 
     @cached_property
@@ -196,12 +196,10 @@ def _words_of(finding: Finding) -> list[str]:
     return words if finding.rule == stale_value.name else words[-1:]
 
 
-def _stem(path: str) -> str:
-    """Returns a file's name without its extension. An `index.ts` goes by its folder's name."""
-    folder, name = posixpath.split(path)
-    if is_a_stock_name(path) and folder:
-        return posixpath.basename(folder)
-    return posixpath.splitext(name)[0]
+def _module(path: str) -> str:
+    """Returns a path without its extension. An `index.ts` goes by its folder."""
+    folder = posixpath.dirname(path)
+    return folder if folder and is_a_stock_name(path) else posixpath.splitext(path)[0]
 
 
 def likely_successors(repo: Repository, findings: list[Finding]) -> dict[Finding, str]:
