@@ -6,7 +6,7 @@ from memguard.edit.new_note import Draft, NewNote, new_note
 from memguard.edit.revise import Revision, revise
 from memguard.edit.safety import check_edits
 from memguard.edit.writer import Work, write
-from memguard.engine.project import open_project
+from memguard.engine.opening import open_repository
 from memguard.errors import MemguardError, NoStoreError
 from memguard.git.scope import open_scope, refuse_files
 from memguard.memory.discovery import find_stores, guessed_stores, is_conventional, main_store
@@ -32,8 +32,7 @@ def update(path: str, revision: Revision, start: str = ".") -> tuple[list[Edit],
     """Revises the note at this path. Raises MemguardError, and then writes nothing."""
 
     def plan_work() -> Work[tuple[list[Edit], list[Notice]]]:
-        project = open_project(open_scope(start=start))
-        repo = Repository(project.scope, project.settings, project.stores)
+        repo = open_repository(open_scope(start=start))
         store = repo.store_holding(path)
         if store is None or path not in store.notes:
             raise MemguardError(f"{quoted(path)} is not a note of a store, so edit the file itself")

@@ -10,6 +10,7 @@ from memguard.display.quoting import counted, quoted
 from memguard.edit.edits import Edit, Notice
 from memguard.edit.index.add import KEPT_OUT, entries_for
 from memguard.git.listing import outside_git
+from memguard.git.scope import Scope
 from memguard.git.snapshot import Snapshot
 from memguard.markdown.blocks import Kind
 from memguard.markdown.document import Document
@@ -18,7 +19,7 @@ from memguard.memory.note import Note
 from memguard.memory.repository import Repository
 from memguard.memory.retired import is_in_dot_folder
 from memguard.memory.settings import Settings
-from memguard.memory.store import Store, load_stores
+from memguard.memory.store import Store
 from memguard.secrets.scan import find_secrets, mask_excerpt
 
 _TEXT = (Kind.ITEM, Kind.ROW, Kind.PARAGRAPH, Kind.LEAD_IN, Kind.CODE, Kind.HTML)
@@ -96,7 +97,7 @@ def differs(copy: bytes, note: Note) -> bool:
 def as_store(folder: str, settings: Settings) -> Store:
     parent, name = os.path.split(folder)
     settings = Settings(types=settings.types, unindexed=settings.unindexed)
-    return load_stores(outside_git(parent, [name]), [name], settings, {})[0]
+    return Repository(Scope(outside_git(parent, [name])), settings, [name]).stores[0]
 
 
 def _listed_only_as_retired(source: Store) -> set[str]:

@@ -25,8 +25,8 @@ from memguard.git.history import History
 from memguard.git.runner import Git
 from memguard.git.snapshot import Snapshot
 from memguard.memory.discovery import has_index_link, is_subagent
+from memguard.memory.former_imports import was_ever_imported
 from memguard.places import USUAL_STORES
-from memguard.rules.not_loaded import _was_ever_imported as was_ever_imported
 from memguard.system import path_from
 
 CONFIG = ".pre-commit-config.yaml"
@@ -250,7 +250,7 @@ def other_ci_files(checkout: Checkout) -> list[str]:
     return list(filter(_CI_OF_OTHER_FORGES.fullmatch, checkout.snapshot.files))
 
 
-def has_action(checkout: Checkout, fork: str | None = None) -> bool:
+def has_action(checkout: Checkout, fork: str = "") -> bool:
     """Whether a workflow uses the Action. `fork` is the `owner/name` of a renamed copy."""
     return any(
         _OUR_ACTION.search(action) or (fork and action.startswith(f"{fork}@"))

@@ -23,11 +23,7 @@ from memguard.memory.kinds.catalog import kinds_by_name
 from memguard.memory.retired import is_retired_note
 from memguard.memory.settings import Settings
 from memguard.places import DEFAULT_STORE, EVERYWHERE_STORE, USUAL_STORES
-from memguard.setup.installed import (
-    Checkout,
-    is_checks_only,  # noqa: F401  # MOVED
-    store_importers,
-)
+from memguard.setup.installed import Checkout, store_importers
 
 _RETIRES_THE_STORE = re.compile(
     r"\bthis (?:\w+ )?(?:folder|directory|store|memory|index|file) (?:is|was|has been) (?:now )?"

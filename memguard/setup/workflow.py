@@ -165,10 +165,3 @@ def _forge(checkout: Checkout) -> Literal["github", "own server", "other"]:
 
 def _origins(checkout: Checkout) -> list[Address]:
     return list(filter(None, map(parse_address, origin_urls(Path(checkout.git.root)))))
-
-
-from typing import Any  # noqa  # OBSOLETE
-
-runs_the_command = ci_runs_the_command  # OBSOLETE
-obstacle_to = _obstacle_to  # OBSOLETE
-is_on_another_forge: Any = lambda checkout: _forge(checkout) == "other"  # noqa  # OBSOLETE

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
-from memguard.setup.local_settings import allow_rule
+from memguard.setup.client_settings import allow_rule
 from tests.client import converse
 from tests.setup.test_init import LOCAL, init
 from tests.situations import SITUATIONS, Observed, observe, situation

@@ -18,7 +18,12 @@ def edited(text, method, keys, value):
         ("a: # why\nb: 1", "a", "new", "a: new # why\nb: 1"),
         ("a: >- # why\n  one\n\n  two\n\nb: 1", "a", "new", "a: new # why\n\nb: 1"),
         ("a: one\n  two\nb: 1", "a", "né 🔥", "a: né 🔥\nb: 1"),
-        ("a: 🔥\nb:\n    c: 1\nd: 2", "b.e.f", "x", "a: 🔥\nb:\n    c: 1\n    e:\n      f: x\nd: 2"),
+        (
+            "a: 🔥\nb:\n    c: 1\nd: 2",
+            "b.e.f",
+            "x",
+            "a: 🔥\nb:\n    c: 1\n    e:\n      f: x\nd: 2",
+        ),
         ("a: # why\nb: 1", "a.c", "x", "a: # why\n  c: x\nb: 1"),
         ("a: { b: 1 }", "a.c", "x, y", "a: { b: 1, c: 'x, y' }"),
         ("description: fix #12", "description", "new", "description: new"),

@@ -1,2 +1,0 @@
-# ruff: noqa  # MOVED
-from memguard.setup.agent_hook import EVENTS

@@ -1,2 +1,0 @@
-# ruff: noqa  # MOVED
-from memguard.setup.client_settings import allow_rule
