@@ -9,7 +9,6 @@ from memguard.errors import MemguardError
 from memguard.git.change import Change, staged_change
 from memguard.git.runner import Git, forget_hook_variables, split_paths
 from memguard.git.snapshot import Snapshot, at_commit, folders_of, outside_git, work_tree
-from memguard.places import USUAL_PLACES
 from memguard.system import is_same_file, is_within, path_from
 
 
@@ -120,7 +119,7 @@ def _without_git(start: str, places: list[str], reason: str) -> Scope:
     elif root in places:
         root = os.path.dirname(root)  # A store's own name tells what it is.
     named = tuple(_relative(place, root) for place in places)
-    return Scope(outside_git(root, named or USUAL_PLACES), None, named, no_git=reason)
+    return Scope(outside_git(root, named), None, named, no_git=reason)
 
 
 def _relative(place: str, root: str) -> str:

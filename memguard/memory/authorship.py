@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from memguard.errors import UnreadableError
 from memguard.git.history import PENDING, Commit, FileChange, History, Revisions, read_revisions
 from memguard.git.snapshot import Snapshot
 from memguard.markdown.document import Document
 from memguard.memory.discovery import store_of
+from memguard.memory.parsing import Parser
 from memguard.memory.renamed_notes import FormerFolder, changes_through_moves, former_folders
 from memguard.memory.suppression import without_ignore_comments
 from memguard.places import is_markdown
@@ -33,13 +33,20 @@ class Origin(NamedTuple):
 class Authorship:
     """Dates documents and lines. A line that moves within its store keeps its date."""
 
-    def __init__(self, history: History, store_paths: Sequence[str]) -> None:
+    def __init__(
+        self, history: History, store_paths: Sequence[str], parser: Parser | None = None
+    ) -> None:
+        self._parser = parser or Parser()
         self._history = history
         self._store_paths = store_paths
         self._records: dict[str, _Record] = {}
         self._former_folders: dict[str, list[FormerFolder]] = {}
         self._lines_in_base: dict[Document, set[int]] = {}
         self._wordings: dict[tuple[str, str, str], Commit] = {}
+
+    def documents_in(self, snapshot: Snapshot, paths: Iterable[str]) -> dict[str, Document]:
+        """Those of the files that an earlier snapshot has, and that can be read."""
+        return self._parser.parse(snapshot, [path for path in paths if path in snapshot.files])[0]
 
     def changes_of(self, path: str) -> list[FileChange]:
         """The committed changes of a document, the newest first. A store's move is followed."""
@@ -71,7 +78,7 @@ class Authorship:
     def was_in_base(self, document: Document, line: int) -> bool:
         """Whether the base has this very line. That takes no history."""
         if document not in self._lines_in_base:
-            earlier = read_documents(self._history.base, [document.path])
+            earlier = self.documents_in(self._history.base, [document.path])
             old = set(earlier[document.path].lines) if earlier else set()
             self._lines_in_base[document] = {
                 number
@@ -162,16 +169,8 @@ def _without_paths(line: str) -> str:
     return " ".join("" if _SIGN_OF_A_PATH.search(word) else word for word in words)
 
 
-def read_documents(snapshot: Snapshot, paths: Iterable[str]) -> dict[str, Document]:
-    """Those of the files that the snapshot has and that can be read."""
-    documents = {}
-    for path, raw in snapshot.read_many({path for path in paths if path in snapshot.files}):
-        try:
-            if isinstance(raw, bytes):
-                documents[path] = Document(path, raw)
-        except UnreadableError:
-            continue
-    return documents
+def read_documents(snapshot: Snapshot, paths: Iterable[str]) -> dict[str, Document]:  # OBSOLETE
+    return Parser().parse(snapshot, [path for path in paths if path in snapshot.files])[0]
 
 
 def modified_time(document: Document) -> float | None:

@@ -8,7 +8,7 @@ from memguard.git.history import PENDING, Commit, History
 from memguard.git.renames import RenameOrDeletion, follow_moves
 from memguard.git.snapshot import Snapshot
 from memguard.markdown.front_matter import scalar
-from memguard.memory.authorship import Authorship, read_documents
+from memguard.memory.authorship import Authorship
 from memguard.memory.index import Index
 from memguard.memory.note import Note
 from memguard.memory.renamed_notes import match_notes
@@ -56,7 +56,9 @@ class Lineage:
         Such an entry may be the only copy of what it says.
         """
         if deletion == PENDING:
-            in_base = read_documents(self._history.before_pending, [index_path]).values()
+            in_base = self._authorship.documents_in(
+                self._history.before_pending, [index_path]
+            ).values()
             earlier = {_words(line) for document in in_base for line in document.lines}
             if all(_words(line) in earlier for line in lines):
                 return False
@@ -71,7 +73,7 @@ class Lineage:
 
     def old_descriptions(self, paths: list[str], committed_too: bool) -> dict[str, set[str]]:
         """What the descriptions of these notes were on the base and, if asked, before that."""
-        in_base = read_documents(self._history.base, paths)
+        in_base = self._authorship.documents_in(self._history.base, paths)
         descriptions: dict[str, set[str]] = {path: set() for path in paths}
         for path, document in in_base.items():
             descriptions[path].add(Note(document).description)
@@ -91,9 +93,9 @@ class Lineage:
         orphans = {note.path for note in store.unindexed if self._is_committed(note.path)}
         if not orphans:
             return {}
-        listed = _listed_in(self._history.base, store)
+        listed = self._listed_in(self._history.base, store)
         if self._history.last_commit not in (self._history.base, self._history.snapshot):
-            listed |= _listed_in(self._history.last_commit, store)
+            listed |= self._listed_in(self._history.last_commit, store)
         found = dict.fromkeys(orphans & listed, PENDING)
         if len(found) == len(orphans):
             return found
@@ -120,11 +122,10 @@ class Lineage:
         changes = self._authorship.changes_of(path)  # Its store may be moving in this change.
         return bool(changes) and not changes[0].is_deletion
 
-
-def _listed_in(snapshot: Snapshot, store: Store) -> set[str]:
-    earlier = read_documents(snapshot, [store.index_path, *store.indexes])
-    indexes = [Index(document, store.files, {}) for document in earlier.values()]
-    return {link.path for index in indexes for link in index.links}
+    def _listed_in(self, snapshot: Snapshot, store: Store) -> set[str]:
+        earlier = self._authorship.documents_in(snapshot, [store.index_path, *store.indexes])
+        indexes = [Index(document, store.files, {}) for document in earlier.values()]
+        return {link.path for index in indexes for link in index.links}
 
 
 def named_files(lines: Iterable[str], index: str) -> set[str]:

@@ -14,7 +14,6 @@ from memguard.git.cache import digest
 from memguard.git.history import PENDING, Commit, FileChange, History
 from memguard.git.renames import Move
 from memguard.markdown.document import Document
-from memguard.memory.note import Note
 from memguard.memory.retired import BANNER
 from memguard.places import is_markdown
 from memguard.text import regex
@@ -88,7 +87,6 @@ class _Traits(NamedTuple):
     """What an edited document is recognised by."""
 
     marks: Marks
-    description: str = ""
     lines: frozenset[str] = frozenset()
 
     @classmethod
@@ -96,14 +94,12 @@ class _Traits(NamedTuple):
         if isinstance(document, str):
             return cls([document] if document else [])
         lines = frozenset(filter(None, document.lines[document.body_line :]))
-        return cls(marks_of(document), Note(document).description, lines)
+        return cls(marks_of(document), lines)
 
     def resembles(self, other: "_Traits") -> bool:
-        return (
-            not set(self.marks).isdisjoint(other.marks)
-            or "" != self.description == other.description
-            or len(self.lines & other.lines) * 2 > max(len(self.lines), len(other.lines))
-        )
+        return not set(self.marks).isdisjoint(other.marks) or len(
+            self.lines & other.lines
+        ) * 2 > max(len(self.lines), len(other.lines))
 
 
 def match_notes(history: History, deletions: list[FileChange]) -> dict[FileChange, Move]:
