@@ -23,27 +23,6 @@ MEMORY_FOLDERS = (
 MARKDOWN_ENDINGS = (".md", ".mdc")
 ENDINGS = (*MARKDOWN_ENDINGS, "rules")  # No memory has a name that ends otherwise.
 
-USUAL_PLACES = (  # OBSOLETE
-    *MEMORY_FOLDERS,
-    ".claude/CLAUDE.md",
-    "CLAUDE.md",
-    "AGENTS.md",
-    "AGENTS.override.md",
-    ".gemini/GEMINI.md",
-    "GEMINI.md",
-    ".cursorrules",
-    ".windsurfrules",
-    ".clinerules",
-    ".github/copilot-instructions.md",
-    *(
-        ".claude/rules",
-        ".cursor/rules",
-        ".github/instructions",
-        ".windsurf/rules",
-        ".kiro/steering",
-    ),
-)
-
 
 def is_markdown(path: str) -> bool:
     return path[-3:].lower() == ".md"

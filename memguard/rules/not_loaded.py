@@ -177,9 +177,6 @@ def _sign_of_a_home_folder_link(repo: Repository, store: Store) -> str | None:
     return None
 
 
-_was_ever_imported = was_ever_imported  # MOVED
-
-
 def _for_subagent(repo: Repository, store: Store) -> _Diagnosis:
     reader = Reader(repo.snapshot, local=True)
     agent = find_agent(reader, store.path)
