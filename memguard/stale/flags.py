@@ -1,10 +1,11 @@
-"""The command-line flags that a source file declares, with one reader for each style of parser.
+"""Reads the command-line flags that a source file declares, in each style of parser.
 
 A reader gives names without their dashes. Some parsers make the name from that of a field.
 """
 
 import re
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from memguard.stale.source import extension_of
 from memguard.text import regex
@@ -75,10 +76,17 @@ _JAVA_COMMONS_CLI = (
 )
 
 
+class _Parsers(NamedTuple):
+    """The styles of parser that one language has."""
+
+    readers: tuple[Reader, ...] = ()
+    signs: tuple[bytes, ...] = ()  # A file that declares a flag without spelling it has one.
+
+
 def flags_declared_in(path: str, content: bytes) -> set[str]:
     """Returns the flags that a file gives to a parser, or compares an argument with."""
-    readers = (_written_with_dashes, _shell, *_READERS_BY_EXTENSION.get(extension_of(path), ()))
-    return _read(content, readers)
+    parsers = _PARSERS_BY_EXTENSION.get(extension_of(path), _Parsers())
+    return _read(content, (_written_with_dashes, _shell, *parsers.readers))
 
 
 def flags_used_in(path: str, content: bytes) -> set[bytes]:
@@ -91,12 +99,12 @@ def flags_used_in(path: str, content: bytes) -> set[bytes]:
     if extension in ("go", "rs"):
         # A name may be a constant, or reach the parser through a helper.
         flags.update(b"--" + name for name in re.findall(rb'"([a-z][a-z0-9-]*)"', content))
-    readers = _READERS_BY_EXTENSION.get(extension, ())
+    readers, signs = _PARSERS_BY_EXTENSION.get(extension, _Parsers())
     if b"getopt" in content:
         readers = (*readers, _shell)
-    if readers and any(sign in content for sign in _SIGNS_OF_A_PARSER):
-        flags.update(flag.encode() for flag in _read(content, readers))
-    return flags
+    elif not any(sign in content for sign in signs):
+        return flags
+    return flags | {flag.encode() for flag in _read(content, readers)}
 
 
 def _read(content: bytes, readers: tuple[Reader, ...]) -> set[str]:
@@ -167,22 +175,11 @@ def _with_hyphens(identifier: str) -> str:
     return _START_OF_A_WORD.sub("-", identifier).replace("_", "-").lower()
 
 
-_RUBY = (_ruby_option_parser, _ruby_thor)
-_READERS_BY_EXTENSION: dict[str, tuple[Reader, ...]] = {
-    "": _RUBY,  # A Ruby program in bin/ has no extension.
-    "rb": _RUBY,
-    "go": (_go_calls, _go_struct_tags),
-    "rs": (_rust_clap,),
-    "java": (_java,),
-    "kt": (_java,),
-    "groovy": (_java,),
-    "scala": (_java,),
+_RUBY = _Parsers((_ruby_option_parser, _ruby_thor), (b"option", b"[no-]"))
+_JAVA = _Parsers((_java,), (b"Option(", b"ongOpt("))
+_PARSERS_BY_EXTENSION = {
+    **dict.fromkeys(("rb", ""), _RUBY),  # A Ruby program in bin/ has no extension.
+    **dict.fromkeys(("java", "kt", "groovy", "scala"), _JAVA),
+    "go": _Parsers((_go_calls, _go_struct_tags), (b'help:"', b'short:"', b'kong:"')),
+    "rs": _Parsers((_rust_clap,), (b"#[arg(", b"#[clap(", b"#[structopt(")),
 }
-# A file that declares a flag without spelling it out has one of these.
-_SIGNS_OF_A_PARSER = (
-    *(b"option", b"[no-]"),  # Ruby
-    *(b'help:"', b'short:"', b'kong:"', b"Flag{"),  # Go
-    *(b"#[arg(", b"#[clap(", b"#[structopt("),  # Rust
-    *(b"Option(", b"ongOpt("),  # Java
-    b"getopt",
-)

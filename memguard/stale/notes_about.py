@@ -33,9 +33,9 @@ def notes_to_reread(
     for path, references in references_by_path.items():
         documents = {reference.document.path for reference in references}
         if len(documents) > _FEW:
-            touched = touched_words(change, path) if path in files else set()
+            touched = _touched_words(change, path) if path in files else set()
             texts = {(found.document.path, _text_about(repo, found)) for found in references}
-            documents = {document for document, text in texts if touched & names_in(text, path)}
+            documents = {document for document, text in texts if touched & _names_in(text, path)}
         for document in documents - change.touched:
             related.setdefault(document, []).append(path)
     return dict(sorted(related.items()))
@@ -69,13 +69,13 @@ def mentions_of(
             yield reference, meant[0]
 
 
-def names_in(text: str, path: str) -> set[str]:
+def _names_in(text: str, path: str) -> set[str]:
     """Returns the names that a text uses, less the parts of the file's own path."""
     in_prose = filter(_LOOKS_LIKE_A_NAME.search, _WORD.findall(text))
     return {*_NAME_AS_CODE.findall(text), *in_prose} - set(_WORD.findall(path))
 
 
-def touched_words(change: Change, path: str) -> set[str]:
+def _touched_words(change: Change, path: str) -> set[str]:
     """Returns the words of the changed lines, and of the lines that those are indented under."""
     before, after = _nested_lines(change.base, path), _nested_lines(change.snapshot, path)
     changed = (before - after) + (after - before)

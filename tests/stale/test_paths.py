@@ -301,7 +301,7 @@ def test_a_shallow_clone_says_what_it_could_not_check(wired, tmp_path):
     result = wired.clone(tmp_path / "shallow", "--depth=1").run("check")
     assert (
         result.out
-        == "not checked: stale-path (shallow clone)\nNo findings in 1 note; 1 rule not checked.\n"
+        == "not checked: stale-path (shallow clone)\nNo findings in 1 note and 1 instruction file; 1 rule not checked.\n"
     )
 
 

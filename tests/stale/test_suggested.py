@@ -29,7 +29,7 @@ def test_a_likely_move_is_taken_only_when_asked(wired, body, content, reason):
     left = wired.run("fix", "--verbose").out
     assert wired.read(OVEN) == note("oven", body)
     assert reason in left
-    assert "`memguard fix --suggested` mends 1." in left
+    assert "1 fixable with `memguard fix --suggested`." in left
 
     assert reason in wired.run("fix", "--suggested").out
     assert wired.read(OVEN) == note("oven", body.replace("oven.py", "stove.py"))
@@ -119,7 +119,10 @@ def test_naming_a_note_fixes_that_note_alone(wired):
     wired.commit(store(oven=body, tray=body) | orphan | {"src/oven.py": SOURCE})
     wired.commit({"src/oven.py": None, "src/stove.py": REWORKED})
     result = wired.run("fix", "--suggested", OVEN)
-    assert (result.status, result.out.splitlines()[-1]) == (0, "No findings in 1 note.")
+    assert (result.status, result.out.splitlines()[-1]) == (
+        0,
+        "No findings in 1 note and 1 instruction file.",
+    )
     assert wired.git("diff", "--name-only") == OVEN
     wired.run("fix", f"{STORE}/ash.md")
     assert wired.rules() == {"stale-path"}

@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import cache, partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -36,12 +37,14 @@ class Reference(NamedTuple):
 
 
 def look_up(repo: Repository, mentions: Mentions) -> list[Reference]:
+    """Returns what each mention finds among the present files."""
+    find = cache(partial(find_present, repo))  # Most paths are mentioned many times.
     references = []
     for document, own_mentions in mentions.items():
         package = package_of(repo.snapshot, document.path)
         for mention in _with_settled_bounds(repo, own_mentions, package):
             for query in _queries_for(repo, mention):
-                found = find_present(repo, query, package)
+                found = find(query, package)
                 references.append(Reference(document, mention, query, package, found))
     return references
 

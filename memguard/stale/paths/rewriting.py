@@ -7,6 +7,7 @@ mention may be of another checkout's file, or more may be stale than the path.
 import posixpath
 import re
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from memguard.errors import UnreadableError
@@ -100,6 +101,7 @@ class _Case(NamedTuple):
     candidate: Candidate
     context: MentionContext
     new_path: str
+    old_contents: Callable[[], dict[str, bytes]]  # The last content of each moved file, by blob.
 
 
 def plan_rewrites(repo: Repository, stale: list[Candidate]) -> list[Rewrite]:
@@ -107,14 +109,30 @@ def plan_rewrites(repo: Repository, stale: list[Candidate]) -> list[Rewrite]:
     successors = find_successors(
         repo.history, [candidate for candidate in stale if candidate.removals]
     )
-    return [_rewrite(repo, candidate, successors) for candidate in stale]
+
+    @cache
+    def old_contents() -> dict[str, bytes]:
+        blobs = {
+            found.removals[0].old[0]
+            for found in stale
+            if found.removals and found.path in successors
+        }
+        return blob_contents(repo.snapshot.git, blobs) if repo.snapshot.git else {}
+
+    rewrites = []
+    for candidate in stale:
+        if candidate.removals and (move := successors.get(candidate.path)):
+            context = MentionContext(candidate.document, candidate.mention)
+            case = _Case(repo, candidate, context, move.path, old_contents)
+            rewrites.append(_rewrite(case, successors))
+        else:
+            rewrites.append(Rewrite(candidate))
+    return rewrites
 
 
-def _rewrite(repo: Repository, candidate: Candidate, moves: Mapping[str, Move]) -> Rewrite:
-    move = moves.get(candidate.path) if candidate.removals else None
-    if move is None:
-        return Rewrite(candidate)
-    context = MentionContext(candidate.document, candidate.mention)
+def _rewrite(case: _Case, moves: Mapping[str, Move]) -> Rewrite:
+    repo, candidate, context = case.repo, case.candidate, case.context
+    move = moves[candidate.path]
     if move.path in context.line_before + context.line_after:
         return Rewrite(candidate, move, objection=Objection("the line has the new path already"))
     respelling = _in_the_authors_form(repo, candidate, move.path)
@@ -125,7 +143,6 @@ def _rewrite(repo: Repository, candidate: Candidate, moves: Mapping[str, Move]) 
             else "its form does not fit the new path"
         )
         return Rewrite(candidate, move, objection=Objection(f"{reason}; edit it by hand"))
-    case = _Case(repo, candidate, context, move.path)
     if reason := _reason_to_leave(case, moves):
         return Rewrite(candidate, move, respelling, Objection(reason))
     doubt = _doubt(case, move)
@@ -339,7 +356,7 @@ def _names_more_that_is_stale(case: _Case) -> bool:
     missing = {name for name in names if name.encode() not in new}
     if not (place or missing):
         return False
-    old = _last_content(repo, case.candidate) if new else b""
+    old = case.old_contents().get(case.candidate.removals[0].old[0], b"") if new else b""
     if place and new and _line_has_changed(old, new, int(place[1]), int(place[2] or place[1])):
         return True
     left_the_file = {word.decode() for word in words_of(old) if word.isascii()} & missing
@@ -351,11 +368,6 @@ def _line_has_changed(old: bytes, new: bytes, first: int, last: int) -> bool:
     if last > len(new_lines):
         return True
     return old_lines[first - 1 : first] != new_lines[first - 1 : first]
-
-
-def _last_content(repo: Repository, candidate: Candidate) -> bytes:
-    git, blob = repo.snapshot.git, candidate.removals[0].old[0]
-    return blob_contents(git, [blob]).get(blob, b"") if git else b""
 
 
 _OBJECTIONS: tuple[tuple[Callable[[_Case], bool], str], ...] = (

@@ -101,6 +101,8 @@ def _assignment_to(name: str) -> re.Pattern[bytes]:
 def _values_of(path: str, content: bytes, name: str) -> list[str]:
     values = []
     for raw in lines_with(content, name.encode()):
+        if not (_assignment_to(name).search(raw) or b"define" in raw):
+            continue
         line = raw.decode("utf-8-sig", errors="replace").removesuffix("\r")
         found = len(line) <= LONGEST_LINE and re.search(rf"\b{name}\b", line)
         if not found:
