@@ -36,9 +36,6 @@ def classify(repo: Repository, candidates: list[Candidate]) -> list[Candidate]:
     return stale
 
 
-judge = classify  # MOVED
-
-
 def weigh(evidence: Collection[str], weights: Weights) -> Confidence | None:
     """Returns "sure" if nothing speaks against it, "likely" if enough speaks for it, or None."""
     if any(name in weights.rules_out for name in evidence):
@@ -61,7 +58,7 @@ def _for_the_author_of_the_change(
 ) -> Confidence | None:
     """Returns the confidence for a removal that the checked change makes.
 
-    Whoever takes a thing away can judge the line at a glance, so no words near it hide it.
+    Whoever removes a thing can judge the line at a glance, so no words near it hide it.
     """
     only_leaves_git = seen.candidate.is_ignored
     # A handover also says how things stand, so its name alone does not make a line a record.

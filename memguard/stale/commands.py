@@ -14,6 +14,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from memguard.errors import AbsentError
+from memguard.git.blobs import blob_id
 from memguard.git.snapshot import Snapshot
 from memguard.markdown.document import Document
 from memguard.memory.repository import Repository
@@ -143,7 +144,7 @@ def _absent_names(snapshot: Snapshot, names: set[str]) -> Absence:
         if isinstance(content, AbsentError):
             gap = "this clone lacks the content of some manifests"
         elif asked and isinstance(content, bytes):
-            tasks = _tasks_in(path, content)
+            tasks = _cached_tasks_in(snapshot, path, content)
             for name in asked:
                 task = name.rpartition(" ")[2]
                 is_possible = any(fnmatchcase(task, pattern) for pattern in tasks.possible)
@@ -172,6 +173,17 @@ def _runner_of(path: str) -> str:
         if runner.is_manifest(path, path.rpartition("/")[2]):
             return name
     return ""
+
+
+def _cached_tasks_in(snapshot: Snapshot, path: str, content: bytes) -> _Tasks:
+    def compute(keys: list[str]) -> dict[str, Any]:
+        defined, possible, package = _tasks_in(path, content)
+        return {keys[0]: (list(defined), list(possible), package)}
+
+    if not path.endswith((".yml", ".yaml")):  # Only YAML is slower to parse than to look up.
+        return _tasks_in(path, content)
+    key = f"{blob_id(content)} {path}"
+    return _Tasks(*snapshot.cache.get_or_compute("tasks", [key], compute)[key])
 
 
 def _tasks_in(path: str, content: bytes) -> _Tasks:

@@ -69,7 +69,7 @@ def triggers_of(mention: Mention) -> Iterator[str]:
         # `--no-color` may be declared as `--[no-]color`, or as a `color` that can be negated.
         yield triggers.text_goes(mention.name.removeprefix("--no-"))
         # In Rust a flag can go while its name stays, when a field loses its `#[arg(long)]`.
-        yield triggers.text_goes("long")
+        yield triggers.text_goes("long", ending=".rs")
     else:
         yield triggers.word_goes(mention.name)
 

@@ -9,7 +9,7 @@ from binascii import a2b_base64, b2a_base64
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby, pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 from zlib import crc32
 
@@ -28,6 +28,7 @@ _LACKS_SOURCE = "this clone lacks the content of some source files"
 
 # Given a path, its content and some words, this gives what the file says about each.
 Reader = Callable[[str, bytes, list[str]], dict[str, list[str]]]
+_Results = dict[str, dict[str, list[str]]]  # By word and path.
 
 
 class Absence(NamedTuple):
@@ -90,40 +91,46 @@ def found_in_code(snapshot: Snapshot, texts: set[str]) -> set[str]:
 
 def read_code_with(
     snapshot: Snapshot, words: set[str], topic: str, read: Reader
-) -> tuple[dict[str, dict[str, list[str]]], str]:
-    """Returns what `read` finds in each file of code that has a word, and why there may be more.
+) -> tuple[_Results, str]:
+    """Returns what `read` finds for each word in each file of code, and why there may be more.
 
-    The results are cached under `topic`.
+    The results are cached under `topic`, in one value for each batch that grows as words are asked.
     """
     if not words:
         return {}, ""
-    wanted = {crc32(word.encode()): word for word in sorted(words)}
+    wanted = {crc32(word.encode()): word for word in words}
     unread = list(_index_of(snapshot).loose)
-    questions = []
+    held = {}
     for key, checksums, lacking in _vocabularies(snapshot):
         unread += lacking
-        if held := _among(checksums, wanted):
-            questions.append(" ".join([key, *map(wanted.__getitem__, held)]))
+        if among := _among(checksums, wanted):
+            held[key] = [wanted[checksum] for checksum in among]
 
-    def read_all(files: Iterable[tuple[str, Content]], asked: list[str]) -> dict[str, Any]:
-        results = ((path, read(path, raw, asked)) for path, raw in files if isinstance(raw, bytes))
-        return {path: result for path, result in results if result}
+    absent = []
 
-    def search(question: str) -> dict[str, Any]:
-        key, *asked = question.split(" ")
-        return read_all(_read_batch(snapshot, key, is_code), asked)
+    def by_word(files: Iterable[tuple[str, Content]], asked: list[str]) -> _Results:
+        results: _Results = {word: {} for word in asked}
+        for path, content in files:
+            if isinstance(content, AbsentError):
+                absent.append(path)
+            elif isinstance(content, bytes):
+                for word, result in read(path, content, asked).items():
+                    results[word][path] = result
+        return results
 
-    answers = snapshot.cache.get_or_compute(
-        topic, questions, lambda unknown: {question: search(question) for question in unknown}
-    )
-    found = {path: result for answer in answers.values() for path, result in answer.items()}
-    gap = ""
-    for path, content in snapshot.read_many(filter(is_code, unread), limits.SOURCE_BYTES):
-        if isinstance(content, AbsentError):
-            gap = _LACKS_SOURCE
-        elif isinstance(content, bytes):
-            found |= read_all([(path, content)], list(words))
-    return found, gap
+    known: dict[str, _Results] = snapshot.cache.get(topic, held)
+    fresh = {}
+    for key, asked in held.items():
+        earlier = known.get(key, {})
+        if unknown := [word for word in asked if word not in earlier]:
+            fresh[key] = earlier | by_word(_read_batch(snapshot, key, is_code), unknown)
+    snapshot.cache.put(topic, fresh)
+    others = snapshot.read_many(filter(is_code, unread), limits.SOURCE_BYTES)
+    found: _Results = {}
+    for results in (*(known | fresh).values(), by_word(others, list(words))):
+        for word in words.intersection(results):
+            found.setdefault(word, {}).update(results[word])
+    return found, _LACKS_SOURCE if absent else ""
 
 
 def _index_of(snapshot: Snapshot) -> _Index:

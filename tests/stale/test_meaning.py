@@ -182,11 +182,13 @@ def test_retire_for_a_newer_note(wired):
         'Ann said: "see [[pan]]".',
         "For version 1.x, see [[pan]].",
         "~~See [[pan]].~~",
+        "Fry the rice. See [[pan]].",
+        "## Frying\n\nSee also [[pan]].",
+        "## Avoid\n\nSee [[pan]].",
     ]
     true = [
-        "Fry the rice. See [[pan]].",
+        "Fry the rice.\n\nSee [[pan]].",
         "## Further reading\n\n- [[pan]]",
-        "## Frying\n\nSee also [[pan]].",
         "## Rejected approaches\n\nBoiling.\n\n## Related\n\n- [[pan]]",
     ]
     bodies = {f"n{number}": f"{text}\n" for number, text in enumerate(false + true)}

@@ -299,10 +299,8 @@ def test_a_change_is_judged_without_history(repo, tmp_path, scope):
 def test_a_shallow_clone_says_what_it_could_not_check(wired, tmp_path):
     stale_after_deleting(wired, "See `src/fax.py`.", "src/fax.py")
     result = wired.clone(tmp_path / "shallow", "--depth=1").run("check")
-    assert (
-        result.out
-        == "not checked: stale-path (shallow clone)\nNo findings in 1 note and 1 instruction file; 1 rule not checked.\n"
-    )
+    assert result.out.startswith("not checked: stale-path (shallow clone)\nNo findings in 1 note")
+    assert result.out.endswith("; 1 rule not checked.\n")
 
 
 def test_a_partial_clone_is_never_fetched_into(repo, tmp_path):

@@ -78,6 +78,17 @@ def test_the_commit_that_changed_the_value_is_named_after_a_move(repo):
     assert f"in {change[:7]}, and `c.py` has `8`" in repo.findings("stale-value")[0]["message"]
 
 
+def test_claims_of_different_commits_are_each_traced_with_a_warm_cache(repo):
+    first, second = "`MAX_TRIES` is 1.\n", "`PAGE_ROWS` is 2.\n"
+    repo.commit({"a.py": "MAX_TRIES = 1\nPAGE_ROWS = 1\n"} | store(a=first))
+    repo.commit({"a.py": "MAX_TRIES = 2\nPAGE_ROWS = 2\n"} | store(a=first, b=second))
+    repo.commit({"a.py": "MAX_TRIES = 3\nPAGE_ROWS = 3\n"} | store(a=first, b="Gone.\n"))
+    assert len(repo.findings("stale-value")) == 1
+    repo.commit(store(a=first, b=second, c="`MAX_TRIES` is 2.\n"))  # That was untrue when written.
+    found = [finding["reference"] for finding in repo.findings("stale-value")]
+    assert found == ["MAX_TRIES = 1", "PAGE_ROWS = 2"]
+
+
 def test_a_new_string_is_not_repeated(repo):
     stale(repo, ['`SALT = "a"`'], {"a.py": 'SALT = "a"\n'}, {"a.py": 'SALT = "pepper"\n'})
     assert "pepper" not in repo.findings("stale-value")[0]["message"]

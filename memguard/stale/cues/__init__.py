@@ -133,11 +133,6 @@ class Words:
                 return True
         return False
 
-    @property
-    def is_only_filler(self) -> bool:
-        filler = self._phrases(Cue.FILLER)
-        return all(f" {word} " in filler for word in self._text.split())
-
     def names_a_place(self, cue: Cue) -> bool:
         """Whether it has a cue. An everyday word counts only as a place: "in the billing repo"."""
         for phrase in self._phrases(cue):

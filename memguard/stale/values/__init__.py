@@ -150,18 +150,19 @@ def _present_definitions(
 ) -> tuple[dict[str, list[Definition]], str]:
     """Returns the definitions of each key, and why there may be more."""
     packages = set(filter(_is_package, keys))
-    values_by_path, gap = read_code_with(snapshot, keys - packages, "values", _values_in)
+    found, gap = read_code_with(snapshot, keys - packages, "values", _values_in)
     manifests = filter(reader_of, snapshot.files) if packages else ()
     for path, content in snapshot.read_many(manifests, limits.SOURCE_BYTES):
         if isinstance(content, AbsentError):
             gap = "this clone lacks the content of some source files"
         elif isinstance(content, bytes):
-            values_by_path[path] = _values_in(path, content, packages)
-    definitions: dict[str, list[Definition]] = {}
-    for path, values_by_key in values_by_path.items():
-        for key, values in values_by_key.items():
-            definitions.setdefault(key, []).extend(Definition(path, value) for value in values)
-    return {key: sorted(found) for key, found in definitions.items()}, gap
+            for key, values in _values_in(path, content, packages).items():
+                found.setdefault(key, {})[path] = values
+    definitions = {
+        key: sorted(Definition(path, value) for path in by_path for value in by_path[path])
+        for key, by_path in found.items()
+    }
+    return definitions, gap
 
 
 def _is_contradicted(claim: str, present: dict[str, list[Definition]]) -> bool:
