@@ -6,8 +6,7 @@ from pathlib import Path
 
 import labels
 
-from memguard.engine.checking import gather
-from memguard.engine.project import open_project
+from memguard.engine.opening import open_repository
 from memguard.git.scope import open_scope
 from memguard.stale.catalog import KINDS
 from memguard.stale.evidence import evidence_for, observe
@@ -15,7 +14,7 @@ from memguard.stale.pipeline import current_documents, mentions_in
 
 
 def with_evidence(clone, rows):
-    repo = gather(open_project(open_scope(start=clone)))
+    repo = open_repository(open_scope(start=clone))
     for kind in KINDS:
         own_rows = [row for row in rows if row["rule"] == kind.rule]
         paths = {row["document"] for row in own_rows}
