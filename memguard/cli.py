@@ -38,7 +38,7 @@ _MODULES = {"pre-commit": "pre_commit", "import": "import_notes"}
 
 
 def main(argv: list[str] | None = None) -> int:
-    """Runs a command. The result is 0 (fine), 1 (findings or changes) or 2 (could not run)."""
+    """Runs a command. Returns 0 (fine), 1 (findings or changes) or 2 (could not run)."""
     if argv is None:
         _restart_unless_names_are_utf_8()
     if system.IS_WINDOWS:
@@ -75,7 +75,7 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _restart_unless_names_are_utf_8() -> None:
-    """In another locale, no link would match a file whose name is not ASCII.
+    """Starts Python anew in UTF-8 mode, as otherwise no link would match a name outside ASCII.
 
     Python chooses the encoding of names as it starts. On Windows and macOS it is always UTF-8.
     """

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @contextlib.contextmanager
 def telling_of_partial_writes() -> Iterator[None]:
-    """If a write fails midway, say which files were written before it."""
+    """Says which files were written, if a write fails midway."""
     try:
         yield
     except WriteError as error:

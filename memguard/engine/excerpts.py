@@ -30,7 +30,7 @@ def with_excerpt(finding: Finding, repo: Repository) -> Finding:
 
 
 def _mention_of(finding: Finding, line: str, line_start: int) -> Mention | None:
-    """The text to mark. A finding that gives only a column is about the word that starts there."""
+    """Returns the text to mark. With only a column, that is the word which starts there."""
     offset = (finding.column or 1) - 1
     if finding.length:
         text = line[offset : offset + finding.length]
@@ -68,7 +68,7 @@ def _sentence_around(document: Document, mention: Mention) -> Excerpt:
 
 
 def _shown(document: Document, start: int, end: int) -> str:
-    """The whole file decides what is secret, as a table's header or a key may be far away."""
+    """Returns a part of a file on one line, with what the whole file shows to be secret masked."""
     text = _LINE_BREAK.sub(" ", mask_part(document.text, start, end))
     text = printable(re.sub(r"[ \t]+", " ", text))
     # What follows a secret may be the rest of a pass phrase, or the one before it.

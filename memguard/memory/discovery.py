@@ -42,7 +42,7 @@ class _Discovered(NamedTuple):
 
 
 def find_stores(snapshot: Snapshot, settings: Settings, named: Sequence[str] = ()) -> list[str]:
-    """The stores that the command line names, else the settings, else all that can be found."""
+    """Returns the stores that the command line names, else the settings, else all there are."""
     stores = set()
     for path in named or settings.stores:
         if path in snapshot.files and path not in snapshot.symlinks:
@@ -56,14 +56,14 @@ def find_stores(snapshot: Snapshot, settings: Settings, named: Sequence[str] = (
 
 
 def guessed_stores(snapshot: Snapshot, settings: Settings, named: Sequence[str] = ()) -> set[str]:
-    """The stores that nobody named, and that are known only by links into their subfolders."""
+    """Returns the stores that nobody named, known only by links into their subfolders."""
     return set(_discover(snapshot).of_subfolders) - {*named, *settings.stores}
 
 
 def main_store(
     snapshot: Snapshot, stores: Sequence[str], how_to_name: str, guessed: Iterable[str] = ()
 ) -> str | None:
-    """The store that takes new notes: not a subagent's, and a guessed one only as a last resort."""
+    """Returns the store for new notes: not a subagent's, and a guessed one only if it must be."""
     shared = [store for store in stores if not is_subagent(store)]
     shared = sorted(set(shared).difference(guessed)) or shared
     if EVERYWHERE_STORE in shared and _has_taken_over(snapshot, shared):
@@ -82,13 +82,13 @@ def has_index_link(snapshot: Snapshot) -> bool:
 
 
 def _has_taken_over(snapshot: Snapshot, stores: Sequence[str]) -> bool:
-    """After a move, the old folder may still hold notes that were never committed."""
+    """Whether a move is done, although the old folder may still hold uncommitted notes."""
     with_an_index = [store for store in stores if f"{store}/MEMORY.md" in snapshot.files]
     return with_an_index == [EVERYWHERE_STORE] or has_index_link(snapshot)
 
 
 def store_of(path: str, stores: Sequence[str]) -> str | None:
-    """The innermost of these stores that holds a path."""
+    """Returns the innermost of these stores that holds a path."""
     holders = [store for store in stores if path.startswith(store) and is_within(path, store)]
     return max(holders, key=len, default=None)
 
@@ -103,14 +103,14 @@ def is_subagent(folder: str) -> bool:
 
 
 def is_for_memory(folder: str) -> bool:
-    """False for a folder such as `docs` that has an index among unrelated Markdown."""
+    """Whether a folder is only for notes, unlike a `docs` with an index among other Markdown."""
     return posixpath.basename(folder).lower() not in ("", "docs", "doc", ".claude", ".agents")
 
 
 def instruction_files_in_store(paths: Iterable[str], store: str) -> dict[str, Kind]:
-    """Those files of a store that are named as memory of another kind, such as an AGENTS.md.
+    """Returns the files of a store that are named as memory of another kind, such as AGENTS.md.
 
-    Where a memory bank or the like has been given an index, its files are no guests.
+    Where a memory bank or the like has been given an index, its files are notes.
     """
     if kinds_by_name([f"{store}/MEMORY.md"]):
         return {}
@@ -123,12 +123,12 @@ def is_vendored(folder: str) -> bool:
 
 
 def is_part_of_a_skill(path: str) -> bool:
-    """Skills are mostly installed from elsewhere, and nobody starts an agent in their folders."""
+    """Whether a path lies in a skill, which is mostly installed from elsewhere."""
     return _IN_A_SKILL.search(path) is not None
 
 
 def read_markdown_in(snapshot: Snapshot, stores: Sequence[str]) -> dict[str, bytes]:
-    """The content of each readable Markdown file in these stores."""
+    """Returns the content of each readable Markdown file in these stores."""
     prefixes = tuple(f"{store}/" if store else "" for store in stores)
     paths = [path for path in snapshot.markdown_files if path.startswith(prefixes)]
     return {path: raw for path, raw in snapshot.read_many(paths) if isinstance(raw, bytes)}
@@ -141,12 +141,12 @@ def stored_blob(snapshot: Snapshot, path: str) -> str:
 
 
 def may_declare_a_guard(content: bytes) -> bool:
-    """A guard stands under the keys `memguard` and `guard`, so a note without both has none."""
+    """Whether a file has both keys under which a guard stands, `memguard` and `guard`."""
     return b"memguard" in content and re.search(rb"\bguard\W*:", content) is not None
 
 
 def explain_absence(snapshot: Snapshot, path: str) -> NoStoreError:
-    """Why there is no memory at a path that someone named."""
+    """Returns why there is no memory at a path that someone named."""
     is_file = path in snapshot.files or snapshot.read_uncommitted(path) is not None
     if is_file and snapshot.git and snapshot.git.ignored([path]):
         return NoStoreError(f"git ignores {path}, so it cannot be committed")
@@ -158,7 +158,7 @@ def explain_absence(snapshot: Snapshot, path: str) -> NoStoreError:
 
 
 def _stores_around(snapshot: Snapshot, settings: Settings, file: str) -> list[str]:
-    """The store of a note that is named as a file."""
+    """Returns the store of a note that is named as a file."""
     stores = find_stores(snapshot, settings._replace(stores=()))
     stores += [store for folder in settings.stores for store in _stores_at(snapshot, folder)]
     store = store_of(file, stores)
@@ -168,7 +168,7 @@ def _stores_around(snapshot: Snapshot, settings: Settings, file: str) -> list[st
 
 
 def _stores_at(snapshot: Snapshot, folder: str) -> list[str]:
-    """The stores that a folder or a pattern stands for."""
+    """Returns the stores that a folder or a pattern stands for."""
     is_pattern = any(character in folder for character in "*?[")
     if is_pattern and folder not in snapshot.folders:
         wanted = Patterns([f"/{folder}/"])
@@ -241,6 +241,6 @@ def _is_store_of_subfolders(probe: IndexProbe, plain_stores: list[str]) -> bool:
 
 
 def _outermost(folders: set[str]) -> list[str]:
-    """An index inside a store is one of its sub-indexes."""
+    """Leaves out the folders inside a store, as an index there is one of its sub-indexes."""
     holders = set(filter(is_for_memory, folders))
     return [folder for folder in folders if holders.isdisjoint(folders_above(folder))]

@@ -36,7 +36,7 @@ class IndexProbe:
         return bool(_with_front_matter(self._snapshot, siblings))
 
     def lists_notes_in_subfolders(self) -> bool:
-        """Any overview may link the pages below it, so the folder or a page must say "memory"."""
+        """Whether it links notes below it. The folder or a page must show that they are notes."""
         if self._listed and "memor" in posixpath.basename(self.folder).lower():
             return True
         return has_a_typed_note(self._snapshot, self._listed | self._linked)
@@ -57,11 +57,11 @@ class IndexProbe:
 
 
 def has_a_typed_note(snapshot: Snapshot, paths: Iterable[str]) -> bool:
-    """Pages of a site and templates of issues have front matter too, but not a note's type."""
+    """Whether a file has a note's type, which pages of a site and issue templates lack."""
     return any(map(_TYPE_OF_A_NOTE.search, _with_front_matter(snapshot, paths)))
 
 
 def _with_front_matter(snapshot: Snapshot, paths: Iterable[str]) -> list[bytes]:
-    """The contents of those of the files that begin with front matter."""
+    """Returns the contents of those of the files that begin with front matter."""
     contents = (content for _, content in snapshot.read_many(paths))
     return [raw for raw in contents if isinstance(raw, bytes) and _FRONT_MATTER.match(raw)]

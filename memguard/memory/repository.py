@@ -127,9 +127,9 @@ class Repository:
                 yield store, document
 
     @property
-    def documents_by_path(self) -> dict[str, Document]:
+    def documents_by_path(self) -> Mapping[str, Document]:
         """Every document, of every kind. Looking one up loads only its own store."""
-        return _Documents(self)  # type: ignore[return-value]  # OBSOLETE
+        return _Documents(self)
 
     @cached_property
     def other_paths(self) -> dict[str, Kind]:
@@ -186,7 +186,7 @@ class Repository:
     # What a file is
 
     def kind_of(self, path: str) -> Kind:
-        """The kind of a document."""
+        """Returns the kind of a document."""
         return self.other_kinds.get(path, STORE)
 
     def is_checked_leniently(self, path: str) -> bool:
@@ -211,7 +211,7 @@ class Repository:
     def is_only_a_record(self, path: str) -> bool:
         """Whether a document is retired, and no index or import passes it off as current.
 
-        Only then may it name what is gone.
+        Only then may it name what was deleted.
         """
         if not self.is_retired(path):
             return False
@@ -221,7 +221,7 @@ class Repository:
         return not (store.lists_as_current(path) or path in self._imported_files)
 
     def is_asked_about(self, path: str) -> bool:
-        """Naming one note opens its whole store, but asks only about that note."""
+        """Whether a file counts. Naming one note opens its store, but asks only about the note."""
         named = self.scope.named
         folders = [place for place in named if place not in self.documents_by_path]
         names_a_document = len(folders) < len(named)
@@ -234,7 +234,7 @@ class Repository:
         return store is not None and path in store.notes and path not in store.indexes
 
     def can_be_a_record(self, path: str) -> bool:
-        """An index or an instruction file is loaded as guidance, whatever it is marked as."""
+        """Whether a mark can make a file historical. An index or instructions always guide."""
         kind = self.other_kinds.get(path)
         return kind.name != "instructions" if kind else self.is_a_note(path)
 
@@ -287,7 +287,7 @@ class Repository:
 
         if self._original:
             return self._original.authorship
-        return Authorship(self.history, self.store_paths)
+        return Authorship(self.history, self.store_paths, self.parser)
 
     @cached_property
     def lineage(self) -> Lineage:

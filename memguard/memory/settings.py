@@ -37,6 +37,7 @@ class Settings(NamedTuple):
 
 
 def load_settings(snapshot: Snapshot, rule_names: Collection[str]) -> Settings:
+    """Returns the settings of the first file that has any, or else the defaults."""
     for name in SETTINGS_FILES:
         try:
             table = _read_table(snapshot, name)
@@ -48,7 +49,7 @@ def load_settings(snapshot: Snapshot, rule_names: Collection[str]) -> Settings:
 
 
 def unknown(what: str, name: str, known: Collection[str]) -> str:
-    """The complaint about a misspelt name, with the right one if it is near, or else with all."""
+    """Returns the message for a misspelt name, with the nearest known one, or else with all."""
     import difflib
 
     from memguard.display.quoting import listed, quoted
@@ -131,7 +132,7 @@ def _choice(key: str, value: object, choices: tuple[str, ...]) -> str:
 def _store(folder: str) -> str:
     path = posixpath.normpath(folder.strip().replace("\\", "/"))
     if path.startswith(("/", "../", "~")) or path == "..":
-        raise ValueError("`stores` takes folders inside the repository, relative to its top")
+        raise ValueError("`stores` takes folders inside the repository, relative to its root")
     return "" if path == "." else path
 
 

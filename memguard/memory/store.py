@@ -1,4 +1,4 @@
-"""A memory directory: its notes and its indexes."""
+"""A memory directory: its notes, its indexes, and which notes need an entry."""
 
 import posixpath
 from collections import Counter
@@ -198,7 +198,7 @@ class Store:
         return {path for index in self.indexes.values() for path in named_in_plain_text(index)}
 
     def may_hold(self, path: str) -> bool:
-        """False in a dot folder, and for an unrelated file in a folder that is not only memory."""
+        """Whether a file can be a note: not in a dot folder, nor unrelated in one like `docs`."""
         if is_in_dot_folder(self.relative(path)):
             return False
         return is_for_memory(self.path) or path in self.documents
@@ -220,7 +220,7 @@ class Store:
         return has_placeholders(note) or not self.lists_as_current(path)
 
     def is_retired(self, path: str) -> bool:
-        """Whether a file seems to be only a record, by its folder, its name or its own words.
+        """Whether a file seems to be historical, by its folder, its name or its own words.
 
         This guess may make a fix more careful. A rule asks `Repository.is_only_a_record`.
         """
@@ -253,7 +253,7 @@ class Store:
 
     @cached_property
     def _retired_indexes(self) -> set[str]:
-        """Those that are retired by their own path, or by the place of the first link to them."""
+        """The indexes retired by their own path, or by the place of the first link to them."""
         retired = set(filter(self.is_retired, self.indexes))
         seen = {self.index_path}
         for above, link in self.links():  # The nearest indexes come first.
@@ -303,8 +303,9 @@ class Store:
         return len(flat) * 2 <= len(typed)
 
     def _follow_indexes(self) -> None:
-        top = self.documents.get(self.index_path)
-        level = [self.as_index(top)] if top else []
+        """Fills `indexes` from MEMORY.md down, and takes the sub-indexes out of `notes`."""
+        main = self.documents.get(self.index_path)
+        level = [self.as_index(main)] if main else []
         seen = {self.index_path}
         for depth in range(limits.SUB_INDEX_DEPTH + 2):
             for index in level:
@@ -367,12 +368,3 @@ def _may_be_index(document: Document) -> bool:
     content = [line for line in lines if line[0] != "#"]
     listing = [line for line in content if ".md" in line or line[0] in " \t"]
     return len(listing) * 2 >= len(content) or has_fold_mark(document)
-
-
-def load_stores(  # OBSOLETE
-    snapshot: Snapshot, paths: Sequence[str], settings: Settings, cache: object
-) -> list[Store]:
-    from memguard.git.scope import Scope
-    from memguard.memory.repository import Repository
-
-    return Repository(Scope(snapshot), settings, paths).stores

@@ -9,14 +9,14 @@ from memguard.clients.claude.imports import written_imports
 from memguard.clients.rule_files import limiting_globs
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, markdown_links
-from memguard.memory.kinds import serena
+from memguard.memory import serena
 from memguard.stale import triggers
 
 _CURSOR_LINK = re.compile(r"\]\(mdc:([^()#\s]+)")
 
 
 def triggers_of_links_and_globs(document: Document) -> Iterator[str]:
-    """They are cached by content, so none may depend on the document's path or kind."""
+    """Yields the triggers. They are cached by content, so the path and kind must not matter."""
     targets = [written.replace("\\ ", " ") for written in written_imports(document.text)]
     targets += [unquote(link.written) for link in markdown_links(document, Files(()))]
     targets += [found["name"] for found in serena.LINK.finditer(document.text)]
