@@ -23,7 +23,7 @@ from memguard.rules.running import findings_around
 
 # Shares of the budget.
 _TARGET = 0.7
-_ROOM_FOR_TEXT = 0.2  # beyond it, text leaves before any entry does
+_ROOM_FOR_TEXT = 0.2  # if moving entries is enough, so much text may stay
 _LARGEST_WHOLE = 0.5  # a larger block is taken apart, if it has parts
 
 _LONG_BULLET = 2  # entries' worth; such a bullet is a fact of its own
@@ -143,7 +143,9 @@ class _Chooser:
                 texts.append(block)
             elif self._index is self._store.index or files.share([block]) <= FILL:
                 entries.append(block)  # A larger one would pass from one sub-index to the next.
-        finest = self._choose([*self._text_pieces(texts), *self._pieces(entries)])
+        pieces = self._pieces(entries)
+        room = _ROOM_FOR_TEXT if self._choose(pieces).suffices else 0
+        finest = self._choose([*self._text_pieces(texts, room), *pieces])
         if finest.texts or finest.suffices:
             return finest
         sections = list(filter(self._may_leave, self._sections(self._outline.root)))
@@ -206,8 +208,11 @@ class _Chooser:
             pieces.append(_Piece((rank, time, line), [block]))
         return pieces
 
-    def _text_pieces(self, texts: list[Block]) -> list[_Piece]:
-        """Weighs each long bullet alone, and the other text under each label together."""
+    def _text_pieces(self, texts: list[Block], room: float) -> list[_Piece]:
+        """Weighs each long bullet alone, and the other text under each label together.
+
+        The largest texts are surplus, until the rest takes no more than `room` of the budget.
+        """
         files = self._files
         groups: dict[tuple[Block, _Rank], list[Block]] = {}
         for block in texts:
@@ -218,7 +223,7 @@ class _Chooser:
         pieces, share = [], 0.0
         for (_, rank), blocks in sorted(groups.items(), key=lambda group: files.share(group[1])):
             share += files.share(blocks) if rank is _Rank.TEXT else 0
-            is_surplus = rank is _Rank.TEXT and share > _ROOM_FOR_TEXT
+            is_surplus = rank is _Rank.TEXT and share > room
             weight = _Rank.SURPLUS_TEXT if is_surplus else rank, -files.share(blocks), 0
             pieces.append(_Piece(weight, blocks, becomes_note=True))
         return pieces

@@ -295,6 +295,19 @@ def test_of_two_stressed_texts_the_larger_goes_first(repo):
     assert bullets("Fact", 10) in repo.read(INDEX)
 
 
+def test_a_little_text_stays_while_entries_can_make_room(repo):
+    index = f"## Kitchen\n{bullets('Point', 4)}\n## Notes\n{FEW_ENTRIES}"
+    repo.commit(store(*FEW) | SMALL_BUDGET | {INDEX: index})
+    folded(repo)
+    assert bullets("Point", 4) in repo.read(INDEX)
+
+
+def test_where_entries_cannot_make_room_the_text_goes_and_they_stay(repo):
+    text = "".join(f"## Topic {word}\n{bullets(word, 5)}" for word in ("Rye", "Oat", "Nut", "Fig"))
+    repo.commit(store(*FEW[:6]) | SMALL_BUDGET | {INDEX: "".join(map(entry, FEW[:6])) + text})
+    assert folded(repo) >= set(FEW[:6])
+
+
 def test_rules_that_cannot_fit_push_no_entry_out(repo):
     index = f"## Notes\n{''.join(map(entry, FEW[:5]))}\n## Hard rules\n{bullets('Point', 40)}"
     repo.commit(store(*FEW[:5]) | SMALL_BUDGET | {INDEX: index})
