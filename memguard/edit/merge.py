@@ -288,13 +288,17 @@ def _order(base: _Version, ours: _Version, theirs: _Version) -> Iterator[_Key]:
         raise NotMergedError(f"both sides changed the order around {ours[moved].name}")
     first, second = (ours, theirs) if their in (old, our) else (theirs, ours)
     parts, sorted_lists = second | first, _sorted_lists(ours) & _sorted_lists(theirs)
+    to_come = set(second)
 
     def stays_above(key: _Key, new: _Part) -> bool:
+        """Whether a new part goes past this one, which stands right after its neighbour."""
         part = parts[key]
+        if key in to_come:
+            return False
         if len(part.labels) != len(new.labels):
             return len(part.labels) > len(new.labels)
         if key in base or key in second:
-            return False
+            return part.rank < new.rank
         if part.entry and new.entry and part.rank == new.rank and new.labels in sorted_lists:
             return part.entry.sort_key <= new.entry.sort_key
         return part.rank <= new.rank
@@ -302,6 +306,7 @@ def _order(base: _Version, ours: _Version, theirs: _Version) -> Iterator[_Key]:
     following: dict[_Key | None, _Key | None] = dict(pairwise([None, *first, None]))
     above = None
     for key, part in second.items():
+        to_come.remove(key)
         if key not in first:
             while (below := following[above]) and stays_above(below, part):
                 above = below

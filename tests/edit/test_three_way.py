@@ -85,6 +85,13 @@ CLEAN = {
     ),
     "one entry in two places": (BASE, X + BASE, BASE + X, X + BASE),
     "a move and an edit": (BASE, C + A + B, A + B + entry("c", "new"), entry("c", "new") + A + B),
+    "a move and a new section": (BASE, C + A + B, f"{BASE}\n## N\n{Y}", f"{C}{A}{B}\n## N\n{Y}"),
+    "a second heading of one name": (
+        f"## S\n{A}{B}",
+        f"## S\n{A}{B}{X}",
+        f"## S\n{A}## S\n{B}",
+        f"## S\n{A}## S\n{B}{X}",
+    ),
     "a move and a removal": (BASE, C + A + B, A + B, A + B),
     "white space and a removal": (BASE, A + B.replace("\n", " \n") + C, A + C, A + C),
     "line ends and a BOM": (BASE, windows(BASE), BASE + Y, windows(BASE + Y)),
