@@ -11,8 +11,7 @@ from memguard.display.quoting import counted, git_add, listed
 from memguard.display.terminal import paint, runnable
 from memguard.edit.model import Declared, Edit
 from memguard.edit.verify import verified
-from memguard.engine.checking import gather
-from memguard.engine.project import open_project
+from memguard.engine.opening import open_repository
 from memguard.errors import MemguardError
 from memguard.git.scope import open_scope
 from memguard.markdown.document import Document
@@ -83,7 +82,7 @@ def _read_the_memory(args: Namespace) -> Repository:
     scope = open_scope(
         args.folders, is_staged=args.staged, since=args.since, auto=args.auto, for_fixing=True
     )
-    return gather(open_project(scope))
+    return open_repository(scope)
 
 
 def _summary(session: Session) -> str:

@@ -11,8 +11,7 @@ import yaml
 from cmarkgfm.cmark import Options
 
 from memguard.commands.review import import_indexes
-from memguard.engine.checking import gather
-from memguard.engine.project import open_project
+from memguard.engine.opening import open_repository
 from memguard.git.scope import open_scope
 from memguard.review.session import Session
 from tests.support import INDEX, STORE, note, store
@@ -27,7 +26,7 @@ def decide(repo, key, files, rule="stale-path"):
     """Deletes the heater, and presses the key for the group of this rule."""
     repo.commit(store("oven") | files | {"src/heat.py": "def warm_the_oven():\n    return 1\n"})
     repo.commit({"src/heat.py": None})
-    session = Session(lambda: gather(open_project(open_scope(start=repo.root))), import_indexes)
+    session = Session(lambda: open_repository(open_scope(start=repo.root)), import_indexes)
     while (group := session.agenda.place().group).view.first.rule != rule:
         session.skip(group)
     choices = {choice.key: choice for choice in session.choices(group)}
