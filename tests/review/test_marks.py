@@ -180,7 +180,7 @@ def test_a_mark_that_is_only_shown_makes_no_record(wired):
 def test_ignoring_one_secret_of_a_code_block_hides_no_other(wired):
     tokens = [TOKEN, TOKEN[:4] + TOKEN[:3:-1]]
     wired.commit(store(oven="```\n" + "".join(f"KEY={token}\n" for token in tokens) + "```\n"))
-    session = Session(lambda: gather(open_project(open_scope(start=wired.root))), import_indexes)
+    session = Session(lambda: open_repository(open_scope(start=wired.root)), import_indexes)
     group = session.agenda.place().group
     alone = group._replace(view=group.view.where(lambda finding: finding is group.view.first))
     session.decide(next(choice for choice in session.choices(alone) if choice.key == "i"))
