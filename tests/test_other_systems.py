@@ -183,13 +183,13 @@ def test_no_command_line_is_too_long_for_windows(wired, monkeypatch):
     old = dict.fromkeys(files, "x = 1\n") | {files[-1]: "def bake_bread():\n    pass\n"}
     wired.commit(store(oven="Call `bake_bread()`.\n") | old)
     wired.stage(dict.fromkeys(files, "x = 2\n"))
-    run, lengths = subprocess.run, []
+    start, lengths = subprocess.Popen, []
 
     def measuring(command, **options):
         lengths.append(len(subprocess.list2cmdline(command)))
-        return run(command, **options)
+        return start(command, **options)
 
-    monkeypatch.setattr(subprocess, "run", measuring)
+    monkeypatch.setattr(subprocess, "Popen", measuring)
     assert "stale-symbol" in wired.run("check", "--staged").out
     assert 20_000 < max(lengths) < 32_767
 

@@ -92,13 +92,3 @@ def paths_touched_between(git: Git, base: str, tips: Iterable[str]) -> set[str]:
     known = ["--min-parents=1"] if git.is_shallow else []
     commits = git.run("rev-list", *known, *tips, f"^{base}", "--").decode().split()
     return {difference.path for difference in differences(git, commits)}
-
-
-def renames(  # OBSOLETE
-    git: Git, command: list[str], commits: list[str], globs: list[str]
-) -> Iterator[tuple[str, str, str, int]]:
-    from memguard.git.renames import _ask_git
-
-    for commit, found in _ask_git(git, command, commits, globs).items():
-        for old, (new, similarity) in found.items():
-            yield commit, old, new, similarity

@@ -39,7 +39,7 @@ class _Segment(NamedTuple):
     # The number and parents of each commit that has other parents than the one before it.
     run_starts: list[list[int]]
     leaves: list[str]  # The commits without children, in this segment and the earlier ones.
-    added_paths: list[str]  # An item for each time that a commit added a file.
+    added_paths: str  # A path for each time that a commit added a file, with NULs between.
     added_by: list[int]
     submodules: list[str]
     parts: list[int]  # Those that are not empty.
@@ -93,9 +93,8 @@ class Ledger:
     def added_paths(self) -> Iterator[str]:
         """Every path that a commit added, once for each time."""
         for segment in self._segments:
-            yield from compress(
-                segment.added_paths, map(self._is_ours.__getitem__, segment.added_by)
-            )
+            is_ours = map(self._is_ours.__getitem__, segment.added_by)
+            yield from compress(segment.added_paths.split("\0"), is_ours)
 
     @property
     def submodules(self) -> list[str]:
@@ -210,7 +209,7 @@ class Ledger:
             details="\n".join(self._details[first:]),
             run_starts=run_starts,
             leaves=sorted(leaves),
-            added_paths=[change.path for change in additions],
+            added_paths="\0".join(change.path for change in additions),
             added_by=[self._numbers[change.commit] for change in additions],
             submodules=[change.path for change in additions if change.is_submodule],
             parts=list(parts),

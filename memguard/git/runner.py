@@ -262,7 +262,7 @@ class Git(Runner):
 
     def path_of(self, name: str) -> str:
         """The full path of one of git's own files, such as `hooks/pre-commit`."""
-        answer = self.run("rev-parse", "--git-path", name)
+        answer = self.call("rev-parse", "--git-path", name)
         return os.path.join(self.root, from_git(answer).removesuffix("\n"))
 
     def main_checkout(self) -> "Git | None":
@@ -276,7 +276,7 @@ class Git(Runner):
 
     def worktrees(self) -> list[str]:
         """The root of each checkout that git knows of, even if its folder was deleted."""
-        lines = from_git(self.run("worktree", "list", "--porcelain")).split("\n")
+        lines = from_git(self.call("worktree", "list", "--porcelain")).split("\n")
         paths = [line.removeprefix("worktree ") for line in lines if line.startswith("worktree ")]
         return list(map(os.path.normpath, paths))
 
