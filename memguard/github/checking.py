@@ -5,8 +5,8 @@ import posixpath
 import shlex
 
 from memguard.engine import checking
-from memguard.engine.project import Project, open_project
-from memguard.engine.reach import reach_of
+from memguard.engine.opening import open_repository
+from memguard.engine.reach import find_reach
 from memguard.engine.report import Report
 from memguard.errors import MemguardError, NoStoreError
 from memguard.git.blobs import blob_sizes
@@ -53,8 +53,7 @@ def is_memory_at_stake(report: Report) -> bool:
     repo = report.repo
     if repo.change is None or Impact(report).has_news:
         return True
-    project = Project(repo.scope, repo.settings, repo.store_paths)
-    return bool(reach_of(project, repo.change).paths)
+    return bool(find_reach(repo, repo.change).all_paths)
 
 
 def check_commits(job: Job, remote: Remote, commits: Commits) -> Report:
@@ -78,19 +77,18 @@ def open_commits(job: Job, remote: Remote, commits: Commits) -> Repository:
     folders = tuple(_folder(job, git, folder) for folder in job.stores)
     scope = Scope(head, Change(head, (base,)) if base else None, folders)
     try:
-        project = open_project(scope, settings)
+        return open_repository(scope, settings)
     except NoStoreError:
         # A change that leaves no memory is one that a reviewer must hear of.
         if not (base and _has_memory(base, folders)):
             raise
-        project = Project(scope, settings, [])
-    return checking.gather(project)
+        return Repository(scope, settings, [])
 
 
 def _has_memory(snapshot: Snapshot, folders: tuple[str, ...]) -> bool:
     """Whether a commit has memory by its own settings. A named folder that it lacks is no error."""
     try:
-        open_project(Scope(snapshot, Change(snapshot, (snapshot,)), folders))
+        open_repository(Scope(snapshot, Change(snapshot, (snapshot,)), folders))
     except MemguardError:
         return False
     return True

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memguard.display.quoting import quoted
 from memguard.edit import exposure
-from memguard.edit.catalog import FIX, FIXES_BY_RULE
+from memguard.edit.catalog import FIX
 from memguard.edit.model import Edit, Selection
 from memguard.edit.writer import Work
 from memguard.engine.fixing import plan_in_scope
@@ -82,7 +82,7 @@ def plan_fixes(job: Job, remote: Remote, commits: Commits) -> Fixes:
         repo = open_commits(job, remote, commits)
     except NoStoreError:
         return Fixes(commits.head, [], (), {})
-    plan = plan_in_scope(repo, FIX, Selection(repo), [*FIXES_BY_RULE, "stale-path"])
+    plan = plan_in_scope(repo, FIX, Selection(repo))
     exposure.check(Work(None, repo.snapshot, plan.edits))
     fixes = Fixes(commits.head, plan.edits, plan.repo.documents_by_path.keys(), {})
     files = objects.files_of(remote.git, commits.head)

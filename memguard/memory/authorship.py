@@ -33,10 +33,8 @@ class Origin(NamedTuple):
 class Authorship:
     """Dates documents and lines. A line that moves within its store keeps its date."""
 
-    def __init__(
-        self, history: History, store_paths: Sequence[str], parser: Parser | None = None
-    ) -> None:
-        self._parser = parser or Parser()
+    def __init__(self, history: History, store_paths: Sequence[str], parser: Parser) -> None:
+        self._parser = parser
         self._history = history
         self._store_paths = store_paths
         self._records: dict[str, _Record] = {}
