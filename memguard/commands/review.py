@@ -20,8 +20,8 @@ from memguard.memory.staging import without_personal_notes
 from memguard.model import Finding
 from memguard.review.choices import Planned
 from memguard.review.session import Session
-from memguard.setup.changes import Changes
-from memguard.setup.loading import instruct, instruction_file
+from memguard.setup.instructions import load_store
+from memguard.setup.plan import SetupPlan
 
 _HUNG_UP = 129  # A shell reports this for a program that SIGHUP has ended.
 _NO_TERMINAL = (
@@ -59,10 +59,10 @@ def import_indexes(repo: Repository, findings: list[Finding]) -> Planned:
     """Plans the part of `init` that makes every clone load these findings' stores."""
     if repo.snapshot.git is None:
         raise MemguardError(f"the index was not imported: {repo.scope.no_git}")
-    changes = Changes(repo.snapshot.git, repo.snapshot)
+    plan = SetupPlan(repo.snapshot.git, repo.snapshot)
     for finding in findings:
-        instruct(changes, finding.store, instruction_file(changes), has_import=False)
-    edits, notices, _ = verified(repo, map(_declaring_its_new_lines, changes.edits.values()))
+        load_store(plan, finding.store)
+    edits, notices, _ = verified(repo, map(_declaring_its_new_lines, plan.edits.values()))
     return edits, notices
 
 

@@ -30,8 +30,8 @@ _POINTER = "Read `{}` first, and open the notes that bear on your task. Save wha
 
 def load_store(plan: SetupPlan, store: str, importer: str = "") -> list[str]:
     """Plans what is missing of the import. Returns the files that every clone needs for it."""
-    target = importer or instruction_file(plan)
-    instruct(plan, store, target, bool(importer))
+    target = importer or _shared_file(plan, next(filter(plan.read, CLAUDE_FILES), CLAUDE_FILES[0]))
+    _instruct(plan, store, target, bool(importer))
     return [target]
 
 
@@ -45,7 +45,7 @@ def load_everywhere(plan: SetupPlan, importer: str) -> list[str]:
     has_claude_file = any(path in plan.snapshot.files for path in CLAUDE_FILES)
     hides_agents_file = plan.snapshot.is_taken_on_disk("AGENTS.md") and not has_claude_file
     target = importer or (_RULES_FILE if hides_agents_file else _shared_file(plan, "CLAUDE.md"))
-    instruct(plan, EVERYWHERE_STORE, target, bool(importer), [f"- {_WHERE_TO_SAVE}"])
+    _instruct(plan, EVERYWHERE_STORE, target, bool(importer), [f"- {_WHERE_TO_SAVE}"])
     if not _says_where_to_save(plan, target):
         plan.append(target, [_WHERE_TO_SAVE], "tells the agent where to save", is_apart=True)
     needed = [target, *_link_to_index(plan)]
@@ -70,18 +70,7 @@ def importer_of(snapshot: Snapshot, store: str) -> str:
     return reader.importer(roots, index, IMPORT_HOPS) or ""
 
 
-def has_own_file_for_link(snapshot: Snapshot) -> bool:
-    """Whether the team has a file of its own where the symlink to the index would go."""
-    is_taken = snapshot.is_taken_on_disk(INDEX_LINK) or INDEX_LINK in snapshot.files
-    return is_taken and not has_index_link(snapshot)
-
-
-def instruction_file(plan: SetupPlan) -> str:
-    """The file that gets the import."""
-    return _shared_file(plan, next(filter(plan.read, CLAUDE_FILES), CLAUDE_FILES[0]))
-
-
-def instruct(
+def _instruct(
     plan: SetupPlan, store: str, target: str, has_import: bool, more: list[str] | None = None
 ) -> None:
     """Adds to `target` what is missing of the import and the habits, and points other agents on."""
@@ -150,7 +139,7 @@ def _link_to_index(plan: SetupPlan) -> list[str]:
     path = posixpath.normpath(posixpath.join(plan.real(folder), name))
     if path in plan.symlinks or plan.real(INDEX_LINK) == _EVERYWHERE_INDEX:
         return [path]
-    if has_own_file_for_link(plan.snapshot):
+    if plan.snapshot.is_taken_on_disk(INDEX_LINK) or INDEX_LINK in plan.snapshot.files:
         plan.tasks.append(
             f"{INDEX_LINK} exists and was not replaced, so an agent that starts in a subfolder may "
             "not load the index. To fix that, move its text into CLAUDE.md, delete it, and run "

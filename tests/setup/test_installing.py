@@ -1,5 +1,6 @@
 """Which of git's hooks `init` installs, and with whose pre-commit."""
 
+import json
 import os
 import sys
 
@@ -11,6 +12,12 @@ from tests.support import STORE, note
 AT_COMMIT, AT_MERGE = ".git/hooks/pre-commit", ".git/hooks/pre-merge-commit"
 
 
+def merge_hook(repo):
+    hooks = json.loads(repo.run("status", "--format", "json").out)["clone"]["hooks"]
+    [hook] = [hook for hook in hooks if hook["hook"] == "pre-merge-commit"]
+    return hook["state"], hook["remedy"]
+
+
 def test_a_merge_is_checked_unless_the_branch_has_no_settings(repo):
     start = repo.commit()
     for branch in ("old", "other"):
@@ -18,11 +25,11 @@ def test_a_merge_is_checked_unless_the_branch_has_no_settings(repo):
         repo.commit({branch: ""})
     repo.git("switch", "--quiet", "main")
     init(repo)
-    repo.commit({".gitignore": repo.read(".gitignore")})
+    repo.commit()
     repo.git("switch", "--quiet", "-c", "notes")
     repo.commit({f"{STORE}/oven.md": note("oven")})
     repo.git("switch", "--quiet", "main")
-    assert "memguard validate" in repo.try_git("merge", "--no-ff", "--no-edit", "notes").err
+    assert "hook id: memguard" in repo.try_git("merge", "--no-ff", "--no-edit", "notes").err
     repo.git("reset", "--quiet", "--hard")
     repo.git("switch", "--quiet", "old")
     assert repo.try_git("merge", "--no-edit", "other").status == 0
@@ -31,9 +38,9 @@ def test_a_merge_is_checked_unless_the_branch_has_no_settings(repo):
 def test_a_clone_that_has_only_the_first_hook_gets_the_second(repo):
     init(repo)
     repo.write({AT_MERGE: None})
-    assert "pre-merge-commit      no; `memguard init` adds it" in repo.run("status").out
+    assert merge_hook(repo) == ("not installed", "`memguard init`")
     init(repo)
-    assert "pre-merge-commit      yes" in repo.run("status").out
+    assert merge_hook(repo)[0] == "installed"
 
 
 def test_someones_own_script_for_merges_stays(repo):
@@ -43,7 +50,7 @@ def test_someones_own_script_for_merges_stays(repo):
     assert repo.read(AT_MERGE) == "#!/bin/sh\nmake lint\n"
     assert "`memguard check --staged` in the script" in repo.run("status").out
     repo.write({AT_MERGE: repo.read(AT_MERGE) + "memguard check --staged\n"})
-    assert "pre-merge-commit      yes" in repo.run("status").out
+    assert merge_hook(repo)[0] == "installed"
 
 
 def test_no_hook_of_the_users_is_moved_and_the_printed_line_completes_the_set_up(repo):
@@ -69,10 +76,11 @@ def test_the_teams_other_hooks_do_not_start_to_run_at_merges(repo):
     repo.write({CONFIG: f"repos:\n- repo: local\n  hooks: [{hook}]\n"})
     init(repo)
     assert not (repo.root / AT_MERGE).exists()
-    assert "no; `default_stages: [pre-commit]` in" in repo.run("status").out
+    state, remedy = merge_hook(repo)
+    assert (state, "`default_stages: [pre-commit]`" in remedy) == ("not installed", True)
     repo.write({CONFIG: "default_stages: [pre-commit]\n" + repo.read(CONFIG)})
     init(repo)
-    assert "pre-merge-commit      yes" in repo.run("status").out
+    assert merge_hook(repo)[0] == "installed"
 
 
 def test_the_teams_own_hook_types_are_installed_too(repo):
@@ -109,4 +117,4 @@ def test_prek_under_the_name_of_pre_commit(repo, tmp_path, monkeypatch):
     assert not (repo.root / f"{AT_COMMIT}.legacy").exists()
     repo.git("add", "--all")
     commit = repo.try_git("commit", "-m", "Set up")
-    assert (commit.status, "memguard validate" in commit.err) == (0, True), commit
+    assert (commit.status, "hook id: memguard" in commit.err) == (0, True), commit

@@ -49,6 +49,7 @@ def test_the_origin_passes_through_an_sdist_into_a_wheel_and_nothing_else_does(
 ):
     clone.write({"tests/test_a.py": "", "notes.txt": "", "memguard/__pycache__/cli.pyc": ""})
     package = {*clone.git("ls-files", "memguard").splitlines(), "memguard/origin.json"}
+    package.add("memguard/build-id")
     sdist = build(clone.root, "sdist", tmp_path / "sdist")
     with tarfile.open(sdist) as archive:
         in_sdist = {name.partition("/")[2] for name in archive.getnames()}

@@ -1,2 +1,0 @@
-# ruff: noqa  # MOVED
-from memguard.setup.plan import SetupPlan as Changes
