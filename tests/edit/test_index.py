@@ -62,6 +62,12 @@ def test_a_note_goes_to_the_section_of_its_topic_and_never_to_the_archive(repo):
     assert "about redis-port\n- [Redis ttl](redis-ttl.md)" in indexed(repo, files)
 
 
+def test_a_type_in_the_title_draws_no_note_away_from_its_topic(repo):
+    files = store("redis-port") | {f"{STORE}/redis-ttl.md": note("redis-ttl", type="project")}
+    files[INDEX] = f"# Project Memory\n\n## Redis\n{entry('redis-port')}"
+    assert indexed(repo, files).startswith(f"{files[INDEX]}- [Redis ttl]")
+
+
 @pytest.mark.parametrize(
     "name", ["my note", "100%", "a#b", "[draft] (1)", "-rf", "größe", "gro\u0308sse", "a&b"]
 )

@@ -83,7 +83,9 @@ class Places:
         topic = self._topic(note)
         homes = (self._homes[word] for word in topic if word in self._homes)
         shared = sum(home[place] / (home.total() + 1) for home in homes)
-        names_type, names_topic = note.type in place.named_types, bool(place.title_words & topic)
+        # A title such as "Project Memory" is about the whole index, and outranks no section.
+        names_type = note.type in place.named_types and not place.is_neutral
+        names_topic = bool(place.title_words & topic)
         # Rules of conduct stand together under any heading. Facts of one type need not.
         is_among_its_like = note.type in _CONDUCT and same_type >= 1 / 2
         is_open_to_it = place.is_neutral or (place.type and not note.type) or is_among_its_like
