@@ -13,7 +13,6 @@ from memguard.markdown.links import markdown_links
 from memguard.markdown.spans import Span, Spans
 from memguard.memory.document_links import broken_links, leads_to_memory
 from memguard.memory.index import is_inside
-from memguard.memory.listing import dead_entries
 from memguard.memory.packages import package_of
 from memguard.memory.repository import Repository
 from memguard.patterns import Patterns
@@ -171,6 +170,8 @@ def _links_to_notes(repo: Repository, document: Document) -> Spans:
     if index is None:
         links = [link for link in links if "/" not in link.written.removeprefix("./")]
     elif index.unresolved_entries:
+        from memguard.memory.listing import dead_entries  # It imports all that reads history.
+
         dead = dead_entries(repo.snapshot, repo.lineage, store)
         links += [link for holder, link in dead if holder is index and link.kind == "code"]
     return Spans(Span(link.start, link.end) for link in links if is_inside(link.path, store.path))

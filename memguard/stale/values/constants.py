@@ -1,9 +1,7 @@
 """Reads the values that a note gives for constants, and those that the source gives."""
 
 import re
-import string
 from collections.abc import Iterable, Iterator
-from decimal import Decimal
 from functools import cache
 
 from memguard.stale.cues import Cue, Words
@@ -34,7 +32,7 @@ _NAME_THEN_VALUE = regex(
 _VALUE_THEN_NAME = regex(
     rf"(?a)(?<![\w.,-])(?P<value>{_NUMBER})[ a-z%*-]{{0,14}}\(`(?P<name>{_CONSTANT})`"
 )
-_IN_A_QUALIFIER = string.ascii_letters + string.digits + "_."  # As in `config.MAX_TRIES`.
+_QUALIFIER = regex(r"(?a)(?<![\w.])[\w.]+\Z")  # As in `config.MAX_TRIES`.
 _BEFORE_A_DEFINED_NAME = regex(r"[ \t]*(?:#[ \t]*define[ \t]+|(?:[\w<>\[\]()*&:.]+[ \t]+)*)")
 _AFTER_A_DEFINED_NAME = regex(r"[ \t]*(?::[^=\n]*=|:?=|:)(?![=:>])[ \t]*(.*)")
 _LITERAL_TO_THE_END = regex(
@@ -55,7 +53,7 @@ def constant_claims(line: str) -> Iterator[Mention]:
     patterns = [_NAME_THEN_VALUE, _VALUE_THEN_NAME] if "(`" in line else [_NAME_THEN_VALUE]
     for pattern in patterns:
         for found in pattern.finditer(line):
-            before = text_before(line, found.start()).rstrip(_IN_A_QUALIFIER)
+            before = _QUALIFIER.sub("", text_before(line, found.start()))
             if not last_word(before).ends_with(Cue.SUPPOSITION):
                 yield Mention(found.start(), found[0], f"{found['name']} {_plain(found['value'])}")
 
@@ -77,6 +75,10 @@ def _plain(literal: str) -> str:
     digits = literal.replace("_", "").replace(",", "")
     if "x" in digits:
         return str(int(digits.replace("x", "0"), 16))
+    if digits.isdigit():
+        return str(int(digits))
+    from decimal import Decimal
+
     return format(Decimal(digits).normalize(), "f")
 
 
