@@ -94,7 +94,11 @@ class History:
         head = snapshot.tips[0] if snapshot.tips else None
         if self._base and self._base.commit == head:
             return self._base
-        return at_commit(snapshot.git, head)
+        last = at_commit(snapshot.git, head)
+        # Most files are unchanged. Sharing their strings saves a listing's worth of memory.
+        same = {path: blob for path, blob in snapshot.files.items() if last.files.get(path) == blob}
+        last.files = same | {path: blob for path, blob in last.files.items() if path not in same}
+        return last
 
     def changed_since(self, earlier: Snapshot) -> Change:
         """The change from an earlier snapshot. It is kept, as comparing listings is slow."""
