@@ -56,7 +56,7 @@ def test_a_pull_request_that_leaves_the_memory_alone_fetches_no_history_and_gets
 ):
     workspace = pull.push({"src/bake.py": "def bake(): return 1\n"}).checkout()
     run = action(workspace, pull.event())
-    assert (run.status, api.writes, "1 note about files" in run.summary) == (0, [], True)
+    assert (run.status, api.writes, "1 note mentions" in run.summary) == (0, [], True)
     assert workspace.git("rev-list", "--count", "HEAD") == "3"
 
 
