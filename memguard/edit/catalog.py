@@ -18,5 +18,3 @@ SUGGESTED: tuple[Fix, ...] = (
     moved_links.follow,
 )
 FOLD: tuple[Fix, ...] = (fold.fold,)
-
-FIXES_BY_RULE: tuple[str, ...] = ()  # OBSOLETE

@@ -1,7 +1,6 @@
 """Runs a check: the rules, then what is new, then what is fixable."""
 
 from collections.abc import Collection
-from typing import Any
 
 from memguard.display.terminal import step
 from memguard.engine.novelty import Novelty, changed_roles
@@ -12,10 +11,6 @@ from memguard.model import SEVERITIES, Finding, NotChecked
 from memguard.rules.catalog import RULES, About, rule_names
 from memguard.rules.rule import Rule
 from memguard.rules.running import Outcome, run_rules
-
-
-def gather(project: Any) -> Repository:  # OBSOLETE
-    return Repository(project.scope, project.settings, project.stores)
 
 
 @step("checking")

@@ -63,7 +63,6 @@ def plan_in_scope(
     repo: Repository,
     steps: Sequence[Fix],
     selection: Selection,
-    rules: object = None,  # OBSOLETE
     *,
     reach: Reach | None = None,
 ) -> Plan:

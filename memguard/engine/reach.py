@@ -1,7 +1,7 @@
 """What a change can affect. The rules run on that alone, and for most commits it is nothing."""
 
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from memguard.clients.catalog import affected_by
 from memguard.clients.claude_code import imported_files
@@ -36,10 +36,6 @@ class Reach(NamedTuple):
         whole = set(paths)
         triggers = {path: fired for path, fired in self.triggers.items() if path not in whole}
         return self._replace(paths=self.paths | whole, triggers=triggers)
-
-
-def reach_of(project: Any, change: Change) -> Reach:  # OBSOLETE
-    return Reach(find_reach(project.repo, change).all_paths)
 
 
 def find_reach(repo: Repository, change: Change) -> Reach:

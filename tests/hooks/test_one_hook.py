@@ -146,3 +146,13 @@ def test_only_a_name_that_is_about_a_person_keeps_a_note_local(wired, name, is_l
     wired.write({f"{STORE}/{name}.md": f"---\nname: {name}\ndescription: How it is\n---\n\nSo.\n"})
     wired.run("index")
     assert (name in wired.read(INDEX)) == is_listed
+
+
+def test_an_index_that_stops_importing_another_store_is_told(wired):
+    other = {"team/memory/MEMORY.md": entry("rye"), "team/memory/rye.md": note("rye")}
+    wired.commit(
+        store("oven") | other | {INDEX: entry("oven") + "\n@../../team/memory/MEMORY.md\n"}
+    )
+    wired.stage({INDEX: entry("oven")})
+    new = [finding["rule"] for finding in wired.report("--staged")["findings"] if finding["new"]]
+    assert (new, "not-loaded" in hook(wired, "--verbose").out) == (["not-loaded"], True)
