@@ -12,7 +12,7 @@ from memguard import limits
 from memguard.git.change import Change, ChangedText
 from memguard.git.runner import GitError
 from memguard.git.snapshot import folders_of
-from memguard.stale.source import keeps_names_alive, words_of
+from memguard.stale.source import is_code, keeps_names_alive, words_of
 
 _MOST_FILES_COMPARED = 300
 
@@ -62,6 +62,7 @@ class ChangeSet:
         self._change = change
         self._touched = change.touched | passing
         self._source = list(filter(keeps_names_alive, change.touched))
+        self._touches_code = any(map(is_code, change.touched))
         self._gone = {path for path in self._touched if path not in change.snapshot.files}
 
     def matches(self, trigger: str) -> bool:
@@ -75,6 +76,8 @@ class ChangeSet:
             return any(fnmatchcase(path, subject) for path in self._gone)
         ending = kind.removeprefix("text")
         if ending != kind and not any(name.endswith(ending) for name in self._file_names):
+            return False
+        if kind == "definition" and not self._touches_code:
             return False
         if self._text is None:
             return True
