@@ -9,7 +9,7 @@ from collections import Counter
 import atheris
 
 with atheris.instrument_imports(include=["memguard"]):
-    from memguard.clients.claude.limits import Budget
+    from memguard.clients.claude.budget import Budget
     from memguard.edit.catalog import FIX, FOLD
     from memguard.edit.merge import NotMergedError, Sides, merge_index
     from memguard.edit.plan import INDEX, REBUILD, plan
@@ -23,10 +23,9 @@ with atheris.instrument_imports(include=["memguard"]):
     from memguard.memory.settings import Settings
     from memguard.secrets import scan as secrets
     from memguard.setup.json_text import with_value
-    from memguard.stale import declarations
+    from memguard.stale import commands, symbols
     from memguard.stale.catalog import KINDS
     from memguard.stale.context import MentionContext
-    from memguard.stale.kinds import command, symbol
 
 PATHS = ("m/MEMORY.md", "m/a.md", "m/feedback_b.md", "m/c.md")
 # Each byte from 128 up stands for a piece that chance would seldom spell.
@@ -85,11 +84,11 @@ def parsers(data):
                 assert list(kind.triggers_of(mention))
                 context = MentionContext(document, mention)
                 assert mention.text in context.surroundings
-        names = frozenset(mention.name for mention in symbol.mentions_in(document))
-        assert declarations.declared("a.py", document.raw, names) <= names
-        tasks = {mention.name for mention in command.mentions_in(document)}
+        names = frozenset(mention.name for mention in symbols.mentions_in(document))
+        assert symbols.declared("a.py", document.raw, names) <= names
+        tasks = {mention.name for mention in commands.mentions_in(document)}
         for manifest in ("Makefile", "justfile", "package.json"):
-            assert command.declared(manifest, document.raw, tasks) <= tasks
+            assert commands.declared(manifest, document.raw, tasks) <= tasks
     try:
         edited = with_value(parts[0], ["a", "b"], 1)
     except ValueError:

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from memguard.agent.tools import Memory
+from memguard.agent.server import Memory
 from memguard.edit.revise import Revision
 from memguard.engine import saving
 from memguard.errors import MemguardError

@@ -35,7 +35,7 @@ def at_the_start(folder: str) -> list[str]:
     beyond_limit = checking.check(repo, advice=True, only=[budget_exceeded.name]).findings
     lines = []
     for store in (store for store in repo.stores if not store.is_subagent):
-        index, kind = quoted(store.index_path), repo.wiring(store).kind
+        index, kind = quoted(store.index_path), repo.loading(store).kind
         causes = [finding for finding in unloaded if finding.store == store.path]
         lost = [finding for finding in beyond_limit if finding.store == store.path]
         if causes and kind == "none":  # What only other clones lack, this conversation has.

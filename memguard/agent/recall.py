@@ -12,8 +12,8 @@ from memguard.memory.note import Note
 from memguard.memory.repository import Repository
 from memguard.memory.store import Store
 from memguard.secrets.scan import mask_excerpt
-from memguard.stale.kinds.path import PATHS
-from memguard.stale.path_lookup import Reference, look_up
+from memguard.stale.paths import PATHS
+from memguard.stale.paths.lookup import Reference, look_up
 from memguard.stale.pipeline import mentions_in
 
 _LONGEST_TEXT = 300

@@ -13,7 +13,7 @@ from memguard.agent.answers import faults_after_writing, out_of_date, with_confi
 from memguard.agent.recall import not_current
 from memguard.display.quoting import counted, printable, quoted
 from memguard.display.terminal import own_command
-from memguard.edit.model import Edit, Notice
+from memguard.edit.edits import Edit, Notice
 from memguard.edit.new_note import Draft
 from memguard.edit.revise import Revision
 from memguard.engine import checking, retiring, saving
@@ -172,7 +172,7 @@ def _as_loaded(repo: Repository, store: Store) -> str:
     if not (store.index and store.usage):
         return f"{store.path} has no index yet."
     head = f"Contents of {store.index_path}:\n\n"
-    if repo.wiring(store).kind == "import":
+    if repo.loading(store).kind == "import":
         return head + store.index.document.body.strip()
     text = head + store.usage.loaded_text
     if store.usage.lost_lines:

@@ -13,10 +13,9 @@ from memguard.git.cache import digest
 from memguard.git.change import Change, uncommitted_change
 from memguard.git.clone import commits_after, commits_made_since, last_move
 from memguard.git.diffs import differences
-from memguard.git.listing import at_commit, work_tree
 from memguard.git.runner import Git
 from memguard.git.scope import Scope
-from memguard.git.snapshot import Snapshot, folders_of
+from memguard.git.snapshot import Snapshot, at_commit, folders_of, work_tree
 from memguard.model import Finding
 
 _TOPIC = "told at stop"

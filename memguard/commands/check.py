@@ -111,7 +111,7 @@ def _with_staged_violations(whole: Report, args: Namespace) -> Report:
     Nothing tells a hook whether `--all-files` was given, so this goes along with the whole check.
     """
     from memguard.engine.checking import check
-    from memguard.rules.guards import all_guards
+    from memguard.memory.guards import all_guards
 
     is_wanted = not args.rule or "guard-violated" in args.rule
     if not (is_wanted and whole.repo.snapshot.git and all_guards(whole.repo)):

@@ -56,7 +56,7 @@ def run_fixer(
 
 def _plan_and_write(first: Repository, args: Namespace, steps: Steps) -> tuple[Fixed, Reach | None]:
     from memguard.commands.writing import telling_of_partial_writes
-    from memguard.edit.model import Selection
+    from memguard.edit.selection import Selection
     from memguard.edit.writer import Work, write
     from memguard.engine.fixing import plan_fixes, plan_in_scope
 

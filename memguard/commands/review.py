@@ -9,8 +9,8 @@ from memguard.commands.options import add_scope
 from memguard.commands.writing import say_edits, say_notices
 from memguard.display.quoting import counted, git_add, listed
 from memguard.display.terminal import paint, runnable
-from memguard.edit.model import Declared, Edit
-from memguard.edit.verify import verified
+from memguard.edit.edits import Declared, Edit
+from memguard.edit.safety import check_edits
 from memguard.engine.opening import open_repository
 from memguard.errors import MemguardError
 from memguard.git.scope import open_scope
@@ -62,7 +62,7 @@ def import_indexes(repo: Repository, findings: list[Finding]) -> Planned:
     plan = SetupPlan(repo.snapshot.git, repo.snapshot)
     for finding in findings:
         load_store(plan, finding.store)
-    edits, notices, _ = verified(repo, map(_declaring_its_new_lines, plan.edits.values()))
+    edits, notices, _ = check_edits(repo, map(_declaring_its_new_lines, plan.edits.values()))
     return edits, notices
 
 

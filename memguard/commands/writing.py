@@ -11,7 +11,7 @@ from memguard.display.terminal import paint, runnable
 from memguard.edit.writer import WriteError
 
 if TYPE_CHECKING:
-    from memguard.edit.model import Edit, Notice
+    from memguard.edit.edits import Edit, Notice
 
 
 @contextlib.contextmanager

@@ -13,7 +13,7 @@ from memguard.edit.folded_files import FILL, FoldedFiles, holder_of
 from memguard.edit.index.add import entries_for, waiting_notes
 from memguard.edit.selection import Selection
 from memguard.markdown.outline import Block, Kind
-from memguard.memory.ages import last_change
+from memguard.memory.authorship import last_change
 from memguard.memory.index import Index
 from memguard.memory.index_wording import is_stressed
 from memguard.memory.repository import Repository

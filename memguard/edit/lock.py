@@ -8,7 +8,7 @@ import os
 import time
 from collections.abc import Iterator
 
-from memguard.display.progress import step
+from memguard.display.terminal import step
 from memguard.errors import MemguardError
 from memguard.git.runner import Git
 

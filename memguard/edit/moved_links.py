@@ -130,6 +130,3 @@ def _dead_links(store: Store, document: Document) -> list[Link]:
         links += (entry.links[0] for entry in store.indexes[document.path].unresolved_entries)
     links += wiki_links(store, document)
     return [link for link in links if not link.exists and is_within(link.path, store.path)]
-
-
-follow = follow_moved_documents  # MOVED

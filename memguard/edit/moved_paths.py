@@ -9,10 +9,10 @@ from memguard.markdown.document import Document
 from memguard.markdown.spans import Span
 from memguard.memory.repository import Repository
 from memguard.model import Finding
-from memguard.stale.kinds.path import PATHS
 from memguard.stale.model import Candidate
+from memguard.stale.paths import PATHS
+from memguard.stale.paths.rewriting import Rewrite, plan_rewrites
 from memguard.stale.pipeline import find_stale
-from memguard.stale.rewriting import Rewrite, plan_rewrites
 
 
 def follow(

@@ -4,17 +4,24 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from memguard.display import terminal
-from memguard.edit import fields, renames, tidy
+from memguard.edit import fields, moved_links, tidy
+from memguard.edit.edits import Edit, Notice, combine
 from memguard.edit.index import add, order, prune, summaries
-from memguard.edit.model import Edit, Notice, Selection, combine
 from memguard.edit.safety import check_edits
+from memguard.edit.selection import Selection
 from memguard.memory.repository import Repository
 
 # A fix yields notices, and at most one edit for each file. Each goes through the safety check.
 Fix = Callable[[Repository, Selection], Iterable[Edit | Notice]]
 
 FORMAT: tuple[Fix, ...] = (fields.repair, tidy.tidy)
-INDEX: tuple[Fix, ...] = (renames.follow, prune.prune, summaries.refresh, add.add, order.sort)
+INDEX: tuple[Fix, ...] = (
+    moved_links.follow_renamed_notes,
+    prune.prune,
+    summaries.refresh,
+    add.add,
+    order.sort,
+)
 REBUILD: tuple[Fix, ...] = (order.rebuild,)
 
 MOST_ROUNDS = 40

@@ -6,8 +6,8 @@ from collections.abc import Collection
 
 from memguard.display.quoting import listed, quoted
 from memguard.edit.edits import Notice
-from memguard.markdown.blocks import Block, Kind
 from memguard.markdown.links import Link, resolve
+from memguard.markdown.outline import Block, Kind
 from memguard.markdown.spans import Span, plain_words
 from memguard.memory.index import LIST_ITEM, Entry, Index
 from memguard.memory.note import slug

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from memguard.clients.claude.imports import imports
+from memguard.clients.imports import imports
 from memguard.display.quoting import quoted
 from memguard.edit.edits import Declared, Edit, Notice
 from memguard.errors import UnreadableError

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from memguard.display.quoting import quoted
-from memguard.edit.comparison import edit_objection
 from memguard.edit.diff import front_matter_changes
 from memguard.edit.edits import Edit, Notice
+from memguard.edit.safety import edit_objection
 from memguard.edit.selection import Selection
 from memguard.errors import UnreadableError
 from memguard.markdown.document import Document, Splice

@@ -26,8 +26,8 @@ def _try_fixes(findings: list[Finding], repo: Repository) -> list[Finding]:
     if not tried:
         return findings
     from memguard.edit.catalog import FIX
-    from memguard.edit.model import Selection
     from memguard.edit.plan import plan
+    from memguard.edit.selection import Selection
 
     rules = list(dict.fromkeys(finding.rule for finding in tried))
     fixes = [fix for fix in FIX if any(fix in RULES[rule].fixes() for rule in rules)]
@@ -56,8 +56,9 @@ def _confirm_rewrites(findings: list[Finding], repo: Repository) -> list[Finding
             spans.setdefault(document, []).append(span)
     if not spans:
         return findings
-    from memguard.edit.model import Edit, Selection
+    from memguard.edit.edits import Edit
     from memguard.edit.safety import check_edits
+    from memguard.edit.selection import Selection
 
     repo = repo.only_stores_of(document.path for document in spans)
     obstacles = {document.path: Selection(repo).obstacle(document) for document in spans}

@@ -7,8 +7,9 @@ import posixpath
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from memguard.edit.model import Edit, FindingsSelection, Notice, Selection
+from memguard.edit.edits import Edit, Notice
 from memguard.edit.plan import MOST_ROUNDS, Fix, Plan, plan, plan_once
+from memguard.edit.selection import FindingsSelection, Selection
 from memguard.engine.reach import Reach, find_reach
 from memguard.errors import MemguardError, UnreadableError
 from memguard.git.set_aside import runner_sets_edits_aside

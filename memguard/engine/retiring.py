@@ -23,7 +23,7 @@ from memguard.memory.settings import load_settings
 from memguard.memory.staging import without_personal_notes
 from memguard.memory.store import Store
 from memguard.places import is_markdown
-from memguard.rules.names import rule_names
+from memguard.rules.catalog import rule_names
 from memguard.system import path_from
 
 

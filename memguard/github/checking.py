@@ -20,7 +20,7 @@ from memguard.github.job import Job, annotate, launch_command
 from memguard.memory.repository import Repository
 from memguard.memory.settings import load_settings
 from memguard.report.impact import Impact
-from memguard.report.venue import RenderContext
+from memguard.report.render_context import RenderContext
 from memguard.rules.catalog import RULES
 from memguard.system import path_from
 

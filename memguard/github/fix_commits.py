@@ -7,7 +7,8 @@ from typing import NamedTuple
 from memguard.display.quoting import quoted
 from memguard.edit import exposure
 from memguard.edit.catalog import FIX
-from memguard.edit.model import Edit, Selection
+from memguard.edit.edits import Edit
+from memguard.edit.selection import Selection
 from memguard.edit.writer import Work
 from memguard.engine.fixing import plan_in_scope
 from memguard.engine.report import Report

@@ -45,7 +45,7 @@ def _reader(repo: Repository) -> Reader:
 
 def _index_of_the_memory_folder(repo: Repository) -> Iterator[LoadedFile]:
     for store in repo.stores:
-        is_memory_folder = not store.is_subagent and repo.wiring(store).kind == "auto"
+        is_memory_folder = not store.is_subagent and repo.loading(store).kind == "auto"
         if is_memory_folder and store.index and store.usage:
             size = len(store.index.document.raw)
             loaded_bytes = len(store.usage.loaded_text.encode()) if store.usage.is_over else size

@@ -21,7 +21,7 @@ from memguard.places import (
     USUAL_STORES,
     is_markdown,
 )
-from memguard.system import is_within as is_within  # MOVED
+from memguard.system import is_within
 from memguard.text import regex
 
 _CONVENTIONAL = regex(

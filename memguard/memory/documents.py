@@ -8,13 +8,13 @@ from memguard.memory.discovery import (
     instruction_files_in_store,
     is_for_memory,
     is_vendored,
-    is_within,
     store_of,
 )
 from memguard.memory.kinds import INSTRUCTIONS, Kind, kinds_by_name, kinds_in
 from memguard.memory.settings import Settings
 from memguard.patterns import Patterns
 from memguard.places import MARKDOWN_ENDINGS, is_markdown
+from memguard.system import is_within
 
 _LOCAL_MEMORY = ".claude/agent-memory-local/"  # It is meant to stay out of git.
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
-from memguard.clients.claude.imports import find_imports
+from memguard.clients.imports import find_imports
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, Link, markdown_links, resolve
 from memguard.markdown.outline import Block, Kind, Outline
@@ -19,8 +19,6 @@ from memguard.memory.retired import is_retired_label, is_retiring_banner, is_ret
 from memguard.memory.suppression import IGNORE_COMMENT
 from memguard.system import is_within
 from memguard.text import regex
-
-is_inside = is_within  # MOVED
 
 INDEX_NAME = "MEMORY.md"
 FOLD_MARK = "<!-- Part of MEMORY.md, moved here by memguard. -->"

@@ -242,8 +242,6 @@ class Repository:
         """Returns how the client comes to load a store."""
         return self._loadings[store.path]
 
-    wiring = loading  # MOVED
-
     def unindexed_in(self, store: Store, focus: Focus) -> list[Note]:
         """Returns a store's unindexed notes, less the older ones if only new findings count."""
         notes = store.unindexed

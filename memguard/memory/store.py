@@ -8,11 +8,10 @@ from functools import cached_property
 from memguard import limits
 from memguard.clients.claude.budget import Usage, measure
 from memguard.errors import AbsentError
-from memguard.git.listing import at_commit
-from memguard.git.snapshot import Snapshot
-from memguard.markdown.blocks import Block
+from memguard.git.snapshot import Snapshot, at_commit
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, Link
+from memguard.markdown.outline import Block
 from memguard.memory.discovery import (
     instruction_files_in_store,
     is_for_memory,

@@ -37,7 +37,7 @@ def describe_store(repo: Repository, store: Store) -> dict[str, Any]:
     return {
         "path": store.path or ".",
         "notes": len(store.notes),
-        "wiring": repo.wiring(store).kind,
+        "wiring": repo.loading(store).kind,
         "index": index,
     }
 

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping
 from memguard.display.quoting import quoted
 from memguard.errors import MemguardError
 from memguard.markdown.document import Document
+from memguard.memory.guards import all_guards
 from memguard.memory.repository import Repository
 from memguard.memory.settings import Settings, load_settings
 from memguard.memory.suppression import EVERY_RULE, ignores_in, is_marked_as_a_record
 from memguard.model import SEVERITIES
 from memguard.rules.catalog import RULES
-from memguard.rules.guards import all_guards
 
 _LEVELS = (*SEVERITIES, "off")
 _EVERY_STALE_RULE = "stale-*"

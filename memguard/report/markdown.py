@@ -202,7 +202,7 @@ class _Comment:
     def _overflow(self, budget: BudgetChange) -> _Section:
         store, name = budget.store, quoted(budget.store.path or ".")
         lost = [finding for finding in self._unloaded if finding.store == store.path]
-        if not lost and budget.after.is_over and self._repo.wiring(store).loads_whole:
+        if not lost and budget.after.is_over and self._repo.loading(store).loads_whole:
             cost = "It is imported, so it loads whole, and every conversation pays for all of it."
             return _Section(f"{name} is over budget. {cost} {_FOLD}")
         rows = [f"- {self._link(entry.path, entry.line, entry.title)}" for entry in lost]

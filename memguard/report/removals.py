@@ -16,7 +16,7 @@ from memguard.model import Cause, Finding
 from memguard.report.view import is_about_a_path
 from memguard.rules.stale_references import stale_value
 from memguard.secrets.scan import mask, secret_values
-from memguard.stale.boilerplate import is_a_stock_name
+from memguard.stale.paths.successors import is_a_stock_name
 from memguard.stale.source import is_code
 from memguard.text import shortened
 

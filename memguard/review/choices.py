@@ -6,10 +6,11 @@ from typing import NamedTuple
 from memguard.display.quoting import counted
 from memguard.edit import silencing
 from memguard.edit.catalog import FIX, FOLD
-from memguard.edit.model import Edit, FindingsSelection, Notice, Selection
+from memguard.edit.edits import Edit, Notice
 from memguard.edit.moved_paths import follow_chosen
 from memguard.edit.plan import INDEX, MOST_ROUNDS, Plan, plan, plan_once
-from memguard.edit.verify import verified
+from memguard.edit.safety import check_edits
+from memguard.edit.selection import FindingsSelection, Selection
 from memguard.engine.checking import check
 from memguard.engine.retiring import retire
 from memguard.memory.repository import Repository
@@ -138,17 +139,17 @@ def _fold(repo: Repository, findings: list[Finding]) -> Planned:
 
 
 def _follow(repo: Repository, findings: list[Finding]) -> Planned:
-    edits, notices, _ = verified(repo, follow_chosen(repo, findings))
+    edits, notices, _ = check_edits(repo, follow_chosen(repo, findings))
     return edits, notices
 
 
 def _ignore(repo: Repository, findings: list[Finding]) -> Planned:
-    edits, notices, _ = verified(repo, silencing.ignore(repo, findings))
+    edits, notices, _ = check_edits(repo, silencing.ignore(repo, findings))
     return edits, notices
 
 
 def _mark_as_records(repo: Repository, findings: list[Finding]) -> Planned:
-    edits, notices, _ = verified(repo, silencing.mark_as_records(repo, _paths(findings)))
+    edits, notices, _ = check_edits(repo, silencing.mark_as_records(repo, _paths(findings)))
     return edits, notices
 
 

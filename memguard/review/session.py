@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from memguard.display.quoting import counted, quoted
-from memguard.edit.model import Edit, Notice
+from memguard.edit.edits import Edit, Notice
 from memguard.edit.writer import Work, WriteError, write
 from memguard.engine.checking import check
 from memguard.errors import MemguardError, UnreadableError
-from memguard.git.editor import editor_command, run_editor
+from memguard.git.clone import editor_command, run_editor
 from memguard.memory.repository import Repository
 from memguard.model import Finding
 from memguard.report.view import ReportView

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from memguard.display.quoting import quoted
-from memguard.git.moves import RenameOrDeletion
+from memguard.git.renames import RenameOrDeletion
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, Link, markdown_links
 from memguard.memory.discovery import is_part_of_a_skill
-from memguard.memory.index import is_inside, wiki_key
+from memguard.memory.index import is_within, wiki_key
 from memguard.memory.listing import dead_entries
 from memguard.memory.repository import Focus, Repository
 from memguard.memory.retired import is_in_archive
@@ -26,9 +26,10 @@ _FOR_AN_UNKNOWN_NOTE = Remedy(
 
 
 def _index_fixes() -> Fixes:
-    from memguard.edit import prune, renames
+    from memguard.edit import moved_links as moved_links_module
+    from memguard.edit.index import prune
 
-    return [renames.follow, prune.prune]
+    return [moved_links_module.follow_renamed_notes, prune.prune]
 
 
 @rule("index-dead-link", "error", fixes=_index_fixes, reads_history=True)
@@ -42,9 +43,10 @@ def index_dead_link(repo: Repository, focus: Focus) -> Iterator[Finding]:
 
 
 def _link_fixes() -> Fixes:
-    from memguard.edit import moved_links, renames
+    from memguard.edit import moved_links
+    from memguard.edit import moved_links as moved_links_module
 
-    return [renames.follow, moved_links.follow]
+    return [moved_links_module.follow_renamed_notes, moved_links.follow_moved_documents]
 
 
 @rule("dead-link", "warning", fixes=_link_fixes, priority=Priority.DEAD_LINK, reads_history=True)
@@ -76,7 +78,7 @@ def _means_a_note(repo: Repository, store: Store, link: Link) -> bool:
     """Whether a link is meant for a note, and not for a file by its name or its whole path."""
     folder = link.path.rpartition("/")[0]
     return (
-        is_inside(link.path, store.path)
+        is_within(link.path, store.path)
         and (folder == store.path or folder in repo.snapshot.folders)
         and not repo.snapshot.exists(link.path)
         and link.written not in repo.snapshot.files

@@ -37,7 +37,7 @@ def _all_that_is_lost(lost: list[Finding], repo: Repository) -> str:
 )
 def budget_exceeded(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store, index, usage in _measured(focus.stores):
-        if usage.is_over and not repo.wiring(store).loads_whole:
+        if usage.is_over and not repo.loading(store).loads_whole:
             cause = f"is {_beyond_the_limit(repo, store, usage, 'it')}"
             yield from _lost(store, index, usage, cause)
 
@@ -45,7 +45,7 @@ def budget_exceeded(repo: Repository, focus: Focus) -> Iterator[Finding]:
 @rule("budget-imported", "warning")
 def budget_imported(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store, index, usage in _measured(focus.stores):
-        if usage.is_over and repo.wiring(store).loads_whole:
+        if usage.is_over and repo.loading(store).loads_whole:
             message = (
                 f"the index is over budget ({_size(usage)}); it is imported, so nothing is cut, "
                 "but every conversation pays for all of it"
@@ -58,7 +58,7 @@ def budget_near(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store, index, usage in _measured(focus.stores):
         if NEAR <= usage.share <= 1:
             cost = "what passes the limit is cut without notice"
-            if repo.wiring(store).loads_whole:
+            if repo.loading(store).loads_whole:
                 cost = "every conversation pays for all of it"
             message = f"the index is at {usage.percent}% of its budget ({_size(usage)})"
             yield Finding(index.path, None, f"{message}; {cost}", _FOLD)
@@ -71,7 +71,7 @@ def _measured(stores: list[Store]) -> Iterator[tuple[Store, Index, Usage]]:
 
 
 def _beyond_the_limit(repo: Repository, store: Store, usage: Usage, pronoun: str) -> str:
-    outcome = "never sees" if repo.wiring(store).kind == "auto" else "would never see"
+    outcome = "never sees" if repo.loading(store).kind == "auto" else "would never see"
     return f"beyond the load limit ({_size(usage)}), so the agent {outcome} {pronoun}"
 
 

@@ -88,5 +88,3 @@ class _Catalog(Mapping[str, "Rule"]):
 RULES = _Catalog()
 STALE_RULES = [name for name in _LISTED if name.startswith("stale-")]
 BUDGET_RULES = [name for name in _LISTED if name.startswith("budget-")]
-
-from memguard.rules.rule import Rule  # noqa  # MOVED

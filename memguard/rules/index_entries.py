@@ -6,7 +6,7 @@ from memguard.clients.claude.budget import units
 from memguard.display.quoting import counted, quoted
 from memguard.memory.after_move import how_to_move_leftovers, is_left_by_the_move
 from memguard.memory.discovery import store_of
-from memguard.memory.index import Entry, Index, is_inside
+from memguard.memory.index import Entry, Index, is_within
 from memguard.memory.lineage import named_files
 from memguard.memory.listing import repeats, unstaged_entries
 from memguard.memory.note import slug
@@ -26,9 +26,10 @@ _SHORT_INTRODUCTION = 300  # In characters.
 
 
 def _listing() -> Fixes:
-    from memguard.edit import add, renames
+    from memguard.edit import moved_links
+    from memguard.edit.index import add
 
-    return [renames.follow, add.add]
+    return [moved_links.follow_renamed_notes, add.add]
 
 
 @rule("note-unindexed", "error", fixes=_listing, reads_history=True, retiring_helps=True)
@@ -117,7 +118,7 @@ def note_delisted(repo: Repository, focus: Focus) -> Iterator[Finding | NotCheck
 def note_untracked(repo: Repository, focus: Focus) -> Iterator[Finding]:
     excluded = Patterns(repo.settings.exclude)
     for store in focus.stores:
-        if repo.change and not any(is_inside(path, store.path) for path in repo.change.touched):
+        if repo.change and not any(is_within(path, store.path) for path in repo.change.touched):
             continue
         for path in sorted(repo.snapshot.untracked):
             if _is_forgotten(repo, store, path) and not excluded.match(path):
@@ -148,7 +149,7 @@ def _is_being_retired(repo: Repository, store: Store, path: str) -> bool:
 
 
 def _pruning() -> Fixes:
-    from memguard.edit import prune
+    from memguard.edit.index import prune
 
     return [prune.prune]
 

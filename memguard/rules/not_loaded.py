@@ -66,7 +66,7 @@ def _how_to_import(store: Store) -> Remedy:
 
 
 def _diagnose(repo: Repository, store: Store) -> _Diagnosis | None:
-    loading = repo.wiring(store)
+    loading = repo.loading(store)
     if loading.is_committed or repo.snapshot.git is None:
         return None
     if store.is_subagent:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from memguard.display.quoting import counted, quoted
 from memguard.errors import UnreadableError
 from memguard.markdown.document import Document
-from memguard.memory.index import is_inside
+from memguard.memory.index import is_within
 from memguard.memory.note import Note, is_personal
 from memguard.memory.repository import Focus, Repository
 from memguard.memory.store import Store
@@ -82,7 +82,7 @@ def _ignored_notes(repo: Repository, store: Store) -> Iterator[Finding]:
     absent = [
         (index, link)
         for index, link in store.links()
-        if not link.exists and is_inside(link.path, store.path)
+        if not link.exists and is_within(link.path, store.path)
     ]
     ignored = repo.snapshot.ignored(link.path for _, link in absent)
     if ignored and repo.snapshot.ignored([posixpath.join(store.path, "any-new-note.md")]):

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from memguard.display.progress import step
+from memguard.display.terminal import step
 from memguard.memory.repository import Focus, Repository
 from memguard.model import SEVERITIES, Finding, NotChecked, Severity
 from memguard.rules.catalog import RULES

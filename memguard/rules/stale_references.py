@@ -7,22 +7,22 @@ from memguard.display.quoting import quoted
 from memguard.memory.repository import Focus, Repository
 from memguard.model import Finding, Remedy
 from memguard.rules.rule import Fixes, Priority, Rule, rule
+from memguard.stale.commands import COMMANDS
 from memguard.stale.context import MentionContext
 from memguard.stale.cues import Cue
-from memguard.stale.kinds.command import COMMANDS
-from memguard.stale.kinds.path import PATHS
-from memguard.stale.kinds.symbol import SYMBOLS
-from memguard.stale.kinds.value import VALUES
 from memguard.stale.model import ReferenceKind
-from memguard.stale.path_lookup import (
+from memguard.stale.paths import PATHS
+from memguard.stale.paths.lookup import (
     Reference,
     find_lookalike,
     is_in_submodule,
     look_up,
     without_exempt,
 )
-from memguard.stale.path_syntax import EXTENSION
+from memguard.stale.paths.syntax import EXTENSION
 from memguard.stale.pipeline import current_documents, mentions_in, report_stale
+from memguard.stale.symbols import SYMBOLS
+from memguard.stale.values import VALUES
 from memguard.stale.wording import CalledGone, how_called
 
 _MOST_PATHS_COMPARED = 2000

@@ -4,11 +4,18 @@ import os
 import re
 from pathlib import Path, PurePath
 
-from memguard.clients.claude.settings import LOCAL, SHARED, Values, effective, parse_object, strings
-from memguard.clients.claude.start import shares_local_settings
+from memguard.clients.claude.settings import (
+    LOCAL,
+    SHARED,
+    Values,
+    effective,
+    parse_object,
+    shares_local_settings,
+    strings,
+)
 from memguard.display.quoting import printable, quoted
 from memguard.errors import MemguardError, UnreadableError
-from memguard.git.listing import work_tree
+from memguard.git.snapshot import work_tree
 from memguard.memory.after_move import predates_move
 from memguard.places import EVERYWHERE_STORE
 from memguard.setup.installed import FOLDER_KEY

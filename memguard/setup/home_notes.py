@@ -4,17 +4,15 @@ import os
 import posixpath
 from collections.abc import Iterator
 
-from memguard.clients.claude.settings import home_memory, is_usable, merged
-from memguard.clients.claude.start import settings_for
+from memguard.clients.claude.settings import home_memory, is_usable, merged, settings_for
 from memguard.display.quoting import counted, quoted
 from memguard.edit.edits import Edit, Notice
 from memguard.edit.index.add import KEPT_OUT, entries_for
-from memguard.git.listing import outside_git
 from memguard.git.scope import Scope
-from memguard.git.snapshot import Snapshot
-from memguard.markdown.blocks import Kind
+from memguard.git.snapshot import Snapshot, outside_git
 from memguard.markdown.document import Document
 from memguard.markdown.hidden import hidden_in
+from memguard.markdown.outline import Kind
 from memguard.memory.note import Note
 from memguard.memory.repository import Repository
 from memguard.memory.retired import is_in_dot_folder

@@ -18,7 +18,7 @@ import yaml
 from memguard.clients.claude.settings import LOCAL, SHARED
 from memguard.clients.claude.stores import find_loadings, introduction_of
 from memguard.display.quoting import printable, quoted
-from memguard.display.shell import command_line
+from memguard.display.terminal import command_line
 from memguard.errors import UnreadableError
 from memguard.git.clone import merge_driver_of
 from memguard.git.history import History

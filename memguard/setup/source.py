@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memguard.errors import MemguardError
-from memguard.git.address import is_local, parse_address, shared_address
-from memguard.git.origin import RECORD, Origin, origin_of
+from memguard.git.origin import RECORD, Origin, is_local, origin_of, parse_address, shared_address
 
 SOURCE_VARIABLE = "MEMGUARD_SOURCE"
 _LOCAL_HOOKS = "The hooks run the memguard that each person has installed"

@@ -19,7 +19,7 @@ from memguard.memory.discovery import (
     main_store,
 )
 from memguard.memory.index import Index
-from memguard.memory.kinds.catalog import kinds_by_name
+from memguard.memory.kinds import kinds_by_name
 from memguard.memory.retired import is_retired_note
 from memguard.memory.settings import Settings
 from memguard.places import DEFAULT_STORE, EVERYWHERE_STORE, USUAL_STORES

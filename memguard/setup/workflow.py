@@ -9,9 +9,8 @@ from typing import Literal
 
 from memguard.display.quoting import memguard_command, quoted
 from memguard.errors import MemguardError
-from memguard.git.address import GITHUB, PUBLIC_HOSTS, Address, parse_address
 from memguard.git.clone import default_branch_of_origin
-from memguard.git.origin import origin_urls
+from memguard.git.origin import GITHUB, PUBLIC_HOSTS, Address, origin_urls, parse_address
 from memguard.setup.installed import (
     WORKFLOWS,
     Checkout,

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from memguard.clients.claude.imports import written_imports
-from memguard.clients.rule_files import limiting_globs
+from memguard.clients.catalog import limiting_globs
+from memguard.clients.imports import written_imports
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, markdown_links
 from memguard.memory import serena

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from memguard.git.history import PENDING
-from memguard.memory.ages import modified_time
+from memguard.memory.authorship import modified_time
 from memguard.memory.repository import Repository
 from memguard.stale import wording
 from memguard.stale.context import MentionContext

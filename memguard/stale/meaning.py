@@ -11,9 +11,8 @@ from functools import lru_cache
 from itertools import takewhile
 
 from memguard.git.snapshot import folders_above
-from memguard.markdown.blocks import Kind, ends_with_colon
 from memguard.markdown.document import Document
-from memguard.markdown.outline import Outline
+from memguard.markdown.outline import Kind, Outline, ends_with_colon
 from memguard.memory.retired import is_retired_label
 from memguard.stale.context import MentionContext
 from memguard.stale.cues import Cue, Words

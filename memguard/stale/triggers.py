@@ -46,9 +46,6 @@ def definition_changes(name: str) -> str:
     return f"definition {name}"
 
 
-text_changes = definition_changes  # MOVED
-
-
 def file_changes(pattern: str) -> str:
     """A file is touched whose name, in lower case, matches this pattern."""
     return f"file {pattern}"

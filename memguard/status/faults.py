@@ -15,7 +15,7 @@ from memguard.clients.claude import settings
 from memguard.clients.claude.forecast import LoadPrediction, Start, has_rule, importer, predict
 from memguard.clients.claude_code import FALLBACK_FILE, PRIVATE_FILE
 from memguard.display.quoting import counted, printable, quoted
-from memguard.display.shell import command_line
+from memguard.display.terminal import command_line
 from memguard.git.snapshot import Snapshot
 from memguard.memory.discovery import has_index_link
 from memguard.places import EVERYWHERE_STORE, INDEX_LINK, USUAL_STORES

@@ -6,9 +6,9 @@ import posixpath
 from typing import NamedTuple
 
 from memguard.clients.claude.settings import home_memory, home_memory_of
-from memguard.edit.model import Edit
-from memguard.git.listing import outside_git
+from memguard.edit.edits import Edit
 from memguard.git.runner import Git
+from memguard.git.snapshot import outside_git
 from memguard.memory.note import Note
 from memguard.memory.repository import Repository
 from memguard.memory.store import Store

@@ -10,9 +10,8 @@ from memguard.clients.claude.forecast import Start, plugin_state
 from memguard.clients.claude.settings import settings_for
 from memguard.display.quoting import printable, quoted
 from memguard.git.clone import supports_symlinks
-from memguard.git.listing import at_commit, work_tree
 from memguard.git.runner import Git
-from memguard.git.snapshot import Snapshot
+from memguard.git.snapshot import Snapshot, at_commit, work_tree
 from memguard.setup.agent_hook import EVENTS, finds_its_program, program_of, runs_the_hook
 from memguard.setup.installed import script_outside_path
 from memguard.system import is_within

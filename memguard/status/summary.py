@@ -10,13 +10,13 @@ from memguard.display.quoting import printable
 from memguard.engine.report import Report
 from memguard.git.history import PENDING
 from memguard.memory import always_loaded
-from memguard.memory.ages import last_change
+from memguard.memory.authorship import last_change
+from memguard.memory.guards import all_guards
 from memguard.memory.repository import Repository
 from memguard.memory.store import Store
 from memguard.model import SEVERITIES, Finding
 from memguard.report.json import describe_files, describe_gaps, describe_store
 from memguard.report.view import ReportView
-from memguard.rules.guards import all_guards
 from memguard.secrets.scan import mask
 
 _MOST_SAVINGS = 3  # Of each sort.
@@ -51,7 +51,7 @@ def _store(report: Report, store: Store) -> Data:
     findings = [finding for finding in report.findings if repo.store_holding(finding.path) is store]
     types = Counter(printable(note.type) or "none" for note in store.notes.values())
     return describe_store(repo, store) | {
-        "loaded_by": repo.wiring(store).source or None,
+        "loaded_by": repo.loading(store).source or None,
         "entries_left": _entries_left(store),
         "sub_indexes": max(len(store.indexes) - 1, 0),
         "types": dict(types.most_common()),

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from memguard.edit.model import Edit
+from memguard.edit.edits import Edit
 from memguard.git.remote import Remote, RemoteError
 from memguard.git.runner import Git
 from memguard.github.fix_commits import Declined, Fixes, fixed_tree

@@ -11,8 +11,7 @@ import zipfile
 import pytest
 import yaml
 
-from memguard.git.address import shared_address
-from memguard.git.origin import origin_of
+from memguard.git.origin import origin_of, shared_address
 from tests.support import Repo
 
 ADDRESS = "https://github.com/example/memguard.git"

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from memguard import limits, system
 from memguard.clients.client import expand_braces
 from memguard.errors import UnreadableError
-from memguard.git.disk import read_file
+from memguard.git.blobs import read_file
 
 if TYPE_CHECKING:
     from memguard.git.snapshot import Snapshot

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from memguard.display.quoting import quoted
 from memguard.edit.edits import Edit, Notice
-from memguard.edit.renames import is_listed_anew, is_retirement
+from memguard.edit.moved_links import is_listed_anew, is_retirement
 from memguard.edit.selection import Selection
 from memguard.memory.index import Entry, Index
 from memguard.memory.listing import dead_entries, repeats

@@ -12,7 +12,7 @@ from memguard.markdown.document import Document
 from memguard.markdown.links import markdown_links
 from memguard.markdown.spans import Span, Spans
 from memguard.memory.document_links import broken_links, leads_to_memory
-from memguard.memory.index import is_inside
+from memguard.memory.index import is_within
 from memguard.memory.packages import package_of
 from memguard.memory.repository import Repository
 from memguard.patterns import Patterns
@@ -174,7 +174,7 @@ def _links_to_notes(repo: Repository, document: Document) -> Spans:
 
         dead = dead_entries(repo.snapshot, repo.lineage, store)
         links += [link for holder, link in dead if holder is index and link.kind == "code"]
-    return Spans(Span(link.start, link.end) for link in links if is_inside(link.path, store.path))
+    return Spans(Span(link.start, link.end) for link in links if is_within(link.path, store.path))
 
 
 def runs_through_a_checkout(repo: Repository, absolute_path: str) -> bool:

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from memguard.errors import UnreadableError
 from memguard.git.blobs import blob_contents
-from memguard.git.moves import Move
 from memguard.git.path_index import PathQuery
+from memguard.git.renames import Move
 from memguard.memory.packages import package_of
 from memguard.memory.repository import Repository
 from memguard.places import is_markdown

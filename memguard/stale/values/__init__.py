@@ -64,7 +64,7 @@ def triggers_of(mention: Mention) -> Iterator[str]:
     if _is_package(key):
         yield from map(triggers.file_changes, READERS)
     else:
-        yield triggers.text_changes(key)
+        yield triggers.definition_changes(key)
 
 
 def find_candidates(repo: Repository, mentions: Mentions) -> Search:

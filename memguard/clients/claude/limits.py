@@ -1,2 +1,0 @@
-# ruff: noqa  # MOVED
-from memguard.clients.claude.budget import Budget

@@ -1,2 +1,0 @@
-# ruff: noqa  # MOVED
-from memguard.display.terminal import command_line

@@ -1,2 +1,0 @@
-# ruff: noqa  # MOVED
-from memguard.edit.index.prune import prune

@@ -1,2 +1,0 @@
-# ruff: noqa  # MOVED
-from memguard.edit.safety import check_edits as verified

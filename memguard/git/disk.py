@@ -1,2 +1,0 @@
-# ruff: noqa  # MOVED
-from memguard.git.blobs import read_file

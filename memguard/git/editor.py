@@ -1,3 +1,0 @@
-# ruff: noqa  # MOVED
-from memguard.git.clone import editor_command
-from memguard.git.clone import run_editor

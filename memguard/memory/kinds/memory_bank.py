@@ -1,2 +1,0 @@
-# ruff: noqa  # MOVED
-from memguard.memory.kinds import MEMORY_BANK

@@ -1,2 +1,0 @@
-# ruff: noqa  # MOVED
-from memguard.report.render_context import RenderContext

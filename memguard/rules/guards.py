@@ -1,2 +1,0 @@
-# ruff: noqa  # MOVED
-from memguard.memory.guards import all_guards

@@ -1,2 +1,0 @@
-# ruff: noqa  # MOVED
-from memguard.rules.catalog import rule_names

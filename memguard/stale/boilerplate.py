@@ -1,2 +1,0 @@
-# ruff: noqa  # MOVED
-from memguard.stale.paths.successors import is_a_stock_name

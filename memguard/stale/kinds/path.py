@@ -1,2 +1,0 @@
-# ruff: noqa  # MOVED
-from memguard.stale.paths import PATHS
