@@ -5,7 +5,6 @@ from collections.abc import Collection
 
 from memguard.git.change import Change
 from memguard.markdown.document import Document
-from memguard.memory.authorship import read_documents
 from memguard.memory.renamed_notes import without_folders
 from memguard.memory.repository import Repository
 from memguard.memory.retired import is_in_archive
@@ -120,7 +119,7 @@ class Selection:
             self._earlier[path] = [
                 document
                 for parent in parents
-                for document in read_documents(parent, [old_path]).values()
+                for document in self._repo.authorship.documents_in(parent, [old_path]).values()
             ]
         return self._earlier[path]
 

@@ -167,10 +167,6 @@ def _without_paths(line: str) -> str:
     return " ".join("" if _SIGN_OF_A_PATH.search(word) else word for word in words)
 
 
-def read_documents(snapshot: Snapshot, paths: Iterable[str]) -> dict[str, Document]:  # OBSOLETE
-    return Parser().parse(snapshot, [path for path in paths if path in snapshot.files])[0]
-
-
 def modified_time(document: Document) -> float | None:
     """When the client last saved a note, in seconds since 1970."""
     typed = document.front_matter.text("metadata", "modified") if document.front_matter else ""
