@@ -2,6 +2,7 @@
 
 import os
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from memguard.commands.writing import say_edits, telling_of_partial_writes
 from memguard.display.quoting import counted, git_add, listed, printable
@@ -131,9 +132,10 @@ def _finish(plan: SetupPlan) -> None:
         files = counted(len(move.files), "file")
         print(f"moved {files} from {printable(move.old)} to {move.new}, and staged git's renames")
     for path, link in plan.symlinks.items():
+        file = Path(git.root, path)
         if not supports_symlinks(git):
             print(f"{printable(path)}: is staged as a symlink, and is a plain file in this clone")
-        elif os.path.islink(os.path.join(git.root, path)):
+        elif file.is_symlink() and file.readlink() == Path(link.target):
             print(f"{printable(path)}: {link.message}")
         else:
             plan.remarks.append(
