@@ -1,6 +1,6 @@
 """Reads a note's front matter, valid or not, with every value as it was typed; and writes it.
 
-python-frontmatter splits a note and writes a new one. Edits go through `yaml_values`, which is
+python-frontmatter splits a note and writes a new one. Edits go through `yaml_editor`, which is
 imported on first use, as most commits make none.
 """
 
@@ -55,7 +55,7 @@ class _Handler(YAMLHandler):
     """Writes with our editor. The library's own sorts keys, wraps values and escapes emoji."""
 
     def export(self, metadata: dict[str, object], **kwargs: object) -> str:
-        from memguard.markdown.yaml_values import dump
+        from memguard.markdown.yaml_editor import dump
 
         return dump(metadata)
 
@@ -75,7 +75,7 @@ class Field(NamedTuple):
 
     def line_with(self, value: str) -> str:
         """The one line that has this key and comment, and a new value."""
-        from memguard.markdown.yaml_values import inline
+        from memguard.markdown.yaml_editor import inline
 
         return f"{self.prefix} {inline(value)}{self.comment}"
 
@@ -116,7 +116,7 @@ class FrontMatter:
 
         A new key comes last, or follows its sibling `after`, or comes first without that sibling.
         """
-        from memguard.markdown.yaml_values import with_value
+        from memguard.markdown.yaml_editor import with_value
 
         # A parser cannot tell where such a value ends.
         for field in self.fields() if self.problem else self.cut:
@@ -127,7 +127,7 @@ class FrontMatter:
 
     def append(self, keys: KeyPath, item: str) -> "FrontMatter | None":
         """Like `set`, for one more item of a list."""
-        from memguard.markdown.yaml_values import with_item
+        from memguard.markdown.yaml_editor import with_item
 
         return self._edited(lambda text: with_item(text, keys, item))
 

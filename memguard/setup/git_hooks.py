@@ -16,7 +16,7 @@ from memguard.edit.diff import line_changes
 from memguard.errors import MemguardError
 from memguard.git.clone import merge_driver_of
 from memguard.git.runner import Git
-from memguard.markdown import yaml_values as yaml_editor
+from memguard.markdown import yaml_editor
 from memguard.markdown.document import Document
 from memguard.setup.installed import (
     CONFIG,
