@@ -41,7 +41,12 @@ def whole_commit(bench, clone):
     subprocess.run(install, cwd=clone, env=os.environ | variables, check=True, capture_output=True)
     identity = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com"]
     command = ["git", *identity, "-c", "gc.auto=0", "commit", "--quiet", "--message=Change"]
-    return timing.Job(command, clone, b"", variables)
+    return timing.Job(command, clone, b"", variables, sign=b"memguard....")
+
+
+def can_be_committed(clone):
+    """The corpus lacks its largest files, and git commits no tree without them."""
+    return subprocess.run(["git", "write-tree"], cwd=clone, capture_output=True).returncode == 0
 
 
 def multiples(bench, repository, args):
@@ -53,6 +58,8 @@ def multiples(bench, repository, args):
             timing.delete_cache(clone)
             bench.once(timing.Job([bench.memguard, "check", "--auto"], clone))
             replay.stage(clone, commit)
+            if args.whole and not can_be_committed(clone):
+                continue
             seconds = bench.once(job)
             empty = statistics.median(bench.once(bench.empty_python) for _ in range(7))
             print(f"{repository.name} {commit[:7]}: {seconds:.2f} s = {seconds / empty:.0f}")

@@ -30,6 +30,7 @@ class Job(NamedTuple):
     folder: Path
     stdin: bytes = b""
     variables: dict | None = None
+    sign: bytes = b""  # Its output has this if it did the work.
 
 
 def add_options(parser):
@@ -119,6 +120,7 @@ def output_of(job):
     )
     assert done.returncode in (0, 1), (job, done.stderr)
     assert b"memguard hook: skipped" not in done.stderr, (job, done.stderr)
+    assert job.sign in done.stdout + done.stderr, (job, done.stdout, done.stderr)
     return done.stdout.decode(errors="replace")
 
 
