@@ -17,8 +17,7 @@ def open_repository(scope: Scope, settings: Settings | None = None) -> Repositor
 
     Settings come from the scope's snapshot unless they are given.
     """
-    if scope.no_git and not scope.named:
-        scope = scope._replace(snapshot=outside_git(scope.snapshot.root, USUAL_PLACES))
+    scope = with_usual_places(scope)
     snapshot, change, named = scope.snapshot, scope.change, scope.named
     settings = settings or load_settings(snapshot, rule_names())
     stores = set(find_stores(snapshot, settings, named))
@@ -37,6 +36,13 @@ def open_repository(scope: Scope, settings: Settings | None = None) -> Repositor
             "name one, or create one with `memguard init .claude/memory`"
         )
     return Repository(scope, settings, sorted(stores))
+
+
+def with_usual_places(scope: Scope) -> Scope:
+    """Returns a scope that, outside git and with nothing named, has the usual places of memory."""
+    if scope.no_git and not scope.named:
+        return scope._replace(snapshot=outside_git(scope.snapshot.root, USUAL_PLACES))
+    return scope
 
 
 def _has_memory_at(snapshot: Snapshot, settings: Settings, path: str) -> bool:

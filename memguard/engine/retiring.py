@@ -13,6 +13,7 @@ from memguard.edit.plan import FORMAT, plan
 from memguard.edit.safety import check_edits
 from memguard.edit.selection import NotesSelection
 from memguard.edit.writer import Work, write
+from memguard.engine.opening import with_usual_places
 from memguard.errors import MemguardError
 from memguard.git.scope import Scope, open_scope
 from memguard.memory.discovery import find_stores
@@ -93,7 +94,7 @@ def _gather(notes: Sequence[str], start: str) -> Repository:
 
 def _scope_outside_git(files: Sequence[str], start: str) -> Scope:
     """A scope with the notes' indexes. Outside git, one has only the usual places by itself."""
-    scope = open_scope(start=start)
+    scope = with_usual_places(open_scope(start=start))
     paths = [Path(start, file).resolve() for file in files]
     root = Path(scope.snapshot.root)
     if {root / path for path in scope.snapshot.files}.issuperset(paths):

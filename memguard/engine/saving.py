@@ -6,7 +6,7 @@ from memguard.edit.new_note import Draft, NewNote, new_note
 from memguard.edit.revise import Revision, revise
 from memguard.edit.safety import check_edits
 from memguard.edit.writer import Work, write
-from memguard.engine.opening import open_repository
+from memguard.engine.opening import open_repository, with_usual_places
 from memguard.errors import MemguardError, NoStoreError
 from memguard.git.scope import open_scope, refuse_files
 from memguard.memory.discovery import find_stores, guessed_stores, is_conventional, main_store
@@ -47,7 +47,7 @@ def update(path: str, revision: Revision, start: str = ".") -> tuple[list[Edit],
 
 def open_store(folder: str | None, start: str = ".") -> tuple[Repository, Store]:
     """The named store, or the repository's main one."""
-    scope = open_scope([folder] if folder else [], start=start)
+    scope = with_usual_places(open_scope([folder] if folder else [], start=start))
     refuse_files(scope)
     settings = load_settings(scope.snapshot, RULES)
     found = find_stores(scope.snapshot, settings, scope.named)
