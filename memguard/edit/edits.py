@@ -47,9 +47,8 @@ class Edit(NamedTuple):
     declared: Declared = Declared()
     group: str = ""  # edits that move lines between files share a group, and stand or fall together
     is_merge: bool = False  # it settles a conflict, and `check_merge` has passed it
-    moved_from: str = (
-        ""  # the file that it replaces, whose content `before` is; `path` must be free
-    )
+    is_formatting: bool = False  # all such edits of a file share one message
+    moved_from: str = ""  # the file that it replaces, and that `before` is of; `path` must be free
     removes: bool = False  # the file is deleted, only ever to take back the edit that made it
     sources: Sequence[str] = ()  # the other files whose text it takes in
 
@@ -77,6 +76,8 @@ class Edit(NamedTuple):
         """Returns one edit that does what this and a later one of the same file do."""
         declared = self.declared.joined(later.declared)
         messages, sources = [*self.messages, *later.messages], [*self.sources, *later.sources]
+        if self.is_formatting and later.is_formatting and len(messages) == 2:
+            messages = ["; ".join(messages)]
         return self._replace(
             after=later.after, messages=messages, declared=declared, sources=sources
         )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from memguard.display.quoting import quoted
+from memguard.display.quoting import listed, quoted
 from memguard.edit.edits import Declared, Edit
 from memguard.edit.index.entry_text import shows_a_secret
 from memguard.edit.selection import Selection
@@ -22,7 +22,8 @@ def repair(repo: Repository, selection: Selection) -> Iterator[Edit]:
     """Makes one kind of repair to each note; the plan comes back for the next."""
     for store in repo.stores:
         taken = [note for note in store.notes.values() if selection.takes_note(note.path)]
-        types = _known_types(store) if taken else {}
+        lacking = _lacking_fields(repo, store, taken)
+        types = _known_types(repo, store) if lacking else {}
         # The first type in a store would make every other note lack one.
         if not (store.uses_types or (len(taken) == len(store.notes) == len(types))):
             types = {}
@@ -31,12 +32,24 @@ def repair(repo: Repository, selection: Selection) -> Iterator[Edit]:
                 continue
             try:
                 edit = _quote(note, selection)
-                if not edit and selection.fixes("field-missing", note.path, 1):
+                if not edit and note in lacking and selection.fixes("field-missing", note.path, 1):
                     edit = _lift(note) or _complete(store, note, types.get(note.path, ""))
             except UnreadableError:  # the repair would pass a limit
                 continue
             if edit:
-                yield edit
+                yield edit._replace(is_formatting=True)
+
+
+def _lacking_fields(repo: Repository, store: Store, notes: list[Note]) -> set[Note]:
+    """Returns the notes to complete. With a scope, mere advice is no reason to edit a file."""
+    lacking = {note.path: note for note in notes if missing_fields(store, note)}
+    if not (lacking and repo.change):
+        return set(lacking.values())
+    from memguard.rules.running import findings_around  # Most commits lack no field.
+
+    findings = findings_around(repo, ["field-missing"], lacking)
+    paths = {finding.path for finding in findings if finding.severity != "advice"}
+    return {note for path, note in lacking.items() if path in paths}
 
 
 def _quote(note: Note, selection: Selection) -> Edit | None:
@@ -58,8 +71,8 @@ def _quote(note: Note, selection: Selection) -> Edit | None:
     new = Document(note.path, document.spliced(splices)).front_matter
     if not new or new.problem or any(new.get(*field.path) != meant[field] for field in fields):
         return None
-    messages = [f"put the value of {quoted(field.path[-1])} in quotes" for field in fields]
-    return Edit.splicing(document, splices, messages)
+    keys = listed([quoted(field.path[-1]) for field in fields])
+    return Edit.splicing(document, splices, [f"put the value of {keys} in quotes"])
 
 
 def _unwrapped(typed: str) -> str:
@@ -91,15 +104,11 @@ def _complete(store: Store, note: Note, kind: str) -> Edit | None:
     document, matter = note.document, note.document.front_matter
     missing = missing_fields(store, note)
     is_unsound = matter.problem if matter else document.stray_front_matter
-    if not missing or is_unsound or describes_the_store(note):
+    if is_unsound or describes_the_store(note):
         return None
     if not store.uses_types:
         missing.append("type")
-    known = {
-        "name": note.stem,
-        "description": _description(store, note),
-        "type": kind,
-    }
+    known = {"name": note.stem, "description": _description(store, note), "type": kind}
     values = {key: known[key].strip() for key in missing if known[key].strip()}
     if not values or (not matter and list(values) == ["name"]):  # a block for that alone is clutter
         return None
@@ -108,8 +117,8 @@ def _complete(store: Store, note: Note, kind: str) -> Edit | None:
         return None
     from memguard.edit.diff import front_matter_changes  # Most commits add no field.
 
-    messages = [f"added the {key} {quoted(value, 60)}" for key, value in values.items()]
-    edit = Edit.splicing(document, front_matter_changes(document, edited), messages)
+    added = listed([f"the {key} {quoted(value, 60)}" for key, value in values.items()])
+    edit = Edit.splicing(document, front_matter_changes(document, edited), [f"added {added}"])
     new = Note(Document(note.path, edit.after))
     expected = {"name": note.name, "description": note.description, "type": note.type} | values
     return edit if all(getattr(new, key) == value for key, value in expected.items()) else None
@@ -145,8 +154,8 @@ def _description(store: Store, note: Note) -> str:
     return next((text for text in candidates if text and not shows_a_secret(text, note)), "")
 
 
-def _known_types(store: Store) -> dict[str, str]:
-    """By path, the type that a note's file name or else its heading in the index gives."""
+def _known_types(repo: Repository, store: Store) -> dict[str, str]:
+    """Returns by path the type that a note's file name or else its heading in the index gives."""
     types = store.settings.types
     known: dict[str, str] = {}
     for index in store.indexes.values():
@@ -159,4 +168,14 @@ def _known_types(store: Store) -> dict[str, str]:
         # `user-roles.md` need not be about a person.
         if prefix in types and (prefix != "user" or note.stays_local):
             known[path] = prefix
-    return known
+    # A commit that makes a note personal fails, which only a new note should.
+    return {path: kind for path, kind in known.items() if kind != "user" or _is_new(repo, path)}
+
+
+def _is_new(repo: Repository, path: str) -> bool:
+    """Whether no commit has a note, under any name. Without a scope, every note counts as new."""
+    change = repo.change
+    if change is None or path in repo.snapshot.untracked:
+        return True
+    may_be_renamed = any(map(repo.store_holding, change.deleted))
+    return repo.scope.is_commit and path in change.added and not may_be_renamed

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from memguard.edit.edits import Edit, Notice
+from memguard.edit.edits import Edit
 from memguard.edit.selection import Selection
 from memguard.markdown.document import Document, Splice
 from memguard.markdown.spans import Span, rendered
@@ -14,7 +14,7 @@ from memguard.memory.repository import Repository
 from memguard.memory.store import Store
 
 
-def tidy(repo: Repository, selection: Selection) -> Iterator[Edit | Notice]:
+def tidy(repo: Repository, selection: Selection) -> Iterator[Edit]:
     """Makes one kind of edit to a file; the plan comes back for the next."""
     if not selection.tidies():
         return
@@ -27,8 +27,8 @@ def tidy(repo: Repository, selection: Selection) -> Iterator[Edit | Notice]:
             edit = _separators(store, index, selection)
         else:
             edit = _labels(document, usual_ending(store))
-        if result := edit or _white_space(document, selection, is_index=index is not None):
-            yield result
+        if edit := edit or _white_space(document, selection, is_index=index is not None):
+            yield edit._replace(is_formatting=True)
 
 
 def _labels(document: Document, ending: str) -> Edit | None:
@@ -65,7 +65,7 @@ def _separators(store: Store, index: Index, selection: Selection) -> Edit | None
     return None if store.overflows(document, edit.after) else edit
 
 
-def _white_space(document: Document, selection: Selection, is_index: bool) -> Edit | Notice | None:
+def _white_space(document: Document, selection: Selection, is_index: bool) -> Edit | None:
     def takes(start: int, stop: int) -> bool:
         return not is_index or selection.takes_lines(document, start, stop)
 
@@ -84,7 +84,7 @@ def _white_space(document: Document, selection: Selection, is_index: bool) -> Ed
     # The safety check does not count white space, but in a hard break or in code it has a meaning.
     after = Document(document.path, document.spliced(splices))
     if _meaning(after) != _meaning(document):
-        return Notice(document.path, "left its white space alone: tidying would change its meaning")
+        return None
     return Edit(document.path, document.raw, after.raw, ["tidied white space"])
 
 

@@ -170,3 +170,29 @@ def test_the_comment_of_an_empty_block_value_stays(repo):
     repo.write(store("tray") | {f"{STORE}/tray.md": note("| #12", description="Trays go in flat")})
     repo.run("format")
     assert "#12" in repo.read(f"{STORE}/tray.md")
+
+
+PLAIN = {f"{STORE}/{name}.md": f"# The {name} needs daily care\n\nText.\n" for name in ("a", "b")}
+
+
+def test_the_hook_adds_no_field_where_that_is_only_advice(wired):
+    plain = PLAIN | {f"{STORE}/c.md": "# Rye needs more water\n"}
+    wired.commit(store("a", "b", "c") | plain)
+    wired.stage({f"{STORE}/c.md": "# Rye needs much more water \n"})
+    wired.run("format", "--staged")
+    assert wired.read(f"{STORE}/c.md") == "# Rye needs much more water\n"
+    wired.run("format")
+    assert "\ndescription: " in wired.read(f"{STORE}/c.md")
+
+
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_the_hook_makes_only_a_new_note_personal_and_prints_one_line(wired, is_committed):
+    path = f"{STORE}/user_role.md"
+    text = "---\ndescription: Jo bakes at night\n---\n\nText.\n"
+    wired.commit(store("oven", "tray", "pan") | ({path: text} if is_committed else {}))
+    wired.stage({path: f"{text}More. \n\n"})
+    out = wired.run("format", "--staged").out
+    assert "name: user_role" in wired.read(path)
+    assert wired.read(path).endswith("More.\n")
+    assert ("type: user" in wired.read(path)) != is_committed
+    assert out.count(f"{path}: ") == 1
