@@ -2,13 +2,12 @@
 
 import posixpath
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from memguard.display.quoting import counted, quoted
 from memguard.edit.edits import Edit, Notice
+from memguard.edit.index.prune import entries_of_retired, without_examples
 from memguard.edit.moved_links import links_after_move
-from memguard.edit.retire_entries import Delisting
 from memguard.edit.selection import Selection
 from memguard.errors import MemguardError, UnreadableError
 from memguard.git.snapshot import Snapshot, folders_above
@@ -18,8 +17,9 @@ from memguard.markdown.spans import Span, Spans
 from memguard.memory.document_links import path_links, wiki_links
 from memguard.memory.file_names import free_path
 from memguard.memory.guards import guards_of
+from memguard.memory.index import Index
 from memguard.memory.repository import Repository
-from memguard.memory.retired import BANNER, is_in_archive, is_retired_path
+from memguard.memory.retired import BANNER, is_in_archive
 from memguard.memory.store import Store
 from memguard.patterns import Patterns
 from memguard.stale.context import MentionContext
@@ -40,11 +40,10 @@ _POINTER = re.compile(
 )
 _SAYS_NOTHING = ("", "here", "it", "more", "this", "note", "the note", "this note")
 _GROUP = "retire"  # A note never moves unless its links follow.
-_MARK = " (retired)"
 
 
 def retire(repo: Repository, notes: Sequence[str], newer: str | None = None) -> list[Edit | Notice]:
-    """The edits that retire these notes, by their paths from the repository root.
+    """Returns the edits that retire these notes, by their paths from the repository root.
 
     Links that only say where to read on lead to `newer` afterwards, and the others to the archive.
     Raises MemguardError if a file that has to change cannot be edited.
@@ -122,77 +121,71 @@ class _Retirement:
         return not store.may_stay_out(new_path)
 
     def _repoint(self, document: Document) -> Iterator[Edit | Notice]:
-        found = _references(self._repo, document, self._new_paths)
+        """Drops an index's entries for the notes, and repoints all other references to them."""
+        links = _references(self._repo, document, self._new_paths)
         store = self._repo.store_holding(document.path)
         index = store.indexes.get(document.path) if store else None
         if obstacle := self._selection.obstacle(document):
-            if index and found:
+            if index and links:
                 raise MemguardError(f"{quoted(index.path)} cannot be edited, as {obstacle}")
-            yield from self._left_dead(document, found, f"it was left alone, as {obstacle}")
+            yield from self._left_dead(document, links, obstacle)
             return
         spans: list[Span] = []
         messages: list[str] = []
-        removals: list[Splice] = []
+        dropped: set[int] = set()
         if store and index:
-            delisting = Delisting(store, index, self._new_paths)
-            found = [left for left in found if not delisting.covers(left.start)]
-            spans += delisting.spans
-            messages += delisting.messages
-            removals = document.removing(delisting.lines)
-            yield from delisting.notices
-        for link in found:
-            if not index and _may_mean_another_file(self._repo, link):
-                why = "it may mean another file of that name, so read the sentence first"
-                yield from self._left_dead(document, [link], why)
+            for entry in entries_of_retired(store, index, self._new_paths):
+                dropped.update(range(entry.start, index.block_stop(entry)))
+                messages.append(f"dropped the entry {quoted(index.text_of(entry), 10_000)}")
+            for span in without_examples(store, index, self._new_paths):
+                spans.append(span)
+                messages.append(f"dropped its title from line {document.position(span.start)[0]}")
+        for link in links:
+            line = document.position(link.start)[0]
+            if line - 1 in dropped:
                 continue
-            target = self._target(document, link)
-            if target == self._newer:
-                new_spans = link.retarget(document, target)
+            if not index and _may_mean_another_file(self._repo, link):
+                yield from self._left_dead(
+                    document, [link], "it may mean another file of that name"
+                )
+                continue
+            # The newer note and historical text mean the old note.
+            is_history = document.path == self._newer or self._is_history(document, index, link)
+            if self._newer and not is_history and self._holds_for_newer(document, index, link):
+                target, new_spans = self._newer, link.retarget(document, self._newer)
             else:
-                new_spans = self._to_the_archive(document, link)
-                new_spans += self._mark(document, link)
+                target, new_spans = self._new_paths[link.path], self._to_the_archive(document, link)
+                if index and not is_history:
+                    new_spans += _retired_mark(index, link)
+                if link.kind == "import":
+                    message = (
+                        f"imports {quoted(target)}, which so still loads; take that import out"
+                    )
+                    yield Notice(document.path, message)
+                elif self._newer and not is_history:
+                    message = f"line {line} speaks of the retired {quoted(link.written)}"
+                    yield Notice(document.path, f"{message}; see if it holds for the newer note")
             if _changing(document, document.replacing(new_spans)):
                 spans += new_spans
                 name = store.relative(target) if store else target
-                line = document.position(link.start)[0]
                 messages.append(f"pointed {quoted(link.written)} at {quoted(name)} on line {line}")
-            if link.kind == "import" and target != self._newer:
-                message = f"imports {quoted(target)}, which so still loads; take that import out"
-                yield Notice(document.path, message)
-            elif self._newer not in (None, target, document.path):
-                yield from self._still_about_the_old_note(document, link)
-        if spans or removals:
-            splices = [*document.replacing(spans), *removals]
+        if spans or dropped:
+            splices = [*document.replacing(spans), *document.removing(dropped)]
             yield Edit.splicing(document, splices, messages)._replace(group=_GROUP)
 
-    def _still_about_the_old_note(self, document: Document, link: Link) -> Iterator[Notice]:
-        if not self._is_a_record(document, link):
-            line = document.position(link.start)[0]
-            message = (
-                f"line {line} speaks of the retired {quoted(link.written)}; "
-                "repoint it yourself if it holds for the newer note too"
-            )
-            yield Notice(document.path, message)
-
-    def _target(self, document: Document, link: Link) -> str:
-        """Where a link is to lead. A historical note means the old one, as the newer note does."""
-        newer = self._newer
-        if newer is None or document.path == newer or self._is_a_record(document, link):
-            return self._new_paths[link.path]
-        if not _only_says_where_to_read_on(document, link):
-            return self._new_paths[link.path]
+    def _holds_for_newer(self, document: Document, index: Index | None, link: Link) -> bool:
+        if link.kind == "import":
+            return True
         # A wiki link reaches only the notes of its own store.
-        if link.kind == "wiki" and newer not in self._store_of(link.path).notes:
-            return self._new_paths[link.path]
-        return newer
-
-    def _is_a_record(self, document: Document, link: Link) -> bool:
-        store = self._repo.store_holding(document.path)
-        if store is None:
+        if index or (link.kind == "wiki" and self._newer not in self._store_of(link.path).notes):
             return False
-        index = store.indexes.get(document.path)
-        if index is None:
-            return store.is_retired(document.path)
+        return _only_says_where_to_read_on(document, link)
+
+    def _is_history(self, document: Document, index: Index | None, link: Link) -> bool:
+        """Whether a link stands in a retired note, or is marked as retired in an index."""
+        store = self._repo.store_holding(document.path)
+        if not (store and index):
+            return store is not None and store.is_retired(document.path)
         block = index.outline.owners[document.position(link.start)[0] - 1]
         is_marked = index.calls_retired(link._replace(end=_end_of(document, link)))
         return is_marked or store.is_in_retired_part(index, block)
@@ -203,17 +196,6 @@ class _Retirement:
         if link.kind == "wiki" and posixpath.basename(new_path) == posixpath.basename(link.path):
             return []
         return link.retarget(document, new_path)
-
-    def _mark(self, document: Document, link: Link) -> list[Span]:
-        """Marks a link in an index, which must not pass the note off as current."""
-        store = self._repo.store_holding(document.path)
-        index = store.indexes.get(document.path) if store else None
-        if index is None or self._is_a_record(document, link):
-            return []
-        if not any(cited.start <= link.start < cited.end for cited in index.links):
-            return []
-        end = _end_of(document, link)
-        return [Span(end, end, _MARK)]
 
     def _links_from_outside(self) -> Iterator[Notice]:
         """Lists the links in files that are not memory, and so are not memguard's to edit."""
@@ -235,23 +217,25 @@ class _Retirement:
                 found = _references(repo, document, moving)
                 yield from self._left_dead(document, found, "this file is not memory")
 
-    def _left_dead(self, document: Document, found: list[Link], why: str) -> Iterator[Notice]:
-        for link in found:
-            if self._new_paths[link.path] != link.path:
-                line = document.position(link.start)[0]
-                target = quoted(self._target(document, link))
-                message = (
-                    f"line {line} still names {quoted(link.written)} ({why}); make it {target}"
+    def _left_dead(self, document: Document, links: list[Link], why: str) -> Iterator[Notice]:
+        for link in links:
+            if (new_path := self._new_paths[link.path]) != link.path:
+                place = (
+                    f"line {document.position(link.start)[0]} still names {quoted(link.written)}"
                 )
-                yield Notice(document.path, message)
+                yield Notice(document.path, f"{place}, as {why}; the note is {quoted(new_path)}")
+
+
+def _retired_mark(index: Index, link: Link) -> list[Span]:
+    """Returns the words after a link that keep an index from passing the note off as current."""
+    end = _end_of(index.document, link)
+    lists_the_note = any(cited.start <= link.start < cited.end for cited in index.links)
+    return [Span(end, end, " (retired)")] if lists_the_note else []
 
 
 def _end_of(document: Document, link: Link) -> int:
-    """Where a link ends, with the backtick that closes a path in code."""
-    end = link.end
-    if link.kind == "text" and document.text.startswith("`", end):
-        return end + 1
-    return end
+    """Returns where a link ends, with the backtick that closes a path in code."""
+    return link.end + (link.kind == "text" and document.text.startswith("`", link.end))
 
 
 def _changing(document: Document, splices: list[Splice]) -> list[Splice]:
@@ -268,47 +252,22 @@ def _banner(note: Document) -> Splice:
 
 
 def _archived_path(snapshot: Snapshot, store: Store, note: str, taken: Collection[str]) -> str:
-    """The free path at which a note is archived. It keeps the folders that it has in the store."""
-    paths = []
-    for folder in _archives_for(snapshot, store, note):
-        below_the_archive = posixpath.relpath(f"/{note}", f"/{posixpath.dirname(folder)}")
-        path = free_path(snapshot, posixpath.join(folder, below_the_archive), taken)
-        parent = posixpath.dirname(path)
-        is_no_folder = parent in snapshot.files or parent in snapshot.submodules
-        if not is_no_folder and snapshot.resolve(path) == path:
-            paths.append(path)
-    if not paths:
-        folder = quoted(posixpath.join(store.path, _NEW_ARCHIVES[0]))
-        raise MemguardError(f"{quoted(note)} cannot be archived, as {folder} is not a plain folder")
+    """Returns the free path at which a note is archived. It keeps its folders in the store."""
+    folders = (at for at in snapshot.folders if at and posixpath.dirname(at) == store.path)
+    own = sorted(name for name in map(posixpath.basename, folders) if is_in_archive(f"{name}/"))
+    wanted = (posixpath.join(store.path, at, store.relative(note)) for at in (*own, *_NEW_ARCHIVES))
+    paths = [free_path(snapshot, path, taken) for path in wanted]
     # Git ignores them all where a team adds each note of an ignored store by force.
     ignored = snapshot.git.ignored(paths) if snapshot.git else set()
-    return next((path for path in paths if path not in ignored), paths[0])
-
-
-def _archives_for(snapshot: Snapshot, store: Store, note: str) -> Iterator[str]:
-    """The archives that the store has, the nearest and then the fullest first, and new ones."""
-    sizes = Counter(
-        _outermost_archive(store, path)
-        for path in snapshot.files
-        if is_within(path, store.path) and is_in_archive(path[len(store.path) :])
-    )
-    above_the_note = [folder for folder in sizes if is_within(note, posixpath.dirname(folder))]
-    yield from sorted(above_the_note, key=lambda at: (-at.count("/"), -sizes[at], at))
-    for name in _NEW_ARCHIVES:
-        yield posixpath.join(store.path, name)
-
-
-def _outermost_archive(store: Store, path: str) -> str:
-    folder = store.path
-    for name in store.relative(path).split("/"):
-        folder = posixpath.join(folder, name)
-        if is_retired_path(f"{name}/"):
-            break
-    return folder
+    path = next((path for path in paths if path not in ignored), paths[0])
+    if any(at in snapshot.files or at in snapshot.submodules for at in folders_above(path)):
+        folder = quoted(posixpath.dirname(path))
+        raise MemguardError(f"{quoted(note)} cannot be archived, as {folder} is not a plain folder")
+    return path
 
 
 def _references(repo: Repository, document: Document, notes: Collection[str]) -> list[Link]:
-    """The links, wiki links, imports and bare paths that lead to any of these notes."""
+    """Returns the links, wiki links, imports and bare paths that lead to any of these notes."""
     links = path_links(repo, document)
     if store := repo.store_holding(document.path):
         links += wiki_links(store, document)
@@ -329,8 +288,6 @@ def _only_says_where_to_read_on(document: Document, link: Link) -> bool:
     Its paragraph is only links and a word such as "See" or "Related", it has no title of its own,
     and any heading above it is the document's title or such a word too.
     """
-    if link.kind == "import":
-        return True
     written = document.text[link.start : link.end]
     if link.kind == "text" or "#" in written:  # The newer note need not have that section.
         return False
@@ -356,8 +313,11 @@ def _may_mean_another_file(repo: Repository, link: Link) -> bool:
 
 
 def _mentions(repo: Repository, document: Document, note: str) -> Iterator[Link]:
-    """The note's path in running text or code, as in "see `memory/plan.md`"."""
+    """Yields the note's path in running text or code, as in "see `memory/plan.md`"."""
     text = document.text
+    if posixpath.basename(note) not in text:
+        return
+    fences = Spans(document.markdown.fences)
     name = re.compile(re.escape(posixpath.basename(note)) + r"(?![\w/-]|\.\w)")
     for found in name.finditer(text):
         before = text[max(found.start() - _LONGEST_PATH, 0) : found.start()]
@@ -367,20 +327,16 @@ def _mentions(repo: Repository, document: Document, note: str) -> Iterator[Link]
         start = found.end() - len(written)
         if not _START_OF_A_PATH.search(text[max(start - _LONGEST_PATH, 0) : start]):
             continue
-        if "/" not in written and _is_no_place_for_a_bare_name(document, start):
+        # In a fence or the front matter, a bare name may be any file.
+        if "/" not in written and (start < document.body_offset or start in fences):
             continue
         base = _base_of(repo, document, written, note)
         if base is not None:
             yield Link(start, found.end(), written, note, True, "text", base)
 
 
-def _is_no_place_for_a_bare_name(document: Document, offset: int) -> bool:
-    """Whether it is in a fence, where it may be any file, or in the front matter."""
-    return offset < document.body_offset or offset in Spans(document.markdown.fences)
-
-
 def _base_of(repo: Repository, document: Document, written: str, note: str) -> str | None:
-    """The folder from which a path leads to the note, unless it leads to another file first."""
+    """Returns the folder from which a path leads to the note, and to no other file first."""
     store = repo.store_holding(note)
     assert store is not None
     bases = ["", posixpath.dirname(document.path)]

@@ -1,4 +1,4 @@
-"""What a fix may touch: the lines and notes of a change, some notes, or some findings."""
+"""What a fix may touch: the lines and notes of a change, or some findings."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -7,9 +7,7 @@ from memguard.git.change import Change
 from memguard.markdown.document import Document
 from memguard.memory.renamed_notes import without_folders
 from memguard.memory.repository import Repository
-from memguard.memory.retired import is_in_archive
 from memguard.model import Finding
-from memguard.system import is_within
 
 
 class Selection:
@@ -58,9 +56,7 @@ class Selection:
     def takes_note(self, path: str) -> bool:
         if self.change is None:
             return True
-        if path not in self.change.written or self._is_only_moved(path, self.change):
-            return False
-        return not self._is_newly_archived(path, self.change)
+        return path in self.change.written and not self._is_only_moved(path, self.change)
 
     def _is_only_moved(self, path: str, change: Change) -> bool:
         """Whether a file only moved with its store. Untidied, git still sees a rename."""
@@ -69,13 +65,6 @@ class Selection:
             return False
         text = without_folders(document.text)
         return any(without_folders(version.text) == text for version in self._versions(path))
-
-    def _is_newly_archived(self, path: str, change: Change) -> bool:
-        """Whether a note has just moved to the archive, which is no reason to tidy it."""
-        store = self._repo.store_holding(path)
-        if not (store and path in change.added and is_in_archive(store.relative(path))):
-            return False
-        return any(is_within(old, store.path) for old in change.deleted)
 
     def takes_new_note(self, path: str) -> bool:
         """Whether the change adds a note. Editing it, or moving its store, does not count."""
@@ -122,17 +111,6 @@ class Selection:
                 for document in self._repo.authorship.documents_in(parent, [old_path]).values()
             ]
         return self._earlier[path]
-
-
-class NotesSelection(Selection):
-    """Narrows a fix that works note by note to some notes."""
-
-    def __init__(self, repo: Repository, paths: Collection[str]) -> None:
-        super().__init__(repo, is_scoped=False)
-        self._paths = paths
-
-    def takes_note(self, path: str) -> bool:
-        return path in self._paths
 
 
 class FindingsSelection(Selection):

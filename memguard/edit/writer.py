@@ -6,19 +6,21 @@ import contextlib
 import os
 import re
 import stat
-import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from memguard import system
 from memguard.display.quoting import printable
+from memguard.display.terminal import step
 from memguard.errors import MemguardError
 from memguard.git import clone
 
 if TYPE_CHECKING:
     from memguard.edit.edits import Edit
+    from memguard.git.runner import Git
     from memguard.git.snapshot import Snapshot
 
+LONGEST_WAIT = 60  # seconds, for the lock
 Result = TypeVar("Result")
 
 
@@ -78,28 +80,50 @@ def writing(plan: Callable[[], Work[Result]], *, dry_run: bool = False) -> Itera
     """Like `write`, for a caller that has more to change while the lock is held.
 
     `plan` must read the repository anew on each call, as it is called again under the lock if
-    others may have written since. A plan that changes nothing takes no lock.
+    one of its files has changed since. A plan that changes nothing takes no lock.
     """
-    started = time.time_ns()
     work = plan()
     if work.snapshot is None:
         yield work.result
         return
     from memguard.edit.exposure import check
-    from memguard.edit.lock import writers_lock
 
     if dry_run:
         check(work)
         yield work.result
         return
-    with writers_lock(work.snapshot.git, since=started) as others_wrote:
-        if others_wrote or _are_outdated(work.snapshot.root, work.edits):
+    with _writers_lock(work.snapshot.git):
+        if _are_outdated(work.snapshot.root, work.edits):
             work = plan()
         if work.snapshot:
             if not work.is_undo:
                 check(work)
             _write_files(work.snapshot, work)
         yield work.result
+
+
+@contextlib.contextmanager
+def _writers_lock(git: Git | None) -> Iterator[None]:
+    """Holds the operating system's lock on a file, which ends with its process."""
+    import tempfile
+
+    import filelock
+
+    if git and os.access(git.git_dir, os.W_OK):  # An agent's sandbox may keep it read-only.
+        path = os.path.join(git.git_dir, "memguard-writer.lock")
+    else:
+        user = os.getuid() if hasattr(os, "getuid") else "user"  # Windows has a folder for each.
+        path = os.path.join(tempfile.gettempdir(), f"memguard-writer-{user}.lock")
+    try:
+        with step("waiting for another memguard to finish writing"):
+            held = filelock.FileLock(path, timeout=LONGEST_WAIT).acquire()
+    except filelock.Timeout as error:
+        raise MemguardError(
+            f"nothing was written: after {LONGEST_WAIT} seconds another memguard still holds "
+            f"{path}; let it finish or end it, and run this again"
+        ) from error
+    with held:
+        yield
 
 
 def files_on_disk(root: str, folder: str) -> Iterator[str]:
@@ -114,7 +138,7 @@ def files_on_disk(root: str, folder: str) -> Iterator[str]:
 
 
 def _are_outdated(root: str, edits: Sequence[Edit]) -> bool:
-    """Whether a file has changed since the plan, as an agent or an editor takes no lock."""
+    """Whether another writer, an agent or an editor has changed a file since the plan."""
     return any(_content(_target(root, edit.old_path)) != edit.before for edit in edits)
 
 

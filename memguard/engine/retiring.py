@@ -8,10 +8,8 @@ from typing import NamedTuple
 
 from memguard.display.quoting import listed, quoted
 from memguard.edit import retire as retiring
-from memguard.edit.edits import Edit, Notice, combine
-from memguard.edit.plan import FORMAT, plan
+from memguard.edit.edits import Edit, Notice
 from memguard.edit.safety import check_edits
-from memguard.edit.selection import NotesSelection
 from memguard.edit.writer import Work, write
 from memguard.engine.opening import with_usual_places
 from memguard.errors import MemguardError
@@ -42,22 +40,21 @@ def retire(
 
     def plan_work() -> Work[Retired]:
         repo = _gather(notes, start)
-        retired = plan_retiring(repo, notes, newer, start)
+        retired = _plan(repo, notes, newer, start)
         return Work(retired, repo.snapshot if retired.edits else None, retired.edits)
 
     return write(plan_work, dry_run=not writes)
 
 
-def plan_retiring(repo: Repository, notes: Sequence[str], newer: str | None, start: str) -> Retired:
+def _plan(repo: Repository, notes: Sequence[str], newer: str | None, start: str) -> Retired:
     paths = list(dict.fromkeys(_note_named(repo, typed, start) for typed in notes))
     successor = None if newer is None else _successor_named(repo, newer, start, paths)
     results = retiring.retire(repo, paths, successor)
-    edits, notices, after = check_edits(repo, results)
+    edits, notices, _ = check_edits(repo, results)
     if not edits and any(isinstance(result, Edit) for result in results):
         raise MemguardError(f"nothing was retired: the files are {notices[-1].message}")
     if not edits:
         notices += (Notice(path, "is retired already") for path in paths)
-    edits = _formatted(after, edits)
     git = repo.snapshot.git
     if git is None:
         return Retired(edits, notices, [])
@@ -68,16 +65,6 @@ def plan_retiring(repo: Repository, notes: Sequence[str], newer: str | None, sta
     ignored = sorted(git.ignored(edit.path for edit in shared if edit.moved_from))
     notices += (Notice(path, "git ignores this path, so add it with `--force`") for path in ignored)
     return Retired(edits, notices, [*removed, *(edit.path for edit in shared)], bool(ignored))
-
-
-def _formatted(after: Repository, edits: list[Edit]) -> list[Edit]:
-    """Also formats each note in which a link was repointed, or the hook would stop the commit."""
-    notes = {note.path for _, note in after.notes()}
-    repointed = {edit.path for edit in edits if edit.path in notes and not edit.moved_from}
-    by_path = {edit.path: edit for edit in edits}
-    if repointed:
-        combine(by_path, plan(after, FORMAT, NotesSelection(after, repointed)).edits)
-    return list(by_path.values())
 
 
 def _gather(notes: Sequence[str], start: str) -> Repository:
@@ -115,12 +102,7 @@ def _note_named(repo: Repository, typed: str, start: str) -> str:
         raise MemguardError(f"{quoted(path)} cannot be read: {store.unreadable[path]}")
     if _is_an_index(store, path):
         raise MemguardError(f"{quoted(path)} is an index; name the notes that it lists")
-    if path in repo.other_kinds:
-        raise MemguardError(
-            f"{quoted(path)} is not a note of a store: its client reads it where it is, so edit "
-            "it or delete it"
-        )
-    raise MemguardError(f"{quoted(path)} is not a note of any store")
+    raise MemguardError(f"{quoted(path)} is not a note of a store, so edit it or delete it")
 
 
 def _successor_named(repo: Repository, typed: str, start: str, retiring_now: Sequence[str]) -> str:

@@ -79,13 +79,11 @@ def test_a_note_is_named_from_the_current_folder(wired):
         ("- **[Pan](./pan.md)**: hot, see [the tray](tray.md)\n", ""),
         ("- `pan.md` — hot\n", ""),
         ("- [[pan]] — hot\n", ""),
-        ("- [Pan][p] — hot\n\n[p]: pan.md\n", ""),
-        ("<!-- memguard: ignore stale-path -->\n- [Pan](pan.md)\n", ""),
+        (
+            "- [Pan][p] — hot\n\n[p]: pan.md\n",
+            "- [Pan][p] (retired) — hot\n\n[p]: archive/pan.md\n",
+        ),
         ("\n| Note | Use |\n|-|-|\n| [Pan](pan.md) | hot |\n", "\n| Note | Use |\n|-|-|\n"),
-        ("- [Pan](pan.md) — hot\n  - never in the oven\n", "- Pan\n  - never in the oven\n"),
-        ("- [Pan](pan.md) — hot\n- Never do this\n", "- Pan\n- Never do this\n"),
-        ("- Tools: [Pan](pan.md), [Tray](tray.md) — both\n", "- Tools: [Tray](tray.md) — both\n"),
-        ("- Tools: [Tray](tray.md) · [Pan](pan.md)\n", "- Tools: [Tray](tray.md)\n"),
         (
             "- Always heat the oil first, see [why](pan.md).\n",
             "- Always heat the oil first, see [why](archive/pan.md) (retired).\n",
@@ -100,10 +98,28 @@ def test_only_the_entry_leaves_the_index(wired, before, after):
     assert wired.read(INDEX) == entry("tray") + after
 
 
-def test_the_entries_below_an_entry_stay(wired):
-    wired.commit(store("tray", "pan") | {INDEX: entry("pan") + "  " + entry("tray")})
-    assert "kept the title `Pan`" in retire(wired, "pan")
-    assert wired.read(INDEX) == "- Pan\n  " + entry("tray")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- {} — hot\n  - never in the oven\n",
+        "- {}\n  " + entry("wok"),
+        "- {} — hot\n- Never do this\n",
+        "- Tools: {}, [Wok](wok.md) — both\n",
+        "- Tools: [Wok](wok.md) · {}\n",
+    ],
+)
+def test_an_entry_that_other_text_needs_is_marked_as_retired(wired, text):
+    above = entry("tray") if "wok" in text else entry("tray") + entry("wok")
+    wired.commit(store("tray", "pan", "wok") | {INDEX: above + text.format("[Pan](pan.md)")})
+    retire(wired, "pan", "--for", "tray")
+    assert wired.read(INDEX) == above + text.format("[Pan](archive/pan.md) (retired)")
+
+
+def test_an_ignore_comment_does_not_pass_to_the_next_entry(wired):
+    above = "<!-- memguard: ignore stale-path -->\n- [Pan]"
+    wired.commit(store("tray", "pan") | {INDEX: f"{above}(pan.md)\n{entry('tray')}"})
+    assert wired.run("retire", "pan").status == 0
+    assert wired.read(INDEX) == f"{above}(archive/pan.md) (retired)\n{entry('tray')}"
 
 
 def test_a_parent_goes_with_its_last_child(wired):
@@ -205,15 +221,6 @@ def test_an_old_fault_does_not_become_new_by_the_move(wired):
     assert wired.read(ARCHIVED) == "No fields, and [a link](../tray.md).\n"
 
 
-def test_the_format_hook_is_left_nothing_to_do(wired):
-    untidy = store(pan="Hot. \n\n\n", tray="See [it](pan.md). \n", wok="Round. \n")
-    wired.commit(untidy)
-    retire(wired, "pan")
-    assert wired.read(ARCHIVED) == untidy[PAN]
-    assert wired.read(f"{STORE}/tray.md") == note("tray", "See [it](archive/pan.md).\n")
-    assert wired.read(f"{STORE}/wok.md") == untidy[f"{STORE}/wok.md"]
-
-
 def test_a_store_that_was_added_by_force(wired):
     wired.commit(store("tray", "pan"))
     wired.commit({".gitignore": ".claude/\n"})
@@ -305,7 +312,7 @@ def test_the_hooks_name_what_is_not_staged(wired, staged, missing):
         ([INDEX], "is an index"),
         ([STORE], "is a folder"),
         (["CLAUDE.md"], "is not a note of a store"),
-        (["a.py"], "is not a note of any store"),
+        (["a.py"], "is not a note of a store"),
         (["tray"], "may mean"),
         (["broken"], "cannot be read"),
         (["pan", "--for", "pan"], "cannot replace itself"),

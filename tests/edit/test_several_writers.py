@@ -8,7 +8,7 @@ import tempfile
 import filelock
 import pytest
 
-from memguard.edit import lock
+from memguard.edit import writer
 from tests.support import INDEX, STORE, Repo, entry, note, store
 
 SAVER = """
@@ -69,7 +69,7 @@ def test_savers_outside_git(tmp_path):
 
 
 def test_a_wait_has_a_limit_and_a_run_without_edits_does_not_wait(wired, monkeypatch):
-    monkeypatch.setattr(lock, "LONGEST_WAIT", 0)
+    monkeypatch.setattr(writer, "LONGEST_WAIT", 0)
     wired.commit(store("oven"))
     with filelock.FileLock(wired.root / ".git/memguard-writer.lock"):
         assert wired.run("fix").status == 0
@@ -86,7 +86,7 @@ def test_a_read_only_git_directory_gives_way_to_the_users_lock(wired, tmp_path, 
         os, "access", lambda path, mode: not str(path).endswith(".git") and access(path, mode)
     )
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
-    monkeypatch.setattr(lock, "LONGEST_WAIT", 0)
+    monkeypatch.setattr(writer, "LONGEST_WAIT", 0)
     assert wired.run("new", "reference", "Trays rust").status == 0
     assert not list(wired.root.glob(".git/memguard-writer.*"))
     [users_lock] = tmp_path.glob("memguard-writer-*.lock")
