@@ -93,18 +93,11 @@ def _summary(session: Session) -> str:
 
 
 def _what_was_done(session: Session) -> str:
-    written = [decision for decision in session.decisions if decision.edits]
-    if not written:
+    decisions = sum(bool(decision.edits) for decision in session.decisions)
+    if not decisions:
         return "Nothing was changed." if session.view else ""
-    settled = Counter[str]()
-    for decision in written:
-        settled[decision.outcome] += decision.settled
-    files = {edit.path for decision in written for edit in decision.edits}
-    text = f"{counted(len(written), 'decision')} changed {counted(len(files), 'file')}"
-    if settled.total():
-        outcomes = [f"{number} {outcome}" for outcome, number in settled.most_common() if number]
-        text += f" and settled {counted(settled.total(), 'finding')}: {listed(outcomes)}"
-    return f"\n{text}."
+    files = {edit.path for edit in session.edits}
+    return f"\n{counted(decisions, 'decision')} changed {counted(len(files), 'file')}."
 
 
 def _what_is_left(session: Session) -> str:
@@ -118,8 +111,7 @@ def _what_is_left(session: Session) -> str:
 
 def _how_to_commit(session: Session) -> str:
     """Names the files to stage: new ones, which `git commit -a` misses, or all with `--staged`."""
-    snapshot = session.repo.snapshot
-    edits = [edit for decision in session.decisions for edit in decision.edits]
+    snapshot, edits = session.repo.snapshot, session.edits
     if not session.repo.scope.is_commit:
         edits = [edit for edit in edits if edit.moved_from or edit.before is None]
     if not (edits and snapshot.git):

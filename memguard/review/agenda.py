@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import cached_property
 from typing import NamedTuple
 
 from memguard.model import Finding, Identity
@@ -31,8 +32,6 @@ _SHARED: dict[By, Callable[[Finding], Hashable]] = {
     By.RULE: lambda finding: finding.rule,
     By.FINDING: lambda finding: (finding.identity, finding.line, finding.column),
 }
-# It stays the same while a group's findings come and go.
-GroupName = tuple[By, Hashable]
 # Lines move with each edit, so a finding is known by its identity, and its turn among its like.
 FindingKey = tuple[Identity, int]
 
@@ -41,14 +40,6 @@ class Group(NamedTuple):
     by: By
     value: Hashable  # The path, commit or rule that they share.
     view: ReportView
-
-    @property
-    def name(self) -> GroupName:
-        return self.by, self.value
-
-    @property
-    def findings(self) -> list[Finding]:
-        return self.view.findings
 
     @property
     def in_reading_order(self) -> list[Finding]:
@@ -64,6 +55,11 @@ class Group(NamedTuple):
         ways = () if self.by is By.FIXABLE else (By.FILE, By.COMMIT, By.FINDING)
         return next((by for by in ways if len(set(map(_SHARED[by], self.view))) > 1), None)
 
+    def among(self, view: ReportView) -> "Group":
+        """Returns what is left of the group in a later check."""
+        identities = {finding.identity for finding in self.view}
+        return self._replace(view=view.where(lambda finding: finding.identity in identities))
+
     def parts(self, by: By) -> list["Group"]:
         """Splits the group, in the order of files and lines."""
         return sorted(_groups(self.view, by), key=lambda part: min(map(_position, part.view)))
@@ -77,41 +73,35 @@ def _groups(view: ReportView, by: By) -> list[Group]:
     return [Group(by, value, own) for value, own in view.group_by(_SHARED[by]).items()]
 
 
-def _outermost_groups(view: ReportView, outdated: frozenset[str]) -> list[Group]:
+def _outermost_groups(view: ReportView) -> list[Group]:
     """Returns errors, then outdated notes, then commits, then the other rules.
 
     Deciding on a whole note settles its findings in every commit, so that comes first.
     """
     stale, others = view.split(lambda finding: finding.is_stale)
-    urgent, lesser = [], []
-    for group in _groups(others, By.RULE):
-        first = group.view.first
-        if first.severity == "error" or RULES[first.rule].reviewed_first:
-            urgent.append(group)
-        else:
-            lesser.append(group)
-    in_outdated, elsewhere = stale.split(lambda finding: finding.path in outdated)
-    notes = sorted(_groups(in_outdated, By.FILE), key=lambda group: -len(group.view))
+    urgent, lesser = others.split(
+        lambda finding: finding.severity == "error" or RULES[finding.rule].reviewed_first
+    )
+    notes = sorted(filter(_is_outdated, _groups(stale, By.FILE)), key=lambda note: -len(note.view))
+    outdated = {note.value for note in notes}
+    elsewhere = stale.where(lambda finding: finding.path not in outdated)
     commits = [Group(By.COMMIT, commit, own) for commit, own in elsewhere.by_commit()]
-    return [*urgent, *notes, *commits, *lesser]
+    return [*_groups(urgent, By.RULE), *notes, *commits, *_groups(lesser, By.RULE)]
 
 
-def _outdated_notes(view: ReportView) -> set[str]:
-    """Returns the notes that many commits have made stale."""
-    return {
-        path
-        for path, own in view.stale.group_by(lambda finding: finding.path).items()
-        if len(own) >= _FINDINGS_OF_AN_OUTDATED_NOTE
-        and len(own.by_commit()) >= _COMMITS_OF_AN_OUTDATED_NOTE
-        and view.repo.can_be_a_record(path)
-    }
+def _is_outdated(note: Group) -> bool:
+    return (
+        len(note.view) >= _FINDINGS_OF_AN_OUTDATED_NOTE
+        and len(note.view.by_commit()) >= _COMMITS_OF_AN_OUTDATED_NOTE
+        and note.view.repo.can_be_a_record(note.view.first.path)
+    )
 
 
 class Place(NamedTuple):
     """The group on the screen."""
 
     group: Group
-    outer: list[Group]  # The groups that it is a part of, the outermost first.
+    outer: tuple[Group, ...]  # The groups that it is a part of, the outermost first.
     parts_left: int  # The groups at its level that are still to decide, with itself.
 
 
@@ -120,59 +110,40 @@ class Agenda:
     """What is left to decide. It is a value, so that an undo can go back to the very screen."""
 
     view: ReportView
-    keys: dict[Finding, FindingKey]
-    skipped: frozenset[FindingKey] = frozenset()
-    outdated: frozenset[str] = frozenset()
-    order: tuple[GroupName, ...] = ()  # A group keeps its turn, however few findings it has left.
-    steps: tuple[tuple[GroupName, By], ...] = ()  # Each group stepped into, and how it was split.
     offers_fixes: bool = True
+    skipped: frozenset[FindingKey] = frozenset()
+    steps: tuple[Group, ...] = ()  # The groups that were stepped into, as they were then.
 
-    def with_findings(self, view: ReportView) -> "Agenda":
+    @cached_property
+    def keys(self) -> dict[Finding, FindingKey]:
         seen = Counter[Identity]()
         keys = {}
-        for finding in sorted(view, key=_position):
+        for finding in sorted(self.view, key=_position):
             seen[finding.identity] += 1
             keys[finding] = finding.identity, seen[finding.identity]
-        outdated = self.outdated | _outdated_notes(view)
-        names = [group.name for group in _outermost_groups(view, outdated)]
-        order = tuple(dict.fromkeys([*self.order, *names]))
-        return replace(self, view=view, keys=keys, outdated=outdated, order=order)
+        return keys
 
     @property
     def unskipped(self) -> ReportView:
         return self.view.where(lambda finding: self.keys[finding] not in self.skipped)
 
+    @cached_property
     def place(self) -> Place | None:
-        """Returns the group to show, or None once everything is settled or skipped."""
+        """The group to show, or None once everything is settled or skipped."""
         view = self.unskipped
-        groups = _outermost_groups(view, self.outdated)
         if view.fixable and self.offers_fixes:
-            return Place(Group(By.FIXABLE, None, view.fixable), [], len(groups) + 1)
-        turns = {name: turn for turn, name in enumerate(self.order)}
-        groups.sort(key=lambda group: turns.get(group.name, len(turns)))
-        outer: list[Group] = []
-        for name, by in self.steps:
-            if not groups or groups[0].name != name:
-                break
-            outer.append(groups[0])
-            groups = groups[0].parts(by)
-        return Place(groups[0], outer, len(groups)) if groups else None
-
-    def stepping_in(self, place: Place, by: By) -> "Agenda":
-        return replace(self, steps=(*self.steps[: len(place.outer)], (place.group.name, by)))
-
-    def stepping_out(self, place: Place) -> "Agenda":
-        return replace(self, steps=self.steps[: len(place.outer)][:-1])
+            return Place(Group(By.FIXABLE, None, view.fixable), (), 1)
+        steps = self.steps
+        # The innermost group that still has findings goes on.
+        while steps:
+            if parts := steps[-1].among(view).parts(steps[-1].splits_by or By.FINDING):
+                return Place(parts[0], steps, len(parts))
+            steps = steps[:-1]
+        groups = _outermost_groups(view)
+        return Place(groups[0], (), len(groups)) if groups else None
 
     def skipping(self, group: Group) -> "Agenda":
         """Skips a group. Findings whose fix is skipped come up again, each in its own group."""
         if group.by is By.FIXABLE:
             return replace(self, offers_fixes=False)
         return replace(self, skipped=self.skipped | {self.keys[finding] for finding in group.view})
-
-    def past_the_fixes(self) -> "Agenda":
-        """Forgets the order, so that the groups are formed anew from what the fixes have left."""
-        return Agenda(self.view, self.keys, offers_fixes=False) if self.offers_fixes else self
-
-    def starting_over(self) -> "Agenda":
-        return replace(self, skipped=frozenset(), steps=())

@@ -1,11 +1,10 @@
 """Shows the screen and reads keys, with prompt_toolkit."""
 
-import asyncio
 import contextlib
 import io
 import signal
 from collections.abc import Callable, Iterator
-from enum import Enum, auto
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -17,11 +16,14 @@ from prompt_toolkit.layout import FormattedTextControl, Layout, Window
 from prompt_toolkit.styles import Style
 
 from memguard.display.quoting import counted, printable
-from memguard.review.agenda import Agenda, By, Place
-from memguard.review.layout import Hint, Page, lay_out, text_width
-from memguard.review.pages import agenda_page, help_page
+from memguard.review.agenda import By
+from memguard.review.screen import NO_BREAK, Line, Page, agenda_page, help_page, wrapped
 from memguard.review.session import EDITED, Message, Session
 
+_NAME = " memguard review "
+_WIDEST_TEXT = 120  # Longer lines are hard to read.
+_FEWEST_ROWS_OF_FINDINGS = 8  # With less room, the heading scrolls too.
+_MOST_LINES_OF_A_MESSAGE = 4
 # Only the terminal's own colours are used, and nothing is told by colour alone.
 _STYLE = Style.from_dict(
     {
@@ -40,6 +42,7 @@ _STYLE = Style.from_dict(
         "advice": "bold ansicyan",
     }
 )
+_EDIT = "e"  # The editor needs the terminal to itself.
 _QUITTING = ("q", Keys.ControlC, Keys.ControlD, Keys.SIGINT)
 _NAMES: dict[str, str] = {
     Keys.ControlM: "enter",
@@ -55,65 +58,47 @@ _STEPS = {By.FILE: "file by file", By.COMMIT: "commit by commit", By.FINDING: "o
 _ENDING_SIGNALS = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
 
 
-class Takes(Enum):
-    """What a key needs."""
-
-    NO_TIME = auto()
-    A_WHILE = auto()
-    THE_TERMINAL = auto()
-
-
 class Key(NamedTuple):
     """What a key does on the present screen. The hints come from the same list."""
 
     name: str
     label: str
     run: Callable[[], None]
-    takes: Takes = Takes.NO_TIME
     question: str = ""  # It has to be answered with yes first.
+    writes: bool = False
 
 
-def _deciding_keys(place: Place | None, session: Session) -> list[Key]:
-    """Returns the keys that change files."""
-    if place is None:
-        return []
-    keys = []
-    for choice in session.choices(place.group):
+def _deciding_keys(session: Session) -> Iterator[Key]:
+    """Yields the keys that change files."""
+    if session.agenda.place is None:
+        return
+    group = session.agenda.place.group
+    for choice in session.choices(group):
         run = partial(session.decide, choice)
-        keys.append(Key(choice.key, choice.label, run, Takes.A_WHILE, choice.question))
-    if place.group.by is not By.FIXABLE:
-        first = place.group.in_reading_order[0]
-        label = "edit" if len(place.group.findings) == 1 else "edit the first"
-        keys.append(Key("e", label, partial(session.edit, first), Takes.THE_TERMINAL))
-    return keys
+        yield Key(choice.key, choice.label, run, choice.question, writes=True)
+    if group.by is not By.FIXABLE:
+        label = "edit" if len(group.view) == 1 else "edit the first"
+        yield Key(_EDIT, label, partial(session.edit, group.in_reading_order[0]))
 
 
-def _moving_keys(place: Place | None, session: Session) -> list[Key]:
-    """Returns the keys that lead to another screen."""
+def _moving_keys(session: Session) -> Iterator[Key]:
+    """Yields the keys that lead to another screen."""
     agenda = session.agenda
-    keys = []
-    if place:
-        if by := place.group.splits_by:
-            keys.append(_going(session, "enter", _STEPS[by], agenda.stepping_in(place, by)))
-        if place.outer:
-            keys.append(_going(session, "←", "back", agenda.stepping_out(place)))
-        keys.append(Key("s", "skip", partial(session.skip, place.group)))
+    if agenda.place:
+        group, outer, _ = agenda.place
+        if by := group.splits_by:
+            inside = replace(agenda, steps=(*outer, group))
+            yield Key("enter", _STEPS[by], partial(session.go, inside))
+        if outer:
+            yield Key("←", "back", partial(session.go, replace(agenda, steps=outer[:-1])))
+        yield Key("s", "skip", partial(session.skip, group))
     elif session.view:
-        keys.append(_going(session, "enter", "see them again", agenda.starting_over()))
+        anew = replace(agenda, skipped=frozenset(), steps=())
+        yield Key("enter", "see them again", partial(session.go, anew))
     if session.decisions:
         last = session.decisions[-1]
-        takes = Takes.A_WHILE if last.edits else Takes.NO_TIME
         question = "Throw away what you typed in the editor?" if last.outcome == EDITED else ""
-        keys.append(Key("u", "undo", session.undo, takes, question))
-    return keys
-
-
-def _going(session: Session, key: str, label: str, agenda: Agenda) -> Key:
-    def go() -> None:
-        session.agenda = agenda
-        session.message = Message()
-
-    return Key(key, label, go)
+        yield Key("u", "undo", session.undo, question, writes=bool(last.edits))
 
 
 def go_through(session: Session) -> None:
@@ -167,8 +152,7 @@ class _App:
 
     def on_signal(self, *_: object) -> None:
         self.has_quit = True
-        loop: asyncio.AbstractEventLoop | None = self.application.loop
-        if loop:
+        if loop := self.application.loop:
             loop.call_soon_threadsafe(self._quit)
 
     def _quit(self) -> None:
@@ -198,8 +182,7 @@ class _App:
             self._choose(_NAMES.get(key, key))
 
     def _choose(self, key: str) -> None:
-        place = self._session.agenda.place()
-        for action in (*_deciding_keys(place, self._session), *_moving_keys(place, self._session)):
+        for action in (*_deciding_keys(self._session), *_moving_keys(self._session)):
             if action.name == key and action.question:
                 self._asking = action
             elif action.name == key:
@@ -207,10 +190,10 @@ class _App:
 
     def _carry_out(self, action: Key) -> None:
         application = self.application
-        if action.takes is Takes.THE_TERMINAL:
+        if action.name == _EDIT:
             application.key_processor.empty_queue()
             application.exit(result=action)
-        elif action.takes is Takes.A_WHILE:
+        elif action.writes:
             self._is_working = True
             application.key_processor.key_buffer.clear()  # The library would draw the key.
             application.render_counter += 1  # The library keeps the text of one count.
@@ -230,21 +213,29 @@ class _App:
             self._quit()
 
     def _draw(self) -> StyleAndTextTuples:
-        size = self.application.output.get_size()
-        text, is_trouble = self._message()
-        laid_out = lay_out(
-            self._page(text_width(size.columns)),
-            self._progress(),
-            ("class:trouble" if is_trouble else "class:done", printable(text)),
-            self._hints(),
-            self._scrolled,
-            size,
-        )
-        self._scrolled, self._rows = laid_out.scrolled, laid_out.rows
-        pieces: StyleAndTextTuples = []
-        for line in laid_out.lines:
-            pieces += [*line, ("", "\n")]
-        return pieces[:-1]
+        """Returns the whole screen. The keys are always shown, and the page gets the rest."""
+        height, columns = self.application.output.get_size()
+        width = min(columns - 2, _WIDEST_TEXT)
+        footer = self._footer(width)
+        room = height - len(footer) - 2  # The bar and the rule take a line each.
+        page = self._page(width)
+        heading, body = [[], *page.heading, []], page.body
+        if room - len(heading) < _FEWEST_ROWS_OF_FINDINGS:
+            heading, body = [], [*page.heading, [], *body]
+        self._rows = max(room - len(heading), 1)
+        self._scrolled = max(min(self._scrolled, len(body) - self._rows), 0)
+        body = body[self._scrolled :]
+        below = len(body) - self._rows
+        more = f" ↓ {counted(below, 'more line')} ──" if below > 0 else ""
+        shown = [*heading, *body[: self._rows], *[[] for _ in range(-below)]]
+        lines = [
+            [("class:bar", _NAME + f"{self._progress()} ".rjust(columns - len(_NAME)))],
+            *([("", " "), *line] for line in shown),
+            [("class:dim", more.rjust(columns, "─"))],
+            *([("", " "), *line] for line in footer),
+        ]
+        pieces = [piece for line in lines[-height:] for piece in (*line, ("", "\n"))]
+        return [*pieces[:-1]]
 
     def _page(self, width: int) -> Page:
         """Returns the page. It is kept, so that scrolling does not wrap a long group anew."""
@@ -261,21 +252,23 @@ class _App:
         skipped = len(session.agenda.view) - len(session.agenda.unskipped)
         return f"{left}, {skipped} skipped" if skipped else left
 
-    def _message(self) -> Message:
+    def _footer(self, width: int) -> list[Line]:
+        """Returns the message about the last key, and what each key does now."""
+        message = self._session.message
         if self._is_working:
-            return Message("Writing, and checking again…")
-        if self._asking:
-            return Message(self._asking.question, is_trouble=True)
-        return self._session.message
-
-    def _hints(self) -> list[list[Hint]]:
+            message = Message("Writing, and checking again…")
+        deciding = [(key.name, key.label) for key in _deciding_keys(self._session)]
+        moving = [(key.name, key.label) for key in _moving_keys(self._session)]
+        rows = [deciding, [*moving, ("?", "help"), ("q", "quit")]]
         if self._shows_help:
-            return [[Hint("q", "back")]]
-        if self._asking:
-            return [[Hint("y", "yes"), Hint("n", "no")]]
-        place = self._session.agenda.place()
-        deciding = [
-            Hint(action.name, action.label) for action in _deciding_keys(place, self._session)
-        ]
-        moving = [Hint(action.name, action.label) for action in _moving_keys(place, self._session)]
-        return [deciding, [*moving, Hint("?", "help"), Hint("q", "quit")]]
+            rows = [[("q", "back")]]
+        elif self._asking:
+            message, rows = Message(self._asking.question, True), [[("y", "yes"), ("n", "no")]]
+        style = "class:trouble" if message.is_trouble else "class:done"
+        lines = wrapped([(style, printable(message.text))], width)[:_MOST_LINES_OF_A_MESSAGE]
+        for row in filter(None, rows):
+            hints = []
+            for name, label in row:
+                hints += [("class:key", name), ("", f" {label}".replace(" ", NO_BREAK) + "   ")]
+            lines += wrapped(hints, width)
+        return lines

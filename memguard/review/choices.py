@@ -139,18 +139,15 @@ def _fold(repo: Repository, findings: list[Finding]) -> Planned:
 
 
 def _follow(repo: Repository, findings: list[Finding]) -> Planned:
-    edits, notices, _ = check_edits(repo, follow_chosen(repo, findings))
-    return edits, notices
+    return check_edits(repo, follow_chosen(repo, findings))[:2]
 
 
 def _ignore(repo: Repository, findings: list[Finding]) -> Planned:
-    edits, notices, _ = check_edits(repo, silencing.ignore(repo, findings))
-    return edits, notices
+    return check_edits(repo, silencing.ignore(repo, findings))[:2]
 
 
 def _mark_as_records(repo: Repository, findings: list[Finding]) -> Planned:
-    edits, notices, _ = check_edits(repo, silencing.mark_as_records(repo, _paths(findings)))
-    return edits, notices
+    return check_edits(repo, silencing.mark_as_records(repo, _paths(findings)))[:2]
 
 
 def _retire(repo: Repository, findings: list[Finding]) -> Planned:

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from memguard.display.quoting import counted, quoted
@@ -27,7 +28,6 @@ class Decision(NamedTuple):
     outcome: str = ""  # A skip has none.
     edits: Sequence[Edit] = ()
     notices: Sequence[Notice] = ()
-    settled: int = 0  # How many findings it removed.
 
 
 class Message(NamedTuple):
@@ -44,13 +44,23 @@ class Session:
         self._import_indexes = import_indexes
         self.decisions: list[Decision] = []
         self.message = Message()
-        self._check()
-        view = self.view
-        self.agenda = Agenda(view, {}, offers_fixes=bool(view.fixable)).with_findings(view)
+        self.agenda = Agenda(self._check())
 
     @property
     def repo(self) -> Repository:
         return self.report.repo
+
+    @property
+    def view(self) -> ReportView:
+        return self.agenda.view
+
+    @property
+    def edits(self) -> list[Edit]:
+        return [edit for decision in self.decisions for edit in decision.edits]
+
+    def go(self, agenda: Agenda) -> None:
+        """Goes to another screen."""
+        self.agenda, self.message = agenda, Message()
 
     def choices(self, group: Group) -> list[Choice]:
         return choices_for(group, self._import_indexes)
@@ -59,24 +69,19 @@ class Session:
         if self._has_changed({finding.path for finding in choice.findings}):
             return
         decision = Decision(choice.label, self.agenda, choice.outcome)
+        self.agenda = replace(self.agenda, offers_fixes=False)
         try:
             edits, notices = choice.plan(self.repo, choice.findings)
             self._write(edits)
-        except WriteError as error:
-            edits, notices = list(error.written), []
-            failure = str(error)
         except MemguardError as error:
-            edits, notices = [], []
-            failure = str(error)
-        else:
-            failure = ""
-        self.agenda = self.agenda.past_the_fixes()
+            if isinstance(error, WriteError) and error.written:
+                self.decisions.append(decision._replace(edits=error.written))
+            self._check_again(Message(str(error), is_trouble=True))
+            return
         if edits:
-            self._record(decision._replace(edits=edits, notices=notices), choice.findings)
+            self._record(decision._replace(edits=edits, notices=notices))
         else:
             self._check_again(Message(f"Nothing was written. {_told(notices)}", is_trouble=True))
-        if failure:
-            self.message = Message(failure, is_trouble=True)
 
     def edit(self, finding: Finding) -> None:
         """Opens the editor and waits for it, as it needs the terminal to itself."""
@@ -96,7 +101,7 @@ class Session:
             self._check_again(Message("Checked again. An edit of this file cannot be undone here."))
         elif after is not None and after != before:
             edit = Edit(finding.path, before, after, ["edited by you"])
-            self._record(Decision(f"edit {quoted(finding.path)}", self.agenda, EDITED, [edit]), [])
+            self._record(Decision(f"edit {quoted(finding.path)}", self.agenda, EDITED, [edit]))
         elif status:
             failure = f"The editor {quoted(command)} failed, with exit status {status}."
             self._check_again(Message(failure, is_trouble=True))
@@ -106,23 +111,21 @@ class Session:
     def skip(self, group: Group) -> None:
         self.decisions.append(Decision("skip", self.agenda))
         self.agenda = self.agenda.skipping(group)
-        self.message = Message(f"Skipped {counted(len(group.findings), 'finding')}.")
+        self.message = Message(f"Skipped {counted(len(group.view), 'finding')}.")
 
     def undo(self) -> None:
         last = self.decisions[-1]
         try:
             self._write([edit.taken_back() for edit in last.edits], is_undo=True)
-        except WriteError as error:
-            restored = {edit.old_path for edit in error.written}
+        except MemguardError as error:
+            written = error.written if isinstance(error, WriteError) else ()
+            restored = {edit.old_path for edit in written}
             left = [edit for edit in last.edits if edit.path not in restored]
             self.decisions[-1] = last._replace(edits=left)
             self._check_again(Message(f"That cannot be undone: {error}", is_trouble=True))
             return
-        except MemguardError as error:
-            self.message = Message(str(error), is_trouble=True)
-            return
         self.decisions.pop()
-        self.agenda = last.agenda.with_findings(self.view)
+        self.agenda = replace(last.agenda, view=self.view)
         self.message = Message(f"Undone: {last.label}.")
         if last.edits:
             self._check_again(self.message)
@@ -148,62 +151,41 @@ class Session:
         except UnreadableError:
             return None
 
-    def _record(self, decision: Decision, meant: list[Finding]) -> None:
+    def _record(self, decision: Decision) -> None:
+        """Keeps a decision that was written, and says what it did to the findings."""
         before = Counter(finding.identity for finding in self.view)
         self.decisions.append(decision)
-        if not self._check_again(Message()):
+        self._check_again(Message())
+        if self.message.is_trouble:
             return
         after = Counter(finding.identity for finding in self.view)
-        settled, new = before - after, after - before
-        self.decisions[-1] = decision._replace(settled=settled.total())
-        others = settled - Counter(finding.identity for finding in meant) if meant else Counter()
-        sentences = [
-            _what_was_settled(settled.total() - others.total(), others.total(), decision.outcome)
-        ]
-        if new:
-            sentences.append(f"{counted(new.total(), 'new finding')}.")
-        if decision.notices:
-            sentences.append(_told(decision.notices))
-        self.message = Message(" ".join(sentences), is_trouble=bool(new or decision.notices))
+        text = f"{counted((before - after).total(), 'finding')} {decision.outcome}."
+        if new := after - before:
+            text += f" {counted(new.total(), 'new finding')}."
+        self.message = Message(f"{text} {_told(decision.notices)}", bool(new or decision.notices))
 
-    def _check_again(self, message: Message) -> bool:
-        """Checks again, and returns whether it could. An edit may have broken the settings."""
+    def _check_again(self, message: Message) -> None:
         try:
-            self._check()
-        except MemguardError as error:
+            self.agenda, self.message = replace(self.agenda, view=self._check()), message
+        except MemguardError as error:  # An edit may have broken the settings.
             self.message = Message(f"The check failed: {error}", is_trouble=True)
-            return False
-        self.agenda = self.agenda.with_findings(self.view)
-        self.message = message
-        return True
 
-    def _check(self) -> None:
+    def _check(self) -> ReportView:
         self.report = check(self._with_our_new_files(self._read_the_memory()))
-        self.view = ReportView.of(self.report).condensed()
+        return ReportView.of(self.report).condensed()
 
     def _with_our_new_files(self, repo: Repository) -> Repository:
         """Counts the files that decisions made or moved as staged, as the summary asks for that."""
-        edits = [edit for decision in self.decisions for edit in decision.edits]
-        created = [edit.path for edit in edits if edit.moved_from or edit.before is None]
+        created = [edit.path for edit in self.edits if edit.moved_from or edit.before is None]
         contents = {path: raw for path in created if (raw := self._on_disk(path)) is not None}
         if not contents:
             return repo
-        moved = [edit.moved_from for edit in edits if edit.moved_from]
+        moved = [edit.moved_from for edit in self.edits if edit.moved_from]
         removed = [path for path in moved if not repo.snapshot.is_taken_on_disk(path)]
         snapshot = repo.snapshot.overlaid(contents, removed)
         snapshot.untracked = repo.snapshot.untracked - contents.keys()
         return Repository(repo.scope._replace(snapshot=snapshot), repo.settings, repo.store_paths)
 
 
-def _what_was_settled(meant: int, others: int, outcome: str) -> str:
-    if not (meant or others):
-        return "The change is written, but as many findings are left."
-    besides = f", which also settled {others} more" if others else ""
-    return f"{counted(meant, 'finding')} {outcome}{besides}."
-
-
 def _told(notices: Sequence[Notice]) -> str:
-    if not notices:
-        return ""
-    first = f"{quoted(notices[0].path)}: {notices[0].message}"
-    return f"{first} (and {len(notices) - 1} more)." if len(notices) > 1 else f"{first}."
+    return " ".join(f"{quoted(notice.path)}: {notice.message}." for notice in notices)

@@ -29,7 +29,7 @@ def test_with_nothing_to_review_no_screen_opens(wired):
 
 
 @pytest.mark.parametrize(
-    ("key", "outcome"), [("i", "2 kept"), ("r", "2 in records"), ("x", "2 in retired notes")]
+    ("key", "outcome"), [("i", "kept"), ("r", "in records"), ("x", "in retired notes")]
 )
 def test_one_key_decides_for_a_commit_and_can_be_undone(bakery, review, key, outcome):
     before = bakery.contents()
@@ -37,9 +37,8 @@ def test_one_key_decides_for_a_commit_and_can_be_undone(bakery, review, key, out
     assert bakery.findings("stale-path") == []
     terminal.press("u", "Undone")
     assert bakery.contents() == before
-    status, summary = terminal.press(key, DONE).finish()
-    assert status == 0
-    assert f"settled 2 findings: {outcome}." in summary
+    status, summary = terminal.press(key, f"2 findings {outcome}.").finish()
+    assert (status, "1 decision changed" in summary) == (0, True)
 
 
 def test_stepping_in_decides_note_by_note(bakery, review):
@@ -93,7 +92,9 @@ def test_a_note_that_many_commits_made_stale_is_decided_once(wired, review):
     wired.commit(store(oven=body) | {file: f"# {file}\n" for file in files})
     for file in files:
         wired.commit({file: None})
-    review(wired).wait_for("5 stale mentions from 5 commits").press("r", DONE)
+    terminal = review(wired).wait_for("5 stale mentions from 5 commits")
+    terminal.press(ENTER, "5 parts to go").press("i", "4 parts to go").press("u", "5 parts to go")
+    terminal.press(LEFT, "from 5 commits").press("r", DONE)
     assert wired.rules() == set()
 
 

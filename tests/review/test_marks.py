@@ -27,7 +27,7 @@ def decide(repo, key, files, rule="stale-path"):
     repo.commit(store("oven") | files | {"src/heat.py": "def warm_the_oven():\n    return 1\n"})
     repo.commit({"src/heat.py": None})
     session = Session(lambda: open_repository(open_scope(start=repo.root)), import_indexes)
-    while (group := session.agenda.place().group).view.first.rule != rule:
+    while (group := session.agenda.place.group).view.first.rule != rule:
         session.skip(group)
     choices = {choice.key: choice for choice in session.choices(group)}
     session.decide(choices[key])
@@ -181,7 +181,7 @@ def test_ignoring_one_secret_of_a_code_block_hides_no_other(wired):
     tokens = [TOKEN, TOKEN[:4] + TOKEN[:3:-1]]
     wired.commit(store(oven="```\n" + "".join(f"KEY={token}\n" for token in tokens) + "```\n"))
     session = Session(lambda: open_repository(open_scope(start=wired.root)), import_indexes)
-    group = session.agenda.place().group
+    group = session.agenda.place.group
     alone = group._replace(view=group.view.where(lambda finding: finding is group.view.first))
     session.decide(next(choice for choice in session.choices(alone) if choice.key == "i"))
     assert "a secret would stay in the file" in session.message.text

@@ -1,6 +1,8 @@
 """What the screen shows: a group's heading and each finding in its sentence, or the help."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from prompt_toolkit.utils import get_cwidth
 
@@ -12,11 +14,13 @@ from memguard.model import Finding
 from memguard.report.view import ReportView, also_on, what_happened
 from memguard.review.agenda import Agenda, By, Group, Place
 from memguard.review.choices import new_paths, plan_fixes
-from memguard.review.layout import Line, Page, wrapped
 from memguard.rules.catalog import RULES
 from memguard.secrets.scan import mask_excerpt
 from memguard.text import shortened
 
+Line = list[tuple[str, str]]  # Each piece is a style and a text, which is never read as markup.
+
+NO_BREAK = "\N{NO-BREAK SPACE}"
 _GUTTER = 6  # Columns for a line's number.
 _HELP = (
     ("f", "Fix what is sure, as `memguard fix` would."),
@@ -33,6 +37,28 @@ _HELP = (
 )
 
 
+class Page(NamedTuple):
+    heading: list[Line]
+    body: list[Line]
+
+
+def wrapped(pieces: Line, width: int, lead: Sequence[tuple[str, str]] = ()) -> list[Line]:
+    """Wraps text by its columns. The first line starts with `lead`; the others align."""
+    margin = sum(get_cwidth(text) for _, text in lead)
+    styles = [style for style, text in pieces for _ in text]
+    lines, used = [list(lead)], margin
+    for word in re.finditer(r"[^ ]+ *| +", "".join(text for _, text in pieces)):
+        for index, character in enumerate(word[0], word.start()):
+            # A word that is longer than a line breaks anywhere, as do scripts without spaces.
+            needed = word[0] if index == word.start() else character
+            if character != " " and used > margin and used + get_cwidth(needed.rstrip()) > width:
+                lines.append([("", " " * margin)])
+                used = margin
+            lines[-1].append((styles[index], character.replace(NO_BREAK, " ")))
+            used += get_cwidth(character)
+    return lines
+
+
 def help_page(width: int) -> Page:
     title = "A key decides for all the findings of the group that it applies to"
     body = []
@@ -43,8 +69,8 @@ def help_page(width: int) -> Page:
 
 def agenda_page(agenda: Agenda, width: int) -> Page:
     """Returns the page of the next group, or the one that ends the review."""
-    if place := agenda.place():
-        page = _GroupPage(place, agenda.view, width)
+    if agenda.place:
+        page = _GroupPage(agenda.place, agenda.view, width)
         return Page(list(page.heading()), list(page.body())[1:])
     if agenda.view:
         text = f"That was all. You skipped {counted(len(agenda.view), 'finding')}."
@@ -60,31 +86,30 @@ class _GroupPage:
         self._repo = everything.repo
         self._width = width
         self._new_paths = new_paths(self._group)
-        self._helps_given: set[str] = set()
 
     def heading(self) -> Iterator[Line]:
         """Yields what the findings have in common, with all the groups that were stepped into."""
+        view = self._group.view
         for group in (*self._place.outer, self._group):
             if group.by is not By.FINDING:
                 yield from self._title(group)
-        yield from self._text("dim", self._size())
+        size = counted(len(view), "stale mention" if self._group.is_stale else "finding")
+        if len(view.paths) > 1:
+            size += f" in {len(view.paths)} files"
+        elif len(commits := view.by_commit()) > 1:
+            size += f" from {len(commits)} commits"
+        if self._place.outer:
+            size += f" · {counted(self._place.parts_left, 'part')} to go"
+        yield from self._text("dim", size)
 
     def body(self) -> Iterator[Line]:
-        """Yields each finding, under its file and its commit unless the heading names those."""
-        group = self._group
-        named = {outer.by for outer in (*self._place.outer, group)}
-        shows_commits = group.is_stale and not named & {By.COMMIT, By.FIXABLE}
-        for file in group.parts(By.FILE):
-            if By.FILE not in named:
-                yield from [[], *self._title(file)]
-            for part in file.parts(By.COMMIT) if shows_commits else [file]:
-                if shows_commits or By.FILE in named:
-                    yield []
-                if shows_commits:
-                    yield from self._title(part)
-                for finding in part.in_reading_order:
-                    yield from self._finding(finding)
-        if group.by is By.FIXABLE:
+        """Yields each finding, under its file unless the heading names that."""
+        is_named = any(group.by is By.FILE for group in (*self._place.outer, self._group))
+        for file in self._group.parts(By.FILE):
+            yield from [[]] if is_named else [[], *self._title(file)]
+            for finding in file.in_reading_order:
+                yield from self._finding(finding)
+        if self._group.by is By.FIXABLE:
             yield from self._what_fix_writes()
 
     def _text(self, style: str, text: str, indent: int = 0) -> list[Line]:
@@ -112,22 +137,6 @@ class _GroupPage:
             lines.append([("class:dim", shortened(description, width, get_cwidth))])
         return lines
 
-    def _size(self) -> str:
-        group, paths = self._group, set(self._group.view.paths)
-        text = counted(len(group.view), "stale mention" if group.is_stale else "finding")
-        if group.by is By.FIXABLE:
-            return f"{text} that `memguard fix` fixes without changing what a note says"
-        if len(paths) > 1:
-            text += f" in {len(paths)} files"
-        elif len(commits := group.view.by_commit()) > 1:
-            text += f" from {len(commits)} commits"
-        nearby = self._everything.stale.where(lambda finding: finding.path in paths)
-        if group.is_stale and (others := len(nearby) - len(group.view)):
-            text += f", with {others} more in {'the same files' if len(paths) > 1 else 'this file'}"
-        if self._place.outer:
-            text += f" · {counted(self._place.parts_left, 'part')} to go"
-        return text
-
     def _finding(self, finding: Finding) -> Iterator[Line]:
         if finding.excerpt and finding.excerpt.text != "---":  # That only opens the front matter.
             before, marked, after = finding.excerpt
@@ -138,8 +147,7 @@ class _GroupPage:
             yield from wrapped(self._outcome(finding), self._width, [("", " " * _GUTTER)])
             return
         yield from self._text("remark", printable(finding.message), _GUTTER)
-        if finding.help and not finding.fixable and finding.help not in self._helps_given:
-            self._helps_given.add(finding.help)
+        if finding.help and not finding.fixable:
             yield from self._text("dim", f"help: {printable(runnable(finding.help))}", _GUTTER)
 
     def _outcome(self, finding: Finding) -> Line:
@@ -175,7 +183,7 @@ class _GroupPage:
             for other in self._everything
             if (other.path, other.rule) == (finding.path, finding.rule)
             and other.line in lines
-            and other not in self._place.group.findings
+            and other not in self._place.group.view
         ]
         if neighbours:
             where = "in its code block" if block else "on its line"
