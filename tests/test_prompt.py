@@ -119,13 +119,12 @@ def test_a_successor_that_was_removed_too_is_not_offered_as_current(repo):
     assert "likely successor" not in prompt(repo)
 
 
-def test_a_deleted_file_has_what_its_commit_added_and_what_its_users_import(repo):
+def test_a_deleted_file_has_what_its_commit_added(repo):
     shop(repo, "See `src/bake.py`.", {"src/main.py": "from src.bake import run\n"})
     change = {"src/bake.py": None, "src/kiln.py": "HEAT = 1\n", "docs/a.md": "A\n"}
     repo.commit(change | {"src/main.py": "from src.kiln import run\n"})
     text = prompt(repo)
     assert "It added `src/kiln.py` and `docs/a.md`." in text
-    assert "-from src.bake import run\n+from src.kiln import run" in text
 
 
 @pytest.mark.parametrize("form", ["text", "github", "sarif", "markdown", "prompt"])
@@ -305,7 +304,7 @@ def test_line_endings_and_a_byte_order_mark_change_nothing(repo):
     assert "diff\n-def bake_bread(dough):\n+def make_loaf(dough):\n```" in prompt(repo)
 
 
-def test_a_partial_clone_says_what_it_lacks_and_fetches_nothing(repo, tmp_path):
+def test_a_partial_clone_names_the_commit_and_fetches_nothing(repo, tmp_path):
     shop(repo, "See `src/bake.py`.", {"src/main.py": "from src.bake import run\n"})
     repo.commit({"src/bake.py": None, "src/main.py": "from src.kiln import run\n"}, "Stop baking")
     repo.git("config", "uploadpack.allowFilter", "true")
@@ -313,7 +312,6 @@ def test_a_partial_clone_says_what_it_lacks_and_fetches_nothing(repo, tmp_path):
     objects = clone.git("count-objects", "-v")
     text = prompt(clone)
     assert "`Stop baking`" in text
-    assert "this clone lacks its content" in text
     assert clone.git("count-objects", "-v") == objects
 
 
@@ -348,7 +346,11 @@ def test_the_diff_of_a_file_of_credentials_is_withheld(repo, path):
     shop(repo, f"`OVEN_SALT` is in `{path}`, beside `src/bake.py`.", {path: lines})
     repo.commit({path: 'KILN_SALT = "hunter-two"\nimport bake, hunter\n', "src/bake.py": None})
     text = prompt(repo, "--since", "HEAD~")
-    assert ("hunter" in text, "KILN" in text, "withheld" in text) == (False, False, True)
+    assert ("hunter" in text, "KILN" in text, "OVEN_SALT` was removed" in text) == (
+        False,
+        False,
+        True,
+    )
 
 
 def test_a_name_on_thousands_of_changed_lines_shows_a_few(repo):

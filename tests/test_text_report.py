@@ -60,6 +60,21 @@ def test_a_superseded_note_takes_one_line(wired):
     assert "[stale-path]" in wired.run("check", "--since", "HEAD~1").out
 
 
+def test_fix_fixes_exactly_what_check_calls_fixable(wired):
+    body = "Heat is set in `src/oven.py`.\n"
+    wired.write(store(oat=body, rye=body) | {"src/oven.py": "heat = 1\n"})
+    wired.write({f"{STORE}/rye.md": None, "docs/rye.md": note("rye", "See `src/oven.py`.\n")})
+    (wired.root / STORE / "rye.md").symlink_to("../../docs/rye.md")
+    wired.commit({f"{STORE}/salt.md": note("salt")})
+    wired.commit({"src/oven.py": None, "src/stove.py": "heat = 1\n"})
+    before = wired.report()["findings"]
+    unfixable = [finding for finding in before if not finding["fixable"]]
+    assert (len(before), len(unfixable)) == (3, 1)
+    assert "2 fixable" in wired.run("check").out
+    assert "fixable" not in wired.run("fix").out
+    assert wired.report()["findings"] == unfixable
+
+
 def test_a_store_without_notes_is_counted_as_a_store(wired):
     wired.commit({INDEX: "- The oven runs hot\n"})
     assert wired.run("check").out == "No findings in 1 store and 1 instruction file.\n"

@@ -95,41 +95,20 @@ def _quoted_for_windows(word: str) -> str:
 
 def runnable(advice: str) -> str:
     """Spells each `memguard …` in our advice so that it works in the reader's shell."""
-    return re.sub(
-        r"`memguard ([a-z][^`]*)`", lambda found: f"`{_own_command_line(found[1])}`", advice
-    )
+    return re.sub(r"`memguard (?=[a-z][^`]*`)", lambda _: f"`{own_command()} ", advice)
 
 
 def own_command() -> str:
     """Returns the words that start memguard in the reader's shell."""
-    return _own_command_line("").rstrip()
-
-
-def _own_command_line(arguments: str) -> str:
-    """Returns the shortest way in which the reader can run memguard with these arguments."""
     import shutil
 
     scripts = os.path.dirname(sys.executable)
     folders = os.environ.get("PATH", "").split(os.pathsep)
-    in_hook = bool(os.environ.get("PRE_COMMIT"))
-    if in_hook and folders[:1] == [scripts] and os.environ.get("VIRTUAL_ENV"):
-        del folders[0]  # the hook's environment is on PATH only while the hook runs
-    path = os.pathsep.join(folders)
-    if shutil.which("memguard", path=path):
-        return f"memguard {arguments}"
-    if in_hook and arguments == "fix" and _has_fix_hook():
-        for runner in ("pre-commit", "prek"):
-            if shutil.which(runner, path=path):
-                return f"{runner} run memguard-fix --hook-stage manual --all-files"
+    if os.environ.get("PRE_COMMIT") and folders[:1] == [scripts] and os.environ.get("VIRTUAL_ENV"):
+        del folders[0]  # The hook's environment is on PATH only while the hook runs.
+    if shutil.which("memguard", path=os.pathsep.join(folders)):
+        return "memguard"
     script = shutil.which("memguard", path=scripts)
     program, *words = [script] if script else [sys.executable, "-m", "memguard"]
     # Every shell on Windows takes slashes, and Git Bash takes no backslash.
-    return f"{command_line([program.replace(os.sep, '/'), *words])} {arguments}"
-
-
-def _has_fix_hook() -> bool:
-    try:
-        with open(".pre-commit-config.yaml", "rb") as file:
-            return re.search(rb"(?m)^[^#\n]*id: *[\"']?memguard-fix", file.read()) is not None
-    except OSError:
-        return False
+    return command_line([program.replace(os.sep, "/"), *words])

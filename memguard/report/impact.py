@@ -1,25 +1,37 @@
 """What a change does to the memory, apart from its findings and from how a comment words it."""
 
 from collections import Counter
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
 from memguard.clients.claude.budget import Usage
+from memguard.display.quoting import quoted
 from memguard.edit.catalog import FIX
 from memguard.edit.diff import unified_diff
 from memguard.edit.plan import plan
 from memguard.edit.selection import Selection
 from memguard.engine.novelty import renamed_files
 from memguard.engine.report import Report
+from memguard.errors import MemguardError
+from memguard.markdown.document import Document
 from memguard.memory import always_loaded
 from memguard.memory.discovery import store_of
+from memguard.memory.guards import all_guards
 from memguard.memory.note import Note
+from memguard.memory.repository import Repository
+from memguard.memory.settings import load_settings
 from memguard.memory.store import Store
-from memguard.report.loosening import loosenings
+from memguard.memory.suppression import EVERY_RULE, ignores_in, is_marked_as_a_record
+from memguard.model import SEVERITIES
+from memguard.rules.catalog import RULES
 from memguard.secrets.scan import mask
 from memguard.stale.notes_about import notes_to_reread
 
 VERBS = ("added", "edited", "renamed", "removed")
+_LEVELS = (*SEVERITIES, "off")
+_EVERY_STALE_RULE = "stale-*"
+_NAMES = {EVERY_RULE: "Every rule", _EVERY_STALE_RULE: "Every stale reference"}
 
 
 class BudgetChange(NamedTuple):
@@ -173,7 +185,14 @@ class Impact:
 
     @cached_property
     def turned_off(self) -> list[str]:
-        return list(loosenings(self._base, self._repo, self._moved)) if self._base else []
+        """A sentence for each rule, guard and setting that the change turns off."""
+        if self._base is None:
+            return []
+        return [
+            *_loosened_settings(self._base, self._repo),
+            *_removed_guards(self._base, self._repo),
+            *_new_ignores(self._base, self._repo, self._moved),
+        ]
 
     @cached_property
     def fix_diff(self) -> str:
@@ -184,3 +203,62 @@ class Impact:
     @cached_property
     def _moved(self) -> dict[str, str]:
         return renamed_files(self._base, self._repo) if self._base else {}
+
+
+def _loosened_settings(before: Repository, after: Repository) -> Iterator[str]:
+    try:
+        old, new = load_settings(before.snapshot, RULES), load_settings(after.snapshot, RULES)
+    except MemguardError as error:
+        yield f"The settings cannot be compared: {quoted(str(error))}"
+        return
+    for name, rule in RULES.items():
+        old_level = old.rules.get(name, rule.severity)
+        new_level = new.rules.get(name, rule.severity)
+        if _LEVELS.index(new_level) > _LEVELS.index(old_level):
+            yield f"`{name}` goes from {old_level} to {new_level}"
+    exemptions = (
+        ("exclude", old.exclude, new.exclude),
+        ("unindexed", old.unindexed, new.unindexed),
+        ("ignore-references", old.ignore_references, new.ignore_references),
+        ("types", old.types, new.types),
+    )
+    for key, old_items, new_items in exemptions:
+        for item in sorted(set(new_items) - set(old_items)):
+            yield f"`{key}` gains {quoted(item)}"
+    for kind in sorted(set(old.kinds) - set(new.kinds)):
+        yield f"`kinds` loses `{kind}`"
+    keeps_every_store = bool(old.stores) and set(old.stores) <= set(new.stores)
+    if new.stores and not keeps_every_store:
+        yield f"`stores` now names only {', '.join(map(quoted, new.stores))}"
+    for key, old_limit, new_limit in zip(new.budget._fields, old.budget, new.budget, strict=True):
+        if new_limit > old_limit:
+            yield f"`budget.{key}` rises from {old_limit:,} to {new_limit:,}"
+
+
+def _removed_guards(before: Repository, after: Repository) -> Iterator[str]:
+    kept = {guard.summary for guard in all_guards(after)}
+    for guard in all_guards(before):
+        if guard.summary not in kept:
+            what = f"{quoted(guard.summary)} of {quoted(guard.note.path)}"
+            yield f"The guard {what} is removed or changed"
+
+
+def _new_ignores(before: Repository, after: Repository, moved: Mapping[str, str]) -> Iterator[str]:
+    earlier = {
+        moved.get(path, path): _silenced(document)
+        for path, document in before.documents_by_path.items()
+    }
+    for path, document in after.documents_by_path.items():
+        for rule in _silenced(document) - earlier.get(path, Counter()):
+            name = _NAMES.get(rule) or quoted(rule)
+            yield f"{name} is ignored in {quoted(path)}"
+
+
+def _silenced(document: Document) -> Counter[str]:
+    counts = Counter[str]()
+    if is_marked_as_a_record(document):
+        counts[_EVERY_STALE_RULE] = 1
+    for ignore in ignores_in(document):
+        for rule in ignore.rules:
+            counts[rule] += len(ignore.marked) if ignore.marked else 1
+    return counts

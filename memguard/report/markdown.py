@@ -20,7 +20,7 @@ from memguard.display.quoting import (
 )
 from memguard.engine.report import Report
 from memguard.model import Action, Finding
-from memguard.report.impact import BudgetChange, Impact
+from memguard.report.impact import Impact
 from memguard.report.render_context import RenderContext
 from memguard.report.view import ReportView, described, what_was_read
 from memguard.secrets.scan import mask
@@ -84,11 +84,7 @@ def _fitted(sections: Sequence[_Section], limit: int) -> str:
         return "\n\n".join(section.text(most_rows) for section in shown) + "\n"
 
     counts = range(1, max(len(section.rows or []) for section in shown) + 1)
-    most_rows = bisect_right(counts, limit, key=lambda count: size_in_bytes(text(count)))
-    # With very many stores, even the openings may not fit.
-    while shown and size_in_bytes(text(most_rows)) > limit:
-        shown = shown[: len(shown) // 2]
-    return text(most_rows)
+    return text(bisect_right(counts, limit, key=lambda count: size_in_bytes(text(count))))
 
 
 class _Comment:
@@ -111,7 +107,7 @@ class _Comment:
         if not (self._view or impact.removes_all_memory):
             yield _Section(f"Checked {what_was_read(self._repo)}.")
         yield self._budgets()
-        yield from map(self._overflow, impact.budgets)
+        yield from self._overflow()
         yield self._stale_references()
         yield self._other_findings()
         if sizes := [f"{name} {self._growth(*both)} bytes" for name, *both in impact.context_sizes]:
@@ -199,15 +195,19 @@ class _Comment:
             rows.append(row)
         return _Section("| Store | Lines | Characters | Budget |\n|---|--:|--:|---|", rows)
 
-    def _overflow(self, budget: BudgetChange) -> _Section:
-        store, name = budget.store, quoted(budget.store.path or ".")
-        lost = [finding for finding in self._unloaded if finding.store == store.path]
-        if not lost and budget.after.is_over and self._repo.loading(store).loads_whole:
-            cost = "It is imported, so it loads whole, and every conversation pays for all of it."
-            return _Section(f"{name} is over budget. {cost} {_FOLD}")
-        rows = [f"- {self._link(entry.path, entry.line, entry.title)}" for entry in lost]
-        opening = f"**Beyond the load limit** in {name}, so the agent will not see them:\n"
-        return _Section(opening, rows, f"\n{_FOLD}")
+    def _overflow(self) -> Iterator[_Section]:
+        imported = [
+            store.path
+            for store, _, after in self._impact.budgets
+            if after.is_over and self._repo.loading(store).loads_whole
+        ]
+        if imported:
+            cost = "An imported index loads whole, and every conversation pays for all of it."
+            yield _Section(f"The index in {_stores(imported)} is over budget. {cost} {_FOLD}")
+        where = _stores([entry.store for entry in self._unloaded])
+        opening = f"**Beyond the load limit** in {where}, so the agent will not see them:\n"
+        rows = [f"- {self._link(entry.path, entry.line, entry.title)}" for entry in self._unloaded]
+        yield _Section(opening, rows, f"\n{_FOLD}")
 
     def _stale_references(self) -> _Section:
         noun = self._noun_for(self._stale.paths)
@@ -330,6 +330,10 @@ class _Comment:
             return label
         anchor = f"?plain=1#L{line}" if line else ""
         return f"[{label}]({self._context.files_url}{quote(for_git(path))}{anchor})"
+
+
+def _stores(paths: list[str]) -> str:
+    return listed_up_to(_MOST_PLACES, [quoted(path or ".") for path in dict.fromkeys(paths)])
 
 
 def _fixability(mentions: ReportView) -> str:

@@ -1,11 +1,10 @@
 """A prompt for a coding agent that has the repository and nothing else."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from os.path import commonprefix
 
-from memguard.display.quoting import counted, fenced, listed_up_to, printable, quoted, size_in_bytes
+from memguard.display.quoting import counted, fenced, listed_up_to, quoted, size_in_bytes
 from memguard.engine.report import Report
 from memguard.model import Action, Cause, Finding
 from memguard.report.impact import Impact
@@ -15,8 +14,7 @@ from memguard.report.view import ReportView, also_on, described, is_about_a_path
 from memguard.secrets.scan import mask
 
 PROMPT_BYTES = 28_000  # Claude Code cuts the output of a command at 30,000 characters.
-_BYTES_FOR_FILE_NAMES = 400
-_BYTES_FOR_WHAT_IS_LEFT_OUT = _BYTES_FOR_FILE_NAMES + 400
+_BYTES_FOR_A_COUNT = 20
 _LONGEST_PATH = 400
 _LONGEST_SENTENCE = 600
 _LONGEST_MESSAGE = 400
@@ -87,9 +85,12 @@ _RELATED = """\
 No check can tell whether these still hold. Read each against the change, and edit it only where \
 the change made it false. Most need no edit. `git diff {base} -- PATH` shows a file's changes."""
 
-_NEXT_PROMPT = """\
-When you have fixed the findings above, this prints the next prompt. To get past items that you \
-leave as they are, give it the files that you have not seen as its only paths."""
+_LEFT_OUT = """\
+## Left out
+
+For lack of room, this prompt leaves out {items}. When you have fixed the findings above, this \
+prints the next prompt. To get past items that you leave as they are, give it the files that you \
+have not seen as its only paths."""
 
 _VERIFY = """\
 ## Verify
@@ -99,9 +100,6 @@ the code. This reads the work tree and lists what remains. It exits with 0 once 
 warning does:"""
 
 _CLOSING = "End by saying what you changed in each note and why, and what you left."
-
-# The text of one row, after any headings that it opens, and the file that it is about.
-Item = tuple[str, str]
 
 
 def render(
@@ -130,15 +128,17 @@ class _Prompt:
             return _joined([_NOTHING_TO_DO, *self._gaps()])
         text, ending = _joined(self._instructions()), _joined(self._ending())
         again = self._script("check", "--format", "prompt", *self._options)
-        limit = PROMPT_BYTES - size_in_bytes(ending + again) - _BYTES_FOR_WHAT_IS_LEFT_OUT
-        left = Counter([*(finding.path for finding in self._view.unfixable), *self._related])
+        limit = PROMPT_BYTES - size_in_bytes(_LEFT_OUT + again + ending) - _BYTES_FOR_A_COUNT
+        left = len(self._view.unfixable) + len(self._related)
         # Items are made as they are taken, since their evidence takes time to read.
-        for row, path in self._items():
-            if size_in_bytes(text + row) > limit:
+        for item in self._items():
+            if size_in_bytes(text + item) > limit:
                 break
-            text += row
-            left[path] -= 1
-        return f"{text}\n{_left_out(+left, again)}{ending}"
+            text += item
+            left -= 1
+        if left > 0:
+            text += "\n" + _joined([_LEFT_OUT.format(items=counted(left, "item")), again])
+        return f"{text}\n{ending}"
 
     def _instructions(self) -> Iterator[str]:
         memguard = self._context.memguard
@@ -156,7 +156,7 @@ class _Prompt:
         if any(finding.remedy.action is Action.FOLD for finding in self._view):
             yield _FOLD
 
-    def _items(self) -> Iterator[Item]:
+    def _items(self) -> Iterator[str]:
         """Yields the rows with the most urgent first. What `fix` does needs no reader."""
         errors, lesser = self._others.split(lambda finding: finding.severity == "error")
         commits = (self._commit_items(commit, own) for commit, own in self._stale.by_commit())
@@ -165,9 +165,9 @@ class _Prompt:
         yield from _under("## Other findings", _rule_items(lesser))
         yield from self._related_items()
         rows = [f"- {_place(one)}: {one.rule}: {one.message}\n" for one in self._view.fixable]
-        yield from _under("## What the first command fixes", ((row, "") for row in rows))
+        yield from _under("## What the first command fixes", rows)
 
-    def _commit_items(self, commit: Cause | None, view: ReportView) -> Iterator[Item]:
+    def _commit_items(self, commit: Cause | None, view: ReportView) -> Iterator[str]:
         removal = Removal(self._repo, commit)
         things = (
             _under(_about_the_thing(removal, mentions.first), map(_mention_item, mentions))
@@ -196,11 +196,11 @@ class _Prompt:
             added.sort(key=lambda path: -len(commonprefix([path, deleted[0]])))  # noqa: RUF071
             yield f"It added {_some_paths(added)}."
 
-    def _related_items(self) -> Iterator[Item]:
+    def _related_items(self) -> Iterator[str]:
         if change := self._repo.change:
             heading = _RELATED.format(base=(change.base.commit or "")[:12] or "--cached")
             items = (
-                (f"- {quoted(document, _LONGEST_PATH)} names {_some_paths(paths)}\n", document)
+                f"- {quoted(document, _LONGEST_PATH)} names {_some_paths(paths)}\n"
                 for document, paths in self._related.items()
             )
             yield from _under(heading, items)
@@ -221,59 +221,42 @@ class _Prompt:
         return fenced(self._context.script(self._context.command(self._repo.scope, *words)), "sh")
 
 
-def _under(heading: str, items: Iterable[Item]) -> Iterator[Item]:
+def _under(heading: str, items: Iterable[str]) -> Iterator[str]:
     """Puts a heading into the first item, so that neither is shown without the other."""
-    for number, (row, path) in enumerate(items):
-        yield (row if number else f"\n{heading}\n\n{row.lstrip()}"), path
+    for number, item in enumerate(items):
+        yield item if number else f"\n{heading}\n\n{item.lstrip()}"
 
 
-def _rule_items(view: ReportView) -> Iterator[Item]:
-    for own in view.by_rule():
-        for text, findings in own.group_by(lambda finding: finding.help).items():
-            heading = f"### {own.first.rule}" + (f"\n\nHelp: {text}" if text else "")
-            yield from _under(heading, map(_finding_item, findings))
+def _rule_items(view: ReportView) -> Iterator[str]:
+    for (rule, text), findings in view.group_by(lambda one: (one.rule, one.help)).items():
+        heading = f"### {rule}" + (f"\n\nHelp: {text}" if text else "")
+        yield from _under(heading, map(_finding_item, findings))
 
 
-def _finding_item(finding: Finding) -> Item:
+def _finding_item(finding: Finding) -> str:
     row = f"- {_place(finding)}: {finding.message}"
     # A finding about the front matter as a whole stands on its opening line.
     if finding.excerpt and finding.excerpt.text != "---":
         row += f". It says {_sentence(finding)}"
-    return f"{row}\n", finding.path
+    return f"{row}\n"
 
 
 def _about_the_thing(removal: Removal, finding: Finding) -> str:
     title = f"#### {finding.rule}: {described(finding)}"
-    evidence = None if finding.successor else removal.evidence_for(finding)
-    if evidence is None:
-        return title
-    diff, lines = evidence
-    path = quoted(diff.path, _LONGEST_PATH)
-    if diff.gap:
-        return f"{title}\n\nNo lines of {path} are shown: {printable(diff.gap)}."
-    block = fenced("\n".join(lines), "diff")
-    return f"{title}\n\nIn {path}:\n{block}" if lines else title
+    if lines := removal.changed_lines(finding):
+        block = fenced("\n".join(lines), "diff")
+        return f"{title}\n\nIn {quoted(finding.source, _LONGEST_PATH)}:\n{block}"
+    return title
 
 
-def _mention_item(finding: Finding) -> Item:
+def _mention_item(finding: Finding) -> str:
     remarks = [also_on(finding.further_lines)] if finding.further_lines else []
     if finding.declined:
         remarks.append(f"take care: {finding.declined}")
     elif finding.is_only_likely:
         remarks.append("less sure: it may describe the past")
     aside = f" ({'; '.join(remarks)})" if remarks else ""
-    return f"- {_place(finding)} says {_sentence(finding)}{aside}\n", finding.path
-
-
-def _left_out(counts: Counter[str], again: str) -> str:
-    """Returns the section on what did not fit, given how many items each file has left."""
-    if not counts:
-        return ""
-    text = f"For lack of room, this prompt leaves out {counted(counts.total(), 'item')}."
-    names = _some_paths([path for path, _ in counts.most_common()])
-    if size_in_bytes(names) <= _BYTES_FOR_FILE_NAMES:
-        text += f" They are in {names}."
-    return _joined(["## Left out", f"{text} {_NEXT_PROMPT}", again]) + "\n"
+    return f"- {_place(finding)} says {_sentence(finding)}{aside}\n"
 
 
 def _place(finding: Finding) -> str:

@@ -3,10 +3,9 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 from memguard.display.quoting import printable
 from memguard.errors import UnreadableError
@@ -17,10 +16,8 @@ from memguard.report.view import is_about_a_path
 from memguard.rules.stale_references import stale_value
 from memguard.secrets.scan import mask, secret_values
 from memguard.stale.paths.successors import is_a_stock_name
-from memguard.stale.source import is_code
 from memguard.text import shortened
 
-_MOST_FILES_SEARCHED = 50
 _MOST_LINES_SHOWN = 2
 _MOST_LINES_COMPARED = 300
 _TELLING_WORDS = 2
@@ -39,25 +36,22 @@ _SENSITIVE_NAMES = (
 _SENSITIVE_FOLDERS = {".ssh", ".aws", ".kube", ".gnupg", ".secrets"}
 
 
-def may_hold_credentials(path: str) -> bool:
+def _may_hold_credentials(path: str) -> bool:
     folder, name = posixpath.split(path.lower())
     if _SENSITIVE_FOLDERS.intersection(folder.split("/")):
         return True
     return any(fnmatchcase(name, pattern) for pattern in _SENSITIVE_NAMES)
 
 
-class FileDiff:
+class _FileDiff:
     """The lines that only one of a file's two versions has. Their order is not compared."""
 
     def __init__(self, versions: Versions) -> None:
-        self.path = versions.path
-        self.gap = versions.gap  # Why there are no lines to show.
-        if b"\0" in versions.old or b"\0" in versions.new:
-            self.gap = "it is not UTF-8 text"
-        if may_hold_credentials(self.path):
-            self.gap = "its diff is withheld, as such a file may hold credentials"
+        is_shown = not (
+            _may_hold_credentials(versions.path) or b"\0" in versions.old + versions.new
+        )
         self._old, self._new = (
-            "" if self.gap else content.decode("utf-8-sig", errors="replace")
+            content.decode("utf-8-sig", errors="replace") if is_shown else ""
             for content in (versions.old, versions.new)
         )
 
@@ -66,16 +60,13 @@ class FileDiff:
 
         They are safe to print, and start with `-` or `+`.
         """
-        if not any(word in self._old for word in words):
-            return []
         removed, added = self._masked_changes
+        candidates = [line[:_WIDEST_LINE] for line in added[:_MOST_LINES_COMPARED]]
         lines = []
         for line in _naming_most(removed, words)[:_MOST_LINES_SHOWN]:
-            lines.append("-" + _around(line, words))
-            starts = {other[:_WIDEST_LINE]: other for other in added[:_MOST_LINES_COMPARED]}
-            for start in get_close_matches(line[:_WIDEST_LINE], starts, n=1):
-                lines.append("+" + _around(starts[start], words))
-        return lines
+            alike = get_close_matches(line[:_WIDEST_LINE], candidates, n=1)
+            lines += [f"-{line}", *(f"+{other}" for other in alike)]
+        return [shortened(printable(line), _WIDEST_LINE) for line in lines]
 
     def new_name_for(self, word: str) -> str:
         """Returns the name that stands in the word's place, in a line that is otherwise equal."""
@@ -131,21 +122,12 @@ def _naming_most(lines: list[str], words: list[str]) -> list[str]:
     return [line for line in lines if most and counts[line] == most]
 
 
-def _around(line: str, words: list[str]) -> str:
-    """Returns the line, safe to print. A long one is cut to the part that has a word."""
-    line = printable(line)
-    start = max(map(line.find, words)) - _WIDEST_LINE // 2
-    if len(line) > _WIDEST_LINE and start > 0:
-        line = "…" + line[start:]
-    return shortened(line, _WIDEST_LINE)
-
-
 class Removal:
     """One commit that made references stale, or the change that is not committed yet."""
 
     def __init__(self, repo: Repository, commit: Cause | None) -> None:
         self._repo = repo
-        self._diffs: dict[str, FileDiff] = {}
+        self._diffs: dict[str, _FileDiff] = {}
         git, history = repo.snapshot.git, repo.history
         self.contents: CommitContents | ChangeContents
         if commit and git:
@@ -153,40 +135,24 @@ class Removal:
         else:
             self.contents = ChangeContents(history.changed_since(history.before_pending))
 
-    def diff_of(self, path: str) -> FileDiff:
-        if path not in self._diffs:
-            unknown = Versions(path, gap="this clone has no diff of it in that commit")
-            self._diffs[path] = FileDiff(next(self.contents.versions([path]), unknown))
-        return self._diffs[path]
-
-    def evidence_for(self, finding: Finding) -> tuple[FileDiff, list[str]] | None:
-        """Returns a file and a few of its changed lines that name the thing.
-
-        For a name, that is the file that declared it. For a path, it is one that used it and now
-        uses something else, or else one that cannot be read.
-        """
-        if not is_about_a_path(finding):
-            diff = self.diff_of(finding.source)
-            return diff, diff.lines_naming(_words_of(finding))
-        for diff in self._edited_code:
-            lines = diff.lines_naming([posixpath.basename(_module(finding.source))])
-            if any(line.startswith("+") for line in lines):
-                return diff, lines
-        return next(((diff, []) for diff in self._edited_code if diff.gap), None)
+    def changed_lines(self, finding: Finding) -> list[str]:
+        """Returns a few changed lines of the file that declared a name, command or value."""
+        if is_about_a_path(finding):
+            return []
+        return self._diff_of(finding.source).lines_naming(_words_of(finding))
 
     def successor_of(self, finding: Finding) -> str:
         """Returns the one added file that is the same module, or the name in a reworded line."""
         if not is_about_a_path(finding):
-            return self.diff_of(finding.source).new_name_for(_words_of(finding)[-1])
+            return self._diff_of(finding.source).new_name_for(_words_of(finding)[-1])
         module = _module(finding.source)
         alike = [path for path in self.contents.added if _module(path) == module]
         return alike[0] if len(alike) == 1 else ""
 
-    @cached_property
-    def _edited_code(self) -> list[FileDiff]:
-        paths = [path for path in self.contents.edited if is_code(path)]
-        paths = [path for path in paths if not may_hold_credentials(path)]
-        return list(map(FileDiff, self.contents.versions(paths[:_MOST_FILES_SEARCHED])))
+    def _diff_of(self, path: str) -> _FileDiff:
+        if path not in self._diffs:
+            self._diffs[path] = _FileDiff(next(self.contents.versions([path]), Versions(path)))
+        return self._diffs[path]
 
 
 def _words_of(finding: Finding) -> list[str]:
@@ -204,41 +170,32 @@ def _module(path: str) -> str:
 
 def likely_successors(repo: Repository, findings: list[Finding]) -> dict[Finding, str]:
     """Returns what seems to have replaced each thing, where that is still there."""
-    by_commit: dict[Cause | None, list[Finding]] = {}
-    for finding in findings:
-        # A changed value's message has the new one, and a misspelt path exists.
-        is_known = finding.successor or finding.rule == stale_value.name
-        is_misspelt = is_about_a_path(finding) and repo.snapshot.exists(finding.source)
-        if finding.is_stale and not (is_known or is_misspelt):
-            by_commit.setdefault(finding.commit, []).append(finding)
-    return {
-        finding: successor
-        for commit, own in by_commit.items()
-        for finding, successor in _successors_in(repo, commit, own)
-        if successor and _is_still_there(repo, finding, successor)
-    }
+    removal = lru_cache(maxsize=1)(partial(Removal, repo))  # Sorted keys come commit by commit.
+    wanted = [finding for finding in findings if _lacks_a_successor(repo, finding)]
+    committed = {_key(finding): finding for finding in wanted if finding.commit}
 
-
-def _successors_in(
-    repo: Repository, commit: Cause | None, findings: list[Finding]
-) -> Iterator[tuple[Finding, str]]:
-    def key_of(finding: Finding) -> str:
-        return "\0".join(
-            [commit.id if commit else "", finding.rule, finding.source, finding.subject]
-        )
-
-    by_key = {key_of(finding): finding for finding in findings}
+    def successor_of(finding: Finding) -> str:
+        return removal(finding.commit).successor_of(finding)
 
     def compute(keys: list[str]) -> dict[str, str]:
-        removal = Removal(repo, commit)
-        return {key: removal.successor_of(by_key[key]) for key in keys}
+        return {key: successor_of(committed[key]) for key in sorted(keys)}
 
     git = repo.snapshot.git
-    if commit and git:
-        found = git.cache.get_or_compute("likely successor", by_key, compute)
-    else:
-        found = compute(list(by_key))
-    return ((finding, found[key_of(finding)]) for finding in findings)
+    known = git.cache.get_or_compute("likely successor", committed, compute) if git else {}
+    found = {one: known[_key(one)] if one.commit else successor_of(one) for one in wanted}
+    return {one: name for one, name in found.items() if name and _is_still_there(repo, one, name)}
+
+
+def _lacks_a_successor(repo: Repository, finding: Finding) -> bool:
+    # A changed value's message has the new one, and a misspelt path exists.
+    is_known = finding.successor or finding.rule == stale_value.name
+    is_misspelt = is_about_a_path(finding) and repo.snapshot.exists(finding.source)
+    return finding.is_stale and not (is_known or is_misspelt)
+
+
+def _key(finding: Finding) -> str:
+    commit = finding.commit.id if finding.commit else ""
+    return "\0".join([commit, finding.rule, finding.source, finding.subject])
 
 
 def _is_still_there(repo: Repository, finding: Finding, successor: str) -> bool:

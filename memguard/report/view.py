@@ -79,9 +79,6 @@ class ReportView:
             groups.setdefault(key(finding), []).append(finding)
         return {value: self._with(findings) for value, findings in groups.items()}
 
-    def by_rule(self) -> list["ReportView"]:
-        return list(self.group_by(lambda finding: finding.rule).values())
-
     def by_commit(self) -> list[tuple[Cause | None, "ReportView"]]:
         """Groups stale findings by the commit that caused them, as one decision often settles all.
 
