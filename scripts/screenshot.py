@@ -1,4 +1,7 @@
-"""Draws docs/comment.png: the demo's comment, rendered by cmarkgfm and shown by Chromium."""
+"""Draws docs/comment.png: the demo's comment, rendered by cmarkgfm and shown by Chromium.
+
+It needs the fonts Inter and Noto Color Emoji.
+"""
 
 import os
 import subprocess
@@ -42,6 +45,6 @@ if __name__ == "__main__":
         flags = [*QUIET, "--headless", "--hide-scrollbars", f"--user-data-dir={shop}/profile"]
         if hasattr(os, "geteuid") and os.geteuid() == 0:
             flags.append("--no-sandbox")  # As root, Chromium does not start without it.
-        size = ("--window-size=860,712", "--force-device-scale-factor=1.5")
+        size = ("--window-size=860,770", "--force-device-scale-factor=1.5")
         command = ["chromium", *flags, *size, f"--screenshot={PICTURE}", shop / "comment.html"]
         subprocess.run(command, check=True, capture_output=True)
