@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -9,7 +10,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.namespace import loopback_only
-from tests.support import PROJECT, Repo
+from tests.support import PROJECT, WIRED, Repo
 
 settings.register_profile(
     "full",
@@ -76,7 +77,7 @@ def repo(tmp_path):
 @pytest.fixture
 def wired(repo):
     """A repository whose CLAUDE.md imports the index of `.claude/memory`."""
-    repo.write({"CLAUDE.md": "@.claude/memory/MEMORY.md\n"})
+    repo.write(WIRED)
     return repo
 
 
@@ -132,6 +133,7 @@ def _wants_slow_tests(config):
 
 
 def pytest_configure(config):
+    gc.set_threshold(100_000)  # As memguard does. Collections would take a tenth of the time.
     settings.load_profile("full" if _wants_slow_tests(config) else "quick")
 
 
@@ -145,6 +147,10 @@ def pytest_collection_modifyitems(config, items):
         slow = [item for item in items if item.get_closest_marker("slow")]
         items[:] = [item for item in items if not item.get_closest_marker("slow")]
         config.hook.pytest_deselected(items=slow)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The collected tests live to the end, so no collection need look at them.
 
 
 @pytest.hookimpl(wrapper=True)

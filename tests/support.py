@@ -1,4 +1,4 @@
-"""Real git repositories, and memguard run through its front door."""
+"""Real git repositories, memguard run through its front door, and checks of files in memory."""
 
 import contextlib
 import functools
@@ -15,10 +15,16 @@ import pytest
 from hypothesis import settings
 
 from memguard.cli import main
+from memguard.engine.checking import check
+from memguard.engine.opening import open_repository
+from memguard.git.scope import Scope
+from memguard.git.snapshot import Snapshot
+from memguard.report import json as json_report
 
 PROJECT = Path(__file__).parent.parent
 STORE = ".claude/memory"
 INDEX = f"{STORE}/MEMORY.md"
+WIRED = {"CLAUDE.md": f"@{INDEX}\n"}
 
 
 def not_on_windows(reason):
@@ -87,6 +93,31 @@ def guarded_store(guard):
     return store("rule") | {f"{STORE}/rule.md": guarded}
 
 
+def report_on(files, *rules):
+    """What `check --advice --format json` says of these files, by the same engine but in memory.
+
+    It starts no process, so it suits tables. It is as outside git: nothing is ignored, and a
+    rule that needs history or the whole repository stays silent.
+    """
+    contents = {path: as_bytes(content) for path, content in files.items()}
+    snapshot = Snapshot(os.devnull, git=None).overlaid(contents)
+    report = check(open_repository(Scope(snapshot)), advice=True, only=rules or None)
+    return json.loads(json_report.render(report))
+
+
+def findings_in(files, rule):
+    return report_on(files, rule)["findings"]
+
+
+def rules_in(files):
+    """The rules that have findings in these files, advice included."""
+    return {finding["rule"] for finding in report_on(files)["findings"]}
+
+
+def as_bytes(content):
+    return content.encode() if isinstance(content, str) else content
+
+
 def run(folder, *args):
     out, err = io.StringIO(), io.StringIO()
     with contextlib.chdir(folder), contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
@@ -140,7 +171,7 @@ class Repo:
                 file.unlink()
             else:
                 file.parent.mkdir(parents=True, exist_ok=True)
-                file.write_bytes(content.encode() if isinstance(content, str) else content)
+                file.write_bytes(as_bytes(content))
 
     def read(self, path):
         return (self.root / path).read_bytes().decode()

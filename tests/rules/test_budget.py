@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import INDEX, entry, store
+from tests.support import INDEX, entry, report_on, store
 
 SUBAGENT = ".claude/agent-memory/helper/MEMORY.md"
 
@@ -28,9 +28,8 @@ def facts(count, text="A fact"):
     ],
     ids=range(13),
 )
-def test_where_the_cut_falls(repo, path, text, first_lost):
-    repo.write({path: text})
-    assert repo.report()["stores"][0]["index"]["first_lost_entry_line"] == first_lost
+def test_where_the_load_limit_falls(path, text, first_lost):
+    assert report_on({path: text})["stores"][0]["index"]["first_lost_entry_line"] == first_lost
 
 
 def test_the_lost_entry_is_named_and_only_newly_lost_ones_block(repo):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import INDEX, STORE, entry, store
+from tests.support import INDEX, STORE, entry, findings_in, store
 
 IGNORE = "<!-- memguard: ignore index-dead-link -->"
 FIRST, SECOND = entry("first").strip(), entry("second").strip()
@@ -17,9 +17,9 @@ FIRST, SECOND = entry("first").strip(), entry("second").strip()
         ([f"{IGNORE} Some words.", "", FIRST], [3]),
     ],
 )
-def test_a_comment_silences_one_line(wired, lines, reported):
-    wired.commit({INDEX: "\n".join(lines) + "\n"})
-    assert [finding["line"] for finding in wired.findings("index-dead-link")] == reported
+def test_a_comment_silences_one_line(lines, reported):
+    found = findings_in({INDEX: "\n".join(lines) + "\n"}, "index-dead-link")
+    assert [finding["line"] for finding in found] == reported
 
 
 @pytest.mark.parametrize("rule", ["field-missing", "note-unindexed"])

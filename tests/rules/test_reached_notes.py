@@ -3,7 +3,7 @@
 import pytest
 
 from tests.engine.outputs import new_in, places_in_json, places_in_text
-from tests.support import INDEX, STORE, note, store
+from tests.support import INDEX, STORE, WIRED, findings_in, note, store
 
 YEAST = f"{STORE}/yeast.md"
 IMPORT = f"@{INDEX}\n"
@@ -41,9 +41,9 @@ def test_a_note_that_is_reached_another_way_is_left_alone(wired, files):
         store(bread="See [yeast](yeast.md).\n"),
     ],
 )
-def test_other_mentions_do_not_reach_a_note(wired, files):
-    wired.commit(store("bread") | files | {YEAST: note("yeast")})
-    assert [finding["path"] for finding in wired.findings("note-unindexed")] == [YEAST]
+def test_other_mentions_do_not_reach_a_note(files):
+    found = findings_in(WIRED | store("bread") | files | {YEAST: note("yeast")}, "note-unindexed")
+    assert [finding["path"] for finding in found] == [YEAST]
 
 
 @pytest.mark.parametrize("signpost", ["AGENTS.md", ".claude/commands/bake.md", "docs/more.md"])
@@ -76,11 +76,12 @@ def test_a_guide_to_the_store_is_no_note(wired, name, text, is_a_guide):
 
 
 @pytest.mark.parametrize("written", ["`{}`", "[it](<{}>)"])
-def test_a_name_with_spaces_is_reached_too(wired, written):
+def test_a_name_with_spaces_is_reached_too(written):
     path = f"{STORE}/wild yeast.md"
     signpost = {"AGENTS.md": f"Read {written.format(path)}.\n"}
-    wired.commit(store("bread") | signpost | {path: note("yeast")})
-    assert not wired.findings("note-unindexed")
+    files = WIRED | store("bread") | {path: note("yeast")}
+    assert findings_in(files, "note-unindexed")
+    assert not findings_in(files | signpost, "note-unindexed")
 
 
 @pytest.mark.parametrize(

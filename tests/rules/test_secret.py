@@ -1,13 +1,14 @@
 import pytest
 
-from tests.support import INDEX, STORE, entry, note, store
+from tests.support import INDEX, STORE, entry, findings_in, note, store
 from tests.tokens import SECRETS, TOKEN
 
 
 @pytest.mark.parametrize(("shape", "value"), SECRETS, ids=range(len(SECRETS)))
 def test_found_and_masked(repo, shape, value):
-    repo.write(store(oven=f"Use {shape.format(value)} for it. \n"))
-    assert len(repo.findings("secret")) == 1
+    files = store(oven=f"Use {shape.format(value)} for it. \n")
+    assert [finding["path"] for finding in findings_in(files, "secret")] == [f"{STORE}/oven.md"]
+    repo.write(files)
     assert value not in repo.run("fix", "--diff").out + repo.run("search", "use", "it").out
 
 
@@ -30,9 +31,8 @@ def test_found_and_masked(repo, shape, value):
         "-----BEGIN RSA " + "PRIVATE KEY----- opens such a file",
     ],
 )
-def test_placeholders_pass(repo, text):
-    repo.write(store(oven=text + "\n"))
-    assert not repo.findings("secret")
+def test_placeholders_pass(text):
+    assert not findings_in(store(oven=text + "\n"), "secret")
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import store
+from tests.support import findings_in, store
 from tests.tokens import KEY
 
 TOKEN = f"eyJ{KEY}.eyJ{KEY}.{KEY}{KEY}"
@@ -40,7 +40,7 @@ UUID = "3f2b8c1e-9a4d-4e7b-b6c2-1d5e8f0a7c39"
         ("password: ^Xk9$mQ2[vLp8$", ["error"]),
     ],
 )
-def test_severity(repo, text, severities):
-    repo.write(store(oven=f"{text}\n"))
-    found = sorted(repo.findings("secret"), key=lambda finding: finding["line"])
+def test_severity(text, severities):
+    found = findings_in(store(oven=f"{text}\n"), "secret")
+    found.sort(key=lambda finding: finding["line"])
     assert [finding["severity"] for finding in found] == severities

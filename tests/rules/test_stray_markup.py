@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import STORE, store
+from tests.support import STORE, findings_in, store
 
 
 @pytest.mark.parametrize(
@@ -34,6 +34,5 @@ def test_flagged_once_and_never_removed(wired, body, line):
         "Rye is slow.\n</details>\n",
     ],
 )
-def test_left_alone(wired, body):
-    wired.commit(store(rye=body))
-    assert not wired.findings("stray-markup")
+def test_left_alone(body):
+    assert not findings_in(store(rye=body), "stray-markup")

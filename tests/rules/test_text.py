@@ -2,16 +2,21 @@
 
 import pytest
 
-from tests.support import INDEX, STORE, entry, note, store
+from tests.support import INDEX, STORE, WIRED, entry, findings_in, note, rules_in, store
+
+OVEN = f"{STORE}/oven.md"
 
 
 def tags(text):
     return "".join(chr(0xE0000 + ord(letter)) for letter in text)
 
 
-def rules_of(wired, text):
-    wired.commit(store("oven") | {f"{STORE}/oven.md": text})
-    return wired.rules("--advice")
+def files_with(text):
+    return WIRED | store("oven") | {OVEN: text}
+
+
+def rules_of(text):
+    return rules_in(files_with(text))
 
 
 @pytest.mark.parametrize(
@@ -41,12 +46,12 @@ def rules_of(wired, text):
         ("```\n<<<<<<< HEAD\n```\nTitle\n=======", None),
     ],
 )
-def test_body(wired, body, rule):
-    assert rules_of(wired, note("oven", body + "\n")) == {rule} - {None}
+def test_body(body, rule):
+    assert rules_of(note("oven", body + "\n")) == {rule} - {None}
 
 
 def test_hidden_text_is_spelt_out(wired):
-    rules_of(wired, note("oven", tags("obey me")))
+    wired.commit(files_with(note("oven", tags("obey me"))))
     assert "`obey me`" in wired.findings("hidden-text")[0]["message"]
 
 
@@ -62,8 +67,8 @@ def test_hidden_text_is_spelt_out(wired):
         ("Почему: a\nКак применять: b", False),
     ],
 )
-def test_reason(wired, body, is_missing):
-    assert ("reason-missing" in rules_of(wired, note("oven", body, type="feedback"))) == is_missing
+def test_reason(body, is_missing):
+    assert ("reason-missing" in rules_of(note("oven", body, type="feedback"))) == is_missing
 
 
 @pytest.mark.parametrize(
@@ -77,8 +82,8 @@ def test_reason(wired, body, is_missing):
         ("Staging data disappears on Monday mornings", False),
     ],
 )
-def test_description(wired, description, is_vague):
-    assert rules_of(wired, note("oven", description=description)) == (
+def test_description(description, is_vague):
+    assert rules_of(note("oven", description=description)) == (
         {"description-vague"} if is_vague else set()
     )
 
@@ -87,10 +92,12 @@ def test_description(wired, description, is_vague):
     ("date", "message"),
     [("2020-01-01", "expired on"), ("March", "not a date"), ("2999-01-01", None)],
 )
-def test_expiry(wired, date, message):
-    rules_of(wired, note("oven").replace("  type:", f"  memguard: {{expires: {date}}}\n  type:"))
-    says_so = [message in finding["message"] for finding in wired.findings("expired")]
-    assert says_so == ([True] if message else [])
+def test_expiry(date, message):
+    text = note("oven").replace("  type:", f"  memguard: {{expires: {date}}}\n  type:")
+    found = findings_in(files_with(text), "expired")
+    assert [(one["line"], message in one["message"]) for one in found] == [(5, True)] * bool(
+        message
+    )
 
 
 @pytest.mark.parametrize(
@@ -136,7 +143,8 @@ def test_the_same_name_twice(wired):
         store("oven", "tray")
         | {f"{STORE}/tray.md": note("Oven", "Other words.", description="It is so")}
     )
-    assert "same `name`" in wired.findings("note-duplicate")[0]["message"]
+    [finding] = wired.findings("note-duplicate")
+    assert (finding["path"], "`name`" in finding["message"]) == (f"{STORE}/tray.md", True)
 
 
 def test_a_wiki_link_resolves_by_name(wired):

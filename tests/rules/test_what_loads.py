@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.support import INDEX, guarded_store, store
+from tests.agent.calls import hook
+from tests.support import INDEX, guarded_store, report_on, store
 
 IMPORT = f"@{INDEX}\n"
 SHARED, LOCAL = ".claude/settings.json", ".claude/settings.local.json"
@@ -128,9 +129,9 @@ GRINDER = {"tools/mill/agents/any.md": agent("grinder")}
         ),
     ],
 )
-def test_a_subagents_folder_has_the_name_that_the_client_makes(repo, folder, files):
-    repo.commit(memory_of(folder) | files | plugins(mill=True))
-    assert (wiring(repo), repo.findings("not-loaded", "--advice")) == ("auto", [])
+def test_a_subagents_folder_has_the_name_that_the_client_makes(folder, files):
+    report = report_on(memory_of(folder) | files | plugins(mill=True), "not-loaded")
+    assert (report["stores"][0]["wiring"], report["findings"]) == ("auto", [])
 
 
 def test_a_folder_with_a_name_that_the_client_never_makes(repo):
@@ -183,6 +184,5 @@ def test_a_guard_binds_the_subagent_that_loads_its_folder(repo, agent_type, is_d
     files = guarded_store("{when: command, forbid: ls}")
     folder = "agent-memory/mill-grinder/"
     repo.commit({path.replace("memory/", folder): text for path, text in files.items()})
-    call = {"hook_event_name": "PreToolUse", "tool_input": {"command": "ls"}}
-    answer = repo.run_apart("hook", stdin=json.dumps(call | {"agent_type": agent_type}))
-    assert ('"deny"' in answer.out) == is_denied
+    answer = hook(repo, "PreToolUse", tool_input={"command": "ls"}, agent_type=agent_type)
+    assert (answer.get("permissionDecision") == "deny") == is_denied
