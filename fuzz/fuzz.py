@@ -11,7 +11,7 @@ import atheris
 with atheris.instrument_imports(include=["memguard"]):
     from memguard.clients.claude.budget import Budget
     from memguard.edit.catalog import FIX, FOLD
-    from memguard.edit.merge import NotMergedError, Sides, merge_index
+    from memguard.edit.merge import NotMergedError, Sides, merged_index
     from memguard.edit.plan import INDEX, REBUILD, plan
     from memguard.edit.selection import Selection
     from memguard.engine import checking
@@ -118,7 +118,7 @@ def merge(data):
     versions = [*texts(data), "", ""][:3]
     try:
         sides = Sides(*(Document(PATHS[0], text.encode()) for text in versions))
-        merged = merge_index(sides).content
+        merged = merged_index(sides)
     except (UnreadableError, NotMergedError):
         return
     added = words([sides.ours.raw, sides.theirs.raw]).keys() - words([sides.base.raw]).keys()

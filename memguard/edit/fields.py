@@ -13,6 +13,7 @@ from memguard.markdown.front_matter import FrontMatter, opens_front_matter
 from memguard.memory.fields import missing_fields
 from memguard.memory.guides import describes_the_store
 from memguard.memory.headline import new_words, telling_headline
+from memguard.memory.index_wording import type_named
 from memguard.memory.note import Note, slug
 from memguard.memory.repository import Repository
 from memguard.memory.store import Store
@@ -160,7 +161,7 @@ def _known_types(repo: Repository, store: Store) -> dict[str, str]:
     known: dict[str, str] = {}
     for index in store.indexes.values():
         for section in index.sections:
-            if named := section.type_named(types):
+            if named := type_named(section.title, types):
                 entries = (entry for entry in section.entries if entry.is_plain)
                 known |= {entry.path: named for entry in entries if entry.path in store.notes}
     for path, note in store.notes.items():

@@ -139,7 +139,7 @@ class _Chooser:
             links = files.links_in(block)
             if links and links[0].path in self._store.indexes:
                 links_to_indexes.append(block)
-            elif not (links or block in unfit_for_notes or holder_of(block).is_numbered):
+            elif not (links or block in unfit_for_notes):
                 texts.append(block)
             elif self._index is self._store.index or files.share([block]) <= FILL:
                 entries.append(block)  # A larger one would pass from one sub-index to the next.
@@ -188,24 +188,12 @@ class _Chooser:
         return _Choice(texts, ordered, suffices=bool(groups) and lines <= 0 and units <= 0)
 
     def _pieces(self, blocks: list[Block]) -> list[_Piece]:
-        """Weighs each block that is not pinned. Of a numbered list, only the end may leave."""
-        pieces = []
-        steps: dict[Block, list[_Piece]] = {}
-        for block in reversed(blocks):
-            authorship, holder = self._files.repo.authorship, holder_of(block)
+        """Weighs each block that is not pinned."""
+        pieces, authorship = [], self._files.repo.authorship
+        for block in blocks:
             times = (last_change(authorship, note.document) for note in self._files.notes_in(block))
-            rank, time, line = self._rank(block), max(times, default=0), block.start
-            if rank is _Rank.PINNED:
-                continue
-            if holder.kind is Kind.LIST:
-                later = steps.setdefault(holder, [])
-                if block is not holder.children[-1 - len(later)]:
-                    continue
-                if later:
-                    rank, time = max((rank, time), later[-1].weight[:2])
-                    line = later[-1].weight[2] + 1
-                later.append(_Piece((rank, time, line), [block]))
-            pieces.append(_Piece((rank, time, line), [block]))
+            if (rank := self._rank(block)) is not _Rank.PINNED:
+                pieces.append(_Piece((rank, max(times, default=0), block.start), [block]))
         return pieces
 
     def _text_pieces(self, texts: list[Block], room: float) -> list[_Piece]:
@@ -236,11 +224,13 @@ class _Chooser:
             return _Rank.RETIRED
         if is_stressed(self._outline, block):
             return _Rank.STRESSED
-        if not self._files.links_in(block) and not block.is_numbered:
+        if not self._files.links_in(block):
             return _Rank.TEXT
         return _Rank.CONDUCT if 1 in ranks else _Rank.NOTE
 
     def _may_leave(self, block: Block) -> bool:
+        if block.is_numbered and self._files.links_in(block) and self._is_large(block):
+            return False  # Steps are never parted.
         return not (self._index.is_tied_to_its_place(block) or self._index.imports_a_file(block))
 
     def _small_blocks(self, holder: Block) -> Iterator[Block]:
@@ -256,7 +246,7 @@ class _Chooser:
     def _moves_whole(self, block: Block) -> bool:
         if block.kind is Kind.SECTION or (block.kind is Kind.LIST and not block.is_numbered):
             return False
-        if not block.children:
+        if block.is_numbered or not block.children:
             return True
         is_large, has_short_head = self._is_large(block), block.head_stop - block.start <= 2
         if not self._files.links_in(block):

@@ -42,8 +42,7 @@ _UNFIT_TYPES = ("feedback", "project", "user")
 def holder_of(block: Block) -> Block:
     """Returns the block that qualifies this one. Blocks with one holder can share a file."""
     holder = block.parent or block
-    is_plain_list = holder.kind is Kind.LIST and not holder.is_numbered
-    return holder.parent if is_plain_list and holder.parent else holder
+    return holder.parent if holder.kind is Kind.LIST and holder.parent else holder
 
 
 class FoldedFiles:
@@ -99,7 +98,7 @@ class FoldedFiles:
     def move_to_note(self, blocks: list[Block]) -> str:
         """Makes a note of text, with an entry in its place. Returns the note's path."""
         store, lines, body = self.store, self._own_lines(blocks), self._with_context(blocks)
-        size = counted(len(lines), "line")
+        size = self._count(blocks)
         for path, note in store.notes.items():
             old = note.document
             if path in store.indexed and old.lines[old.body_line + 1 :] == body:
@@ -114,11 +113,10 @@ class FoldedFiles:
         kind = min(types, key=_UNFIT_TYPES.__contains__, default="")
 
         def content(description: str) -> bytes:
-            name, short = (
-                posixpath.basename(path)[:-3],
-                summary_text(description, self.budget.entry),
+            short = summary_text(description, self.budget.entry)
+            return self._encoded(
+                note_lines(store, posixpath.basename(path)[:-3], short, kind, body)
             )
-            return self._encoded(note_lines(store, name, short, kind, body))
 
         # The entry stands under the heading, such as "Never do these", and the note has to name it.
         is_named = not (says_nothing(heading) or re.search(_ADDRESS, heading))
@@ -321,11 +319,7 @@ class FoldedFiles:
         self._messages.append(f"moved {what} to {quoted(self.store.relative(path))}")
 
     def _count(self, blocks: list[Block]) -> str:
-        if blocks[0].kind is Kind.SECTION:
-            return counted(len(blocks), "section")
-        if not any(map(self.links_in, blocks)):
-            return counted(len(blocks), "passage")
-        return counted(len(blocks), "entry", "entries")
+        return counted(len(self._own_lines(blocks)), "line")
 
     @cached_property
     def _style(self) -> Style:
@@ -335,9 +329,7 @@ class FoldedFiles:
         """Adds the line that links some blocks, under the labels that they stood under."""
         last = blocks[-1]
         assert last.parent
-        if last.kind is Kind.ITEM and last.is_numbered:
-            place = blocks[0].start
-        elif last.kind in (Kind.ITEM, Kind.ROW):
+        if last.kind in (Kind.ITEM, Kind.ROW):
             place = last.parent.stop if self.links_in(last) else last.stop
         else:
             place = min(last.stop, self.index.own_stop(last.parent))
@@ -348,34 +340,17 @@ class FoldedFiles:
 
     def _rest(self, removed: set[int]) -> bytes:
         """Returns the index less these lines, with the links set off from text by blank lines."""
-        document, splices = self._document, []
-        above, takes_item = "", False  # the last line that stays, and if an item may follow it
-        has_gap = has_new_link = False
-        for number, line in enumerate([*document.lines, None]):
-            if number in self._links:
-                gap = [""] if above.strip() and not takes_item else []
-                splices.append(Splice(number, number, [*gap, *self._links[number]]))
-                above, takes_item, has_new_link, has_gap = (
-                    self._links[number][-1],
-                    True,
-                    True,
-                    False,
-                )
-            if line is None:
-                break
-            if number in removed or (has_gap and not line.strip() and not above.strip()):
-                splices.append(Splice(number, number + 1))
-                has_gap = True
-                continue
-            if has_new_link and line.strip() and not LIST_ITEM.match(line):
-                splices.append(Splice(number, number, [""]))
-            above, has_gap, has_new_link = line, False, False
-            takes_item = self._outline.owners[number].kind in (Kind.ITEM, Kind.SECTION)
-        rest = Document(document.path, document.spliced(splices))
-        end = len(rest.lines)
-        if has_gap and end and not rest.lines[-1].strip():
-            return rest.spliced([Splice(end - 1, end)])
-        return rest.raw
+        lines, owners, splices = self._document.lines, self._outline.owners, []
+        for place, links in sorted(self._links.items(), reverse=True):
+            above = next((at for at in reversed(range(place)) if at not in removed), None)
+            below = next((lines[at] for at in range(place, len(lines)) if at not in removed), "")
+            is_text = above is not None and owners[above].kind not in (Kind.ITEM, Kind.SECTION)
+            gap_above = [""] if is_text and lines[above or 0].strip() else []
+            gap_below = [""] if below.strip() and not LIST_ITEM.match(below) else []
+            splices.append(Splice(place, place, [*gap_above, *links, *gap_below]))
+        linked = Document(self.index.path, self._document.spliced(splices))
+        shifted = (at + sum(len(new.lines) for new in splices if new.start <= at) for at in removed)
+        return linked.spliced(linked.removing(shifted))
 
     def _examples(self, blocks: list[Block], room: int) -> str:
         """Returns as many titles as fit, drawn evenly from all: `“Ports”, “Redis” and others`."""

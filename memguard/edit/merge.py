@@ -12,21 +12,20 @@ from functools import cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple, TypeVar
 
-from memguard.display.quoting import counted, git_add, quoted
+from memguard.display.quoting import git_add, quoted
 from memguard.edit.edits import Edit, Notice
 from memguard.edit.safety import Line, describe_loss, evened, placed_lines
 from memguard.edit.selection import Selection
 from memguard.errors import UnreadableError
 from memguard.git.blobs import blob_contents
 from memguard.git.runner import Git
-from memguard.markdown.document import Document, Splice
+from memguard.markdown.document import Document
 from memguard.markdown.links import Files
 from memguard.markdown.outline import Block, Kind
 from memguard.memory.index import Entry, Index
 from memguard.memory.repository import Repository
 from memguard.memory.retired import is_retired_label
 
-MARKER_SIZE = 7
 _MARKER = r"(?:<{7,}|>{7,}|\|{7,})(?: .*)?|={7,}"
 _BASE, _OURS, _THEIRS = 1, 2, 3  # git's numbers for the stages
 _FEWEST_SORTED_PAIRS = 3  # fewer entries are often in order by chance
@@ -46,18 +45,12 @@ class Sides(NamedTuple):
     theirs: Document
 
 
-class Merged(NamedTuple):
-    content: bytes
-    clashes: list[str]  # the reason for each entry that stands between conflict markers
-
-
 class _Part(NamedTuple):
     """An entry with its children, or the head of any other block."""
 
     kind: Kind
     rank: int
     labels: tuple[str, ...]
-    start: int
     lines: list[str]
     blanks: list[str]  # the blank lines above it
     entry: Entry | None
@@ -115,16 +108,13 @@ def _read_sides(git: Git, path: str, stages: dict[int, str]) -> Sides:
 
 
 def _resolved(document: Document, sides: Sides) -> Edit:
-    content, clashes = merge_index(sides)
+    content = merged_index(sides)
     # Someone may have typed a line that no version has, or deleted one that would come back.
     if not _texts(Document(document.path, content)) <= _texts(document) <= _texts(*sides):
         raise NotMergedError("it has been edited since the conflict, and that would be lost")
     if "\r\n" in document.source and b"\r\n" not in content:  # Git converts on checkout.
         content = content.replace(b"\n", b"\r\n")
-    if clashes:
-        done = f"merged entry by entry, but for {counted(len(clashes), 'place')}: {clashes[0]}"
-    else:
-        done = f"merged entry by entry; {git_add(document.path)} marks it as resolved"
+    done = f"merged entry by entry; {git_add(document.path)} marks it as resolved"
     return Edit(document.path, document.raw, content, [done], is_merge=True)
 
 
@@ -134,37 +124,28 @@ def _texts(*documents: Document) -> set[str]:
     return {line for line in lines if line.strip() and not re.fullmatch(_MARKER, line)}
 
 
-def merge_index(sides: Sides, marker_size: int = MARKER_SIZE) -> Merged:
+def merged_index(sides: Sides) -> bytes:
     """Returns the merged index. Raises NotMergedError where the result is in doubt."""
     preamble = _preamble(sides)
     versions = base, ours, theirs = _keyed([_parts(document, preamble) for document in sides])
     _refuse_rival_text(base, ours, theirs)
-    spacing = _Spacing(versions)
-    settled: list[str] = []
-    marked: list[str] = []
-    clashes: dict[_Key, str] = {}
-    above = None
-    for key in _order(base, ours, theirs):
-        old, our, their = (version.get(key) for version in versions)
-        lines = _merged_lines(old, our, their)
-        if lines == []:
-            continue
-        blanks, above = spacing.between(above, key), key
-        if lines is None:
-            clashes[key] = _clash(key, ours, theirs)
-            lines = _conflict(our.lines if our else [], their.lines if their else [], marker_size)
-        else:
-            settled += blanks + lines
-        marked += blanks + lines
+    parts = {
+        key: part
+        for key in _order(base, ours, theirs)
+        if (part := _changed_part(base.get(key), ours.get(key), theirs.get(key)))
+    }
+    content = _encoded_like(sides.ours, list(_spaced_lines(parts, versions)))
+    check_merge(sides, content)
+    return content
 
-    # A person settles the clashes. The check answers for everything else.
-    def without_clashes(document: Document, version: _Version) -> Document:
-        parts = (version[key] for key in clashes if key in version)
-        splices = [Splice(part.start, part.start + len(part.lines)) for part in parts]
-        return Document(document.path, document.spliced(splices)) if splices else document
 
-    check_merge(Sides(*map(without_clashes, sides, versions)), _encoded_like(sides.ours, settled))
-    return Merged(_encoded_like(sides.ours, marked), list(clashes.values()))
+class Merged(NamedTuple):  # OBSOLETE
+    content: bytes
+    clashes: list[str]
+
+
+def merge_index(sides: Sides, marker_size: int = 7) -> Merged:  # OBSOLETE
+    return Merged(merged_index(sides), [])
 
 
 def _preamble(sides: Sides) -> set[str]:
@@ -212,7 +193,7 @@ def _parts(document: Document, preamble: set[str]) -> list[_Part]:
             context, rank = [*context, block], _LAST
         labels = () if block.kind is Kind.DEFINITION else tuple(filter(None, map(label, context)))
         lines, blanks = document.lines[start:stop], document.lines[done:start]
-        parts.append(_Part(block.kind, rank, labels, start, lines, blanks, entry))
+        parts.append(_Part(block.kind, rank, labels, lines, blanks, entry))
         done = stop
     return parts
 
@@ -328,81 +309,62 @@ def _sorted_lists(version: _Version) -> set[tuple[str, ...]]:
     return {labels for labels in long if all(in_order[labels])}
 
 
-def _merged_lines(old: _Part | None, our: _Part | None, their: _Part | None) -> list[str] | None:
-    """Returns the lines of the side that changed a part, or None if both did, in different ways."""
+def _changed_part(old: _Part | None, our: _Part | None, their: _Part | None) -> _Part | None:
+    """Returns a part as the side that changed it has it. Raises NotMergedError if both did."""
     before, mine, other = (part.words if part else None for part in (old, our, their))
-    if old and our and their and our.lines == old.lines:
-        return their.lines
+    if mine == before and (other != before or (old and our and our.lines == old.lines)):
+        return their
     if other in (before, mine):
-        return our.lines if our else []
-    if mine == before:
-        return their.lines if their else []
-    return None
+        return our
+    changed = our or their
+    assert changed
+    if our and their:
+        raise NotMergedError(f"both sides changed {changed.name}")
+    raise NotMergedError(f"one side changed {changed.name}, which the other removed or moved")
 
 
-def _clash(key: _Key, ours: _Version, theirs: _Version) -> str:
-    """Returns the reason for markers around one entry. Raises NotMergedError if they cannot do."""
-    name = (ours.get(key) or theirs[key]).name
-    if key in ours and key in theirs:
-        return f"both sides changed {name}"
-    reason = f"one side changed {name}, which the other removed or moved"
-    if key.labels and not all(_Key(key.labels[:-1], key.labels[-1]) in s for s in (ours, theirs)):
-        raise NotMergedError(reason)  # Whoever kept the entry would find it without its label.
-    return reason
-
-
-class _Spacing:
-    """The blank lines between two parts of the result."""
-
-    def __init__(self, versions: list[_Version]) -> None:
-        self._parts = versions[2] | versions[1]
-        self._by_neighbours = [
-            {pair: version[pair[1]].blanks for pair in zip([None, *version], version, strict=False)}
-            for version in versions
-        ]
-        # How closely the authors set one kind of part below another.
-        self._fewest: dict[tuple[Kind, Kind], list[str]] = {}
-        for above, part in (pair for side in versions[1:] for pair in pairwise(side.values())):
-            kinds = above.kind, part.kind
-            self._fewest[kinds] = min(self._fewest.get(kinds, part.blanks), part.blanks, key=len)
-
-    def between(self, above: _Key | None, below: _Key) -> list[str]:
-        old, our, their = (blanks.get((above, below)) for blanks in self._by_neighbours)
-        for blanks in (their if our == old else our, our, their):
-            if blanks is not None:
-                return blanks
-        if above is None:
-            return []
-        kinds = self._parts[above].kind, self._parts[below].kind
-        is_tight = kinds[0] is kinds[1] and kinds[0] in _TIGHT
-        return self._fewest.get(kinds, [] if is_tight else [""])
+def _spaced_lines(parts: _Version, versions: list[_Version]) -> Iterator[str]:
+    """Yields the parts' lines, with the blank lines that the authors set between such parts."""
+    by_neighbours = [
+        {(above, key): version[key].blanks for above, key in pairwise([None, *version]) if key}
+        for version in versions
+    ]
+    fewest: dict[tuple[Kind, Kind], list[str]] = {}
+    for upper, lower in (pair for side in versions[1:] for pair in pairwise(side.values())):
+        kinds = upper.kind, lower.kind
+        fewest[kinds] = min(fewest.get(kinds, lower.blanks), lower.blanks, key=len)
+    above = None
+    for key, part in parts.items():
+        old, our, their = (blanks.get((above, key)) for blanks in by_neighbours)
+        known = [gap for gap in (their if our == old else our, our, their) if gap is not None]
+        if known:
+            yield from known[0]
+        elif above:
+            is_tight = parts[above].kind is part.kind and part.kind in _TIGHT
+            yield from fewest.get((parts[above].kind, part.kind), [] if is_tight else [""])
+        yield from part.lines
+        above = key
 
 
 def whole_conflict(sides: Sides, marker_size: int) -> bytes:
     """Returns markers around all that differs, for a merge in which git sees no conflict."""
     ours, theirs = sides.ours.lines, sides.theirs.lines
-    top = _equal_lines(ours, theirs)
-    bottom = _equal_lines(ours[top:][::-1], theirs[top:][::-1])
-    our_stop, their_stop = len(ours) - bottom, len(theirs) - bottom
-    conflict = _conflict(ours[top:our_stop], theirs[top:their_stop], marker_size)
-    return _encoded_like(sides.ours, [*ours[:top], *conflict, *ours[our_stop:]])
-
-
-def _equal_lines(ours: list[str], theirs: list[str]) -> int:
-    """Returns how many lines the two start with alike."""
-    return len(list(takewhile(bool, map(str.__eq__, ours, theirs))))
-
-
-def _conflict(ours: list[str], theirs: list[str], marker_size: int) -> list[str]:
+    head = _common_start(ours, theirs)
+    ours, theirs = ours[len(head) :], theirs[len(head) :]
+    tail = _common_start(ours[::-1], theirs[::-1])[::-1]
+    ours, theirs = ours[: len(ours) - len(tail)], theirs[: len(theirs) - len(tail)]
     opening, middle, closing = (character * marker_size for character in "<=>")
-    return [f"{opening} ours", *ours, middle, *theirs, f"{closing} theirs"]
+    conflict = [f"{opening} ours", *ours, middle, *theirs, f"{closing} theirs"]
+    return _encoded_like(sides.ours, [*head, *conflict, *tail])
+
+
+def _common_start(ours: list[str], theirs: list[str]) -> list[str]:
+    return ours[: len(list(takewhile(bool, map(str.__eq__, ours, theirs))))]
 
 
 def _encoded_like(document: Document, lines: list[str]) -> bytes:
-    """Returns the lines as a file with the document's BOM. A line that it has keeps its ending."""
-    ended = (line for line in document.source.split("\n")[:-1] if line.strip("\r"))
-    endings = {line.removesuffix("\r"): "\r\n" if line[-1] == "\r" else "\n" for line in ended}
-    text = "".join(line + endings.get(line, document.line_ending) for line in lines)
+    """Returns the lines as a file with the document's BOM and its usual line ending."""
+    text = "".join(line + document.line_ending for line in lines)
     # Git and editors see a conflict marker only at the very start of a line.
     keeps_bom = document.raw.startswith(codecs.BOM_UTF8) and not text.startswith("<<<")
     return text.encode("utf-8-sig" if keeps_bom else "utf-8")

@@ -9,13 +9,13 @@ from memguard.display.quoting import quoted
 from memguard.edit.edits import Edit, Notice
 from memguard.edit.index.add import KEPT_OUT, entries_for
 from memguard.edit.index.entry_text import NOT_IN_A_TITLE
+from memguard.edit.tidy import BARE_ENDING, CLIENTS_ENDING, usual_label_ending
 from memguard.errors import MemguardError
 from memguard.limits import FILE_BYTES, FRONT_MATTER_CHARACTERS
 from memguard.markdown.document import Document
 from memguard.markdown.front_matter import note_text
 from memguard.markdown.hidden import hidden_in
 from memguard.memory.file_names import free_path
-from memguard.memory.labels import BARE_ENDING, CLIENTS_ENDING, usual_label_ending
 from memguard.memory.note import Note, slug
 from memguard.memory.repository import Repository
 from memguard.memory.settings import unknown

@@ -1,6 +1,7 @@
 """Evens out white space and punctuation. It never reflows, and never touches a word."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache
 
@@ -9,9 +10,18 @@ from memguard.edit.selection import Selection
 from memguard.markdown.document import Document, Splice
 from memguard.markdown.spans import Span, rendered
 from memguard.memory.index import Index
-from memguard.memory.labels import BARE_ENDING, LABEL, usual_label_ending
 from memguard.memory.repository import Repository
 from memguard.memory.store import Store
+from memguard.text import regex
+
+CLIENTS_ENDING = ":**"
+BARE_ENDING = "**"  # Such a label stands on a line of its own.
+# `**Why:**` or `**How to apply:**`. The group is the ending: the stars and punctuation.
+_LABEL = regex(
+    r"^(?: {0,3}(?:[-*+] +)?)\*\*(?:why|how to apply)"
+    r"(:\*\*|\*\* ?:|\.\*\*|: \*\*|\*\*\.(?= |$)|\*\* +(?:—|–|--?)(?= |$)|\*\*$)",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 def tidy(repo: Repository, selection: Selection) -> Iterator[Edit]:
@@ -31,12 +41,23 @@ def tidy(repo: Repository, selection: Selection) -> Iterator[Edit]:
             yield edit._replace(is_formatting=True)
 
 
+def usual_label_ending(store: Store) -> str:
+    """Returns the ending that most of a store's labelled notes share, else the client's own."""
+    labels = (_LABEL.search(note.document.body) for note in store.notes.values())
+    counts = Counter(label[1] for label in labels if label)
+    for ending, count in counts.most_common(1):
+        # With a space before the stars, the label is not bold at all.
+        if count > 1 and count * 2 > counts.total() and ending != ": **":
+            return ending
+    return CLIENTS_ENDING
+
+
 def _labels(document: Document, ending: str) -> Edit | None:
     # A label without punctuation needs a line of its own, and tidying never reflows.
     if ending == BARE_ENDING:
         return None
     spans = []
-    for label in LABEL.finditer(document.text, document.body_offset):
+    for label in _LABEL.finditer(document.text, document.body_offset):
         if label[1] == ending:
             continue
         number = document.position(label.start())[0] - 1

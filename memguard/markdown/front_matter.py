@@ -74,7 +74,7 @@ class Field(NamedTuple):
     comment: str = ""  # with the spaces before it
 
     def line_with(self, value: str) -> str:
-        """The one line that has this key and comment, and a new value."""
+        """Returns the one line that has this key and comment, and a new value."""
         from memguard.markdown.yaml_editor import inline
 
         return f"{self.prefix} {inline(value)}{self.comment}"
@@ -136,7 +136,7 @@ class FrontMatter:
         return FrontMatter(text.removesuffix("\n").split("\n")) if text else None
 
     def fields(self) -> Iterator[Field]:
-        """Each key, found line by line so that broken YAML has keys too."""
+        """Yields each key, found line by line so that broken YAML has keys too."""
         parents: list[tuple[int, str]] = []  # the indent and the key of each level above
         next_line = 0
         while next_line < len(self.block):
@@ -220,7 +220,7 @@ class FrontMatter:
 
 
 def split(text: str) -> FrontMatter | None:
-    """The front matter at the top of a text with LF line ends. Raises UnreadableError."""
+    """Returns the front matter at the top of a text with LF line ends. Raises UnreadableError."""
     if not opens_front_matter(text):
         return None
     try:
@@ -262,7 +262,7 @@ def find_stray(text: str, is_code: Callable[[int], bool]) -> FrontMatter | None:
 
 
 def note_text(fields: dict[str, Any], body: str) -> str:
-    """A whole new note, without a last newline. `fields` holds strings and tables of them."""
+    """Returns a new note, without a last newline. `fields` holds strings and tables of them."""
     return frontmatter.dumps(frontmatter.Post(body, **fields), handler=_HANDLER)
 
 
@@ -271,7 +271,7 @@ def opens_front_matter(text: str) -> bool:
 
 
 def scalar(typed: str) -> Any:
-    """What YAML makes of a value typed after a key, or None if it is invalid."""
+    """Returns what YAML makes of a value typed after a key, or None if it is invalid."""
     try:
         return _parse_values(f"key: {typed}", {}).get("key")
     except _InvalidYamlError:
@@ -320,7 +320,11 @@ def _parse_values(block: str, lines: dict[KeyPath, int]) -> dict[str, Any]:
 
     They are built from the parser's events, because loading would turn `no` into False.
     """
-    line_at = _line_finder(block)
+
+    def line_at(mark: Any) -> int:
+        # The parser's own lines also end at a lone CR and the like. The block starts on line 2.
+        return 2 + block.count("\n", 0, mark.index if mark else 0)
+
     try:
         events = yaml.parse(block, Loader=yaml.CSafeLoader)
         nodes = (event for event in events if not isinstance(event, _FRAMING))
@@ -333,19 +337,6 @@ def _parse_values(block: str, lines: dict[KeyPath, int]) -> dict[str, Any]:
     except yaml.YAMLError as error:
         raise _InvalidYamlError(2, "it holds a control character") from error
     return values
-
-
-def _line_finder(block: str) -> Callable[[Any], int]:
-    """The file's line for a mark of the parser, whose lines also end at a lone CR and the like."""
-    breaks = re.findall(r"\r?\n|[\r\x85\u2028\u2029]", block)
-    file_lines = [2]  # by the parser's line; the block starts below the fence
-    for line_break in breaks:
-        file_lines.append(file_lines[-1] + 1 if line_break.endswith("\n") else file_lines[-1])
-
-    def line_at(mark: Any) -> int:
-        return file_lines[min(int(mark.line), len(breaks))] if mark else file_lines[0]
-
-    return line_at
 
 
 _FRAMING = (

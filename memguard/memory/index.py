@@ -3,7 +3,7 @@
 import posixpath
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from memguard.markdown.document import Document
 from memguard.markdown.links import Files, Link, markdown_links, resolve
 from memguard.markdown.outline import Block, Kind, Outline
 from memguard.markdown.spans import Spans, plain_words
-from memguard.memory.index_wording import Remark, find_remarks, type_named
+from memguard.memory.index_wording import Remark, find_remarks
 from memguard.memory.note import slug
 from memguard.memory.retired import is_retired_label, is_retiring_banner, is_retiring_remark
 from memguard.memory.suppression import IGNORE_COMMENT
@@ -86,10 +86,6 @@ class Section(NamedTuple):
     level: int  # 0 without a heading
     title: str
     entries: list[Entry]
-
-    def type_named(self, types: Collection[str]) -> str:
-        """Returns the type that the heading consists of, as "Feedback" or "Project notes" do."""
-        return type_named(self.title, types)
 
 
 class Passage(NamedTuple):
@@ -173,17 +169,6 @@ class Index:
         return stops
 
     @cached_property
-    def verbatim_lines(self) -> set[int]:
-        """The lines of fences, and of comments that start a line."""
-        document = self.document
-        spans = list(document.markdown.fences)
-        for comment in document.comments:
-            line, column = document.position(comment.start)
-            if not document.lines[line - 1][: column - 1].strip():
-                spans.append(comment)
-        return {number for span in spans for number in document.line_range(span)}
-
-    @cached_property
     def sections(self) -> list[Section]:
         document = self.document
         heads = [(document.body_line, 0, "")]
@@ -221,16 +206,12 @@ class Index:
     @cached_property
     def is_prose(self) -> bool:
         """It has text beyond headings and comments, yet names no note."""
-        lines = self.document.lines
-        messages = [
-            number
-            for number in range(self.document.body_line, len(lines))
-            if lines[number].strip()
-            and lines[number][0] != "#"
-            and number not in self.verbatim_lines
-        ]
         folder = posixpath.dirname(self.path)
-        return bool(messages) and not any(is_within(link.path, folder) for link in self.links)
+        if any(is_within(link.path, folder) for link in self.links):
+            return False
+        return any(
+            block.kind in _SAYING and block.kind is not Kind.CODE for block in self.outline.blocks
+        )
 
     @property
     def is_folded(self) -> bool:

@@ -134,11 +134,6 @@ def is_a_citation(lead: str) -> bool:
     return len(lead.split()) > _MOST_WORDS_OF_A_LABEL or _SEE.search(lead) is not None
 
 
-def names_a_side(remark: str) -> bool:
-    """Whether a remark, such as "See the rules below", may mean any entry on that side."""
-    return re.search(r"(?i)\b(?:above|below)\b", remark) is not None
-
-
 def passes_judgement(heading: str) -> bool:
     """Whether a heading, such as "Wrong assumptions", judges its entries whatever their topic."""
     return _JUDGEMENT.search(heading) is not None

@@ -170,12 +170,14 @@ def test_entries_take_their_context_along(repo, above, line, below):
     assert above in repo.read(INDEX).partition("MEMORY-")[0]
 
 
-def test_numbered_steps_leave_from_the_end_and_in_order(repo):
+def test_numbered_steps_move_whole_or_stay(repo):
     steps = [f"{number}. {entry(name)[2:]}" for number, name in enumerate(FEW, 1)]
-    repo.commit(store(*FEW) | SMALL_BUDGET | {INDEX: "".join(steps)})
-    staying = len(folded(repo))
-    assert repo.read(INDEX).startswith("".join(steps[:staying]))
-    assert sub_indexes(repo)[0].endswith("".join(steps[staying:]))
+    repo.commit(store(*FEW) | SMALL_BUDGET | {INDEX: "# Steps\n\n" + "".join(steps)})
+    assert "stays over budget" in repo.run("fix", "--fold").out
+    assert "".join(steps) in repo.read(INDEX)
+    repo.commit({INDEX: "".join([*steps[:12], "\n## Rest\n", *map(entry, FEW[12:])])})
+    folded(repo)
+    assert "".join(steps[:12]) in "".join(sub_indexes(repo))
 
 
 def test_a_link_definition_goes_where_it_is_used(repo):

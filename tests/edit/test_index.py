@@ -214,8 +214,8 @@ def test_rebuild_leaves_feedback_under_a_heading_of_preferences(repo, heading, s
     files = store("tray") | {f"{STORE}/ask.md": note("ask", type="feedback")}
     files[INDEX] = f"## {heading}\n{entry('ask')}{entry('tray')}"
     text = indexed(repo, files, "--rebuild")
-    assert text.startswith(f"## {heading}\n{entry('ask')}") == stays
-    assert text.endswith(f"## Reference\n\n{entry('tray')}")
+    assert (text == files[INDEX]) == stays
+    assert text.endswith(f"## Reference\n\n{entry('tray')}") != stays
 
 
 def test_sorted_order_moves_only_new_lines_in_a_scope(repo):
@@ -335,7 +335,6 @@ def test_sorting_moves_no_step_and_passes_no_text(repo, index):
 def test_rebuild_sorts_labelled_entries_where_they_are(repo, label):
     files = store("tray", "pan") | {INDEX: f"# Memory\n\n{label}{TRAY}{PAN}"}
     assert indexed(repo, files, "--rebuild") == f"# Memory\n\n{label}{PAN}{TRAY}"
-    assert "2 entries not grouped by type" in repo.run("index", "--rebuild").out
 
 
 @pytest.mark.parametrize(

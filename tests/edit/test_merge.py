@@ -35,15 +35,16 @@ def test_the_driver_commits_both_additions_and_the_removal(driven, command):
     assert sorted(merged) == [entry(name).strip() for name in "abxy"]
 
 
-def test_two_edits_of_one_entry_give_markers_around_it_alone(driven):
+def test_two_edits_of_one_entry_leave_gits_conflict(driven):
     diverge(
         driven,
         BASE.replace("about c", "ours") + entry("x"),
         BASE.replace("about c", "theirs") + entry("y"),
     )
     assert driven.try_git("merge", "other").status == 1
-    conflict = f"<<<<<<< ours\n{entry('c', 'ours')}=======\n{entry('c', 'theirs')}>>>>>>> theirs\n"
-    assert driven.read(INDEX) == entry("a") + entry("b") + conflict + entry("x") + entry("y")
+    ours, theirs = entry("c", "ours") + entry("x"), entry("c", "theirs") + entry("y")
+    conflict = f"<<<<<<< ours\n{ours}=======\n{theirs}>>>>>>> theirs\n"
+    assert driven.read(INDEX) == entry("a") + entry("b") + conflict
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the test builds a PATH of symlinks")
@@ -106,15 +107,13 @@ def test_fix_leaves_gits_conflict_where_the_merge_is_in_doubt(repo):
     assert [finding["fixable"] for finding in repo.findings("conflict-marker")] == [False]
 
 
-def test_fix_narrows_a_conflict_to_the_entry_that_both_sides_changed(repo):
+def test_fix_names_the_entry_that_both_sides_changed(repo):
     ours, theirs = (BASE.replace("about c", words) for words in ("ours", "theirs"))
     diverge(repo, ours + entry("x"), theirs + entry("y"))
     repo.try_git("merge", "other")
-    assert "but for 1 place: both sides changed" in repo.run("fix").out
-    narrowed = repo.read(INDEX)
-    assert narrowed.endswith(">>>>>>> theirs\n" + entry("x") + entry("y"))
-    repo.run("fix")
-    assert repo.read(INDEX) == narrowed
+    conflict = repo.read(INDEX)
+    assert "not merged, as both sides changed `- [C](c.md)" in repo.run("fix").out
+    assert repo.read(INDEX) == conflict
 
 
 def test_fix_merges_an_index_that_both_branches_created(repo):

@@ -1,9 +1,10 @@
 """Gives each unindexed note a line."""
 
 import posixpath
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from memguard.clients.claude.budget import units
 from memguard.display.quoting import counted, quoted
 from memguard.edit.edits import Edit, Notice
 from memguard.edit.index.entry_text import Style, listing_report
@@ -82,18 +83,14 @@ def entries_for(
         place = places.best(note)
         wanted.setdefault(top if isinstance(place, str) else place.index, []).append((note, place))
     for index, group in wanted.items():
-        additions = _Additions(store, index, lines or {})
-        left = [note for note, place in group if not additions.take(note, place, within_budget)]
-        document = index.document
-        while within_budget and additions.notes:
-            if not store.overflows(document, document.spliced(additions.splices())):
-                break
-            left.append(additions.give_back())
-        if additions.notes:
-            messages = [listing_report(store, note) for note in additions.notes]
-            edit = Edit.splicing(document, additions.splices(), messages)
-            edit = edit._replace(sources=[note.path for note in additions.notes])
+        additions = _entry_lines(store, index, group, lines or {})
+        count = _how_many_fit(store, index, additions) if within_budget else len(additions)
+        if added := sorted(additions[:count], key=lambda addition: addition.note.path):
+            messages = [listing_report(store, addition.note) for addition in added]
+            edit = Edit.splicing(index.document, _splices(index, added), messages)
+            edit = edit._replace(sources=[addition.note.path for addition in added])
             yield edit if store.index else edit._replace(before=None)
+        left = [addition.note for addition in additions[count:]]
         if left:
             names = ", ".join(quoted(store.relative(note.path)) for note in left[:10])
             more = f" and {len(left) - 10:,} more" if left[10:] else ""
@@ -101,58 +98,49 @@ def entries_for(
             yield Notice(index.path, f"is full, so these did not fit: {names}{more}; {remedy}")
 
 
-class _Additions:
-    """The lines to add to one index."""
+class _Addition(NamedTuple):
+    note: Note
+    place: Place | str
+    line: str
 
-    def __init__(self, store: Store, index: Index, given: Mapping[str, str]) -> None:
-        self._store, self._index = store, index
-        self._given = given if posixpath.dirname(index.path) == store.path else {}
-        self._lines: dict[Note, tuple[Place | str, str]] = {}
-        self._styles: dict[Place | str, Style] = {}
-        usage = store.measure(index.document)
-        self._free_lines = usage.budget.lines - usage.lines
-        self._free_units = usage.budget.units - usage.units
 
-    @property
-    def notes(self) -> list[Note]:
-        return sorted(self._lines, key=lambda note: note.path)
-
-    def _style(self, place: Place | str) -> Style:
-        if place not in self._styles:
-            neighbours = [] if isinstance(place, str) else place.entries
-            self._styles[place] = Style(self._store, self._index, neighbours or self._index.entries)
-        return self._styles[place]
-
-    def take(self, note: Note, place: Place | str, within_budget: bool) -> bool:
-        style = self._style(place)
-        if isinstance(place, Place) and place.entries and place.entries[-1].is_row:
-            line = style.row(note, self._index, place.entries[-1])
+def _entry_lines(
+    store: Store, index: Index, notes: list[tuple[Note, Place | str]], given: Mapping[str, str]
+) -> list[_Addition]:
+    """Words each note's line like those at its place."""
+    neighbours = {place: [] if isinstance(place, str) else place.entries for _, place in notes}
+    styles = {
+        place: Style(store, index, near or index.entries) for place, near in neighbours.items()
+    }
+    given = given if posixpath.dirname(index.path) == store.path else {}
+    additions = []
+    for note, place in notes:
+        if neighbours[place] and neighbours[place][-1].is_row:
+            line = styles[place].row(note, index, neighbours[place][-1])
         else:
-            line = self._given.get(note.path) or style.line(note, self._index.path)
-        if within_budget and (self._free_lines < 1 or self._free_units <= units(line)):
-            return False
-        self._free_lines -= 1
-        self._free_units -= units(line) + 1
-        self._lines[note] = place, line
-        return True
+            line = given.get(note.path) or styles[place].line(note, index.path)
+        additions.append(_Addition(note, place, line))
+    return additions
 
-    def give_back(self) -> Note:
-        """Takes back the last note, whose room blank lines and headings may have used up."""
-        return self._lines.popitem()[0]
 
-    def splices(self) -> list[Splice]:
-        by_place: dict[Place | str, list[str]] = {}
-        for note in self.notes:
-            place, line = self._lines[note]
-            by_place.setdefault(place, []).append(line)
-        document = self._index.document
-        ordered = sorted(by_place.items(), key=lambda item: isinstance(item[0], str))
-        return [
-            section_at_end(document, place, lines)
-            if isinstance(place, str)
-            else _insertion(place, lines)
-            for place, lines in ordered
-        ]
+def _how_many_fit(store: Store, index: Index, additions: list[_Addition]) -> int:
+    def overflows(last: int) -> bool:
+        after = index.document.spliced(_splices(index, additions[: last + 1]))
+        return store.overflows(index.document, after)
+
+    return bisect_left(range(len(additions)), True, key=overflows)
+
+
+def _splices(index: Index, additions: list[_Addition]) -> list[Splice]:
+    by_place: dict[Place | str, list[str]] = {}
+    for _, place, line in sorted(additions, key=lambda addition: isinstance(addition.place, str)):
+        by_place.setdefault(place, []).append(line)
+    return [
+        section_at_end(index.document, place, lines)
+        if isinstance(place, str)
+        else _insertion(place, lines)
+        for place, lines in by_place.items()
+    ]
 
 
 def section_at_end(document: Document, heading: str, lines: list[str]) -> Splice:
