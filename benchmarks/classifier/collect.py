@@ -9,7 +9,7 @@ import labels
 from memguard.engine.opening import open_repository
 from memguard.git.scope import open_scope
 from memguard.stale.catalog import KINDS
-from memguard.stale.evidence import evidence_for, observe
+from memguard.stale.classifier import evidence_for, observe
 from memguard.stale.pipeline import current_documents, mentions_in
 
 

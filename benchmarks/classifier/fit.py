@@ -10,14 +10,13 @@ from collections import Counter
 import labels
 import numpy
 
-from memguard.stale.classifier import Weights, weigh
-from memguard.stale.evidence import EVIDENCE
+from memguard.stale.classifier import Weights, load_weights, weigh
 
 FOLDS = 8
 POINTS_PER_LOGIT = 10
 POINTS_NEEDED = 2
 RULES_OUT = ["called_gone"]
-NAMES = [piece.__name__ for piece in EVIDENCE if piece.__name__ not in RULES_OUT]
+NAMES = list(load_weights().points)  # Give a new piece of evidence 0 points in weights.toml.
 SHRINKAGE = 1.5
 # A repository with more rows than this counts for less, so that no single one sets the weights.
 FULL_SHARE = 15
@@ -46,7 +45,7 @@ def fit(rows, names=NAMES, rules_out=RULES_OUT):
         curvature = (inputs.T * (shares * chances * (1 - chances))) @ inputs + penalty
         logits -= numpy.linalg.solve(curvature, slope)
     start, *points = (round(logit * POINTS_PER_LOGIT) for logit in logits.tolist())
-    unused = {piece.__name__: 0 for piece in EVIDENCE if piece.__name__ not in rules_out}
+    unused = {name: 0 for name in [*NAMES, *RULES_OUT] if name not in rules_out}
     return Weights(start, POINTS_NEEDED, rules_out, unused | dict(zip(names, points, strict=True)))
 
 
@@ -64,10 +63,10 @@ def verdicts_of(row, weights):
     return {weigh(mention, weights) for mention in labels.mentions_of(row)} - {None}
 
 
-def log_loss(classifierd):
+def log_loss(classified):
     """How far the points of each row's best mention are from its label. Lower is better."""
     losses = []
-    for row, weights in classifierd:
+    for row, weights in classified:
         totals = [
             weights.start + sum(weights.points[name] for name in mention)
             for mention in labels.mentions_of(row)
@@ -75,27 +74,27 @@ def log_loss(classifierd):
         ]
         logit = max(totals, default=-3 * POINTS_PER_LOGIT) / POINTS_PER_LOGIT
         losses.append(numpy.log1p(numpy.exp(-logit if labels.is_stale(row) else logit)))
-    return numpy.average(losses, weights=shares_of([row for row, _ in classifierd]))
+    return numpy.average(losses, weights=shares_of([row for row, _ in classified]))
 
 
-def sure_ones(classifierd):
+def sure_ones(classified):
     return [
-        labels.is_stale(row) for row, weights in classifierd if "sure" in verdicts_of(row, weights)
+        labels.is_stale(row) for row, weights in classified if "sure" in verdicts_of(row, weights)
     ]
 
 
-def likely_ones(classifierd):
+def likely_ones(classified):
     return [
         labels.is_stale(row)
-        for row, weights in classifierd
+        for row, weights in classified
         if verdicts_of(row, weights) == {"likely"}
     ]
 
 
-def report(title, classifierd):
+def report(title, classified):
     print(title)
     for group in ("paths in stores", "paths in other files", "symbols and commands"):
-        own = [(row, weights) for row, weights in classifierd if group_of(row) == group]
+        own = [(row, weights) for row, weights in classified if group_of(row) == group]
         sure, likely = sure_ones(own), likely_ones(own)
         stale = sum(labels.is_stale(row) for row, _ in own)
         print(
@@ -105,9 +104,9 @@ def report(title, classifierd):
         )
 
 
-def report_disputed(classifierd, disputed, weights):
+def report_disputed(classified, disputed, weights):
     """The lowest that precision can be: each finding whose labels disagree counts as wrong."""
-    right_or_not = sure_ones(classifierd) + likely_ones(classifierd)
+    right_or_not = sure_ones(classified) + likely_ones(classified)
     doubtful = [row for row in disputed if verdicts_of(row, weights)]
     lowest = sum(right_or_not) / (len(right_or_not) + len(doubtful))
     print(
@@ -135,7 +134,7 @@ def report_worth(rows):
 
 def as_toml(weights):
     lines = [
-        "# Written by benchmarks/classifier/fit.py. evidence.py says what each name means.",
+        "# Written by benchmarks/classifier/fit.py. classifier.py says what each name means.",
         f"start = {weights.start}",
         f"needed = {weights.needed}",
         f"rules_out = {weights.rules_out}".replace("'", '"'),
@@ -159,10 +158,10 @@ def main():
     if args.weights:
         print(as_toml(weights), end="")
         return
-    classifierd = cross_validated(rows)
-    report("Cross-validated", classifierd)
+    classified = cross_validated(rows)
+    report("Cross-validated", classified)
     disputed = [row for row in labels.read("labels.tsv") if labels.is_stale(row) is None]
-    report_disputed(classifierd, [row for row in disputed if row["repo"] not in held_out], weights)
+    report_disputed(classified, [row for row in disputed if row["repo"] not in held_out], weights)
     if args.held_out:
         report("Held out", [(row, weights) for row in agreed if row["repo"] in held_out])
     if args.worth:

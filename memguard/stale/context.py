@@ -91,23 +91,19 @@ class MentionContext:
                 found.append(document.text[span.start : span.end][:_REACH].strip("#\n "))
         return found
 
-    @cached_property
-    def surroundings(self) -> str:
-        """The sentence, with the lines and the heading that introduce it."""
-        return "\n".join([self.sentence, *self.lead_ins, *self.headings[:1]])
+    @property
+    def labels(self) -> list[str]:
+        """The lines and the heading that introduce the sentence."""
+        return [*self.lead_ins, *self.headings[:1]]
 
     @cached_property
-    def passage(self) -> str:
-        return "\n".join(self.passage_parts)
-
-    @cached_property
-    def passage_parts(self) -> list[str]:
-        """All that may set the scene: the surroundings, the paragraph and the note's description.
+    def passage(self) -> list[str]:
+        """All that may set the scene: the paragraph, its labels and the note's description.
 
         In a fence, a table or a list of steps, it has the lines above the mention too.
         """
         document, number = self.document, self._paragraph_lines[0]
-        parts = [self.paragraph, self.surroundings]
+        parts = [self.paragraph, self.sentence, *self.labels]
         if document.front_matter:
             parts.append(document.front_matter.text("description"))
         top = max(document.body_line, number - _LINES_IN_A_LIST)

@@ -7,22 +7,20 @@ Every question here is about a name that the snapshot lacks, so only changed fil
 from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from itertools import chain, pairwise
-from operator import itemgetter
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from memguard import limits
 from memguard.errors import AbsentError
 from memguard.git.blobs import blob_sizes, read_contents
 from memguard.git.diffs import differences
-from memguard.git.history import LACKS_OBJECTS, PENDING, Commit, FileChange, History
-from memguard.markdown.document import Document
+from memguard.git.history import LACKS_OBJECTS, Commit, FileChange, History
 from memguard.memory.repository import Repository
 from memguard.model import NotChecked
 from memguard.patterns import Patterns
-from memguard.stale.model import Candidate, Mention, Mentions, Search
+from memguard.stale.model import Candidate, Mentions, Search
 from memguard.stale.vocabulary import Absence
 
-Question = TypeVar("Question")
+Question = tuple[Commit, str]  # Which files of this commit declare this name?
 Version = tuple[str, str]  # A path and a blob.
 Trail = tuple[str, tuple[str, ...]]  # A name, and files that declared it.
 
@@ -38,82 +36,56 @@ class Language(NamedTuple):
     declared: Callable[[str, bytes, frozenset[str]], set[str]]
 
 
-class _Use(NamedTuple):
-    document: Document
-    mention: Mention
-
-    @property
-    def line(self) -> int:
-        return self.document.position(self.mention.start)[0]
-
-
 def find_removed_names(
     repo: Repository, mentions: Mentions, language: Language, absent: Callable[[set[str]], Absence]
 ) -> Search:
     """Returns the mentions of removed names. `absent` says which names the snapshot lacks."""
-    if not any(mentions.values()):
-        return Search([], [])
     ignored = Patterns(repo.settings.ignore_references)
+    names, gap = absent({mention.name for own in mentions.values() for mention in own})
     uses = [
-        _Use(document, mention)
-        for document, own_mentions in mentions.items()
-        for mention in own_mentions
-    ]
-    names, gap = absent({use.mention.name for use in uses})
-    uses = [
-        use for use in uses if use.mention.name in names and not ignored.match(use.mention.text)
+        Candidate(document, mention, mention.name, "", (), is_in_base=False, is_a_name=True)
+        for document, own in mentions.items()
+        for mention in own
+        if mention.name in names and not ignored.match(mention.text)
     ]
     candidates: list[Candidate] = []
     if uses and not gap:
         candidates, gap = _trace(repo, uses, language)
     decided = {candidate.subject for candidate in candidates}
-    undecided = [use for use in uses if gap and use.mention.name not in decided]
+    undecided = [use for use in uses if gap and use.subject not in decided]
     return Search(
         [candidate for candidate in candidates if not ignored.match(candidate.path)],
-        [NotChecked(gap, use.document.path, use.mention.name) for use in undecided],
+        [NotChecked(gap, use.document.path, use.subject) for use in undecided],
     )
 
 
-def _trace(repo: Repository, uses: list[_Use], language: Language) -> tuple[list[Candidate], str]:
+def _trace(
+    repo: Repository, uses: list[Candidate], language: Language
+) -> tuple[list[Candidate], str]:
     """Returns the uses whose name was declared when written, and why there may be more."""
-    declarers = _Declarers(repo.history, language)
-    in_base = declarers.in_base({use.mention.name for use in uses})
-    origins: dict[_Use, Commit] = {}
-    for use in uses:
-        origin = repo.authorship.origin(use.document, use.line, use.mention.text).first
-        if origin != PENDING:
-            origins[use] = origin
-    at_origin = declarers.at_commits({(origins[use], use.mention.name) for use in origins})
-
-    declaring_files: dict[_Use, tuple[str, ...]] = {}
-    for use in uses:
-        name = use.mention.name
-        files = at_origin.files.get((origins.get(use, PENDING), name), [])
-        if name in in_base.files and (files or repo.authorship.was_in_base(use.document, use.line)):
-            files = in_base.files[name]
-        if files:
-            declaring_files[use] = tuple(files)
-    removals = declarers.removals(
-        {(use.mention.name, files) for use, files in declaring_files.items()}
-    )
-
-    candidates = []
-    for use, paths in declaring_files.items():
-        name = use.mention.name
-        if removal := removals.get((name, paths)):
-            is_in_base = name in in_base.files
-            candidates.append(
-                Candidate(*use, name, removal.path, (removal,), is_in_base, is_a_name=True)
-            )
-    gaps = {repo.authorship.revisions_around(use.document.path).gap for use in uses}
-    if not (in_base.is_complete and at_origin.is_complete):
+    declarers, authorship = _Declarers(repo.history, language), repo.authorship
+    in_base = declarers.in_base({use.subject for use in uses})
+    origins = [
+        (authorship.origin(use.document, use.line, use.mention.text).first, use.subject)
+        for use in uses
+    ]
+    at_origin = declarers.at_commits(set(origins))
+    gaps = {authorship.revisions_around(use.document.path).gap for use in uses}
+    if not declarers.is_complete:
         gaps.add(LACKS_OBJECTS)
-    return candidates, max(gaps)
 
-
-class _Answers(NamedTuple, Generic[Question]):
-    files: dict[Question, list[str]]  # A question that no file answers is left out.
-    is_complete: bool  # False if this clone lacks some of the files.
+    trails: list[Trail] = []
+    for use, origin in zip(uses, origins, strict=True):
+        files = at_origin.get(origin, [])
+        if use.subject in in_base and (files or authorship.was_in_base(use.document, use.line)):
+            files = in_base[use.subject]
+        trails.append((use.subject, tuple(files)))
+    removals = declarers.removals(set(trails))
+    return [
+        use._replace(path=removal.path, removals=(removal,), is_in_base=use.subject in in_base)
+        for use, trail in zip(uses, trails, strict=True)
+        if (removal := removals.get(trail))
+    ], max(gaps)
 
 
 class _Declarers:
@@ -124,8 +96,10 @@ class _Declarers:
         self._git = history.snapshot.git
         self._history = history
         self._language = language
+        self.is_complete = True  # Until an answer needs a file that this clone lacks.
 
-    def in_base(self, names: set[str]) -> _Answers[str]:
+    def in_base(self, names: set[str]) -> dict[str, list[str]]:
+        """Returns the files that declare each name in the base, if any do."""
         base = self._history.base
         changed = sorted(self._history.changed_since(base).touched & base.files.keys())
         versions = [(path, base.files[path]) for path in changed if self._language.is_source(path)]
@@ -134,7 +108,8 @@ class _Declarers:
         for version in versions:
             for name in declared.get(version, ()):
                 files.setdefault(name, []).append(version[0])
-        return _Answers(files, not absent)
+        self.is_complete &= not absent
+        return files
 
     def removals(self, trails: set[Trail]) -> dict[Trail, FileChange]:
         """Returns the change that removed each name's last declaration, after any moves."""
@@ -147,7 +122,7 @@ class _Declarers:
                 break
             removals = self._removals_from_files(places)
             questions = {(removal.commit, name) for (name, _), removal in removals.items()}
-            heirs = self.at_commits(questions).files
+            heirs = self.at_commits(questions)
             for trail, paths in list(waiting.items()):
                 name = trail[0]
                 waiting[trail] = set()
@@ -212,7 +187,7 @@ class _Declarers:
                 declaring[name, path].add(blob)
         return declaring
 
-    def at_commits(self, questions: set[tuple[Commit, str]]) -> _Answers[tuple[Commit, str]]:
+    def at_commits(self, questions: set[Question]) -> dict[Question, list[str]]:
         """Returns which files declare a name in a commit."""
         topic = f"{self._language.name} declared at"
         by_key = {f"{commit.id} {name}": (commit, name) for commit, name in questions if commit.id}
@@ -229,12 +204,12 @@ class _Declarers:
             fresh = {key: found[question] for key, question in unknown.items()}
             self._git.cache.put(topic, fresh)
             answers |= fresh
-        files = {by_key[key]: paths for key, (paths, _) in answers.items() if paths}
-        return _Answers(files, not any(absent for _, absent in answers.values()))
+        self.is_complete &= not any(absent for _, absent in answers.values())
+        return {by_key[key]: paths for key, (paths, _) in answers.items()}
 
     def _search_commits(
-        self, questions: Collection[tuple[Commit, str]]
-    ) -> dict[tuple[Commit, str], tuple[list[str], list[str]]]:
+        self, questions: Collection[Question]
+    ) -> dict[Question, tuple[list[str], list[str]]]:
         """Returns the files that declare each name in its commit, and the blobs that are absent."""
         asked: dict[Commit, set[str]] = {}
         for commit, name in sorted(questions, reverse=True):
@@ -249,9 +224,9 @@ class _Declarers:
         declared, absent = self._read(
             {version: names_asked(lifetime) for version, lifetime in lifetimes.items()}
         )
-        files: dict[tuple[Commit, str], list[str]] = {question: [] for question in questions}
+        files: dict[Question, list[str]] = {question: [] for question in questions}
         lacking: dict[Commit, list[str]] = {commit: [] for commit in commits}
-        for (path, blob), lifetime in sorted(lifetimes.items(), key=itemgetter(0)):
+        for (path, blob), lifetime in sorted(lifetimes.items()):
             if (path, blob) not in declared and blob not in absent:
                 continue
             for commit in (commits[place] for place in chain(*lifetime)):

@@ -18,26 +18,7 @@ _FOR_ALL_MENTIONS = " (for all its mentions, add the name to the setting `ignore
 _LAST_SECOND_OF_9999 = 253_402_300_799  # Git takes later dates, and Python does not.
 
 
-def stale_finding(candidate: Candidate, shown: str, happened: str, remedy: Remedy) -> Finding:
-    """Returns the finding that says what `happened` to the reference, which is `shown` so."""
-    line, column = candidate.document.position(candidate.mention.start)
-    return Finding(
-        candidate.document.path,
-        line,
-        f"{shown} {happened}",
-        remedy,
-        column,
-        subject=candidate.subject,
-        reference=candidate.mention.text,
-        length=len(candidate.mention.text),
-        happened=happened,
-        confidence=candidate.confidence,
-        commit=cause_of(candidate.commit),
-        source=candidate.path,
-    )
-
-
-def cause_of(commit: Commit) -> Cause | None:
+def _cause_of(commit: Commit) -> Cause | None:
     if commit == PENDING:
         return None
     seconds = min(max(commit.time, 0), _LAST_SECOND_OF_9999)
@@ -46,8 +27,8 @@ def cause_of(commit: Commit) -> Cause | None:
     return Cause(commit.id, printable(commit.subject), date.isoformat())
 
 
-class MentionLines:
-    """The lines on which each document mentions each stale thing, less those that are silenced."""
+class StaleFindings:
+    """Makes the findings of one rule. Each names the other lines that mention the same thing."""
 
     def __init__(self, rule: str, repo: Repository, stale: list[Candidate]) -> None:
         self._rule = rule
@@ -59,31 +40,42 @@ class MentionLines:
                 self._lines.setdefault((path, thing), []).append(line)
                 self._totals[thing] += 1
 
-    def besides(self, candidate: Candidate) -> tuple[int, ...]:
-        lines = self._lines.get((candidate.document.path, candidate.thing), [])
-        own_line = candidate.line
-        others = [line for line in lines[: _MOST_OTHER_LINES + 1] if line != own_line]
-        return tuple(others[:_MOST_OTHER_LINES])
-
-    def remedy(self, candidate: Candidate, change: str = "rewrite the sentence") -> Remedy:
-        """Returns the choice between a change and keeping a mention that is right as it is."""
-        document, line = candidate.document, candidate.line
-        is_wrapped = "\n" in MentionContext(document, candidate.mention).sentence.strip()
+    def make(
+        self, candidate: Candidate, shown: str, happened: str, change: str = "rewrite the sentence"
+    ) -> Finding:
+        """Returns the finding that says what `happened` to the reference, which is `shown` so."""
+        document, mention = candidate.document, candidate.mention
+        line, column = document.position(mention.start)
+        lines = self._lines.get((document.path, candidate.thing), [])
+        others = [other for other in lines[: _MOST_OTHER_LINES + 1] if other != line]
+        is_wrapped = "\n" in MentionContext(document, mention).sentence.strip()
         here = how_to_silence(self._rule, document, line, is_wrapped)
         everywhere = _FOR_ALL_MENTIONS if self._totals[candidate.thing] > 1 else ""
-        return Remedy(f"{change}; if it is right as it is, {here}", for_people=everywhere)
+        return Finding(
+            document.path,
+            line,
+            f"{shown} {happened}",
+            Remedy(f"{change}; if it is right as it is, {here}", for_people=everywhere),
+            column,
+            subject=candidate.subject,
+            reference=mention.text,
+            length=len(mention.text),
+            happened=happened,
+            confidence=candidate.confidence,
+            commit=_cause_of(candidate.commit),
+            source=candidate.path,
+            other_lines=tuple(others[:_MOST_OTHER_LINES]),
+        )
 
 
 def describe_removed_names(
     rule: str, repo: Repository, stale: list[Candidate]
 ) -> Iterator[Finding]:
-    """Yields one finding for each document and name, which lists the name's other lines."""
-    lines = MentionLines(rule, repo, stale)
+    """Yields one finding for each document and name."""
+    findings = StaleFindings(rule, repo, stale)
     for candidate in first_in_each_document(rule, repo, stale):
         happened = f"was removed from {quoted(candidate.path)} in {candidate.commit.label}"
-        shown = quoted(candidate.mention.text)
-        finding = stale_finding(candidate, shown, happened, lines.remedy(candidate))
-        yield finding._replace(other_lines=lines.besides(candidate))
+        yield findings.make(candidate, quoted(candidate.mention.text), happened)
 
 
 def first_in_each_document(

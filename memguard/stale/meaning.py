@@ -8,10 +8,8 @@ import posixpath
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import takewhile
 
 from memguard.git.snapshot import folders_above
-from memguard.markdown.document import Document
 from memguard.markdown.outline import Kind, Outline, ends_with_colon
 from memguard.memory.retired import is_retired_label
 from memguard.stale.context import MentionContext
@@ -19,8 +17,9 @@ from memguard.stale.cues import Cue, Words
 from memguard.stale.wording import tells_of_work_done
 from memguard.text import regex
 
+_outline = lru_cache(maxsize=16)(Outline)
+
 _LONGEST_LABEL = 400  # characters
-_LINES_IN_A_QUOTE = 20
 _NAME = regex(r"[\w.@/\\-]*[\w/]", re.ASCII)
 _SORT_OF_FOLDER = regex(r"`|\*\*|\W* (?:folder|directory|dir|package|module)\b")
 _CLAUSE_END = regex(r"[;；|]")
@@ -31,7 +30,7 @@ _QUOTATION = regex(
     r"""(?x) "[^"]*" | [“„][^“”]*[”“] | «[^«»]*» | 「[^「」]*」 | (?<!\w)['‘].*?['’](?!\w)"""
 )
 _YAML_STRING = regex(r"""\s*[\w-]+: +["']""")
-_BLOCK_QUOTE = regex(r" *>[> ]*")
+_BLOCK_QUOTE = regex(r"(?m)^ *>[> ]*(.*)")
 _MARK_OF_A_CALLOUT = regex(r"[^\w`]*(?:\*\*|\[!)|[\u2139-\U0001faff]")
 _NAMED_FOLDER = regex(r"(?:`[^`]*`|\S*/\S*)\W* (?:folder|dir\w*)|(?:folder|dir\w*)\W* (?:`|\S*/)")
 _SIGN_OF_OUTPUT = regex(
@@ -77,7 +76,7 @@ def why_it_could_turn_false(
 
 def names_another_place(context: MentionContext, cue: Cue) -> bool:
     """Whether the passage is set in another repository or revision, as the cue chooses."""
-    parts = map(context.words, context.passage_parts)
+    parts = map(context.words, context.passage)
     if any(part.without(Cue.THIS_REPOSITORY).names_a_place(cue) for part in parts):
         return True
     # As a label, a noun needs no preposition: "## Mobile repo", "| Branch | File |".
@@ -86,7 +85,7 @@ def names_another_place(context: MentionContext, cue: Cue) -> bool:
     return any(cell.without(Cue.THIS_REPOSITORY).ends_with(cue) for cell in cells)
 
 
-def main_clause(context: MentionContext) -> list[Words]:
+def _main_clause(context: MentionContext) -> list[Words]:
     """Returns the parts of a sentence, less its subordinate clauses if it is in the present.
 
     In "When a payment was declined, X schedules a retry", "was" says nothing about X.
@@ -99,7 +98,7 @@ def main_clause(context: MentionContext) -> list[Words]:
 
 def is_in_the_present_tense(context: MentionContext) -> bool:
     """Whether the main clause says how things are, and not what happened."""
-    main = main_clause(context)
+    main = _main_clause(context)
     return _is_present(context, main) and not any(part.has(Cue.PAST) for part in main)
 
 
@@ -125,11 +124,6 @@ def labels_above(context: MentionContext) -> list[str]:
     return labels
 
 
-@lru_cache(maxsize=16)
-def _outline(document: Document) -> Outline:
-    return Outline(document)
-
-
 def _is_quoted(context: MentionContext, labels: list[str]) -> bool:
     """Whether the words are those of a person or a program, and not the note's own."""
     document, start = context.document, context.mention.start
@@ -143,26 +137,21 @@ def _is_quoted(context: MentionContext, labels: list[str]) -> bool:
         if is_around and quotation[0][1:-1].strip("`").replace(context.mention.text, "").count(" "):
             return True
     lead_in = labels[-1] if labels and ends_with_colon(labels[-1]) else ""
-    if _BLOCK_QUOTE.match(context.line_before) and not _is_a_callout(context):
-        return True
+    if _BLOCK_QUOTE.match(context.line_before):
+        quote = _BLOCK_QUOTE.search(context.paragraph)
+        first = quote[1] if quote else ""
+        # The note's own aside opens with "**Note:**", "[!TIP]" or "See".
+        is_an_aside = context.words(first).starts_with(Cue.CALLOUT, Cue.POINTER)
+        if not (is_an_aside or _MARK_OF_A_CALLOUT.match(first)):
+            return True
     if context.words(f"{lead_in} {context.before}").up_to(Cue.SUBORDINATOR).has(Cue.SAYS):
         return True
     return context.words(f"{lead_in} {context.sentence}").has(Cue.REPORTED)
 
 
-def _is_a_callout(context: MentionContext) -> bool:
-    """Whether a block quote opens as the note's own aside does: "**Note:**", "[!TIP]", "See"."""
-    lines = context.document.lines
-    number = context.document.position(context.mention.start)[0] - 1
-    above = takewhile(_BLOCK_QUOTE.match, lines[max(0, number - _LINES_IN_A_QUOTE) : number][::-1])
-    opening = [lines[number], *above][-1].lstrip("> ")[:_LONGEST_LABEL]
-    is_marked = _MARK_OF_A_CALLOUT.match(opening) is not None
-    return is_marked or context.words(opening).starts_with(Cue.CALLOUT, Cue.POINTER)
-
-
 def _is_of_another_time(context: MentionContext, labels: list[str]) -> bool:
     lead_ins = [context.words(label) for label in labels[-1:] if ends_with_colon(label)]
-    if any(words.has(Cue.UNTIL) for words in (*lead_ins, *main_clause(context))):
+    if any(words.has(Cue.UNTIL) for words in (*lead_ins, *_main_clause(context))):
         return True
     texts = (f"{context.before} _ {context.after}", *labels)
     return tells_of_work_done(context) or any(map(_OWN_VERSION.search, texts))

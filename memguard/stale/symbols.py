@@ -14,7 +14,7 @@ from memguard.stale import triggers
 from memguard.stale.declared_names import Language, find_removed_names
 from memguard.stale.findings import describe_removed_names
 from memguard.stale.flags import flags_declared_in, flags_used_in
-from memguard.stale.model import Candidate, Mention, Mentions, ReferenceKind, Search
+from memguard.stale.model import Mention, Mentions, ReferenceKind, Search
 from memguard.stale.source import extension_of, is_code, lines_with, words_of
 from memguard.stale.vocabulary import absent_from_source, found_in_code
 from memguard.text import regex
@@ -79,36 +79,13 @@ def find_candidates(repo: Repository, mentions: Mentions) -> Search:
     candidates, gaps = find_removed_names(
         repo, mentions, Language("code", is_code, declared), absent
     )
-    flags = [candidate for candidate in candidates if _is_flag(candidate.subject)]
-    alive = _flags_spelt_otherwise(repo, flags)
-    return Search([candidate for candidate in candidates if candidate.subject not in alive], gaps)
-
-
-def _flags_spelt_otherwise(repo: Repository, candidates: list[Candidate]) -> set[str]:
-    """Returns the flags that may have moved to a parser which takes them without their dashes."""
-    alive = set()
-    flags = {candidate.subject for candidate in candidates}
-    long_flags = {flag for flag in flags if "-" in flag.removeprefix("--")}
-    found = found_in_code(repo.snapshot, {text for flag in long_flags for text in _spellings(flag)})
-    for candidate in candidates:
-        flag = candidate.subject
-        if flag in long_flags:
-            is_alive = not found.isdisjoint(_spellings(flag))
-        else:
-            # Some file nearly always has a single word such as "source", so few files count.
-            is_alive = _is_in_files_changed_with(repo, candidate, f'"{flag[2:]}"')
-        if is_alive:
-            alive.add(flag)
-    return alive
-
-
-def _is_in_files_changed_with(repo: Repository, candidate: Candidate, text: str) -> bool:
-    changes = repo.history.changes_in([candidate.commit])[candidate.commit]
-    paths = repo.snapshot.files.keys() & {change.path for change in changes}
-    for _, content in repo.snapshot.read_many(filter(is_code, paths)):
-        if isinstance(content, bytes) and text.encode() in content:
-            return True
-    return False
+    # A flag may have moved to a parser that takes it without its dashes.
+    spellings = {
+        one.subject: _spellings(one.subject) for one in candidates if _is_flag(one.subject)
+    }
+    found = found_in_code(repo.snapshot, {text for texts in spellings.values() for text in texts})
+    kept = [one for one in candidates if found.isdisjoint(spellings.get(one.subject, ()))]
+    return Search(kept, gaps)
 
 
 def _is_flag(name: str) -> bool:
@@ -119,6 +96,8 @@ def _spellings(flag: str) -> list[str]:
     """Returns what a parser may make `--dry-run` from: `"dry-run"`, `dry_run:` or `dryRun:`."""
     name = flag.removeprefix("--")
     first, *others = name.split("-")
+    if not others:
+        return []  # Some file nearly always has a single word such as "source".
     camel_case = first + "".join(word.capitalize() for word in others)
     return [f'"{name}"', f"{name.replace('-', '_')}:", f"{camel_case}:"]
 
@@ -208,8 +187,8 @@ def declared(path: str, content: bytes, names: frozenset[str]) -> set[str]:
     if words:
         is_script = extension_of(path) in _SCRIPT_EXTENSIONS
         for word in _found_among(words, content):
-            name = word.decode()
-            if any(_line_declares(line, name, is_script) for line in _lines_with(content, word)):
+            name, lines = word.decode(), islice(lines_with(content, word), _MOST_LINES)
+            if any(len(raw) <= _LONGEST_LINE and _declares(raw, name, is_script) for raw in lines):
                 found.add(name)
     return found
 
@@ -231,13 +210,8 @@ def _words_and_flags(names: frozenset[str]) -> tuple[set[bytes], set[bytes]]:
     return encoded - flags, flags
 
 
-def _lines_with(content: bytes, word: bytes) -> Iterator[bytes]:
-    lines = islice(lines_with(content, word), _MOST_LINES)
-    return (line for line in lines if len(line) <= _LONGEST_LINE)
-
-
 @cache  # Most lines are the same in many versions of a file.
-def _line_declares(raw: bytes, name: str, is_script: bool) -> bool:
+def _declares(raw: bytes, name: str, is_script: bool) -> bool:
     line = raw.decode("utf-8-sig", errors="replace").replace("§", "").replace("\t", " ").rstrip()
     line = _WORD.sub(lambda word: "§" if word[0] == name else word[0], line)
     code = line.lstrip()

@@ -8,7 +8,7 @@ from array import array
 from binascii import a2b_base64, b2a_base64
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 from zlib import crc32
@@ -26,9 +26,9 @@ _FILES_IN_A_BATCH_OF_A_LARGE_TREE = 48
 _LARGE_TREE = 10_000
 _LACKS_SOURCE = "this clone lacks the content of some source files"
 
-# Given a path, its content and some words, this gives what the file says about each.
+# Given a path, its content and some texts, this gives what the file says about each.
 Reader = Callable[[str, bytes, list[str]], dict[str, list[str]]]
-_Results = dict[str, dict[str, list[str]]]  # By word and path.
+_Results = dict[str, dict[str, list[str]]]  # By text and path.
 
 
 class Absence(NamedTuple):
@@ -70,66 +70,59 @@ def absent_from_source(snapshot: Snapshot, names: Iterable[str]) -> Absence:
 
 
 def found_in_code(snapshot: Snapshot, texts: set[str]) -> set[str]:
-    """Returns those of the texts that some file of code has. It is slow, so it is for a few."""
-    if not texts:
-        return set()
-    index = _index_of(snapshot)
+    """Returns those of the texts that some file of code has."""
 
-    def search(questions: list[str]) -> dict[str, bool]:
-        answers: dict[str, bool] = {}
-        for key, group in groupby(questions, lambda question: question.partition(" ")[0]):
-            code = _joined(_read_batch(snapshot, key, is_code))
-            answers |= {question: question.partition(" ")[2].encode() in code for question in group}
-        return answers
+    def read(path: str, content: bytes, asked: list[str]) -> dict[str, list[str]]:
+        return {text: [] for text in asked if text.encode() in content}
 
-    questions = [f"{key} {text}" for key in index.batches for text in texts]
-    answers = snapshot.cache.get_or_compute("code has", questions, search)
-    found = {question.partition(" ")[2] for question, is_there in answers.items() if is_there}
-    loose_code = _joined(snapshot.read_many(filter(is_code, index.loose), limits.SOURCE_BYTES))
-    return found | {text for text in texts if text.encode() in loose_code}
+    found, _ = read_code_with(snapshot, texts, "code has", read)
+    return {text for text, files in found.items() if files}
 
 
 def read_code_with(
-    snapshot: Snapshot, words: set[str], topic: str, read: Reader
+    snapshot: Snapshot, texts: set[str], topic: str, read: Reader
 ) -> tuple[_Results, str]:
-    """Returns what `read` finds for each word in each file of code, and why there may be more.
+    """Returns what `read` finds for each text in each file of code, and why there may be more.
 
-    The results are cached under `topic`, in one value for each batch that grows as words are asked.
+    Only batches that have a text's longest word are read. The results are cached under `topic`, in
+    one value for each batch that grows as texts are asked for.
     """
-    if not words:
+    if not texts:
         return {}, ""
-    wanted = {crc32(word.encode()): word for word in words}
+    wanted: dict[int, list[str]] = {}
+    for text in texts:
+        word = max(words_of(text.encode()), key=len, default=b"")
+        wanted.setdefault(crc32(word), []).append(text)
     unread = list(_index_of(snapshot).loose)
     held = {}
     for key, checksums, lacking in _vocabularies(snapshot):
         unread += lacking
         if among := _among(checksums, wanted):
-            held[key] = [wanted[checksum] for checksum in among]
+            held[key] = [text for checksum in among for text in wanted[checksum]]
 
     absent = []
 
-    def by_word(files: Iterable[tuple[str, Content]], asked: list[str]) -> _Results:
-        results: _Results = {word: {} for word in asked}
+    def by_text(files: Iterable[tuple[str, Content]], asked: list[str]) -> _Results:
+        results: _Results = {text: {} for text in asked}
         for path, content in files:
             if isinstance(content, AbsentError):
                 absent.append(path)
             elif isinstance(content, bytes):
-                for word, result in read(path, content, asked).items():
-                    results[word][path] = result
+                for text, result in read(path, content, asked).items():
+                    results[text][path] = result
         return results
 
     known: dict[str, _Results] = snapshot.cache.get(topic, held)
     fresh = {}
     for key, asked in held.items():
         earlier = known.get(key, {})
-        if unknown := [word for word in asked if word not in earlier]:
-            fresh[key] = earlier | by_word(_read_batch(snapshot, key, is_code), unknown)
+        if unknown := [text for text in asked if text not in earlier]:
+            fresh[key] = earlier | by_text(_read_batch(snapshot, key, is_code), unknown)
     snapshot.cache.put(topic, fresh)
-    others = snapshot.read_many(filter(is_code, unread), limits.SOURCE_BYTES)
-    found: _Results = {}
-    for results in (*(known | fresh).values(), by_word(others, list(words))):
-        for word in words.intersection(results):
-            found.setdefault(word, {}).update(results[word])
+    found = by_text(snapshot.read_many(filter(is_code, unread), limits.SOURCE_BYTES), list(texts))
+    for results in (known | fresh).values():
+        for text in texts.intersection(results):
+            found[text].update(results[text])
     return found, _LACKS_SOURCE if absent else ""
 
 
@@ -206,7 +199,3 @@ def _among(checksums: "array[int]", wanted: Iterable[int]) -> list[int]:
     return [
         number for number in wanted if checksums[bisect_left(checksums, number, 0, last)] == number
     ]
-
-
-def _joined(files: Iterable[tuple[str, Content]]) -> bytes:
-    return b"\0".join(content for _, content in files if isinstance(content, bytes))

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from memguard.stale import evidence
+from memguard.stale import classifier
 from tests.support import PROJECT, STORE, note
 
 CODE = "".join(f"def step_{number}():\n    return {number}\n" for number in range(30))
@@ -95,13 +95,16 @@ def test_a_plain_sentence_from_before_the_deletion_is_sure(repo):
     assert verdict(repo) == "sure"
 
 
-@pytest.mark.parametrize("piece", evidence.EVIDENCE, ids=lambda piece: piece.__name__)
+WEIGHTS = classifier.load_weights()
+
+
+@pytest.mark.parametrize("piece", [*WEIGHTS.points, *WEIGHTS.rules_out])
 def test_each_piece_of_evidence_decides_a_verdict(repo, monkeypatch, piece):
-    options, expected = CASES[piece.__name__]
+    options, expected = CASES[piece]
     build(repo, **options)
     assert verdict(repo) == expected
-    others = tuple(other for other in evidence.EVIDENCE if other is not piece)
-    monkeypatch.setattr(evidence, "EVIDENCE", others)
+    evidence_for = classifier.evidence_for
+    monkeypatch.setattr(classifier, "evidence_for", lambda seen: set(evidence_for(seen)) - {piece})
     assert verdict(repo) != expected
 
 

@@ -165,13 +165,9 @@ def test_a_flag_that_moves_between_option_parsers_lives_on(repo):
     assert stale(repo, "stale-symbol", text, before, after) == []
 
 
-def test_a_flag_of_one_word_lives_on_only_in_the_files_that_changed_with_it(repo):
-    before = {
-        "a.py": 'p.add_argument("--source")\np.add_argument("--target")\n',
-        "b.py": '"source"',
-    }
-    after = {"a.py": "\n", "c.py": 'options = ["target"]\n'}
-    assert stale(repo, "stale-symbol", "Pass `--source --target`.", before, after) == ["--source"]
+def test_a_flag_of_one_word_does_not_live_on_in_that_word(repo):
+    before = {"a.py": 'p.add_argument("--source")\n', "b.py": '"source"'}
+    assert stale(repo, "stale-symbol", "Pass `--source`.", before, {"a.py": "\n"}) == ["--source"]
 
 
 def test_what_only_looks_like_a_flag_is_left_alone(repo):

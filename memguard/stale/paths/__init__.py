@@ -14,9 +14,8 @@ from memguard.git.history import FileChange
 from memguard.git.path_index import PathQuery
 from memguard.memory.repository import Repository
 from memguard.model import Action, Finding, NotChecked, Remedy
-from memguard.patterns import Patterns
 from memguard.stale import triggers
-from memguard.stale.findings import MentionLines, stale_finding
+from memguard.stale.findings import StaleFindings
 from memguard.stale.model import Candidate, Mention, Mentions, ReferenceKind, Search
 from memguard.stale.paths.lookup import (
     Reference,
@@ -73,26 +72,24 @@ def find_candidates(repo: Repository, mentions: Mentions) -> Search:
     candidates = []
     gaps = []
     for reference, paths in zip(suspects, meanings, strict=True):
-        place = (reference.document.path, reference.query.tail)
+        document, mention, tail = reference.document, reference.mention, reference.query.tail
         if is_in_submodule(repo, reference.query):
-            gaps.append(NotChecked("paths inside a submodule", *place))
+            gaps.append(NotChecked("paths inside a submodule", document.path, tail))
         elif candidate := _candidate(repo, reference, paths, removals):
             candidates.append(candidate)
-        elif not (paths or repo.history.gap) and (lookalike := _lookalike(repo, reference)):
-            candidates.append(lookalike)
+        elif not (paths or repo.history.gap) and (path := find_lookalike(repo, reference)):
+            candidates.append(Candidate(document, mention, tail, path, (), False))
         elif repo.history.gap and not reference.found:
-            gaps.append(NotChecked(repo.history.gap, *place))
+            gaps.append(NotChecked(repo.history.gap, document.path, tail))
     return Search(_marked_if_living_on(repo, _with_ignore_rules_applied(repo, candidates)), gaps)
 
 
 def describe(repo: Repository, stale: list[Candidate]) -> Iterator[Finding]:
     """Yields one finding for each line and path, although a link may spell the path twice."""
-    if not stale:
-        return
     from memguard.stale.paths.rewriting import plan_rewrites  # Most commits never get here.
 
     reported = set()
-    lines = MentionLines(_RULE, repo, stale)
+    findings = StaleFindings(_RULE, repo, stale)
     for rewrite in plan_rewrites(repo, stale):
         candidate = rewrite.candidate
         text = candidate.mention.text
@@ -104,14 +101,18 @@ def describe(repo: Repository, stale: list[Candidate]) -> Iterator[Finding]:
         is_spelt_out = candidate.path == text.removeprefix("./").rstrip("/")
         if candidate.removals and not (is_spelt_out or candidate.is_glob):
             name += f" ({quoted(candidate.path)})"
-        finding = stale_finding(candidate, name, _what_happened(rewrite), _remedy(rewrite, lines))
+        step = "run `memguard fix --suggested`" if rewrite.suggestion else "write that in"
+        change = "rewrite the sentence"
+        if rewrite.successor:
+            change = f"if the sentence holds for the new path, {step}"
+        finding = findings.make(candidate, name, _what_happened(rewrite), change)
         yield finding._replace(
+            remedy=_remedy(rewrite, finding.remedy),
             fixable=bool(rewrite.replacement),
-            other_lines=lines.besides(candidate),
             successor=rewrite.successor.path if rewrite.successor else "",
             respelling=rewrite.respelling,
             suggestion=rewrite.suggestion,
-            declined=rewrite.objection.reason if rewrite.objection else "",
+            declined=rewrite.declined,
         )
 
 
@@ -129,21 +130,16 @@ def _what_happened(rewrite: "Rewrite") -> str:
     return f"was deleted in {commit}, and may live on as {quoted(successor.path)}"
 
 
-def _remedy(rewrite: "Rewrite", lines: MentionLines) -> Remedy:
-    candidate = rewrite.candidate
-    if not candidate.removals:
+def _remedy(rewrite: "Rewrite", by_hand: Remedy) -> Remedy:
+    if not rewrite.candidate.removals:
         return Remedy("spell it as the file is spelt")
     if rewrite.replacement:
         return Remedy("name the new path")
-    if rewrite.successor is None:
-        return lines.remedy(candidate)
-    step = "run `memguard fix --suggested`" if rewrite.suggestion else "write that in"
-    remedy = lines.remedy(candidate, f"if the sentence holds for the new path, {step}")
-    return remedy._replace(action=Action.FIX) if rewrite.suggestion else remedy
+    return by_hand._replace(action=Action.FIX) if rewrite.suggestion else by_hand
 
 
 def _is_shadowed(repo: Repository, reference: Reference) -> bool:
-    """Whether the path as written is gone, although another path ends as it does."""
+    """Whether the path as written was deleted, although another path ends as it does."""
     tail = reference.query.tail
     written = reference.mention.name or reference.mention.text
     if "/" not in tail or tail not in written or written.startswith(("@", "..")):
@@ -155,7 +151,7 @@ def _is_shadowed(repo: Repository, reference: Reference) -> bool:
 
 
 def _is_told_by_its_drawn_folder(repo: Repository, reference: Reference) -> bool:
-    """Whether a name in a tree lives on, and its folder either went or holds it further down.
+    """Whether a name in a tree lives on, and its folder either moved or holds it further down.
 
     A folder that moved is one finding, not one for each name in it. And drawings skip levels.
     """
@@ -180,13 +176,6 @@ def _is_an_empty_glob(repo: Repository, reference: Reference) -> bool:
     """Whether a glob's folder is still there, and holds no file that it matches."""
     pattern = reference.query.pattern
     return bool(pattern) and not repo.present_paths.find_matches(reference.found, pattern)
-
-
-def _lookalike(repo: Repository, reference: Reference) -> Candidate | None:
-    path = find_lookalike(repo, reference)
-    if path is None:
-        return None
-    return Candidate(reference.document, reference.mention, reference.query.tail, path, (), False)
 
 
 def _meanings(repo: Repository, reference: Reference) -> list[str]:
@@ -265,18 +254,15 @@ def _with_ignore_rules_applied(repo: Repository, candidates: list[Candidate]) ->
     git = repo.snapshot.git
     if not (candidates and git):
         return []
+    folders = repo.gone_paths.folders
     # A pattern that ends with a slash matches a folder only if that has one too.
-    spelt = {candidate.path: candidate.path for candidate in candidates}
-    spelt |= {path: f"{path}/" for path in spelt if path in repo.gone_paths.folders}
-    ignored_by_git = git.ignored(spelt.values())
-    on_disk = {path for path in ignored_by_git if os.path.lexists(os.path.join(git.root, path))}
-    ignored_by_settings = Patterns(repo.settings.ignore_references)
+    paths = [f"{one.path}/" if one.path in folders else one.path for one in candidates]
+    ignored = git.ignored(set(paths))
+    on_disk = {path for path in ignored if os.path.lexists(os.path.join(git.root, path))}
     return [
-        candidate._replace(is_ignored=spelt[candidate.path] in ignored_by_git)
-        for candidate in candidates
-        if not (
-            ignored_by_settings.match(spelt[candidate.path]) or spelt[candidate.path] in on_disk
-        )
+        candidate._replace(is_ignored=path in ignored)
+        for candidate, path in zip(candidates, paths, strict=True)
+        if not (path in on_disk or repo.ignores_reference(path))
     ]
 
 

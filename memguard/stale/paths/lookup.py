@@ -4,10 +4,8 @@ import os
 import re
 from functools import cache, partial
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from memguard.git.path_index import PathIndex, PathQuery
-from memguard.git.runner import Git
 from memguard.markdown.document import Document
 from memguard.markdown.links import markdown_links
 from memguard.markdown.spans import Span, Spans
@@ -19,10 +17,6 @@ from memguard.patterns import Patterns
 from memguard.places import MARKDOWN_ENDINGS
 from memguard.stale.model import Mention, Mentions
 from memguard.stale.paths.syntax import EXTENSION, has_doubtful_bounds, queries_of
-
-# Hosted workplaces check every repository out under this name.
-_NAME_OF_ANY_CHECKOUT = "workspace"
-_NAMES: WeakKeyDictionary[Git, frozenset[str]] = WeakKeyDictionary()
 
 
 class Reference(NamedTuple):
@@ -38,11 +32,16 @@ class Reference(NamedTuple):
 def look_up(repo: Repository, mentions: Mentions) -> list[Reference]:
     """Returns what each mention finds among the present files."""
     find = cache(partial(find_present, repo))  # Most paths are mentioned many times.
+    checkout = cache(partial(_names_of_the_checkout, repo))
     references = []
     for document, own_mentions in mentions.items():
         package = package_of(repo.snapshot, document.path)
         for mention in _with_settled_bounds(repo, own_mentions, package):
-            for query in _queries_for(repo, mention):
+            for query in queries_of(mention.name or mention.text):
+                if query.is_absolute and checkout().isdisjoint(query.tail.lower().split("/")[:-1]):
+                    continue
+                if mention.name and not query.is_absolute:
+                    query = _without_the_projects_name(repo, query)
                 found = find(query, package)
                 references.append(Reference(document, mention, query, package, found))
     return references
@@ -85,46 +84,28 @@ def is_in_submodule(repo: Repository, query: PathQuery) -> bool:
 def without_exempt(repo: Repository, references: list[Reference]) -> list[Reference]:
     """Leaves out what the settings ignore, and the links that the rules about links report."""
     ignored = Patterns(repo.settings.ignore_references)
-    links_to_notes: dict[Document, Spans] = {}
+    links_to_notes = cache(partial(_links_to_notes, repo))
     kept = []
     for reference in references:
         document, query = reference.document, reference.query
         if ignored.match(f"{query.tail}/" if query.is_folder else query.tail):
             continue
-        if reference.mention.text.lower().endswith(MARKDOWN_ENDINGS):
-            if document not in links_to_notes:
-                links_to_notes[document] = _links_to_notes(repo, document)
-            if reference.mention.start in links_to_notes[document]:
-                continue
-        kept.append(reference)
+        is_markdown = reference.mention.text.lower().endswith(MARKDOWN_ENDINGS)
+        if not (is_markdown and reference.mention.start in links_to_notes(document)):
+            kept.append(reference)
     return kept
 
 
-def _queries_for(repo: Repository, mention: Mention) -> list[PathQuery]:
-    queries = queries_of(mention.name or mention.text)
-    if queries and queries[0].is_absolute:
-        return [query for query in queries if runs_through_a_checkout(repo, query.tail)]
-    if mention.name:
-        return [_without_the_projects_name(repo, query) for query in queries]
-    return queries
-
-
 def _without_the_projects_name(repo: Repository, query: PathQuery) -> PathQuery:
-    """Returns the query without a first folder that is the checkout's own.
-
-    A drawn tree often starts at the checkout's own folder, which no path in git has.
-    """
-    top, _, rest = query.tail.partition("/")
-    if not rest or repo.present_paths.find(query) or repo.gone_paths.find(query):
-        return query
+    """Returns a drawn tree's query without a first folder that is the checkout's own."""
+    first, _, rest = query.tail.partition("/")
     # A hidden folder, such as `.tool/`, is where some program keeps files of its own.
-    if top.startswith(".") and not is_the_repositorys_name(repo, top):
+    if not rest or first.startswith(".") or _is_known(repo, query, ""):
         return query
-    shorter = query._replace(tail=rest)
-    is_a_folder_here = repo.present_paths.find(PathQuery(top, is_folder=True))
+    is_a_folder_here = repo.present_paths.find(PathQuery(first, is_folder=True))
     if is_a_folder_here and rest not in repo.present_paths.files:
         return query
-    return shorter
+    return query._replace(tail=rest)
 
 
 def _find_from(index: PathIndex, query: PathQuery, package: str) -> list[str]:
@@ -146,10 +127,8 @@ def _with_settled_bounds(repo: Repository, mentions: list[Mention], package: str
         if mention.start in covered:
             continue
         if has_doubtful_bounds(mention):
-            if not any(
-                _is_known(repo, query, package)
-                for query in queries_of(mention.name or mention.text)
-            ):
+            queries = queries_of(mention.name or mention.text)
+            if not any(_is_known(repo, query, package) for query in queries):
                 continue
             covered.update(range(mention.start, mention.end))
         settled.append(mention)
@@ -177,36 +156,12 @@ def _links_to_notes(repo: Repository, document: Document) -> Spans:
     return Spans(Span(link.start, link.end) for link in links if is_within(link.path, store.path))
 
 
-def runs_through_a_checkout(repo: Repository, absolute_path: str) -> bool:
-    *folders, name = absolute_path.split("/")
-    if any(is_the_repositorys_name(repo, folder) for folder in folders):
-        return True
-    if _NAME_OF_ANY_CHECKOUT not in folders:
-        return False
-    # People also keep many projects in a folder of that name, so a name from our root must follow.
-    top = [*folders, name][folders.index(_NAME_OF_ANY_CHECKOUT) + 1]
-    return _is_or_was_a_path(repo, top)
-
-
-def is_the_repositorys_name(repo: Repository, folder: str) -> bool:
-    git = repo.snapshot.git
-    return git is not None and folder.lower() in _names_of(git)
-
-
-def _is_or_was_a_path(repo: Repository, path: str) -> bool:
-    """Whether this is, or once was, the whole path of a file or folder."""
-    present = repo.present_paths
-    if path in present.files or path in present.folders:
-        return True
-    return path in repo.gone_paths.files or path in repo.gone_paths.folders
-
-
-def _names_of(git: Git) -> frozenset[str]:
+def _names_of_the_checkout(repo: Repository) -> set[str]:
     """Returns the name of its folder, and that of the repository that it was cloned from."""
-    if git in _NAMES:
-        return _NAMES[git]
+    git = repo.snapshot.git
+    if git is None:
+        return set()
     address = git.setting("remote.origin.url").rstrip("/").removesuffix(".git")
     places = (git.root, os.path.dirname(git.common_dir), address)
     # Tools that clone many repositories put the owner before the name, as in `acme+shop`.
-    names = {re.split(r"[/\\:+]", place)[-1].lower() for place in places}
-    return _NAMES.setdefault(git, frozenset(names - {""}))
+    return {re.split(r"[/\\:+]", place)[-1].lower() for place in places} - {""}

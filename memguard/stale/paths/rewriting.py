@@ -6,11 +6,9 @@ mention may be of another checkout's file, or more may be stale than the path.
 
 import posixpath
 import re
-from collections.abc import Callable, Mapping
-from functools import cache
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from memguard.errors import UnreadableError
 from memguard.git.blobs import blob_contents
 from memguard.git.path_index import PathQuery
 from memguard.git.renames import Move
@@ -19,7 +17,6 @@ from memguard.memory.repository import Repository
 from memguard.places import is_markdown
 from memguard.stale.context import MentionContext
 from memguard.stale.cues import Cue, Words
-from memguard.stale.evidence import past_tense, record_heading, record_title
 from memguard.stale.meaning import (
     is_in_the_present_tense,
     names_another_place,
@@ -32,10 +29,10 @@ from memguard.stale.paths.syntax import paths_in, queries_of
 from memguard.stale.source import is_code, words_of
 from memguard.stale.symbols import symbols_in
 from memguard.stale.vocabulary import absent_from_source, found_in_code
-from memguard.stale.wording import is_introduced_as_a_record
 from memguard.text import regex
 
-_A_REVISION = regex(
+# Signs that a passage is set in another revision, repository or working directory.
+_ELSEWHERE = regex(
     r"""(?ix)
     \bgit\ +(?:-\S+\ +)*(?:show|checkout|restore|log|diff|blame|cat-file|archive|switch)\b
     | \b(?:in|at|on|of|before|until|up\ to|from)                          # in v1.2, at 3f2a91c
@@ -43,36 +40,24 @@ _A_REVISION = regex(
       [`*]*(?:v\d+(?:\.[\dx]+)*|\d+\.[\dx]+|(?=[a-f]*\d)[\da-f]{7,40}|HEAD[~^]\d*)\b
     | \bon\ +(?:the\ +)?`[\w./-]+`(?:,|\ +(?:it|the|we|you)\b)            # On `stable`, edit
     | \b(?:origin|upstream|release|hotfix)/[\w.-]+ | \b(?:release|stable)-v?\d
-    """
-)
-_ANOTHER_REPOSITORY = regex(
-    r"(?i)\b(?:github|gitlab)\.com/|\b(?:node_modules|site-packages)/|\bin `?\.\./"
-)
-# In acme/billing
-_OWNER_AND_NAME = regex(r"(?<!` )\b(?:[Ii]n|of|from) `?([\w-]+/[\w-]+)(?![\w/-]|\.\w)")
-_ANOTHER_START = regex(
-    r"""(?ix)
-    \b(?:cd|pushd)\ +\S | \s(?:-C|--prefix|--cwd|--filter|-w)[\ =] | \brelative\ to\b
+    | \b(?:github|gitlab)\.com/ | \b(?:node_modules|site-packages)/ | \bin\ `?\.\./
+    | \b(?:cd|pushd)\ +\S | \s(?:-C|--prefix|--cwd|--filter|-w)[\ =] | \brelative\ to\b
     | \b(?:each|every|its|their)\ +(?:own\b|(?:\w+\ +)?
       (?:package|crate|app|plugin|service|workspace))
     | \b(?:in|inside|of|within)\ +(?:the\ +)?\S+\ +
       (?:package|crate|library|gem|dependency|workspace)\b
     """
 )
+# In acme/billing
+_OWNER_AND_NAME = regex(r"(?<!` )\b(?:[Ii]n|of|from) `?([\w-]+/[\w-]+)(?![\w/-]|\.\w)")
 _SETTINGS_LANGUAGES = frozenset(
     "json jsonc json5 yaml yml toml ini cfg xml dockerfile diff env make makefile".split()
 )
 _VALUE_OF_A_KEY = regex(r"""[\w"'\]] *(?:=|: ) *[\["' ]*$|["']: *[\["' ]*$""")
+_FILE_WITHOUT_AN_EXTENSION = regex(r"\b(?:[A-Z]\w+file|CODEOWNERS)\b")
 _PLACE_BEFORE = regex(r"(?i)\blines? (\d+)(?:[-–](\d+))? (?:of|in) `?$")
 _PLACE_AFTER = regex(r"(?::|#L|`?,? \(?(?:at |on )?lines? |`? L)(\d+)(?:[-–]L?(\d+))?")
 _NAME_IN_THE_FILE = regex(r"(?:::|#|:)([A-Za-z_]\w{2,})\b")
-
-
-class Objection(NamedTuple):
-    """Why `fix` leaves a mention as it is."""
-
-    reason: str
-    is_only_a_doubt: bool = False  # `fix --suggested` overrides such an objection, and no other.
 
 
 class Rewrite(NamedTuple):
@@ -81,101 +66,97 @@ class Rewrite(NamedTuple):
     candidate: Candidate
     successor: Move | None = None  # None if the path was deleted.
     respelling: str = ""  # The successor in the form of the mention, or "" if it has none.
-    objection: Objection | None = None
+    declined: str = ""  # Why `fix` leaves the mention as it is.
+    is_only_a_doubt: bool = False  # `fix --suggested` overrides such a reason, and no other.
 
     @property
     def replacement(self) -> str:
         """What may safely stand in place of the mention, or "" if nothing may."""
-        return "" if self.objection else self.respelling
+        return "" if self.declined else self.respelling
 
     @property
     def suggestion(self) -> str:
         """What may stand there if the user takes a chance, or ""."""
-        return self.respelling if not self.objection or self.objection.is_only_a_doubt else ""
+        return self.respelling if self.is_only_a_doubt else self.replacement
 
+    @property
+    def objection(self) -> "Rewrite | None":  # OBSOLETE
+        return self if self.declined else None
 
-class _Case(NamedTuple):
-    """A mention whose file has moved."""
-
-    repo: Repository
-    candidate: Candidate
-    context: MentionContext
-    new_path: str
-    old_contents: Callable[[], dict[str, bytes]]  # The last content of each moved file, by blob.
+    @property
+    def reason(self) -> str:  # OBSOLETE
+        return self.declined
 
 
 def plan_rewrites(repo: Repository, stale: list[Candidate]) -> list[Rewrite]:
     """Returns a rewrite for each candidate, with its successor and any objection."""
-    successors = find_successors(
-        repo.history, [candidate for candidate in stale if candidate.removals]
-    )
-
-    @cache
-    def old_contents() -> dict[str, bytes]:
-        blobs = {
-            found.removals[0].old[0]
-            for found in stale
-            if found.removals and found.path in successors
-        }
-        return blob_contents(repo.snapshot.git, blobs) if repo.snapshot.git else {}
-
-    rewrites = []
-    for candidate in stale:
-        if candidate.removals and (move := successors.get(candidate.path)):
-            context = MentionContext(candidate.document, candidate.mention)
-            case = _Case(repo, candidate, context, move.path, old_contents)
-            rewrites.append(_rewrite(case, successors))
-        else:
-            rewrites.append(Rewrite(candidate))
-    return rewrites
+    moves = find_successors(repo.history, [candidate for candidate in stale if candidate.removals])
+    return [
+        _rewrite(repo, candidate, moves) if candidate.path in moves else Rewrite(candidate)
+        for candidate in stale
+    ]
 
 
-def _rewrite(case: _Case, moves: Mapping[str, Move]) -> Rewrite:
-    repo, candidate, context = case.repo, case.candidate, case.context
-    move = moves[candidate.path]
+def _rewrite(repo: Repository, candidate: Candidate, moves: Mapping[str, Move]) -> Rewrite:
+    context, move = MentionContext(candidate.document, candidate.mention), moves[candidate.path]
     if move.path in context.line_before + context.line_after:
-        return Rewrite(candidate, move, objection=Objection("the line has the new path already"))
+        return Rewrite(candidate, move, declined="the line has the new path already")
+    if candidate.mention.name:
+        return Rewrite(candidate, move, declined="it is in a directory tree; edit it by hand")
     respelling = _in_the_authors_form(repo, candidate, move.path)
     if not respelling:
-        reason = (
-            "it is in a directory tree"
-            if candidate.mention.name
-            else "its form does not fit the new path"
-        )
-        return Rewrite(candidate, move, objection=Objection(f"{reason}; edit it by hand"))
-    if reason := _reason_to_leave(case, moves):
-        return Rewrite(candidate, move, respelling, Objection(reason))
-    doubt = _doubt(case, move)
-    return Rewrite(candidate, move, respelling, Objection(doubt, True) if doubt else None)
+        return Rewrite(candidate, move, declined="the new path does not fit; edit it by hand")
+    if objection := _objection(repo, candidate, context, moves):
+        return Rewrite(candidate, move, respelling, objection)
+    doubt = _doubt(repo, candidate, context, move)
+    return Rewrite(candidate, move, respelling, doubt, is_only_a_doubt=True)
 
 
-def _reason_to_leave(case: _Case, moves: Mapping[str, Move]) -> str:
+def _objection(
+    repo: Repository, candidate: Candidate, context: MentionContext, moves: Mapping[str, Move]
+) -> str:
     """Returns why the mention must stay as it is, or "". `moves` has what else is known to move."""
-    repo, new_path = case.repo, case.new_path
+    document, old, new = candidate.document, candidate.path, moves[candidate.path].path
 
     def stays(path: str) -> bool:
         if path in moves:
             ends = (moves[path].path, posixpath.dirname(moves[path].path))
-            return not (posixpath.dirname(new_path) in ends or new_path.startswith(f"{ends[0]}/"))
+            return not (posixpath.dirname(new) in ends or new.startswith(f"{ends[0]}/"))
         deleted = repo.gone_paths
         return repo.snapshot.exists(path) or path in deleted.files or path in deleted.folders
 
-    if repo.is_retired(case.candidate.document.path):
+    if repo.is_retired(document.path):
         return "the note is retired, and stays as it was written"
-    reason = why_it_could_turn_false(case.context, case.candidate.path, new_path, stays)
-    return reason or next((reason for applies, reason in _OBJECTIONS if applies(case)), "")
+    if reason := why_it_could_turn_false(context, old, new, stays):
+        return reason
+    is_a_kind_of_file = candidate.is_bare_name and not (is_code(old) or is_markdown(old))
+    if is_a_kind_of_file and found_in_code(repo.snapshot, {candidate.mention.text}):
+        return "the code still has that name"  # It may read any `shop.yaml`.
+    if _marks_of_retirement(new) > _marks_of_retirement(old):
+        return "the file was archived, and not just moved"
+    is_in_a_fence = candidate.line - 1 in document.literal_lines
+    if re.search("[├└│]", context.line) or (candidate.is_bare_name and is_in_a_fence):
+        return "it is in a directory tree"  # Its remarks name files by their place in it.
+    if context.words(" ".join(context.lead_ins)).has(Cue.RECORD):
+        return "the sentence may be about the past"
+    if _is_set_elsewhere(repo, context):
+        return "the path may be that of a revision, another repository or a package's own folder"
+    if _quotes_a_file(repo, context):
+        return "something else may still spell the path in this way"
+    if _names_more_that_is_stale(repo, candidate, context, new):
+        return "a line or a symbol that the sentence names was removed too"
+    return ""
 
 
-def _doubt(case: _Case, move: Move) -> str:
+def _doubt(repo: Repository, candidate: Candidate, context: MentionContext, move: Move) -> str:
     """Returns why only `fix --suggested` follows the move, or ""."""
-    if _may_mean_another_file(case):
+    if _may_mean_another_file(repo, candidate, move.path):
         return "the name may mean another file"
     if not move.is_sure:
         return "git's evidence for the move is weak"
     # A main clause in the present tense outweighs these, and no other evidence.
-    weak = {record_title.__name__, record_heading.__name__, past_tense.__name__}
-    doubts = case.candidate.doubts
-    if doubts and not (doubts <= weak and is_in_the_present_tense(case.context)):
+    are_weak = candidate.doubts <= {"record_title", "record_heading", "past_tense"}
+    if candidate.doubts and not (are_weak and is_in_the_present_tense(context)):
         return "the line may be a record of the past"
     return ""
 
@@ -183,8 +164,6 @@ def _doubt(case: _Case, move: Move) -> str:
 def _in_the_authors_form(repo: Repository, candidate: Candidate, new_path: str) -> str:
     """Returns the new path with the mention's alias, shorthand and separators, or ""."""
     mention = candidate.mention
-    if mention.name:  # It stands in a drawn tree, which would have to be drawn anew.
-        return ""
     query = queries_of(mention.text)[0]
     if not (query.is_literal and _can_stand_in_the_text(candidate, new_path)):
         return ""
@@ -235,113 +214,73 @@ def _can_stand_in_the_text(candidate: Candidate, path: str) -> bool:
     return fills_its_span or " " not in path
 
 
-def _may_mean_another_file(case: _Case) -> bool:
-    candidate = case.candidate
+def _may_mean_another_file(repo: Repository, candidate: Candidate, new_path: str) -> bool:
     if candidate.is_ambiguous or candidate.may_be_chance:
         return True
-    is_a_folder = candidate.path in case.repo.gone_paths.folders
-    if is_a_folder and candidate.is_bare_name and "/" in candidate.path:
+    is_an_inner_folder = "/" in candidate.path and candidate.path in repo.gone_paths.folders
+    if is_an_inner_folder and candidate.is_bare_name:
         return True  # Any project has a `git/` or a `utils/` somewhere.
-    package = package_of(case.repo.snapshot, candidate.document.path)
+    package = package_of(repo.snapshot, candidate.document.path)
     if package and candidate.path.startswith(f"{package}/"):
         return False
     if package and candidate.path != candidate.subject:
         return True  # Its shorthand only fits a file of some other package.
-    namesakes = find_present(case.repo, PathQuery(candidate.subject), package)
-    return any(path != case.new_path for path in namesakes)
-
-
-def _names_a_kind_of_file(case: _Case) -> bool:
-    """Whether the code still has the bare name, as when it reads any `shop.yaml`."""
-    candidate = case.candidate
-    if not candidate.is_bare_name or is_code(candidate.path) or is_markdown(candidate.path):
-        return False
-    return bool(found_in_code(case.repo.snapshot, {candidate.mention.text}))
-
-
-def _was_put_aside(case: _Case) -> bool:
-    return _marks_of_retirement(case.new_path) > _marks_of_retirement(case.candidate.path)
+    namesakes = find_present(repo, PathQuery(candidate.subject), package)
+    return any(path != new_path for path in namesakes)
 
 
 def _marks_of_retirement(path: str) -> int:
     return sum(Words(word).count(Cue.PUT_ASIDE) for word in re.findall(r"[^\W\d_]+", path))
 
 
-def _is_in_a_drawn_tree(case: _Case) -> bool:
-    """Whether it is in a drawing, whose remarks name files by their place in it."""
-    if any(mark in case.context.line for mark in "├└│"):
-        return True
-    number = case.candidate.line - 1
-    return case.candidate.is_bare_name and number in case.candidate.document.literal_lines
-
-
-def _is_in_a_record(case: _Case) -> bool:
-    return is_introduced_as_a_record(case.context)
-
-
-def _belongs_to_a_revision(case: _Case) -> bool:
-    context = case.context
+def _is_set_elsewhere(repo: Repository, context: MentionContext) -> bool:
+    """Whether the path may belong to another revision, repository or working directory."""
+    passage = "\n".join(context.passage)
     before = context.line_before.removesuffix("](mdc:")  # That is how Cursor links to a file.
-    if re.search(r"[\w}~^][:@]$", before) or _A_REVISION.search(context.passage):
+    if re.search(r"[\w}~^][:@]$", before) or _ELSEWHERE.search(passage):
         return True
-    return names_another_place(context, Cue.REVISION)
-
-
-def _belongs_to_another_repository(case: _Case) -> bool:
-    context = case.context
-    if names_another_place(context, Cue.OTHER_REPOSITORY):
-        return True
-    if _ANOTHER_REPOSITORY.search(context.passage):
+    if any(names_another_place(context, cue) for cue in (Cue.REVISION, Cue.OTHER_REPOSITORY)):
         return True
     # In "`parse` from `shop/zod`", the name is that of a module, and it says where `parse` is.
-    passage = context.passage.replace(f"`{context.mention.text}`", context.mention.text)
-    places = [query for name in _OWNER_AND_NAME.findall(passage) for query in queries_of(name)]
-    indexes = (case.repo.present_paths, case.repo.gone_paths)
-    return any(not any(index.find(place) for index in indexes) for place in places)
+    passage = passage.replace(f"`{context.mention.text}`", context.mention.text)
+    places = (query for name in _OWNER_AND_NAME.findall(passage) for query in queries_of(name))
+    return not all(repo.present_paths.find(one) or repo.gone_paths.find(one) for one in places)
 
 
-def _starts_in_another_folder(case: _Case) -> bool:
-    return _ANOTHER_START.search(case.context.passage) is not None
-
-
-def _quotes_a_file(case: _Case) -> bool:
+def _quotes_a_file(repo: Repository, context: MentionContext) -> bool:
     """Whether the sentence says what another file says, which holds until that is edited."""
-    document, mention = case.candidate.document, case.candidate.mention
+    document, mention = context.document, context.mention
     for fence in document.markdown.fences:
         language = fence.text.lower().partition(" ")[0]
         if fence.start <= mention.start < fence.end and language in _SETTINGS_LANGUAGES:
             return True
-    in_the_same_span = case.context.line_before.rpartition("`")[2].rpartition("\n")[2]
+    in_the_same_span = context.line_before.rpartition("`")[2]
     if mention.start in document.markdown.code and _VALUE_OF_A_KEY.search(in_the_same_span):
         return True
-    if case.context.sentence_words.has(Cue.SPELT_ELSEWHERE):
+    if context.sentence_words.has(Cue.SPELT_ELSEWHERE):
         return True
-    return any(mention.text.encode() in content for content in _other_files_named(case))
-
-
-def _other_files_named(case: _Case) -> list[bytes]:
-    repo, text = case.repo, case.context.surroundings
-    package = package_of(repo.snapshot, case.candidate.document.path)
-    names = [mention.text for mention in paths_in(text)] + re.findall(
-        r"\b(?:[A-Z]\w+file|CODEOWNERS)\b", text
-    )
-    paths = {
+    text = "\n".join([context.sentence, *context.labels])
+    names = [other.text for other in paths_in(text)] + _FILE_WITHOUT_AN_EXTENSION.findall(text)
+    package = package_of(repo.snapshot, document.path)
+    named = {
         path
         for name in names
         for query in queries_of(name)
         for path in find_present(repo, query, package)[:5]
         if path in repo.snapshot.files and path not in repo.documents_by_path
     }
-    return [raw for _, raw in repo.snapshot.read_many(paths) if isinstance(raw, bytes)]
+    contents = (raw for _, raw in repo.snapshot.read_many(named) if isinstance(raw, bytes))
+    return any(mention.text.encode() in content for content in contents)
 
 
-def _names_more_that_is_stale(case: _Case) -> bool:
+def _names_more_that_is_stale(
+    repo: Repository, candidate: Candidate, context: MentionContext, new_path: str
+) -> bool:
     """Whether the sentence also names a line or a symbol that the file has lost.
 
     A fresh path beside it would make the sentence look checked.
     """
-    repo, context = case.repo, case.context
-    as_a_module = case.candidate.subject.rpartition(".")[0].split("/")[-2:]
+    as_a_module = candidate.subject.rpartition(".")[0].split("/")[-2:]
     if len(as_a_module) == 2 and ".".join(as_a_module) in context.sentence:
         return True
     place = _PLACE_AFTER.match(context.line_after) or _PLACE_BEFORE.search(context.line_before)
@@ -349,35 +288,18 @@ def _names_more_that_is_stale(case: _Case) -> bool:
     names.update(_NAME_IN_THE_FILE.findall(context.line_after.partition(" ")[0]))
     if not (place or names):
         return False
-    try:
-        new = repo.snapshot.read(case.new_path) or b""
-    except UnreadableError:
+    snapshot, blob = repo.snapshot, candidate.removals[0].old[0]
+    new = dict(snapshot.read_many(snapshot.files.keys() & {new_path})).get(new_path, b"")
+    if not isinstance(new, bytes):
         return True
     missing = {name for name in names if name.encode() not in new}
-    if not (place or missing):
-        return False
-    old = case.old_contents().get(case.candidate.removals[0].old[0], b"") if new else b""
-    if place and new and _line_has_changed(old, new, int(place[1]), int(place[2] or place[1])):
+    if absent_from_source(snapshot, missing).names:
         return True
-    left_the_file = {word.decode() for word in words_of(old) if word.isascii()} & missing
-    return bool(left_the_file or absent_from_source(repo.snapshot, missing).names)
-
-
-def _line_has_changed(old: bytes, new: bytes, first: int, last: int) -> bool:
-    old_lines, new_lines = old.splitlines(), new.splitlines()
-    if last > len(new_lines):
-        return True
-    return old_lines[first - 1 : first] != new_lines[first - 1 : first]
-
-
-_OBJECTIONS: tuple[tuple[Callable[[_Case], bool], str], ...] = (
-    (_names_a_kind_of_file, "the code still has that name"),
-    (_was_put_aside, "the file was archived, and not just moved"),
-    (_is_in_a_drawn_tree, "it is in a directory tree"),
-    (_is_in_a_record, "the sentence may be about the past"),
-    (_belongs_to_a_revision, "the sentence names a revision or a branch"),
-    (_belongs_to_another_repository, "the sentence may be about another repository"),
-    (_starts_in_another_folder, "the path may start in a package's own folder"),
-    (_quotes_a_file, "something else may still spell the path in this way"),
-    (_names_more_that_is_stale, "a line or a symbol that the sentence names was removed too"),
-)
+    old = new
+    if new and (place or missing) and snapshot.git and snapshot.blob_of(new_path) != blob:
+        old = blob_contents(snapshot.git, [blob]).get(blob, b"")
+    if place and new:
+        first, last, lines = int(place[1]), int(place[2] or place[1]), new.splitlines()
+        if last > len(lines) or old.splitlines()[first - 1 : first] != lines[first - 1 : first]:
+            return True
+    return bool(missing) and not set(words_of(old)).isdisjoint(map(str.encode, missing))

@@ -3,15 +3,16 @@
 import posixpath
 from collections import Counter
 from collections.abc import Mapping
+from itertools import filterfalse, islice
 
 from memguard.git.blobs import blob_contents, blob_id, is_empty
 from memguard.git.history import FileChange, History
-from memguard.git.renames import Move, RenameOrDeletion, follow_moves, similar_files
+from memguard.git.renames import Move, follow_moves, similar_files
 from memguard.stale.model import Candidate
 from memguard.text import regex
 
 _SURE_SIMILARITY = 90  # In per cent.
-_SURE_SHARE_OF_A_FOLDER = 0.8
+_SURE_SHARE = 0.8  # Of a folder's files.
 _MOST_FILES_OF_A_FOLDER = 200
 _MOST_UNTRACKED_FILES = 400
 # A file is compared only with those of its own family. Others may be huge or absent.
@@ -48,12 +49,11 @@ def find_successors(history: History, candidates: list[Candidate]) -> dict[str, 
         for candidate in candidates
     }
     fates = follow_moves(history, {file for group in files.values() for file in group}, match_files)
-    successors = {}
+    moves = {old: Move(fate.new_path, fate.is_sure) for old, fate in fates.items() if fate.new_path}
     for path, group in files.items():
-        move = _as_move(fates.get(path)) if group == [path] else _folder_move(path, group, fates)
-        if move:
-            successors[path] = move
-    return successors
+        if group != [path] and (move := _folder_move(path, group, moves)):
+            moves[path] = move
+    return {path: moves[path] for path in files if path in moves}
 
 
 def match_files(history: History, deletions: list[FileChange]) -> dict[FileChange, Move]:
@@ -75,39 +75,25 @@ def match_files(history: History, deletions: list[FileChange]) -> dict[FileChang
             edited.append(deletion)
     moves |= _infer_moves(history, edited)
     # Every package has much the same `__init__.py`, so that proves a move only with more evidence.
-    for deletion in _find_boilerplate(
-        history, [key for key, move in moves.items() if move.is_sure]
-    ):
+    sure = [deletion for deletion, move in moves.items() if move.is_sure]
+    for deletion in _find_boilerplate(history, sure):
         if not _moved_with_its_folder(deletion, moves[deletion], changes[deletion.commit]):
             moves[deletion] = moves[deletion]._replace(is_sure=False)
     return moves
 
 
-def _as_move(fate: RenameOrDeletion | None) -> Move | None:
-    return Move(fate.new_path, fate.is_sure) if fate and fate.new_path else None
-
-
-def _folder_move(
-    folder: str, files: list[str], fates: Mapping[str, RenameOrDeletion]
-) -> Move | None:
+def _folder_move(folder: str, files: list[str], moves: Mapping[str, Move]) -> Move | None:
     """Returns where most of a folder's files moved. It is sure if none moved elsewhere."""
-    destinations = Counter[str]()
-    sure = 0
-    for path in files:
-        move = _as_move(fates.get(path))
-        if move is None:
-            continue
-        rest = path.removeprefix(folder)
-        destinations[move.path.removesuffix(rest) if move.path.endswith(rest) else ""] += 1
-        if move.is_sure:
-            sure += 1
-    if not destinations:
-        return None
-    [(destination, count)] = destinations.most_common(1)
-    if not destination or count * 2 < len(files):
-        return None
-    is_sure = len(destinations) == 1 and sure >= _SURE_SHARE_OF_A_FOLDER * len(files)
-    return Move(destination, is_sure)
+    moved = {path.removeprefix(folder): moves[path] for path in files if path in moves}
+    destinations = Counter(
+        move.path.removesuffix(rest) if move.path.endswith(rest) else ""
+        for rest, move in moved.items()
+    )
+    for destination, count in destinations.most_common(1):
+        if destination and count * 2 >= len(files):
+            sure = sum(move.is_sure for move in moved.values())
+            return Move(destination, count == len(moved) and sure >= _SURE_SHARE * len(files))
+    return None
 
 
 def _arrivals_by_blob(
@@ -118,7 +104,7 @@ def _arrivals_by_blob(
         if change.is_addition:
             arrivals.setdefault(change.new, []).append(change.path)
     # A file that was moved with `mv` and not added yet has no blob.
-    extensions = tuple({_extension(deletion.path) for deletion in deletions})
+    extensions = tuple({posixpath.splitext(deletion.path)[1] for deletion in deletions})
     untracked = [path for path in arrivals.get("", []) if path.endswith(extensions)]
     for path, content in history.snapshot.read_many(untracked[:_MOST_UNTRACKED_FILES]):
         if isinstance(content, bytes):
@@ -134,16 +120,11 @@ def _closest_copy(path: str, copies: list[str]) -> Move:
 
 
 def _names_shared_at_the_end(path: str, other: str) -> int:
-    shared = 0
-    for name, other_name in zip(path.split("/")[::-1], other.split("/")[::-1], strict=False):
-        if name != other_name:
-            break
-        shared += 1
-    return shared
+    return len(posixpath.commonprefix([path.split("/")[::-1], other.split("/")[::-1]]))
 
 
 def _moved_with_its_folder(deletion: FileChange, move: Move, changes: list[FileChange]) -> bool:
-    """Whether it went to another folder that has the same name, or that a neighbour went to."""
+    """Whether its new folder has the old one's name, or a neighbour moved there too."""
     old_folder, new_folder = posixpath.dirname(deletion.path), posixpath.dirname(move.path)
     if old_folder == new_folder:
         return False
@@ -178,15 +159,11 @@ def _infer_moves(history: History, deletions: list[FileChange]) -> dict[FileChan
 
 def _family(path: str) -> tuple[str, ...]:
     """Returns the extensions that a renamed file may have. With none, it may have any."""
-    extension = _extension(path)
+    extension = posixpath.splitext(path)[1]
     for family in _FAMILIES:
         if extension in family:
             return family
     return (extension,) if extension[1:].isalnum() else ()
-
-
-def _extension(path: str) -> str:
-    return posixpath.splitext(path)[1]
 
 
 def _find_boilerplate(history: History, deletions: list[FileChange]) -> list[FileChange]:
@@ -194,20 +171,14 @@ def _find_boilerplate(history: History, deletions: list[FileChange]) -> list[Fil
     snapshot = history.snapshot
     if not (deletions and snapshot.git):
         return []
-    git = snapshot.git
-
-    def count_lines(blobs: list[str]) -> dict[str, int]:
-        return {blob: _lines_of_substance(raw) for blob, raw in blob_contents(git, blobs).items()}
-
-    blobs = [deletion.old[0] for deletion in deletions]
-    lines = git.cache.get_or_compute("lines of substance", blobs, count_lines)
+    contents = blob_contents(snapshot.git, (deletion.old[0] for deletion in deletions))
     copies = Counter(snapshot.files.values())
     found = []
-    for deletion, blob in zip(deletions, blobs, strict=True):
-        name = deletion.path.rpartition("/")[2]
-        size = lines.get(blob, _LINES_IN_A_STUB + 1)
-        is_a_stub = size <= _LINES_IN_A_STUB and _NAMED_BY_ITS_FOLDER.fullmatch(name)
-        if size == 0 or is_a_stub or copies[blob] > 1 or _MADE_FROM_A_TEMPLATE.fullmatch(name):
+    for deletion in deletions:
+        blob, name = deletion.old[0], deletion.path.rpartition("/")[2]
+        lines = _LINES_IN_A_STUB if _NAMED_BY_ITS_FOLDER.fullmatch(name) else 0
+        is_a_stub = blob in contents and not _has_more_lines_than(lines, contents[blob])
+        if is_a_stub or copies[blob] > 1 or _MADE_FROM_A_TEMPLATE.fullmatch(name):
             found.append(deletion)
     return found
 
@@ -217,6 +188,8 @@ def is_a_stock_name(path: str) -> bool:
     return bool(_MADE_FROM_A_TEMPLATE.fullmatch(name) or _NAMED_BY_ITS_FOLDER.fullmatch(name))
 
 
-def _lines_of_substance(content: bytes) -> int:
-    lines = _COMMENTS.sub("", content.decode("latin-1")).replace("\r", "\n").split("\n")
-    return len([line for line in lines if not _SAYS_NOTHING.fullmatch(line.strip(" \t\v\f"))])
+def _has_more_lines_than(count: int, content: bytes) -> bool:
+    """Whether a file has more than so many lines, apart from comments and the like."""
+    lines = _COMMENTS.sub("", content.decode("latin-1")).splitlines()
+    substance = filterfalse(_SAYS_NOTHING.fullmatch, map(str.strip, lines))
+    return any(islice(substance, count, None))

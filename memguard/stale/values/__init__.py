@@ -19,7 +19,7 @@ from memguard.model import Finding
 from memguard.patterns import Patterns
 from memguard.stale import triggers
 from memguard.stale.declared_names import Language, find_removed_names
-from memguard.stale.findings import MentionLines, first_in_each_document, stale_finding
+from memguard.stale.findings import StaleFindings, first_in_each_document
 from memguard.stale.model import Candidate, Mention, Mentions, ReferenceKind, Search
 from memguard.stale.source import is_code
 from memguard.stale.values.constants import (
@@ -88,11 +88,8 @@ def find_candidates(repo: Repository, mentions: Mentions) -> Search:
 
 
 def describe(repo: Repository, stale: list[Candidate]) -> Iterator[Finding]:
-    """Yields one finding for each document and claim.
-
-    A mention that is marked does not hide the next.
-    """
-    lines = MentionLines(_RULE, repo, stale)
+    """Yields one finding for each document and claim."""
+    findings = StaleFindings(_RULE, repo, stale)
     for candidate in first_in_each_document(_RULE, repo, stale):
         reference, (path, value) = _as_shown(candidate.mention), candidate.definition
         # A string is not repeated, as it may be a secret.
@@ -101,8 +98,7 @@ def describe(repo: Repository, stale: list[Candidate]) -> Iterator[Finding]:
         if not candidate.is_in_base:
             # Too many notes give an earlier value on purpose for such a finding to be sure.
             candidate = candidate._replace(confidence="likely")
-        finding = stale_finding(candidate, quoted(reference), happened, lines.remedy(candidate))
-        yield finding._replace(reference=reference, other_lines=lines.besides(candidate))
+        yield findings.make(candidate, quoted(reference), happened)._replace(reference=reference)
 
 
 def _as_shown(mention: Mention) -> str:
