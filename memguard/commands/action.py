@@ -19,7 +19,6 @@ from memguard.github.events import (
     NoCommentDue,
     find_commits,
     follows_a_pull_request,
-    has_checked_out_the_fork,
     is_current,
     pull_requests_of_fork,
 )
@@ -59,14 +58,17 @@ def _tell_of_failure(error: MemguardError) -> None:
 
 def _run(job: Job, remote: Remote) -> int:
     report, fixed = _check_and_tell(job, remote, _SUMMARY_BYTES)
-    _save_sarif(job, remote, report)
+    _save_sarif(job, report)
     _write_outputs(report, fixed)
-    is_judged = report.repo.change is not None and job.fail_on != "never"
-    return 1 if is_judged and report.fails(strict=job.fail_on == "warning") else 0
+    may_fail = report.repo.change is not None and job.fail_on != "never"
+    return 1 if may_fail and report.fails(strict=job.fail_on == "warning") else 0
 
 
 def _run_for_forks(job: Job, remote: Remote) -> int:
     """Comments on a fork's pull requests. Findings fail nothing, as the run is on our branch."""
+    if job.sarif_file:  # It could put a fork's alerts on the default branch.
+        runner.annotate("warning", "No SARIF file: set `sarif-file` in the first workflow.")
+        job = job._replace(sarif_file="")
     try:
         forks = pull_requests_of_fork(job)
     except NoCommentDue as reason:
@@ -86,8 +88,6 @@ def _run_for_forks(job: Job, remote: Remote) -> int:
     if reports:
         oldest = min(reports)
         _write_outputs(reports[oldest], Outcome(pull_request=oldest))
-    if job.sarif_file:
-        _save_sarif(job, remote, _report_on_checkout(job, remote))
     return 0 if len(reports) == len(forks) else 2
 
 
@@ -116,19 +116,8 @@ def _check_and_tell(job: Job, remote: Remote, summary_bytes: int) -> tuple[Repor
     return report, fixed
 
 
-def _report_on_checkout(job: Job, remote: Remote) -> Report:
-    try:
-        return check_with_history(job, remote, find_commits(job, remote))
-    except NoStoreError:
-        return Report.empty(job.checkout)
-
-
-def _save_sarif(job: Job, remote: Remote, report: Report) -> None:
-    """Writes the SARIF file, unless it would put a fork's alerts on the default branch."""
+def _save_sarif(job: Job, report: Report) -> None:
     if not job.sarif_file:
-        return
-    if follows_a_pull_request(job) and has_checked_out_the_fork(job, remote):
-        runner.annotate("warning", "No SARIF file: the checkout is a fork's. Give it no `ref`.")
         return
     try:
         _save(Path(job.workspace, job.sarif_file), sarif.render(report))

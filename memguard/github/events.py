@@ -35,7 +35,7 @@ class NoCommentDue(Exception):
     """This run has no pull request to comment on. The message says why."""
 
 
-def is_commit_id(text: str) -> bool:
+def _is_commit_id(text: str) -> bool:
     """Whether an event's text is the id of a commit, and so is safe to hand to git."""
     return re.fullmatch(r"(?!0+$)[0-9a-f]{40,64}", text) is not None
 
@@ -59,12 +59,12 @@ def find_commits(job: Job, remote: Remote) -> Commits:
 
 def _fetched(remote: Remote, commit: str) -> str | None:
     """The commit that an event names, if the checkout has it or can get it."""
-    return commit if is_commit_id(commit) and remote.get(commit) else None
+    return commit if _is_commit_id(commit) and remote.get(commit) else None
 
 
 def _commits_of(pull: PullRequest, job: Job, remote: Remote, checkout: str) -> Commits:
     head = pull.head.commit
-    if not (is_commit_id(head) and is_commit_id(pull.base.commit)):
+    if not (_is_commit_id(head) and _is_commit_id(pull.base.commit)):
         raise MemguardError("the event does not name the pull request's commits")
     parents = remote.parents(checkout)
     # The event's base may be older than the test merge's, and would blame us for others' work.
@@ -166,15 +166,6 @@ def pull_requests_of_fork(job: Job) -> list[PullRequest]:
 def is_current(job: Job, pull: PullRequest) -> bool:
     """Whether a pull request is open, with the head of the first run."""
     return pull.is_open and pull.head == _head_of_first_run(job)
-
-
-def has_checked_out_the_fork(job: Job, remote: Remote) -> bool:
-    """Whether the checkout was given a fork's head or its test merge, against our advice."""
-    head, checkout = _head_of_first_run(job), remote.git.head
-    # Once the pull request is merged, the run's own commit may look like either.
-    if head.repository == job.repository or checkout is None or checkout == job.commit:
-        return False
-    return head.commit in (checkout, *remote.parents(checkout)[1:])
 
 
 def _head_of_first_run(job: Job) -> Branch:

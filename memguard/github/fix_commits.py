@@ -1,6 +1,5 @@
 """The Action's commits of fixes: which edits they may hold, and how they are pushed."""
 
-import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -25,8 +24,6 @@ from memguard.github.job import Job
 
 TITLE = "Fix the agents' memory"
 _MERGE_SUBJECT = "Merge the base, and fix the agents' memory"
-# Open branches may still have commits of earlier versions, whose subjects have another verb.
-_ANY_SUBJECT = r"(?i)(?:Merge the base, and )?(?:fix|mend) the agents' memory"
 _AUTHOR = "github-actions[bot] <41898282+github-actions[bot]@users.noreply.github.com>"
 _TRAILER = "Fixed-by: memguard"
 _ATTEMPTS = 3  # How often the work is planned, if the branch keeps moving under it.
@@ -104,29 +101,6 @@ def fixed_tree(git: Git, fixes: Fixes) -> str:
     return objects.write_tree(git, fixes.commit, changes)
 
 
-def without_repeats(git: Git, fixes: Fixes, own_commits: Iterable[str]) -> Fixes:
-    """Holds back the fixes that were made before: a person or another bot has undone them."""
-    edits = {edit.path: edit for edit in fixes.edits}
-    undone = set()
-    for commit in own_commits:
-        paths = edits.keys() & objects.paths_changed_by(git, commit)
-        if not paths:
-            continue
-        before, after = objects.files_of(git, f"{commit}^"), objects.files_of(git, commit)
-        for path in paths & after.keys():
-            old = objects.content_of(git, before[path]) if path in before else b""
-            new, edit = objects.content_of(git, after[path]), edits[path]
-            if edit.after == new or _new_lines(old, new) & _new_lines(
-                edit.before or b"", edit.after
-            ):
-                undone.add(path)
-    return fixes.without(undone, "memguard made this fix before, and a later commit undid it")
-
-
-def _new_lines(before: bytes, after: bytes) -> set[bytes]:
-    return set(after.splitlines()) - set(before.splitlines()) - {b""}
-
-
 def _is_stored_plainly(edit: Edit, files: Mapping[str, Entry]) -> bool:
     """Whether the edit starts from the very bytes that the commit has under its path."""
     if any(folder in files for folder in folders_above(edit.path)):
@@ -150,11 +124,6 @@ def is_own(git: Git, commit: str) -> bool:
     """Whether the Action made a commit. One that a person has amended or rebased is theirs."""
     stored = objects.read_commit(git, commit)
     return stored.committer == _AUTHOR and stored.message.endswith(f"\n{_TRAILER}\n")
-
-
-def has_own_subject(commit: objects.StoredCommit) -> bool:
-    """Whether a commit has our subject, which stays when a person amends or rebases it."""
-    return re.fullmatch(_ANY_SUBJECT, commit.message.partition("\n")[0]) is not None
 
 
 def split_commits(git: Git, tip: str, known: Sequence[str]) -> tuple[list[str], list[str]]:

@@ -6,20 +6,19 @@ import re
 import shlex
 import uuid
 from collections.abc import Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from memguard.display.quoting import quoted
 from memguard.errors import MemguardError
-from memguard.git.origin import origin_of
 from memguard.github.api import Api, PullRequest
 from memguard.github.checkout import find_checkout
 from memguard.report.github import command
 
 _LONGEST_COMMAND = 500  # The end of a comment, where it stands, is never cut.
 # GitHub's runner unpacks an action to `_actions/OWNER/NAME/REF`, with `REF.completed` beside it.
-_DOWNLOADS = "_actions"
+_DOWNLOAD = r".*/_actions/([^/]+/[^/]+)/(.+)"
 
 
 class Job(NamedTuple):
@@ -42,7 +41,6 @@ class Job(NamedTuple):
     sarif_file: str
     fix: bool
     ref: str  # The branch or tag that the workflow runs on, such as `refs/heads/main`.
-    commit: str  # The commit that it runs on.
 
     @property
     def is_second_run(self) -> bool:
@@ -98,7 +96,6 @@ def read_job() -> Job:
         sarif_file=env.get("MEMGUARD_SARIF_FILE", "").strip(),
         fix=_choice("fix", ("false", "true")) == "true",
         ref=env.get("GITHUB_REF", ""),
-        commit=env.get("GITHUB_SHA", ""),
     )
 
 
@@ -174,55 +171,30 @@ def _stores(typed: str, checkout: str) -> list[str]:
 
 
 def launch_command(job: Job) -> str:
-    """The command with which the reader of a comment can run the Action's version of memguard."""
+    """Returns the command with which a comment's reader runs the Action's version of memguard."""
     if job.command:
         return job.command
-    address = _own_address(job)
-    return (
-        shlex.join(["pipx", "run", "--spec", f"git+{address}", "memguard"])
-        if address
-        else "memguard"
-    )
+    repository, ref = _own_source(job)
+    if not (repository and ref):
+        return "memguard"
+    # An Enterprise Server's name is never tried on github.com, where a stranger may hold it.
+    address = f"git+{job.server_url}/{repository}@{quote(ref, safe='/+')}"
+    return shlex.join(["pipx", "run", "--spec", address, "memguard"])
 
 
-def _own_address(job: Job) -> str:
-    """The Action's address as pip takes it, or "" if it is not known.
+def _own_source(job: Job) -> tuple[str, str]:
+    """Returns the repository whose root is this Action, and its ref. They are empty if unknown.
 
     The Action's folder is asked first. Inside another composite action, GitHub's
     `action_repository` and `action_ref` are those of the outer one.
     """
+    env = os.environ
     # On Windows, the runner mixes both kinds of slashes in one path.
-    folder = PurePosixPath(os.environ.get("GITHUB_ACTION_PATH", "").replace("\\", "/"))
-    if folder.is_relative_to(job.workspace.replace("\\", "/")):
-        # With `uses: ./FOLDER`, only a clone of its own tells where the Action came from.
-        if Path(folder).resolve() == Path(job.checkout).resolve():
-            return ""
-        origin = origin_of(Path(folder))
-        return "" if origin.obstacle else f"{origin.url}@{origin.commit}"
-    if _DOWNLOADS in folder.parts:
-        return _address_of_download(job, folder)
+    folder = PurePosixPath(env.get("GITHUB_ACTION_PATH", "").replace("\\", "/"))
+    is_subfolder = any(os.path.isfile(f"{parent}.completed") for parent in folder.parents)
+    if is_subfolder or folder.is_relative_to(job.workspace.replace("\\", "/")):
+        return "", ""
+    if download := re.fullmatch(_DOWNLOAD, str(folder)):
+        return download[1], download[2]
     # Other runners, such as act, name their folders differently, and get these two right.
-    repository = os.environ.get("MEMGUARD_ACTION_REPOSITORY")
-    ref = os.environ.get("MEMGUARD_ACTION_REF")
-    return _on_server(job, repository, ref) if repository and ref else ""
-
-
-def _address_of_download(job: Job, folder: PurePosixPath) -> str:
-    # A ref may have slashes, so only the runner's mark tells it from a subfolder.
-    download = next(
-        (path for path in folder.parents if os.path.isfile(f"{path}.completed")), folder
-    )
-    # The two nearest folders are passed over, as a repository may be called `_actions` too.
-    downloads = next((path for path in download.parents[2:] if path.name == _DOWNLOADS), None)
-    if downloads is None:
-        return ""
-    owner, name, *ref = download.relative_to(downloads).parts
-    address = _on_server(job, f"{owner}/{name}", "/".join(ref))
-    if download == folder:
-        return address
-    return f"{address}#subdirectory={quote(str(folder.relative_to(download)))}"
-
-
-def _on_server(job: Job, repository: str, ref: str) -> str:
-    # An Enterprise Server's name is never tried on github.com, where a stranger may hold it.
-    return f"{job.server_url}/{repository}@{quote(ref, safe='/+')}"
+    return env.get("MEMGUARD_ACTION_REPOSITORY", ""), env.get("MEMGUARD_ACTION_REF", "")

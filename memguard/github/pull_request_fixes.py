@@ -1,13 +1,12 @@
 """Commits the sure fixes for what a pull request caused, on top of its head."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from http import HTTPStatus
+from collections.abc import Iterable
 
 from memguard.display.quoting import quoted
 from memguard.engine.report import Report
 from memguard.git import objects
 from memguard.git.remote import Remote
+from memguard.git.runner import Git
 from memguard.github.api import ApiError, PullRequest, text_at
 from memguard.github.checking import check_commits
 from memguard.github.events import Commits
@@ -25,7 +24,6 @@ from memguard.github.fix_commits import (
     push,
     split_commits,
     until_pushed,
-    without_repeats,
     write_commit,
 )
 from memguard.github.job import Job
@@ -101,7 +99,7 @@ class PullRequestFixer:
         earlier, _ = split_commits(self._git, head, [fork_point])
         if len(earlier) >= _MOST_COMMITS:
             raise Declined(f"this branch has {_MOST_COMMITS} commits by memguard already")
-        fixes = without_repeats(self._git, fixes, earlier)
+        fixes = _without_repeats(self._git, fixes, earlier)
         return self._without_conflicts(fixes, fork_point)
 
     def _without_conflicts(self, fixes: Fixes, fork_point: str) -> Fixes:
@@ -140,11 +138,30 @@ class PullRequestFixer:
         return check_commits(self._job, self._remote, commits)
 
     def _earlier_commit_text(self, commit: str) -> str:
-        if not is_own(self._git, commit):
-            return ""
-        paths = objects.paths_changed_by(self._git, commit)
-        opening = f"{_COMMITTED} in {commit}, to these files:"
-        return paragraph_with_list(opening, [quoted(path) for path in paths])
+        return f"{_COMMITTED} in {commit}." if is_own(self._git, commit) else ""
+
+
+def _without_repeats(git: Git, fixes: Fixes, own_commits: Iterable[str]) -> Fixes:
+    """Holds back the fixes that were made before: a person or another bot has undone them."""
+    edits = {edit.path: edit for edit in fixes.edits}
+    undone = set()
+    for commit in own_commits:
+        paths = edits.keys() & objects.paths_changed_by(git, commit)
+        if not paths:
+            continue
+        before, after = objects.files_of(git, f"{commit}^"), objects.files_of(git, commit)
+        for path in paths & after.keys():
+            old = objects.content_of(git, before[path]) if path in before else b""
+            new, edit = objects.content_of(git, after[path]), edits[path]
+            if edit.after == new or _new_lines(old, new) & _new_lines(
+                edit.before or b"", edit.after
+            ):
+                undone.add(path)
+    return fixes.without(undone, "memguard made this fix before, and a later commit undid it")
+
+
+def _new_lines(before: bytes, after: bytes) -> set[bytes]:
+    return set(after.splitlines()) - set(before.splitlines()) - {b""}
 
 
 def _require_own_branch(job: Job, pull: PullRequest) -> None:
@@ -157,34 +174,22 @@ def _require_own_branch(job: Job, pull: PullRequest) -> None:
         raise Declined("this pull request is closed")
     if branch == text_at(repository, "default_branch"):
         raise Declined(f"{quoted(branch)} is the default branch")
-    with _asking("whether the pull request is open", "pull-requests: read"):
-        if api.pull_request(pull.number).state == "closed":
-            raise Declined("this pull request is closed")
-    # The server would not stop a token that may bypass the rules.
-    with _asking("whether the branch is protected", "contents: write"):
-        try:
-            if api.is_protected(branch):
-                raise Declined(f"{quoted(branch)} is protected")
-        except ApiError as error:
-            if error.status != HTTPStatus.NOT_FOUND:
-                raise
-            raise Declined(f"{quoted(branch)} was deleted, or the token may not see it") from error
-    with _asking("whether the branch is shared", "pull-requests: read"):
-        for other in api.pull_requests(base=branch):
-            # An author who stacks a second pull request on the first still has the branch alone.
-            is_foreign = other.is_merged or (other.is_open and other.author != pull.author)
-            if other.base.name == branch and is_foreign:
-                raise Declined(f"{quoted(branch)} is shared: other pull requests go into it")
-
-
-@contextmanager
-def _asking(question: str, permission: str) -> Iterator[None]:
-    """Turns the API's refusal to answer into Declined, so that nothing is pushed."""
     try:
-        yield
+        is_closed = api.pull_request(pull.number).state == "closed"
+        # The server would not stop a token that may bypass the rules.
+        is_protected = api.is_protected(branch)
+        into_it = [other for other in api.pull_requests(base=branch) if other.base.name == branch]
     except ApiError as error:
         if not error.is_refusal:
             raise
         raise Declined(
-            f"the API refused to say {question}; the job needs `permissions: {permission}`"
+            f"{quoted(branch)} was deleted, or the API refused to say whether it is protected or "
+            "shared; the job needs `permissions: contents: write` and `pull-requests: read`"
         ) from error
+    if is_closed:
+        raise Declined("this pull request is closed")
+    if is_protected:
+        raise Declined(f"{quoted(branch)} is protected")
+    # An author who stacks a second pull request on the first still has the branch alone.
+    if any(other.is_merged or (other.is_open and other.author != pull.author) for other in into_it):
+        raise Declined(f"{quoted(branch)} is shared: other pull requests go into it")

@@ -10,7 +10,7 @@ BRANCH = "memguard/fixes-main"
 OVEN = f"{STORE}/oven.md"
 TRAY = f"{STORE}/tray.md"
 ORPHAN = {f"{STORE}/ash.md": note("ash")}
-MENDED_OVEN = SHOP[OVEN].replace("src/bake", "src/oven/bake")
+FIXED_OVEN = SHOP[OVEN].replace("src/bake", "src/oven/bake")
 
 
 @pytest.fixture
@@ -46,7 +46,7 @@ def test_it_opens_one_pull_request_and_then_leaves_it_alone(hub, nightly, api):
     hub.push("main", {"src/other.py": None})
     run = nightly()
     [pull] = hub.pulls
-    assert (proposed(hub), hub.read(BRANCH, OVEN)) == ([OVEN], MENDED_OVEN.strip())
+    assert (proposed(hub), hub.read(BRANCH, OVEN)) == ([OVEN], FIXED_OVEN.strip())
     assert (run.outputs["commit"], run.outputs["pull-request"]) == (hub.tip(BRANCH), "1")
     assert (run.outputs["stale"], "The sure fixes are in [#1]" in run.summary) == ("2", True)
     fixed, remaining = pull["body"].split("What remains")
@@ -60,7 +60,7 @@ def test_it_opens_one_pull_request_and_then_leaves_it_alone(hub, nightly, api):
 
 
 def test_with_nothing_to_fix_there_is_no_branch(hub, nightly):
-    hub.push("main", {OVEN: MENDED_OVEN})
+    hub.push("main", {OVEN: FIXED_OVEN})
     assert "nothing to fix" in nightly().summary
     assert (list(hub.branches()), hub.pulls) == (["main"], [])
 
@@ -70,14 +70,6 @@ def test_a_base_that_moves_without_bearing_on_the_memory_brings_no_commit(hub, n
     hub.push("main", {"src/more.py": ""})
     nightly()
     assert (hub.tip(BRANCH), api.writes) == (commit, ["POST"])
-
-
-def test_a_base_with_a_new_finding_is_merged_so_that_the_text_is_true_of_the_branch(hub, nightly):
-    nightly()
-    base = hub.push("main", {TRAY: note("tray", "See [the rack](rack.md).\n")})
-    nightly()
-    assert (has_commit(hub, base), proposed(hub)) == (True, [OVEN])
-    assert "rack.md" in hub.pulls[0]["body"]
 
 
 @pytest.mark.parametrize("flags", [["--depth=1"], ["--depth=1", "--filter=tree:0"]])
@@ -98,47 +90,25 @@ def test_the_base_is_taken_from_the_server_if_it_has_moved_since_the_checkout(hu
 
 
 @pytest.mark.parametrize("flags", [["--depth=1"], ["--depth=1", "--filter=blob:none"]])
-def test_what_a_person_adds_stays(hub, nightly, flags):
+def test_a_branch_that_a_person_has_added_to_is_left_alone(hub, nightly, flags):
     nightly()
-    theirs = hub.push(BRANCH, {OVEN: MENDED_OVEN + "\nIt gets hot.\n", "src/other.py": None})
+    theirs = hub.push(BRANCH, {OVEN: SHOP[OVEN] + "\nIt gets hot.\n", "src/other.py": None})
     hub.pulls[0]["body"] = f"Ready for review.\r\n\r\n{hub.pulls[0]['body']}"
+    hub.push("main", ORPHAN)
     run = nightly(flags=flags)
     assert (run.outputs["commit"], run.outputs["pull-request"]) == ("", "1")
-    hub.push("main", ORPHAN | {OVEN: SHOP[OVEN].replace("name: oven", "name: stove")})
-    nightly(flags=flags)
-    assert (has_commit(hub, theirs), proposed(hub)) == (True, [INDEX, OVEN, "src/other.py"])
-    for part in ("name: stove", "src/oven/bake.py", "It gets hot."):
-        assert part in hub.read(BRANCH, OVEN)
-    assert hub.pulls[0]["body"].startswith("Ready for review.\n\n<!--")
-    assert nightly(flags=flags).outputs["commit"] == ""
+    assert (hub.tip(BRANCH), states(hub), "::warning title=" in run.log) == (theirs, ["open"], True)
+    text = hub.pulls[0]["body"]
+    assert text.startswith("Ready for review.\n\n<!--")
+    assert (theirs[:7] in text, "src/bake.py" in text.partition("What remains")[2]) == (True, True)
 
 
-def test_a_fix_that_a_person_takes_back_is_not_made_again(hub, nightly):
-    hub.push("main", ORPHAN)
+def test_a_merge_that_a_person_has_settled_is_their_work(hub, nightly):
     nightly()
-    theirs = hub.push(BRANCH, {OVEN: SHOP[OVEN]})
-    nightly()
-    assert (hub.tip(BRANCH), "undid it" in hub.pulls[0]["body"]) == (theirs, True)
-
-
-def test_a_persons_conflict_with_the_base_is_theirs_to_settle(hub, nightly):
-    nightly()
-    theirs = hub.push(BRANCH, {TRAY: note("tray", "It is round.\n")})
-    hub.push("main", {TRAY: note("tray", "It is square.\n")} | ORPHAN)
-    assert "::warning title=memguard::[#1]" in nightly().log
-    assert (hub.tip(BRANCH), states(hub)) == (theirs, ["open"])
-    assert f"settle these files:\n\n- `{TRAY}`" in hub.pulls[0]["body"]
+    hub.push("main", {OVEN: note("oven", "It bakes.\n")} | ORPHAN)
     hub.merge("main", BRANCH, "--strategy-option=ours")
-    nightly()
-    assert (proposed(hub), "round" in hub.read(BRANCH, TRAY)) == ([INDEX, OVEN, TRAY], True)
-
-
-def test_a_persons_file_where_the_base_has_made_a_folder_is_a_conflict(hub, nightly):
-    nightly()
-    theirs = hub.push(BRANCH, {"tools": "A list\n"})
-    hub.push("main", {"tools/a.py": ""} | ORPHAN)
-    nightly()
-    assert (hub.tip(BRANCH), "- `tools`" in hub.pulls[0]["body"]) == (theirs, True)
+    theirs = hub.tip(BRANCH)
+    assert ("left alone" in nightly().summary, hub.tip(BRANCH)) == (True, theirs)
 
 
 def test_the_update_button_does_not_make_our_fix_a_persons(hub, nightly):
@@ -157,7 +127,6 @@ def test_after_a_merge_the_next_pull_request_has_only_new_fixes(
     hub, nightly, way, deletes_the_branch
 ):
     nightly()
-    hub.push(BRANCH, {TRAY: note("tray", "It is round.\n")})
     hub.accept(hub.pulls[0], way)
     if deletes_the_branch:
         hub.bare.git("branch", "--delete", "--force", BRANCH)
@@ -168,13 +137,16 @@ def test_after_a_merge_the_next_pull_request_has_only_new_fixes(
     assert nightly().outputs["commit"] == ""
 
 
-def test_a_commit_that_came_too_late_for_a_squash_goes_into_the_next_pull_request(hub, nightly):
+def test_a_commit_that_came_too_late_for_a_squash_stays_until_its_branch_is_deleted(hub, nightly):
     nightly()
     hub.accept(hub.pulls[0], "--squash")
-    hub.push(BRANCH, {OVEN: MENDED_OVEN + "It gets hot.\n"})
+    theirs = hub.push(BRANCH, {OVEN: FIXED_OVEN + "It gets hot.\n"})
     hub.push("main", ORPHAN)
+    assert "delete the branch" in nightly().summary
+    assert (hub.tip(BRANCH), states(hub)) == (theirs, ["closed"])
+    hub.bare.git("branch", "--delete", "--force", BRANCH)
     nightly()
-    assert (proposed(hub), "It gets hot." in hub.read(BRANCH, OVEN)) == ([INDEX, OVEN], True)
+    assert (states(hub), proposed(hub)) == (["closed", "open"], [INDEX])
 
 
 def test_a_person_who_closes_it_is_not_asked_again_until_the_fixes_differ(hub, nightly):
@@ -189,7 +161,7 @@ def test_a_person_who_closes_it_is_not_asked_again_until_the_fixes_differ(hub, n
 
 
 def test_it_is_closed_when_nothing_is_left_and_the_same_fix_can_come_again(hub, nightly):
-    hub.push("main", {OVEN: MENDED_OVEN} | ORPHAN)
+    hub.push("main", {OVEN: FIXED_OVEN} | ORPHAN)
     nightly()
     hub.push("main", {f"{STORE}/ash.md": None})
     run = nightly()
@@ -212,7 +184,7 @@ def test_it_stays_open_for_a_persons_work_alone(hub, nightly):
     hub.push(BRANCH, {"NEWS": "Ovens have moved.\n"})
     hub.push("main", {OVEN: note("oven", "It bakes.\n")})
     nightly()
-    assert (states(hub), proposed(hub)) == (["open"], ["NEWS"])
+    assert (states(hub), "NEWS" in proposed(hub)) == (["open"], True)
 
 
 def test_a_repository_that_does_not_let_actions_create_pull_requests(hub, nightly):
@@ -250,7 +222,7 @@ def test_a_person_whose_push_arrives_during_ours_keeps_their_commit(hub, nightly
     move = f"env -u GIT_QUARANTINE_PATH git update-ref refs/heads/{BRANCH} {theirs} {ours}"
     hub.hook("pre-receive", f"{move} || true")
     nightly()
-    assert (has_commit(hub, theirs), proposed(hub)) == (True, [INDEX, OVEN, "NEWS"])
+    assert hub.tip(BRANCH) == theirs
 
 
 @pytest.mark.parametrize("is_deleted", [True, False], ids=["deleted", "rewound"])
@@ -258,8 +230,9 @@ def test_a_commit_that_is_dropped_just_before_the_push_stays_dropped(
     hub, nightly, just_before_the_push, is_deleted
 ):
     ours = nightly().outputs["commit"]
-    dropped = hub.push(BRANCH, {"NEWS": "Pushed by mistake.\n"})
     hub.push("main", ORPHAN)
+    dropped = nightly().outputs["commit"]
+    hub.push("main", {f"{STORE}/soot.md": note("soot")})
     arguments = ("--delete", BRANCH) if is_deleted else (BRANCH, ours)
     just_before_the_push(lambda: hub.bare.git("branch", "--force", *arguments))
     nightly()

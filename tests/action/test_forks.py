@@ -1,7 +1,5 @@
 """Comments on forks, from a workflow that follows the pull request's own."""
 
-import json
-
 import pytest
 
 from tests.action.hub import MOVE, workflow_run
@@ -185,21 +183,17 @@ def test_a_branch_of_the_repository_is_left_to_the_first_run(hub, follow, api):
     assert "the first run comments by itself" in run.log
 
 
-def rules_in(sarif_file):
-    return [result["ruleId"] for result in json.loads(sarif_file.read_text())["runs"][0]["results"]]
-
-
 @pytest.mark.parametrize(
     ("is_fork", "comment", "counts"),
     [(False, "auto", ["1", "0"]), (True, "never", ["1", "0"]), (True, "auto", ["0", "1"])],
 )
-def test_sarif_is_about_the_default_branch(hub, follow, tmp_path, is_fork, comment, counts):
+def test_a_second_run_writes_no_sarif(hub, follow, tmp_path, is_fork, comment, counts):
     hub.push("work", MOVE)
     pull = hub.open_from_fork(DELETION, "other") if is_fork else hub.open()
     hub.push("main", ORPHAN)
     run = follow(workflow_run(pull), sarif_file=tmp_path / "a.sarif", comment=comment)
     assert (run.status, [run.outputs["errors"], run.outputs["stale"]]) == (0, counts)
-    assert rules_in(tmp_path / "a.sarif") == ["note-unindexed"]
+    assert ((tmp_path / "a.sarif").exists(), "No SARIF file" in run.log) == (False, True)
 
 
 @pytest.mark.parametrize("state", ["open", "closed"])
@@ -210,15 +204,6 @@ def test_no_sarif_is_written_of_a_fork_that_was_checked_out(hub, action, tmp_pat
     for commit in (pull["head"]["sha"], hub.test_merge(pull)):
         run = action(hub.checkout(commit), workflow_run(pull), "workflow_run", sarif_file=file)
         assert (run.status, file.exists(), "No SARIF file" in run.log) == (0, False, True)
-
-
-def test_a_fork_that_was_merged_is_the_default_branch(hub, follow, tmp_path, monkeypatch):
-    pull = hub.open_from_fork(ORPHAN)
-    monkeypatch.setenv("GITHUB_SHA", hub.test_merge(pull))
-    hub.person.git("push", "--quiet", "origin", "main")
-    pull["state"] = "closed"
-    follow(workflow_run(pull), sarif_file=tmp_path / "a.sarif")
-    assert rules_in(tmp_path / "a.sarif") == ["note-unindexed"]
 
 
 def test_after_any_other_event_it_reports_on_the_checkout(hub, follow, api):

@@ -40,24 +40,16 @@ def test_the_runners_folder_tells_the_address(command_from, folder, address):
     assert command_from(folder) == f"pipx run --spec {SERVER}/{address} memguard"
 
 
-def test_a_subfolder_is_told_from_a_branch_with_slashes(command_from, tmp_path):
+def test_a_subfolder_is_not_taken_for_a_branch_with_slashes(command_from, tmp_path):
     download = tmp_path / "_actions/ann/tools/release/v1"
     (download / "vendor/guard").mkdir(parents=True)
     download.with_name("v1.completed").touch()
-    address = f"{SERVER}/ann/tools@release/v1#subdirectory=vendor/guard"
-    assert command_from(download / "vendor/guard") == f"pipx run --spec '{address}' memguard"
+    assert command_from(download / "vendor/guard") == "memguard"
 
 
 @pytest.mark.parametrize("uses", ["./", "./vendor/guard", "./_actions/ann/guard/v1"])
 def test_a_copy_in_the_repository_has_no_address(command_from, workspace, uses):
     assert command_from(f"{workspace.root}/{uses}") == "memguard"
-
-
-def test_a_checkout_of_memguard_gives_its_origin(command_from, workspace, repo):
-    clone = repo.clone(workspace.root / "guard", "--branch=main")
-    clone.git("remote", "set-url", "origin", "https://github.example/ann/guard")
-    address = f"{SERVER}/ann/guard@{clone.git('rev-parse', 'HEAD')}"
-    assert command_from(clone.root) == f"pipx run --spec {address} memguard"
 
 
 def test_the_input_overrides_it(command_from):
