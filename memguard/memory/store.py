@@ -133,22 +133,32 @@ class Store:
     @cached_property
     def unindexed(self) -> list[Note]:
         """The notes that should be in an index and are not."""
+        return [note for note in self._unlisted if note.path not in self._filtered]
+
+    @cached_property
+    def unindexed_for_a_filter(self) -> list[Note]:
+        """The same, of the notes that no fix lists, as the index lacks their git filter."""
+        return [note for note in self._unlisted if note.path in self._filtered]
+
+    @cached_property
+    def _unlisted(self) -> list[Note]:
         if self.has_unreadable_index:
             return []
         outside = (note for path, note in self.notes.items() if path not in self.indexed)
         orphans = (note for note in outside if not self.may_stay_out(note.path))
         unnamed = (note for note in orphans if note.path not in self.named_in_prose)
         unknown = (note for note in unnamed if note.path not in self._signposted())
-        return [note for note in unknown if not self.is_private(note)]
+        return [note for note in unknown if not self._is_only_here(note)]
 
     def is_private(self, note: Note) -> bool:
-        """Whether a note is only on this machine, so that the shared index must not quote it.
+        """Whether the shared index must not quote a note: git encrypts it, or does not share it."""
+        return note.path in self._filtered or self._is_only_here(note)
 
-        Git ignores or encrypts it, or it is personal and no commit has it. Staging is not yet a
-        choice to share it, unless `personal-note` allows that.
+    def _is_only_here(self, note: Note) -> bool:
+        """Whether git ignores a note, or it is personal and no commit has it.
+
+        Staging is not yet a choice to share it, unless `personal-note` allows that.
         """
-        if note.path in self._filtered:
-            return True
         if not note.stays_local or self.settings.rules.get("personal-note") == "off":
             return self.is_left_out_of_git(note.path)
         if not (self._snapshot.git and self._snapshot.is_local) or self._has_ignored_index:
