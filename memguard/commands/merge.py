@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from memguard.display.quoting import printable
-from memguard.edit.merge import NotMergedError, Sides, check_merge, merge_index, whole_conflict
+from memguard.edit.merge import NotMergedError, Sides, check_merge, merged_index, whole_conflict
 from memguard.errors import UnreadableError
 from memguard.git.runner import merge_text
 from memguard.limits import FILE_BYTES
@@ -43,16 +43,14 @@ def _sides(path: str, contents: list[bytes]) -> Sides:
 
 def _merge(args: Namespace, sides: Sides) -> int:
     try:
-        merged = merge_index(sides, args.marker_size)
+        content = merged_index(sides)
     except NotMergedError as refusal:
         if _git_merges_soundly(args, sides):
             return 0
         _say_why_in_conflict(args, sides, str(refusal))
         return 1
-    Path(args.ours).write_bytes(merged.content)
-    for reason in merged.clashes:
-        _say_why_in_conflict(args, sides, reason)
-    return 1 if merged.clashes else 0
+    Path(args.ours).write_bytes(content)
+    return 0
 
 
 def _git_merges_soundly(args: Namespace, sides: Sides) -> bool:
