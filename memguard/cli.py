@@ -64,9 +64,7 @@ def main(argv: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     except (MemguardError, OSError) as error:
-        from memguard.display.quoting import without_escapes
-
-        print(f"memguard: {without_escapes(str(error))}", file=sys.stderr)
+        _report_a_failure(error)
         return _COULD_NOT_RUN
     except Exception:
         _report_a_bug()
@@ -81,6 +79,17 @@ def _restart_unless_names_are_utf_8() -> None:
     """
     if sys.getfilesystemencoding() != "utf-8" and not (sys.flags.utf8_mode or system.IS_WINDOWS):
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+
+
+def _report_a_failure(error: Exception) -> None:
+    """Prints an error, after the files that were written before it."""
+    from memguard.commands.writing import say_edits
+    from memguard.display.quoting import without_escapes
+    from memguard.edit.writer import WriteError
+
+    if isinstance(error, WriteError):
+        say_edits(error.written)
+    print(f"memguard: {without_escapes(str(error))}", file=sys.stderr)
 
 
 def _report_a_bug() -> None:

@@ -1,27 +1,15 @@
 """`memguard format`"""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
 from memguard.commands import options
-from memguard.commands.fixing import run_fixer
-
-if TYPE_CHECKING:
-    from memguard.edit.plan import Fix
+from memguard.commands.running import run_engine
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_fixer_options(parser)
+    parser.set_defaults(fixes="format", checks=False)
 
 
 def run(args: Namespace) -> int:
-    result = run_fixer(args, _steps, indexes=False)
-    return 1 if result and result.fails else 0
-
-
-def _steps(_: Namespace) -> tuple[Fix, ...]:
-    from memguard.edit.plan import FORMAT
-
-    return FORMAT
+    return run_engine(args)

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from memguard.commands.options import add_store
-from memguard.commands.writing import say_edits, say_notices, telling_of_partial_writes
+from memguard.commands.writing import say_edits, say_notices
 from memguard.edit.new_note import Draft
 from memguard.engine.saving import save
 
@@ -18,8 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    with telling_of_partial_writes():
-        new = save(Draft(args.type, args.description, args.why, args.how, args.body), args.store)
+    new = save(Draft(args.type, args.description, args.why, args.how, args.body), args.store)
     say_notices(new.warnings)
     say_edits(new.edits)
     say_notices(new.notices)

@@ -3,7 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from memguard.commands.writing import say_edits, say_notices, telling_of_partial_writes
+from memguard.commands.writing import say_edits, say_notices
 from memguard.display.quoting import git_add
 from memguard.edit.diff import unified_diff
 from memguard.engine.retiring import retire
@@ -21,8 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    with telling_of_partial_writes():
-        retired = retire(args.notes, args.newer, writes=not args.diff)
+    retired = retire(args.notes, args.newer, writes=not args.diff)
     if args.diff:
         sys.stdout.write(unified_diff(retired.edits))
         say_notices(retired.notices, sys.stderr)

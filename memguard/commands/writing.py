@@ -3,25 +3,16 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, TextIO
 
 from memguard.display.quoting import printable
 from memguard.display.terminal import paint, runnable
-from memguard.edit.writer import WriteError
 
 if TYPE_CHECKING:
     from memguard.edit.edits import Edit, Notice
 
-
-@contextlib.contextmanager
-def telling_of_partial_writes() -> Iterator[None]:
-    """Says which files were written, if a write fails midway."""
-    try:
-        yield
-    except WriteError as error:
-        say_edits(error.written)
-        raise
+telling_of_partial_writes = contextlib.nullcontext  # OBSOLETE
 
 
 def say_edits(edits: Iterable[Edit]) -> None:

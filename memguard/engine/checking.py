@@ -12,6 +12,8 @@ from memguard.rules.catalog import RULES, About, rule_names
 from memguard.rules.rule import Rule
 from memguard.rules.running import Outcome, run_rules
 
+GUARD_RULE = "guard-violated"
+
 
 @step("checking")
 def check(
@@ -66,8 +68,8 @@ def _rules_for(reach: Reach | None) -> list[str]:
     if reach is None or reach.paths:
         names = rule_names()
     else:
-        names = [*(rule_names(About.MENTION) if reach.triggers else ()), "guard-violated"]
-    return [name for name in names if name != "guard-violated" or not reach or reach.meets_a_guard]
+        names = [*(rule_names(About.MENTION) if reach.triggers else ()), GUARD_RULE]
+    return [name for name in names if name != GUARD_RULE or not reach or reach.meets_a_guard]
 
 
 def _run(repo: Repository, rules: list[Rule], reach: Reach | None) -> Outcome:

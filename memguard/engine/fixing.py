@@ -1,63 +1,113 @@
-"""Plans a fixer's edits, so that it fixes all that a scoped check calls new and fixable.
+"""Plans and writes a fixer's edits, so that it fixes all that a scoped check calls new and fixable.
 
 A fixer writes to the work tree, but a commit answers only for what is staged.
 """
 
 import posixpath
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from memguard.edit.edits import Edit, Notice
-from memguard.edit.plan import MOST_ROUNDS, Fix, Plan, plan, plan_once
+from memguard.edit.plan import FORMAT, INDEX, MOST_ROUNDS, REBUILD, Fix, Plan, plan, plan_once
 from memguard.edit.selection import FindingsSelection, Selection
+from memguard.edit.writer import Work, write
+from memguard.engine.checking import check
 from memguard.engine.reach import Reach, find_reach
+from memguard.engine.request import Request
 from memguard.errors import MemguardError, UnreadableError
 from memguard.git.set_aside import runner_sets_edits_aside
 from memguard.git.snapshot import work_tree
+from memguard.memory.discovery import guessed_stores, store_of
 from memguard.memory.index import INDEX_NAME
 from memguard.memory.repository import Repository
 from memguard.rules.catalog import RULES, About, rule_names
-
-Planner = Callable[[Repository], Plan]
 
 
 class Fixed(NamedTuple):
     edits: list[Edit]
     notices: list[Notice]
     repo: Repository  # What the scope holds once the edits are staged.
+    reach: Reach | None  # What is left to check there. None is everything.
     partly_staged: set[str]  # The documents with unstaged edits of their own.
     unstaged_indexes: list[str]  # They are on disk, but the commit would lack them.
 
 
-def plan_fixes(repo: Repository, stores: Sequence[str], planner: Planner, as_diff: bool) -> Fixed:
-    """Plans the edits of some stores in the work tree. A diff in a commit fits what is staged."""
+def fix(first: Repository, request: Request) -> Fixed:
+    """Makes the edits that a request asks for. For a diff, it only plans them."""
+    unused = [first]
+
+    def plan_work() -> Work[Fixed]:
+        # The writer asks again if someone else may have written meanwhile.
+        repo = unused.pop() if unused else request.open()
+        fixed = _plan_fixes(repo, request)
+        if request.diff or not fixed.edits:
+            return Work(fixed)
+        return Work(fixed, repo.snapshot.read_from_disk(), fixed.edits)
+
+    return write(plan_work)
+
+
+def _plan_fixes(repo: Repository, request: Request) -> Fixed:
+    """Plans the edits in the work tree. A diff in a commit fits what is staged."""
+    is_commit = repo.scope.is_commit
+    reach = find_reach(repo, repo.change) if repo.change else None
+    stores = _stores_to_fix(repo, reach, request)
     in_scope = repo.only_stores_of(stores)
     on_disk = _in_work_tree(in_scope)
     indexes = _untracked_indexes(on_disk, stores)
-    differing = _differing(in_scope, on_disk) if repo.scope.is_commit else {}
-    if repo.scope.is_commit and not differing:
+    differing = _differing(in_scope, on_disk) if is_commit else {}
+    if is_commit and not differing:
         on_disk = in_scope  # Then the check can use all that the fixes have loaded.
     if indexes:
         in_scope, on_disk = in_scope.overlaid(indexes), on_disk.overlaid(indexes)
     # Under such a runner, the only edits in the work tree are those of earlier hooks.
     partly_staged = set() if runner_sets_edits_aside() else set(filter(differing.get, differing))
 
-    if partly_staged or (as_diff and repo.scope.is_commit):
+    def plan_for(view: Repository) -> Plan:
+        selection = Selection(view, request.rules, relists=request.relist, rebuilds=request.rebuild)
+        return plan_in_scope(view, _steps(request), selection, reach=reach)
+
+    if partly_staged or (request.diff and is_commit):
         # In a commit, no entry is added that the work tree has. The staged text still needs it.
-        staged = planner(in_scope.in_scope(in_scope.scope._replace(is_commit=False)))
-        written = staged if as_diff or not staged.edits else _limited(planner(on_disk), staged)
+        written = staged = plan_for(in_scope.in_scope(in_scope.scope._replace(is_commit=False)))
+        if staged.edits and not request.diff:
+            written = _limited(plan_for(on_disk), staged)
     else:
-        written = staged = planner(on_disk)
+        written = staged = plan_for(on_disk)
     paths = {edit.path for edit in written.edits}
     unstaged = [
         path
         for path in indexes
-        if repo.scope.is_commit and path not in paths and path in repo.snapshot.untracked
+        if is_commit and _lists_notes(request) and path in repo.snapshot.untracked - paths
     ]
     contents = {path: indexes[path] for path in unstaged}
     contents |= {edit.path: edit.after for edit in staged.edits if edit.path in paths}
     after = repo.overlaid(contents) if contents else repo
-    return Fixed(written.edits, written.notices, after, partly_staged, unstaged)
+    reach = reach and reach.including([*paths, *unstaged])
+    return Fixed(written.edits, written.notices, after, reach, partly_staged, unstaged)
+
+
+def _steps(request: Request) -> Sequence[Fix]:
+    if request.fixes == "all":
+        from memguard.edit.catalog import FIX, FOLD, SUGGESTED
+
+        return (*(SUGGESTED if request.suggested else FIX), *(FOLD if request.fold else ()))
+    steps = {"format": FORMAT, "index": INDEX, "format and index": (*FORMAT, *INDEX)}
+    return (*steps[request.fixes], *(REBUILD if request.rebuild else ()))
+
+
+def _lists_notes(request: Request) -> bool:
+    return request.fixes != "format" and (not request.rules or "note-unindexed" in request.rules)
+
+
+def _stores_to_fix(repo: Repository, reach: Reach | None, request: Request) -> list[str]:
+    stores = set(repo.store_paths)
+    if reach and not request.fold:
+        stores &= {store_of(path, repo.store_paths) for path in reach.all_paths}
+    if request.auto and not repo.scope.is_commit:
+        # A hook that edits a file fails, and in CI that must not come of memguard's own guess.
+        stores -= guessed_stores(repo.snapshot, repo.settings, repo.scope.named)
+    return sorted(stores)
 
 
 def plan_in_scope(
@@ -74,8 +124,6 @@ def plan_in_scope(
     planned = plan(repo, steps, selection)
     if repo.change is None:
         return planned
-    from memguard.engine.checking import check
-
     reach = reach or find_reach(repo, repo.change)
     names = selection.rules or rule_names(About.DOCUMENT, About.STORE, About.MENTION)
     only = [name for name in names if not set(steps).isdisjoint(RULES[name].fixes())]

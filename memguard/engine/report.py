@@ -14,12 +14,13 @@ class Report(NamedTuple):
     # With a scope these include the older findings, unless the check was narrowed.
     findings: list[Finding]
     not_checked: list[NotChecked]  # It has one for each rule and reason.
-    ignored: int
+    ignored: int = 0
     base: Repository | None = None
+    has_pending_edits: bool = False  # There is a diff to apply, or a hook has left edits to stage.
 
     @classmethod
     def empty(cls, root: str) -> "Report":
-        return cls(Repository(Scope(Snapshot(root, None)), Settings(), []), [], [], 0)
+        return cls(Repository(Scope(Snapshot(root, None)), Settings(), []), [], [])
 
     @property
     def current(self) -> list[Finding]:

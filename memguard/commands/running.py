@@ -1,0 +1,124 @@
+"""What `check` and the fixers share: one call into the engine, and printing its result."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+from typing import TYPE_CHECKING
+
+from memguard.engine import run as engine
+from memguard.engine.report import Report
+from memguard.engine.request import Request
+
+if TYPE_CHECKING:
+    from memguard.engine.fixing import Fixed
+
+
+def run_engine(args: Namespace) -> int:
+    """Runs what the arguments ask for, prints the result, and returns the exit status."""
+    flags = vars(args)
+    request = Request(**{name: flags[name] for name in Request._fields if name in flags})
+    repo = request.open()
+    # A program that reads the output needs a report even where there is no memory.
+    if request.is_for_people and not (repo.store_paths or repo.settings.kinds):
+        return 0
+    if request.fixes_only_stores and not (repo.store_paths or request.is_hook):
+        print("memguard: this command works only on a store, and found none", file=sys.stderr)
+    report = engine.run(repo, request, lambda fixed: _say_fixed(fixed, request, args.typed))
+    if request.checks:
+        text = _render(report, request) + _worktree_reminder(report, request)
+        (sys.stderr if request.diff else sys.stdout).write(text)
+    return 1 if report.has_pending_edits or report.fails(request.strict) else 0
+
+
+def _render(report: Report, request: Request) -> str:
+    if request.is_for_people and request.is_hook and not (report.current or report.not_checked):
+        return ""
+    from memguard.display.quoting import printable
+    from memguard.display.terminal import command_line, own_command
+    from memguard.report.render_context import RenderContext
+
+    # The commands that a report names select the same rules and files again.
+    selection = ["--advice"] if request.advice else []
+    for rule in dict.fromkeys(request.rules or ()):
+        selection += ["--rule", rule]
+    if request.is_for_people:
+        from memguard.report import text
+
+        since = RenderContext().since_for(report.repo.scope)
+        paths = [f"./{path}" if path.startswith("-") else path for path in request.folders]
+        return text.render(
+            report,
+            everything=request.verbose,
+            quiet=request.is_hook,
+            # `--strict` fails on likely findings, so it shows them.
+            with_likely=bool(request.suggested or request.strict or selection),
+            scope=printable(command_line(["--since", since, *paths] if since else paths)),
+            selection=command_line(selection),
+        )
+    from memguard.report import github, json, markdown, prompt, sarif
+
+    if request.format == "prompt":
+        return prompt.render(report, RenderContext(memguard=own_command()), selection)
+    renderers = {
+        "json": json.render,
+        "github": github.render,
+        "sarif": sarif.render,
+        "markdown": markdown.render,
+    }
+    return renderers[request.format](report)
+
+
+def _worktree_reminder(report: Report, request: Request) -> str:
+    """Returns what a commit in a linked worktree leaves out of the memory, or ""."""
+    repo, git = report.repo, report.repo.snapshot.git
+    if not (repo.scope.is_commit and git and git.git_dir != git.common_dir):
+        return ""
+    if report.has_pending_edits or request.rules or not request.is_for_people:
+        return ""
+    from memguard.commands.left_in_worktree import reminder
+
+    return reminder(repo, git)
+
+
+def _say_fixed(fixed: Fixed, request: Request, typed: list[str]) -> None:
+    from memguard.commands.writing import say_edits, say_notices
+    from memguard.display.quoting import git_add, printable
+
+    aside = sys.stderr if request.diff else None  # A diff can then be piped to `git apply`.
+    if request.diff:
+        from memguard.edit.diff import unified_diff
+
+        sys.stdout.write(unified_diff(fixed.edits))
+    else:
+        say_edits(fixed.edits)
+    say_notices(fixed.notices, aside)
+    if fixed.edits and request.is_hook and not request.diff:
+        print(_how_to_commit(fixed, typed))
+    for path in fixed.unstaged_indexes:
+        print(f"{printable(path)}: the commit would lack this index: {git_add(path)}", file=aside)
+
+
+def _how_to_commit(fixed: Fixed, typed: list[str]) -> str:
+    """Returns the commands that stage the edits, and none of the user's unstaged ones."""
+    from memguard.display.quoting import git_add, quoted
+    from memguard.display.terminal import command_line, runnable
+    from memguard.git.set_aside import has_edits_set_aside, runner_sets_edits_aside
+    from memguard.memory.staging import without_personal_notes
+
+    paths = [edit.path for edit in fixed.edits]
+    mixed = [path for path in paths if path in fixed.partly_staged or has_edits_set_aside(path)]
+    if not mixed:
+        git = fixed.repo.snapshot.git
+        shared = without_personal_notes(git, paths) if git else paths
+        if not shared:
+            return "Only personal notes that git does not track were edited."
+        return f"To commit these edits: {git_add(*shared)}"
+    name, *flags = (word for word in typed if word not in ("--auto", "--staged"))
+    command = command_line(["memguard", name, "--staged", *flags])
+    steps = f"`{command} --diff | git apply --cached`"
+    if runner_sets_edits_aside():
+        # The runner undoes every fix if one of them clashes with the edits that it puts back.
+        steps = f"`{command}`, then {steps}"
+    names = ", ".join(map(quoted, mixed))
+    return f"Only part of {names} is staged. To commit these edits alone: {runnable(steps)}"
