@@ -40,11 +40,11 @@ def test_a_rule_that_is_raised_to_an_error_is_told_in_full(wired):
     assert len(lines_about("field-missing", wired.run("check"))) == 3
 
 
-@pytest.mark.parametrize(("ignored", "count"), [(f"{STORE}/", 1), ("my-*.md", 2)])
-def test_an_ignored_store_is_one_finding(wired, ignored, count):
+@pytest.mark.parametrize("ignored", [f"{STORE}/", "my-*.md"])
+def test_each_entry_of_an_ignored_note_is_a_finding(wired, ignored):
     wired.commit({INDEX: entry("my-oven") + entry("my-mill")})
     wired.commit({".gitignore": f"{ignored}\n"})
-    assert len(wired.findings("private-detail")) == count
+    assert len(wired.findings("private-detail")) == 2
 
 
 @pytest.mark.parametrize(
@@ -61,8 +61,8 @@ def test_a_cause_and_a_remedy_are_a_reason(wired, body, is_flagged):
 
 def test_a_subagent_may_be_defined_outside_git(repo):
     repo.commit(store("rye", folder=".claude/agent-memory/baker"))
-    [finding] = repo.findings("not-loaded")
-    assert "elsewhere" in finding["message"]
+    [finding] = repo.findings("not-loaded", "--advice")
+    assert ("elsewhere" in finding["message"], finding["severity"]) == (True, "advice")
     assert "delete" not in finding["help"]
 
 
@@ -70,7 +70,7 @@ def test_a_subagent_that_saved_in_a_subfolder(repo):
     agent = {".claude/agents/baker.md": "---\nname: baker\nmemory: project\n---\nBake.\n"}
     repo.commit(agent | store("rye", folder="shop/.claude/agent-memory/baker"))
     [finding] = repo.findings("not-loaded")
-    assert "saved this in a subfolder" in finding["message"]
+    assert "--store .claude/agent-memory/baker`" in finding["help"]
 
 
 @pytest.mark.parametrize(

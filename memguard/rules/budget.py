@@ -23,8 +23,9 @@ def _all_that_is_lost(lost: list[Finding], repo: Repository) -> str:
         parts.append(f"{counted(len(entries), 'entry', 'entries')} ({sample})")
     if len(lost) > len(entries):
         parts.append(counted(len(lost) - len(entries), "line of text", "lines of text"))
-    [(store, _, usage)] = _measured(repo.focus_on([lost[0].path]).stores)
-    return f"{listed(parts)} are {_beyond_the_limit(repo, store, usage, 'them')}"
+    [(_, _, usage)] = _measured(repo.focus_on([lost[0].path]).stores)
+    place = f"beyond the load limit ({_size(usage)})"
+    return f"{listed(parts)} are {place}, so the agent never sees them"
 
 
 @rule(
@@ -38,8 +39,7 @@ def _all_that_is_lost(lost: list[Finding], repo: Repository) -> str:
 def budget_exceeded(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store, index, usage in _measured(focus.stores):
         if usage.is_over and not repo.loading(store).loads_whole:
-            cause = f"is {_beyond_the_limit(repo, store, usage, 'it')}"
-            yield from _lost(store, index, usage, cause)
+            yield from _lost(store, index, usage)
 
 
 @rule("budget-imported", "warning")
@@ -70,13 +70,9 @@ def _measured(stores: list[Store]) -> Iterator[tuple[Store, Index, Usage]]:
             yield store, store.index, store.usage
 
 
-def _beyond_the_limit(repo: Repository, store: Store, usage: Usage, pronoun: str) -> str:
-    outcome = "never sees" if repo.loading(store).kind == "auto" else "would never see"
-    return f"beyond the load limit ({_size(usage)}), so the agent {outcome} {pronoun}"
-
-
-def _lost(store: Store, index: Index, usage: Usage, cause: str) -> Iterator[Finding]:
+def _lost(store: Store, index: Index, usage: Usage) -> Iterator[Finding]:
     """Yields a finding for each lost entry, and for each other lost line of text."""
+    cause = f"is beyond the load limit ({_size(usage)}), so the agent never sees it"
     lost = set(usage.lost_lines)
     for entry in index.entries:
         lines = range(entry.line, entry.stop + 1)

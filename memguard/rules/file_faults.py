@@ -11,8 +11,8 @@ from memguard.markdown.document import Document
 from memguard.markdown.hidden import hidden_in, may_hide_text
 from memguard.markdown.spans import Spans
 from memguard.memory.repository import Focus, Repository
-from memguard.model import Action, Finding, NotChecked, Remedy, Severity
-from memguard.rules.rule import Fixes, Priority, rule
+from memguard.model import Action, Finding, NotChecked, Remedy
+from memguard.rules.rule import Priority, rule
 from memguard.secrets.scan import find_secrets
 from memguard.text import regex
 
@@ -21,8 +21,8 @@ _TAG = regex(
     r"<(?P<slash>/?)(?:\w{1,20}:)?"
     r"(?P<name>content|invoke|parameter|function_calls|tool_call|file_text|write_to_file)"
     r"(?: [^<>\n]{0,200})?>"
+    r"(?=(?P<ends_text>[ \t\r]*+(?:\n|<|\Z))|)"
 )
-_NEXT_CHARACTER = regex(r"[\S\n]")
 
 
 @rule("unreadable", "error", fails_in_any_memory=True, blocks_edits=True, can_be_ignored=False)
@@ -32,45 +32,31 @@ def unreadable(repo: Repository, focus: Focus) -> Iterator[Finding | NotChecked]
             if path in store.absent:
                 yield NotChecked(f"some notes cannot be read here: {reason}")
             else:
-                message = f"not checked, and never rewritten: {reason}"
-                yield Finding(path, None, message, by_default=_level_of_unreadable(repo, path))
+                yield _unreadable(repo, path, reason)
     for path, error in repo.others.unreadable.items():
-        if not focus.includes(path):
-            continue
-        if isinstance(error, AbsentError):
+        if focus.includes(path) and isinstance(error, AbsentError):
             yield NotChecked(f"some files cannot be read here: {error}")
-        elif target := _absent_target(repo, path):
-            message = f"it is a symlink to {quoted(target)}, which is not there, so nothing loads"
-            remedy = Remedy("point it at the file's new name, or remove it")
-            yield Finding(path, None, message, remedy, by_default=_level_of_unreadable(repo, path))
-        else:
-            message = f"not checked, and never rewritten: {error}"
-            yield Finding(path, None, message, by_default=_level_of_unreadable(repo, path))
+        elif focus.includes(path):
+            yield _unreadable(repo, path, str(error))
 
 
-def _level_of_unreadable(repo: Repository, path: str) -> Severity:
-    """Returns "error" in a known store, and anywhere for a file not scanned for secrets."""
-    is_scanned = repo.text_of(path) is not None
-    may_hide_a_secret = path in repo.snapshot.files and path not in repo.snapshot.symlinks
-    is_lenient = repo.is_checked_leniently(path) and (is_scanned or not may_hide_a_secret)
-    return "warning" if is_lenient else "error"
-
-
-def _absent_target(repo: Repository, path: str) -> str | None:
-    target = repo.snapshot.resolve(path)
-    return None if target is None or repo.snapshot.exists(target) else target
-
-
-def _merging() -> Fixes:
-    from memguard.edit import merge
-
-    return [merge.resolve]
+def _unreadable(repo: Repository, path: str, reason: str) -> Finding:
+    """Returns an error in a known store, and anywhere for a file not scanned for secrets."""
+    snapshot = repo.snapshot
+    is_file = path in snapshot.files and path not in snapshot.symlinks
+    may_hide_a_secret = is_file and repo.text_of(path) is None
+    is_lenient = repo.is_checked_leniently(path) and not may_hide_a_secret
+    target = snapshot.resolve(path)
+    if target and target != path and not snapshot.exists(target):
+        reason = f"it is a symlink to {quoted(target)}, which is not there"
+    message = f"not checked, and never rewritten: {reason}"
+    return Finding(path, None, message, by_default="warning" if is_lenient else "error")
 
 
 @rule(
     "conflict-marker",
     "error",
-    fixes=_merging,
+    fixed_by=("resolve",),
     fails_in_any_memory=True,
     blocks_edits=True,
     can_be_ignored=False,
@@ -151,8 +137,8 @@ def hidden_text(repo: Repository, focus: Focus) -> Iterator[Finding]:
 @rule("stray-markup", "warning")
 def stray_markup(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for document in focus.documents:
-        tag = _first_stray_tag(document) if "</" in document.text else None
-        if tag:
+        has_tags = "</" in document.text and _TAG.search(document.text)
+        if has_tags and (tag := _first_stray_tag(document)):
             line, column = document.position(tag.start())
             yield Finding(
                 document.path,
@@ -169,31 +155,16 @@ def _first_stray_tag(document: Document) -> re.Match[str] | None:
 
     The second case is an end to which more was added later.
     """
-    tags = list(_TAG.finditer(document.text, document.body_offset))
-    if not tags:
-        return None
-    indented_code = Spans(document.markdown.indented_code)
     last_line = document.position(len(document.text.rstrip()) - 1)[0]
-    line_enders = _ending_their_lines(document.text, tags)
+    indented_code = Spans(document.markdown.indented_code)
     opened = set()
-    for tag in tags:
+    for tag in _TAG.finditer(document.text, document.body_offset):
         if tag.start() in document.markdown.code or tag.start() in indented_code:
             continue
         if not tag["slash"]:
             opened.add(tag["name"])
-        elif tag["name"] not in opened and tag.start() in line_enders:
-            number, column = document.position(tag.start())
-            stands_first = not _NEXT_CHARACTER.search(document.lines[number - 1], 0, column - 1)
-            if stands_first or number == last_line:
+        elif tag["name"] not in opened and tag["ends_text"] is not None:
+            number = document.position(tag.start())[0]
+            if number == last_line or re.match(r"\s{0,20}</", document.lines[number - 1]):
                 return tag
     return None
-
-
-def _ending_their_lines(text: str, tags: list[re.Match[str]]) -> set[int]:
-    """Returns the offsets of the tags after which their line has nothing but more tags."""
-    offsets: set[int] = set()
-    for tag in reversed(tags):
-        following = _NEXT_CHARACTER.search(text, tag.end())
-        if following is None or following[0] == "\n" or following.start() in offsets:
-            offsets.add(tag.start())
-    return offsets

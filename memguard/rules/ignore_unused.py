@@ -54,11 +54,9 @@ class _Trial:
                 return False
             rules = [name for name in RULES if not RULES[name].is_situational]
             return not any(self._may_silence(document, ignore, name) for name in rules)
-        if rule not in RULES or RULES[rule].is_situational:
+        if rule not in RULES or self._repo.settings.rules.get(rule) == "off":
             return False
-        if self._repo.settings.rules.get(rule) == "off":
-            return False
-        if RULES[rule].reads_history and self._lacks_history:
+        if RULES[rule].is_situational or (RULES[rule].reads_history and self._lacks_history):
             return False
         return not self._may_silence(document, ignore, rule)
 
@@ -96,20 +94,10 @@ class _Trial:
 
 
 def _unused(document: Document, ignore: Ignore, rule: str) -> Finding:
-    if ignore.marked is None:
-        message = f"{quoted(rule)} is ignored in this file, and finds nothing in it"
-        remedy = "take it out of `metadata.memguard.ignore`, as it would hide a later fault"
-    else:
-        subject = (
-            "no rule finds anything" if rule == EVERY_RULE else f"{quoted(rule)} finds nothing"
-        )
-        message = f"this comment silences nothing: {subject} on line {ignore.marked[-1]}"
-        if len(ignore.rules) > 1:
-            message = f"{subject} on line {ignore.marked[-1]}, so this comment need not name it"
-        remedy = (
-            "take it out, as it would hide a later fault, or move it to the line that it is for"
-        )
-    return _finding(document, ignore, rule, message, remedy)
+    subject = "no rule finds anything" if rule == EVERY_RULE else f"{quoted(rule)} finds nothing"
+    place = f"on line {ignore.marked[-1]}" if ignore.marked else "in this file"
+    remedy = "stop ignoring it here, as that would hide a later fault"
+    return _finding(document, ignore, rule, f"this silences nothing: {subject} {place}", remedy)
 
 
 def _misspelt(document: Document, ignore: Ignore) -> Iterator[Finding]:
@@ -148,11 +136,6 @@ def _finding(document: Document, ignore: Ignore, name: str, message: str, remedy
     # The marked line tells a new comment from an old one that names the same rule.
     marked = document.lines[ignore.marked[-1] - 1] if ignore.marked else ""
     subject = digest(f"{name} {marked.strip()}")
-    finding = Finding(
+    return Finding(
         document.path, ignore.line, message, Remedy(remedy), ignore.column, subject=subject
     )
-    if ignore.line and ignore.column:
-        offset = document.lines[ignore.line - 1].find(name, ignore.column)
-        if offset >= 0:
-            return finding._replace(column=offset + 1, length=len(name))
-    return finding

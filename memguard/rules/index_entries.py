@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from memguard.clients.claude.budget import units
 from memguard.display.quoting import counted, quoted
-from memguard.memory.after_move import how_to_move_leftovers, is_left_by_the_move
 from memguard.memory.discovery import store_of
 from memguard.memory.index import Entry, Index, is_within
 from memguard.memory.lineage import named_files
@@ -15,9 +14,9 @@ from memguard.memory.retired import is_in_archive
 from memguard.memory.store import Store
 from memguard.model import Action, Finding, NotChecked, Remedy
 from memguard.patterns import Patterns
-from memguard.places import EVERYWHERE_STORE, is_markdown
+from memguard.places import is_markdown
 from memguard.rules.privacy import should_stay_untracked
-from memguard.rules.rule import Fixes, notes_in, rule, staging
+from memguard.rules.rule import notes_in, rule, staging
 
 _COST = "so the agent never learns of it"
 _FULL = 0.95  # Past this share of its budget, an index is folded and not added to.
@@ -25,14 +24,13 @@ _FULL = 0.95  # Past this share of its budget, an index is folded and not added 
 _SHORT_INTRODUCTION = 300  # In characters.
 
 
-def _listing() -> Fixes:
-    from memguard.edit import moved_links
-    from memguard.edit.index import add
-
-    return [moved_links.follow_renamed_notes, add.add]
-
-
-@rule("note-unindexed", "error", fixes=_listing, reads_history=True, retiring_helps=True)
+@rule(
+    "note-unindexed",
+    "error",
+    fixed_by=("follow_renamed_notes", "add"),
+    reads_history=True,
+    retiring_helps=True,
+)
 def note_unindexed(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         unlisted = repo.unindexed_in(store, focus)
@@ -41,7 +39,7 @@ def note_unindexed(repo: Repository, focus: Focus) -> Iterator[Finding]:
         if not orphans:
             continue
         unstaged = unstaged_entries(repo.snapshot, store)
-        remedy = _remedy(repo, store)
+        remedy = _remedy(store)
         for note in orphans:
             if note.path in unstaged:
                 message = "its line in the index is not staged, so the commit would not list it"
@@ -68,17 +66,11 @@ def _how_to_stage(repo: Repository, note: str, index: str) -> Remedy:
     return staging(index)
 
 
-def _remedy(repo: Repository, store: Store) -> Remedy:
-    if store.index is None and is_left_by_the_move(repo.snapshot, store.path):
-        return Remedy(
-            f"the store is now {EVERYWHERE_STORE}; {how_to_move_leftovers(store.path)}",
-            Action.INDEX,
-        )
+def _remedy(store: Store) -> Remedy:
     if store.index is None:
         return Remedy("the store has no MEMORY.md; `memguard index` writes one", Action.INDEX)
     if store.index.is_prose:
-        text = "the index is prose that lists no note; `memguard index --rebuild` adds the entries"
-        return Remedy(text, Action.INDEX)
+        return Remedy("`memguard index --rebuild` adds entries to an index of prose", Action.INDEX)
     if store.usage and store.usage.share > _FULL:
         return Remedy(
             "the index is full; `memguard fix --fold` makes room and lists it", Action.FOLD
@@ -148,13 +140,7 @@ def _is_being_retired(repo: Repository, store: Store, path: str) -> bool:
     return any(fate.new_path == path for fate in repo.lineage.fates(gone).values())
 
 
-def _pruning() -> Fixes:
-    from memguard.edit.index import prune
-
-    return [prune.prune]
-
-
-@rule("index-duplicate", "warning", fixes=_pruning)
+@rule("index-duplicate", "warning", fixed_by=("prune",))
 def index_duplicate(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         for index, entry, first_index, first, is_twin in repeats(store):
@@ -186,23 +172,19 @@ def _tell_different_things(first: Entry, second: Entry) -> bool:
 
 @rule("entry-long", "advice")
 def entry_long(repo: Repository, focus: Focus) -> Iterator[Finding]:
+    limit = repo.settings.budget.entry
     for store in focus.stores:
         for index in store.indexes.values():
-            yield from _long_entries(store, index, repo.settings.budget.entry)
-
-
-def _long_entries(store: Store, index: Index, limit: int) -> Iterator[Finding]:
-    for entry in index.entries:
-        size = units(index.text_of(entry))
-        if size > limit:
-            yield Finding(
-                index.path,
-                entry.line,
-                f"the entry {quoted(entry.title, 60)} has {size:,} characters, over the "
-                f"{limit:,} that leave room for others",
-                Remedy("keep the claim in the summary, and the detail in the note"),
-                subject=store.relative(entry.path),
-            )
+            for entry in index.entries:
+                if (size := units(index.text_of(entry))) > limit:
+                    yield Finding(
+                        index.path,
+                        entry.line,
+                        f"the entry {quoted(entry.title, 60)} has {size:,} characters, over the "
+                        f"{limit:,} that leave room for others",
+                        Remedy("keep the claim in the summary, and the detail in the note"),
+                        subject=store.relative(entry.path),
+                    )
 
 
 @rule("index-inline-content", "advice")

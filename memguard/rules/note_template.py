@@ -12,7 +12,7 @@ from memguard.memory.repository import Focus, Repository
 from memguard.memory.settings import Settings, unknown
 from memguard.memory.store import Store
 from memguard.model import Finding, Remedy, Severity
-from memguard.rules.rule import Fixes, notes_in, rule
+from memguard.rules.rule import notes_in, rule
 
 _WHY = (
     "why|reasons?|rationale|motivation|because|(?:root )?causes?|causa|warum|grund|ursache"
@@ -35,13 +35,9 @@ _HOW = (
 _ENOUGH_TO_TELL = 3  # A store with fewer notes has no habits of its own yet.
 
 
-def _repairing() -> Fixes:
-    from memguard.edit import fields
-
-    return [fields.repair]
-
-
-@rule("front-matter-invalid", "error", fixes=_repairing, blocks_edits=True, can_be_ignored=False)
+@rule(
+    "front-matter-invalid", "error", fixed_by=("repair",), blocks_edits=True, can_be_ignored=False
+)
 def front_matter_invalid(repo: Repository, focus: Focus) -> Iterator[Finding]:
     cost = "the client reads none of the note's fields"
     for _, note in notes_in(focus):
@@ -62,7 +58,7 @@ def front_matter_invalid(repo: Repository, focus: Focus) -> Iterator[Finding]:
             yield Finding(note.path, problem.line, message, Remedy(remedy))
 
 
-@rule("front-matter-cut", "error", fixes=_repairing, blocks_edits=True)
+@rule("front-matter-cut", "error", fixed_by=("repair",), blocks_edits=True)
 def front_matter_cut(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for _, note in notes_in(focus):
         matter = note.document.front_matter
@@ -81,17 +77,27 @@ def front_matter_cut(repo: Repository, focus: Focus) -> Iterator[Finding]:
             )
 
 
-@rule("field-missing", "warning", fixes=_repairing)
+@rule("field-missing", "warning", fixed_by=("repair",))
 def field_missing(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
         missing = {note: missing_fields(store, note) for note in store.notes.values()}
         if not any(missing.values()):
             continue
         current = [note for note in missing if not store.may_stay_out(note.path)]
-        level = _level_in(repo, store, [not missing[note] for note in current])
+        complete = [not missing[note] for note in current]
+        level, is_usual = _level_in(repo, store, complete), _is_usual(complete)
         for note, keys in missing.items():
             if keys:
-                yield _lack_of(keys, note, "advice" if store.may_stay_out(note.path) else level)
+                may_lack_them = store.may_stay_out(note.path) or (
+                    _is_described(store, note) and not is_usual
+                )
+                yield _lack_of(keys, note, "advice" if may_lack_them else level)
+
+
+def _is_described(store: Store, note: Note) -> bool:
+    """Whether a note is a plain Markdown file that the index already describes."""
+    is_listed = note.path in store.indexed or note.path in store.named_in_prose
+    return is_listed and note.document.front_matter is None
 
 
 def _lack_of(keys: list[str], note: Note, level: Severity) -> Finding:
@@ -186,4 +192,8 @@ def _level_in(repo: Repository, store: Store, follows: Sequence[bool]) -> Severi
     """
     is_added = repo.change is not None and repo.change.added >= store.notes.keys()
     is_new = is_added or len(store.notes) < _ENOUGH_TO_TELL
-    return "warning" if is_new or sum(follows) * 3 >= len(follows) * 2 else "advice"
+    return "warning" if is_new or _is_usual(follows) else "advice"
+
+
+def _is_usual(follows: Sequence[bool]) -> bool:
+    return sum(follows) * 3 >= len(follows) * 2

@@ -1,10 +1,9 @@
 """What belongs to one person or one machine, in memory that a whole team shares."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 
-from memguard.display.quoting import counted, quoted
+from memguard.display.quoting import quoted
 from memguard.errors import UnreadableError
 from memguard.markdown.document import Document
 from memguard.memory.index import is_within
@@ -85,18 +84,6 @@ def _ignored_notes(repo: Repository, store: Store) -> Iterator[Finding]:
         if not link.exists and is_within(link.path, store.path)
     ]
     ignored = repo.snapshot.ignored(link.path for _, link in absent)
-    if ignored and repo.snapshot.ignored([posixpath.join(store.path, "any-new-note.md")]):
-        yield Finding(
-            store.index_path,
-            None,
-            f"git ignores this folder but tracks its index, so other clones lack "
-            f"{counted(len(ignored), 'note')} that it lists",
-            Remedy(
-                "stop ignoring it and commit the notes, or untrack it with `git rm -r --cached`"
-            ),
-            subject="the whole store",
-        )
-        return
     for index, link in absent:
         if link.path in ignored:
             line, column = index.document.position(link.start)

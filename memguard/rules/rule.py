@@ -1,7 +1,7 @@
 """What a rule is: a check, its fixes, and how its findings are treated."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum, auto
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -9,13 +9,11 @@ from memguard.display.quoting import git_add
 from memguard.model import Action, Finding, NotChecked, Remedy, Severity
 
 if TYPE_CHECKING:
-    from memguard.edit.plan import Fix
     from memguard.memory.note import Note
     from memguard.memory.repository import Focus, Repository
     from memguard.memory.store import Store
 
 Check = Callable[["Repository", "Focus"], Iterable[Finding | NotChecked]]
-Fixes = Sequence["Fix"]
 
 
 class Priority(IntEnum):
@@ -35,8 +33,7 @@ class Rule(NamedTuple):
     name: str
     severity: Severity
     check: Check
-    # Imports and returns the fixes, which a run without findings does not need.
-    fixes: Callable[[], Fixes] = tuple
+    fixed_by: tuple[str, ...] = ()  # The names of the functions in `edit.catalog` that fix it.
 
     # When it is shown, and when it fails a run.
     shown_when_new: bool = False  # The author of a change sees this advice without asking.
@@ -64,6 +61,13 @@ class Rule(NamedTuple):
     retiring_helps: bool = False
     can_be_ignored: bool = True
     ignore_question: str = ""  # With one, findings are ignored singly, and only after a yes.
+
+    def fixes(self) -> list[Any]:  # OBSOLETE
+        if not self.fixed_by:
+            return []
+        from memguard.edit.catalog import FIX, SUGGESTED
+
+        return [fix for fix in (*FIX, *SUGGESTED) if fix.__name__ in self.fixed_by]
 
     def priority_of(self, finding: Finding) -> Priority:
         """Returns the rank of one of its findings."""

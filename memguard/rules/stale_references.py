@@ -6,7 +6,7 @@ from functools import partial
 from memguard.display.quoting import quoted
 from memguard.memory.repository import Focus, Repository
 from memguard.model import Finding, Remedy
-from memguard.rules.rule import Fixes, Priority, Rule, rule
+from memguard.rules.rule import Priority, Rule, rule
 from memguard.stale.commands import COMMANDS
 from memguard.stale.context import MentionContext
 from memguard.stale.cues import Cue
@@ -28,18 +28,12 @@ from memguard.stale.wording import CalledGone, how_called
 _MOST_PATHS_COMPARED = 2000
 
 
-def _following_moves() -> Fixes:
-    from memguard.edit import moved_paths
-
-    return [moved_paths.follow, moved_paths.follow_suggested]
-
-
 def _rule_for(kind: ReferenceKind) -> Rule:
     check = partial(report_stale, kind)
     return Rule(kind.rule, "warning", check, priority=Priority.SURELY_STALE, reads_history=True)
 
 
-stale_path = _rule_for(PATHS)._replace(fixes=_following_moves)
+stale_path = _rule_for(PATHS)._replace(fixed_by=("follow", "follow_suggested"))
 stale_symbol = _rule_for(SYMBOLS)
 stale_command = _rule_for(COMMANDS)
 stale_value = _rule_for(VALUES)

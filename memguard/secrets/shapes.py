@@ -67,25 +67,20 @@ _VALUE = r"(?P<value>(?>(?:(?!\\[\"'])[!#-&(-_a-~]){6,200}))"
 # Up to 20 more words of the same command, which may go on after a backslash.
 _ARGUMENTS = r"(?:[ \t]++(?:\\\r?\n[ \t]*+)?[^\s;|&`]{1,200}+){0,20}?[ \t]++(?:\\\r?\n[ \t]*+)?"
 _USER = r"\**:\** `?[\w.@+-]{2,60}+(?:`? / |:)"  # `Login: jo / …`
-# Each has a word in lower case, the pattern of what stands between that word and the value, and
-# texts of which the word's command must have one. Testing for those spares compiling the pattern.
+# Each has a word in lower case, and the pattern of what stands between that word and the value.
 _BEFORE_A_PASSWORD = (
-    ("mysql", rf"\w{{0,10}}{_ARGUMENTS}-p", ("-p",)),
-    ("mariadb", rf"[\w-]{{0,10}}{_ARGUMENTS}-p", ("-p",)),
-    ("mongo", rf"\w{{0,10}}{_ARGUMENTS}-p ", ("-p",)),
-    ("sshpass", r" -p ?", ("-p",)),
-    ("redis-cli", rf"{_ARGUMENTS}-a ", ("-a",)),
-    ("sqlcmd", rf"{_ARGUMENTS}-P ?", ("-p",)),
-    ("ldap", rf"\w{{3,8}}{_ARGUMENTS}-w ", ("-w",)),
-    ("curl", rf"{_ARGUMENTS}(?:-u ?|--user[ =]){_QUOTE}[^\s:]{{1,80}}+:", ("-u",)),
-    ("identified ", r"(?i:(?:with \w{1,40} )?by) (?=\\?[\"'])", ("by",)),
-    ("login", rf"(?:{_USER}|{_ARGUMENTS}-p )", ("-p", "login:", "login*")),
-    (
-        "echo ",
-        r"(?:-n )?(?=[^\s|]{6,200}+ \|[^\n|]{0,200}?(?:--password-stdin|sudo -S))",
-        ("--password-stdin", "sudo -s"),
-    ),
-    ("cred", rf"(?:ential)?s{_USER}", ("s:", "s*")),
+    ("mysql", rf"\w{{0,10}}{_ARGUMENTS}-p"),
+    ("mariadb", rf"[\w-]{{0,10}}{_ARGUMENTS}-p"),
+    ("mongo", rf"\w{{0,10}}{_ARGUMENTS}-p "),
+    ("sshpass", r" -p ?"),
+    ("redis-cli", rf"{_ARGUMENTS}-a "),
+    ("sqlcmd", rf"{_ARGUMENTS}-P ?"),
+    ("ldap", rf"\w{{3,8}}{_ARGUMENTS}-w "),
+    ("curl", rf"{_ARGUMENTS}(?:-u ?|--user[ =]){_QUOTE}[^\s:]{{1,80}}+:"),
+    ("identified ", r"(?i:(?:with \w{1,40} )?by) (?=\\?[\"'])"),
+    ("login", rf"(?:{_USER}|{_ARGUMENTS}-p )"),
+    ("echo ", r"(?:-n )?(?=[^\s|]{6,200}+ \|[^\n|]{0,200}?(?:--password-stdin|sudo -S))"),
+    ("cred", rf"(?:ential)?s{_USER}"),
 )
 _BEFORE_A_KEY = (
     ("bearer ", ""),
@@ -153,18 +148,12 @@ def find_in_connections(text: str, lowered: str) -> Iterator[Secret]:
         yield from _in_urls(text)
     if "@tcp(" in text:
         yield from _passwords(re.finditer(_IN_GO_ADDRESS, text))
-    for word, between, hints in _BEFORE_A_PASSWORD:
-        if word in lowered and _is_followed_by(word, hints, lowered):
+    for word, between in _BEFORE_A_PASSWORD:
+        if word in lowered:
             yield from _passwords(_matches_after(word, between + _QUOTE + _VALUE, text, lowered))
     for word, between in _BEFORE_A_KEY:
         if word in lowered:
             yield from _keys(_matches_after(word, between + _KEY, text, lowered))
-
-
-def _is_followed_by(word: str, hints: tuple[str, ...], lowered: str) -> bool:
-    """Whether one of the hints is on the line of some occurrence of a word, or continues it."""
-    lines = lowered.replace("\\\r\n", " ").replace("\\\n", " ").split("\n")
-    return any(hint in line for line in lines if word in line for hint in hints)
 
 
 def _matches_after(word: str, pattern: str, text: str, lowered: str) -> Iterator[re.Match[str]]:

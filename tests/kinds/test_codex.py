@@ -64,23 +64,23 @@ def test_the_first_lost_heading_is_named_once_for_a_symlink(repo):
     repo.write({"CLAUDE.md": text})
     (repo.root / "AGENTS.md").symlink_to("CLAUDE.md")
     repo.commit()
-    [finding] = repo.findings("instructions-cut")
+    [finding] = repo.findings("instructions-cut", "--advice")
     assert (finding["path"], finding["line"]) == ("CLAUDE.md", 1025)
     assert finding["message"].endswith("the first lost heading is `Releases`")
     assert codex_bytes(repo) == {"AGENTS.md": 32_768, "CLAUDE.md": None}
 
 
 @pytest.mark.parametrize(
-    ("change", "is_told"),
+    ("size", "change", "is_told"),
     [
-        ({"AGENTS.md": rules("top", 16_032)}, True),
-        ({".codex/config.toml": "project_doc_max_bytes = 30000\n"}, True),
-        ({"AGENTS.md": rules("top", 15_000)}, False),
-        ({"yard/AGENTS.md": rules("yard", 16_032)}, False),
+        (13_568, {"AGENTS.md": rules("top", 13_600)}, True),
+        (13_568, {".codex/config.toml": "project_doc_max_bytes = 30000\n"}, True),
+        (16_000, {"AGENTS.md": rules("top", 16_032)}, False),
+        (16_000, {"yard/AGENTS.md": rules("yard", 16_032)}, False),
     ],
 )
-def test_a_commit_is_told_only_if_it_loses_more(repo, change, is_told):
-    repo.commit(CHAIN)
+def test_a_commit_is_told_only_when_the_limit_is_first_passed(repo, size, change, is_told):
+    repo.commit({"AGENTS.md": rules("top", size), "shop/AGENTS.md": rules("shop", 19_200)})
     repo.stage(change)
     assert ("shop/AGENTS.md" in repo.run("check", "--staged").out) == is_told
     assert bool(cuts(repo, "--staged")) == is_told
@@ -119,3 +119,20 @@ def test_init_serves_gemini(repo, text, gets_an_import):
 def test_an_underlined_heading_is_named_too(repo):
     repo.commit({"AGENTS.md": "word\n" * 7000 + "\nReleases\n--------\n\n## Later\n"})
     assert repo.findings("instructions-cut")[0]["message"].endswith("heading is `Releases`")
+
+
+@pytest.mark.parametrize(
+    ("files", "severity"),
+    [
+        ({}, "warning"),
+        ({"CLAUDE.md": "@AGENTS.md\n"}, "advice"),
+        ({"CLAUDE.md": "@AGENTS.md\n", ".codex/config.toml": ""}, "warning"),
+        ({"CLAUDE.md": "Codex reads the same rules: @AGENTS.md\n"}, "warning"),
+    ],
+)
+def test_the_limit_is_advice_without_a_sign_of_codex(repo, files, severity):
+    repo.stage({"AGENTS.md": rules("top", 40_000)} | files)
+    assert [found["severity"] for found in repo.findings("instructions-cut", "--advice")] == [
+        severity
+    ]
+    assert ("instructions-cut" in repo.run("check", "--staged").out) == (severity == "warning")

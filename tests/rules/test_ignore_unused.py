@@ -72,7 +72,7 @@ def test_names_in_the_front_matter(kitchen):
     commit_note(kitchen, note("oven", STALE + "\n").replace("  type:", options))
     misspelt, unused = said(kitchen)
     assert "did you mean `secret`?" in misspelt
-    assert "`expired` is ignored in this file" in unused
+    assert "`expired` finds nothing in this file" in unused
 
 
 def test_a_rule_that_is_off_or_cannot_run_is_not_judged(kitchen, tmp_path):

@@ -140,7 +140,7 @@ def test_an_instruction_file_too_large_to_scan_fails_its_commit(repo):
             lambda name: note(name, REASONS, type="feedback"),
             lambda name: note(name, type="feedback"),
         ),
-        ("field-missing", note, lambda name: f"About {name}.\n"),
+        ("field-missing", note, lambda name: f"---\nname: {name}\n---\nAbout it.\n"),
         ("type-unknown", note, lambda name: note(name, type="lesson")),
     ],
 )
@@ -220,3 +220,11 @@ def test_the_agent_is_advised_as_it_writes_and_is_not_held_up(wired):
     assert all(rule in said for rule in ("personal-note", "private-detail", "unknown-path"))
     assert "memguard.ignore" not in said
     assert stop(wired) == ""
+
+
+def test_a_plain_file_that_the_index_describes_needs_no_fields(repo):
+    notes = {f"{STORE}/{name}.md": "Use rye.\n" for name in ("listed", "unlisted")}
+    repo.stage({INDEX: entry("listed")} | notes)
+    assert list(levels(repo, "field-missing").values()) == ["warning", "advice"]
+    repo.stage(store(*"abcd") | {INDEX: entry("listed")})
+    assert set(levels(repo, "field-missing").values()) == {"warning"}

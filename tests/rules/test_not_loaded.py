@@ -46,15 +46,16 @@ def test_imported(repo, files):
         ({".claude/CLAUDE.md": IMPORT}, "has no effect", "warning"),
         ({"AGENTS.md": IMPORT, "CLAUDE.md": "Hello."}, "hides AGENTS.md", "warning"),
         (chain(5), "more than 4 files deep", "warning"),
-        (settings(autoMemoryDirectory=STORE), "a relative value is ignored", "warning"),
-        (settings(autoMemoryDirectory="${CLAUDE_PROJECT_DIR}/" + STORE), "variable", "warning"),
+        (settings(autoMemoryDirectory=STORE), "not the absolute path", "warning"),
+        (settings(autoMemoryDirectory="$PROJECT/" + STORE), "not the absolute path", "warning"),
+        (settings(autoMemoryDirectory=f"~/code/shop/{STORE}"), "one person's clone", "advice"),
         pytest.param(
             settings(autoMemoryDirectory=f"E:/shop/{STORE}"),
-            "a drive letter",
-            "warning",
+            "one person's clone",
+            "advice",
             marks=not_on_windows("this is a full path"),
         ),
-        (settings(autoMemoryDirectory="~/elsewhere"), "another folder", "warning"),
+        (settings(autoMemoryDirectory="~/elsewhere"), "not the absolute path", "warning"),
     ],
 )
 def test_not_loaded(repo, files, why, severity):
@@ -86,9 +87,9 @@ def test_a_symlink_from_the_home_folder(repo):
     ("agent", "why"),
     [
         ("memory: project", None),
-        ("memory: user", "memory: user"),
+        ("memory: user", "has no"),
         ("model: a", "has no"),
-        (None, "no subagent"),
+        (None, None),
     ],
 )
 def test_a_subagents_store(repo, agent, why):
@@ -158,19 +159,24 @@ def test_a_subagent_that_is_told_to_read_its_index(repo, body, severity):
     assert severities_with_advice(repo) == [severity]
 
 
-def test_only_the_change_that_takes_the_field_out_is_warned(repo):
+def test_only_the_change_that_deletes_the_definition_is_warned(repo):
     repo.commit(HELPER | helper("memory: project\n"))
-    repo.stage(helper())
+    repo.stage({".claude/agents/helper.md": None})
     assert severities_with_advice(repo) == severities_with_advice(repo, "--staged") == ["warning"]
     repo.commit({"README.md": "Bread.\n"})
     assert severities_with_advice(repo) == ["advice"]
     assert severities_with_advice(repo, "--since", "HEAD~1") == ["warning"]
+    repo.commit({".memguard.toml": '[rules]\nnot-loaded = "error"\n'})
+    assert severities(repo) == ["error"]
 
 
-def test_a_field_that_went_with_the_whole_front_matter_is_missed(repo):
-    repo.commit(HELPER | helper("memory: project\n"))
-    repo.commit({".claude/agents/helper.md": "Help.\n"})
-    assert severities_with_advice(repo) == ["warning"]
+@pytest.mark.parametrize(
+    ("text", "severity"),
+    [("# Memory\n\n<!-- Add\nlessons. -->\n", "advice"), ("# Memory\n\nUse rye.\n", "warning")],
+)
+def test_an_empty_store_is_advice(repo, text, severity):
+    repo.commit({INDEX: text})
+    assert severities_with_advice(repo) == [severity]
 
 
 def test_a_lost_import_is_a_warning_in_the_clone_that_init_wired_up(repo):
@@ -178,7 +184,7 @@ def test_a_lost_import_is_a_warning_in_the_clone_that_init_wired_up(repo):
     repo.run("init")
     repo.commit()
     repo.stage({"CLAUDE.md": repo.read("CLAUDE.md").replace(IMPORT, "")})
-    assert "only this clone's own set-up" in repo.run("check", "--staged").out
+    assert "warning[not-loaded]" in repo.run("check", "--staged").out
     assert severities(repo) == ["warning"]
     assert repo.run_apart("hook", stdin='{"hook_event_name": "SessionStart"}') == (0, "", "")
 

@@ -62,3 +62,10 @@ def test_every_declared_rule_and_page_is_in_the_catalog():
     assert {value.name for value in values if isinstance(value, Rule)} <= set(RULES)
     assert [rule.name for rule in RULES.values()] == list(RULES)
     assert {page.stem for page in folder.glob("pages/*.md")} == set(RULES)
+
+
+def test_every_fix_that_a_rule_names_exists():
+    from memguard.edit.catalog import FIX, SUGGESTED
+
+    named = {name for rule in RULES.values() for name in rule.fixed_by}
+    assert named <= {fix.__name__ for fix in (*FIX, *SUGGESTED)}

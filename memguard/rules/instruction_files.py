@@ -1,21 +1,22 @@
-"""Rule files and instruction files that their client never loads."""
+"""Instruction files and rule files that their client does not load, or loads only in part."""
 
 import posixpath
 import re
 from collections.abc import Iterator
 
 from memguard.clients.catalog import CLIENTS, POINTER_FILES, is_skipped_rule, rule_folder_of
-from memguard.clients.client import Client, RuleFolder
+from memguard.clients.client import Client, Reading, RuleFolder
 from memguard.clients.imports import Reader
 from memguard.display.quoting import quoted
 from memguard.git.change import Change
 from memguard.git.snapshot import Snapshot
 from memguard.markdown.document import Document
+from memguard.memory.discovery import is_part_of_a_skill
 from memguard.memory.kinds import INSTRUCTIONS
 from memguard.memory.repository import Focus, Repository
 from memguard.model import Finding, Remedy
 from memguard.patterns import Patterns
-from memguard.rules.rule import rule
+from memguard.rules.rule import Priority, rule
 from memguard.text import regex
 
 _RULE_FILE_NAME = regex(r"(?<![\w./-])(?>(?:\.{0,2}/)*)([\w./-]*\.mdc?)\b")
@@ -122,3 +123,63 @@ def _matches(snapshot: Snapshot, globs: list[str], name: str) -> bool:
         patterns.match(path) or (package and patterns.match(path.removeprefix(f"{package}/")))
         for path in snapshot.files
     )
+
+
+@rule("instructions-cut", "warning", priority=Priority.LEAKED_OR_LOST)
+def instructions_cut(repo: Repository, focus: Focus) -> Iterator[Finding]:
+    unreported = {document.path: document for document in focus.documents}
+    for path in repo.other_kinds:
+        real_path = repo.snapshot.resolve(path) or path
+        if real_path not in unreported or is_part_of_a_skill(path):
+            continue
+        for client in CLIENTS:
+            reading = client.reading_of(repo.snapshot, path)
+            if reading and reading.lost:
+                yield _beyond_the_limit(repo, client, unreported.pop(real_path), reading)
+                break
+
+
+def _beyond_the_limit(
+    repo: Repository, client: Client, document: Document, reading: Reading
+) -> Finding:
+    first_lost_byte = len(reading.content) - len(reading.lost.lstrip())
+    line = reading.content.count(b"\n", 0, first_lost_byte) + 1
+    cause = f"{client.name} reads {reading.limit:,} bytes"
+    if reading.bytes_before:
+        cause += f", and the files above this one take {reading.bytes_before:,}"
+    loss = f"the {len(reading.lost):,} bytes from line {line:,} on"
+    heading = _first_heading(document, line)
+    if heading:
+        loss += f"; the first lost heading is {quoted(heading, 80)}"
+    remedy = "shorten it, move sections to files that it links"
+    if client.how_to_raise_limit:
+        remedy += f", or {client.how_to_raise_limit}"
+    return Finding(
+        document.path,
+        line,
+        f"{cause}, so it never sees {loss}",
+        Remedy(remedy),
+        title=heading,
+        by_default="error" if _matters(repo, client, reading) else "advice",
+    )
+
+
+def _first_heading(document: Document, line: int) -> str:
+    """Returns the first heading on or after a line."""
+    for heading in document.markdown.headings:
+        if document.position(heading.start)[0] >= line:
+            first_line = document.text[heading.start : heading.end].partition("\n")[0]
+            return first_line.strip("# \t")
+    return ""
+
+
+def _matters(repo: Repository, client: Client, reading: Reading) -> bool:
+    """Whether the client seems to be in use, and this file is the one to shorten."""
+    is_added = repo.change is not None and reading.path in repo.change.added
+    if reading.bytes_before >= reading.limit and not is_added:
+        return False
+    folders = ("", posixpath.dirname(reading.path))
+    if not any(repo.snapshot.exists(posixpath.join(folder, "CLAUDE.md")) for folder in folders):
+        return True
+    is_named = any(client.name in document.text for document in repo.others.readable.values())
+    return is_named or f".{client.name.lower()}" in repo.snapshot.folders
