@@ -1,3 +1,4 @@
+import contextlib
 import gc
 import os
 import shutil
@@ -6,6 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import pre_commit.main
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -60,6 +62,31 @@ def _scratch_home(tmp_path_factory, monkeypatch, _git_settings):
     # What `init` writes must not depend on the origin of the clone in which the suite runs.
     monkeypatch.setenv("MEMGUARD_SOURCE", "local")
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+
+
+@pytest.fixture(autouse=True)
+def _pre_commit_installs_in_process(request, monkeypatch):
+    """Runs the real `pre-commit install` without starting Python, which is most of an `init`.
+
+    A slow test gets a process, and so does a call that fails, for the sake of its output.
+    """
+    run = subprocess.run
+
+    def run_or_install(command, *args, **options):
+        if _is_our_pre_commit_install(command) and not options.get("env"):
+            with contextlib.chdir(options.get("cwd") or "."), contextlib.suppress(SystemExit):
+                if pre_commit.main.main(command[command.index("install") :]) == 0:
+                    return subprocess.CompletedProcess(command, 0, "", "")
+        return run(command, *args, **options)
+
+    if not request.node.get_closest_marker("slow"):
+        monkeypatch.setattr(subprocess, "run", run_or_install)
+
+
+def _is_our_pre_commit_install(command):
+    if command[1:2] == ["install"]:
+        return shutil.which(command[0]) == str(Path(sys.executable).with_name("pre-commit"))
+    return command[:5] == [sys.executable, "-P", "-m", "pre_commit", "install"]
 
 
 @pytest.fixture(autouse=os.name == "nt")

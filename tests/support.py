@@ -5,6 +5,7 @@ import functools
 import io
 import json
 import os
+import stat
 import subprocess
 import sys
 import tempfile
@@ -135,6 +136,60 @@ def _empty_repository(*init_flags):
         return folders, {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
 
 
+def built_once(build):
+    """Decorates a costly set-up, whose first argument and result are a `Repo`.
+
+    It runs for the first test. A later one with the same files and arguments gets a copy of what
+    it did to the repository and the home folder. It must do nothing else, such as set a variable.
+    """
+    built = {}
+
+    @functools.wraps(build)
+    def build_or_copy(*args, **fixtures):
+        repo, *others = *args, *fixtures.values()
+        folders = [repo.root, Path.home()]
+        before = list(map(_entries, folders))
+        key = repr((others, before))
+        if key not in built:
+            build(*args, **fixtures)
+            built[key] = folders, list(map(_entries, folders))
+            return repo
+        first_folders, after = built[key]
+        for folder, old, new in zip(folders, before, after, strict=True):
+            for path in sorted(old.keys() - new.keys(), reverse=True):
+                (os.rmdir if stat.S_ISDIR(old[path][0]) else os.unlink)(folder / path)
+            for path, (mode, content) in sorted(new.items() - old.items()):
+                for first, own in zip(first_folders, folders, strict=True):
+                    content = content.replace(bytes(first), bytes(own))
+                _restore(folder / path, mode, content)
+        repo.git("update-index", "-q", "--refresh")  # The copies have other times and inodes.
+        return repo
+
+    # Windows spells a path in several ways, so a copy could still name the first test's folder.
+    return build if os.name == "nt" else build_or_copy
+
+
+def _entries(folder):
+    """The mode and content of everything in a folder."""
+    entries = {}
+    for path in sorted(folder.rglob("*")):
+        mode, content = path.lstat().st_mode, b""
+        if not stat.S_ISDIR(mode):
+            content = bytes(path.readlink()) if stat.S_ISLNK(mode) else path.read_bytes()
+        entries[path.relative_to(folder)] = mode, content
+    return entries
+
+
+def _restore(path, mode, content):
+    if stat.S_ISDIR(mode):
+        path.mkdir(exist_ok=True)
+    elif stat.S_ISLNK(mode):
+        os.symlink(content, path)
+    else:
+        path.write_bytes(content)
+        path.chmod(mode)
+
+
 class Repo:
     def __init__(self, root):
         self.root = Path(root)
@@ -185,14 +240,15 @@ class Repo:
         self.stage(files)
         dated = ["--date", date] if date else []
         self.git("commit", "--quiet", "--allow-empty", "--no-verify", "-m", message, *dated)
-        return self._head()
+        return self.head()
 
-    def _head(self):
+    def head(self, branch=None):
+        """The commit that is checked out, or that of a branch. Most often this needs no git."""
         try:
-            branch = self.read(".git/HEAD").removeprefix("ref: ").strip()
-            return self.read(f".git/{branch}").strip()
-        except OSError:  # A worktree, a detached HEAD, or refs that are not files.
-            return self.git("rev-parse", "HEAD")
+            value = f"ref: refs/heads/{branch}" if branch else self.read(".git/HEAD").strip()
+            return self.read(f".git/{value[5:]}").strip() if value.startswith("ref: ") else value
+        except OSError:  # A worktree, or refs that are not files.
+            return self.git("rev-parse", branch or "HEAD")
 
     def contents(self):
         """Every file of the work tree."""

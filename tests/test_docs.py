@@ -41,6 +41,7 @@ def test_the_readmes_output_is_the_demos():
 
 
 @needs_terminal
+@pytest.mark.slow
 def test_the_readmes_screen_is_that_of_review(tmp_path):
     demo.build(tmp_path)
     terminal = Terminal(tmp_path, "review", rows=13, columns=90).wait_for("Sure fixes")

@@ -2,7 +2,7 @@
 
 import itertools
 
-from tests.support import Repo, store
+from tests.support import Repo, built_once, store
 
 SHOP = store("tray", oven="Baking is in `src/bake.py`.\n") | {
     "src/bake.py": "def bake(): ...\n",
@@ -12,14 +12,20 @@ SHOP = store("tray", oven="Baking is in `src/bake.py`.\n") | {
 DELETION = {"src/bake.py": None}
 
 
+@built_once
+def _with_base(origin, base):
+    origin.git("config", "uploadpack.allowAnySHA1InWant", "true")
+    origin.git("config", "uploadpack.allowFilter", "true")
+    origin.commit({"README.md": "Shop\n"})
+    origin.commit(base)
+    origin.git("branch", "work")
+    return origin
+
+
 class PullRequest:
     def __init__(self, origin, base=SHOP):
         self.origin, self.url = origin, origin.root.as_uri()
-        origin.git("config", "uploadpack.allowAnySHA1InWant", "true")
-        origin.git("config", "uploadpack.allowFilter", "true")
-        origin.commit({"README.md": "Shop\n"})
-        self.base = origin.commit(base)
-        origin.git("branch", "work")
+        self.base = _with_base(origin, base).head()
         self._numbers = itertools.count()
 
     def push(self, change, branch="work"):
@@ -27,10 +33,10 @@ class PullRequest:
         origin = self.origin
         origin.git("switch", "--quiet", branch)
         origin.commit(change)
-        self.head = origin.git("rev-parse", "work")
+        self.head = origin.head("work")
         origin.git("switch", "--quiet", "--detach", "main")
         origin.git("merge", "--quiet", "--no-ff", "--no-edit", "work")
-        self.merge = origin.git("rev-parse", "HEAD")
+        self.merge = origin.head()
         origin.git("update-ref", "refs/pull/7/merge", self.merge)
         origin.git("update-ref", "refs/pull/7/head", self.head)
         return self

@@ -20,6 +20,7 @@ def passes(*command, folder=PROJECT, stdin=None):
     return True
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("schema", "path"),
     [

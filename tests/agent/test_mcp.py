@@ -3,22 +3,34 @@
 import asyncio
 import os
 import sys
+from unittest import mock
 
 from mcp import Client, StdioServerParameters
 
+from memguard.agent.server import MCPServer
 from memguard.secrets.scan import MASK
 from tests.support import INDEX, STORE, entry, note, store
 from tests.tokens import TOKEN
 
 
 def session(repo, *calls, flags=()):
+    """Talks to the server that `memguard mcp` builds, in this process, as a new one is slow."""
+    with mock.patch.object(MCPServer, "run", autospec=True) as run:
+        assert repo.run("mcp", *flags).status == 0
+    return conversation(run.call_args.args[0], calls)
+
+
+def session_over_stdio(repo, *calls):
+    server = StdioServerParameters(
+        command=sys.executable, args=["-m", "memguard", "mcp"], cwd=repo.root, env=dict(os.environ)
+    )
+    return conversation(server, calls)
+
+
+def conversation(server, calls):
     """The tools' annotations by name, and for each call whether it failed and its text."""
 
     async def talk():
-        args = ["-m", "memguard", "mcp", *flags]
-        server = StdioServerParameters(
-            command=sys.executable, args=args, cwd=repo.root, env=dict(os.environ)
-        )
         async with Client(server) as client:
             tools = {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
             results = [await client.call_tool(name, arguments) for name, arguments in calls]
@@ -33,7 +45,7 @@ def test_every_tool(repo):
         | {"bake.py": "x", ".memguard.toml": "[budget]\nlines = 2"}
     )
     repo.commit({"bake.py": None})
-    tools, (saved, index, found, read, full) = session(
+    tools, (saved, index, found, read, full) = session_over_stdio(
         repo,
         ("save", {"type": "project", "description": "Trays rust", "why": "water"}),
         ("start_session", {}),

@@ -11,10 +11,11 @@ import pytest
 
 from memguard import limits
 from tests.engine import caches
-from tests.support import store
+from tests.support import built_once, store
 
 
 @pytest.fixture
+@built_once
 def stale(wired):
     """A repository in which a path, a symbol and a command have gone stale."""
     body = "Bake with `src/oven.py`.\n\nCall `knead_dough()`.\n\nRun `npm run proof`.\n"

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.engine.caches import without_cache
-from tests.support import STORE, note, run, store
+from tests.support import STORE, built_once, note, run, store
 
 FILLER = "".join(f"value_{number} = {number}\n" for number in range(40))
 SETTINGS = {
@@ -56,6 +56,7 @@ VARIABLES = {
 
 
 @pytest.fixture
+@built_once
 def eventful(wired):
     """It has a rename with an edit, a deletion in a merge, and a staged loss of a symbol."""
     body = "See `src/café.py`.\n\nSee `src/oven.py`.\n\nCall `knead_dough()`.\n"
