@@ -9,7 +9,7 @@ from cosmic_ray import plugins
 from cosmic_ray.ast import ast_nodes, get_ast
 from cosmic_ray.mutating import mutate_code
 
-FOLDERS = ("engine", "repo", "fixes", "stale")
+FOLDERS = ("engine", "git", "edit", "stale")
 
 
 class Mutant(NamedTuple):
@@ -39,12 +39,12 @@ class Mutant(NamedTuple):
         return "\n".join([f"{self.path}:{self.line}", *old, *new])
 
 
-def sample(root, count, seed):
+def sample(root, folders, count, seed):
     """Each place is as likely as any other, although `+` has eleven mutants and `and` has one."""
     classes = map(plugins.get_operator, sorted(plugins.operator_names()))
     operators = [operator() for operator in classes if not operator.arguments()]
     sources, nodes, places = {}, {}, []
-    for folder in FOLDERS:
+    for folder in folders:
         for file in sorted((root / "memguard" / folder).rglob("*.py")):
             path = file.relative_to(root).as_posix()
             sources[path] = file.read_text(encoding="utf-8")
