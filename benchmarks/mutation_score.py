@@ -49,15 +49,15 @@ def copy_project(copy):
 
 
 def forked(work, cpu_seconds=None):
-    """Returns what `work` returns in a process of its own, or None if a signal ends that."""
+    """Returns what `work` returns in a process of its own, or None if that dies."""
     with tempfile.TemporaryFile() as answer:
         if not (child := os.fork()):
             try:
                 os.setsid()
                 os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-                resource.setrlimit(resource.RLIMIT_DATA, (_MOST_BYTES, _MOST_BYTES))
-                resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
                 if cpu_seconds:
+                    resource.setrlimit(resource.RLIMIT_DATA, (_MOST_BYTES, _MOST_BYTES))
+                    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
                     # CPU time ends a loop, however busy the machine is. The clock ends a deadlock.
                     resource.setrlimit(resource.RLIMIT_CPU, (cpu_seconds, resource.RLIM_INFINITY))
                     signal.alarm(10 * cpu_seconds)
@@ -70,7 +70,7 @@ def forked(work, cpu_seconds=None):
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         with contextlib.suppress(ProcessLookupError):
             os.killpg(child, signal.SIGKILL)
-        if status < 0:
+        if status:
             return None
         answer.seek(0)
         return pickle.load(answer)
@@ -190,7 +190,7 @@ def first_failure(tests, flags, cpu_seconds):
     files = dict.fromkeys(test.partition("::")[0] for test in tests)
     run = partial(Session(lambda _: tests).run, "--exitfirst", *flags, *files)
     failed = forked(run, cpu_seconds)
-    return "a limit on time or memory" if failed is None else next(iter(failed), None)
+    return "a crash, or the limit on time or memory" if failed is None else next(iter(failed), None)
 
 
 def killer_of(trial, flags):
