@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.support import INDEX, STORE, entry, note, store
+from tests.support import INDEX, STORE, entry, findings_in, note, store
 
 NOTE = f"{STORE}/oven.md"
 posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX limits and pipes")
@@ -119,9 +119,9 @@ def test_a_symlink_that_leads_nowhere(repo, tmp_path, target):
 
 def test_links_in_another_normal_form_or_case(wired):
     wired.commit(store("gro\u0308ße", "oven") | {INDEX: entry("größe") + entry("Oven")})
-    assert [finding["message"][:25] for finding in wired.report()["findings"]] == [
-        "`Oven.md` differs in case"
-    ]
+    [finding] = wired.report()["findings"]
+    assert (finding["rule"], finding["path"], finding["line"]) == ("index-dead-link", INDEX, 2)
+    assert "case" in finding["message"]
 
 
 def test_bom_and_crlf_give_the_same_findings(wired):
@@ -169,9 +169,9 @@ def test_a_file_name_that_is_not_utf8(repo):
 
 
 @pytest.mark.parametrize("typed", ["description:\xa0", "description：", "\tdescription: "])
-def test_odd_spacing_in_front_matter_is_named(repo, typed):
-    repo.write(store("oven") | {NOTE: note("oven").replace("description: ", typed)})
-    [finding] = repo.findings("front-matter-invalid")
+def test_odd_spacing_in_front_matter_is_named(typed):
+    files = store("oven") | {NOTE: note("oven").replace("description: ", typed)}
+    [finding] = findings_in(files, "front-matter-invalid")
     assert (finding["line"], "no-break space" in finding["message"]) == (3, True)
 
 
@@ -181,11 +181,11 @@ def test_an_entry_budget_that_leaves_no_room_for_a_hook(repo):
 
 
 @pytest.mark.parametrize("separator", ["\r", "\x85", "\u2028", "\u2029"], ids=ascii)
-def test_a_break_that_only_yaml_counts_shifts_no_line(repo, separator):
+def test_a_break_that_only_yaml_counts_shifts_no_line(separator):
     name = separator.join("abcd")
     text = f'---\nname: "{name}"\ntype: odd\ndescription: Preheat first\n---\n\nHot.\n'
-    repo.write(store("oven") | {f"{STORE}/oven.md": text})
-    assert [finding["line"] for finding in repo.findings("type-unknown")] == [3]
+    found = findings_in(store("oven") | {NOTE: text}, "type-unknown")
+    assert [finding["line"] for finding in found] == [3]
 
 
 def test_brackets_in_quotes_do_not_nest(repo):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import STORE, store
+from tests.support import STORE, findings_in, store
 
 GUIDE = "# Kilns\n\nWarm the kiln for an hour before the first loaf goes in.\n"
 MEMORIES = ".serena/memories"
@@ -40,7 +40,8 @@ def test_a_renamed_target_is_reported_once_and_followed(repo, case):
     repo.commit({path: text.format(old_spelling or old) + "  \r\n", old: GUIDE})
     repo.stage({old: None, new: GUIDE})
     assert reported(repo, "--staged") == [("dead-link", path)]
-    assert "1 fixable with `memguard fix`" in repo.run("check", "--staged").out
+    assert [found["fixable"] for found in repo.findings("dead-link", "--staged")] == [True]
+    assert "`memguard fix`" in repo.run("check", "--staged").out
     repo.commit()
     repo.run("fix")
     assert repo.read(path) == text.format(new_spelling or new) + "  \r\n"
@@ -136,6 +137,6 @@ def test_a_commit_is_told_when_it_breaks_a_symlink(repo):
         ("C#-tips.md", True),
     ],
 )
-def test_a_fragment_may_end_like_a_file(wired, destination, is_dead):
-    wired.commit(store("cake", bread=f"See [this]({destination}).\n"))
-    assert ("dead-link" in wired.rules()) == is_dead
+def test_a_fragment_may_end_like_a_file(destination, is_dead):
+    found = findings_in(store("cake", bread=f"See [this]({destination}).\n"), "dead-link")
+    assert [finding["path"] for finding in found] == [f"{STORE}/bread.md"] * is_dead

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support import findings_in
+
 SCOPED = {
     ".claude/rules/api.md": 'paths:\n  - "api/**/*.{py,sql}"',
     ".cursor/rules/api.mdc": "globs: *.sql, api/*.py\nalwaysApply: false",
@@ -27,7 +29,7 @@ def test_a_move_that_leaves_globs_without_a_file(repo):
     assert unloaded(repo, "--staged") == []
     repo.stage({"api/a.py": None, "server/api/a.py": "a = 1\n"})
     assert unloaded(repo, "--staged") == sorted(SCOPED)
-    assert "advice[rule-not-loaded]: 4 findings" in repo.run("check", "--staged").out
+    assert "advice[rule-not-loaded]: 4 " in repo.run("check", "--staged").out
     repo.commit()
     assert unloaded(repo) == []
 
@@ -45,11 +47,13 @@ def test_a_move_that_leaves_globs_without_a_file(repo):
         (".github/instructions/commits.md", False),
     ],
 )
-def test_a_name_that_the_client_passes_over(repo, path, is_passed_over):
+def test_a_name_that_the_client_passes_over(path, is_passed_over):
     pointers = "@.cursor/rules/imported.md [a](./.cursor/rules/linked.md) docs/tone.md\n"
     settings = '{"instructions": [{"file": ".github/instructions/commits.md"}]}'
-    repo.commit({path: "Be brief.\n", "CLAUDE.md": pointers, ".vscode/settings.json": settings})
-    assert bool(unloaded(repo)) == is_passed_over
+    files = {path: "Be brief.\n", "CLAUDE.md": pointers, ".vscode/settings.json": settings}
+    assert [found["path"] for found in findings_in(files, "rule-not-loaded")] == [
+        path
+    ] * is_passed_over
 
 
 def test_taking_out_the_import_that_loaded_a_rule(repo):
@@ -61,7 +65,7 @@ def test_taking_out_the_import_that_loaded_a_rule(repo):
 def test_the_new_name_that_is_offered(repo):
     repo.commit({".github/instructions/go-instructions.md": "Be brief.\n"})
     [finding] = repo.findings("rule-not-loaded", "--advice")
-    assert finding["help"] == "rename it to `go.instructions.md`"
+    assert "`go.instructions.md`" in finding["help"]
 
 
 def test_a_rule_behind_a_symlink(repo):

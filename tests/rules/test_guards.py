@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import STORE, guarded_store
+from tests.support import STORE, findings_in, guarded_store
 
 NO_PRINT = r"{when: commit, forbid: '\bprint\(', unless: '# noqa', files: [src/]}"
 
@@ -73,9 +73,9 @@ def test_no_pattern_can_hang(wired):
         ("{when: commit, files: ['*.pem'], examples: {allowed: [key.pem]}}", "is not allowed"),
     ],
 )
-def test_invalid(wired, guard, why):
-    wired.commit(guarded_store(guard))
-    assert [why in finding["message"] for finding in wired.findings("guard-invalid")] == [True]
+def test_invalid(guard, why):
+    [finding] = findings_in(guarded_store(guard), "guard-invalid")
+    assert (finding["path"], why in finding["message"]) == (f"{STORE}/rule.md", True)
 
 
 def test_a_guard_in_the_wrong_place(wired):
