@@ -43,7 +43,7 @@ def check(
     findings = [finding for finding in findings if repo.is_asked_about(finding.path)]
     if for_committer:
         findings = [finding for finding in findings if not _is_quiet_at_commit(finding)]
-        not_checked = novelty.new_gaps(not_checked)
+        not_checked = novelty.new_gaps([gap for gap in not_checked if _is_avoidable(gap, repo)])
     if not advice:
         findings = [finding for finding in findings if _may_be_shown(finding, verbose)]
     if repo.change and findings:
@@ -115,6 +115,11 @@ def _may_be_shown(finding: Finding, verbose: bool) -> bool:
 
 def _is_quiet_at_commit(finding: Finding) -> bool:
     return finding.severity == "advice" and RULES[finding.rule].quiet_at_commit
+
+
+def _is_avoidable(gap: NotChecked, repo: Repository) -> bool:
+    """Whether a committer can close a gap. A partial clone lacks old files by design."""
+    return not RULES[gap.rule].reads_history or bool(repo.history.gap)
 
 
 def _order(finding: Finding) -> tuple[int, str, int, int]:

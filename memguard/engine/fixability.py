@@ -20,9 +20,7 @@ def mark_fixable(findings: list[Finding], repo: Repository) -> list[Finding]:
 
 
 def _try_fixes(findings: list[Finding], repo: Repository) -> list[Finding]:
-    tried = [
-        finding for finding in findings if not finding.is_stale and RULES[finding.rule].fixes()
-    ]
+    tried = [finding for finding in findings if not finding.is_stale and RULES[finding.rule].fixed_by]
     if not tried:
         return findings
     from memguard.edit.catalog import FIX
@@ -30,7 +28,7 @@ def _try_fixes(findings: list[Finding], repo: Repository) -> list[Finding]:
     from memguard.edit.selection import Selection
 
     rules = list(dict.fromkeys(finding.rule for finding in tried))
-    fixes = [fix for fix in FIX if any(fix in RULES[rule].fixes() for rule in rules)]
+    fixes = [fix for fix in FIX if any(fix.__name__ in RULES[rule].fixed_by for rule in rules)]
     repo = repo.only_stores_of(finding.path for finding in tried)
     fixed = plan(repo, fixes, Selection(repo, rules, is_scoped=False))
     if not fixed.edits:

@@ -126,7 +126,7 @@ def plan_in_scope(
         return planned
     reach = reach or find_reach(repo, repo.change)
     names = selection.rules or rule_names(About.DOCUMENT, About.STORE, About.MENTION)
-    only = [name for name in names if not set(steps).isdisjoint(RULES[name].fixes())]
+    only = [name for name in names if any(step.__name__ in RULES[name].fixed_by for step in steps)]
     # A finding is known by its line, and an edit moves lines. So each edit needs a new check.
     for _ in range(MOST_ROUNDS):
         with_edits = reach.including(edit.path for edit in planned.edits)
