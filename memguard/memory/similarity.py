@@ -16,9 +16,9 @@ from zlib import crc32
 from memguard.memory.note import Note
 
 NEARLY_THE_SAME = 0.6
-_TEMPLATE_FROM = 10  # wording that so many notes share is a template, not a fact told twice
 _SAMPLES = 16
 _RAREST = 24  # the runs by which a note is looked up
+_HOLDERS = 10  # the latest notes with each run, which are its candidates
 _COMPARED = 5  # the candidates that it is compared with
 
 # For `bytes.translate`: ASCII letters go to lower case, and ASCII punctuation becomes a space.
@@ -81,7 +81,6 @@ def duplicates(notes: Sequence[Note]) -> Iterator[tuple[Note, Match]]:
     counts = Counter[int]()
     for content in contents.values():
         counts.update(content)
-    template = frozenset(run for run, count in counts.items() if count >= _TEMPLATE_FROM)
 
     first_with_content: dict[Shingles, int] = {}
     holders: dict[int, list[int]] = {}
@@ -94,12 +93,7 @@ def duplicates(notes: Sequence[Note]) -> Iterator[tuple[Note, Match]]:
         matches = []
         for other in _look_up_and_add(place, content, counts, holders):
             similarity = _jaccard(content, contents[other])
-            if similarity < NEARLY_THE_SAME:
-                continue
-            beyond_template = _jaccard(content - template, contents[other] - template)
-            if beyond_template >= NEARLY_THE_SAME / 2 and not _differ_in_subject(
-                note, notes[other]
-            ):
+            if similarity >= NEARLY_THE_SAME and not _differ_in_subject(note, notes[other]):
                 matches.append(Match(notes[other], similarity))
         if matches:
             yield note, max(matches, key=lambda match: match.similarity)
@@ -113,7 +107,7 @@ def _look_up_and_add(
     votes = Counter[int]()
     for run in sorted(shared, key=counts.__getitem__)[:_RAREST]:
         earlier = holders.setdefault(run, [])
-        votes.update(earlier[-_TEMPLATE_FROM:])
+        votes.update(earlier[-_HOLDERS:])
         earlier.append(place)
     return [other for other, _ in votes.most_common(_COMPARED)]
 
@@ -130,7 +124,7 @@ def _differ_in_subject(first: Note, second: Note) -> bool:
 def _suspects(notes: Sequence[Note]) -> list[int]:
     """Returns the notes whose sampled runs often occur in others too. Most stores have none."""
     # Joined, the words take far less memory, and splitting them again is quick.
-    texts = [b" ".join(_words_of(wording(note))) for note in notes]
+    texts = [b" ".join(words(_without_labels(wording(note)))) for note in notes]
     samples = [_sample(text.split()) for text in texts]
     sampled = set[tuple[bytes, ...]]().union(*samples)
     holders = Counter[tuple[bytes, ...]]()
@@ -150,10 +144,6 @@ def _sample(found: list[bytes]) -> set[tuple[bytes, ...]]:
         return set(_runs_of_three(found))
     step = max(len(found) // _SAMPLES, 1)
     return {tuple(found[start : start + 3]) for start in range(0, len(found) - 2, step)}
-
-
-def _words_of(text: str) -> list[bytes]:
-    return words(_without_labels(text))
 
 
 def _without_labels(text: str) -> str:

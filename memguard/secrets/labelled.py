@@ -117,7 +117,7 @@ def _after_keyword(text: str, lowered: str, keyword: str) -> Iterator[Secret]:
             continue
         value = found["value"]
         if not found["quote"] and not found["assignment"] and re.fullmatch(_PLAIN_WORD, value):
-            continue  # Most keywords stand in a sentence, and this spares judging their names.
+            continue  # Most keywords stand in a sentence, and this spares reading their names.
         if not found["quote"]:
             value = value.removesuffix("**").rstrip(".,;:)|\\")
         name = _name_before(text, found.end("rest_of_name"))
@@ -131,7 +131,7 @@ def _after_keyword(text: str, lowered: str, keyword: str) -> Iterator[Secret]:
         is_verb = label is _Label.MAYBE_PASSWORD and "_" not in name  # "tests pass", "pass it on"
         if is_verb and not found["assignment"]:
             continue
-        verdict = _judge(label, value, setting, found["quote"])
+        verdict = _classify(label, value, setting, found["quote"])
         if verdict is _Verdict.HARMLESS:
             continue
         # `PASSWORD_ROTATION=every90days` and `TOKEN_COMMIT=3f2a…` hold no secret.
@@ -175,17 +175,19 @@ def _setting(found: re.Match[str], name: str) -> _Setting:
     return _Setting.STATED if found["quote"] and not found["aside"] else _Setting.ADJACENT
 
 
-def _judge(label: _Label, value: str, setting: _Setting, quote: str) -> _Verdict:
+def _classify(label: _Label, value: str, setting: _Setting, quote: str) -> _Verdict:
     if label in (_Label.KEY, _Label.MAYBE_KEY):
-        return _judge_key(label, value, setting)
+        return _classify_key(label, value, setting)
     if not values.may_be_password(value):
         return _Verdict.HARMLESS
     if setting in (_Setting.ASSIGNED, _Setting.LISTED):
-        return _judge_assigned_password(label, value, setting, quote)
-    return _judge_password_in_prose(label, value, setting, quote)
+        return _classify_assigned_password(label, value, setting, quote)
+    return _classify_password_in_prose(label, value, setting, quote)
 
 
-def _judge_password_in_prose(label: _Label, value: str, setting: _Setting, quote: str) -> _Verdict:
+def _classify_password_in_prose(
+    label: _Label, value: str, setting: _Setting, quote: str
+) -> _Verdict:
     is_random, is_mixed = values.is_random(value), values.is_mixed(value)
     if label is _Label.MAYBE_PASSWORD or setting is _Setting.ADJACENT:
         is_likely = is_random and is_mixed and not values.is_hexadecimal(value)
@@ -197,7 +199,9 @@ def _judge_password_in_prose(label: _Label, value: str, setting: _Setting, quote
     return _Verdict.HARMLESS
 
 
-def _judge_assigned_password(label: _Label, value: str, setting: _Setting, quote: str) -> _Verdict:
+def _classify_assigned_password(
+    label: _Label, value: str, setting: _Setting, quote: str
+) -> _Verdict:
     if label is _Label.MAYBE_PASSWORD:
         if values.is_random(value) and values.is_mixed(value):
             return _Verdict.SECRET if setting is _Setting.ASSIGNED else _Verdict.MAYBE_SECRET
@@ -209,7 +213,7 @@ def _judge_assigned_password(label: _Label, value: str, setting: _Setting, quote
     return _Verdict.SECRET if is_literal and values.is_phrase(value) else _Verdict.HARMLESS
 
 
-def _judge_key(label: _Label, value: str, setting: _Setting) -> _Verdict:
+def _classify_key(label: _Label, value: str, setting: _Setting) -> _Verdict:
     if not values.may_be_key(value):
         return _Verdict.HARMLESS
     if setting in (_Setting.ASSIGNED, _Setting.LISTED):
@@ -249,7 +253,7 @@ def _in_row(row: str, start: int, labels: list[_Label | None]) -> Iterator[Secre
     for cell, label in zip(row.split("|"), labels, strict=False):
         found = re.fullmatch(_LONE_VALUE, cell) if label else None
         if label and found:
-            verdict = _judge(label, found["value"], _Setting.STATED, found["quote"])
+            verdict = _classify(label, found["value"], _Setting.STATED, found["quote"])
             if verdict is not _Verdict.HARMLESS:
                 yield _secret(label, start + found.start("value"), found["value"], verdict)
         start += len(cell) + 1

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-_LONGEST_JUDGED = 200  # The start of a value shows what it is.
+_LONGEST_READ = 200  # The start of a value shows what it is.
 _STAND_IN = (
     r"(?i)^[<{\[(\\]|^[~.]{0,2}/[a-z.]|<[\w -]+>?$|<[\w -]+>|\$[{(]|\{\{|\.\.\.|…|\*\*\*|xxx|://"
     r"|example|placeholder|redacted|change.?(?:me|it|this)|your|dummy|sample|fake|hidden|masked"
@@ -54,7 +54,7 @@ class Secret(NamedTuple):
 
 def is_stand_in(value: str) -> bool:
     """Whether it is a placeholder, a variable, a regular expression, or from a tutorial."""
-    value = value[:_LONGEST_JUDGED]
+    value = value[:_LONGEST_READ]
     if re.search(_REGULAR_EXPRESSION, value):
         return True
     if len(set(value)) < 3 or re.search(_STAND_IN, value) or re.fullmatch(_WELL_KNOWN, value):
@@ -69,7 +69,7 @@ def is_stand_in(value: str) -> bool:
 
 def is_random(value: str) -> bool:
     """Whether it changes between digits, capitals and small letters more often than words do."""
-    value = value[:_LONGEST_JUDGED]
+    value = value[:_LONGEST_READ]
     if is_hexadecimal(value):
         return True
     if re.fullmatch(r"(?>(?:[A-Z]?[a-z]{2,}+|[A-Z][a-z])+)\d*\W?", value):  # `MyOldCatTom12!`
@@ -106,7 +106,7 @@ def is_phrase(value: str) -> bool:
 
 def is_reference_to_code(value: str) -> bool:
     """Whether it is a member such as `Keys.mapsAPIKeyIOS`, whose capitals may look random."""
-    if not re.fullmatch(_MEMBER, value[:_LONGEST_JUDGED]):
+    if not re.fullmatch(_MEMBER, value[:_LONGEST_READ]):
         return False
     words = re.findall(r"[A-Z]?[a-z]{3,}|Key|Api|API|(?<![^_.])[A-Z]{3,}(?![^_.])", value)
     return sum(map(len, words)) * 2 >= len(value)
@@ -114,7 +114,7 @@ def is_reference_to_code(value: str) -> bool:
 
 def may_be_password(value: str) -> bool:
     """Whether it can be one, unlike code or a term such as `argon2id` or `docs/login.md`."""
-    value = value[:_LONGEST_JUDGED]
+    value = value[:_LONGEST_READ]
     if len(value) < 6 or is_stand_in(value):
         return False
     has_only_word_characters = re.fullmatch(r"[\w/+.-]+", value)
