@@ -178,8 +178,12 @@ def _matters(repo: Repository, client: Client, reading: Reading) -> bool:
     is_added = repo.change is not None and reading.path in repo.change.added
     if reading.bytes_before >= reading.limit and not is_added:
         return False
-    folders = ("", posixpath.dirname(reading.path))
-    if not any(repo.snapshot.exists(posixpath.join(folder, "CLAUDE.md")) for folder in folders):
+    snapshot, reader = repo.snapshot, Reader(repo.snapshot)
+    # A file that serves Claude Code is no sign of another client.
+    beside = posixpath.join(posixpath.dirname(reading.path), "CLAUDE.md")
+    is_linked = snapshot.resolve(beside) == snapshot.resolve(reading.path)
+    if not (is_linked or reader.importer(["CLAUDE.md", beside], reading.path, 1)):
         return True
-    is_named = any(client.name in document.text for document in repo.others.readable.values())
-    return is_named or f".{client.name.lower()}" in repo.snapshot.folders
+    guides = [*repo.others.readable.values(), reader.document("README.md")]
+    is_named = any(client.name in guide.text for guide in guides if guide)
+    return is_named or f".{client.name.lower()}" in snapshot.folders

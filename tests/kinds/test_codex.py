@@ -125,7 +125,9 @@ def test_an_underlined_heading_is_named_too(repo):
     ("files", "severity"),
     [
         ({}, "warning"),
+        ({"CLAUDE.md": "Be brief.\n"}, "warning"),
         ({"CLAUDE.md": "@AGENTS.md\n"}, "advice"),
+        ({"CLAUDE.md": "@AGENTS.md\n", "README.md": "We use Codex.\n"}, "warning"),
         ({"CLAUDE.md": "@AGENTS.md\n", ".codex/config.toml": ""}, "warning"),
         ({"CLAUDE.md": "Codex reads the same rules: @AGENTS.md\n"}, "warning"),
     ],

@@ -24,7 +24,6 @@ def test_status_lists_what_each_client_loads(repo):
         ".claude/rules/scoped.md": "---\npaths: [a/*]\n---\nBe kind.\n",
     }
     repo.commit(hops | rules | {"CLAUDE.md": "@1.md\n", "AGENTS.md": "x" * 40_000, "6.md": "x"})
-    repo.commit({".codex/config.toml": ""})
     text = repo.run("status").out
     assert text.endswith(
         "\n`memguard check` reports 1 warning; `--advice` adds 1 piece of advice.\n"
