@@ -33,6 +33,10 @@ _SHORT_INTRODUCTION = 300  # In characters.
 )
 def note_unindexed(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
+        for note in store.unindexed_for_a_filter:
+            message = f"no index lists this note, {_COST}; it has a git filter that the index lacks"
+            by_hand = Remedy("add a line that gives nothing away, or give the index that filter")
+            yield Finding(note.path, None, message, by_hand, at_most="warning")
         unlisted = repo.unindexed_in(store, focus)
         delistings = repo.lineage.delistings(store) if unlisted else {}
         orphans = [note for note in unlisted if note.path not in delistings]

@@ -62,13 +62,6 @@ class Rule(NamedTuple):
     can_be_ignored: bool = True
     ignore_question: str = ""  # With one, findings are ignored singly, and only after a yes.
 
-    def fixes(self) -> list[Any]:  # OBSOLETE
-        if not self.fixed_by:
-            return []
-        from memguard.edit.catalog import FIX, SUGGESTED
-
-        return [fix for fix in (*FIX, *SUGGESTED) if fix.__name__ in self.fixed_by]
-
     def priority_of(self, finding: Finding) -> Priority:
         """Returns the rank of one of its findings."""
         if finding.is_minor:

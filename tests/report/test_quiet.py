@@ -40,6 +40,17 @@ def test_a_commit_hears_only_of_the_gaps_that_it_brings(wired, tmp_path):
     assert clone.run("check", "--staged").out == "not checked: stale-path (shallow clone)\n"
 
 
+def test_a_commit_is_not_told_what_a_partial_clone_lacks(wired, tmp_path):
+    wired.commit(store("oat") | {"src/oven.py": "OVEN_HEAT_LIMIT = 1\n", "src/app.py": "a = 1\n"})
+    wired.commit(store(oat="Oats are soft.\n", rye="Read `OVEN_HEAT_LIMIT`.\n"))
+    wired.commit(store("oat", "rye") | {"src/oven.py": None})
+    wired.git("config", "uploadpack.allowFilter", "true")
+    clone = wired.clone(tmp_path / "partial", "--filter=blob:none")
+    clone.stage(store("oat", rye="Read `OVEN_HEAT_LIMIT`.\n"))
+    assert clone.report("--staged")["not_checked"]
+    assert clone.run("check", "--staged") == (0, "", "")
+
+
 @pytest.fixture
 def likely(wired):
     wired.commit(store("oat", oven="We added `src/oven.py` last week.\n") | {"src/oven.py": "a\n"})
