@@ -1,7 +1,6 @@
 """A linked worktree is removed when its task is done, and uncommitted notes go with it."""
 
 import os
-import posixpath
 
 from memguard.display.quoting import git_add, listed, quoted
 from memguard.display.terminal import paint
@@ -27,35 +26,20 @@ def reminder(repo: Repository, git: Git) -> str:
     # This is imported late, as most commits have nothing to be reminded of.
     from memguard.memory.staging import without_personal_notes
 
-    shared = without_personal_notes(git, paths)
-    personal = set(paths).difference(shared)
-    shared = [path for path in shared if not _links_any(git, path, personal)]
-    if len(shared) > _MOST_NAMES and len(shared) + len(personal) == len(paths):
-        stores = sorted({store_of(path, places) or path for path in shared})
-        to_add = without_personal_notes(git, stores)
-    else:
-        to_add = shared
-    steps = [f"to keep it, run {git_add(*to_add)} and commit again"] if shared else []
-    if shared != paths:
-        steps.append("copy personal notes (`type: user`) and their entries out of the worktree")
+    if without_personal_notes(git, paths) == paths:
+        stores = sorted({store_of(path, places) or path for path in paths})
+        command = git_add(*(stores if len(paths) > _MOST_NAMES else paths))
+        remedy = f"to keep it, run {command} and commit again"
+    else:  # An index may quote such a note, so it is not offered either.
+        remedy = "copy personal notes (`type: user`) and their entries out, and commit the rest"
     names = list(map(quoted, paths[:_MOST_NAMES]))
     if len(paths) > _MOST_NAMES:
         names.append(f"{len(paths) - _MOST_NAMES:,} more")
     return (
         f"{paint('note', 'advice')}: memory that is not committed will go with this worktree, and "
         f"this commit leaves out what is new in {listed(names)}\n"
-        f"  help: {'; '.join(steps)}\n"
+        f"  help: {remedy}\n"
     )
-
-
-def _links_any(git: Git, path: str, notes: set[str]) -> bool:
-    """Whether a file is an index that links one of these notes, so that staging it shares them."""
-    folder, name = posixpath.split(path)
-    if name != "MEMORY.md":
-        return False
-    with open(f"{git.root}/{path}", encoding="utf-8", errors="replace") as file:
-        text = file.read()
-    return any(f"{posixpath.relpath(note, folder or '.')})" in text for note in notes)
 
 
 def _index_of(store: str) -> str:

@@ -7,8 +7,8 @@ from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from memguard.engine import run as engine
+from memguard.engine.opening import Request
 from memguard.engine.report import Report
-from memguard.engine.request import Request
 
 if TYPE_CHECKING:
     from memguard.engine.fixing import Fixed

@@ -20,7 +20,9 @@ def mark_fixable(findings: list[Finding], repo: Repository) -> list[Finding]:
 
 
 def _try_fixes(findings: list[Finding], repo: Repository) -> list[Finding]:
-    tried = [finding for finding in findings if not finding.is_stale and RULES[finding.rule].fixed_by]
+    tried = [
+        finding for finding in findings if not finding.is_stale and RULES[finding.rule].fixed_by
+    ]
     if not tried:
         return findings
     from memguard.edit.catalog import FIX

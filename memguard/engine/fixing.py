@@ -12,11 +12,10 @@ from memguard.edit.plan import FORMAT, INDEX, MOST_ROUNDS, REBUILD, Fix, Plan, p
 from memguard.edit.selection import FindingsSelection, Selection
 from memguard.edit.writer import Work, write
 from memguard.engine.checking import check
+from memguard.engine.opening import Request
 from memguard.engine.reach import Reach, find_reach
-from memguard.engine.request import Request
 from memguard.errors import MemguardError, UnreadableError
 from memguard.git.set_aside import runner_sets_edits_aside
-from memguard.git.snapshot import work_tree
 from memguard.memory.discovery import guessed_stores, store_of
 from memguard.memory.index import INDEX_NAME
 from memguard.memory.repository import Repository
@@ -53,7 +52,7 @@ def _plan_fixes(repo: Repository, request: Request) -> Fixed:
     reach = find_reach(repo, repo.change) if repo.change else None
     stores = _stores_to_fix(repo, reach, request)
     in_scope = repo.only_stores_of(stores)
-    on_disk = _in_work_tree(in_scope)
+    on_disk = in_scope if repo.snapshot.from_disk else in_scope.in_scope(repo.scope.in_work_tree())
     indexes = _untracked_indexes(on_disk, stores)
     differing = _differing(in_scope, on_disk) if is_commit else {}
     if is_commit and not differing:
@@ -140,17 +139,6 @@ def plan_in_scope(
         planned = planned.followed_by(more)
         planned = planned.followed_by(plan(planned.repo, steps, selection))
     return planned
-
-
-def _in_work_tree(repo: Repository) -> Repository:
-    snapshot = repo.snapshot
-    if snapshot.from_disk or snapshot.git is None:
-        return repo
-    if snapshot.commit:
-        return repo.in_scope(
-            repo.scope._replace(snapshot=work_tree(snapshot.git, with_untracked=False))
-        )
-    return repo.in_scope(repo.scope._replace(snapshot=snapshot.read_from_disk()))
 
 
 def _differing(staged: Repository, on_disk: Repository) -> dict[str, bool]:

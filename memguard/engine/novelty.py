@@ -1,21 +1,19 @@
 """Tells what a change caused from what was there before it."""
 
-import posixpath
 from collections import Counter
 from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from memguard.engine.reach import Reach
 from memguard.errors import AbsentError
-from memguard.markdown.document import Document
-from memguard.memory.discovery import store_of, stored_blob
-from memguard.memory.renamed_notes import pair_documents
+from memguard.memory.renamed_notes import differing_stores, renamed_files
 from memguard.memory.repository import Repository
-from memguard.memory.store import Store
 from memguard.memory.suppression import how_to_silence
 from memguard.model import Finding, Identity, NotChecked
 from memguard.rules.catalog import RULES
 from memguard.rules.running import Outcome, run_rules
+
+__all__ = ["Novelty", "changed_roles", "renamed_files"]  # OBSOLETE
 
 
 class Novelty:
@@ -153,7 +151,7 @@ def _sources_of_moved_lines(
 ) -> dict[Finding, str]:
     """Returns the index that a finding's line came from, as in a fold. Its faults come with it."""
     departed = {}
-    for store in _differing_stores(parent, repo):
+    for store in differing_stores(parent, repo):
         for path, index in store.indexes.items():
             now = repo.documents_by_path.get(moved.get(path, path))
             lost = Counter(index.document.lines) - Counter(now.lines if now else [])
@@ -166,43 +164,3 @@ def _sources_of_moved_lines(
             if moved.get(source, source) != finding.path:
                 sources[finding] = source
     return sources
-
-
-def renamed_files(before: Repository, after: Repository) -> dict[str, str]:
-    """Returns the new path of each note, index and store that a change moved."""
-    old, new = _files_of(before, after), _files_of(after, before)
-    deleted = {path: old[path] for path in old.keys() - new.keys()}
-    moved = pair_documents(deleted, {path: new[path] for path in new if path not in old})
-    for store in _differing_stores(before, after):
-        renamed = [moved[path] for path in store.documents if path in moved]
-        homes = {store_of(path, after.store_paths) for path in renamed}
-        if store.path not in after.store_paths and len(homes) == 1:
-            home = homes.pop() or ""
-            for path in (store.path, *store.documents, *store.unreadable):
-                new_path = posixpath.normpath(posixpath.join(home, store.relative(path)))
-                moved.setdefault(path, new_path)
-    return moved
-
-
-def _differing_stores(repo: Repository, other: Repository) -> list[Store]:
-    """Returns the stores of `repo`, less those whose files surely are the same in `other`."""
-
-    def blobs(side: Repository, store: str) -> dict[str, str]:
-        files = side.files_by_store.get(store, ())
-        return {path: stored_blob(side.snapshot, path) for path in files}
-
-    stores = []
-    for path in repo.store_paths:
-        own = blobs(repo, path)
-        if not (own and all(own.values()) and own == blobs(other, path)):
-            stores.append(repo.store_at(path))
-    return stores
-
-
-def _files_of(repo: Repository, other: Repository) -> dict[str, Document | str]:
-    """Returns the files that may differ from `other`, each as text or else as a blob id."""
-    stores = _differing_stores(repo, other)
-    unread = [*(path for store in stores for path in store.unreadable), *repo.others.unreadable]
-    documents = {path: document for store in stores for path, document in store.documents.items()}
-    blobs = {path: repo.snapshot.files.get(path, "") for path in unread}
-    return {**blobs, **repo.garbled_in(stores), **documents, **repo.others.readable}

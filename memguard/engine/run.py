@@ -9,10 +9,9 @@ import contextlib
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from memguard.engine.opening import open_repository
+from memguard.engine.opening import Request, open_repository
 from memguard.engine.reach import Reach, find_reach, touches_a_store
 from memguard.engine.report import Report
-from memguard.engine.request import Request
 from memguard.errors import NoStoreError
 from memguard.git.change import staged_change
 from memguard.git.scope import Scope, refuse_files

@@ -86,18 +86,9 @@ def _read_until_obstacle(git: Git, blobs: list[str], limit: int) -> Iterator[tup
             yield blob, content
 
 
-def read_blobs(
-    git: Git, blobs: Iterable[str], limit: int = limits.FILE_BYTES
-) -> Iterator[tuple[str, bytes]]:
-    """Each blob's id with its content. Those that are absent or too large are left out."""
-    for blob, content in read_contents(git, blobs, limit):
-        if isinstance(content, bytes):
-            yield blob, content
-
-
 def blob_contents(git: Git, blobs: Iterable[str]) -> dict[str, bytes]:
-    """`read_blobs` as a dictionary, for a few blobs."""
-    return dict(read_blobs(git, blobs))
+    """The content of a few blobs, by id. Those that are absent or too large are left out."""
+    return {blob: raw for blob, raw in read_contents(git, blobs) if isinstance(raw, bytes)}
 
 
 def read_file(path: str, limit: int) -> Content:

@@ -12,12 +12,11 @@ _LARGEST_FILE = 500_000  # In bytes.
 
 
 class Versions(NamedTuple):
-    """A file before and after. A side on which there is no such file is empty."""
+    """A file before and after. A side without the file is empty, and both are if one is unread."""
 
     path: str
     old: bytes = b""
     new: bytes = b""
-    gap: str = ""  # Why the two could not be read.
 
 
 class CommitContents:
@@ -32,7 +31,6 @@ class CommitContents:
             files = []
         self._blobs = {file.path: (file.old[0] if file.old else "", file.new) for file in files}
         self.added = [file.path for file in files if not file.old]
-        self.edited = [file.path for file in files if file.old and file.new]
 
     def message_body(self) -> str:
         """The commit's message below its subject."""
@@ -55,9 +53,7 @@ class ChangeContents:
 
     def __init__(self, change: Change) -> None:
         self._change = change
-        written = change.touched - change.gone_from_base
-        self.added = sorted(written - change.base.files.keys())
-        self.edited = sorted(written & change.base.files.keys())
+        self.added = sorted(change.added)
 
     def message_body(self) -> str:
         return ""
@@ -75,4 +71,4 @@ class ChangeContents:
 def _versions(path: str, old: Content, new: Content) -> Versions:
     if isinstance(old, bytes) and isinstance(new, bytes):
         return Versions(path, old, new)
-    return Versions(path, gap=str(new if isinstance(old, bytes) else old))
+    return Versions(path)

@@ -22,6 +22,13 @@ class Scope(NamedTuple):
     no_git: str = ""  # Why the rules that need git cannot run.
     since: str = ""  # The revision as it was typed.
 
+    def in_work_tree(self) -> "Scope":
+        """The same scope with the files as they are on disk, where fixes are written."""
+        snapshot = self.snapshot
+        if snapshot.git and snapshot.commit:
+            return self._replace(snapshot=work_tree(snapshot.git, with_untracked=False))
+        return self if snapshot.from_disk else self._replace(snapshot=snapshot.read_from_disk())
+
 
 def open_scope(
     paths: Sequence[str] = (),
@@ -47,12 +54,12 @@ def open_scope(
     named = _as_git_spells(git, [_relative(place, git.root) for place in places])
     if is_staged or (auto and "GIT_INDEX_FILE" in os.environ):
         change = staged_change(git)
-        snapshot = change.snapshot.read_from_disk() if for_fixing else change.snapshot
-        return Scope(snapshot, change, named, is_commit=True)
+        scope = Scope(change.snapshot, change, named, is_commit=True)
+        return scope.in_work_tree() if for_fixing else scope
     if auto and os.environ.get("PRE_COMMIT_FROM_REF"):
         change = _range_of_pre_commit(git)
-        snapshot = work_tree(git, with_untracked=False) if for_fixing else change.snapshot
-        return Scope(snapshot, change, named)
+        scope = Scope(change.snapshot, change, named)
+        return scope.in_work_tree() if for_fixing else scope
     snapshot = work_tree(git, with_untracked=not auto)
     if since is None:
         return Scope(snapshot, None, named)

@@ -9,7 +9,6 @@ from memguard.clients.claude.subagents import subagent_scope
 from memguard.clients.imports import imported_from
 from memguard.errors import MemguardError, NoStoreError
 from memguard.git.snapshot import Snapshot, folders_above
-from memguard.memory.index_probe import IndexProbe, has_a_typed_note
 from memguard.memory.kinds import Kind, kinds_by_name, kinds_in
 from memguard.memory.settings import Settings
 from memguard.patterns import Patterns
@@ -34,6 +33,14 @@ _NOT_OUR_OWN = regex(
     re.IGNORECASE,
 )
 _IN_A_SKILL = regex(r"(?:^|/)\.[\w-]+/skills/[^/]+/")
+_FIRST_IN_ITEM = regex(
+    r"^[ \t]*(?:[-*+]|\d+[.)]) +[^\w\[`\n]{0,8}"
+    r"(?:\[(?:[^\[\]\n]|\[[^\[\]\n]*\])*\]\(<?([^()<>\n]+)>?\)|`([^`\n]+)`)",
+    re.MULTILINE,
+)
+_ANY_LINK = regex(r"\]\(<?([^()<>\n]+)>?\)")
+_FRONT_MATTER = re.compile(rb"(?:\xef\xbb\xbf)?\s*---\s")
+_TYPE_OF_A_NOTE = re.compile(rb"""(?m)^ *type: *["']?(?:user|feedback|project|reference)\b""")
 
 
 class _Discovered(NamedTuple):
@@ -204,7 +211,7 @@ def holds_another_kind(snapshot: Snapshot, folder: str) -> bool:
     if not any(is_within(path, folder) for path in by_name | imported):
         return False
     siblings = {path for path in snapshot.markdown_files if posixpath.dirname(path) == folder}
-    return not has_a_typed_note(snapshot, siblings - by_name)
+    return not _has_a_typed_note(snapshot, siblings - by_name)
 
 
 def _discover(snapshot: Snapshot) -> _Discovered:
@@ -218,7 +225,7 @@ def _discover(snapshot: Snapshot) -> _Discovered:
         elif path.endswith("MEMORY.md") and posixpath.basename(path) == "MEMORY.md":
             indexes.append(path)
     probes = [
-        IndexProbe(snapshot, path, raw)
+        _IndexProbe(snapshot, path, raw)
         for path, raw in snapshot.read_many(indexes)
         if isinstance(raw, bytes)
     ]
@@ -230,7 +237,7 @@ def _discover(snapshot: Snapshot) -> _Discovered:
     return _Discovered(plain, _outermost(of_subfolders))
 
 
-def _is_store_of_subfolders(probe: IndexProbe, plain_stores: list[str]) -> bool:
+def _is_store_of_subfolders(probe: "_IndexProbe", plain_stores: list[str]) -> bool:
     folder = probe.folder
     for store in plain_stores:
         if is_within(store, folder) or (is_within(folder, store) and is_for_memory(store)):
@@ -244,3 +251,53 @@ def _outermost(folders: set[str]) -> list[str]:
     """Leaves out the folders inside a store, as an index there is one of its sub-indexes."""
     holders = set(filter(is_for_memory, folders))
     return [folder for folder in folders if holders.isdisjoint(folders_above(folder))]
+
+
+class _IndexProbe:
+    """Tells an index of notes from any other `MEMORY.md` by its links, without a parser."""
+
+    def __init__(self, snapshot: Snapshot, path: str, content: bytes) -> None:
+        self._snapshot = snapshot
+        self._path = path
+        self.folder = posixpath.dirname(path)
+        text = content.decode("utf-8-sig", errors="replace")
+        self._listed = self._files(link or code for link, code in _FIRST_IN_ITEM.findall(text))
+        self._linked = self._files(_ANY_LINK.findall(text))
+
+    def lists_siblings(self) -> bool:
+        """Whether it lists a file beside it, or links one that has front matter."""
+        if any(map(self._is_sibling, self._listed)):
+            return True
+        siblings = filter(self._is_sibling, self._linked)
+        return bool(_with_front_matter(self._snapshot, siblings))
+
+    def lists_notes_in_subfolders(self) -> bool:
+        """Whether it links notes below it. The folder or a page must show that they are notes."""
+        if self._listed and "memor" in posixpath.basename(self.folder).lower():
+            return True
+        return _has_a_typed_note(self._snapshot, self._listed | self._linked)
+
+    def _is_sibling(self, path: str) -> bool:
+        return posixpath.dirname(path) == self.folder
+
+    def _files(self, destinations: Iterable[str]) -> set[str]:
+        from urllib.parse import unquote
+
+        files = set()
+        for destination in destinations:
+            name = unquote(destination.partition("#")[0].strip().removeprefix("./"))
+            path = posixpath.join(self.folder, name)
+            if name.endswith(".md") and path != self._path and path in self._snapshot.files:
+                files.add(path)
+        return files
+
+
+def _has_a_typed_note(snapshot: Snapshot, paths: Iterable[str]) -> bool:
+    """Whether a file has a note's type, which pages of a site and issue templates lack."""
+    return any(map(_TYPE_OF_A_NOTE.search, _with_front_matter(snapshot, paths)))
+
+
+def _with_front_matter(snapshot: Snapshot, paths: Iterable[str]) -> list[bytes]:
+    """Returns the contents of those of the files that begin with front matter."""
+    contents = (content for _, content in snapshot.read_many(paths))
+    return [raw for raw in contents if isinstance(raw, bytes) and _FRONT_MATTER.match(raw)]

@@ -4,9 +4,11 @@ A note is known by its body or its name. Git's own similarity would take `use-pn
 renamed `use-npm.md`.
 """
 
+from __future__ import annotations
+
 import posixpath
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from memguard.errors import UnreadableError
 from memguard.git.blobs import blob_contents
@@ -14,9 +16,14 @@ from memguard.git.cache import digest
 from memguard.git.history import PENDING, Commit, FileChange, History
 from memguard.git.renames import Move
 from memguard.markdown.document import Document
+from memguard.memory.discovery import store_of, stored_blob
 from memguard.memory.retired import BANNER
 from memguard.places import is_markdown
 from memguard.text import regex
+
+if TYPE_CHECKING:
+    from memguard.memory.repository import Repository
+    from memguard.memory.store import Store
 
 # What a note is known by, the strongest first: digests of its text, its body, its name, and its
 # body without folders, as a move to another folder changes those in its links.
@@ -24,7 +31,7 @@ Marks = list[str]
 _FOLDERS = regex(r"(?<![\w.-])(?:[\w.-]+/)+")
 
 
-def marks_of(document: Document) -> Marks:
+def _marks_of(document: Document) -> Marks:
     """The digests by which a note is recognised under another name."""
     matter = document.front_matter
     parts = {
@@ -41,7 +48,7 @@ def without_folders(text: str) -> str:
     return _FOLDERS.sub("", text)
 
 
-def pair_renamed(gone: Mapping[str, Marks], arrived: Mapping[str, Marks]) -> dict[str, str]:
+def _pair_renamed(gone: Mapping[str, Marks], arrived: Mapping[str, Marks]) -> dict[str, str]:
     """The new path of each note that shares a mark with exactly one arrival."""
     arrivals_by_mark: dict[str, list[str]] = {}
     for path, marks in arrived.items():
@@ -56,7 +63,47 @@ def pair_renamed(gone: Mapping[str, Marks], arrived: Mapping[str, Marks]) -> dic
     return pairs
 
 
-def pair_documents(
+def renamed_files(before: Repository, after: Repository) -> dict[str, str]:
+    """Returns the new path of each note, index and store that a change moved."""
+    old, new = _files_of(before, after), _files_of(after, before)
+    deleted = {path: old[path] for path in old.keys() - new.keys()}
+    moved = _pair_documents(deleted, {path: new[path] for path in new if path not in old})
+    for store in differing_stores(before, after):
+        renamed = [moved[path] for path in store.documents if path in moved]
+        homes = {store_of(path, after.store_paths) for path in renamed}
+        if store.path not in after.store_paths and len(homes) == 1:
+            home = homes.pop() or ""
+            for path in (store.path, *store.documents, *store.unreadable):
+                new_path = posixpath.normpath(posixpath.join(home, store.relative(path)))
+                moved.setdefault(path, new_path)
+    return moved
+
+
+def differing_stores(repo: Repository, other: Repository) -> list[Store]:
+    """Returns the stores of `repo`, less those whose files surely are the same in `other`."""
+
+    def blobs(side: Repository, store: str) -> dict[str, str]:
+        files = side.files_by_store.get(store, ())
+        return {path: stored_blob(side.snapshot, path) for path in files}
+
+    stores = []
+    for path in repo.store_paths:
+        own = blobs(repo, path)
+        if not (own and all(own.values()) and own == blobs(other, path)):
+            stores.append(repo.store_at(path))
+    return stores
+
+
+def _files_of(repo: Repository, other: Repository) -> dict[str, Document | str]:
+    """Returns the files that may differ from `other`, each as text or else as a blob id."""
+    stores = differing_stores(repo, other)
+    unread = [*(path for store in stores for path in store.unreadable), *repo.others.unreadable]
+    documents = {path: document for store in stores for path, document in store.documents.items()}
+    blobs = {path: repo.snapshot.files.get(path, "") for path in unread}
+    return {**blobs, **repo.garbled_in(stores), **documents, **repo.others.readable}
+
+
+def _pair_documents(
     deleted: Mapping[str, Document | str], added: Mapping[str, Document | str]
 ) -> dict[str, str]:
     """The new path of each deleted document that a change renamed, perhaps with edits.
@@ -69,7 +116,7 @@ def pair_documents(
 
     old = {path: _Traits.of(deleted[path]) for path in sorted(deleted)}
     new = {path: _Traits.of(document) for path, document in added.items()}
-    pairs = pair_renamed(
+    pairs = _pair_renamed(
         {path: traits.marks for path, traits in old.items()},
         {path: traits.marks for path, traits in new.items()},
     )
@@ -90,16 +137,17 @@ class _Traits(NamedTuple):
     lines: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, document: Document | str) -> "_Traits":
+    def of(cls, document: Document | str) -> _Traits:
         if isinstance(document, str):
             return cls([document] if document else [])
         lines = frozenset(filter(None, document.lines[document.body_line :]))
-        return cls(marks_of(document), lines)
+        return cls(_marks_of(document), lines)
 
-    def resembles(self, other: "_Traits") -> bool:
-        return not set(self.marks).isdisjoint(other.marks) or len(
-            self.lines & other.lines
-        ) * 2 > max(len(self.lines), len(other.lines))
+    def resembles(self, other: _Traits) -> bool:
+        shares_most_lines = len(self.lines & other.lines) * 2 > max(
+            map(len, (self.lines, other.lines))
+        )
+        return shares_most_lines or not set(self.marks).isdisjoint(other.marks)
 
 
 def match_notes(history: History, deletions: list[FileChange]) -> dict[FileChange, Move]:
@@ -113,7 +161,7 @@ def match_notes(history: History, deletions: list[FileChange]) -> dict[FileChang
     moves = {}
     for deletion, candidates in arrivals.items():
         arrived = {arrival.path: marks[arrival] for arrival in candidates}
-        pairs = pair_renamed({deletion.path: marks[deletion]}, arrived)
+        pairs = _pair_renamed({deletion.path: marks[deletion]}, arrived)
         if pairs:
             moves[deletion] = Move(pairs[deletion.path], is_sure=True)
     return moves
@@ -161,7 +209,7 @@ def _marks(history: History, changes: set[FileChange]) -> dict[FileChange, Marks
 
 def _marks_of_content(raw: bytes) -> Marks:
     try:
-        return marks_of(Document("", raw))
+        return _marks_of(Document("", raw))
     except UnreadableError:
         return []
 

@@ -150,13 +150,8 @@ class Repository:
         paths = without_aliases(self.snapshot, list(self.other_kinds))
         return OtherDocuments(*self.parser.parse(self.snapshot, paths))
 
-    @cached_property
-    def garbled(self) -> dict[str, Document]:
-        """What the bytes of the unreadable files show, by path. No fix may use it."""
-        return self.garbled_in(self.stores)
-
     def garbled_in(self, stores: Iterable[Store]) -> dict[str, Document]:
-        """Returns `garbled` for these stores and the other documents."""
+        """Returns what unreadable files show, there or in no store. No fix may use it."""
         paths = {*self.others.unreadable, *(path for store in stores for path in store.unreadable)}
         paths = {path for path in paths if path not in self.documents_by_path}
         return self.parser.salvage(self.snapshot, sorted(paths))
@@ -320,14 +315,10 @@ class Repository:
         for snapshot in self.change.parents if self.change else ():
             own = find_stores(snapshot, self.settings, self.scope.named)
             shared = [store for store in self.store_paths if store in snapshot.folders]
-            parents.append(self.of_parent(snapshot, sorted({*own, *shared})))
+            parent = self.in_scope(Scope(snapshot, None, self.scope.named))
+            parent.store_paths = parent._listed = sorted({*own, *shared})
+            parents.append(parent)
         return parents
-
-    def of_parent(self, parent: Snapshot, store_paths: Sequence[str]) -> Repository:
-        """Returns the repository at a base, under the same settings and clock."""
-        other = self.in_scope(Scope(parent, None, self.scope.named))
-        other.store_paths = other._listed = store_paths
-        return other
 
     def in_scope(self, scope: Scope) -> Repository:
         """Returns the same stores as another snapshot has them."""

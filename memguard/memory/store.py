@@ -17,9 +17,8 @@ from memguard.memory.discovery import (
     is_for_memory,
     is_subagent,
 )
-from memguard.memory.guides import describes_the_store, has_placeholders
 from memguard.memory.index import INDEX_NAME, Entry, Index, has_fold_mark, wiki_key
-from memguard.memory.note import Note
+from memguard.memory.note import Note, describes_the_store, has_placeholders
 from memguard.memory.parsing import Parser
 from memguard.memory.retired import is_in_archive, is_in_dot_folder, is_retired_path
 from memguard.memory.settings import Settings
