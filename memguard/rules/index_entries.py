@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from memguard.clients.claude.budget import units
 from memguard.display.quoting import counted, quoted
+from memguard.memory.after_move import how_to_move_leftovers, is_left_by_the_move
 from memguard.memory.discovery import store_of
 from memguard.memory.index import Entry, Index, is_within
 from memguard.memory.lineage import named_files
@@ -43,7 +44,7 @@ def note_unindexed(repo: Repository, focus: Focus) -> Iterator[Finding]:
         if not orphans:
             continue
         unstaged = unstaged_entries(repo.snapshot, store)
-        remedy = _remedy(store)
+        remedy = _remedy(repo, store)
         for note in orphans:
             if note.path in unstaged:
                 message = "its line in the index is not staged, so the commit would not list it"
@@ -70,7 +71,9 @@ def _how_to_stage(repo: Repository, note: str, index: str) -> Remedy:
     return staging(index)
 
 
-def _remedy(store: Store) -> Remedy:
+def _remedy(repo: Repository, store: Store) -> Remedy:
+    if store.index is None and is_left_by_the_move(repo.snapshot, store.path):
+        return Remedy(f"the store has moved; {how_to_move_leftovers(store.path)}", Action.INDEX)
     if store.index is None:
         return Remedy("the store has no MEMORY.md; `memguard index` writes one", Action.INDEX)
     if store.index.is_prose:
