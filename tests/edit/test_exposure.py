@@ -143,6 +143,25 @@ def test_the_description_of_a_filtered_note_stays_out_of_a_plain_index(repo):
     assert ("tray.md" in repo.read(INDEX), "mine" in repo.read(INDEX)) == (True, False)
 
 
+def test_a_filtered_note_without_an_entry_is_reported_but_not_quoted(repo):
+    repo.commit(store("oven") | {".gitattributes": f"{MINE} filter=crypt\n"})
+    repo.write({MINE: note("mine", description="The safe is behind the painting")})
+    repo.git("add", MINE)
+    formats = ("json", "github", "sarif", "markdown", "prompt")
+    for command in (["pre-commit", "--staged"], *(["check", "--format", one] for one in formats)):
+        result = repo.run(*command)
+        assert (result.status, "mine.md" in result.out, "painting" in result.out) == (
+            0,
+            True,
+            False,
+        )
+    repo.commit()
+    assert "note-unindexed" in repo.run("check").out
+    repo.write({"notes.txt": "Unrelated.\n", f"{STORE}/tray.md": note("tray")})
+    repo.git("add", ".")
+    assert "mine.md" not in repo.run("pre-commit", "--staged").out
+
+
 def test_retire_neither_offers_nor_links_an_uncommitted_personal_note(repo):
     repo.commit(store("oven"))
     repo.write({MINE: note("mine", type="user")})
