@@ -1,27 +1,47 @@
-"""Finds the links that depend on a client or a store: imports, wiki, `mdc:` and `mem:`."""
+"""Finds the folder from which a document speaks, and its imports, wiki, `mdc:` and `mem:` links."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 
-from memguard.clients.catalog import has_strict_imports
+from memguard.clients.catalog import STORE_PARENTS, has_strict_imports
 from memguard.clients.imports import find_imports
+from memguard.git.snapshot import Snapshot, folders_above
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, Link, markdown_links, meanings, relative_links
 from memguard.markdown.spans import Spans
 from memguard.memory import serena
 from memguard.memory.discovery import store_of
 from memguard.memory.index import wiki_key
-from memguard.memory.kinds import kinds_by_name
-from memguard.memory.packages import package_of
+from memguard.memory.kinds import INSTRUCTIONS, kinds_by_name
 from memguard.memory.repository import Repository
 from memguard.memory.store import Store
 from memguard.places import MARKDOWN_ENDINGS
 from memguard.text import regex
 
+_AGENT_FOLDER = regex(f"(?:^|/)(?:{'|'.join(map(re.escape, (*STORE_PARENTS, '.serena')))})/")
+_MANIFESTS = (
+    "package.json pyproject.toml setup.py go.mod Cargo.toml pom.xml build.gradle build.gradle.kts "
+    "Gemfile composer.json pubspec.yaml CLAUDE.md"
+).split()
 _RELATIVE_FILE = regex(r"\.\.?/.*\w\.\w+")
 
 # A link, with the other paths that it may mean.
 _Ambiguous = tuple[Link, list[str]]
+
+
+def package_of(snapshot: Snapshot, path: str) -> str:
+    """Returns the package whose memory a document is, or "" if it is the whole repository's."""
+    agent_folder = _AGENT_FOLDER.search(path)
+    if agent_folder:
+        return path[: agent_folder.start()]
+    own_folder = INSTRUCTIONS.folder_above(path)
+    if own_folder is not None:
+        return own_folder
+    for folder in folders_above(path):
+        if any(f"{folder}/{name}" in snapshot.files for name in _MANIFESTS):
+            return folder
+    return ""
 
 
 def path_links(repo: Repository, document: Document) -> list[Link]:

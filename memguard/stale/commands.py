@@ -20,8 +20,8 @@ from memguard.markdown.document import Document
 from memguard.memory.repository import Repository
 from memguard.stale import triggers
 from memguard.stale.declared_names import Language, find_removed_names
-from memguard.stale.findings import describe_removed_names
 from memguard.stale.model import Mention, Mentions, ReferenceKind, Search
+from memguard.stale.pipeline import describe_removed_names
 from memguard.stale.source import table_at
 from memguard.stale.vocabulary import Absence
 from memguard.text import regex

@@ -8,8 +8,7 @@ from memguard.git.renames import RenameOrDeletion, follow_moves
 from memguard.markdown.document import Document
 from memguard.markdown.links import Link
 from memguard.memory import serena
-from memguard.memory.document_links import broken_links, leads_to_memory
-from memguard.memory.packages import package_of
+from memguard.memory.document_links import broken_links, leads_to_memory, package_of
 from memguard.memory.repository import Repository
 from memguard.stale.cues import Cue, Words
 from memguard.stale.paths.lookup import find_present

@@ -16,7 +16,6 @@ from memguard.git.diffs import differences
 from memguard.git.history import LACKS_OBJECTS, Commit, FileChange, History
 from memguard.memory.repository import Repository
 from memguard.model import NotChecked
-from memguard.patterns import Patterns
 from memguard.stale.model import Candidate, Mentions, Search
 from memguard.stale.vocabulary import Absence
 
@@ -40,13 +39,12 @@ def find_removed_names(
     repo: Repository, mentions: Mentions, language: Language, absent: Callable[[set[str]], Absence]
 ) -> Search:
     """Returns the mentions of removed names. `absent` says which names the snapshot lacks."""
-    ignored = Patterns(repo.settings.ignore_references)
     names, gap = absent({mention.name for own in mentions.values() for mention in own})
     uses = [
         Candidate(document, mention, mention.name, "", (), is_in_base=False, is_a_name=True)
         for document, own in mentions.items()
         for mention in own
-        if mention.name in names and not ignored.match(mention.text)
+        if mention.name in names and not repo.ignores_reference(mention.text)
     ]
     candidates: list[Candidate] = []
     if uses and not gap:
@@ -54,7 +52,7 @@ def find_removed_names(
     decided = {candidate.subject for candidate in candidates}
     undecided = [use for use in uses if gap and use.subject not in decided]
     return Search(
-        [candidate for candidate in candidates if not ignored.match(candidate.path)],
+        [candidate for candidate in candidates if not repo.ignores_reference(candidate.path)],
         [NotChecked(gap, use.document.path, use.subject) for use in undecided],
     )
 

@@ -82,8 +82,7 @@ def cached_mentions_of(
 
 def _scan(cache: Cache, documents: Mapping[str, Document]) -> dict[str, Dependencies]:
     """Caches the mentions of these documents, and returns their dependencies."""
-    from memguard.stale.catalog import KINDS
-    from memguard.stale.document_triggers import triggers_of_links_and_globs
+    from memguard.stale.catalog import KINDS, triggers_of_links_and_globs
 
     mentions, dependencies = {}, {}
     for key, document in documents.items():

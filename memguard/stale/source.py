@@ -28,6 +28,7 @@ _FOLDER_OF_OTHERS_CODE = regex(
 _FOLDER_OF_OLD_COPIES = regex(
     r"(?i)(?:^|/)(?:\.(?:\w+/)?(?:history|backups?)|_backups?|\.archive)/"
 )
+_LOCK_FILES = ("-lock.json", "-lock.yaml", ".lock.json")
 _NAMES_OF_PROSE = ("CHANGELOG", "CHANGES", "HISTORY", "NEWS", "README")
 # This table turns every ASCII byte that cannot be part of a name into a space.
 _PUNCTUATION_TO_SPACES = bytes(
@@ -51,7 +52,7 @@ def keeps_names_alive(path: str) -> bool:
     Code, settings and templates show that. Prose, data and changelogs do not.
     """
     folder, _, name = path.rpartition("/")
-    if holds_old_copies(folder):
+    if holds_old_copies(folder) or name.endswith(_LOCK_FILES):
         return False
     if name.upper().startswith(_NAMES_OF_PROSE):
         return extension_of(name) in _CODE_EXTENSIONS

@@ -12,9 +12,9 @@ from memguard.markdown.document import Document
 from memguard.memory.repository import Repository
 from memguard.stale import triggers
 from memguard.stale.declared_names import Language, find_removed_names
-from memguard.stale.findings import describe_removed_names
 from memguard.stale.flags import flags_declared_in, flags_used_in
 from memguard.stale.model import Mention, Mentions, ReferenceKind, Search
+from memguard.stale.pipeline import describe_removed_names
 from memguard.stale.source import extension_of, is_code, lines_with, words_of
 from memguard.stale.vocabulary import absent_from_source, found_in_code
 from memguard.text import regex

@@ -15,7 +15,6 @@ from memguard.git.path_index import PathQuery
 from memguard.memory.repository import Repository
 from memguard.model import Action, Finding, NotChecked, Remedy
 from memguard.stale import triggers
-from memguard.stale.findings import StaleFindings
 from memguard.stale.model import Candidate, Mention, Mentions, ReferenceKind, Search
 from memguard.stale.paths.lookup import (
     Reference,
@@ -27,6 +26,7 @@ from memguard.stale.paths.lookup import (
     without_exempt,
 )
 from memguard.stale.paths.syntax import EXTENSION, mentions_in, queries_of
+from memguard.stale.pipeline import StaleFindings
 from memguard.stale.source import holds_old_copies
 from memguard.text import regex
 

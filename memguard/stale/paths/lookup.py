@@ -9,11 +9,9 @@ from memguard.git.path_index import PathIndex, PathQuery
 from memguard.markdown.document import Document
 from memguard.markdown.links import markdown_links
 from memguard.markdown.spans import Span, Spans
-from memguard.memory.document_links import broken_links, leads_to_memory
+from memguard.memory.document_links import broken_links, leads_to_memory, package_of
 from memguard.memory.index import is_within
-from memguard.memory.packages import package_of
 from memguard.memory.repository import Repository
-from memguard.patterns import Patterns
 from memguard.places import MARKDOWN_ENDINGS
 from memguard.stale.model import Mention, Mentions
 from memguard.stale.paths.syntax import EXTENSION, has_doubtful_bounds, queries_of
@@ -83,12 +81,11 @@ def is_in_submodule(repo: Repository, query: PathQuery) -> bool:
 
 def without_exempt(repo: Repository, references: list[Reference]) -> list[Reference]:
     """Leaves out what the settings ignore, and the links that the rules about links report."""
-    ignored = Patterns(repo.settings.ignore_references)
     links_to_notes = cache(partial(_links_to_notes, repo))
     kept = []
     for reference in references:
         document, query = reference.document, reference.query
-        if ignored.match(f"{query.tail}/" if query.is_folder else query.tail):
+        if repo.ignores_reference(f"{query.tail}/" if query.is_folder else query.tail):
             continue
         is_markdown = reference.mention.text.lower().endswith(MARKDOWN_ENDINGS)
         if not (is_markdown and reference.mention.start in links_to_notes(document)):

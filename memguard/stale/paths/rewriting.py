@@ -12,7 +12,7 @@ from typing import NamedTuple
 from memguard.git.blobs import blob_contents
 from memguard.git.path_index import PathQuery
 from memguard.git.renames import Move
-from memguard.memory.packages import package_of
+from memguard.memory.document_links import package_of
 from memguard.memory.repository import Repository
 from memguard.places import is_markdown
 from memguard.stale.context import MentionContext

@@ -16,11 +16,10 @@ from memguard.git.snapshot import Snapshot
 from memguard.markdown.document import Document
 from memguard.memory.repository import Repository
 from memguard.model import Finding
-from memguard.patterns import Patterns
 from memguard.stale import triggers
 from memguard.stale.declared_names import Language, find_removed_names
-from memguard.stale.findings import StaleFindings, first_in_each_document
 from memguard.stale.model import Candidate, Mention, Mentions, ReferenceKind, Search
+from memguard.stale.pipeline import StaleFindings, first_in_each_document
 from memguard.stale.source import is_code
 from memguard.stale.values.constants import (
     COMPUTED,
@@ -69,8 +68,7 @@ def triggers_of(mention: Mention) -> Iterator[str]:
 
 def find_candidates(repo: Repository, mentions: Mentions) -> Search:
     keys = {_key_of(mention.name) for own in mentions.values() for mention in own}
-    ignored = Patterns(repo.settings.ignore_references)
-    keys = {key for key in keys if not ignored.match(key.removeprefix(PACKAGE_MARK))}
+    keys = {key for key in keys if not repo.ignores_reference(key.removeprefix(PACKAGE_MARK))}
     present, gap = _present_definitions(repo.snapshot, keys)
 
     def contradicted(claims: set[str]) -> Absence:
@@ -81,7 +79,10 @@ def find_candidates(repo: Repository, mentions: Mentions) -> Search:
     kept = []
     for candidate in candidates:
         definitions = present[_key_of(candidate.subject)]
-        if _was_changed(repo, candidate, definitions) and not _gives_both(candidate, definitions):
+        tells_of_the_change = not _is_package(candidate.subject) and also_gives(
+            candidate.document, candidate.mention, definitions[0].value
+        )
+        if not tells_of_the_change and _was_changed(repo, candidate, definitions):
             now = min(definitions, key=lambda definition: definition.path != candidate.path)
             kept.append(candidate._replace(definition=now))
     return Search(kept, gaps)
@@ -186,17 +187,6 @@ def _was_changed(repo: Repository, candidate: Candidate, definitions: list[Defin
             if _values_in(path, content, [key]).get(key):
                 return False
     return True
-
-
-def _gives_both(candidate: Candidate, definitions: list[Definition]) -> bool:
-    """Whether the clause gives the constant's present value too, and so tells of the change."""
-    if _is_package(candidate.subject):
-        return False
-    document, mention = candidate.document, candidate.mention
-    line = document.lines[candidate.line - 1]
-    start = mention.start - document.line_starts[candidate.line - 1]
-    name = _key_of(candidate.subject)
-    return also_gives(line, start, start + len(mention.text), name, definitions[0].value)
 
 
 VALUES = ReferenceKind(_RULE, mentions_in, triggers_of, find_candidates, describe)

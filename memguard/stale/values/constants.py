@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from memguard.markdown.document import Document
 from memguard.stale.cues import Cue, Words
 from memguard.stale.model import Mention
-from memguard.stale.source import lines_with
+from memguard.stale.source import extension_of, lines_with
 from memguard.text import regex
 
 COMPUTED = ""  # The value of a definition that is no literal.
@@ -33,6 +34,7 @@ _VALUE_THEN_NAME = regex(
     rf"(?a)(?<![\w.,-])(?P<value>{_NUMBER})[ a-z%*-]{{0,14}}\(`(?P<name>{_CONSTANT})`"
 )
 _QUALIFIER = regex(r"(?a)(?<![\w.])[\w.]+\Z")  # As in `config.MAX_TRIES`.
+_WITH_MACROS = frozenset("c cc cpp cxx h hh hpp ino m mm".split())
 _BEFORE_A_DEFINED_NAME = regex(r"[ \t]*(?:#[ \t]*define[ \t]+|(?:[\w<>\[\]()*&:.]+[ \t]+)*)")
 _AFTER_A_DEFINED_NAME = regex(r"[ \t]*(?::[^=\n]*=|:?=|:)(?![=:>])[ \t]*(.*)")
 _LITERAL_TO_THE_END = regex(
@@ -58,12 +60,14 @@ def constant_claims(line: str) -> Iterator[Mention]:
                 yield Mention(found.start(), found[0], f"{found['name']} {_plain(found['value'])}")
 
 
-def also_gives(line: str, start: int, end: int, name: str, value: str) -> bool:
-    """Whether a line gives this value too: in the clause of a claim, or by the constant's name."""
-    literals = _ANY_LITERAL.findall(clause_around(line, start, end))
-    if value in map(_plain, literals):
-        return True
-    return any(claim.name == f"{name} {value}" for claim in constant_claims(line))
+def also_gives(document: Document, claim: Mention, value: str) -> bool:
+    """Whether a claim's line gives this value too: in its clause, or by the constant's name."""
+    number = document.position(claim.start)[0]
+    line, name = document.lines[number - 1], claim.name.partition(" ")[0]
+    start = claim.start - document.line_starts[number - 1]
+    literals = _ANY_LITERAL.findall(clause_around(line, start, start + len(claim.text)))
+    claims = [other.name for other in constant_claims(line)]
+    return value in map(_plain, literals) or f"{name} {value}" in claims
 
 
 def _plain(literal: str) -> str:
@@ -84,15 +88,15 @@ def _plain(literal: str) -> str:
 
 def values_of_constants(path: str, content: bytes, names: Iterable[str]) -> dict[str, list[str]]:
     """Returns, for each name that a file defines or assigns, one value for each such line."""
-    present = [name for name in names if name.encode() in content]
-    macros = b"".join(lines_with(content, b"define")) if present else b""
-    found = {
-        name: _values_of(path, content, name)
-        for name in present
+    has_macros = extension_of(path) in _WITH_MACROS
+    found: dict[str, list[str]] = {}
+    for name in names:
         # Most files only use the name, and this tells so without going through their lines.
-        if name.encode() in macros or _assignment_to(name).search(content)
-    }
-    return {name: values for name, values in found.items() if values}
+        if has_macros or _assignment_to(name).search(content):
+            for line in lines_with(content, name.encode()):
+                if (value := _value_in(path, line, name)) is not None:
+                    found.setdefault(name, []).append(value)
+    return found
 
 
 @cache
@@ -100,31 +104,26 @@ def _assignment_to(name: str) -> re.Pattern[bytes]:
     return re.compile(rb"%b[ \t]*[:=]" % name.encode())
 
 
-def _values_of(path: str, content: bytes, name: str) -> list[str]:
-    values = []
-    for raw in lines_with(content, name.encode()):
-        if not (_assignment_to(name).search(raw) or b"define" in raw):
-            continue
-        line = raw.decode("utf-8-sig", errors="replace").removesuffix("\r")
-        found = len(line) <= LONGEST_LINE and re.search(rf"\b{name}\b", line)
-        if not found:
-            continue
-        before, after = line[: found.start()], line[found.end() :]
-        if not _BEFORE_A_DEFINED_NAME.fullmatch(before) or before.lstrip().startswith("* "):
-            continue
-        assignment = _AFTER_A_DEFINED_NAME.match(after)
-        if "define" in before:
-            expression = after.strip()
-        elif assignment and not (before.strip() and "=" not in after):  # `case NAME:` is a use.
-            expression = assignment[1]
-        else:
-            continue
-        literal = _LITERAL_TO_THE_END.match(expression)
-        if literal and _is_constant(path, before, name):
-            values.append(_plain(literal[1]))
-        else:
-            values.append(COMPUTED)
-    return values
+def _value_in(path: str, raw: bytes, name: str) -> str | None:
+    """Returns the value that a line gives a name, or None if it only uses the name."""
+    if not (_assignment_to(name).search(raw) or b"define" in raw):
+        return None
+    line = raw.decode("utf-8-sig", errors="replace").removesuffix("\r")
+    found = len(line) <= LONGEST_LINE and re.search(rf"\b{name}\b", line)
+    if not found:
+        return None
+    before, after = line[: found.start()], line[found.end() :]
+    if not _BEFORE_A_DEFINED_NAME.fullmatch(before) or before.lstrip().startswith("* "):
+        return None
+    assignment = _AFTER_A_DEFINED_NAME.match(after)
+    if "define" in before:
+        expression = after.strip()
+    elif assignment and not (before.strip() and "=" not in after):  # `case NAME:` is a use.
+        expression = assignment[1]
+    else:
+        return None
+    literal = _LITERAL_TO_THE_END.match(expression)
+    return _plain(literal[1]) if literal and _is_constant(path, before, name) else COMPUTED
 
 
 def _is_constant(path: str, before: str, name: str) -> bool:
