@@ -112,15 +112,16 @@ class ChangeSet:
             return None
 
     def _is_lost(self, word: bytes) -> bool:
-        return word in self._removed_words and word not in self._remaining_words
+        if word not in self._removed_words:
+            return False
+        return not any(word in text and word in words_of(text) for text in self._remaining_texts)
 
     @cached_property
-    def _remaining_words(self) -> set[bytes]:
+    def _remaining_texts(self) -> list[bytes]:
         snapshot = self._change.snapshot
         paths = (snapshot.files.keys() & self._source) - snapshot.symlinks
         contents = (raw for _, raw in snapshot.read_many(paths, limits.SOURCE_BYTES))
-        texts = (raw for raw in contents if isinstance(raw, bytes) and b"\0" not in raw)
-        return set[bytes]().union(*map(words_of, texts))
+        return [raw for raw in contents if isinstance(raw, bytes) and b"\0" not in raw]
 
     @cached_property
     def _defined_names(self) -> set[bytes]:

@@ -21,7 +21,7 @@ from memguard.stale.flags import flags_used_in
 from memguard.stale.source import is_code, keeps_names_alive, words_of
 
 # On average. Small batches are quick to read again, but each has to be looked up.
-_FILES_IN_A_BATCH = 12
+_FILES_IN_A_BATCH = 4
 _FILES_IN_A_BATCH_OF_A_LARGE_TREE = 48
 _LARGE_TREE = 10_000
 _LACKS_SOURCE = "this clone lacks the content of some source files"

@@ -33,7 +33,9 @@ def stale(repo, rule, text, before, after):
     ],
 )
 def test_a_declared_name_goes(repo, name, path, source):
-    keep_nothing_alive = dict.fromkeys(["CHANGELOG.md", "guide.rst", ".history/a.py", "pnpm-lock.yaml"], name)
+    keep_nothing_alive = dict.fromkeys(
+        ["CHANGELOG.md", "guide.rst", ".history/a.py", "pnpm-lock.yaml"], name
+    )
     keep_nothing_alive[path] = "\n"
     text = f"Mind `{name}`.\n\nAgain: `{name}`."
     assert stale(repo, "stale-symbol", text, {path: source}, keep_nothing_alive) == [name]
