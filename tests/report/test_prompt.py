@@ -319,7 +319,8 @@ def test_a_long_prompt_is_bounded_and_says_how_to_get_the_rest(repo):
     bodies = {f"n{number}": f"{'字' * 110} `src/bake.py` {'字' * 110}.\n" for number in range(60)}
     tray = "".join(f"def shelf_{number}(): return {number}\n" for number in range(9))
     notes = store(**bodies, tray="See `src/tray.py`.\n")
-    repo.commit(SHOP | notes | {"src/tray.py": tray})
+    settings = {".memguard.toml": '[rules]\nnote-duplicate = "off"\n'}
+    repo.commit(SHOP | notes | settings | {"src/tray.py": tray})
     change = {"src/bake.py": None, "src/tray.py": None, "src/pan.py": tray}
     repo.commit(change)
     text = prompt(repo)
