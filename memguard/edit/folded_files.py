@@ -5,6 +5,7 @@ Blocks move verbatim, below copies of their labels and above the link definition
 
 import posixpath
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -341,11 +342,15 @@ class FoldedFiles:
     def _rest(self, removed: set[int]) -> bytes:
         """Returns the index less these lines, with the links set off from text by blank lines."""
         lines, owners, splices = self._document.lines, self._outline.owners, []
-        for place, links in sorted(self._links.items(), reverse=True):
-            above = next((at for at in reversed(range(place)) if at not in removed), None)
-            below = next((lines[at] for at in range(place, len(lines)) if at not in removed), "")
-            is_text = above is not None and owners[above].kind not in (Kind.ITEM, Kind.SECTION)
-            gap_above = [""] if is_text and lines[above or 0].strip() else []
+        staying = [number for number in range(len(lines) + 1) if number not in removed]
+        by_gap: dict[int, list[str]] = {}
+        for place, links in sorted(self._links.items()):
+            by_gap.setdefault(bisect_left(staying, place), []).extend(links)
+        for gap, links in by_gap.items():
+            above, place = staying[gap - 1], staying[gap]
+            is_text = gap and owners[above].kind not in (Kind.ITEM, Kind.SECTION)
+            gap_above = [""] if is_text and lines[above].strip() else []
+            below = "".join(lines[place : place + 1])
             gap_below = [""] if below.strip() and not LIST_ITEM.match(below) else []
             splices.append(Splice(place, place, [*gap_above, *links, *gap_below]))
         linked = Document(self.index.path, self._document.spliced(splices))
