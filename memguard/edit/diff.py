@@ -14,7 +14,7 @@ from memguard.system import for_git
 
 
 def unified_diff(edits: Iterable[Edit]) -> str:
-    """A patch that `git apply` takes, unless a secret in it had to be masked.
+    """Returns a patch that `git apply` takes, unless a secret in it had to be masked.
 
     For a terminal, the control characters in its lines are spelt out.
     """
@@ -25,7 +25,7 @@ def unified_diff(edits: Iterable[Edit]) -> str:
 
 
 def line_changes(old: Sequence[str], new: Sequence[str], first: int = 0) -> list[Splice]:
-    """The splices that turn some lines, which start at the index `first`, into others."""
+    """Returns the splices that turn some lines, which start at the index `first`, into others."""
     steps = difflib.SequenceMatcher(None, old, new).get_opcodes()
     return [
         Splice(first + start, first + stop, new[new_start:new_stop])
@@ -35,7 +35,7 @@ def line_changes(old: Sequence[str], new: Sequence[str], first: int = 0) -> list
 
 
 def front_matter_changes(document: Document, edited: FrontMatter) -> list[Splice]:
-    """The splices that give a document this front matter."""
+    """Returns the splices that give a document this front matter."""
     if document.front_matter:
         return line_changes(document.front_matter.block, edited.block, first=1)
     gap = [""] if document.lines and document.lines[0].strip() else []
@@ -43,7 +43,7 @@ def front_matter_changes(document: Document, edited: FrontMatter) -> list[Splice
 
 
 def _name(path: str) -> str:
-    """The path as git writes it in a patch: in quotes, if it needs octal escapes."""
+    """Returns the path as git writes it in a patch: in quotes, if it needs octal escapes."""
     if path.isprintable() and not re.search(r'["\\]', path):
         return path
     escaped = re.sub(rb'[^ -~]|["\\]', lambda byte: b"\\%03o" % ord(byte[0]), for_git(path))
@@ -79,7 +79,7 @@ def _changed_lines(edit: Edit) -> str:
 
 
 def _lines(text: str) -> list[str]:
-    """The lines with their endings. Unlike `splitlines`, git ends one only at LF."""
+    """Returns the lines with their endings. Unlike `splitlines`, git ends one only at LF."""
     *ended, last = text.split("\n")
     lines = [line + "\n" for line in ended]
     if last:

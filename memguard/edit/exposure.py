@@ -61,7 +61,7 @@ def check(work: Work[Any]) -> None:
 def ignore_rules_after(
     snapshot: Snapshot, work: Work[Any], paths: Collection[str]
 ) -> dict[str, IgnoreRule]:
-    """The rule that will ignore each of these paths once the work is written."""
+    """Returns the rule that will ignore each of these paths once the work is written."""
     assert snapshot.git is not None
     rules = _new_rule_files(snapshot.root, work)
     if not (rules and paths):
@@ -129,7 +129,7 @@ def _moves(work: Work[Any]) -> dict[str, str]:
 
 
 def _new_rule_files(root: str, work: Work[Any]) -> dict[str, bytes]:
-    """The content that each changed .gitignore and .gitattributes will have."""
+    """Returns the content that each changed .gitignore and .gitattributes will have."""
     rules: dict[str, bytes] = {}
     for old, new in _moves(work).items():
         if is_rule_file(old):
@@ -144,7 +144,7 @@ def _new_rule_files(root: str, work: Work[Any]) -> dict[str, bytes]:
 
 
 def _rules_in(root: str, path: str) -> bytes | None:
-    """The content of a rule file, or None. git follows no symlink to one."""
+    """Returns the content of a rule file, or None. git follows no symlink to one."""
     file = Path(root, path)
     return file.read_bytes() if os.path.isfile(file) and not file.is_symlink() else None
 
@@ -155,7 +155,7 @@ def _is_folder(root: str, path: str) -> bool:
 
 
 def _uncovered(git: Git, after: _Rules) -> Iterator[str]:
-    """The ignored files that the new rules do not cover. Folders that stay ignored are not read."""
+    """Yields the ignored files that the new rules uncover. It enters no ignored folder."""
     paths = ignored_on_disk(git)
     while paths:
         in_view = sorted(paths - after.ignoring(paths).keys())

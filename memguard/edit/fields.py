@@ -10,6 +10,7 @@ from memguard.edit.selection import Selection
 from memguard.errors import UnreadableError
 from memguard.markdown.document import Document, Splice
 from memguard.markdown.front_matter import FrontMatter, opens_front_matter
+from memguard.markdown.spans import plain_words
 from memguard.memory.fields import missing_fields
 from memguard.memory.guides import describes_the_store
 from memguard.memory.headline import new_words, telling_headline
@@ -141,7 +142,7 @@ def _with_fields(matter: FrontMatter, values: dict[str, str], nests: bool) -> Fr
 
 
 def _description(store: Store, note: Note) -> str:
-    """What people have written about the note, or "" if none of that says anything."""
+    """Returns what people have written about the note, or "" if none of that says anything."""
     entry = store.entries.get(note.path)
     candidates = []
     if entry and not entry.is_row:
@@ -149,7 +150,7 @@ def _description(store: Store, note: Note) -> str:
         if new_words(summary, note):
             candidates.append(summary)
     candidates.append(telling_headline(note))
-    # A title that is the note's first heading has been judged as that.
+    # A title that is the note's first heading was considered as that.
     if entry and entry.title != note.heading and new_words(entry.title, note) >= 2:
         candidates.append(entry.title)
     return next((text for text in candidates if text and not shows_a_secret(text, note)), "")
@@ -160,10 +161,11 @@ def _known_types(repo: Repository, store: Store) -> dict[str, str]:
     types = store.settings.types
     known: dict[str, str] = {}
     for index in store.indexes.values():
-        for section in index.sections:
-            if named := type_named(section.title, types):
-                entries = (entry for entry in section.entries if entry.is_plain)
-                known |= {entry.path: named for entry in entries if entry.path in store.notes}
+        for entry in index.entries:
+            headings = [block for block in index.block_of(entry).ancestors() if block.level]
+            named = headings and type_named(plain_words(index.outline.head(headings[-1])[0]), types)
+            if named and entry.is_plain and entry.path in store.notes:
+                known[entry.path] = named
     for path, note in store.notes.items():
         prefix = slug(note.stem).partition("-")[0]
         # `user-roles.md` need not be about a person.

@@ -14,12 +14,11 @@ from memguard.clients.claude.budget import units
 from memguard.display.quoting import counted, quoted
 from memguard.edit.edits import Declared, Edit
 from memguard.edit.index.entry_text import Style, escaped_title, summary_text, title_of
-from memguard.edit.new_note import note_lines
+from memguard.edit.new_note import free_path, note_lines
 from memguard.markdown.document import Document, Splice
 from memguard.markdown.links import Link, destination
 from memguard.markdown.outline import Block, Kind
 from memguard.markdown.spans import plain_words
-from memguard.memory.file_names import free_path
 from memguard.memory.index import FOLD_MARK, LIST_ITEM, Index
 from memguard.memory.index_wording import says_nothing
 from memguard.memory.note import Note, slug

@@ -63,7 +63,7 @@ def follow_moved_documents(repo: Repository, selection: Selection) -> Iterator[E
 def links_after_move(
     repo: Repository, document: Document, after: Callable[[str], str]
 ) -> list[Span]:
-    """The replacements that keep a document's links leading to the same files through a move.
+    """Returns the replacements that keep a document's links leading to their files through a move.
 
     `after` gives the path that each file will have, the document's own too.
     """
@@ -124,7 +124,7 @@ def _is_to_follow(
 
 
 def _dead_links(store: Store, document: Document) -> list[Link]:
-    """The links to notes of this store that are not there."""
+    """Returns the links to notes of this store that are not there."""
     links = markdown_links(document, store.files)
     if document.path in store.indexes:
         links += (entry.links[0] for entry in store.indexes[document.path].unresolved_entries)

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from memguard.display.quoting import quoted
@@ -11,11 +12,11 @@ from memguard.edit.index.add import KEPT_OUT, entries_for
 from memguard.edit.index.entry_text import NOT_IN_A_TITLE
 from memguard.edit.tidy import BARE_ENDING, CLIENTS_ENDING, usual_label_ending
 from memguard.errors import MemguardError
+from memguard.git.snapshot import Snapshot
 from memguard.limits import FILE_BYTES, FRONT_MATTER_CHARACTERS
 from memguard.markdown.document import Document
 from memguard.markdown.front_matter import note_text
 from memguard.markdown.hidden import hidden_in
-from memguard.memory.file_names import free_path
 from memguard.memory.note import Note, slug
 from memguard.memory.repository import Repository
 from memguard.memory.settings import unknown
@@ -23,6 +24,8 @@ from memguard.memory.similarity import near_duplicates
 from memguard.memory.store import Store
 from memguard.secrets.scan import find_secrets
 
+# A client gives the first four a meaning of their own, and Windows refuses the others.
+_RESERVED = r"(?i)memory|readme|claude|agents|con|prn|aux|nul|com\d|lpt\d"
 _NAME_WORDS = 6
 _NAME_BYTES = 60
 _LOOSE_ENDS = "and or of to in on for with unless if when not by".split()
@@ -44,11 +47,11 @@ class NewNote(NamedTuple):
 
 
 def new_note(repo: Repository, store: Store, draft: Draft) -> NewNote:
-    """The edits that add a note and its entry. Raises MemguardError if it must not be saved."""
+    """Returns the edits that add a note and its entry. Raises MemguardError to refuse it."""
     draft = draft._replace(description=" ".join(draft.description.split()))
     _refuse_faults(store, draft)
     body = _body(store, draft)
-    path = _free_path(repo, store, draft.type, draft.description)
+    path = _path_for(repo, store, draft.type, draft.description)
     name = _name(store, path, draft.type, draft.description)
     text = note_text(_fields(store, name, draft.description, draft.type), body) + "\n"
     if store.index and "\r\n" in store.index.document.source:
@@ -72,7 +75,7 @@ def new_note(repo: Repository, store: Store, draft: Draft) -> NewNote:
 
 
 def note_lines(store: Store, name: str, description: str, kind: str, body: list[str]) -> list[str]:
-    """A new note for lines that must keep every character."""
+    """Returns a new note for lines that must keep every character."""
     front_matter = note_text(_fields(store, name, description, kind), body="")
     return [*front_matter.split("\n"), "", *body]
 
@@ -117,7 +120,7 @@ def _refuse_faults(store: Store, draft: Draft) -> None:
 
 
 def fault_in_text(description: str, text: str) -> str:
-    """Why some text must not go into a note, or "". `text` is all of it, the description too."""
+    """Returns why some text must not go into a note, or "". `text` includes the description."""
     if re.search("[\0\ud800-\udfff]", text):
         return "the text is not valid UTF-8"
     has_long_description = len(description) > FRONT_MATTER_CHARACTERS // 8
@@ -145,8 +148,8 @@ def _reason_not_to_save(store: Store, draft: Draft) -> str:
     return ""
 
 
-def _free_path(repo: Repository, store: Store, kind: str, description: str) -> str:
-    """A free path, spelt as most of the store's file names are."""
+def _path_for(repo: Repository, store: Store, kind: str, description: str) -> str:
+    """Returns a free path, spelt as most of the store's file names are."""
     stems = [note.stem for note in store.notes.values()]
     with_underscores = [stem for stem in stems if "_" in stem]
     joiner = "_" if len(with_underscores) * 2 > len(stems) else "-"
@@ -161,6 +164,24 @@ def _free_path(repo: Repository, store: Store, kind: str, description: str) -> s
     return free_path(repo.snapshot, wanted, taken, joiner)
 
 
+def free_path(snapshot: Snapshot, wanted: str, taken: Iterable[str] = (), joiner: str = "-") -> str:
+    """Returns `wanted`, or the first of `wanted-2.md`, `wanted-3.md`, … that is free.
+
+    A name is not free if the snapshot or `taken` has it in any case, as macOS and Windows cannot
+    hold both, or if anything on disk has it, even an ignored file.
+    """
+    stem, ending = posixpath.splitext(wanted)
+    folder = posixpath.dirname(wanted).casefold()
+    paths = map(str.casefold, (*snapshot.files, *taken))
+    in_use = {path for path in paths if path.startswith(folder)}
+    number = 2 if re.fullmatch(_RESERVED, posixpath.basename(stem)) else 1
+    while True:
+        path = wanted if number == 1 else f"{stem}{joiner}{number}{ending}"
+        if path.casefold() not in in_use and not snapshot.is_taken_on_disk(path):
+            return path
+        number += 1
+
+
 def _name_words(description: str) -> list[str]:
     claim = re.split(r"[;:。]|\. | — ", description.replace("'", "").replace("’", ""))[0]
     found = slug(claim if len(claim.split()) > 2 else description).split("-")
@@ -172,7 +193,7 @@ def _name_words(description: str) -> list[str]:
 
 
 def _name(store: Store, path: str, kind: str, description: str) -> str:
-    """A slug, as the client writes it, unless the neighbours have titles or their file names."""
+    """Returns a note's `name`: a slug, unless its neighbours have titles or their file names."""
     stem = posixpath.basename(path)[:-3]
     habits = Counter(map(_naming_habit, store.notes.values()))
     habit = max(("stem", "slug", "title"), key=habits.__getitem__)

@@ -8,6 +8,7 @@ from memguard.display.quoting import counted, quoted
 from memguard.edit.edits import Edit, Notice
 from memguard.edit.index.prune import entries_of_retired, without_examples
 from memguard.edit.moved_links import links_after_move
+from memguard.edit.new_note import free_path
 from memguard.edit.selection import Selection
 from memguard.errors import MemguardError, UnreadableError
 from memguard.git.snapshot import Snapshot, folders_above
@@ -15,7 +16,6 @@ from memguard.markdown.document import Document, Splice
 from memguard.markdown.links import Link
 from memguard.markdown.spans import Span, Spans
 from memguard.memory.document_links import path_links, wiki_links
-from memguard.memory.file_names import free_path
 from memguard.memory.guards import guards_of
 from memguard.memory.index import Index
 from memguard.memory.repository import Repository
@@ -255,6 +255,7 @@ def _archived_path(snapshot: Snapshot, store: Store, note: str, taken: Collectio
     """Returns the free path at which a note is archived. It keeps its folders in the store."""
     folders = (at for at in snapshot.folders if at and posixpath.dirname(at) == store.path)
     own = sorted(name for name in map(posixpath.basename, folders) if is_in_archive(f"{name}/"))
+    own = [name for name in own if not name.startswith(".")]  # `.trash` may be emptied.
     wanted = (posixpath.join(store.path, at, store.relative(note)) for at in (*own, *_NEW_ARCHIVES))
     paths = [free_path(snapshot, path, taken) for path in wanted]
     # Git ignores them all where a team adds each note of an ignored store by force.

@@ -4,16 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memguard.clients.claude.budget import units
 from memguard.display.quoting import quoted
 from memguard.edit.diff import front_matter_changes, line_changes
 from memguard.edit.edits import Declared, Edit, Notice
-from memguard.edit.index.entry_text import summary_text
-from memguard.edit.index.summaries import NO_ROOM, start_of_entry
+from memguard.edit.index.summaries import NO_ROOM, with_summary
 from memguard.edit.new_note import fault_in_text
 from memguard.edit.selection import Selection
 from memguard.errors import MemguardError
-from memguard.markdown.document import Document, Splice
+from memguard.markdown.document import Document
 from memguard.markdown.front_matter import FrontMatter, opens_front_matter
 from memguard.memory.note import Note
 from memguard.memory.repository import Repository
@@ -31,7 +29,7 @@ class Revision(NamedTuple):
 
 
 def revise(repo: Repository, store: Store, note: Note, revision: Revision) -> list[Edit | Notice]:
-    """The edits of a note and its entry. Raises MemguardError for what must not be saved."""
+    """Returns the edits of a note and its entry. Raises MemguardError to refuse them."""
     description = " ".join(revision.description.split())
     summary = " ".join(revision.summary.split())
     body = re.sub(r"\r\n?", "\n", revision.body).strip("\n").rstrip()
@@ -104,18 +102,16 @@ def _with_summary(
     ]
     for index, entry in entries:
         document = index.document
-        start = start_of_entry(store, index, entry) if len(entries) == 1 else None
-        if start is None or store.is_private(note) or not Selection(repo).may_write(document):
+        splice = with_summary(store, index, entry, summary) if len(entries) == 1 else None
+        if not splice or store.is_private(note) or not Selection(repo).may_write(document):
             yield Notice(index.path, f"line {entry.line} was left alone; see that it still holds")
             continue
-        text = summary_text(summary, store.settings.budget.entry - units(start))
-        if text in ("", entry.summary):
+        if summary == entry.summary or splice.lines == [index.text_of(entry)]:
             continue
         done = "has the new summary"
         if entry.summary:
             done += f", in place of {quoted(entry.summary, width=10_000)}"
-        edit = Edit.splicing(document, [Splice(entry.start, entry.stop, [start + text])], [done])
-        edit = edit._replace(sources=[note.path])
+        edit = Edit.splicing(document, [splice], [done])._replace(sources=[note.path])
         if store.overflows(document, edit.after):
             yield Notice(index.path, NO_ROOM)
         else:

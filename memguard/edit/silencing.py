@@ -65,7 +65,7 @@ def mark_as_records(repo: Repository, paths: Iterable[str]) -> Iterator[Edit | N
 
 
 def _lines_of(finding: Finding) -> list[int]:
-    """The lines of a finding, where 0 stands for the whole file."""
+    """Returns the lines of a finding, where 0 stands for the whole file."""
     return [finding.line or 0, *finding.further_lines]
 
 
@@ -121,7 +121,7 @@ def _ignore_line(document: Document, rule: str, line: int) -> Edit | None:
 
 
 def _to_front_matter(document: Document, edited: FrontMatter | None) -> Splice | None:
-    """The splice of an edit that changes the front matter in one place."""
+    """Returns the splice of an edit that changes the front matter in one place."""
     return next(iter(front_matter_changes(document, edited)), None) if edited else None
 
 
@@ -130,13 +130,13 @@ def _silences(old: Document, rule: str, line: int, marks: Suppressions, new: Doc
 
 
 def _moved(line: int, old: Document, new: Document) -> int:
-    """The number of a line after one mark was written, which adds lines in at most one place."""
+    """Returns a line's number after one mark was written, which adds lines in one place."""
     is_above_the_mark = old.lines[:line] == new.lines[:line]
     return line if is_above_the_mark else line + len(new.lines) - len(old.lines)
 
 
 def _near(document: Document, index: int, rule: str, comment: str) -> Iterator[Splice]:
-    """The places for a comment about `document.lines[index]`, the best first."""
+    """Yields the places for a comment about `document.lines[index]`, the best first."""
     markdown = document.markdown
     start = index
     for block in (*markdown.fences, *markdown.indented_code, *markdown.headings):
@@ -206,6 +206,6 @@ def _first_that_works(
 
 
 def _as_read(document: Document) -> str:
-    """The body as HTML, without our comments and the white space that no reader sees."""
+    """Returns the body as HTML, without our comments and the white space that no reader sees."""
     html = " ".join(_OUR_COMMENT.sub("", rendered(document.body)).split())
     return _SPACE_AROUND_BLOCK_TAGS.sub(r"\1", html)

@@ -35,7 +35,7 @@ class FolderMove(NamedTuple):
         return system.is_within(path, self.old)
 
     def after(self, path: str) -> str:
-        """The path that a file has after the move."""
+        """Returns the path that a file has after the move."""
         return self.new + path.removeprefix(self.old) if self.takes(path) else path
 
 
@@ -311,23 +311,7 @@ def _try(remove: Callable[[str], None], path: str) -> None:
 
 
 def _remove_abandoned_drafts(folder: str) -> None:
-    """Removes what a killed run left. A live draft may be that of a writer with another lock."""
-    if not os.path.isdir(folder):
-        return
-    for name in os.listdir(folder):
-        draft = re.fullmatch(r"\.memguard-([0-9]{1,9})(-[0-9]+)?\.tmp", name)
-        if draft and not _is_another_process(int(draft[1])):
+    """Removes what a killed run left. Under the lock, no other run has a draft."""
+    for name in os.listdir(folder) if os.path.isdir(folder) else ():
+        if re.fullmatch(r"\.memguard-[-0-9]+\.tmp", name):
             _try(os.unlink, os.path.join(folder, name))
-
-
-def _is_another_process(process_id: int) -> bool:
-    # Windows has no harmless signal, and it refuses to remove a file that is open.
-    if process_id == os.getpid() or system.IS_WINDOWS:
-        return False
-    try:
-        os.kill(process_id, 0)
-    except ProcessLookupError:
-        return False
-    except PermissionError:
-        pass  # It is another user's.
-    return True

@@ -80,7 +80,7 @@ def _gather(notes: Sequence[str], start: str) -> Repository:
 
 
 def _scope_outside_git(files: Sequence[str], start: str) -> Scope:
-    """A scope with the notes' indexes. Outside git, one has only the usual places by itself."""
+    """Returns a scope with the notes' indexes. Outside git, one has only the usual places."""
     scope = with_usual_places(open_scope(start=start))
     paths = [Path(start, file).resolve() for file in files]
     root = Path(scope.snapshot.root)
@@ -106,7 +106,7 @@ def _note_named(repo: Repository, typed: str, start: str) -> str:
 
 
 def _successor_named(repo: Repository, typed: str, start: str, retiring_now: Sequence[str]) -> str:
-    """The Markdown file that takes a note's place, such as a newer note or CLAUDE.md."""
+    """Returns the Markdown file that takes a note's place, such as a newer note or CLAUDE.md."""
     path = file_named(repo, typed, start)
     store = repo.store_holding(path)
     if path in retiring_now:
@@ -125,14 +125,14 @@ def _is_an_index(store: Store | None, path: str) -> bool:
 
 
 def file_named(repo: Repository, typed: str, start: str) -> str:
-    """A path from `start` or from the root, or else a note's name or its path in its store."""
+    """Returns the file that a path from `start`, the root or a store leads to, or a note by name."""
     snapshot = repo.snapshot
     paths = [_from_the_root(repo, folder, typed) for folder in (start, snapshot.root)]
     for path in paths:
         if path in snapshot.files:
             return path
     for find in (_current_notes, _archived_notes):
-        found = [note for store in repo.stores for note in find(store, typed, paths)]
+        found = [note for store in repo.stores for note in find(store, typed)]
         if len(found) > 1:
             choices = listed([quoted(path) for path in found])
             raise MemguardError(f"{quoted(typed)} may mean {choices}; give its path")
@@ -146,13 +146,13 @@ def file_named(repo: Repository, typed: str, start: str) -> str:
 
 
 def _from_the_root(repo: Repository, folder: str, typed: str) -> str:
-    """A typed path from the repository root, through any symlinks but the file itself."""
+    """Returns a typed path from the repository root, through any symlinks but the file itself."""
     above, name = os.path.split(os.path.join(folder, typed.replace("\\", "/")))
     full = os.path.join(os.path.realpath(above), name)
     return path_from(os.path.realpath(repo.snapshot.root), full)
 
 
-def _current_notes(store: Store, typed: str, paths: Sequence[str]) -> list[str]:
+def _current_notes(store: Store, typed: str) -> list[str]:
     in_store = posixpath.normpath(posixpath.join(store.path, typed))
     for path in (in_store, f"{in_store}.md"):
         if path in store.documents or path in store.unreadable:
@@ -161,17 +161,11 @@ def _current_notes(store: Store, typed: str, paths: Sequence[str]) -> list[str]:
     return [path for path in current if _has_name(store, path, typed)]
 
 
-def _archived_notes(store: Store, typed: str, paths: Sequence[str]) -> list[str]:
-    """The archived note that had this name or path, as whoever repeats a command names it."""
-    old_paths = {*paths, posixpath.normpath(posixpath.join(store.path, typed))}
-    found = []
-    for path in store.notes:
-        folders = store.relative(path).split("/")
-        unarchived = [name for name in folders[:-1] if not is_in_archive(f"{name}/")]
-        old_path = posixpath.join(store.path, *unarchived, folders[-1])
-        if old_path != path and (old_path in old_paths or _has_name(store, path, typed)):
-            found.append(path)
-    return found[:1]
+def _archived_notes(store: Store, typed: str) -> list[str]:
+    """Returns an archived note of this name, as whoever repeats a command still names it."""
+    name = typed.replace("\\", "/").rpartition("/")[2]
+    archived = (path for path in store.notes if is_in_archive(store.relative(path)))
+    return [path for path in archived if _has_name(store, path, name)][:1]
 
 
 def _has_name(store: Store, path: str, typed: str) -> bool:

@@ -46,7 +46,7 @@ def update(path: str, revision: Revision, start: str = ".") -> tuple[list[Edit],
 
 
 def open_store(folder: str | None, start: str = ".") -> tuple[Repository, Store]:
-    """The named store, or the repository's main one."""
+    """Returns the named store, or the repository's main one."""
     scope = with_usual_places(open_scope([folder] if folder else [], start=start))
     refuse_files(scope)
     settings = load_settings(scope.snapshot, RULES)

@@ -238,7 +238,7 @@ def split(text: str) -> FrontMatter | None:
 
 
 def find_stray(text: str, is_code: Callable[[int], bool]) -> FrontMatter | None:
-    """The front matter that `split` misses, as it is below the first line or is never closed.
+    """Returns the front matter that `split` misses, as it is misplaced or never closed.
 
     `is_code` tells the offsets at which it would be only an example.
     """

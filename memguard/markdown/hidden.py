@@ -24,7 +24,7 @@ def may_hide_text(text: str) -> bool:
 
 
 def hidden_in(line: str) -> tuple[int, str] | None:
-    """Where the first hidden text of a line starts, and what it is."""
+    """Returns where the first hidden text of a line starts, and what it is."""
     if not may_hide_text(line):
         return None
     return _tag_characters(line) or _direction_control(line) or _invisible_run(line)

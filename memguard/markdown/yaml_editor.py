@@ -29,7 +29,7 @@ class _ListStyle(NamedTuple):
 
 
 def with_value(text: str, keys: Keys, value: Any, after: str | None = None) -> str | None:
-    """The text with a key set, or None if that would change anything else.
+    """Returns the text with a key set, or None if that would change anything else.
 
     A new key comes last. With `after`, it follows that sibling, or comes first if there is none.
     """
@@ -37,7 +37,7 @@ def with_value(text: str, keys: Keys, value: Any, after: str | None = None) -> s
 
 
 def with_item(text: str, keys: Keys, item: Any) -> str | None:
-    """The text with one more item in a list, or None. A single word becomes the first item."""
+    """Returns the text with one more item in a list, or None. A lone word becomes an item."""
     return _checked_edit(text, keys, item, appends=True, after=None)
 
 
@@ -53,7 +53,7 @@ def dump(value: Any, style: _ListStyle | None = None, *, is_flow: bool = False) 
 
 
 def inline(value: Any) -> str:
-    """A value as it stands after its key."""
+    """Returns a value as it stands after its key."""
     if isinstance(value, str) and _reads_back(value):
         return value
     return dump({"key": value}).removeprefix("key: ")
@@ -73,12 +73,12 @@ def _checked_edit(
 
 
 def _load(text: str) -> Any:
-    """The values with each scalar as it is typed."""
+    """Returns the values with each scalar as it is typed."""
     return yaml.load(text, Loader=yaml.BaseLoader)
 
 
 def _expected(old: Any, keys: Keys, value: Any, appends: bool) -> Any:
-    """What the YAML must say after the edit."""
+    """Returns what the YAML must say after the edit."""
     if not keys:
         items = old if isinstance(old, list) else filter(None, [old])
         return [*items, value] if appends else value
@@ -182,7 +182,7 @@ class _Editor:
         return f"{before}{textwrap.indent(lines, ' ' * indent)}\n{self._text[place:]}"
 
     def _end(self, key: Any, node: Any) -> int:
-        """Where a value's last character ends. The parser's mark is at whatever comes next."""
+        """Returns where a value ends. The parser's mark is at whatever comes next."""
         if not isinstance(node, ScalarNode) and not node.flow_style:
             return self._end(*_last_child(node))
         if key is not None and node.value == "" and not node.style:
@@ -193,7 +193,7 @@ class _Editor:
         return self._text.find("\n", offset) + 1 or len(self._text)
 
     def _line_after(self, collection: Any) -> int:
-        """The start of the line after a block collection and the indented comments below it."""
+        """Returns the start of the line after a block collection and its indented comments."""
         place = self._next_line(self._end(None, collection))
         comments = re.match(r"(?:\n*[ \t]+#.*\n)*", self._text[place:])
         return place + (comments.end() if comments else 0)
@@ -204,13 +204,13 @@ def _pair(table: Any, name: str) -> tuple[Any, Any] | None:
 
 
 def _last_child(collection: Any) -> tuple[Any, Any]:
-    """The last value of a mapping or a list, after its key if it has one."""
+    """Returns the last value of a mapping or a list, after its key if it has one."""
     last = collection.value[-1]
     return last if isinstance(collection, MappingNode) else (None, last)
 
 
 def _style_of(items: Any) -> _ListStyle:
-    """The layout of the first item of a block list, and of a list inside it."""
+    """Returns the layout of the first item of a block list, and of a list inside it."""
     first = items.value[0]
     for key, value in first.value if isinstance(first, MappingNode) else ():
         if isinstance(value, SequenceNode) and not value.flow_style:
@@ -220,7 +220,7 @@ def _style_of(items: Any) -> _ListStyle:
 
 
 def _styled(value: Any, follows_a_key: bool = False) -> Any:
-    """A value with the quotes that its strings need, and its lists of words on one line."""
+    """Returns a value with the quotes that its strings need, and its lists of words on one line."""
     if isinstance(value, dict):
         return {key: _styled(inner, follows_a_key=True) for key, inner in value.items()}
     if isinstance(value, list):

@@ -6,7 +6,7 @@ from memguard.memory.store import Store
 
 
 def missing_fields(store: Store, note: Note) -> list[str]:
-    """The fields that the client misses. Empty where a fault such as broken YAML may hide them."""
+    """Returns the fields that the client misses, or none where broken YAML may hide them."""
     document, matter = note.document, note.document.front_matter
     if document.conflict_lines or is_unclosed(document) or store.is_guide(note.path):
         return []

@@ -78,7 +78,16 @@ class Entry(NamedTuple):
         return slug(self.title), self.path
 
 
-class Section(NamedTuple):
+class InlineText(NamedTuple):
+    """What an index says under one heading, besides listing notes."""
+
+    title: str
+    start: int
+    lines: list[str]
+    has_items: bool
+
+
+class Section(NamedTuple):  # OBSOLETE
     """A heading and the lines up to the next one; the first section may have no heading."""
 
     start: int
@@ -181,6 +190,25 @@ class Index:
             for (start, level, title), stop in zip(heads, stops, strict=True)
         ]
         return [section for section in sections if section.stop > section.start] or sections
+
+    def inline_texts(self) -> Iterator[InlineText]:
+        """Yields for each heading the blocks below it of which less than half lists notes."""
+        lines, done = self.document.lines, 0
+        sections: list[tuple[str, list[range]]] = [("", [])]
+        for block in self.outline.blocks:
+            if block.kind is Kind.SECTION:
+                sections.append((plain_words(lines[block.start]), []))
+            elif block.kind in _SAYING and block.start >= done:
+                done = block.head_stop if block.kind is Kind.LEAD_IN else block.stop
+                entries = self.entries_between(block.start, done)
+                listing = sum(entry.stop - entry.start for entry in entries)
+                if listing * 2 < len([line for line in lines[block.start : done] if line.strip()]):
+                    sections[-1][1].append(range(block.start, done))
+        for title, blocks in sections:
+            if blocks:
+                text = [lines[number] for numbers in blocks for number in numbers]
+                has_items = any(LIST_ITEM.match(lines[numbers.start]) for numbers in blocks)
+                yield InlineText(title, blocks[0].start, text, has_items)
 
     def is_mostly_entries(self, store: str) -> bool:
         """Whether half or more of its lines, blanks and headings aside, list the store's notes."""

@@ -109,11 +109,3 @@ sys.exit(main(["new", "reference", "Pans warp"]))
 """
     subprocess.run([sys.executable, "-c", code], cwd=wired.root, check=True)
     assert wired.read(INDEX).startswith(entry("oven") + entry("tray") + "- [Pans warp]")
-
-
-@pytest.mark.skipif(os.name == "nt", reason="there, only an open file is safe")
-def test_the_draft_of_a_live_process_stays(wired):
-    draft = f"{STORE}/.memguard-{os.getppid()}.tmp"
-    wired.write(store("oven") | {draft: "half a note"})
-    assert wired.run("new", "reference", "Trays rust").status == 0
-    assert wired.read(draft) == "half a note"

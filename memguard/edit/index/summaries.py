@@ -51,9 +51,8 @@ def _refresh(
         done = f"gave {quoted(store.relative(note.path))} its new description as summary"
         if entry.has_separator:
             done += f", in place of {quoted(entry.summary, width=10_000)}"
-        head = start_of_entry(store, index, entry) or ""
-        if summary := summary_text(note.description, store.settings.budget.entry - units(head)):
-            splices.append(Splice(entry.start, entry.stop, [head + summary]))
+        if splice := with_summary(store, index, entry, note.description):
+            splices.append(splice)
             messages.append(done)
             sources.append(note.path)
     if not splices:
@@ -65,12 +64,15 @@ def _refresh(
         yield edit
 
 
-def start_of_entry(store: Store, index: Index, entry: Entry) -> str | None:
-    """Returns all that goes before a new summary, or None if the entry has no place for one."""
+def with_summary(store: Store, index: Index, entry: Entry, text: str) -> Splice | None:
+    """Returns the splice that gives an entry a summary, or None if it has no place for one."""
     line = index.document.lines[entry.start]
+    head = line.rstrip() + store.usual_separator
     if entry.has_separator:
-        return line[: entry.separator_column + len(entry.separator)]
-    return None if _wording(index, entry) is None else line.rstrip() + store.usual_separator
+        head = line[: entry.separator_column + len(entry.separator)]
+    summary = summary_text(text, store.settings.budget.entry - units(head))
+    has_place = summary and _wording(index, entry) is not None
+    return Splice(entry.start, entry.stop, [head + summary]) if has_place else None
 
 
 def _wording(index: Index, entry: Entry) -> str | None:
