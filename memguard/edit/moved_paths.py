@@ -60,7 +60,7 @@ def _follow(
         for rewrite in rewrites:
             mention, new_text = rewrite.candidate.mention, new_text_of(rewrite)
             spans.append(Span(mention.start, mention.end, new_text))
-            doubt = f", although {rewrite.objection.reason}" if rewrite.objection else ""
+            doubt = f", although {rewrite.declined}" if rewrite.declined else ""
             messages.append(f"followed {quoted(mention.text)} to {quoted(new_text)}{doubt}")
         yield Edit.splicing(document, document.replacing(spans), messages)
 

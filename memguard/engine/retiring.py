@@ -125,7 +125,7 @@ def _is_an_index(store: Store | None, path: str) -> bool:
 
 
 def file_named(repo: Repository, typed: str, start: str) -> str:
-    """Returns the file that a path from `start`, the root or a store leads to, or a note by name."""
+    """Returns the file at a path from `start`, the root or a store, or a note by name."""
     snapshot = repo.snapshot
     paths = [_from_the_root(repo, folder, typed) for folder in (start, snapshot.root)]
     for path in paths:
