@@ -79,14 +79,6 @@ class Rewrite(NamedTuple):
         """What may stand there if the user takes a chance, or ""."""
         return self.respelling if self.is_only_a_doubt else self.replacement
 
-    @property
-    def objection(self) -> "Rewrite | None":  # OBSOLETE
-        return self if self.declined else None
-
-    @property
-    def reason(self) -> str:  # OBSOLETE
-        return self.declined
-
 
 def plan_rewrites(repo: Repository, stale: list[Candidate]) -> list[Rewrite]:
     """Returns a rewrite for each candidate, with its successor and any objection."""
