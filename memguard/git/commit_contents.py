@@ -1,11 +1,13 @@
 """What one commit, or one change under review, said and did. Nothing is ever fetched."""
 
+import contextlib
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from memguard.git.blobs import Content, read_contents
 from memguard.git.change import Change
-from memguard.git.diffs import differences
+from memguard.git.diffs import Difference, differences
+from memguard.git.history import FileChange, History
 from memguard.git.runner import Git, GitError
 
 _LARGEST_FILE = 500_000  # In bytes.
@@ -19,7 +21,45 @@ class Versions(NamedTuple):
     new: bytes = b""
 
 
-class CommitContents:
+class Contents:
+    """The files and the message of a commit. A merge has what differs from all of its parents."""
+
+    def __init__(self, history: History, commit: str = "") -> None:
+        """Without a commit, it is the change that the snapshot makes beyond its commits."""
+        assert history.snapshot.git is not None
+        self._snapshot, self._git, self._commit = history.snapshot, history.snapshot.git, commit
+        changes: list[Difference] | list[FileChange] = []
+        with contextlib.suppress(GitError):  # A partial clone may lack even the trees.
+            changes = list(differences(self._git, [commit])) if commit else history.pending_changes
+        self._blobs = {one.path: (one.old[0] if one.old else "", one.new) for one in changes}
+        self.added = [path for path, (old, _) in self._blobs.items() if not old]
+
+    def message_body(self) -> str:
+        """The commit's message below its subject."""
+        if not self._commit:
+            return ""
+        flags = ("--no-walk", "--format=%b", "--encoding=UTF-8")
+        output = self._git.call("rev-list", *flags, self._commit, "--", allow=(0, 128))
+        # The first line is git's own, and gives the id.
+        return output.decode(errors="replace").partition("\n")[2].strip()
+
+    def versions(self, path: str) -> Versions:
+        """Both versions of a file. They are empty if it is unchanged."""
+        blobs = self._blobs.get(path, ("", ""))
+        contents = dict(read_contents(self._git, blobs, _LARGEST_FILE))
+        old, new = (contents.get(blob, b"") for blob in blobs)
+        if not self._commit and path in self._blobs and path in self._snapshot.files:
+            new = dict(self._snapshot.read_many([path], _LARGEST_FILE))[
+                path
+            ]  # It may have no blob.
+        return (
+            Versions(path, old, new)
+            if isinstance(old, bytes) and isinstance(new, bytes)
+            else Versions(path)
+        )
+
+
+class CommitContents:  # OBSOLETE
     """The files and the message of a commit. A merge has what differs from all of its parents."""
 
     def __init__(self, git: Git, commit: str) -> None:
