@@ -139,15 +139,6 @@ def merged_index(sides: Sides) -> bytes:
     return content
 
 
-class Merged(NamedTuple):  # OBSOLETE
-    content: bytes
-    clashes: list[str]
-
-
-def merge_index(sides: Sides, marker_size: int = 7) -> Merged:  # OBSOLETE
-    return Merged(merged_index(sides), [])
-
-
 def _preamble(sides: Sides) -> set[str]:
     """Returns the lines of the titles and introductions. They are no labels, unless they retire."""
     heads = [

@@ -87,34 +87,6 @@ class InlineText(NamedTuple):
     has_items: bool
 
 
-class Section(NamedTuple):  # OBSOLETE
-    """A heading and the lines up to the next one; the first section may have no heading."""
-
-    start: int
-    stop: int
-    level: int  # 0 without a heading
-    title: str
-    entries: list[Entry]
-
-
-class Passage(NamedTuple):
-    """A list item with all below it, a paragraph, a table or a fence."""
-
-    start: int
-    lines: list[str]
-    entries: list[Entry]
-
-    @property
-    def is_item(self) -> bool:
-        return LIST_ITEM.match(self.lines[0]) is not None
-
-    @property
-    def is_text(self) -> bool:
-        """Less than half of it lists notes."""
-        listing = sum(entry.stop - entry.start for entry in self.entries)
-        return listing * 2 < len([line for line in self.lines if line.strip()])
-
-
 class Index:
     def __init__(self, document: Document, files: Files, names: Mapping[str, str]) -> None:
         """`names` gives the note that each wiki link's name stands for."""
@@ -176,20 +148,6 @@ class Index:
                     stop += 1
                 stops[block.start] = stop
         return stops
-
-    @cached_property
-    def sections(self) -> list[Section]:
-        document = self.document
-        heads = [(document.body_line, 0, "")]
-        for block in self.outline.blocks:
-            if block.kind is Kind.SECTION:
-                heads.append((block.start, block.level, plain_words(document.lines[block.start])))
-        stops = [start for start, _, _ in heads[1:]] + [len(document.lines)]
-        sections = [
-            Section(start, stop, level, title, self.entries_between(start, stop))
-            for (start, level, title), stop in zip(heads, stops, strict=True)
-        ]
-        return [section for section in sections if section.stop > section.start] or sections
 
     def inline_texts(self) -> Iterator[InlineText]:
         """Yields for each heading the blocks below it of which less than half lists notes."""
@@ -370,19 +328,6 @@ class Index:
         imports = find_imports(self.document)
         offsets = [found.offset for found in imports if self._files.find(found.path)]
         return [self.document.position(offset)[0] - 1 for offset in offsets]
-
-    def blocks(self, section: Section) -> Iterator[Passage]:
-        """Yields what a section says, without its heading, rules, comments and link definitions."""
-        number = section.start
-        while number < section.stop:
-            block = self.outline.owners[number]
-            stop = block.head_stop if block.kind is Kind.LEAD_IN else block.stop
-            if block.kind in _SAYING and number == block.start:
-                lines = self.document.lines[number:stop]
-                yield Passage(number, lines, self.entries_between(number, stop))
-                number = stop
-            else:
-                number += 1
 
     def lines_of(self, entry: Entry) -> list[str]:
         return self.document.lines[entry.start : self.block_stop(entry)]

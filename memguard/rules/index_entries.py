@@ -202,18 +202,15 @@ def index_inline_content(repo: Repository, focus: Focus) -> Iterator[Finding]:
 
 
 def _sections_with_content(index: Index) -> Iterator[Finding]:
-    for section in index.sections:
-        blocks = [block for block in index.blocks(section) if block.is_text]
-        lines = [line for block in blocks for line in block.lines]
-        has_facts = any(block.is_item for block in blocks)
-        if has_facts or sum(map(len, lines)) > _SHORT_INTRODUCTION:
+    for title, start, lines, has_items in index.inline_texts():
+        if has_items or sum(map(len, lines)) > _SHORT_INTRODUCTION:
             yield Finding(
                 index.path,
-                blocks[0].start + 1,
+                start + 1,
                 f"{counted(len(lines), 'line')} of content in the index, from "
                 f"{quoted(lines[0], 60)}; each conversation pays for it",
                 Remedy("move it to a note, and leave one line that links the note"),
-                subject=section.title,
+                subject=title,
             )
 
 

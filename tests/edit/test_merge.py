@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support import INDEX, STORE, entry, note, store
+from tests.support import INDEX, STORE, built_once, entry, note, store
 
 BASE = entry("a") + entry("b") + entry("c")
 
@@ -19,6 +19,7 @@ def diverge(repo, ours, theirs):
 
 
 @pytest.fixture
+@built_once
 def driven(repo):
     assert repo.run("init", "--merge-driver").status == 0
     (repo.root / ".git/hooks/pre-commit").unlink()

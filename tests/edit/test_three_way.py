@@ -204,7 +204,7 @@ def test_seeded_branches_merge_under_git(repo, has_driver):
     if has_driver:
         assert repo.run("init", "--merge-driver").status == 0
         (repo.root / ".git/hooks/pre-commit").unlink()
-    for seed in range(5):
+    for seed in range(sample_size(5)):
         base, ours, theirs = seeded_versions(seed, ADDITIONS)
         repo.commit({INDEX: base})
         repo.git("switch", "--quiet", "--force-create", "other")

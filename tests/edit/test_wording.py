@@ -45,11 +45,11 @@ def test_an_added_description(repo, body, summary, description):
     body += "\nSome text.\n"
     line = f"- [Kiln](kiln-api.md) — {summary}\n" if summary else "- [Kiln](kiln-api.md)\n"
     repo.write(store("oven") | {NOTE: body, INDEX: entry("oven") + line})
-    said = repo.run("fix").out
+    repo.run("fix")
     if description:
         assert f"\ndescription: {description}\n" in repo.read(NOTE)
     else:
-        assert (repo.read(NOTE), "field-missing" in said) == (body, True)
+        assert (repo.read(NOTE), "field-missing" in repo.rules("--advice")) == (body, True)
 
 
 def test_an_entry_without_a_summary_is_reported(repo):

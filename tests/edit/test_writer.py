@@ -30,6 +30,7 @@ def all_lines(repo):
 
 @posix
 @pytest.mark.parametrize("moment", range(1, 4))
+@pytest.mark.slow
 def test_a_fold_that_is_killed_before_any_of_its_writes(repo, moment):
     repo.commit(store(*(f"n{number}" for number in range(400))))
     before = all_lines(repo)
@@ -68,6 +69,7 @@ def test_a_full_disk_stops_a_move_before_anything_changes(repo, command):
 @posix
 @pytest.mark.parametrize("command", COMMANDS_THAT_MOVE)
 @pytest.mark.parametrize("victim", ["big.md", "old.md", "MEMORY.md"])
+@pytest.mark.slow
 def test_a_second_run_finishes_a_move_that_was_killed(repo, tmp_path, command, victim):
     repo.commit(store("old", "new", big=f"See [it](old.md) in `{STORE}`.\n") | {"lefthook.yml": ""})
     undisturbed = repo.clone(tmp_path / "undisturbed")
