@@ -73,11 +73,7 @@ class ClaudeCode(Client):
         stores: Sequence[str],
         documents: Collection[str],
     ) -> set[str]:
-        from memguard.clients.claude import subagents
-
-        affected = set(filter(subagents.subagent_scope, stores))
-        if affected and not subagents.may_change_a_plugins_agent(snapshot, touched):
-            affected.clear()
+        affected: set[str] = set()
         if stores and _may_change_what_loads(snapshot, touched):
             affected.update(stores)
         if any(path.endswith(ENDINGS) for path in touched):

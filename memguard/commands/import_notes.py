@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memguard.clients.claude.settings import home_memory
 from memguard.commands.options import add_store
-from memguard.commands.writing import say_edits, say_notices, telling_of_partial_writes
+from memguard.commands.writing import say_edits, say_notices
 from memguard.display.quoting import counted, printable
 from memguard.edit.edits import Edit, Notice
 from memguard.edit.safety import check_edits
@@ -36,8 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    with telling_of_partial_writes():
-        done = write(lambda: _plan(args))
+    done = write(lambda: _plan(args))
     say_edits(done.edits)
     say_notices(done.notices)
     advice = " Read them before you commit them." if done.notes_copied else ""

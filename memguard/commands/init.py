@@ -4,7 +4,7 @@ import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from memguard.commands.writing import say_edits, telling_of_partial_writes
+from memguard.commands.writing import say_edits
 from memguard.display.quoting import counted, git_add, listed, printable
 from memguard.display.terminal import runnable
 from memguard.edit.diff import unified_diff
@@ -72,7 +72,7 @@ def run(args: Namespace) -> int:
         return plan.work(plan)
 
     finish = _show if args.dry_run else _finish
-    with telling_of_partial_writes(), writing(plan_work, dry_run=args.dry_run) as plan:
+    with writing(plan_work, dry_run=args.dry_run) as plan:
         finish(plan)
     if (main := plan.main_checkout) and not main.is_empty:
         print(f"\nIn the main checkout, {printable(main.git.root)}, whose settings apply here:")

@@ -1,4 +1,4 @@
-"""What the move of a store to `.agents/memory` leaves in other clones and on other branches."""
+"""What the move of a store to `.agents/memory` leaves in other clones."""
 
 import os
 
@@ -31,12 +31,6 @@ def how_to_move_leftovers(folder: str) -> str:
 def has_moved(checkout: Snapshot, store: str) -> bool:
     """Whether this checkout has its index in `.agents/memory`, and none in the old folder."""
     return _has_index(checkout, EVERYWHERE_STORE) and not _has_index(checkout, store)
-
-
-def predates_move(checkout: Snapshot, main_checkout: Snapshot, store: str) -> bool:
-    """Whether a worktree's branch lacks a move that the main checkout has."""
-    is_still_here = _has_index(checkout, store) and not _has_index(checkout, EVERYWHERE_STORE)
-    return is_still_here and has_moved(main_checkout, store)
 
 
 def _has_index(snapshot: Snapshot, store: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from memguard.clients import claude_code
 from memguard.clients.claude import settings
-from memguard.clients.claude.stores import introduction_of, plugin_switches, starting_folders
+from memguard.clients.claude.stores import introduction_of, starting_folders
 from memguard.clients.claude.subagents import find_agent, folder_of_agent
 from memguard.clients.claude_code import FALLBACK_FILE, IMPORT_HOPS
 from memguard.clients.imports import Reader, import_line
@@ -152,13 +152,7 @@ def _for_subagent(repo: Repository, store: Store) -> Finding:
         is_told_to_read_it = not agent.memory and definition and index in definition.text
         cause, remedy = f"{quoted(agent.path)} has no {line}", f"put {line} in its front matter"
         return _finding(store, cause, remedy, level if is_told_to_read_it else "warning")
-    is_on = plugin_switches(repo.snapshot, store.path).get(agent.plugin)
-    if is_on or not agent.plugin:
-        return _finding(store, "`autoMemoryEnabled` is false", "take that setting out")
-    cause = f"{settings.SHARED} does not enable {quoted(agent.plugin)}, this subagent's plugin"
-    found = _finding(store, cause, "set the plugin to true under `enabledPlugins` there")
-    # A team may leave it to each person to enable a plugin.
-    return found._replace(at_most="advice" if is_on is None else "error", is_minor=True)
+    return _finding(store, "`autoMemoryEnabled` is false", "take that setting out")
 
 
 def _stray_store(reader: Reader, store: Store) -> Finding | None:

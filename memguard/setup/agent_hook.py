@@ -9,15 +9,13 @@ only what the two shells share, and always ends with status 0.
 
 import os
 import re
-import shlex
 import shutil
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 from memguard.clients.claude.settings import LOCAL, SHARED, command_line, items
-from memguard.display.quoting import printable, quoted
+from memguard.display.quoting import printable
 from memguard.setup.client_settings import read_settings, set_setting
-from memguard.setup.installed import PATH_SETTING
+from memguard.setup.installed import PATH_SETTING, commands_in
 from memguard.setup.plan import SetupPlan
 
 # Each event of the client that the hook answers, with the tools around which it is asked.
@@ -30,17 +28,14 @@ EVENTS = {
 }
 _TIMEOUT = 30  # In seconds. The hook gives up by itself before that.
 _ENDING = "; exit 0"
-_SEPARATORS = ";&|()\n"
-_MEMGUARD = re.compile(r"(?:.*[/\\])?memguard(?:\.\w+|@\S+)?")
-_HARMLESS_ENDING = re.compile(r"\s*(?:;|\|\|)\s*(?:exit 0|true)[;\s]*$")
-# A `#` starts a comment only at the start of a word, and outside quotes.
-_QUOTATION_OR_COMMENT = re.compile(r"""("[^"]*"|'[^']*')|(?<!\S)#.*""")
-_ASSIGNMENT = re.compile(r"\w+=.*", re.DOTALL)
-_MESSAGES = ("echo", "printf", "Write-Host", "Write-Output", "Write-Error")
-_BEFORE_A_PROGRAM = ("{", "!", "if", "then", "else", "exec", "command")
-_PREPARATIONS = ("cd", "export", "source", ".")
+# The command of a release first finds memguard, and keeps it in a variable.
+_PROGRAM = r"(?<![\w-])memguard(?:\.\w+|@\S+)?|\bmemguard\b.*\$\w+"
+_CALL = re.compile(rf"""(?m)(?:{_PROGRAM})["']? +hook *(?:$|[;&|)>'"\d])""")
+# Such as `uv run memguard hook`. It does nothing else, and works from any folder.
+_WITH_A_LAUNCHER = re.compile(r"(?!exec )((?:[\w-]+ )*memguard hook)(?:;| ?(?:;|\|\|) exit 0)?")
 _APOSTROPHES = "'‘’‚‛"  # PowerShell takes each of these for a single quote.
 _NEEDS_QUOTES = re.compile(rf"[{_APOSTROPHES}]+|[^\w/:.{_APOSTROPHES}-]+")
+_QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
 
 
 class _Registration(NamedTuple):
@@ -56,18 +51,12 @@ class _Registration(NamedTuple):
 def register_for_the_team(plan: SetupPlan) -> None:
     """Adds the events that the shared settings lack."""
     registered = _registrations(plan, SHARED)
-    # Someone who runs memguard in a way of their own needs that for every event.
-    own = registered[0].command if registered else _command()
-    hook = {"type": "command", "command": _safe_copy(own), "timeout": _TIMEOUT}
-    missing = [event for event in EVENTS if all(found.event != event for found in registered)]
-    for event in missing:
-        _add(plan, SHARED, event, EVENTS[event], hook)
-    if missing and hook["command"] == _command() and program_of(own) != "memguard":
-        plan.remarks.append(
-            "Your own command for the agent's hook could not be copied safely, so the other events "
-            f"run the `memguard` on PATH. Edit them in {SHARED} if they need "
-            f"{quoted(program_of(own))}."
-        )
+    # Someone who runs memguard through a launcher needs that for every event.
+    command = _copy_of(registered[0].command) if registered else _command()
+    hook = {"type": "command", "command": command, "timeout": _TIMEOUT}
+    for event, tools in EVENTS.items():
+        if all(found.event != event for found in registered):
+            _add(plan, SHARED, event, tools, hook)
 
 
 def register_in_this_clone(plan: SetupPlan) -> None:
@@ -84,44 +73,34 @@ def register_in_this_clone(plan: SetupPlan) -> None:
     command = _command(program or "memguard")
     ours = {_command(), _command(plan.git.setting(PATH_SETTING) or "memguard")}
     for found in local:
-        if found.command != command and (found.command in ours or _has_dead_path(found.command)):
+        is_dead = _is_ours_with_a_path(found.command) and not finds_its_program(found.command)
+        if found.command != command and (found.command in ours or is_dead):
             set_setting(owner, LOCAL, [*found.keys, "command"], command, "updates `memguard hook`")
     for found in shared:
         if all(found.event != other.event for other in local):
-            copy = _safe_copy(found.command)
-            # A path in the team's own command would lead nowhere from a subfolder.
-            if copy == _command() or re.search(r"[/\\$]", copy):
-                copy = command
+            copy = _copy_of(found.command)
             # Without `args` a shell runs it, and only a shell can end it with status 0.
             hook = {key: value for key, value in found.hook.items() if key != "args"}
-            _add(owner, LOCAL, found.event, found.matcher, hook | {"command": copy})
+            _add(
+                owner,
+                LOCAL,
+                found.event,
+                found.matcher,
+                hook | {"command": command if copy == _command() else copy},
+            )
 
 
 def runs_the_hook(command: str) -> bool:
     """Whether a command runs the hook. A comment or a message that speaks of it does not."""
-    return bool(program_of(command))
-
-
-def program_of(command: str) -> str:
-    """The program by which a command runs the hook, such as `uv`. It is "" if none does."""
-    for words in _simple_commands(command):
-        if _calls_the_hook(words, command):
-            return next(word for word in words if word not in _BEFORE_A_PROGRAM)
-        for flag, script in pairwise(words):
-            if flag in ("-c", "-lc", "-Command") and (program := program_of(script)):
-                return program
-    return ""
+    return _is_ours_with_a_path(command) or _CALL.search(commands_in(command)) is not None
 
 
 def finds_its_program(command: str) -> bool:
-    """False if the shell surely lacks the program by which a command runs the hook."""
-    activates = any(words[0] in ("source", ".") for words in _simple_commands(command))
-    if activates or re.search(r"\bPATH=", _without_comments(command)):
-        return True
-    program = os.path.expanduser(program_of(command))
-    # Only the client's shell can tell where a variable or a relative path leads.
-    is_relative_path = os.path.dirname(program) and not os.path.isabs(program)
-    return bool("$" in program or is_relative_path or shutil.which(program))
+    """Whether the shell has a command's program. One that is more than a plain call is trusted."""
+    if _is_ours_with_a_path(command) or _WITH_A_LAUNCHER.fullmatch(command):
+        program = command.removesuffix(f" hook{_ENDING}") if "/" in command else command.split()[0]
+        return shutil.which(_QUOTED.sub(r"\1\2", program)) is not None
+    return True
 
 
 def _registrations(plan: SetupPlan, path: str) -> list[_Registration]:
@@ -141,10 +120,11 @@ def _add(plan: SetupPlan, path: str, event: str, tools: object, hook: dict[str, 
     set_setting(plan, path, ["hooks", event], group, "registers `memguard hook`", appends=True)
 
 
-def _has_dead_path(command: str) -> bool:
-    """Whether `init` wrote this command for a memguard that has since been removed."""
-    program = program_of(command)
-    return command == _command(program) and os.path.isabs(program) and not shutil.which(program)
+def _is_ours_with_a_path(command: str) -> bool:
+    """Whether this is the command that `init` writes for a memguard that is not on PATH."""
+    program = _QUOTED.sub(r"\1\2", command.removesuffix(f" hook{_ENDING}"))
+    is_named = os.path.basename(program) in ("memguard", "memguard.exe", "memguard.EXE")
+    return is_named and os.path.isabs(program) and command == _command(program)
 
 
 def _program_outside_path(plan: SetupPlan) -> str:
@@ -169,49 +149,7 @@ def _command(program: str = "memguard") -> str:
     return f"{_NEEDS_QUOTES.sub(quote, program)} hook{_ENDING}"
 
 
-def _safe_copy(command: str) -> str:
-    """A team's own way to run the hook, made to end with status 0.
-
-    A command that does more than that is meant for its own event, so ours stands in for it.
-    """
-    command = _HARMLESS_ENDING.sub("", command).strip().rstrip("; ")
-    *before, last = _simple_commands(command) or [[]]
-    only_prepares = all(words[0] in _PREPARATIONS for words in before)
-    # After `exec`, a comment or an `&`, the ending would not be reached, or not be valid.
-    has_a_comment = _without_comments(command) != command
-    can_go_on = not ("exec" in last or has_a_comment or command.endswith("&"))
-    if only_prepares and can_go_on and _calls_the_hook(last, command):
-        return command + _ENDING
-    return _command()
-
-
-def _without_comments(script: str) -> str:
-    return _QUOTATION_OR_COMMENT.sub(lambda found: found[1] or "", script)
-
-
-def _calls_the_hook(words: list[str], command: str) -> bool:
-    for word, following in pairwise(words):
-        # A command may first find memguard and keep it in a variable.
-        is_found_first = word.startswith("$") and "/" not in word and "memguard" in command
-        if following == "hook" and (_MEMGUARD.fullmatch(word) or is_found_first):
-            return True
-    return False
-
-
-def _simple_commands(command: str) -> list[list[str]]:
-    """The words of each command in a script, without assignments, comments and messages."""
-    lexer = shlex.shlex(_without_comments(command), posix=True, punctuation_chars=_SEPARATORS)
-    lexer.commenters = ""  # It would also take a `#` inside a word, as in a URL, for a comment.
-    lexer.whitespace, lexer.whitespace_split = " \t\r", True
-    lexer.escape = ""  # A path on Windows has backslashes.
-    try:
-        tokens = list(lexer)
-    except ValueError:  # A quote is left open.
-        return []
-    commands: list[list[str]] = [[]]
-    for token in tokens:
-        if not token.strip(_SEPARATORS):
-            commands.append([])
-        elif commands[-1] or not _ASSIGNMENT.fullmatch(token):
-            commands[-1].append(token)
-    return [words for words in commands if words and not set(words).intersection(_MESSAGES)]
+def _copy_of(command: str) -> str:
+    """A team's command, made to end with status 0, or ours if theirs is more than a plain call."""
+    plain = _WITH_A_LAUNCHER.fullmatch(command)
+    return plain[1] + _ENDING if plain else _command()

@@ -10,13 +10,11 @@ from memguard.clients.claude.settings import (
     Values,
     effective,
     parse_object,
-    shares_local_settings,
     strings,
 )
 from memguard.display.quoting import printable, quoted
 from memguard.errors import MemguardError, UnreadableError
 from memguard.git.snapshot import work_tree
-from memguard.memory.after_move import predates_move
 from memguard.places import EVERYWHERE_STORE
 from memguard.setup.installed import FOLDER_KEY
 from memguard.setup.json_text import with_value, without_key
@@ -66,26 +64,16 @@ def plan_for_main_checkout(plan: SetupPlan) -> SetupPlan | None:
 def save_into(plan: SetupPlan, store: str) -> bool:
     """Makes the store the client's own memory folder. Returns False if nothing changes."""
     owner = plan.settings_owner
-    if owner is not plan and predates_move(plan.snapshot, owner.snapshot, store):
+    if owner is not plan and not owner.snapshot.is_taken_on_disk(f"{store}/MEMORY.md"):
         plan.tasks.append(
-            f"This branch predates the move of the store to {EVERYWHERE_STORE}. To save notes "
-            "here, merge the main checkout's branch into it."
-        )
-    elif owner is not plan and not owner.snapshot.is_taken_on_disk(f"{store}/MEMORY.md"):
-        plan.tasks.append(
-            "This is a linked worktree, which shares the main checkout's local settings, and its "
-            f"folder is temporary. So the agent saves to the home folder until {printable(store)} "
-            f"is merged, and you run `memguard init` in {printable(owner.git.root)}."
+            "This worktree shares the local settings of the main checkout, which has no "
+            f"{printable(store)}. Merge until both have the same store, and then run "
+            f"`memguard init` in {printable(owner.git.root)}."
         )
     elif _can_take_a_path(plan):
         folder = os.path.normpath(os.path.join(owner.git.root, store))
         message = "makes this clone's agent save into the store"
         set_setting(owner, LOCAL, [FOLDER_KEY], folder, message)
-        if effective(owner.snapshot).get("autoMemoryEnabled") is False:
-            plan.remarks.append(
-                "`autoMemoryEnabled` is false: the agent will read the notes, and save none by "
-                "itself."
-            )
     return owner.real(LOCAL) in owner.edits
 
 
@@ -93,11 +81,6 @@ def save_everywhere(plan: SetupPlan, may_edit_shared: bool) -> bool:
     """Lets the agent write into each checkout's own store. Returns False if nothing changes."""
     if may_edit_shared:
         _unset_memory_folder(plan, SHARED)
-    elif FOLDER_KEY in read_settings(plan, SHARED):
-        plan.tasks.append(
-            f"{SHARED} sets `{FOLDER_KEY}`, which sends notes to another folder. "
-            "`memguard init --everywhere` removes it."
-        )
     if not _can_take_a_path(plan):
         return False
     owner = plan.settings_owner
@@ -133,16 +116,6 @@ def former_store(plan: SetupPlan) -> str:
     if isinstance(folder, str) and Path(folder).is_relative_to(plan.git.root):
         return Path(folder).relative_to(plan.git.root).as_posix()
     return ""
-
-
-def tell_of_subfolders(plan: SetupPlan) -> None:
-    """Says so if an agent that starts in a subfolder will not read the new local settings."""
-    main = plan.git.main_checkout()
-    if plan.real(LOCAL) in plan.edits and not shares_local_settings(main.root if main else ""):
-        plan.remarks.append(
-            f"Here the client reads {LOCAL} only if it starts at the repository root. "
-            "`memguard status` tells what an agent in a subfolder lacks, and how to fix that."
-        )
 
 
 def _unset_memory_folder(plan: SetupPlan, path: str) -> None:

@@ -20,10 +20,10 @@ from memguard.markdown import yaml_editor
 from memguard.markdown.document import Document
 from memguard.setup.installed import (
     CONFIG,
-    HOOK_COMMANDS,
     PATH_SETTING,
     PreCommitConfig,
     hook_script,
+    name_of_runner,
     other_hook_runner,
     runs_memguard,
     runs_pre_commit,
@@ -32,10 +32,6 @@ from memguard.setup.installed import (
 from memguard.setup.plan import SetupPlan
 from memguard.setup.source import Source
 
-_HOOK_TYPES = (
-    *("pre-commit", "pre-merge-commit", "pre-push", "pre-rebase", "prepare-commit-msg"),
-    *("commit-msg", "post-checkout", "post-commit", "post-merge", "post-rewrite"),
-)
 _FIND_MEMGUARD = f'm=$(command -v memguard || git config {PATH_SETTING}) && [ -x "$m" ]'
 _SKIPPED = 'echo "memguard is not installed; skipped"'
 _SCRIPT = f"""\
@@ -49,6 +45,20 @@ _MERGE_DRIVER = (
     "{ ! grep -q '^<<<<<<*< ours' %A && "
     "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B; } || exit 1"
 )
+_COMMENT = " # fixes and checks; memguard-validate only checks, and never edits"
+# What a local hook does depends on its `entry`, and not on its id.
+_LOCAL_COMMENT = " # fixes and checks; `check --auto` (memguard-validate) never edits"
+_LOCAL_HOOK = {
+    "id": "memguard",
+    "name": "memguard",
+    "entry": f"sh -c '{_FIND_MEMGUARD} || {{ {_SKIPPED}; exit 0; }}; "
+    """exec "$m" pre-commit --auto'""",
+    "language": "system",
+    "always_run": True,
+    "pass_filenames": False,
+    "verbose": True,  # pre-commit hides the warnings of a hook that passes.
+    "stages": ["pre-commit", "pre-merge-commit", "manual"],
+}
 _OUR_PRE_COMMIT = [sys.executable, "-P", "-m", "pre_commit"]
 # pre-commit builds the hooks' environment with its own Python. These are the floors of our hooks.
 _IS_NEW_ENOUGH = """\
@@ -63,32 +73,25 @@ def add_hook(plan: SetupPlan, source: Source | None) -> None:
     """Adds our hook to pre-commit's settings, unless it is there or another tool is in charge."""
     if other_hook_runner(plan) or PreCommitConfig(plan).ours:
         return
-    item = _repository(source, ["memguard"])
-    edited = yaml_editor.with_item(plan.text(CONFIG), ["repos"], item)
-    if not _write_config(plan, edited, "runs memguard before each commit"):
+    edited = yaml_editor.with_item(plan.text(CONFIG), ["repos"], _repository(source))
+    if not _write_config(plan, edited, source, "runs memguard before each commit"):
         plan.tasks.append(
-            f"{CONFIG} cannot be edited safely. Add this to its `repos`:\n\n{_shown(item)}\n"
+            f"{CONFIG} cannot be edited safely. Add this to its `repos`:\n\n{_shown(source)}\n"
         )
 
 
 def take_hooks_from(plan: SetupPlan, source: Source) -> None:
-    """Swaps the local hooks that `init` wrote for the source's. Others are the team's choice."""
+    """Swaps the local hook that `init` wrote for the source's. Others are the team's choice."""
     for place, present in PreCommitConfig(plan).ours.items():
-        if present.get("repo") != "local":
-            if (present.get("repo"), present.get("rev")) != (source.url, source.ref):
-                plan.remarks.append(
-                    f"{CONFIG} keeps its own `repo` and `rev` for the hooks; edit them there."
-                )
-            continue
-        named = [hook.get("id") for hook in present["hooks"] if isinstance(hook, dict)]
-        ids = [name for name in HOOK_COMMANDS if name in named] or ["memguard"]
-        item, edited = _repository(source, ids), None
-        if present == _repository(None, ids):
-            edited = yaml_editor.with_value(plan.text(CONFIG), ["repos", place], item)
-        if not _write_config(plan, edited, "takes the hooks from the source, not from each clone"):
+        edited = None
+        if present == _repository(None):
+            text = plan.text(CONFIG).replace(_LOCAL_COMMENT, "")  # The editor drops no comment.
+            edited = yaml_editor.with_value(text, ["repos", place], _repository(source))
+        is_current = (present.get("repo"), present.get("rev")) == source
+        if not (is_current or _write_config(plan, edited, source, "takes the source's hook")):
             plan.remarks.append(
-                f"{CONFIG} has local hooks of your own, which stay. With these in their place, "
-                f"teammates need not install memguard:\n\n{_shown(item)}\n"
+                f"{CONFIG} keeps its own hooks for memguard. To take the source's, put this in "
+                f"their place:\n\n{_shown(source)}\n"
             )
 
 
@@ -103,7 +106,7 @@ def activate_hook(plan: SetupPlan) -> None:
     if runs_memguard(script) or (config.ours and runs_pre_commit(script)):
         return
     lines = "pre-commit run || exit 1" if config.ours else _SCRIPT
-    tool = next((name for name in ("lefthook", "husky") if name in runner), "core.hooksPath")
+    tool = name_of_runner(runner)
     if tool == "lefthook":
         lines = _LEFTHOOK_COMMAND + textwrap.indent(lines, " " * 8)
     shown = textwrap.indent(lines, "    ")
@@ -154,36 +157,29 @@ def install_git_hooks(git: Git, stages: list[str]) -> None:
         raise MemguardError(f"`pre-commit install` failed: {failure}")
 
 
-def _repository(source: Source | None, ids: list[str]) -> dict[str, Any]:
-    """Our item of `repos`. Without a source, the hooks run the memguard that a clone has."""
+def _repository(source: Source | None) -> dict[str, Any]:
+    """Our item of `repos`. Without a source, the hook runs the memguard that a clone has."""
     if source:
-        return {"repo": source.url, "rev": source.ref, "hooks": [{"id": name} for name in ids]}
-    return {"repo": "local", "hooks": list(map(_local_hook, ids))}
+        return {"repo": source.url, "rev": source.ref, "hooks": [{"id": "memguard"}]}
+    return {"repo": "local", "hooks": [_LOCAL_HOOK]}
 
 
-def _local_hook(name: str) -> dict[str, Any]:
-    command = HOOK_COMMANDS[name]
-    script = f'{_FIND_MEMGUARD} || {{ {_SKIPPED}; exit 0; }}; exec "$m" {command} --auto'
-    hook: dict[str, Any] = {"id": name, "name": name.replace("-", " ")}
-    hook |= {"entry": f"sh -c '{script}'", "language": "system"}
-    hook |= {"always_run": True, "pass_filenames": False}
-    if command not in ("format", "index"):
-        hook["verbose"] = True  # pre-commit hides the warnings of a hook that passes.
-    stages = [] if command == "fix" else ["pre-commit", "pre-merge-commit"]
-    return hook | {"stages": [*stages, "manual"]}
-
-
-def _write_config(plan: SetupPlan, edited: str | None, message: str) -> bool:
+def _write_config(plan: SetupPlan, edited: str | None, source: Source | None, message: str) -> bool:
     """Plans the editor's result, if it has one, with the file's own line ends."""
     if edited is not None:
         document = plan.read(CONFIG) or Document(CONFIG, b"")
-        lines = edited.removesuffix("\n").split("\n")
+        lines = _with_comment(edited, source).removesuffix("\n").split("\n")
         plan.write(CONFIG, document.spliced(line_changes(document.lines, lines)), message)
     return edited is not None
 
 
-def _shown(item: dict[str, Any]) -> str:
-    return textwrap.indent(yaml_editor.dump([item]), "    ")
+def _shown(source: Source | None) -> str:
+    return textwrap.indent(_with_comment(yaml_editor.dump([_repository(source)]), source), "    ")
+
+
+def _with_comment(text: str, source: Source | None) -> str:
+    comment = _COMMENT if source else _LOCAL_COMMENT
+    return re.sub(r"(?m)- +id: memguard$", lambda found: found[0] + comment, text)
 
 
 def _plan_missing_git_hooks(plan: SetupPlan, config: PreCommitConfig) -> None:
@@ -193,12 +189,7 @@ def _plan_missing_git_hooks(plan: SetupPlan, config: PreCommitConfig) -> None:
     its own name stops working there.
     """
     folder = os.path.join(plan.git.common_dir, "hooks")
-    stages = ["pre-commit"]
-    if not runs_pre_commit(plan.look_into(f"{folder}/pre-commit")):
-        stages += (stage for stage in _HOOK_TYPES if stage in config.hook_types)
-    if config.runs_us_at("pre-merge-commit") and not config.runs_others_at_merges:
-        stages.append("pre-merge-commit")
-    for stage in dict.fromkeys(stages):
+    for stage in ["pre-commit", "pre-merge-commit"] if config.wants_merge_hook else ["pre-commit"]:
         path = os.path.join(folder, stage)
         script = hook_script(plan, path)
         left_alone = f"Your own hook {printable(os.path.relpath(path))} was left as it is"
@@ -231,14 +222,11 @@ def _needs_our_pre_commit(git: Git, stage: str, has_failed: bool) -> bool:
 
 def _install(program: list[str], git: Git, stages: list[str]) -> str:
     """Runs `pre-commit install`. Returns the error, or ""."""
-    if others := [f"--hook-type={stage}" for stage in stages if stage != "pre-merge-commit"]:
-        failure = _run([*program, "install", *others], git.root)
-        if failure:
-            return failure
-    if "pre-merge-commit" in stages:
+    for stage in stages:
         # A branch from before the set-up has no settings, and must still be able to merge.
-        flags = ["-t", "pre-merge-commit", "--allow-missing-config"]
-        return _run([*program, "install", *flags], git.root)
+        flags = ["--allow-missing-config"] if stage == "pre-merge-commit" else []
+        if failure := _run([*program, "install", "--hook-type", stage, *flags], git.root):
+            return failure
     return ""
 
 

@@ -1,11 +1,12 @@
-"""Plans `memguard import`: which notes may come from a home folder, with their index lines."""
+"""The notes in someone's home folder: which of them wait there, and how `import` copies them."""
 
 import os
 import posixpath
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from memguard.clients.claude.settings import home_memory, is_usable, merged, settings_for
-from memguard.display.quoting import counted, quoted
+from memguard.display.quoting import counted
 from memguard.edit.edits import Edit, Notice
 from memguard.edit.index.add import KEPT_OUT, entries_for
 from memguard.git.scope import Scope
@@ -18,9 +19,52 @@ from memguard.memory.repository import Repository
 from memguard.memory.retired import is_in_dot_folder
 from memguard.memory.settings import Settings
 from memguard.memory.store import Store
-from memguard.secrets.scan import find_secrets, mask_excerpt
+from memguard.secrets.scan import find_secrets
 
 _TEXT = (Kind.ITEM, Kind.ROW, Kind.PARAGRAPH, Kind.LEAD_IN, Kind.CODE, Kind.HTML)
+
+
+class UnimportedNotes(NamedTuple):
+    folder: str
+    notes: int  # `import` would copy these.
+    held_back: int  # It would leave these, such as personal ones.
+    edited: list[str]  # The store has these too, but they have changed here since they came in.
+    listed_twice: int  # The agent gets these from the store's index, and from this folder's.
+
+
+def unimported_notes(repo: Repository, store: Store | None) -> list[UnimportedNotes]:
+    """Returns what waits in this repository's home folder, if anything does."""
+    snapshot, folder = repo.snapshot, home_memory(repo.snapshot)
+    names = outside_git(folder, [""]).files.keys() - {"MEMORY.md"}
+    if store is None or not names:
+        return [UnimportedNotes(folder, len(names), 0, [], 0)] if names else []
+    real = os.path.realpath(folder)
+    source = _as_store(real, repo.settings)
+    notes = {posixpath.join(store.path, source.relative(p)): n for p, n in source.notes.items()}
+    # A note that came in once, and was then retired or deleted, is not waiting.
+    lacking = {path for path in notes if not snapshot.is_taken_on_disk(path)}
+    lacking -= repo.history.gone_paths
+    planned = plan_import(repo, store, real, personal=False) if lacking else ()
+    copied = lacking.intersection(item.path for item in planned if isinstance(item, Edit))
+    edited = [store.relative(p) for p, note in notes.items() if _is_newer(repo, source, note, p)]
+    twice = [p for p, note in notes.items() if note.path in source.indexed and p in store.indexed]
+    is_the_store = real == os.path.realpath(os.path.join(snapshot.root, store.path))
+    if is_the_store or not (repo.loading(store).loads_whole and _goes_on_loading(snapshot, real)):
+        twice = []
+    found = UnimportedNotes(folder, len(copied), len(lacking - copied), edited, len(twice))
+    return [found] if lacking or edited or twice else []
+
+
+def _is_newer(repo: Repository, source: Store, note: Note, path: str) -> bool:
+    """Whether a note in the home folder was edited after its copy came into the store."""
+    copy = repo.snapshot.read_uncommitted(path)
+    if copy is None or not _differs(copy, note):
+        return False
+    # A checkout renews the copy's time, so its commits count too. Git rounds their times down.
+    times: list[float] = [change.commit.time + 1 for change in repo.history.changes_of(path)]
+    times.append(os.path.getmtime(os.path.join(repo.snapshot.root, path)))
+    at_home = os.path.join(home_memory(repo.snapshot), source.relative(note.path))
+    return os.path.getmtime(at_home) > min(times)
 
 
 def waiting_at_home(snapshot: Snapshot, store: str) -> int:
@@ -35,7 +79,7 @@ def plan_import(
     repo: Repository, store: Store, folder: str, personal: bool
 ) -> Iterator[Edit | Notice]:
     """Copies the notes of `folder`, with their entries. A notice has its file's path in there."""
-    source = as_store(folder, repo.settings)
+    source = _as_store(folder, repo.settings)
     for path, reason in source.unreadable.items():
         yield Notice(source.relative(path), f"not copied: {reason}")
 
@@ -49,7 +93,7 @@ def plan_import(
         path = posixpath.join(store.path, relative)
         present = repo.snapshot.read_uncommitted(store.files.in_other_case(path) or path)
         if present is not None:
-            if differs(present, note):
+            if _differs(present, note):
                 yield Notice(relative, "not copied: the store has a different note of this name")
             continue
         if reason := _reason_to_hold_back(note, personal):
@@ -88,11 +132,11 @@ def _goes_on_loading(snapshot: Snapshot, folder: str) -> bool:
     return not is_replaced and folder == os.path.realpath(home_memory(snapshot))
 
 
-def differs(copy: bytes, note: Note) -> bool:
+def _differs(copy: bytes, note: Note) -> bool:
     return copy.decode("utf-8-sig", "replace").split() != note.document.text.split()
 
 
-def as_store(folder: str, settings: Settings) -> Store:
+def _as_store(folder: str, settings: Settings) -> Store:
     parent, name = os.path.split(folder)
     settings = Settings(types=settings.types, unindexed=settings.unindexed)
     return Repository(Scope(outside_git(parent, [name])), settings, [name]).stores[0]
@@ -111,16 +155,10 @@ def _listed_only_as_retired(source: Store) -> set[str]:
 def _text_left_behind(source: Store) -> Iterator[Notice]:
     """Counts the lines of each index that are no entries, and so are not copied."""
     for index in source.indexes.values():
-        lines = index.document.lines
         in_entries = {line for entry in index.entries for line in range(entry.start, entry.stop)}
-        left = [
-            lines[number]
-            for number, block in enumerate(index.outline.owners)
-            if block.kind in _TEXT and lines[number].strip() and number not in in_entries
-        ]
-        if left:
-            first_line = mask_excerpt(quoted(left[0], 60), index.document.text)
-            what = f"{counted(len(left), 'line')} of text, from {first_line}"
+        text = {line for line, block in enumerate(index.outline.owners) if block.kind in _TEXT}
+        if left := [line for line in text - in_entries if index.document.lines[line].strip()]:
+            what = f"{counted(len(left), 'line')} of text, from line {min(left) + 1}"
             remedy = "make notes of what the team needs"
             yield Notice(source.relative(index.path), f"not copied: {what}; {remedy}")
 

@@ -73,7 +73,6 @@ def plan_init(scope: Scope, options: InitOptions) -> SetupPlan:
         ignoring.share(plan, "", [SHARED])
     agent_hook.register_in_this_clone(plan)
     ignoring.exclude_local_settings(plan.settings_owner)
-    client_settings.tell_of_subfolders(plan)
     return plan
 
 
@@ -245,10 +244,6 @@ def _add_checks(plan: SetupPlan, options: InitOptions, is_decided: bool) -> None
         git_hooks.add_hook(plan, source)
         if not has_action:
             workflow.add_workflow(plan, source)
-    elif not (has_action or installed.ci_runs_the_command(plan)):
-        command = workflow.command_that_adds_it(plan, source)
-        if command:
-            plan.remarks.append(f"For comments on pull requests, {command} adds a workflow.")
     git_hooks.activate_hook(plan)
 
 

@@ -15,10 +15,8 @@ from typing import Any, Literal, NamedTuple
 
 import yaml
 
-from memguard.clients.claude.settings import LOCAL, SHARED
+from memguard.clients.claude.settings import LOCAL, SHARED, items
 from memguard.clients.claude.stores import find_loadings, introduction_of
-from memguard.display.quoting import printable, quoted
-from memguard.display.terminal import command_line
 from memguard.errors import UnreadableError
 from memguard.git.clone import merge_driver_of
 from memguard.git.history import History
@@ -33,16 +31,8 @@ CONFIG = ".pre-commit-config.yaml"
 WORKFLOWS = ".github/workflows"
 PATH_SETTING = "memguard.path"  # in git's settings, for a memguard that is not on PATH
 FOLDER_KEY = "autoMemoryDirectory"  # in the client's settings
-# The command that each hook id of `.pre-commit-hooks.yaml` runs.
-HOOK_COMMANDS = {
-    "memguard": "pre-commit",
-    "memguard-format": "format",
-    "memguard-index": "index",
-    "memguard-validate": "check",
-    "memguard-fix": "fix",
-}
-
-_INIT = "`memguard init`"
+_HOOK_IDS = ("memguard", "memguard-format", "memguard-index", "memguard-validate", "memguard-fix")
+INIT = "`memguard init`"
 _LEFTHOOK_FILES = [
     f"{dot}lefthook.{ending}" for dot in ("", ".") for ending in ("yml", "yaml", "toml", "json")
 ]
@@ -104,13 +94,13 @@ class PreCommitConfig:
 
     def __init__(self, checkout: Checkout) -> None:
         self._settings = _parsed(checkout.look_into(CONFIG), yaml.safe_load)
-        repositories = _list(self._settings, "repos")
-        self._hooks = [(item, hook) for item in repositories for hook in _list(item, "hooks")]
+        repositories = items(self._settings, "repos")
+        self._hooks = [(item, hook) for item in repositories for hook in items(item, "hooks")]
         # The items of `repos` that run memguard, by their place in that list.
         self.ours: dict[int, dict[str, Any]] = {
             place: item
             for place, item in enumerate(repositories)
-            if any(map(_is_our_hook, _list(item, "hooks")))
+            if any(map(_is_our_hook, items(item, "hooks")))
         }
 
     def runs_us_at(self, stage: str) -> bool:
@@ -118,43 +108,45 @@ class PreCommitConfig:
         for repository, hook in self._hooks:
             default = ["pre-commit", "pre-merge-commit"]
             if _value(repository, "repo") == "local":
-                default = _list(self._settings, "default_stages") or default
+                default = items(self._settings, "default_stages") or default
             elif _value(hook, "id") == "memguard-fix":
                 default = ["manual"]
             if _is_our_hook(hook):
-                stages += _list(hook, "stages") or default
+                stages += items(hook, "stages") or default
         # pre-commit still takes `commit` for `pre-commit`, and `merge-commit` likewise.
         return stage in stages or stage.removeprefix("pre-") in stages
 
     @property
-    def runs_others_at_merges(self) -> bool:
-        """Whether someone else's hook names no stages, and so runs at every installed git hook."""
-        return not _list(self._settings, "default_stages") and any(
-            not _is_our_hook(hook) and not _list(hook, "stages") for _, hook in self._hooks
+    def wants_merge_hook(self) -> bool:
+        """Whether memguard runs at merges, and that git hook would start nobody else's hook."""
+        # A hook that names no stages runs at every git hook that is installed.
+        starts_others = not items(self._settings, "default_stages") and any(
+            not _is_our_hook(hook) and not items(hook, "stages") for _, hook in self._hooks
         )
-
-    @property
-    def hook_types(self) -> list[Any]:
-        """The git hooks that the team asks a plain `pre-commit install` to write."""
-        return _list(self._settings, "default_install_hook_types")
+        return self.runs_us_at("pre-merge-commit") and not starts_others
 
 
 def runs_memguard(script: str) -> bool:
-    return _MEMGUARD.search(_commands_in(script)) is not None
+    return _MEMGUARD.search(commands_in(script)) is not None
 
 
 def runs_pre_commit(script: str) -> bool:
-    return _PRE_COMMIT.search(_commands_in(script)) is not None
+    return _PRE_COMMIT.search(commands_in(script)) is not None
 
 
-def other_hook_runner(checkout: Checkout) -> str:
+def other_hook_runner(checkout: Checkout, stage: str = "pre-commit") -> str:
     """The file in which a tool other than pre-commit keeps what runs before a commit, or ""."""
     if os.path.isdir(os.path.join(checkout.git.root, ".husky")):
-        return ".husky/pre-commit"
+        return f".husky/{stage}"
     for path in filter(checkout.snapshot.is_taken_on_disk, _LEFTHOOK_FILES):
         return path
     folder = checkout.git.setting("core.hooksPath")
-    return f"{folder.rstrip('/')}/pre-commit" if folder else ""
+    return f"{folder.rstrip('/')}/{stage}" if folder else ""
+
+
+def name_of_runner(file: str) -> str:
+    """The tool that reads a file which `other_hook_runner` has returned."""
+    return next((name for name in ("lefthook", "husky") if name in file), "core.hooksPath")
 
 
 def hook_script(checkout: Checkout, path: str, stage: str = "pre-commit") -> str:
@@ -162,8 +154,8 @@ def hook_script(checkout: Checkout, path: str, stage: str = "pre-commit") -> str
     script = checkout.look_into(os.path.expanduser(path))
     if path in _LEFTHOOK_FILES:
         settings = _parsed(script, tomllib.loads if path.endswith(".toml") else yaml.safe_load)
-        script = "\n".join(_lefthook_commands(_value(settings, stage), seen=set()))
-    if names := _PACKAGE_SCRIPT.findall(_commands_in(script)):
+        script = "\n".join(_lefthook_commands(_value(settings, stage)))
+    if names := _PACKAGE_SCRIPT.findall(commands_in(script)):
         scripts = _table(_parsed(checkout.look_into("package.json"), json.loads), "scripts")
         script += "".join(f"\n{scripts.get(name, '')}" for name in names)
     return script
@@ -177,57 +169,32 @@ def has_commit_hook(checkout: Checkout) -> bool:
 
 def git_hook(checkout: Checkout, stage: str) -> Hook:
     """Whether the script that git runs at this stage leads to memguard, and through which tool."""
-    git, config = checkout.git, PreCommitConfig(checkout)
-    path = git.path_of(f"hooks/{stage}")  # This follows core.hooksPath.
-    script = hook_script(checkout, path) if os.access(path, os.X_OK) else ""
-    is_huskys = ".husky" in path.replace(os.sep, "/").split("/")
+    config, runner = PreCommitConfig(checkout), other_hook_runner(checkout, stage)
+    path = checkout.git.path_of(f"hooks/{stage}")  # This follows core.hooksPath.
+    is_executable = os.access(path, os.X_OK)
 
     def leads_to_us(file: str) -> bool:
         commands = hook_script(checkout, file, stage)
         return runs_memguard(commands) or (config.runs_us_at(stage) and runs_pre_commit(commands))
 
-    if script and leads_to_us(path):
-        return Hook("installed", "husky" if is_huskys else _runner_of(script, git))
-    if leads_to_us(f".husky/{stage}"):
-        if script and is_huskys:
-            return Hook("installed", "husky")
-        return Hook("not installed", "husky", "`npx husky`")
-    if any(map(leads_to_us, _LEFTHOOK_FILES)):
-        if "lefthook" in script:
-            return Hook("installed", "lefthook")
-        return Hook("not installed", "lefthook", "`lefthook install`")
-    full_path = os.path.join(git.root, path)
-    if leads_to_us(path):
-        chmod = command_line(["chmod", "+x", os.path.relpath(full_path).replace(os.sep, "/")])
-        return Hook("not installed", "a script that is not executable", quoted(chmod, 10_000))
-    remedy = _how_to_add(checkout, config, stage, os.path.lexists(full_path))
-    if config.runs_us_at(stage):
+    script, tool = checkout.look_into(path), name_of_runner(runner)
+    if is_executable and leads_to_us(path):
+        if runs_memguard(hook_script(checkout, path)):
+            return Hook("installed", tool if runner else "a script of its own")
+        return Hook("installed", "prek" if re.search(r"\bprek\b", script) else "pre-commit")
+    if runner and leads_to_us(runner):
+        if is_executable and tool in path + script:
+            return Hook("installed", tool)
+        return Hook("not installed", tool, f"install the hooks of {tool} in this clone")
+    is_in_config, remedy = config.runs_us_at(stage), ""
+    is_taken = runner or os.path.lexists(path)  # `init` edits nobody's script.
+    if stage == "pre-commit":
+        remedy = f"add what {INIT} prints to your own hook, which must be executable"
+    if not is_taken and (stage == "pre-commit" or config.wants_merge_hook):
+        remedy = INIT
+    if is_in_config:
         return Hook("not installed", "pre-commit", remedy)
     return Hook("not set up", remedy=remedy)
-
-
-def _runner_of(script: str, git: Git) -> str:
-    if not runs_memguard(script):
-        return "prek" if re.search(r"\bprek\b", script) else "pre-commit"
-    return "core.hooksPath" if git.setting("core.hooksPath") else "a script of its own"
-
-
-def _how_to_add(checkout: Checkout, config: PreCommitConfig, stage: str, is_taken: bool) -> str:
-    """The step that adds a git hook. `init` edits no other tool's settings and nobody's script."""
-    runner, is_in_config = other_hook_runner(checkout), config.runs_us_at(stage)
-    if stage == "pre-commit":
-        if runner:
-            return f"add the lines that {_INIT} prints to {printable(runner)}"
-        if is_taken and is_in_config:
-            return f"add the line that {_INIT} prints to your own pre-commit hook"
-        return _INIT
-    if runner or not is_in_config:
-        return ""
-    if is_taken:
-        return "`memguard check --staged` in the script that you have there"
-    if config.runs_others_at_merges:
-        return f"`default_stages: [pre-commit]` in {CONFIG}, and then {_INIT},"
-    return _INIT
 
 
 def merge_driver(checkout: Checkout, index: str) -> Hook:
@@ -236,7 +203,7 @@ def merge_driver(checkout: Checkout, index: str) -> Hook:
         return Hook("not set up", remedy="`memguard init --merge-driver`")
     if checkout.git.setting("merge.memguard.driver"):
         return Hook("installed")
-    return Hook("not installed", remedy=_INIT)
+    return Hook("not installed", remedy=INIT)
 
 
 def workflow_files(checkout: Checkout) -> list[str]:
@@ -310,30 +277,27 @@ def script_outside_path() -> str:
 
 
 def _is_our_hook(hook: Any) -> bool:
-    command = [_value(hook, "entry"), *_list(hook, "args")]
+    command = [_value(hook, "entry"), *items(hook, "args")]
     words = " ".join(word for word in command if isinstance(word, str))
-    return str(_value(hook, "id")) in HOOK_COMMANDS or runs_memguard(words)
+    return str(_value(hook, "id")) in _HOOK_IDS or runs_memguard(words)
 
 
 def _workflow_values(checkout: Checkout, key: str) -> Iterator[str]:
     """What the workflows' jobs and their steps have under `uses` or `run`."""
     for path in workflow_files(checkout):
         for job in _table(_parsed(checkout.look_into(path), yaml.safe_load), "jobs").values():
-            values = (_value(part, key) for part in (job, *_list(job, "steps")))
+            values = (_value(part, key) for part in (job, *items(job, "steps")))
             yield from (value for value in values if isinstance(value, str))
 
 
-def _lefthook_commands(section: Any, seen: set[int]) -> Iterator[str]:
-    if id(section) in seen:  # An alias can make a group hold itself.
-        return
-    seen.add(id(section))
-    for job in (*_table(section, "commands").values(), *_list(section, "jobs")):
-        if isinstance(_value(job, "run"), str):
-            yield job["run"]
-        yield from _lefthook_commands(_value(job, "group"), seen)
+def _lefthook_commands(section: Any) -> list[str]:
+    jobs = [*_table(section, "commands").values(), *items(section, "jobs")]
+    jobs += [inner for job in jobs for inner in items(_value(job, "group"), "jobs")]
+    return [job["run"] for job in jobs if isinstance(_value(job, "run"), str)]
 
 
-def _commands_in(script: str) -> str:
+def commands_in(script: str) -> str:
+    """A shell script without its comments and messages."""
     return _MESSAGE.sub("", _COMMENT.sub("", script))
 
 
@@ -347,11 +311,6 @@ def _parsed(text: str, parse: Callable[[str], Any]) -> Any:
 
 def _value(table: Any, key: str) -> Any:
     return table.get(key) if isinstance(table, dict) else None
-
-
-def _list(table: Any, key: str) -> list[Any]:
-    value = _value(table, key)
-    return value if isinstance(value, list) else []
 
 
 def _table(table: Any, key: str) -> dict[Any, Any]:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path, PurePath
 
 from memguard.clients.claude.settings import LOCAL, SHARED, home_memory
-from memguard.display.quoting import counted, listed, memguard_command, printable, quoted
+from memguard.display.quoting import listed_up_to, memguard_command, printable
 from memguard.edit.moved_links import links_after_move
 from memguard.edit.writer import FolderMove, files_on_disk
 from memguard.errors import MemguardError, UnreadableError
@@ -34,13 +34,7 @@ from memguard.system import is_within, path_from
 
 # What people write for the repository root: `<repo-root>`, `$CLAUDE_PROJECT_DIR` and the like.
 # `$API_REPO` and `<other-repo>` are the roots of others.
-_ROOT = r"""(?i:
-    (?: < | \$\{? | \{\{? ) \ ?
-    (?: (?:claude|github|git|the|this|your) [._\ -] )?
-    (?: repo | repository | project | workspace | root )
-    (?: [_\ -]? (?:root|dir|folder|path) )?
-    (?: \ ?[>}]+ )? "?
-)"""
+_ROOT = r'(?i: (?:<|\$\{?) (?:claude_)? (?:repo|project) (?:[_-](?:root|dir))? [>}]? "? )'
 _START_OF_A_PATH = rf"""
     (?<![\w./\\~$}}*%-])       # It is no part of a longer path, as in `~/.claude/memory`.
     (?<!\w:)                   # It is not in a revision, as in `v1.0:.claude/memory`.
@@ -340,12 +334,10 @@ def _tell_of_mentions(plan: SetupPlan, move: FolderMove) -> None:
         starts = (found.start() for found in mention.finditer(text))
         if not all(_HOME_FOLDER.search(text[max(start - 200, 0) : start]) for start in starts):
             left.append(printable(path))
-    if len(left) > _MOST_NAMED:
-        left[_MOST_NAMED:] = [counted(len(left) - _MOST_NAMED, "other file")]
     if left:
         plan.remarks.append(
-            f"{printable(move.old)} is still named in {listed(left)}. Change that where it is not "
-            "history."
+            f"{printable(move.old)} is still named in {listed_up_to(_MOST_NAMED, left)}. Change "
+            "that where it is not history."
         )
     link = home_memory(plan.snapshot)
     if os.path.islink(link) and move.takes(plan.real(link)):
@@ -356,23 +348,19 @@ def _tell_of_mentions(plan: SetupPlan, move: FolderMove) -> None:
 
 
 def _tell_of_rules_left_behind(plan: SetupPlan, move: FolderMove) -> None:
-    """Lists the rules that covered the store, and may not have been meant for it."""
+    """Lists the files with a rule that covered the store, and may not have been meant for it."""
     with_rules = [*_LISTS_OF_PATHS, SHARED, LOCAL, CONFIG, *workflow_files(plan)]
-    parent = posixpath.dirname(move.old)
-    all_of_it = re.compile(rf"""(?<![\w~])(?<!~/){re.escape(parent)}[/*]*(?:[\s"')|$]|\.\*|$)""")
-    for path in with_rules if not is_within(move.new, parent) else ():
-        for line in map(str.strip, plan.look_into(path).splitlines()):
-            if all_of_it.search(line) and not line.startswith("#"):
-                plan.remarks.append(
-                    f"{printable(path)} has {quoted(line)}, which covered the store and does not "
-                    f"cover {move.new}. Add that folder if the rule should go on applying."
-                )
+    parent = re.escape(posixpath.dirname(move.old))
+    all_of_it = re.compile(rf"""(?<![\w~])(?<!~/){parent}[/*]*(?:[\s"')|$]|\.\*|$)""")
+    left = [path for path in with_rules if parent and all_of_it.search(plan.look_into(path))]
     # Files such as .npmignore and .dockerignore keep the notes out of what gets published.
     for name in sorted({*os.listdir(plan.git.root)} - {".gitignore", *with_rules}):
         if re.search(r"\.[\w-]*ignore$", name):
             covers = Patterns(plan.look_into(name).splitlines()).match
             if any(covers(path) and not covers(move.after(path)) for path in move.files):
-                plan.remarks.append(
-                    f"{printable(name)} covered files in {printable(move.old)}, and does not cover "
-                    f"them in {move.new}. Add that folder to keep them out."
-                )
+                left.append(name)
+    for path in left:
+        plan.remarks.append(
+            f"{printable(path)} has a rule that covered {printable(move.old)}. If it should go on "
+            f"applying, see that it covers {move.new}."
+        )

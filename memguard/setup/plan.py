@@ -4,7 +4,6 @@ import os
 import posixpath
 from typing import NamedTuple, TypeVar
 
-from memguard.display.quoting import printable
 from memguard.edit.edits import Edit
 from memguard.edit.writer import FolderMove, Work
 from memguard.errors import MemguardError, UnreadableError
@@ -84,7 +83,7 @@ class SetupPlan(Checkout):
 
     def write(self, path: str, content: bytes, message: str) -> None:
         """Plans a file's content. A symlink and its target get one edit."""
-        asked, path = path, self.real(path)
+        path = self.real(path)
         document = self.read(path)
         present = document.raw if document else None
         if content == present:
@@ -93,10 +92,6 @@ class SetupPlan(Checkout):
             raise MemguardError(
                 f"{path} is a symlink that leads to no file of this repository, and this clone "
                 "has it as a plain file; fix or remove it, and run `memguard init` again"
-            )
-        if asked in self.snapshot.symlinks:
-            self.remarks.append(
-                f"{asked} is a symlink, so its new lines go into {printable(path)}."
             )
         edit = self.edits.get(path) or Edit(path, present, b"", moved_from=self._moved_from(path))
         self.edits[path] = edit._replace(after=content, messages=[*edit.messages, message])

@@ -69,20 +69,8 @@ def choose_source(typed: str | None) -> SourceChoice:
     if asked == "local":
         return SourceChoice(None, f"{_LOCAL_HOOKS}, as {asker} asks.")
     if asked:
-        return _chosen(_with_full_commit(_parse_source(asked, asker)), f"as {asker} asks")
-    return _own_source()
-
-
-def _own_source() -> SourceChoice:
+        return _chosen(_parse_source(asked, asker), f"as {asker} asks")
     return _installed_from_git() or _installed_from_a_clone()
-
-
-def _with_full_commit(source: Source) -> Source:
-    """Expands a short commit if it is this memguard's own. The network is not asked."""
-    own = _own_source().source if source.has_short_commit else None
-    if own and own.ref.startswith(source.ref.lower()):
-        return source._replace(ref=own.ref)
-    return source
 
 
 def _installed_from_git() -> SourceChoice | None:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from memguard.display.quoting import memguard_command, printable, quoted
 from memguard.errors import MemguardError
 from memguard.git.scope import Scope, refuse_files
-from memguard.memory.after_move import leftovers
 from memguard.memory.discovery import (
     guessed_stores,
     has_index_link,
@@ -74,9 +73,6 @@ def everywhere_store(
 ) -> StoreChoice:
     """The store of `--everywhere`, and what moves there. An unasked move is refused."""
     present = _named_or_main(scope, settings, found) or _ignored_store(scope)
-    takes_leftovers = present == EVERYWHERE_STORE and may_move and not scope.named
-    if takes_leftovers and leftovers(scope.snapshot, DEFAULT_STORE):
-        return StoreChoice(EVERYWHERE_STORE, DEFAULT_STORE)
     if present in ("", EVERYWHERE_STORE):
         return StoreChoice(EVERYWHERE_STORE)
     if not os.path.lexists(os.path.join(scope.snapshot.root, present)):
@@ -88,14 +84,9 @@ def everywhere_store(
         )
     if may_move:
         return StoreChoice(EVERYWHERE_STORE, present)
-    step = how_to_go_everywhere(present, *scope.named)
-    if is_for_memory(present):
-        step += " moves it there with its history and links; add --dry-run to see that first"
-    else:
-        step = f"To get there, {step}"
     raise MemguardError(
         f"--everywhere needs the store at {EVERYWHERE_STORE}, and it is at {printable(present)}, "
-        f"so nothing was done. {step}"
+        f"so nothing was done. To get there: {how_to_go_everywhere(present, *scope.named)}"
     )
 
 
@@ -129,14 +120,10 @@ def _named_or_main(scope: Scope, settings: Settings, found: list[str]) -> str:
         return ""
     if not store or store.split("/")[0] == ".git":
         raise MemguardError(f"name a folder for the notes alone, such as {DEFAULT_STORE}")
-    if store not in found and not is_conventional(store):
-        _refuse_another_kind(scope, store)
-    return store
-
-
-def _refuse_another_kind(scope: Scope, folder: str) -> None:
-    if kinds_by_name([f"{folder}/MEMORY.md"]) or holds_another_kind(scope.snapshot, folder):
+    is_new = store not in found and not is_conventional(store)
+    if is_new and (kinds_by_name([f"{store}/MEMORY.md"]) or holds_another_kind(snapshot, store)):
         raise MemguardError(
-            f"{folder} is for memory of another kind, which needs no index and is checked as it "
+            f"{store} is for memory of another kind, which needs no index and is checked as it "
             f"is; for a store, name a folder of its own, such as {DEFAULT_STORE}"
         )
+    return store

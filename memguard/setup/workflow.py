@@ -1,16 +1,13 @@
 """Adds the workflow that comments on pull requests, or gives another forge's CI its line."""
 
-import contextlib
 import re
 import shlex
 import textwrap
 from pathlib import Path
 from typing import Literal
 
-from memguard.display.quoting import memguard_command, quoted
-from memguard.errors import MemguardError
 from memguard.git.clone import default_branch_of_origin
-from memguard.git.origin import GITHUB, PUBLIC_HOSTS, Address, origin_urls, parse_address
+from memguard.git.origin import GITHUB, Address, origin_urls, parse_address
 from memguard.setup.installed import (
     WORKFLOWS,
     Checkout,
@@ -21,7 +18,7 @@ from memguard.setup.installed import (
     workflow_files,
 )
 from memguard.setup.plan import SetupPlan
-from memguard.setup.source import Source, choose_source
+from memguard.setup.source import Source
 
 _FILE = f"{WORKFLOWS}/memguard.yml"
 _TEXT = """\
@@ -41,8 +38,9 @@ jobs:
       - uses: {action}
 """
 _HOW_TO_NAME_A_SOURCE = (
-    "For comments on pull requests, add a workflow with memguard's address on GitHub and a "
-    "tag or full commit:\n`memguard init --source https://github.com/OWNER/memguard@REF`."
+    "No workflow is written. For comments on pull requests, name a memguard on github.com or on "
+    "your origin's host, with a tag or all 40 characters of a commit:\n"
+    "`memguard init --source https://github.com/OWNER/memguard@REF`."
 )
 _OTHER_FORGE = re.compile(
     r"gitlab|bitbucket|codeberg|gitea|forgejo|gitee|gerrit|codecommit"
@@ -59,16 +57,7 @@ def workflow_state(checkout: Checkout) -> Hook:
     remedy = "`memguard init --source GITHUB_URL@REF`"
     if _forge(checkout) == "other":
         remedy = "`memguard check --since BASE` in your CI"
-    with contextlib.suppress(MemguardError):  # It is for `init` to refuse a bad source.
-        remedy = command_that_adds_it(checkout, choose_source(None).source) or remedy
     return Hook("not set up", remedy=remedy)
-
-
-def command_that_adds_it(checkout: Checkout, source: Source | None) -> str:
-    """The command that adds a workflow with this source, or "" if none can name it."""
-    if source is None or _obstacle_to(checkout, source):
-        return ""
-    return memguard_command("init", "--source", f"{source.url}@{source.ref}")
 
 
 def add_workflow(plan: SetupPlan, source: Source | None) -> None:
@@ -79,12 +68,10 @@ def add_workflow(plan: SetupPlan, source: Source | None) -> None:
                 "No workflow is written, as this repository is not on GitHub. In its own CI, on a "
                 f"clone with full history, run:\n\n    {_line_for_ci(plan, source)}"
             )
-    elif source is None:
-        plan.remarks.append(_HOW_TO_NAME_A_SOURCE)
-    elif obstacle := _obstacle_to(plan, source):
-        plan.remarks.append(f"No workflow is written: {obstacle}. {_HOW_TO_NAME_A_SOURCE}")
-    else:
+    elif source and _can_name(plan, source):
         _write_workflow(plan, source)
+    else:
+        plan.remarks.append(_HOW_TO_NAME_A_SOURCE)
 
 
 def _write_workflow(plan: SetupPlan, source: Source) -> None:
@@ -122,31 +109,15 @@ def _line_for_ci(checkout: Checkout, source: Source | None) -> str:
     return f"{shlex.join([*launcher, 'memguard', 'check', '--since'])} {base}"
 
 
-def _obstacle_to(checkout: Checkout, source: Source) -> str:
-    """Why a workflow cannot name the source, or empty if it can.
+def _can_name(checkout: Checkout, source: Source) -> bool:
+    """Whether `uses:` would find the source, and not a stranger's repository of that name.
 
-    `uses:` takes no host. The server that runs the workflow looks the name up among its own
-    repositories, and an Enterprise Server may then ask github.com.
+    It takes no host and no short commit. The server that runs the workflow looks the name up among
+    its own repositories, and an Enterprise Server may then ask github.com.
     """
-    if _forge(checkout) == "other":
-        return "this repository is not on GitHub"
     address = parse_address(source.url)
-    if address is None or not source.action:
-        return "`uses:` takes an owner and a name on GitHub, and the source's address is not that"
-    if source.has_short_commit:
-        return f"`uses:` takes all 40 characters of a commit, and {quoted(source.ref)} is shorter"
-    if address.site == GITHUB:
-        return ""
-    if address.site in PUBLIC_HOSTS:
-        place = "which is not GitHub"
-    elif any(origin.site == address.site for origin in _origins(checkout)):
-        return ""
-    else:
-        place = "which is neither github.com nor the host of this repository's origin"
-    return (
-        f"the source is on {quoted(address.site)}, {place}, so {quoted(address.repository)} "
-        "in a workflow could be a stranger's repository"
-    )
+    sites = {GITHUB, *(origin.site for origin in _origins(checkout))}
+    return bool(address and address.site in sites and source.action and not source.has_short_commit)
 
 
 def _forge(checkout: Checkout) -> Literal["github", "own server", "other"]:

@@ -74,7 +74,7 @@ def _full(store: Data) -> Iterator[str]:
     yield from _row("notes", _notes(store))
     loading = _LOADING[store["wiring"]].format(printable(store["loaded_by"] or ""))
     if store["wiring"] == "unknown" and store["loaded_by"]:
-        loading = f"unknown: the plugin {printable(store['loaded_by'])} is not in this repository"
+        loading = f"unknown: that is up to the plugin {printable(store['loaded_by'])}"
     yield from _row("loads", runnable(loading))
     yield from _findings(store) or _row("findings", "none")
     yield from _guards_and_splits(store)
@@ -116,8 +116,7 @@ def _context(clients: list[Data]) -> Iterator[str]:
 
 
 def _situations(clone: Data, stores: list[Data]) -> Iterator[str]:
-    subagents = sum(is_subagent(store["path"]) for store in stores)
-    if clone["checks_only"] or len(stores) == subagents:
+    if clone["checks_only"] or all(is_subagent(store["path"]) for store in stores):
         return
     if not clone["store"]:
         yield runnable("`memguard status PATH` tells what loads where for one of the stores.")
@@ -133,8 +132,6 @@ def _situations(clone: Data, stores: list[Data]) -> Iterator[str]:
         yield _clone_row(
             row["situation"] + (" (here)" if row["is_here"] else ""), f"{loads} {saves}"
         )
-    if subagents:
-        yield "  A subagent finds its own store only if the client is started beside its `.claude`."
     yield ""
 
 

@@ -6,34 +6,26 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from memguard.clients.catalog import STORE_PARENTS
-from memguard.clients.claude.forecast import Start, plugin_state
+from memguard.clients.claude.forecast import Start, enabled_plugins, plugin_runs
 from memguard.clients.claude.settings import settings_for
-from memguard.display.quoting import printable, quoted
 from memguard.git.clone import supports_symlinks
 from memguard.git.runner import Git
 from memguard.git.snapshot import Snapshot, at_commit, work_tree
-from memguard.setup.agent_hook import EVENTS, finds_its_program, program_of, runs_the_hook
-from memguard.setup.installed import script_outside_path
+from memguard.setup.agent_hook import EVENTS, finds_its_program, runs_the_hook
+from memguard.setup.installed import Hook
 from memguard.system import is_within
 
-INSTALL_THE_PLUGIN = (
-    "in a clone of memguard, `claude plugin marketplace add ./`, "
-    "then `claude plugin install memguard@memguard`"
+_HOW_TO_RUN_THE_HOOK = (
+    "put its program on PATH, or run `memguard init`; also see that `disableAllHooks` is not set, "
+    "and that an enabled plugin is installed"
 )
-
-
-class AgentHook(NamedTuple):
-    through: str = ""  # It is "settings" or "plugin", or "" if the hook does not run.
-    missing_events: tuple[str, ...] = ()
-    problem: str = ""  # Why a hook that is registered does not run.
-    remedy: str = ""
 
 
 class Situation(NamedTuple):
     name: Literal["main checkout", "worktree", "subfolder", "fresh clone"]
     start: Start
     is_here: bool  # The command runs in this one.
-    agent_hook: AgentHook
+    agent_hook: Hook
 
 
 def find_situations(snapshot: Snapshot, git: Git, store: str) -> list[Situation]:
@@ -82,26 +74,18 @@ def _working_folder(root: str) -> str:
     return "/".join(folder.relative_to(root).parts) if folder.is_relative_to(root) else ""
 
 
-def _agent_hook(start: Start) -> AgentHook:
-    """Returns whether the client really runs `memguard hook` and, if not, why."""
+def _agent_hook(start: Start) -> Hook:
+    """Returns whether the client really runs `memguard hook`."""
     commands = {event: list(filter(runs_the_hook, start.hook_commands(event))) for event in EVENTS}
     missing = tuple(event for event in EVENTS if not any(map(finds_its_program, commands[event])))
-    plugin = plugin_state(start)
-    is_registered = any(commands.values()) or plugin in ("ready", "no program")
-    if is_registered and start.setting("disableAllHooks") is True:
-        problem = "`disableAllHooks` turns the agent's hook off"
-        return AgentHook(problem=problem, remedy="take that setting out")
-    if not missing or plugin == "ready":
-        return AgentHook("plugin" if missing else "settings")
-    if broken := [command for event in missing for command in commands[event]]:
-        problem = f"the agent's hook does not find {quoted(program_of(broken[-1]), width=200)}"
-        return AgentHook(problem=problem, remedy="put that program on PATH, or run `memguard init`")
-    if any(commands.values()):
-        return AgentHook("settings", missing)
-    if plugin == "no program":
-        remedy = f"put {printable(os.path.dirname(script_outside_path())) or 'memguard'} on PATH"
-        return AgentHook(problem="the plugin does not find `memguard`", remedy=remedy)
-    if plugin == "not installed":
-        problem = "the plugin is enabled, but the client does not have it"
-        return AgentHook(problem=problem, remedy=INSTALL_THE_PLUGIN)
-    return AgentHook()
+    remedy = "`memguard init --agent-hooks`"
+    if not (any(commands.values()) or enabled_plugins(start)):
+        is_out_of_reach = start.misses_local_settings
+        return Hook("not set up", remedy="install memguard's plugin" if is_out_of_reach else remedy)
+    if start.setting("disableAllHooks") is True:
+        return Hook("not installed", remedy=_HOW_TO_RUN_THE_HOOK)
+    if not missing or plugin_runs(start):
+        return Hook("installed", "plugin" if missing else "settings")
+    if len(missing) < len(EVENTS):
+        return Hook("partly installed", "settings", remedy, missing)
+    return Hook("not installed", remedy=_HOW_TO_RUN_THE_HOOK)

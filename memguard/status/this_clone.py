@@ -2,19 +2,16 @@
 
 from memguard.clients.claude.forecast import LoadPrediction, predict
 from memguard.errors import MemguardError
-from memguard.memory.after_move import predates_move
 from memguard.memory.discovery import find_stores, guessed_stores, main_store
 from memguard.memory.repository import Repository
 from memguard.memory.store import Store
-from memguard.places import DEFAULT_STORE, EVERYWHERE_STORE
+from memguard.places import DEFAULT_STORE
+from memguard.setup.home_notes import unimported_notes
 from memguard.setup.installed import Checkout, Hook, git_hook, is_checks_only, merge_driver
 from memguard.setup.workflow import workflow_state
-from memguard.status import faults, home_folder
-from memguard.status.faults import Fault
+from memguard.status import faults
 from memguard.status.situations import Situation, find_situations
 from memguard.status.summary import Data
-
-_Row = tuple[Situation, LoadPrediction]
 
 
 def summarise_clone(repo: Repository) -> Data | None:
@@ -27,7 +24,7 @@ def summarise_clone(repo: Repository) -> Data | None:
     store = _store_for_new_notes(repo)
     store_path = store.path if store else DEFAULT_STORE
     situations = find_situations(snapshot, git, store_path)
-    rows, store_faults = _predictions(repo, situations, store.path) if store else ([], [])
+    rows = [(situation, predict(situation.start, store_path)) for situation in situations if store]
     hooks = {
         "pre-commit": git_hook(checkout, "pre-commit"),
         "pre-merge-commit": git_hook(checkout, "pre-merge-commit"),
@@ -42,18 +39,15 @@ def summarise_clone(repo: Repository) -> Data | None:
     has_shared_store = any(not other.is_subagent for other in repo.stores)
     waiting = None
     if store or not (repo.scope.named or has_shared_store):
-        waiting = home_folder.unimported_notes(repo, git, store, _loaded_folders(rows))
+        waiting = unimported_notes(repo, store)
 
+    found = list(faults.of_settings(situations, git.root))
     # A team that wants only the checks has no use for steps that lead to a store.
-    found = [
-        *faults.of_settings(situations, git.root),
-        *([] if checks_only else store_faults),
-        *faults.of_hooks(hooks),
-        *faults.of_agent_hooks(situations),
-        *map(faults.of_dead_link, home_folder.dead_links(repo, git)),
-    ]
+    for row in () if checks_only else rows:
+        found += faults.of_situation(*row, store_path, snapshot)
+    found += faults.of_hooks(hooks, situations)
     for notes in waiting if waiting and not checks_only else ():
-        found += faults.of_home_notes(notes, snapshot, has_store=store is not None)
+        found += faults.of_home_notes(notes, has_store=store is not None)
     return {
         "store": (store.path or ".") if store else None,
         "checks_only": checks_only,
@@ -74,44 +68,10 @@ def _store_for_new_notes(repo: Repository) -> Store | None:
     return next((store for store in repo.stores if store.path == path), None)
 
 
-def _predictions(
-    repo: Repository, situations: list[Situation], store: str
-) -> tuple[list[_Row], list[Fault]]:
-    """Returns what the client does with a store in each situation, and the faults in that."""
-    rows = [(situation, predict(situation.start, store)) for situation in situations]
-    main = situations[0]
-    if not predates_move(repo.snapshot, main.start.snapshot, store):
-        return rows, [
-            fault for row in rows for fault in faults.of_situation(*row, store, repo.snapshot)
-        ]
-    # The main checkout goes by its own store, and all else waits for the merge.
-    rows[0] = main, predict(main.start, EVERYWHERE_STORE)
-    problem = f"this branch predates the move of the store to {EVERYWHERE_STORE}"
-    remedy = "commit the move in the main checkout, and merge it here"
-    return rows, [Fault(situation.name, problem, remedy) for situation in situations[1:]]
-
-
-def _loaded_folders(rows: list[_Row]) -> set[str]:
-    """Returns the memory folders whose index the client loads beside the store's."""
-    return {
-        prediction.memory_folder.path
-        for situation, prediction in rows
-        if prediction.loaded_by and situation.start.setting("autoMemoryEnabled") is not False
-    }
-
-
 def _agent_hook(situations: list[Situation]) -> Hook:
-    """Returns the hook of the first place in this clone where it runs. Faults name the others."""
-    remedy = faults.INIT_AGENT_HOOKS
-    for name, _, _, hook in situations:
-        if hook.through and name != "fresh clone":
-            if hook.missing_events:
-                return Hook("partly installed", hook.through, remedy, hook.missing_events)
-            return Hook("installed", hook.through)
-    for _, _, _, hook in situations:
-        if hook.problem or hook.through:
-            return Hook("not installed", hook.through, hook.remedy or remedy)
-    return Hook("not set up", remedy=remedy)
+    """Returns the hook of the place in this clone where it fares best. Faults name the others."""
+    hooks = [situation.agent_hook for situation in situations if situation.name != "fresh clone"]
+    return max(hooks, key=lambda hook: (bool(hook.through), hook.state != "not set up"))
 
 
 def _describe_situation(situation: Situation, prediction: LoadPrediction) -> Data:

@@ -104,29 +104,12 @@ def plugins(**switches):
     return {SHARED: json.dumps({"enabledPlugins": enabled})}
 
 
-def marketplace(source="./tools/mill", **more):
-    listed = {"name": "bakery", "plugins": [7, {"name": "mill", "source": source}], **more}
-    return {".claude-plugin/marketplace.json": json.dumps(listed)}
-
-
-GRINDER = {"tools/mill/agents/any.md": agent("grinder")}
-
-
 @pytest.mark.parametrize(
     ("folder", "files"),
     [
         ("night-cook-2", {".claude/agents/any.md": agent("night cook.2")}),
         ("cook--", {".claude/agents/any.md": agent("cook🍞")}),
         ("a-b", {".claude/agents/a-b.md": agent("a-b", ""), ".claude/agents/c.md": agent("a.b")}),
-        ("mill-grinder", marketplace() | GRINDER),
-        ("mill-grinder", marketplace("mill", metadata={"pluginRoot": "./tools"}) | GRINDER),
-        ("mill-fine-grinder", marketplace("./") | {"agents/fine/any.md": agent("grinder")}),
-        (
-            "mill-grinder",
-            marketplace()
-            | {"tools/mill/.claude-plugin/plugin.json": '{"agents": ["./crew/any.md"]}'}
-            | {"tools/mill/crew/any.md": agent("grinder")},
-        ),
     ],
 )
 def test_a_subagents_folder_has_the_name_that_the_client_makes(folder, files):
@@ -140,40 +123,24 @@ def test_a_folder_with_a_name_that_the_client_never_makes(repo):
     assert "--store .claude/agent-memory/night-cook`" in finding["help"]
 
 
-@pytest.mark.parametrize(
-    ("settings", "severity"), [({}, "advice"), (plugins(mill=False), "warning")]
-)
-def test_a_plugin_that_is_not_enabled(repo, settings, severity):
-    repo.commit(memory_of("mill-grinder") | marketplace() | GRINDER | settings)
+def test_a_plugin_that_only_this_clone_enables(repo):
+    repo.commit(memory_of("mill-grinder"))
     repo.write({LOCAL: plugins(mill=True)[SHARED]})
-    [finding] = repo.findings("not-loaded", "--advice")
-    assert (finding["severity"], "`mill@bakery`" in finding["message"]) == (severity, True)
+    assert len(repo.findings("not-loaded", "--advice")) == 1
 
 
 @pytest.mark.parametrize(
     ("files", "expected"),
     [
         (plugins(mill=True), "unknown"),
-        (plugins(mill=True) | marketplace({"source": "github", "repo": "a/b"}), "unknown"),
-        (plugins(mill=True) | {".claude-plugin/marketplace.json": "{"}, "unknown"),
-        (plugins(mill=True) | marketplace(), "none"),
         (plugins(mill=False), "none"),
         (plugins(mil=True), "none"),
     ],
 )
-def test_a_plugin_that_lives_elsewhere(repo, files, expected):
+def test_the_store_of_a_plugins_subagent(repo, files, expected):
     repo.commit(memory_of("mill-grinder") | files)
     is_reported = bool(repo.findings("not-loaded", "--advice"))
     assert (wiring(repo), is_reported) == (expected, expected == "none")
-
-
-@pytest.mark.parametrize(
-    "change", [{"tools/mill/agents/any.md": agent("grinder", "")}, marketplace("./other")]
-)
-def test_a_commit_that_takes_a_plugins_subagent_from_its_memory(repo, change):
-    repo.commit(memory_of("mill-grinder") | marketplace() | GRINDER | plugins(mill=True))
-    repo.stage(change)
-    assert "not-loaded" in repo.run("check", "--staged").out
 
 
 @pytest.mark.parametrize(

@@ -220,7 +220,6 @@ def registered_at_stop(repo, hook):
         "not-memguard hook",
         "memguard hook-up",
         "memguard check && git hook run pre-commit",
-        "say 'memguard hook",
     ],
 )
 def test_someone_elses_hook_is_not_taken_for_ours(repo, command):
@@ -236,14 +235,14 @@ def test_someone_elses_hook_is_not_taken_for_ours(repo, command):
         ({"command": "uv", "args": ["run", "memguard", "hook"]}, f"uv run {COMMAND}"),
         ({"command": "uv run memguard hook;"}, f"uv run {COMMAND}"),
         ({"command": f"python -m {COMMAND}"}, f"python -m {COMMAND}"),
-        ({"command": "cd tools && A=1 uvx memguard hook"}, f"cd tools && A=1 uvx {COMMAND}"),
-        ({"command": '"$HOME/bin/memguard" hook'}, '"$HOME/bin/memguard" hook; exit 0'),
+        ({"command": "cd tools && A=1 uvx memguard hook"}, COMMAND),
+        ({"command": '"$HOME/bin/memguard" hook'}, COMMAND),
         ({"command": "uv run memguard hook || exit 0"}, f"uv run {COMMAND}"),
         (
             {"command": "uvx --from a#subdirectory=b memguard hook"},
-            f"uvx --from a#subdirectory=b {COMMAND}",
+            COMMAND,
         ),
-        ({"command": "scripts/memguard.sh hook"}, "scripts/memguard.sh hook; exit 0"),
+        ({"command": "scripts/memguard.sh hook"}, COMMAND),
         ({"command": "memguard hook || exit 2"}, COMMAND),
         ({"command": "npm test && memguard hook"}, COMMAND),
         ({"command": "exec uv run memguard hook"}, COMMAND),
@@ -260,17 +259,10 @@ def test_the_teams_own_hook_stays_and_its_copies_cannot_fail(repo, hook, copy):
         assert "args" not in local
 
 
-@pytest.mark.parametrize(("own", "is_said"), [("exec uv run", True), ("uv run", False)])
-def test_a_launcher_that_is_not_copied_is_pointed_out(repo, own, is_said):
-    hooks = {"Stop": [{"hooks": [{"command": f"{own} memguard hook"}]}]}
-    repo.write({SHARED: json.dumps({"hooks": hooks})})
-    assert ("if they need `uv`" in init(repo, "--agent-hooks")) == is_said
-
-
 @pytest.mark.parametrize(
     ("start", "is_found"), [(". .venv/bin/activate && ", True), ("PATH=bin ", True), ("", False)]
 )
 def test_status_trusts_a_command_that_sets_its_own_path(repo, start, is_found):
     hooks = {"Stop": [{"hooks": [{"command": f"{start}only-there run memguard hook"}]}]}
     repo.commit(store("oven") | {SHARED: json.dumps({"hooks": hooks})})
-    assert ("does not find `only-there`" not in repo.run("status").out) == is_found
+    assert ("put its program on PATH" not in repo.run("status").out) == is_found

@@ -37,7 +37,7 @@ def test_import(wired):
         "me.md: held back",
         "key.md: held back: line 8",
         "tray.md: not copied",
-        "A bare fact",
+        "1 line of text, from line 5",
         "Copied 2 notes",
     ):
         assert said in out
@@ -83,7 +83,7 @@ def test_what_the_index_says_of_a_note_is_not_lost_in_silence(repo, tmp_path):
     index = f"{entry('pan')}  - Never in production\n\n## Obsolete\n{entry('tray')}"
     out = imported(repo, tmp_path, index)
     assert "tray.md: held back: its index lists it as retired" in out
-    assert "not copied: 1 line of text, from `- Never in production`" in out
+    assert "not copied: 1 line of text, from line 2" in out
     assert repo.read(INDEX) == entry("oven") + entry("pan")
     assert f"{STORE}/tray.md" not in repo.contents()
 

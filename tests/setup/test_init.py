@@ -5,6 +5,7 @@ import sys
 
 import pytest
 import yaml
+from pre_commit.clientlib import load_config
 
 from tests.client import Call, converse
 from tests.support import INDEX, STORE, note, store
@@ -100,7 +101,9 @@ def test_every_byte_of_an_existing_file_stays(repo, path, text):
     assert all(character in remaining for character in text)
     assert repo.read(path) != text
     assert repo.report()["stores"][0]["wiring"] == "import"
-    assert subprocess.run(["pre-commit", "validate-config", CONFIG], cwd=repo.root).returncode == 0
+    assert "memguard" in [
+        item["hooks"][0]["id"] for item in load_config(repo.root / CONFIG)["repos"]
+    ]
     assert len(json.loads(repo.read(".claude/settings.json"))["hooks"]) == 5
 
 
@@ -140,6 +143,7 @@ def test_another_hook_manager_is_left_in_charge(repo, manager):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the test edits a POSIX PATH")
+@pytest.mark.slow
 def test_local_hooks_work_here_and_skip_in_a_clone_without_memguard(repo, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", os.environ["PATH"].replace(os.path.dirname(sys.executable), "/none"))
     assert "OWNER/memguard@REF" in init(repo)
@@ -222,7 +226,7 @@ def test_the_hooks_are_added_in_the_style_of_the_config(repo, above, below, hook
     init(repo)
     config = repo.read(CONFIG)
     assert (config.startswith(above), config.endswith(below)) == (True, True)
-    assert hook_line in config.splitlines()
+    assert f"\n{hook_line} # " in config
 
 
 @pytest.mark.parametrize("text", ["- a\n", "repos: 3\n", "repos: [\n", "words\n"])
@@ -236,14 +240,14 @@ def test_a_config_that_is_not_one_is_left_alone(repo, text):
 def test_a_file_that_is_only_looked_into_need_not_be_utf8(repo, path):
     repo.write({path: b"# caf\xe9\n"})
     init(repo)
-    assert "id: memguard\n" in repo.read(CONFIG)
+    assert "id: memguard #" in repo.read(CONFIG)
 
 
 @pytest.mark.parametrize("path", [CONFIG, ".github/workflows/build.yml"])
 def test_a_comment_about_memguard_is_no_set_up(wired, path):
     wired.commit(store("oven") | {path: "# We should try memguard.\n"})
     init(wired)
-    assert "id: memguard\n" in wired.read(CONFIG)
+    assert "id: memguard #" in wired.read(CONFIG)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,8 @@ import pytest
 from tests.setup.test_init import CONFIG, init
 from tests.support import STORE, note
 
+pytestmark = pytest.mark.slow
+
 AT_COMMIT, AT_MERGE = ".git/hooks/pre-commit", ".git/hooks/pre-merge-commit"
 
 
@@ -48,7 +50,7 @@ def test_someones_own_script_for_merges_stays(repo):
     (repo.root / AT_MERGE).chmod(0o755)
     init(repo)
     assert repo.read(AT_MERGE) == "#!/bin/sh\nmake lint\n"
-    assert "`memguard check --staged` in the script" in repo.run("status").out
+    assert merge_hook(repo) == ("not installed", None)
     repo.write({AT_MERGE: repo.read(AT_MERGE) + "memguard check --staged\n"})
     assert merge_hook(repo)[0] == "installed"
 
@@ -61,8 +63,7 @@ def test_no_hook_of_the_users_is_moved_and_the_printed_line_completes_the_set_up
     (repo.root / AT_COMMIT).chmod(0o755)
     out = init(repo)
     assert {path: repo.read(path) for path in own} == own
-    assert ("commit-msg" in out, "hook-impl" in repo.read(".git/hooks/pre-push")) == (True, True)
-    assert "to your own pre-commit hook" in repo.run("status").out
+    assert "to your own hook" in repo.run("status").out
     [line] = [line for line in out.splitlines() if line.endswith("|| exit 1")]
     repo.write({AT_COMMIT: own[AT_COMMIT] + line + "\n"})
     assert "pre-commit            yes" in repo.run("status").out
@@ -76,17 +77,10 @@ def test_the_teams_other_hooks_do_not_start_to_run_at_merges(repo):
     repo.write({CONFIG: f"repos:\n- repo: local\n  hooks: [{hook}]\n"})
     init(repo)
     assert not (repo.root / AT_MERGE).exists()
-    state, remedy = merge_hook(repo)
-    assert (state, "`default_stages: [pre-commit]`" in remedy) == ("not installed", True)
+    assert merge_hook(repo) == ("not installed", None)
     repo.write({CONFIG: "default_stages: [pre-commit]\n" + repo.read(CONFIG)})
     init(repo)
     assert merge_hook(repo)[0] == "installed"
-
-
-def test_the_teams_own_hook_types_are_installed_too(repo):
-    repo.write({CONFIG: "default_install_hook_types: [commit-msg]\nrepos: []\n"})
-    init(repo)
-    assert {"commit-msg", "pre-commit"} <= set(os.listdir(repo.root / ".git/hooks"))
 
 
 @pytest.mark.skipif(os.name == "nt", reason="the test writes shell scripts")

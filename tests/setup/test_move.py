@@ -154,7 +154,7 @@ def test_what_leads_into_and_out_of_the_store(repo, path, before, after):
         (f"The client asks before it writes to `{OLD}/`, as that is a protected folder.", None),
         (f"{OLD}-bank/, {OLD}.md, packages/a/{OLD}", None),
         (f"$CLAUDE_PROJECT_DIR/{OLD}/", f"$CLAUDE_PROJECT_DIR/{NEW}/"),
-        (f"${{{{ github.workspace }}}}/{OLD}/", f"${{{{ github.workspace }}}}/{NEW}/"),
+        (f"${{{{ github.workspace }}}}/{OLD}/", None),
         (f"Memory is in-repo, at `{OLD}/`.", f"Memory is in-repo, at `{NEW}/`."),
         (f"Write drafts to `{OLD}/draft.md`.", f"Write drafts to `{NEW}/draft.md`."),
         (f"Recover it with `git show v1.0:{OLD}/oven.md`.", None),
@@ -235,7 +235,7 @@ def test_a_teammates_own_rules_follow_the_move(team, tmp_path, has_a_leftover):
         clone.write({f"{OLD}/mine-1.md": note("mine-1")})
         init(clone)
         assert local_settings(clone)["permissions"]["deny"] == [f"Read({OLD}/mine-1.md)"]
-        init(clone, *MOVE)
+        init(clone, OLD, *MOVE)
     else:
         init(clone)
     assert local_settings(clone)["permissions"]["deny"] == [f"Read({NEW}/mine-1.md)"]
@@ -268,7 +268,7 @@ def test_permissions_and_exemptions_follow_the_move(team):
 )
 def test_a_rule_for_the_folder_above_is_pointed_out(team, path, line, is_pointed_out):
     team.commit({path: f"{line}\n"})
-    assert (f"{path} has `{line}`, which covered" in init(team, *MOVE)) == is_pointed_out
+    assert (f"{path} has a rule that covered" in init(team, *MOVE)) == is_pointed_out
 
 
 @not_on_windows("the target of such a symlink gets a prefix")

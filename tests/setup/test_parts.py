@@ -35,9 +35,9 @@ def step(text):
 )
 def test_our_name_alone_is_no_set_up(wired, files):
     wired.commit(store("oven") | files)
-    assert "id: memguard\n" in wired.run("init", "--dry-run").out
+    assert "id: memguard #" in wired.run("init", "--dry-run").out
     init(wired, *SOURCE)
-    assert "id: memguard\n" in wired.read(CONFIG)
+    assert "id: memguard #" in wired.read(CONFIG)
     assert "uses: example/memguard@v0.1.0" in wired.read(WORKFLOW)
     hook = ".git/hooks/pre-commit"
     assert files.get(hook, "hook-impl") in wired.read(hook)
@@ -111,11 +111,11 @@ def test_a_teammate_whose_memguard_knows_a_source_shares_nothing(
     repo.commit()
     clone = repo.clone(tmp_path / "teammate")
     monkeypatch.setenv("MEMGUARD_SOURCE", SOURCE[1])
-    assert f"`memguard init --source {SOURCE[1]}` adds a workflow" in init(clone)
+    init(clone)
     assert clone.git("status", "--short") == ""
 
 
-def test_the_separate_local_hooks_of_a_release_keep_their_ids(repo):
+def test_the_separate_local_hooks_of_a_release_stay(repo):
     text = "repos:\n  - repo: local\n    hooks:\n"
     for name in ("format", "index"):
         text += f"""\
@@ -131,6 +131,5 @@ def test_the_separate_local_hooks_of_a_release_keep_their_ids(repo):
     repo.commit({CONFIG: text})
     init(repo, ".claude/memory")
     assert repo.read(CONFIG) == text
-    init(repo, *SOURCE)
-    [item] = yaml.safe_load(repo.read(CONFIG))["repos"]
-    assert item["hooks"] == [{"id": "memguard-format"}, {"id": "memguard-index"}]
+    assert "rev: v0.1.0" in init(repo, *SOURCE)
+    assert repo.read(CONFIG) == text

@@ -174,24 +174,24 @@ def test_a_workflow_names_a_source_on_github_or_on_the_origins_host(repo, url, o
 
 
 @pytest.mark.parametrize(
-    ("url", "origin", "why"),
+    ("url", "origin"),
     [
-        ("https://gitlab.com/team/memguard", None, "not GitHub"),
-        ("ssh://git@gitlab.com/team/memguard", None, "not GitHub"),
-        ("git@gitlab.com:team/memguard", "git@gitlab.com:o/r", "not on GitHub"),
-        ("https://git.corp.example/team/memguard", None, "neither github.com nor"),
-        ("git@git.corp.example:team/memguard", "https://github.com/o/r", "neither github.com nor"),
-        ("https://github.com.corp.example/team/memguard", "/srv/r", "neither github.com nor"),
-        ("https://git.corp.example/a/b/memguard", "https://git.corp.example/o/r", "an owner and"),
-        ("/srv/memguard", None, "an owner and"),
-        ("file:///team/memguard", None, "an owner and"),
+        ("https://gitlab.com/team/memguard", None),
+        ("ssh://git@gitlab.com/team/memguard", None),
+        ("git@gitlab.com:team/memguard", "git@gitlab.com:o/r"),
+        ("https://git.corp.example/team/memguard", None),
+        ("git@git.corp.example:team/memguard", "https://github.com/o/r"),
+        ("https://github.com.corp.example/team/memguard", "/srv/r"),
+        ("https://git.corp.example/a/b/memguard", "https://git.corp.example/o/r"),
+        ("/srv/memguard", None),
+        ("file:///team/memguard", None),
     ],
 )
-def test_no_workflow_names_a_repository_of_another_site(repo, monkeypatch, url, origin, why):
+def test_no_workflow_names_a_repository_of_another_site(repo, monkeypatch, url, origin):
     if origin:
         repo.git("remote", "add", "origin", origin)
     out = repo.run("init", "--source", f"{url}@v1.0.0").out
-    assert (why in out, WORKFLOW in repo.contents()) == (True, False)
+    assert ("No workflow is written" in out, WORKFLOW in repo.contents()) == (True, False)
     assert yaml.safe_load(repo.read(".pre-commit-config.yaml"))["repos"][0]["repo"] == url
     monkeypatch.setenv("MEMGUARD_SOURCE", f"{url}@v1.0.0")
     assert "workflow" not in repo.run("init").out
@@ -259,12 +259,6 @@ def test_no_workflow_names_a_short_commit(repo, ref, is_written):
     assert (WORKFLOW in repo.contents(), "40 characters" in out) == (is_written, not is_written)
 
 
-def test_this_memguards_own_commit_is_expanded(clone, repo):
-    commit = clone.git("rev-parse", "HEAD")
-    _, item = init_with(clone.root, repo, "--source", f"{ADDRESS}@{commit[:7]}")
-    assert (item["rev"], f"memguard@{commit}\n" in repo.read(WORKFLOW)) == (commit, True)
-
-
 @pytest.mark.parametrize(
     ("typed", "written"),
     [
@@ -304,9 +298,3 @@ def test_a_source_without_a_clear_address_and_ref_is_refused(repo, typed):
 def test_an_unusual_address_is_written_as_it_was_typed(repo, url):
     assert repo.run("init", "--source", f"{url}@v1").status == 0
     assert f"repo: {url}\n" in repo.read(".pre-commit-config.yaml")
-
-
-@pytest.mark.parametrize(("host", "is_offered"), [("github.com", True), ("gitlab.com", False)])
-def test_status_offers_only_a_source_that_gives_a_workflow(wired, monkeypatch, host, is_offered):
-    monkeypatch.setenv("MEMGUARD_SOURCE", f"https://{host}/acme/memguard@v1")
-    assert (f"--source https://{host}" in wired.run("status").out) == is_offered

@@ -53,7 +53,7 @@ To fix
   pre-commit: commits are not checked
     help: `memguard init`
   worktree and fresh clone: notes go to the home folder
-    help: `memguard init --everywhere --move`
+    help: `memguard init --everywhere --move`, and commit the set-up
 
 `memguard check` reports 1 warning; `--advice` adds 1 piece of advice.
 """,

@@ -1,7 +1,4 @@
-"""Which writes memguard's plugin approves. Its hook decides by this, and `status` predicts by it.
-
-The hook imports this, so it imports nothing heavy.
-"""
+"""Which writes memguard's plugin approves. The hook imports this, so it imports nothing heavy."""
 
 import os
 from collections.abc import Iterable

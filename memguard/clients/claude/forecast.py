@@ -11,7 +11,7 @@ from pathlib import PurePath
 from typing import Literal, NamedTuple
 
 from memguard.clients import claude_code
-from memguard.clients.claude import approval, settings
+from memguard.clients.claude import settings
 from memguard.clients.claude.settings import SettingsFile
 from memguard.clients.claude.stores import where_to_save
 from memguard.clients.imports import Reader
@@ -20,7 +20,6 @@ from memguard.patterns import Patterns
 
 Destination = Literal["store", "main checkout", "home", "elsewhere", "nowhere"]
 Permission = Literal["allowed", "asked", "refused", "unknown"]
-PluginState = Literal["not enabled", "not installed", "no program", "ready"]
 
 
 class Start(NamedTuple):
@@ -99,7 +98,7 @@ def predict(start: Start, store: str) -> LoadPrediction:
         os.path.realpath(start.full_path(store))
     )
     saves_to = "nowhere" if start.setting("autoMemoryEnabled") is False else folder.leads_to
-    imported_by = importer(start, store)
+    imported_by = _importer(start, store)
     loaded_by = [imported_by] if imported_by else []
     # The client reads one path once. By any other path, it reads the same index again.
     is_read_again = saves_to in ("store", "main checkout") and not (is_the_store and imported_by)
@@ -111,7 +110,7 @@ def predict(start: Start, store: str) -> LoadPrediction:
     return LoadPrediction(loaded_by, saves_to, permission, folder)
 
 
-def importer(start: Start, store: str) -> str | None:
+def _importer(start: Start, store: str) -> str | None:
     """Returns the instruction file through which the client loads a store's index."""
     index, reader = posixpath.join(store, "MEMORY.md"), start.reader
     if not start.snapshot.exists(index):
@@ -120,19 +119,18 @@ def importer(start: Start, store: str) -> str | None:
     return next(filter(None, files), None)
 
 
-def plugin_state(start: Start) -> PluginState:
-    """Returns whether the client has memguard's plugin, and the plugin its program."""
+def enabled_plugins(start: Start) -> list[str]:
+    """Returns the keys under which the settings enable memguard's plugin."""
     switches = settings.plugin_switches(file.values for file in start.settings)
-    enabled = [key for key, is_on in switches.items() if is_on and key.startswith("memguard@")]
-    if not enabled:
-        return "not enabled"
+    return [key for key, is_on in switches.items() if is_on and key.startswith("memguard@")]
+
+
+def plugin_runs(start: Start) -> bool:
+    """Whether the client has memguard's plugin, and the plugin its program."""
     # The client loads an enabled plugin from its marketplace, even without `plugin install`.
     path = os.path.join(settings.home_folder(), "plugins", "known_marketplaces.json")
-    for name, marketplace in settings.on_disk(path).values.items():
-        folder = marketplace.get("installLocation") if isinstance(marketplace, dict) else None
-        if f"memguard@{name}" in enabled and isinstance(folder, str) and os.path.exists(folder):
-            return "ready" if shutil.which("memguard") else "no program"
-    return "not installed"
+    known = {f"memguard@{name}" for name in settings.on_disk(path).values}
+    return bool(known.intersection(enabled_plugins(start)) and shutil.which("memguard"))
 
 
 def has_rule(start: Start, kind: Literal["allow", "ask", "deny"], path: str) -> bool:
@@ -205,10 +203,11 @@ def _permission(start: Start, path: str, is_memory_folder: bool) -> Permission:
     """Returns whether the agent may write a file, in the mode that accepts edits."""
     if has_rule(start, "deny", path) or "Write" in start.strings("permissions", "deny"):
         return "refused"
-    if is_memory_folder or _is_accepted(start, path) or _is_approved_by_our_plugin(start, path):
+    if is_memory_folder or _is_accepted(start, path):
         return "allowed"
     # Such a hook answers in the person's place, and only running it would tell how.
-    return "unknown" if start.hook_commands("PermissionRequest") else "asked"
+    has_hook = start.hook_commands("PermissionRequest") or plugin_runs(start)
+    return "unknown" if has_hook else "asked"
 
 
 def _is_accepted(start: Start, path: str) -> bool:
@@ -219,13 +218,3 @@ def _is_accepted(start: Start, path: str) -> bool:
     folders = [start.full_path(os.path.join(start.folder, folder)) for folder in ("", *added)]
     is_inside = any(map(PurePath(start.full_path(path)).is_relative_to, folders))
     return is_inside or has_rule(start, "allow", path)
-
-
-def _is_approved_by_our_plugin(start: Start, path: str) -> bool:
-    if start.setting("disableAllHooks") is True or plugin_state(start) != "ready":
-        return False
-    # These are the files of `approval.settings_paths`, of which some may be only in a commit.
-    files = [*start.settings, *settings.project_files(start.snapshot, "")]
-    if start.main_root:
-        files += map(settings.on_disk, approval.settings_paths("", "", start.main_root))
-    return bool(approval.store_of_note(path)) and not approval.wants_to_be_asked(files)

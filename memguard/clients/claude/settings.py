@@ -103,14 +103,6 @@ def parse_object(raw: bytes) -> Values:
     return values
 
 
-def json_object(snapshot: "Snapshot", path: str) -> Values:
-    """Returns what a JSON file of the repository holds. A malformed file counts as empty."""
-    try:
-        return parse_object(snapshot.read(path) or b"")
-    except UnreadableError:
-        return {}
-
-
 def shared(snapshot: "Snapshot", project: str = "") -> Values:
     """Returns the settings that every clone has for an agent that starts in this folder."""
     try:

@@ -13,7 +13,6 @@ from memguard.clients.claude import settings
 from memguard.clients.claude.subagents import (
     find_agent,
     folder_of_agent,
-    local_plugins,
     subagent_scope,
 )
 from memguard.clients.claude_code import file_that_loads
@@ -51,11 +50,6 @@ def starting_folders(store: str) -> list[str]:
     names = store.split("/")[:-1]
     folders = ["/".join(names[:count]) for count in range(len(names), -1, -1)]
     return [folder for folder in folders if posixpath.basename(folder) != ".claude"]
-
-
-def plugin_switches(snapshot: Snapshot, store: str) -> dict[str, bool]:
-    """Returns the plugins that committed settings turn on or off where a subagent's store is."""
-    return settings.plugin_switches([settings.shared(snapshot, store.rpartition(".claude/")[0])])
 
 
 def introduction_of(store: str) -> str:
@@ -108,21 +102,18 @@ class _Loader:
     def _by_subagent(self, store: str) -> Loading:
         if self._has_auto_memory:
             agent = find_agent(self._local, store)
-            if agent is None:
-                if plugin := self._plugin_from_elsewhere(store):
-                    return Loading("unknown", True, plugin)
-            elif agent.memory == subagent_scope(store) and (
-                not agent.plugin or plugin_switches(self._snapshot, store).get(agent.plugin)
-            ):
+            if agent and agent.memory == subagent_scope(store):
                 return Loading("auto", True, agent.path)
+            if agent is None and (plugin := self._plugin_of(store)):
+                return Loading("unknown", True, plugin)
         return Loading("none" if self._snapshot.git else "unknown")
 
-    def _plugin_from_elsewhere(self, store: str) -> str:
-        """Returns an enabled plugin whose files are not here, and whose store this may be."""
-        local = {plugin.key for plugin in local_plugins(self._snapshot)}
-        for key, is_on in plugin_switches(self._snapshot, store).items():
+    def _plugin_of(self, store: str) -> str:
+        """Returns an enabled plugin whose subagent's store this may be, going by its name."""
+        shared = settings.shared(self._snapshot, store.rpartition(".claude/")[0])
+        for key, is_on in settings.plugin_switches([shared]).items():
             prefix = folder_of_agent(key.partition("@")[0] + ":")
-            if is_on and key not in local and posixpath.basename(store).startswith(prefix):
+            if is_on and posixpath.basename(store).startswith(prefix):
                 return key
         return ""
 

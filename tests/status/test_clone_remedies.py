@@ -10,13 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from memguard.status.faults import remove_symlink, shell_command
-from tests.agent.calls import hook as call_hook
 from tests.client import converse, manage_plugins
 from tests.setup.test_agent_hooks import take_memguard_off_path
 from tests.situations import observe, situation
-from tests.support import INDEX, PROJECT, STORE, Repo, entry, needs_shared_settings, note, store
-from tests.test_clone_status import (
+from tests.status.test_clone_status import (
     FINE,
     LOCAL,
     SHARED,
@@ -27,6 +24,7 @@ from tests.test_clone_status import (
     remedies,
     table,
 )
+from tests.support import INDEX, PROJECT, STORE, Repo, entry, needs_shared_settings, note, store
 
 pytestmark = needs_shared_settings
 
@@ -130,7 +128,7 @@ def test_a_worktree_of_a_bare_repository(repo, tmp_path, offline):
     set_up(repo, "--everywhere")
     bare, worktree = repo.clone(tmp_path / "bare.git", "--bare"), Repo(tmp_path / "worktree")
     bare.git("worktree", "add", "--quiet", "--detach", str(worktree.root))
-    assert "only if it starts at the top" in worktree.run("init").out
+    worktree.run("init")
     assert assert_the_client_agrees(worktree, "subfolder", NEW) == (1, False)
     [rule] = re.findall("`(Edit.*?)`", remedies(worktree.root)["subfolder"])
     users_settings({"permissions": {"allow": [rule]}})
@@ -175,7 +173,7 @@ def test_husky_without_our_lines(repo):
     (repo.root / ".husky/_/pre-commit").chmod(0o755)
     repo.git("config", "core.hooksPath", ".husky/_")
     set_up(repo, "--everywhere")
-    remedy = "add the lines that `memguard init` prints to .husky/pre-commit"
+    remedy = "add what `memguard init` prints to your own hook, which must be executable"
     assert remedies(repo.root) == {"pre-commit": remedy}
     repo.write({".husky/pre-commit": repo.run("init").out.partition(".husky/pre-commit:")[2]})
     assert_all_is_well(repo)
@@ -185,13 +183,9 @@ def test_a_worktree_on_a_branch_from_before_the_move(repo):
     set_up(repo)
     worktree = Repo(situation("git worktree", repo).folder)
     repo.run("init", "--everywhere", "--move")
-    assert remedies(worktree.root)["worktree"].startswith("commit the move in the main checkout")
     moved = repo.commit()
-    assert table(worktree.root)["main checkout"] == FINE
-    assert set(problems(worktree).values()) == {
-        f"this branch predates the move of the store to {NEW}"
-    }
-    assert "This branch predates the move" in worktree.run("init").out
+    assert "merge until" in remedies(worktree.root)["main checkout"]
+    assert "Merge until" in worktree.run("init").out
     worktree.git("merge", "--quiet", moved)
     fix(worktree, "subfolder")
     assert_all_is_well(worktree)
@@ -203,7 +197,7 @@ def test_a_move_in_a_worktree_waits_for_the_merge(repo):
     worktree.run("init", "--everywhere", "--move")
     moved = worktree.commit()
     remedy = remedies(worktree.root)["worktree"]
-    assert remedies(worktree.root)["main checkout"] == "merge the set-up"
+    assert "merge until" in remedies(worktree.root)["main checkout"]
     repo.git("merge", "--quiet", moved)
     carry_out(worktree.root, remedy)
     assert_all_is_well(worktree)
@@ -223,17 +217,12 @@ def test_a_symlink_from_the_home_folder_beside_the_import(repo, offline, folder,
     home_memory(repo).parent.mkdir(parents=True)
     home_memory(repo).symlink_to(repo.root / folder)
     assert assert_the_client_agrees(repo, "main checkout", folder) == expected
-    fix(repo, "main checkout")
+    if folder == NEW:
+        assert remedies(repo.root)["main checkout"] == f"remove the symlink {home_memory(repo)}"
+        home_memory(repo).unlink()
+    else:
+        fix(repo, "main checkout")
     assert assert_the_client_agrees(repo, "main checkout", folder) == (1, True)
-
-
-def test_a_symlink_from_the_home_folder_that_leads_nowhere(repo):
-    set_up(repo, "--everywhere")
-    home_memory(repo).parent.mkdir(parents=True)
-    home_memory(repo).symlink_to(repo.root / STORE)
-    assert list(problems(repo)) == ["home folder"]
-    fix(repo, "home folder")
-    assert_all_is_well(repo)
 
 
 @pytest.mark.parametrize("flags", [(), ("--everywhere",)])
@@ -274,17 +263,17 @@ def test_an_agents_hook_that_does_not_find_memguard(repo, monkeypatch, has_a_dea
         repo.write({LOCAL: repo.read(LOCAL).replace('"memguard hook', '"/gone/memguard hook')})
     take_memguard_off_path(monkeypatch)
     assert hook(repo, "agent") == ("not installed", None)
-    assert "does not find" in problems(repo)["main checkout"]
+    assert "does not run" in problems(repo)["main checkout"]
     fix(repo, "main checkout")
     assert (hook(repo, "agent"), problems(repo)) == (("installed", "settings"), {})
     assert f"{os.path.dirname(sys.executable)}/memguard hook" in repo.read(LOCAL)
 
 
-def test_remedies_are_quoted_for_the_shells_of_windows(monkeypatch):
+def test_remedies_are_quoted_for_the_shells_of_windows(repo, monkeypatch):
+    folder = "our notes/memory"
+    repo.commit(store("zebra", folder=folder))
     monkeypatch.setattr("memguard.system.IS_WINDOWS", True)
-    command = shell_command("git", "-C", "C:\\My Work\\shop", "rm", "--cached", LOCAL)
-    assert command == f'`git -C "C:/My Work/shop" rm --cached {LOCAL}`'
-    assert "`rm " not in remove_symlink("C:\\Users\\memory")
+    assert remedies(repo.root)["main checkout"] == f'`memguard init "{folder}"`'
 
 
 @pytest.mark.parametrize(
@@ -308,32 +297,19 @@ def test_hooks_that_a_setting_turns_off(repo):
     set_up(repo, "--everywhere", "--agent-hooks")
     users_settings({"disableAllHooks": True})
     assert hook(repo, "agent") == ("not installed", None)
-    assert "`disableAllHooks`" in problems(repo)["main checkout"]
+    assert "`disableAllHooks`" in remedies(repo.root)["main checkout"]
 
 
 def test_the_plugin_counts_once_the_client_has_it(repo, tmp_path, offline, monkeypatch):
     set_up(repo)
     users_settings(ENABLED)
     assert hook(repo, "agent") == ("not installed", None)
-    assert "claude plugin install" in repo.run("status").out
+    assert "plugin is installed" in remedies(repo.root)["main checkout"]
     assert table(repo.root)["fresh clone"][2] == "asked"
     install_plugin(tmp_path)
     assert hook(repo, "agent") == ("installed", "plugin")
-    assert table(repo.root)["fresh clone"][2] == "allowed"
+    assert table(repo.root)["fresh clone"][2] == "unknown"
     assert observe(situation("fresh clone", repo), STORE, "about zebra").is_saved
     take_memguard_off_path(monkeypatch)
     assert hook(repo, "agent") == ("not installed", None)
     assert table(repo.root)["fresh clone"][2] == "asked"
-
-
-def test_status_and_the_plugin_agree_on_approval(repo, tmp_path, offline):
-    set_up(repo, "--everywhere")
-    repo.write({LOCAL: None, "src/oven.py": ""})
-    install_plugin(tmp_path)
-    call = {"tool_name": "Write", "permission_mode": "acceptEdits", "cwd": str(repo.root / "src")}
-    call["tool_input"] = {"file_path": str(repo.root / NEW / "rye.md")}
-    asking = '{"permissions": {"ask": ["Edit(package.json)"]}}'
-    for text, is_approved in {asking: False, "{,": False, "": True, "\ufeff{}": True}.items():
-        repo.write({SHARED: text})
-        assert bool(call_hook(repo, "PermissionRequest", **call)) == is_approved, text
-        assert (table(repo.root)["subfolder"][2] == "allowed") == is_approved, text

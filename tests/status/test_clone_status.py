@@ -26,7 +26,7 @@ FINE = (1, "store", "allowed")
 
 def clone_of(folder):
     result = run(folder, "status", "--format", "json")
-    assert (result.status, run(folder, "status").status) == (0, 0), result
+    assert result.status == 0, result
     return json.loads(result.out)["clone"]
 
 
@@ -38,6 +38,7 @@ def table(folder):
 
 
 def remedies(folder):
+    assert run(folder, "status").status == 0  # The text must cope with the same faults.
     return {fault["place"]: fault["remedy"] for fault in clone_of(folder)["faults"]}
 
 
@@ -47,7 +48,7 @@ def hook(repo, name):
 
 
 def carry_out(folder, remedy):
-    for command in re.findall("`(.*?)`", remedy):
+    for command in re.findall("`((?:memguard|git) .*?)`", remedy):
         program, *arguments = shlex.split(command)
         if program == "memguard":
             assert run(folder, *arguments).status == 0
@@ -88,7 +89,7 @@ def test_the_plain_wiring_from_anywhere_and_its_remedy(plain):
         rows = clone_of(folder)["situations"]
         assert [row["situation"] for row in rows if row["is_here"]] == [name]
     carry_out(plain.root, remedies(plain.root)["worktree"])
-    assert remedies(plain.root)["fresh clone"] == "commit the set-up"
+    assert remedies(plain.root)["fresh clone"].startswith("commit the set-up")
     plain.commit()
     assert (set(table(plain.root).values()), remedies(plain.root)) == ({FINE}, {})
 
@@ -115,10 +116,11 @@ def test_the_client_agrees_in_a_subfolder_of_a_clone_without_init(
 ):
     clone = everywhere.clone(tmp_path / "clone", "-c", f"core.symlinks={symlinks}")
     assert assert_the_client_agrees(clone, "subfolder", ".agents/memory") == expected
-    while remedy := remedies(clone.root).get("subfolder"):
-        before = table(clone.root)
-        carry_out(clone.root, remedy)
-        assert table(clone.root) != before
+    if symlinks == "false":
+        assert "`core.symlinks`" in remedies(clone.root)["subfolder"]
+        clone.git("config", "core.symlinks", "true")
+        clone.git("checkout", "--", ".claude/CLAUDE.md")
+    carry_out(clone.root, remedies(clone.root)["subfolder"])
     assert set(table(clone.root).values()) == {FINE}
 
 
@@ -126,7 +128,7 @@ def test_the_client_agrees_in_a_subfolder_of_a_clone_without_init(
     ("private", "words"),
     [
         ({"CLAUDE.local.md": "Hello.\n"}, "@AGENTS.md"),
-        ({LOCAL: '\ufeff{"claudeMdExcludes": ["**/repo/AGENTS.md"]}'}, "that pattern"),
+        ({LOCAL: '\ufeff{"claudeMdExcludes": ["**/repo/AGENTS.md"]}'}, "claudeMdExcludes"),
     ],
 )
 def test_what_only_this_clone_keeps_from_loading(repo, private, words):
@@ -205,17 +207,15 @@ def test_the_hooks_of_other_tools(wired, tool, files, script, text):
     assert hook(wired, "pre-merge-commit") == ("not set up", None)
 
 
-def test_the_workflow(plain, monkeypatch):
+def test_the_workflow(plain):
     assert hook(plain, "workflow") == ("not set up", None)
-    monkeypatch.setenv("MEMGUARD_SOURCE", "https://github.com/example/memguard@v1")
-    carry_out(plain.root, clone_of(plain.root)["hooks"][-1]["remedy"])
+    remedy = clone_of(plain.root)["hooks"][-1]["remedy"]
+    carry_out(plain.root, remedy.replace("GITHUB_URL", "https://github.com/example/memguard"))
     assert hook(plain, "workflow") == ("installed", "the Action")
 
 
-@pytest.mark.parametrize("checkout", ["repo", "worktree", "repo/.claude/worktrees/removed"])
-def test_notes_in_the_home_folder_until_they_are_imported(plain, tmp_path, checkout):
-    situation("git worktree", plain)
-    key = re.sub("[^A-Za-z0-9]", "-", str(tmp_path.resolve() / checkout))
+def test_notes_in_the_home_folder_until_they_are_imported(plain):
+    key = re.sub("[^A-Za-z0-9]", "-", str(plain.root.resolve()))
     home = Repo(Path.home() / ".claude/projects" / key / "memory")
     home.write({"rye.md": note("rye"), "me.md": note("me", type="user"), "zebra.md": note("zebra")})
     [pile] = clone_of(plain.root)["home_notes"]
