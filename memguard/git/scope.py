@@ -160,14 +160,9 @@ def _range_of_pre_commit(git: Git) -> Change:
 
 def _commit(git: Git, revision: str) -> str:
     commit = git.commit_id(revision)
-    if commit is None and ".." in revision:
-        raise MemguardError(
-            f"{revision!r} is a range, and --since takes one commit: the one to compare with"
-        )
     if commit is None:
-        raise MemguardError(
-            f"git knows no commit {revision!r} here; is it misspelt, or not fetched?"
-        )
+        reason = "is it misspelt, not fetched, or a range and not one commit?"
+        raise MemguardError(f"git knows no commit {revision!r} here; {reason}")
     return commit
 
 

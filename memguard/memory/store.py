@@ -7,16 +7,13 @@ from functools import cached_property
 
 from memguard import limits
 from memguard.clients.claude.budget import Usage, measure
+from memguard.clients.claude.subagents import subagent_scope
 from memguard.errors import AbsentError
 from memguard.git.snapshot import Snapshot, at_commit
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, Link
 from memguard.markdown.outline import Block
-from memguard.memory.discovery import (
-    instruction_files_in_store,
-    is_for_memory,
-    is_subagent,
-)
+from memguard.memory.discovery import instruction_files_in_store, is_for_memory
 from memguard.memory.index import INDEX_NAME, Entry, Index, has_fold_mark, wiki_key
 from memguard.memory.note import Note, describes_the_store, has_placeholders
 from memguard.memory.parsing import Parser
@@ -47,8 +44,8 @@ class Store:
         self.settings = settings
         self.files = Files(snapshot.files)
         self.index_path = posixpath.join(path, INDEX_NAME)
-        self.is_subagent = is_subagent(path)
-        self.subagent_scope = "local" if "/agent-memory-local/" in path else "project"
+        self.subagent_scope = subagent_scope(path)
+        self.is_subagent = bool(self.subagent_scope)
         refusal = _refusal(path, members, snapshot)
         # Notes and indexes alike are documents.
         self.documents, errors = parser.parse(snapshot, [] if refusal else members)
