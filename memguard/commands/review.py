@@ -79,10 +79,8 @@ def _is_on_a_terminal() -> bool:
 
 
 def _read_the_memory(args: Namespace) -> Repository:
-    scope = open_scope(
-        args.folders, is_staged=args.staged, since=args.since, auto=args.auto, for_fixing=True
-    )
-    return open_repository(scope)
+    scope = open_scope(args.folders, is_staged=args.staged, since=args.since, auto=args.auto)
+    return open_repository(scope.in_work_tree())
 
 
 def _summary(session: Session) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, TextIO
 
@@ -11,8 +10,6 @@ from memguard.display.terminal import paint, runnable
 
 if TYPE_CHECKING:
     from memguard.edit.edits import Edit, Notice
-
-telling_of_partial_writes = contextlib.nullcontext  # OBSOLETE
 
 
 def say_edits(edits: Iterable[Edit]) -> None:

@@ -13,8 +13,6 @@ from memguard.model import Finding, Identity, NotChecked
 from memguard.rules.catalog import RULES
 from memguard.rules.running import Outcome, run_rules
 
-__all__ = ["Novelty", "changed_roles", "renamed_files"]  # OBSOLETE
-
 
 class Novelty:
     """Compares findings with those of the parents, running only the rules that found something."""

@@ -36,7 +36,6 @@ def open_scope(
     is_staged: bool = False,
     since: str | None = None,
     auto: bool = False,
-    for_fixing: bool = False,
     start: str = ".",
 ) -> Scope:
     """The scope for a command that runs in `start`, to which `paths` are relative."""
@@ -54,12 +53,10 @@ def open_scope(
     named = _as_git_spells(git, [_relative(place, git.root) for place in places])
     if is_staged or (auto and "GIT_INDEX_FILE" in os.environ):
         change = staged_change(git)
-        scope = Scope(change.snapshot, change, named, is_commit=True)
-        return scope.in_work_tree() if for_fixing else scope
+        return Scope(change.snapshot, change, named, is_commit=True)
     if auto and os.environ.get("PRE_COMMIT_FROM_REF"):
         change = _range_of_pre_commit(git)
-        scope = Scope(change.snapshot, change, named)
-        return scope.in_work_tree() if for_fixing else scope
+        return Scope(change.snapshot, change, named)
     snapshot = work_tree(git, with_untracked=not auto)
     if since is None:
         return Scope(snapshot, None, named)

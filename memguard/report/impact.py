@@ -11,7 +11,6 @@ from memguard.edit.catalog import FIX
 from memguard.edit.diff import unified_diff
 from memguard.edit.plan import plan
 from memguard.edit.selection import Selection
-from memguard.engine.novelty import renamed_files
 from memguard.engine.report import Report
 from memguard.errors import MemguardError
 from memguard.markdown.document import Document
@@ -19,6 +18,7 @@ from memguard.memory import always_loaded
 from memguard.memory.discovery import store_of
 from memguard.memory.guards import all_guards
 from memguard.memory.note import Note
+from memguard.memory.renamed_notes import renamed_files
 from memguard.memory.repository import Repository
 from memguard.memory.settings import load_settings
 from memguard.memory.store import Store

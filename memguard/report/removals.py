@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache, partial
 
 from memguard.display.quoting import printable
 from memguard.errors import UnreadableError
-from memguard.git.commit_contents import ChangeContents, CommitContents, Versions
+from memguard.git.commit_contents import Contents, Versions
 from memguard.memory.repository import Repository
 from memguard.model import Cause, Finding
 from memguard.report.view import is_about_a_path
@@ -128,12 +128,7 @@ class Removal:
     def __init__(self, repo: Repository, commit: Cause | None) -> None:
         self._repo = repo
         self._diffs: dict[str, _FileDiff] = {}
-        git, history = repo.snapshot.git, repo.history
-        self.contents: CommitContents | ChangeContents
-        if commit and git:
-            self.contents = CommitContents(git, commit.id)
-        else:
-            self.contents = ChangeContents(history.changed_since(history.before_pending))
+        self.contents = Contents(repo.history, commit.id if commit else "")
 
     def changed_lines(self, finding: Finding) -> list[str]:
         """Returns a few changed lines of the file that declared a name, command or value."""
@@ -151,7 +146,7 @@ class Removal:
 
     def _diff_of(self, path: str) -> _FileDiff:
         if path not in self._diffs:
-            self._diffs[path] = _FileDiff(next(self.contents.versions([path]), Versions(path)))
+            self._diffs[path] = _FileDiff(self.contents.versions(path))
         return self._diffs[path]
 
 
