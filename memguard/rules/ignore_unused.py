@@ -136,6 +136,11 @@ def _finding(document: Document, ignore: Ignore, name: str, message: str, remedy
     # The marked line tells a new comment from an old one that names the same rule.
     marked = document.lines[ignore.marked[-1] - 1] if ignore.marked else ""
     subject = digest(f"{name} {marked.strip()}")
-    return Finding(
+    finding = Finding(
         document.path, ignore.line, message, Remedy(remedy), ignore.column, subject=subject
     )
+    if ignore.line and ignore.column:
+        offset = document.lines[ignore.line - 1].find(name, ignore.column)
+        if offset >= 0:
+            return finding._replace(column=offset + 1, length=len(name))
+    return finding
