@@ -216,8 +216,10 @@ def _needs_our_pre_commit(git: Git, stage: str, has_failed: bool) -> bool:
     if python is None:
         # prek is often installed as `pre-commit`. Ours would move its hook aside and run both.
         return not runs_pre_commit(script)
-    asks_python = ["".join(shlex.split(python[1])), "-c", _IS_NEW_ENOUGH]
-    return has_failed or bool(_run(asks_python, str(path.parent)))
+    program = "".join(shlex.split(python[1]))
+    if has_failed or program == sys.executable:  # Our own Python has the pre-commit that we need.
+        return has_failed
+    return bool(_run([program, "-c", _IS_NEW_ENOUGH], str(path.parent)))
 
 
 def _install(program: list[str], git: Git, stages: list[str]) -> str:
