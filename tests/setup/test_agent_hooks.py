@@ -14,6 +14,7 @@ from tests.setup.test_init import UNCHANGED
 from tests.support import (
     Repo,
     Result,
+    built_once,
     guarded_store,
     needs_shared_settings,
     needs_shell_scripts,
@@ -35,6 +36,7 @@ FORBIDDEN = {
 
 
 @pytest.fixture
+@built_once
 def project(repo):
     repo.write(guarded_store("{when: command, forbid: 'npm install'}"))
     init(repo, "--agent-hooks")

@@ -11,6 +11,7 @@ from memguard.clients.claude.settings import home_memory_of
 from tests.setup.test_everywhere import LINK, allowing, linked_worktree, local_settings
 from tests.setup.test_init import CONFIG, LOCAL, init
 from tests.support import (
+    built_once,
     entry,
     needs_shared_settings,
     needs_shell_scripts,
@@ -24,6 +25,7 @@ MOVE = ("--everywhere", "--move")
 
 
 @pytest.fixture
+@built_once
 def team(repo):
     """A repository after plain `init`, with two notes and a file for each of the other agents."""
     repo.write(store("oven", "stove") | {"AGENTS.md": "# Shop\n", "GEMINI.md": "# Shop\n"})

@@ -13,6 +13,7 @@ from tests.support import (
     INDEX,
     STORE,
     Repo,
+    built_once,
     needs_file_modes,
     needs_shared_settings,
     note,
@@ -57,6 +58,7 @@ def carry_out(folder, remedy):
 
 
 @pytest.fixture
+@built_once
 def plain(repo):
     repo.write(store("zebra"))
     repo.run("init")
@@ -65,6 +67,7 @@ def plain(repo):
 
 
 @pytest.fixture
+@built_once
 def everywhere(repo):
     repo.write(store("zebra", folder=".agents/memory"))
     repo.run("init", "--everywhere")
