@@ -14,28 +14,6 @@ _COULD_NOT_RUN = 2
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
-# What each command does. Its module in `commands` has `add_arguments` and `run`.
-COMMANDS = {
-    "check": "report what is wrong; never writes",
-    "fix": "format, index and follow moved paths, then report what is left",
-    "pre-commit": "format, index and check what is being committed",
-    "review": "go through what is left, with a key for each decision",
-    "format": "repair front matter, and tidy notes and index",
-    "index": "regenerate the index, keeping what people wrote in it",
-    "status": "show what loads, and each store's budget and notes",
-    "explain": "show a rule's page, or list the rules",
-    "init": "set a repository up, so that every clone loads the memory",
-    "import": "copy notes in from the home folder",
-    "new": "write a note and its index line",
-    "retire": "archive a note, take its entry out, and repoint the links to it",
-    "search": "find notes by words, or by the file that they are about",
-    "action": "run as the GitHub Action",
-    "merge": "merge an index, as git's merge driver",
-    "hook": "answer a hook of the agent's client",
-    "mcp": "serve the memory to MCP clients",
-}
-_MODULES = {"pre-commit": "pre_commit", "import": "import_notes"}
-
 
 def main(argv: list[str] | None = None) -> int:
     """Runs a command. Returns 0 (fine), 1 (findings or changes) or 2 (could not run)."""
@@ -110,22 +88,38 @@ def _run(argv: list[str]) -> int:
     import argparse
     import importlib
 
+    from memguard.commands.catalog import COMMANDS, overview
+
     parser = argparse.ArgumentParser(
         prog="memguard",
-        description="Looks after the memory that coding agents keep in a repository.",
+        usage="memguard COMMAND [--help]",
+        description=overview(),
+        epilog="example:\n  memguard check",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"memguard {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    if argv and argv[0] in COMMANDS:
-        name = argv[0]
+    if not argv:
+        parser.print_help()
+        return _COULD_NOT_RUN  # Or a hook that names no command would always pass.
+    commands = parser.add_subparsers(
+        prog="memguard", metavar="COMMAND", required=True, help=argparse.SUPPRESS
+    )
+    if argv[0] in COMMANDS:
+        name, about = argv[0], COMMANDS[argv[0]]
         # Only the command that runs is imported, as most of them need heavy libraries.
-        module = importlib.import_module(f"memguard.commands.{_MODULES.get(name, name)}")
-        command = commands.add_parser(name, description=COMMANDS[name], allow_abbrev=False)
+        module = importlib.import_module(f"memguard.commands.{about.module or name}")
+        command = commands.add_parser(
+            name,
+            description=about.purpose,
+            epilog=f"example:\n  memguard {name} {about.example}".rstrip(),
+            formatter_class=parser.formatter_class,
+            allow_abbrev=False,
+        )
         module.add_arguments(command)
         command.set_defaults(run=module.run, typed=argv)
     else:
-        for name, purpose in COMMANDS.items():
-            commands.add_parser(name, help=purpose)
+        for name in COMMANDS:
+            commands.add_parser(name)
     try:
         args = parser.parse_args(argv)
     except SystemExit as stop:

@@ -33,7 +33,7 @@ _SUMMARY_BYTES = 900_000  # past 1 MiB, the upload fails
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "docs/action.md lists the inputs."
+    parser.description = "run as the GitHub Action; docs/action.md lists the inputs"
 
 
 def run(args: Namespace) -> int:

@@ -6,9 +6,7 @@ from memguard.agent import hook
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.epilog = (
-        "It reads the call, as JSON, on standard input; `init --agent-hooks` registers it."
-    )
+    parser.description = "answer a hook of the agent's client; `init --agent-hooks` registers it"
 
 
 def run(args: Namespace) -> int:

@@ -228,7 +228,8 @@ def _summary_line(totals: dict[str, int], likely: int) -> str:
     if likely:
         text += f" ({likely:,} only likely)"
     if totals["advice"]:
-        text += f"; `--advice` adds {counted(totals['advice'], 'piece', 'pieces')} of advice"
+        advice = counted(totals["advice"], "piece", "pieces")
+        text += f"; `memguard check --advice` adds {advice} of advice"
     return runnable(text) + "."
 
 

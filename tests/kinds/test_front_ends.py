@@ -26,7 +26,7 @@ def test_status_lists_what_each_client_loads(repo):
     repo.commit(hops | rules | {"CLAUDE.md": "@1.md\n", "AGENTS.md": "x" * 40_000, "6.md": "x"})
     text = repo.run("status").out
     assert text.endswith(
-        "\n`memguard check` reports 1 warning; `--advice` adds 1 piece of advice.\n"
+        "\n`memguard check` reports 1 warning; `memguard check --advice` adds 1 piece of advice.\n"
     )
     assert text.partition("every conversation\n")[2].partition("\nIn this clone")[0] == (
         "  Claude Code 40 bytes\n"

@@ -55,7 +55,7 @@ To fix
   worktree and fresh clone: notes go to the home folder
     help: `memguard init --everywhere --move`, and commit the set-up
 
-`memguard check` reports 1 warning; `--advice` adds 1 piece of advice.
+`memguard check` reports 1 warning; `memguard check --advice` adds 1 piece of advice.
 """,
         "",
     )
