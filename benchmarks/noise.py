@@ -1,7 +1,7 @@
-"""Writes what a full check and the commit hooks print in real repositories, for a reader to label.
+"""Writes what a full check and the commit hook print in real repositories, for a reader to label.
 
 `full/NAME.txt` has a repository's full check, and `commits/NAME-COMMIT.txt` has each replayed
-commit at which a hook spoke. `commits.tsv` lists every replayed commit, the silent ones too.
+commit at which the hook spoke. `commits.tsv` lists every replayed commit, the silent ones too.
 """
 
 import argparse
@@ -13,7 +13,6 @@ from pathlib import Path
 import corpus
 import replay
 
-HOOKS = ("format", "index", "check")
 LINES_OF_SUMMARY = 30
 
 
@@ -33,7 +32,7 @@ def main():
     rows = [row for own in corpus.each(lambda clone: measure(clone, args), clones) for row in own]
     write(args.output / "commits.tsv", "".join("\t".join(row) + "\n" for row in rows))
     spoke = sum(outcome == "spoke" for _, _, outcome in rows)
-    print(f"{len(clones)} repositories; the hooks spoke at {spoke} of {len(rows)} commits")
+    print(f"{len(clones)} repositories; the hook spoke at {spoke} of {len(rows)} commits")
 
 
 def measure(original, args):
@@ -47,7 +46,7 @@ def measure(original, args):
             report = corpus.report(clone)
             memory = [place["path"] for place in (*report["stores"], *report["files"])]
             for commit in replay.sample(clone, memory, args.commits):
-                text = hooks_at(clone, commit)
+                text = hook_at(clone, commit)
                 if text:
                     write(args.output / f"commits/{name}-{commit[:10]}.txt", text)
                 rows.append((name, commit, "spoke" if text else "silent"))
@@ -56,21 +55,15 @@ def measure(original, args):
     return rows
 
 
-def hooks_at(clone, commit):
-    """What the hooks print, below the commit's subject and files; or "" if they are silent."""
+def hook_at(clone, commit):
+    """What the hook prints, below the commit's subject and files; or "" if it is silent."""
     replay.stage(clone, commit)
-    messages = []
-    for hook in HOOKS:
-        if text := printed(clone, hook, "--staged"):
-            messages.append(f"$ memguard {hook} --staged\n{text}")
-        # The author stages a fixer's edits, so the next hook does not tell of them again.
-        if "git add" in text and hook != "check":
-            corpus.git(clone, "add", "--all")
-    if not messages:
+    text = printed(clone, "pre-commit", "--staged")
+    if not text:
         return ""
     # A diff of the contents would fail in a clone that lacks its largest files.
     summary = corpus.git(clone, "show", "--format=%H %s", "--name-status", "--no-renames", commit)
-    return "\n".join([*summary.splitlines()[:LINES_OF_SUMMARY], "", *messages])
+    return "\n".join([*summary.splitlines()[:LINES_OF_SUMMARY], "", text])
 
 
 def printed(clone, *args):

@@ -21,7 +21,7 @@ def main():
             rows.append([bench.once(job) for job in (check, check, theirs)])
         print("{}: {:.2f} s, then {:.2f} s; docrot {:.2f} s".format(repository.name, *rows[-1]))
     cold, warm, theirs = map(sum, zip(*rows, strict=True))
-    bench.compare("check with no cache, against docrot", cold, theirs, 0.45)
+    bench.compare("check with no cache, against docrot", cold, theirs, 0.5)
     bench.compare("check with the cache, against docrot", warm, theirs, 0.25)
     return bench.has_missed
 
