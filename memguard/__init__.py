@@ -1,3 +1,3 @@
 """Looks after the memory that coding agents keep in a repository."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -1,4 +1,4 @@
-"""How much input memguard takes. Each limit is far above real use; docs/limits.md lists them."""
+"""How much input memguard takes. Each limit is far above real use; docs/settings.md has them."""
 
 FILE_BYTES = 2_000_000
 SOURCE_BYTES = 2_000_000

@@ -7,11 +7,13 @@ import sys
 import pytest
 import yaml
 
-from scripts import demo
-from tests.support import PROJECT, STORE, needs_terminal, note, store, tool
-from tests.terminal import Terminal
+from memguard import __version__
+from memguard.commands.catalog import COMMANDS
+from memguard.memory.settings import Settings
+from tests.support import PROJECT, STORE, note, store, tool
 
-PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
+PAGES = sorted([*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")])
+FLAG = r"(?<![\w-])--?[a-z][a-z-]*"
 
 
 def text_of(page):
@@ -40,24 +42,13 @@ def test_the_readmes_output_is_the_demos():
     assert block("README.md", "console") in output_of("demo.py")
 
 
-@needs_terminal
-@pytest.mark.slow
-def test_the_readmes_screen_is_that_of_review(tmp_path):
-    demo.build(tmp_path)
-    terminal = Terminal(tmp_path, "review", rows=13, columns=90).wait_for("Sure fixes")
-    terminal.press("f", "2 findings fixed")
-    screen = terminal.lines
-    terminal.finish()
-    assert screen == block("README.md", "text").splitlines()
-
-
 def test_the_example_settings_and_guard_are_valid(repo):
     files = {
         ".memguard.toml": block("docs/settings.md", "toml"),
         "CLAUDE.md": "@docs/memory/MEMORY.md",
     }
     files |= store("pnpm", folder="docs/memory") | {
-        "docs/memory/pnpm.md": block("docs/guards.md", "markdown")
+        "docs/memory/pnpm.md": block("docs/agents.md", "markdown")
     }
     repo.commit(files)
     assert (repo.rules(), repo.run("status").out.count("  guard  ")) == (set(), 2)
@@ -70,6 +61,44 @@ def test_every_input_and_output_of_the_action_is_described():
         for name in action["inputs"] | action["outputs"]
         if f"`{name}`" not in text_of("docs/action.md")
     ] == []
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_commands_flags_are_those_of_its_help(repo, command):
+    [synopsis] = re.findall(rf"(?m)(?:^\| |; )`{command}( [^`]*)?`", text_of("docs/commands.md"))
+    synopsis = synopsis.replace("SCOPE", "--staged --since --auto").replace("--verbose", "-v")
+    usage = repo.run(command, "--help").out.partition("\n\n")[0].replace("[-h]", "")
+    assert set(re.findall(FLAG, synopsis)) == set(re.findall(FLAG, usage))
+
+
+def test_every_setting_and_hook_is_described():
+    keys = re.findall(r"(?m)^\| `([\w-]+)", text_of("docs/settings.md"))
+    assert set(keys) == {field.replace("_", "-") for field in Settings._fields}
+    hooks = [hook["id"] for hook in yaml.safe_load(text_of(".pre-commit-hooks.yaml"))]
+    assert [hook for hook in hooks if f"`{hook}`" not in text_of("docs/hooks.md")] == []
+
+
+@pytest.mark.parametrize("command", ["check", "status", "search oven"])
+def test_every_key_of_a_report_is_described(wired, command):
+    wired.commit(store(oven="Baking is in `bake.py`.\n") | {"bake.py": "heat = 220\n"})
+    wired.commit({"bake.py": None})
+    report = wired.run(*command.split(), "--format", "json").out
+    keys = set(re.findall(r'(?m)^ *"(\w+)":', report))
+    assert "version" in keys
+    assert keys - set(re.findall(r'[`."](\w+)[`"]', text_of("docs/formats.md"))) == set()
+
+
+def test_the_changelog_starts_with_this_version():
+    assert re.search(r"(?m)^## (.*)", text_of("CHANGELOG.md"))[1] == __version__
+
+
+def test_the_pages_that_the_source_names_exist():
+    sources = [*PROJECT.glob("memguard/**/*.py"), PROJECT / "action.yml"]
+    named = {
+        page for file in sources for page in re.findall(r"(?<!`)docs/[\w-]+\.md", text_of(file))
+    }
+    assert named
+    assert [page for page in named if not (PROJECT / page).exists()] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

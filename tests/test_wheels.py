@@ -49,7 +49,7 @@ def gaps(wheels):
         pure = tags.compatible_tags(python, interpreter, ["any"])
         if offered.isdisjoint(pure) and offered.isdisjoint(compiled):
             found.add((platform, python))
-    # docs/install.md asks for Python 3.12 there, as PyYAML has no wheel for 3.11.
+    # docs/setup.md asks for Python 3.12 there, as PyYAML has no wheel for 3.11.
     return found - {("Windows ARM", (3, 11))}
 
 

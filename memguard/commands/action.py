@@ -206,7 +206,7 @@ def _tell_of_refusal(job: Job, cause: str) -> None:
     if job.is_fork and job.event_name == "pull_request":
         advice = (
             "A fork's token is read-only. To comment on forks, add a second workflow on "
-            "`workflow_run`: see memguard's docs/action-forks.md."
+            "`workflow_run`: see Forks in memguard's docs/action.md."
         )
     else:
         advice = "Give the job `permissions: pull-requests: write`."

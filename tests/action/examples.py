@@ -4,13 +4,12 @@ import re
 
 from tests.support import PROJECT
 
-PLACEHOLDER = "OWNER/memguard@COMMIT # Take this line from the workflow that init wrote."
+PLACEHOLDER = "OWNER/memguard@REVISION"
 
 
 def example_workflows(action):
-    """Each one, with its last line replaced as the page tells the reader to."""
-    pages = sorted(PROJECT.glob("docs/action*.md"))
-    text = "".join(page.read_text(encoding="utf-8") for page in pages)
+    """Each one, with the Action's address and revision filled in."""
+    text = (PROJECT / "docs/action.md").read_text(encoding="utf-8")
     blocks = re.findall(r"(?ms)^```yaml\n(.*?)^```", text)
     assert all(PLACEHOLDER in block for block in blocks)
     return [block.replace(PLACEHOLDER, action) for block in blocks]

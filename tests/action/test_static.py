@@ -50,7 +50,7 @@ def test_actionlint_and_the_workflow_that_init_writes(repo):
 
 def test_the_workflows_of_the_manual(repo):
     workflows = example_workflows(f"example/memguard@{'a' * 40}")
-    assert len(workflows) == 4
+    assert len(workflows) == 2
     for number, workflow in enumerate(workflows):
         repo.write({f".github/workflows/{number}.yml": workflow})
     assert passes(tool("bin/actionlint"), folder=repo.root)

@@ -16,8 +16,8 @@ from tests.support import PROJECT, store
 
 def settings_of(client):
     """The file that the manual names for a client, and its text."""
-    page = (PROJECT / "docs/mcp.md").read_text(encoding="utf-8")
-    found = re.search(rf"(?ms)^### {client}$.*?[Ww]rite `(.*?)`.*?^```\w+\n(.*?)^```", page)
+    page = (PROJECT / "docs/agents.md").read_text(encoding="utf-8")
+    found = re.search(rf"(?m)^\| {client} \| `(.*?)` \| `(.*)` \|$", page)
     return found[1], found[2]
 
 
@@ -52,7 +52,7 @@ def test_codex_from_a_subfolder(bakery, offline):
     path, text = settings_of("Codex")
     assert tomllib.loads(text)["mcp_servers"]["memory"]["args"] == ["mcp"]
     # Codex then waits for the server, which has tools only if it was started in the repository.
-    bakery.write({path: text.replace('"mcp"', '"mcp", "--if-memory"') + "required = true\n"})
+    bakery.write({path: text.replace('"mcp"]', '"mcp", "--if-memory"], required = true')})
     assert "start_session" in json.dumps(first_request(bakery, "src")["tools"])
 
 

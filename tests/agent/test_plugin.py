@@ -84,11 +84,11 @@ def test_installed_as_the_manual_says_it_answers_in_a_subfolder_of_a_fresh_clone
         shutil.copytree(PROJECT / folder, source / folder)
     for manifest in (".", "plugin"):
         manage_plugins(source, "validate", "--strict", manifest)
-    for program, _, *args in commands_in(PROJECT / "docs/plugin.md"):
+    for program, _, *args in commands_in(PROJECT / "docs/agents.md"):
         if program == "claude":
             manage_plugins(source, *args)
     copied = {file.name for file in Path.home().glob(".claude/plugins/**/*")}
-    assert "plugin.md" not in copied
+    assert "hooks.md" not in copied
 
     bakery.run("init", "--agent-hooks")
     bakery.commit()

@@ -21,7 +21,7 @@ def test_each_file_of_a_client_is_listed():
 def test_discovery_and_the_manual_know_each_location():
     names = [*INSTRUCTION_FILES, *(folder.ending for folder in RULE_FOLDERS)]
     assert [name for name in names if not name.endswith(ENDINGS)] == []
-    manual = (PROJECT / "docs/kinds.md").read_text(encoding="utf-8")
+    manual = (PROJECT / "docs/checks.md").read_text(encoding="utf-8")
     places = [*INSTRUCTION_FILES, *(folder.path for folder in RULE_FOLDERS)]
     assert [place for place in places if place.rpartition("/")[2] not in manual] == []
 

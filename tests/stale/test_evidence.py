@@ -1,6 +1,5 @@
 """Each piece of evidence decides some verdict, and the weights are those that the labels give."""
 
-import re
 import subprocess
 import sys
 
@@ -130,19 +129,28 @@ def test_a_cue_is_a_whole_word_of_the_texts_own_language(repo, text, expected):
     assert verdict(repo) == expected
 
 
-def examples_of_the_manual():
-    page = (PROJECT / "docs/stale.md").read_text(encoding="utf-8")
-    earlier, _, later = page.partition("| The later note says |")
-    for part, written in ((earlier, "before"), (later, "after")):
-        rows = re.findall(r"(?m)^\| (.*) \| (sure|likely|none) \|", part)
-        assert rows
-        yield from ((text, written, finding) for text, finding in rows)
-
-
-@pytest.mark.parametrize(("text", "written", "finding"), list(examples_of_the_manual()))
-def test_the_manual_predicts_the_verdict(repo, text, written, finding):
-    build(repo, text.replace(" ⏎ ", "\n\n"), written=written)
-    assert (verdict(repo) or "none") == finding
+@pytest.mark.parametrize(
+    ("text", "written", "expected"),
+    [
+        ("Retries are capped in `src/fax.py`.", "before", "sure"),
+        ("Do not delete `src/fax.py`.", "before", "sure"),
+        ("We fixed a bug in `src/fax.py`.", "before", "likely"),
+        ("We fixed a bug in `src/fax.py` (3f2a91c).", "before", None),
+        ("## Phase 2\n\nRetries are capped in `src/fax.py`.", "before", "likely"),
+        ("## 2026-03-02\n\nTwo retries in `src/fax.py`.", "before", None),
+        ("## 2026-03-02\n\nAlways use `src/fax.py`.", "before", "likely"),
+        ("The legacy `src/fax.py` is slow.", "before", "likely"),
+        ("We removed `src/fax.py`.", "before", None),
+        ("Never create `src/fax.py`.", "before", None),
+        ("`src/fax.py` → `src/mail.py`", "before", None),
+        ("## Legacy\n\nFaxes go through `src/fax.py`.", "before", None),
+        ("Retries are capped in `src/fax.py`.", "after", "likely"),
+        ("We fixed a bug in `src/fax.py`.", "after", None),
+    ],
+)
+def test_typical_sentences(repo, text, written, expected):
+    build(repo, text, written=written)
+    assert verdict(repo) == expected
 
 
 def test_the_weights_are_those_that_the_labels_give():

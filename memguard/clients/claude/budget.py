@@ -1,4 +1,4 @@
-"""Measures how much of an index the client loads. docs/budget.md describes the four steps."""
+"""Measures how much of an index the client loads. docs/checks.md describes the limit."""
 
 from __future__ import annotations
 

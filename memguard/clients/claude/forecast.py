@@ -1,6 +1,6 @@
 """Predicts what Claude Code does with a store: what loads, where a note goes, and if it may.
 
-docs/status.md has the client's rules that this follows.
+docs/checks.md has the client's rules that this follows.
 """
 
 import os

@@ -1,4 +1,4 @@
-"""Tells whether Claude Code loads a store, and how. docs/budget.md has the table."""
+"""Tells whether Claude Code loads a store, and how. docs/checks.md has the table."""
 
 from __future__ import annotations
 
