@@ -26,12 +26,21 @@ CLIENTS: tuple[Client, ...] = (
 
 INSTRUCTION_FILES = tuple(path for client in CLIENTS for path in client.instruction_files)
 RULE_FOLDERS = tuple(folder for client in CLIENTS for folder in client.rule_folders)
+SKILL_FOLDERS = tuple(folder for client in CLIENTS for folder in client.skill_folders)
+COMMAND_FOLDERS = tuple(folder for client in CLIENTS for folder in client.command_folders)
+SUBAGENT_FOLDERS = tuple(folder for client in CLIENTS for folder in client.subagent_folders)
+ON_DEMAND_FOLDERS = (*SKILL_FOLDERS, *COMMAND_FOLDERS, *SUBAGENT_FOLDERS)
 PRIVATE_FILES = tuple(path for client in CLIENTS for path in client.private_files)
 POINTER_FILES = tuple(path for client in CLIENTS for path in client.pointer_files)
 # A store in one of these belongs to the package around it. `.agents` is for all clients.
 STORE_PARENTS = (".agents", *(client.store_parent for client in CLIENTS if client.store_parent))
 # Without git's listing, only these places are searched: the folder may be a whole home.
-USUAL_PLACES = (*places.MEMORY_FOLDERS, *INSTRUCTION_FILES, *(rules.path for rules in RULE_FOLDERS))
+USUAL_PLACES = (
+    *places.MEMORY_FOLDERS,
+    *INSTRUCTION_FILES,
+    *(rules.path for rules in RULE_FOLDERS),
+    *ON_DEMAND_FOLDERS,
+)
 
 
 def rule_folder_of(path: str) -> tuple[Client, RuleFolder] | None:

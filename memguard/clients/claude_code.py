@@ -26,6 +26,9 @@ class ClaudeCode(Client):
     name = "Claude Code"
     instruction_files = CLAUDE_FILES
     rule_folders = (_RULES,)
+    skill_folders = (".claude/skills",)
+    command_folders = (".claude/commands",)
+    subagent_folders = (".claude/agents",)
     private_files = (PRIVATE_FILE,)
     store_parent = ".claude"
     import_hops = IMPORT_HOPS

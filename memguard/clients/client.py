@@ -117,6 +117,10 @@ class Client:
     # Its files and folders, from the repository root or from any package.
     instruction_files: tuple[str, ...] = ()
     rule_folders: tuple[RuleFolder, ...] = ()
+    # The model gets a listing of what is in these, and reads a file only when it is used.
+    skill_folders: tuple[str, ...] = ()  # Each skill is a folder there, with a SKILL.md.
+    command_folders: tuple[str, ...] = ()  # Each file is a prompt that `/NAME` calls.
+    subagent_folders: tuple[str, ...] = ()
     private_files: tuple[str, ...] = ()  # They are memory only once git has them.
     pointer_files: tuple[str, ...] = ()  # Settings that can name any file as instructions.
     store_parent = ""  # The folder that holds its store, if it keeps one.

@@ -25,6 +25,7 @@ _DEFAULT_LIMIT = 32_768  # In bytes, for all the files together.
 class Codex(Client):
     name = "Codex"
     instruction_files = _FILE_NAMES
+    skill_folders = (".agents/skills", ".codex/skills")
     how_to_raise_limit = f"raise `project_doc_max_bytes` in `{_SETTINGS_FILE}`"
     is_recorded = True
 

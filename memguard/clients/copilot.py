@@ -6,6 +6,9 @@ from memguard.clients.client import EVERY_FILE, Client, RuleFolder
 class Copilot(Client):
     name = "Copilot"
     instruction_files = (".github/copilot-instructions.md",)
+    skill_folders = (".github/skills",)
+    command_folders = (".github/prompts",)
+    subagent_folders = (".github/agents",)
     rule_folders = (
         RuleFolder(
             ".github/instructions",

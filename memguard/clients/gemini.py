@@ -7,6 +7,9 @@ from memguard.clients.imports import Reader
 class GeminiCli(Client):
     name = "Gemini CLI"
     instruction_files = ("GEMINI.md", ".gemini/GEMINI.md")
+    skill_folders = (".gemini/skills",)
+    command_folders = (".gemini/commands",)
+    subagent_folders = (".gemini/agents",)
     store_parent = ".gemini"
     import_hops = 5
 

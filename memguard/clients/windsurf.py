@@ -6,6 +6,8 @@ from memguard.clients.client import Client, RuleFolder
 class Windsurf(Client):
     name = "Windsurf"
     instruction_files = (".windsurfrules",)
+    skill_folders = (".windsurf/skills", ".devin/skills")
+    command_folders = (".windsurf/workflows", ".devin/workflows")
     rule_folders = (
         RuleFolder(
             ".windsurf/rules", ending=".md", globs_key="globs", always=("trigger", ("always_on",))

@@ -3,7 +3,12 @@
 import re
 from typing import NamedTuple
 
-from memguard.clients.catalog import INSTRUCTION_FILES, PRIVATE_FILES, RULE_FOLDERS
+from memguard.clients.catalog import (
+    INSTRUCTION_FILES,
+    ON_DEMAND_FOLDERS,
+    PRIVATE_FILES,
+    RULE_FOLDERS,
+)
 from memguard.git.snapshot import Snapshot
 from memguard.places import BANK_FOLDER, ENDINGS, SERENA_FOLDER
 
@@ -44,8 +49,12 @@ MEMORY_BANK = Kind("memory-bank", rf"(?<!skills/)(?<!commands/){BANK_FOLDER}/.+\
 # Serena lists the names of its memories to the model, so they have no index.
 SERENA = Kind("serena", rf"{re.escape(SERENA_FOLDER)}/.+\.md", has_memory_links=True)
 
+# Skills with their own Markdown files, commands, subagents and prompts.
+_ON_DEMAND = "|".join(map(re.escape, ON_DEMAND_FOLDERS))
+SKILLS = Kind("skills", rf"(?:{_ON_DEMAND})/.+\.md|\.gemini/commands/.+\.toml")
+
 # The first that fits a path is its kind, so a bank inside a folder of rules is a bank.
-KINDS = (SERENA, MEMORY_BANK, INSTRUCTIONS)
+KINDS = (SKILLS, SERENA, MEMORY_BANK, INSTRUCTIONS)
 KIND_NAMES = tuple(sorted(kind.name for kind in KINDS))
 _ANY_KIND = "/(?:" + "|".join(kind.pattern for kind in KINDS) + ")$"
 
@@ -63,13 +72,14 @@ def kinds_by_name(paths: list[str]) -> dict[str, Kind]:
 
 def kinds_in(snapshot: Snapshot) -> dict[str, Kind]:
     """Returns the files that have a kind by name, even by a name that runs through a symlink."""
-    paths = [path for path in snapshot.files if path.endswith(ENDINGS)]
-    # A folder of rules is often a symlink, so that two clients share it.
+    paths = [path for path in snapshot.files if path.endswith((*ENDINGS, ".toml"))]
+    # A folder of rules or a skill is often a symlink, so that two clients share it.
     for link in sorted(snapshot.symlinks):
-        is_telling = kinds_by_name([f"{link}/a.md", f"{link}/rules/a.md"])
+        is_telling = kinds_by_name([f"{link}/a.md", f"{link}/rules/a.md", f"{link}/skills/a.md"])
         target = snapshot.resolve(link) if is_telling else None
         if target is not None and target in snapshot.folders:
-            inside = [path for path in paths if path.startswith(f"{target}/")]
+            prefix = f"{target}/"
+            inside = [path for path in paths if path.startswith(prefix)]
             paths += [link + path.removeprefix(target) for path in inside]
     private = [path for path in paths if path.rpartition("/")[2] in PRIVATE_FILES]
     return dict.fromkeys(filter(snapshot.files.get, private), INSTRUCTIONS) | kinds_by_name(paths)

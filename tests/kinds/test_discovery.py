@@ -5,6 +5,7 @@ import pytest
 from tests.support import INDEX, STORE, Repo, guarded_store, note, run, store
 
 KINDS = {
+    ".claude/skills/memory-bank/SKILL.md": "skills",
     "AGENTS.md": "instructions",
     "web/CLAUDE.md": "instructions",
     "tests/GEMINI.md": "instructions",
@@ -27,7 +28,6 @@ NOT_MEMORY = [
     "tests/fixtures/shop/CLAUDE.md",
     "templates/app/memory-bank/progress.md",
     "{{cookiecutter.name}}/AGENTS.md",
-    ".claude/skills/memory-bank/SKILL.md",
 ]
 CONFLICT = "<<<<<<< ours\nTabs.\n=======\nSpaces.\n>>>>>>> theirs\n"
 
