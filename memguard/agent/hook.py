@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 
+from memguard.agent.dialects import translate_answer, translate_call
 from memguard.agent.overview import Overview, overview_of, recall_table
 from memguard.agent.state import Checkout, Conversation, checkout_around, is_git_redirected
 from memguard.places import ENDINGS
@@ -35,6 +36,7 @@ class Call:
             raise ValueError("the input is not JSON") from None
         if not isinstance(self.fields, dict) or "hook_event_name" not in self.fields:
             raise ValueError("the input is not a JSON object with a `hook_event_name`")
+        self.fields = translate_call(self.fields)
         if not isinstance(self.fields.get("cwd") or "", str):
             raise ValueError("`cwd` is not a string")
         self.arguments = self.fields.get("tool_input") or {}
@@ -84,7 +86,7 @@ def main() -> int:
         timer.cancel()
         timer = _give_up_after(_SECONDS_FOR_AN_ANSWER)
         if output := _answer(call):
-            print(json.dumps(output), flush=True)
+            print(json.dumps(translate_answer(output, call.fields)), flush=True)
     except Exception as error:
         from memguard.display.quoting import printable
 
