@@ -43,7 +43,7 @@ def places(repo, *args):
 def test_every_kind_is_found_and_nothing_else(repo):
     repo.commit(dict.fromkeys([*KINDS, *NOT_MEMORY], "Be brief.\n"))
     assert kinds(repo) == KINDS
-    read = "11 instruction files, 1 memory-bank file and 1 serena file"
+    read = "11 instruction files, 1 memory-bank file, 1 serena file and 1 skill file"
     assert repo.run("check") == (0, f"No findings in {read}.\n", "")
 
 
@@ -58,7 +58,7 @@ def test_the_settings_choose_kinds_and_files(repo):
     repo.commit(dict.fromkeys(KINDS, "Be brief.\n") | {".memguard.toml": settings})
     assert list(kinds(repo)) == [".serena/memories/api/auth.md", "AGENTS.md", "web/CLAUDE.md"]
     repo.write({".memguard.toml": 'kinds = ["bank"]\n'})
-    assert "`instructions`, `memory-bank` and `serena`" in repo.run("check").err
+    assert "`instructions`, `memory-bank`, `serena` and `skills`" in repo.run("check").err
 
 
 def test_arguments_narrow_to_files_and_folders(wired):
