@@ -26,12 +26,16 @@ def reminder(repo: Repository, git: Git) -> str:
     # This is imported late, as most commits have nothing to be reminded of.
     from memguard.memory.staging import without_personal_notes
 
-    if without_personal_notes(git, paths) == paths:
+    shared = without_personal_notes(git, paths)
+    if shared == paths:
         stores = sorted({store_of(path, places) or path for path in paths})
         command = git_add(*(stores if len(paths) > _MOST_NAMES else paths))
         remedy = f"to keep it, run {command} and commit again"
-    else:  # An index may quote such a note, so it is not offered either.
+    else:
         remedy = "copy personal notes (`type: user`) and their entries out, and commit the rest"
+        # An index may quote such a note, so it is not offered either.
+        if notes := [path for path in shared if not os.path.basename(path).startswith("MEMORY")]:
+            remedy += f"; {git_add(*notes)} stages the other notes"
     names = list(map(quoted, paths[:_MOST_NAMES]))
     if len(paths) > _MOST_NAMES:
         names.append(f"{len(paths) - _MOST_NAMES:,} more")

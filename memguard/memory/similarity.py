@@ -16,6 +16,7 @@ from zlib import crc32
 from memguard.memory.note import Note
 
 NEARLY_THE_SAME = 0.6
+_TEMPLATE_FROM = 10  # wording that so many notes share is a template, not a fact told twice
 _SAMPLES = 16
 _RAREST = 24  # the runs by which a note is looked up
 _HOLDERS = 10  # the latest notes with each run, which are its candidates
@@ -81,6 +82,7 @@ def duplicates(notes: Sequence[Note]) -> Iterator[tuple[Note, Match]]:
     counts = Counter[int]()
     for content in contents.values():
         counts.update(content)
+    template = frozenset(run for run, count in counts.items() if count >= _TEMPLATE_FROM)
 
     first_with_content: dict[Shingles, int] = {}
     holders: dict[int, list[int]] = {}
@@ -93,7 +95,9 @@ def duplicates(notes: Sequence[Note]) -> Iterator[tuple[Note, Match]]:
         matches = []
         for other in _look_up_and_add(place, content, counts, holders):
             similarity = _jaccard(content, contents[other])
-            if similarity >= NEARLY_THE_SAME and not _differ_in_subject(note, notes[other]):
+            if similarity < NEARLY_THE_SAME or _differ_in_subject(note, notes[other]):
+                continue
+            if _jaccard(content - template, contents[other] - template) >= NEARLY_THE_SAME / 2:
                 matches.append(Match(notes[other], similarity))
         if matches:
             yield note, max(matches, key=lambda match: match.similarity)

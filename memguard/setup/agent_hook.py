@@ -31,8 +31,12 @@ _ENDING = "; exit 0"
 # The command of a release first finds memguard, and keeps it in a variable.
 _PROGRAM = r"(?<![\w-])memguard(?:\.\w+|@\S+)?|\bmemguard\b.*\$\w+"
 _CALL = re.compile(rf"""(?m)(?:{_PROGRAM})["']? +hook *(?:$|[;&|)>'"\d])""")
-# Such as `uv run memguard hook`. It does nothing else, and works from any folder.
-_WITH_A_LAUNCHER = re.compile(r"(?!exec )((?:[\w-]+ )*memguard hook)(?:;| ?(?:;|\|\|) exit 0)?")
+_HARMLESS_ENDING = r"(?:;| ?(?:;|\|\|) ?(?:exit 0|true))?"
+# Such as `uv run memguard hook`, whose program is its first word.
+_WITH_A_LAUNCHER = re.compile(rf"(?!exec )(?:[\w-]+ )*memguard hook{_HARMLESS_ENDING}")
+# One call with no comment, after which the shell reaches our ending.
+_ONE_CALL = re.compile(rf"(?!exec |.*(?<!\S)#)([^;&|<>()`\n]* hook){_HARMLESS_ENDING}")
+_RELATIVE_PATH = re.compile(r"""["']?[\w.-]+[/\\]""")
 _APOSTROPHES = "'‘’‚‛"  # PowerShell takes each of these for a single quote.
 _NEEDS_QUOTES = re.compile(rf"[{_APOSTROPHES}]+|[^\w/:.{_APOSTROPHES}-]+")
 _QUOTED = re.compile(r"""'([^']*)'|"([^"]*)\"""")
@@ -54,9 +58,14 @@ def register_for_the_team(plan: SetupPlan) -> None:
     # Someone who runs memguard through a launcher needs that for every event.
     command = _copy_of(registered[0].command) if registered else _command()
     hook = {"type": "command", "command": command, "timeout": _TIMEOUT}
-    for event, tools in EVENTS.items():
-        if all(found.event != event for found in registered):
-            _add(plan, SHARED, event, tools, hook)
+    missing = [event for event in EVENTS if all(found.event != event for found in registered)]
+    for event in missing:
+        _add(plan, SHARED, event, EVENTS[event], hook)
+    if missing and registered and not _ONE_CALL.fullmatch(registered[0].command):
+        plan.remarks.append(
+            "Your own command for the agent's hook is more than one call, so the other events run "
+            f"the `memguard` on PATH. If they need another, edit them in {SHARED}."
+        )
 
 
 def register_in_this_clone(plan: SetupPlan) -> None:
@@ -79,15 +88,11 @@ def register_in_this_clone(plan: SetupPlan) -> None:
     for found in shared:
         if all(found.event != other.event for other in local):
             copy = _copy_of(found.command)
+            if copy == _command() or _RELATIVE_PATH.match(copy):  # That fails in a subfolder.
+                copy = command
             # Without `args` a shell runs it, and only a shell can end it with status 0.
             hook = {key: value for key, value in found.hook.items() if key != "args"}
-            _add(
-                owner,
-                LOCAL,
-                found.event,
-                found.matcher,
-                hook | {"command": command if copy == _command() else copy},
-            )
+            _add(owner, LOCAL, found.event, found.matcher, hook | {"command": copy})
 
 
 def runs_the_hook(command: str) -> bool:
@@ -150,6 +155,6 @@ def _command(program: str = "memguard") -> str:
 
 
 def _copy_of(command: str) -> str:
-    """A team's command, made to end with status 0, or ours if theirs is more than a plain call."""
-    plain = _WITH_A_LAUNCHER.fullmatch(command)
-    return plain[1] + _ENDING if plain else _command()
+    """A team's command, made to end with status 0, or ours if theirs is more than one call."""
+    call = _ONE_CALL.fullmatch(command)
+    return call[1] + _ENDING if call else _command()

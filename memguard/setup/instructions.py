@@ -8,6 +8,7 @@ from memguard.clients.claude.stores import introduction_of, where_to_save
 from memguard.clients.claude_code import CLAUDE_FILES, IMPORT_HOPS, ClaudeCode, visible_files
 from memguard.clients.client import Client
 from memguard.clients.imports import Reader, import_line, imports
+from memguard.display.quoting import printable
 from memguard.git.snapshot import Snapshot
 from memguard.markdown.document import Document, Splice
 from memguard.memory.discovery import has_index_link
@@ -87,6 +88,7 @@ def _instruct(
     for client in CLIENTS:
         if client.import_hops and not isinstance(client, ClaudeCode):
             _import_for(plan, client, index)
+    _tell_what_codex_loses(plan)
 
 
 def _shared_file(plan: SetupPlan, path: str) -> str:
@@ -150,7 +152,10 @@ def _link_to_index(plan: SetupPlan) -> list[str]:
 
 def _file_to_point_in(plan: SetupPlan, path: str) -> Document | None:
     """An existing file, unless a symlink brings it in from outside, where it serves others too."""
-    return None if plan.real(path).startswith("../") else plan.read(path)
+    if plan.real(path).startswith("../"):
+        plan.remarks.append(f"{path} leads out of the repository, so it has no pointer.")
+        return None
+    return plan.read(path)
 
 
 def _point_in_agents_file(plan: SetupPlan, path: str, index: str) -> None:
@@ -191,3 +196,15 @@ def _import_for(plan: SetupPlan, client: Client, index: str) -> None:
             client.import_line(index, document.path),
         ]
         plan.append(file, lines, f"imports the index for {client.name}", is_apart=True)
+
+
+def _tell_what_codex_loses(plan: SetupPlan) -> None:
+    """Names each file that Codex read whole, and that the new lines push beyond its limit."""
+    before, after = plan.snapshot, plan.edited_snapshot()
+    for path in filter(codex.looks_for, before.markdown_files):
+        old, new = codex.reading_of(before, path), codex.reading_of(after, path)
+        if old and new and new.lost and not old.lost:
+            plan.remarks.append(
+                f"With the new lines, Codex does not read the last {len(new.lost):,} bytes of "
+                f"{printable(path)}. `memguard check` shows where it stops."
+            )

@@ -25,7 +25,7 @@ _SORT_OF_FOLDER = regex(r"`|\*\*|\W* (?:folder|directory|dir|package|module)\b")
 _CLAUSE_END = regex(r"[;；|]")
 _FILE_OR_ASIDE = regex(r"`[^`]*`|\[[^\]]*\]|\([^()]*\)|(?<![\w@-])[\w@-]*+[./]\w[\w./-]*")
 # "Payments: `a.py`, `b.py`" says nothing of how the files relate: no verb stands between or after.
-_PLAIN_LIST = regex(r"[^\0]*+(?:[\0\s,*+&/、，]|\b(?:and|or)\b)++(?:[^\w\0][^\0]*)?")
+_PLAIN_LIST = regex(r"[^\0]*+(?>(?:[\0\s,*+&/、，]|\b(?:and|or)\b)+)(?:[^\w\0][^\0]*)?")
 _QUOTATION = regex(
     r"""(?x) "[^"]*" | [“„][^“”]*[”“] | «[^«»]*» | 「[^「」]*」 | (?<!\w)['‘].*?['’](?!\w)"""
 )

@@ -140,4 +140,4 @@ def test_init_tells_of_a_cut_that_it_causes_below(repo):
     repo.commit()
     text = repo.run("init", "--dry-run").out
     assert "bytes of src/AGENTS.md. `memguard check` shows" in text
-    assert "AGENTS.md is a symlink, so its new lines go into shared.md" in text
+    assert "+++ b/shared.md" in text

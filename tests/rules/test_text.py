@@ -138,6 +138,20 @@ def test_the_newer_of_two_duplicates_is_reported(wired, first, second, is_duplic
     ] * is_duplicate
 
 
+def test_notes_that_share_only_a_template_are_no_duplicates(wired):
+    form = (
+        "This page is written by the nightly job, so never edit it by hand. Ask the owner of the "
+        "service before you change a limit, and record the reason in the ticket. The limit is {}.\n"
+    )
+    bodies = {f"n{number}": form.format(number + 100) for number in range(12)}
+    wired.commit(store(**bodies))
+    assert wired.findings("note-duplicate") == []
+    wired.commit(
+        {f"{STORE}/twin.md": wired.read(f"{STORE}/n3.md").replace("name: n3", "name: twin")}
+    )
+    assert [finding["path"] for finding in wired.findings("note-duplicate")] == [f"{STORE}/twin.md"]
+
+
 def test_the_same_name_twice(wired):
     wired.commit(
         store("oven", "tray")

@@ -238,13 +238,15 @@ def test_someone_elses_hook_is_not_taken_for_ours(repo, command):
         ({"command": "uv run memguard hook;"}, f"uv run {COMMAND}"),
         ({"command": f"python -m {COMMAND}"}, f"python -m {COMMAND}"),
         ({"command": "cd tools && A=1 uvx memguard hook"}, COMMAND),
-        ({"command": '"$HOME/bin/memguard" hook'}, COMMAND),
+        ({"command": '"$HOME/bin/memguard" hook'}, '"$HOME/bin/memguard" hook; exit 0'),
         ({"command": "uv run memguard hook || exit 0"}, f"uv run {COMMAND}"),
         (
             {"command": "uvx --from a#subdirectory=b memguard hook"},
-            COMMAND,
+            f"uvx --from a#subdirectory=b {COMMAND}",
         ),
-        ({"command": "scripts/memguard.sh hook"}, COMMAND),
+        ({"command": "scripts/memguard.sh hook"}, "scripts/memguard.sh hook; exit 0"),
+        ({"command": "uv run memguard hook || true"}, f"uv run {COMMAND}"),
+        ({"command": "uv run memguard hook # the agent's hook"}, COMMAND),
         ({"command": "memguard hook || exit 2"}, COMMAND),
         ({"command": "npm test && memguard hook"}, COMMAND),
         ({"command": "exec uv run memguard hook"}, COMMAND),
@@ -259,6 +261,13 @@ def test_the_teams_own_hook_stays_and_its_copies_cannot_fail(repo, hook, copy):
         [local] = group["hooks"]
         assert local["command"].endswith("; exit 0")
         assert "args" not in local
+
+
+@pytest.mark.parametrize(("start", "is_told"), [("cd tools && uv run ", True), ("uv run ", False)])
+def test_init_says_when_it_cannot_copy_a_command(repo, start, is_told):
+    hooks = {"Stop": [{"hooks": [{"command": f"{start}memguard hook"}]}]}
+    repo.write({SHARED: json.dumps({"hooks": hooks})})
+    assert ("more than one call" in repo.run("init", "--agent-hooks", "--dry-run").out) == is_told
 
 
 @pytest.mark.parametrize(
