@@ -2,13 +2,14 @@
 
 import re
 
-from memguard.display.quoting import printable, shortened
+from memguard.display.quoting import printable
 from memguard.markdown.document import Document
 from memguard.memory.repository import Repository
 from memguard.model import Excerpt, Finding
 from memguard.secrets.scan import MASK, mask_part
 from memguard.stale.context import MentionContext
 from memguard.stale.model import Mention
+from memguard.text import shortened
 
 _LONGEST_PART = 120  # In characters: of the mention, and of the text on each side of it.
 _REACH = 400  # So much of a long line is read on each side, and then cut further.

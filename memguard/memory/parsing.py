@@ -5,7 +5,8 @@ import re
 from collections.abc import Sequence
 
 from memguard.errors import UnreadableError
-from memguard.git.snapshot import Content, Snapshot
+from memguard.git.blobs import Content
+from memguard.git.snapshot import Snapshot
 from memguard.markdown.document import Document
 from memguard.memory.discovery import stored_blob
 from memguard.memory.note import Note

@@ -6,7 +6,7 @@ from memguard.clients.claude.budget import units
 from memguard.display.quoting import counted, quoted
 from memguard.memory.after_move import how_to_move_leftovers, is_left_by_the_move
 from memguard.memory.discovery import store_of
-from memguard.memory.index import Entry, Index, is_within
+from memguard.memory.index import Entry, Index
 from memguard.memory.lineage import named_files
 from memguard.memory.listing import repeats, unstaged_entries
 from memguard.memory.note import slug
@@ -18,6 +18,7 @@ from memguard.patterns import Patterns
 from memguard.places import is_markdown
 from memguard.rules.privacy import should_stay_untracked
 from memguard.rules.rule import notes_in, rule, staging
+from memguard.system import is_within
 
 _COST = "so the agent never learns of it"
 _FULL = 0.95  # Past this share of its budget, an index is folded and not added to.

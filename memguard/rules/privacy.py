@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from memguard.display.quoting import quoted
 from memguard.errors import UnreadableError
 from memguard.markdown.document import Document
-from memguard.memory.index import is_within
 from memguard.memory.note import Note, is_personal
 from memguard.memory.repository import Focus, Repository
 from memguard.memory.store import Store
 from memguard.model import Finding, Remedy
 from memguard.rules.rule import rule
+from memguard.system import is_within
 from memguard.text import regex
 
 KEEP_LOCAL = Remedy("it is a personal note, so move this line to an ignored `CLAUDE.local.md`")
