@@ -19,6 +19,7 @@ class Action(Enum):
     RELIST = auto()  # `memguard index --all`
     INIT = auto()  # `memguard init`
     RETIRE = auto()  # `memguard retire`
+    VERIFY = auto()  # `memguard verify --confirm`
 
 
 class Remedy(NamedTuple):
@@ -66,6 +67,23 @@ class Cause(NamedTuple):
         return self.id[:7]
 
 
+class Passage(NamedTuple):
+    """Lines of a file, safe to print, with secrets masked."""
+
+    path: str
+    start: int
+    lines: tuple[str, ...]
+    more: int  # How many further lines are left out.
+
+
+class Comparison(NamedTuple):
+    """Cited lines as they were, and those in their place."""
+
+    path: str  # As it was cited.
+    before: Passage | None  # None if this clone has no version with them.
+    now: Passage | None  # None if they were deleted, or there is no `before`.
+
+
 class Finding(NamedTuple):
     """One fault. `message` and `remedy` hold users' text only inside `quoting.quoted`."""
 
@@ -85,6 +103,7 @@ class Finding(NamedTuple):
     is_minor: bool = False  # In files that nobody is working on, a rule's minor cases share a line.
     origin: str = ""  # The note that asks for this, where the fault is in another file.
     length: int = 0  # Of the text at `column`, where that is not just the reference.
+    evidence: tuple[Comparison, ...] = ()  # The cited lines that have changed.
     # Only a stale reference has these.
     commit: Cause | None = None  # None if no commit caused it, as when the change is uncommitted.
     source: str = ""  # The file that was deleted or renamed, or that declared the name.

@@ -20,6 +20,8 @@ MEMORY_FOLDERS = (
     BANK_FOLDER,
 )
 
+RECORDS = ".memguard/verified/"  # What `verify --confirm` has recorded.
+
 MARKDOWN_ENDINGS = (".md", ".mdc")
 ENDINGS = (*MARKDOWN_ENDINGS, "rules")  # No memory has a name that ends otherwise.
 

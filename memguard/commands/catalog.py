@@ -14,6 +14,7 @@ GROUPS = {
         "check": Command("report what is wrong; never writes", "--since origin/main"),
         "fix": Command("fix what is safe to fix, and report the rest", "--diff"),
         "review": Command("go through the findings, with a key for each decision", "CLAUDE.md"),
+        "verify": Command("list what to read again, and record what is true", "--limit 3"),
         "status": Command("show what agents load, and how full each index is", "--format json"),
         "explain": Command("show a rule's page, or list the rules", "stale-path"),
     },

@@ -22,6 +22,7 @@ class Reach(NamedTuple):
     # mentions with such a trigger are checked. One that is not in `paths` gets no other check.
     triggers: Mapping[str, Collection[str]] = {}
     meets_a_guard: bool = True
+    citing: frozenset[str] = frozenset()  # The documents whose evidence may have changed.
 
     @property
     def all_paths(self) -> frozenset[str]:
@@ -29,7 +30,7 @@ class Reach(NamedTuple):
 
     @property
     def is_empty(self) -> bool:
-        return not (self.paths or self.triggers or self.meets_a_guard)
+        return not (self.paths or self.triggers or self.meets_a_guard or self.citing)
 
     def including(self, paths: Iterable[str]) -> "Reach":
         """Returns the reach with these paths checked in full."""
@@ -69,7 +70,21 @@ def find_reach(repo: Repository, change: Change) -> Reach:
         if (own or path in paths) and not found.may_ignore:
             triggers[path] = own
     has_guard = any(dependencies[path].has_guard for path in notes if path in dependencies)
-    return Reach(frozenset(paths), triggers, has_guard and bool(change.written))
+    meets_a_guard = has_guard and bool(change.written)
+    return Reach(frozenset(paths), triggers, meets_a_guard, _citing(repo, change, touched))
+
+
+def _citing(repo: Repository, change: Change, touched: set[str]) -> frozenset[str]:
+    """Returns the documents whose records the change writes, or whose cited lines it may edit."""
+    if not repo.has_records:
+        return frozenset()
+    from memguard.verify.suspects import suspect_records
+
+    if not (records := suspect_records(change, touched)):
+        return frozenset()
+    from memguard.verify.due import records_of
+
+    return frozenset(records_of(repo).documents_of(records))
 
 
 def touches_a_store(repo: Repository) -> bool:

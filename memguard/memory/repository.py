@@ -20,7 +20,7 @@ from memguard.memory.documents import find_documents, without_aliases
 from memguard.memory.kinds import STORE, Kind
 from memguard.memory.settings import Settings
 from memguard.patterns import Patterns
-from memguard.places import is_markdown
+from memguard.places import RECORDS, is_markdown
 
 if TYPE_CHECKING:
     from memguard.clients.claude.stores import Loading
@@ -82,6 +82,11 @@ class Repository:
     def change(self) -> Change | None:
         """None without a scope, and for a parent."""
         return self.scope.change
+
+    @cached_property
+    def has_records(self) -> bool:
+        """Whether any document was verified. Without that, `memguard.verify` is never imported."""
+        return any(path.startswith(RECORDS) for path in self.snapshot.files)
 
     # Stores and documents
 

@@ -7,7 +7,7 @@ from memguard.clients import codex
 from memguard.engine.report import Report
 from memguard.memory.repository import Repository
 from memguard.memory.store import Store
-from memguard.model import Finding
+from memguard.model import Comparison, Finding, Passage
 from memguard.secrets.scan import mask
 
 
@@ -73,9 +73,18 @@ def _describe_finding(finding: Finding) -> dict[str, Any]:
         "reference": finding.reference,
         "excerpt": finding.excerpt.text if finding.excerpt else None,
         **describe_evidence(finding),
+        "evidence": list(map(_describe_comparison, finding.evidence)),
         "fixable": finding.fixable,
         "new": finding.new,
     }
+
+
+def _describe_comparison(comparison: Comparison) -> dict[str, Any]:
+    def describe(passage: Passage | None) -> dict[str, Any] | None:
+        return passage._replace(path=mask(passage.path))._asdict() if passage else None
+
+    path, before, now = comparison
+    return {"path": mask(path), "before": describe(before), "now": describe(now)}
 
 
 def describe_evidence(finding: Finding) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from memguard.display.quoting import counted, listed, printable
 from memguard.display.terminal import paint, runnable
 from memguard.engine.report import Report
 from memguard.git.change import uncommitted_change
-from memguard.model import Cause, Excerpt, Finding, Severity
+from memguard.model import Cause, Comparison, Excerpt, Finding, Severity
 from memguard.report.view import ReportView, also_on, described, what_was_read
 from memguard.rules.catalog import RULES
 from memguard.text import shortened
@@ -19,6 +19,7 @@ _SHOWN_IN_GROUP = 5
 _STALE_SHOWN = 12  # Once so many mentions are shown, each further commit takes one line.
 _COMMITS_LISTED = 8
 _PLACES_NAMED = 2
+_COMPARISONS_SHOWN = 3
 _LONGEST_SUBJECT = 100
 _WIDTH_OF_A_LOG = 160  # In columns, where the output is no terminal.
 _LEAST_WIDTH = 40
@@ -236,10 +237,27 @@ def _label(finding: Finding) -> str:
 def _evidence(finding: Finding) -> Iterator[str]:
     if finding.column and finding.excerpt and finding.excerpt.marked:
         yield from _marked_sentence(finding, finding.excerpt)
+    if finding.evidence and finding.excerpt:
+        yield paint(f"{finding.line:>5} | ", "dim") + finding.excerpt.text
+    for comparison in finding.evidence[:_COMPARISONS_SHOWN]:
+        yield from _before_and_now(comparison)
     if finding.other_lines:
         yield _remark("note", also_on(finding.other_lines))
     if finding.declined:
         yield _remark("note", f"`fix` leaves it, as {finding.declined}")
+
+
+def _before_and_now(comparison: Comparison) -> Iterator[str]:
+    if not (comparison.before or comparison.now):
+        yield _remark("note", f"this clone lacks the cited lines of {printable(comparison.path)}")
+    for label, passage in (("before", comparison.before), ("now", comparison.now)):
+        if passage:
+            yield _remark(label, f"{printable(passage.path)}:{passage.start}")
+            yield from (paint("      | ", "dim") + line for line in passage.lines)
+            if passage.more:
+                yield paint(f"      | and {counted(passage.more, 'more line')}", "dim")
+        elif comparison.before:
+            yield _remark(label, "deleted")
 
 
 def _help(finding: Finding) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ class About(Enum):
     DOCUMENT = auto()  # The text of the document itself.
     STORE = auto()  # Any file of the store, or the document itself.
     MENTION = auto()  # The document, or a file that it mentions or links.
+    EVIDENCE = auto()  # The document, its record, or lines that it cites.
     REPOSITORY = auto()  # Any file, such as a client's settings or what a guard covers.
 
 
@@ -36,6 +37,7 @@ _LISTED = {
     "stale-symbol": ("stale_references", About.MENTION),
     "stale-command": ("stale_references", About.MENTION),
     "stale-value": ("stale_references", About.MENTION),
+    "evidence-changed": ("evidence", About.EVIDENCE),
     "budget-near": ("budget", About.STORE),
     "budget-imported": ("budget", About.STORE),
     "instructions-cut": ("instruction_files", About.REPOSITORY),

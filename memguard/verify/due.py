@@ -1,0 +1,172 @@
+"""Pairs documents with their records, and tells which lines are to be read."""
+
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache, cached_property, lru_cache, partial
+from typing import Literal, NamedTuple
+
+from memguard.git.history import Commit
+from memguard.markdown.document import Document
+from memguard.memory.note import is_personal
+from memguard.memory.repository import Repository
+from memguard.memory.suppression import is_marked_as_a_record
+from memguard.model import Finding
+from memguard.verify.citations import Citation, short_hash
+from memguard.verify.evidence import changed_among
+from memguard.verify.records import Entry, Record, parse, read_records, record_path
+from memguard.verify.statements import match, statements_of
+
+Reason = Literal["evidence-changed", "edited", "never-verified"]
+
+
+class Changed(NamedTuple):
+    """A statement's line, and a citation of it whose text is no longer there."""
+
+    line: int
+    citation: Citation
+
+
+class Due(NamedTuple):
+    """A document with lines to read."""
+
+    path: str
+    reason: Reason
+    lines: list[int]
+    changed: list[Changed]
+    unchecked: Sequence[int] = ()  # The lines that the last reader could not check.
+    # The engine fills in the rest.
+    named: Sequence[str] = ()  # The tracked files that it names.
+    commits: Sequence[Commit] = ()  # To those files since its last edit, the newest first.
+    leads: Sequence[Finding] = ()  # Its stale references and unknown paths.
+
+
+class Records:
+    """Finds each document's record. One that was renamed is known by its statements."""
+
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+        self.of = cache(self._of)
+        self.entries_of = cache(self._entries_of)
+        self.statements_of = cache(partial(statements_of, repo))
+
+    def _of(self, path: str) -> Record | None:
+        snapshot, own = self._repo.snapshot, record_path(path)
+        if own not in snapshot.files:
+            return self.adopted.get(path)
+        raw = dict(snapshot.read_many([own]))[own]
+        return parse(own, raw if isinstance(raw, bytes) else b"")
+
+    def _entries_of(self, document: Document) -> dict[int, Entry]:
+        """Returns what is recorded of each line of a document."""
+        record = self.of(document.path)
+        return match(self.statements_of(document), record.entries) if record else {}
+
+    def documents_of(self, records: Iterable[Record]) -> set[str]:
+        """Returns the present paths of these records' documents."""
+        named = {record.document for record in records if record.document}
+        present = named & self._repo.snapshot.files.keys()
+        if named == present:
+            return present
+        return present | {path for path, one in self.adopted.items() if one.document in named}
+
+    @cached_property
+    def orphans(self) -> list[Record]:
+        """The records whose documents were deleted or renamed."""
+        snapshot = self._repo.snapshot
+        records = read_records(snapshot).values() if self._repo.has_records else ()
+        files = snapshot.files.keys() - snapshot.symlinks
+        return sorted(one for one in records if one.document and one.document not in files)
+
+    @cached_property
+    def adopted(self) -> dict[str, Record]:
+        """For a document without a record, the orphan of which it has at least half the lines."""
+        repo, pairs = self._repo, []
+        orphans = [(one, {entry.text for entry in one.entries}) for one in self.orphans]
+        for path, document in repo.documents_by_path.items() if orphans else ():
+            if record_path(path) not in repo.snapshot.files:
+                texts = set(map(short_hash, self.statements_of(document).values()))
+                shares = ((len(texts & old) / max(len(old), 1), one) for one, old in orphans)
+                pairs += [(-share, path, record) for share, record in shares if share >= 0.5]
+        adopted: dict[str, Record] = {}
+        for _, path, record in sorted(pairs):
+            if record not in adopted.values():
+                adopted.setdefault(path, record)
+        return adopted
+
+
+records_of = lru_cache(maxsize=2)(Records)
+
+
+def is_current(repo: Repository, document: Document) -> bool:
+    """Whether a document claims to hold today."""
+    is_historical = is_marked_as_a_record(document) and repo.can_be_a_record(document.path)
+    return not (is_historical or repo.is_only_a_record(document.path))
+
+
+def is_private(repo: Repository, document: Document) -> bool:
+    """Whether it is a personal note that git does not track, whose name a record would publish."""
+    return not repo.snapshot.files[document.path] and is_personal(document.raw, document.path)
+
+
+def find_due(repo: Repository, paths: Collection[str] | None = None) -> list[Due]:
+    """Returns the documents that are due, among these or among all."""
+    return _due_among(repo, _verifiable(repo, repo.focus_on(paths).documents))
+
+
+def count_verified(repo: Repository) -> tuple[int, int]:
+    """Returns how many documents are verified, and how many could be."""
+    documents = _verifiable(repo, repo.documents_by_path.values())
+    return len(documents) - len(_due_among(repo, documents)), len(documents)
+
+
+def has_record(repo: Repository, path: str) -> bool:
+    return records_of(repo).of(path) is not None
+
+
+def confirmed_by(repo: Repository) -> list[str]:
+    """Returns the documents whose records the scope's change writes."""
+    written = repo.change.written if repo.change else ()
+    records = (one for one in read_records(repo.snapshot).values() if one.path in written)
+    return sorted(records_of(repo).documents_of(records))
+
+
+def _verifiable(repo: Repository, documents: Iterable[Document]) -> list[Document]:
+    statements = records_of(repo).statements_of
+    return [
+        document
+        for document in documents
+        if repo.is_asked_about(document.path)
+        and is_current(repo, document)
+        and not is_private(repo, document)
+        # Headings alone say nothing.
+        and any(words[0].strip("#") for words in statements(document).values())
+    ]
+
+
+def changed_in(repo: Repository, documents: Iterable[Document]) -> dict[Document, list[Changed]]:
+    """Returns the statements of each document whose evidence has changed."""
+    cited = {
+        document: [
+            Changed(line, citation)
+            for line, entry in sorted(records_of(repo).entries_of(document).items())
+            for citation in entry.citations
+        ]
+        for document in documents
+    }
+    lost = changed_among(repo, (one.citation for own in cited.values() for one in own))
+    return {
+        document: [one for one in cited[document] if one.citation in lost] for document in cited
+    }
+
+
+def _due_among(repo: Repository, documents: list[Document]) -> list[Due]:
+    records, due = records_of(repo), []
+    for document, changed in changed_in(repo, documents).items():
+        entries = records.entries_of(document)
+        unchecked = sorted(line for line, entry in entries.items() if not entry.is_checked)
+        edited = records.statements_of(document).keys() - entries.keys()
+        if lines := sorted({*edited, *unchecked, *(one.line for one in changed)}):
+            record = records.of(document.path)
+            reason: Reason = "edited" if record and record.entries else "never-verified"
+            reason = "evidence-changed" if changed else reason
+            due.append(Due(document.path, reason, lines, changed, unchecked))
+    return due

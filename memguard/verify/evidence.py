@@ -1,0 +1,282 @@
+"""Follows cited text through renames and moves, to where it is now or to the edit that ended it."""
+
+import posixpath
+from collections.abc import Collection, Iterable, Iterator
+from difflib import SequenceMatcher, get_close_matches
+from functools import cache, lru_cache
+from itertools import islice
+from textwrap import dedent
+from typing import NamedTuple
+
+from memguard import limits
+from memguard.display.quoting import printable
+from memguard.git.blobs import blob_contents
+from memguard.git.cache import digest
+from memguard.git.history import PENDING, FileChange
+from memguard.git.renames import similar_files
+from memguard.memory.repository import Repository
+from memguard.model import Comparison, Passage
+from memguard.places import RECORDS, is_markdown
+from memguard.secrets.scan import mask_part
+from memguard.system import for_git
+from memguard.text import shortened
+from memguard.verify.citations import NO_HASH, Citation, Source, anchors_in, source_of
+from memguard.verify.suspects import are_alike
+
+_LINES_SHOWN = 12
+_WIDTH_SHOWN = 200
+_LONGEST_CHAIN = 12
+_SIMILAR = 0.6  # Of the tokens, for lines to be an edit of others.
+
+
+class Place(NamedTuple):
+    path: str
+    source: Source
+    span: range
+
+    @property
+    def lines(self) -> range:
+        return self.source.lines_of(self.span)
+
+
+class Trail(NamedTuple):
+    """What became of cited text."""
+
+    is_intact: bool
+    now: Place | None = None  # The text, or what is in its place.
+    before: Place | None = None  # The last version that had it, if the clone has that.
+
+
+def changed_among(repo: Repository, citations: Iterable[Citation]) -> set[Citation]:
+    """Returns the citations whose text is no longer there."""
+    snapshot, tracer = repo.snapshot, _tracer(repo)
+    by_path: dict[str, list[Citation]] = {}
+    for citation in sorted(set(citations)):
+        by_path.setdefault(citation.path, []).append(citation)
+    blobs = {path: snapshot.blob_of(path) for path in by_path if path in snapshot.files}
+    keys = {digest(f"{blob} {by_path[path]}"): path for path, blob in blobs.items() if blob}
+
+    def are_in_place(unknown: list[str]) -> dict[str, bool]:
+        contents = dict(snapshot.read_many(keys[key] for key in unknown))
+        return {
+            key: all(map(source_of(raw).find, by_path[keys[key]]))
+            for key in unknown
+            if isinstance(raw := contents[keys[key]], bytes)
+        }
+
+    in_place = snapshot.cache.get_or_compute("citations in place", keys, are_in_place)
+    settled = {keys[key] for key in in_place if in_place[key]}
+    doubtful = (citation for path in by_path if path not in settled for citation in by_path[path])
+    return {citation for citation in doubtful if not tracer.trace(citation).is_intact}
+
+
+def trace(repo: Repository, citation: Citation) -> Trail:
+    return _tracer(repo).trace(citation)
+
+
+def cite(repo: Repository, place: Place) -> Citation:
+    """Returns the citation of some text, by which no secret next to it can be guessed."""
+    source, span = place.source, place.span
+    citation = source.cite(place.path, span)
+    if holds_a_secret(source, source.lines_of(source.widened(span))):
+        citation = citation._replace(context=NO_HASH, context_count=0)
+    needle = for_git(max(source.words(span), key=len).strip('"'))
+    return citation._replace(has_copies=any(_tracer(repo).copies(citation, needle)))
+
+
+def holds_a_secret(source: Source, lines: range) -> bool:
+    return _masked(source, lines) != "\n".join(source.lines[lines.start : lines.stop])
+
+
+def compare(repo: Repository, citation: Citation) -> Comparison:
+    """Returns the cited lines and those in their place, safe to print."""
+    _, now, before = trace(repo, citation)
+    return Comparison(citation.path, before and _passage(before), now and _passage(now))
+
+
+def _passage(place: Place) -> Passage:
+    shown = place.lines[:_LINES_SHOWN]
+    lines = dedent(_masked(place.source, shown).expandtabs(4)).split("\n")
+    texts = tuple(shortened(printable(line), _WIDTH_SHOWN) for line in lines)
+    return Passage(place.path, shown.start + 1, texts, len(place.lines) - len(shown))
+
+
+def _masked(source: Source, lines: range) -> str:
+    """Returns some lines, less what the whole file shows to be secret."""
+    start = sum(len(line) + 1 for line in source.lines[: lines.start])
+    end = start + len("\n".join(source.lines[lines.start : lines.stop]))
+    return mask_part("\n".join(source.lines), start, end)
+
+
+class _Tracer:
+    """Text has moved only if the commit that took it from one file gave it to another."""
+
+    def __init__(self, repo: Repository) -> None:
+        self._snapshot, self._history = repo.snapshot, repo.history
+        self._blobs: dict[str, bytes] = {"": b""}
+        self._files: dict[str, bytes] = {}
+        self._anchors_in = cache(anchors_in)
+        self._trails: dict[Citation, Trail] = {}
+
+    def trace(self, citation: Citation) -> Trail:
+        if citation not in self._trails:
+            self._trails[citation] = self._follow(citation, _LONGEST_CHAIN)
+        return self._trails[citation]
+
+    def _follow(self, citation: Citation, moves_left: int) -> Trail:
+        source = self._current(citation.path)
+        if span := source.find(citation):
+            return Trail(True, Place(citation.path, source, span))
+        loss = next(self._losses(citation), None) if moves_left else None
+        if loss is None:
+            copy = self._only_copy(citation)
+            return Trail(copy is not None, copy)
+        change, before = loss
+        if moved := self._moved(citation, change, before):
+            return self._follow(moved.source.cite(moved.path, moved.span), moves_left - 1)
+        path = self._current_name(citation.path)
+        source = self._current(path)
+        if span := source.find(citation):
+            return Trail(True, Place(path, source, span))
+        return Trail(False, _in_place_of(before, path, source), before)
+
+    def _losses(self, citation: Citation) -> Iterator[tuple[FileChange, Place]]:
+        """Yields the changes that took the text out of its file, the newest first."""
+        for change in self._changes_of(citation.path):
+            for source in (source_of(self._blobs[blob]) for blob in change.old):
+                if (span := source.find(citation)) and not self._after(change).find(citation):
+                    yield change, Place(citation.path, source, span)
+
+    def _changes_of(self, path: str) -> Iterator[FileChange]:
+        """Yields a file's changes, with their blobs read. The scope's own needs no history."""
+        if path in self._history.base.files:
+            yield from self._read([self._pending(path)])
+        changes = self._history.changes_of(path)[: limits.VERSIONS_SEARCHED]
+        for start in range(0, len(changes), 20):
+            yield from self._read(changes[start : start + 20])
+
+    def _pending(self, path: str) -> FileChange:
+        old = self._history.base.files.get(path)
+        return FileChange(
+            PENDING, path, (old,) if old else (), "", path not in self._snapshot.files
+        )
+
+    def _moved(self, citation: Citation, loss: FileChange, before: Place) -> Place | None:
+        """Returns the text in the file that gained it, unless it was edited where it stood."""
+        if left := _in_place_of(before, loss.path, self._after(loss)):
+            old, new = before.source.words(before.span), left.source.words(left.span)
+            if old != new and old[0] == new[0] and SequenceMatcher(a=old, b=new).ratio() > _SIMILAR:
+                return None
+        if loss.commit == PENDING:
+            written = self._history.changed_since(self._history.base).written
+            others = list(map(self._pending, written))
+        else:
+            others = self._history.changes_in([loss.commit])[loss.commit]
+        by_path = {change.path: change for change in others if not change.is_deletion}
+        # A note or a change log that quotes old code is not its new home.
+        paths = [path for path in by_path if is_markdown(loss.path) or not is_markdown(path)]
+        nearest = _nearest_first(paths, loss.path)
+        for batch in (nearest[:1], nearest[1:]):
+            for change in self._read([by_path[path] for path in batch]):
+                if citation.anchor not in self._anchors_in(self._content(change)):
+                    continue
+                source = self._after(change)
+                spans = source.copies(citation)
+                earlier = (source_of(self._blobs[blob]).copies(citation) for blob in change.old)
+                if len(spans) > max(map(len, earlier), default=0):
+                    return Place(change.path, source, spans[0])
+        return None
+
+    def _only_copy(self, citation: Citation) -> Place | None:
+        """Searches other files, for when the clone has no version with the text in its own."""
+        if citation.has_copies:
+            return None
+        places = list(islice(self.copies(citation), 2))
+        return places[0] if len(places) == 1 else None
+
+    def copies(self, citation: Citation, needle: bytes = b"") -> Iterator[Place]:
+        """Yields the text in each other file that it could move to. `needle` is a part of it."""
+        alike = [path for path in self._snapshot.files if are_alike(path, citation.path)]
+        paths = _nearest_first(alike, citation.path)
+        self._load(paths)
+        for path in paths:
+            raw = self._files[path]
+            if needle in raw and citation.anchor in self._anchors_in(raw):
+                source = source_of(raw)
+                yield from (Place(path, source, span) for span in source.copies(citation)[:1])
+
+    def _current_name(self, path: str) -> str:
+        """Follows the renames that git infers, which may come with edits."""
+        for _ in range(_LONGEST_CHAIN):
+            if path in self._snapshot.files or not (gone := self._history.deletions([path])):
+                break
+            commit = gone[path].commit.id
+            renames = similar_files(self._history, [commit], []).get(commit, {})
+            if path not in renames:
+                break
+            path = renames[path][0]
+        return path
+
+    # Contents. What is absent or too large counts as empty.
+
+    def _read(self, changes: list[FileChange]) -> list[FileChange]:
+        blobs = {blob for change in changes for blob in (*change.old, change.new)}
+        git, unread = self._snapshot.git, blobs.difference(self._blobs)
+        self._blobs |= dict.fromkeys(unread, b"") | (blob_contents(git, unread) if git else {})
+        self._load(change.path for change in changes if change.commit == PENDING)
+        return changes
+
+    def _load(self, paths: Iterable[str]) -> None:
+        unread = set(paths).difference(self._files)
+        self._files |= dict.fromkeys(unread, b"")
+        for path, raw in self._snapshot.read_many(unread - self._snapshot.symlinks):
+            self._files[path] = raw if isinstance(raw, bytes) else b""
+
+    def _content(self, change: FileChange) -> bytes:
+        return self._files[change.path] if change.commit == PENDING else self._blobs[change.new]
+
+    def _after(self, change: FileChange) -> Source:
+        return source_of(self._content(change))
+
+    def _current(self, path: str) -> Source:
+        self._load([path])
+        return source_of(self._files[path])
+
+
+_tracer = lru_cache(maxsize=2)(_Tracer)
+
+
+def _nearest_first(paths: Collection[str], origin: str) -> list[str]:
+    def distance(path: str) -> tuple[bool, int, str]:
+        has_another_name = posixpath.basename(path) != posixpath.basename(origin)
+        return has_another_name, -len(posixpath.commonprefix([path, origin])), path
+
+    others = (path for path in paths if path != origin and not path.startswith(RECORDS))
+    return sorted(others, key=distance)[: limits.FILES_SEARCHED]
+
+
+def _in_place_of(before: Place, path: str, source: Source) -> Place | None:
+    """Returns the lines that a diff puts in the place of some older ones."""
+    cited, found = before.lines, []
+    for kind, old, new in _diff(before.source, source):
+        shared = range(max(old.start, cited.start), min(old.stop, cited.stop))
+        if not shared or kind == "delete":
+            continue
+        if len(old) == len(new):
+            found += [line - old.start + new.start for line in shared]
+        elif len(new) <= len(shared) + _LINES_SHOWN:
+            found += new
+        else:
+            texts = source.lines[new.start : new.stop]
+            for line in shared:
+                closest = get_close_matches(before.source.lines[line], texts, n=1)
+                found += [new.start + texts.index(text) for text in closest]
+    span = source.span_of(range(min(found), max(found) + 1)) if found else None
+    return Place(path, source, span) if span else None
+
+
+@lru_cache(maxsize=16)
+def _diff(old: Source, new: Source) -> list[tuple[str, range, range]]:
+    a, b = (["".join(line.split()) for line in source.lines] for source in (old, new))
+    steps = SequenceMatcher(a=a, b=b).get_opcodes()
+    return [(kind, range(i, j), range(k, m)) for kind, i, j, k, m in steps]
