@@ -83,7 +83,7 @@ def parsers(data):
                 assert text[mention.start : mention.end] == mention.text
                 assert list(kind.triggers_of(mention))
                 context = MentionContext(document, mention)
-                assert mention.text in context.surroundings
+                assert mention.text in context.paragraph
         names = frozenset(mention.name for mention in symbols.mentions_in(document))
         assert symbols.declared("a.py", document.raw, names) <= names
         tasks = {mention.name for mention in commands.mentions_in(document)}
