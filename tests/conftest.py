@@ -136,7 +136,9 @@ def wheels(monkeypatch):
     if not folder.is_dir():
         pytest.skip("the wheels are missing; run `make test`")
     env = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(folder), "PIP_CONFIG_FILE": os.devnull}
-    env |= {"UV_OFFLINE": "1", "UV_NO_INDEX": "1", "UV_FIND_LINKS": str(folder)}
+    # uv has no variable for this, and with UV_OFFLINE it would not run git.
+    (uv_settings := Path.home() / "uv.toml").write_text("no-index = true\n")
+    env |= {"UV_CONFIG_FILE": str(uv_settings), "UV_FIND_LINKS": str(folder)}
     for name, value in env.items():
         monkeypatch.setenv(name, value)
     monkeypatch.delenv("MEMGUARD_SOURCE")  # What a test installs has an origin of its own.

@@ -22,7 +22,6 @@ def test_install_then_set_up_check_fix_and_commit(
         repo.git("clone", address, str(source))
     else:
         source, revision = f"git+{address}@v0.1.0", "v0.1.0"
-        monkeypatch.delenv("UV_OFFLINE")  # With it, uv does not run git.
     scripts = tmp_path / "env" / ("Scripts" if os.name == "nt" else "bin")
     subprocess.run(
         ["uv", "venv", "--quiet", "--python", sys.executable, scripts.parent], check=True

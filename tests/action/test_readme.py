@@ -42,7 +42,6 @@ def shop(repo, release, wheels, tmp_path, monkeypatch):
     for name in ("pipx", "uv", "pre-commit"):
         (tools / name).symlink_to(os.path.join(os.path.dirname(sys.executable), name))
     monkeypatch.setenv("PATH", f"{os.environ['HOME']}/.local/bin:{tools}:/usr/bin:/bin")
-    monkeypatch.delenv("UV_OFFLINE")  # With it, uv does not run git.
     publish(release)
     repo.commit({"AGENTS.md": "The cap is in `src/retry.py`.\n", "src/retry.py": "CAP = 3\n"})
     return repo
