@@ -83,7 +83,21 @@ def project(root, notes, files, commits, stale):
     return repository(root, *changes)
 
 
-def subagents_project(root, agents, notes, files, commits):
+def skill(number, files):
+    """A skill of 40 steps, which name files, functions and another skill, with its script."""
+    chance, name = random.Random(number), f"{TOPICS[number % 25]}-{number}"
+    steps = [
+        f"{step}. Read `{source_path(file)}`, and call `{WORDS[file % 3000]}_{file}_0()`. "
+        + " ".join(chance.choices(WORDS, k=12))
+        for step, file in enumerate(chance.sample(range(files), 40), 1)
+    ]
+    head = f"---\nname: {name}\ndescription: {' '.join(chance.choices(WORDS, k=30))}\n---\n\n"
+    body = "\n".join(["Run `python scripts/prepare.py`, then `/auth-0`.\n", *steps, ""])
+    folder = f".claude/skills/{name}"
+    return {f"{folder}/SKILL.md": head + body, f"{folder}/scripts/prepare.py": f"STEP = {number}\n"}
+
+
+def subagents_project(root, agents, notes, skills, files, commits):
     """Each subagent has a store. Every commit edits code, and every second one adds a note."""
     chance = random.Random(4)
     texts = english_store(agents * notes + commits, files)
@@ -100,6 +114,8 @@ def subagents_project(root, agents, notes, files, commits):
     for name in TOPICS[:agents]:
         head = f"---\nname: {name}\ndescription: Owns {name}\nmemory: project\n---\n"
         memory[f".claude/agents/{name}.md"] = f"{head}\nWork on {name}.\n"
+    for number in range(skills):
+        memory |= skill(number, files)
     waiting = (saved(number, path) for number, path in enumerate(texts))
     for _ in range(agents * notes):
         memory |= next(waiting)

@@ -2,7 +2,7 @@
 
 Before each commit, a full check runs some commits earlier. So the cache is behind, as after a pull,
 and has not seen the commit, which is timed once. One repository is invented: it has 600 notes in
-the stores of twelve subagents.
+the stores of twelve subagents, and 200 skills.
 """
 
 import json
@@ -21,7 +21,7 @@ import timing
 def subagents_repository(bench):
     root = bench.work / "subagents"
     shutil.rmtree(root, ignore_errors=True)
-    generated.subagents_project(root, agents=12, notes=50, files=2000, commits=60)
+    generated.subagents_project(root, agents=12, notes=50, skills=200, files=2000, commits=60)
     return corpus.Repository("invented", root, [generated.SUBAGENT_STORES], 60)
 
 

@@ -195,7 +195,7 @@ def _before_a_command(call: Call) -> Answer:
 
 def _after_a_tool(call: Call) -> list[str]:
     file = call.file
-    is_named_like_memory = file.lower().endswith(ENDINGS)
+    is_named_like_memory = file.lower().endswith(ENDINGS) or ".gemini" in file
     if call.checkout is None:
         return _about_memory(call, call.folder) if is_named_like_memory else []
     checkout = call.checkout.worktree_of(file)

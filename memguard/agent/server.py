@@ -22,6 +22,7 @@ from memguard.errors import MemguardError
 from memguard.git.scope import open_scope
 from memguard.markdown.document import Document
 from memguard.memory.index import wiki_key
+from memguard.memory.kinds import SKILLS
 from memguard.memory.repository import Repository
 from memguard.memory.store import Store
 from memguard.report import prompt
@@ -183,7 +184,7 @@ def _as_loaded(repo: Repository, store: Store) -> str:
 
 def _other_memory(repo: Repository) -> str:
     """Lists the other memory by name: the client has loaded its own instruction files already."""
-    paths = list(repo.others.readable)
+    paths = sorted(repo.others.readable, key=lambda path: repo.kind_of(path) == SKILLS)
     lines = ["Other memory, which `read` and `search` take too:", ""]
     lines += [f"- {quoted(path)}" for path in paths[:_MOST_FILES_LISTED]]
     if len(paths) > _MOST_FILES_LISTED:

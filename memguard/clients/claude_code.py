@@ -6,11 +6,12 @@ import posixpath
 from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from memguard.clients.client import Client, LoadedFile, LoadProblem, RuleFolder
+from memguard.clients.client import Client, LoadedFile, LoadProblem, RuleFolder, name_below
 from memguard.clients.imports import Reader, import_line, imported_from
 from memguard.places import ENDINGS
 
 if TYPE_CHECKING:
+    from memguard.clients.listing import Entry
     from memguard.git.change import Change
     from memguard.git.snapshot import Snapshot
     from memguard.markdown.document import Document
@@ -52,6 +53,15 @@ class ClaudeCode(Client):
             file._replace(remark=file.remark or remarks.get(file.path, ""))
             for file in super().loaded_files(reader)
         ]
+
+    def entry_of(self, snapshot: Snapshot, path: str, document: Document) -> Entry | None:
+        from memguard.clients.claude import skills
+
+        if name := name_below(self.skill_folders, path):
+            return skills.skill_entry(snapshot, path, name, document)
+        if name := name_below(self.command_folders, path):
+            return skills.callable_entry(name.removesuffix(".md").replace("/", ":"), document)
+        return skills.subagent_entry(document) if name_below(self.subagent_folders, path) else None
 
     def load_problems(
         self, snapshot: Snapshot, documents: Sequence[Document], change: Change | None

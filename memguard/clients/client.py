@@ -11,6 +11,7 @@ from memguard import limits
 from memguard.clients.imports import Reader, import_line
 
 if TYPE_CHECKING:
+    from memguard.clients.listing import Entry
     from memguard.git.change import Change
     from memguard.git.snapshot import Snapshot
     from memguard.markdown.document import Document
@@ -166,6 +167,10 @@ class Client:
             files.append(LoadedFile(document.path, len(document.raw), len(document.raw)))
         return files
 
+    def entry_of(self, snapshot: Snapshot, path: str, document: Document) -> Entry | None:
+        """Returns how it lists a skill, command or subagent that it finds at a path, if known."""
+        return None
+
     def reading_of(self, snapshot: Snapshot, path: str) -> Reading | None:
         """Returns how much of a file fits its load limit, or None if no limit applies to it."""
         return None
@@ -188,6 +193,11 @@ class Client:
         It must cover all that `reading_of` and `load_problems` read, or a commit is not checked.
         """
         return set()
+
+
+def name_below(folders: Sequence[str], path: str) -> str:
+    """Returns the rest of a path that lies in one of these folders, in any package, or ""."""
+    return max((f"/{path}".partition(f"/{folder}/")[2] for folder in folders), key=len)
 
 
 def expand_braces(glob: str) -> list[str]:

@@ -7,11 +7,12 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from memguard.clients.client import Client, LoadedFile, LoadProblem, Reading
+from memguard.clients.client import Client, LoadedFile, LoadProblem, Reading, name_below
 from memguard.errors import UnreadableError
 
 if TYPE_CHECKING:
     from memguard.clients.imports import Reader
+    from memguard.clients.listing import Entry
     from memguard.git.change import Change
     from memguard.git.snapshot import Snapshot
     from memguard.markdown.document import Document
@@ -20,6 +21,7 @@ OVERRIDE_FILE = "AGENTS.override.md"
 _FILE_NAMES = (OVERRIDE_FILE, "AGENTS.md")  # The first that a folder has hides the other.
 _SETTINGS_FILE = ".codex/config.toml"
 _DEFAULT_LIMIT = 32_768  # In bytes, for all the files together.
+_LONGEST_SKILL_NAME = 64
 
 
 class Codex(Client):
@@ -34,6 +36,22 @@ class Codex(Client):
             LoadedFile(reading.path, len(reading.content), reading.loaded_bytes)
             for reading in _readings(reader.snapshot, "")
         ]
+
+    def entry_of(self, snapshot: Snapshot, path: str, document: Document) -> Entry | None:
+        from memguard.clients.listing import Entry, Fault, misplaced_skill, read_fields
+
+        name = name_below(self.skill_folders, path)
+        if posixpath.basename(name) != "SKILL.md":
+            return misplaced_skill(snapshot, path, name) if name else None
+        fields, fault = read_fields(document, "description")
+        title = fields.get("name") or posixpath.basename(posixpath.dirname(path))
+        if document.raw.startswith(b"\xef\xbb\xbf"):
+            fault = Fault("it starts with a byte order mark", "save it as UTF-8 without one")
+        elif len(title) > _LONGEST_SKILL_NAME:
+            fault = Fault(f"its name has more than {_LONGEST_SKILL_NAME} characters", "shorten it")
+        if fault:
+            return fault.entry("", "drops this skill")
+        return Entry(f"- {title}: {fields['description']}\n")
 
     def reading_of(self, snapshot: Snapshot, path: str) -> Reading | None:
         return reading_of(snapshot, path)

@@ -15,8 +15,10 @@ from memguard.engine.checking import check
 from memguard.engine.opening import Request
 from memguard.engine.reach import Reach, find_reach
 from memguard.errors import MemguardError, UnreadableError
+from memguard.git.blobs import blob_id
 from memguard.git.set_aside import runner_sets_edits_aside
 from memguard.memory.discovery import guessed_stores, store_of
+from memguard.memory.documents import without_aliases
 from memguard.memory.index import INDEX_NAME
 from memguard.memory.repository import Repository
 from memguard.rules.catalog import RULES, About, rule_names
@@ -154,21 +156,20 @@ def _with_records(repo: Repository, planned: Plan) -> Plan:
 
 def _differing(staged: Repository, on_disk: Repository) -> dict[str, bool]:
     """Returns the files that differ on disk, and for each whether more than its line ends do."""
-    documents = staged.documents_by_path
-    unreadable = [
-        *staged.others.unreadable,
-        *(path for store in staged.stores for path in store.unreadable),
-    ]
+    paths = [path for store in staged.stores for path in (*store.documents, *store.unreadable)]
+    paths += without_aliases(staged.snapshot, list(staged.other_kinds))
+    suspects = {
+        path: raw
+        for path, raw in on_disk.snapshot.read_many(paths)
+        if not (isinstance(raw, bytes) and blob_id(raw) == staged.snapshot.files.get(path))
+    }
     differing = {}
-    for path, raw in on_disk.snapshot.read_many([*documents, *unreadable]):
-        document = documents.get(path)
-        if not isinstance(raw, bytes):
+    for path, stored in staged.snapshot.read_many(suspects):
+        raw = suspects[path]
+        if not (isinstance(raw, bytes) and isinstance(stored, bytes)):
             differing[path] = False
-        elif document is None:
-            stored = dict(staged.snapshot.read_many([path]))[path]
-            differing[path] = isinstance(stored, bytes) and stored != raw
-        elif raw != document.raw:
-            differing[path] = raw.replace(b"\r", b"") != document.raw.replace(b"\r", b"")
+        elif raw != stored:
+            differing[path] = raw.replace(b"\r", b"") != stored.replace(b"\r", b"")
     return differing
 
 

@@ -141,7 +141,7 @@ def _is_absent(repo: Repository, path: str) -> bool:
     """Whether this clone lacks the content of a document, or of its store's index."""
     if store := repo.store_holding(path):
         return path in store.absent or store.index_path in store.absent
-    return isinstance(repo.others.unreadable.get(path), AbsentError)
+    return isinstance(repo.others_among([path]).unreadable.get(path), AbsentError)
 
 
 def _sources_of_moved_lines(

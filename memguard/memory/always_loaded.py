@@ -4,16 +4,22 @@ from collections.abc import Iterable, Iterator
 
 from memguard.clients.catalog import CLIENTS, INSTRUCTION_FILES, RULE_FOLDERS
 from memguard.clients.claude_code import ClaudeCode
-from memguard.clients.client import EVERY_FILE, LoadedFile
+from memguard.clients.client import EVERY_FILE, Client, LoadedFile
 from memguard.clients.imports import Reader
+from memguard.display.quoting import counted
 from memguard.markdown.document import Document
+from memguard.memory.kinds import kinds_in
 from memguard.memory.repository import Repository
 
 
 def by_client(repo: Repository) -> dict[str, list[LoadedFile]]:
     """Returns the files of each client whose loading has been recorded, in loading order."""
     reader = _reader(repo)
-    loaded = {client.name: client.loaded_files(reader) for client in CLIENTS if client.is_recorded}
+    loaded = {
+        client.name: [*client.loaded_files(reader), *_listings(client, reader)]
+        for client in CLIENTS
+        if client.is_recorded
+    }
     if reader.local:
         loaded[ClaudeCode.name] += _index_of_the_memory_folder(repo)
     return loaded
@@ -41,6 +47,23 @@ def by_any_client(repo: Repository) -> dict[str, Document]:
 def _reader(repo: Repository) -> Reader:
     # A change is compared between commits, so what only this clone has must not count there.
     return Reader(repo.snapshot, local=repo.snapshot.is_local and repo.change is None)
+
+
+def _listings(client: Client, reader: Reader) -> Iterator[LoadedFile]:
+    """Yields the names and descriptions that a client lists, as one item for each folder.
+
+    A client may shorten a long listing, by how much the model takes, so this is the most.
+    """
+    paths = kinds_in(reader.snapshot)
+    for folder in (*client.skill_folders, *client.command_folders, *client.subagent_folders):
+        texts = {
+            document.path: entry.text
+            for path in paths
+            if path.startswith(f"{folder}/") and (document := reader.document(path))
+            if (entry := client.entry_of(reader.snapshot, path, document)) and entry.text
+        }
+        if size := len("".join(texts.values()).encode(errors="replace")):
+            yield LoadedFile(folder, size, size, f"the listing of {counted(len(texts), 'file')}")
 
 
 def _index_of_the_memory_folder(repo: Repository) -> Iterator[LoadedFile]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from memguard.clients.catalog import ON_DEMAND_FOLDERS
 from memguard.clients.claude.subagents import subagent_scope
 from memguard.clients.imports import imported_from
 from memguard.errors import MemguardError, NoStoreError
@@ -224,6 +225,7 @@ def _discover(snapshot: Snapshot) -> _Discovered:
             conventional.add(snapshot.resolve(folder) or folder)
         elif path.endswith("MEMORY.md") and posixpath.basename(path) == "MEMORY.md":
             indexes.append(path)
+    indexes = [path for path in indexes if not _is_among_skills(snapshot, path)]
     probes = [
         _IndexProbe(snapshot, path, raw)
         for path, raw in snapshot.read_many(indexes)
@@ -235,6 +237,13 @@ def _discover(snapshot: Snapshot) -> _Discovered:
     plain += _outermost({probe.folder for probe in probes if probe.lists_siblings()})
     of_subfolders = {probe.folder for probe in probes if _is_store_of_subfolders(probe, plain)}
     return _Discovered(plain, _outermost(of_subfolders))
+
+
+def _is_among_skills(snapshot: Snapshot, index: str) -> bool:
+    """Whether a MEMORY.md is one more command or subagent, or a page of a skill."""
+    folder = posixpath.dirname(index)
+    is_listed = f"/{folder}".endswith(tuple(f"/{place}" for place in ON_DEMAND_FOLDERS))
+    return is_listed or (is_part_of_a_skill(index) and f"{folder}/SKILL.md" in snapshot.files)
 
 
 def _is_store_of_subfolders(probe: "_IndexProbe", plain_stores: list[str]) -> bool:

@@ -13,8 +13,9 @@ from memguard.markdown.spans import Spans
 from memguard.memory import serena
 from memguard.memory.discovery import store_of
 from memguard.memory.index import wiki_key
-from memguard.memory.kinds import INSTRUCTIONS, kinds_by_name
+from memguard.memory.kinds import INSTRUCTIONS, SKILLS, kinds_by_name
 from memguard.memory.repository import Repository
+from memguard.memory.skills import skill_folder_of
 from memguard.memory.store import Store
 from memguard.places import MARKDOWN_ENDINGS
 from memguard.text import regex
@@ -35,9 +36,9 @@ def package_of(snapshot: Snapshot, path: str) -> str:
     agent_folder = _AGENT_FOLDER.search(path)
     if agent_folder:
         return path[: agent_folder.start()]
-    own_folder = INSTRUCTIONS.folder_above(path)
-    if own_folder is not None:
-        return own_folder
+    for kind in (SKILLS, INSTRUCTIONS):
+        if (own_folder := kind.folder_above(path)) is not None:
+            return own_folder
     for folder in folders_above(path):
         if any(f"{folder}/{name}" in snapshot.files for name in _MANIFESTS):
             return folder
@@ -157,8 +158,9 @@ def _memory_links(document: Document) -> Iterator[_Ambiguous]:
 
 
 def _from_the_project(repo: Repository, document: Document, written: str) -> list[str]:
-    """Returns where a path leads from the document's package, and from the repository root."""
-    folders = (package_of(repo.snapshot, document.path), "")
+    """Returns where a path leads from the document's skill, its package and the root."""
+    package = package_of(repo.snapshot, document.path)
+    folders = (skill_folder_of(repo, document.path) or package, package, "")
     return [posixpath.normpath(posixpath.join(folder, written)) for folder in folders]
 
 

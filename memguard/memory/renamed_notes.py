@@ -97,10 +97,13 @@ def differing_stores(repo: Repository, other: Repository) -> list[Store]:
 def _files_of(repo: Repository, other: Repository) -> dict[str, Document | str]:
     """Returns the files that may differ from `other`, each as text or else as a blob id."""
     stores = differing_stores(repo, other)
-    unread = [*(path for store in stores for path in store.unreadable), *repo.others.unreadable]
+    # A file at a path that both have was not renamed.
+    own_paths = repo.other_kinds.keys() - (other.other_kinds.keys() - other.snapshot.symlinks)
+    others = repo.others_among(own_paths)
+    unread = [*(path for store in stores for path in store.unreadable), *others.unreadable]
     documents = {path: document for store in stores for path, document in store.documents.items()}
     blobs = {path: repo.snapshot.files.get(path, "") for path in unread}
-    return {**blobs, **repo.garbled_in(stores), **documents, **repo.others.readable}
+    return {**blobs, **repo.garbled_in(stores, own_paths), **documents, **others.readable}
 
 
 def _pair_documents(

@@ -70,6 +70,7 @@ class Repository:
         self.now = time.time()
         self._listed = store_paths  # Those that `stores` has.
         self._stores: dict[str, Store] = {}
+        self._others = OtherDocuments({}, {})  # Those that have been parsed so far.
         self._suppressions: dict[str, Suppressions | None] = {}
         self._source: Repository | None = None  # It shares its parsed files with this one.
         self._original: Repository | None = None  # This one only lays edits over it.
@@ -152,18 +153,35 @@ class Repository:
 
     @cached_property
     def others(self) -> OtherDocuments:
-        paths = without_aliases(self.snapshot, list(self.other_kinds))
-        return OtherDocuments(*self.parser.parse(self.snapshot, paths))
+        return self.others_among(None)
 
-    def garbled_in(self, stores: Iterable[Store]) -> dict[str, Document]:
-        """Returns what unreadable files show, there or in no store. No fix may use it."""
-        paths = {*self.others.unreadable, *(path for store in stores for path in store.unreadable)}
+    def others_among(self, paths: Collection[str] | None) -> OtherDocuments:
+        """Returns some of `others`, and parses no more: there may be hundreds of skills."""
+        kinds = self.other_kinds
+        wanted = kinds if paths is None else [path for path in paths if path in kinds]
+        files = without_aliases(self.snapshot, sorted(wanted))
+        readable, unreadable = self._others
+        if new := [path for path in files if path not in readable and path not in unreadable]:
+            documents, errors = self.parser.parse(self.snapshot, new)
+            readable.update(documents)
+            unreadable.update(errors)
+        return OtherDocuments(
+            {path: readable[path] for path in files if path in readable},
+            {path: unreadable[path] for path in files if path in unreadable},
+        )
+
+    def garbled_in(
+        self, stores: Iterable[Store], others: Collection[str] | None
+    ) -> dict[str, Document]:
+        """Returns what unreadable files show, there or among `others`. No fix may use it."""
+        paths = {path for store in stores for path in store.unreadable}
+        paths.update(self.others_among(others).unreadable)
         paths = {path for path in paths if path not in self.documents_by_path}
         return self.parser.salvage(self.snapshot, sorted(paths))
 
     def with_garbled(self, focus: Focus) -> list[Document]:
         """Returns the documents in focus, for a rule that an unreadable file must not escape."""
-        garbled = self.garbled_in(focus.stores)
+        garbled = self.garbled_in(focus.stores, focus.paths)
         return [*focus.documents, *(garbled[path] for path in garbled if focus.includes(path))]
 
     def text_of(self, path: str) -> Document | None:
@@ -171,7 +189,7 @@ class Repository:
         if document := self.documents_by_path.get(path):
             return document
         store = self.store_holding(path)
-        return self.garbled_in([store] if store else []).get(path)
+        return self.garbled_in([store] if store else [], [path]).get(path)
 
     def focus_on(self, paths: Collection[str] | None) -> Focus:
         """Returns these documents, and the stores that hold any of the paths. None is all."""
@@ -179,7 +197,7 @@ class Repository:
             return Focus(self.stores, list(self.documents_by_path.values()))
         holders = {store_of(path, self.store_paths) for path in paths}
         stores = [self.store_at(path) for path in self.store_paths if path in holders]
-        groups = [*(store.documents for store in stores), self.others.readable]
+        groups = [*(store.documents for store in stores), self.others_among(paths).readable]
         documents = [group[path] for group in groups for path in group if path in paths]
         return Focus(stores, documents, paths)
 
@@ -205,7 +223,7 @@ class Repository:
         """Whether a document of any kind is marked as retired, by its place or its own words."""
         if store := self.store_holding(path):
             return store.is_retired(path)
-        document = self.others.readable.get(path)
+        document = self.others_among([path]).readable.get(path)
         return document is not None and self.parser.note(document).is_retired
 
     def is_only_a_record(self, path: str) -> bool:
@@ -402,7 +420,7 @@ class _Documents(Mapping[str, "Document"]):
         store = self._repo.store_holding(path)
         if store and path in store.documents:
             return store.documents[path]
-        return self._repo.others.readable[path]
+        return self._repo.others_among([path]).readable[path]
 
     def __iter__(self) -> Iterator[str]:
         yield from (document.path for _, document in self._repo.documents())

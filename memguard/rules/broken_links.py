@@ -6,7 +6,7 @@ from memguard.display.quoting import quoted
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, Link, markdown_links
 from memguard.memory.discovery import is_part_of_a_skill
-from memguard.memory.index import is_within, wiki_key
+from memguard.memory.index import wiki_key
 from memguard.memory.listing import dead_entries
 from memguard.memory.repository import Focus, Repository
 from memguard.memory.retired import is_in_archive
@@ -15,6 +15,7 @@ from memguard.model import Finding, NotChecked, Remedy
 from memguard.rules.privacy import KEEP_LOCAL, should_stay_untracked
 from memguard.rules.rule import Priority, rule, staging
 from memguard.stale.dead_links import DeadLink, find_dead_links
+from memguard.system import is_within
 
 _MARKS = {"mdc": "mdc:", "import": "@", "mem": "mem:"}
 # The note may be a personal one that its owner has deleted, and then its entry is private too.
@@ -40,7 +41,7 @@ def index_dead_link(repo: Repository, focus: Focus) -> Iterator[Finding]:
 )
 def dead_link(repo: Repository, focus: Focus) -> Iterator[Finding | NotChecked]:
     """Yields the dead links of notes, and of the documents that are in no store."""
-    if repo.scope.no_git and repo.others.readable:
+    if repo.scope.no_git and repo.other_kinds:
         yield NotChecked(repo.scope.no_git)
     for document, link, fate in find_dead_links(repo, focus.documents):
         # In a skill or an archive, a link that never led anywhere does not matter.

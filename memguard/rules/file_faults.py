@@ -33,10 +33,10 @@ def unreadable(repo: Repository, focus: Focus) -> Iterator[Finding | NotChecked]
                 yield NotChecked(f"some notes cannot be read here: {reason}")
             else:
                 yield _unreadable(repo, path, reason)
-    for path, error in repo.others.unreadable.items():
-        if focus.includes(path) and isinstance(error, AbsentError):
+    for path, error in repo.others_among(focus.paths).unreadable.items():
+        if isinstance(error, AbsentError):
             yield NotChecked(f"some files cannot be read here: {error}")
-        elif focus.includes(path):
+        else:
             yield _unreadable(repo, path, str(error))
 
 

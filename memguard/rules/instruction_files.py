@@ -12,7 +12,7 @@ from memguard.git.change import Change
 from memguard.git.snapshot import Snapshot
 from memguard.markdown.document import Document
 from memguard.memory.discovery import is_part_of_a_skill
-from memguard.memory.kinds import INSTRUCTIONS
+from memguard.memory.kinds import INSTRUCTIONS, SKILLS
 from memguard.memory.repository import Focus, Repository
 from memguard.model import Finding, Remedy
 from memguard.patterns import Patterns
@@ -61,9 +61,10 @@ def _names_of_instructions(repo: Repository) -> dict[str, list[str]]:
 def _pointers(repo: Repository) -> set[str]:
     """Returns the Markdown paths to which other instructions, or settings, lead the agent."""
     texts = []
-    for path, document in repo.others.readable.items():
+    instructions = [path for path, kind in repo.other_kinds.items() if kind == INSTRUCTIONS]
+    for path, document in repo.others_among(instructions).readable.items():
         owner = rule_folder_of(path)
-        if repo.kind_of(path) == INSTRUCTIONS and (not owner or path.endswith(owner[1].ending)):
+        if not owner or path.endswith(owner[1].ending):
             texts.append(document.text)
     for _, content in repo.snapshot.read_many(POINTER_FILES):
         if isinstance(content, bytes):
@@ -184,6 +185,8 @@ def _matters(repo: Repository, client: Client, reading: Reading) -> bool:
     is_linked = snapshot.resolve(beside) == snapshot.resolve(reading.path)
     if not (is_linked or reader.importer(["CLAUDE.md", beside], reading.path, 1)):
         return True
-    guides = [*repo.others.readable.values(), reader.document("README.md")]
+    # A skill that names a client was mostly written for all of them.
+    paths = [path for path, kind in repo.other_kinds.items() if kind != SKILLS]
+    guides = [*repo.others_among(paths).readable.values(), reader.document("README.md")]
     is_named = any(client.name in guide.text for guide in guides if guide)
     return is_named or f".{client.name.lower()}" in snapshot.folders

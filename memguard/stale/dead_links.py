@@ -10,6 +10,7 @@ from memguard.markdown.links import Link
 from memguard.memory import serena
 from memguard.memory.document_links import broken_links, leads_to_memory, package_of
 from memguard.memory.repository import Repository
+from memguard.memory.skills import is_foreign_to
 from memguard.stale.cues import Cue, Words
 from memguard.stale.paths.lookup import find_present
 from memguard.stale.paths.successors import match_files
@@ -45,6 +46,8 @@ def find_dead_links(repo: Repository, documents: Iterable[Document]) -> list[Dea
     for document, link in suspects:
         fate = fates.get(link.path)
         if link.path in personal or repo.ignores_reference(link.path):
+            continue
+        if is_foreign_to(repo, document.path, link.path):
             continue
         if fate is None and _is_an_example(document, link):
             continue

@@ -15,7 +15,7 @@ from tests.tokens import TOKEN
 def test_each_file_of_a_client_is_listed():
     files = {module.name for module in pkgutil.iter_modules(clients.__path__) if not module.ispkg}
     listed = {type(client).__module__.rpartition(".")[2] for client in CLIENTS}
-    assert files - {"catalog", "client", "imports"} == listed
+    assert files - {"catalog", "client", "imports", "listing"} == listed
 
 
 def test_discovery_and_the_manual_know_each_location():
