@@ -4,11 +4,11 @@ import posixpath
 from typing import Any, NamedTuple
 
 from memguard.agent.answers import out_of_date
-from memguard.agent.ranking import Fields, Term, folded, rate, terms_of
 from memguard.agent.recall import not_current
 from memguard.display.quoting import printable
 from memguard.markdown.document import Document
 from memguard.memory.note import Note
+from memguard.memory.ranking import Fields, Term, folded, rate, terms_of
 from memguard.memory.repository import Repository
 from memguard.model import Finding
 from memguard.secrets.scan import mask

@@ -7,12 +7,14 @@ from argparse import ArgumentParser, Namespace
 from memguard.commands.options import add_scope
 from memguard.commands.writing import say_edits, say_notices
 from memguard.display.quoting import git_add, printable
+from memguard.display.terminal import own_command
 from memguard.engine.opening import Request
 from memguard.engine.verifying import confirm, list_due
 from memguard.errors import MemguardError
 from memguard.git.runner import Git
 from memguard.places import RECORDS
 from memguard.report.due import as_json, as_text
+from memguard.report.render_context import RenderContext
 from memguard.system import path_from
 
 _SHOWN = 10
@@ -21,7 +23,8 @@ _SHOWN = 10
 def add_arguments(parser: ArgumentParser) -> None:
     add_scope(parser)
     parser.add_argument("--limit", type=int, metavar="N", help="default: 10, and all for json")
-    parser.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
+    formats = ("text", "json", "prompt")
+    parser.add_argument("--format", choices=formats, default="text", help="default: text")
     parser.add_argument("--confirm", metavar="FILE", help="record that FILE was read and is true")
     parser.add_argument(
         "--cite",
@@ -51,6 +54,12 @@ def run(args: Namespace) -> int:
     due = list_due(repo)
     if args.format == "json":
         sys.stdout.write(as_json(due[: args.limit]))
+    elif args.format == "prompt":
+        from memguard.report.verify_prompt import render
+
+        sys.stdout.write(
+            render(repo, due, args.limit or _SHOWN, RenderContext(memguard=own_command()))
+        )
     else:
         sys.stdout.write(as_text(repo, due, args.limit or _SHOWN))
     return 0

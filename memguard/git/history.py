@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from memguard.git.ledger import Ledger
 
 LACKS_OBJECTS = "this clone lacks objects of its history"
+_LAST_SECOND_OF_9999 = 253_402_300_799  # Git takes later dates, and Python does not.
 
 
 class Commit(NamedTuple):
@@ -35,6 +36,15 @@ class Commit(NamedTuple):
     def label(self) -> str:
         """The commit's name in a message."""
         return self.id[:7] or "this change"
+
+    @property
+    def date(self) -> str:
+        """The author's, in UTC, such as "2026-03-01"."""
+        from datetime import date, timedelta
+
+        # On Windows, `fromtimestamp` ends at about the year 3000.
+        seconds = min(max(self.time, 0), _LAST_SECOND_OF_9999)
+        return str(date(1970, 1, 1) + timedelta(seconds=seconds))
 
 
 # This stands for what a snapshot changes beyond its commits. It comes after all of them.

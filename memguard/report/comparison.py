@@ -1,0 +1,20 @@
+"""Shows cited code before and after a change."""
+
+from collections.abc import Iterator
+
+from memguard.display.quoting import counted, printable
+from memguard.model import Comparison
+
+
+def as_diff(comparison: Comparison) -> Iterator[str]:
+    """Yields cited lines as they were and as they are, in the manner of a diff."""
+    path, before, now = comparison
+    absent = "deleted" if before else "not found, and this clone lacks the cited version"
+    for sign, passage in (("-", before), ("+", now)):
+        if passage:
+            yield f"{sign * 3} {printable(passage.path)}:{passage.start}"
+            yield from (f"{sign} {line}" for line in passage.lines)
+            if passage.more:
+                yield f"{sign} … and {counted(passage.more, 'more line')}"
+    if not now:
+        yield f"+++ {printable(path)}: {absent}"
