@@ -105,6 +105,7 @@ class Finding(NamedTuple):
     length: int = 0  # Of the text at `column`, where that is not just the reference.
     evidence: tuple[Comparison, ...] = ()  # The cited lines that have changed.
     # Only a stale reference has these.
+    form: str = ""  # How it names the thing, if not in the usual way: a `stale.model.Form`.
     commit: Cause | None = None  # None if no commit caused it, as when the change is uncommitted.
     source: str = ""  # The file that was deleted or renamed, or that declared the name.
     other_lines: tuple[int, ...] = ()  # Where else the document mentions the same thing.
@@ -138,9 +139,14 @@ class Finding(NamedTuple):
         return self.confidence == "likely"
 
     @property
+    def is_about_a_path(self) -> bool:
+        """Tells a stale path from a stale heading, name, command or value."""
+        return self.rule == "stale-path" and self.form != "heading"
+
+    @property
     def further_lines(self) -> tuple[int, ...]:
         """The other lines that this finding stands for. A path has a finding for each line."""
-        return () if self.rule == "stale-path" else self.other_lines
+        return () if self.is_about_a_path else self.other_lines
 
 
 class NotChecked(NamedTuple):

@@ -8,14 +8,17 @@ import labels
 
 from memguard.engine.opening import open_repository
 from memguard.git.scope import open_scope
-from memguard.stale.catalog import KINDS
 from memguard.stale.classifier import evidence_for, observe
+from memguard.stale.commands import COMMANDS
+from memguard.stale.paths import PATHS
 from memguard.stale.pipeline import current_documents, mentions_in
+from memguard.stale.symbols import SYMBOLS
+from memguard.stale.values import VALUES
 
 
 def with_evidence(clone, rows):
     repo = open_repository(open_scope(start=clone))
-    for kind in KINDS:
+    for kind in (PATHS, SYMBOLS, COMMANDS, VALUES):
         own_rows = [row for row in rows if row["rule"] == kind.rule]
         paths = {row["document"] for row in own_rows}
         documents = current_documents(repo, repo.focus_on(paths).documents)

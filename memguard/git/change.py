@@ -2,19 +2,10 @@
 
 from collections.abc import Collection
 from functools import cached_property
-from typing import NamedTuple
 
 from memguard.git.blobs import blob_id
-from memguard.git.diffs import diff_command
-from memguard.git.runner import Git, in_batches
+from memguard.git.runner import Git
 from memguard.git.snapshot import Snapshot, at_commit, staged_and_head
-
-
-class ChangedText(NamedTuple):
-    """The lines that a change removes and adds, each joined into one text."""
-
-    removed: bytes
-    added: bytes
 
 
 class Change:
@@ -61,21 +52,6 @@ class Change:
                 likeliest = max(pairings, key=len)
                 moved.update(likeliest)
         return moved
-
-    def changed_text(self, paths: Collection[str]) -> ChangedText:
-        """The lines that these files lose and gain against the first parent. Raises GitError."""
-        snapshot, base = self.snapshot, self.base.commit
-        if not (paths and base and snapshot.git):
-            return ChangedText(b"", b"")
-        command = diff_command(base, snapshot)
-        # With these marks, no changed line can be mistaken for the header of a file.
-        flags = ["--unified=0", "--text", "--output-indicator-old=<", "--output-indicator-new=>"]
-        lines = []
-        for pathspecs in in_batches(f":(literal){path}" for path in paths):
-            lines += snapshot.git.run(*command, *flags, "--", *pathspecs).split(b"\n")
-        removed = b"\n".join(line[1:] for line in lines if line.startswith(b"<"))
-        added = b"\n".join(line[1:] for line in lines if line.startswith(b">"))
-        return ChangedText(removed, added)
 
     @cached_property
     def gone_from_base(self) -> set[str]:

@@ -4,6 +4,7 @@ import datetime
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from memguard.git.history import PENDING, Commit, FileChange, History, Revisions, read_revisions
@@ -47,11 +48,44 @@ class Authorship:
         return self._parser.parse(snapshot, [path for path in paths if path in snapshot.files])[0]
 
     def changes_of(self, path: str) -> list[FileChange]:
-        """The committed changes of a document, the newest first. A store's move is followed."""
+        """The committed changes of a document, the newest first. Moves are followed."""
         store = store_of(path, self._store_paths)
         if store is None:
-            return self._history.changes_of(path)
+            return self._changes_under_any_name(path)
         return changes_through_moves(self._history, store, self._folders_before(store), path)
+
+    def _changes_under_any_name(self, path: str) -> list[FileChange]:
+        changes = self._history.changes_of(path)
+        arrival = changes[-1] if changes else self._pending_additions.get(path)
+        while arrival and (departure := self._departure_for(arrival)):
+            earlier = self._history.changes_of(departure.path)
+            earlier = [change for change in earlier if change.commit < arrival.commit]
+            moved = [change._replace(old=departure.old) for change in changes[-1:]]
+            changes = [*changes[:-1], *moved, *(change._replace(path=path) for change in earlier)]
+            arrival = earlier[-1] if earlier else None
+        return changes
+
+    def _departure_for(self, arrival: FileChange) -> FileChange | None:
+        """The deletion that made an added file a move: of its content, or of its one namesake."""
+        deleted = self._deleted_documents.get(arrival.commit, [])
+        same = [change for change in deleted if arrival.new in change.old]
+        name = f"/{arrival.path.rpartition('/')[2]}"
+        namesakes = [change for change in deleted if f"/{change.path}".endswith(name)]
+        return same[0] if same else namesakes[0] if len(namesakes) == 1 else None
+
+    @cached_property
+    def _pending_additions(self) -> dict[str, FileChange]:
+        return {change.path: change for change in self._history.pending_changes if not change.old}
+
+    @cached_property
+    def _deleted_documents(self) -> dict[Commit, list[FileChange]]:
+        history = self._history
+        gone = sorted(filter(is_markdown, history.gone_paths))
+        by_commit: dict[Commit, list[FileChange]] = {}
+        for change in chain(history.pending_changes, *map(history.changes_of, gone)):
+            if change.is_deletion and is_markdown(change.path):
+                by_commit.setdefault(change.commit, []).append(change)
+        return by_commit
 
     def revisions_around(self, path: str) -> Revisions:
         """The revisions of a document and, if it is in a store, of all that the store has held."""

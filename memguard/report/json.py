@@ -90,6 +90,7 @@ def _describe_comparison(comparison: Comparison) -> dict[str, Any]:
 def describe_evidence(finding: Finding) -> dict[str, Any]:
     """Returns what is known of a stale reference. For other findings, all of it is empty."""
     return {
+        "form": finding.form or None,
         "confidence": finding.confidence,
         "commit": finding.commit._asdict() if finding.commit else None,
         "successor": mask(finding.successor) or None,

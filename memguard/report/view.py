@@ -175,9 +175,7 @@ def _rank(finding: Finding) -> tuple[int, int]:
 
 def is_about_a_path(finding: Finding) -> bool:
     """Tells a stale path from a stale name, command or value."""
-    from memguard.rules.stale_references import stale_path
-
-    return finding.rule == stale_path.name
+    return finding.is_about_a_path
 
 
 def _thing(finding: Finding) -> str:

@@ -7,10 +7,9 @@ from memguard.display.quoting import quoted
 from memguard.memory.repository import Focus, Repository
 from memguard.model import Finding, Remedy
 from memguard.rules.rule import Priority, Rule, rule
-from memguard.stale.commands import COMMANDS
+from memguard.stale.catalog import KINDS
 from memguard.stale.context import MentionContext
 from memguard.stale.cues import Cue
-from memguard.stale.model import ReferenceKind
 from memguard.stale.paths import PATHS
 from memguard.stale.paths.lookup import (
     Reference,
@@ -21,22 +20,20 @@ from memguard.stale.paths.lookup import (
 )
 from memguard.stale.paths.syntax import EXTENSION
 from memguard.stale.pipeline import current_documents, mentions_in, report_stale
-from memguard.stale.symbols import SYMBOLS
-from memguard.stale.values import VALUES
 from memguard.stale.wording import CalledGone, how_called
 
 _MOST_PATHS_COMPARED = 2000
 
 
-def _rule_for(kind: ReferenceKind) -> Rule:
-    check = partial(report_stale, kind)
-    return Rule(kind.rule, "warning", check, priority=Priority.SURELY_STALE, reads_history=True)
+def _rule_for(name: str) -> Rule:
+    check = partial(report_stale, [kind for kind in KINDS if kind.rule == name])
+    return Rule(name, "warning", check, priority=Priority.SURELY_STALE, reads_history=True)
 
 
-stale_path = _rule_for(PATHS)._replace(fixed_by=("follow", "follow_suggested"))
-stale_symbol = _rule_for(SYMBOLS)
-stale_command = _rule_for(COMMANDS)
-stale_value = _rule_for(VALUES)
+stale_path = _rule_for("stale-path")._replace(fixed_by=("follow", "follow_suggested"))
+stale_symbol = _rule_for("stale-symbol")
+stale_command = _rule_for("stale-command")
+stale_value = _rule_for("stale-value")
 
 
 @rule("unknown-path", "advice", shown_when_new=True, quiet_at_commit=True, reads_history=True)

@@ -12,11 +12,13 @@ from memguard.markdown.links import Files, markdown_links
 from memguard.memory import serena
 from memguard.stale import triggers
 from memguard.stale.commands import COMMANDS
+from memguard.stale.headings import HEADINGS
+from memguard.stale.package_managers import PACKAGE_MANAGERS
 from memguard.stale.paths import PATHS
 from memguard.stale.symbols import SYMBOLS
 from memguard.stale.values import VALUES
 
-KINDS = (PATHS, SYMBOLS, COMMANDS, VALUES)
+KINDS = (PATHS, HEADINGS, SYMBOLS, COMMANDS, PACKAGE_MANAGERS, VALUES)
 
 
 def triggers_of_links_and_globs(document: Document) -> Iterator[str]:

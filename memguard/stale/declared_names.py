@@ -16,7 +16,7 @@ from memguard.git.diffs import differences
 from memguard.git.history import LACKS_OBJECTS, Commit, FileChange, History
 from memguard.memory.repository import Repository
 from memguard.model import NotChecked
-from memguard.stale.model import Candidate, Mentions, Search
+from memguard.stale.model import Candidate, Mentions, Search, names_in
 from memguard.stale.vocabulary import Absence
 
 Question = tuple[Commit, str]  # Which files of this commit declare this name?
@@ -39,9 +39,9 @@ def find_removed_names(
     repo: Repository, mentions: Mentions, language: Language, absent: Callable[[set[str]], Absence]
 ) -> Search:
     """Returns the mentions of removed names. `absent` says which names the snapshot lacks."""
-    names, gap = absent({mention.name for own in mentions.values() for mention in own})
+    names, gap = absent(names_in(mentions))
     uses = [
-        Candidate(document, mention, mention.name, "", (), is_in_base=False, is_a_name=True)
+        Candidate.of_name(document, mention)
         for document, own in mentions.items()
         for mention in own
         if mention.name in names and not repo.ignores_reference(mention.text)

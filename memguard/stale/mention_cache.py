@@ -68,7 +68,7 @@ def cached_mentions(
 
 
 def cached_mentions_of(
-    cache: Cache, documents: Iterable[Document], rule: str
+    cache: Cache, documents: Iterable[Document], kind: str
 ) -> dict[Document, list[Any]]:
     """Returns the fields of each document's mentions of one kind."""
     keys = {document: blob_id(document.raw) for document in documents}
@@ -77,7 +77,7 @@ def cached_mentions_of(
     if unknown:
         cache.put("dependencies", _scan(cache, unknown))
         known |= cache.get("mentions", unknown)
-    return {document: known[key][rule] for document, key in keys.items()}
+    return {document: known[key][kind] for document, key in keys.items()}
 
 
 def _scan(cache: Cache, documents: Mapping[str, Document]) -> dict[str, Dependencies]:
@@ -86,8 +86,8 @@ def _scan(cache: Cache, documents: Mapping[str, Document]) -> dict[str, Dependen
 
     mentions, dependencies = {}, {}
     for key, document in documents.items():
-        found = mentions[key] = {kind.rule: list(kind.mentions_in(document)) for kind in KINDS}
-        of_mentions = (kind.triggers_of(one) for kind in KINDS for one in found[kind.rule])
+        found = mentions[key] = {kind.name: list(kind.mentions_in(document)) for kind in KINDS}
+        of_mentions = (kind.triggers_of(one) for kind in KINDS for one in found[kind.name])
         dependencies[key] = Dependencies(
             sorted(set[str]().union(*of_mentions)),
             sorted(set(triggers_of_links_and_globs(document))),

@@ -1,6 +1,7 @@
 """The types of the search for stale references: a kind finds mentions, then candidates."""
 
 from collections.abc import Callable, Iterable
+from enum import StrEnum
 from typing import NamedTuple
 
 from memguard.git.history import PENDING, Commit, FileChange
@@ -9,12 +10,32 @@ from memguard.memory.repository import Repository
 from memguard.model import Confidence, Finding, NotChecked
 
 
+class Form(StrEnum):
+    """A way to name a thing, other than the usual one of its rule. JSON reports have the value."""
+
+    CALL_IN_PROSE = "call-in-prose"
+    CALL_IN_CODE_BLOCK = "call-in-code-block"
+    LEFT_IN_COMMENT = "left-in-comment"
+    MODULE = "module"
+    HEADING = "heading"
+    NOX = "nox"
+    TOX = "tox"
+    GRADLE = "gradle"
+    PROJECT_SCRIPT = "project-script"
+    PACKAGE_MANAGER = "package-manager"
+
+
+# Older findings of these forms are too often idle, so only the change that causes one hears of it.
+ONLY_WHEN_CAUSED: frozenset[Form] = frozenset()
+
+
 class Mention(NamedTuple):
     """Some text that may name a thing in the repository."""
 
     start: int
     text: str  # As it is written.
     name: str  # What it stands for, in a form that its kind chooses.
+    form: str = ""  # A `Form`, unless it has the usual one.
 
     @property
     def end(self) -> int:
@@ -22,6 +43,10 @@ class Mention(NamedTuple):
 
 
 Mentions = dict[Document, list[Mention]]
+
+
+def names_in(mentions: Mentions) -> set[str]:
+    return {mention.name for own in mentions.values() for mention in own}
 
 
 class Candidate(NamedTuple):
@@ -45,6 +70,11 @@ class Candidate(NamedTuple):
     is_bare_name: bool = False
     is_glob: bool = False
     is_ignored: bool = False  # Git ignores the path, so it may well still be on disk.
+
+    @classmethod
+    def of_name(cls, document: Document, mention: Mention) -> "Candidate":
+        """Returns the candidate for a name whose removal is yet to be found."""
+        return cls(document, mention, mention.name, "", (), is_in_base=False, is_a_name=True)
 
     @property
     def commit(self) -> Commit:
@@ -71,7 +101,8 @@ class Search(NamedTuple):
 class ReferenceKind(NamedTuple):
     """One kind of reference, such as paths. `catalog` lists them."""
 
-    rule: str
+    name: str
+    rule: str  # Several kinds may share one.
     # The mentions in a document. They are cached by its content, so nothing else may decide them.
     mentions_in: Callable[[Document], Iterable[Mention]]
     # What a change must do to make a mention stale. `triggers` has the choices.

@@ -12,7 +12,14 @@ from memguard.memory.suppression import how_to_silence
 from memguard.model import Action, Cause, Finding, NotChecked, Remedy
 from memguard.stale.context import MentionContext
 from memguard.stale.mention_cache import cached_mentions_of
-from memguard.stale.model import Candidate, Mention, Mentions, ReferenceKind, Search
+from memguard.stale.model import (
+    ONLY_WHEN_CAUSED,
+    Candidate,
+    Mention,
+    Mentions,
+    ReferenceKind,
+    Search,
+)
 
 # Each line of a path names the others, and that must not grow with the square of their number.
 _MOST_OTHER_LINES = 100
@@ -21,17 +28,18 @@ _LAST_SECOND_OF_9999 = 253_402_300_799  # Git takes later dates, and Python does
 
 
 def report_stale(
-    kind: ReferenceKind, repo: Repository, focus: Focus
+    kinds: Iterable[ReferenceKind], repo: Repository, focus: Focus
 ) -> Iterator[Finding | NotChecked]:
-    """Yields the findings of one kind of reference."""
-    stale, gaps = find_stale(kind, repo, focus.documents, focus.triggers)
-    for finding in kind.describe(repo, stale) if stale else ():
-        if repo.is_retired(finding.path):
-            command = memguard_command("retire", finding.path)
-            remedy = f"correct it or, if the note is no longer to be followed, run {command}"
-            finding = finding._replace(remedy=Remedy(remedy, Action.RETIRE))
-        yield finding
-    yield from gaps
+    """Yields the findings of some kinds of reference."""
+    for kind in kinds:
+        stale, gaps = find_stale(kind, repo, focus.documents, focus.triggers)
+        for finding in kind.describe(repo, stale) if stale else ():
+            if repo.is_retired(finding.path):
+                command = memguard_command("retire", finding.path)
+                remedy = f"correct it or, if the note is no longer to be followed, run {command}"
+                finding = finding._replace(remedy=Remedy(remedy, Action.RETIRE))
+            yield finding
+        yield from gaps
 
 
 def find_stale(
@@ -52,6 +60,9 @@ def find_stale(
     if not mentions:
         return Search([], [])
     candidates, gaps = kind.find_candidates(repo, mentions)
+    candidates = [
+        one for one in candidates if one.is_in_base or one.mention.form not in ONLY_WHEN_CAUSED
+    ]
     if not candidates:
         return Search([], gaps)
     from memguard.stale.classifier import classify
@@ -70,7 +81,7 @@ def current_documents(repo: Repository, documents: Iterable[Document]) -> list[D
 
 def mentions_in(kind: ReferenceKind, repo: Repository, documents: Iterable[Document]) -> Mentions:
     """Returns each document's mentions of one kind."""
-    cached = cached_mentions_of(repo.snapshot.cache, documents, kind.rule)
+    cached = cached_mentions_of(repo.snapshot.cache, documents, kind.name)
     return {document: list(map(Mention._make, found)) for document, found in cached.items()}
 
 
@@ -108,6 +119,7 @@ class StaleFindings:
             reference=mention.text,
             length=len(mention.text),
             happened=happened,
+            form=mention.form,
             confidence=candidate.confidence,
             commit=_cause_of(candidate.commit),
             source=candidate.path,

@@ -35,6 +35,27 @@ _PUNCTUATION_TO_SPACES = bytes(
     byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" else ord(" ")
     for byte in range(256)
 )
+_STRING = r"""
+    "{3}(?s:.*?)(?:"{3}|\Z) | '{3}(?s:.*?)(?:'{3}|\Z)
+    | "(?:[^"\\\n]|\\.)*+"? | '(?:[^'\\\n]|\\.)*+'?
+"""
+# A string that is a statement. One that a bracket or a comma follows is a value.
+_DOCSTRING = r"""(?:^|(?<=\ \ )|(?<=\t)) "{3}(?>(?s:.*?)"{3}) (?!\s*[),.\]}%+])"""
+_SLASHES = r"""(?<![^\s{(;,]) (?: //.* | /\*(?s:.*?)(?:\*/|\Z) )"""
+_HASH = r"(?<!\S)\#.*"
+_DASHES = r"(?<!\S)--.*"
+# For each family of languages: the characters that may open a comment, and what a comment is.
+_COMMENTS = {
+    extension: syntax
+    for extensions, syntax in {
+        "c cc cjs cpp cs cxx dart go gradle groovy h hh hpp ino java js jsx kt kts m mjs mm mts "
+        "php proto rs scala sol svelte swift ts tsx vue zig": ("/", _SLASHES),
+        "bash ex exs gd jl nim nix pl pm ps1 psm1 r rb sh toml yaml yml zsh": (r"\#", _HASH),
+        "py pyi": (r"\#", f"{_HASH}|{_DOCSTRING}"),
+        "hs lua sql": (r"\-", _DASHES),
+    }.items()
+    for extension in extensions.split()
+}
 
 
 def is_code(path: str) -> bool:
@@ -59,6 +80,10 @@ def keeps_names_alive(path: str) -> bool:
     return extension_of(name) not in _PROSE_AND_DATA_EXTENSIONS or name == "CMakeLists.txt"
 
 
+def is_binary(content: bytes) -> bool:
+    return b"\0" in content[:8000]  # As git tells.
+
+
 def lines_with(content: bytes, text: bytes) -> Iterator[bytes]:
     """Yields the lines that have a text. The rest of the file is never split."""
     place = content.find(text)
@@ -72,6 +97,21 @@ def lines_with(content: bytes, text: bytes) -> Iterator[bytes]:
 
 def words_of(content: bytes) -> list[bytes]:
     return content.removeprefix(codecs.BOM_UTF8).translate(_PUNCTUATION_TO_SPACES).split()
+
+
+def without_comments(path: str, content: bytes) -> bytes:
+    """Returns a file's code and strings. In a language that is not listed, that is all of it."""
+    syntax = _COMMENTS.get(extension_of(path))
+    if syntax is None:
+        return content
+    return b" ".join(_code_up_to_a_comment(*syntax).findall(content.removeprefix(codecs.BOM_UTF8)))
+
+
+@cache
+def _code_up_to_a_comment(openers: str, comment: str) -> re.Pattern[bytes]:
+    template = r"| `(?:[^`\\]|\\.)*+`" if openers == "/" else ""
+    code = rf"""[^"'`{openers}]++ | (?!{comment}) (?: {_STRING} {template} | . )"""
+    return re.compile(rf"(?mx) ((?:{code})*+) (?:{comment}|\Z)".encode())
 
 
 @cache
@@ -89,6 +129,25 @@ def is_our_folder(folder: str) -> bool:
 def extension_of(path: str) -> str:
     name = path.rpartition("/")[2]
     return name.rpartition(".")[2].lower() if "." in name else ""
+
+
+def parse_manifest(path: str, text: str) -> object:
+    """Parses JSON or YAML, by the extension, or else TOML. Raises ValueError."""
+    if path.endswith(".json"):
+        import json
+
+        return json.loads(text)
+    if not path.endswith((".yml", ".yaml")):
+        import tomllib
+
+        return tomllib.loads(text)
+    import yaml
+
+    try:
+        # This loader makes only strings, so a task called `on` or `1` keeps its name.
+        return yaml.load(text, Loader=yaml.BaseLoader)
+    except yaml.YAMLError as error:
+        raise ValueError(path) from error
 
 
 def table_at(data: object, *keys: str) -> dict[str, Any]:

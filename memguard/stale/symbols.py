@@ -9,13 +9,14 @@ from functools import cache, partial
 from itertools import islice
 
 from memguard.markdown.document import Document
+from memguard.markdown.spans import Span, Spans
 from memguard.memory.repository import Repository
 from memguard.stale import triggers
 from memguard.stale.declared_names import Language, find_removed_names
 from memguard.stale.flags import flags_declared_in, flags_used_in
-from memguard.stale.model import Mention, Mentions, ReferenceKind, Search
+from memguard.stale.model import Form, Mention, Mentions, ReferenceKind, Search
 from memguard.stale.pipeline import describe_removed_names
-from memguard.stale.source import extension_of, is_code, lines_with, words_of
+from memguard.stale.source import extension_of, is_code, lines_with, without_comments, words_of
 from memguard.stale.vocabulary import absent_from_source, found_in_code
 from memguard.text import regex
 
@@ -32,6 +33,11 @@ _NAME = regex(
 )
 # No English word looks like these: a flag, snake_case, _private, camelCase, HTTPServer.
 _LOOKS_LIKE_CODE = regex(r"--|[A-Za-z0-9]_[A-Za-z0-9]|^_[a-z]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]")
+# In a definition, the document gives an example of its own. "file(s)" is English.
+_CALL = regex(
+    r"""(?ax) (?<![\w/$@-]) (?P<keyword>(?:def|function|fn|func|fun|class)\ +)?
+    (?P<name>[A-Za-z_]\w{2,}+) \( (?!e?s\)) (?P<end>\))?"""
+)
 _FLAGS_OF_EVERY_PROGRAM = ("--help", "--version", "--verbose", "--quiet")
 # A single word, such as `-name` or `-xvf`, is too often an option of some other program.
 _SINGLE_DASH_FLAG = regex(r"(?<!\S)-[a-z][a-z0-9]+(?:-[a-z0-9]+)+(?![^\s=])")
@@ -48,6 +54,22 @@ def mentions_in(document: Document) -> Iterator[Mention]:
     for span in _CODE_SPAN.finditer(document.text):
         for flag in _SINGLE_DASH_FLAG.finditer(span[1]):  # Go programs spell `-dry-run`.
             yield Mention(span.start(1) + flag.start(), flag[0], f"-{flag[0]}")
+    yield from _calls_outside_code_spans(document)
+
+
+def _calls_outside_code_spans(document: Document) -> Iterator[Mention]:
+    """Yields the calls in prose and in code blocks. A plain word counts only as `word()`."""
+    spans = Spans(Span(*span.span()) for span in _CODE_SPAN.finditer(document.text))
+    calls = [call for call in _CALL.finditer(document.text) if call.start() not in spans]
+    if not calls:
+        return
+    defined = {call["name"] for call in calls if call["keyword"]}
+    blocks = Spans([*document.markdown.fences, *document.markdown.indented_code])
+    for call in calls:
+        name = call["name"]
+        if name not in defined and (call["end"] or _LOOKS_LIKE_CODE.search(name)):
+            form = Form.CALL_IN_CODE_BLOCK if call.start() in blocks else Form.CALL_IN_PROSE
+            yield Mention(call.start(), name, name, form)
 
 
 def symbols_in(text: str) -> Iterator[Mention]:
@@ -68,8 +90,7 @@ def triggers_of(mention: Mention) -> Iterator[str]:
     if _is_flag(mention.name):
         # `--no-color` may be declared as `--[no-]color`, or as a `color` that can be negated.
         yield triggers.text_goes(mention.name.removeprefix("--no-"))
-        # In Rust a flag can go while its name stays, when a field loses its `#[arg(long)]`.
-        yield triggers.text_goes("long", ending=".rs")
+        yield triggers.flag_goes(mention.name)
     else:
         yield triggers.word_goes(mention.name)
 
@@ -85,6 +106,11 @@ def find_candidates(repo: Repository, mentions: Mentions) -> Search:
     }
     found = found_in_code(repo.snapshot, {text for texts in spellings.values() for text in texts})
     kept = [one for one in candidates if found.isdisjoint(spellings.get(one.subject, ()))]
+    names = {one.subject for one in kept}
+    in_comments = names - absent(names, comments_count=True).names
+    for place, one in enumerate(kept):
+        if one.subject in in_comments and not one.mention.form:
+            kept[place] = one._replace(mention=one.mention._replace(form=Form.LEFT_IN_COMMENT))
     return Search(kept, gaps)
 
 
@@ -184,12 +210,17 @@ def declared(path: str, content: bytes, names: frozenset[str]) -> set[str]:
     found: set[str] = set()
     if flags and not flags.isdisjoint(flags_used_in(path, content)):
         found |= names & flags_declared_in(path, content)
-    if words:
-        is_script = extension_of(path) in _SCRIPT_EXTENSIONS
-        for word in _found_among(words, content):
-            name, lines = word.decode(), islice(lines_with(content, word), _MOST_LINES)
-            if any(len(raw) <= _LONGEST_LINE and _declares(raw, name, is_script) for raw in lines):
-                found.add(name)
+    is_script = extension_of(path) in _SCRIPT_EXTENSIONS
+
+    def declared_in(text: bytes, word: bytes) -> bool:
+        lines = islice(lines_with(text, word), _MOST_LINES)
+        name = word.decode()
+        return any(len(raw) <= _LONGEST_LINE and _declares(raw, name, is_script) for raw in lines)
+
+    # Taking out the comments is slow, and few files get that far.
+    if suspects := [word for word in _found_among(words, content) if declared_in(content, word)]:
+        code = without_comments(path, content)
+        found.update(word.decode() for word in suspects if declared_in(code, word))
     return found
 
 
@@ -229,5 +260,10 @@ def _declares(raw: bytes, name: str, is_script: bool) -> bool:
 
 
 SYMBOLS = ReferenceKind(
-    _RULE, mentions_in, triggers_of, find_candidates, partial(describe_removed_names, _RULE)
+    "symbols",
+    _RULE,
+    mentions_in,
+    triggers_of,
+    find_candidates,
+    partial(describe_removed_names, _RULE),
 )

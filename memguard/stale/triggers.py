@@ -4,17 +4,28 @@ A trigger may fire needlessly, which costs time. It must never miss a change tha
 """
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cache, cached_property
+from typing import NamedTuple
 
 from memguard import limits
-from memguard.git.change import Change, ChangedText
+from memguard.errors import AbsentError
+from memguard.git.change import Change
 from memguard.git.runner import GitError
-from memguard.git.snapshot import folders_of
-from memguard.stale.source import is_code, keeps_names_alive, words_of
+from memguard.git.snapshot import Snapshot, folders_of
+from memguard.stale.source import (
+    is_binary,
+    is_code,
+    keeps_names_alive,
+    without_comments,
+    words_of,
+)
 
+MODULE_ENDINGS = (".py", ".pyi", ".java", ".kt", ".scala", ".rs", ".go")
 _MOST_FILES_COMPARED = 300
+_PUNCTUATION = bytes(byte for byte in range(128) if not (chr(byte).isalnum() or chr(byte) == "\n"))
 
 
 def path_comes_or_goes(name: str) -> str:
@@ -28,17 +39,27 @@ def covered_file_goes(glob: str) -> str:
     return f"glob *{loose}*"
 
 
+def module_goes(tail: str) -> str:
+    """A source file or a folder of them, whose path ends so, is deleted or added."""
+    return f"module {tail}"
+
+
 def word_goes(word: str) -> str:
-    """The source loses a line with this word, and no changed file has it any more."""
+    """The changed source had this word, and has it no more, or only in comments."""
     return f"word {word}"
 
 
-def text_goes(text: str, ending: str = "") -> str:
-    """The source loses a line with this text, in any case and with or without `-` and `_`.
+def flag_goes(flag: str) -> str:
+    """A Rust file loses this flag. Its name may stay, as when a field loses its `#[arg(long)]`."""
+    return f"flag {flag}"
 
-    With `ending`, the change must also touch a file whose name ends so.
+
+def text_goes(text: str, files: str = "") -> str:
+    """The source loses a line with this text, in any case and with any punctuation.
+
+    `files` is a pattern, as for `file_changes`, for the files that count in place of the source.
     """
-    return f"text{ending} {_squeezed(text.encode()).decode()}"
+    return f"text {_squeezed(text.encode()).decode()} {files}"
 
 
 def definition_changes(name: str) -> str:
@@ -47,8 +68,25 @@ def definition_changes(name: str) -> str:
 
 
 def file_changes(pattern: str) -> str:
-    """A file is touched whose name, in lower case, matches this pattern."""
+    """A file is touched that `has_name` of this regular expression."""
     return f"file {pattern}"
+
+
+def has_name(path: str, pattern: str) -> bool:
+    """Whether a regular expression matches the last names of a path, in lower case."""
+    return re.search(f"/(?:{pattern})$", f"/{path.lower()}") is not None
+
+
+class _Edit(NamedTuple):
+    """A changed file. A side that is missing, binary or too large is empty."""
+
+    path: str
+    old: bytes
+    new: bytes
+
+
+class _NotComparedError(Exception):
+    """The changed files are too many, or this clone lacks some."""
 
 
 class ChangeSet:
@@ -58,32 +96,37 @@ class ChangeSet:
         """`passing` has the paths that commits within the change touched, even if to no effect."""
         self._change = change
         self._touched = change.touched | passing
-        self._source = list(filter(keeps_names_alive, change.touched))
-        self._touches_code = any(map(is_code, change.touched))
         self._gone = {path for path in self._touched if path not in change.snapshot.files}
+        self._edits = cache(self._read_edits)
+        self._removed_text = cache(lambda files: _squeezed(_removed_lines(self._edits_of(files))))
+        self._touches = cache(lambda files: any(has_name(path, files) for path in self._touched))
 
     def matches(self, trigger: str) -> bool:
         """Whether a trigger fires."""
         kind, _, subject = trigger.partition(" ")
         if kind == "path":
             return subject in self._stems
+        if kind == "module":
+            return _stem(subject.rpartition("/")[2]) in self._stems and subject in self._modules
         if kind == "file":
-            return any(fnmatchcase(name, subject) for name in self._file_names)
+            return self._touches(subject)
         if kind == "glob":
             return any(fnmatchcase(path, subject) for path in self._gone)
-        ending = kind.removeprefix("text")
-        if ending != kind and not any(name.endswith(ending) for name in self._file_names):
-            return False
-        if kind == "definition" and not self._touches_code:
-            return False
-        if self._text is None:
+        try:
+            return self._matches_content(kind, subject)
+        except _NotComparedError:
             return True
+
+    def _matches_content(self, kind: str, subject: str) -> bool:
         if kind == "definition":
-            return subject.encode() in self._defined_names
+            return self._touches_code and subject.encode() in self._defined_names
         if kind == "word":
             # A file's name keeps a symbol of that name alive.
-            return subject.lower() in self._stems or self._is_lost(subject.encode())
-        return subject.encode() in self._removed_text
+            return subject.lower() in self._stems or subject.encode() in self._lost_words
+        if kind == "flag":
+            return self._touches(r".*\.rs") and subject.encode() in self._lost_flags
+        text, _, files = subject.partition(" ")
+        return text.encode() in self._removed_text(files)
 
     @cached_property
     def _stems(self) -> set[str]:
@@ -98,47 +141,76 @@ class ChangeSet:
         )
 
     @cached_property
-    def _file_names(self) -> set[str]:
-        return {name.lower() for name in _last_names(self._touched)}
+    def _modules(self) -> str:
+        paths = self._gone | (self._touched - self._change.base.files.keys())
+        return "\n".join(path for path in paths if path.endswith(MODULE_ENDINGS))
 
     @cached_property
-    def _text(self) -> ChangedText | None:
-        """The changed lines, or None if they cost too much. Then every mention is followed."""
-        if len(self._source) > _MOST_FILES_COMPARED:
+    def _touches_code(self) -> bool:
+        return any(map(is_code, self._change.touched))
+
+    def _edits_of(self, files: str = "") -> list[_Edit]:
+        edits = self._edits(files)
+        if edits is None:
+            raise _NotComparedError
+        return edits
+
+    def _read_edits(self, files: str) -> list[_Edit] | None:
+        """Returns the changed files of a pattern or else of the source, unless that costs much."""
+        change = self._change
+        paths = {
+            path
+            for path in change.touched
+            if (has_name(path, files) if files else keeps_names_alive(path))
+        }
+        if len(paths) > _MOST_FILES_COMPARED:
             return None
         try:
-            return self._change.changed_text(self._source)
-        except GitError:
+            old, new = _texts(change.base, paths), _texts(change.snapshot, paths)
+        except (AbsentError, GitError):
             return None
+        return [_Edit(path, old.get(path, b""), new.get(path, b"")) for path in paths]
 
-    def _is_lost(self, word: bytes) -> bool:
-        if word not in self._removed_words:
-            return False
-        return not any(word in text and word in words_of(text) for text in self._remaining_texts)
+    def _lost(self, read: Callable[[str, bytes], Iterable[bytes]]) -> set[bytes]:
+        """Returns what `read` finds in the changed source before the change, and not after it."""
+        edits = self._edits_of()
+        before = set[bytes]().union(*(read(path, old) for path, old, _ in edits))
+        return before.difference(*(read(path, new) for path, _, new in edits))
 
     @cached_property
-    def _remaining_texts(self) -> list[bytes]:
-        snapshot = self._change.snapshot
-        paths = (snapshot.files.keys() & self._source) - snapshot.symlinks
-        contents = (raw for _, raw in snapshot.read_many(paths, limits.SOURCE_BYTES))
-        return [raw for raw in contents if isinstance(raw, bytes) and b"\0" not in raw]
+    def _lost_words(self) -> set[bytes]:
+        from_code = self._lost(lambda path, text: words_of(without_comments(path, text)))
+        return from_code | self._lost(lambda _, text: words_of(text))
+
+    @cached_property
+    def _lost_flags(self) -> set[bytes]:
+        from memguard.stale.flags import flags_used_in
+
+        return self._lost(flags_used_in)
 
     @cached_property
     def _defined_names(self) -> set[bytes]:
-        assert self._text is not None
-        lines = b"\n".join(self._text)
+        edits = self._edits_of()
+        lines = _removed_lines([*edits, *(_Edit(path, new, old) for path, old, new in edits)])
         macros = b" ".join(line for line in lines.split(b"\n") if b"define" in line)
         return {*re.findall(rb"\b(\w++)[ \t]*+[:=]", lines), *words_of(macros)}
 
-    @cached_property
-    def _removed_words(self) -> set[bytes]:
-        assert self._text is not None
-        return set(words_of(self._text.removed)).difference(words_of(self._text.added))
 
-    @cached_property
-    def _removed_text(self) -> bytes:
-        assert self._text is not None
-        return _squeezed(self._text.removed)
+def _texts(snapshot: Snapshot, paths: set[str]) -> dict[str, bytes]:
+    """Returns the content of those of the paths that are text files. Raises AbsentError."""
+    texts = {}
+    files = {path for path in paths if path in snapshot.files} - snapshot.symlinks
+    for path, content in snapshot.read_many(files, limits.SOURCE_BYTES):
+        if isinstance(content, AbsentError):
+            raise content
+        if isinstance(content, bytes) and not is_binary(content):
+            texts[path] = content
+    return texts
+
+
+def _removed_lines(edits: list[_Edit]) -> bytes:
+    removed = (Counter(old.splitlines()) - Counter(new.splitlines()) for _, old, new in edits)
+    return b"\n".join(line for lines in removed for line in lines)
 
 
 def _last_names(paths: Iterable[str]) -> set[str]:
@@ -151,4 +223,4 @@ def _stem(name: str) -> str:
 
 
 def _squeezed(text: bytes) -> bytes:
-    return text.lower().translate(None, b"-_")
+    return text.decode(errors="replace").lower().encode().translate(None, _PUNCTUATION)

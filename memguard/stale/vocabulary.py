@@ -18,13 +18,14 @@ from memguard.errors import AbsentError
 from memguard.git.cache import digest
 from memguard.git.snapshot import Content, Snapshot
 from memguard.stale.flags import flags_used_in
-from memguard.stale.source import is_code, keeps_names_alive, words_of
+from memguard.stale.source import is_binary, is_code, keeps_names_alive, without_comments, words_of
 
 # On average. Small batches are quick to read again, but each has to be looked up.
 _FILES_IN_A_BATCH = 4
 _FILES_IN_A_BATCH_OF_A_LARGE_TREE = 48
 _LARGE_TREE = 10_000
-_LACKS_SOURCE = "this clone lacks the content of some source files"
+LACKS_SOURCE = "this clone lacks the content of some source files"
+_ONLY_IN_COMMENTS = b"#"  # A vocabulary has such a word twice: as it is, and with this before it.
 
 # Given a path, its content and some texts, this gives what the file says about each.
 Reader = Callable[[str, bytes, list[str]], dict[str, list[str]]]
@@ -48,25 +49,33 @@ class _Index(NamedTuple):
 _INDEXES: WeakKeyDictionary[Snapshot, _Index] = WeakKeyDictionary()
 
 
-def absent_from_source(snapshot: Snapshot, names: Iterable[str]) -> Absence:
-    """Returns the names that no source file has, neither in its text nor as its own name.
+def absent_from_source(
+    snapshot: Snapshot, names: Iterable[str], *, comments_count: bool = False
+) -> Absence:
+    """Returns the names that no source file has, neither in its code nor as its own name.
 
     Words are compared by checksum, so about one absent name in ten thousand passes for present.
     """
     wanted = {crc32(name.encode()): name for name in names}
     if not wanted:
         return Absence(set(), "")
+
+    def strike_off(checksums: "array[int]") -> None:
+        for checksum in _among(checksums, wanted):
+            marked = crc32(_ONLY_IN_COMMENTS + wanted[checksum].encode())
+            if comments_count or not _among(checksums, [marked]):
+                del wanted[checksum]
+
     unread = list(filter(keeps_names_alive, _index_of(snapshot).loose))
     for _, checksums, lacking in _vocabularies(snapshot):
         unread += lacking
-        for checksum in _among(checksums, wanted):
-            del wanted[checksum]
+        strike_off(checksums)
         if not wanted:
             return Absence(set(), "")
-    words, lacking = _words_in(snapshot.read_many(unread, limits.SOURCE_BYTES))
+    checksums, lacking = _vocabulary_of(snapshot.read_many(unread, limits.SOURCE_BYTES))
+    strike_off(checksums)
     stems = {path.rpartition("/")[2].partition(".")[0] for path in snapshot.files}
-    absent = {name for name in wanted.values() if name.encode() not in words} - stems
-    return Absence(absent, _LACKS_SOURCE if lacking else "")
+    return Absence(set(wanted.values()) - stems, LACKS_SOURCE if lacking else "")
 
 
 def found_in_code(snapshot: Snapshot, texts: set[str]) -> set[str]:
@@ -123,7 +132,7 @@ def read_code_with(
     for results in (known | fresh).values():
         for text in texts.intersection(results):
             found[text].update(results[text])
-    return found, _LACKS_SOURCE if absent else ""
+    return found, LACKS_SOURCE if absent else ""
 
 
 def _index_of(snapshot: Snapshot) -> _Index:
@@ -170,8 +179,7 @@ def _vocabularies(snapshot: Snapshot) -> Iterator[tuple[str, "array[int]", list[
     try:
         for key in batches:
             if key not in known:
-                words, lacking = _words_in(_read_batch(snapshot, key, keeps_names_alive))
-                checksums = array("I", sorted(map(crc32, words)))
+                checksums, lacking = _vocabulary_of(_read_batch(snapshot, key, keeps_names_alive))
                 known[key] = checksums, lacking
                 fresh[key] = b2a_base64(checksums, newline=False).decode(), lacking
                 yield key, checksums, lacking
@@ -180,15 +188,20 @@ def _vocabularies(snapshot: Snapshot) -> Iterator[tuple[str, "array[int]", list[
         snapshot.cache.put("vocabulary", fresh)
 
 
-def _words_in(files: Iterable[tuple[str, Content]]) -> tuple[set[bytes], list[str]]:
+def _vocabulary_of(files: Iterable[tuple[str, Content]]) -> tuple["array[int]", list[str]]:
+    """Returns the sorted checksums of the files' words, and the files that are absent."""
     words: set[bytes] = set()
+    in_code: set[bytes] = set()
     lacking = []
     for path, content in files:
         if isinstance(content, AbsentError):
             lacking.append(path)
-        elif isinstance(content, bytes) and b"\0" not in content[:8000]:  # As git tells binaries.
-            words.update(words_of(content), flags_used_in(path, content))
-    return words, lacking
+        elif isinstance(content, bytes) and not is_binary(content):
+            words.update(words_of(content))
+            # Many parsers make a flag from a plain name, and then only a comment spells it.
+            in_code.update(words_of(without_comments(path, content)), flags_used_in(path, content))
+    marked = {_ONLY_IN_COMMENTS + word for word in words - in_code}
+    return array("I", sorted(map(crc32, words | in_code | marked))), lacking
 
 
 def _among(checksums: "array[int]", wanted: Iterable[int]) -> list[int]:

@@ -66,6 +66,7 @@ def test_a_generated_pull_request(hub, action, api, seed):
     person.git("checkout", "--quiet", "-b", "work")
     # Only history shows what most of these break.
     edits = [author.remove_function, author.remove_script, author.set_constant, author.work]
+    edits += [author.undeclare, author.comment_out_function, author.switch_manager]
     for edit in chance.choices(edits, k=chance.randint(1, 3)):
         edit()
         person.commit()

@@ -12,6 +12,16 @@ _FOLDERS = ("src", "src/oven", "lib/mill", "tools")
 _SETTINGS = "config.py"
 _GUIDE = "docs/guide.md"  # It is memory only while AGENTS.md imports it.
 _OTHER_DOCUMENTS = ("AGENTS.md", "src/CLAUDE.md", ".serena/memories/style.md", _GUIDE)
+_MANUAL = "docs/manual.md"
+_LOCKS = {"package-lock.json": "pnpm-lock.yaml", "pnpm-lock.yaml": "package-lock.json"}
+# For each manifest or document: its start, how it declares a name, and how a note mentions that.
+_DECLARERS = {
+    "noxfile.py": ("", "@nox.session\ndef {0}(session): ...\n", "`nox -s {0}`"),
+    "tox.ini": ("", "[testenv:{0}]\n", "`tox -e {0}`"),
+    "build.gradle": ("", "tasks.register('{0}')\n", "`./gradlew {0}`"),
+    "pyproject.toml": ("[project.scripts]\n", '{0} = "shop:main"\n', "`{0} --all`"),
+    _MANUAL: ("", "## About {0}\n", f'the "About {{0}}" section of `{_MANUAL}`'),
+}
 _FUNCTION = re.compile(r"def (\w+)\(\):\n.*\n")
 
 
@@ -30,11 +40,15 @@ class Author:
         self.numbers = itertools.count(1)
         self.things = []  # All that a note could ever name, be it here or gone.
         self.deleted = {}
+        self.declared = []
 
     def start(self):
         files = {"CLAUDE.md": f"@{INDEX}\n", INDEX: "# Memory\n\n", "package.json": "{}"}
         files |= dict.fromkeys(_OTHER_DOCUMENTS, "# Bakery\n\n") | {_SETTINGS: "MOST_TRAYS = 3\n"}
-        self.repo.write(files)
+        self.repo.write(files | {"package-lock.json": "{}"})
+        for path, (start, _, _) in _DECLARERS.items():
+            self.repo.write({path: start})
+            self.declare(path)
         for edit in [self.add_module] * 5 + [self.add_script] * 2:
             edit()
         self.repo.commit()
@@ -45,6 +59,8 @@ class Author:
         self.link_a_module()
         self.write_a_rule()
         self._append(self._note(), "`MOST_TRAYS` is 3.\n\n")
+        for thing in ["`npm ci`", *self.things[: len(_DECLARERS)]]:
+            self._append(self._note(), f"Start with {thing}.\n\n")
         self.repo.commit()
 
     def work(self):
@@ -53,6 +69,7 @@ class Author:
             *(self.add_module, self.delete_module, self.move_module, self.restore_module),
             *(self.remove_function, self.move_function, self.move_folder),
             *(self.add_script, self.remove_script, self.set_constant),
+            *(self.declare, self.undeclare, self.comment_out_function, self.switch_manager),
         ]
         memory = [
             *(self.add_note, self.add_line, self.add_line, self.delete_note, self.rename_note),
@@ -69,8 +86,30 @@ class Author:
         path = f"{folder}/part_{number}.py"
         names = [f"bake_loaf_{number}", f"knead_dough_{number}"]
         self.repo.write({path: "".join(f"def {name}():\n    return {number}\n" for name in names)})
-        self.things += [path, posixpath.basename(path), f"{folder}/"]
-        self.things += [f"{name}()" for name in names]
+        module = path.removesuffix(".py").replace("/", ".")
+        spellings = [path, posixpath.basename(path), f"{folder}/", module, f"{names[0]}()"]
+        self.things += [f"`{spelling}`" for spelling in spellings]
+        self.things += [f"{names[1]}()", f"this:\n\n```python\n{names[0]}(1)\n```\n\nDo so"]
+
+    def declare(self, path=None):
+        path, name = path or self.chance.choice(list(_DECLARERS)), f"job{next(self.numbers)}"
+        _, declaration, mention = _DECLARERS[path]
+        self._append(path, declaration.format(name))
+        self.declared.append((path, declaration.format(name)))
+        self.things.append(mention.format(name))
+
+    def undeclare(self):
+        path, declaration = self.chance.choice(self.declared)
+        self.repo.write({path: self.repo.read(path).replace(declaration, "")})
+
+    def switch_manager(self):
+        lock = next(name for name in _LOCKS if self._files(name))
+        self.repo.write({lock: None, _LOCKS[lock]: "{}"})
+
+    def comment_out_function(self):
+        path = self._module()
+        text = _FUNCTION.sub(r'"""\n\g<0>"""\n', self.repo.read(path), count=1)
+        self.repo.write({path: text})
 
     def delete_module(self):
         path = self._module()
@@ -106,7 +145,7 @@ class Author:
     def add_script(self):
         name = f"task{next(self.numbers)}"
         self._write_scripts([*self._scripts(), name])
-        self.things.append(f"npm run {name}")
+        self.things.append(f"`npm run {name}`")
 
     def remove_script(self):
         self._write_scripts(self._scripts()[1:])
@@ -165,7 +204,7 @@ class Author:
         self.repo.write({"CLAUDE.md": "Be brief.\n" if is_imported else f"@{INDEX}\n"})
 
     def _line(self):
-        return f"Use `{self.chance.choice(self.things)}` for order {next(self.numbers)}.\n\n"
+        return f"Use {self.chance.choice(self.things)} for order {next(self.numbers)}.\n\n"
 
     def _module(self):
         if len(self._files("*/**/*.py")) < 2:
@@ -195,4 +234,4 @@ class Author:
         self.repo.write({path: None})
         self.repo.write({new_path: text})
         if new_path.endswith(".py"):
-            self.things.append(new_path)
+            self.things.append(f"`{new_path}`")

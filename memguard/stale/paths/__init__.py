@@ -1,7 +1,7 @@
 """References to files and folders that git once held.
 
-`syntax` finds the mentions, `lookup` resolves them, `successors` follows a moved file, and
-`rewriting` decides how, and whether, `fix` may write its new path.
+`syntax` finds the mentions, `lookup` resolves them, and `modules` does both for module paths.
+`successors` follows a moved file, and `rewriting` decides whether `fix` may write its new path.
 """
 
 import os
@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING
 from memguard.display.quoting import quoted
 from memguard.git.history import FileChange
 from memguard.git.path_index import PathQuery
+from memguard.markdown.document import Document
 from memguard.memory.repository import Repository
 from memguard.model import Action, Finding, NotChecked, Remedy
 from memguard.stale import triggers
-from memguard.stale.model import Candidate, Mention, Mentions, ReferenceKind, Search
+from memguard.stale.model import Candidate, Form, Mention, Mentions, ReferenceKind, Search
+from memguard.stale.paths import modules, syntax
 from memguard.stale.paths.lookup import (
     Reference,
     find_gone,
@@ -25,7 +27,7 @@ from memguard.stale.paths.lookup import (
     look_up,
     without_exempt,
 )
-from memguard.stale.paths.syntax import EXTENSION, mentions_in, queries_of
+from memguard.stale.paths.syntax import EXTENSION, queries_of
 from memguard.stale.pipeline import StaleFindings
 from memguard.stale.source import holds_old_copies
 from memguard.text import regex
@@ -35,12 +37,23 @@ if TYPE_CHECKING:
 
 _RULE = "stale-path"
 _NEVER_SOURCE = regex(r"(?:^|/)(?:node_modules|__pycache__|\.venv|venv|site-packages)(?:/|$)")
+_TAKES_A_REF = regex(
+    r"\bgit +(?:branch|checkout|switch|merge|rebase|reset|pull|push|fetch|tag)"
+    r"(?: +-{0,2}\w[\w-]*)* +\Z"
+)
 _ASSET = regex(
     r"(?i)\.(?:png|jpe?g|gif|mp[34]|wav|zip|gz|bin|exe|db|sqlite3?|log|dat|onnx|pt|pkl)$"
 )
 
 
+def mentions_in(document: Document) -> list[Mention]:
+    return [*syntax.mentions_in(document), *modules.modules_in(document)]
+
+
 def triggers_of(mention: Mention) -> Iterator[str]:
+    if mention.form == Form.MODULE:
+        yield from modules.triggers_of(mention)
+        return
     for query in queries_of(mention.name or mention.text):
         # A new root folder can make a path look like one of ours, which `unknown-path` reports.
         yield triggers.path_comes_or_goes(query.tail.partition("/")[0])
@@ -81,7 +94,24 @@ def find_candidates(repo: Repository, mentions: Mentions) -> Search:
             candidates.append(Candidate(document, mention, tail, path, (), False))
         elif repo.history.gap and not reference.found:
             gaps.append(NotChecked(repo.history.gap, document.path, tail))
+    candidates += _gone_modules(repo, mentions)
     return Search(_marked_if_living_on(repo, _with_ignore_rules_applied(repo, candidates)), gaps)
+
+
+def _gone_modules(repo: Repository, mentions: Mentions) -> Iterator[Candidate]:
+    find = modules.Modules(repo).find_gone
+    gone = [
+        (document, module)
+        for document, own in mentions.items()
+        for mention in own
+        if mention.form == Form.MODULE and (module := find(document, mention))
+    ]
+    removals = _removals(repo, {module.path for _, module in gone})
+    for document, (mention, path, may_be_chance) in gone:
+        reference = Reference(document, mention, PathQuery(path), "", [])
+        candidate = _candidate(repo, reference, [path], removals)
+        if candidate and not repo.ignores_reference(mention.text):
+            yield candidate._replace(may_be_chance=may_be_chance, is_bare_name=False)
 
 
 def describe(repo: Repository, stale: list[Candidate]) -> Iterator[Finding]:
@@ -185,11 +215,22 @@ def _meanings(repo: Repository, reference: Reference) -> list[str]:
         return repo.gone_paths.find_matches(reference.found, pattern)
     meanings = []
     for path in find_gone(repo, reference.query, reference.package):
-        is_an_old_copy = path != tail and holds_old_copies(path.rpartition("/")[0])
-        if not (is_an_old_copy or _NEVER_SOURCE.search(path)):
+        is_a_lookalike = path != tail and (
+            holds_old_copies(path.rpartition("/")[0]) or _is_a_git_ref(reference)
+        )
+        if not (is_a_lookalike or _NEVER_SOURCE.search(path)):
             meanings.append(path)
     submodules = repo.history.gone_submodules
     return meanings or [folder for folder in submodules if tail.startswith(f"{folder}/")]
+
+
+def _is_a_git_ref(reference: Reference) -> bool:
+    """Whether it reads as a branch or a tag: `origin/main`, or `fix/login` in a git command."""
+    text, start = reference.mention.text, reference.mention.start
+    if EXTENSION.search(text) or text.endswith("/"):
+        return False
+    before = reference.document.text[max(start - 100, 0) : start]
+    return text.startswith(("origin/", "upstream/", "refs/")) or bool(_TAKES_A_REF.search(before))
 
 
 def _removals(repo: Repository, paths: set[str]) -> dict[str, tuple[FileChange, ...]]:
@@ -284,4 +325,4 @@ def _marked_if_living_on(repo: Repository, candidates: list[Candidate]) -> list[
     return marked
 
 
-PATHS = ReferenceKind(_RULE, mentions_in, triggers_of, find_candidates, describe)
+PATHS = ReferenceKind("paths", _RULE, mentions_in, triggers_of, find_candidates, describe)

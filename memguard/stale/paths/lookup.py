@@ -13,7 +13,7 @@ from memguard.memory.document_links import broken_links, leads_to_memory, packag
 from memguard.memory.index import is_within
 from memguard.memory.repository import Repository
 from memguard.places import MARKDOWN_ENDINGS
-from memguard.stale.model import Mention, Mentions
+from memguard.stale.model import Form, Mention, Mentions
 from memguard.stale.paths.syntax import EXTENSION, has_doubtful_bounds, queries_of
 
 
@@ -65,14 +65,18 @@ def find_gone(repo: Repository, query: PathQuery, package: str) -> list[str]:
 def find_lookalike(repo: Repository, reference: Reference) -> str | None:
     """Returns a file that is there in another case, or with another ending.
 
-    A bare name does not count, as `Next.js` and `index.ts` need not mean any one file.
+    `Next.js` and `index.ts` need not mean any one file, so a bare name counts only as that of a
+    tool's settings at the root, such as `.linter.yml` or `vite.config.js`.
     """
     query = reference.query
-    if reference.found or query.is_folder or query.is_absolute:
+    if reference.found or query.is_folder or query.is_absolute or not EXTENSION.search(query.tail):
         return None
-    if "/" not in query.tail or not EXTENSION.search(query.tail):
-        return None
-    return next(iter(repo.present_paths.find_lookalikes(query)), None)
+    found = repo.present_paths.find_lookalikes(query)
+    if "/" not in query.tail:
+        stem, _, extension = query.tail.rpartition(".")
+        is_of_a_tool = "." in stem or extension in ("yml", "yaml")
+        found = [path for path in found if is_of_a_tool and path.rpartition(".")[0] == stem]
+    return next(iter(found), None)
 
 
 def is_in_submodule(repo: Repository, query: PathQuery) -> bool:
@@ -121,7 +125,7 @@ def _with_settled_bounds(repo: Repository, mentions: list[Mention], package: str
     settled = []
     covered: set[int] = set()
     for mention in mentions:
-        if mention.start in covered:
+        if mention.start in covered or mention.form == Form.MODULE:
             continue
         if has_doubtful_bounds(mention):
             queries = queries_of(mention.name or mention.text)

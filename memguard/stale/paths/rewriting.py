@@ -22,8 +22,9 @@ from memguard.stale.meaning import (
     names_another_place,
     why_it_could_turn_false,
 )
-from memguard.stale.model import Candidate
+from memguard.stale.model import Candidate, Form
 from memguard.stale.paths.lookup import find_present
+from memguard.stale.paths.modules import respelt
 from memguard.stale.paths.successors import find_successors
 from memguard.stale.paths.syntax import paths_in, queries_of
 from memguard.stale.source import is_code, words_of
@@ -156,6 +157,8 @@ def _doubt(repo: Repository, candidate: Candidate, context: MentionContext, move
 def _in_the_authors_form(repo: Repository, candidate: Candidate, new_path: str) -> str:
     """Returns the new path with the mention's alias, shorthand and separators, or ""."""
     mention = candidate.mention
+    if mention.form == Form.MODULE:
+        return respelt(candidate.document, mention, candidate.path, new_path)
     query = queries_of(mention.text)[0]
     if not (query.is_literal and _can_stand_in_the_text(candidate, new_path)):
         return ""
@@ -228,6 +231,8 @@ def _marks_of_retirement(path: str) -> int:
 def _is_set_elsewhere(repo: Repository, context: MentionContext) -> bool:
     """Whether the path may belong to another revision, repository or working directory."""
     passage = "\n".join(context.passage)
+    if context.mention.form == Form.MODULE:  # That of a Go package starts like an address.
+        passage = passage.replace(context.mention.text, "module")
     before = context.line_before.removesuffix("](mdc:")  # That is how Cursor links to a file.
     if re.search(r"[\w}~^][:@]$", before) or _ELSEWHERE.search(passage):
         return True
@@ -272,8 +277,9 @@ def _names_more_that_is_stale(
 
     A fresh path beside it would make the sentence look checked.
     """
-    as_a_module = candidate.subject.rpartition(".")[0].split("/")[-2:]
-    if len(as_a_module) == 2 and ".".join(as_a_module) in context.sentence:
+    last_names = posixpath.splitext(candidate.subject)[0].split("/")[-2:]
+    spellings = [separator.join(last_names) for separator in "./"]
+    if len(last_names) == 2 and all(spelling in context.sentence for spelling in spellings):
         return True
     place = _PLACE_AFTER.match(context.line_after) or _PLACE_BEFORE.search(context.line_before)
     names = {mention.name for mention in symbols_in(context.sentence)}

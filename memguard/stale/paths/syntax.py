@@ -37,6 +37,7 @@ _ABSOLUTE = regex(r"[A-Za-z]:/|~/|/(?:Users|home|mnt|root|workspaces?|Volumes|da
 _ALIAS = regex(r"^(?:@/|@(?=[\w.])|\$\{?\w+\}?/|<[\w -]+>/|\*\*/|(?:\.\.?/)+|/)+")
 _WILDCARD = regex(r"[*<$%]|\{[^,]*\}|\.\.\.(?!\w+\])|NNN|XXX|YYYY")
 _GLOB = regex(r"[\w./-]*+\*[\w./*-]*+(?<![/*])")
+_LINK_UP_TO_ITS_TARGET = regex(r"\]\((?:mdc:|<)?\Z")
 _ALTERNATIVES = regex(r"\{([^{}]*,[^{}]*)\}")
 
 _NODE = regex(
@@ -61,8 +62,16 @@ def mentions_in(document: Document) -> Iterator[Mention]:
     in_trees = {mention.start: mention for mention in _names_in_trees(document)}
     others = [mention for mention in paths_in(document.text) if mention.start not in in_trees]
     for mention in [*in_trees.values(), *others]:
-        if queries_of(mention.name or mention.text):
+        if queries_of(mention.name or mention.text) and not _is_in_a_sample_link(document, mention):
             yield mention
+
+
+def _is_in_a_sample_link(document: Document, mention: Mention) -> bool:
+    """Whether it is part of `[title](path)` in code, which shows how to write a link."""
+    start = max(mention.start - _LONGEST_LINE, 0)
+    is_the_target = _LINK_UP_TO_ITS_TARGET.search(document.text, start, mention.start)
+    is_the_title = document.text.startswith("](", mention.end)
+    return bool(is_the_target or is_the_title) and mention.start in document.markdown.code
 
 
 def paths_in(text: str) -> Iterator[Mention]:

@@ -18,7 +18,7 @@ from memguard.memory.repository import Repository
 from memguard.model import Finding
 from memguard.stale import triggers
 from memguard.stale.declared_names import Language, find_removed_names
-from memguard.stale.model import Candidate, Mention, Mentions, ReferenceKind, Search
+from memguard.stale.model import Candidate, Mention, Mentions, ReferenceKind, Search, names_in
 from memguard.stale.pipeline import StaleFindings, first_in_each_document
 from memguard.stale.source import is_code
 from memguard.stale.values.constants import (
@@ -36,7 +36,7 @@ from memguard.stale.values.versions import (
     version_claims,
     versions_in,
 )
-from memguard.stale.vocabulary import Absence, read_code_with
+from memguard.stale.vocabulary import LACKS_SOURCE, Absence, read_code_with
 from memguard.text import regex
 
 _RULE = "stale-value"
@@ -61,13 +61,13 @@ def mentions_in(document: Document) -> Iterator[Mention]:
 def triggers_of(mention: Mention) -> Iterator[str]:
     key = _key_of(mention.name)
     if _is_package(key):
-        yield from map(triggers.file_changes, READERS)
+        yield triggers.file_changes("|".join(map(re.escape, READERS)))
     else:
         yield triggers.definition_changes(key)
 
 
 def find_candidates(repo: Repository, mentions: Mentions) -> Search:
-    keys = {_key_of(mention.name) for own in mentions.values() for mention in own}
+    keys = set(map(_key_of, names_in(mentions)))
     keys = {key for key in keys if not repo.ignores_reference(key.removeprefix(PACKAGE_MARK))}
     present, gap = _present_definitions(repo.snapshot, keys)
 
@@ -151,7 +151,7 @@ def _present_definitions(
     manifests = filter(reader_of, snapshot.files) if packages else ()
     for path, content in snapshot.read_many(manifests, limits.SOURCE_BYTES):
         if isinstance(content, AbsentError):
-            gap = "this clone lacks the content of some source files"
+            gap = LACKS_SOURCE
         elif isinstance(content, bytes):
             for key, values in _values_in(path, content, packages).items():
                 found.setdefault(key, {})[path] = values
@@ -189,4 +189,4 @@ def _was_changed(repo: Repository, candidate: Candidate, definitions: list[Defin
     return True
 
 
-VALUES = ReferenceKind(_RULE, mentions_in, triggers_of, find_candidates, describe)
+VALUES = ReferenceKind("values", _RULE, mentions_in, triggers_of, find_candidates, describe)

@@ -1,0 +1,188 @@
+"""References to a heading of another document, by a link's fragment or by its title.
+
+A mention's name has the form `file key`. The key of a fragment starts with `#`, and must fit a
+heading exactly. A title may be any part of one.
+"""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from urllib.parse import unquote
+
+from memguard.display.quoting import quoted
+from memguard.errors import AbsentError, UnreadableError
+from memguard.git.blobs import blob_contents
+from memguard.git.history import FileChange
+from memguard.markdown.document import Document
+from memguard.markdown.links import meanings
+from memguard.markdown.spans import plain_words
+from memguard.memory.document_links import package_of
+from memguard.memory.repository import Repository
+from memguard.model import Finding
+from memguard.places import is_markdown
+from memguard.stale import triggers
+from memguard.stale.declared_names import Language, find_removed_names
+from memguard.stale.model import Candidate, Form, Mention, Mentions, ReferenceKind, Search
+from memguard.stale.paths.lookup import find_present
+from memguard.stale.paths.syntax import queries_of
+from memguard.stale.pipeline import StaleFindings, first_in_each_document
+from memguard.stale.vocabulary import Absence
+from memguard.text import regex
+
+_RULE = "stale-path"
+_REACH = 160  # So many characters before a file's name may hold the title.
+_FILE = regex(r"(?<![\w./:%-])[\w./%-]+\.md[cx]?\b|(?<=\[\[)[\w-]+(?=#)")
+_TITLE = r"""
+    (?: ["“„«「] | \*\* | `\#+\ ) (?P<title>[^"“”«»「」*\n]{3,80}?)
+    (?: ["“”»」] | \*\* | `(?![^\s,.;:)]) )
+"""
+_SECTION = r"(?:section|heading|chapter)"
+_AFTER_THE_FILE = (
+    # a.md#slow-ovens
+    regex(r"\#(?P<title>[\w%-]++)(?![^\[\]\n()]*\]\])"),
+    # [[a#Slow ovens]]
+    regex(r"\#(?P<title>[^\[\]|\n()]+)(?:\|[^\[\]\n]*)?\]\]"),
+    # `a.md`, section "Slow ovens"
+    regex(
+        rf"""(?x) [`*\])]*+ (?:'s|,)? \ ? \(?
+        (?:(?:§|→|->|>|›|under|{_SECTION})\ ?){{0,2}} (?:the\ )? {_TITLE}"""
+    ),
+    # `a.md` § Slow ovens
+    regex(
+        r"""(?x) [`*\])]*+ ,? \ ? \(? §\ ?
+        (?P<title>[^\W\d][\w -]{2,80}?) (?= \ (?:for|and|to|before)\b | \ ?[^\w -] | $ )"""
+    ),
+)
+# the "Slow ovens" section of `a.md`
+_BEFORE_THE_FILE = regex(
+    rf"""(?x) {_TITLE} (?:\ {_SECTION})? \ (?:of|in|from)\ (?:the\ )?(?:root\ )?
+    (?:\[[^\]\n]*\]\()? [`*@]* \Z"""
+)
+_OWN_ANCHOR = regex(r"""(?:\b(?:id|name)=["']|\{#)([\w-]+)""")
+_BOLD_LABEL = regex(r"(?m)^[ \t>*+\d.-]{0,12}\*\*([^*\n]+)\*\*")
+_LINK_TARGET = regex(r"\]\([^()]*\)")
+
+
+def mentions_in(document: Document) -> Iterator[Mention]:
+    text = document.text
+    for file in _FILE.finditer(text):
+        found = [pattern.match(text, file.end()) for pattern in _AFTER_THE_FILE]
+        start = max(file.start() - _REACH, text.rfind("\n", 0, file.start()))
+        titles = list(filter(None, [*found, _BEFORE_THE_FILE.search(text, start, file.start())]))
+        is_a_link = text.endswith(("](", "[["), 0, file.start())
+        if not titles or (is_a_link and file.start() in document.markdown.code):
+            continue
+        path = file[0] if is_markdown(file[0]) else f"{file[0]}.md"
+        for title in titles:
+            if key := _key(unquote(title["title"])):
+                name = f"{path} {'#' if title is found[0] else ''}{key}"
+                yield Mention(title.start("title"), title["title"], name, Form.HEADING)
+
+
+def triggers_of(mention: Mention) -> Iterator[str]:
+    path = mention.name.rpartition(" ")[0]
+    name = re.escape(posixpath.basename(unquote(path)).lower())
+    word = max(re.findall(r"[^\W_]+", unquote(mention.text)), key=len)
+    yield triggers.text_goes(word, rf"{name}|agents\.md|claude\.md")  # These are often symlinks.
+
+
+def find_candidates(repo: Repository, mentions: Mentions) -> Search:
+    def absent(names: set[str]) -> Absence:
+        gap = ""
+        for path, content in repo.snapshot.read_many(targets):
+            if isinstance(content, AbsentError):
+                gap = "this clone lacks the content of some documents"
+            names = names - _declared(path, content, names) if isinstance(content, bytes) else names
+        return Absence(names, gap)
+
+    targets = set()
+    resolved: Mentions = {}
+    for document, own in mentions.items():
+        for mention in own:
+            written, _, key = mention.name.rpartition(" ")
+            if path := _target(repo, document, written):
+                targets.add(path)
+                resolved.setdefault(document, []).append(mention._replace(name=f"{path} {key}"))
+    language = Language("headings", targets.__contains__, _declared)
+    return find_removed_names(repo, resolved, language, absent)
+
+
+def _target(repo: Repository, document: Document, written: str) -> str | None:
+    """Returns the one file that a path means. A deleted file has a finding of its own."""
+    snapshot = repo.snapshot
+    paths = [path for path in meanings(written, document.path) if snapshot.exists(path)][:1]
+    package = package_of(snapshot, document.path)
+    paths = paths or [
+        path for query in queries_of(written) for path in find_present(repo, query, package)
+    ]
+    real = snapshot.resolve(paths[0]) if len(paths) == 1 else None
+    return real if real in snapshot.files else None
+
+
+def _declared(path: str, content: bytes, names: Collection[str]) -> set[str]:
+    """Returns those of the headings that a file has. Of one that cannot be read, that is all."""
+    asked = {name for name in names if name.rpartition(" ")[0] == path}
+    with suppress(UnreadableError):
+        document = Document(path, content)
+        keys = list(map(_key, _sections(document)))
+        anchors = {f"#{key}" for key in (*keys, *map(_key, _OWN_ANCHOR.findall(document.text)))}
+        titles = " ".join([*keys, *map(_key, _BOLD_LABEL.findall(document.text))])
+        wanted = {name: name.rpartition(" ")[2] for name in asked}
+        return {name for name, key in wanted.items() if key in anchors or key in titles}
+    return asked
+
+
+def _sections(document: Document) -> dict[str, str]:
+    """Returns each heading, with the first line below it."""
+    text = document.text
+    return {
+        plain_words(text[start:end].partition("\n")[0]): text[end : end + _REACH]
+        .strip()
+        .partition("\n")[0]
+        for start, end, _ in document.markdown.headings
+    }
+
+
+def _key(title: str) -> str:
+    """Returns the letters and digits, which a title shares with its fragment on every host."""
+    return "".join(filter(str.isalnum, _LINK_TARGET.sub("", title).lower()))
+
+
+def describe(repo: Repository, stale: list[Candidate]) -> Iterator[Finding]:
+    """Yields one finding for each document and heading."""
+    findings = StaleFindings(_RULE, repo, stale)
+    for candidate in first_in_each_document(_RULE, repo, stale):
+        happened = f"is no heading of {quoted(candidate.path)} since {candidate.commit.label}"
+        if successor := _successor(repo, candidate):
+            happened += f", and may live on {successor}"
+        yield findings.make(candidate, quoted(candidate.mention.text), happened)
+
+
+def _successor(repo: Repository, candidate: Candidate) -> str:
+    """Says which new heading has the section's text, or to which document the heading moved."""
+    removal, key = candidate.removals[0], candidate.subject.rpartition(" ")[2].lstrip("#")
+    changes = repo.history.changes_in([removal.commit])[removal.commit]
+    for change in sorted(changes, key=lambda change: change.path != removal.path):
+        old, new = _sections_around(repo, change)
+        openings = {opening for title, opening in old.items() if key in _key(title)}
+        for title in (title for title in new if title not in old):
+            if change.path != removal.path and key in _key(title):
+                return f"in {quoted(change.path)}"
+            if change.path == removal.path and (new[title] in openings or key in _key(title)):
+                return f"as {quoted(title)}"
+    return ""
+
+
+def _sections_around(repo: Repository, change: FileChange) -> tuple[dict[str, str], dict[str, str]]:
+    """Returns the sections that a document had before a change, and those that it has today."""
+    snapshot = repo.snapshot
+    if snapshot.git and is_markdown(change.path) and change.path in snapshot.files:
+        with suppress(UnreadableError):
+            old = b"".join(blob_contents(snapshot.git, change.old[:1]).values())
+            new = snapshot.read(change.path) or b""
+            return _sections(Document(change.path, old)), _sections(Document(change.path, new))
+    return {}, {}
+
+
+HEADINGS = ReferenceKind("headings", _RULE, mentions_in, triggers_of, find_candidates, describe)

@@ -1,0 +1,212 @@
+"""Module paths of Python, Java, Rust and Go, and the files and folders that they stand for."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cache, partial
+from typing import NamedTuple
+
+from memguard.git.path_index import PathIndex, PathQuery
+from memguard.markdown.document import Document
+from memguard.memory.repository import Repository
+from memguard.places import is_markdown
+from memguard.stale import triggers
+from memguard.stale.model import Form, Mention
+from memguard.stale.source import is_code, is_our_folder, without_comments
+from memguard.text import regex
+
+_MODULE = regex(
+    r"""(?ax) (?<![\w./:@$\\-])
+    (?: (?P<go> [a-z][\w-]*+ (?:\.[\w-]++)++ (?:/[\w-]++){2,12} )
+      | (?P<rust> [a-z]\w*+ (?:::\w++){1,12} )
+      | (?!self\.|this\.) [a-z_]\w*+ (?:\.[A-Za-z_]\w*+){1,12}+ (?![/-]) (?:\ import\ \w+)?
+      | (?:(?<=\ -m\ )|(?<=\bfrom\ )(?=\w+\ import\ )) [a-z_]\w*+ (?![.-])
+    )"""
+)
+_NAME = regex(r"(?!import )\b[\w-]+")
+_IMPORTING = regex(r"(?:\b(?:from|import)| -m) \Z")
+_MAIN_FILE = regex(r"/(?:__init__\.pyi?|mod\.rs)$")
+_JVM_ROOT = regex(r"(?:^|/)(?:java|kotlin|scala|src)/$")
+_DECLARED_ROOT = regex(r"""(?m)^(?:module\s+|name *= *)"?([\w./-]+)""")
+
+
+class Module(NamedTuple):
+    """A module that git once held."""
+
+    mention: Mention  # It ends with the module, without any name inside that.
+    path: str
+    may_be_chance: bool  # `app.config` may as well be an attribute.
+
+
+def modules_in(document: Document) -> Iterator[Mention]:
+    """Yields what may be module paths. Two dotted names count only as code of their own."""
+    text = document.text
+    for found in _MODULE.finditer(text):
+        name, (start, end) = found[0], found.span()
+        is_marked = text[start - 1 : start] == "`" or _is_imported(document, start)
+        if found.lastgroup or name.count(".") > 1 or is_marked:
+            is_a_file = "." in name and not found.lastgroup and (is_code(name) or is_markdown(name))
+            if not is_a_file or _is_imported(document, start):
+                yield Mention(start, text[start:end], "", Form.MODULE)
+
+
+def triggers_of(mention: Mention) -> Iterator[str]:
+    names = _NAME.findall(mention.text)
+    is_dotted = _separator(mention) == "."
+    for end in range(min(2, len(names)), len(names) + 1):
+        yield triggers.module_goes("/".join(names[:end]) if is_dotted else names[end - 1])
+        yield triggers.word_goes(names[end - 1])  # The module above may have been defining it.
+
+
+class Modules:
+    """Resolves the module paths of one repository."""
+
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+        self._roots = cache(partial(_declared_roots, repo))
+
+    def find_gone(self, document: Document, mention: Mention) -> Module | None:
+        """Returns the longest start of a mention that was a module, unless that is one still."""
+        repo, names = self._repo, list(_NAME.finditer(mention.text))
+        for name in reversed(names[1:] or names):
+            start = mention._replace(text=mention.text[: name.end()])
+            if self._find(repo.present_paths, start):
+                return None
+            if gone := self._find(repo.gone_paths, start):
+                place = names.index(name)
+                above = mention._replace(text=mention.text[: names[max(place - 1, 0)].end()])
+                if place and self._defines(above, name[0]):
+                    return None
+                is_short = _separator(mention) == "." and len(names) < 3
+                is_unsure = len(names) == 1 or (
+                    is_short and not _is_imported(document, start.start)
+                )
+                return Module(start, gone[0], is_unsure)
+        return None
+
+    def _find(self, index: PathIndex, mention: Mention) -> list[str]:
+        """Returns the files and folders that are this module, in any root of the source."""
+        first, *rest = _NAME.findall(mention.text)
+        if _separator(mention) == "/":
+            roots = self._roots("go.mod").items()
+            paths = [
+                posixpath.join(folder, mention.text.removeprefix(f"{module}/"))
+                for module, folder in roots
+                if mention.text.startswith(f"{module}/")
+            ]
+            return [path for path in paths if self._is_package(index, path, (".go",))]
+        if _separator(mention) == "::":
+            crate = self._roots("Cargo.toml").get(first)
+            # A crate that was deleted is known only by its folder.
+            crates = [first, first.replace("_", "-")] if crate is None else [crate]
+            folders = [posixpath.join(folder, "src") for folder in crates]
+            folders = ["src"] if first == "crate" else [*folders, f"src/{first}"]
+            tails = ["/".join([folder, *rest]) for folder in folders]
+            return [path for tail in tails for path in self._ending(index, tail, (".rs",))]
+        tail = "/".join([first, *rest])
+        python = self._ending(index, tail, (".py", ".pyi"))
+        # Only the folders of Kotlin and Scala count, as any file there may hold a class.
+        java = self._ending(index, tail, (".java",), (".kt", ".scala")) if rest else []
+        if index is self._repo.present_paths:
+            return python + java + index.find(PathQuery(f"{tail}.kt"))
+        return [path for path in python if self._is_python_root(_root(path, tail))] + [
+            path for path in java if _JVM_ROOT.search(_root(path, tail))
+        ]
+
+    def _ending(
+        self, index: PathIndex, tail: str, endings: tuple[str, ...], others: tuple[str, ...] = ()
+    ) -> list[str]:
+        files = [path for ending in endings for path in index.find(PathQuery(tail + ending))]
+        folders = index.find(PathQuery(tail, is_folder=True))
+        packages = [path for path in folders if self._is_package(index, path, endings + others)]
+        if index is self._repo.present_paths:
+            return files + packages
+        return [path for path in files + packages if is_our_folder(posixpath.dirname(path))]
+
+    def _is_package(self, index: PathIndex, folder: str, endings: tuple[str, ...]) -> bool:
+        if folder not in index.folders:
+            return False
+        is_present = index is self._repo.present_paths
+        return is_present or any(path.endswith(endings) for path in index.files_under(folder))
+
+    def _is_python_root(self, folder: str) -> bool:
+        marker, repo = f"{folder}__init__.py", self._repo
+        is_a_package = marker in repo.snapshot.files or marker in repo.gone_paths.files
+        return not is_a_package or folder in ("", "src/")
+
+    def _defines(self, module: Mention, name: str) -> bool:
+        """Whether a module now has the name itself: inline, as an alias, or as a function."""
+        repo = self._repo
+        homes = self._find(repo.present_paths, module)
+        mains = ("", "/__init__.py", "/mod.rs", "/lib.rs", "/main.rs")
+        files = [
+            home + main for home in homes for main in mains if home + main in repo.snapshot.files
+        ]
+        pattern = (
+            rf"(?m)\b(?:as|def|class|fn|import) {name}\b|\bmod {name} *\{{|^{name} *=|::{name};"
+        )
+        return any(
+            isinstance(content, bytes)
+            and re.search(pattern.encode(), without_comments(path, content))
+            for path, content in repo.snapshot.read_many(files)
+        )
+
+
+def respelt(document: Document, mention: Mention, old: str, new: str) -> str:
+    """Returns the module's path after a move, or "" unless it stayed in its root and language."""
+    separator, names = _separator(mention), _NAME.findall(mention.text)
+    old_names, new_names = (
+        posixpath.splitext(_MAIN_FILE.sub("", path))[0].split("/") for path in (old, new)
+    )
+    # The mention and the path share their last names. What comes before those must not change.
+    shared = posixpath.commonprefix([names[::-1], old_names[::-1]])[::-1]
+    root = old_names[: len(old_names) - len(shared)]
+    lead = mention.text.removesuffix(separator.join(shared))
+    rest = new_names[len(root) :]
+    is_alike = posixpath.splitext(old)[1] == posixpath.splitext(new)[1]
+    is_spellable = all(
+        re.fullmatch(r"[\w-]+" if separator == "/" else r"(?!\d)\w+", n) for n in rest
+    )
+    if (
+        lead == mention.text
+        or new_names[: len(root)] != root
+        or not (rest and is_alike and is_spellable)
+    ):
+        return ""
+    # Code that imports a module goes on to use its last name.
+    is_used_below = document.position(mention.start)[0] - 1 in document.literal_lines
+    if (
+        is_used_below
+        and rest[-1] != names[-1]
+        and len(re.findall(rf"\b{names[-1]}[.:]", document.text))
+    ):
+        return ""
+    # With more names before it, or fewer, it may be in another root of the source.
+    if separator == "." and rest[0] != names[0] and len(rest) != len(names):
+        return ""
+    return lead + separator.join(rest)
+
+
+def _separator(mention: Mention) -> str:
+    return "/" if "/" in mention.text else "::" if "::" in mention.text else "."
+
+
+def _is_imported(document: Document, start: int) -> bool:
+    return _IMPORTING.search(document.text, max(start - len(" import "), 0), start) is not None
+
+
+def _root(path: str, tail: str) -> str:
+    return path[: path.rindex(tail)]
+
+
+def _declared_roots(repo: Repository, manifest: str) -> dict[str, str]:
+    """Returns the folder of each Go module or Rust crate, by the name that imports it."""
+    paths = [path for path in repo.snapshot.files if f"/{path}".endswith(f"/{manifest}")]
+    roots = {}
+    for path, content in repo.snapshot.read_many(paths):
+        text = content.decode("utf-8-sig", errors="replace") if isinstance(content, bytes) else ""
+        for name in _DECLARED_ROOT.findall(text):
+            roots[name if manifest == "go.mod" else name.replace("-", "_")] = posixpath.dirname(
+                path
+            )
+    return roots
