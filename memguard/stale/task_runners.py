@@ -71,7 +71,7 @@ class Program(NamedTuple):
         return task in self.shortcuts or not is_own
 
 
-class Runner(NamedTuple):
+class TaskRunner(NamedTuple):
     """A format of manifests, with the programs that read it."""
 
     programs: dict[str, Program]
@@ -222,7 +222,7 @@ _OF_MISE = tuple(
 )
 _OF_PYTHON_TOOLS = ("--package", "--project", "--directory")
 RUNNERS = {
-    "npm": Runner(
+    "npm": TaskRunner(
         {
             "npm": Program((*_WORKSPACE, "-w"), _RUN, None, ("test", "start", "stop", "restart")),
             "pnpm": Program(_WORKSPACE, _RUN, _OF_PACKAGE_MANAGERS),
@@ -232,40 +232,40 @@ RUNNERS = {
         r"package\.json",
         partial(_read_table, "scripts"),
     ),
-    "make": Runner(
+    "make": TaskRunner(
         {"make": Program(("-C", "--directory"))}, r"(?:gnu)?makefile|[^/]*\.mk", _read_makefile
     ),
-    "just": Runner({"just": Program()}, r"justfile|[^/]*\.just(?:file)?", _read_justfile),
-    "poe": Runner(
+    "just": TaskRunner({"just": Program()}, r"justfile|[^/]*\.just(?:file)?", _read_justfile),
+    "poe": TaskRunner(
         {"poe": Program(("-C", "--directory"))},
         r"pyproject\.toml|poe_tasks\.(?:toml|yaml|json)",
         _read_poe,
     ),
-    "task": Runner({"task": Program(("-d", "--dir"))}, _TASKFILES, _read_taskfile),
-    "mise": Runner(
+    "task": TaskRunner({"task": Program(("-d", "--dir"))}, _TASKFILES, _read_taskfile),
+    "mise": TaskRunner(
         {"mise": Program(("-C", "--cd"), ("run", "r"), _OF_MISE)},
         r"\.?mise(?:/config)?(?:\.\w+)*\.toml|\.?mise[/-]tasks/.+",
         _read_mise,
     ),
-    "nox": Runner(
+    "nox": TaskRunner(
         {"nox": Program((), ("-s", "-e", "--session", "--sessions"), None, takes_several=True)},
         r"noxfile\.py",
         _read_noxfile,
         Form.NOX,
     ),
-    "tox": Runner(
+    "tox": TaskRunner(
         {"tox": Program((), ("-e",), None, takes_several=True)},
         r"tox\.(?:ini|toml)|setup\.cfg|pyproject\.toml",
         _read_tox,
         Form.TOX,
     ),
-    "gradle": Runner(
+    "gradle": TaskRunner(
         dict.fromkeys(("gradlew", "gradle"), Program(("-p",), takes_several=True)),
         r"[^/]*\.gradle(?:\.kts)?|(?:buildsrc|build-logic)/.*\.(?:kt|groovy|java)",
         _read_gradle,
         Form.GRADLE,
     ),
-    "script": Runner(
+    "script": TaskRunner(
         dict.fromkeys(
             ("uv", "poetry", "pdm", "hatch", "pipenv", "rye"),
             Program(_OF_PYTHON_TOOLS, ("run",), None),
@@ -274,13 +274,13 @@ RUNNERS = {
         _read_project_scripts,
         Form.PROJECT_SCRIPT,
     ),
-    "composer": Runner(
+    "composer": TaskRunner(
         {"composer": Program(("-d", "--working-dir"), _RUN, _OF_PACKAGE_MANAGERS)},
         r"composer\.json",
         partial(_read_table, "scripts"),
         Form.PROJECT_SCRIPT,
     ),
-    "deno": Runner(
+    "deno": TaskRunner(
         {"deno": Program(("--cwd",), ("task",), None)},
         r"deno\.json",
         partial(_read_table, "tasks"),

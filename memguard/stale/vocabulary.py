@@ -15,8 +15,9 @@ from zlib import crc32
 
 from memguard import limits
 from memguard.errors import AbsentError
+from memguard.git.blobs import Content
 from memguard.git.cache import digest
-from memguard.git.snapshot import Content, Snapshot
+from memguard.git.snapshot import Snapshot
 from memguard.stale.flags import flags_used_in
 from memguard.stale.source import is_binary, is_code, keeps_names_alive, without_comments, words_of
 

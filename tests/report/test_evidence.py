@@ -41,6 +41,7 @@ def test_json_and_sarif_carry_the_same_evidence(wired):
     wired.git("mv", "src/oven.py", "src/stove.py")
     commit = wired.commit(message="Call it a stove", date="2026-03-01T12:00:00Z")
     evidence = {
+        "form": None,
         "confidence": "sure",
         "commit": {"id": commit, "subject": "Call it a stove", "date": "2026-03-01"},
         "successor": "src/stove.py",

@@ -10,11 +10,11 @@ from memguard.markdown.document import Document
 from memguard.markdown.links import markdown_links
 from memguard.markdown.spans import Span, Spans
 from memguard.memory.document_links import broken_links, leads_to_memory, package_of
-from memguard.memory.index import is_within
 from memguard.memory.repository import Repository
 from memguard.places import MARKDOWN_ENDINGS
 from memguard.stale.model import Form, Mention, Mentions
 from memguard.stale.paths.syntax import EXTENSION, has_doubtful_bounds, queries_of
+from memguard.system import is_within
 
 
 class Reference(NamedTuple):
