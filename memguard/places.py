@@ -11,6 +11,9 @@ USUAL_STORES = (DEFAULT_STORE, EVERYWHERE_STORE)
 SUBAGENT_STORES = ".claude/agent-memory"  # It holds one store for each subagent.
 SERENA_FOLDER = ".serena/memories"
 BANK_FOLDER = "memory-bank"
+# Ruler and rulesync generate the clients' files from the Markdown in these.
+RULER_FOLDER = ".ruler"
+RULESYNC_FOLDER = ".rulesync/rules"
 MEMORY_FOLDERS = (
     *USUAL_STORES,
     SUBAGENT_STORES,

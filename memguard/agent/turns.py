@@ -19,6 +19,7 @@ from memguard.git.snapshot import Snapshot, at_commit, folders_of, work_tree
 from memguard.model import Finding
 
 _TOPIC = "told at stop"
+_COPIES_RULE = "copies-differ"
 
 
 class _Baseline(NamedTuple):
@@ -135,7 +136,8 @@ def _message(findings: list[Finding], snapshot: Snapshot) -> str:
 
     repo = open_repository(Scope(snapshot, None))
     lines = []
-    if stale := [finding for finding in findings if not _is_unlisted(finding)]:
+    copies = [finding for finding in findings if finding.rule == _COPIES_RULE]
+    if stale := [found for found in findings if not (_is_unlisted(found) or found in copies)]:
         notes = counted(len({finding.path for finding in stale}), "note")
         lines.append(
             f"memguard: your changes in this conversation made {notes} stale. "
@@ -145,6 +147,9 @@ def _message(findings: list[Finding], snapshot: Snapshot) -> str:
     if unlisted := [finding for finding in findings if _is_unlisted(finding)]:
         lines.append(f"memguard: you left {counted(len(unlisted), 'new note')} unlisted.")
         lines += with_evidence(unlisted, repo)
+    if copies:
+        lines.append("memguard: you edited instructions, but not their copies.")
+        lines += with_evidence(copies, repo)
     lines.append("Fix these, or tell the user why they should stay. This is said only once.")
     return "\n".join(lines)
 
@@ -159,8 +164,8 @@ def _new_findings(change: Change) -> list[Finding]:
     from memguard.engine import checking
     from memguard.rules.index_entries import note_unindexed
 
-    unlisted = checking.check(repo, only=[note_unindexed.name], paths=paths).findings
-    return [*out_of_date(repo, paths), *unlisted]
+    others = checking.check(repo, only=[note_unindexed.name, _COPIES_RULE], paths=paths).findings
+    return [*out_of_date(repo, paths), *others]
 
 
 def _is_unlisted(finding: Finding) -> bool:
@@ -173,7 +178,7 @@ def _is_caused_by(finding: Finding, commits: list[str], paths: set[str]) -> bool
         return finding.commit.id in commits
     if finding.is_stale:
         return finding.source in paths
-    if _is_unlisted(finding):
+    if _is_unlisted(finding) or finding.rule == _COPIES_RULE:
         return finding.path in paths
     # What is left is a dead link, which is relative to its own document.
     return posixpath.basename(finding.subject) in set(map(posixpath.basename, paths))

@@ -58,6 +58,12 @@ def is_skipped_rule(path: str) -> bool:
     return found is not None and found[1].skips(path)
 
 
+def proper_case_of(path: str) -> str | None:
+    """Returns the instruction file at the root from which a path differs only in case."""
+    alike = (name for name in INSTRUCTION_FILES if name.lower() == path.lower() and name != path)
+    return next(alike, None)
+
+
 def limiting_globs(document: Document) -> set[str]:
     """Returns the globs that may limit a document to some files, whichever client's rule it is."""
     return {glob for folder in RULE_FOLDERS for glob in folder.globs(document)} - {*EVERY_FILE}
@@ -65,7 +71,7 @@ def limiting_globs(document: Document) -> set[str]:
 
 def has_strict_imports(path: str) -> bool:
     """Whether a file's client expands `@path`. To the others, it is only a hint for the model."""
-    return any(client.import_hops and client.owns(path) for client in CLIENTS)
+    return any(client.has_strict_imports and client.owns(path) for client in CLIENTS)
 
 
 def affected_by(
@@ -77,5 +83,6 @@ def affected_by(
         affected |= client.affected_by(snapshot, touched, stores, documents)
     # The change may remove the line that led the agent to a rule which its client skips.
     if any(path.endswith(places.ENDINGS) or path in POINTER_FILES for path in touched):
-        affected |= {snapshot.resolve(path) or path for path in filter(is_skipped_rule, documents)}
+        unread = [path for path in documents if is_skipped_rule(path) or proper_case_of(path)]
+        affected |= {snapshot.resolve(path) or path for path in unread}
     return affected

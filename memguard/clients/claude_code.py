@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 
 from memguard.clients.client import Client, LoadedFile, LoadProblem, RuleFolder, name_below
 from memguard.clients.imports import Reader, import_line, imported_from
+from memguard.display.quoting import quoted
 from memguard.places import ENDINGS
+from memguard.text import regex
 
 if TYPE_CHECKING:
     from memguard.clients.listing import Entry
@@ -20,6 +22,11 @@ CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md")
 PRIVATE_FILE = "CLAUDE.local.md"
 FALLBACK_FILE = "AGENTS.md"  # It is read only in a folder that has none of the files above.
 IMPORT_HOPS = 4
+# "Read the nearest AGENTS.md" sends the model to the files that the client skips.
+_POINTS_TO_ALL = regex(
+    r"(?i)\b(?:nearest|closest|nested|child|local|scoped|own|each|per-\w+|sub-?\w+)\b"
+    r".{0,30}AGENTS\.md"
+)
 _RULES = RuleFolder(".claude/rules", ending=".md", globs_key="paths")
 
 
@@ -33,6 +40,7 @@ class ClaudeCode(Client):
     private_files = (PRIVATE_FILE,)
     store_parent = ".claude"
     import_hops = IMPORT_HOPS
+    has_strict_imports = True
     is_recorded = True
 
     def starting_files(self, reader: Reader) -> list[str]:
@@ -66,7 +74,7 @@ class ClaudeCode(Client):
     def load_problems(
         self, snapshot: Snapshot, documents: Sequence[Document], change: Change | None
     ) -> Iterator[LoadProblem]:
-        too_deep = _beyond_the_last_hop(snapshot)
+        too_deep, hidden = _beyond_the_last_hop(snapshot), _hidden_in_packages(snapshot)
         for path in (document.path for document in documents):
             if path in too_deep:
                 message = (
@@ -74,6 +82,11 @@ class ClaudeCode(Client):
                     "reach this file, so it never loads"
                 )
                 yield LoadProblem(path, "hops", message, "import it from a file higher up")
+            elif path in hidden:
+                message = f"Claude Code does not read it, as there is a {quoted(hidden[path])}"
+                beside = quoted(posixpath.join(posixpath.dirname(path), CLAUDE_FILES[0]))
+                remedy = f"add {beside} with the line `@{FALLBACK_FILE}`"
+                yield LoadProblem(path, "hidden", message, remedy, unless_named=True)
             elif path in CLAUDE_FILES and change and _newly_hides_fallback(snapshot, change):
                 message = f"with this file here, Claude Code stops reading `{FALLBACK_FILE}`"
                 remedy = f"add the line `{import_line(FALLBACK_FILE, path)}`"
@@ -90,7 +103,8 @@ class ClaudeCode(Client):
         if stores and _may_change_what_loads(snapshot, touched):
             affected.update(stores)
         if any(path.endswith(ENDINGS) for path in touched):
-            affected.update(_beyond_the_last_hop(snapshot).intersection(documents))
+            unread = _beyond_the_last_hop(snapshot).union(_hidden_in_packages(snapshot))
+            affected.update(unread.intersection(documents))
         return affected
 
 
@@ -145,6 +159,28 @@ def _beyond_the_last_hop(snapshot: Snapshot) -> set[str]:
     roots = map(reader.real_path, filter(is_read_at_the_start, snapshot.markdown_files))
     distances = reader.follow(roots, IMPORT_HOPS + 1)
     return {path for path, distance in distances.items() if distance > IMPORT_HOPS}
+
+
+def fallbacks_in_packages(snapshot: Snapshot) -> list[str]:
+    """Returns each AGENTS.md below the root that has no CLAUDE.md beside it."""
+    reader = Reader(snapshot)
+    paths = [path for path in snapshot.markdown_files if path.endswith(f"/{FALLBACK_FILE}")]
+    return [path for path in paths if not file_that_hides_fallback(reader, posixpath.dirname(path))]
+
+
+def _hidden_in_packages(snapshot: Snapshot) -> dict[str, str]:
+    """Returns those that the client never reads, each with the root's file that is the cause."""
+    cause = file_that_hides_fallback(Reader(snapshot))
+    paths = fallbacks_in_packages(snapshot) if cause else []
+    if not (cause and paths):
+        return {}
+    roots = filter(is_read_at_the_start, snapshot.markdown_files)
+    own = [root for root in roots if posixpath.basename(root) != FALLBACK_FILE]
+    loaded = imported_from(snapshot, own)
+    if any(_POINTS_TO_ALL.search(file.text) for file in Reader(snapshot).documents(loaded)):
+        return {}
+    # One in a tool's own folder, such as `.github`, is not meant for a package.
+    return {path: cause for path in paths if path not in loaded and "/." not in f"/{path}"}
 
 
 def _newly_hides_fallback(snapshot: Snapshot, change: Change) -> bool:

@@ -29,28 +29,34 @@ class RuleFolder(NamedTuple):
     # The field that decides whether a rule always loads, and the values with which it does.
     # Without one, a rule always loads unless it has globs.
     always: tuple[str, tuple[str, ...]] | None = None
-    other_names: tuple[str, ...] = ()  # Some versions of the client read these too.
+    other_endings: tuple[str, ...] = ()  # The client reads these too.
+    other_folders: tuple[str, ...] = ()  # These subfolders hold something else than rules.
+    can_be_off: bool = False  # An empty list of globs turns a rule off.
 
     def holds(self, path: str) -> bool:
         """Whether a path is in this folder, in any package."""
-        return f"/{self.path}/" in f"/{path}"
+        _, folder, inside = f"/{path}".partition(f"/{self.path}/")
+        return bool(folder) and inside.partition("/")[0] not in self.other_folders
+
+    def reads(self, path: str) -> bool:
+        """Whether a path in it has a name that the client reads."""
+        return self.holds(path) and path.endswith((self.ending, *self.other_endings))
 
     def skips(self, path: str) -> bool:
         """Whether a file in it looks like a rule, but has a name that the client does not read."""
-        name = posixpath.basename(path)
-        is_read = name.endswith(self.ending) or name in self.other_names
-        return not is_read and "readme" not in name.lower()
+        return not self.reads(path) and "readme" not in posixpath.basename(path).lower()
 
     def files(self, snapshot: Snapshot, package: str = "") -> list[str]:
         """Returns the rules that the client finds in a package, also through symlinked folders."""
         folder = posixpath.join(package, self.path)
         links = [link for link in snapshot.symlinks if link.startswith(f"{folder}/")]
-        listed = snapshot.markdown_files if self.ending.endswith(".md") else snapshot.files
+        is_markdown = self.ending.endswith(".md") and not self.other_endings
+        listed = snapshot.markdown_files if is_markdown else snapshot.files
         found = []
         for name in (folder, *links):
             real = f"{snapshot.resolve(name)}/"
             found += [f"{name}/{path[len(real) :]}" for path in listed if path.startswith(real)]
-        return sorted(path for path in found if path.endswith(self.ending))
+        return sorted(filter(self.reads, found))
 
     def always_loads(self, rule: Document) -> bool:
         """Whether the client loads a rule into every conversation."""
@@ -59,7 +65,10 @@ class RuleFolder(NamedTuple):
             key, values = self.always
             return (matter.text(key).lower() if matter else "") in values
         # Front matter that the client cannot parse limits nothing.
-        return matter is None or matter.problem is not None or not matter.get(self.globs_key)
+        if matter is None or matter.problem:
+            return True
+        globs = matter.get(self.globs_key)
+        return not globs and not (self.can_be_off and globs == [])
 
     def globs(self, rule: Document) -> list[str]:
         """Returns a rule's globs, which may be a list or one line with commas."""
@@ -106,6 +115,8 @@ class LoadProblem(NamedTuple):
     subject: str  # It tells two problems of one file apart.
     message: str
     remedy: str
+    line: int | None = None
+    unless_named: bool = False  # It is no problem if other instructions lead the agent to the file.
 
 
 class Client:
@@ -127,6 +138,7 @@ class Client:
     store_parent = ""  # The folder that holds its store, if it keeps one.
 
     import_hops = 0  # How many `@` imports in a row it follows.
+    has_strict_imports = False  # Every version of it follows them, and only from the file's folder.
     max_file_bytes = 4 * 2**20  # Of a larger file, nothing counts as loaded.
     how_to_raise_limit = ""  # For a client that overrides `reading_of`.
     # Whether its loading was recorded from the real program. Only then are its sizes reported.
@@ -136,6 +148,10 @@ class Client:
         """Whether a path is one of its instruction files or lies among its rules."""
         is_named = any(f"/{path}".endswith(f"/{name}") for name in self.instruction_files)
         return is_named or any(folder.holds(path) for folder in self.rule_folders)
+
+    def configured_names(self, snapshot: Snapshot) -> list[str]:
+        """Returns further names of instruction files, which the repository's settings give."""
+        return []
 
     def import_line(self, path: str, source: str) -> str:
         """Returns the line with which `source` imports a file."""

@@ -1,6 +1,15 @@
-"""Cline, by what others quote of its documentation."""
+"""Cline, by its source."""
 
 from memguard.clients.client import Client, RuleFolder
+
+_RULES = RuleFolder(
+    ".clinerules",
+    ending=".md",
+    globs_key="paths",
+    other_endings=(".txt",),
+    other_folders=("workflows", "skills"),
+    can_be_off=True,
+)
 
 
 class Cline(Client):
@@ -9,4 +18,4 @@ class Cline(Client):
     skill_folders = (".cline/skills", ".clinerules/skills")
     command_folders = (".cline/workflows", ".clinerules/workflows")
     subagent_folders = (".cline/agents",)
-    rule_folders = (RuleFolder(".clinerules", ending=".md", globs_key="paths"),)
+    rule_folders = (_RULES, _RULES._replace(path=".cline/rules", other_endings=()))

@@ -17,4 +17,5 @@ class Copilot(Client):
             always=("applyTo", EVERY_FILE),
         ),
     )
+    import_hops = 5  # Its CLI follows imports, to a depth that is not documented.
     pointer_files = (".vscode/settings.json",)

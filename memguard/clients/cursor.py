@@ -15,6 +15,6 @@ class Cursor(Client):
             ending=".mdc",
             globs_key="globs",
             always=("alwaysApply", ("true",)),
-            other_names=("RULE.md",),
+            other_endings=("/RULE.md",),
         ),
     )

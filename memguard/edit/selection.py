@@ -5,6 +5,8 @@ from collections.abc import Collection
 
 from memguard.git.change import Change
 from memguard.markdown.document import Document
+from memguard.memory.generated import find_generated
+from memguard.memory.kinds import INSTRUCTIONS
 from memguard.memory.renamed_notes import without_folders
 from memguard.memory.repository import Repository
 from memguard.model import Finding
@@ -51,6 +53,12 @@ class Selection:
             return "it is a symlink"
         if document.path in snapshot.sparse:
             return "it is outside the sparse checkout"
+        if self._repo.kind_of(document.path) != INSTRUCTIONS:
+            return ""
+        # Where the sources are memory, they get the same fix, and so the two stay alike.
+        generated = find_generated(snapshot, document)
+        if generated and not generated.is_made_of(self._repo.other_kinds):
+            return f"it is generated from {generated.origin}"
         return ""
 
     def takes_note(self, path: str) -> bool:

@@ -73,6 +73,12 @@ class Snapshot:
         listing = self.git.run("ls-files", "-z", "--others", "--exclude-standard")
         return self.intent_to_add.union(split_paths(listing))
 
+    @cached_property
+    def plain_links(self) -> frozenset[str]:
+        """The symlinks that git wrote as plain files, as it does without `core.symlinks`."""
+        on_disk = self.symlinks - self.sparse if self.is_local else ()
+        return frozenset(link for link in on_disk if not os.path.islink(f"{self.root}/{link}"))
+
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """The paths that every clone ignores. Without git there are none."""
         return self.git.ignored(paths) if self.git else set()

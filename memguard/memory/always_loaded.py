@@ -21,6 +21,7 @@ def by_client(repo: Repository) -> dict[str, list[LoadedFile]]:
         if client.is_recorded
     }
     if reader.local:
+        loaded = {name: [_as_on_disk(reader, file) for file in loaded[name]] for name in loaded}
         loaded[ClaudeCode.name] += _index_of_the_memory_folder(repo)
     return loaded
 
@@ -46,7 +47,16 @@ def by_any_client(repo: Repository) -> dict[str, Document]:
 
 def _reader(repo: Repository) -> Reader:
     # A change is compared between commits, so what only this clone has must not count there.
-    return Reader(repo.snapshot, local=repo.snapshot.is_local and repo.change is None)
+    is_local = repo.snapshot.is_local and repo.change is None
+    return Reader(repo.snapshot, is_local, repo.snapshot.plain_links if is_local else ())
+
+
+def _as_on_disk(reader: Reader, file: LoadedFile) -> LoadedFile:
+    if file.path not in reader.snapshot.plain_links:
+        return file
+    size = len(reader.snapshot.read_uncommitted(file.path) or b"")
+    remark = "only a path: git wrote this symlink as a plain file; see `core.symlinks`"
+    return LoadedFile(file.path, size, size, remark)
 
 
 def _listings(client: Client, reader: Reader) -> Iterator[LoadedFile]:

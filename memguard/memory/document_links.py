@@ -45,6 +45,15 @@ def package_of(snapshot: Snapshot, path: str) -> str:
     return ""
 
 
+def target_of_lost_symlink(snapshot: Snapshot, document: Document) -> str | None:
+    """Returns the file whose path is a document's whole text: a symlink committed as a file."""
+    if len(document.lines) != 1:
+        return None
+    path = posixpath.join(posixpath.dirname(document.path), document.text.strip())
+    path = posixpath.normpath(path)
+    return path if snapshot.resolve(path) in snapshot.files else None
+
+
 def path_links(repo: Repository, document: Document) -> list[Link]:
     """Returns the links, images and imports that depend on the folder that a document is in."""
     snapshot = repo.snapshot

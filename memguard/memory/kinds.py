@@ -4,13 +4,14 @@ import re
 from typing import NamedTuple
 
 from memguard.clients.catalog import (
+    CLIENTS,
     INSTRUCTION_FILES,
     ON_DEMAND_FOLDERS,
     PRIVATE_FILES,
     RULE_FOLDERS,
 )
 from memguard.git.snapshot import Snapshot
-from memguard.places import BANK_FOLDER, ENDINGS, SERENA_FOLDER
+from memguard.places import BANK_FOLDER, ENDINGS, RULER_FOLDER, RULESYNC_FOLDER, SERENA_FOLDER
 
 
 class Kind(NamedTuple):
@@ -38,8 +39,16 @@ _FILES = "|".join(map(re.escape, INSTRUCTION_FILES))
 _ROOT_FILES_IN_ANY_CASE = f"(?<![^/]/)(?i:{_FILES})"
 # A rule with the wrong one of the two extensions counts, so that `rule-not-loaded` can say so.
 _RULE_FILES = [rf"{re.escape(folder.path)}/.+\.mdc?" for folder in RULE_FOLDERS]
+_RULE_FILES += [
+    rf"{re.escape(folder.path)}/.+{re.escape(ending)}"
+    for folder in RULE_FOLDERS
+    for ending in folder.other_endings
+]
+_SOURCES = rf"(?:{re.escape(RULER_FOLDER)}(?!/skills/)|{re.escape(RULESYNC_FOLDER)})/.+\.md"
 INSTRUCTIONS = Kind(
-    "instructions", "|".join([_FILES, _ROOT_FILES_IN_ANY_CASE, *_RULE_FILES]), has_imports=True
+    "instructions",
+    "|".join([_FILES, _ROOT_FILES_IN_ANY_CASE, *_RULE_FILES, _SOURCES]),
+    has_imports=True,
 )
 
 # No client loads a bank: a rule tells the model to read the whole folder. A skill or a command of
@@ -72,7 +81,7 @@ def kinds_by_name(paths: list[str]) -> dict[str, Kind]:
 
 def kinds_in(snapshot: Snapshot) -> dict[str, Kind]:
     """Returns the files that have a kind by name, even by a name that runs through a symlink."""
-    paths = [path for path in snapshot.files if path.endswith((*ENDINGS, ".toml"))]
+    paths = [path for path in snapshot.files if path.endswith((*ENDINGS, ".toml", ".txt"))]
     # A folder of rules or a skill is often a symlink, so that two clients share it.
     for link in sorted(snapshot.symlinks):
         is_telling = kinds_by_name([f"{link}/a.md", f"{link}/rules/a.md", f"{link}/skills/a.md"])
@@ -82,4 +91,7 @@ def kinds_in(snapshot: Snapshot) -> dict[str, Kind]:
             inside = [path for path in paths if path.startswith(prefix)]
             paths += [link + path.removeprefix(target) for path in inside]
     private = [path for path in paths if path.rpartition("/")[2] in PRIVATE_FILES]
-    return dict.fromkeys(filter(snapshot.files.get, private), INSTRUCTIONS) | kinds_by_name(paths)
+    names = tuple(f"/{name}" for client in CLIENTS for name in client.configured_names(snapshot))
+    configured = [path for path in paths if f"/{path}".endswith(names)] if names else []
+    others = [*filter(snapshot.files.get, private), *configured]
+    return dict.fromkeys(others, INSTRUCTIONS) | kinds_by_name(paths)

@@ -42,6 +42,7 @@ _LISTED = {
     "budget-imported": ("budget", About.STORE),
     "instructions-cut": ("instruction_files", About.REPOSITORY),
     "skill-not-loaded": ("skills", About.DOCUMENT),
+    "copies-differ": ("copies", About.DOCUMENT),
     "note-delisted": ("index_entries", About.STORE),
     "note-untracked": ("index_entries", About.STORE),
     "not-loaded": ("not_loaded", About.REPOSITORY),

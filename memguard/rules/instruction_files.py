@@ -4,14 +4,22 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from memguard.clients.catalog import CLIENTS, POINTER_FILES, is_skipped_rule, rule_folder_of
-from memguard.clients.client import Client, Reading, RuleFolder
+from memguard.clients.catalog import (
+    CLIENTS,
+    POINTER_FILES,
+    has_strict_imports,
+    is_skipped_rule,
+    proper_case_of,
+    rule_folder_of,
+)
+from memguard.clients.client import Client, LoadProblem, Reading, RuleFolder
 from memguard.clients.imports import Reader
 from memguard.display.quoting import quoted
 from memguard.git.change import Change
 from memguard.git.snapshot import Snapshot
 from memguard.markdown.document import Document
 from memguard.memory.discovery import is_part_of_a_skill
+from memguard.memory.document_links import target_of_lost_symlink
 from memguard.memory.kinds import INSTRUCTIONS, SKILLS
 from memguard.memory.repository import Focus, Repository
 from memguard.model import Finding, Remedy
@@ -27,12 +35,12 @@ def rule_not_loaded(repo: Repository, focus: Focus) -> Iterator[Finding]:
     documents = [document for document in focus.documents if document.path in repo.other_kinds]
     if not documents:
         return
-    for client in CLIENTS:
-        for found in client.load_problems(repo.snapshot, documents, repo.change):
-            yield Finding(
-                found.path, None, found.message, Remedy(found.remedy), subject=found.subject
-            )
-
+    problems = [
+        problem
+        for client in CLIENTS
+        for problem in client.load_problems(repo.snapshot, documents, repo.change)
+    ]
+    problems += (problem for document in documents for problem in _by_system(repo, document))
     names = _names_of_instructions(repo)
     skipped = []
     for document in documents:
@@ -43,10 +51,38 @@ def rule_not_loaded(repo: Repository, focus: Focus) -> Iterator[Finding]:
         elif repo.change and (finding := _lost_files(repo.change, document, read_as)):
             yield finding
 
-    pointers = tuple(f"/{path}" for path in _pointers(repo)) if skipped else ()
+    needs_pointers = skipped or any(problem.unless_named for problem in problems)
+    pointers = _pointers(repo) if needs_pointers else {}
+    for path, subject, message, remedy, line, unless_named in problems:
+        if not (unless_named and pointers.get(path, set()) - {path}):
+            yield Finding(path, line, message, Remedy(remedy), subject=subject)
+    endings = tuple(f"/{path}" for path in pointers)
     for document, name in skipped:
-        if (owner := rule_folder_of(name)) and not f"/{name}".endswith(pointers):
+        if (owner := rule_folder_of(name)) and not f"/{name}".endswith(endings):
             yield _wrong_name(*owner, document, name)
+
+
+def _by_system(repo: Repository, document: Document) -> Iterator[LoadProblem]:
+    """Yields what keeps a file from loading on some operating systems, whatever the client."""
+    snapshot, path = repo.snapshot, document.path
+    proper = proper_case_of(path)
+    if proper and not snapshot.exists(proper):
+        message = f"clients look for `{proper}`, so on Linux it never loads"
+        yield LoadProblem(path, "case", message, f"rename it to `{proper}` with `git mv`")
+    if repo.kind_of(path) == INSTRUCTIONS and (
+        target := target_of_lost_symlink(snapshot, document)
+    ):
+        message = f"it is a plain file, not a symlink, so only the path of {quoted(target)} loads"
+        remedy = "make it a symlink again"
+        if has_strict_imports(path):
+            remedy = "put `@` before the path, as an import works on every system"
+        yield LoadProblem(path, "plain file", message, remedy, 1)
+    # This is about the clone, and no change is to blame for it.
+    for link in sorted(snapshot.plain_links) if repo.change is None else ():
+        if link in repo.other_kinds and snapshot.resolve(link) == path:
+            message = f"git wrote the symlink {quoted(link)} as a plain file, which holds a path"
+            remedy = "turn on `core.symlinks` and check it out again, or replace it with an import"
+            yield LoadProblem(path, link, message, remedy)
 
 
 def _names_of_instructions(repo: Repository) -> dict[str, list[str]]:
@@ -58,18 +94,22 @@ def _names_of_instructions(repo: Repository) -> dict[str, list[str]]:
     return names
 
 
-def _pointers(repo: Repository) -> set[str]:
-    """Returns the Markdown paths to which other instructions, or settings, lead the agent."""
-    texts = []
+def _pointers(repo: Repository) -> dict[str, set[str]]:
+    """Returns the Markdown paths that instructions or settings name, with the files that do."""
+    texts = {}
     instructions = [path for path, kind in repo.other_kinds.items() if kind == INSTRUCTIONS]
     for path, document in repo.others_among(instructions).readable.items():
         owner = rule_folder_of(path)
         if not owner or path.endswith(owner[1].ending):
-            texts.append(document.text)
-    for _, content in repo.snapshot.read_many(POINTER_FILES):
+            texts[path] = document.text
+    for path, content in repo.snapshot.read_many(POINTER_FILES):
         if isinstance(content, bytes):
-            texts.append(content.decode(errors="replace"))
-    return {path for text in texts for path in _RULE_FILE_NAME.findall(text)}
+            texts[path] = content.decode(errors="replace")
+    pointers: dict[str, set[str]] = {}
+    for path, text in texts.items():
+        for named in _RULE_FILE_NAME.findall(text):
+            pointers.setdefault(named, set()).add(path)
+    return pointers
 
 
 def _wrong_name(client: Client, folder: RuleFolder, document: Document, path: str) -> Finding:

@@ -5,13 +5,21 @@ import posixpath
 from memguard.clients import codex
 from memguard.clients.catalog import CLIENTS
 from memguard.clients.claude.stores import introduction_of, where_to_save
-from memguard.clients.claude_code import CLAUDE_FILES, IMPORT_HOPS, ClaudeCode, visible_files
+from memguard.clients.claude_code import (
+    CLAUDE_FILES,
+    IMPORT_HOPS,
+    ClaudeCode,
+    fallbacks_in_packages,
+    visible_files,
+)
 from memguard.clients.client import Client
 from memguard.clients.imports import Reader, import_line, imports
 from memguard.display.quoting import printable
 from memguard.git.snapshot import Snapshot
 from memguard.markdown.document import Document, Splice
 from memguard.memory.discovery import has_index_link
+from memguard.memory.document_links import target_of_lost_symlink
+from memguard.memory.generated import find_generated
 from memguard.places import EVERYWHERE_STORE, INDEX_LINK
 from memguard.setup.installed import Checkout, explains_notes
 from memguard.setup.plan import SetupPlan
@@ -30,7 +38,10 @@ _POINTER = "Read `{}` first, and open the notes that bear on your task. Save wha
 
 def load_store(plan: SetupPlan, store: str, importer: str = "") -> list[str]:
     """Plans what is missing of the import. Returns the files that every clone needs for it."""
-    target = importer or _shared_file(plan, next(filter(plan.read, CLAUDE_FILES), CLAUDE_FILES[0]))
+    existing = next(filter(plan.read, CLAUDE_FILES), None)
+    # A first CLAUDE.md would keep the client from reading the AGENTS.md of any package.
+    first = _RULES_FILE if fallbacks_in_packages(plan.snapshot) else CLAUDE_FILES[0]
+    target = importer or _shared_file(plan, existing or first)
     _instruct(plan, store, target, bool(importer))
     return [target]
 
@@ -46,7 +57,7 @@ def load_everywhere(plan: SetupPlan, importer: str) -> list[str]:
     hides_agents_file = plan.snapshot.is_taken_on_disk("AGENTS.md") and not has_claude_file
     target = importer or (_RULES_FILE if hides_agents_file else _shared_file(plan, "CLAUDE.md"))
     _instruct(plan, EVERYWHERE_STORE, target, bool(importer), [f"- {_WHERE_TO_SAVE}"])
-    if not _says_where_to_save(plan, target):
+    if not _says_where_to_save(plan, target) and _may_add(plan, target, _WHERE_TO_SAVE):
         plan.append(target, [_WHERE_TO_SAVE], "tells the agent where to save", is_apart=True)
     needed = [target, *_link_to_index(plan)]
     if hides_agents_file:
@@ -79,14 +90,14 @@ def _instruct(
     heading, habits = ["## Memory", "", opening, ""], [*(more or []), *_HABITS]
     if not has_import:
         _add_import(plan, target, [*heading, import_line(index, plan.real(target)), "", *habits])
-    elif not explains_notes(plan.text(target)):
+    elif not (explains_notes(plan.text(target)) or _why_not_edited(plan, target)):
         message = "tells the agent how to keep the memory"
         plan.append(target, [*heading, *habits], message, is_apart=True)
     _point_in_agents_file(plan, "AGENTS.md", index)
     if plan.is_tracked(codex.OVERRIDE_FILE):  # Codex then reads that file instead.
         _point_in_agents_file(plan, codex.OVERRIDE_FILE, index)
     for client in CLIENTS:
-        if client.import_hops and not isinstance(client, ClaudeCode):
+        if client.has_strict_imports and not isinstance(client, ClaudeCode):
             _import_for(plan, client, index)
     _tell_what_codex_loses(plan)
 
@@ -98,8 +109,25 @@ def _shared_file(plan: SetupPlan, path: str) -> str:
     leads_outside = real.startswith("../") or real in plan.snapshot.symlinks
     is_an_index = posixpath.basename(real) == "MEMORY.md"
     # Of a flattened symlink, the client reads only the name of its target.
-    is_unfit = is_ignored or leads_outside or is_an_index or plan.is_flattened_symlink(path)
-    return _RULES_FILE if is_unfit else path
+    is_unfit = is_ignored or leads_outside or is_an_index or path in plan.snapshot.plain_links
+    return _RULES_FILE if is_unfit or _why_not_edited(plan, path) else path
+
+
+def _why_not_edited(plan: SetupPlan, path: str) -> str:
+    """Returns why lines that are added to a file would be lost or do harm, or ""."""
+    document = plan.read(path)
+    if document and (generated := find_generated(plan.snapshot, document)):
+        return f"it is generated from {generated.origin}"
+    if document and target_of_lost_symlink(plan.snapshot, document):
+        return "it is a symlink that was committed as a plain file"
+    return ""
+
+
+def _may_add(plan: SetupPlan, path: str, line: str) -> bool:
+    """Whether a line can be added to a file. If not, the user is told what is missing."""
+    if reason := _why_not_edited(plan, path):
+        plan.remarks.append(f"{path} was left alone, as {reason}. Add this at its source: {line}")
+    return not reason
 
 
 def _add_import(plan: SetupPlan, path: str, lines: list[str]) -> None:
@@ -165,6 +193,8 @@ def _point_in_agents_file(plan: SetupPlan, path: str, index: str) -> None:
     if document is None or index.encode() in document.raw[:limit]:
         return
     pointer, message = _POINTER.format(index), "points other agents to the memory"
+    if not _may_add(plan, path, pointer):
+        return
     section = ["## Memory", "", pointer]
     start, end = document.body_line, len(document.lines)
     if start < end and document.lines[start].startswith("# "):
@@ -187,7 +217,8 @@ def _import_for(plan: SetupPlan, client: Client, index: str) -> None:
         return
     # It is often one line that imports another client's file.
     imported = [plan.text(path) for path in imports(document) if path.endswith(".md")]
-    if not any(index in text for text in (document.text, *imported)):
+    is_missing = not any(index in text for text in (document.text, *imported))
+    if is_missing and _may_add(plan, file, _POINTER.format(index)):
         lines = [
             "## Memory",
             "",

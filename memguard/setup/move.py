@@ -141,7 +141,7 @@ def _follow_in_symlinks(plan: SetupPlan, move: FolderMove) -> None:
     moving = {path for path in move.files if os.path.islink(os.path.join(root, path))}
     for path in sorted((plan.snapshot.symlinks - plan.snapshot.sparse) | moving):
         file = Path(root, path)
-        if plan.is_flattened_symlink(path):
+        if path in plan.snapshot.plain_links:
             written = os.fsdecode(file.read_bytes()) if file.is_file() else "."
         else:
             written = file.readlink().as_posix()

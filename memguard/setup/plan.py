@@ -114,11 +114,6 @@ class SetupPlan(Checkout):
         if self.git.setting(key) != value:
             self.git_settings[key] = value
 
-    def is_flattened_symlink(self, path: str) -> bool:
-        """Whether git has written this symlink as a plain file that holds its target's name."""
-        is_link_on_disk = os.path.islink(os.path.join(self.git.root, path))
-        return path in self.snapshot.symlinks and not is_link_on_disk
-
     def _content(self, path: str) -> bytes | None:
         edit = self.edits.get(path)
         return edit.after if edit else super()._content(self._moved_from(path) or path)

@@ -41,9 +41,8 @@ def find_situations(snapshot: Snapshot, git: Git, store: str) -> list[Situation]
     commit = at_commit(git, git.heads[0] if git.heads else None)
 
     def existing(checkout: Snapshot, folder: str) -> Start:
-        plain = [path for path in checkout.symlinks if not Path(checkout.root, path).is_symlink()]
         settings = settings_for(checkout, folder, main_root)
-        return Start(checkout, checkout.root, main_root, folder, settings, frozenset(plain))
+        return Start(checkout, checkout.root, main_root, folder, settings, checkout.plain_links)
 
     found = []
     if main:

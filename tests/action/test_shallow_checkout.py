@@ -107,6 +107,13 @@ def test_a_change_of_code_alone(pull, action, api, change, rule):
     assert ([finding["rule"] for finding in new_findings(run)], api.writes) == ([rule], ["POST"])
 
 
+def test_a_copy_that_is_left_behind(repo, action):
+    text = "Keep commits small.\nAmounts are whole cents.\n"
+    pull = PullRequest(repo, {"AGENTS.md": text, "CLAUDE.md": text})
+    run = action(pull.push({"CLAUDE.md": f"{text}Ask first.\n"}).checkout(), pull.event())
+    assert [finding["rule"] for finding in new_findings(run)] == ["copies-differ"]
+
+
 @pytest.mark.parametrize("name", EVENTS[:3])
 def test_a_change_that_can_break_no_mention_fetches_no_history(pull, action, name):
     pull.push({"pay.py": "def charge_card_once():\n    return 1\n"}).push({"NEWS": "Paid.\n"})

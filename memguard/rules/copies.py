@@ -1,0 +1,136 @@
+"""Instruction files that had the same text, until a change edited only some of them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memguard.clients.catalog import CLIENTS
+from memguard.clients.imports import Reader, imported_from
+from memguard.display.quoting import quoted
+from memguard.git.change import Change
+from memguard.markdown.document import Document
+from memguard.memory.document_links import package_of
+from memguard.memory.generated import find_generated
+from memguard.memory.kinds import INSTRUCTIONS
+from memguard.memory.repository import Focus, Repository
+from memguard.model import Finding, Remedy
+from memguard.rules.rule import rule
+from memguard.text import regex
+
+_CLIENT_NAMES = "|".join(client.name.split()[0] for client in CLIENTS)
+# Copies differ on purpose in their title, comments and imports, and where they name their client.
+_OWN_LINE = regex(
+    rf"^(?:# |<!--.*-->$|@\S+$)|\b(?:{_CLIENT_NAMES}|(?:CLAUDE|AGENTS|GEMINI|MEMORY)\.md)\b"
+)
+# `init` words this section for each client.
+_MEMORY_SECTION = regex(r"(?m)^## Memory\r?\n(?:[^#\n].*\n|\n)*?.*MEMORY\.md.*(?:\n(?!#).*)*")
+_FEWEST_SHARED_LINES = 2
+_SHARED_LINES_PER_DIFFERENCE = 10
+_MOST_NAMED = 5
+
+
+class _Hunk(NamedTuple):
+    line: int
+    removed: set[str]
+    added: set[str]
+
+    def is_missing_from(self, copy: set[str]) -> bool:
+        """Whether a copy lacks this edit. It needs none of lines that it never had."""
+        return bool(self.removed & copy if self.removed else self.added - copy)
+
+
+@rule("copies-differ", "warning", is_situational=True)
+def copies_differ(repo: Repository, focus: Focus) -> Iterator[Finding]:
+    change = repo.change
+    for document in focus.documents:
+        path = document.path
+        is_edited = change and path in change.written and repo.kind_of(path) == INSTRUCTIONS
+        if change and is_edited and (finding := _left_behind(repo, change, document)):
+            yield finding
+
+
+def _left_behind(repo: Repository, change: Change, document: Document) -> Finding | None:
+    """Reports the copies that lack an edit of this document."""
+    old = Reader(change.base).document(document.path)
+    copies = _copies_of(repo, change, old) if old and old.path == document.path else []
+    if not (old and copies) or len(_text_of(document)) < _FEWEST_SHARED_LINES:
+        return None
+    hunks = list(_hunks(old, document))
+    first_missing = {}
+    for copy in copies:
+        text = set(_text_of(copy).values())
+        lines = [hunk.line for hunk in hunks if hunk.is_missing_from(text)]
+        if lines and not _imports_either(repo, document.path, copy.path):
+            first_missing[copy] = lines[0]
+    if not first_missing:
+        return None
+    names = [quoted(copy.path) for copy in first_missing]
+    rest = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
+    lacks = "lack" if names[1:] else "lacks"
+    remedy = "make the same edit there, or keep one file and import it in the others"
+    if all(find_generated(repo.snapshot, copy) for copy in first_missing):
+        remedy = "run the generator again"
+    return Finding(
+        document.path,
+        min(first_missing.values()),
+        f"{', '.join(names[:_MOST_NAMED])}{rest} had the same text, and {lacks} this edit",
+        Remedy(remedy),
+    )
+
+
+def _copies_of(repo: Repository, change: Change, old: Document) -> list[Document]:
+    """Returns the files that had a document's text before the change, as they are now."""
+    instructions = [path for path, kind in repo.other_kinds.items() if kind == INSTRUCTIONS]
+    base, now = Reader(change.base), repo.others_among(instructions).readable
+    if generated := find_generated(change.base, old):
+        # The edit then comes from a source, which answers for its other outputs.
+        is_regenerated = not change.touched.isdisjoint(generated.sources)
+        return [] if is_regenerated else [now[path] for path in generated.sources if path in now]
+    # Packages often start from one template, and then go their own ways.
+    package = package_of(change.base, old.path)
+    paths = [path for path in now if path != old.path and package_of(change.base, path) == package]
+    text = set(_text_of(old).values())
+    copies = []
+    for other in base.documents([path for path in paths if path not in change.base.symlinks]):
+        generated = find_generated(change.base, other)
+        is_output = generated and old.path in generated.sources
+        if other.path in now and (is_output or _are_alike(text, set(_text_of(other).values()))):
+            copies.append(now[other.path])
+    return copies
+
+
+def _are_alike(one: set[str], other: set[str]) -> bool:
+    shared = [line for line in one & other if not line.startswith("#")]
+    return len(shared) >= max(_FEWEST_SHARED_LINES, len(one ^ other) * _SHARED_LINES_PER_DIFFERENCE)
+
+
+def _imports_either(repo: Repository, one: str, other: str) -> bool:
+    snapshot = repo.snapshot
+    return one in imported_from(snapshot, [other]) or other in imported_from(snapshot, [one])
+
+
+def _text_of(document: Document) -> dict[int, str]:
+    """Returns the lines that copies are expected to share, by number, with single spaces."""
+    lines = {number: " ".join(line.split()) for number, line in enumerate(document.lines, 1)}
+    own = set(range(document.body_line + 1))
+    if section := _MEMORY_SECTION.search(document.text):
+        first, last = (document.position(offset)[0] for offset in section.span())
+        own.update(range(first, last + 1))
+    return {
+        number: line
+        for number, line in lines.items()
+        if line and number not in own and not _OWN_LINE.search(line)
+    }
+
+
+def _hunks(old: Document, new: Document) -> Iterator[_Hunk]:
+    """Yields the edits between two versions. To move or rewrap lines is none."""
+    from difflib import SequenceMatcher
+
+    numbered = _text_of(new)
+    before, after, numbers = list(_text_of(old).values()), list(numbered.values()), list(numbered)
+    old_lines, new_lines = set(before), set(after)
+    for _, start, stop, new_start, new_stop in SequenceMatcher(None, before, after).get_opcodes():
+        removed, added = before[start:stop], after[new_start:new_stop]
+        if " ".join(removed) != " ".join(added):
+            line = numbers[min(new_start, len(numbers) - 1)]
+            yield _Hunk(line, set(removed) - new_lines, set(added) - old_lines)
