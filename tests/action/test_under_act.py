@@ -29,7 +29,8 @@ def test_no_inputs_and_a_plain_checkout(act, pull):
             pull.push({f"{STORE}/ash.md": note("ash")}).checkout(), pull.event(), api.url
         )
         assert (status, "outputs=1,1,1,1" in log, api.writes) == (1, True, ["POST", "PATCH"])
-        assert "example/memguard@v0.1.0 memguard fix" in api.comments[0]["body"]
+        assert "ash.md" in api.comments[0]["body"]
+        assert "@v0.1.0 memguard check --format prompt" in api.comments[0]["body"]
 
 
 def test_the_workflow_that_init_writes_on_a_checkout_of_one_commit(act, repo, tmp_path):
