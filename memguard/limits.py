@@ -9,6 +9,7 @@ SUB_INDEX_DEPTH = 10
 SYMLINK_HOPS = 20
 CACHE_BYTES = 400_000_000
 CITED_LINES = 60
+CITED_TOKENS = 3_000
 CITATIONS_AT_ONCE = 2_000
 VERSIONS_SEARCHED = 200  # Of a cited file, for the one that had the cited text.
 FILES_SEARCHED = 2_000  # For cited text that has left its file.

@@ -34,7 +34,10 @@ def confirmation(
     cited = _parse_cites(repo, document, cites)
     for line in (*cited, *unchecked, *(only or ())):
         if line not in statements:
-            raise MemguardError(f"line {line} of {quoted(document.path)} is no statement")
+            raise MemguardError(
+                f"nothing was recorded: line {line} of {quoted(document.path)} is no statement; "
+                "`memguard verify --format json` lists those that are due"
+            )
         if line in cited and line in unchecked:
             raise MemguardError(f"line {line} is both cited and unchecked")
     entries, remarks = dict(known), list[str]()
@@ -113,8 +116,9 @@ def _place(repo: Repository, document: Document, typed: str, lines: range) -> Pl
 
 def _cite(repo: Repository, place: Place) -> Citation:
     assert repo.snapshot.git
-    if len(place.lines) > limits.CITED_LINES:
-        raise _cannot_cite(place.path, f"a citation has at most {limits.CITED_LINES} lines")
+    if len(place.lines) > limits.CITED_LINES or len(place.span) > limits.CITED_TOKENS:
+        most = f"{limits.CITED_LINES} lines and {limits.CITED_TOKENS:,} tokens"
+        raise _cannot_cite(place.path, f"a citation has at most {most}")
     # Whoever has a hash can try guesses against it.
     if holds_a_secret(place.source, place.lines):
         raise _cannot_cite(place.path, "these lines seem to hold a secret; cite others")

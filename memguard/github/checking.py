@@ -53,7 +53,8 @@ def is_memory_at_stake(report: Report) -> bool:
     repo = report.repo
     if repo.change is None or Impact(report).has_news:
         return True
-    return bool(find_reach(repo, repo.change).all_paths)
+    reach = find_reach(repo, repo.change)
+    return bool(reach.all_paths or reach.citing)
 
 
 def check_commits(job: Job, remote: Remote, commits: Commits) -> Report:

@@ -30,6 +30,7 @@ class Citation(NamedTuple):
     context: str  # The hash of the text with the tokens around it.
     context_count: int
     parent: str  # Of a short text: the hash of the line that it is indented under.
+    parent_count: int = 0
     has_copies: bool = False  # Whether another file had it too.
 
 
@@ -80,17 +81,22 @@ class Source:
         anchor, offset = _anchor(longest), words.index(longest)
         citation = Citation(path, len(span), anchor, offset, text, 0, context, 0, parent)
         as_lines, in_context = self._matches(citation)
-        return citation._replace(text_count=max(len(as_lines), 1), context_count=len(in_context))
+        return citation._replace(
+            text_count=max(len(as_lines), 1),
+            context_count=len(in_context),
+            parent_count=len(self._under_its_parent(citation, as_lines)),
+        )
 
     def find(self, citation: Citation) -> range | None:
         """Returns where the cited text is in the file that it was cited in."""
         as_lines, in_context = self._matches(citation)
         if len(in_context) >= citation.context_count > 0:
             return in_context[0]
+        own = self._under_its_parent(citation, as_lines)
+        if len(own) >= citation.parent_count > 0:
+            return own[0]
         if len(as_lines) < citation.text_count:
             return None
-        if own := self._under_its_parent(citation, as_lines):
-            return own[0]
         # If the parent is still there, the text left it. If not, the parent was only renamed.
         parents = {parents[-1] for parents in self._parents if parents}
         return None if citation.parent in {short_hash([one]) for one in parents} else as_lines[0]

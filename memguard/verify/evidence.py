@@ -129,8 +129,7 @@ class _Tracer:
             return Trail(True, Place(citation.path, source, span))
         loss = next(self._losses(citation), None) if moves_left else None
         if loss is None:
-            copy = self._only_copy(citation)
-            return Trail(copy is not None, copy)
+            return self._search(citation) if moves_left else Trail(False)
         change, before = loss
         if moved := self._moved(citation, change, before):
             return self._follow(moved.source.cite(moved.path, moved.span), moves_left - 1)
@@ -187,12 +186,19 @@ class _Tracer:
                     return Place(change.path, source, spans[0])
         return None
 
-    def _only_copy(self, citation: Citation) -> Place | None:
-        """Searches other files, for when the clone has no version with the text in its own."""
+    def _search(self, citation: Citation) -> Trail:
+        """Looks in other files, as the clone has no version of its own file with the text."""
         if citation.has_copies:
-            return None
+            return Trail(False)
+        # The scope's change may have edited it in a file that it had moved to before.
+        touched = self._history.changed_since(self._history.base).touched
+        alike = _nearest_first([one for one in touched if are_alike(one, citation.path)], "")
+        for change in self._read(list(map(self._pending, alike))):
+            old = source_of(self._blobs[change.old[0]] if change.old else b"")
+            if spans := old.copies(citation):
+                return self._follow(old.cite(change.path, spans[0])._replace(has_copies=True), 2)
         places = list(islice(self.copies(citation), 2))
-        return places[0] if len(places) == 1 else None
+        return Trail(True, places[0]) if len(places) == 1 else Trail(False)
 
     def copies(self, citation: Citation, needle: bytes = b"") -> Iterator[Place]:
         """Yields the text in each other file that it could move to. `needle` is a part of it."""

@@ -15,7 +15,7 @@ _HEADER = f"memguard record {VERSION}"
 _ENTRY = regex(r"(true|unchecked) ([1-9]\d{0,8}) (\w{12})")
 _CITATION = regex(
     r"  cites ([1-9]\d{0,8}) (\w{4})@(\d{1,9}) (\w{12})\*([1-9]\d{0,8}) ([\w-]+)\*(\d{1,9}) "
-    r'([\w-]+) (unique|copied) (".+")'
+    r'([\w-]+)\*(\d{1,9}) (unique|copied) (".+")'
 )
 
 
@@ -88,9 +88,10 @@ def _entries(rows: list[str]) -> tuple[Entry, ...]:
 
 
 def _citation(*fields: str) -> Citation:
-    size, anchor, offset, text, count, context, in_context, parent, copies, path = fields
+    size, anchor, offset, text, texts, context, contexts, parent, parents, copies, path = fields
     place = _unquote(path), int(size), anchor, int(offset)
-    return Citation(*place, text, int(count), context, int(in_context), parent, copies == "copied")
+    hashes = text, int(texts), context, int(contexts), parent, int(parents)
+    return Citation(*place, *hashes, copies == "copied")
 
 
 def _unquote(text: str) -> str:
@@ -106,7 +107,7 @@ def serialize(document: str, entries: Iterable[Entry]) -> bytes:
         rows.append(f"{'true' if entry.is_checked else 'unchecked'} {entry.size} {entry.text}")
         rows += (
             f"  cites {one.size} {one.anchor}@{one.offset} {one.text}*{one.text_count} "
-            f"{one.context}*{one.context_count} {one.parent} "
+            f"{one.context}*{one.context_count} {one.parent}*{one.parent_count} "
             f"{'copied' if one.has_copies else 'unique'} {json.dumps(one.path)}"
             for one in entry.citations
         )

@@ -12,7 +12,8 @@ from memguard.verify.records import Entry
 
 Statements = dict[int, list[str]]  # The words of each line, by its number.
 
-_MARKERS = regex(r"^(?:\s*(?:>|[-*+](?=\s)))*\s*(?:(?:```+|~~~+)[\w+-]*\s*$)?")
+# The marks of a quotation or list, and a line with only a fence or an import.
+_MARKERS = regex(r"^(?:\s*(?:>|[-*+](?=\s)))*\s*(?:(?:(?:```+|~~~+)[\w+-]*|@\S+\.md)\s*$)?")
 # These change when another document moves. Other rules tell whether they lead anywhere.
 _TARGETS = regex(
     r"(?<=\]\()(?!\w+://)[^()\n]*(?=\))|(?<=\[\[)[^\[\]|\s]+(?=[|\]])"

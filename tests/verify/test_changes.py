@@ -1,0 +1,146 @@
+"""The rule `evidence-changed`: what a change is told, and what history adds."""
+
+import pytest
+
+from tests.hooks.test_quick_paths import probe
+from tests.support import store
+from tests.tokens import TOKEN
+from tests.verify.shop import (
+    CHARGE,
+    CLIENT,
+    CODE,
+    NOTE,
+    REFUND,
+    SUCCESS,
+    TIMEOUT,
+    confirm,
+    due,
+    edit,
+)
+
+SLOWER = CLIENT.replace("15", "60")
+CHANGED = {NOTE: ("evidence-changed", [TIMEOUT])}
+
+
+def told(repo, *scope):
+    """The line, and the lines before and now, of each new finding."""
+    return [
+        (finding["line"], *(one[side] and one[side]["lines"] for side in ("before", "now")))
+        for finding in repo.findings("evidence-changed", *scope or ["--staged"])
+        for one in finding["evidence"]
+    ]
+
+
+def timeouts(before, now):
+    return [(TIMEOUT, *([f"return post(card, timeout={value})"] for value in (before, now)))]
+
+
+def test_the_commit_is_told_once_and_passes(shop):
+    shop.stage({CODE: SLOWER})
+    result = shop.run("pre-commit", "--staged")
+    assert result.status == 0
+    assert f"{NOTE}:{TIMEOUT}: advice[evidence-changed]" in result.out
+    for text in ("gives up after 15", "timeout=15", "timeout=60", f"verify --confirm {NOTE}"):
+        assert text in result.out
+    assert due(shop, "--staged") == CHANGED
+    shop.commit()
+    shop.stage({CODE: CLIENT.replace("15", "90")})
+    assert shop.run("pre-commit", "--staged").out == ""
+    assert due(shop, "--staged") == {}
+    assert due(shop) == CHANGED
+    assert shop.rules() == set()
+    assert told(shop, "--advice") == timeouts(15, 90)
+
+
+def test_an_edit_that_is_taken_back(shop):
+    shop.commit({CODE: SLOWER})
+    shop.commit({CODE: None, "pay/bank.py": SLOWER})
+    assert told(shop, "--advice") == timeouts(15, 60)
+    shop.commit({"pay/bank.py": CLIENT})
+    assert due(shop) == {}
+
+
+def test_a_rename_with_an_edit(shop):
+    shop.stage({CODE: None, "pay/bank.py": SLOWER})
+    assert told(shop) == timeouts(15, 60)
+
+
+def test_a_deleted_file(shop):
+    shop.stage({CODE: None})
+    assert [(line, now) for line, _, now in told(shop)] == [(TIMEOUT, None), (SUCCESS, None)]
+    assert "now: deleted" in shop.run("check", "--staged").out
+
+
+@pytest.mark.parametrize("copy", ["pay/old.py", "CHANGELOG.md"])
+@pytest.mark.parametrize("is_earlier", [True, False])
+def test_a_copy_hides_no_edit(shop, copy, is_earlier):
+    (shop.commit if is_earlier else shop.stage)({copy: CLIENT})
+    shop.stage({CODE: SLOWER})
+    assert told(shop) == timeouts(15, 60)
+    shop.commit()
+    assert due(shop) == CHANGED
+
+
+def test_an_edit_of_a_copy_is_no_change(shop):
+    shop.commit({"pay/old.py": CLIENT})
+    shop.stage({"pay/old.py": SLOWER})
+    assert told(shop) == []
+
+
+def test_the_line_in_a_rewritten_file(shop):
+    others = "".join(f"setting_{number} = {number}\n" for number in range(30))
+    shop.stage({CODE: f"{others}    return post(card, timeout=60)\n\n\n{REFUND}"})
+    assert told(shop) == timeouts(15, 60)
+
+
+def test_a_shallow_clone(shop, tmp_path):
+    shop.commit({CODE: REFUND.replace("True", "False"), "bank/charges.py": CHARGE})
+    clone = shop.clone(tmp_path / "shallow", "--depth=1")
+    assert due(clone) == {NOTE: ("evidence-changed", [SUCCESS])}
+    assert "this clone lacks the cited lines" in clone.run("check", "--advice").out
+    clone.stage({"bank/charges.py": CHARGE.replace("15", "60")})
+    assert told(clone) == timeouts(15, 60)
+
+
+def test_a_known_copy_hides_no_edit_in_a_shallow_clone(shop, tmp_path):
+    shop.commit({"pay/old.py": CLIENT})
+    confirm(shop, f"{TIMEOUT}={CODE}:5")
+    shop.commit({CODE: SLOWER})
+    assert due(shop.clone(tmp_path / "shallow", "--depth=1")) == CHANGED
+
+
+def test_a_branch_that_confirms_and_then_edits(shop):
+    base = shop.head()
+    shop.commit({"limits.py": "TRIES = 3\n"})
+    confirm(shop, f"{SUCCESS}=limits.py:1")
+    shop.commit()
+    shop.commit({"limits.py": "TRIES = 4\n"})
+    assert told(shop, "--since", base) == [(SUCCESS, ["TRIES = 3"], ["TRIES = 4"])]
+
+
+def test_what_is_shown_is_masked_and_bounded(shop):
+    shop.commit({"long.py": "".join(f"a{number} = '{'x ' * 300}'\n" for number in range(40))})
+    confirm(shop, f"{TIMEOUT}=long.py:1-40")
+    shop.commit()
+    edit(shop, "long.py", "a1 =", f"\x1b[2Ja1 = '{TOKEN}' +")
+    shop.stage()
+    out = shop.run("check", "--staged").out
+    assert "and 28 more lines" in out
+    assert TOKEN not in out
+    assert "\x1b" not in out
+    assert len(out) < 6000
+
+
+def test_a_commit_that_touches_no_evidence_is_quick(shop):
+    shop.stage({CODE: f"import time\n{CLIENT}"})
+    probe(shop, "pre-commit", "--staged")
+    assert probe(shop, "pre-commit", "--staged") == ("", set())
+
+
+def test_a_record_keeps_no_deleted_name_alive(wired):
+    code = {"slow_gateway.py": "x = 1\n", "a.py": "def slow_gateway():\n    pass\n"}
+    wired.commit(store(pay="Call `slow_gateway()` to pay.\n") | code)
+    confirm(wired, f"{TIMEOUT}=slow_gateway.py:1")
+    wired.commit()
+    wired.commit({"slow_gateway.py": None, "a.py": "y = 2\n"})
+    assert wired.findings("stale-symbol")

@@ -1,0 +1,180 @@
+"""What is due, in which order, and what a record survives."""
+
+import pytest
+
+from tests.support import INDEX, STORE, note, store
+from tests.verify.shop import (
+    BODY,
+    CLIENT,
+    CODE,
+    NOTE,
+    SUCCESS,
+    TIMEOUT,
+    confirm,
+    due,
+    edit,
+    records,
+)
+
+
+def is_watched(repo, path=NOTE):
+    """Whether a document is verified, and its citation of the timeout still works."""
+    was_due = path in due(repo)
+    edit(repo, CODE, "15", "60")
+    return not was_due and due(repo)[path][0] == "evidence-changed"
+
+
+def test_the_order(shop):
+    notes = store("plain", "pay", names=f"See `{CODE}`, and `pay/absent.py`.\n")
+    shop.commit(notes | {NOTE: shop.read(NOTE), "AGENTS.md": "# Rules\n\nBe brief.\n"})
+    shop.commit({CODE: CLIENT.replace("15", "60")})
+    order = [NOTE, "AGENTS.md", f"{STORE}/names.md", f"{STORE}/plain.md"]
+    assert list(due(shop)) == order
+    assert list(due(shop, "--limit", 2)) == order[:2]
+    assert due(shop, order[3]) == {order[3]: ("never-verified", [3, 8])}
+    out = shop.run("verify", "--limit", 3).out
+    assert "`pay/absent.py` looks like a path" in out
+    assert "1 commit to files that it names" in out
+    assert "plain.md" not in out
+    assert "4 documents to read; `--limit 4`" in out
+
+
+def test_what_is_never_due(shop):
+    bodies = {"old": "<!-- memguard: record -->\nIt was.\n"}
+    shop.write({f"{STORE}/old.md": note("old", bodies["old"]), "AGENTS.md": "# Rules\n"})
+    shop.write({f"{STORE}/me.md": note("me", type="user")})
+    assert shop.run("verify") == (0, "Nothing is due.\n", "")
+
+
+@pytest.mark.parametrize(
+    "rewrite",
+    [
+        lambda text: "\ufeff" + text.replace("\n", "\r\n").rstrip(),
+        lambda text: text.replace("up after", "up\nafter").replace("always ", "always\n"),
+        lambda text: text.replace("seconds.\n\nA refund", "seconds. A\nrefund"),
+        lambda text: text.replace("seconds.", "seconds. <!-- memguard: ignore stale-value -->"),
+        lambda text: text.replace("Be polite.\n", "").replace("A charge", "- A charge"),
+        lambda text: text.replace("description: ", 'description: "').replace("use\n", 'use"\n'),
+    ],
+    ids=["crlf", "split", "joined", "ignored", "listed", "quoted"],
+)
+def test_layout_of_the_document_is_no_edit(shop, rewrite):
+    shop.write({NOTE: rewrite(shop.read(NOTE))})
+    assert is_watched(shop)
+
+
+def test_a_repeated_line_is_new(shop):
+    shop.write({NOTE: shop.read(NOTE) + "\nBe polite.\n"})
+    assert due(shop) == {NOTE: ("edited", [14])}
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda raw: b"",
+        lambda raw: b"\xff" + raw,
+        lambda raw: raw[:-9],
+        lambda raw: raw.replace(b"true", b"<<<<<<< ours\ntrue", 1),
+        lambda raw: raw.replace(b"pay.md", b"other.md"),
+        lambda raw: raw.replace(b'document "', b"document ["),
+        lambda raw: raw.replace(b"record 1", b"record 2"),
+    ],
+)
+def test_a_damaged_record_makes_its_document_due(shop, damage):
+    ((path, raw),) = records(shop).items()
+    shop.stage({path: damage(raw), CODE: "x = 1\n"})
+    assert due(shop)[NOTE][0] == "never-verified"
+    assert shop.run("pre-commit", "--staged") == (0, "", "")
+    assert confirm(shop).status == (2 if b"record 2" in damage(raw) else 0)
+
+
+def test_a_record_with_crlf(shop):
+    shop.write({path: raw.replace(b"\n", b"\r\n") for path, raw in records(shop).items()})
+    assert "up to date" in confirm(shop).out
+    assert is_watched(shop)
+
+
+def test_branches_that_confirm_different_lines_merge(shop):
+    shop.git("branch", "other")
+    for branch, old in (("other", "charge"), ("main", "polite")):
+        shop.git("switch", "--quiet", branch)
+        edit(shop, NOTE, old, old.upper())
+        confirm(shop, f"{TIMEOUT}={CODE}:5")
+        shop.commit()
+    shop.git("merge", "--no-edit", "other")
+    assert is_watched(shop)
+
+
+def test_a_renamed_note(shop):
+    new = f"{STORE}/Charges.md"
+    shop.git("mv", NOTE, new)
+    shop.run("index")
+    shop.commit({f"{STORE}/other.md": note("other")})
+    confirm(shop, path=f"{STORE}/other.md")  # It must not take the record for an orphan.
+    shop.commit()
+    assert is_watched(shop, new)
+    shop.stage()
+    assert new in shop.run("check", "--staged").out
+    assert "replaced" in confirm(shop, path=new).out
+    assert len(records(shop)) == 2
+
+
+def test_a_copy_is_not_verified(shop):
+    shop.write({f"{STORE}/copy.md": note("copy", BODY)})
+    assert due(shop)[f"{STORE}/copy.md"][0] == "never-verified"
+
+
+def test_the_record_of_a_deleted_note_goes_with_the_next_confirmation(shop):
+    shop.commit({NOTE: None, "AGENTS.md": "Be brief.\n", INDEX: ""})
+    shop.stage({CODE: None})
+    assert shop.run("check", "--staged").out == ""
+    assert "deleted" in confirm(shop, path="AGENTS.md").out
+    assert len(records(shop)) == 1
+
+
+def test_a_moved_store(shop):
+    shop.commit({"AGENTS.md": f"Read [this]({NOTE}), which is `{NOTE}`.\n"})
+    confirm(shop, path="AGENTS.md")
+    shop.commit()
+    result = shop.run("init", "--everywhere", "--move")
+    assert result.status == 0, result
+    assert ".agents/memory/pay.md" in shop.read("AGENTS.md")
+    assert due(shop).get("AGENTS.md", ("edited", []))[0] == "edited"
+    assert 1 not in due(shop).get("AGENTS.md", ("", []))[1]
+    assert is_watched(shop, ".agents/memory/pay.md")
+
+
+def test_a_retired_note(shop):
+    assert shop.run("retire", NOTE).status == 0
+    shop.commit()
+    shop.stage({CODE: None})
+    assert due(shop) == {}
+    assert not shop.findings("evidence-changed", "--staged")
+
+
+@pytest.mark.parametrize("scope", [[], ["--staged"]])
+def test_a_path_that_fix_follows(shop, scope):
+    shop.commit({"pay/limits.py": "TRIES = 3\n"})
+    edit(shop, NOTE, "A charge", "A charge, see `pay/limits.py`,")
+    confirm(shop, f"{TIMEOUT}={CODE}:5")
+    edit(shop, NOTE, "always", "never")
+    shop.commit()
+    shop.git("mv", "pay/limits.py", "limits.py")
+    shop.run("fix", *scope)
+    assert "see `limits.py`" in shop.read(NOTE)
+    assert due(shop) == {NOTE: ("edited", [SUCCESS])}
+    edit(shop, CODE, "15", "60")
+    assert due(shop) == {NOTE: ("evidence-changed", [TIMEOUT, SUCCESS])}
+
+
+def test_lines_that_are_folded_out_of_the_index(shop):
+    facts = "".join(f"- Fact {number} is about the oven and its door.\n" for number in range(220))
+    shop.commit({INDEX: f"{shop.read(INDEX)}\n## Ovens\n\n{facts}"})
+    confirm(shop, f"100={CODE}:1", path=INDEX)
+    shop.commit()
+    shop.run("fix", "--fold")
+    assert "Fact 95" not in shop.read(INDEX)
+    edit(shop, CODE, "http", "urllib")
+    ((path, (_, lines)),) = [one for one in due(shop).items() if one[1][0] == "evidence-changed"]
+    facts = [line for line in lines if "- Fact" in shop.read(path).split("\n")[line - 1]]
+    assert len(facts) == 1
