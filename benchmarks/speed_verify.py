@@ -67,9 +67,8 @@ def main():
         "an edit of cited lines": ({cited: edited}, 60, True),
         "20 deleted files": (dict.fromkeys(more), 120, True),
     }
-    print(
-        f"a full check with no cache: {bench.once(timing.Job([bench.memguard, 'check'], root)):.1f} s"
-    )
+    seconds = bench.once(timing.Job([bench.memguard, "check"], root))
+    print(f"a full check with no cache: {seconds:.1f} s")
     for number, (name, (files, target, is_told)) in enumerate(changes.items()):
         job = staging(bench, root, number, files)._replace(command=[bench.memguard, "pre-commit"])
         first = bench.once(job)

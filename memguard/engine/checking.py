@@ -87,7 +87,7 @@ def _rules_for(reach: Reach | None) -> list[str]:
         names = rule_names()
     else:
         names = [*(rule_names(About.MENTION) if reach.triggers else ()), GUARD_RULE]
-        names += rule_names(About.EVIDENCE) if reach.citing else ()
+        names += rule_names(About.EVIDENCE) if reach.cited else ()
     return [name for name in names if name != GUARD_RULE or not reach or reach.meets_a_guard]
 
 
@@ -104,7 +104,8 @@ def _run(repo: Repository, rules: list[Rule], reach: Reach | None) -> Outcome:
         rule_names(About.MENTION), whole._replace(documents=mentioning, triggers=reach.triggers)
     )
     if repo.has_records:
-        focus_of |= dict.fromkeys(rule_names(About.EVIDENCE), repo.focus_on(edited | reach.citing))
+        citing = repo.focus_on(edited.union(reach.cited))._replace(cited=reach.cited)
+        focus_of |= dict.fromkeys(rule_names(About.EVIDENCE), citing)
     # What a rule about one document finds in the other notes of a store is older than the change.
     local = rule_names(About.DOCUMENT) if repo.change else []
     outcomes = [run_rules(repo, [rule], focus_of[rule.name]) for rule in rules]

@@ -60,7 +60,7 @@ class Novelty:
         old_paths = {old for old, new in self._moved[parent].items() if new in paths}
         focus = parent.focus_on(paths | old_paths)
         if self._reach:
-            focus = focus._replace(triggers=self._reach.triggers)
+            focus = focus._replace(triggers=self._reach.triggers, cited=self._reach.cited)
         return run_rules(parent, [RULES[name] for name in rules], focus)
 
     def _found_in(self, parent: Repository, findings: list[Finding]) -> list[bool]:

@@ -1,6 +1,6 @@
 """What a change can affect. The rules run on that alone, and for most commits it is nothing."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Set
 from typing import NamedTuple
 
 from memguard.clients.catalog import affected_by
@@ -22,7 +22,7 @@ class Reach(NamedTuple):
     # mentions with such a trigger are checked. One that is not in `paths` gets no other check.
     triggers: Mapping[str, Collection[str]] = {}
     meets_a_guard: bool = True
-    citing: frozenset[str] = frozenset()  # The documents whose evidence may have changed.
+    cited: Mapping[str, Set[object]] = {}  # By document, the citations that may be broken.
 
     @property
     def all_paths(self) -> frozenset[str]:
@@ -30,7 +30,7 @@ class Reach(NamedTuple):
 
     @property
     def is_empty(self) -> bool:
-        return not (self.paths or self.triggers or self.meets_a_guard or self.citing)
+        return not (self.paths or self.triggers or self.meets_a_guard or self.cited)
 
     def including(self, paths: Iterable[str]) -> "Reach":
         """Returns the reach with these paths checked in full."""
@@ -71,20 +71,20 @@ def find_reach(repo: Repository, change: Change) -> Reach:
             triggers[path] = own
     has_guard = any(dependencies[path].has_guard for path in notes if path in dependencies)
     meets_a_guard = has_guard and bool(change.written)
-    return Reach(frozenset(paths), triggers, meets_a_guard, _citing(repo, change, touched))
+    return Reach(frozenset(paths), triggers, meets_a_guard, _cited(repo, change, touched))
 
 
-def _citing(repo: Repository, change: Change, touched: set[str]) -> frozenset[str]:
-    """Returns the documents whose records the change writes, or whose cited lines it may edit."""
+def _cited(repo: Repository, change: Change, touched: set[str]) -> Mapping[str, Set[object]]:
     if not repo.has_records:
-        return frozenset()
-    from memguard.verify.suspects import suspect_records
+        return {}
+    from memguard.verify.suspects import suspects
 
-    if not (records := suspect_records(change, touched)):
-        return frozenset()
+    if not (found := suspects(change, touched)):
+        return {}
     from memguard.verify.due import records_of
 
-    return frozenset(records_of(repo).documents_of(records))
+    documents = map(records_of(repo).document_of, found)
+    return {path: own for path, own in zip(documents, found.values(), strict=True) if path}
 
 
 def touches_a_store(repo: Repository) -> bool:

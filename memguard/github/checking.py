@@ -54,7 +54,7 @@ def is_memory_at_stake(report: Report) -> bool:
     if repo.change is None or Impact(report).has_news:
         return True
     reach = find_reach(repo, repo.change)
-    return bool(reach.all_paths or reach.citing)
+    return bool(reach.all_paths or reach.cited)
 
 
 def check_commits(job: Job, remote: Remote, commits: Commits) -> Report:

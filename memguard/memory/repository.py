@@ -6,7 +6,7 @@ Everything is read, parsed and even imported on first use, as most commits need 
 from __future__ import annotations
 
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -44,6 +44,8 @@ class Focus(NamedTuple):
     # In these documents, only the mentions with one of these triggers count.
     triggers: Mapping[str, Collection[str]] = {}
     only_new: bool = False  # A rule may leave out what it surely found before the change too.
+    # In these documents, only the statements with one of these citations count.
+    cited: Mapping[str, Set[object]] = {}
 
     def includes(self, path: str) -> bool:
         return self.paths is None or path in self.paths

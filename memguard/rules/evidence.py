@@ -16,7 +16,7 @@ def evidence_changed(repo: Repository, focus: Focus) -> Iterator[Finding]:
     from memguard.verify.evidence import compare
 
     documents = [document for document in focus.documents if is_current(repo, document)]
-    for document, changed in changed_in(repo, documents).items():
+    for document, changed in changed_in(repo, documents, focus.cited).items():
         entries = records_of(repo).entries_of(document)
         command = memguard_command("verify", "--confirm", document.path)
         for line in dict.fromkeys(one.line for one in changed):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+from memguard.places import RECORDS
 from memguard.text import regex
 
 _CODE_EXTENSIONS = frozenset(
@@ -73,7 +74,7 @@ def keeps_names_alive(path: str) -> bool:
     Code, settings and templates show that. Prose, data and changelogs do not.
     """
     folder, _, name = path.rpartition("/")
-    if holds_old_copies(folder) or name.endswith(_LOCK_FILES):
+    if holds_old_copies(folder) or name.endswith(_LOCK_FILES) or path.startswith(RECORDS):
         return False
     if name.upper().startswith(_NAMES_OF_PROSE):
         return extension_of(name) in _CODE_EXTENSIONS

@@ -3,10 +3,12 @@
 import re
 import zlib
 from bisect import bisect_left
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property, lru_cache
+from hashlib import sha256
 from typing import NamedTuple
 
-from memguard.git.cache import digest
 from memguard.system import for_git
 from memguard.text import regex
 
@@ -35,13 +37,13 @@ class Citation(NamedTuple):
 
 
 def short_hash(words: list[str]) -> str:
-    return digest(" ".join(words))[:12]
+    return sha256(" ".join(words).encode(errors="surrogatepass")).hexdigest()[:12]
 
 
 def anchors_in(raw: bytes) -> set[str]:
     """Returns the anchors that a file may have. That is quicker than to build its `Source`."""
     tokens = set().union(*map(_TOKEN.findall, _lines_of(raw)))
-    return {_anchor(_unquoted(token)) for token in tokens}
+    return {_anchor(_respelt(token)) for token in tokens}
 
 
 @lru_cache(maxsize=64)
@@ -75,7 +77,7 @@ class Source:
         words = self.words(span)
         longest = max(words, key=len)
         is_short = len(re.findall(r"\w+", " ".join(words))) < _DISTINCTIVE
-        parents = self._parents[self._line_of[span.start]] if is_short else ()
+        parents = self._parents_of(span) if is_short else ()
         text, context = short_hash(words), self._context(span)
         parent = short_hash([parents[-1]]) if parents else NO_HASH
         anchor, offset = _anchor(longest), words.index(longest)
@@ -106,15 +108,35 @@ class Source:
         as_lines, in_context = self._matches(citation)
         return list(dict.fromkeys(in_context + self._under_its_parent(citation, as_lines)))
 
-    def occurrences(self, citation: Citation) -> list[range]:
+    def _occurrences(self, citation: Citation) -> list[range]:
         """Returns each span with the cited tokens, even within a line."""
-        starts = (place - citation.offset for place in self.places.get(citation.anchor, ()))
+        starts = (place - citation.offset for place in self._places.get(citation.anchor, ()))
         spans = (range(start, start + citation.size) for start in starts if start >= 0)
         whole = (span for span in spans if span.stop <= len(self.tokens))
         return [span for span in whole if short_hash(self.words(span)) == citation.text]
 
+    def settings_of(
+        self, shapes: Mapping[str, Iterable[tuple[str, str]]], texts: Collection[str]
+    ) -> Counter[tuple[str, str, bool, tuple[str, ...]]]:
+        """Returns all that `find` asks of each occurrence of some texts, which are hashes.
+
+        `shapes` has their sizes and offsets, by anchor.
+        """
+        spans = {
+            range(place - int(offset), place - int(offset) + int(size))
+            for anchor, places in self._places.items()
+            for size, offset in shapes.get(anchor, ())
+            for place in places
+        }
+        whole = (span for span in spans if 0 <= span.start < span.stop <= len(self.tokens))
+        return Counter(
+            (text, self._context(span), self._is_whole_lines(span), self._parents_of(span))
+            for span in whole
+            if (text := short_hash(self.words(span))) in texts
+        )
+
     @cached_property
-    def places(self) -> dict[str, list[int]]:
+    def _places(self) -> dict[str, list[int]]:
         """The indexes of the tokens, by their anchors."""
         anchors = {token: _anchor(token) for token in set(self.tokens)}
         places: dict[str, list[int]] = {}
@@ -127,17 +149,22 @@ class Source:
 
         Joining lines changes no context, whereas adding to a line does.
         """
-        spans = self.occurrences(citation)
-        as_lines = [span for span in spans if self.span_of(self.lines_of(span)) == span]
+        spans = self._occurrences(citation)
+        as_lines = [span for span in spans if self._is_whole_lines(span)]
         return as_lines, [span for span in spans if self._context(span) == citation.context]
+
+    def _is_whole_lines(self, span: range) -> bool:
+        return self.span_of(self.lines_of(span)) == span
+
+    def _parents_of(self, span: range) -> tuple[str, ...]:
+        return self._parents[self._line_of[span.start]]
 
     def _context(self, span: range) -> str:
         return short_hash(self.words(self.widened(span)))
 
     def _under_its_parent(self, citation: Citation, spans: list[range]) -> list[range]:
         def has_parent(span: range) -> bool:
-            parents = self._parents[self._line_of[span.start]]
-            return any(short_hash([parent]) == citation.parent for parent in parents)
+            return any(short_hash([name]) == citation.parent for name in self._parents_of(span))
 
         return spans if citation.parent == NO_HASH else list(filter(has_parent, spans))
 
@@ -187,7 +214,7 @@ def _tokenize(lines: list[str]) -> tuple[list[str], list[int]]:
                 if start and words[place + 1 : place + 3] in ([], [":"]) and _wraps(tokens, start):
                     del tokens[start], line_of[start]
                     continue
-            tokens.append(_unquoted(word) if word[0] == "'" else word)
+            tokens.append(_respelt(word) if word[0] in "'0" else word)
             line_of.append(number)
     return tokens, line_of
 
@@ -197,10 +224,12 @@ def _wraps(tokens: list[str], parenthesis: int) -> bool:
     return tokens[parenthesis - 1] in _WRAPPED_IN_PARENTHESES and not is_comparison
 
 
-def _unquoted(token: str) -> str:
-    """Returns a string in double quotes, unless a shell would then read it otherwise."""
+def _respelt(token: str) -> str:
+    """Spells a hexadecimal number or a string in one way. To a shell, `'$x'` is not `"$x"`."""
+    if token.startswith(("0x", "0X")):
+        return token.lower()
     is_string = token[0] == "'" and len(token) > 1
-    return f'"{token[1:-1]}"' if is_string and "$" not in token else token
+    return f'"{token[1:-1]}"' if is_string and "$" not in token[:-2] else token
 
 
 def _anchor(token: str) -> str:

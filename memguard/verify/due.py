@@ -1,6 +1,6 @@
 """Pairs documents with their records, and tells which lines are to be read."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from functools import cache, cached_property, lru_cache, partial
 from typing import Literal, NamedTuple
 
@@ -60,19 +60,17 @@ class Records:
         record = self.of(document.path)
         return match(self.statements_of(document), record.entries) if record else {}
 
-    def documents_of(self, records: Iterable[Record]) -> set[str]:
-        """Returns the present paths of these records' documents."""
-        named = {record.document for record in records if record.document}
-        present = named & self._repo.snapshot.files.keys()
-        if named == present:
-            return present
-        return present | {path for path, one in self.adopted.items() if one.document in named}
+    def document_of(self, record: Record) -> str | None:
+        """Returns the present path of a record's document."""
+        if record.document in self._repo.snapshot.files:
+            return record.document
+        return next((path for path, one in self.adopted.items() if one.path == record.path), None)
 
     @cached_property
     def orphans(self) -> list[Record]:
         """The records whose documents were deleted or renamed."""
         snapshot = self._repo.snapshot
-        records = read_records(snapshot).values() if self._repo.has_records else ()
+        records = read_records(snapshot) if self._repo.has_records else ()
         files = snapshot.files.keys() - snapshot.symlinks
         return sorted(one for one in records if one.document and one.document not in files)
 
@@ -125,8 +123,8 @@ def has_record(repo: Repository, path: str) -> bool:
 def confirmed_by(repo: Repository) -> list[str]:
     """Returns the documents whose records the scope's change writes."""
     written = repo.change.written if repo.change else ()
-    records = (one for one in read_records(repo.snapshot).values() if one.path in written)
-    return sorted(records_of(repo).documents_of(records))
+    records = (one for one in read_records(repo.snapshot) if one.path in written)
+    return sorted(filter(None, map(records_of(repo).document_of, records)))
 
 
 def _verifiable(repo: Repository, documents: Iterable[Document]) -> list[Document]:
@@ -142,12 +140,18 @@ def _verifiable(repo: Repository, documents: Iterable[Document]) -> list[Documen
     ]
 
 
-def changed_in(repo: Repository, documents: Iterable[Document]) -> dict[Document, list[Changed]]:
-    """Returns the statements of each document whose evidence has changed."""
+def changed_in(
+    repo: Repository, documents: Iterable[Document], suspects: Mapping[str, Set[object]] = {}
+) -> dict[Document, list[Changed]]:
+    """Returns the statements of each document whose evidence has changed.
+
+    In a document that has `suspects`, only the statements with one of those citations count.
+    """
     cited = {
         document: [
             Changed(line, citation)
             for line, entry in sorted(records_of(repo).entries_of(document).items())
+            if document.path not in suspects or suspects[document.path] & {*entry.citations}
             for citation in entry.citations
         ]
         for document in documents

@@ -80,7 +80,7 @@ def cite(repo: Repository, place: Place) -> Citation:
     citation = source.cite(place.path, span)
     if holds_a_secret(source, source.lines_of(source.widened(span))):
         citation = citation._replace(context=NO_HASH, context_count=0)
-    needle = for_git(max(source.words(span), key=len).strip('"'))
+    needle = for_git(max(source.words(span), key=len).strip('"')).lower()
     return citation._replace(has_copies=any(_tracer(repo).copies(citation, needle)))
 
 
@@ -207,7 +207,7 @@ class _Tracer:
         self._load(paths)
         for path in paths:
             raw = self._files[path]
-            if needle in raw and citation.anchor in self._anchors_in(raw):
+            if needle in raw.lower() and citation.anchor in self._anchors_in(raw):
                 source = source_of(raw)
                 yield from (Place(path, source, span) for span in source.copies(citation)[:1])
 

@@ -17,6 +17,7 @@ _CITATION = regex(
     r"  cites ([1-9]\d{0,8}) (\w{4})@(\d{1,9}) (\w{12})\*([1-9]\d{0,8}) ([\w-]+)\*(\d{1,9}) "
     r'([\w-]+)\*(\d{1,9}) (unique|copied) (".+")'
 )
+_SKIMMED = regex(r'  cites (\d{1,9}) (\w{4})@(\d{1,9}) (\w{12})[^"\n]*"(.+)"')
 
 
 class Entry(NamedTuple):
@@ -52,15 +53,19 @@ def record_path(document: str) -> str:
     return RECORDS + digest(document)[:16]
 
 
-def record_paths(snapshot: Snapshot) -> list[str]:
-    paths = (path for path in snapshot.files if path.startswith(RECORDS))
-    return sorted(path for path in paths if path not in snapshot.symlinks)
+def raw_records(snapshot: Snapshot) -> dict[str, bytes]:
+    """Returns the content of every record, by its own path."""
+    paths = {path for path in snapshot.files if path.startswith(RECORDS)} - snapshot.symlinks
+    return {path: raw for path, raw in snapshot.read_many(paths) if isinstance(raw, bytes)}
 
 
-def read_records(snapshot: Snapshot) -> dict[str, Record]:
-    """Returns every record, by its own path."""
-    contents = snapshot.read_many(record_paths(snapshot))
-    return {path: parse(path, raw) for path, raw in contents if isinstance(raw, bytes)}
+def read_records(snapshot: Snapshot) -> list[Record]:
+    return [parse(path, raw) for path, raw in sorted(raw_records(snapshot).items())]
+
+
+def skim(raw: bytes) -> list[tuple[str, str, str, str, str]]:
+    """Returns each citation's size, anchor, offset, text and path, faster than `parse`."""
+    return _SKIMMED.findall(raw.decode(errors="replace"))
 
 
 def parse(path: str, raw: bytes) -> Record:

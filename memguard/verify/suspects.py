@@ -1,43 +1,55 @@
-"""Tells quickly which records a change may concern, from the changed files alone."""
+"""Tells quickly which citations a change may break, from the changed files alone."""
 
 import posixpath
+from collections import Counter
 from collections.abc import Collection
 
 from memguard.git.change import Change
 from memguard.git.snapshot import Snapshot
 from memguard.places import RECORDS
 from memguard.verify.citations import Citation, Source, source_of
-from memguard.verify.records import Record, read_records
+from memguard.verify.records import Record, parse, raw_records, skim
 
 
-def suspect_records(change: Change, touched: Collection[str]) -> list[Record]:
-    """Returns the records that the change writes, or from whose evidence it may take text."""
-    records = read_records(change.snapshot).values()
-    citations = {citation for record in records for citation in record.citations}
-    cited = {citation.path for citation in citations}
-    # Text may have moved since it was cited, so a changed file can matter under any name.
+def suspects(change: Change, touched: Collection[str]) -> dict[Record, set[Citation]]:
+    """Returns all citations of the records that the change writes, and those that it may break.
+
+    Text may have moved since it was cited, so a changed file can matter under any name.
+    """
+    contents = raw_records(change.snapshot)
+    skimmed = {path: skim(raw) for path, raw in contents.items()}
+    shapes: dict[str, set[tuple[str, str]]] = {}
+    cited, texts = set(), set()
+    for rows in skimmed.values():
+        for size, anchor, offset, text, path in rows:
+            shapes.setdefault(anchor, set()).add((size, offset))
+            texts.add(text)
+            cited.add(path)
     names = {part for path in cited for part in _parts(path)}
     paths = [path for path in touched if not names.isdisjoint(_parts(path))]
-    paths = [path for path in paths if not path.startswith(RECORDS)]
     before, after = _sources(change.base, paths), _sources(change.snapshot, paths)
 
-    def is_in_place(citation: Citation, path: str) -> bool:
-        return path in after and after[path].find(citation) is not None
-
-    lost = {one for one in citations if one.path in touched and not is_in_place(one, one.path)}
+    disturbed: dict[str, list[str]] = {}  # The files in which each text is not quite as it was.
     for path, old in before.items():
-        held = (one for one in citations if one.anchor in old.places and one.path != path)
-        lost.update(
-            one for one in held if old.occurrences(one) and _left(one, old, after.get(path))
-        )
-    return [one for one in records if one.path in touched or not lost.isdisjoint(one.citations)]
+        now = after[path].settings_of(shapes, texts) if path in after else Counter()
+        for text in {text for text, *_ in old.settings_of(shapes, texts) - now}:
+            disturbed.setdefault(text, []).append(path)
 
+    def may_be_broken(citation: Citation) -> bool:
+        files, own = disturbed.get(citation.text, []), citation.path
+        if own in files:
+            return own not in after or after[own].find(citation) is None
+        is_homeless = own not in change.snapshot.files
+        return any(is_homeless or before[path].copies(citation) for path in files)
 
-def _left(citation: Citation, old: Source, new: Source | None) -> bool:
-    def counts(source: Source) -> tuple[int, int]:
-        return len(source.occurrences(citation)), len(source.copies(citation))
-
-    return new is None or counts(new) != counts(old)
+    found = {}
+    for path, rows in skimmed.items():
+        if path in touched or any(row[3] in disturbed for row in rows):
+            record = parse(path, contents[path])
+            found[record] = {
+                one for one in record.citations if path in touched or may_be_broken(one)
+            }
+    return {record: citations for record, citations in found.items() if citations}
 
 
 def are_alike(path: str, other: str) -> bool:
@@ -50,5 +62,6 @@ def _parts(path: str) -> tuple[str, str]:
 
 
 def _sources(snapshot: Snapshot, paths: list[str]) -> dict[str, Source]:
-    contents = snapshot.read_many(path for path in paths if path in snapshot.files)
+    present = (path for path in paths if path in snapshot.files and not path.startswith(RECORDS))
+    contents = snapshot.read_many(present)
     return {path: source_of(raw) for path, raw in contents if isinstance(raw, bytes)}

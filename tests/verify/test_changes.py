@@ -119,7 +119,7 @@ def test_a_branch_that_confirms_and_then_edits(shop):
 
 
 def test_what_is_shown_is_masked_and_bounded(shop):
-    shop.commit({"long.py": "".join(f"a{number} = '{'x ' * 300}'\n" for number in range(40))})
+    shop.commit({"long.py": "".join(f"a{number} = '{'x ' * 140}'\n" for number in range(40))})
     confirm(shop, f"{TIMEOUT}=long.py:1-40")
     shop.commit()
     edit(shop, "long.py", "a1 =", f"\x1b[2Ja1 = '{TOKEN}' +")
