@@ -10,7 +10,6 @@ from fnmatch import fnmatchcase
 from functools import cache, partial
 from typing import Any
 
-from memguard.errors import AbsentError
 from memguard.git.blobs import blob_id
 from memguard.git.snapshot import Snapshot
 from memguard.markdown.document import Document
@@ -19,7 +18,8 @@ from memguard.memory.repository import Repository
 from memguard.stale import triggers
 from memguard.stale.declared_names import Language, find_removed_names
 from memguard.stale.model import Form, Mention, Mentions, ReferenceKind, Search
-from memguard.stale.pipeline import describe_removed_names
+from memguard.stale.pipeline import describe_names
+from memguard.stale.source import read_files
 from memguard.stale.task_runners import RUNNERS, Program, Tasks, read_tasks
 from memguard.stale.vocabulary import Absence
 from memguard.text import regex
@@ -39,6 +39,12 @@ _COMMAND = regex(
 _PROGRAM_IN_A_SHELL = regex(r"(?m)^[ \t]*(?:\$ )?([a-z][\w-]+)(?= [\w<\[\"'./#-]| *$)")
 _PROGRAM_IN_A_SPAN = regex(r"`([a-z][\w-]+) [\w<\[\"'./-]|\b[Rr]un `([a-z][\w-]+)`")
 _SHELLS = ("sh", "bash", "zsh", "shell", "console", "powershell", "")
+# Looking a program up takes history, which these are not worth.
+_COMMON_PROGRAMS = frozenset(
+    "brew bundle cargo cat cd chmod cp curl docker dotnet echo export find gh git go grep java "
+    "kubectl ls mkdir mv mvn mypy node npx pip pytest python python3 rg rm ruff sed "
+    "sh bash source ssh sudo uvx class const def from function if import let return".split()
+).union(_RUNNER_OF_PROGRAM)
 _EARLIER_CD = regex(r"\bcd +(?:\.\./)*\w")
 _REACH_OF_A_CD = 300  # In characters.
 
@@ -66,7 +72,7 @@ def _own_programs(document: Document) -> Iterator[Mention]:
             found += _PROGRAM_IN_A_SHELL.finditer(text, fence.start, fence.end)
     for word in found:
         group = word.lastindex or 0
-        if word[group] not in _RUNNER_OF_PROGRAM and word.start(group) in document.markdown.code:
+        if word[group] not in _COMMON_PROGRAMS and word.start(group) in document.markdown.code:
             name = f"script  {word[group]}"
             yield Mention(word.start(group), word[group], name, Form.PROJECT_SCRIPT)
 
@@ -154,20 +160,18 @@ def declared(path: str, content: bytes, names: Collection[str]) -> set[str]:
 
 def _absent_names(snapshot: Snapshot, names: set[str]) -> Absence:
     """Returns those of the commands that no manifest can define, and why that may be wrong."""
-    absent, gap = set(names), ""
+    absent = set(names)
     pattern = "|".join(sorted({RUNNERS[name.partition(" ")[0]].manifests for name in names}))
-    manifests = [path for path in snapshot.files if triggers.has_name(path, pattern)]
-    for path, content in snapshot.read_many(manifests):
-        if isinstance(content, AbsentError):
-            gap = "this clone lacks the content of some manifests"
-        elif isinstance(content, bytes):
-            for runner, asked in _by_runner(path, absent):
-                tasks = _cached_tasks(snapshot, runner, path, content)
-                for name in asked:
-                    task = name.rpartition(" ")[2]
-                    is_possible = any(fnmatchcase(task, pattern) for pattern in tasks.possible)
-                    if is_possible or _is_defined(name, path, tasks):
-                        absent.remove(name)
+    paths = [path for path in snapshot.files if triggers.has_name(path, pattern)]
+    manifests, gap = read_files(snapshot, paths)
+    for path, content in manifests.items():
+        for runner, asked in _by_runner(path, absent):
+            tasks = _cached_tasks(snapshot, runner, path, content)
+            for name in asked:
+                task = name.rpartition(" ")[2]
+                is_possible = any(fnmatchcase(task, pattern) for pattern in tasks.possible)
+                if is_possible or _is_defined(name, path, tasks):
+                    absent.remove(name)
     return Absence(absent, gap)
 
 
@@ -211,5 +215,5 @@ COMMANDS = ReferenceKind(
     mentions_in,
     triggers_of,
     find_candidates,
-    partial(describe_removed_names, _RULE),
+    partial(describe_names, _RULE),
 )

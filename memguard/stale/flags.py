@@ -10,14 +10,13 @@ from typing import NamedTuple
 from memguard.stale.source import extension_of
 from memguard.text import regex
 
-Reader = Callable[[str], Iterator[str]]
+Reader = str | Callable[[str], Iterator[str]]  # A string is a pattern whose group is the name.
 
 _NAME = r"[a-z][a-z0-9-]*"
 _DASHED_NAME = regex(rf"--({_NAME})")
 _COMMENT_LINE = regex(r"(?m)^[ \t]*(?://|/\*|\* |# |-- |;|<!--).*")
 _START_OF_A_WORD = regex(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
-# In each of these, the only group is the name.
 _WRITTEN_WITH_DASHES = (
     # argparse, click, commander and their like: add_argument("-n", "--dry-run")
     r"(?i:add_argument|option|argument|\bflag|\barg)\w{0,20}\(\s*"
@@ -86,7 +85,7 @@ class _Parsers(NamedTuple):
 def flags_declared_in(path: str, content: bytes) -> set[str]:
     """Returns the flags that a file gives to a parser, or compares an argument with."""
     parsers = _PARSERS_BY_EXTENSION.get(extension_of(path), _Parsers())
-    return _read(content, (_written_with_dashes, _shell, *parsers.readers))
+    return _read(content, (*_WRITTEN_WITH_DASHES, _shell, *parsers.readers))
 
 
 def flags_used_in(path: str, content: bytes) -> set[bytes]:
@@ -109,12 +108,8 @@ def flags_used_in(path: str, content: bytes) -> set[bytes]:
 
 def _read(content: bytes, readers: tuple[Reader, ...]) -> set[str]:
     code = _COMMENT_LINE.sub("", content.decode("utf-8-sig", errors="replace"))
-    return {f"--{name}" for reader in readers for name in reader(code)}
-
-
-def _written_with_dashes(code: str) -> Iterator[str]:
-    for pattern in _WRITTEN_WITH_DASHES:
-        yield from re.findall(pattern, code)
+    found = (re.findall(one, code) if isinstance(one, str) else one(code) for one in readers)
+    return {f"--{name}" for names in found for name in names}
 
 
 def _shell(code: str) -> Iterator[str]:
@@ -138,11 +133,6 @@ def _ruby_thor(code: str) -> Iterator[str]:
             yield f"no-{_with_hyphens(option)}"
 
 
-def _go_calls(code: str) -> Iterator[str]:
-    for pattern in _GO_CALLS:
-        yield from re.findall(pattern, code)
-
-
 def _go_struct_tags(code: str) -> Iterator[str]:
     """Yields Kong's flags, which are named after their fields unless the tag has a name."""
     for field, tag in _GO_TAGGED_FIELD.findall(code):
@@ -155,8 +145,6 @@ def _go_struct_tags(code: str) -> Iterator[str]:
 
 
 def _rust_clap(code: str) -> Iterator[str]:
-    yield from re.findall(_RUST_NAMED, code)
-    yield from re.findall(_RUST_MACRO, code)
     for attributes, field in _RUST_FIELD.findall(code):
         settings = ",".join(_RUST_SETTINGS.findall(attributes))
         if field and _RUST_BARE_LONG.search(settings):
@@ -166,8 +154,6 @@ def _rust_clap(code: str) -> Iterator[str]:
 def _java(code: str) -> Iterator[str]:
     for names in _JAVA_ANNOTATION.findall(code):
         yield from _DASHED_NAME.findall(names)
-    for pattern in _JAVA_COMMONS_CLI:
-        yield from re.findall(pattern, code)
 
 
 def _with_hyphens(identifier: str) -> str:
@@ -176,10 +162,12 @@ def _with_hyphens(identifier: str) -> str:
 
 
 _RUBY = _Parsers((_ruby_option_parser, _ruby_thor), (b"option", b"[no-]"))
-_JAVA = _Parsers((_java,), (b"Option(", b"ongOpt("))
+_JAVA = _Parsers((_java, *_JAVA_COMMONS_CLI), (b"Option(", b"ongOpt("))
 _PARSERS_BY_EXTENSION = {
     **dict.fromkeys(("rb", ""), _RUBY),  # A Ruby program in bin/ has no extension.
     **dict.fromkeys(("java", "kt", "groovy", "scala"), _JAVA),
-    "go": _Parsers((_go_calls, _go_struct_tags), (b'help:"', b'short:"', b'kong:"')),
-    "rs": _Parsers((_rust_clap,), (b"#[arg(", b"#[clap(", b"#[structopt(")),
+    "go": _Parsers((*_GO_CALLS, _go_struct_tags), (b'help:"', b'short:"', b'kong:"')),
+    "rs": _Parsers(
+        (_RUST_NAMED, _RUST_MACRO, _rust_clap), (b"#[arg(", b"#[clap(", b"#[structopt(")
+    ),
 }

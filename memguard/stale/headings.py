@@ -8,29 +8,30 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from functools import partial
 from urllib.parse import unquote
 
 from memguard.display.quoting import quoted
-from memguard.errors import AbsentError, UnreadableError
+from memguard.errors import UnreadableError
 from memguard.git.blobs import blob_contents
-from memguard.git.history import FileChange
 from memguard.markdown.document import Document
 from memguard.markdown.links import meanings
 from memguard.markdown.spans import plain_words
 from memguard.memory.document_links import package_of
 from memguard.memory.repository import Repository
-from memguard.model import Finding
 from memguard.places import is_markdown
 from memguard.stale import triggers
 from memguard.stale.declared_names import Language, find_removed_names
 from memguard.stale.model import Candidate, Form, Mention, Mentions, ReferenceKind, Search
 from memguard.stale.paths.lookup import find_present
 from memguard.stale.paths.syntax import queries_of
-from memguard.stale.pipeline import StaleFindings, first_in_each_document
+from memguard.stale.pipeline import describe_names
+from memguard.stale.source import read_files
 from memguard.stale.vocabulary import Absence
 from memguard.text import regex
 
 _RULE = "stale-path"
+_MOST_DOCUMENTS_READ = 50
 _REACH = 160  # So many characters before a file's name may hold the title.
 _FILE = regex(r"(?<![\w./:%-])[\w./%-]+\.md[cx]?\b|(?<=\[\[)[\w-]+(?=#)")
 _TITLE = r"""
@@ -45,19 +46,25 @@ _AFTER_THE_FILE = (
     regex(r"\#(?P<title>[^\[\]|\n()]+)(?:\|[^\[\]\n]*)?\]\]"),
     # `a.md`, section "Slow ovens"
     regex(
-        rf"""(?x) [`*\])]*+ (?:'s|,)? \ ? \(?
+        rf"""(?x) [`*\])]*+ (?:'s|[,:]|\ ?[—–的の])? \ ? \(?
         (?:(?:§|→|->|>|›|under|{_SECTION})\ ?){{0,2}} (?:the\ )? {_TITLE}"""
+    ),
+    # `a.md` (Slow ovens section)
+    regex(
+        r"[`*\])]*+(?:'s|,| [—–-])? \(?(?:the )?(?P<title>[A-Z][\w-]+(?: [\w&-]+){0,3}?) section\b"
     ),
     # `a.md` § Slow ovens
     regex(
-        r"""(?x) [`*\])]*+ ,? \ ? \(? §\ ?
+        r"""(?x) [`*\])]*+ ,? \ ? \(? §\ ? \*?
         (?P<title>[^\W\d][\w -]{2,80}?) (?= \ (?:for|and|to|before)\b | \ ?[^\w -] | $ )"""
     ),
 )
-# the "Slow ovens" section of `a.md`
-_BEFORE_THE_FILE = regex(
-    rf"""(?x) {_TITLE} (?:\ {_SECTION})? \ (?:of|in|from)\ (?:the\ )?(?:root\ )?
-    (?:\[[^\]\n]*\]\()? [`*@]* \Z"""
+_OF_THE_FILE = r"\ (?:of|in|from)\ (?:the\ )?(?:root\ )? (?:\[[^\]\n]*\]\()? [`*@]* \Z"
+_BEFORE_THE_FILE = (
+    # the "Slow ovens" section of `a.md`
+    regex(rf"(?x) {_TITLE} (?:\ {_SECTION})? {_OF_THE_FILE}"),
+    # the Slow ovens section of `a.md`
+    regex(rf"(?x) \b[Tt]he\ (?P<title>[A-Z][\w-]+(?:\ [\w&-]+){{0,3}})\ section {_OF_THE_FILE}"),
 )
 _OWN_ANCHOR = regex(r"""(?:\b(?:id|name)=["']|\{#)([\w-]+)""")
 _BOLD_LABEL = regex(r"(?m)^[ \t>*+\d.-]{0,12}\*\*([^*\n]+)\*\*")
@@ -69,7 +76,8 @@ def mentions_in(document: Document) -> Iterator[Mention]:
     for file in _FILE.finditer(text):
         found = [pattern.match(text, file.end()) for pattern in _AFTER_THE_FILE]
         start = max(file.start() - _REACH, text.rfind("\n", 0, file.start()))
-        titles = list(filter(None, [*found, _BEFORE_THE_FILE.search(text, start, file.start())]))
+        found += (pattern.search(text, start, file.start()) for pattern in _BEFORE_THE_FILE)
+        titles = list(filter(None, found))
         is_a_link = text.endswith(("](", "[["), 0, file.start())
         if not titles or (is_a_link and file.start() in document.markdown.code):
             continue
@@ -89,12 +97,9 @@ def triggers_of(mention: Mention) -> Iterator[str]:
 
 def find_candidates(repo: Repository, mentions: Mentions) -> Search:
     def absent(names: set[str]) -> Absence:
-        gap = ""
-        for path, content in repo.snapshot.read_many(targets):
-            if isinstance(content, AbsentError):
-                gap = "this clone lacks the content of some documents"
-            names = names - _declared(path, content, names) if isinstance(content, bytes) else names
-        return Absence(names, gap)
+        texts, gap = read_files(repo.snapshot, targets)
+        names = {name for name in names if gap or name.rpartition(" ")[0] in texts}
+        return Absence(names.difference(*(_declared(*file, names) for file in texts.items())), gap)
 
     targets = set()
     resolved: Mentions = {}
@@ -149,40 +154,27 @@ def _key(title: str) -> str:
     return "".join(filter(str.isalnum, _LINK_TARGET.sub("", title).lower()))
 
 
-def describe(repo: Repository, stale: list[Candidate]) -> Iterator[Finding]:
-    """Yields one finding for each document and heading."""
-    findings = StaleFindings(_RULE, repo, stale)
-    for candidate in first_in_each_document(_RULE, repo, stale):
-        happened = f"is no heading of {quoted(candidate.path)} since {candidate.commit.label}"
-        if successor := _successor(repo, candidate):
-            happened += f", and may live on {successor}"
-        yield findings.make(candidate, quoted(candidate.mention.text), happened)
-
-
-def _successor(repo: Repository, candidate: Candidate) -> str:
-    """Says which new heading has the section's text, or to which document the heading moved."""
+def _what_happened(repo: Repository, candidate: Candidate) -> str:
+    """Also says which new heading has the section's text, or to which document it moved."""
+    happened = f"is no heading of {quoted(candidate.path)} since {candidate.commit.label}"
     removal, key = candidate.removals[0], candidate.subject.rpartition(" ")[2].lstrip("#")
     changes = repo.history.changes_in([removal.commit])[removal.commit]
-    for change in sorted(changes, key=lambda change: change.path != removal.path):
-        old, new = _sections_around(repo, change)
+    changed = [change.path for change in changes if is_markdown(change.path)]
+    texts, _ = read_files(repo.snapshot, {removal.path, *changed[:_MOST_DOCUMENTS_READ]})
+    assert repo.snapshot.git is not None
+    earlier = b"".join(blob_contents(repo.snapshot.git, removal.old[:1]).values())
+    with suppress(UnreadableError):
+        old = _sections(Document(removal.path, earlier))
         openings = {opening for title, opening in old.items() if key in _key(title)}
-        for title in (title for title in new if title not in old):
-            if change.path != removal.path and key in _key(title):
-                return f"in {quoted(change.path)}"
-            if change.path == removal.path and (new[title] in openings or key in _key(title)):
-                return f"as {quoted(title)}"
-    return ""
+        for path in sorted(texts, key=lambda path: (path != removal.path, path)):
+            for title, opening in _sections(Document(path, texts[path])).items():
+                is_renamed = title not in old and (opening in openings or key in _key(title))
+                if path == removal.path and is_renamed:
+                    return f"{happened}, and may live on as {quoted(title)}"
+                if path != removal.path and key in _key(title):
+                    return f"{happened}, and may live on in {quoted(path)}"
+    return happened
 
 
-def _sections_around(repo: Repository, change: FileChange) -> tuple[dict[str, str], dict[str, str]]:
-    """Returns the sections that a document had before a change, and those that it has today."""
-    snapshot = repo.snapshot
-    if snapshot.git and is_markdown(change.path) and change.path in snapshot.files:
-        with suppress(UnreadableError):
-            old = b"".join(blob_contents(snapshot.git, change.old[:1]).values())
-            new = snapshot.read(change.path) or b""
-            return _sections(Document(change.path, old)), _sections(Document(change.path, new))
-    return {}, {}
-
-
+describe = partial(describe_names, _RULE, what_happened=_what_happened)
 HEADINGS = ReferenceKind("headings", _RULE, mentions_in, triggers_of, find_candidates, describe)

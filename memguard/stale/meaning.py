@@ -7,17 +7,14 @@ A sentence survives a move if it only uses the path to refer to the file as it i
 import posixpath
 import re
 from collections.abc import Callable
-from functools import lru_cache
 
 from memguard.git.snapshot import folders_above
-from memguard.markdown.outline import Kind, Outline, ends_with_colon
+from memguard.markdown.outline import Kind, ends_with_colon
 from memguard.memory.retired import is_retired_label
 from memguard.stale.context import MentionContext
 from memguard.stale.cues import Cue, Words
 from memguard.stale.wording import tells_of_work_done
 from memguard.text import regex
-
-_outline = lru_cache(maxsize=16)(Outline)
 
 _LONGEST_LABEL = 400  # characters
 _NAME = regex(r"[\w.@/\\-]*[\w/]", re.ASCII)
@@ -110,7 +107,7 @@ def _is_present(context: MentionContext, parts: list[Words]) -> bool:
 def labels_above(context: MentionContext) -> list[str]:
     """Returns the headings, lead-ins, table header and parent items of a mention, nearest last."""
     document = context.document
-    outline = _outline(document)
+    outline = document.outline
     number = document.position(context.mention.start)[0] - 1
     block = outline.owners[number]
     labels = []

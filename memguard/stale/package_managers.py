@@ -3,16 +3,16 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from memguard.display.quoting import quoted
 from memguard.git.path_index import PathIndex, PathQuery
 from memguard.markdown.document import Document
 from memguard.memory.repository import Repository
-from memguard.model import Finding
 from memguard.stale import triggers
 from memguard.stale.context import MentionContext
 from memguard.stale.model import Candidate, Form, Mention, Mentions, ReferenceKind, Search
-from memguard.stale.pipeline import StaleFindings, first_in_each_document
+from memguard.stale.pipeline import describe_names
 from memguard.stale.source import is_our_folder
 from memguard.text import regex
 
@@ -82,14 +82,9 @@ def find_candidates(repo: Repository, mentions: Mentions) -> Search:
     return Search(candidates, [])
 
 
-def describe(repo: Repository, stale: list[Candidate]) -> Iterator[Finding]:
-    """Yields one finding for each document and manager."""
-    findings = StaleFindings(_RULE, repo, stale)
-    for candidate in first_in_each_document(_RULE, repo, stale):
-        heir = _heir(repo, candidate.subject, candidate.path)
-        lock, commit = quoted(candidate.path), candidate.commit.label
-        happened = f"is outdated: {lock} was deleted in {commit}, and {quoted(heir)} is used now"
-        yield findings.make(candidate, quoted(candidate.mention.text), happened)
+def _what_happened(repo: Repository, candidate: Candidate) -> str:
+    lock, heir = quoted(candidate.path), quoted(_heir(repo, candidate.subject, candidate.path))
+    return f"is outdated: {lock} was deleted in {candidate.commit.label}, and {heir} is used now"
 
 
 def _locks(index: PathIndex, manager: str) -> list[str]:
@@ -106,6 +101,7 @@ def _heir(repo: Repository, manager: str, lock: str) -> str:
     return ""
 
 
+describe = partial(describe_names, _RULE, what_happened=_what_happened)
 PACKAGE_MANAGERS = ReferenceKind(
     "package managers", _RULE, mentions_in, triggers_of, find_candidates, describe
 )

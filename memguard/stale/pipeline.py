@@ -1,7 +1,7 @@
 """From a document to its stale references: mentions, candidates, the classifier, findings."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from datetime import datetime, timedelta
 
 from memguard.display.quoting import memguard_command, printable, quoted
@@ -127,14 +127,20 @@ class StaleFindings:
         )
 
 
-def describe_removed_names(
-    rule: str, repo: Repository, stale: list[Candidate]
+def _removal_of(repo: Repository, candidate: Candidate) -> str:
+    return f"was removed from {quoted(candidate.path)} in {candidate.commit.label}"
+
+
+def describe_names(
+    rule: str,
+    repo: Repository,
+    stale: list[Candidate],
+    what_happened: Callable[[Repository, Candidate], str] = _removal_of,
 ) -> Iterator[Finding]:
     """Yields one finding for each document and name."""
     findings = StaleFindings(rule, repo, stale)
-    for candidate in first_in_each_document(rule, repo, stale):
-        happened = f"was removed from {quoted(candidate.path)} in {candidate.commit.label}"
-        yield findings.make(candidate, quoted(candidate.mention.text), happened)
+    for one in first_in_each_document(rule, repo, stale):
+        yield findings.make(one, quoted(one.mention.text), what_happened(repo, one))
 
 
 def first_in_each_document(

@@ -2,12 +2,17 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
+from memguard import limits
+from memguard.errors import AbsentError
+from memguard.git.snapshot import Snapshot
 from memguard.places import RECORDS
 from memguard.text import regex
+
+LACKS_SOURCE = "this clone lacks the content of some source files"
 
 _CODE_EXTENSIONS = frozenset(
     "astro bash bat c cc cjs clj cpp cs cshtml cxx dart el erl ex exs f90 fish fs gd go groovy h "
@@ -43,7 +48,7 @@ _STRING = r"""
 # A string that is a statement. One that a bracket or a comma follows is a value.
 _DOCSTRING = r"""(?:^|(?<=\ \ )|(?<=\t)) "{3}(?>(?s:.*?)"{3}) (?!\s*[),.\]}%+])"""
 _SLASHES = r"""(?<![^\s{(;,]) (?: //.* | /\*(?s:.*?)(?:\*/|\Z) )"""
-_HASH = r"(?<!\S)\#.*"
+_HASH = r"(?<!\S)\#(?!\{).*"  # In a Ruby text, `#{name}` is code.
 _DASHES = r"(?<!\S)--.*"
 # For each family of languages: the characters that may open a comment, and what a comment is.
 _COMMENTS = {
@@ -81,6 +86,18 @@ def keeps_names_alive(path: str) -> bool:
     return extension_of(name) not in _PROSE_AND_DATA_EXTENSIONS or name == "CMakeLists.txt"
 
 
+def read_files(snapshot: Snapshot, paths: Iterable[str]) -> tuple[dict[str, bytes], str]:
+    """Returns the content of those of the paths that are text files, and why there may be more."""
+    texts, gap = {}, ""
+    files = [path for path in paths if path in snapshot.files]
+    for path, content in snapshot.read_many(files, limits.SOURCE_BYTES):
+        if isinstance(content, AbsentError):
+            gap = LACKS_SOURCE
+        elif isinstance(content, bytes) and not is_binary(content):
+            texts[path] = content
+    return texts, gap
+
+
 def is_binary(content: bytes) -> bool:
     return b"\0" in content[:8000]  # As git tells.
 
@@ -110,7 +127,7 @@ def without_comments(path: str, content: bytes) -> bytes:
 
 @cache
 def _code_up_to_a_comment(openers: str, comment: str) -> re.Pattern[bytes]:
-    template = r"| `(?:[^`\\]|\\.)*+`" if openers == "/" else ""
+    template = r"| `(?:[^`\\]|\\(?s:.))*+`?" if openers == "/" else ""
     code = rf"""[^"'`{openers}]++ | (?!{comment}) (?: {_STRING} {template} | . )"""
     return re.compile(rf"(?mx) ((?:{code})*+) (?:{comment}|\Z)".encode())
 

@@ -15,7 +15,7 @@ from memguard.stale import triggers
 from memguard.stale.declared_names import Language, find_removed_names
 from memguard.stale.flags import flags_declared_in, flags_used_in
 from memguard.stale.model import Form, Mention, Mentions, ReferenceKind, Search
-from memguard.stale.pipeline import describe_removed_names
+from memguard.stale.pipeline import describe_names
 from memguard.stale.source import extension_of, is_code, lines_with, without_comments, words_of
 from memguard.stale.vocabulary import absent_from_source, found_in_code
 from memguard.text import regex
@@ -265,5 +265,5 @@ SYMBOLS = ReferenceKind(
     mentions_in,
     triggers_of,
     find_candidates,
-    partial(describe_removed_names, _RULE),
+    partial(describe_names, _RULE),
 )

@@ -10,15 +10,13 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from memguard import limits
-from memguard.errors import AbsentError
 from memguard.git.change import Change
 from memguard.git.runner import GitError
-from memguard.git.snapshot import Snapshot, folders_of
+from memguard.git.snapshot import folders_of
 from memguard.stale.source import (
-    is_binary,
     is_code,
     keeps_names_alive,
+    read_files,
     without_comments,
     words_of,
 )
@@ -166,8 +164,11 @@ class ChangeSet:
         if len(paths) > _MOST_FILES_COMPARED:
             return None
         try:
-            old, new = _texts(change.base, paths), _texts(change.snapshot, paths)
-        except (AbsentError, GitError):
+            old, old_gap = read_files(change.base, paths - change.base.symlinks)
+            new, new_gap = read_files(change.snapshot, paths - change.snapshot.symlinks)
+        except GitError:
+            return None
+        if old_gap or new_gap:
             return None
         return [_Edit(path, old.get(path, b""), new.get(path, b"")) for path in paths]
 
@@ -194,18 +195,6 @@ class ChangeSet:
         lines = _removed_lines([*edits, *(_Edit(path, new, old) for path, old, new in edits)])
         macros = b" ".join(line for line in lines.split(b"\n") if b"define" in line)
         return {*re.findall(rb"\b(\w++)[ \t]*+[:=]", lines), *words_of(macros)}
-
-
-def _texts(snapshot: Snapshot, paths: set[str]) -> dict[str, bytes]:
-    """Returns the content of those of the paths that are text files. Raises AbsentError."""
-    texts = {}
-    files = {path for path in paths if path in snapshot.files} - snapshot.symlinks
-    for path, content in snapshot.read_many(files, limits.SOURCE_BYTES):
-        if isinstance(content, AbsentError):
-            raise content
-        if isinstance(content, bytes) and not is_binary(content):
-            texts[path] = content
-    return texts
 
 
 def _removed_lines(edits: list[_Edit]) -> bytes:

@@ -19,13 +19,19 @@ from memguard.git.blobs import Content
 from memguard.git.cache import digest
 from memguard.git.snapshot import Snapshot
 from memguard.stale.flags import flags_used_in
-from memguard.stale.source import is_binary, is_code, keeps_names_alive, without_comments, words_of
+from memguard.stale.source import (
+    LACKS_SOURCE,
+    is_binary,
+    is_code,
+    keeps_names_alive,
+    without_comments,
+    words_of,
+)
 
 # On average. Small batches are quick to read again, but each has to be looked up.
 _FILES_IN_A_BATCH = 4
 _FILES_IN_A_BATCH_OF_A_LARGE_TREE = 48
 _LARGE_TREE = 10_000
-LACKS_SOURCE = "this clone lacks the content of some source files"
 _ONLY_IN_COMMENTS = b"#"  # A vocabulary has such a word twice: as it is, and with this before it.
 
 # Given a path, its content and some texts, this gives what the file says about each.

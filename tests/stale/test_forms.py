@@ -73,6 +73,8 @@ def row(form, text, reference, before, after=None):
         row("heading", "See “Slow ovens” in `guide.md`.", "Slow ovens", GUIDE, NO_SECTION),
         row("heading", "See `guide.md` → **Slow ovens**.", "Slow ovens", GUIDE, NO_SECTION),
         row("heading", "See guide.md § Slow ovens for more.", "Slow ovens", GUIDE, NO_SECTION),
+        row("heading", "See the Slow ovens section of guide.md.", "Slow ovens", GUIDE, NO_SECTION),
+        row("heading", "See `guide.md` (Slow ovens section).", "Slow ovens", GUIDE, NO_SECTION),
         row("heading", "See [[guide#Slow ovens]].", "Slow ovens", GUIDE, NO_SECTION),
         row("nox", "Run `nox -R -s a lint-3.12`.", "nox -R -s a lint-3.12", {"noxfile.py": NOX}),
         row("tox", "Run `tox run -e a,lint`.", "tox run -e a,lint", {"tox.ini": "[testenv:lint]"}),

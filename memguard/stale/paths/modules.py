@@ -12,7 +12,7 @@ from memguard.memory.repository import Repository
 from memguard.places import is_markdown
 from memguard.stale import triggers
 from memguard.stale.model import Form, Mention
-from memguard.stale.source import is_code, is_our_folder, without_comments
+from memguard.stale.source import is_code, is_our_folder, read_files, without_comments
 from memguard.text import regex
 
 _MODULE = regex(
@@ -27,6 +27,7 @@ _NAME = regex(r"(?!import )\b[\w-]+")
 _IMPORTING = regex(r"(?:\b(?:from|import)| -m) \Z")
 _MAIN_FILE = regex(r"/(?:__init__\.pyi?|mod\.rs)$")
 _JVM_ROOT = regex(r"(?:^|/)(?:java|kotlin|scala|src)/$")
+_DEFINITION = r"(?m)\b(?:as|def|class|fn|import) §\b|\bmod § *\{|^§ *=|::§;"
 _DECLARED_ROOT = regex(r"""(?m)^(?:module\s+|name *= *)"?([\w./-]+)""")
 
 
@@ -136,20 +137,11 @@ class Modules:
 
     def _defines(self, module: Mention, name: str) -> bool:
         """Whether a module now has the name itself: inline, as an alias, or as a function."""
-        repo = self._repo
-        homes = self._find(repo.present_paths, module)
+        homes = self._find(self._repo.present_paths, module)
         mains = ("", "/__init__.py", "/mod.rs", "/lib.rs", "/main.rs")
-        files = [
-            home + main for home in homes for main in mains if home + main in repo.snapshot.files
-        ]
-        pattern = (
-            rf"(?m)\b(?:as|def|class|fn|import) {name}\b|\bmod {name} *\{{|^{name} *=|::{name};"
-        )
-        return any(
-            isinstance(content, bytes)
-            and re.search(pattern.encode(), without_comments(path, content))
-            for path, content in repo.snapshot.read_many(files)
-        )
+        texts, _ = read_files(self._repo.snapshot, [home + end for home in homes for end in mains])
+        pattern = _DEFINITION.replace("§", name).encode()
+        return any(re.search(pattern, without_comments(*file)) for file in texts.items())
 
 
 def respelt(document: Document, mention: Mention, old: str, new: str) -> str:
@@ -202,11 +194,8 @@ def _root(path: str, tail: str) -> str:
 def _declared_roots(repo: Repository, manifest: str) -> dict[str, str]:
     """Returns the folder of each Go module or Rust crate, by the name that imports it."""
     paths = [path for path in repo.snapshot.files if f"/{path}".endswith(f"/{manifest}")]
-    roots = {}
-    for path, content in repo.snapshot.read_many(paths):
-        text = content.decode("utf-8-sig", errors="replace") if isinstance(content, bytes) else ""
-        for name in _DECLARED_ROOT.findall(text):
-            roots[name if manifest == "go.mod" else name.replace("-", "_")] = posixpath.dirname(
-                path
-            )
-    return roots
+    return {
+        name if manifest == "go.mod" else name.replace("-", "_"): posixpath.dirname(path)
+        for path, content in read_files(repo.snapshot, paths)[0].items()
+        for name in _DECLARED_ROOT.findall(content.decode("utf-8-sig", errors="replace"))
+    }

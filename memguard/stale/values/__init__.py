@@ -8,9 +8,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from memguard import limits
 from memguard.display.quoting import quoted
-from memguard.errors import AbsentError
 from memguard.git.blobs import blob_contents
 from memguard.git.snapshot import Snapshot
 from memguard.markdown.document import Document
@@ -20,7 +18,7 @@ from memguard.stale import triggers
 from memguard.stale.declared_names import Language, find_removed_names
 from memguard.stale.model import Candidate, Mention, Mentions, ReferenceKind, Search, names_in
 from memguard.stale.pipeline import StaleFindings, first_in_each_document
-from memguard.stale.source import is_code
+from memguard.stale.source import is_code, read_files
 from memguard.stale.values.constants import (
     COMPUTED,
     LONGEST_LINE,
@@ -36,7 +34,7 @@ from memguard.stale.values.versions import (
     version_claims,
     versions_in,
 )
-from memguard.stale.vocabulary import LACKS_SOURCE, Absence, read_code_with
+from memguard.stale.vocabulary import Absence, read_code_with
 from memguard.text import regex
 
 _RULE = "stale-value"
@@ -148,18 +146,15 @@ def _present_definitions(
     """Returns the definitions of each key, and why there may be more."""
     packages = set(filter(_is_package, keys))
     found, gap = read_code_with(snapshot, keys - packages, "values", _values_in)
-    manifests = filter(reader_of, snapshot.files) if packages else ()
-    for path, content in snapshot.read_many(manifests, limits.SOURCE_BYTES):
-        if isinstance(content, AbsentError):
-            gap = LACKS_SOURCE
-        elif isinstance(content, bytes):
-            for key, values in _values_in(path, content, packages).items():
-                found.setdefault(key, {})[path] = values
+    manifests, lacking = read_files(snapshot, filter(reader_of, snapshot.files) if packages else ())
+    for path, content in manifests.items():
+        for key, values in _values_in(path, content, packages).items():
+            found.setdefault(key, {})[path] = values
     definitions = {
         key: sorted(Definition(path, value) for path in by_path for value in by_path[path])
         for key, by_path in found.items()
     }
-    return definitions, gap
+    return definitions, gap or lacking
 
 
 def _is_contradicted(claim: str, present: dict[str, list[Definition]]) -> bool:

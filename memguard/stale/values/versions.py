@@ -7,7 +7,7 @@ from functools import partial
 
 from memguard.stale.cues import Cue, Words
 from memguard.stale.model import Mention
-from memguard.stale.source import is_our_folder, table_at
+from memguard.stale.source import is_our_folder, parse_manifest, table_at
 from memguard.stale.values.constants import clause_around, last_word, text_before
 from memguard.text import regex
 
@@ -114,10 +114,7 @@ def versions_in(path: str, content: bytes) -> dict[str, list[str]]:
 Requirements = Iterator[tuple[str, str]]  # A package, and the range of its versions.
 
 
-def _parse_toml(text: str) -> object:
-    import tomllib
-
-    return tomllib.loads(text)
+_parse_toml = partial(parse_manifest, ".toml")
 
 
 def _read_tables(data: object, *places: str) -> Requirements:
