@@ -26,6 +26,7 @@ _MODULE = regex(
 _NAME = regex(r"(?!import )\b[\w-]+")
 _IMPORTING = regex(r"(?:\b(?:from|import)| -m) \Z")
 _MAIN_FILE = regex(r"/(?:__init__\.pyi?|mod\.rs)$")
+_EXTENSION = regex(rf"{_MAIN_FILE.pattern}|\.\w+$")
 _JVM_ROOT = regex(r"(?:^|/)(?:java|kotlin|scala|src)/$")
 _DEFINITION = r"(?m)\b(?:as|def|class|fn|import) §\b|\bmod § *\{|^§ *=|::§;"
 _DECLARED_ROOT = regex(r"""(?m)^(?:module\s+|name *= *)"?([\w./-]+)""")
@@ -85,6 +86,33 @@ class Modules:
                 return Module(start, gone[0], is_unsure)
         return None
 
+    def respelt(self, document: Document, mention: Mention, old: str, new: str) -> str:
+        """Returns a module's path after a move, or "" unless it stayed in its root and language."""
+        separator, names = _separator(mention), _NAME.findall(mention.text)
+        old_names, new_names = (_EXTENSION.sub("", path).split("/") for path in (old, new))
+        # The mention and the path share their last names. What comes before must not change.
+        shared = posixpath.commonprefix([names[::-1], old_names[::-1]])[::-1]
+        root = old_names[: len(old_names) - len(shared)]
+        lead, rest = mention.text.removesuffix(separator.join(shared)), new_names[len(root) :]
+        if lead == mention.text or new_names[: len(root)] != root or not rest:
+            return ""
+        if separator != "/" and not all(map(str.isidentifier, rest)):
+            return ""
+        # Code that imports a module goes on to use its last name.
+        others = document.text[mention.end :]
+        if rest[-1] != names[-1] and re.search(rf"(?<![\w.:/]){names[-1]}(?:\.|::)\w", others):
+            return ""
+        # With another first name, it may be in another root of the source.
+        if (
+            separator == "."
+            and rest[0] != names[0]
+            and (len(rest) != len(names) or rest[0] == "src")
+        ):
+            return ""
+        moved = mention._replace(text=lead + separator.join(rest))
+        found = self._find(self._repo.present_paths, moved)
+        return moved.text if _MAIN_FILE.sub("", new) in found else ""
+
     def _find(self, index: PathIndex, mention: Mention) -> list[str]:
         """Returns the files and folders that are this module, in any root of the source."""
         first, *rest = _NAME.findall(mention.text)
@@ -142,41 +170,6 @@ class Modules:
         texts, _ = read_files(self._repo.snapshot, [home + end for home in homes for end in mains])
         pattern = _DEFINITION.replace("§", name).encode()
         return any(re.search(pattern, without_comments(*file)) for file in texts.items())
-
-
-def respelt(document: Document, mention: Mention, old: str, new: str) -> str:
-    """Returns the module's path after a move, or "" unless it stayed in its root and language."""
-    separator, names = _separator(mention), _NAME.findall(mention.text)
-    old_names, new_names = (
-        posixpath.splitext(_MAIN_FILE.sub("", path))[0].split("/") for path in (old, new)
-    )
-    # The mention and the path share their last names. What comes before those must not change.
-    shared = posixpath.commonprefix([names[::-1], old_names[::-1]])[::-1]
-    root = old_names[: len(old_names) - len(shared)]
-    lead = mention.text.removesuffix(separator.join(shared))
-    rest = new_names[len(root) :]
-    is_alike = posixpath.splitext(old)[1] == posixpath.splitext(new)[1]
-    is_spellable = all(
-        re.fullmatch(r"[\w-]+" if separator == "/" else r"(?!\d)\w+", n) for n in rest
-    )
-    if (
-        lead == mention.text
-        or new_names[: len(root)] != root
-        or not (rest and is_alike and is_spellable)
-    ):
-        return ""
-    # Code that imports a module goes on to use its last name.
-    is_used_below = document.position(mention.start)[0] - 1 in document.literal_lines
-    if (
-        is_used_below
-        and rest[-1] != names[-1]
-        and len(re.findall(rf"\b{names[-1]}[.:]", document.text))
-    ):
-        return ""
-    # With more names before it, or fewer, it may be in another root of the source.
-    if separator == "." and rest[0] != names[0] and len(rest) != len(names):
-        return ""
-    return lead + separator.join(rest)
 
 
 def _separator(mention: Mention) -> str:

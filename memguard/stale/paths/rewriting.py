@@ -24,7 +24,7 @@ from memguard.stale.meaning import (
 )
 from memguard.stale.model import Candidate, Form
 from memguard.stale.paths.lookup import find_present
-from memguard.stale.paths.modules import respelt
+from memguard.stale.paths.modules import Modules
 from memguard.stale.paths.successors import find_successors
 from memguard.stale.paths.syntax import paths_in, queries_of
 from memguard.stale.source import is_code, words_of
@@ -158,7 +158,7 @@ def _in_the_authors_form(repo: Repository, candidate: Candidate, new_path: str) 
     """Returns the new path with the mention's alias, shorthand and separators, or ""."""
     mention = candidate.mention
     if mention.form == Form.MODULE:
-        return respelt(candidate.document, mention, candidate.path, new_path)
+        return Modules(repo).respelt(candidate.document, mention, candidate.path, new_path)
     query = queries_of(mention.text)[0]
     if not (query.is_literal and _can_stand_in_the_text(candidate, new_path)):
         return ""
