@@ -6,10 +6,7 @@ from pathlib import Path
 
 from memguard.display.quoting import printable
 from memguard.edit.merge import NotMergedError, Sides, check_merge, merged_index, whole_conflict
-from memguard.errors import UnreadableError
 from memguard.git.runner import merge_text
-from memguard.limits import FILE_BYTES
-from memguard.markdown.document import Document
 from memguard.secrets.scan import mask_excerpt
 
 
@@ -24,21 +21,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     contents = [Path(name).read_bytes() for name in (args.base, args.ours, args.theirs)]
     try:
-        return _merge(args, _sides(args.path, contents))
+        return _merge(args, Sides.parse(args.path, contents))
     except Exception as error:
         # Any other way out would leave the file with our side alone, and with no markers.
         _say(args, f"merged as plain text: {error}")
         Path(args.ours).write_bytes(contents[1])
-        return 0 if _merge_as_text(args) else 1
-
-
-def _sides(path: str, contents: list[bytes]) -> Sides:
-    if max(map(len, contents)) > FILE_BYTES:
-        raise UnreadableError(f"it has more than {FILE_BYTES:,} bytes")
-    sides = Sides(*(Document(path, content) for content in contents))
-    if any(document.conflict_lines for document in sides):
-        raise UnreadableError("one version has conflict markers of its own")
-    return sides
+        return 0 if merge_text(args.ours, args.base, args.theirs, args.marker_size) else 1
 
 
 def _merge(args: Namespace, sides: Sides) -> int:
@@ -47,7 +35,10 @@ def _merge(args: Namespace, sides: Sides) -> int:
     except NotMergedError as refusal:
         if _git_merges_soundly(args, sides):
             return 0
-        _say_why_in_conflict(args, sides, str(refusal))
+        reason = str(refusal)
+        for document in sides:
+            reason = mask_excerpt(reason, document.text)
+        _say(args, f"left in conflict, as {reason}")
         return 1
     Path(args.ours).write_bytes(content)
     return 0
@@ -55,7 +46,7 @@ def _merge(args: Namespace, sides: Sides) -> int:
 
 def _git_merges_soundly(args: Namespace, sides: Sides) -> bool:
     """Tries git's text merge, and checks its result. If this is False, the file has markers."""
-    if not _merge_as_text(args):
+    if not merge_text(args.ours, args.base, args.theirs, args.marker_size):
         return False
     try:
         check_merge(sides, Path(args.ours).read_bytes())
@@ -63,16 +54,6 @@ def _git_merges_soundly(args: Namespace, sides: Sides) -> bool:
         Path(args.ours).write_bytes(whole_conflict(sides, args.marker_size))
         return False
     return True
-
-
-def _merge_as_text(args: Namespace) -> bool:
-    return merge_text(args.ours, args.base, args.theirs, args.marker_size)
-
-
-def _say_why_in_conflict(args: Namespace, sides: Sides, reason: str) -> None:
-    for document in sides:
-        reason = mask_excerpt(reason, document.text)
-    _say(args, f"left in conflict, as {reason}")
 
 
 def _say(args: Namespace, message: str) -> None:

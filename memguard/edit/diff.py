@@ -1,9 +1,10 @@
 """The difference between two versions of a file: as a patch to show, or as splices to make."""
 
 import difflib
+import io
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from memguard.display.quoting import without_escapes
 from memguard.edit.edits import Edit
@@ -20,7 +21,7 @@ def unified_diff(edits: Iterable[Edit]) -> str:
     """
     # Moves come last, as git would take the next file's lines for a part of a bare rename.
     ordered = sorted(edits, key=lambda edit: bool(edit.moved_from))
-    diff = "".join(map(_diff_of, ordered))
+    diff = "".join(line for edit in ordered for line in _diff_of(edit))
     return without_escapes(diff) if sys.stdout.isatty() else diff
 
 
@@ -50,38 +51,19 @@ def _name(path: str) -> str:
     return f'"{escaped.decode()}"'
 
 
-def _diff_of(edit: Edit) -> str:
-    if not edit.moved_from:
-        return _changed_lines(edit)
-    header = (
-        f"diff --git {_name('a/' + edit.moved_from)} {_name('b/' + edit.path)}\n"
-        f"rename from {_name(edit.moved_from)}\nrename to {_name(edit.path)}\n"
-    )
-    return header + _changed_lines(edit)
-
-
-def _changed_lines(edit: Edit) -> str:
+def _diff_of(edit: Edit) -> Iterator[str]:
+    old_name, new_name = _name(f"a/{edit.old_path}"), _name(f"b/{edit.path}")
+    if edit.moved_from:
+        yield f"diff --git {old_name} {new_name}\n"
+        yield f"rename from {_name(edit.moved_from)}\nrename to {_name(edit.path)}\n"
     old_text = (edit.before or b"").decode(errors="replace")
     new_text = edit.after.decode(errors="replace")
     # What is a secret on one side stays hidden on the other, however the edit has spelt it.
     old_secrets, new_secrets = secret_values(old_text), secret_values(new_text)
-    old = _lines(mask(old_text, new_secrets - old_secrets))
-    new = _lines(mask(new_text, old_secrets - new_secrets))
-
+    # Unlike `splitlines`, these end a line only at LF, as git does.
+    old = io.StringIO(mask(old_text, new_secrets - old_secrets)).readlines()
+    new = io.StringIO(mask(new_text, old_secrets - new_secrets)).readlines()
     tab = "\t" if " " in edit.path else ""  # Git ends a name that has spaces with a tab.
-    old_name = "/dev/null" if edit.before is None else _name(f"a/{edit.old_path}") + tab
-    lines = []
-    for line in difflib.unified_diff(old, new, old_name, _name(f"b/{edit.path}") + tab):
-        lines.append(line)
-        if not line.endswith("\n"):
-            lines.append("\n\\ No newline at end of file\n")
-    return "".join(lines)
-
-
-def _lines(text: str) -> list[str]:
-    """Returns the lines with their endings. Unlike `splitlines`, git ends one only at LF."""
-    *ended, last = text.split("\n")
-    lines = [line + "\n" for line in ended]
-    if last:
-        lines.append(last)
-    return lines
+    source = "/dev/null" if edit.before is None else old_name + tab
+    for line in difflib.unified_diff(old, new, source, new_name + tab):
+        yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"

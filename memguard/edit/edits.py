@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from memguard.markdown.document import Document, Splice
+from memguard.memory.repository import Repository
 
 
 class Declared(NamedTuple):
@@ -94,3 +95,18 @@ class Notice(NamedTuple):
 
     path: str
     message: str
+
+
+class Plan(NamedTuple):
+    """Edits that have passed the safety check."""
+
+    edits: list[Edit]
+    notices: list[Notice]
+    repo: Repository  # as it will be once the edits are written
+
+    def followed_by(self, later: "Plan") -> "Plan":
+        """Returns one plan that does this, and then a plan that was made from its result."""
+        edits = {edit.path: edit for edit in self.edits}
+        combine(edits, later.edits)
+        notices = list(dict.fromkeys([*self.notices, *later.notices]))
+        return Plan([edits[path] for path in sorted(edits)], notices, later.repo)

@@ -7,7 +7,7 @@ import os
 import posixpath
 import tempfile
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -46,15 +46,14 @@ def check(work: Work[Any]) -> None:
         return
     flows = [*moves.items()]
     flows += [(source, edit.path) for edit in work.edits for source in edit.sources]
-    rules = _new_rule_files(snapshot.root, work)
-    if rules:
+    now = _Rules(snapshot.git)
+    if rules := _new_rule_files(snapshot.root, work):
         with tempfile.TemporaryDirectory() as scratch:
             after = _FutureRules(snapshot.git, scratch, rules)
             staying = [*snapshot.files, *_uncovered(snapshot.git, after)]
             flows += [(path, path) for path in staying if path not in moves]
-            _compare(snapshot, _Rules(snapshot.git), after, flows)
+            _compare(snapshot, now, after, flows)
     elif flows:
-        now = _Rules(snapshot.git)
         _compare(snapshot, now, now, flows)
 
 
@@ -205,7 +204,10 @@ def _refuse_twins(snapshot: Snapshot, created: list[str]) -> None:
     if not created:
         return
     wanted = {*created, *folders_of(created)}
-    present = {*snapshot.files, *snapshot.folders, *_on_disk_beside(snapshot, wanted)}
+    present = {*snapshot.files, *snapshot.folders}
+    for folder in set(map(posixpath.dirname, wanted)):
+        if snapshot.is_local and os.path.isdir(full := os.path.join(snapshot.root, folder)):
+            present.update(posixpath.join(folder, name) for name in os.listdir(full))
     taken = {_folded(path): path for path in present}
     for path in sorted(wanted - present):
         twin = taken.setdefault(_folded(path), path)
@@ -215,13 +217,6 @@ def _refuse_twins(snapshot: Snapshot, created: list[str]) -> None:
                 f"{printable(path)} would differ from {printable(twin)} only in case, and macOS "
                 f"and Windows cannot hold both; rename {printable(twin)} with `git mv` first"
             )
-
-
-def _on_disk_beside(snapshot: Snapshot, paths: Iterable[str]) -> Iterator[str]:
-    for folder in set(map(posixpath.dirname, paths)):
-        full = os.path.join(snapshot.root, folder)
-        if snapshot.is_local and os.path.isdir(full):
-            yield from (posixpath.join(folder, name) for name in os.listdir(full))
 
 
 def _folded(path: str) -> str:

@@ -19,6 +19,7 @@ from memguard.edit.selection import Selection
 from memguard.errors import UnreadableError
 from memguard.git.blobs import blob_contents
 from memguard.git.runner import Git
+from memguard.limits import FILE_BYTES
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files
 from memguard.markdown.outline import Block, Kind
@@ -43,6 +44,16 @@ class Sides(NamedTuple):
     base: Document
     ours: Document
     theirs: Document
+
+    @classmethod
+    def parse(cls, path: str, contents: list[bytes]) -> "Sides":
+        """Takes the three versions in that order. Raises UnreadableError."""
+        if max(map(len, contents)) > FILE_BYTES:
+            raise UnreadableError(f"it has more than {FILE_BYTES:,} bytes")
+        sides = cls(*(Document(path, content) for content in contents))
+        if any(document.conflict_lines for document in sides):
+            raise UnreadableError("one version has conflict markers of its own")
+        return sides
 
 
 class _Part(NamedTuple):
@@ -89,22 +100,17 @@ def resolve(repo: Repository, selection: Selection) -> Iterator[Edit | Notice]:
             if is_open and selection.fixes("conflict-marker", path):
                 try:
                     yield _resolved(index.document, _read_sides(snapshot.git, path, stages))
-                except NotMergedError as refusal:
+                except (NotMergedError, UnreadableError) as refusal:
                     yield Notice(path, f"not merged, as {refusal}")
 
 
 def _read_sides(git: Git, path: str, stages: dict[int, str]) -> Sides:
-    blobs = blob_contents(git, stages.values())
-    try:
-        # There is no base if both branches created the index.
-        base = blobs[stages[_BASE]] if _BASE in stages else b""
-        contents = (base, blobs[stages[_OURS]], blobs[stages[_THEIRS]])
-        sides = Sides(*(Document(path, content) for content in contents))
-    except (UnreadableError, KeyError):
-        raise NotMergedError("one of the three versions cannot be read") from None
-    if any(document.conflict_lines for document in sides):
-        raise NotMergedError("one version has conflict markers of its own")
-    return sides
+    blobs = {"": b""} | blob_contents(git, stages.values())
+    # There is no base if both branches created the index.
+    ids = [stages.get(stage, "") for stage in (_BASE, _OURS, _THEIRS)]
+    if not blobs.keys() >= set(ids):
+        raise UnreadableError("one of the three versions cannot be read")
+    return Sides.parse(path, [blobs[blob] for blob in ids])
 
 
 def _resolved(document: Document, sides: Sides) -> Edit:

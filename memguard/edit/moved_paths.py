@@ -15,18 +15,14 @@ from memguard.stale.paths.rewriting import Rewrite, plan_rewrites
 from memguard.stale.pipeline import find_stale
 
 
-def follow(
-    repo: Repository, selection: Selection, paths: Collection[str] | None = None
-) -> Iterator[Edit]:
-    """Follows the sure moves. `paths` narrows the fix to these documents."""
-    return _follow(repo, selection, paths, lambda rewrite: rewrite.replacement)
+def follow(repo: Repository, selection: Selection) -> Iterator[Edit]:
+    """Follows the sure moves."""
+    return _follow(repo, selection, lambda rewrite: rewrite.replacement)
 
 
-def follow_suggested(
-    repo: Repository, selection: Selection, paths: Collection[str] | None = None
-) -> Iterator[Edit]:
+def follow_suggested(repo: Repository, selection: Selection) -> Iterator[Edit]:
     """Follows the likely moves too, unless the sentence may become false."""
-    return _follow(repo, selection, paths, lambda rewrite: rewrite.suggestion)
+    return _follow(repo, selection, lambda rewrite: rewrite.suggestion)
 
 
 def follow_chosen(repo: Repository, findings: Collection[Finding]) -> Iterator[Edit]:
@@ -39,14 +35,14 @@ def follow_chosen(repo: Repository, findings: Collection[Finding]) -> Iterator[E
         return rewrite.respelling if is_chosen else ""
 
     paths = {finding.path for finding in findings}
-    return _follow(repo, FindingsSelection(repo, findings), paths, new_text_of)
+    return _follow(repo, FindingsSelection(repo, findings), new_text_of, paths)
 
 
 def _follow(
     repo: Repository,
     selection: Selection,
-    paths: Collection[str] | None,
     new_text_of: Callable[[Rewrite], str],
+    paths: Collection[str] | None = None,
 ) -> Iterator[Edit]:
     documents = filter(selection.may_write, repo.focus_on(paths).documents)
     stale = find_stale(PATHS, repo, documents).candidates

@@ -81,12 +81,8 @@ def note_lines(store: Store, name: str, description: str, kind: str, body: list[
 
 
 def _fields(store: Store, name: str, description: str, kind: str) -> dict[str, Any]:
-    fields: dict[str, Any] = {"name": name, "description": description}
-    if kind and store.nests_type:
-        fields["metadata"] = {"type": kind}
-    elif kind:
-        fields["type"] = kind
-    return fields
+    typed = {"metadata": {"type": kind}} if store.nests_type else {"type": kind}
+    return {"name": name, "description": description, **(typed if kind else {})}
 
 
 def _body(store: Store, draft: Draft) -> str:
@@ -115,8 +111,13 @@ def _refuse_faults(store: Store, draft: Draft) -> None:
         raise MemguardError(unknown("type", draft.type, types))
     if not draft.description:
         raise MemguardError("the description is empty; state the fact in one line")
-    if reason := _reason_not_to_save(store, draft):
-        raise MemguardError(f"nothing was saved: {reason}")
+    if fault := fault_in_text(draft.description, "\n".join(draft)):
+        raise MemguardError(f"nothing was saved: {fault}")
+    parts = (draft.body.strip(), draft.why.strip(), draft.how.strip())
+    for note in store.notes.values():
+        has_same_description = note.description == draft.description
+        if has_same_description and all(part in note.document.body for part in parts):
+            raise MemguardError(f"nothing was saved: {quoted(note.path)} says this already")
 
 
 def fault_in_text(description: str, text: str) -> str:
@@ -134,17 +135,6 @@ def fault_in_text(description: str, text: str) -> str:
     for line in text.split("\n"):
         if hidden := hidden_in(line):
             return hidden[1]
-    return ""
-
-
-def _reason_not_to_save(store: Store, draft: Draft) -> str:
-    if fault := fault_in_text(draft.description, "\n".join(draft)):
-        return fault
-    parts = (draft.body.strip(), draft.why.strip(), draft.how.strip())
-    for note in store.notes.values():
-        has_same_description = note.description == draft.description
-        if has_same_description and all(part in note.document.body for part in parts):
-            return f"{quoted(note.path)} says this already"
     return ""
 
 
@@ -195,7 +185,10 @@ def _name_words(description: str) -> list[str]:
 def _name(store: Store, path: str, kind: str, description: str) -> str:
     """Returns a note's `name`: a slug, unless its neighbours have titles or their file names."""
     stem = posixpath.basename(path)[:-3]
-    habits = Counter(map(_naming_habit, store.notes.values()))
+    habits = Counter(
+        "title" if " " in note.name else "stem" if note.name == note.stem else "slug"
+        for note in store.notes.values()
+    )
     habit = max(("stem", "slug", "title"), key=habits.__getitem__)
     if habit == "stem":
         return stem
@@ -204,9 +197,3 @@ def _name(store: Store, path: str, kind: str, description: str) -> str:
     title = slug(stem).removeprefix(f"{slug(kind)}-").replace("-", " ")
     spelt = description[: len(title)]
     return spelt if spelt.casefold() == title else title.capitalize()
-
-
-def _naming_habit(note: Note) -> str:
-    if " " in note.name:
-        return "title"
-    return "stem" if note.name == note.stem else "slug"

@@ -1,11 +1,10 @@
 """Runs fixes one after another on a snapshot in memory, and adds up their edits."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
 
 from memguard.display import terminal
 from memguard.edit import fields, moved_links, tidy
-from memguard.edit.edits import Edit, Notice, combine
+from memguard.edit.edits import Edit, Notice, Plan, combine
 from memguard.edit.index import add, order, prune, summaries
 from memguard.edit.safety import check_edits
 from memguard.edit.selection import Selection
@@ -27,19 +26,6 @@ REBUILD: tuple[Fix, ...] = (order.rebuild,)
 MOST_ROUNDS = 40
 
 
-class Plan(NamedTuple):
-    edits: list[Edit]
-    notices: list[Notice]
-    repo: Repository  # as it will be once the edits are written
-
-    def followed_by(self, later: "Plan") -> "Plan":
-        """Returns one plan that does this, and then a plan that was made from its result."""
-        edits = {edit.path: edit for edit in self.edits}
-        combine(edits, later.edits)
-        notices = list(dict.fromkeys([*self.notices, *later.notices]))
-        return Plan([edits[path] for path in sorted(edits)], notices, later.repo)
-
-
 @terminal.step("working out the fixes")
 def plan(repo: Repository, steps: Sequence[Fix], selection: Selection) -> Plan:
     """Runs the steps until nothing changes, as one can make work for an earlier one."""
@@ -59,7 +45,7 @@ def plan(repo: Repository, steps: Sequence[Fix], selection: Selection) -> Plan:
 def plan_once(repo: Repository, steps: Sequence[Fix], selection: Selection) -> Plan:
     """Returns only the edits of the first step that has any."""
     for step in steps:
-        accepted, notices, after = check_edits(repo, step(repo, selection))
-        if accepted:
-            return Plan(accepted, notices, after)
+        checked = check_edits(repo, step(repo, selection))
+        if checked.edits:
+            return checked
     return Plan([], [], repo)

@@ -69,7 +69,9 @@ class _Retirement:
         for note in self._new_paths:
             yield from self._archive(documents[note])
         for path, document in documents.items():
-            if path not in self._new_paths and not self._is_an_alias(path):
+            real_path = self._repo.snapshot.resolve(path)
+            is_an_alias = real_path != path and real_path in documents  # That one has its own turn.
+            if not (path in self._new_paths or is_an_alias):
                 yield from self._repoint(document)
         yield from self._links_from_outside()
 
@@ -77,11 +79,6 @@ class _Retirement:
         store = self._repo.store_holding(note)
         assert store is not None
         return store
-
-    def _is_an_alias(self, path: str) -> bool:
-        """Whether it is a symlink to another document, which has its own turn."""
-        real_path = self._repo.snapshot.resolve(path)
-        return real_path != path and real_path in self._repo.documents_by_path
 
     def _archive(self, note: Document) -> Iterator[Edit | Notice]:
         store, new_path = self._store_of(note.path), self._new_paths[note.path]
@@ -145,9 +142,8 @@ class _Retirement:
             if line - 1 in dropped:
                 continue
             if not index and _may_mean_another_file(self._repo, link):
-                yield from self._left_dead(
-                    document, [link], "it may mean another file of that name"
-                )
+                doubt = "it may mean another file of that name"
+                yield from self._left_dead(document, [link], doubt)
                 continue
             # The newer note and historical text mean the old note.
             is_history = document.path == self._newer or self._is_history(document, index, link)
@@ -155,13 +151,13 @@ class _Retirement:
                 target, new_spans = self._newer, link.retarget(document, self._newer)
             else:
                 target, new_spans = self._new_paths[link.path], self._to_the_archive(document, link)
-                if index and not is_history:
-                    new_spans += _retired_mark(index, link)
+                listed = index.links if index and not is_history else ()
+                if any(cited.start <= link.start < cited.end for cited in listed):
+                    end = _end_of(document, link)  # Else the index passes it off as current.
+                    new_spans.append(Span(end, end, " (retired)"))
                 if link.kind == "import":
-                    message = (
-                        f"imports {quoted(target)}, which so still loads; take that import out"
-                    )
-                    yield Notice(document.path, message)
+                    message = f"imports {quoted(target)}, which so still loads"
+                    yield Notice(document.path, f"{message}; take that import out")
                 elif self._newer and not is_history:
                     message = f"line {line} speaks of the retired {quoted(link.written)}"
                     yield Notice(document.path, f"{message}; see if it holds for the newer note")
@@ -220,17 +216,9 @@ class _Retirement:
     def _left_dead(self, document: Document, links: list[Link], why: str) -> Iterator[Notice]:
         for link in links:
             if (new_path := self._new_paths[link.path]) != link.path:
-                place = (
-                    f"line {document.position(link.start)[0]} still names {quoted(link.written)}"
-                )
+                line = document.position(link.start)[0]
+                place = f"line {line} still names {quoted(link.written)}"
                 yield Notice(document.path, f"{place}, as {why}; the note is {quoted(new_path)}")
-
-
-def _retired_mark(index: Index, link: Link) -> list[Span]:
-    """Returns the words after a link that keep an index from passing the note off as current."""
-    end = _end_of(index.document, link)
-    lists_the_note = any(cited.start <= link.start < cited.end for cited in index.links)
-    return [Span(end, end, " (retired)")] if lists_the_note else []
 
 
 def _end_of(document: Document, link: Link) -> int:
@@ -259,7 +247,7 @@ def _archived_path(snapshot: Snapshot, store: Store, note: str, taken: Collectio
     wanted = (posixpath.join(store.path, at, store.relative(note)) for at in (*own, *_NEW_ARCHIVES))
     paths = [free_path(snapshot, path, taken) for path in wanted]
     # Git ignores them all where a team adds each note of an ignored store by force.
-    ignored = snapshot.git.ignored(paths) if snapshot.git else set()
+    ignored = snapshot.ignored(paths)
     path = next((path for path in paths if path not in ignored), paths[0])
     if any(at in snapshot.files or at in snapshot.submodules for at in folders_above(path)):
         folder = quoted(posixpath.dirname(path))

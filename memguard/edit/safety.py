@@ -6,12 +6,12 @@ Each `…objection` function gives its reason in words for the user, or None if 
 import sys
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, reduce
 from typing import NamedTuple
 
 from memguard.clients.imports import imports
 from memguard.display.quoting import quoted
-from memguard.edit.edits import Declared, Edit, Notice
+from memguard.edit.edits import Declared, Edit, Notice, Plan
 from memguard.errors import UnreadableError
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, markdown_links
@@ -28,13 +28,7 @@ _WITHOUT_ESCAPES = str.maketrans("", "", "\\\"'")
 _HIDING = (Kind.CODE, Kind.COMMENT)
 
 
-class CheckedEdits(NamedTuple):
-    edits: list[Edit]  # those that may be written
-    notices: list[Notice]  # the fix's own, then the reason for each refusal
-    repo: Repository  # as it will be once the edits are written
-
-
-def check_edits(repo: Repository, results: Iterable[Edit | Notice]) -> CheckedEdits:
+def check_edits(repo: Repository, results: Iterable[Edit | Notice]) -> Plan:
     """Checks what one fix, `new` or `import` wants to write, with at most one edit a file.
 
     An edit stands or falls alone, or with its group. A new file outside a group is a note as its
@@ -56,20 +50,16 @@ def check_edits(repo: Repository, results: Iterable[Edit | Notice]) -> CheckedEd
         after = repo.overlaid({edit.path: edit.after for edit in edits}, removed=moves)
         objections = _Review(repo, after, moves).objections(groups)
         if not objections:
-            return CheckedEdits(list(map(_with_masked_report, edits)), notices, after)
+            return Plan(list(map(_with_masked_report, edits)), notices, after)
         for name, reason in objections.items():
-            notices.append(_refusal(groups.pop(name), reason))
-    return CheckedEdits([], notices, repo)
+            refused = groups.pop(name)
+            reason = reduce(_masked, refused, reason)
+            notices.append(Notice(refused[0].old_path, f"left alone, as {reason}"))
+    return Plan([], notices, repo)
 
 
 def _with_masked_report(edit: Edit) -> Edit:
     return edit._replace(messages=[_masked(done, edit) for done in edit.messages])
-
-
-def _refusal(group: list[Edit], reason: str) -> Notice:
-    for edit in group:
-        reason = _masked(reason, edit)
-    return Notice(group[0].old_path, f"left alone, as {reason}")
 
 
 def _masked(message: str, edit: Edit) -> str:
@@ -103,7 +93,8 @@ class _Review:
             except UnreadableError as error:
                 found[name] = f"the result could not be read: {error}"
                 continue
-            if not (old or edits[0].group or self._is_index(edits[0].path)):
+            is_index = any(edits[0].path == store.index_path for store in self._after.stores)
+            if not (old or edits[0].group or is_index):
                 continue
             # A merge brings what the two sides wrote, errors too. `check_merge` compares it
             # with them, which the text with conflict markers cannot stand in for.
@@ -131,22 +122,16 @@ class _Review:
     def _new_path(self, path: str) -> str:
         return self._moves.get(path, path)
 
-    def _at_new_path(self, document: Document) -> Document:
-        if document.path not in self._moves:
-            return document
-        return Document(self._moves[document.path], document.raw)
-
-    def _is_index(self, path: str) -> bool:
-        return any(path == store.index_path for store in self._after.stores)
-
     def _text_objection(
         self, old: list[Document], new: list[Document], edits: list[Edit]
     ) -> str | None:
-        declared = Declared()
-        for edit in edits:
-            declared = declared.joined(edit.declared)
+        declared = reduce(Declared.joined, (edit.declared for edit in edits))
+        moved = [
+            Document(self._moves[one.path], one.raw) if one.path in self._moves else one
+            for one in old
+        ]
         return (
-            edit_objection(list(map(self._at_new_path, old)), new, declared)
+            edit_objection(moved, new, declared)
             or self._link_objection(old, new, declared)
             or self._import_objection(old, new)
             or self._secret_objection(old, new, declared)
@@ -188,8 +173,10 @@ class _Review:
         for secret in was_sure.keys() - is_sure.keys():
             if secret in new_text and secret.partition("\n")[0] not in looked_at:
                 return "a secret would stay in the file, and no longer be reported"
-        in_linked_notes = _reported(self._after, self._newly_linked(old, new))
-        sure_elsewhere = [secret for secret, sure in in_linked_notes.items() if sure]
+        # A new or reworded entry has taken its words from the note that it links.
+        links = _links(new, self._new_files) - _links(old, self._old_files)
+        linked = [self._new[path] for path in {path for _, _, path in links} if path in self._new]
+        sure_elsewhere = [secret for secret, sure in _reported(self._after, linked).items() if sure]
         for secret in [*is_sure, *sure_elsewhere]:
             if new_text.count(secret) > old_text.count(secret):
                 return "it would copy a secret"
@@ -198,12 +185,6 @@ class _Review:
             if is_sure[secret] != was_sure.get(secret, False):
                 return "a secret would be judged differently; first take it out, or mark it"
         return None
-
-    def _newly_linked(self, old: list[Document], new: list[Document]) -> list[Document]:
-        """Returns the notes from which a new or reworded entry has taken its words."""
-        links = _links(new, self._new_files) - _links(old, self._old_files)
-        paths = {path for _, _, path in links}
-        return [self._new[path] for path in paths if path in self._new]
 
     def _mask_objection(self, old: list[Document], new: list[Document]) -> str | None:
         if _bare_text(new).count(MASK) <= _bare_text(old).count(MASK):

@@ -6,7 +6,6 @@ the first is taken in which the mark does its job and the document renders as it
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 
 from memguard.display.quoting import quoted
 from memguard.edit.diff import front_matter_changes
@@ -26,7 +25,6 @@ _OUR_COMMENT = re.compile(r"<!--\s*memguard\s*:.*?-->", re.DOTALL | re.IGNORECAS
 _SPACE_AROUND_BLOCK_TAGS = re.compile(
     r" ?(</?(?:p|li|[ou]l|t[dh]|h\d|br|pre|blockquote)\b[^>]*>) ?"
 )
-_MARGIN = re.compile(r"[ \t>]*")
 _FIRST_RULE = re.compile(r"ignore\s+(?=[a-z])", re.IGNORECASE)
 _OPENING_OF_A_LINE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?\S+")
 
@@ -36,7 +34,8 @@ def ignore(repo: Repository, findings: Iterable[Finding]) -> Iterator[Edit | Not
     places_by_path: dict[str, set[tuple[int, str]]] = {}
     for finding in findings:
         places = places_by_path.setdefault(finding.path, set())
-        places.update((line, finding.rule) for line in _lines_of(finding))
+        # Line 0 stands for the whole file.
+        places.update((line, finding.rule) for line in (finding.line or 0, *finding.further_lines))
     for path, places in places_by_path.items():
         if obstacle := _obstacle(repo, path):
             yield Notice(path, f"left alone, as {obstacle}")
@@ -51,22 +50,14 @@ def mark_as_records(repo: Repository, paths: Iterable[str]) -> Iterator[Edit | N
             yield Notice(path, f"left alone, as {obstacle}")
             continue
         document = repo.documents_by_path[path]
-        matter = document.front_matter
-        splices = [
-            _to_front_matter(document, matter and matter.set((*_OUR_KEYS, "record"), True)),
-            _at_the_end(document, RECORD_COMMENT),
-            Splice(document.body_line, document.body_line, [RECORD_COMMENT]),
-        ]
+        matter = document.front_matter and document.front_matter.set((*_OUR_KEYS, "record"), True)
+        at_the_top = Splice(document.body_line, document.body_line, [RECORD_COMMENT])
+        splices = [*_for_the_file(document, matter, RECORD_COMMENT), at_the_top]
         edit = _first_that_works(document, splices, lambda marks, _: marks.is_record)
         if edit:
             yield edit._replace(messages=["marked it as a record"])
         else:
             yield Notice(path, "left alone, as the mark would change how it reads")
-
-
-def _lines_of(finding: Finding) -> list[int]:
-    """Returns the lines of a finding, where 0 stands for the whole file."""
-    return [finding.line or 0, *finding.further_lines]
 
 
 def _obstacle(repo: Repository, path: str) -> str:
@@ -104,7 +95,10 @@ def _ignore_in(document: Document, places: set[tuple[int, str]]) -> Iterator[Edi
 
 def _ignore_line(document: Document, rule: str, line: int) -> Edit | None:
     comment = f"<!-- memguard: ignore {rule} -->"
-    works = partial(_silences, document, rule, line)
+
+    def works(marks: Suppressions, marked: Document) -> bool:
+        return marks.silences(rule, _moved(line, document, marked) or None)
+
     is_in_the_body = line > (document.fields.end_line if document.fields else 0)
     is_about_the_file = not is_in_the_body or (line == 1 and rule == "field-missing")
     if not is_about_the_file:
@@ -115,18 +109,8 @@ def _ignore_line(document: Document, rule: str, line: int) -> Edit | None:
     if rule == "secret":
         return None
     matter = document.front_matter and document.front_matter.append((*_OUR_KEYS, "ignore"), rule)
-    in_front_matter = _to_front_matter(document, matter)
-    edit = _first_that_works(document, [in_front_matter, _at_the_end(document, comment)], works)
+    edit = _first_that_works(document, _for_the_file(document, matter, comment), works)
     return edit._replace(messages=[f"ignored {quoted(rule)} in the whole file"]) if edit else None
-
-
-def _to_front_matter(document: Document, edited: FrontMatter | None) -> Splice | None:
-    """Returns the splice of an edit that changes the front matter in one place."""
-    return next(iter(front_matter_changes(document, edited)), None) if edited else None
-
-
-def _silences(old: Document, rule: str, line: int, marks: Suppressions, new: Document) -> bool:
-    return marks.silences(rule, _moved(line, old, new) or None)
 
 
 def _moved(line: int, old: Document, new: Document) -> int:
@@ -144,7 +128,8 @@ def _near(document: Document, index: int, rule: str, comment: str) -> Iterator[S
             start = document.line_range(block).start
     yield from _in_an_ignore_nearby(document, index, start, rule)
     line = document.lines[index]
-    above = Splice(start, start, [_start_of(_MARGIN, document.lines[start]) + comment])
+    margin = document.lines[start].removesuffix(document.lines[start].lstrip(" \t>"))
+    above = Splice(start, start, [margin + comment])
     # A comment in a heading would get into the anchor that GitHub makes of it.
     if any(index in document.line_range(heading) for heading in markdown.headings):
         yield above
@@ -155,10 +140,10 @@ def _near(document: Document, index: int, rule: str, comment: str) -> Iterator[S
         yield _inserted(document, index, len(words.removesuffix("\\").rstrip()), comment)
     yield _inserted(document, index, len(words), comment)
     yield above
-    margin = _start_of(_MARGIN, document.lines[start])
     yield Splice(start, start, [margin[:-4] + comment])  # It is above indented code.
     # The line may end inside a code span or a link that goes on below.
-    yield _inserted(document, index, len(_start_of(_OPENING_OF_A_LINE, line)), comment)
+    if opening := _OPENING_OF_A_LINE.match(line):
+        yield _inserted(document, index, opening.end(), comment)
     yield Splice(start, start, [f"{margin}    {comment}"])  # It ends the list's item before.
 
 
@@ -171,28 +156,25 @@ def _in_an_ignore_nearby(document: Document, index: int, start: int, rule: str) 
             yield from document.replacing([Span(first_rule.end(), first_rule.end(), f"{rule}, ")])
 
 
-def _start_of(pattern: re.Pattern[str], line: str) -> str:
-    found = pattern.match(line)
-    return found[0] if found else ""
-
-
 def _inserted(document: Document, index: int, column: int, comment: str) -> Splice:
     line = document.lines[index]
     return Splice(index, index + 1, [f"{line[:column]} {comment}{line[column:]}"])
 
 
-def _at_the_end(document: Document, comment: str) -> Splice:
+def _for_the_file(document: Document, edited: FrontMatter | None, comment: str) -> Iterator[Splice]:
+    """Yields the places for a mark of the whole file: its edited front matter, then its end."""
+    if edited:
+        yield from front_matter_changes(document, edited)[:1]
     end = len(document.lines)
-    needs_a_gap = end > 0 and document.lines[-1].strip()
-    return Splice(end, end, ["", comment] if needs_a_gap else [comment])
+    yield Splice(end, end, ["", comment] if end and document.lines[-1].strip() else [comment])
 
 
 def _first_that_works(
     document: Document,
-    splices: Iterable[Splice | None],
+    splices: Iterable[Splice],
     works: Callable[[Suppressions, Document], bool],
 ) -> Edit | None:
-    for splice in filter(None, splices):
+    for splice in splices:
         edit = Edit.splicing(document, [splice], messages=())
         try:
             marked = Document(document.path, edit.after)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import re
 import stat
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
@@ -14,6 +13,7 @@ from memguard.display.quoting import printable
 from memguard.display.terminal import step
 from memguard.errors import MemguardError
 from memguard.git import clone
+from memguard.text import regex
 
 if TYPE_CHECKING:
     from memguard.edit.edits import Edit
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from memguard.git.snapshot import Snapshot
 
 LONGEST_WAIT = 60  # seconds, for the lock
+_DRAFT = regex(r"\.memguard-[-0-9]+\.tmp")
 Result = TypeVar("Result")
 
 
@@ -93,8 +94,9 @@ def writing(plan: Callable[[], Work[Result]], *, dry_run: bool = False) -> Itera
         yield work.result
         return
     with _writers_lock(work.snapshot.git):
-        if _are_outdated(work.snapshot.root, work.edits):
-            work = plan()
+        root = work.snapshot.root
+        if any(_content(_target(root, edit.old_path)) != edit.before for edit in work.edits):
+            work = plan()  # Another writer, an agent or an editor has changed a file.
         if work.snapshot:
             if not work.is_undo:
                 check(work)
@@ -137,11 +139,6 @@ def files_on_disk(root: str, folder: str) -> Iterator[str]:
             yield path
 
 
-def _are_outdated(root: str, edits: Sequence[Edit]) -> bool:
-    """Whether another writer, an agent or an editor has changed a file since the plan."""
-    return any(_content(_target(root, edit.old_path)) != edit.before for edit in edits)
-
-
 def _write_files(snapshot: Snapshot, work: Work[Any]) -> None:
     """Writes every draft, and only then renames them into place, so a full disk changes nothing.
 
@@ -154,8 +151,10 @@ def _write_files(snapshot: Snapshot, work: Work[Any]) -> None:
         _refuse_if_changed(targets, edit)
         if edit.before is not None and not os.stat(targets[edit.old_path]).st_mode & stat.S_IWUSR:
             raise WriteError(edit.old_path, "it is read-only")
-    for folder in set(map(os.path.dirname, targets.values())):
-        _remove_abandoned_drafts(folder)
+    for folder in filter(os.path.isdir, set(map(os.path.dirname, targets.values()))):
+        # A killed run has left these, as under the lock no other run has a draft.
+        for name in filter(_DRAFT.fullmatch, os.listdir(folder)):
+            _try(os.unlink, os.path.join(folder, name))
     written: list[Edit] = []
     with contextlib.ExitStack() as cleanup:
         for path, target in targets.items():
@@ -163,8 +162,9 @@ def _write_files(snapshot: Snapshot, work: Work[Any]) -> None:
                 _make_folder(os.path.dirname(target), cleanup)
         drafts = []
         for number, edit in enumerate(edits):
+            name = f".memguard-{os.getpid()}-{number}.tmp"
             with _writing_to(edit.path, written):
-                drafts.append(_draft(targets, edit, number, cleanup))
+                drafts.append(_draft(targets, edit, name, cleanup))
         for edit in edits:  # The agent may have written during the syncs.
             _refuse_if_changed(targets, edit)
         if snapshot.git and work.excludes:
@@ -267,13 +267,9 @@ def _make_folder(folder: str, cleanup: contextlib.ExitStack) -> None:
         cleanup.callback(_try, os.rmdir, folder)
 
 
-def _draft(
-    targets: Mapping[str, str], edit: Edit, number: int, cleanup: contextlib.ExitStack
-) -> str:
+def _draft(targets: Mapping[str, str], edit: Edit, name: str, cleanup: contextlib.ExitStack) -> str:
     """Writes the edit's result to a temporary file beside its target, and returns that file."""
-    draft = os.path.join(
-        os.path.dirname(targets[edit.path]), f".memguard-{os.getpid()}-{number}.tmp"
-    )
+    draft = os.path.join(os.path.dirname(targets[edit.path]), name)
     cleanup.callback(_try, os.unlink, draft)
     with open(draft, "xb") as file:
         if edit.before is not None:
@@ -308,10 +304,3 @@ def _append_lines(path: str, lines: Sequence[str]) -> None:
 def _try(remove: Callable[[str], None], path: str) -> None:
     with contextlib.suppress(OSError):
         remove(path)
-
-
-def _remove_abandoned_drafts(folder: str) -> None:
-    """Removes what a killed run left. Under the lock, no other run has a draft."""
-    for name in os.listdir(folder) if os.path.isdir(folder) else ():
-        if re.fullmatch(r"\.memguard-[-0-9]+\.tmp", name):
-            _try(os.unlink, os.path.join(folder, name))

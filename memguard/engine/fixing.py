@@ -7,8 +7,8 @@ import posixpath
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from memguard.edit.edits import Edit, Notice
-from memguard.edit.plan import FORMAT, INDEX, MOST_ROUNDS, REBUILD, Fix, Plan, plan, plan_once
+from memguard.edit.edits import Edit, Notice, Plan
+from memguard.edit.plan import FORMAT, INDEX, MOST_ROUNDS, REBUILD, Fix, plan, plan_once
 from memguard.edit.selection import FindingsSelection, Selection
 from memguard.edit.writer import Work, write
 from memguard.engine.checking import check

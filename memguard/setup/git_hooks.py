@@ -1,5 +1,6 @@
 """Sets up what git runs: the commit hook, through any hook runner, and the merge driver."""
 
+import contextlib
 import os
 import posixpath
 import re
@@ -27,7 +28,6 @@ from memguard.setup.installed import (
     other_hook_runner,
     runs_memguard,
     runs_pre_commit,
-    script_outside_path,
 )
 from memguard.setup.plan import SetupPlan
 from memguard.setup.source import Source
@@ -133,11 +133,13 @@ def add_merge_driver(plan: SetupPlan, store: str, others: list[str], is_asked: b
 
 def record_our_path(plan: SetupPlan) -> None:
     """Tells the local hooks and the driver where a memguard is that is not on PATH."""
-    script = script_outside_path()
+    script = shutil.which("memguard", path=os.path.dirname(sys.executable))
+    if script is None or shutil.which("memguard"):
+        return
     # Every checkout shares the setting, and a linked worktree's own environment is temporary.
     is_temporary = plan.main_checkout and Path(script).is_relative_to(plan.git.root)
-    if script and not (is_temporary and plan.git.setting(PATH_SETTING)):
-        plan.set_git(PATH_SETTING, script)
+    if not (is_temporary and plan.git.setting(PATH_SETTING)):
+        plan.set_git(PATH_SETTING, script.replace(os.sep, "/"))
 
 
 def install_git_hooks(git: Git, stages: list[str]) -> None:
@@ -147,14 +149,12 @@ def install_git_hooks(git: Git, stages: list[str]) -> None:
     which is removed with memguard.
     """
     theirs = shutil.which("pre-commit") or ""
-    failure, needs_ours = "", True
     if os.path.isabs(theirs):  # A relative path would be a program of the repository.
-        failure = _install([theirs], git, stages)
-        needs_ours = _needs_our_pre_commit(git, stages[0], bool(failure))
-    if needs_ours:
-        failure = _install(_OUR_PRE_COMMIT, git, stages)
-    if failure:
-        raise MemguardError(f"`pre-commit install` failed: {failure}")
+        with contextlib.suppress(MemguardError):
+            _install([theirs], git, stages)
+            if _can_run_memguard(Path(git.common_dir, "hooks", stages[0])):
+                return
+    _install(_OUR_PRE_COMMIT, git, stages)
 
 
 def _repository(source: Source | None) -> dict[str, Any]:
@@ -208,28 +208,24 @@ def _plan_missing_git_hooks(plan: SetupPlan, config: PreCommitConfig) -> None:
             plan.remarks.append(f"{left_alone}, so pre-commit does not run at that stage.")
 
 
-def _needs_our_pre_commit(git: Git, stage: str, has_failed: bool) -> bool:
-    """Whether the hook that the user's pre-commit has written cannot run memguard."""
-    path = Path(git.common_dir, "hooks", stage)
-    script = path.read_text(errors="replace") if path.is_file() else ""
+def _can_run_memguard(hook: Path) -> bool:
+    """Whether the hook that the user's pre-commit has written starts one that is new enough."""
+    script = hook.read_text(errors="replace") if hook.is_file() else ""
     python = re.search(r"(?m)^INSTALL_PYTHON=(.+)$", script)
     if python is None:
         # prek is often installed as `pre-commit`. Ours would move its hook aside and run both.
-        return not runs_pre_commit(script)
+        return runs_pre_commit(script)
     program = "".join(shlex.split(python[1]))
-    if has_failed or program == sys.executable:  # Our own Python has the pre-commit that we need.
-        return has_failed
-    return bool(_run([program, "-c", _IS_NEW_ENOUGH], str(path.parent)))
+    # Our own Python has the pre-commit that we need.
+    return program == sys.executable or not _run([program, "-c", _IS_NEW_ENOUGH], str(hook.parent))
 
 
-def _install(program: list[str], git: Git, stages: list[str]) -> str:
-    """Runs `pre-commit install`. Returns the error, or ""."""
+def _install(program: list[str], git: Git, stages: list[str]) -> None:
     for stage in stages:
         # A branch from before the set-up has no settings, and must still be able to merge.
         flags = ["--allow-missing-config"] if stage == "pre-merge-commit" else []
         if failure := _run([*program, "install", "--hook-type", stage, *flags], git.root):
-            return failure
-    return ""
+            raise MemguardError(f"`pre-commit install` failed: {failure}")
 
 
 def _run(command: list[str], folder: str) -> str:

@@ -32,7 +32,7 @@ def share(plan: SetupPlan, store: str, files: Iterable[str]) -> None:
     wanted = [*planned, *plan.symlinks, *([index] if store else [])]
 
     def rules_against(paths: Collection[str]) -> dict[str, IgnoreRule]:
-        rules = _rules_after(plan, paths)
+        rules = ignore_rules_after(plan.snapshot, plan.work(None), paths)
         if index in rules and rules[index].pattern == _pattern(index):
             del rules[index]  # An earlier run has left it for its owner to add.
         return rules
@@ -59,17 +59,16 @@ def exclude_local_settings(plan: SetupPlan) -> None:
         plan.excludes[_pattern(local)] = f"keeps {LOCAL} out of git"
 
 
-def _rules_after(plan: SetupPlan, paths: Collection[str]) -> dict[str, IgnoreRule]:
-    return ignore_rules_after(plan.snapshot, plan.work(None), paths)
-
-
 def _add_exception(plan: SetupPlan, path: str, rule: IgnoreRule, opens_only: bool) -> None:
     """Plans the lines that open the ignored folders above a path, and then take in that path."""
-    if not rule.is_shared or _is_ignored_itself(plan, rule.source):
+    is_untracked = not plan.is_tracked(rule.source)
+    if not rule.is_shared or (is_untracked and plan.git.ignore_rules([rule.source])):
         raise _refusal(path, rule, "that rule is yours alone, and an exception would be the team's")
     # A deeper .gitignore has the last word, so the exception goes where the rule is.
     home = posixpath.dirname(rule.source)
-    present = plan.text(rule.source).splitlines()[_lines_before(plan, rule.source) :]
+    # Order matters, so none of the lines on disk stands in for a new one.
+    on_disk = (plan.snapshot.read_uncommitted(rule.source) or b"").splitlines()
+    present = plan.text(rule.source).splitlines()[len(on_disk) :]
     lines = []
     for folder in _ignored_folders(plan, path):
         pattern = _pattern(folder.removeprefix(home).lstrip("/"))
@@ -80,15 +79,6 @@ def _add_exception(plan: SetupPlan, path: str, rule: IgnoreRule, opens_only: boo
     if not opens_only:
         lines.append(f"!{_pattern(path.removeprefix(home).lstrip('/'))}")
     plan.append(rule.source, [line for line in lines if line not in present], _EXCEPTION)
-
-
-def _lines_before(plan: SetupPlan, ignore_file: str) -> int:
-    """How many lines it has on disk. Order matters, so none of those stands in for a new one."""
-    return len((plan.snapshot.read_uncommitted(ignore_file) or b"").splitlines())
-
-
-def _is_ignored_itself(plan: SetupPlan, path: str) -> bool:
-    return not plan.is_tracked(path) and bool(plan.git.ignore_rules([path]))
 
 
 def _ignored_folders(plan: SetupPlan, path: str) -> list[str]:
@@ -108,12 +98,14 @@ def _keep_ignored(plan: SetupPlan, store: str) -> None:
     folder = plan.move.old if plan.move else store
     files = [path for path in files_on_disk(plan.git.root, folder) if not plan.is_tracked(path)]
     rules = plan.git.ignore_rules([folder, *files])
+    # An earlier run has kept a file ignored by a pattern of its own.
     hidden = {
         store + path.removeprefix(folder): path
         for path in files
-        if path in rules and rules[path] in (rules.get(folder), _own_rule(rules[path], path))
+        if path in rules
+        and (rules[path] == rules.get(folder) or rules[path].pattern == _pattern(path))
     }
-    stays_ignored = _rules_after(plan, hidden)
+    stays_ignored = ignore_rules_after(plan.snapshot, plan.work(None), hidden)
     kept = [path for path in hidden if path not in stays_ignored]
     for path in kept:
         plan.excludes[_pattern(path)] = f"goes on ignoring the files that {printable(store)} had"
@@ -132,11 +124,6 @@ def _keep_ignored(plan: SetupPlan, store: str) -> None:
     if notes:
         remark += f" Read the others, and then share them with {git_add(*notes, force=True)}."
     plan.remarks.append(remark)
-
-
-def _own_rule(rule: IgnoreRule, path: str) -> IgnoreRule:
-    """The rule by which an earlier run has kept this path ignored."""
-    return rule._replace(pattern=_pattern(path))
 
 
 def _refusal(path: str, rule: IgnoreRule, reason: str) -> MemguardError:

@@ -94,18 +94,17 @@ def _plan_with_a_store(
 ) -> None:
     """Plans the store and the checks. `present` has the stores as they are."""
     scope, settings, found = present.scope, present.settings, list(present.store_paths)
-    goes_everywhere = options.everywhere
-    if not (goes_everywhere or scope.named) and store_choice.is_new_store_for_worktrees(
-        plan, found
-    ):
+    goes_everywhere, has_chosen = options.everywhere, options.everywhere or scope.named
+    if not has_chosen and store_choice.is_new_store_for_worktrees(plan, found):
         goes_everywhere = True
         plan.remarks.append(
             "This repository uses worktrees, so the store is set up as with `--everywhere`."
         )
     if goes_everywhere:
-        store, moved_from = store_choice.everywhere_store(scope, settings, found, options.move)
+        store = EVERYWHERE_STORE
+        moved_from = store_choice.store_to_move(scope, settings, found, options.move)
     else:
-        store, moved_from = store_choice.plain_store(scope, settings, found)
+        store, moved_from = store_choice.named_or_main(scope, settings, found) or DEFAULT_STORE, ""
     is_everywhere = goes_everywhere or (
         store == EVERYWHERE_STORE and instructions.is_everywhere(plan)
     )

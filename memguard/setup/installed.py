@@ -7,8 +7,6 @@ import json
 import os
 import posixpath
 import re
-import shutil
-import sys
 import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
@@ -266,14 +264,6 @@ def store_importers(snapshot: Snapshot, stores: Sequence[str]) -> dict[str, str]
 def explains_notes(instructions: str) -> bool:
     """Whether instructions tell the agent how to write a note, as those from `init` do."""
     return "how to apply" in instructions.lower()
-
-
-def script_outside_path() -> str:
-    """This memguard's own script if a shell would not find one, or else ""."""
-    script = shutil.which("memguard", path=os.path.dirname(sys.executable))
-    if script is None or shutil.which("memguard"):
-        return ""
-    return script.replace(os.sep, "/")
 
 
 def _is_our_hook(hook: Any) -> bool:

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from memguard.display.quoting import memguard_command, printable, quoted
 from memguard.errors import MemguardError
@@ -29,11 +28,6 @@ _RETIRES_THE_STORE = re.compile(
     r"(?:deprecated|retired|obsolete|archived|superseded|no longer)\b",
     re.IGNORECASE,
 )
-
-
-class StoreChoice(NamedTuple):
-    store: str
-    moved_from: str = ""
 
 
 def how_to_get_a_store(store: str | None) -> str:
@@ -63,27 +57,23 @@ def retires_its_store(index: Index) -> bool:
     return _RETIRES_THE_STORE.search(" ".join(opening).replace("*", "")) is not None
 
 
-def plain_store(scope: Scope, settings: Settings, found: list[str]) -> StoreChoice:
-    """The named store, the repository's main one, or else a new one."""
-    return StoreChoice(_named_or_main(scope, settings, found) or DEFAULT_STORE)
-
-
-def everywhere_store(
-    scope: Scope, settings: Settings, found: list[str], may_move: bool
-) -> StoreChoice:
-    """The store of `--everywhere`, and what moves there. An unasked move is refused."""
-    present = _named_or_main(scope, settings, found) or _ignored_store(scope)
+def store_to_move(scope: Scope, settings: Settings, found: list[str], may_move: bool) -> str:
+    """The store that `--everywhere` moves to its own folder, or "". An unasked move is refused."""
+    # Discovery misses a store that git ignores, and a new one would split the notes.
+    usual = (EVERYWHERE_STORE, DEFAULT_STORE)
+    on_disk = (store for store in usual if scope.snapshot.is_taken_on_disk(f"{store}/MEMORY.md"))
+    present = named_or_main(scope, settings, found) or next(on_disk, "")
     if present in ("", EVERYWHERE_STORE):
-        return StoreChoice(EVERYWHERE_STORE)
+        return ""
     if not os.path.lexists(os.path.join(scope.snapshot.root, present)):
         if may_move and EVERYWHERE_STORE in found:
-            return StoreChoice(EVERYWHERE_STORE)  # An earlier run has moved it.
+            return ""  # An earlier run has moved it.
         raise MemguardError(
             f"there is no folder {printable(present)}; with --everywhere, a new store is always "
             f"{EVERYWHERE_STORE}, so name none"
         )
     if may_move:
-        return StoreChoice(EVERYWHERE_STORE, present)
+        return present
     raise MemguardError(
         f"--everywhere needs the store at {EVERYWHERE_STORE}, and it is at {printable(present)}, "
         f"so nothing was done. To get there: {how_to_go_everywhere(present, *scope.named)}"
@@ -103,15 +93,8 @@ def how_to_go_everywhere(store: str, *named: str) -> str:
     )
 
 
-def _ignored_store(scope: Scope) -> str:
-    """A store that discovery misses, as git ignores it. A new one would split the notes."""
-    for store in (EVERYWHERE_STORE, DEFAULT_STORE):
-        if scope.snapshot.is_taken_on_disk(f"{store}/MEMORY.md"):
-            return store
-    return ""
-
-
-def _named_or_main(scope: Scope, settings: Settings, found: list[str]) -> str:
+def named_or_main(scope: Scope, settings: Settings, found: list[str]) -> str:
+    """The named store, else the repository's main one, or "" if it has none."""
     refuse_files(scope)
     snapshot = scope.snapshot
     guessed = guessed_stores(snapshot, settings)

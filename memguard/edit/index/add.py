@@ -164,13 +164,9 @@ def _insertion(place: Place, new: list[str]) -> Splice:
         if first.kind is Kind.ITEM:
             return Splice(first.start, first.start, new)
     end = index.own_stop(place.holder)
-    if end and not _is_bullet(index, end - 1):
+    above = index.outline.owners[end - 1] if end else None
+    if above and (above.kind is not Kind.ITEM or above.outermost_item.is_numbered):
         new = ["", *new]
     if end < len(lines) and lines[end].strip():
         new = [*new, ""]
     return Splice(end, end, new)
-
-
-def _is_bullet(index: Index, number: int) -> bool:
-    block = index.outline.owners[number]
-    return block.kind is Kind.ITEM and not block.outermost_item.is_numbered
