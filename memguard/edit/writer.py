@@ -160,26 +160,29 @@ def _write_files(snapshot: Snapshot, work: Work[Any]) -> None:
         for path, target in targets.items():
             with _writing_to(path, written):
                 _make_folder(os.path.dirname(target), cleanup)
-        drafts = []
+        drafts = {}
         for number, edit in enumerate(edits):
             name = f".memguard-{os.getpid()}-{number}.tmp"
             with _writing_to(edit.path, written):
-                drafts.append(_draft(targets, edit, name, cleanup))
+                drafts[edit.path] = edit, _draft(targets, edit, name, cleanup)
         for edit in edits:  # The agent may have written during the syncs.
             _refuse_if_changed(targets, edit)
         if snapshot.git and work.excludes:
             _append_lines(snapshot.git.exclude_file, work.excludes)
         if snapshot.git and work.move:
             clone.stage_move(snapshot.git, work.move.old, work.move.after, snapshot.intent_to_add)
-        for edit, draft in zip(edits, drafts, strict=True):
-            with _writing_to(edit.path, written):
-                _put_in_place(targets, edit, draft)
-            written.append(edit)
-        for old, new in work.renames.items():
-            with _writing_to(new, written):
-                if os.path.lexists(targets[new]):
-                    raise WriteError(new, "it already exists")
-                os.rename(os.path.join(root, old), targets[new])
+        # A second run knows the store by its index, so that is the last file to leave.
+        index = f"{work.move.new}/MEMORY.md" if work.move else None
+        renames = {new: old for old, new in work.renames.items()}
+        for path in sorted([*drafts, *renames], key=lambda path: path == index):
+            with _writing_to(path, written):
+                if path in drafts:
+                    _put_in_place(targets, *drafts[path])
+                    written.append(drafts[path][0])
+                elif os.path.lexists(targets[path]):
+                    raise WriteError(path, "it already exists")
+                else:
+                    os.rename(os.path.join(root, renames[path]), targets[path])
     for path, target in work.symlinks.items():
         _write_symlink(snapshot, path, target)
     if work.move:
