@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from memguard.git.change import Change
 from memguard.markdown.document import Document
+from memguard.memory.document_links import target_of_lost_symlink
 from memguard.memory.generated import find_generated
 from memguard.memory.kinds import INSTRUCTIONS
 from memguard.memory.renamed_notes import without_folders
@@ -51,6 +52,8 @@ class Selection:
             return "it has a merge conflict"
         if document.path in snapshot.symlinks:
             return "it is a symlink"
+        if target_of_lost_symlink(snapshot, document):
+            return "it is a symlink that was committed as a plain file"
         if document.path in snapshot.sparse:
             return "it is outside the sparse checkout"
         if self._repo.kind_of(document.path) != INSTRUCTIONS:

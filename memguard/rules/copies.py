@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from memguard.clients.catalog import CLIENTS
 from memguard.clients.imports import Reader, imported_from
-from memguard.display.quoting import quoted
+from memguard.display.quoting import listed_up_to, quoted
 from memguard.git.change import Change
 from memguard.markdown.document import Document
 from memguard.memory.document_links import package_of
@@ -24,7 +24,7 @@ _OWN_LINE = regex(
 # `init` words this section for each client.
 _MEMORY_SECTION = regex(r"(?m)^## Memory\r?\n(?:[^#\n].*\n|\n)*?.*MEMORY\.md.*(?:\n(?!#).*)*")
 _FEWEST_SHARED_LINES = 2
-_SHARED_LINES_PER_DIFFERENCE = 10
+_SHARED_LINES_PER_DIFFERENCE = 5
 _MOST_NAMED = 5
 
 
@@ -40,20 +40,24 @@ class _Hunk(NamedTuple):
 
 @rule("copies-differ", "warning", is_situational=True)
 def copies_differ(repo: Repository, focus: Focus) -> Iterator[Finding]:
-    change = repo.change
+    if repo.change is None:
+        return
+    reported: set[Document] = set()  # A copy that lacks the edits of three files is named once.
     for document in focus.documents:
-        path = document.path
-        is_edited = change and path in change.written and repo.kind_of(path) == INSTRUCTIONS
-        if change and is_edited and (finding := _left_behind(repo, change, document)):
-            yield finding
+        if document.path in repo.change.written and repo.kind_of(document.path) == INSTRUCTIONS:
+            behind = _left_behind(repo, repo.change, document)
+            behind = {copy: line for copy, line in behind.items() if copy not in reported}
+            reported.update(behind)
+            if behind:
+                yield _finding(repo, document, behind)
 
 
-def _left_behind(repo: Repository, change: Change, document: Document) -> Finding | None:
-    """Reports the copies that lack an edit of this document."""
+def _left_behind(repo: Repository, change: Change, document: Document) -> dict[Document, int]:
+    """Returns the copies that lack an edit of this document, each with the line of the first."""
     old = Reader(change.base).document(document.path)
     copies = _copies_of(repo, change, old) if old and old.path == document.path else []
     if not (old and copies) or len(_text_of(document)) < _FEWEST_SHARED_LINES:
-        return None
+        return {}
     hunks = list(_hunks(old, document))
     first_missing = {}
     for copy in copies:
@@ -61,10 +65,11 @@ def _left_behind(repo: Repository, change: Change, document: Document) -> Findin
         lines = [hunk.line for hunk in hunks if hunk.is_missing_from(text)]
         if lines and not _imports_either(repo, document.path, copy.path):
             first_missing[copy] = lines[0]
-    if not first_missing:
-        return None
+    return first_missing
+
+
+def _finding(repo: Repository, document: Document, first_missing: dict[Document, int]) -> Finding:
     names = [quoted(copy.path) for copy in first_missing]
-    rest = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
     lacks = "lack" if names[1:] else "lacks"
     remedy = "make the same edit there, or keep one file and import it in the others"
     if all(find_generated(repo.snapshot, copy) for copy in first_missing):
@@ -72,7 +77,7 @@ def _left_behind(repo: Repository, change: Change, document: Document) -> Findin
     return Finding(
         document.path,
         min(first_missing.values()),
-        f"{', '.join(names[:_MOST_NAMED])}{rest} had the same text, and {lacks} this edit",
+        f"{listed_up_to(_MOST_NAMED, names)} had the same text, and {lacks} this edit",
         Remedy(remedy),
     )
 

@@ -33,6 +33,7 @@ _HABITS = [
     "- Save nothing that the code, the git history or this file already says.",
     "- Verify that a path still exists before you rely on it.",
 ]
+_LACKS = "Its source needs this line: "
 _POINTER = "Read `{}` first, and open the notes that bear on your task. Save what you learn there."
 
 
@@ -57,7 +58,7 @@ def load_everywhere(plan: SetupPlan, importer: str) -> list[str]:
     hides_agents_file = plan.snapshot.is_taken_on_disk("AGENTS.md") and not has_claude_file
     target = importer or (_RULES_FILE if hides_agents_file else _shared_file(plan, "CLAUDE.md"))
     _instruct(plan, EVERYWHERE_STORE, target, bool(importer), [f"- {_WHERE_TO_SAVE}"])
-    if not _says_where_to_save(plan, target) and _may_add(plan, target, _WHERE_TO_SAVE):
+    if not _says_where_to_save(plan, target) and _may_add(plan, target, _LACKS + _WHERE_TO_SAVE):
         plan.append(target, [_WHERE_TO_SAVE], "tells the agent where to save", is_apart=True)
     needed = [target, *_link_to_index(plan)]
     if hides_agents_file:
@@ -110,7 +111,8 @@ def _shared_file(plan: SetupPlan, path: str) -> str:
     is_an_index = posixpath.basename(real) == "MEMORY.md"
     # Of a flattened symlink, the client reads only the name of its target.
     is_unfit = is_ignored or leads_outside or is_an_index or path in plan.snapshot.plain_links
-    return _RULES_FILE if is_unfit or _why_not_edited(plan, path) else path
+    is_fit = not is_unfit and _may_add(plan, path, f"The import is in {_RULES_FILE}.")
+    return path if is_fit else _RULES_FILE
 
 
 def _why_not_edited(plan: SetupPlan, path: str) -> str:
@@ -123,10 +125,10 @@ def _why_not_edited(plan: SetupPlan, path: str) -> str:
     return ""
 
 
-def _may_add(plan: SetupPlan, path: str, line: str) -> bool:
-    """Whether a line can be added to a file. If not, the user is told what is missing."""
+def _may_add(plan: SetupPlan, path: str, instead: str) -> bool:
+    """Whether lines can be added to a file. If not, the user is told why, and what to do."""
     if reason := _why_not_edited(plan, path):
-        plan.remarks.append(f"{path} was left alone, as {reason}. Add this at its source: {line}")
+        plan.remarks.append(f"{path} was left alone, as {reason}. {instead}")
     return not reason
 
 
@@ -193,7 +195,7 @@ def _point_in_agents_file(plan: SetupPlan, path: str, index: str) -> None:
     if document is None or index.encode() in document.raw[:limit]:
         return
     pointer, message = _POINTER.format(index), "points other agents to the memory"
-    if not _may_add(plan, path, pointer):
+    if not _may_add(plan, path, _LACKS + pointer):
         return
     section = ["## Memory", "", pointer]
     start, end = document.body_line, len(document.lines)
@@ -218,7 +220,7 @@ def _import_for(plan: SetupPlan, client: Client, index: str) -> None:
     # It is often one line that imports another client's file.
     imported = [plan.text(path) for path in imports(document) if path.endswith(".md")]
     is_missing = not any(index in text for text in (document.text, *imported))
-    if is_missing and _may_add(plan, file, _POINTER.format(index)):
+    if is_missing and _may_add(plan, file, _LACKS + _POINTER.format(index)):
         lines = [
             "## Memory",
             "",

@@ -33,7 +33,7 @@ def reported(repo):
 def test_an_edit_names_the_copies_that_lack_it(repo, body, line):
     repo.commit(copies(BODY) | {"AGENTS.md": (TOPS["AGENTS.md"] + BODY).replace("\n", "\r\n")})
     repo.stage(copies(body, "CLAUDE.md"))
-    message = f"`{CURSOR}`, `AGENTS.md` had the same text, and lack this edit"
+    message = f"`{CURSOR}` and `AGENTS.md` had the same text, and lack this edit"
     assert reported(repo) == [("CLAUDE.md", line, message)]
     repo.commit()
     assert repo.findings(RULE) == []
@@ -67,6 +67,14 @@ def test_files_that_are_no_copies(repo, others):
     repo.commit({"CLAUDE.md": BODY} | others)
     repo.stage({"CLAUDE.md": BODY + NEW})
     assert reported(repo) == []
+
+
+def test_a_copy_is_named_once(repo):
+    repo.commit(copies(BODY))
+    repo.stage(copies(BODY + NEW, "AGENTS.md", "CLAUDE.md"))
+    assert reported(repo) == [
+        ("AGENTS.md", 17, f"`{CURSOR}` had the same text, and lacks this edit")
+    ]
 
 
 @not_on_windows("it makes a symlink")

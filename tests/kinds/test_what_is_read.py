@@ -3,7 +3,7 @@
 import pytest
 
 from tests.client import Call, converse
-from tests.support import findings_in, not_on_windows, store
+from tests.support import INDEX, findings_in, not_on_windows, store
 from tests.tokens import TOKEN
 
 RULE = "rule-not-loaded"
@@ -106,6 +106,12 @@ def test_a_symlink_committed_as_a_plain_file(repo, path, text):
     assert places(repo, "--staged") == {path}
     assert repo.run("init", "--source", "local").status == 0
     assert repo.read(path) == text
+
+
+def test_an_index_that_was_a_symlink_gets_no_entries(repo):
+    repo.commit(store("oven") | {INDEX: "../../docs/index.md", "docs/index.md": "Hi.\n"})
+    repo.run("fix")
+    assert repo.read(INDEX) == "../../docs/index.md"
 
 
 @not_on_windows("it makes a symlink")
