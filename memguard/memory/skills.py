@@ -11,8 +11,6 @@ from memguard.system import is_within
 
 _LOCK_FILE = "skills-lock.json"  # `npx skills add` lists there what it has installed.
 _LICENSE_FILES = ("LICENSE", "LICENSE.txt", "LICENSE.md")
-# In front matter. The last two are from `gh skill install` and Spec Kit.
-_MARKS_OF_A_COPY = (("license",), ("metadata", "github-repo"), ("metadata", "source"))
 
 
 def skill_folder_of(repo: Repository, path: str) -> str:
@@ -40,8 +38,12 @@ def is_copied_in(repo: Repository, folder: str) -> bool:
     if posixpath.basename(folder) in _installed(snapshot, SKILLS.folder_above(f"{folder}/a.md")):
         return True
     skill = repo.documents_by_path.get(f"{folder}/SKILL.md")
-    matter = skill.fields if skill else None
-    return matter is not None and any(matter.text(*keys) for keys in _MARKS_OF_A_COPY)
+    if skill is None or (matter := skill.fields) is None:
+        return False
+    if matter.text("metadata", "github-repo"):  # `gh skill install` writes it.
+        return True
+    # A team's own skill may name a licence too, but then it is edited here.
+    return bool(matter.text("license")) and len(repo.history.changes_of(skill.path)) <= 1
 
 
 @lru_cache(maxsize=8)

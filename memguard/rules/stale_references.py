@@ -5,6 +5,7 @@ from functools import partial
 
 from memguard.display.quoting import quoted
 from memguard.memory.repository import Focus, Repository
+from memguard.memory.skills import is_foreign_to
 from memguard.model import Finding, Remedy
 from memguard.rules.rule import Priority, Rule, rule
 from memguard.stale.catalog import KINDS
@@ -45,6 +46,7 @@ def unknown_path(repo: Repository, focus: Focus) -> Iterator[Finding]:
         reference
         for reference in without_exempt(repo, [r for r in references if not r.found])
         if _looks_like_ours(repo, reference) and not _was_once_here(repo, reference)
+        if not is_foreign_to(repo, reference.document.path, reference.query.tail)
         # `stale-path` tells of a file that is only misspelt.
         if not find_lookalike(repo, reference)
     ]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 _LONGEST_READ = 200  # The start of a value shows what it is.
 _STAND_IN = (
     r"(?i)^[<{\[(\\]|^[~.]{0,2}/[a-z.]|<[\w -]+>?$|<[\w -]+>|\$[{(]|\{\{|\.\.\.|…|\*\*\*|xxx|://"
+    r"|wJalrXUtnFEMI"  # It starts the key in the examples of AWS, which people cut short.
     r"|example|placeholder|redacted|change.?(?:me|it|this)|your|dummy|sample|fake|hidden|masked"
     r"|replace|here$|^todo|^%\w+%$|^\$[a-z0-9-]+\$"
 )

@@ -15,10 +15,11 @@ from memguard.stale.commands import COMMANDS
 from memguard.stale.headings import HEADINGS
 from memguard.stale.package_managers import PACKAGE_MANAGERS
 from memguard.stale.paths import PATHS
+from memguard.stale.slash_commands import SLASH_COMMANDS
 from memguard.stale.symbols import SYMBOLS
 from memguard.stale.values import VALUES
 
-KINDS = (PATHS, HEADINGS, SYMBOLS, COMMANDS, PACKAGE_MANAGERS, VALUES)
+KINDS = (PATHS, HEADINGS, SYMBOLS, COMMANDS, SLASH_COMMANDS, PACKAGE_MANAGERS, VALUES)
 
 
 def triggers_of_links_and_globs(document: Document) -> Iterator[str]:

@@ -20,6 +20,7 @@ from memguard.stale.model import (
     ReferenceKind,
     Search,
 )
+from memguard.stale.skills import means_something_else
 
 # Each line of a path names the others, and that must not grow with the square of their number.
 _MOST_OTHER_LINES = 100
@@ -63,6 +64,7 @@ def find_stale(
     candidates = [
         one for one in candidates if one.is_in_base or one.mention.form not in ONLY_WHEN_CAUSED
     ]
+    candidates = [one for one in candidates if not means_something_else(repo, one)]
     if not candidates:
         return Search([], gaps)
     from memguard.stale.classifier import classify

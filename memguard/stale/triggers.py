@@ -134,9 +134,9 @@ class ChangeSet:
             for folder in folders_of(self._touched)
             if folder not in before.folders or folder not in after.folders
         }
-        return set(
-            map(_stem, _last_names(self._gone | (self._touched - before.files.keys()) | folders))
-        )
+        paths = self._gone | (self._touched - before.files.keys()) | folders
+        # A skill goes by its folder's name, and that folder may stay.
+        return set(map(_stem, _last_names(paths | {at.removesuffix("/SKILL.md") for at in paths})))
 
     @cached_property
     def _modules(self) -> str:

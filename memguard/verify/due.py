@@ -8,6 +8,7 @@ from memguard.git.history import Commit
 from memguard.markdown.document import Document
 from memguard.memory.note import is_personal
 from memguard.memory.repository import Repository
+from memguard.memory.skills import is_foreign_to
 from memguard.memory.suppression import is_marked_as_a_record
 from memguard.model import Finding
 from memguard.verify.citations import Citation, short_hash
@@ -135,6 +136,7 @@ def _verifiable(repo: Repository, documents: Iterable[Document]) -> list[Documen
         if repo.is_asked_about(document.path)
         and is_current(repo, document)
         and not is_private(repo, document)
+        and not is_foreign_to(repo, document.path, "")  # It says nothing about this repository.
         # Headings alone say nothing.
         and any(words[0].strip("#") for words in statements(document).values())
     ]

@@ -20,11 +20,13 @@ CODE = {
     "package.json": '{"scripts": {"seed": "node seed.js"}}\n',
     "pay.py": "def charge_card_once():\n    pass\n",
     "limits.py": "MAX_TRIES = 3\n",
+    ".claude/commands/ship.md": "Tag it.\n",
     "old.py": "def refund_card(): ...\n",
 }
 NOTES = store(
     seeding="Run `npm run seed` first.\n",
     paying="Call `charge_card_once()`, or `refund_card()`.\n",
+    shipping="Release with `/ship`.\n",
     retries="`MAX_TRIES` is 3.\n",
 )
 
@@ -98,6 +100,7 @@ def pull(repo):
     ("change", "rule"),
     [
         ({"package.json": "{}\n"}, "stale-command"),
+        ({".claude/commands/ship.md": None}, "stale-command"),
         ({"pay.py": "\n"}, "stale-symbol"),
         ({"limits.py": "MAX_TRIES = 5\n"}, "stale-value"),
     ],

@@ -11,6 +11,7 @@ from memguard.markdown.links import markdown_links
 from memguard.markdown.spans import Span, Spans
 from memguard.memory.document_links import broken_links, leads_to_memory, package_of
 from memguard.memory.repository import Repository
+from memguard.memory.skills import skill_folder_of
 from memguard.places import MARKDOWN_ENDINGS
 from memguard.stale.model import Form, Mention, Mentions
 from memguard.stale.paths.syntax import EXTENSION, has_doubtful_bounds, queries_of
@@ -34,15 +35,22 @@ def look_up(repo: Repository, mentions: Mentions) -> list[Reference]:
     references = []
     for document, own_mentions in mentions.items():
         package = package_of(repo.snapshot, document.path)
+        skill = skill_folder_of(repo, document.path)
         for mention in _with_settled_bounds(repo, own_mentions, package):
             for query in queries_of(mention.name or mention.text):
                 if query.is_absolute and checkout().isdisjoint(query.tail.lower().split("/")[:-1]):
                     continue
                 if mention.name and not query.is_absolute:
                     query = _without_the_projects_name(repo, query)
-                found = find(query, package)
-                references.append(Reference(document, mention, query, package, found))
+                start = skill if skill and _is_known_in(repo, query, skill) else package
+                references.append(Reference(document, mention, query, start, find(query, start)))
     return references
+
+
+def _is_known_in(repo: Repository, query: PathQuery, folder: str) -> bool:
+    """Whether a query fits something that is, or was, in a folder."""
+    paths = (path for find in (find_present, find_gone) for path in find(repo, query, folder))
+    return any(is_within(path, folder) for path in paths)
 
 
 def find_present(repo: Repository, query: PathQuery, package: str) -> list[str]:

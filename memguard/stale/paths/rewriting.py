@@ -14,6 +14,7 @@ from memguard.git.path_index import PathQuery
 from memguard.git.renames import Move
 from memguard.memory.document_links import package_of
 from memguard.memory.repository import Repository
+from memguard.memory.skills import skill_folder_of
 from memguard.places import is_markdown
 from memguard.stale.context import MentionContext
 from memguard.stale.cues import Cue, Words
@@ -166,7 +167,7 @@ def _in_the_authors_form(repo: Repository, candidate: Candidate, new_path: str) 
     old, new = _with_the_written_extension(tail, candidate.path, new_path)
     lead, found, end = mention.text.replace("\\", "/").rpartition(tail)
     left_out = old.removesuffix(tail)
-    package = package_of(repo.snapshot, candidate.document.path)
+    package = _starting_folder(repo, candidate)
     # An alias or `./` stands for the folders that are left out, so the new path must be in them.
     if not found or (lead and not new.startswith(left_out)):
         return ""
@@ -186,6 +187,13 @@ def _in_the_authors_form(repo: Repository, candidate: Candidate, new_path: str) 
         short = new
     replacement = lead + short + end
     return replacement.replace("/", "\\") if "\\" in mention.text else replacement
+
+
+def _starting_folder(repo: Repository, candidate: Candidate) -> str:
+    """Returns the folder from which the mention is meant: its skill's, or else its package."""
+    skill = skill_folder_of(repo, candidate.document.path)
+    is_the_skills = skill and candidate.path.startswith(f"{skill}/")
+    return skill if is_the_skills else package_of(repo.snapshot, candidate.document.path)
 
 
 def _with_the_written_extension(tail: str, old: str, new: str) -> tuple[str, str]:
@@ -215,7 +223,7 @@ def _may_mean_another_file(repo: Repository, candidate: Candidate, new_path: str
     is_an_inner_folder = "/" in candidate.path and candidate.path in repo.gone_paths.folders
     if is_an_inner_folder and candidate.is_bare_name:
         return True  # Any project has a `git/` or a `utils/` somewhere.
-    package = package_of(repo.snapshot, candidate.document.path)
+    package = _starting_folder(repo, candidate)
     if package and candidate.path.startswith(f"{package}/"):
         return False
     if package and candidate.path != candidate.subject:

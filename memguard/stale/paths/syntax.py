@@ -34,7 +34,7 @@ _MARKUP_AFTER = regex(r"(?<![/\\*])\*\*+\.*$|(?<=\w)\*?\.+$|(?<=/)\.+$|(?<=\w)\*
 _SEPARATORS = regex(r"[\\/]+")
 _HOME_VARIABLE = regex(r"^(?:\$HOME|\$\{HOME\}|\$\{?XDG_\w+\}?|%\w+%)/")
 _ABSOLUTE = regex(r"[A-Za-z]:/|~/|/(?:Users|home|mnt|root|workspaces?|Volumes|data/data)/")
-_ALIAS = regex(r"^(?:@/|@(?=[\w.])|\$\{?\w+\}?/|<[\w -]+>/|\*\*/|(?:\.\.?/)+|/)+")
+_ALIAS = regex(r"^(?:@/|@(?=[\w.])|\$\{?\w+\}?/|\{baseDir\}/|<[\w -]+>/|\*\*/|(?:\.\.?/)+|/)+")
 _WILDCARD = regex(r"[*<$%]|\{[^,]*\}|\.\.\.(?!\w+\])|NNN|XXX|YYYY")
 _GLOB = regex(r"[\w./-]*+\*[\w./*-]*+(?<![/*])")
 _LINK_UP_TO_ITS_TARGET = regex(r"\]\((?:mdc:|<)?\Z")
