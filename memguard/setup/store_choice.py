@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from memguard.display.quoting import memguard_command, printable, quoted
 from memguard.errors import MemguardError
 from memguard.git.scope import Scope, refuse_files
+from memguard.memory.after_move import leftovers
 from memguard.memory.discovery import (
     guessed_stores,
     has_index_link,
@@ -63,6 +64,9 @@ def store_to_move(scope: Scope, settings: Settings, found: list[str], may_move: 
     usual = (EVERYWHERE_STORE, DEFAULT_STORE)
     on_disk = (store for store in usual if scope.snapshot.is_taken_on_disk(f"{store}/MEMORY.md"))
     present = named_or_main(scope, settings, found) or next(on_disk, "")
+    takes_leftovers = present == EVERYWHERE_STORE and may_move and not scope.named
+    if takes_leftovers and leftovers(scope.snapshot, DEFAULT_STORE):
+        return DEFAULT_STORE  # A move may have failed midway.
     if present in ("", EVERYWHERE_STORE):
         return ""
     if not os.path.lexists(os.path.join(scope.snapshot.root, present)):

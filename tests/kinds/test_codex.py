@@ -91,7 +91,7 @@ def test_the_real_codex_stops_where_memguard_says(repo, offline, limit):
     settings = {".codex/config.toml": f"project_doc_max_bytes = {limit}\n"} if limit else {}
     repo.commit(CHAIN | settings)
     heard = heard_by_codex(repo, "shop/till")
-    lines = dict(cuts(repo))
+    lines = dict(cuts(repo, "--advice"))
     assert len(re.findall(r"top rule \d+", heard)) == 500
     assert len(re.findall(r"shop rule \d+", heard)) == lines["shop/AGENTS.md"] - 1
     assert ("till rule" in heard, lines["shop/till/AGENTS.md"]) == (False, 1)
