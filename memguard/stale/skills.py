@@ -16,7 +16,13 @@ _MAKING = regex(
     r"(?i)(?:\b(?:create|write|save|generate|output|touch|mkdir(?: -p)?|tee)s?\b"
     r"(?:[^.`]{0,40}\b(?:to|into|file|named|called))?:?|\w.*\s(?:>>?|-o)) +[`*\"']*$"
 )
-_LONGEST_LEAD = 80  # In characters.
+# The start of a well-known tool's command. After `run`, `exec` or `--`, the flags may be ours.
+_OTHER_TOOL = regex(
+    r"(?<![\w./-])(?:git|gh|glab|curl|wget|grep|rg|jq|docker|kubectl|helm|terraform|aws|gcloud|az"
+    r"|npm|pip|brew|claude|codex|eslint|prettier|tsc|ruff|mypy) "
+    r"(?:(?!\b(?:run|exec|start|test)\b| -- )[^`|;&])*$"
+)
+_LONGEST_LEAD = 120  # In characters.
 
 
 def means_something_else(repo: Repository, candidate: Candidate) -> bool:
@@ -27,7 +33,8 @@ def means_something_else(repo: Repository, candidate: Candidate) -> bool:
     if is_foreign_to(repo, document.path, candidate.path):
         return True
     if candidate.is_a_name:
-        return False
+        lead = _line_before(document.text, candidate.mention.start)
+        return candidate.subject.startswith("--") and _OTHER_TOOL.search(lead) is not None
     # Skills have much the same layout, so a short path fits another skill's file by chance.
     left_out = candidate.path.removesuffix(candidate.subject)
     owner = _SKILL_NAME.search(left_out)
@@ -43,5 +50,9 @@ def _is_a_working_file(candidate: Candidate) -> bool:
         return False
     text = candidate.document.text
     starts = (found.start() for found in re.finditer(re.escape(candidate.mention.text), text))
-    leads = (text[max(0, start - _LONGEST_LEAD) : start].rpartition("\n")[2] for start in starts)
-    return any(map(_MAKING.search, leads))
+    return any(_MAKING.search(_line_before(text, start)) for start in starts)
+
+
+def _line_before(text: str, offset: int) -> str:
+    """Returns the text before an offset on its line, which a backslash may continue."""
+    return text[max(0, offset - _LONGEST_LEAD) : offset].replace("\\\n", " ").rpartition("\n")[2]

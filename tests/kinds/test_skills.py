@@ -204,3 +204,31 @@ def test_a_licensed_skill_that_is_edited_here_is_our_own(repo):
     repo.commit({SKILL: text + "\nUse rye.\n"})
     repo.stage({"src/oven.py": None})
     assert places(repo, "stale-path", "--staged") == [SKILL]
+
+
+@pytest.mark.parametrize("start", ["${CLAUDE_SKILL_DIR}/", "{baseDir}/", "./"])
+def test_a_variable_for_the_skills_folder_stays(repo, start):
+    repo.commit({SKILL: skill(f"Run `{start}scripts/knead.py`."), f"{BAKE}/scripts/knead.py": OVEN})
+    repo.commit({f"{BAKE}/scripts/knead.py": None, f"{BAKE}/scripts/fold.py": OVEN})
+    repo.run("fix")
+    assert repo.read(SKILL) == skill(f"Run `{start}scripts/fold.py`.")
+
+
+def test_what_skills_often_show_is_no_finding(repo):
+    body = (
+        "Run `git push --force-with-lease`.\n\n"
+        'Search with `grep -rE \'password\\s*=\\s*"[^"]{8,}"\'`.\n\n'
+        'Never write `AWS_SECRET_KEY = "wJalrXUtnFEMI/K7MDENG"`.\n\n'
+        "Open `src/$ARGUMENTS.py`, `src/<name>.py` or [the page](references/TOPIC.md)."
+    )
+    options = 'parser.add_argument("--force-with-lease")\n'
+    repo.commit({SKILL: skill(body), "src/cli.py": options, "src/name.py": OVEN})
+    repo.commit({"src/cli.py": "\n", "src/name.py": None})
+    assert repo.rules() == set()
+
+
+@pytest.mark.parametrize("command", ["bake --dry-run", "npm run bake -- --dry-run"])
+def test_a_flag_of_our_own_program_is_missed(repo, command):
+    repo.commit({SKILL: skill(f"Run `{command}`."), "cli.py": 'parser.add_argument("--dry-run")\n'})
+    repo.stage({"cli.py": "\n"})
+    assert places(repo, "stale-symbol", "--staged") == [SKILL]

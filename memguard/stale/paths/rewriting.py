@@ -290,7 +290,9 @@ def _names_more_that_is_stale(
     if len(last_names) == 2 and all(spelling in context.sentence for spelling in spellings):
         return True
     place = _PLACE_AFTER.match(context.line_after) or _PLACE_BEFORE.search(context.line_before)
-    names = {mention.name for mention in symbols_in(context.sentence)}
+    # The variable in `${CLAUDE_SKILL_DIR}/run.py` stands for a folder, and is no symbol.
+    sentence = re.sub(r"(?:\$?\{\w+\}|\$\w+)/", "", context.sentence)
+    names = {mention.name for mention in symbols_in(sentence)}
     names.update(_NAME_IN_THE_FILE.findall(context.line_after.partition(" ")[0]))
     if not (place or names):
         return False
