@@ -13,6 +13,7 @@ from memguard.git.scope import open_scope
 from memguard.memory.guards import all_guards
 from memguard.memory.repository import Repository
 from memguard.model import Finding
+from memguard.report.comparison import evidence_block
 from memguard.report.view import ReportView
 from memguard.rules.catalog import BUDGET_RULES, RULES, STALE_RULES
 from memguard.system import path_from
@@ -75,6 +76,16 @@ def about_file(folder: str, full_path: str, was_read: bool) -> list[str]:
     return list(map(runnable, [heading, *lines])) if lines else []
 
 
+def about_citing(folder: str, path: str) -> str:
+    """Returns the request to cite the code that a document is about, or ""."""
+    from memguard.verify.reminder import request_to_cite
+
+    repo = repository_in(open_scope(start=folder))
+    request = request_to_cite(repo, path) if repo and repo.has_records else ""
+    opening = f"memguard: this team verifies its memory, and {quoted(path)} is about the code."
+    return request and runnable(f"{opening} To do, once it is final: {request}.")
+
+
 def from_the_guards(folder: str, call: dict[str, Any]) -> str:
     """Returns why a guard refuses the call's command or reply, or ""."""
     repo = repository_in(open_scope(start=folder))
@@ -122,6 +133,7 @@ def with_evidence(findings: list[Finding], repo: Repository) -> list[str]:
         lines.append(f"- {_place(finding)}: {with_confidence(finding)} [{finding.rule}]")
         if finding.excerpt:
             lines.append(f"  It says: {quoted(finding.excerpt.text, _LONGEST_TEXT)}")
+        lines += [f"  {row}" for row in evidence_block(finding).splitlines()]
         if step := _next_step(finding):
             lines.append(f"  Next: {runnable(step)}{'' if step.endswith('?') else '.'}")
     if rest:

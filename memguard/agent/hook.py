@@ -12,7 +12,7 @@ import time
 from memguard.agent.dialects import translate_answer, translate_call
 from memguard.agent.overview import Overview, overview_of, recall_table
 from memguard.agent.state import Checkout, Conversation, checkout_around, is_git_redirected
-from memguard.places import ENDINGS
+from memguard.places import ENDINGS, RECORDS
 
 _SECONDS_FOR_INPUT = 5
 _SECONDS_FOR_AN_ANSWER = 20
@@ -22,6 +22,7 @@ _LONGEST_INPUT = 64_000_000
 _LONGEST_ANSWER = 9900  # The client takes 10,000 characters.
 _MOST_NOTES = 3
 _MANY_NOTES = 8  # From here on the file is a hub, and three of its notes would be a random pick.
+_CITE_TOPIC = "asked to cite"
 
 Answer = dict[str, object] | None
 
@@ -207,7 +208,7 @@ def _after_a_tool(call: Call) -> list[str]:
         overview = overview_of(checkout, rebuild=True)  # The file may have become memory since.
     lines = []
     if is_named_like_memory and overview.may_be_memory(path):
-        lines += _about_memory(call, checkout.root)
+        lines += _about_memory(call, checkout.root) + _request_to_cite(call, checkout, path)
     if call.session_id and checkout.can_keep_state and overview.stores:
         lines += _recall(call, checkout, overview, path)
     return lines
@@ -218,6 +219,20 @@ def _about_memory(call: Call, folder: str) -> list[str]:
 
     was_read = call.text("tool_name") == "Read"
     return _said_once(call, answers.about_file(folder, call.file, was_read))
+
+
+def _request_to_cite(call: Call, checkout: Checkout, path: str) -> list[str]:
+    """Returns the request to cite what the agent has written, once for each file."""
+    has_records = os.path.isdir(os.path.join(checkout.root, RECORDS))
+    if call.text("tool_name") == "Read" or not (has_records and call.session_id):
+        return []
+    from memguard.agent import answers
+
+    conversation = Conversation(checkout, call.session_id)
+    if conversation.is_claimed(_CITE_TOPIC, path):
+        return []
+    request = answers.about_citing(checkout.root, path)
+    return [request] if request and conversation.claim(_CITE_TOPIC, path) else []
 
 
 def _recall(call: Call, checkout: Checkout, overview: Overview, path: str) -> list[str]:

@@ -1,7 +1,7 @@
 """The MCP server. Each call reads the repository anew, as other agents write to it too."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -16,7 +16,7 @@ from memguard.display.terminal import own_command
 from memguard.edit.edits import Edit, Notice
 from memguard.edit.new_note import Draft
 from memguard.edit.revise import Revision
-from memguard.engine import checking, retiring, saving
+from memguard.engine import checking, retiring, saving, verifying
 from memguard.engine.opening import open_repository
 from memguard.errors import MemguardError
 from memguard.git.scope import open_scope
@@ -25,7 +25,7 @@ from memguard.memory.index import wiki_key
 from memguard.memory.kinds import SKILLS
 from memguard.memory.repository import Repository
 from memguard.memory.store import Store
-from memguard.report import prompt
+from memguard.report import prompt, verify_prompt
 from memguard.report.render_context import RenderContext
 from memguard.secrets.scan import mask
 
@@ -90,13 +90,30 @@ class Memory:
         work that is not committed.
         """
         with self._repo() as known:
-            paths = []
-            if path:
-                folder = path.strip().rstrip("/")
-                paths = [folder if folder in known.store_paths else _find(known, path).path]
-            scope = open_scope(paths, since=since or None, start=known.snapshot.root)
-            report = checking.check(open_repository(scope))
+            report = checking.check(_narrowed(known, path, since))
             return prompt.render(report, RenderContext(memguard=own_command()))
+
+    def verify(self, path: str = "", since: str = "", limit: int = 10) -> str:
+        """The statements that nobody has checked against the code, or whose evidence has changed.
+
+        It says how to check them. The tools `confirm` and `retire` stand for the commands that it
+        names. `path` and `since` narrow it as they do `check`. `limit` counts documents.
+        """
+        with self._repo() as known:
+            repo, context = _narrowed(known, path, since), RenderContext(memguard=own_command())
+            return verify_prompt.render(repo, verifying.list_due(repo), max(limit, 1), context)
+
+    def confirm(self, path: str, cite: Sequence[str] = (), unchecked: Sequence[int] = ()) -> str:
+        """Records that you have checked a whole document against the code, and that it is true.
+
+        `path` is as `read` takes it. Each `cite` is "LINE=PATH:START-END": a line of the document,
+        and the fewest lines of a tracked file that would change if it became false. A preference
+        needs none. `unchecked` has the lines that you could not check.
+        """
+        with self._repo() as known:
+            document = _path_to_change(known, path)
+            edits, notices = verifying.confirm(document, cite, unchecked, start=known.snapshot.root)
+            return "\n".join(_remarks(edits, notices)) or "Its record is up to date."
 
     def save(
         self,
@@ -159,6 +176,15 @@ class Memory:
             yield open_repository(open_scope(start=self._folder))
         except (MemguardError, OSError) as error:
             raise ToolError(str(error)) from error
+
+
+def _narrowed(repo: Repository, path: str, since: str) -> Repository:
+    """Opens only a note or a memory directory, and with `since` compares it with that revision."""
+    paths = []
+    if path:
+        folder = path.strip().rstrip("/")
+        paths = [folder if folder in repo.store_paths else _find(repo, path).path]
+    return open_repository(open_scope(paths, since=since or None, start=repo.snapshot.root))
 
 
 def _remarks(edits: Iterable[Edit], notices: Iterable[Notice]) -> list[str]:
@@ -230,8 +256,10 @@ def serve(folder: str, read_only: bool) -> None:
     server.tool(annotations=_READS)(memory.search)
     server.tool(annotations=_READS)(memory.read)
     server.tool(annotations=_READS)(memory.check)
+    server.tool(annotations=_READS)(memory.verify)
     if not read_only:
         server.tool(annotations=_ADDS)(memory.save)
         server.tool(annotations=_REPLACES)(memory.update)
         server.tool(annotations=_REPLACES)(memory.retire)
+        server.tool(annotations=_REPLACES)(memory.confirm)
     server.run("stdio")

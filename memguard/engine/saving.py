@@ -23,6 +23,7 @@ def save(draft: Draft, folder: str | None, start: str = ".") -> NewNote:
         repo, store = open_store(folder, start)
         new = new_note(repo, store, draft)
         edits, notices, _ = check_edits(repo, [*new.edits, *new.notices])
+        notices += _request_to_cite(repo, new.path, edits)
         return Work(new._replace(edits=edits, notices=notices), repo.snapshot, edits)
 
     return write(plan_work)
@@ -40,9 +41,19 @@ def update(path: str, revision: Revision, start: str = ".") -> tuple[list[Edit],
         edits, notices, _ = check_edits(repo, results)
         if not edits and any(isinstance(result, Edit) for result in results):
             raise MemguardError(f"nothing was saved: the note is {notices[-1].message}")
+        notices += _request_to_cite(repo, path, edits)
         return Work((edits, notices), repo.snapshot if edits else None, edits)
 
     return write(plan_work)
+
+
+def _request_to_cite(repo: Repository, path: str, edits: list[Edit]) -> list[Notice]:
+    if not (edits and repo.has_records):
+        return []
+    from memguard.verify.reminder import request_to_cite
+
+    request = request_to_cite(repo.overlaid({edit.path: edit.after for edit in edits}), path)
+    return [Notice(path, request)] if request else []
 
 
 def open_store(folder: str | None, start: str = ".") -> tuple[Repository, Store]:

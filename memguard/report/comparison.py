@@ -2,8 +2,18 @@
 
 from collections.abc import Iterator
 
-from memguard.display.quoting import counted, printable
-from memguard.model import Comparison
+from memguard.display.quoting import counted, fenced, printable
+from memguard.model import Comparison, Finding
+
+_MOST_COMPARED = 2
+
+
+def evidence_block(finding: Finding) -> str:
+    """Returns a block of code with a finding's changed evidence, or "" if it has none."""
+    rows = [row for one in finding.evidence[:_MOST_COMPARED] for row in as_diff(one)]
+    if more := len(finding.evidence[_MOST_COMPARED:]):
+        rows.append(f"and {counted(more, 'more citation')}")
+    return fenced("\n".join(rows), "diff") if rows else ""
 
 
 def as_diff(comparison: Comparison) -> Iterator[str]:

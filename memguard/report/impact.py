@@ -71,7 +71,7 @@ class Impact:
     @property
     def has_news(self) -> bool:
         """Whether there is anything to tell a reviewer."""
-        if self.report.current or self.removes_all_memory:
+        if self.report.current or self.removes_all_memory or self.confirmed:
             return True
         return bool(
             self.budgets or self.notes or self.turned_off or self.added_lines or self.context_sizes
@@ -174,14 +174,28 @@ class Impact:
 
     @cached_property
     def related(self) -> dict[str, list[str]]:
-        """The changed files that each document mentions, less the documents that changed too."""
+        """The changed files that each document mentions, unless it changed too or has a record."""
         repo, change = self._repo, self._repo.change
         code = {
             path
             for path in (change.written if change else ())
             if store_of(path, repo.store_paths) is None and path not in repo.other_kinds
         }
-        return notes_to_reread(repo, change, code) if change and code else {}
+        related = notes_to_reread(repo, change, code) if change and code else {}
+        if not repo.has_records:
+            return related
+        from memguard.verify.due import has_record
+
+        return {path: files for path, files in related.items() if not has_record(repo, path)}
+
+    @cached_property
+    def confirmed(self) -> list[str]:
+        """The documents that the change records as true."""
+        if not self._repo.has_records:
+            return []
+        from memguard.verify.due import confirmed_by
+
+        return confirmed_by(self._repo)
 
     @cached_property
     def turned_off(self) -> list[str]:

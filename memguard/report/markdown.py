@@ -4,6 +4,7 @@ import os
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from textwrap import indent
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -20,6 +21,7 @@ from memguard.display.quoting import (
 )
 from memguard.engine.report import Report
 from memguard.model import Action, Finding
+from memguard.report.comparison import evidence_block
 from memguard.report.impact import Impact
 from memguard.report.render_context import RenderContext
 from memguard.report.view import ReportView, described, what_was_read
@@ -96,6 +98,7 @@ class _Comment:
         self._is_change = self._repo.change is not None
         self._view = ReportView.of(self._report)
         self._stale, rest = self._view.split(lambda finding: finding.is_stale)
+        self._changed, rest = rest.split(lambda finding: finding.evidence)
         # Only an entry that the client does not load has a title.
         self._unloaded, self._others = rest.split(lambda finding: finding.title)
 
@@ -110,6 +113,9 @@ class _Comment:
         yield from self._overflow()
         yield self._stale_references()
         yield self._other_findings()
+        yield self._changed_evidence()
+        confirmed = [f"- {self._link(path)}" for path in impact.confirmed]
+        yield _Section("**Confirmed as true by this change:**\n", confirmed)
         if sizes := [f"{name} {self._growth(*both)} bytes" for name, *both in impact.context_sizes]:
             yield _Section(f"**In every conversation:** {'; '.join(sizes)}.")
         yield self._added_lines()
@@ -146,9 +152,10 @@ class _Comment:
             self._script(*words),
         ]
         if left:
+            command = "verify" if all(finding.evidence for finding in left) else "check"
             paragraphs += [
                 "🤖 Or tell your coding agent to run this and follow the prompt that it prints:",
-                self._script("check", "--format", "prompt"),
+                self._script(command, "--format", "prompt"),
             ]
         return "\n" + "\n\n".join(paragraphs) + "\n"
 
@@ -178,6 +185,8 @@ class _Comment:
             yield f"makes {counted(len(paths), self._noun_for(paths))} stale"
         if self._others:
             yield f"brings {counted(len(self._others), 'finding')}"
+        if self._changed:
+            yield f"edits the evidence for {counted(len(self._changed), 'statement')}"
         if self._impact.turned_off:
             yield f"turns off {counted(len(self._impact.turned_off), 'check')}"
 
@@ -254,6 +263,17 @@ class _Comment:
             row = f"- {_SIGNS[first.severity]} {self._places(alike)} **{first.rule}**: "
             rows.append(row + first.message + (f"<br>Help: {first.help}" if first.help else ""))
         return _Section(f"#### {title.capitalize()}\n", rows)
+
+    def _changed_evidence(self) -> _Section:
+        shown, rest = self._changed.cut(_MOST_SENTENCES)
+        rows = [
+            f"- {self._mentions(ReportView([finding], self._repo))}\n"
+            + indent(evidence_block(finding), "  ")
+            for finding in shown
+        ]
+        if rest:
+            rows.append(f"- Also {self._places(rest)}")
+        return _Section("#### Still true? The code that these cite has changed\n", rows)
 
     def _added_lines(self) -> _Section:
         rows = [

@@ -7,6 +7,7 @@ from os.path import commonprefix
 from memguard.display.quoting import counted, fenced, listed_up_to, quoted, size_in_bytes
 from memguard.engine.report import Report
 from memguard.model import Action, Cause, Finding
+from memguard.report.comparison import evidence_block
 from memguard.report.impact import Impact
 from memguard.report.removals import Removal
 from memguard.report.render_context import RenderContext
@@ -170,7 +171,7 @@ class _Prompt:
     def _commit_items(self, commit: Cause | None, view: ReportView) -> Iterator[str]:
         removal = Removal(self._repo, commit)
         things = (
-            _under(_about_the_thing(removal, mentions.first), map(_mention_item, mentions))
+            _under(self._about_the_thing(removal, mentions), map(_mention_item, mentions))
             for mentions in view.with_successors().by_cause()
         )
         heading = "\n\n".join(self._about_the_commit(commit, removal, view))
@@ -195,6 +196,18 @@ class _Prompt:
         if deleted and added:
             added.sort(key=lambda path: -len(commonprefix([path, deleted[0]])))  # noqa: RUF071
             yield f"It added {_some_paths(added)}."
+
+    def _about_the_thing(self, removal: Removal, mentions: ReportView) -> str:
+        finding = mentions.first
+        title = f"#### {finding.rule}: {described(finding)}"
+        # A statement's own evidence is shown further down, and beats a search of the diff.
+        cited = {(one.path, one.line) for one in self._others if one.evidence}
+        if all((one.path, one.line) in cited for one in mentions):
+            return title
+        if lines := removal.changed_lines(finding):
+            block = fenced("\n".join(lines), "diff")
+            return f"{title}\n\nIn {quoted(finding.source, _LONGEST_PATH)}:\n{block}"
+        return title
 
     def _related_items(self) -> Iterator[str]:
         if change := self._repo.change:
@@ -238,15 +251,7 @@ def _finding_item(finding: Finding) -> str:
     # A finding about the front matter as a whole stands on its opening line.
     if finding.excerpt and finding.excerpt.text != "---":
         row += f". It says {_sentence(finding)}"
-    return f"{row}\n"
-
-
-def _about_the_thing(removal: Removal, finding: Finding) -> str:
-    title = f"#### {finding.rule}: {described(finding)}"
-    if lines := removal.changed_lines(finding):
-        block = fenced("\n".join(lines), "diff")
-        return f"{title}\n\nIn {quoted(finding.source, _LONGEST_PATH)}:\n{block}"
-    return title
+    return "\n".join(filter(None, [row, evidence_block(finding)])) + "\n"
 
 
 def _mention_item(finding: Finding) -> str:

@@ -69,6 +69,11 @@ def _for_stale(group: Group) -> Iterator[Choice]:
 def _for_a_rule(view: ReportView, import_indexes: Planner) -> Iterator[Choice]:
     rule = RULES[view.first.rule]
     yield _fixing(view, import_indexes)
+    # Where the cited lines were deleted, nothing is left to watch until someone cites others.
+    if changed := view.where(lambda one: one.evidence and all(cited.now for cited in one.evidence)):
+        label = "still true" if len(view) == 1 else f"{len(changed)} still true"
+        question = "Have you read each against its new code?" if len(view) > 1 else ""
+        yield Choice("t", label, "confirmed", changed.findings, _confirm, question)
     if rule.can_be_ignored and (len(view) == 1 or not rule.ignore_question):
         in_documents = [finding for finding in view if finding.path in view.repo.documents_by_path]
         label = f"ignore {_some(len(in_documents), 'finding')}"
@@ -140,6 +145,17 @@ def _fold(repo: Repository, findings: list[Finding]) -> Planned:
 
 def _follow(repo: Repository, findings: list[Finding]) -> Planned:
     return check_edits(repo, follow_chosen(repo, findings))[:2]
+
+
+def _confirm(repo: Repository, findings: list[Finding]) -> Planned:
+    """Plans to confirm just these lines, with the code that the screen shows as their evidence."""
+    from memguard.edit.records import confirmation
+
+    edits = []
+    for path in _paths(findings):
+        lines = [finding.line for finding in findings if finding.path == path and finding.line]
+        edits += confirmation(repo, repo.documents_by_path[path], (), (), lines)[0]
+    return edits, []
 
 
 def _ignore(repo: Repository, findings: list[Finding]) -> Planned:

@@ -11,6 +11,7 @@ from memguard.display.terminal import runnable
 from memguard.edit.diff import unified_diff
 from memguard.memory.suppression import code_block_at
 from memguard.model import Finding
+from memguard.report.comparison import as_diff
 from memguard.report.view import ReportView, also_on, what_happened
 from memguard.review.agenda import Agenda, By, Group, Place
 from memguard.review.choices import new_paths, plan_fixes
@@ -25,6 +26,7 @@ _GUTTER = 6  # Columns for a line's number.
 _HELP = (
     ("f", "Fix what is sure, as `memguard fix` would."),
     ("a", "Accept the new path that the arrow shows. Read the sentence: it must still be true."),
+    ("t", "Confirm that the statement is still true. The new lines of code become its evidence."),
     ("e", "Open git's editor at the first finding, and check again when it closes."),
     ("i", "Keep the mention, or ignore the finding. This writes a comment that nobody sees."),
     ("r", "Mark the note as a record of the past. It stays listed, and is never called stale."),
@@ -147,6 +149,8 @@ class _GroupPage:
             yield from wrapped(self._outcome(finding), self._width, [("", " " * _GUTTER)])
             return
         yield from self._text("remark", printable(finding.message), _GUTTER)
+        for row in (row for comparison in finding.evidence for row in as_diff(comparison)):
+            yield from self._text("new" if row.startswith("+") else "dim", row, _GUTTER)
         if finding.help and not finding.fixable:
             yield from self._text("dim", f"help: {printable(runnable(finding.help))}", _GUTTER)
 

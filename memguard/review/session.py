@@ -18,6 +18,7 @@ from memguard.report.view import ReportView
 from memguard.review.agenda import Agenda, Group
 from memguard.review.choices import Choice, Planner, choices_for
 from memguard.review.editors import arguments_for
+from memguard.rules.catalog import About, rule_names
 
 EDITED = "fixed in the editor"
 
@@ -171,7 +172,12 @@ class Session:
             self.message = Message(f"The check failed: {error}", is_trouble=True)
 
     def _check(self) -> ReportView:
-        self.report = check(self._with_our_new_files(self._read_the_memory()))
+        repo = self._with_our_new_files(self._read_the_memory())
+        self.report = check(repo)
+        if repo.has_records and not repo.change:  # A full check leaves out advice.
+            changed = check(repo, advice=True, only=rule_names(About.EVIDENCE))
+            findings = dict.fromkeys(self.report.findings + changed.findings)
+            self.report = self.report._replace(findings=list(findings))
         return ReportView.of(self.report).condensed()
 
     def _with_our_new_files(self, repo: Repository) -> Repository:

@@ -108,3 +108,19 @@ def test_a_note_is_recalled_again_after_a_compaction(bakery):
     converse(bakery.root, "A summary.", prompt="/compact", flags=["--continue"])
     talk = converse(bakery.root, read, flags=["--continue"])
     assert [talk.heard(turn).count("Never above 250 degrees") for turn in (0, 1)] == [0, 1]
+
+
+def test_the_agent_is_asked_to_cite_a_new_note_and_to_read_changed_evidence(bakery):
+    bakery.run("verify", "--confirm", f"{STORE}/oven.md", "--cite", "8=src/oven.py:1")
+    bakery.commit()
+    content = note("tray", "`src/oven.py` has no timer.\n")
+    calls = (
+        Call("Write", {"file_path": str(bakery.root / STORE / "tray.md"), "content": content}),
+        Call("Bash", {"command": "echo 'heat = 260' > src/oven.py"}),
+    )
+    talk = converse(bakery.root, *calls, "Raised.", "Read again.", tools=["Bash"])
+    assert f"verify --confirm {STORE}/tray.md --cite" in talk.heard(1)
+    assert "is cited for 1 statement" not in talk.heard(2)
+    for part in ("is cited for 1 statement", "The heat is set in", "+ heat = 260"):
+        assert part in talk.heard(3)
+    assert (len(talk.requests), talk.out.strip()) == (4, "Read again.")

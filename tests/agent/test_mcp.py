@@ -53,7 +53,7 @@ def test_every_tool(repo):
         ("read", {"path": "oven.md"}),
         ("save", {"type": "project", "description": "Pans warp"}),
     )
-    assert list(tools) == ["start_session", "search", "read", "check", "save", "update", "retire"]
+    assert " ".join(tools) == "start_session search read check verify save update retire confirm"
     assert saved[1].startswith(f"Saved {STORE}/trays-rust.md\nFindings:\n")
     assert "[budget-near]" in saved[1]
     assert index[1].endswith(repo.read(INDEX).strip())
@@ -78,7 +78,7 @@ def test_refusals(repo):
 def test_read_only_and_the_index_as_it_loads(repo):
     repo.commit(store("oven", "tray") | {".memguard.toml": "[budget]\nlines = 1"})
     tools, [(_, index)] = session(repo, ("start_session", {}), flags=["--read-only"])
-    assert list(tools) == ["start_session", "search", "read", "check"]
+    assert list(tools) == ["start_session", "search", "read", "check", "verify"]
     assert ("tray.md" in index, "1 more line" in index) == (False, True)
 
 
@@ -132,8 +132,10 @@ def test_check_update_and_retire(wired):
         "save",
         "update",
         "retire",
+        "confirm",
     ]
-    assert [name for name in tools if tools[name].destructive_hint] == ["update", "retire"]
+    destructive = [name for name in tools if tools[name].destructive_hint]
+    assert destructive == ["update", "retire", "confirm"]
 
 
 def test_update_keeps_every_other_byte(wired):
