@@ -44,7 +44,7 @@ def test_text_reads_like_a_compilers(wired):
         "quotes, "
         "so the client reads none of the note's fields\n"
         "  help: put the value in quotes, or run `memguard fix`\n"
-        "1 error in 1 note and 1 instruction file; 1 fixable with `memguard fix`.\n",
+        "1 error in 1 note and 1 instruction file; none verified; 1 fixable with `memguard fix`.\n",
         "",
     )
 
@@ -123,7 +123,8 @@ def test_since_starts_at_the_merge_base(wired):
 )
 def test_suppression_is_counted(wired, text):
     wired.commit(store("oven") | {NOTE: text})
-    assert wired.run("check").out == "No findings in 1 note and 1 instruction file; 1 ignored.\n"
+    summary = "No findings in 1 note and 1 instruction file; none verified; 1 ignored.\n"
+    assert wired.run("check").out == summary
 
 
 def test_a_note_with_broken_yaml_still_gives_its_fields(wired):

@@ -24,7 +24,7 @@ from memguard.model import Action, Finding
 from memguard.report.comparison import evidence_block
 from memguard.report.impact import Impact
 from memguard.report.render_context import RenderContext
-from memguard.report.view import ReportView, described, what_was_read
+from memguard.report.view import ReportView, described, what_is_verified, what_was_read
 from memguard.secrets.scan import mask
 from memguard.system import for_git
 
@@ -108,7 +108,8 @@ class _Comment:
         if remark:
             yield _Section(remark)
         if not (self._view or impact.removes_all_memory):
-            yield _Section(f"Checked {what_was_read(self._repo)}.")
+            verified = "" if self._is_change else f"; {what_is_verified(self._repo)}"
+            yield _Section(f"Checked {what_was_read(self._repo)}{verified}.")
         yield self._budgets()
         yield from self._overflow()
         yield self._stale_references()

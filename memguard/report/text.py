@@ -10,7 +10,7 @@ from memguard.display.terminal import paint, runnable
 from memguard.engine.report import Report
 from memguard.git.change import uncommitted_change
 from memguard.model import Cause, Comparison, Excerpt, Finding, Severity
-from memguard.report.view import ReportView, also_on, described, what_was_read
+from memguard.report.view import ReportView, also_on, described, what_is_verified, what_was_read
 from memguard.rules.catalog import RULES
 from memguard.text import shortened
 
@@ -110,6 +110,8 @@ def _summary(report: Report, view: ReportView) -> str:
     outcome = ", ".join(counts) or ("No sure findings" if report.current else f"No {new}findings")
     # A change is checked without loading the memory that it cannot affect.
     parts = [outcome if report.repo.change else f"{outcome} in {what_was_read(report.repo)}"]
+    if not report.repo.change:
+        parts.append(what_is_verified(report.repo))
     if rules := {gap.rule for gap in report.not_checked}:
         parts.append(f"{counted(len(rules), 'rule')} not checked")
     if report.ignored:

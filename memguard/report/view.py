@@ -220,3 +220,13 @@ def what_was_read(repo: Repository) -> str:
     kinds = Counter(repo.kind_of(path).name for path in others)
     parts += [counted(kinds[kind], f"{kind.removesuffix('s')} file") for kind in sorted(kinds)]
     return listed(parts) or "0 notes"
+
+
+def what_is_verified(repo: Repository) -> str:
+    """Counts the verified documents, so that "No findings" is not taken for "true"."""
+    if not repo.has_records:
+        return "none verified"
+    from memguard.verify.due import count_verified
+
+    verified, total = count_verified(repo)
+    return f"{verified:,} of {counted(total, 'document')} verified"

@@ -58,6 +58,7 @@ def render(summary: Data, report: Report) -> str:
     if clone:
         lines += [*_situations(clone, stores), *_clone(clone), *_faults(clone["faults"])]
     lines += (f"{paint('not checked', 'warning')}: {gap}" for gap in report.gaps)
+    lines += _verification(**summary["verification"])
     lines.append(
         _summary_line(summary["totals"], sum(finding.is_only_likely for finding in report.findings))
     )
@@ -220,6 +221,13 @@ def _findings(holder: Data) -> list[str]:
         counts = (f"{group['tallied']:,}\xa0{group['rule']}" for group in groups)
         rows += _row(label, ", ".join(counts))
     return rows
+
+
+def _verification(documents: int, verified: int) -> Iterator[str]:
+    if documents:
+        rest = "; `memguard verify` lists what is due" if verified < documents else ""
+        share = f"{verified:,} of {counted(documents, 'document')}"
+        yield runnable(f"{share} verified against the code{rest}.")
 
 
 def _summary_line(totals: dict[str, int], likely: int) -> str:

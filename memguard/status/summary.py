@@ -18,6 +18,7 @@ from memguard.model import SEVERITIES, Finding
 from memguard.report.json import describe_files, describe_gaps, describe_store
 from memguard.report.view import ReportView
 from memguard.secrets.scan import mask
+from memguard.verify.due import count_verified
 
 _MOST_SAVINGS = 3  # Of each sort.
 _USUAL_ENTRY = 150  # In characters, for an index that has no entry yet.
@@ -28,12 +29,14 @@ Data = dict[str, Any]
 
 def summarise(report: Report) -> Data:
     repo = report.repo
+    verified, total = count_verified(repo)
     return {
         "version": 1,
         "stores": [_store(report, store) for store in repo.stores],
         "files": describe_files(repo),
         "kinds": _kinds(report),
         "context": _context(repo),
+        "verification": {"documents": total, "verified": verified},
         "totals": _totals(report),
         "not_checked": describe_gaps(report),
     }

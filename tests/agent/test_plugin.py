@@ -263,3 +263,9 @@ def test_in_a_worktree_only_its_own_store_is_approved(bakery):
         patch.setenv("CLAUDE_PROJECT_DIR", str(bakery.root))
         assert permission(bakery, f".claude/worktrees/task/{INDEX}", cwd=cwd)
         assert not permission(bakery, INDEX, cwd=cwd)
+
+
+def test_the_verify_skills_commands_run(bakery):
+    results = [bakery.run(*args) for _, *args in commands_in(PLUGIN / "skills/verify/SKILL.md")]
+    assert [result.status for result in results] == [0, 0]
+    assert "--confirm FILE" in results[-1].out

@@ -38,4 +38,6 @@ def test_a_long_run_shows_progress_and_wipes_it(wired, tmp_path):
     (tmp_path / "git").chmod(0o755)
     shown = on_a_terminal(wired, PATH=f"{tmp_path}:{os.environ['PATH']}")
     assert "memguard: checking stale-path (" in shown
-    assert shown.endswith("\r\x1b[KNo findings in 1 note and 1 instruction file.\r\n")
+    assert shown.endswith(
+        "\r\x1b[KNo findings in 1 note and 1 instruction file; none verified.\r\n"
+    )

@@ -119,7 +119,10 @@ def test_naming_a_note_fixes_that_note_alone(wired):
     wired.commit(store(oven=body, tray=body) | orphan | {"src/oven.py": SOURCE})
     wired.commit({"src/oven.py": None, "src/stove.py": REWORKED})
     result = wired.run("fix", "--suggested", OVEN)
-    assert (result.status, result.out.splitlines()[-1]) == (0, "No findings in 1 note.")
+    assert (result.status, result.out.splitlines()[-1]) == (
+        0,
+        "No findings in 1 note; none verified.",
+    )
     assert wired.git("diff", "--name-only") == OVEN
     wired.run("fix", f"{STORE}/ash.md")
     assert wired.rules() == {"stale-path"}

@@ -1,5 +1,6 @@
 """Verification reaches the agent, the reviewer and whoever runs `review` or `status`."""
 
+import json
 import subprocess
 import sys
 
@@ -169,6 +170,20 @@ def test_without_a_record_nothing_is_asked_or_imported(wired):
     done = subprocess.run(command, cwd=PROJECT, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
     assert "--cite" not in done.stdout
+
+
+def test_status_and_a_full_check_count_what_is_verified(shop):
+    shop.commit({NEW: ABOUT_CODE, INDEX: shop.read(INDEX) + entry("retry"), "CLAUDE.md": None})
+
+    def counts():
+        return json.loads(shop.run("status", "--format", "json").out)["verification"]
+
+    assert counts() == {"documents": 2, "verified": 1}
+    assert "1 of 2 documents verified" in shop.run("check").out
+    assert "1 of 2 documents verified against the code; `memguard" in shop.run("status").out
+    assert "verified" not in shop.run("check", "--staged").out
+    wait_longer(shop)
+    assert counts() == {"documents": 2, "verified": 0}
 
 
 @pytest.fixture
