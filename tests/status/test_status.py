@@ -55,6 +55,7 @@ To fix
   worktree and fresh clone: notes go to the home folder
     help: `memguard init --everywhere --move`, and commit the set-up
 
+0 of 2 documents verified against the code; `memguard verify` lists what is due.
 `memguard check` reports 1 warning; `memguard check --advice` adds 1 piece of advice.
 """,
         "",

@@ -5,12 +5,12 @@ import subprocess
 import sys
 
 import pytest
-from tests.verify.shop import CODE, NOTE, REFUND, SUCCESS, TIMEOUT, confirm, due, edit
 
 from tests.agent.calls import after, hook, stop
 from tests.agent.test_mcp import session
 from tests.support import INDEX, PROJECT, STORE, entry, needs_terminal, note, store
 from tests.tokens import TOKEN
+from tests.verify.shop import CODE, NOTE, REFUND, SUCCESS, TIMEOUT, confirm, due, edit
 
 NEW = f"{STORE}/retry.md"
 ABOUT_CODE = note("retry", f"Nothing in `{CODE}` retries.\n")
