@@ -170,7 +170,7 @@ def _message(findings: list[Finding], snapshot: Snapshot) -> str:
 def _new_findings(change: Change) -> list[Finding]:
     repo = repository_in(Scope(change.snapshot, change)) if change.touched else None
     reach = find_reach(repo, change) if repo else None
-    if not (repo and reach and (reach.all_paths or reach.citing)):
+    if not (repo and reach and (reach.all_paths or reach.cited)):
         return []
     # Most turns concern no note, and need no parser and no rule.
     from memguard.agent.answers import out_of_date
