@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from datetime import datetime, timedelta
 
 from memguard.display.quoting import memguard_command, printable, quoted
 from memguard.git.history import PENDING, Commit
@@ -25,7 +24,6 @@ from memguard.stale.skills import means_something_else
 # Each line of a path names the others, and that must not grow with the square of their number.
 _MOST_OTHER_LINES = 100
 _FOR_ALL_MENTIONS = " (for all its mentions, add the name to the setting `ignore-references`)"
-_LAST_SECOND_OF_9999 = 253_402_300_799  # Git takes later dates, and Python does not.
 
 
 def report_stale(
@@ -162,7 +160,4 @@ def first_in_each_document(
 def _cause_of(commit: Commit) -> Cause | None:
     if commit == PENDING:
         return None
-    seconds = min(max(commit.time, 0), _LAST_SECOND_OF_9999)
-    # On Windows, `fromtimestamp` ends at about the year 3000.
-    date = (datetime(1970, 1, 1) + timedelta(seconds=seconds)).date()
-    return Cause(commit.id, printable(commit.subject), date.isoformat())
+    return Cause(commit.id, printable(commit.subject), commit.date)
