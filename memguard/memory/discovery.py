@@ -33,7 +33,7 @@ _NOT_OUR_OWN = regex(
     r"|test[-_]?data|(?:.*[-_.])?(?:fixtures?|templates?)_*|.*\{\{.*",
     re.IGNORECASE,
 )
-_IN_A_SKILL = regex(r"(?:^|/)\.[\w-]+/skills/[^/]+/")
+IN_A_SKILL = regex(r"(?:^|/)\.[\w-]+/skills/([^/]+)/")  # Its group is the name.
 _FIRST_IN_ITEM = regex(
     r"^[ \t]*(?:[-*+]|\d+[.)]) +[^\w\[`\n]{0,8}"
     r"(?:\[(?:[^\[\]\n]|\[[^\[\]\n]*\])*\]\(<?([^()<>\n]+)>?\)|`([^`\n]+)`)",
@@ -132,7 +132,7 @@ def is_vendored(folder: str) -> bool:
 
 def is_part_of_a_skill(path: str) -> bool:
     """Whether a path lies in a skill, which is mostly installed from elsewhere."""
-    return _IN_A_SKILL.search(path) is not None
+    return IN_A_SKILL.search(path) is not None
 
 
 def read_markdown_in(snapshot: Snapshot, stores: Sequence[str]) -> dict[str, bytes]:

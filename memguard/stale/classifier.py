@@ -238,7 +238,8 @@ def _evidence_of_document(document: Document) -> dict[str, bool]:
     return {
         "past_tense_document": body.count(Cue.PAST) > max(3, 0.8 * body.count(Cue.PRESENT)),
         "past_tense_description": Words(description, language).has(Cue.PAST, Cue.GONE),
-        "record_title": title.has(Cue.RECORD) and not wording.is_a_log(document),
+        "record_title": title.has(Cue.RECORD)
+        and not (wording.is_a_log(document) or wording.is_named_after_a_task(document.path)),
         "guidance_title": title.has(Cue.GUIDANCE),
     }
 

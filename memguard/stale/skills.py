@@ -2,7 +2,7 @@
 
 import re
 
-from memguard.memory.discovery import is_vendored
+from memguard.memory.discovery import IN_A_SKILL, is_vendored
 from memguard.memory.kinds import SKILLS
 from memguard.memory.repository import Repository
 from memguard.memory.skills import is_foreign_to
@@ -10,7 +10,6 @@ from memguard.stale.model import Candidate
 from memguard.stale.source import is_code
 from memguard.text import regex
 
-_SKILL_NAME = regex(r"(?:^|/)\.[\w-]+/skills/([^/]+)/")
 # The words that end before the name of a file which a step makes.
 _MAKING = regex(
     r"(?i)(?:\b(?:create|write|save|generate|output|touch|mkdir(?: -p)?|tee)s?\b"
@@ -37,7 +36,7 @@ def means_something_else(repo: Repository, candidate: Candidate) -> bool:
         return candidate.subject.startswith("--") and _OTHER_TOOL.search(lead) is not None
     # Skills have much the same layout, so a short path fits another skill's file by chance.
     left_out = candidate.path.removesuffix(candidate.subject)
-    owner = _SKILL_NAME.search(left_out)
+    owner = IN_A_SKILL.search(left_out)
     if owner and f"/{owner[1]}/" not in document.path and owner[1] not in document.text:
         return True
     is_shorthand = not candidate.is_glob and not owner and left_out != candidate.path

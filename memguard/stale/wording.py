@@ -5,6 +5,8 @@ import re
 from functools import lru_cache
 
 from memguard.markdown.document import Document
+from memguard.memory.discovery import IN_A_SKILL
+from memguard.memory.kinds import SKILLS
 from memguard.stale.context import MentionContext, language_of_document
 from memguard.stale.cues import Cue, Words
 from memguard.text import regex
@@ -106,9 +108,17 @@ def _is_labelled_gone(context: MentionContext) -> bool:
 @lru_cache(maxsize=64)
 def is_a_log(document: Document) -> bool:
     """Whether a document is filed as a log, is named after a day, or is one day's report."""
-    if _LOG_FILE.search(f"/{document.path}") or _DAY.search(document.path.rpartition("/")[2]):
+    path = "" if is_named_after_a_task(document.path) else IN_A_SKILL.sub("/", document.path)
+    if _LOG_FILE.search(f"/{path}") or _DAY.search(document.path.rpartition("/")[2]):
         return True
     return bool(_DAY.search(_first_heading(document))) and title_of(document).has(Cue.RECORD)
+
+
+def is_named_after_a_task(path: str) -> bool:
+    """Whether a file is a skill, a command or a subagent. One called `changelog` writes one."""
+    # VS Code saves a plan among the prompts.
+    is_prompt = SKILLS.folder_above(path) is not None and "/prompts/plan-" not in path
+    return path.endswith("/SKILL.md") or (is_prompt and not IN_A_SKILL.search(path))
 
 
 def title_of(document: Document) -> Words:

@@ -232,3 +232,13 @@ def test_a_flag_of_our_own_program_is_missed(repo, command):
     repo.commit({SKILL: skill(f"Run `{command}`."), "cli.py": 'parser.add_argument("--dry-run")\n'})
     repo.stage({"cli.py": "\n"})
     assert places(repo, "stale-symbol", "--staged") == [SKILL]
+
+
+def test_a_skill_is_no_log_whatever_it_is_called(repo):
+    current = [".claude/commands/changelog.md", ".claude/skills/plan/SKILL.md"]
+    logs = [".claude/skills/plan/CHANGELOG.md"]
+    text = skill("Hand the draft to `src/oven.py`.", name="plan")
+    repo.commit(dict.fromkeys(current + logs, text) | {"src/oven.py": OVEN})
+    repo.commit({"src/oven.py": None})
+    found = [(one["path"], one["confidence"]) for one in repo.findings("stale-path")]
+    assert found == [(path, "sure") for path in current]
