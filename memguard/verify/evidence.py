@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Collection, Iterable, Iterator
 from difflib import SequenceMatcher, get_close_matches
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import islice
 from textwrap import dedent
 from typing import NamedTuple
@@ -116,12 +116,8 @@ class _Tracer:
         self._blobs: dict[str, bytes] = {"": b""}
         self._files: dict[str, bytes] = {}
         self._anchors_in = cache(anchors_in)
-        self._trails: dict[Citation, Trail] = {}
-
-    def trace(self, citation: Citation) -> Trail:
-        if citation not in self._trails:
-            self._trails[citation] = self._follow(citation, _LONGEST_CHAIN)
-        return self._trails[citation]
+        self._renames_in = cache(lambda id: similar_files(repo.history, [id], []).get(id, {}))
+        self.trace = cache(partial(self._follow, moves_left=_LONGEST_CHAIN))
 
     def _follow(self, citation: Citation, moves_left: int) -> Trail:
         source = self._current(citation.path)
@@ -196,7 +192,8 @@ class _Tracer:
         for change in self._read(list(map(self._pending, alike))):
             old = source_of(self._blobs[change.old[0]] if change.old else b"")
             if spans := old.copies(citation):
-                return self._follow(old.cite(change.path, spans[0])._replace(has_copies=True), 2)
+                moved = old.cite(change.path, spans[0])._replace(has_copies=True)
+                return self._follow(moved, _LONGEST_CHAIN)
         places = list(islice(self.copies(citation), 2))
         return Trail(True, places[0]) if len(places) == 1 else Trail(False)
 
@@ -216,8 +213,7 @@ class _Tracer:
         for _ in range(_LONGEST_CHAIN):
             if path in self._snapshot.files or not (gone := self._history.deletions([path])):
                 break
-            commit = gone[path].commit.id
-            renames = similar_files(self._history, [commit], []).get(commit, {})
+            renames = self._renames_in(gone[path].commit.id)
             if path not in renames:
                 break
             path = renames[path][0]

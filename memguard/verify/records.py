@@ -17,7 +17,6 @@ _CITATION = regex(
     r"  cites ([1-9]\d{0,8}) (\w{4})@(\d{1,9}) (\w{12})\*([1-9]\d{0,8}) ([\w-]+)\*(\d{1,9}) "
     r'([\w-]+)\*(\d{1,9}) (unique|copied) (".+")'
 )
-_SKIMMED = regex(r'  cites (\d{1,9}) (\w{4})@(\d{1,9}) (\w{12})[^"\n]*"(.+)"')
 
 
 class Entry(NamedTuple):
@@ -63,9 +62,9 @@ def read_records(snapshot: Snapshot) -> list[Record]:
     return [parse(path, raw) for path, raw in sorted(raw_records(snapshot).items())]
 
 
-def skim(raw: bytes) -> list[tuple[str, str, str, str, str]]:
-    """Returns each citation's size, anchor, offset, text and path, faster than `parse`."""
-    return _SKIMMED.findall(raw.decode(errors="replace"))
+def skim(raw: bytes) -> list[tuple[str, ...]]:
+    """Returns the fields of each citation, for `citation_from`. That is faster than `parse`."""
+    return _CITATION.findall(raw.decode(errors="replace"))
 
 
 def parse(path: str, raw: bytes) -> Record:
@@ -86,13 +85,14 @@ def _entries(rows: list[str]) -> tuple[Entry, ...]:
             entries.append(Entry(int(found[2]), found[3], (), found[1] == "true"))
         elif entries and (found := _CITATION.fullmatch(row)):
             last = entries[-1]
-            entries[-1] = last._replace(citations=(*last.citations, _citation(*found.groups())))
+            entries[-1] = last._replace(citations=(*last.citations, citation_from(*found.groups())))
         else:
             raise ValueError(row)
     return tuple(entries)
 
 
-def _citation(*fields: str) -> Citation:
+def citation_from(*fields: str) -> Citation:
+    """Raises ValueError."""
     size, anchor, offset, text, texts, context, contexts, parent, parents, copies, path = fields
     place = _unquote(path), int(size), anchor, int(offset)
     hashes = text, int(texts), context, int(contexts), parent, int(parents)

@@ -1,5 +1,6 @@
 """Tells quickly which citations a change may break, from the changed files alone."""
 
+import contextlib
 import posixpath
 from collections import Counter
 from collections.abc import Collection
@@ -7,8 +8,9 @@ from collections.abc import Collection
 from memguard.git.change import Change
 from memguard.git.snapshot import Snapshot
 from memguard.places import RECORDS
-from memguard.verify.citations import Citation, Source, source_of
-from memguard.verify.records import Record, parse, raw_records, skim
+from memguard.system import for_git
+from memguard.verify.citations import NO_HASH, Citation, Source, source_of
+from memguard.verify.records import Record, citation_from, parse, raw_records, skim
 
 
 def suspects(change: Change, touched: Collection[str]) -> dict[Record, set[Citation]]:
@@ -21,11 +23,11 @@ def suspects(change: Change, touched: Collection[str]) -> dict[Record, set[Citat
     shapes: dict[str, set[tuple[str, str]]] = {}
     cited, texts = set(), set()
     for rows in skimmed.values():
-        for size, anchor, offset, text, path in rows:
+        for size, anchor, offset, text, *_, path in rows:
             shapes.setdefault(anchor, set()).add((size, offset))
             texts.add(text)
             cited.add(path)
-    names = {part for path in cited for part in _parts(path)}
+    names = {part for path in cited for part in _parts(path[1:-1])}
     paths = [path for path in touched if not names.isdisjoint(_parts(path))]
     before, after = _sources(change.base, paths), _sources(change.snapshot, paths)
 
@@ -39,17 +41,27 @@ def suspects(change: Change, touched: Collection[str]) -> dict[Record, set[Citat
         files, own = disturbed.get(citation.text, []), citation.path
         if own in files:
             return own not in after or after[own].find(citation) is None
-        is_homeless = own not in change.snapshot.files
-        return any(is_homeless or before[path].copies(citation) for path in files)
+        if own not in change.snapshot.files:
+            return bool(files)
+        return any(_may_have_moved(citation, change.snapshot, before[path]) for path in files)
 
     found = {}
     for path, rows in skimmed.items():
-        if path in touched or any(row[3] in disturbed for row in rows):
-            record = parse(path, contents[path])
-            found[record] = {
-                one for one in record.citations if path in touched or may_be_broken(one)
-            }
-    return {record: citations for record, citations in found.items() if citations}
+        with contextlib.suppress(ValueError):  # A damaged record has no citations.
+            cites = (citation_from(*row) for row in rows if path in touched or row[3] in disturbed)
+            if own := {one for one in cites if path in touched or may_be_broken(one)}:
+                found[parse(path, contents[path])] = own
+    return found
+
+
+def _may_have_moved(citation: Citation, snapshot: Snapshot, other: Source) -> bool:
+    """Whether another file has the cited text itself, and not just a twin of what stayed."""
+    spans = other.copies(citation)
+    if not spans or citation.parent != NO_HASH:
+        return bool(spans)
+    own = dict(snapshot.read_many([citation.path]))[citation.path]
+    lines = (for_git(other.lines[line].strip()) for line in other.lines_of(spans[0]))
+    return not (isinstance(own, bytes) and all(line in own for line in lines))
 
 
 def are_alike(path: str, other: str) -> bool:
