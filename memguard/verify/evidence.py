@@ -1,6 +1,7 @@
 """Follows cited text through renames and moves, to where it is now or to the edit that ended it."""
 
 import posixpath
+import re
 from collections.abc import Collection, Iterable, Iterator
 from difflib import SequenceMatcher, get_close_matches
 from functools import cache, lru_cache, partial
@@ -26,7 +27,7 @@ from memguard.verify.suspects import are_alike
 _LINES_SHOWN = 12
 _WIDTH_SHOWN = 200
 _LONGEST_CHAIN = 12
-_SIMILAR = 0.6  # Of the tokens, for lines to be an edit of others.
+_SIMILAR = 0.5  # Of the tokens, for lines to be an edit of others.
 
 
 class Place(NamedTuple):
@@ -80,8 +81,8 @@ def cite(repo: Repository, place: Place) -> Citation:
     citation = source.cite(place.path, span)
     if holds_a_secret(source, source.lines_of(source.widened(span))):
         citation = citation._replace(context=NO_HASH, context_count=0)
-    needle = for_git(max(source.words(span), key=len).strip('"')).lower()
-    return citation._replace(has_copies=any(_tracer(repo).copies(citation, needle)))
+    words = set(map(for_git, re.findall(r"\b[^\W\d]\w*", " ".join(source.words(span)))))
+    return citation._replace(has_copies=any(_tracer(repo).copies(citation, words)))
 
 
 def holds_a_secret(source: Source, lines: range) -> bool:
@@ -160,7 +161,11 @@ class _Tracer:
         """Returns the text in the file that gained it, unless it was edited where it stood."""
         if left := _in_place_of(before, loss.path, self._after(loss)):
             old, new = before.source.words(before.span), left.source.words(left.span)
-            if old != new and old[0] == new[0] and SequenceMatcher(a=old, b=new).ratio() > _SIMILAR:
+            if (
+                old != new
+                and old[0] == new[0]
+                and SequenceMatcher(a=old, b=new).ratio() >= _SIMILAR
+            ):
                 return None
         if loss.commit == PENDING:
             written = self._history.changed_since(self._history.base).written
@@ -197,14 +202,14 @@ class _Tracer:
         places = list(islice(self.copies(citation), 2))
         return Trail(True, places[0]) if len(places) == 1 else Trail(False)
 
-    def copies(self, citation: Citation, needle: bytes = b"") -> Iterator[Place]:
-        """Yields the text in each other file that it could move to. `needle` is a part of it."""
+    def copies(self, citation: Citation, words: Collection[bytes] = ()) -> Iterator[Place]:
+        """Yields the text in each other file that it could move to. Its `words` save time."""
         alike = [path for path in self._snapshot.files if are_alike(path, citation.path)]
         paths = _nearest_first(alike, citation.path)
         self._load(paths)
         for path in paths:
             raw = self._files[path]
-            if needle in raw.lower() and citation.anchor in self._anchors_in(raw):
+            if all(word in raw for word in words) and citation.anchor in self._anchors_in(raw):
                 source = source_of(raw)
                 yield from (Place(path, source, span) for span in source.copies(citation)[:1])
 

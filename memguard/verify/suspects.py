@@ -3,7 +3,7 @@
 import contextlib
 import posixpath
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from memguard.git.change import Change
 from memguard.git.snapshot import Snapshot
@@ -43,7 +43,7 @@ def suspects(change: Change, touched: Collection[str]) -> dict[Record, set[Citat
             return own not in after or after[own].find(citation) is None
         if own not in change.snapshot.files:
             return bool(files)
-        return any(_may_have_moved(citation, change.snapshot, before[path]) for path in files)
+        return _may_have_moved(citation, change.snapshot, map(before.__getitem__, files))
 
     found = {}
     for path, rows in skimmed.items():
@@ -54,14 +54,16 @@ def suspects(change: Change, touched: Collection[str]) -> dict[Record, set[Citat
     return found
 
 
-def _may_have_moved(citation: Citation, snapshot: Snapshot, other: Source) -> bool:
-    """Whether another file has the cited text itself, and not just a twin of what stayed."""
-    spans = other.copies(citation)
-    if not spans or citation.parent != NO_HASH:
-        return bool(spans)
-    own = dict(snapshot.read_many([citation.path]))[citation.path]
-    lines = (for_git(other.lines[line].strip()) for line in other.lines_of(spans[0]))
-    return not (isinstance(own, bytes) and all(line in own for line in lines))
+def _may_have_moved(citation: Citation, snapshot: Snapshot, others: Iterable[Source]) -> bool:
+    """Whether other files have the cited text itself, and not just a twin of what stayed."""
+    for other in others:
+        for span in other.copies(citation):
+            if citation.parent != NO_HASH:
+                return True
+            own = dict(snapshot.read_many([citation.path]))[citation.path]
+            lines = (for_git(other.lines[line].strip()) for line in other.lines_of(span))
+            return not (isinstance(own, bytes) and all(line in own for line in lines))
+    return False
 
 
 def are_alike(path: str, other: str) -> bool:

@@ -1,8 +1,11 @@
 """The rule `evidence-changed`: what a change is told, and what history adds."""
 
+import subprocess
+import sys
+
 import pytest
 
-from tests.hooks.test_quick_paths import probe
+from tests.hooks.test_quick_paths import PROBE, probe
 from tests.support import store
 from tests.tokens import TOKEN
 from tests.verify.shop import (
@@ -144,3 +147,25 @@ def test_a_record_keeps_no_deleted_name_alive(wired):
     wired.commit()
     wired.commit({"slow_gateway.py": None, "a.py": "y = 2\n"})
     assert wired.findings("stale-symbol")
+
+
+def test_a_repository_without_records_imports_none_of_it(wired):
+    wired.commit(store("pay") | {CODE: CLIENT})
+    wired.stage(store(pay="It pays.\n") | {CODE: SLOWER})
+    command = [sys.executable, "-c", PROBE, "pre-commit", "--staged"]
+    modules = subprocess.check_output(command, cwd=wired.root, text=True)
+    assert '"memguard.engine.checking"' in modules
+    assert '"memguard.verify' not in modules
+
+
+def test_a_long_line_that_moved_and_is_then_edited(shop):
+    line = "TRIES = {'card': 3, 'bank': 2, 'cash': 1, 'gift': 1}\n"
+    shop.commit({"limits.py": f"import os\n{line}", "twin.py": line})
+    confirm(shop, f"{SUCCESS}=limits.py:2")
+    shop.commit()
+    shop.stage({"twin.py": "x = 1\n"})
+    assert shop.run("check", "--staged").out == ""
+    shop.commit()
+    shop.commit({"limits.py": "import os\n", "tries.py": line})
+    shop.stage({"tries.py": line.replace("3", "4")})
+    assert f"{NOTE}:{SUCCESS}: advice" in shop.run("check", "--staged").out

@@ -29,6 +29,7 @@ def survives(before, line, after):
         ("if a and b:\n    go()\n", 1, "if (\n    a\n    and b\n):\n    go()\n"),
         ("from a import b, c\n", 1, "from a import (\n    b,\n    c,\n)\n"),
         ("const a = 'x'\n", 1, 'const a = "x";\n'),
+        ("mask = 0xff\n", 1, "mask = 0xFF\n"),
         ("get(u)\n  .timeout(15)\n  .send();\n", 2, "get(u).timeout(15).send();\n"),
         ("if (a) { b(); }\n", 1, "if (a) {\n  b();\n}\n"),
         ("cc -O2 main.c\n", 1, "cc -O2 \\\n  main.c\n"),
