@@ -11,8 +11,8 @@ from tests.stand_in import streaming
 from tests.support import tool
 
 LAST_REPLY = "Nothing more to do."
-# Without this variable, the first turn may begin before an MCP server has connected.
-WAIT_FOR_SERVERS = {"MCP_CONNECTION_NONBLOCKING": "0"}
+# Without these, the first turn may begin before an MCP server has connected on a busy machine.
+WAIT_FOR_SERVERS = {"MCP_CONNECTION_NONBLOCKING": "0", "MCP_CONNECT_TIMEOUT_MS": "30000"}
 
 
 class Call(NamedTuple):
