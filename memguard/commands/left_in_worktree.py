@@ -5,7 +5,7 @@ import os
 from memguard.display.quoting import git_add, listed, quoted
 from memguard.display.terminal import paint
 from memguard.git.runner import Git
-from memguard.git.set_aside import paths_set_aside, runner_sets_edits_aside
+from memguard.git.set_aside import edits_set_aside, runner_sets_edits_aside
 from memguard.memory.discovery import is_for_memory, store_of
 from memguard.memory.repository import Repository
 from memguard.places import SUBAGENT_STORES, USUAL_STORES, is_markdown
@@ -57,7 +57,7 @@ def _left_out(git: Git, places: list[str]) -> list[str]:
 
     # Under such a runner, the only edits in the work tree are those of earlier hooks.
     paths = set(unstaged_files(git, places, with_modified=not runner_sets_edits_aside()))
-    paths.update(path for path in paths_set_aside() if store_of(path, places) is not None)
+    paths.update(path for path in edits_set_aside() if store_of(path, places) is not None)
     # Git also calls a deleted file modified, and nothing is lost with that.
     return sorted(
         path for path in paths if is_markdown(path) and os.path.isfile(f"{git.root}/{path}")

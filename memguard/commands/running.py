@@ -103,11 +103,11 @@ def _how_to_commit(fixed: Fixed, typed: list[str]) -> str:
     """Returns the commands that stage the edits, and none of the user's unstaged ones."""
     from memguard.display.quoting import git_add, quoted
     from memguard.display.terminal import command_line, runnable
-    from memguard.git.set_aside import has_edits_set_aside, runner_sets_edits_aside
+    from memguard.git.set_aside import edits_set_aside, runner_sets_edits_aside
     from memguard.memory.staging import without_personal_notes
 
     paths = [edit.path for edit in fixed.edits]
-    mixed = [path for path in paths if path in fixed.partly_staged or has_edits_set_aside(path)]
+    mixed = [path for path in paths if path in fixed.partly_staged or path in edits_set_aside()]
     if not mixed:
         git = fixed.repo.snapshot.git
         shared = without_personal_notes(git, paths) if git else paths

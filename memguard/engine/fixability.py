@@ -4,7 +4,7 @@ from collections import Counter
 
 from memguard.display.quoting import git_add
 from memguard.errors import UnreadableError
-from memguard.git.set_aside import has_edits_set_aside
+from memguard.git.set_aside import edits_set_aside
 from memguard.markdown.document import Document
 from memguard.markdown.spans import Span
 from memguard.memory.repository import Repository
@@ -93,7 +93,7 @@ def _with_staging_help(finding: Finding, repo: Repository) -> Finding:
         return finding
     if staged.raw.replace(b"\r", b"") == on_disk.replace(b"\r", b""):
         return finding
-    if has_edits_set_aside(finding.path):
+    if finding.path in edits_set_aside():
         return finding._replace(
             remedy=Remedy("stage the fix as the hook that made it says", Action.STAGE)
         )

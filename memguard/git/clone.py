@@ -131,7 +131,7 @@ def settings_in(file: os.PathLike[str], key_pattern: str) -> list[tuple[str, str
     A file that is missing or broken has none.
     """
     try:
-        listing = _config(file, "--null", "--get-regexp", key_pattern)
+        listing = Runner(".").call("config", f"--file={file}", "-z", "--get-regexp", key_pattern)
     except GitError:
         return []
     items = (item.partition("\n") for item in split_paths(listing))
@@ -140,11 +140,7 @@ def settings_in(file: os.PathLike[str], key_pattern: str) -> list[tuple[str, str
 
 def add_to_file(file: os.PathLike[str], key: str, value: str) -> None:
     """Adds a value to one file of settings."""
-    _config(file, "--add", key, value)
-
-
-def _config(file: os.PathLike[str], *args: str) -> bytes:
-    return Runner(".").call("config", "--file", os.fspath(file), *args)
+    Runner(".").call("config", f"--file={file}", "--add", key, value)
 
 
 def set_setting(git: Git, key: str, value: str) -> None:

@@ -47,11 +47,7 @@ class Contents:
         contents = dict(read_contents(self._git, blobs, _LARGEST_FILE))
         old, new = (contents.get(blob, b"") for blob in blobs)
         if not self._commit and path in self._blobs and path in self._snapshot.files:
-            new = dict(self._snapshot.read_many([path], _LARGEST_FILE))[
-                path
-            ]  # It may have no blob.
-        return (
-            Versions(path, old, new)
-            if isinstance(old, bytes) and isinstance(new, bytes)
-            else Versions(path)
-        )
+            [(_, new)] = self._snapshot.read_many([path], _LARGEST_FILE)  # It may have no blob.
+        if isinstance(old, bytes) and isinstance(new, bytes):
+            return Versions(path, old, new)
+        return Versions(path)

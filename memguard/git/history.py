@@ -142,9 +142,8 @@ class History:
             held |= self.changed_since(earlier).gone_from_base
             held |= earlier.submodules
         if self._ledger:
-            held.update(
-                path for path in self._ledger.added_paths() if path not in self.snapshot.files
-            )
+            files = self.snapshot.files
+            held.update(path for path in self._ledger.added_paths() if path not in files)
         return held - self.snapshot.submodules
 
     @cached_property

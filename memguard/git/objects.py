@@ -43,9 +43,8 @@ class StoredCommit(NamedTuple):
 
 
 def read_commit(git: Git, commit: str) -> StoredCommit:
-    header, _, message = (
-        git.call("cat-file", "commit", commit).decode(errors="replace").partition("\n\n")
-    )
+    text = git.call("cat-file", "commit", commit).decode(errors="replace")
+    header, _, message = text.partition("\n\n")
     fields = [line.partition(" ") for line in header.split("\n")]
     parents = [value for key, _, value in fields if key == "parent"]
     committer = next((value for key, _, value in fields if key == "committer"), "")
@@ -63,20 +62,6 @@ def files_of(git: Git, commit: str) -> dict[str, Entry]:
     return _entries(git.call("ls-tree", "-r", "-z", "--full-tree", commit))
 
 
-def tree_of(git: Git, commit: str) -> str:
-    return _id(git.call("rev-parse", f"{commit}^{{tree}}"))
-
-
-def content_of(git: Git, entry: Entry) -> bytes:
-    return git.call("cat-file", "blob", entry.id)
-
-
-def paths_changed_by(git: Git, commit: str) -> list[str]:
-    """The files that a commit changes. For a merge, those that differ from every parent."""
-    flags = ("-r", "-z", "-c", "--root", "--name-only", "--no-commit-id")
-    return split_paths(git.call("diff-tree", *flags, commit))
-
-
 def merge_base(git: Git, first: str, *others: str) -> str | None:
     """The newest commit that the first shares with any of the others."""
     return _id(git.call("merge-base", first, *others, allow=(0, 1))) or None
@@ -92,7 +77,7 @@ def write_blob(git: Git, content: bytes) -> str:
 
 def write_tree(git: Git, commit: str, changes: Changes) -> str:
     """The tree of a commit with some changes. Only the folders that change are written anew."""
-    return _changed_tree(git, tree_of(git, commit), changes) or _make_tree(git, {})
+    return _changed_tree(git, commit, changes) or _make_tree(git, {})
 
 
 def write_commit(git: Git, tree: str, parents: Sequence[str], author: str, message: str) -> str:
@@ -146,7 +131,7 @@ def _merge_file(git: Git, old: Entry, ours: Entry, theirs: Entry) -> Entry | Non
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder, name) for name in sides]
         for file, side in zip(files, sides.values(), strict=True):
-            file.write_bytes(content_of(git, side))
+            file.write_bytes(git.call("cat-file", "blob", side.id))
         try:
             content = git.call("merge-file", "--stdout", "--", *map(str, files))
         except GitError:  # The two conflict, or they are binary.
@@ -155,22 +140,19 @@ def _merge_file(git: Git, old: Entry, ours: Entry, theirs: Entry) -> Entry | Non
     return Entry(mode, write_blob(git, content))
 
 
-def paths_changed_by_hand(git: Git, commit: str) -> set[str]:
-    """The files that a commit changes. Of a merge, those that git alone would not have made so."""
+def is_automatic_merge(git: Git, commit: str) -> bool:
+    """Whether a commit is a merge that has just what git alone would have made of its parents."""
     parents = read_commit(git, commit).parents
     ancestor = merge_base(git, *parents) if len(parents) == 2 else None
     if ancestor is None:
-        return set(paths_changed_by(git, commit))
-    merged = merge(git, ancestor, parents[0], parents[1])
-    expected = {**files_of(git, parents[0]), **merged.changes}
-    actual = files_of(git, commit)
-    different = {path for path in {*expected, *actual} if expected.get(path) != actual.get(path)}
-    return different.union(merged.conflicts)
+        return False
+    changes, conflicts = merge(git, ancestor, parents[0], parents[1])
+    return not conflicts and write_tree(git, parents[0], changes) == write_tree(git, commit, {})
 
 
 def _changed_tree(git: Git, tree: str | None, changes: Changes) -> str | None:
     """Writes a tree with changes. Returns None if it ends up empty, as git keeps no such tree."""
-    entries = _entries(git.call("ls-tree", "-z", tree)) if tree else {}
+    entries = _entries(git.call("ls-tree", "-z", "--full-tree", tree)) if tree else {}
     by_folder: dict[str, dict[str, Entry | None]] = {}
     for path, entry in changes.items():
         name, _, rest = path.partition("/")

@@ -71,12 +71,12 @@ def parse_address(text: str) -> Address | None:
         is_ssh = "ssh" in url["scheme"].lower().split("+")
         # ssh needs the name of its user. Elsewhere, the name alone may be a token.
         user = (url["login"] or "").partition(":")[0] if is_ssh else ""
-        server = _with_user(user, url["host"]) + (url["port"] or "")
+        server = (user and f"{user}@") + url["host"] + (url["port"] or "")
         clean = f"{url['scheme']}://{server}/{url['path']}"
         return Address(clean, url["host"].lower(), url["path"], is_ssh, user)
     if scp := _LIKE_SCP.fullmatch(text):
         user = scp["login"] or ""
-        clean = f"{_with_user(user, scp['host'])}:{scp['path']}"
+        clean = (user and f"{user}@") + f"{scp['host']}:{scp['path']}"
         return Address(clean, scp["host"].lower(), scp["path"], True, user)
     return None
 
@@ -95,10 +95,6 @@ def shared_address(text: str) -> str | None:
     if address.ssh_user == "git" and not address.is_ssh_alias:
         return address.url
     return None
-
-
-def _with_user(user: str, host: str) -> str:
-    return f"{user}@{host}" if user else host
 
 
 class Origin(NamedTuple):
@@ -124,30 +120,28 @@ def origin_urls(root: Path) -> list[str]:
     """The address of a clone's origin as it was typed, and as git uses it. It may have none."""
     try:
         remote = _origin_among(_git(root, "remote").splitlines())
-        if remote is None:
-            return []
         # The second form has `url.*.insteadOf` applied, which may spell out a short name.
         as_typed = _git(root, "config", "--get", f"remote.{remote}.url")
         return [as_typed, _git(root, "remote", "get-url", remote)]
     except GitError:
-        return []  # A remote can have settings and no address.
+        return []  # There is no such remote, or it has settings and no address.
 
 
-def _origin_among(remotes: list[str]) -> str | None:
-    if len(remotes) == 1:
-        return remotes[0]
-    return "origin" if "origin" in remotes else None
+def _origin_among(remotes: list[str]) -> str:
+    return remotes[0] if len(remotes) == 1 else "origin"
 
 
 def _ask_git(root: Path) -> Origin:
     remotes = _git(root, "remote").splitlines()
     remote = _origin_among(remotes)
-    if remote is None:
+    if remote not in remotes:
         return Origin(obstacle="a clone that has no origin")
     url = next(filter(None, map(shared_address, origin_urls(root))), None)
     if url is None:
         return Origin(obstacle="a clone whose origin is a local path or a personal ssh address")
-    if _has_changes(root):
+    # An untracked file counts only inside the package.
+    added = _git(root, "ls-files", "--others", "--exclude-standard", "--", "memguard")
+    if added or _git(root, "status", "--porcelain", "--untracked-files=no"):
         return Origin(obstacle="a clone with uncommitted changes")
     # A tag would read better, but a clone cannot tell whether the origin has its tags.
     commit = _git(root, "rev-parse", "HEAD")
@@ -155,13 +149,6 @@ def _ask_git(root: Path) -> Origin:
     if is_on_a_branch or (remotes == [remote] and _is_shallow_tip(root, commit)):
         return Origin(url, commit)
     return Origin(obstacle="a commit that is on no branch of its clone's origin")
-
-
-def _has_changes(root: Path) -> bool:
-    """Whether anything is uncommitted. An untracked file counts only inside the package."""
-    edited = _git(root, "status", "--porcelain", "--untracked-files=no")
-    added = _git(root, "ls-files", "--others", "--exclude-standard", "--", "memguard")
-    return bool(edited or added)
 
 
 def _is_shallow_tip(root: Path, commit: str) -> bool:

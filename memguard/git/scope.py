@@ -40,7 +40,9 @@ def open_scope(
 ) -> Scope:
     """The scope for a command that runs in `start`, to which `paths` are relative."""
     start = os.path.realpath(start)
-    places = [_full_path(start, path) for path in paths]
+    places = [os.path.realpath(os.path.join(start, path)) for path in paths]
+    # An index stands for its folder.
+    places = [os.path.dirname(at) if os.path.basename(at) == "MEMORY.md" else at for at in places]
     try:
         git, no_git = _repository(start, places), "not a git repository"
     except FileNotFoundError:
@@ -54,8 +56,9 @@ def open_scope(
     if is_staged or (auto and "GIT_INDEX_FILE" in os.environ):
         change = staged_change(git)
         return Scope(change.snapshot, change, named, is_commit=True)
-    if auto and os.environ.get("PRE_COMMIT_FROM_REF"):
-        change = _range_of_pre_commit(git)
+    if auto and (first := os.environ.get("PRE_COMMIT_FROM_REF")):  # `pre-commit run --from-ref`
+        last = _commit(git, os.environ.get("PRE_COMMIT_TO_REF", "HEAD"))
+        change = Change(at_commit(git, last), (_merge_base(git, first, [last]),))
         return Scope(change.snapshot, change, named)
     snapshot = work_tree(git, with_untracked=not auto)
     if since is None:
@@ -71,12 +74,6 @@ def refuse_files(scope: Scope, allowed: Collection[str] = ()) -> None:
             raise MemguardError(f"{path} is a file; name the memory directory that holds it")
 
 
-def _full_path(start: str, path: str) -> str:
-    """The real path of a named place. An index stands for its folder."""
-    place = os.path.realpath(os.path.join(start, path))
-    return os.path.dirname(place) if os.path.basename(place) == "MEMORY.md" else place
-
-
 def _folder_of(place: str) -> str:
     return os.path.dirname(place) if os.path.isfile(place) else place
 
@@ -84,19 +81,17 @@ def _folder_of(place: str) -> str:
 def _repository(start: str, places: list[str]) -> Git | None:
     """The repository of the first place that is named, or else the one around `start`."""
     git = Git.containing(start)
-    if not places or (git and _belongs_to(places[0], git.root)):
+    if not places:
+        return git
+    # A place inside the root may still be in a repository of its own.
+    nearest = _nearest_checkout(places[0])
+    if git and is_within(places[0], git.root) and is_within(git.root, nearest or git.root):
         return git
     folder = _folder_of(places[0])
     if not os.path.isdir(folder):
         raise MemguardError(f"{folder} is not a folder or a file")
     forget_hook_variables()
     return Git.containing(folder)
-
-
-def _belongs_to(place: str, root: str) -> bool:
-    """Whether a place is inside the root, and not in a repository of its own there."""
-    nearest = _nearest_checkout(place) or root
-    return is_within(place, root) and is_within(root, nearest)
 
 
 def _nearest_checkout(place: str) -> str | None:
@@ -146,13 +141,6 @@ def _as_git_spells(git: Git, paths: list[str]) -> tuple[str, ...]:
 
 def _folded(path: str) -> str:
     return unicodedata.normalize("NFC", path).casefold()
-
-
-def _range_of_pre_commit(git: Git) -> Change:
-    """What `pre-commit run --from-ref A --to-ref B` asks about."""
-    last = _commit(git, os.environ.get("PRE_COMMIT_TO_REF", "HEAD"))
-    base = _merge_base(git, os.environ["PRE_COMMIT_FROM_REF"], [last])
-    return Change(at_commit(git, last), (base,))
 
 
 def _commit(git: Git, revision: str) -> str:

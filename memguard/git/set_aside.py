@@ -1,38 +1,22 @@
 """The unstaged edits that pre-commit or prek has taken out of the work tree while hooks run."""
 
 import os
-import re
 import time
-from collections.abc import Iterator
 
 from memguard import system
 from memguard.system import from_git
+from memguard.text import regex
 
 _RECENT_SECONDS = 600
-_PATCH_NAME = r"(?:patch)?[0-9]+-([0-9]+)(?:\.patch)?"
+_PATCH_NAME = regex(r"(?:patch)?[0-9]+-([0-9]+)(?:\.patch)?")  # The group is the process id.
 
 
-def set_aside_lines(path: str) -> list[str]:
-    """The lines that those edits add to a file. Only the runner's patch file shows them."""
-    hunks = (hunks for edited, hunks in _diffs() if edited == path)
-    return [line[1:] for text in hunks for line in text.split("\n") if line.startswith("+")]
+def edits_set_aside() -> dict[str, list[str]]:
+    """The lines that those edits add to each file. A file that they delete is left out.
 
-
-def has_edits_set_aside(path: str) -> bool:
-    return any(hunks for edited, hunks in _diffs() if edited == path)
-
-
-def paths_set_aside() -> set[str]:
-    """The files to which those edits add or change something. A deleted file is not among them."""
-    return {path for path, _ in _diffs()}
-
-
-def runner_sets_edits_aside() -> bool:
-    return bool(os.environ.get("PRE_COMMIT"))
-
-
-def _diffs() -> Iterator[tuple[str, str]]:
-    """The path and the hunks of each file in this run's patches."""
+    Only the runner's patch file shows them.
+    """
+    added: dict[str, list[str]] = {}
     for patch in _patches_of_this_run() if runner_sets_edits_aside() else []:
         with open(patch, encoding="utf-8", errors="replace") as file:
             text = file.read()
@@ -40,12 +24,23 @@ def _diffs() -> Iterator[tuple[str, str]]:
             header, _, hunks = diff_of_a_file.partition("\n@@ ")
             name = _new_name(header)
             if name.startswith("b/"):
-                yield name.removeprefix("b/"), hunks
+                lines = added.setdefault(name.removeprefix("b/"), [])
+                lines += (line[1:] for line in hunks.split("\n") if line.startswith("+"))
+    return added
+
+
+def runner_sets_edits_aside() -> bool:
+    return bool(os.environ.get("PRE_COMMIT"))
 
 
 def _patches_of_this_run() -> list[str]:
     """The patches named after a process above ours. Old ones stay, and their ids may recur."""
-    recent = list(_recent_patches())
+    recent = []
+    for folder in filter(os.path.isdir, _patch_folders()):
+        for name in filter(None, map(_PATCH_NAME.fullmatch, os.listdir(folder))):
+            patch = os.path.join(folder, name[0])
+            if time.time() - os.path.getmtime(patch) < _RECENT_SECONDS:
+                recent.append((patch, int(name[1])))
     if not recent:
         return []
     import psutil
@@ -53,17 +48,6 @@ def _patches_of_this_run() -> list[str]:
     # The runner need not be our parent: on Windows, one or two launchers stand in between.
     ancestors = {process.pid for process in psutil.Process().parents()}
     return [patch for patch, runner_id in recent if runner_id in ancestors]
-
-
-def _recent_patches() -> Iterator[tuple[str, int]]:
-    """The recent patch files, each with the process id in its name."""
-    for folder in _patch_folders():
-        names = os.listdir(folder) if os.path.isdir(folder) else []
-        for name in names:
-            found = re.fullmatch(_PATCH_NAME, name)
-            patch = os.path.join(folder, name)
-            if found and time.time() - os.path.getmtime(patch) < _RECENT_SECONDS:
-                yield patch, int(found[1])
 
 
 def _patch_folders() -> tuple[str, str]:

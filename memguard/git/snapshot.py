@@ -85,9 +85,9 @@ class Snapshot:
 
     def set_aside_lines(self, path: str) -> list[str] | None:
         """The lines that a file's unstaged edits add, if pre-commit has set any edits aside."""
-        from memguard.git.set_aside import has_edits_set_aside, set_aside_lines
+        from memguard.git.set_aside import edits_set_aside
 
-        return set_aside_lines(path) if has_edits_set_aside(path) else None
+        return edits_set_aside().get(path)
 
     def blob_of(self, path: str) -> str:
         """The id of the blob that has a file's content, or "" if git has no such blob."""
@@ -115,12 +115,10 @@ class Snapshot:
         if new_files:
             other.files = self.files | dict.fromkeys(new_files, "")
             other.folders = self.folders | folders_of(new_files)
-            other.markdown_files = sorted([*self.markdown_files, *new_files])
+            other.markdown_files = sorted([*self.markdown_files, *filter(is_markdown, new_files)])
         if removed:
             other.files = {path: blob for path, blob in other.files.items() if path not in removed}
-            other.overlay = {
-                path: raw for path, raw in other.overlay.items() if path in other.files
-            }
+            other.overlay = {at: raw for at, raw in other.overlay.items() if at not in removed}
             other.folders = folders_of(other.files)
             other.markdown_files = [path for path in other.markdown_files if path not in removed]
         return other
@@ -327,12 +325,20 @@ def work_tree(git: Git, with_untracked: bool = True) -> Snapshot:
     for path in deleted - snapshot.sparse:
         _remove(snapshot, path)
     for path in (modified - deleted) & snapshot.files.keys():
-        _mark_edited(snapshot, path)
+        snapshot.edited.add(path)
+        snapshot.symlinks.discard(path)  # It may have become a plain file, a symlink or a folder.
+        if os.path.islink(f"{git.root}/{path}"):
+            snapshot.symlinks.add(path)
+        elif os.path.isdir(f"{git.root}/{path}"):
+            _remove(snapshot, path)
     if with_untracked:
         snapshot.untracked = others | snapshot.intent_to_add
         for path in snapshot.untracked:
             _add_from_disk(snapshot, path)
-        _remove_files_behind(snapshot, snapshot.untracked & snapshot.symlinks)
+        # Git still lists the files of a folder that has become a symlink.
+        if linked := tuple(f"{link}/" for link in snapshot.untracked & snapshot.symlinks):
+            for path in [path for path in snapshot.files if path.startswith(linked)]:
+                _remove(snapshot, path)
     return snapshot
 
 
@@ -365,27 +371,6 @@ def _remove(snapshot: Snapshot, path: str) -> None:
     snapshot.files.pop(path, None)
     snapshot.symlinks.discard(path)
     snapshot.edited.discard(path)
-
-
-def _mark_edited(snapshot: Snapshot, path: str) -> None:
-    """Records a file that git calls modified. It may have become a symlink or a folder."""
-    full_path = f"{snapshot.root}/{path}"
-    snapshot.edited.add(path)
-    if os.path.islink(full_path):
-        snapshot.symlinks.add(path)
-    elif os.path.isdir(full_path):
-        _remove(snapshot, path)
-    else:
-        snapshot.symlinks.discard(path)
-
-
-def _remove_files_behind(snapshot: Snapshot, symlinks: set[str]) -> None:
-    """Removes the files that git still lists in a folder that has become a symlink."""
-    if not symlinks:
-        return
-    folders = tuple(f"{link}/" for link in symlinks)
-    for path in [path for path in snapshot.files if path.startswith(folders)]:
-        _remove(snapshot, path)
 
 
 def _add_from_disk(snapshot: Snapshot, path: str) -> None:

@@ -1,6 +1,5 @@
 """GitHub's REST API, as far as the Action needs it: pull requests, and one comment on each."""
 
-import json
 import re
 import time
 from collections.abc import Iterator
@@ -105,7 +104,7 @@ class Api:
     def __init__(self, url: str, token: str, repository: str) -> None:
         self._url = url  # on Enterprise Server it has a path
         self._repository = f"{url}/repos/{repository}"
-        self._issues = f"{self._repository}/issues"
+        self._issues, self._pulls = f"{self._repository}/issues", f"{self._repository}/pulls"
         self._headers = {
             "Accept": "application/vnd.github+json",
             "Authorization": f"Bearer {token}",
@@ -115,10 +114,9 @@ class Api:
 
     def publish_comment(self, number: int, comment_id: str, text: str, may_create: bool) -> str:
         """Posts or updates our comment, and returns a sentence on what was done."""
-        marker = (
-            f"<!-- memguard:{quote(comment_id, safe='')} -->" if comment_id else "<!-- memguard -->"
-        )
-        body = f"{marker}\n{text}"
+        name = f"memguard:{quote(comment_id, safe='')}" if comment_id else "memguard"
+        marker = f"<!-- {name} -->"
+        body, comments = f"{marker}\n{text}", f"{self._issues}/comments"
         attempt = 0
         # A post that seemed to fail may have gone through, so each attempt looks for it first.
         while True:
@@ -126,9 +124,7 @@ class Api:
                 if says_the_same(ours["body"], body):
                     return "The comment is up to date."
                 try:
-                    self._retried(
-                        "PATCH", f"{self._issues}/comments/{int(ours['id'])}", {"body": body}
-                    )
+                    self._retried("PATCH", f"{comments}/{int(ours['id'])}", {"body": body})
                     return "Updated the comment."
                 except ApiError as error:
                     if error.status != 404:  # A 404 means that someone has just deleted it.
@@ -144,27 +140,22 @@ class Api:
 
     def is_protected(self, branch: str) -> bool:
         """Whether a branch protection rule or a ruleset covers a branch."""
-        url = f"{self._repository}/branches/{quote(branch)}"
-        return bool(_object(self._retried("GET", url)).get("protected"))
+        return bool(self._get(f"{self._repository}/branches/{quote(branch)}").get("protected"))
 
     def pull_request(self, number: int) -> PullRequest:
-        return PullRequest.parse(
-            _object(self._retried("GET", f"{self._repository}/pulls/{number}"))
-        )
+        return PullRequest.parse(self._get(f"{self._pulls}/{number}"))
 
     def pull_requests(self, **filters: str) -> Iterator[PullRequest]:
         """The open and the closed pull requests. Gitea ignores the filters, so check each one."""
         query = urlencode({"state": "all", "per_page": 100, **filters})
-        return map(
-            PullRequest.parse, self._pages(f"{self._repository}/pulls?{query}", "pull requests")
-        )
+        return map(PullRequest.parse, self._pages(f"{self._pulls}?{query}", "pull requests"))
 
     def create_pull_request(self, **fields: str) -> PullRequest:
         """Opens a pull request, with one attempt: one that seems to fail may have worked."""
-        return PullRequest.parse(_object(self._send("POST", f"{self._repository}/pulls", fields)))
+        return PullRequest.parse(_json(self._send("POST", self._pulls, fields), dict))
 
     def update_pull_request(self, number: int, **fields: str) -> None:
-        self._retried("PATCH", f"{self._repository}/pulls/{number}", fields)
+        self._retried("PATCH", f"{self._pulls}/{number}", fields)
 
     @cached_property
     def _pool(self) -> urllib3.PoolManager:
@@ -185,10 +176,7 @@ class Api:
         if not marked:
             return None
         try:
-            key, value = (
-                "login",
-                str(_object(self._retried("GET", f"{self._url}/user")).get("login")),
-            )
+            key, value = "login", str(self._get(f"{self._url}/user").get("login"))
         except ApiError as error:
             if not error.is_refusal:
                 raise
@@ -196,6 +184,9 @@ class Api:
         ours = [comment for comment in marked if text_at(comment, "user", key) == value]
         ours.sort(key=lambda comment: text_at(comment, "user", "login") != _DEFAULT_AUTHOR)
         return ours[0] if ours else None
+
+    def _get(self, url: str) -> Any:
+        return _json(self._retried("GET", url), dict)
 
     def _pages(self, url: str, noun: str) -> Iterator[dict[str, Any]]:
         for _ in range(_MOST_PAGES):
@@ -247,7 +238,7 @@ def says_the_same(old: str, new: str) -> bool:
 
 def _json(response: urllib3.BaseHTTPResponse, kind: type) -> Any:
     try:
-        value = json.loads(response.data)
+        value = response.json()
     except ValueError:
         value = None
     if not isinstance(value, kind):
@@ -255,16 +246,12 @@ def _json(response: urllib3.BaseHTTPResponse, kind: type) -> Any:
     return value
 
 
-def _object(response: urllib3.BaseHTTPResponse) -> dict[str, Any]:
-    return dict(_json(response, dict))
-
-
 def _error(response: urllib3.BaseHTTPResponse) -> ApiError:
     status, wait = response.status, _seconds_to_wait(response)
     is_rate_limit = status in (403, 429) and wait is not None
     message = "the API's rate limit is reached" if is_rate_limit else f"HTTP {status}"
     try:
-        answer = str(_object(response).get("message") or "")
+        answer = text_at(_json(response, dict), "message")
     except ApiError:
         answer = ""
     return ApiError(message, status, wait, answer)

@@ -1,6 +1,6 @@
 """The Action's commits of fixes: which edits they may hold, and how they are pushed."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from memguard.display.quoting import quoted
@@ -69,9 +69,18 @@ class Fixes(NamedTuple):
         return self._replace(edits=kept, held_back=self.held_back | held_back)
 
     @property
+    def rows(self) -> list[str]:
+        """A line for each thing that the edits do."""
+        done = ((edit.path, message) for edit in self.edits for message in edit.messages)
+        return [f"{quoted(path)}: {message}" for path, message in dict.fromkeys(done)]
+
+    def listed_under(self, opening: str) -> str:
+        return _paragraph_with_list(opening, self.rows)
+
+    @property
     def held_back_text(self) -> str:
         rows = [f"{quoted(path)}: {reason}" for path, reason in self.held_back.items()]
-        return paragraph_with_list("The fixes to these files are not committed:", rows)
+        return _paragraph_with_list("The fixes to these files are not committed:", rows)
 
 
 def plan_fixes(job: Job, remote: Remote, commits: Commits) -> Fixes:
@@ -160,14 +169,7 @@ def push(remote: Remote, commit: str, branch: str, expected: str | None) -> None
         ) from error
 
 
-def edit_rows(edits: Iterable[Edit]) -> list[str]:
-    """A line for each thing that the edits do."""
-    return [
-        f"{quoted(edit.path)}: {done}" for edit in edits for done in dict.fromkeys(edit.messages)
-    ]
-
-
-def paragraph_with_list(opening: str, rows: Sequence[str]) -> str:
+def _paragraph_with_list(opening: str, rows: Sequence[str]) -> str:
     """A Markdown list, or "" without rows. No row is shortened, as that could end a code span."""
     if not rows:
         return ""

@@ -50,9 +50,7 @@ class Job(NamedTuple):
     @property
     def is_fork(self) -> bool:
         """Whether it is about a pull request from another repository."""
-        return (
-            self.pull_request is not None and self.pull_request.head.repository != self.repository
-        )
+        return bool(self.pull_request and self.pull_request.head.repository != self.repository)
 
     @property
     def url(self) -> str:

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from memguard.display.quoting import quoted
 from memguard.engine.report import Report
 from memguard.git import objects
+from memguard.git.blobs import blob_contents
+from memguard.git.diffs import differences
 from memguard.git.remote import Remote
 from memguard.git.runner import Git
 from memguard.github.api import ApiError, PullRequest, text_at
@@ -15,10 +17,8 @@ from memguard.github.fix_commits import (
     Fixes,
     Outcome,
     Overtaken,
-    edit_rows,
     fixed_tree,
     is_own,
-    paragraph_with_list,
     paragraphs,
     plan_fixes,
     push,
@@ -79,8 +79,7 @@ class PullRequestFixer:
         report = self._report_on(commit)
         push(self._remote, commit, self._branch, expected=head)
         opening = f"{_COMMITTED} in {commit}. Pull it before you push again."
-        text = paragraph_with_list(opening, edit_rows(fixes.edits)) or opening
-        text = paragraphs(text, fixes.held_back_text)
+        text = paragraphs(fixes.listed_under(opening) or opening, fixes.held_back_text)
         return Outcome(text, commit=commit, head=commit, report=report)
 
     def _fork_point(self, head: str) -> str:
@@ -100,10 +99,7 @@ class PullRequestFixer:
         if len(earlier) >= _MOST_COMMITS:
             raise Declined(f"this branch has {_MOST_COMMITS} commits by memguard already")
         fixes = _without_repeats(self._git, fixes, earlier)
-        return self._without_conflicts(fixes, fork_point)
-
-    def _without_conflicts(self, fixes: Fixes, fork_point: str) -> Fixes:
-        """Holds back the edits that would conflict, after which GitHub would run no checks."""
+        # After a conflict, GitHub would run no checks.
         paths = [edit.path for edit in fixes.edits]
         fixed = fixed_tree(self._git, fixes)
         conflicts = objects.merge(self._git, fork_point, self._base, fixed, paths).conflicts
@@ -145,18 +141,13 @@ def _without_repeats(git: Git, fixes: Fixes, own_commits: Iterable[str]) -> Fixe
     """Holds back the fixes that were made before: a person or another bot has undone them."""
     edits = {edit.path: edit for edit in fixes.edits}
     undone = set()
-    for commit in own_commits:
-        paths = edits.keys() & objects.paths_changed_by(git, commit)
-        if not paths:
-            continue
-        before, after = objects.files_of(git, f"{commit}^"), objects.files_of(git, commit)
-        for path in paths & after.keys():
-            old = objects.content_of(git, before[path]) if path in before else b""
-            new, edit = objects.content_of(git, after[path]), edits[path]
-            if edit.after == new or _new_lines(old, new) & _new_lines(
-                edit.before or b"", edit.after
-            ):
-                undone.add(path)
+    made = [change for change in differences(git, own_commits) if change.path in edits]
+    blobs = blob_contents(git, (blob for change in made for blob in (*change.old, change.new)))
+    for change in made:
+        old = b"".join(blobs.get(blob, b"") for blob in change.old)
+        new, edit = blobs.get(change.new, b""), edits[change.path]
+        if edit.after == new or _new_lines(old, new) & _new_lines(edit.before or b"", edit.after):
+            undone.add(change.path)
     return fixes.without(undone, "memguard made this fix before, and a later commit undid it")
 
 

@@ -21,9 +21,7 @@ from memguard.github.fix_commits import (
     Declined,
     Fixes,
     Outcome,
-    edit_rows,
     fixed_tree,
-    paragraph_with_list,
     paragraphs,
     plan_fixes,
     push,
@@ -82,15 +80,18 @@ class ScheduledFixer:
             if proposals and not proposals[0].is_merged and _marker(fixes) in proposals[0].body:
                 link = self._link(proposals[0].number)
                 return Outcome(f"🔧 The fixes are those of {link}, which someone has closed.")
-        if tip and (commits := self._commits_of_others(base, tip)):
-            return self._leave_alone(current, tip, commits)
+        # A merge that git made by itself, as the update button does, adds nothing.
+        if tip:
+            for commit in split_commits(self._git, tip, [base])[1]:
+                if not objects.is_automatic_merge(self._git, commit):
+                    return self._leave_alone(current, tip, commit)
         if current and not fixes.edits:
             return self._close(current)
         return self._propose(current, tip, fixes)
 
     def _propose(self, current: PullRequest | None, tip: str | None, fixes: Fixes) -> Outcome:
         head = self._next_head(tip, fixes)
-        fixed = paragraph_with_list("🔧 **Fixed here:**", edit_rows(fixes.edits))
+        fixed = fixes.listed_under("🔧 **Fixed here:**")
         state = paragraphs(_marker(fixes), _OPENING, fixed, fixes.held_back_text)
         text = self._text(current, state, head)
         pushed = "" if head == tip else head
@@ -116,22 +117,10 @@ class ScheduledFixer:
             return tip
         return write_commit(git, tree, [tip] if fork_point == base else [tip, base])
 
-    def _commits_of_others(self, base: str, tip: str) -> list[str]:
-        """Returns what people have added to the branch, and what a forced push took off the base.
-
-        A merge that git made by itself, as the update button does, adds nothing.
-        """
-        return [
-            commit
-            for commit in split_commits(self._git, tip, [base])[1]
-            if len(objects.read_commit(self._git, commit).parents) < 2
-            or objects.paths_changed_by_hand(self._git, commit)
-        ]
-
-    def _leave_alone(self, current: PullRequest | None, tip: str, commits: list[str]) -> Outcome:
+    def _leave_alone(self, current: PullRequest | None, tip: str, commit: str) -> Outcome:
         reason = (
             f"{quoted(self._branch)} has commits that memguard did not make and that "
-            f"{quoted(self._base)} lacks, such as {commits[0][:7]}, so it is left alone. Merge it "
+            f"{quoted(self._base)} lacks, such as {commit[:7]}, so it is left alone. Merge it "
             "only if you know them: a forced push may have taken them off the base. Then, or "
             "instead, delete the branch, and the next run starts anew"
         )
@@ -143,11 +132,10 @@ class ScheduledFixer:
     def _proposals(self) -> list[PullRequest]:
         """Returns the pull requests from our branch, the newest first."""
         repository = self._job.repository
+        head = f"{repository.partition('/')[0]}:{self._branch}"
         ours = [
             pull
-            for pull in self._api.pull_requests(
-                head=f"{repository.partition('/')[0]}:{self._branch}"
-            )
+            for pull in self._api.pull_requests(head=head)
             if pull.head.repository == repository
             and self._branch in (pull.head.name, pull.head_label)
         ]
@@ -161,9 +149,8 @@ class ScheduledFixer:
         # What remains is to be fixed on this branch, where our fixes are made already.
         switch = f"git fetch origin && git switch {shlex.quote(self._branch)} && git pull --ff-only"
         context = render_context(self._job, report)._replace(fetch=switch)
-        return paragraphs(
-            opening, markdown.compose(Impact(report), context, max(room, _LEAST_REPORT_BYTES))
-        )
+        remains = markdown.compose(Impact(report), context, max(room, _LEAST_REPORT_BYTES))
+        return paragraphs(opening, remains)
 
     def _publish(self, current: PullRequest | None, text: str) -> int:
         """Opens or updates the pull request, and returns its number."""
@@ -226,7 +213,7 @@ def _fixes_branch(job: Job, base: str) -> str:
 
 def _marker(fixes: Fixes) -> str:
     """The marker for these fixes. It stays the same when other lines of the files change."""
-    fingerprint = digest("\n".join(sorted(edit_rows(fixes.edits))))
+    fingerprint = digest("\n".join(sorted(fixes.rows)))
     return f"<!-- memguard-fixes:{fingerprint} -->"
 
 

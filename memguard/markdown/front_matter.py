@@ -19,6 +19,7 @@ from memguard.text import regex
 
 _TOO_DEEP = f"its front matter nests deeper than {limits.YAML_DEPTH} levels"
 _NULLS = ("", "~", "null", "Null", "NULL")
+_PARTS_OF_VALUES = (yaml.NodeEvent, yaml.CollectionEndEvent)  # Other events frame the document.
 TEXT_KEYS = ("name", "description")
 _KEY_LINE = regex(r"( *)([\w-]+) ?:(?:[ \t]+|$)")
 _BLOCK_SCALAR = regex(r"[|>][-+0-9]{0,2}(?:\s+#.*)?$")
@@ -320,16 +321,40 @@ def _parse_values(block: str, lines: dict[KeyPath, int]) -> dict[str, Any]:
 
     They are built from the parser's events, because loading would turn `no` into False.
     """
+    anchors: set[str] = set()
 
     def line_at(mark: Any) -> int:
         # The parser's own lines also end at a lone CR and the like. The block starts on line 2.
         return 2 + block.count("\n", 0, mark.index if mark else 0)
 
+    def build(event: Any, path: KeyPath) -> Any:
+        if len(path) > limits.YAML_DEPTH:
+            raise UnreadableError(_TOO_DEEP)
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor in anchors:
+                raise UnreadableError("its front matter uses YAML aliases; write the values out")
+            line = line_at(event.start_mark)
+            raise _InvalidYamlError(line, "`*` starts an alias that has no anchor")
+        anchors.add(event.anchor)
+        if isinstance(event, yaml.ScalarEvent):
+            return "" if not event.style and event.value in _NULLS else event.value
+        children = takewhile(lambda child: not isinstance(child, yaml.CollectionEndEvent), nodes)
+        if isinstance(event, yaml.SequenceStartEvent):
+            return [build(item, (*path, str(number))) for number, item in enumerate(children)]
+        table: dict[str, Any] = {}
+        for child in children:
+            key, line = str(build(child, (*path, ""))), line_at(child.start_mark)
+            if key in table:
+                raise _InvalidYamlError(line, "this key appears twice")
+            lines[*path, key] = line
+            table[key] = build(next(nodes), (*path, key))
+        return table
+
     try:
         events = yaml.parse(block, Loader=yaml.CSafeLoader)
-        nodes = (event for event in events if not isinstance(event, _FRAMING))
+        nodes = (event for event in events if isinstance(event, _PARTS_OF_VALUES))
         first = next(nodes, None)
-        values = {} if first is None else _Builder(nodes, line_at, lines).build(first, ())
+        values = {} if first is None else build(first, ())
         if not isinstance(values, dict) or next(nodes, None):
             raise _InvalidYamlError(2, "it is not a list of `key: value` lines")
     except yaml.MarkedYAMLError as error:
@@ -337,55 +362,3 @@ def _parse_values(block: str, lines: dict[KeyPath, int]) -> dict[str, Any]:
     except yaml.YAMLError as error:
         raise _InvalidYamlError(2, "it holds a control character") from error
     return values
-
-
-_FRAMING = (
-    yaml.StreamStartEvent,
-    yaml.StreamEndEvent,
-    yaml.DocumentStartEvent,
-    yaml.DocumentEndEvent,
-)
-
-
-class _Builder:
-    """Turns the parser's events into strings, lists and dicts, and notes each key's line."""
-
-    def __init__(
-        self, events: Iterator[Any], line_at: Callable[[Any], int], lines: dict[KeyPath, int]
-    ) -> None:
-        self._events = events
-        self._line_at = line_at
-        self._lines = lines
-        self._anchors: set[str] = set()
-
-    def build(self, event: Any, path: KeyPath) -> Any:
-        if len(path) > limits.YAML_DEPTH:
-            raise UnreadableError(_TOO_DEEP)
-        if isinstance(event, yaml.AliasEvent):
-            if event.anchor in self._anchors:
-                raise UnreadableError("its front matter uses YAML aliases; write the values out")
-            raise _InvalidYamlError(
-                self._line_at(event.start_mark), "`*` starts an alias that has no anchor"
-            )
-        self._anchors.add(event.anchor)
-        if isinstance(event, yaml.ScalarEvent):
-            return "" if not event.style and event.value in _NULLS else event.value
-        if isinstance(event, yaml.SequenceStartEvent):
-            items = enumerate(self._children())
-            return [self.build(item, (*path, str(number))) for number, item in items]
-        table: dict[str, Any] = {}
-        for key_event in self._children():
-            key = str(self.build(key_event, (*path, "")))
-            if key in table:
-                raise _InvalidYamlError(
-                    self._line_at(key_event.start_mark), "this key appears twice"
-                )
-            self._lines[*path, key] = self._line_at(key_event.start_mark)
-            table[key] = self.build(next(self._events), (*path, key))
-        return table
-
-    def _children(self) -> Iterator[Any]:
-        for event in self._events:
-            if isinstance(event, yaml.CollectionEndEvent):
-                return
-            yield event

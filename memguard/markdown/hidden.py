@@ -27,32 +27,16 @@ def hidden_in(line: str) -> tuple[int, str] | None:
     """Returns where the first hidden text of a line starts, and what it is."""
     if not may_hide_text(line):
         return None
-    return _tag_characters(line) or _direction_control(line) or _invisible_run(line)
-
-
-def _tag_characters(line: str) -> tuple[int, str] | None:
-    runs = [found for found in re.finditer(_TAGS, line) if found[1]]
-    if not runs:
-        return None
-    tags = "".join(run[1] for run in runs)
-    spelt = "".join(chr(ord(tag) - _FIRST_TAG) for tag in tags)
-    return runs[0].start(), f"invisible tag characters spell {quoted(spelt)}; the agent reads it"
-
-
-def _direction_control(line: str) -> tuple[int, str] | None:
+    if runs := [found for found in re.finditer(_TAGS, line) if found[1]]:
+        spelt = quoted("".join(chr(ord(tag) - _FIRST_TAG) for run in runs for tag in run[1]))
+        return runs[0].start(), f"invisible tag characters spell {spelt}; the agent reads it"
     # Text in Arabic or Hebrew has a use for embeddings, but none for overrides.
     controls = _OVERRIDES if re.search(_RIGHT_TO_LEFT, line) else _OVERRIDES + _EMBEDDINGS
-    found = re.search(f"[{controls}]", line)
-    if found is None:
-        return None
-    what = f"U+{ord(found[0]):04X} turns the text around"
-    return found.start(), f"{what}, so a reviewer sees another order than the agent reads"
-
-
-def _invisible_run(line: str) -> tuple[int, str] | None:
-    found = re.search(_RUN, line)
-    if found is None:
-        return None
-    invisible = [character for character in found[0] if not character.isascii()]
-    size = counted(len(invisible), "invisible character")
-    return found.start(), f"a run of {size} can carry text that a reviewer cannot see"
+    if found := re.search(f"[{controls}]", line):
+        what = f"U+{ord(found[0]):04X} turns the text around"
+        return found.start(), f"{what}, so a reviewer sees another order than the agent reads"
+    if found := re.search(_RUN, line):
+        invisible = [character for character in found[0] if not character.isascii()]
+        size = counted(len(invisible), "invisible character")
+        return found.start(), f"a run of {size} can carry text that a reviewer cannot see"
+    return None

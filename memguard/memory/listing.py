@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memguard.errors import UnreadableError
-from memguard.git.set_aside import set_aside_lines
+from memguard.git.set_aside import edits_set_aside
 from memguard.git.snapshot import Snapshot
 from memguard.markdown.links import Link
 from memguard.markdown.outline import Kind
@@ -88,7 +88,7 @@ def unstaged_entries(snapshot: Snapshot, store: Store) -> dict[str, str]:
             raw = snapshot.read_uncommitted(snapshot.resolve(path) or path) or b""
         except UnreadableError:
             raw = b""
-        lines = [*raw.decode(errors="replace").split("\n"), *set_aside_lines(path)]
+        lines = [*raw.decode(errors="replace").split("\n"), *edits_set_aside().get(path, ())]
         document = store.documents.get(path)
         unstaged = set(lines) - set(document.source.split("\n") if document else ())
         listed |= dict.fromkeys(named_files(unstaged, path), path)

@@ -88,7 +88,8 @@ def follow_a_pulled_move(plan: SetupPlan, old: str, new: str) -> None:
 def _refuse_obstacles(plan: SetupPlan, move: FolderMove) -> None:
     snapshot, (old, new, files) = plan.snapshot, move
     in_the_way = [p for p in (*folders_above(new), new) if Path(plan.git.root, p).is_file()]
-    taken = (path for path in map(move.after, sorted(files)) if _exists(plan, path))
+    targets = map(move.after, sorted(files))
+    taken = (path for path in targets if path in snapshot.files or snapshot.is_taken_on_disk(path))
     if is_subagent(old):
         reason = "the client looks for a subagent's memory only there"
     elif not is_for_memory(old):
@@ -113,10 +114,6 @@ def _refuse_obstacles(plan: SetupPlan, move: FolderMove) -> None:
     else:
         return
     raise MemguardError(f"{printable(old)} cannot be moved: {reason}")
-
-
-def _exists(plan: SetupPlan, path: str) -> bool:
-    return plan.snapshot.is_taken_on_disk(path) or path in plan.snapshot.files
 
 
 def _mentions(folder: str, text: str) -> list[tuple[int, int]]:
