@@ -14,7 +14,7 @@ from memguard.memory.guards import all_guards
 from memguard.memory.repository import Repository
 from memguard.model import Finding
 from memguard.report.comparison import evidence_block
-from memguard.report.view import ReportView
+from memguard.report.view import ReportView, described, with_likely_successors
 from memguard.rules.catalog import BUDGET_RULES, RULES, STALE_RULES
 from memguard.system import path_from
 
@@ -100,7 +100,7 @@ def out_of_date(repo: Repository, paths: Collection[str]) -> list[Finding]:
         from memguard.rules.broken_links import dead_link
 
         findings += checking.check(repo, only=[dead_link.name], paths=others).findings
-    return [finding for finding in findings if finding.path in paths]
+    return with_likely_successors(repo, [finding for finding in findings if finding.path in paths])
 
 
 def faults_after_writing(repo: Repository, path: str, only_new: bool) -> list[Finding]:
@@ -117,12 +117,12 @@ def faults_after_writing(repo: Repository, path: str, only_new: bool) -> list[Fi
         for finding in checking.check(repo, advice=True, only=rules, paths=[path]).findings
         if finding.path == path or (is_index and RULES[finding.rule].mutes_note)
     ]
-    return [*findings, *budget[-1:]]
+    return [*with_likely_successors(repo, findings), *budget[-1:]]
 
 
 def with_confidence(finding: Finding) -> str:
     """Returns a finding's message, with a warning if it is only likely."""
-    return f"{finding.message} (likely, not sure)" if finding.is_only_likely else finding.message
+    return described(finding) + (" (likely, not sure)" if finding.is_only_likely else "")
 
 
 def with_evidence(findings: list[Finding], repo: Repository) -> list[str]:
@@ -147,7 +147,7 @@ def _one_line(finding: Finding, with_remedy: bool) -> str:
     if finding.line:
         place += f":{finding.line}"
     remedy = f" To do: {finding.remedy.text}." if with_remedy and finding.remedy.text else ""
-    return f"- {finding.rule} ({place}): {finding.message}.{remedy}"
+    return f"- {finding.rule} ({place}): {described(finding)}.{remedy}"
 
 
 def _place(finding: Finding) -> str:

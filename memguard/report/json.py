@@ -8,6 +8,7 @@ from memguard.engine.report import Report
 from memguard.memory.repository import Repository
 from memguard.memory.store import Store
 from memguard.model import Comparison, Finding, Passage
+from memguard.report.view import with_likely_successors
 from memguard.secrets.scan import mask
 
 
@@ -17,7 +18,7 @@ def render(report: Report) -> str:
         "version": 1,
         "stores": [describe_store(repo, store) for store in repo.stores],
         "files": describe_files(repo),
-        "findings": [_describe_finding(finding) for finding in report.findings],
+        "findings": list(map(_describe_finding, with_likely_successors(repo, report.findings))),
         "not_checked": describe_gaps(report),
         "ignored": report.ignored,
     }
@@ -94,6 +95,7 @@ def describe_evidence(finding: Finding) -> dict[str, Any]:
         "confidence": finding.confidence,
         "commit": finding.commit._asdict() if finding.commit else None,
         "successor": mask(finding.successor) or None,
+        "likely_successor": mask(finding.likely_successor) or None,
         "suggestion": mask(finding.suggestion) or None,
         "declined": finding.declined or None,
         "other_lines": list(finding.other_lines),

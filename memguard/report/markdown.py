@@ -24,7 +24,13 @@ from memguard.model import Action, Finding
 from memguard.report.comparison import evidence_block
 from memguard.report.impact import Impact
 from memguard.report.render_context import RenderContext
-from memguard.report.view import ReportView, described, what_is_verified, what_was_read
+from memguard.report.view import (
+    ReportView,
+    described,
+    moved_folder,
+    what_is_verified,
+    what_was_read,
+)
 from memguard.secrets.scan import mask
 from memguard.system import for_git
 
@@ -36,6 +42,7 @@ _LONGEST_SENTENCE = 300
 _LONGEST_SUBJECT = 100
 _MOST_SENTENCES = 3  # In one row, as is the next.
 _MOST_PLACES = 8
+_MOST_FILES = 3
 _SIGNS = {"error": "❌", "warning": "⚠️", "advice": "💡"}
 _FOLD = "`memguard fix --fold` makes room and loses no word."
 
@@ -224,14 +231,18 @@ class _Comment:
         title = f"{noun.title()}s that this makes stale" if self._is_change else f"Stale {noun}s"
         rows = [
             _table_row(self._cause(mentions), self._mentions(mentions), _fixability(mentions))
-            for mentions in self._stale.with_successors().by_cause()
+            for mentions in self._stale.with_successors().by_cause_or_move()
         ]
         header = "| What happened | Mentioned in | Fixable |\n|---|---|---|"
         return _Section(f"#### {title}\n\n{header}", rows)
 
     def _cause(self, mentions: ReportView) -> str:
-        first, commit = mentions.first, mentions.first.commit
-        text = described(first)
+        first = min(mentions, key=lambda finding: len(finding.source))  # A folder, if one is named.
+        text, commit = described(first), first.commit
+        others = len({finding.source for finding in mentions}) - 1
+        if others and (move := moved_folder(first)):
+            old, new = map(quoted, move)
+            text += f"<br>With it, {counted(others, 'more path')} went from {old} to {new}"
         # The author knows the commits of their own change.
         if commit and (not self._is_change or self._repo.history.is_in_base(commit.id)):
             text += f"<br>{commit.date}: {quoted(commit.subject, _LONGEST_SUBJECT)}"
@@ -311,7 +322,7 @@ class _Comment:
     def _related(self) -> _Section:
         related = self._impact.related
         rows = [
-            f"- {self._link(document)} names {listed_up_to(_MOST_PLACES, [*map(quoted, paths)])}"
+            f"- {self._link(document)} names {listed_up_to(_MOST_FILES, [*map(quoted, paths)])}"
             for document, paths in related.items()
         ]
         noun = self._noun_for(list(related))

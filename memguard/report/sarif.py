@@ -9,8 +9,7 @@ from memguard.display.quoting import quoted
 from memguard.engine.report import Report
 from memguard.model import Finding
 from memguard.report.json import describe_evidence
-from memguard.report.removals import likely_successors
-from memguard.report.view import described
+from memguard.report.view import described, with_likely_successors
 from memguard.rules.catalog import RULES
 from memguard.rules.rule import Rule
 from memguard.secrets.scan import mask
@@ -21,11 +20,7 @@ _LEVELS = {"error": "error", "warning": "warning", "advice": "note"}
 
 def render(report: Report) -> str:
     """Returns the log. It has the older findings too, or code scanning would close their alerts."""
-    successors = likely_successors(report.repo, report.findings)
-    results = [
-        _result(finding._replace(likely_successor=successors.get(finding, "")))
-        for finding in report.findings
-    ]
+    results = list(map(_result, with_likely_successors(report.repo, report.findings)))
     driver = {"name": "memguard", "version": __version__, "rules": list(map(_rule, RULES.values()))}
     gaps = [{"level": "note", "message": {"text": f"Not checked: {gap}"}} for gap in report.gaps]
     run = {

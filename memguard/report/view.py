@@ -103,6 +103,14 @@ class ReportView:
 
         return list(self.group_by(cause).values())
 
+    def by_cause_or_move(self) -> list["ReportView"]:
+        """Like `by_cause`, but joins the paths that one commit moved between the same folders."""
+        joined: dict[Hashable, list[Finding]] = {}
+        for group in self.by_cause():
+            move = moved_folder(group.first)
+            joined.setdefault((group.first.commit, move) if move else group, []).extend(group)
+        return list(map(self._with, joined.values()))
+
     # Condensing
 
     def condensed(self, hint: str = "") -> "ReportView":
@@ -156,17 +164,30 @@ class ReportView:
 
     def with_successors(self) -> "ReportView":
         """Fills in `likely_successor`. This reads diffs, so call it on what is shown."""
-        if not any(finding.is_stale and not finding.successor for finding in self):
-            return self
-        from memguard.report.removals import likely_successors
-
-        found = likely_successors(self.repo, self.findings)
-        return self._with(
-            finding._replace(likely_successor=found.get(finding, "")) for finding in self
-        )
+        return self._with(with_likely_successors(self.repo, self.findings))
 
     def _with(self, findings: Iterable[Finding]) -> "ReportView":
         return ReportView(findings, self.repo)
+
+
+def with_likely_successors(repo: Repository, findings: list[Finding]) -> list[Finding]:
+    """Returns the findings in their order, with `likely_successor` filled in."""
+    if not any(finding.is_stale and not finding.successor for finding in findings):
+        return findings
+    from memguard.report.removals import likely_successors
+
+    found = likely_successors(repo, findings)
+    return [finding._replace(likely_successor=found.get(finding, "")) for finding in findings]
+
+
+def moved_folder(finding: Finding) -> tuple[str, str] | None:
+    """Returns the old and the new folder of a moved path, without the end that they share."""
+    if not (is_about_a_path(finding) and finding.successor):
+        return None
+    old, new = finding.source.split("/"), finding.successor.split("/")
+    while old[1:] and new[1:] and old[-1] == new[-1]:
+        del old[-1], new[-1]
+    return "/".join(old), "/".join(new)
 
 
 def _rank(finding: Finding) -> tuple[int, int]:

@@ -45,6 +45,7 @@ def test_json_and_sarif_carry_the_same_evidence(wired):
         "confidence": "sure",
         "commit": {"id": commit, "subject": "Call it a stove", "date": "2026-03-01"},
         "successor": "src/stove.py",
+        "likely_successor": None,
         "suggestion": "src/stove.py",
         "declined": None,
         "other_lines": [10],
