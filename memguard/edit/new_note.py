@@ -53,9 +53,9 @@ def new_note(repo: Repository, store: Store, draft: Draft) -> NewNote:
     body = _body(store, draft)
     path = _path_for(repo, store, draft.type, draft.description)
     name = _name(store, path, draft.type, draft.description)
-    text = note_text(_fields(store, name, draft.description, draft.type), body) + "\n"
-    if store.index and "\r\n" in store.index.document.source:
-        text = text.replace("\n", "\r\n")
+    lines = note_lines(store, name, draft.description, draft.type, body.split("\n"))
+    ending = "\r\n" if store.index and "\r\n" in store.index.document.source else "\n"
+    text = "".join(line + ending for line in lines)
     content = text.encode()
 
     results: list[Edit | Notice] = [Edit(path, None, content, ["written"])]
@@ -75,14 +75,11 @@ def new_note(repo: Repository, store: Store, draft: Draft) -> NewNote:
 
 
 def note_lines(store: Store, name: str, description: str, kind: str, body: list[str]) -> list[str]:
-    """Returns a new note for lines that must keep every character."""
-    front_matter = note_text(_fields(store, name, description, kind), body="")
-    return [*front_matter.split("\n"), "", *body]
-
-
-def _fields(store: Store, name: str, description: str, kind: str) -> dict[str, Any]:
-    typed = {"metadata": {"type": kind}} if store.nests_type else {"type": kind}
-    return {"name": name, "description": description, **(typed if kind else {})}
+    """Returns a new note. The library writes its front matter alone, as it would trim a body."""
+    fields: dict[str, Any] = {"name": name, "description": description}
+    if kind:
+        fields |= {"metadata": {"type": kind}} if store.nests_type else {"type": kind}
+    return [*note_text(fields, body="").split("\n"), "", *body]
 
 
 def _body(store: Store, draft: Draft) -> str:

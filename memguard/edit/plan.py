@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from memguard.display import terminal
 from memguard.edit import fields, moved_links, tidy
-from memguard.edit.edits import Edit, Notice, combine
-from memguard.edit.edits import Plan as Plan
+from memguard.edit.edits import Edit, Notice, Plan, combine
 from memguard.edit.index import add, order, prune, summaries
 from memguard.edit.safety import check_edits
 from memguard.edit.selection import Selection

@@ -291,17 +291,17 @@ def _details_tag_lines(document: Document) -> set[int]:
 def _top_level_blocks(lines: Sequence[str]) -> list[Block]:
     """Returns the blocks that no other holds. Lists and tables come with their children."""
     blocks: list[Block] = []
+    done = 0
     for block in _parsed(lines):
-        if block.kind is Kind.LIST:
-            blocks += _split_at_labels(block, lines)
-        elif block.kind is Kind.PARAGRAPH:
-            blocks.append(_paragraph_as_read(block, lines))
+        # The link definitions are the text that the parser leaves between blocks.
+        blocks += _definitions(lines, done, block.start)
+        done = block.stop
+        if block.kind is Kind.PARAGRAPH:
+            block = _paragraph_as_read(block, lines)
         elif block.kind is Kind.HTML and lines[block.start].lstrip().startswith("<!--"):
             block.kind = Kind.COMMENT
-            blocks.append(block)
-        else:
-            blocks.append(block)
-    return list(_with_definitions(blocks, lines))
+        blocks += _split_at_labels(block, lines) if block.kind is Kind.LIST else [block]
+    return blocks + _definitions(lines, done, len(lines))
 
 
 def _parsed(lines: Sequence[str]) -> list[Block]:
@@ -358,9 +358,9 @@ def _open(holder: Block, name: str, tag: Any, place: range, lines: Sequence[str]
         _end_head(holder, start, lines)
         if name != "List":
             return None
-    block = Block(_KINDS.get(name, Kind.PARAGRAPH), start, stop, stop)
     if name == "TableHead":
         return None
+    block = Block(_KINDS.get(name, Kind.PARAGRAPH), start, stop, stop)
     holder.adopt(block)
     if block.kind is Kind.SECTION:
         block.level = int(tag["Heading"]["level"][1])
@@ -431,16 +431,6 @@ def _paragraph_as_read(block: Block, lines: Sequence[str]) -> Block:
         for number in numbers:
             block.adopt(Block(Kind.ROW, number, number + 1, number + 1))
     return block
-
-
-def _with_definitions(blocks: list[Block], lines: Sequence[str]) -> Iterator[Block]:
-    """Adds the link definitions, which are the text that the parser leaves between blocks."""
-    done = 0
-    for block in blocks:
-        yield from _definitions(lines, done, block.start)
-        yield block
-        done = block.stop
-    yield from _definitions(lines, done, len(lines))
 
 
 def _definitions(lines: Sequence[str], start: int, stop: int) -> list[Block]:

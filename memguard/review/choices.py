@@ -6,9 +6,9 @@ from typing import NamedTuple
 from memguard.display.quoting import counted
 from memguard.edit import silencing
 from memguard.edit.catalog import FIX, FOLD
-from memguard.edit.edits import Edit, Notice
+from memguard.edit.edits import Edit, Notice, Plan
 from memguard.edit.moved_paths import follow_chosen
-from memguard.edit.plan import INDEX, MOST_ROUNDS, Plan, plan, plan_once
+from memguard.edit.plan import INDEX, MOST_ROUNDS, plan, plan_once
 from memguard.edit.safety import check_edits
 from memguard.edit.selection import FindingsSelection, Selection
 from memguard.engine.checking import check

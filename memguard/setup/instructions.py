@@ -221,13 +221,8 @@ def _import_for(plan: SetupPlan, client: Client, index: str) -> None:
     imported = [plan.text(path) for path in imports(document) if path.endswith(".md")]
     is_missing = not any(index in text for text in (document.text, *imported))
     if is_missing and _may_add(plan, file, _LACKS + _POINTER.format(index)):
-        lines = [
-            "## Memory",
-            "",
-            _POINTER.format(index),
-            "",
-            client.import_line(index, document.path),
-        ]
+        line = client.import_line(index, document.path)
+        lines = ["## Memory", "", _POINTER.format(index), "", line]
         plan.append(file, lines, f"imports the index for {client.name}", is_apart=True)
 
 
