@@ -1,4 +1,4 @@
-"""Builds a small shop's repository in a scratch folder, and shows a check, a comment and a fix."""
+"""Builds a small shop's repository in a scratch folder, and shows each everyday command."""
 
 import os
 import subprocess
@@ -76,3 +76,11 @@ if __name__ == "__main__":
         show(shop, "check", "--since", "main", "--format", "markdown")
         show(shop, "fix")
         show(shop, "status")
+        show(shop, "verify")
+        cite = "3=src/pay/backoff.py:1"
+        show(shop, "verify", "--confirm", f"{STORE}/retries.md", "--cite", cite)
+        commit(shop, {}, "Verify a note")
+        print("\nLater, a change raises the cap. No name disappears.")
+        raised = SECOND["src/pay/backoff.py"].replace("3", "5")
+        commit(shop, {"src/pay/backoff.py": raised}, "Try five times")
+        show(shop, "check", "--since", "HEAD~")

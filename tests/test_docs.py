@@ -39,7 +39,18 @@ def test_the_rules_page_is_current():
 
 
 def test_the_readmes_output_is_the_demos():
-    assert block("README.md", "console") in output_of("demo.py")
+    output = output_of("demo.py")
+    assert block("README.md", "console") in output
+    assert "advice[evidence-changed]" in output
+
+
+def test_the_example_record_is_what_verify_writes(repo):
+    repo.commit(
+        {"AGENTS.md": "A charge gives up after 15 seconds.\n", "src/pay.py": "TIMEOUT = 15\n"}
+    )
+    repo.run("verify", "--confirm", "AGENTS.md", "--cite", "1=src/pay.py:1")
+    [record] = (repo.root / ".memguard/verified").iterdir()
+    assert record.read_text(encoding="utf-8") == block("docs/formats.md", "text")
 
 
 def test_the_example_settings_and_guard_are_valid(repo):
@@ -65,8 +76,9 @@ def test_every_input_and_output_of_the_action_is_described():
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_commands_flags_are_those_of_its_help(repo, command):
-    [synopsis] = re.findall(rf"(?m)(?:^\| |; )`{command}( [^`]*)?`", text_of("docs/commands.md"))
-    synopsis = synopsis.replace("SCOPE", "--staged --since --auto").replace("--verbose", "-v")
+    rows = re.findall(rf"(?m)(?:^\| |; )`({command}(?: [^`]*)?)`", text_of("docs/commands.md"))
+    assert rows
+    synopsis = " ".join(rows).replace("SCOPE", "--staged --since --auto").replace("--verbose", "-v")
     usage = repo.run(command, "--help").out.partition("\n\n")[0].replace("[-h]", "")
     assert set(re.findall(FLAG, synopsis)) == set(re.findall(FLAG, usage))
 
@@ -78,7 +90,7 @@ def test_every_setting_and_hook_is_described():
     assert [hook for hook in hooks if f"`{hook}`" not in text_of("docs/hooks.md")] == []
 
 
-@pytest.mark.parametrize("command", ["check", "status", "search oven"])
+@pytest.mark.parametrize("command", ["check", "status", "search oven", "verify"])
 def test_every_key_of_a_report_is_described(wired, command):
     wired.commit(store(oven="Baking is in `bake.py`.\n") | {"bake.py": "heat = 220\n"})
     wired.commit({"bake.py": None})
