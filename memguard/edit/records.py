@@ -143,7 +143,9 @@ def _renewed(repo: Repository, line: int, citation: Citation, remarks: list[str]
     if not is_intact:
         where = f"{printable(now.path)}:{now.lines.start + 1}-{now.lines.stop}"
         remarks.append(f"line {line} now rests on {quoted(where)}, in place of the changed lines")
-    elif now.path == citation.path or holds_a_secret(now.source, now.lines):
+    elif (now.path == citation.path and now.source.find(citation)) or holds_a_secret(
+        now.source, now.lines
+    ):
         return citation
     return _cite(repo, now)
 

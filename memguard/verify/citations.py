@@ -77,7 +77,7 @@ class Source:
         words = self.words(span)
         longest = max(words, key=len)
         is_short = len(re.findall(r"\w+", " ".join(words))) < _DISTINCTIVE
-        parents = self._parents_of(span) if is_short else ()
+        parents = self.parents_of(span) if is_short else ()
         text, context = short_hash(words), self._context(span)
         parent = short_hash([parents[-1]]) if parents else NO_HASH
         anchor, offset = _anchor(longest), words.index(longest)
@@ -95,13 +95,15 @@ class Source:
         if len(in_context) >= citation.context_count > 0:
             return in_context[0]
         own = self._under_its_parent(citation, as_lines)
-        if len(own) >= citation.parent_count > 0:
-            return own[0]
+        return own[0] if len(own) >= citation.parent_count > 0 else None
+
+    def under_a_new_parent(self, citation: Citation) -> list[range]:
+        """Returns where the cited text may be, if the line that it stood under was renamed."""
+        as_lines, _ = self._matches(citation)
         if len(as_lines) < citation.text_count:
-            return None
-        # If the parent is still there, the text left it. If not, the parent was only renamed.
-        parents = {parents[-1] for parents in self._parents if parents}
-        return None if citation.parent in {short_hash([one]) for one in parents} else as_lines[0]
+            return []
+        is_there = any(short_hash([_name_of(line)]) == citation.parent for line in self.lines)
+        return [] if is_there else as_lines
 
     def copies(self, citation: Citation) -> list[range]:
         """Returns where the cited text is in another file."""
@@ -130,7 +132,7 @@ class Source:
         }
         whole = (span for span in spans if 0 <= span.start < span.stop <= len(self.tokens))
         return Counter(
-            (text, self._context(span), self._is_whole_lines(span), self._parents_of(span))
+            (text, self._context(span), self._is_whole_lines(span), self.parents_of(span))
             for span in whole
             if (text := short_hash(self.words(span))) in texts
         )
@@ -156,7 +158,7 @@ class Source:
     def _is_whole_lines(self, span: range) -> bool:
         return self.span_of(self.lines_of(span)) == span
 
-    def _parents_of(self, span: range) -> tuple[str, ...]:
+    def parents_of(self, span: range) -> tuple[str, ...]:
         return self._parents[self._line_of[span.start]]
 
     def _context(self, span: range) -> str:
@@ -164,7 +166,7 @@ class Source:
 
     def _under_its_parent(self, citation: Citation, spans: list[range]) -> list[range]:
         def has_parent(span: range) -> bool:
-            return any(short_hash([name]) == citation.parent for name in self._parents_of(span))
+            return any(short_hash([name]) == citation.parent for name in self.parents_of(span))
 
         return spans if citation.parent == NO_HASH else list(filter(has_parent, spans))
 
@@ -182,8 +184,12 @@ class Source:
                 enclosing = {outer: name for outer, name in enclosing.items() if outer < indent}
             parents.append(tuple(enclosing.values()))
             if is_a_start:
-                enclosing[indent] = " ".join(re.findall(r"\w+", text.partition("(")[0])[:4])
+                enclosing[indent] = _name_of(text)
         return parents
+
+
+def _name_of(line: str) -> str:
+    return " ".join(re.findall(r"\w+", line.partition("(")[0])[:4])
 
 
 def _lines_of(raw: bytes) -> list[str]:

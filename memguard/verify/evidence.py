@@ -124,17 +124,27 @@ class _Tracer:
         source = self._current(citation.path)
         if span := source.find(citation):
             return Trail(True, Place(citation.path, source, span))
-        loss = next(self._losses(citation), None) if moves_left else None
-        if loss is None:
-            return self._search(citation) if moves_left else Trail(False)
+        loss = next(self._losses(citation), None)
+        if loss is None or not moves_left:
+            spans = source.under_a_new_parent(citation)
+            guess = Trail(True, Place(citation.path, source, spans[0])) if spans else Trail(False)
+            return (self._search(citation) if moves_left else None) or guess
         change, before = loss
-        if moved := self._moved(citation, change, before):
+        if moved := self._moved(citation, change, before) or self._reparented(change, before):
             return self._follow(moved.source.cite(moved.path, moved.span), moves_left - 1)
         path = self._current_name(citation.path)
         source = self._current(path)
         if span := source.find(citation):
             return Trail(True, Place(path, source, span))
         return Trail(False, _in_place_of(before, path, source), before)
+
+    def _reparented(self, loss: FileChange, before: Place) -> Place | None:
+        """Returns the text, if the change only renamed the line that it stood under."""
+        source = self._after(loss)
+        spans = source.under_a_new_parent(before.source.cite(loss.path, before.span))
+        left = _in_place_of(before, loss.path, source)
+        own = [span for span in spans if left and span.start in left.span]
+        return Place(loss.path, source, (own or spans)[0]) if spans else None
 
     def _losses(self, citation: Citation) -> Iterator[tuple[FileChange, Place]]:
         """Yields the changes that took the text out of its file, the newest first."""
@@ -159,14 +169,9 @@ class _Tracer:
 
     def _moved(self, citation: Citation, loss: FileChange, before: Place) -> Place | None:
         """Returns the text in the file that gained it, unless it was edited where it stood."""
-        if left := _in_place_of(before, loss.path, self._after(loss)):
-            old, new = before.source.words(before.span), left.source.words(left.span)
-            if (
-                old != new
-                and old[0] == new[0]
-                and SequenceMatcher(a=old, b=new).ratio() >= _SIMILAR
-            ):
-                return None
+        left = _in_place_of(before, loss.path, self._after(loss))
+        if left and _is_an_edit_of(before, left):
+            return None
         if loss.commit == PENDING:
             written = self._history.changed_since(self._history.base).written
             others = list(map(self._pending, written))
@@ -187,10 +192,10 @@ class _Tracer:
                     return Place(change.path, source, spans[0])
         return None
 
-    def _search(self, citation: Citation) -> Trail:
+    def _search(self, citation: Citation) -> Trail | None:
         """Looks in other files, as the clone has no version of its own file with the text."""
         if citation.has_copies:
-            return Trail(False)
+            return None
         # The scope's change may have edited it in a file that it had moved to before.
         touched = self._history.changed_since(self._history.base).touched
         alike = _nearest_first([one for one in touched if are_alike(one, citation.path)], "")
@@ -200,7 +205,7 @@ class _Tracer:
                 moved = old.cite(change.path, spans[0])._replace(has_copies=True)
                 return self._follow(moved, _LONGEST_CHAIN)
         places = list(islice(self.copies(citation), 2))
-        return Trail(True, places[0]) if len(places) == 1 else Trail(False)
+        return Trail(True, places[0]) if len(places) == 1 else None
 
     def copies(self, citation: Citation, words: Collection[bytes] = ()) -> Iterator[Place]:
         """Yields the text in each other file that it could move to. Its `words` save time."""
@@ -260,6 +265,13 @@ def _nearest_first(paths: Collection[str], origin: str) -> list[str]:
 
     others = (path for path in paths if path != origin and not path.startswith(RECORDS))
     return sorted(others, key=distance)[: limits.FILES_SEARCHED]
+
+
+def _is_an_edit_of(before: Place, now: Place) -> bool:
+    old, new = (place.source.words(place.span) for place in (before, now))
+    parents = {place.source.parents_of(place.span)[-1:] for place in (before, now)}
+    starts_alike = len(parents) == 1 and old[0] == new[0]
+    return starts_alike and old != new and SequenceMatcher(a=old, b=new).ratio() >= _SIMILAR
 
 
 def _in_place_of(before: Place, path: str, source: Source) -> Place | None:

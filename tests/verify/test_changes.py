@@ -169,3 +169,19 @@ def test_a_long_line_that_moved_and_is_then_edited(shop):
     shop.commit({"limits.py": "import os\n", "tries.py": line})
     shop.stage({"tries.py": line.replace("3", "4")})
     assert f"{NOTE}:{SUCCESS}: advice" in shop.run("check", "--staged").out
+
+
+def test_a_renamed_function(shop, tmp_path):
+    renamed = CLIENT.replace("def charge(card)", "def bill(card, when)")
+    shop.stage({CODE: renamed})
+    assert shop.run("check", "--staged").out == ""
+    shop.commit()
+    assert due(shop) == due(shop.clone(tmp_path / "shallow", "--depth=1")) == {}
+    shop.stage({CODE: renamed.replace("15", "60")})
+    assert "timeout=60" in shop.run("check", "--staged").out
+
+
+def test_a_later_twin_does_not_stand_in_for_a_deleted_function(shop):
+    shop.commit({CODE: f"{CLIENT}\n\n{CHARGE.replace('charge', 'tip')}"})
+    edit(shop, CODE, CHARGE, "")
+    assert due(shop) == CHANGED

@@ -3,7 +3,7 @@
 import tempfile
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from memguard.verify.citations import Source
@@ -34,7 +34,6 @@ def survives(before, line, after):
         ("if (a) { b(); }\n", 1, "if (a) {\n  b();\n}\n"),
         ("cc -O2 main.c\n", 1, "cc -O2 \\\n  main.c\n"),
         ("a = 1\nb = 2\n", 1, "\ufeffa\t= 1\r\nb = 2"),
-        ("def a():\n    return True\n", 2, "def b(new):\n    return True\n"),
         ("def a():\n    return True\n", 2, "def a():\n  with lock:\n    return True\n"),
         (
             "def a():\n  return 1\ndef b():\n  return 1\n",
@@ -126,6 +125,8 @@ class Project:
     st.lists(st.tuples(STEPS, st.booleans()), max_size=5),
     st.sampled_from(["argument", "callee", "deletion"]),
 )
+@example([[("log", "1")]] * 3, [("twin", True)], "deletion")
+@example([[("log", "1")]] * 3, [("twin", True), ("move", True)], "argument")
 def test_only_an_edit_of_the_cited_text_breaks_a_citation(bodies, steps, edit):
     project = Project(bodies)
     with tempfile.TemporaryDirectory() as scratch:
