@@ -240,7 +240,8 @@ def test_a_name_that_is_gone_is_no_news_in_the_files_of_a_fold(wired):
     assert len(wired.findings("stale-symbol")) == 1
     folded(wired)
     wired.stage()
-    assert len(wired.findings("stale-symbol")) == 2
+    places = [finding["path"] for finding in wired.findings("stale-symbol")]
+    assert places == [INDEX, f"{STORE}/part-a.md", f"{STORE}/part-b.md"]
     assert not wired.rules("--staged")
 
 

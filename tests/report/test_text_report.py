@@ -11,7 +11,9 @@ def test_an_index_over_budget_takes_one_line_and_counts_once(repo):
         folder = f".claude/agent-memory/{name}"
         files |= store("oat", "rye", "spelt", folder=folder)
         files[f"{folder}/MEMORY.md"] += "\nKnead well.\n"
-        files[f".claude/agents/{name}.md"] = f"---\nname: {name}\nmemory: project\n---\n"
+        files[f".claude/agents/{name}.md"] = (
+            f"---\nname: {name}\ndescription: Bakes.\nmemory: project\n---\n"
+        )
     repo.commit(files)
     result = repo.run("check")
     *lines, _, summary = result.out.splitlines()
