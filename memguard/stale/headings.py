@@ -41,9 +41,9 @@ _TITLE = r"""
 _SECTION = r"(?:section|heading|chapter)"
 _AFTER_THE_FILE = (
     # a.md#slow-ovens
-    regex(r"\#(?P<title>[\w%-]++)(?![^\[\]\n()]*\]\])"),
+    regex(r"\#(?P<title>[\w%-]++)(?![^\[\]\n()]{0,160}+\]\])"),
     # [[a#Slow ovens]]
-    regex(r"\#(?P<title>[^\[\]|\n()]+)(?:\|[^\[\]\n]*)?\]\]"),
+    regex(r"\#(?P<title>[^\[\]|\n()]{1,160}+)(?:\|[^\[\]\n]{0,160}+)?\]\]"),
     # `a.md`, section "Slow ovens"
     regex(
         rf"""(?x) [`*\])]*+ (?:'s|[,:]|\ ?[—–的の])? \ ? \(?

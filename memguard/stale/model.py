@@ -26,7 +26,7 @@ class Form(StrEnum):
 
 
 # Older findings of these forms are too often idle, so only the change that causes one hears of it.
-ONLY_WHEN_CAUSED: frozenset[Form] = frozenset()
+ONLY_WHEN_CAUSED: frozenset[Form] = frozenset({Form.LEFT_IN_COMMENT})
 
 
 class Mention(NamedTuple):

@@ -109,7 +109,7 @@ def find_candidates(repo: Repository, mentions: Mentions) -> Search:
     names = {one.subject for one in kept}
     in_comments = names - absent(names, comments_count=True).names
     for place, one in enumerate(kept):
-        if one.subject in in_comments and not one.mention.form:
+        if one.subject in in_comments:
             kept[place] = one._replace(mention=one.mention._replace(form=Form.LEFT_IN_COMMENT))
     return Search(kept, gaps)
 

@@ -2,9 +2,15 @@
 
 import random
 
+from memguard.stale.model import ONLY_WHEN_CAUSED
 from tests.engine import caches
 from tests.engine.histories import Author, without_renames
 from tests.engine.outputs import faults, new_in, places_in_json, places_in_text
+
+
+def lasting(findings):
+    """Leaves out the forms that a full check no longer reports once their cause is committed."""
+    return [finding for finding in findings if finding["form"] not in ONLY_WHEN_CAUSED]
 
 
 class Story:
@@ -87,9 +93,9 @@ class Story:
     def assert_agreement(self, bases, *scope):
         with caches.without_cache(self.repo):
             report = self.repo.report(*scope)
-            expected = without_renames(faults(self.repo.report()["findings"]))
+            expected = without_renames(faults(lasting(self.repo.report()["findings"])))
         in_any_base = self.faults_at(bases[0]) | self.faults_at(bases[-1])
-        assert without_renames(faults(new_in(report))) == expected - in_any_base
+        assert without_renames(faults(lasting(new_in(report)))) == expected - in_any_base
 
         state = self.chance.choice(caches.STATES)
         caches.put_into(state, self.repo, self.chance)

@@ -2,8 +2,6 @@
 
 import pytest
 
-from memguard.stale import pipeline
-from memguard.stale.model import Form
 from tests.support import store
 
 CODE = "".join(f"line_{number} = {number}\n" for number in range(20))
@@ -214,15 +212,19 @@ def test_the_successor_of_a_heading(repo, after, ending):
     assert stale(repo)[0]["message"].endswith(ending)
 
 
+def test_a_long_line_of_fragments_is_read(repo):
+    stage(repo, "a.md#a " * 30_000 + "docs/guide.md#2-slow-ovens", GUIDE, NO_SECTION)
+    assert [one["reference"] for one in stale(repo)] == ["2-slow-ovens"]
+
+
 def test_a_folder_above_is_seen_from_the_documents_package(repo):
     repo.commit({"web/AGENTS.md": "Run `cd ../api && make up`.\n", "api/Makefile": "up:\n"})
     repo.stage({"api/Makefile": ""})
     assert [one["reference"] for one in stale(repo)] == ["make up"]
 
 
-def test_a_form_can_be_kept_to_the_change_that_causes_it(repo, monkeypatch):
-    monkeypatch.setattr(pipeline, "ONLY_WHEN_CAUSED", {Form.CALL_IN_PROSE})
-    stage(repo, "Call warm_up() first.", OVEN, without(OVEN))
+def test_a_name_left_in_a_comment_is_told_only_to_the_change_that_causes_it(repo):
+    stage(repo, "Call warm_up() first.", OVEN, {"oven.py": "# warm_up\n"})
     assert len(stale(repo, "--staged")) == 1
     repo.commit()
     assert (len(stale(repo, "--since", "HEAD^")), stale(repo)) == (1, [])
