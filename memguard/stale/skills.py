@@ -10,6 +10,7 @@ from memguard.stale.model import Candidate
 from memguard.stale.source import is_code
 from memguard.text import regex
 
+_TEST_INPUT = regex(r"/skills/[^/]+/(?:evals|fixtures)/")  # What a skill is tried on.
 # The words that end before the name of a file which a step makes.
 _MAKING = regex(
     r"(?i)(?:\b(?:create|write|save|generate|output|touch|mkdir(?: -p)?|tee)s?\b"
@@ -29,7 +30,7 @@ def means_something_else(repo: Repository, candidate: Candidate) -> bool:
     document = candidate.document
     if repo.kind_of(document.path) != SKILLS:
         return False
-    if is_foreign_to(repo, document.path, candidate.path):
+    if is_foreign_to(repo, document.path, candidate.path) or _TEST_INPUT.search(document.path):
         return True
     if candidate.is_a_name:
         lead = _line_before(document.text, candidate.mention.start)

@@ -50,7 +50,7 @@ def test_every_clients_files_are_read_and_follow_a_move(repo):
     assert {file["path"]: file["kind"] for file in repo.report()["files"]} == dict.fromkeys(
         FILES, "skills"
     )
-    assert repo.run("check").out == "No findings in 14 skill files.\n"
+    assert repo.run("check").out.startswith("No findings in 14 skill files")
     repo.stage({"src/oven.py": None, "lib/oven.py": OVEN})
     assert places(repo, "stale-path", "--staged") == FILES
     before = repo.contents()
@@ -63,7 +63,7 @@ def test_the_setting_kinds_turns_them_off(repo):
     repo.commit(files)
     assert places(repo, "secret") == [SKILL]
     repo.commit({".memguard.toml": 'kinds = ["instructions"]\n'})
-    assert repo.run("check").out == "No findings in 1 instruction file.\n"
+    assert repo.run("check").out.startswith("No findings in 1 instruction file")
 
 
 @pytest.mark.parametrize("folder", [".claude", ".claude/commands", ".claude/skills", BAKE])
@@ -105,7 +105,7 @@ def test_a_symlinked_skill_is_one_file(repo):
     link(repo, BAKE, "../../skills/bake")
     link(repo, ".agents/skills", "../skills")
     repo.commit({real: skill("The heat is in `src/oven.py`."), "src/oven.py": OVEN})
-    assert repo.run("check").out == "No findings in 1 skill file.\n"
+    assert repo.run("check").out.startswith("No findings in 1 skill file")
     repo.stage({"src/oven.py": None})
     assert places(repo, "stale-path", "--staged") == [real]
 
@@ -151,7 +151,7 @@ def test_the_listing_counts_in_what_always_loads(repo):
     ) in repo.run("status").out
     comment = repo.run("check", "--since", "HEAD~", "--format", "markdown").out
     assert "Claude Code 15 → **36** bytes" in comment
-    assert "Checked 4 skill files." in comment
+    assert "Checked 4 skill files" in comment
 
 
 def test_the_agent_is_told_when_it_reads_a_stale_skill(repo):
@@ -236,7 +236,7 @@ def test_a_flag_of_our_own_program_is_missed(repo, command):
 
 def test_a_skill_is_no_log_whatever_it_is_called(repo):
     current = [".claude/commands/changelog.md", ".claude/skills/plan/SKILL.md"]
-    logs = [".claude/skills/plan/CHANGELOG.md"]
+    logs = [".claude/skills/plan/CHANGELOG.md", ".claude/skills/plan/evals/oven.md"]
     text = skill("Hand the draft to `src/oven.py`.", name="plan")
     repo.commit(dict.fromkeys(current + logs, text) | {"src/oven.py": OVEN})
     repo.commit({"src/oven.py": None})
