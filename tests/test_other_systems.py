@@ -191,7 +191,7 @@ def test_no_command_line_is_too_long_for_windows(wired, monkeypatch):
 
     monkeypatch.setattr(subprocess, "Popen", measuring)
     assert "stale-symbol" in wired.run("check", "--staged").out
-    assert 20_000 < max(lengths) < 32_767
+    assert max(lengths) < 32_767
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ _GROUP_OF = {manager: group for group in _GROUPS for manager in group}
 _COMMAND = regex(
     r"""(?mx) (?<![\w./-])
     (?: (?:npm|pnpm|yarn|bun)\ (?:ci|install|i|add)\b
-        (?= (?:\ (?!-g|--global)-[\w=-]+)*+ \ *(?:$|[`&\#;|])
+        (?= (?>(?:\ (?!-g|--global)-[\w=-]+)*) \ *(?:$|[`&\#;|])
           | (?:\ \S+)?\ (?:-D|--save-dev|--dev)\b )
       | (?:poetry|pipenv|pdm)\ (?:install|add|run|lock|shell|sync|update)\b
       | uv\ (?:sync|add|lock)\b )

@@ -18,7 +18,9 @@ from memguard.stale.pipeline import StaleFindings, first_in_each_document
 from memguard.text import regex
 
 _RULE = "stale-command"
-_CALL = regex(r"""(?<![^\s`("'*|])(?<!\]\()/(?:project:)?(\w(?>[\w-]|[:.](?=\w))*+)(?![/?#{=])""")
+_CALL = regex(
+    r"""(?<![^\s`("'*|])(?<!\]\()/(?:project:)?(\w(?>(?:[\w-]|[:.](?=\w))*))(?![/?#{=])"""
+)
 _ROUTE = regex(
     r"\b(?:GET|POST|PUT|PATCH|DELETE|cd|curl|href)\b"
     r"|(?i:\b(?:route|endpoint|page|url|folder|directory|(?:navigat|redirect)\w* to)s?\b)"

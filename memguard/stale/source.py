@@ -43,7 +43,7 @@ _PUNCTUATION_TO_SPACES = bytes(
 )
 _STRING = r"""
     "{3}(?s:.*?)(?:"{3}|\Z) | '{3}(?s:.*?)(?:'{3}|\Z)
-    | "(?:[^"\\\n]|\\.)*+"? | '(?:[^'\\\n]|\\.)*+'?
+    | "(?>(?:[^"\\\n]|\\.)*)"? | '(?>(?:[^'\\\n]|\\.)*)'?
 """
 # A string that is a statement. One that a bracket or a comma follows is a value.
 _DOCSTRING = r"""(?:^|(?<=\ \ )|(?<=\t)) "{3}(?>(?s:.*?)"{3}) (?!\s*[),.\]}%+])"""
@@ -127,9 +127,9 @@ def without_comments(path: str, content: bytes) -> bytes:
 
 @cache
 def _code_up_to_a_comment(openers: str, comment: str) -> re.Pattern[bytes]:
-    template = r"| `(?:[^`\\]|\\(?s:.))*+`?" if openers == "/" else ""
+    template = r"| `(?>(?:[^`\\]|\\(?s:.))*)`?" if openers == "/" else ""
     code = rf"""[^"'`{openers}]++ | (?!{comment}) (?: {_STRING} {template} | . )"""
-    return re.compile(rf"(?mx) ((?:{code})*+) (?:{comment}|\Z)".encode())
+    return re.compile(rf"(?mx) ((?>(?:{code})*)) (?:{comment}|\Z)".encode())
 
 
 @cache

@@ -203,7 +203,9 @@ def test_a_lost_import_is_a_warning_in_the_clone_that_init_wired_up(repo):
 @pytest.mark.parametrize("has_store_at_the_top", [True, False])
 def test_the_help_joins_a_subagents_stores(repo, has_store_at_the_top):
     top = ".claude/agent-memory/cook"
-    files = {".claude/agents/cook.md": "---\nname: cook\nmemory: project\n---\nCook.\n"}
+    files = {
+        ".claude/agents/cook.md": "---\nname: cook\ndescription: Cooks.\nmemory: project\n---\n"
+    }
     if has_store_at_the_top:
         files |= store("tray", folder=top)
     repo.commit(files | store("pan", folder=f"web/{top}"))
