@@ -1,9 +1,10 @@
 """What one commit, or the uncommitted change, said and did. Nothing is ever fetched."""
 
 import contextlib
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from memguard.git.blobs import read_contents
+from memguard.git.blobs import Content, read_contents
 from memguard.git.diffs import Difference, differences
 from memguard.git.history import FileChange, History
 from memguard.git.runner import GitError
@@ -22,15 +23,36 @@ class Versions(NamedTuple):
 class Contents:
     """The files and the message of a commit. A merge has what differs from all of its parents."""
 
-    def __init__(self, history: History, commit: str = "") -> None:
+    def __init__(
+        self, history: History, commit: str = "", changes: Sequence[Difference | FileChange] = ()
+    ) -> None:
         """Without a commit, it is the change that the snapshot makes beyond its commits."""
         assert history.snapshot.git is not None
         self._snapshot, self._git, self._commit = history.snapshot, history.snapshot.git, commit
-        changes: list[Difference] | list[FileChange] = []
-        with contextlib.suppress(GitError):  # A partial clone may lack even the trees.
-            changes = list(differences(self._git, [commit])) if commit else history.pending_changes
+        self._read: dict[str, Content] = {}
+        if not changes:
+            with contextlib.suppress(GitError):  # A partial clone may lack even the trees.
+                changes = (
+                    list(differences(self._git, [commit])) if commit else history.pending_changes
+                )
         self._blobs = {one.path: (one.old[0] if one.old else "", one.new) for one in changes}
         self.added = [path for path, (old, _) in self._blobs.items() if not old]
+
+    @classmethod
+    def of_many(cls, history: History, paths: dict[str, set[str]]) -> dict[str, "Contents"]:
+        """Reads several commits, and the given files of each, with two git processes in all."""
+        git = history.snapshot.git
+        assert git is not None
+        changes: dict[str, list[Difference]] = {commit: [] for commit in paths}
+        with contextlib.suppress(GitError):  # Each is then read by itself.
+            for one in list(differences(git, list(paths))):
+                changes[one.commit].append(one)
+        found = {commit: cls(history, commit, changes[commit]) for commit in paths}
+        pairs = (found[commit]._blobs.get(path, ()) for commit in paths for path in paths[commit])
+        read = dict(read_contents(git, {blob for pair in pairs for blob in pair}, _LARGEST_FILE))
+        for contents in found.values():
+            contents._read = read
+        return found
 
     def message_body(self) -> str:
         """The commit's message below its subject."""
@@ -44,7 +66,9 @@ class Contents:
     def versions(self, path: str) -> Versions:
         """Both versions of a file. They are empty if it is unchanged."""
         blobs = self._blobs.get(path, ("", ""))
-        contents = dict(read_contents(self._git, blobs, _LARGEST_FILE))
+        contents = self._read
+        if any(blob and blob not in contents for blob in blobs):
+            contents = dict(read_contents(self._git, blobs, _LARGEST_FILE))
         old, new = (contents.get(blob, b"") for blob in blobs)
         if not self._commit and path in self._blobs and path in self._snapshot.files:
             [(_, new)] = self._snapshot.read_many([path], _LARGEST_FILE)  # It may have no blob.

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, partial
 
 from memguard.display.quoting import printable
 from memguard.errors import UnreadableError
@@ -21,6 +21,7 @@ from memguard.text import shortened
 _MOST_LINES_SHOWN = 2
 _MOST_LINES_COMPARED = 300
 _TELLING_WORDS = 2
+_READ_TOGETHER = 100  # findings, whose files are in memory at one time
 _WIDEST_LINE = 160
 
 # Lines of these are never shown, since masking knows only some shapes of secret.
@@ -125,10 +126,12 @@ def _naming_most(lines: list[str], words: list[str]) -> list[str]:
 class Removal:
     """One commit that made references stale, or the change that is not committed yet."""
 
-    def __init__(self, repo: Repository, commit: Cause | None) -> None:
+    def __init__(
+        self, repo: Repository, commit: Cause | None, contents: Contents | None = None
+    ) -> None:
         self._repo = repo
         self._diffs: dict[str, _FileDiff] = {}
-        self.contents = Contents(repo.history, commit.id if commit else "")
+        self.contents = contents or Contents(repo.history, commit.id if commit else "")
 
     def changed_lines(self, finding: Finding) -> list[str]:
         """Returns a few changed lines of the file that declared a name, command or value."""
@@ -165,20 +168,35 @@ def _module(path: str) -> str:
 
 def likely_successors(repo: Repository, findings: list[Finding]) -> dict[Finding, str]:
     """Returns what seems to have replaced each thing, where that is still there."""
-    removal = lru_cache(maxsize=1)(partial(Removal, repo))  # Sorted keys come commit by commit.
+    uncommitted = cache(partial(Removal, repo, None))
     wanted = [finding for finding in findings if _lacks_a_successor(repo, finding)]
     committed = {_key(finding): finding for finding in wanted if finding.commit}
 
-    def successor_of(finding: Finding) -> str:
-        return removal(finding.commit).successor_of(finding)
-
     def compute(keys: list[str]) -> dict[str, str]:
-        return {key: successor_of(committed[key]) for key in sorted(keys)}
+        ordered = [committed[key] for key in sorted(keys)]
+        names: dict[str, str] = {}
+        for start in range(0, len(ordered), _READ_TOGETHER):
+            names |= _successors_in_commits(repo, ordered[start : start + _READ_TOGETHER])
+        return names
 
     git = repo.snapshot.git
     known = git.cache.get_or_compute("likely successor", committed, compute) if git else {}
-    found = {one: known[_key(one)] if one.commit else successor_of(one) for one in wanted}
+    found = {
+        one: known[_key(one)] if one.commit else uncommitted().successor_of(one) for one in wanted
+    }
     return {one: name for one, name in found.items() if name and _is_still_there(repo, one, name)}
+
+
+def _successors_in_commits(repo: Repository, findings: list[Finding]) -> dict[str, str]:
+    """Returns each committed finding's successor, by its key."""
+    causes = {finding: finding.commit for finding in findings if finding.commit}
+    paths: dict[str, set[str]] = {cause.id: set() for cause in causes.values()}
+    for finding, cause in causes.items():
+        if not is_about_a_path(finding):
+            paths[cause.id].add(finding.source)
+    contents = Contents.of_many(repo.history, paths)
+    removals = {cause.id: Removal(repo, cause, contents[cause.id]) for cause in causes.values()}
+    return {_key(one): removals[cause.id].successor_of(one) for one, cause in causes.items()}
 
 
 def _lacks_a_successor(repo: Repository, finding: Finding) -> bool:
