@@ -12,9 +12,8 @@ from memguard.markdown.document import Document, Splice
 from memguard.markdown.front_matter import FrontMatter, opens_front_matter
 from memguard.markdown.spans import plain_words
 from memguard.memory.fields import missing_fields
-from memguard.memory.headline import new_words, telling_headline
 from memguard.memory.index_wording import type_named
-from memguard.memory.note import Note, describes_the_store, slug
+from memguard.memory.note import Note, describes_the_store, new_words, slug, telling_headline
 from memguard.memory.repository import Repository
 from memguard.memory.store import Store
 

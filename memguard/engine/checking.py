@@ -6,9 +6,8 @@ from memguard.display.terminal import step
 from memguard.engine.novelty import Novelty, changed_roles
 from memguard.engine.reach import Reach
 from memguard.engine.report import Report
-from memguard.memory.kinds import INSTRUCTIONS
 from memguard.memory.repository import Repository
-from memguard.model import SEVERITIES, Finding, NotChecked, Remedy
+from memguard.model import SEVERITIES, Finding, NotChecked
 from memguard.rules.catalog import RULES, About, rule_names
 from memguard.rules.rule import Rule
 from memguard.rules.running import Outcome, run_rules
@@ -55,30 +54,12 @@ def check(
     if not advice:
         findings = [one for one in findings if one.new or not _is_only_advice(one, verbose)]
     if findings:
-        from memguard.engine.excerpts import with_excerpt
-        from memguard.engine.fixability import mark_fixable
+        from memguard.engine.details import with_details
 
-        findings = [with_excerpt(finding, repo) for finding in mark_fixable(findings, repo)]
-        findings = [_naming_the_source(finding, repo) for finding in findings]
+        findings = with_details(findings, repo)
     gaps = dict.fromkeys(NotChecked(gap.reason, rule=gap.rule) for gap in not_checked)
     base = repo.parents[0] if repo.change else None
     return Report(repo, sorted(findings, key=_order), list(gaps), ignored, base)
-
-
-def _naming_the_source(finding: Finding, repo: Repository) -> Finding:
-    """Sends whoever is to edit a generated file to its source."""
-    from memguard.memory.generated import find_generated
-
-    # An error's own remedy says more than where to edit: a leaked secret must be revoked.
-    is_plain_edit = finding.line and not finding.fixable and finding.severity != "error"
-    if not is_plain_edit or repo.kind_of(finding.path) != INSTRUCTIONS:
-        return finding
-    document = repo.documents_by_path.get(finding.path)
-    generated = document and find_generated(repo.snapshot, document, finding.line or 0)
-    if not generated:
-        return finding
-    remedy = Remedy(f"edit {generated.origin}, from which this file is generated")
-    return finding._replace(remedy=remedy)
 
 
 def _rules_for(reach: Reach | None) -> list[str]:

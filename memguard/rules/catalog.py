@@ -50,7 +50,7 @@ _LISTED = {
     "type-unknown": ("note_template", About.STORE),
     "reason-missing": ("note_template", About.STORE),
     "index-duplicate": ("index_entries", About.STORE),
-    "note-duplicate": ("repetition", About.STORE),
+    "note-duplicate": ("note_wording", About.STORE),
     "dead-link": ("broken_links", About.STORE),
     "stray-markup": ("file_faults", About.DOCUMENT),
     "expired": ("note_wording", About.DOCUMENT),
@@ -62,7 +62,7 @@ _LISTED = {
     "description-vague": ("note_wording", About.DOCUMENT),
     "entry-long": ("index_entries", About.DOCUMENT),
     "index-inline-content": ("index_entries", About.DOCUMENT),
-    "already-in-instructions": ("repetition", About.STORE),
+    "already-in-instructions": ("note_wording", About.STORE),
     "relative-date": ("note_wording", About.DOCUMENT),
     "nested-note": ("index_entries", About.DOCUMENT),
 }

@@ -9,9 +9,8 @@ from typing import TypeVar
 from memguard.clients.claude.budget import units
 from memguard.display.quoting import quoted
 from memguard.markdown.links import destination
-from memguard.memory.headline import headline, new_words, telling_headline
 from memguard.memory.index import LIST_ITEM, Entry, Index
-from memguard.memory.note import Note, slug
+from memguard.memory.note import Note, headline, new_words, slug, telling_headline
 from memguard.memory.store import Store
 from memguard.secrets.scan import find_secrets, mask_excerpt
 
