@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from argparse import Namespace
 from typing import TYPE_CHECKING
@@ -116,7 +117,9 @@ def _how_to_commit(fixed: Fixed, typed: list[str]) -> str:
         return f"To commit these edits: {git_add(*shared)}"
     name, *flags = (word for word in typed if word not in ("--auto", "--staged"))
     command = command_line(["memguard", name, "--staged", *flags])
-    steps = f"`{command} --diff | git apply --cached`"
+    root = os.path.relpath(fixed.repo.snapshot.root)  # The paths in a diff start there.
+    apply = command_line(["git", *(["-C", root] if root != "." else []), "apply", "--cached"])
+    steps = f"`{command} --diff | {apply}`"
     if runner_sets_edits_aside():
         # The runner undoes every fix if one of them clashes with the edits that it puts back.
         steps = f"`{command}`, then {steps}"

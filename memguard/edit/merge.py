@@ -142,6 +142,7 @@ def merged_index(sides: Sides) -> bytes:
     }
     content = _encoded_like(sides.ours, list(_spaced_lines(parts, versions)))
     check_merge(sides, content)
+    _refuse_new_neighbours(parts, base, ours, theirs)
     return content
 
 
@@ -253,6 +254,18 @@ def _refuse_rival_text(base: _Version, ours: _Version, theirs: _Version) -> None
             before, mine, other = (version.get(key.labels) for version in (old, our, their))
             if before != mine != other != before:
                 raise NotMergedError(f"both sides changed the numbered steps around {part.name}")
+
+
+def _refuse_new_neighbours(merged: _Version, base: _Version, *sides: _Version) -> None:
+    """Raises NotMergedError where new text, which may be a remark, would get another neighbour."""
+    ours, theirs = ({key.name for key in side if key not in base} for side in sides)
+    of_one_side = ours ^ theirs
+    for pair in pairwise(merged):
+        if pair[0].labels != pair[1].labels or any(side.keys() >= set(pair) for side in sides):
+            continue
+        for part in (merged[key] for key in pair if key.name in of_one_side):
+            if not part.entry and _FIRST < part.rank <= _TEXT and part.kind is not Kind.ROW:
+                raise NotMergedError(f"the other side changed what stands beside {part.name}")
 
 
 def _order(base: _Version, ours: _Version, theirs: _Version) -> Iterator[_Key]:

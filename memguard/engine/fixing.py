@@ -29,7 +29,7 @@ class Fixed(NamedTuple):
     notices: list[Notice]
     repo: Repository  # What the scope holds once the edits are staged.
     reach: Reach | None  # What is left to check there. None is everything.
-    partly_staged: set[str]  # The documents with unstaged edits of their own.
+    partly_staged: set[str]  # The documents that have unstaged text.
     unstaged_indexes: list[str]  # They are on disk, but the commit would lack them.
 
 
@@ -73,6 +73,8 @@ def _plan_fixes(repo: Repository, request: Request) -> Fixed:
         written = staged = plan_for(in_scope.in_scope(in_scope.scope._replace(is_commit=False)))
         if staged.edits and not request.diff:
             written = _limited(plan_for(on_disk), staged)
+            # An index can get the unstaged text of a note.
+            partly_staged |= {path for path, _ in _results(written) - _results(staged)}
     else:
         written = staged = plan_for(on_disk)
     paths = {edit.path for edit in written.edits}
@@ -171,6 +173,10 @@ def _differing(staged: Repository, on_disk: Repository) -> dict[str, bool]:
         elif raw != stored:
             differing[path] = raw.replace(b"\r", b"") != stored.replace(b"\r", b"")
     return differing
+
+
+def _results(planned: Plan) -> set[tuple[str, bytes]]:
+    return {(edit.path, edit.after.replace(b"\r", b"")) for edit in planned.edits}
 
 
 def _limited(planned: Plan, needed: Plan) -> Plan:

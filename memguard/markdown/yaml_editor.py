@@ -65,12 +65,19 @@ def _checked_edit(
 ) -> str | None:
     try:
         with warnings.catch_warnings(action="ignore"):  # such as of an anchor that is used twice
-            root = YAML(typ="safe", pure=True).compose(text)
+            root = YAML(typ="safe", pure=True).compose(_without_aliases(text))
         edited = _Editor(text, value, appends, after).edit(root, keys)
         expected = _expected(_load(text), keys, _load(dump([value]))[0], appends)
         return edited if edited and _load(edited) == expected else None
     except (YAMLError, yaml.YAMLError, RecursionError):
         return None
+
+
+def _without_aliases(text: str) -> str:
+    """Spells each alias as a word, which has a place of its own and not that of its anchor."""
+    aliases = (token for token in yaml.scan(text) if isinstance(token, yaml.AliasToken))
+    stars = {alias.start_mark.index for alias in aliases}
+    return "".join("_" if place in stars else letter for place, letter in enumerate(text))
 
 
 def _load(text: str) -> Any:

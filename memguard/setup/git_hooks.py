@@ -168,7 +168,10 @@ def _write_config(plan: SetupPlan, edited: str | None, source: Source | None, me
     """Plans the editor's result, if it has one, with the file's own line ends."""
     if edited is not None:
         document = plan.read(CONFIG) or Document(CONFIG, b"")
-        lines = _with_comment(edited, source).removesuffix("\n").split("\n")
+        lines = [
+            line if line in document.lines else _with_comment(line, source)
+            for line in edited.removesuffix("\n").split("\n")
+        ]
         plan.write(CONFIG, document.spliced(line_changes(document.lines, lines)), message)
     return edited is not None
 

@@ -108,6 +108,8 @@ SECTIONS = "## One\n{}\n## Two\n{}\n## Three\n{}".format
 CONFLICTS = {
     "an edit and a removal": (BASE, A + entry("b", "new") + C, A + C, "the other removed"),
     "a child and a removal": (BASE, A + B + NEVER + C, A + C, "the other removed"),
+    "a remark and an entry": (A + B, f"{A}- Never run that\n{B}", A + Y + B, "stands beside"),
+    "a paragraph and an entry": (A, f"{A}\nThat one is slow.\n", A + Y, "stands beside"),
     "two children": (A, A + NEVER, A + "  - Ask\n", "both sides changed"),
     "a child and a new summary": (A, A + NEVER, entry("a", "new"), "both sides changed"),
     "two summaries of a new note": (A, X + A, A + entry("x", "other"), "both sides changed"),

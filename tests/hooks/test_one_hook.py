@@ -1,12 +1,13 @@
 """`memguard pre-commit` formats, indexes and checks in one run, and says each thing once."""
 
+import re
 import subprocess
 
 import pytest
 
 from memguard.markdown.document import Document
 from memguard.stale import classifier
-from tests.support import INDEX, STORE, entry, note, store
+from tests.support import INDEX, STORE, entry, note, run, store
 
 NOTE = f"{STORE}/oven.md"
 AGENTS = ".claude/agent-memory"
@@ -66,6 +67,19 @@ def test_a_diff_applies_although_there_are_findings(wired):
     status, out, err = hook(wired, "--diff")
     assert (status, "stale-path" in err, wired.contents()) == (1, True, before)
     subprocess.run(["git", "apply", "--index"], cwd=wired.root, input=out.encode(), check=True)
+    assert hook(wired).status == 0
+
+
+def test_the_printed_command_leaves_out_an_unstaged_description_from_a_subfolder(wired):
+    wired.commit(store("tray") | {"src/bake.py": "x"})
+    wired.stage({NOTE: note("oven", description="Public words")})
+    wired.write({NOTE: note("oven", description="Private words")})
+    folder = wired.root / "src"
+    out = run(folder, "pre-commit", "--staged").out
+    [(ours, gits)] = re.findall(r"`memguard (.*) \| (git .*)`", out)
+    diff = run(folder, *ours.split()).out
+    subprocess.run(gits.split(), cwd=folder, input=diff.encode(), check=True)
+    assert wired.git("show", f":{INDEX}").rstrip().endswith("Public words")
     assert hook(wired).status == 0
 
 

@@ -229,6 +229,16 @@ def test_the_hooks_are_added_in_the_style_of_the_config(repo, above, below, hook
     assert f"\n{hook_line} # " in config
 
 
+@pytest.mark.parametrize("last", ["stages: *s", "args: [*e]", "exclude: *e", "<<: *x"])
+def test_a_config_that_ends_in_an_alias_and_a_comment_keeps_both(repo, last):
+    hooks = f"  - &x {{id: x, stages: &s [manual], exclude: &e a}}\n  - id: y\n    {last}\n"
+    text, comment = f"repos:\n- repo: local\n  hooks:\n{hooks}", "#  - id: memguard\n"
+    repo.write({CONFIG: text + comment})
+    init(repo)
+    assert repo.read(CONFIG).startswith(f"{text}- repo: local\n  hooks:\n  - id: memguard #")
+    assert repo.read(CONFIG).endswith(comment)
+
+
 @pytest.mark.parametrize("text", ["- a\n", "repos: 3\n", "repos: [\n", "words\n"])
 def test_a_config_that_is_not_one_is_left_alone(repo, text):
     repo.write({CONFIG: text})
