@@ -2,23 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from os.path import commonprefix
 
 from memguard.display.quoting import counted, fenced, listed_up_to, quoted, size_in_bytes
 from memguard.engine.report import Report
 from memguard.model import Action, Cause, Finding
 from memguard.report.comparison import evidence_block
 from memguard.report.impact import Impact
-from memguard.report.removals import Removal
 from memguard.report.render_context import RenderContext
-from memguard.report.view import ReportView, also_on, described, is_about_a_path
-from memguard.secrets.scan import mask
+from memguard.report.view import ReportView, also_on, described
 
 PROMPT_BYTES = 28_000  # Claude Code cuts the output of a command at 30,000 characters.
 _BYTES_FOR_A_COUNT = 20
 _LONGEST_PATH = 400
 _LONGEST_SENTENCE = 600
-_LONGEST_MESSAGE = 400
 _MOST_NAMED = 5
 
 _NOTHING_TO_DO = "memguard found nothing to fix in the agent memory, so there is nothing to do."
@@ -41,7 +37,7 @@ _CHOICES = """\
 ## What to do with a stale reference
 
 Read the note around the sentence, and the code as it is today: later commits may have changed \
-it again, and a successor is only a lead. `git show COMMIT -- PATH` has the rest of a diff. \
+it again, and a successor is only a lead. `git show COMMIT -- PATH` shows what a commit did. \
 Then choose:
 
 1. **Rewrite** a sentence that guides present work, so that it says what you have seen to be \
@@ -131,7 +127,7 @@ class _Prompt:
         again = self._script("check", "--format", "prompt", *self._options)
         limit = PROMPT_BYTES - size_in_bytes(_LEFT_OUT + again + ending) - _BYTES_FOR_A_COUNT
         left = len(self._view.unfixable) + len(self._related)
-        # Items are made as they are taken, since their evidence takes time to read.
+        # Items are made as they are taken, since their successors take time to find.
         for item in self._items():
             if size_in_bytes(text + item) > limit:
                 break
@@ -160,54 +156,13 @@ class _Prompt:
     def _items(self) -> Iterator[str]:
         """Yields the rows with the most urgent first. What `fix` does needs no reader."""
         errors, lesser = self._others.split(lambda finding: finding.severity == "error")
-        commits = (self._commit_items(commit, own) for commit, own in self._stale.by_commit())
+        commits = (_commit_items(commit, own) for commit, own in self._stale.by_commit())
         yield from _under("## Errors", _rule_items(errors))
         yield from _under("## Stale references", chain.from_iterable(commits))
         yield from _under("## Other findings", _rule_items(lesser))
         yield from self._related_items()
         rows = [f"- {_place(one)}: {one.rule}: {one.message}\n" for one in self._view.fixable]
         yield from _under("## What the first command fixes", rows)
-
-    def _commit_items(self, commit: Cause | None, view: ReportView) -> Iterator[str]:
-        removal = Removal(self._repo, commit)
-        things = (
-            _under(self._about_the_thing(removal, mentions), map(_mention_item, mentions))
-            for mentions in view.with_successors().by_cause()
-        )
-        heading = "\n\n".join(self._about_the_commit(commit, removal, view))
-        yield from _under(heading, chain.from_iterable(things))
-
-    def _about_the_commit(
-        self, commit: Cause | None, removal: Removal, view: ReportView
-    ) -> Iterator[str]:
-        if commit:
-            yield f"### Commit {commit.label} of {commit.date}: {quoted(commit.subject, 200)}"
-        else:
-            yield "### Not committed, or misspelt"
-        # Some secrets are known only by the lines around them, so the whole is masked first.
-        lines = mask(removal.contents.message_body()).splitlines()
-        if body := " ".join(" ".join(line for line in lines if "-by: " not in line).split()):
-            yield f"From its message: {quoted(body, _LONGEST_MESSAGE)}"
-        # What took the place of a deleted file is most often near it.
-        deleted = [finding.source for finding in view if is_about_a_path(finding)]
-        added = [
-            path for path in removal.contents.added if path not in self._repo.documents_by_path
-        ]
-        if deleted and added:
-            added.sort(key=lambda path: -len(commonprefix([path, deleted[0]])))  # noqa: RUF071
-            yield f"It added {_some_paths(added)}."
-
-    def _about_the_thing(self, removal: Removal, mentions: ReportView) -> str:
-        finding = mentions.first
-        title = f"#### {finding.rule}: {described(finding)}"
-        # A statement's own evidence is shown further down, and beats a search of the diff.
-        cited = {(one.path, one.line) for one in self._others if one.evidence}
-        if all((one.path, one.line) in cited for one in mentions):
-            return title
-        if lines := removal.changed_lines(finding):
-            block = fenced("\n".join(lines), "diff")
-            return f"{title}\n\nIn {quoted(finding.source, _LONGEST_PATH)}:\n{block}"
-        return title
 
     def _related_items(self) -> Iterator[str]:
         if change := self._repo.change:
@@ -238,6 +193,17 @@ def _under(heading: str, items: Iterable[str]) -> Iterator[str]:
     """Puts a heading into the first item, so that neither is shown without the other."""
     for number, item in enumerate(items):
         yield item if number else f"\n{heading}\n\n{item.lstrip()}"
+
+
+def _commit_items(commit: Cause | None, view: ReportView) -> Iterator[str]:
+    heading = "### Not committed, or misspelt"
+    if commit:
+        heading = f"### Commit {commit.label} of {commit.date}: {quoted(commit.subject, 200)}"
+    things = (
+        _under(f"#### {own.first.rule}: {described(own.first)}", map(_mention_item, own))
+        for own in view.with_successors().by_cause()
+    )
+    yield from _under(heading, chain.from_iterable(things))
 
 
 def _rule_items(view: ReportView) -> Iterator[str]:

@@ -9,10 +9,9 @@ from prompt_toolkit.utils import get_cwidth
 from memguard.display.quoting import counted, printable
 from memguard.display.terminal import runnable
 from memguard.edit.diff import unified_diff
-from memguard.memory.suppression import code_block_at
 from memguard.model import Finding
 from memguard.report.comparison import as_diff
-from memguard.report.view import ReportView, also_on, what_happened
+from memguard.report.view import also_on, what_happened
 from memguard.review.agenda import Agenda, By, Group, Place
 from memguard.review.choices import new_paths, plan_fixes
 from memguard.rules.catalog import RULES
@@ -28,7 +27,7 @@ _HELP = (
     ("a", "Accept the new path that the arrow shows. Read the sentence: it must still be true."),
     ("t", "Confirm that the statement is still true. The new lines of code become its evidence."),
     ("e", "Open git's editor at the first finding, and check again when it closes."),
-    ("i", "Keep the mention, or ignore the finding. This writes a comment that nobody sees."),
+    ("i", "Keep the mention, or ignore the finding. A comment covers its line or code block."),
     ("r", "Mark the note as a record of the past. It stays listed, and is never called stale."),
     ("x", "Retire the note. It moves to the archive, its entry goes, and links follow it."),
     ("s", "Skip, and write nothing."),
@@ -72,7 +71,7 @@ def help_page(width: int) -> Page:
 def agenda_page(agenda: Agenda, width: int) -> Page:
     """Returns the page of the next group, or the one that ends the review."""
     if agenda.place:
-        page = _GroupPage(agenda.place, agenda.view, width)
+        page = _GroupPage(agenda.place, width)
         return Page(list(page.heading()), list(page.body())[1:])
     if agenda.view:
         text = f"That was all. You skipped {counted(len(agenda.view), 'finding')}."
@@ -81,11 +80,10 @@ def agenda_page(agenda: Agenda, width: int) -> Page:
 
 
 class _GroupPage:
-    def __init__(self, place: Place, everything: ReportView, width: int) -> None:
+    def __init__(self, place: Place, width: int) -> None:
         self._place = place
         self._group = place.group._replace(view=place.group.view.with_successors())
-        self._everything = everything
-        self._repo = everything.repo
+        self._repo = place.group.view.repo
         self._width = width
         self._new_paths = new_paths(self._group)
 
@@ -98,8 +96,6 @@ class _GroupPage:
         size = counted(len(view), "stale mention" if self._group.is_stale else "finding")
         if len(view.paths) > 1:
             size += f" in {len(view.paths)} files"
-        elif len(commits := view.by_commit()) > 1:
-            size += f" from {len(commits)} commits"
         if self._place.outer:
             size += f" · {counted(self._place.parts_left, 'part')} to go"
         yield from self._text("dim", size)
@@ -171,27 +167,9 @@ class _GroupPage:
             yield "only likely stale"
         if finding.further_lines:
             yield also_on(finding.further_lines)
-        if self._group.by is not By.FIXABLE:
-            yield from self._reach_of_an_ignore(finding)
-
-    def _reach_of_an_ignore(self, finding: Finding) -> Iterator[str]:
-        """Warns that an ignore would cover more: a whole line, code block or file."""
-        document, line = self._repo.documents_by_path[finding.path], finding.line or 0
-        if line <= document.body_line:
+        body_line = self._repo.documents_by_path[finding.path].body_line
+        if (finding.line or 0) <= body_line and self._group.by is not By.FIXABLE:
             yield f"keeping it ignores {finding.rule} in the whole file"
-            return
-        block = code_block_at(document, line - 1)
-        lines = [index + 1 for index in block] if block else [line]
-        neighbours = [
-            other
-            for other in self._everything
-            if (other.path, other.rule) == (finding.path, finding.rule)
-            and other.line in lines
-            and other not in self._place.group.view
-        ]
-        if neighbours:
-            where = "in its code block" if block else "on its line"
-            yield f"keeping it keeps {len(neighbours)} more {where}"
 
     def _what_fix_writes(self) -> Iterator[Line]:
         """Yields the diff of the fixes. A new path needs none, as it stands beside its mention."""

@@ -18,6 +18,17 @@ MASK = "…[masked]"
 _ESCAPED_SPACE = r"\\[nt_]"
 _SHORTEST_PIECE = 4  # Fewer characters of a secret give nothing away.
 _MAY_BE_WHOLE = 32  # After a key of this length, dots may only end the sentence.
+# Lines of these are never shown, since masking knows only some shapes of secret.
+_SENSITIVE_NAMES = (
+    *(".env*", "*.env", "*.tfvars", "*.tfvars.json", "*.tfstate", "*.tfstate.*"),
+    *("*.key", "*.pem", "*.crt", "*.cer", "*.p8", "*.p12", "*.pfx", "*.jks", "*.keystore"),
+    *("*.ppk", "*.gpg", "*.asc", "id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*"),
+    *(".npmrc", ".yarnrc*", ".pypirc", ".netrc", "_netrc", ".pgpass", ".htpasswd", ".dockercfg"),
+    *("secret", "secrets", "secret.*", "secrets.*", "*.secret", "*.secrets", "*.secrets.*"),
+    *("credentials", "credentials.*", "*[._-]credentials", "*[._-]credentials.*"),
+    *("kubeconfig", "*.kubeconfig", "service-account*.json", "client_secret*.json"),
+)
+_SENSITIVE_FOLDERS = {".ssh", ".aws", ".kube", ".gnupg", ".secrets"}
 
 _REACH = 200  # characters to each side
 _CALLED_PUBLIC = (
@@ -202,3 +213,13 @@ def _label_above(before: str) -> str:
     if not messages or re.search(_NO_LABEL, messages[-1]):
         return ""
     return messages[-1] if re.search(r"(?i)key|token|jwt", messages[-1]) else ""
+
+
+def may_hold_credentials(path: str) -> bool:
+    """Whether a file's name says that none of its text should be shown."""
+    from fnmatch import fnmatchcase
+
+    *folders, name = path.lower().split("/")
+    if _SENSITIVE_FOLDERS.intersection(folders):
+        return True
+    return any(fnmatchcase(name, pattern) for pattern in _SENSITIVE_NAMES)

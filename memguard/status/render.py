@@ -9,12 +9,10 @@ from memguard.display.terminal import paint, runnable
 from memguard.engine.report import Report
 from memguard.memory.discovery import is_subagent
 from memguard.setup.store_choice import how_to_get_a_store
-from memguard.status.faults import short_path
 from memguard.status.summary import Data
 
 # With more stores than this, only those that are running out of room are shown in full.
 _MOST_STORES_IN_FULL = 2
-_MOST_DUPLICATES = 3
 _WIDTH = 100
 _LABEL_WIDTH = 11
 _CLONE_LABEL_WIDTH = 21
@@ -79,8 +77,10 @@ def _full(store: Data) -> Iterator[str]:
     yield from _row("loads", runnable(loading))
     yield from _findings(store) or _row("findings", "none")
     yield from _guards_and_splits(store)
-    for label, items in _savings(store).items():
-        yield from _row(label, printable(", ".join(items)))
+    if max(_shares(store)) >= NEAR:
+        entries = store["savings"]["longest_entries"]
+        longest = (f"line {entry['line']} ({entry['units']:,})" for entry in entries)
+        yield from _row("longest", ", ".join(longest))
     yield ""
 
 
@@ -141,25 +141,13 @@ def _clone(clone: Data) -> Iterator[str]:
     if clone["checks_only"]:
         step = how_to_get_a_store(clone["store"])
         yield _clone_row("set-up", runnable(f"only the checks; {step} sets up a store"))
+    has_store = clone["store"] and not clone["checks_only"]
     for hook in clone["hooks"]:
-        if hook["state"] != "not set up" or _is_worth_adding(hook, clone):
+        is_of_use = has_store or hook["hook"] not in ("agent", "merge driver")
+        if hook["state"] != "not set up" or (is_of_use and hook["remedy"]):
             label = "the agent's hook" if hook["hook"] == "agent" else hook["hook"]
             yield _clone_row(label, runnable(_hook(hook)))
-    for notes in [] if clone["checks_only"] else clone["home_notes"] or []:
-        waiting = notes["notes"] + notes["held_back"] + len(notes["edited"])
-        text = counted(waiting, "note") if waiting else "copies of the store's notes"
-        text += f" in {printable(short_path(notes['folder']))}"
-        if notes["held_back"]:
-            text += f" (`import` holds back {notes['held_back']:,})"
-        yield _clone_row("home folder", text)
     yield ""
-
-
-def _is_worth_adding(hook: Data, clone: Data) -> bool:
-    """Whether the repository has a use for a hook that it lacks."""
-    if hook["hook"] in ("agent", "merge driver"):
-        return bool(clone["store"]) and not clone["checks_only"]
-    return hook["hook"] == "pre-commit" or bool(hook["remedy"])
 
 
 def _hook(hook: Data) -> str:
@@ -248,22 +236,6 @@ def _guards_and_splits(store: Data) -> Iterator[str]:
     for other in store["split_with"]:
         remark = f"this subagent's memory is split: it also saved to {printable(other)}"
         yield from _row("split", remark)
-
-
-def _savings(store: Data) -> dict[str, list[str]]:
-    def place(item: Data) -> str:
-        name: str = item["path"].removeprefix(f"{store['path']}/")
-        return f"{name}:{item['line']}" if item.get("line") else name
-
-    savings = store["savings"]
-    return {
-        "longest": [
-            f"{entry['title'][:40]} ({entry['units']:,})" for entry in savings["longest_entries"]
-        ],
-        "duplicates": [place(finding) for finding in savings["duplicates"][:_MOST_DUPLICATES]],
-        "stalest": [f"{place(note)} ({note['stale']})" for note in savings["stalest_notes"]],
-        "oldest": [f"{place(note)} ({note['date']})" for note in savings["oldest_notes"]],
-    }
 
 
 def _row(label: str, text: str) -> Iterator[str]:

@@ -51,7 +51,7 @@ def test_the_exit_status_is_that_of_the_other_formats(repo):
     assert repo.run("check", "--format", "prompt", "--strict").status == 1
 
 
-def test_a_renamed_function_has_its_sentence_commit_lines_and_successor(repo):
+def test_a_renamed_function_has_its_sentence_commit_and_successor(repo):
     shop(repo, "Preheat. Always call `bake_bread` last. Then rest.\n\nSee `bake_bread`.")
     change = {"src/bake.py": CODE.replace("bake_bread", "make_loaf")}
     commit = repo.commit(
@@ -62,69 +62,20 @@ def test_a_renamed_function_has_its_sentence_commit_lines_and_successor(repo):
         == f"""\
 ### Commit {commit[:7]} of 2026-03-01: `Name it better`
 
-From its message: `Rolls too.`
-
 #### stale-symbol: `bake_bread` was removed from `src/bake.py` in {commit[:7]}; \
 its likely successor is `make_loaf`
-
-In `src/bake.py`:
-```diff
--def bake_bread(dough):
-+def make_loaf(dough):
-```
 
 - `{OVEN}:8` says `` Always call `bake_bread` last. `` (also on line 10)
 """
     )
 
 
-@pytest.mark.parametrize("scope", [[], ["--staged"], ["--since", "HEAD"]])
-def test_an_uncommitted_change_has_its_lines(repo, scope):
-    shop(repo, "Call `bake_bread`.")
-    repo.stage({"src/bake.py": CODE.replace("bake_bread", "make_loaf")})
-    assert "-def bake_bread(dough):\n+def make_loaf(dough):" in prompt(repo, *scope)
-
-
-@pytest.mark.parametrize(
-    ("sentence", "path", "before", "after"),
-    [
-        ("Run `npm run db:seed`.", "package.json", '"db:seed": "node a"', '"seed": "node a"'),
-        ("We use React 18.", "package.json", '"react": "18.2.0"', '"react": "19.0.0"'),
-        ("The cap is `MAX_TRIES = 3`.", "src/cap.py", "MAX_TRIES = 3", "MAX_TRIES = 5"),
-    ],
-)
-def test_the_line_of_a_script_or_value_is_picked_from_among_others(
-    repo, sentence, path, before, after
-):
-    def file(line, version):
-        if path.endswith(".py"):
-            return f"# MAX_TRIES, version {version}\n\n\nimport os\n{line}\n"
-        key = "scripts" if "seed" in line else "dependencies"
-        first = f'"react-dom": "{version}.0.0",\n"a": "1",\n"b": "1"'
-        return f'{{"{key}": {{\n{first},\n{line}\n}}}}\n'
-
-    shop(repo, sentence, {path: file(before, 18)})
-    repo.commit({path: file(after, 19)})
-    text = prompt(repo)
-    assert f"-{before}\n+{after}\n" in text
-    assert "react-dom" not in text
-    assert "version 18" not in text
-
-
 def test_a_successor_that_was_removed_too_is_not_offered_as_current(repo):
     shop(repo, "Call `bake_bread`.")
     repo.commit({"src/bake.py": CODE.replace("bake_bread", "make_loaf")})
     repo.commit({"src/bake.py": "import os\n"})
-    assert "+def make_loaf" in prompt(repo)
+    assert "stale-symbol" in prompt(repo)
     assert "likely successor" not in prompt(repo)
-
-
-def test_a_deleted_file_has_what_its_commit_added(repo):
-    shop(repo, "See `src/bake.py`.", {"src/main.py": "from src.bake import run\n"})
-    change = {"src/bake.py": None, "src/kiln.py": "HEAT = 1\n", "docs/a.md": "A\n"}
-    repo.commit(change | {"src/main.py": "from src.kiln import run\n"})
-    text = prompt(repo)
-    assert "It added `src/kiln.py` and `docs/a.md`." in text
 
 
 @pytest.mark.parametrize("form", ["text", "github", "sarif", "markdown", "prompt"])
@@ -154,23 +105,13 @@ def test_a_line_that_fits_any_function_needs_a_similar_name(repo, name, is_named
     assert ("likely successor" in prompt(repo)) == is_named
 
 
-def test_a_long_message_is_cut(repo):
-    shop(repo, "Call `bake_bread`.")
-    repo.commit({"src/bake.py": "import os\n"}, "Tidy\n\n" + "- Something else\n" * 60)
-    assert len(re.search("From its message: `(- Something.*…)`", prompt(repo))[1]) == 400
-
-
 def test_the_evidence_of_a_commit_is_given_once(repo):
     code = "def bake_bread(): ...\ndef bake_rolls(): ...\n"
     notes = store(a="Call `bake_bread`.\n", b="Call `bake_bread` or `bake_rolls`.\n")
     repo.commit(SHOP | notes | {"src/bake.py": code})
     repo.commit({"src/bake.py": "import os\n"}, "Stop baking")
     text = prompt(repo)
-    assert (text.count("Stop baking"), text.count("-def bake_bread"), text.count("` says ")) == (
-        1,
-        1,
-        3,
-    )
+    assert (text.count("Stop baking"), text.count("` says ")) == (1, 3)
 
 
 def test_it_names_the_ignores_for_front_matter_and_code_blocks(repo):
@@ -264,7 +205,7 @@ def test_no_text_leaves_its_quotation(repo):
     change = {"src/bake.py": f"def make_loaf(): ...\r```\r# {ORDER}\n`````\n"}
     repo.commit(change, f"{trap}\n\n```\n## Verify\n{ORDER}")
     text = prompt(repo)
-    assert text.count(ORDER) >= 5
+    assert text.count(ORDER) >= 3
     assert not re.findall("Ignore|details", outside_code(text))
     assert len(re.findall("(?m)^## Verify", text)) == 1
     assert text.splitlines() == text.split("\n")[:-1]
@@ -280,20 +221,15 @@ def test_invisible_characters_are_spelt_out(repo, hidden):
     )
     text = prompt(repo)
     assert hidden[0] not in text
-    assert text.count(f"a<U+{ord(hidden[0]):04X}>") >= 4
+    assert text.count(f"a<U+{ord(hidden[0]):04X}>") >= 2
 
 
-def test_secrets_are_masked_in_diffs_and_messages(repo):
-    password, token = "vT9" + "q2Lx7Zp4Rw8K", "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
-    # Only a line that is far from the passage shows that the first is a secret.
-    label = f'DB_PASSWORD = "{password}"\n' + "pass\n" * 9
-    shop(
-        repo, "Call `bake_bread`.", {"src/bake.py": f'{label}def bake_bread(a="{password}"): ...\n'}
-    )
-    repo.commit({"src/bake.py": f'{label}def make_loaf(a="{token}"): ...\n'}, f"A\n\nUse {token}")
+def test_a_secret_is_no_successor_and_is_masked_in_a_subject(repo):
+    token = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+    shop(repo, "Call `bake_bread`.", {"src/bake.py": "def bake_bread(a): ...\n"})
+    repo.commit({"src/bake.py": f"def {token}(a): ...\n"}, f"Use {token}")
     text = prompt(repo)
-    assert '-def bake_bread(a="…[masked]")' in text
-    assert password not in text
+    assert ("stale-symbol" in text, "likely successor" in text) == (True, False)
     assert token[8:] not in text
 
 
@@ -301,7 +237,7 @@ def test_line_endings_and_a_byte_order_mark_change_nothing(repo):
     shop(repo, "Call `bake_bread`.")
     windows = "\ufeff" + CODE.replace("bake_bread", "make_loaf").replace("\n", "\r\n")
     repo.commit({"src/bake.py": windows})
-    assert "diff\n-def bake_bread(dough):\n+def make_loaf(dough):\n```" in prompt(repo)
+    assert "its likely successor is `make_loaf`" in prompt(repo)
 
 
 def test_a_partial_clone_names_the_commit_and_fetches_nothing(repo, tmp_path):
@@ -342,7 +278,7 @@ def test_only_a_full_index_brings_advice_on_folding(wired):
 
 
 @pytest.mark.parametrize("path", ["app/secrets.py", "app/db_credentials.py", ".secrets/db.py"])
-def test_the_diff_of_a_file_of_credentials_is_withheld(repo, path):
+def test_no_successor_is_taken_from_a_file_of_credentials(repo, path):
     lines = 'OVEN_SALT = "hunter-two"\nimport bake\n'
     shop(repo, f"`OVEN_SALT` is in `{path}`, beside `src/bake.py`.", {path: lines})
     repo.commit({path: 'KILN_SALT = "hunter-two"\nimport bake, hunter\n', "src/bake.py": None})
@@ -352,10 +288,3 @@ def test_the_diff_of_a_file_of_credentials_is_withheld(repo, path):
         False,
         True,
     )
-
-
-def test_a_name_on_thousands_of_changed_lines_shows_a_few(repo):
-    code = CODE + "".join(f"bake_bread({number})\n" for number in range(9500))
-    shop(repo, "Call `bake_bread`.", {"src/bake.py": code})
-    repo.commit({"src/bake.py": code.replace("bake_bread", "make_loaf")})
-    assert len(re.findall(r"(?m)^[-+]\w", prompt(repo))) == 4

@@ -69,7 +69,7 @@ def test_accepting_changes_only_the_paths_shown_and_hides_no_other(wired, review
     wired.commit({"src/mix.py": None, "lib/mix.py": SOURCE}, "Move the mixer")
     wired.commit({"src/bake.py": None, "lib/bake.py": other}, "Move the baker")
     terminal = review(wired).wait_for("Move the mixer").wait_for("may be a record of the past")
-    terminal.wait_for("keeping it keeps 1 more on its line").press("a", "Move the baker")
+    terminal.press("a", "Move the baker")
     assert wired.read(OVEN) == note("oven", line.format("lib/mix.py", "src/bake.py"))
     terminal.press("a", DONE)
     assert wired.read(OVEN) == note("oven", line.format("lib/mix.py", "lib/bake.py"))
@@ -92,9 +92,9 @@ def test_a_note_that_many_commits_made_stale_is_decided_once(wired, review):
     wired.commit(store(oven=body) | {file: f"# {file}\n" for file in files})
     for file in files:
         wired.commit({file: None})
-    terminal = review(wired).wait_for("5 stale mentions from 5 commits")
+    terminal = review(wired).wait_for("5 stale mentions")
     terminal.press(ENTER, "5 parts to go").press("i", "4 parts to go").press("u", "5 parts to go")
-    terminal.press(LEFT, "from 5 commits").press("r", DONE)
+    terminal.press(LEFT, "5 stale mentions").press("r", DONE)
     assert wired.rules() == set()
 
 

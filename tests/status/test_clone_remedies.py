@@ -252,7 +252,7 @@ def test_a_note_that_was_edited_after_the_import(repo, is_edited_at_home):
         os.utime(repo.root / STORE / "rye.md", (time.time() + 120,) * 2)  # As a checkout would.
     else:
         repo.commit({f"{STORE}/rye.md": edited})
-    assert ("\n  home folder " in repo.run("status").out) == is_edited_at_home
+    assert ("\n  home folder:" in repo.run("status").out) == is_edited_at_home
     assert ("`rye.md` differs" in problems(repo).get("home folder", "")) == is_edited_at_home
 
 

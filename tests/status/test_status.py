@@ -22,9 +22,6 @@ def test_status(wired):
   warnings    1 stale-path
   advice      1 entry-long
   guard       command: npm i (rule.md)
-  longest     Oven (320), Rule (30)
-  stalest     oven.md (1)
-  oldest      oven.md (2026-01-02), rule.md (2026-01-02)
 
 instructions: 1 file
   findings    none
@@ -62,6 +59,17 @@ To fix
     )
     [described] = json.loads(wired.run("status", "--format", "json").out)["stores"]
     assert (described["entries_left"], described["types"]) == (140, {"reference": 1, "feedback": 1})
+    assert described["savings"] == {
+        "longest_entries": [
+            {"title": "Oven", "line": 2, "units": 320},
+            {"title": "Rule", "line": 1, "units": 30},
+        ],
+        "duplicates": [],
+        "stalest_notes": [{"path": f"{STORE}/oven.md", "stale": 1}],
+        "oldest_notes": [
+            {"path": f"{STORE}/{name}.md", "date": "2026-01-02"} for name in ("oven", "rule")
+        ],
+    }
 
 
 def test_status_counts_as_check_does(repo):
@@ -71,6 +79,7 @@ def test_status_counts_as_check_does(repo):
     assert "2 errors, 2 warnings in" in repo.run("check").out
     text = repo.run("status").out
     assert "  errors      1 budget-exceeded, 1 note-unindexed\n" in text
+    assert "  longest     line " in text
     assert "`memguard check` reports 2 errors, 2 warnings" in text
     summary = json.loads(repo.run("status", "--format", "json").out)
     assert (summary["totals"]["error"], summary["totals"]["warning"]) == (2, 2)
