@@ -63,3 +63,15 @@ def test_the_reminder_in_a_worktree(wired, tmp_path, count):
     result = task.run("check", "--staged")
     assert "me.md" in result.out + result.err
     assert follow(task, result) & {ME, *notes} == set(notes)
+
+
+@pytest.mark.parametrize("command", ["init --everywhere --move", f"retire {STORE}/oven.md"])
+def test_an_untracked_file_that_gets_edited_is_left_out(wired, command):
+    wired.commit(store("oven", "pan"))
+    link = f"[Oven]({STORE}/oven.md)\n"
+    draft = note("draft", "[Oven](oven.md) \n\n\n")
+    mine = {"scratch.md": link, "sub/CLAUDE.md": link, f"{STORE}/draft.md": draft}
+    wired.write(mine)
+    tracked = follow(wired, wired.run(*command.split()))
+    assert any(wired.contents().get(path) != text.encode() for path, text in mine.items())
+    assert not tracked & {*mine, ".agents/memory/draft.md"}

@@ -14,6 +14,7 @@ from memguard.errors import MemguardError
 from memguard.git.clone import set_setting, supports_symlinks
 from memguard.git.scope import open_scope
 from memguard.memory.staging import without_personal_notes
+from memguard.places import is_markdown
 from memguard.setup.git_hooks import install_git_hooks
 from memguard.setup.init import InitOptions, plan_init
 from memguard.setup.plan import SetupPlan
@@ -170,9 +171,11 @@ def _say_what_is_next(plan: SetupPlan) -> None:
 
 
 def _paths_to_commit(plan: SetupPlan) -> list[str]:
-    """What the other clones need. A note that git did not track is for its author to add."""
-    paths = [*plan.edits, *plan.symlinks, *plan.to_add]
+    """What the other clones need. A document that git did not track is for its author to add."""
     tracked = set(filter(plan.is_tracked, plan.snapshot.files))
+    private = {*filter(is_markdown, plan.edits), *plan.symlinks} & plan.snapshot.files.keys()
+    private -= {*tracked, *plan.to_add}
+    paths = [path for path in (*plan.edits, *plan.symlinks, *plan.to_add) if path not in private]
     if move := plan.move:
         tracked = set(map(move.after, tracked))
         untracked = set(map(move.after, move.files)) - tracked

@@ -11,12 +11,12 @@ from memguard.display.quoting import counted, git_add, listed
 from memguard.display.terminal import paint, runnable
 from memguard.edit.edits import Declared, Edit
 from memguard.edit.safety import check_edits
+from memguard.edit.to_stage import paths_to_stage
 from memguard.engine.opening import open_repository
 from memguard.errors import MemguardError
 from memguard.git.scope import open_scope
 from memguard.markdown.document import Document
 from memguard.memory.repository import Repository
-from memguard.memory.staging import without_personal_notes
 from memguard.model import Finding
 from memguard.review.choices import Planned
 from memguard.review.session import Session
@@ -114,8 +114,5 @@ def _how_to_commit(session: Session) -> str:
         edits = [edit for edit in edits if edit.moved_from or edit.before is None]
     if not (edits and snapshot.git):
         return ""
-    # A folder covers a note that has left it, whether or not git tracked that note.
-    paths = {edit.old_path.rpartition("/")[0] if edit.moved_from else edit.path for edit in edits}
-    moved_from = {edit.path: edit.moved_from for edit in edits if edit.moved_from}
-    shared = without_personal_notes(snapshot.git, sorted(path or "." for path in paths), moved_from)
+    shared = paths_to_stage(snapshot.git, edits)
     return f"To stage the edits: {git_add(*shared)}" if shared else ""

@@ -104,16 +104,16 @@ def _how_to_commit(fixed: Fixed, typed: list[str]) -> str:
     """Returns the commands that stage the edits, and none of the user's unstaged ones."""
     from memguard.display.quoting import git_add, quoted
     from memguard.display.terminal import command_line, runnable
+    from memguard.edit.to_stage import paths_to_stage
     from memguard.git.set_aside import edits_set_aside, runner_sets_edits_aside
-    from memguard.memory.staging import without_personal_notes
 
     paths = [edit.path for edit in fixed.edits]
     mixed = [path for path in paths if path in fixed.partly_staged or path in edits_set_aside()]
     if not mixed:
         git = fixed.repo.snapshot.git
-        shared = without_personal_notes(git, paths) if git else paths
+        shared = paths_to_stage(git, fixed.edits) if git else paths
         if not shared:
-            return "Only personal notes that git does not track were edited."
+            return "Only files that git does not track were edited."
         return f"To commit these edits: {git_add(*shared)}"
     name, *flags = (word for word in typed if word not in ("--auto", "--staged"))
     command = command_line(["memguard", name, "--staged", *flags])

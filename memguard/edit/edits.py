@@ -95,6 +95,7 @@ class Notice(NamedTuple):
 
     path: str
     message: str
+    advises_folding: bool = False
 
 
 class Plan(NamedTuple):

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from enum import IntEnum, auto
 from typing import NamedTuple
 
+from memguard.display.quoting import quoted
 from memguard.edit.edits import Edit, Notice, combine
 from memguard.edit.folded_files import FILL, FoldedFiles, holder_of
 from memguard.edit.index.add import entries_for, waiting_notes
@@ -82,6 +83,13 @@ def _fold_store(repo: Repository, store: Store, selection: Selection) -> Iterato
         combine(edits, step)
         repo = repo.overlaid({edit.path: edit.after for edit in step})
         store, step = next(later for later in repo.stores if later.path == store.path), []
+    # Where a rule covers the index too, all of the store is added by force, or none of it.
+    git = repo.snapshot.git
+    ignored = git.ignore_rules([store.index_path, *edits]) if git and edits else {}
+    if store.index_path not in ignored and (hidden := min(ignored, default="")):
+        reason = f"git would ignore {quoted(hidden)}, by {quoted(ignored[hidden].pattern)}"
+        yield Notice(store.index_path, f"not folded, as {reason}")
+        return
     folded = [edit.path for edit in edits.values() if len(edit.after) < len(edit.before or b"")]
     for edit in edits.values():
         sources = [*edit.sources, store.index_path, *folded]

@@ -87,7 +87,8 @@ def _plan_fixes(repo: Repository, request: Request) -> Fixed:
     contents |= {edit.path: edit.after for edit in staged.edits if edit.path in paths}
     after = repo.overlaid(contents) if contents else repo
     reach = reach and reach.including([*paths, *unstaged])
-    return Fixed(written.edits, written.notices, after, reach, partly_staged, unstaged)
+    notices = [said for said in written.notices if not (request.fold and said.advises_folding)]
+    return Fixed(written.edits, notices, after, reach, partly_staged, unstaged)
 
 
 def _steps(request: Request) -> Sequence[Fix]:

@@ -10,6 +10,7 @@ from memguard.display.quoting import listed, quoted
 from memguard.edit import retire as retiring
 from memguard.edit.edits import Edit, Notice
 from memguard.edit.safety import check_edits
+from memguard.edit.to_stage import paths_to_stage
 from memguard.edit.writer import Work, write
 from memguard.engine.opening import with_usual_places
 from memguard.errors import MemguardError
@@ -19,7 +20,6 @@ from memguard.memory.index import INDEX_NAME, wiki_key
 from memguard.memory.repository import Repository
 from memguard.memory.retired import is_in_archive
 from memguard.memory.settings import load_settings
-from memguard.memory.staging import without_personal_notes
 from memguard.memory.store import Store
 from memguard.places import is_markdown
 from memguard.rules.catalog import rule_names
@@ -58,13 +58,10 @@ def _plan(repo: Repository, notes: Sequence[str], newer: str | None, start: str)
     git = repo.snapshot.git
     if git is None:
         return Retired(edits, notices, [])
-    # Git refuses to stage the removal of a file that it never tracked.
-    removed = [edit.moved_from for edit in edits if repo.snapshot.files.get(edit.moved_from)]
-    may_add = without_personal_notes(git, [edit.old_path for edit in edits])
-    shared = [edit for edit in edits if edit.old_path in may_add]
-    ignored = sorted(git.ignored(edit.path for edit in shared if edit.moved_from))
+    to_stage = paths_to_stage(git, edits)
+    ignored = sorted(git.ignored({edit.path for edit in edits if edit.moved_from} & {*to_stage}))
     notices += (Notice(path, "git ignores this path, so add it with `--force`") for path in ignored)
-    return Retired(edits, notices, [*removed, *(edit.path for edit in shared)], bool(ignored))
+    return Retired(edits, notices, to_stage, bool(ignored))
 
 
 def _gather(notes: Sequence[str], start: str) -> Repository:

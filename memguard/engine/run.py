@@ -16,6 +16,7 @@ from memguard.errors import NoStoreError
 from memguard.git.change import staged_change
 from memguard.git.scope import Scope, refuse_files
 from memguard.memory.repository import Repository
+from memguard.model import Action, Finding, Remedy
 
 if TYPE_CHECKING:
     from memguard.engine.fixing import Fixed
@@ -36,7 +37,15 @@ def run(repo: Repository, request: Request, on_fixed: Callable[[Fixed], None]) -
         must_be_applied = request.diff or request.is_hook
         has_pending_edits = bool(fixed.unstaged_indexes or (fixed.edits and must_be_applied))
     report = _check(repo, request, reach) if request.checks else Report(repo, [], [])
+    if request.fold:
+        report = report._replace(findings=list(map(_after_folding, report.findings)))
     return report._replace(has_pending_edits=has_pending_edits)
+
+
+def _after_folding(finding: Finding) -> Finding:
+    """Withdraws the advice to fold, which has just done all that it can."""
+    by_hand = Remedy("shorten the index by hand")
+    return finding._replace(remedy=by_hand) if finding.remedy.action is Action.FOLD else finding
 
 
 def _has_something_to_fix(repo: Repository, request: Request) -> bool:

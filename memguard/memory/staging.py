@@ -1,7 +1,7 @@
 """Keeps untracked personal notes out of the `git add` commands that memguard prints."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
 from memguard.git.clone import tracked_files, unstaged_files
@@ -10,15 +10,9 @@ from memguard.memory.note import is_personal
 from memguard.places import is_markdown
 
 
-def without_personal_notes(
-    git: Git, paths: Iterable[str], moved_from: Mapping[str, str] | None = None
-) -> list[str]:
-    """These paths, less the untracked personal notes. A folder with one gives way to its files.
-
-    `moved_from` has the old path of each file that was just moved, under which git may track it.
-    """
+def without_personal_notes(git: Git, paths: Iterable[str]) -> list[str]:
+    """These paths, less the untracked personal notes. A folder with one gives way to its files."""
     tracked = set(tracked_files(git))
-    tracked.update(new for new, old in (moved_from or {}).items() if old in tracked)
     kept = []
     for path in paths:
         is_folder = os.path.isdir(os.path.join(git.root, path))

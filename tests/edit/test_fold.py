@@ -44,6 +44,15 @@ def test_nothing_folds_without_the_flag(repo):
     assert repo.git("status", "--short") == ""
 
 
+def test_no_entry_leaves_for_an_ignored_file_and_folding_is_not_advised_again(repo):
+    repo.commit(
+        store(*NAMES) | {".gitignore": f"{STORE}/MEMORY-*\n", f"{STORE}/pan.md": note("pan")}
+    )
+    status, out, _ = repo.run("fix", "--fold")
+    assert (status, "git would ignore" in out, "--fold" in out) == (1, True, False)
+    assert repo.git("status", "--short", "--ignored") == ""
+
+
 def test_pinned_then_conduct_then_recent_notes_stay_on_top(repo):
     files = store(*NAMES)
     files[f"{STORE}/n0.md"] = note("n0").replace("  type:", "  memguard: {pin: true}\n  type:")

@@ -94,8 +94,8 @@ def entries_for(
         if left:
             names = ", ".join(quoted(store.relative(note.path)) for note in left[:10])
             more = f" and {len(left) - 10:,} more" if left[10:] else ""
-            remedy = "`memguard fix --fold` makes room"
-            yield Notice(index.path, f"is full, so these did not fit: {names}{more}; {remedy}")
+            full = f"is full, so these did not fit: {names}{more}; `memguard fix --fold` makes room"
+            yield Notice(index.path, full, advises_folding=True)
 
 
 class _Addition(NamedTuple):

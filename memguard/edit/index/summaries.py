@@ -59,7 +59,7 @@ def _refresh(
         return
     edit = Edit.splicing(index.document, splices, messages)._replace(sources=sources)
     if store.overflows(index.document, edit.after):
-        yield Notice(index.path, NO_ROOM)
+        yield Notice(index.path, NO_ROOM, advises_folding=True)
     else:
         yield edit
 
