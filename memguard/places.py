@@ -23,6 +23,7 @@ MEMORY_FOLDERS = (
     BANK_FOLDER,
 )
 
+MEMORY_HEADING = "## Memory"  # Of the section that `init` adds to an instruction file.
 RECORDS = ".memguard/verified/"  # What `verify --confirm` has recorded.
 
 MARKDOWN_ENDINGS = (".md", ".mdc")

@@ -23,17 +23,19 @@ def translate_call(call: dict[str, Any]) -> dict[str, Any]:
         return call
     event, tool = str(call["hook_event_name"]), call.get("tool_name")
     given = call["tool_input"] if isinstance(call.get("tool_input"), dict) else {}
-    path = given.get("file_path") or given.get("filePath") or given.get("path")
-    roots = call.get("workspace_roots") or [""]
+    path = _native_path(given.get("file_path") or given.get("filePath") or given.get("path"))
+    roots = list(map(_native_path, call.get("workspace_roots") or [""]))
+    holders = (root for root in roots if str(path).replace("\\", "/").startswith(f"{root}/"))
     # Cursor also calls at the end of a turn that the user has aborted.
     must_stop = call.get("loop_count") or call.get("status", "completed") != "completed"
     return call | {
         "hook_event_name": _CURSOR_EVENTS.get(event, event),
         "session_id": call.get("conversation_id") or call.get("session_id"),
         "cwd": _native_path(given.get("working_directory") or call.get("cwd") or roots[0]),
+        "root_of_the_file": next(holders, None),  # A workspace may have several.
         "tool_name": "Read" if tool in _READING_TOOLS else tool,
         "tool_input": {
-            "file_path": _native_path(path),
+            "file_path": path,
             # VS Code ignores a hook's matcher, and other tools have a `command` too.
             "command": given.get("command") if tool in _SHELL_TOOLS else None,
         },

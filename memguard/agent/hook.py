@@ -47,7 +47,8 @@ class Call:
         self.session_id = self.text("session_id")
         # A subagent shares its parent's session, but not its context.
         self.recall_topic = f"recalled for {self.text('agent_id') or self.text('agent_type')}"
-        self.folder = os.path.realpath(os.environ.get("CLAUDE_PROJECT_DIR") or self.text("cwd"))
+        project = self.text("root_of_the_file") or os.environ.get("CLAUDE_PROJECT_DIR")
+        self.folder = os.path.realpath(project or self.text("cwd"))
         self.checkout = checkout_around(self.folder)
 
     def text(self, key: str) -> str:
@@ -196,7 +197,7 @@ def _before_a_command(call: Call) -> Answer:
 
 def _after_a_tool(call: Call) -> list[str]:
     file = call.file
-    is_named_like_memory = file.lower().endswith(ENDINGS) or ".gemini" in file
+    is_named_like_memory = file.lower().endswith(ENDINGS) or ".gemini" in file or ".cline" in file
     if call.checkout is None:
         return _about_memory(call, call.folder) if is_named_like_memory else []
     checkout = call.checkout.worktree_of(file)

@@ -24,7 +24,7 @@ FALLBACK_FILE = "AGENTS.md"  # It is read only in a folder that has none of the 
 IMPORT_HOPS = 4
 # "Read the nearest AGENTS.md" sends the model to the files that the client skips.
 _POINTS_TO_ALL = regex(
-    r"(?i)\b(?:nearest|closest|nested|child|local|scoped|own|each|per-\w+|sub-?\w+)\b"
+    r"(?i)\b(?:nearest|closest|nested|child|local|scoped|(?:its|their) own|each|per-\w+|sub-?\w+)\b"
     r".{0,30}AGENTS\.md"
 )
 _RULES = RuleFolder(".claude/rules", ending=".md", globs_key="paths")

@@ -14,7 +14,7 @@ from memguard.git.snapshot import Snapshot, folders_above
 from memguard.markdown.document import Document
 from memguard.text import regex
 
-_UNQUOTED_VALUE = regex(r"""^([\w-]+): +(?!(["']).*\2$)(.*(?:[][{}*&#!|>%@`]|: ).*)""", re.M)
+_UNQUOTED_VALUE = regex(r"""^([\w-]+): ++(?!(["']).*\2$)(.*(?:[][{}*&#!|>%@`]|: ).*)""", re.M)
 
 
 class Entry(NamedTuple):

@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from memguard.clients.catalog import ON_DEMAND_FOLDERS
 from memguard.clients.claude.subagents import subagent_scope
 from memguard.clients.imports import imported_from
 from memguard.errors import MemguardError, NoStoreError
 from memguard.git.snapshot import Snapshot, folders_above
-from memguard.memory.kinds import Kind, kinds_by_name, kinds_in
+from memguard.memory.kinds import SKILLS, Kind, kinds_by_name, kinds_in
 from memguard.memory.settings import Settings
 from memguard.patterns import Patterns
 from memguard.places import (
@@ -33,7 +32,6 @@ _NOT_OUR_OWN = regex(
     r"|test[-_]?data|(?:.*[-_.])?(?:fixtures?|templates?)_*|.*\{\{.*",
     re.IGNORECASE,
 )
-IN_A_SKILL = regex(r"(?:^|/)\.[\w-]+/skills/([^/]+)/")  # Its group is the name.
 _FIRST_IN_ITEM = regex(
     r"^[ \t]*(?:[-*+]|\d+[.)]) +[^\w\[`\n]{0,8}"
     r"(?:\[(?:[^\[\]\n]|\[[^\[\]\n]*\])*\]\(<?([^()<>\n]+)>?\)|`([^`\n]+)`)",
@@ -130,11 +128,6 @@ def is_vendored(folder: str) -> bool:
     return any(_NOT_OUR_OWN.fullmatch(name) for name in folder.split("/"))
 
 
-def is_part_of_a_skill(path: str) -> bool:
-    """Whether a path lies in a skill, which is mostly installed from elsewhere."""
-    return IN_A_SKILL.search(path) is not None
-
-
 def read_markdown_in(snapshot: Snapshot, stores: Sequence[str]) -> dict[str, bytes]:
     """Returns the content of each readable Markdown file in these stores."""
     prefixes = tuple(f"{store}/" if store else "" for store in stores)
@@ -225,7 +218,7 @@ def _discover(snapshot: Snapshot) -> _Discovered:
             conventional.add(snapshot.resolve(folder) or folder)
         elif path.endswith("MEMORY.md") and posixpath.basename(path) == "MEMORY.md":
             indexes.append(path)
-    indexes = [path for path in indexes if not _is_among_skills(snapshot, path)]
+    indexes = [path for path in indexes if SKILLS.folder_above(path) is None]
     probes = [
         _IndexProbe(snapshot, path, raw)
         for path, raw in snapshot.read_many(indexes)
@@ -237,13 +230,6 @@ def _discover(snapshot: Snapshot) -> _Discovered:
     plain += _outermost({probe.folder for probe in probes if probe.lists_siblings()})
     of_subfolders = {probe.folder for probe in probes if _is_store_of_subfolders(probe, plain)}
     return _Discovered(plain, _outermost(of_subfolders))
-
-
-def _is_among_skills(snapshot: Snapshot, index: str) -> bool:
-    """Whether a MEMORY.md is one more command or subagent, or a page of a skill."""
-    folder = posixpath.dirname(index)
-    is_listed = f"/{folder}".endswith(tuple(f"/{place}" for place in ON_DEMAND_FOLDERS))
-    return is_listed or (is_part_of_a_skill(index) and f"{folder}/SKILL.md" in snapshot.files)
 
 
 def _is_store_of_subfolders(probe: "_IndexProbe", plain_stores: list[str]) -> bool:

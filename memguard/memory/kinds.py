@@ -12,6 +12,7 @@ from memguard.clients.catalog import (
 )
 from memguard.git.snapshot import Snapshot
 from memguard.places import BANK_FOLDER, ENDINGS, RULER_FOLDER, RULESYNC_FOLDER, SERENA_FOLDER
+from memguard.text import regex
 
 
 class Kind(NamedTuple):
@@ -61,6 +62,8 @@ SERENA = Kind("serena", rf"{re.escape(SERENA_FOLDER)}/.+\.md", has_memory_links=
 # Skills with their own Markdown files, commands, subagents and prompts.
 _ON_DEMAND = "|".join(map(re.escape, ON_DEMAND_FOLDERS))
 SKILLS = Kind("skills", rf"(?:{_ON_DEMAND})/.+\.md|\.gemini/commands/.+\.toml")
+# The start of a path in one skill, whose name is the group. It also fits unknown clients' folders.
+IN_A_SKILL = regex(r"(?:^|/)\.[\w-]+/skills/([^/]+)/")
 
 # The first that fits a path is its kind, so a bank inside a folder of rules is a bank.
 KINDS = (SKILLS, SERENA, MEMORY_BANK, INSTRUCTIONS)

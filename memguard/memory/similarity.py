@@ -8,7 +8,7 @@ as a word.
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cache
 from typing import NamedTuple, TypeVar
 from zlib import crc32
@@ -70,7 +70,7 @@ def near_duplicates(text: str, notes: Iterable[Note]) -> list[Match]:
     matches = []
     for note in notes:
         parts = (wording(note), note.description, note.document.body)
-        similarity = max(_jaccard(new, _content(part)) for part in parts)
+        similarity = max(jaccard(new, _content(part)) for part in parts)
         if similarity >= NEARLY_THE_SAME:
             matches.append(Match(note, similarity))
     return sorted(matches, key=lambda match: -match.similarity)
@@ -94,10 +94,10 @@ def duplicates(notes: Sequence[Note]) -> Iterator[tuple[Note, Match]]:
             continue
         matches = []
         for other in _look_up_and_add(place, content, counts, holders):
-            similarity = _jaccard(content, contents[other])
+            similarity = jaccard(content, contents[other])
             if similarity < NEARLY_THE_SAME or _differ_in_subject(note, notes[other]):
                 continue
-            if _jaccard(content - template, contents[other] - template) >= NEARLY_THE_SAME / 2:
+            if jaccard(content - template, contents[other] - template) >= NEARLY_THE_SAME / 2:
                 matches.append(Match(notes[other], similarity))
         if matches:
             yield note, max(matches, key=lambda match: match.similarity)
@@ -158,7 +158,8 @@ def _content(text: str) -> Shingles:
     return shingles(_without_labels(text))
 
 
-def _jaccard(first: Shingles, second: Shingles) -> float:
+def jaccard(first: Set[Word], second: Set[Word]) -> float:
+    """Returns the share of their members that two sets have in common."""
     shared = len(first & second)
     if not shared:
         return 0.0

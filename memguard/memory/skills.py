@@ -24,26 +24,19 @@ def skill_folder_of(repo: Repository, path: str) -> str:
 def is_foreign_to(repo: Repository, document: str, path: str) -> bool:
     """Whether a document is in a skill that was copied in, and the path is outside that skill.
 
-    Its author never saw this repository, so a file or a script of the same name is chance.
+    Its author never saw this repository, so a file or a script of the same name is chance. An
+    installer's record shows the copy, or a licence file of the skill's own.
     """
     folder = skill_folder_of(repo, document)
-    return bool(folder) and not is_within(path, folder) and is_copied_in(repo, folder)
-
-
-def is_copied_in(repo: Repository, folder: str) -> bool:
-    """Whether a skill is from elsewhere: an installer lists it, or it has a licence of its own."""
-    snapshot = repo.snapshot
-    if any(f"{folder}/{name}" in snapshot.files for name in _LICENSE_FILES):
-        return True
-    if posixpath.basename(folder) in _installed(snapshot, SKILLS.folder_above(f"{folder}/a.md")):
-        return True
-    skill = repo.documents_by_path.get(f"{folder}/SKILL.md")
-    if skill is None or (matter := skill.fields) is None:
+    if not folder or is_within(path, folder):
         return False
-    if matter.text("metadata", "github-repo"):  # `gh skill install` writes it.
-        return True
-    # A team's own skill may name a licence too, but then it is edited here.
-    return bool(matter.text("license")) and len(repo.history.changes_of(skill.path)) <= 1
+    snapshot, skill = repo.snapshot, repo.documents_by_path.get(f"{folder}/SKILL.md")
+    return (
+        any(f"{folder}/{name}" in snapshot.files for name in _LICENSE_FILES)
+        or posixpath.basename(folder) in _installed(snapshot, SKILLS.folder_above(document))
+        # `gh skill install` writes this field.
+        or bool(skill and skill.fields and skill.fields.text("metadata", "github-repo"))
+    )
 
 
 @lru_cache(maxsize=8)

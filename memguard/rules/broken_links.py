@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from memguard.display.quoting import quoted
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, Link, markdown_links
-from memguard.memory.discovery import is_part_of_a_skill
 from memguard.memory.index import wiki_key
+from memguard.memory.kinds import IN_A_SKILL
 from memguard.memory.listing import dead_entries
 from memguard.memory.repository import Focus, Repository
 from memguard.memory.retired import is_in_archive
@@ -45,7 +45,7 @@ def dead_link(repo: Repository, focus: Focus) -> Iterator[Finding | NotChecked]:
         yield NotChecked(repo.scope.no_git)
     for document, link, fate in find_dead_links(repo, focus.documents):
         # In a skill or an archive, a link that never led anywhere does not matter.
-        if fate or not (is_part_of_a_skill(document.path) or is_in_archive(document.path)):
+        if fate or not (IN_A_SKILL.search(document.path) or is_in_archive(document.path)):
             yield _finding(repo, None, DeadLink(document, link, fate))
     for store in focus.stores:
         dead = [

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from memguard.clients.catalog import CLIENTS
+from memguard.clients.catalog import CLIENTS, limiting_globs
 from memguard.clients.imports import Reader, imported_from
 from memguard.display.quoting import listed_up_to, quoted
 from memguard.git.change import Change
@@ -12,19 +12,21 @@ from memguard.memory.document_links import package_of
 from memguard.memory.generated import find_generated
 from memguard.memory.kinds import INSTRUCTIONS
 from memguard.memory.repository import Focus, Repository
+from memguard.memory.similarity import jaccard
 from memguard.model import Finding, Remedy
+from memguard.places import MEMORY_HEADING
 from memguard.rules.rule import rule
 from memguard.text import regex
 
 _CLIENT_NAMES = "|".join(client.name.split()[0] for client in CLIENTS)
-# Copies differ on purpose in their title, comments and imports, and where they name their client.
-_OWN_LINE = regex(
-    rf"^(?:# |<!--.*-->$|@\S+$)|\b(?:{_CLIENT_NAMES}|(?:CLAUDE|AGENTS|GEMINI|MEMORY)\.md)\b"
-)
+_CLIENT = regex(rf"\b(?:(?:{_CLIENT_NAMES})(?: Code| CLI)?|(?:CLAUDE|AGENTS|GEMINI)\.md)\b")
+_ANY_CLIENT = "\0"  # It stands for each of those names, as every copy may spell its own.
+# Copies differ on purpose in their title, comments and imports, and in a line for one client.
+_OWN_LINE = regex(rf"# |<!--.*-->$|@\S+$|\W*(?:In|For) {_ANY_CLIENT}|.*\bMEMORY\.md")
 # `init` words this section for each client.
-_MEMORY_SECTION = regex(r"(?m)^## Memory\r?\n(?:[^#\n].*\n|\n)*?.*MEMORY\.md.*(?:\n(?!#).*)*")
+_SECTION = regex(rf"(?m)^{MEMORY_HEADING}\r?\n(?:[^#\n].*\n|\n)*?.*MEMORY\.md.*(?:\n(?!#).*)*")
 _FEWEST_SHARED_LINES = 2
-_SHARED_LINES_PER_DIFFERENCE = 5
+_ALIKE = 5 / 6  # One line may differ for every five that they share.
 _MOST_NAMED = 5
 
 
@@ -49,7 +51,7 @@ def copies_differ(repo: Repository, focus: Focus) -> Iterator[Finding]:
             behind = {copy: line for copy, line in behind.items() if copy not in reported}
             reported.update(behind)
             if behind:
-                yield _finding(repo, document, behind)
+                yield _finding(repo.change, document, behind)
 
 
 def _left_behind(repo: Repository, change: Change, document: Document) -> dict[Document, int]:
@@ -68,11 +70,11 @@ def _left_behind(repo: Repository, change: Change, document: Document) -> dict[D
     return first_missing
 
 
-def _finding(repo: Repository, document: Document, first_missing: dict[Document, int]) -> Finding:
+def _finding(change: Change, document: Document, first_missing: dict[Document, int]) -> Finding:
     names = [quoted(copy.path) for copy in first_missing]
     lacks = "lack" if names[1:] else "lacks"
     remedy = "make the same edit there, or keep one file and import it in the others"
-    if all(find_generated(repo.snapshot, copy) for copy in first_missing):
+    if all(find_generated(change.base, copy) for copy in first_missing):
         remedy = "run the generator again"
     return Finding(
         document.path,
@@ -93,19 +95,25 @@ def _copies_of(repo: Repository, change: Change, old: Document) -> list[Document
     # Packages often start from one template, and then go their own ways.
     package = package_of(change.base, old.path)
     paths = [path for path in now if path != old.path and package_of(change.base, path) == package]
-    text = set(_text_of(old).values())
     copies = []
     for other in base.documents([path for path in paths if path not in change.base.symlinks]):
         generated = find_generated(change.base, other)
         is_output = generated and old.path in generated.sources
-        if other.path in now and (is_output or _are_alike(text, set(_text_of(other).values()))):
+        if other.path in now and (is_output or _are_alike(old, other)):
             copies.append(now[other.path])
     return copies
 
 
-def _are_alike(one: set[str], other: set[str]) -> bool:
-    shared = [line for line in one & other if not line.startswith("#")]
-    return len(shared) >= max(_FEWEST_SHARED_LINES, len(one ^ other) * _SHARED_LINES_PER_DIFFERENCE)
+def _are_alike(*documents: Document) -> bool:
+    """Whether two files have nearly the same lines, and are about the same files."""
+    one, other = (
+        {line for line in _text_of(document).values() if line[0] != "#" and _ANY_CLIENT not in line}
+        for document in documents
+    )
+    if len(one & other) < _FEWEST_SHARED_LINES or jaccard(one, other) < _ALIKE:
+        return False
+    globs = [{glob.removeprefix("**/") for glob in limiting_globs(rule)} for rule in documents]
+    return globs[0] == globs[1] or not all(globs)
 
 
 def _imports_either(repo: Repository, one: str, other: str) -> bool:
@@ -115,15 +123,15 @@ def _imports_either(repo: Repository, one: str, other: str) -> bool:
 
 def _text_of(document: Document) -> dict[int, str]:
     """Returns the lines that copies are expected to share, by number, with single spaces."""
-    lines = {number: " ".join(line.split()) for number, line in enumerate(document.lines, 1)}
+    lines = [_CLIENT.sub(_ANY_CLIENT, " ".join(line.split())) for line in document.lines]
     own = set(range(document.body_line + 1))
-    if section := _MEMORY_SECTION.search(document.text):
+    if section := _SECTION.search(document.text):
         first, last = (document.position(offset)[0] for offset in section.span())
         own.update(range(first, last + 1))
     return {
         number: line
-        for number, line in lines.items()
-        if line and number not in own and not _OWN_LINE.search(line)
+        for number, line in enumerate(lines, 1)
+        if line and number not in own and not _OWN_LINE.match(line)
     }
 
 

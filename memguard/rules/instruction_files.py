@@ -18,9 +18,8 @@ from memguard.display.quoting import quoted
 from memguard.git.change import Change
 from memguard.git.snapshot import Snapshot
 from memguard.markdown.document import Document
-from memguard.memory.discovery import is_part_of_a_skill
 from memguard.memory.document_links import target_of_lost_symlink
-from memguard.memory.kinds import INSTRUCTIONS, SKILLS
+from memguard.memory.kinds import IN_A_SKILL, INSTRUCTIONS, SKILLS, Kind
 from memguard.memory.repository import Focus, Repository
 from memguard.model import Finding, Remedy
 from memguard.patterns import Patterns
@@ -52,7 +51,7 @@ def rule_not_loaded(repo: Repository, focus: Focus) -> Iterator[Finding]:
             yield finding
 
     needs_pointers = skipped or any(problem.unless_named for problem in problems)
-    pointers = _pointers(repo) if needs_pointers else {}
+    pointers = pointers_in(repo, INSTRUCTIONS) if needs_pointers else {}
     for path, subject, message, remedy, line, unless_named in problems:
         if not (unless_named and pointers.get(path, set()) - {path}):
             yield Finding(path, line, message, Remedy(remedy), subject=subject)
@@ -94,21 +93,15 @@ def _names_of_instructions(repo: Repository) -> dict[str, list[str]]:
     return names
 
 
-def _pointers(repo: Repository) -> dict[str, set[str]]:
-    """Returns the Markdown paths that instructions or settings name, with the files that do."""
-    texts = {}
-    instructions = [path for path, kind in repo.other_kinds.items() if kind == INSTRUCTIONS]
-    for path, document in repo.others_among(instructions).readable.items():
-        owner = rule_folder_of(path)
-        if not owner or path.endswith(owner[1].ending):
-            texts[path] = document.text
-    for path, content in repo.snapshot.read_many(POINTER_FILES):
-        if isinstance(content, bytes):
-            texts[path] = content.decode(errors="replace")
+def pointers_in(repo: Repository, *kinds: Kind) -> dict[str, set[str]]:
+    """Returns the Markdown paths that settings or these kinds name, with the files that do."""
+    paths = [path for path, kind in repo.other_kinds.items() if kind in kinds]
+    read = [path for path in paths if not is_skipped_rule(path)]
     pointers: dict[str, set[str]] = {}
-    for path, text in texts.items():
+    for path, raw in repo.snapshot.read_many([*read, *POINTER_FILES]):
+        text = raw.decode(errors="replace") if isinstance(raw, bytes) else ""
         for named in _RULE_FILE_NAME.findall(text):
-            pointers.setdefault(named, set()).add(path)
+            pointers.setdefault(named, set()).add(repo.snapshot.resolve(path) or path)
     return pointers
 
 
@@ -171,7 +164,7 @@ def instructions_cut(repo: Repository, focus: Focus) -> Iterator[Finding]:
     unreported = {document.path: document for document in focus.documents}
     for path in repo.other_kinds:
         real_path = repo.snapshot.resolve(path) or path
-        if real_path not in unreported or is_part_of_a_skill(path):
+        if real_path not in unreported or IN_A_SKILL.search(path):
             continue
         for client in CLIENTS:
             reading = client.reading_of(repo.snapshot, path)

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from memguard.clients.catalog import CLIENTS
 from memguard.markdown.document import Document
-from memguard.memory.kinds import SKILLS
+from memguard.memory.kinds import KINDS, SKILLS
 from memguard.memory.repository import Focus, Repository
 from memguard.model import Finding, Remedy
+from memguard.rules.instruction_files import pointers_in
 from memguard.rules.rule import Priority, rule
 from memguard.text import regex
 
@@ -37,8 +38,7 @@ def _is_only_for_reading(repo: Repository, document: Document) -> bool:
     name = posixpath.basename(document.path)
     if name.lower() == "skill.md" or (document.fields and document.fields.get("description")):
         return False
-    if _GUIDE.match(name):
-        return True
-    others = repo.snapshot.files.keys() & repo.other_kinds.keys() - {document.path}
-    contents = (raw for _, raw in repo.snapshot.read_many(others) if isinstance(raw, bytes))
-    return any(name.encode() in content for content in contents)
+    return bool(_GUIDE.match(name)) or any(
+        posixpath.basename(named) == name and files != {document.path}
+        for named, files in pointers_in(repo, *KINDS).items()
+    )

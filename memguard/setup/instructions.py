@@ -20,7 +20,7 @@ from memguard.markdown.document import Document, Splice
 from memguard.memory.discovery import has_index_link
 from memguard.memory.document_links import target_of_lost_symlink
 from memguard.memory.generated import find_generated
-from memguard.places import EVERYWHERE_STORE, INDEX_LINK
+from memguard.places import EVERYWHERE_STORE, INDEX_LINK, MEMORY_HEADING
 from memguard.setup.installed import Checkout, explains_notes
 from memguard.setup.plan import SetupPlan
 
@@ -88,7 +88,7 @@ def _instruct(
     """Adds to `target` what is missing of the import and the habits, and points other agents on."""
     index = posixpath.join(store, "MEMORY.md")
     opening = f"{introduction_of(store)} Read its index, and open the notes that bear on your task."
-    heading, habits = ["## Memory", "", opening, ""], [*(more or []), *_HABITS]
+    heading, habits = [MEMORY_HEADING, "", opening, ""], [*(more or []), *_HABITS]
     if not has_import:
         _add_import(plan, target, [*heading, import_line(index, plan.real(target)), "", *habits])
     elif not (explains_notes(plan.text(target)) or _why_not_edited(plan, target)):
@@ -197,7 +197,7 @@ def _point_in_agents_file(plan: SetupPlan, path: str, index: str) -> None:
     pointer, message = _POINTER.format(index), "points other agents to the memory"
     if not _may_add(plan, path, _LACKS + pointer):
         return
-    section = ["## Memory", "", pointer]
+    section = [MEMORY_HEADING, "", pointer]
     start, end = document.body_line, len(document.lines)
     if start < end and document.lines[start].startswith("# "):
         start += 1
@@ -222,7 +222,7 @@ def _import_for(plan: SetupPlan, client: Client, index: str) -> None:
     is_missing = not any(index in text for text in (document.text, *imported))
     if is_missing and _may_add(plan, file, _LACKS + _POINTER.format(index)):
         line = client.import_line(index, document.path)
-        lines = ["## Memory", "", _POINTER.format(index), "", line]
+        lines = [MEMORY_HEADING, "", _POINTER.format(index), "", line]
         plan.append(file, lines, f"imports the index for {client.name}", is_apart=True)
 
 

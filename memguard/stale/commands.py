@@ -78,7 +78,7 @@ def _own_programs(document: Document) -> Iterator[Mention]:
 
 
 def _read_command(command: re.Match[str], program: Program) -> Iterator[Mention]:
-    """Yields the command for each of its tasks, up to the last word that it takes to name that."""
+    """Yields the command as far as it takes to name its first task, and each further task alone."""
     arguments, package = command["arguments"], command["folder"] or ""
     tasks: dict[str, int] = {}  # Where each ends.
     has_run_word = False
@@ -107,8 +107,10 @@ def _read_command(command: re.Match[str], program: Program) -> Iterator[Mention]
         command.string, max(command.start() - _REACH_OF_A_CD, 0), command.start()
     ):
         package = package.removeprefix("../")  # It only leads back from there.
-    for task, end in tasks.items():
+    for place, (task, end) in enumerate(tasks.items()):
         text = command["program"] + arguments[: max(end, length)]
+        if place:
+            start, text = command.start("arguments") + end - len(task), task
         if task:
             yield Mention(start, text, _name(runner, package, task), RUNNERS[runner].form)
 

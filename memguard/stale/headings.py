@@ -13,7 +13,6 @@ from urllib.parse import unquote
 
 from memguard.display.quoting import quoted
 from memguard.errors import UnreadableError
-from memguard.git.blobs import blob_contents
 from memguard.markdown.document import Document
 from memguard.markdown.links import meanings
 from memguard.markdown.spans import plain_words
@@ -31,7 +30,6 @@ from memguard.stale.vocabulary import Absence
 from memguard.text import regex
 
 _RULE = "stale-path"
-_MOST_DOCUMENTS_READ = 50
 _REACH = 160  # So many characters before a file's name may hold the title.
 _FILE = regex(r"(?<![\w./:%-])[\w./%-]+\.md[cx]?\b|(?<=\[\[)[\w-]+(?=#)")
 _TITLE = r"""
@@ -130,23 +128,13 @@ def _declared(path: str, content: bytes, names: Collection[str]) -> set[str]:
     asked = {name for name in names if name.rpartition(" ")[0] == path}
     with suppress(UnreadableError):
         document = Document(path, content)
-        keys = list(map(_key, _sections(document)))
+        headings = (document.text[start:end] for start, end, _ in document.markdown.headings)
+        keys = [_key(plain_words(heading.partition("\n")[0])) for heading in headings]
         anchors = {f"#{key}" for key in (*keys, *map(_key, _OWN_ANCHOR.findall(document.text)))}
         titles = " ".join([*keys, *map(_key, _BOLD_LABEL.findall(document.text))])
         wanted = {name: name.rpartition(" ")[2] for name in asked}
         return {name for name, key in wanted.items() if key in anchors or key in titles}
     return asked
-
-
-def _sections(document: Document) -> dict[str, str]:
-    """Returns each heading, with the first line below it."""
-    text = document.text
-    return {
-        plain_words(text[start:end].partition("\n")[0]): text[end : end + _REACH]
-        .strip()
-        .partition("\n")[0]
-        for start, end, _ in document.markdown.headings
-    }
 
 
 def _key(title: str) -> str:
@@ -155,25 +143,7 @@ def _key(title: str) -> str:
 
 
 def _what_happened(repo: Repository, candidate: Candidate) -> str:
-    """Also says which new heading has the section's text, or to which document it moved."""
-    happened = f"is no heading of {quoted(candidate.path)} since {candidate.commit.label}"
-    removal, key = candidate.removals[0], candidate.subject.rpartition(" ")[2].lstrip("#")
-    changes = repo.history.changes_in([removal.commit])[removal.commit]
-    changed = [change.path for change in changes if is_markdown(change.path)]
-    texts, _ = read_files(repo.snapshot, {removal.path, *changed[:_MOST_DOCUMENTS_READ]})
-    assert repo.snapshot.git is not None
-    earlier = b"".join(blob_contents(repo.snapshot.git, removal.old[:1]).values())
-    with suppress(UnreadableError):
-        old = _sections(Document(removal.path, earlier))
-        openings = {opening for title, opening in old.items() if key in _key(title)}
-        for path in sorted(texts, key=lambda path: (path != removal.path, path)):
-            for title, opening in _sections(Document(path, texts[path])).items():
-                is_renamed = title not in old and (opening in openings or key in _key(title))
-                if path == removal.path and is_renamed:
-                    return f"{happened}, and may live on as {quoted(title)}"
-                if path != removal.path and key in _key(title):
-                    return f"{happened}, and may live on in {quoted(path)}"
-    return happened
+    return f"is no heading of {quoted(candidate.path)} since {candidate.commit.label}"
 
 
 describe = partial(describe_names, _RULE, what_happened=_what_happened)

@@ -62,11 +62,12 @@ class Candidate(NamedTuple):
     confidence: Confidence | None = None  # The classifier fills in this and the next.
     doubts: frozenset[str] = frozenset()  # The names of the evidence against it.
     definition: tuple[str, str] = ("", "")  # Of a value: the file that has it now, and the value.
+    may_be_chance: bool = False  # It may be a route, an example or an id, and only look alike.
     # Only paths have these.
+    package: str = ""  # The folder from which the mention is meant.
     lives_on: bool = False  # That commit brought its name or its content somewhere else.
     is_shadowed: bool = False  # Another path that ends in the same way exists.
     is_ambiguous: bool = False  # That commit deleted another path that ends in the same way.
-    may_be_chance: bool = False  # The mention may be a route or any picture, and only look alike.
     is_bare_name: bool = False
     is_glob: bool = False
     is_ignored: bool = False  # Git ignores the path, so it may well still be on disk.

@@ -11,6 +11,7 @@ from memguard.markdown.document import Document
 from memguard.memory.repository import Repository
 from memguard.stale import triggers
 from memguard.stale.context import MentionContext
+from memguard.stale.cues import Cue
 from memguard.stale.model import Candidate, Form, Mention, Mentions, ReferenceKind, Search
 from memguard.stale.pipeline import describe_names
 from memguard.stale.source import is_our_folder
@@ -68,10 +69,10 @@ def find_candidates(repo: Repository, mentions: Mentions) -> Search:
             if not replaced:
                 continue
             removal = max(replaced)
-            # A sentence that names both managers tells of the choice between them.
-            if not re.search(
-                rf"\b{heirs[removal.path]}\b", MentionContext(document, mention).sentence
-            ):
+            # To name both managers is to tell of the choice, and "never run it" is still true.
+            context = MentionContext(document, mention)
+            names_both = re.search(rf"\b{heirs[removal.path]}\b", context.sentence)
+            if not (names_both or _is_forbidden(context)):
                 candidates.append(
                     Candidate.of_name(document, mention)._replace(
                         path=removal.path,
@@ -80,6 +81,10 @@ def find_candidates(repo: Repository, mentions: Mentions) -> Search:
                     )
                 )
     return Search(candidates, [])
+
+
+def _is_forbidden(context: MentionContext) -> bool:
+    return context.words(" ".join(context.before.split()[-3:])).has(Cue.DENIAL)
 
 
 def _what_happened(repo: Repository, candidate: Candidate) -> str:

@@ -2,8 +2,8 @@
 
 import re
 
-from memguard.memory.discovery import IN_A_SKILL, is_vendored
-from memguard.memory.kinds import SKILLS
+from memguard.memory.discovery import is_vendored
+from memguard.memory.kinds import IN_A_SKILL, SKILLS
 from memguard.memory.repository import Repository
 from memguard.memory.skills import is_foreign_to
 from memguard.stale.model import Candidate

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from memguard.clients.catalog import COMMAND_FOLDERS
+from memguard.clients.imports import Reader
 from memguard.display.quoting import quoted
 from memguard.markdown.document import Document
 from memguard.memory.discovery import is_vendored
@@ -13,7 +14,7 @@ from memguard.memory.repository import Repository
 from memguard.model import Finding, NotChecked
 from memguard.stale import triggers
 from memguard.stale.context import MentionContext
-from memguard.stale.model import Candidate, Mention, Mentions, ReferenceKind, Search
+from memguard.stale.model import Candidate, Mention, Mentions, ReferenceKind, Search, names_in
 from memguard.stale.pipeline import StaleFindings, first_in_each_document
 from memguard.text import regex
 
@@ -26,6 +27,7 @@ _ROUTE = regex(
     r"|(?i:\b(?:route|endpoint|page|url|folder|directory|(?:navigat|redirect)\w* to)s?\b)"
 )
 _CALLED_A_COMMAND = regex(r"(?i)\b(?:skill|command|run|invoke)")
+_VERB_OF_CALLING = regex(r"(?i)\b(?:use|type|call) \W*$")
 # A client has these itself, so the call still works once a project's own version is deleted.
 _BUILT_IN = frozenset(
     "agents clear code-review compact config context debug doctor help init memory model plan "
@@ -51,29 +53,36 @@ def triggers_of(mention: Mention) -> Iterator[str]:
 
 
 def find_candidates(repo: Repository, mentions: Mentions) -> Search:
-    present = _present_names(repo)
-    calls = [
-        (document, mention)
-        for document, own in mentions.items()
-        for mention in own
-        if mention.name not in present and not repo.ignores_reference(mention.text)
-        if not _is_a_route(MentionContext(document, mention))
-    ]
-    if not calls:
+    snapshot = repo.snapshot
+    skills = [path for path in snapshot.markdown_files if posixpath.basename(path) == "SKILL.md"]
+    files = filter(snapshot.exists, {*skills, *snapshot.symlinks, *kinds_in(snapshot)})
+    # A name counts whichever client's folder has it, and some leave out a command's folders.
+    present = {name for path in files if (name := _name_of(path))}
+    present |= {name.rpartition(":")[2] for name in present}
+    wanted = names_in(mentions) - present
+    if not wanted:
         return Search([], [])
-    history, wanted = repo.history, {mention.name for _, mention in calls}
+    history = repo.history
     names = {path: name for path in history.gone_paths if (name := _name_of(path)) in wanted}
+    if names or history.gap:  # Some clients call a skill by the name that it gives itself.
+        matters = (skill.fields for skill in Reader(snapshot).documents(skills))
+        wanted -= {matter.text("name") for matter in matters if matter}
     # Of several files with one name, the one that was deleted last counts.
-    deletions = sorted(history.deletions(names).values())
-    last = {names[deletion.path]: deletion for deletion in deletions}
+    last = {names[one.path]: one for one in sorted(history.deletions(names).values())}
     candidates, gaps = [], []
-    for document, mention in calls:
-        subject = f"/{mention.name}"
+    for document, mention in ((at, one) for at in mentions for one in mentions[at]):
+        if mention.name not in wanted or repo.ignores_reference(mention.text):
+            continue
+        context, subject = MentionContext(document, mention), f"/{mention.name}"
+        around = f"{context.before} {context.after}"
+        is_called = _CALLED_A_COMMAND.search(around)
+        if _ROUTE.search(around) and not is_called:
+            continue
         if deletion := last.get(mention.name):
             path, is_in_base = deletion.path, deletion.path in history.base.files
-            candidates.append(
-                Candidate(document, mention, subject, path, (deletion,), is_in_base, is_a_name=True)
-            )
+            found = Candidate(document, mention, subject, path, (deletion,), is_in_base)
+            is_sure = is_called or _VERB_OF_CALLING.search(context.before)
+            candidates.append(found._replace(is_a_name=True, may_be_chance=not is_sure))
         elif history.gap and present:
             gaps.append(NotChecked(history.gap, document.path, subject))
     return Search([one for one in candidates if not repo.ignores_reference(one.path)], gaps)
@@ -101,26 +110,6 @@ def _name_of(path: str) -> str:
     if found is None or is_vendored(path[: found.start()]):
         return ""
     return found[1].replace("/", ":")
-
-
-def _present_names(repo: Repository) -> set[str]:
-    """Returns every name that some client may still know, whichever folder has its file."""
-    snapshot = repo.snapshot
-    skills = [path for path in snapshot.markdown_files if posixpath.basename(path) == "SKILL.md"]
-    files = filter(snapshot.exists, {*skills, *snapshot.symlinks, *kinds_in(snapshot)})
-    names = set(map(_name_of, files))
-    # Some clients leave out a command's folders, and call a skill by the name that it gives itself.
-    names |= {name.rpartition(":")[2] for name in names}
-    for _, raw in snapshot.read_many(skills):
-        if isinstance(raw, bytes) and (own := re.search(rb"""(?m)^name: *["']?([\w:.-]+)""", raw)):
-            names.add(own[1].decode())
-    return names - {""}
-
-
-def _is_a_route(context: MentionContext) -> bool:
-    """Whether the words around it make it an address or a folder that only looks like a call."""
-    around = f"{context.before} {context.after}"
-    return bool(_ROUTE.search(around)) and not _CALLED_A_COMMAND.search(around)
 
 
 SLASH_COMMANDS = ReferenceKind(

@@ -10,6 +10,7 @@ from itertools import islice
 
 from memguard.markdown.document import Document
 from memguard.markdown.spans import Span, Spans
+from memguard.memory.kinds import SKILLS
 from memguard.memory.repository import Repository
 from memguard.stale import triggers
 from memguard.stale.declared_names import Language, find_removed_names
@@ -111,6 +112,9 @@ def find_candidates(repo: Repository, mentions: Mentions) -> Search:
     for place, one in enumerate(kept):
         if one.subject in in_comments:
             kept[place] = one._replace(mention=one.mention._replace(form=Form.LEFT_IN_COMMENT))
+        # A skill's code block mostly shows how to write something, with made-up names.
+        if repo.kind_of(one.document.path) == SKILLS and one.line - 1 in one.document.literal_lines:
+            kept[place] = kept[place]._replace(may_be_chance=True)
     return Search(kept, gaps)
 
 

@@ -7,7 +7,6 @@ import glob
 import posixpath
 import re
 from collections.abc import Callable, Collection
-from functools import partial
 from typing import Any, NamedTuple
 
 from memguard.stale.model import Form
@@ -91,9 +90,9 @@ def read_tasks(runner: str, path: str, content: bytes) -> Tasks:
         return Tasks(defined=(), possible={*words, *parts})
 
 
-def _read_table(key: str, path: str, text: str) -> Tasks:
+def _read_package(path: str, text: str) -> Tasks:
     manifest = parse_manifest(path, text)
-    return Tasks(table_at(manifest, key), package=str(table_at(manifest).get("name", "")))
+    return Tasks(table_at(manifest, "scripts"), package=str(table_at(manifest).get("name", "")))
 
 
 def _read_makefile(path: str, text: str) -> Tasks:
@@ -230,7 +229,7 @@ RUNNERS = {
             "bun": Program(_WORKSPACE, _RUN, (*_OF_PACKAGE_MANAGERS, "test")),
         },
         r"package\.json",
-        partial(_read_table, "scripts"),
+        _read_package,
     ),
     "make": TaskRunner(
         {"make": Program(("-C", "--directory"))}, r"(?:gnu)?makefile|[^/]*\.mk", _read_makefile
@@ -272,18 +271,6 @@ RUNNERS = {
         ),
         r"pyproject\.toml|setup\.(?:py|cfg)|pipfile|package\.json",
         _read_project_scripts,
-        Form.PROJECT_SCRIPT,
-    ),
-    "composer": TaskRunner(
-        {"composer": Program(("-d", "--working-dir"), _RUN, _OF_PACKAGE_MANAGERS)},
-        r"composer\.json",
-        partial(_read_table, "scripts"),
-        Form.PROJECT_SCRIPT,
-    ),
-    "deno": TaskRunner(
-        {"deno": Program(("--cwd",), ("task",), None)},
-        r"deno\.json",
-        partial(_read_table, "tasks"),
         Form.PROJECT_SCRIPT,
     ),
 }

@@ -36,6 +36,7 @@ _ONLY_IN_COMMENTS = b"#"  # A vocabulary has such a word twice: as it is, and wi
 
 # Given a path, its content and some texts, this gives what the file says about each.
 Reader = Callable[[str, bytes, list[str]], dict[str, list[str]]]
+_Filter = Callable[[str], bool]
 _Results = dict[str, dict[str, list[str]]]  # By text and path.
 
 
@@ -85,18 +86,19 @@ def absent_from_source(
     return Absence(set(wanted.values()) - stems, LACKS_SOURCE if lacking else "")
 
 
-def found_in_code(snapshot: Snapshot, texts: set[str]) -> set[str]:
-    """Returns those of the texts that some file of code has."""
+def found_in_code(snapshot: Snapshot, texts: set[str], *, or_settings: bool = False) -> set[str]:
+    """Returns those of the texts that some file of code has, or else of settings if asked."""
 
     def read(path: str, content: bytes, asked: list[str]) -> dict[str, list[str]]:
         return {text: [] for text in asked if text.encode() in content}
 
-    found, _ = read_code_with(snapshot, texts, "code has", read)
+    topic, is_read = ("source has", keeps_names_alive) if or_settings else ("code has", is_code)
+    found, _ = read_code_with(snapshot, texts, topic, read, is_read)
     return {text for text, files in found.items() if files}
 
 
 def read_code_with(
-    snapshot: Snapshot, texts: set[str], topic: str, read: Reader
+    snapshot: Snapshot, texts: set[str], topic: str, read: Reader, is_read: _Filter = is_code
 ) -> tuple[_Results, str]:
     """Returns what `read` finds for each text in each file of code, and why there may be more.
 
@@ -133,9 +135,9 @@ def read_code_with(
     for key, asked in held.items():
         earlier = known.get(key, {})
         if unknown := [text for text in asked if text not in earlier]:
-            fresh[key] = earlier | by_text(_read_batch(snapshot, key, is_code), unknown)
+            fresh[key] = earlier | by_text(_read_batch(snapshot, key, is_read), unknown)
     snapshot.cache.put(topic, fresh)
-    found = by_text(snapshot.read_many(filter(is_code, unread), limits.SOURCE_BYTES), list(texts))
+    found = by_text(snapshot.read_many(filter(is_read, unread), limits.SOURCE_BYTES), list(texts))
     for results in (known | fresh).values():
         for text in texts.intersection(results):
             found[text].update(results[text])

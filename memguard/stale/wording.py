@@ -5,8 +5,7 @@ import re
 from functools import lru_cache
 
 from memguard.markdown.document import Document
-from memguard.memory.discovery import IN_A_SKILL
-from memguard.memory.kinds import SKILLS
+from memguard.memory.kinds import IN_A_SKILL, SKILLS
 from memguard.stale.context import MentionContext, language_of_document
 from memguard.stale.cues import Cue, Words
 from memguard.text import regex

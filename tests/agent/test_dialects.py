@@ -8,6 +8,7 @@ import pytest
 
 from memguard.agent.dialects import translate_call
 from tests.support import STORE, guarded_store, store
+from tests.tokens import TOKEN
 
 GUARDED = guarded_store(r"{when: command, forbid: '\bnpm +install'}")
 
@@ -95,3 +96,13 @@ def test_copilot_is_sent_back_without_a_last_message(bakery):
 def test_a_windows_root_as_cursor_spells_it():
     call = {"hook_event_name": "stop", "workspace_roots": ["/c:/shop"]}
     assert translate_call(call)["cwd"] == "c:/shop"
+
+
+@pytest.mark.parametrize("path", [".cursor/skills/bake/SKILL.md", ".clinerules/bake.txt"])
+def test_an_edit_is_checked_in_the_root_that_holds_it(bakery, tmp_path_factory, monkeypatch, path):
+    roots = [str(tmp_path_factory.mktemp("other")), bakery.root.as_posix()]
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", roots[0])
+    bakery.write({path: TOKEN})
+    edit = {"tool_name": "Write", "tool_input": {"file_path": str(bakery.root / path)}}
+    answer = cursor(bakery, "postToolUse", workspace_roots=roots, **edit)
+    assert "secret" in answer["additional_context"]

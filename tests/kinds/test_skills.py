@@ -73,6 +73,8 @@ def test_their_folder_is_never_a_store(repo, folder, has_an_index):
     if has_an_index:
         repo.commit({".claude/commands/MEMORY.md": "- [Ship](ship.md)\n"})
         repo.commit({f"{BAKE}/MEMORY.md": "- [Bake](SKILL.md)\n"})
+        for inner in (f"{BAKE}/templates", ".claude/commands/ops"):
+            repo.commit({f"{inner}/MEMORY.md": "- [A](a.md)\n", f"{inner}/a.md": "Knead.\n"})
     before = repo.contents()
     assert repo.run("fix", folder).status == repo.run("fix").status == 0
     assert repo.contents() == before
@@ -119,7 +121,7 @@ def lock(source_type):
     [
         (lock("github"), "", True),
         ({f"{BAKE}/LICENSE.txt": "MIT\n"}, "", True),
-        ({}, "license: MIT\n", True),
+        ({}, "license: MIT\n", False),
         ({}, "metadata:\n  github-repo: https://github.com/acme/skills\n", True),
         (lock("local"), "", False),
         ({"skills-lock.json": "[1"}, "", False),
@@ -198,12 +200,33 @@ def test_a_working_file_or_a_fixture_is_not_missed(repo, body, is_stale):
     assert bool(places(repo, "stale-path", "--staged")) == is_stale
 
 
-def test_a_licensed_skill_that_is_edited_here_is_our_own(repo):
-    text = skill("The heat is in `src/oven.py`.", more="license: MIT\n")
-    repo.commit({SKILL: text, "src/oven.py": OVEN})
-    repo.commit({SKILL: text + "\nUse rye.\n"})
-    repo.stage({"src/oven.py": None})
-    assert places(repo, "stale-path", "--staged") == [SKILL]
+def test_a_path_that_moved_before_the_skill_came_is_not_sure(repo):
+    repo.commit({"src/oven.py": OVEN})
+    repo.commit({"src/oven.py": None, "lib/oven.py": OVEN})
+    repo.commit({SKILL: skill("Edit `src/oven.py`.", more="license: MIT\n")})
+    found = [(one["confidence"], one["fixable"]) for one in repo.findings("stale-path")]
+    assert found == [("likely", False)]
+
+
+def test_fix_writes_no_path_that_would_mean_the_skills_own_file(repo):
+    text = skill("Run `tools/knead.py`.")
+    repo.commit({SKILL: text, "tools/knead.py": OVEN, f"{BAKE}/scripts/knead.py": "OTHER = 1\n"})
+    repo.commit({"tools/knead.py": None, "scripts/knead.py": OVEN})
+    repo.run("fix")
+    assert (repo.read(SKILL), places(repo, "stale-path")) == (text, [SKILL])
+
+
+def test_a_name_in_a_skills_example_is_only_likely(repo):
+    text = skill("```python\nheat()\n```")
+    repo.commit({SKILL: text, "AGENTS.md": text, "src/oven.py": OVEN})
+    repo.commit({"src/oven.py": None})
+    found = {one["path"]: one["confidence"] for one in repo.findings("stale-symbol")}
+    assert found == {SKILL: "likely", "AGENTS.md": "sure"}
+
+
+def test_front_matter_with_a_long_run_of_spaces_is_read(repo):
+    repo.commit({SKILL: skill(more=f"hint: a: b\nother:{' ' * 200_000}\n")})
+    assert places(repo, "skill-not-loaded") == []
 
 
 @pytest.mark.parametrize("start", ["${CLAUDE_SKILL_DIR}/", "{baseDir}/", "./"])

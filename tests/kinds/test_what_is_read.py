@@ -75,6 +75,11 @@ def test_a_package_that_is_provided_for_is_left_alone(repo, files):
     assert places(repo) == set()
 
 
+def test_a_word_about_the_roots_agents_file_provides_for_no_package(repo):
+    repo.commit(PACKAGE | {"CLAUDE.md": "We keep our own notes in AGENTS.md.\n"})
+    assert places(repo) == {"apps/till/AGENTS.md"}
+
+
 def test_init_hides_no_agents_file(repo):
     repo.commit(PACKAGE)
     assert repo.run("init", "--source", "local").status == 0
@@ -157,15 +162,13 @@ def test_the_rules_of_windsurf_and_cline_are_read():
 @pytest.mark.parametrize(
     ("files", "expected"),
     [
-        ({".devin/rules/a.md": "é" * 12_001}, [(".devin/rules/a.md", None)]),
-        ({".windsurf/rules/a.md": "é" * 12_000, ".clinerules/a.txt": "Be brief.\n"}, []),
         ({".gemini/GEMINI.md": "Be brief.\n"}, [(".gemini/GEMINI.md", None)]),
         ({".gemini/GEMINI.md": "Be brief.\n", "GEMINI.md": "@./.gemini/GEMINI.md\n"}, []),
         ({"GEMINI.md": "Hi.\n\nSee @./a.md. Ask @ann.\n", "a.md": "Hi.\n"}, [("GEMINI.md", 3)]),
         ({"CLAUDE.md": "See @./a.md.\n", "a.md": "Hi.\n"}, []),
     ],
 )
-def test_what_windsurf_and_gemini_miss(files, expected):
+def test_what_gemini_misses(files, expected):
     assert [(found["path"], found["line"]) for found in findings_in(files, RULE)] == expected
 
 

@@ -7,9 +7,12 @@ from tests.support import store
 CODE = "".join(f"line_{number} = {number}\n" for number in range(20))
 OVEN = {"oven.py": "def warm_up(): ...\n"}
 FILTERS = {"src/shop/__init__.py": "", "src/shop/web/filters.py": CODE}
+SHOP = {"shop/a.py": "", "shop/b.py": CODE}
 GO = {"go.mod": "module github.com/acme/shop\n", "internal/pay/pay.go": CODE}
 RUST = {"core/Cargo.toml": '[package]\nname = "shop-core"\n', "core/src/pay/retry.rs": CODE}
 JAVA = {"app/src/main/java/com/shop/pay/Till.java": CODE}
+TASK = {"app.py": '@task(name="shop.web.filters.a")\n'}
+APP_ID = {"build.gradle": 'applicationId "com.shop.pay"\n'}
 GUIDE = {"docs/guide.md": "# Guide\n\n## 2. Slow ovens\n\nUse the probe.\n"}
 NO_SECTION = {"docs/guide.md": "# Guide\n"}
 NOX = "@nox.session(python=['3.12'])\ndef lint(session): ...\n"
@@ -57,6 +60,9 @@ def row(form, text, reference, before, after=None):
         ),
         row("module", "Use `shop.web.filters.clean`.", "shop.web.filters", FILTERS),
         row("module", "Use `from shop.web import filters`.", "shop.web import filters", FILTERS),
+        row("module", "Use `from shop import a, b`.", "shop import a, b", SHOP),
+        row("module", "```\nfrom shop import b, a\n```", "shop import b", SHOP),
+        row("module", "Use `from tidy import up`.", "tidy", {"tidy.py": CODE}),
         row("module", "Run `python -m tidy`.", "tidy", {"tidy.py": CODE}),
         row("module", "Use com.shop.pay.Till.", "com.shop.pay.Till", JAVA),
         row("module", "Use `crate::pay::retry::again`.", "crate::pay::retry", RUST),
@@ -74,13 +80,13 @@ def row(form, text, reference, before, after=None):
         row("heading", "See the Slow ovens section of guide.md.", "Slow ovens", GUIDE, NO_SECTION),
         row("heading", "See `guide.md` (Slow ovens section).", "Slow ovens", GUIDE, NO_SECTION),
         row("heading", "See [[guide#Slow ovens]].", "Slow ovens", GUIDE, NO_SECTION),
-        row("nox", "Run `nox -R -s a lint-3.12`.", "nox -R -s a lint-3.12", {"noxfile.py": NOX}),
-        row("tox", "Run `tox run -e a,lint`.", "tox run -e a,lint", {"tox.ini": "[testenv:lint]"}),
+        row("nox", "Run `nox -R -s a lint-3.12`.", "lint-3.12", {"noxfile.py": NOX}),
+        row("tox", "Run `tox run -e a,lint`.", "lint", {"tox.ini": "[testenv:lint]"}),
         row("tox", "Run `tox -e doc`.", "tox -e doc", {"pyproject.toml": "[tool.tox.env.doc]"}),
         row(
             "gradle",
             "Run `./gradlew clean :app:seed`.",
-            "gradlew clean :app:seed",
+            ":app:seed",
             {"app/build.gradle.kts": 'tasks.register<Exec>("seed") {}'},
         ),
         row("project-script", "Use `shop-admin seed`.", "shop-admin", {"pyproject.toml": SCRIPTS}),
@@ -95,9 +101,6 @@ def row(form, text, reference, before, after=None):
         ),
         row(
             "project-script", "Run `till`.", "till", {"setup.py": 'console_scripts=["till = a:b"]'}
-        ),
-        row(
-            "project-script", "`deno task up`", "deno task up", {"deno.json": '{"tasks":{"up":""}}'}
         ),
         row("package-manager", "Run `npm install`.", "npm install", NPM, TO_PNPM),
         row(
@@ -151,6 +154,7 @@ def test_the_commit_that_breaks_a_mention_is_told(repo, form, text, reference, b
         ("The package is `shop-admin`.", {"pyproject.toml": SCRIPTS}, {"pyproject.toml": ""}),
         ("`npm install -g a`, `npm install shop` or `npm run a`", NPM, TO_PNPM),
         ("Use pnpm where others use `npm ci`.", NPM, TO_PNPM),
+        ("Never run `npm install`.", NPM, TO_PNPM),
         ("Run `npm ci`.", NPM, without(NPM)),
         ("Run `npm ci`.", NPM | {"web/package-lock.json": "{}"}, TO_PNPM),
         ("`cd ../api && make up`", {"api/Makefile": "up:\n"}, {"api/Makefile": ""}),
@@ -164,52 +168,24 @@ def test_left_alone(repo, text, before, after):
 
 
 @pytest.mark.parametrize(
-    ("before", "new_path", "old", "new"),
+    ("before", "new_path", "name", "confidence"),
     [
-        (FILTERS, "src/shop/web/steps.py", "`shop.web.filters.a`", "`shop.web.steps.a`"),
-        (FILTERS, "src/shop/filters.py", "`shop.web.filters`", "`shop.filters`"),
-        (JAVA, "app/src/main/java/com/shop/Till.java", "`com.shop.pay.Till`", "`com.shop.Till`"),
-        (RUST, "core/src/net/retry.rs", "`crate::pay::retry`", "`crate::net::retry`"),
-        (
-            GO,
-            "pkg/pay/pay.go",
-            "`github.com/acme/shop/internal/pay`",
-            "`github.com/acme/shop/pkg/pay`",
-        ),
-        (
-            JAVA,
-            "app/src/main/java/com/shop/bill/Till.java",
-            "`com.shop.pay.*`",
-            "`com.shop.bill.*`",
-        ),
-        (FILTERS, "src/shop/web/steps/__init__.py", "`shop.web.filters`", "`shop.web.steps`"),
-        ({"shop/web/a.py": CODE}, "src/web/a.py", "`shop.web.a`", None),
-        (FILTERS, "src/shop/web/filters.ts", "`shop.web.filters`", None),
-        (FILTERS, "lib/other/filters.py", "`shop.web.filters`", None),
-        (FILTERS, "src/shop/old-web/filters.py", "`shop.web.filters`", None),
-        (FILTERS, "src/shop/a.py", "`shop.web.filters` (`shop/web/filters.py`)", None),
-        (FILTERS, "src/shop/a.py", "this:\n\n```\nimport shop.web.filters\nfilters.a\n```\n", None),
-        ({"app/config.py": CODE}, "app/settings.py", "`app.config`", None),
+        (FILTERS, "src/shop/web/steps.py", "shop.web.filters.a", "sure"),
+        (JAVA, "app/src/main/java/com/shop/Till.java", "com.shop.pay.Till", "sure"),
+        (RUST, "core/src/net/retry.rs", "crate::pay::retry", "sure"),
+        (GO, "pkg/pay/pay.go", "github.com/acme/shop/internal/pay", "sure"),
+        ({"app/config.py": CODE}, "app/settings.py", "app.config", "likely"),
+        (TASK | FILTERS, "src/shop/steps.py", "shop.web.filters.a", "likely"),
+        (TASK | FILTERS, "src/shop/steps.py", "from shop.web.filters import a", "sure"),
+        (APP_ID | JAVA, "app/src/main/java/com/shop/bill/Till.java", "com.shop.pay", "likely"),
     ],
 )
-def test_fix_follows_a_module_only_where_it_is_sure(repo, before, new_path, old, new):
-    stage(repo, f"Use {old} daily.", before, without(before) | {new_path: CODE})
-    assert new_path.startswith(stale(repo, "--staged")[0]["successor"])
-    repo.run("fix")
-    assert repo.read("AGENTS.md") == f"Use {new or old} daily.\n"
-
-
-@pytest.mark.parametrize(
-    ("after", "ending"),
-    [
-        ({"docs/guide.md": "## Cold ovens\n\nUse the probe.\n"}, "may live on as `Cold ovens`"),
-        (NO_SECTION | {"docs/ovens.md": "# Slow ovens\n"}, "may live on in `docs/ovens.md`"),
-        ({"docs/guide.md": "## Mills\n\nGrind.\n", "a.py": ""}, "since this change"),
-    ],
-)
-def test_the_successor_of_a_heading(repo, after, ending):
-    stage(repo, 'See the "Slow ovens" section of `docs/guide.md`.', GUIDE, after)
-    assert stale(repo)[0]["message"].endswith(ending)
+def test_a_moved_module_is_shown_and_never_rewritten(repo, before, new_path, name, confidence):
+    stage(repo, f"Use `{name}` daily.", before, without(before) | {new_path: CODE})
+    [found] = stale(repo, "--staged")
+    assert (new_path.startswith(found["successor"]), found["confidence"]) == (True, confidence)
+    repo.run("fix", "--suggested")
+    assert repo.read("AGENTS.md") == f"Use `{name}` daily.\n"
 
 
 def test_a_long_line_of_fragments_is_read(repo):

@@ -61,3 +61,17 @@ def test_a_lookalike_or_a_name_that_still_works_is_left_alone(repo, sentence, ar
     repo.commit(dict.fromkeys(commands, "Tag it.\n") | {"AGENTS.md": sentence + "\n"})
     repo.stage(dict.fromkeys(commands) | arrivals)
     assert stale(repo, "--staged") == []
+
+
+@pytest.mark.parametrize(
+    ("sentence", "confidence"),
+    [
+        ("Use /login when done.", "sure"),
+        ("The command `/login` signs you in.", "sure"),
+        ("Guests land on `/login`.", "likely"),
+    ],
+)
+def test_it_is_sure_only_with_a_word_of_calling(repo, sentence, confidence):
+    repo.commit({".claude/commands/login.md": "Sign in.\n", "AGENTS.md": sentence + "\n"})
+    repo.commit({".claude/commands/login.md": None})
+    assert [found["confidence"] for found in repo.findings("stale-command")] == [confidence]

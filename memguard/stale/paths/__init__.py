@@ -273,6 +273,7 @@ def _candidate(
         path=path,
         removals=removals[path],
         is_in_base=first_file in base.files or first_file in base.submodules,
+        package=reference.package,
         is_shadowed=bool(reference.found) and not is_glob,
         is_glob=is_glob,
         is_ambiguous=bool(rivals),

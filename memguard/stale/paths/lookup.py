@@ -35,22 +35,22 @@ def look_up(repo: Repository, mentions: Mentions) -> list[Reference]:
     references = []
     for document, own_mentions in mentions.items():
         package = package_of(repo.snapshot, document.path)
-        skill = skill_folder_of(repo, document.path)
         for mention in _with_settled_bounds(repo, own_mentions, package):
             for query in queries_of(mention.name or mention.text):
                 if query.is_absolute and checkout().isdisjoint(query.tail.lower().split("/")[:-1]):
                     continue
                 if mention.name and not query.is_absolute:
                     query = _without_the_projects_name(repo, query)
-                start = skill if skill and _is_known_in(repo, query, skill) else package
+                start = starting_folder(repo, document, query, package)
                 references.append(Reference(document, mention, query, start, find(query, start)))
     return references
 
 
-def _is_known_in(repo: Repository, query: PathQuery, folder: str) -> bool:
-    """Whether a query fits something that is, or was, in a folder."""
-    paths = (path for find in (find_present, find_gone) for path in find(repo, query, folder))
-    return any(is_within(path, folder) for path in paths)
+def starting_folder(repo: Repository, document: Document, query: PathQuery, package: str) -> str:
+    """Returns the folder of the document's skill if the path is or was in it, else `package`."""
+    skill = skill_folder_of(repo, document.path)
+    paths = (path for find in (find_present, find_gone) for path in find(repo, query, skill))
+    return skill if skill and any(is_within(path, skill) for path in paths) else package
 
 
 def find_present(repo: Repository, query: PathQuery, package: str) -> list[str]:

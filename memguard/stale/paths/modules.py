@@ -13,20 +13,21 @@ from memguard.places import is_markdown
 from memguard.stale import triggers
 from memguard.stale.model import Form, Mention
 from memguard.stale.source import is_code, is_our_folder, read_files, without_comments
+from memguard.stale.vocabulary import found_in_code
 from memguard.text import regex
 
 _MODULE = regex(
     r"""(?ax) (?<![\w./:@$\\-])
     (?: (?P<go> [a-z][\w-]*+ (?>(?:\.[\w-]++)+) (?:/[\w-]++){2,12} )
       | (?P<rust> [a-z]\w*+ (?:::\w++){1,12} )
-      | (?!self\.|this\.) [a-z_]\w*+ (?>(?:\.[A-Za-z_]\w*+){1,12}) (?![/-]) (?:\ import\ \w+)?
+      | (?!self\.|this\.) [a-z_]\w*+ (?>(?:\.[A-Za-z_]\w*+){1,12}) (?![/-])
       | (?:(?<=\ -m\ )|(?<=\bfrom\ )(?=\w+\ import\ )) [a-z_]\w*+ (?![.-])
     )"""
 )
-_NAME = regex(r"(?!import )\b[\w-]+")
+_IMPORTS = regex(r"^ import \w+(?:, \w+)*")
+_LONGEST_IMPORTS = 200  # In characters.
+_NAME = regex(r"(?!import )\b[\w-]++(?!,)")  # In `a import b, c`, they are `a` and `c`.
 _IMPORTING = regex(r"(?:\b(?:from|import)| -m) \Z")
-_MAIN_FILE = regex(r"/(?:__init__\.pyi?|mod\.rs)$")
-_EXTENSION = regex(rf"{_MAIN_FILE.pattern}|\.\w+$")
 _JVM_ROOT = regex(r"(?:^|/)(?:java|kotlin|scala|src)/$")
 _DEFINITION = r"(?m)\b(?:as|def|class|fn|import) §\b|\bmod § *\{|^§ *=|::§;"
 _DECLARED_ROOT = regex(r"""(?m)^(?:module\s+|name *= *)"?([\w./-]+)""")
@@ -37,7 +38,7 @@ class Module(NamedTuple):
 
     mention: Mention  # It ends with the module, without any name inside that.
     path: str
-    may_be_chance: bool  # `app.config` may as well be an attribute.
+    may_be_chance: bool
 
 
 def modules_in(document: Document) -> Iterator[Mention]:
@@ -45,17 +46,18 @@ def modules_in(document: Document) -> Iterator[Mention]:
     text = document.text
     for found in _MODULE.finditer(text):
         name, (start, end) = found[0], found.span()
-        is_marked = text[start - 1 : start] == "`" or _is_imported(document, start)
-        if found.lastgroup or name.count(".") > 1 or is_marked:
-            is_a_file = "." in name and not found.lastgroup and (is_code(name) or is_markdown(name))
-            if not is_a_file or _is_imported(document, start):
-                yield Mention(start, text[start:end], "", Form.MODULE)
+        is_marked = text[start - 1 : start] == "`" or name.count(".") > 1
+        is_a_file = is_code(name) or is_markdown(name)
+        if found.lastgroup or _is_imported(document, start) or (is_marked and not is_a_file):
+            imports = "".join(_IMPORTS.findall(text[end : end + _LONGEST_IMPORTS]))
+            for more in [one.end() for one in re.finditer(r"\w+(?=,|$)", imports)] or [0]:
+                yield Mention(start, text[start : end + more], "", Form.MODULE)
 
 
 def triggers_of(mention: Mention) -> Iterator[str]:
     names = _NAME.findall(mention.text)
     is_dotted = _separator(mention) == "."
-    for end in range(min(2, len(names)), len(names) + 1):
+    for end in range(_fewest_names(mention), len(names) + 1):
         yield triggers.module_goes("/".join(names[:end]) if is_dotted else names[end - 1])
         yield triggers.word_goes(names[end - 1])  # The module above may have been defining it.
 
@@ -70,7 +72,7 @@ class Modules:
     def find_gone(self, document: Document, mention: Mention) -> Module | None:
         """Returns the longest start of a mention that was a module, unless that is one still."""
         repo, names = self._repo, list(_NAME.finditer(mention.text))
-        for name in reversed(names[1:] or names):
+        for name in reversed(names[_fewest_names(mention) - 1 :]):
             start = mention._replace(text=mention.text[: name.end()])
             if self._find(repo.present_paths, start):
                 return None
@@ -79,39 +81,15 @@ class Modules:
                 above = mention._replace(text=mention.text[: names[max(place - 1, 0)].end()])
                 if place and self._defines(above, name[0]):
                     return None
-                is_short = _separator(mention) == "." and len(names) < 3
-                is_unsure = len(names) == 1 or (
-                    is_short and not _is_imported(document, start.start)
-                )
-                return Module(start, gone[0], is_unsure)
+                return Module(start, gone[0], place == 0 or self._may_be_an_id(document, mention))
         return None
 
-    def respelt(self, document: Document, mention: Mention, old: str, new: str) -> str:
-        """Returns a module's path after a move, or "" unless it stayed in its root and language."""
-        separator, names = _separator(mention), _NAME.findall(mention.text)
-        old_names, new_names = (_EXTENSION.sub("", path).split("/") for path in (old, new))
-        # The mention and the path share their last names. What comes before must not change.
-        shared = posixpath.commonprefix([names[::-1], old_names[::-1]])[::-1]
-        root = old_names[: len(old_names) - len(shared)]
-        lead, rest = mention.text.removesuffix(separator.join(shared)), new_names[len(root) :]
-        if lead == mention.text or new_names[: len(root)] != root or not rest:
-            return ""
-        if separator != "/" and not all(map(str.isidentifier, rest)):
-            return ""
-        # Code that imports a module goes on to use its last name.
-        others = document.text[mention.end :]
-        if rest[-1] != names[-1] and re.search(rf"(?<![\w.:/]){names[-1]}(?:\.|::)\w", others):
-            return ""
-        # With another first name, it may be in another root of the source.
-        if (
-            separator == "."
-            and rest[0] != names[0]
-            and (len(rest) != len(names) or rest[0] == "src")
-        ):
-            return ""
-        moved = mention._replace(text=lead + separator.join(rest))
-        found = self._find(self._repo.present_paths, moved)
-        return moved.text if _MAIN_FILE.sub("", new) in found else ""
+    def _may_be_an_id(self, document: Document, mention: Mention) -> bool:
+        """Whether a dotted name may be an attribute, or an id that stays when its module moves."""
+        if _separator(mention) != "." or _is_imported(document, mention.start):
+            return False
+        snapshot, text = self._repo.snapshot, mention.text
+        return text.count(".") == 1 or bool(found_in_code(snapshot, {text}, or_settings=True))
 
     def _find(self, index: PathIndex, mention: Mention) -> list[str]:
         """Returns the files and folders that are this module, in any root of the source."""
@@ -170,6 +148,11 @@ class Modules:
         texts, _ = read_files(self._repo.snapshot, [home + end for home in homes for end in mains])
         pattern = _DEFINITION.replace("§", name).encode()
         return any(re.search(pattern, without_comments(*file)) for file in texts.items())
+
+
+def _fewest_names(mention: Mention) -> int:
+    """Returns how many names make a module. One is enough only in `-m a` and `from a import b`."""
+    return 1 if mention.text.partition(" ")[0].isidentifier() else 2
 
 
 def _separator(mention: Mention) -> str:

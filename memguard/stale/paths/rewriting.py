@@ -14,7 +14,6 @@ from memguard.git.path_index import PathQuery
 from memguard.git.renames import Move
 from memguard.memory.document_links import package_of
 from memguard.memory.repository import Repository
-from memguard.memory.skills import skill_folder_of
 from memguard.places import is_markdown
 from memguard.stale.context import MentionContext
 from memguard.stale.cues import Cue, Words
@@ -24,8 +23,7 @@ from memguard.stale.meaning import (
     why_it_could_turn_false,
 )
 from memguard.stale.model import Candidate, Form
-from memguard.stale.paths.lookup import find_present
-from memguard.stale.paths.modules import Modules
+from memguard.stale.paths.lookup import find_present, starting_folder
 from memguard.stale.paths.successors import find_successors
 from memguard.stale.paths.syntax import paths_in, queries_of
 from memguard.stale.source import is_code, words_of
@@ -95,6 +93,8 @@ def _rewrite(repo: Repository, candidate: Candidate, moves: Mapping[str, Move]) 
     context, move = MentionContext(candidate.document, candidate.mention), moves[candidate.path]
     if move.path in context.line_before + context.line_after:
         return Rewrite(candidate, move, declined="the line has the new path already")
+    if candidate.mention.form == Form.MODULE:  # An id, such as a logger's name, looks the same.
+        return Rewrite(candidate, move, declined="it is a module path; edit it by hand")
     if candidate.mention.name:
         return Rewrite(candidate, move, declined="it is in a directory tree; edit it by hand")
     respelling = _in_the_authors_form(repo, candidate, move.path)
@@ -158,8 +158,6 @@ def _doubt(repo: Repository, candidate: Candidate, context: MentionContext, move
 def _in_the_authors_form(repo: Repository, candidate: Candidate, new_path: str) -> str:
     """Returns the new path with the mention's alias, shorthand and separators, or ""."""
     mention = candidate.mention
-    if mention.form == Form.MODULE:
-        return Modules(repo).respelt(candidate.document, mention, candidate.path, new_path)
     query = queries_of(mention.text)[0]
     if not (query.is_literal and _can_stand_in_the_text(candidate, new_path)):
         return ""
@@ -167,11 +165,10 @@ def _in_the_authors_form(repo: Repository, candidate: Candidate, new_path: str) 
     old, new = _with_the_written_extension(tail, candidate.path, new_path)
     lead, found, end = mention.text.replace("\\", "/").rpartition(tail)
     left_out = old.removesuffix(tail)
-    package = _starting_folder(repo, candidate)
     # An alias or `./` stands for the folders that are left out, so the new path must be in them.
     if not found or (lead and not new.startswith(left_out)):
         return ""
-    own_folders = (posixpath.dirname(candidate.document.path), package)
+    own_folders = (posixpath.dirname(candidate.document.path), candidate.package)
     if lead == "./" and left_out and left_out.removesuffix("/") not in own_folders:
         return ""
 
@@ -181,19 +178,18 @@ def _in_the_authors_form(repo: Repository, candidate: Candidate, new_path: str) 
         short = new.removeprefix(left_out)
     else:
         short = "/".join(new.split("/")[-len(tail.split("/")) :])
-    if find_present(repo, PathQuery(short), package) != [new_path]:
-        if lead:
+    if _found_from(repo, candidate, short) != [new_path]:
+        if lead or new_path not in _found_from(repo, candidate, new):
             return ""
         short = new
     replacement = lead + short + end
     return replacement.replace("/", "\\") if "\\" in mention.text else replacement
 
 
-def _starting_folder(repo: Repository, candidate: Candidate) -> str:
-    """Returns the folder from which the mention is meant: its skill's, or else its package."""
-    skill = skill_folder_of(repo, candidate.document.path)
-    is_the_skills = skill and candidate.path.startswith(f"{skill}/")
-    return skill if is_the_skills else package_of(repo.snapshot, candidate.document.path)
+def _found_from(repo: Repository, candidate: Candidate, path: str) -> list[str]:
+    """Returns what a path would mean if it stood in the candidate's document."""
+    query, package = PathQuery(path), package_of(repo.snapshot, candidate.document.path)
+    return find_present(repo, query, starting_folder(repo, candidate.document, query, package))
 
 
 def _with_the_written_extension(tail: str, old: str, new: str) -> tuple[str, str]:
@@ -223,7 +219,7 @@ def _may_mean_another_file(repo: Repository, candidate: Candidate, new_path: str
     is_an_inner_folder = "/" in candidate.path and candidate.path in repo.gone_paths.folders
     if is_an_inner_folder and candidate.is_bare_name:
         return True  # Any project has a `git/` or a `utils/` somewhere.
-    package = _starting_folder(repo, candidate)
+    package = candidate.package
     if package and candidate.path.startswith(f"{package}/"):
         return False
     if package and candidate.path != candidate.subject:
@@ -239,8 +235,6 @@ def _marks_of_retirement(path: str) -> int:
 def _is_set_elsewhere(repo: Repository, context: MentionContext) -> bool:
     """Whether the path may belong to another revision, repository or working directory."""
     passage = "\n".join(context.passage)
-    if context.mention.form == Form.MODULE:  # That of a Go package starts like an address.
-        passage = passage.replace(context.mention.text, "module")
     before = context.line_before.removesuffix("](mdc:")  # That is how Cursor links to a file.
     if re.search(r"[\w}~^][:@]$", before) or _ELSEWHERE.search(passage):
         return True
