@@ -1,4 +1,4 @@
-"""The only code that writes users' files."""
+"""Writes every edit of users' files. Only the merge driver writes git's result itself."""
 
 from __future__ import annotations
 

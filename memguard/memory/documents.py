@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from memguard.clients.claude.subagents import LOCAL_MEMORY
 from memguard.clients.imports import imported_from
 from memguard.git.snapshot import Snapshot
 from memguard.memory.discovery import (
@@ -15,8 +16,6 @@ from memguard.memory.settings import Settings
 from memguard.patterns import Patterns
 from memguard.places import MARKDOWN_ENDINGS, is_markdown
 from memguard.system import is_within
-
-_LOCAL_MEMORY = ".claude/agent-memory-local/"  # It is meant to stay out of git.
 
 
 def find_documents(
@@ -41,7 +40,7 @@ def find_documents(
     }
     if INSTRUCTIONS.name in settings.kinds:
         # It is checked for secrets and the like, but is no store: no fix may add to what is shared.
-        local = (path for path in snapshot.markdown_files if _LOCAL_MEMORY in path)
+        local = (path for path in snapshot.markdown_files if LOCAL_MEMORY in path)
         found |= {path: INSTRUCTIONS for path in local if snapshot.files[path]}
     excluded = Patterns(settings.exclude)
     if follows_imports:

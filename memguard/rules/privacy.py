@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from memguard.clients.claude.subagents import LOCAL_MEMORY
 from memguard.display.quoting import quoted
 from memguard.errors import UnreadableError
 from memguard.markdown.document import Document
@@ -15,7 +16,6 @@ from memguard.system import is_within
 from memguard.text import regex
 
 KEEP_LOCAL = Remedy("it is a personal note, so move this line to an ignored `CLAUDE.local.md`")
-_LOCAL_MEMORY = ".claude/agent-memory-local/"
 _HOME = regex(
     r"""(?:
         (?<![\w.~}>)\]/-]) (?: (?:/mnt/[a-z]|/[a-z])?/Users/ | /home/ )  # Also WSL and Git Bash.
@@ -104,8 +104,8 @@ def _tracked_local_memory(repo: Repository) -> Iterator[Finding]:
     """Yields a finding for each tracked folder that is meant for one machine."""
     file_by_folder = {}
     for path, blob in repo.snapshot.files.items():
-        if blob and _LOCAL_MEMORY in path:
-            file_by_folder[path.partition(_LOCAL_MEMORY)[0] + _LOCAL_MEMORY] = path
+        if blob and LOCAL_MEMORY in path:
+            file_by_folder[path.partition(LOCAL_MEMORY)[0] + LOCAL_MEMORY] = path
     for folder, path in file_by_folder.items():
         yield Finding(
             path,
@@ -114,7 +114,7 @@ def _tracked_local_memory(repo: Repository) -> Iterator[Finding]:
             Remedy(
                 "take the folder out of git with `git rm -r --cached`, and add it to `.gitignore`"
             ),
-            subject=_LOCAL_MEMORY,
+            subject=LOCAL_MEMORY,
         )
 
 

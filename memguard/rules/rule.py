@@ -33,7 +33,7 @@ class Rule(NamedTuple):
     name: str
     severity: Severity
     check: Check
-    fixed_by: tuple[str, ...] = ()  # The names of the functions in `edit.catalog` that fix it.
+    fixed_by: tuple[str, ...] = ()  # The `__name__` of each fix in `edit.catalog.FIX` for it.
 
     # When it is shown, and when it fails a run.
     shown_when_new: bool = False  # The author of a change sees this advice without asking.

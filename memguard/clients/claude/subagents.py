@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from memguard.clients.imports import Reader
 
+LOCAL_MEMORY = ".claude/agent-memory-local/"  # It is meant to stay out of git.
+
 
 class Agent(NamedTuple):
     """The definition of a subagent."""
@@ -22,7 +24,7 @@ def subagent_scope(store: str) -> str:
     parent = "/" + posixpath.dirname(store)
     if parent.endswith("/.claude/agent-memory"):
         return "project"
-    return "local" if parent.endswith("/.claude/agent-memory-local") else ""
+    return "local" if f"{parent}/".endswith(f"/{LOCAL_MEMORY}") else ""
 
 
 def folder_of_agent(agent_type: str) -> str:
