@@ -13,9 +13,9 @@ import timing
 from speed_large import staging
 
 from memguard.engine.opening import Request
-from memguard.verify.citations import Source
-from memguard.verify.records import record_path, serialize
-from memguard.verify.statements import entry_for, statements_of
+from memguard.verify.citations import Source, short_hash
+from memguard.verify.records import Entry, record_path, serialize
+from memguard.verify.statements import statements_of
 
 SIZE = {"notes": 340, "files": 5000, "commits": 501, "stale": 0}
 CITATIONS = 10_000
@@ -28,7 +28,7 @@ def verify_all(root):
     paths = list(map(generated.source_path, CITED_FILES))
     sources = {path: Source((root / path).read_bytes()) for path in paths}
     notes = {note.path: statements_of(repo, note.document) for _, note in repo.notes()}
-    entries = {path: list(map(entry_for, lines.values())) for path, lines in notes.items()}
+    entries = {path: [Entry(short_hash(words)) for words in notes[path].values()] for path in notes}
     for number in range(CITATIONS):
         path, own = paths[number % len(paths)], entries[chance.choice(list(notes))]
         line, place = 5 * (number // len(paths) % 8) + chance.choice([0, 2]), number % len(own)

@@ -5,7 +5,7 @@ from typing import Any
 
 from memguard.agent.objections import objection
 from memguard.agent.overview import repository_in
-from memguard.display.quoting import counted, memguard_command, printable, quoted
+from memguard.display.quoting import counted, listed_up_to, memguard_command, printable, quoted
 from memguard.display.terminal import runnable
 from memguard.engine import checking
 from memguard.git.change import uncommitted_change
@@ -73,7 +73,8 @@ def about_file(folder: str, full_path: str, was_read: bool) -> list[str]:
     lines = [_one_line(finding, not was_read) for finding in shown]
     if rest:
         lines.append(f"- {len(rest):,} more; `memguard check --advice` lists them.")
-    return list(map(runnable, [heading, *lines])) if lines else []
+    told = list(map(runnable, [heading, *lines])) if lines else []
+    return told + [f"memguard: {line}" for line in about_evidence(repo, [path] if was_read else [])]
 
 
 def about_citing(folder: str, path: str) -> str:
@@ -101,6 +102,23 @@ def out_of_date(repo: Repository, paths: Collection[str]) -> list[Finding]:
 
         findings += checking.check(repo, only=[dead_link.name], paths=others).findings
     return with_likely_successors(repo, [finding for finding in findings if finding.path in paths])
+
+
+def changed_evidence(repo: Repository, paths: Collection[str] | None) -> list[Finding]:
+    """Returns the statements in these documents whose cited code has changed."""
+    if not repo.has_records:
+        return []
+    return checking.check(repo, True, ["evidence-changed"], paths=paths).findings
+
+
+def about_evidence(repo: Repository, paths: Collection[str] | None) -> list[str]:
+    """Returns a warning about those statements, if there are any."""
+    findings = changed_evidence(repo, paths)
+    places = listed_up_to(_MOST_FINDINGS, list(map(_place, findings)))
+    warning = (
+        f"Cited code has changed, so this may no longer hold: {places}; see `memguard verify`."
+    )
+    return [runnable(warning)] if findings else []
 
 
 def faults_after_writing(repo: Repository, path: str, only_new: bool) -> list[Finding]:

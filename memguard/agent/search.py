@@ -3,7 +3,7 @@
 import posixpath
 from typing import Any, NamedTuple
 
-from memguard.agent.answers import out_of_date
+from memguard.agent.answers import changed_evidence, out_of_date
 from memguard.agent.recall import not_current
 from memguard.display.quoting import printable
 from memguard.markdown.document import Document
@@ -50,11 +50,12 @@ def search(repo: Repository, query: str, about: str | None, limit: int) -> Found
     retired = not_current(repo)
     best = _best_first(hits, retired, limit)
     findings = out_of_date(repo, set(best))
+    changed = {finding.path for finding in changed_evidence(repo, set(best))}
     results = []
     for path in best:
         stale = [finding for finding in findings if finding.path == path]
         result = _result(repo, notes[path], hits[path], terms) | _staleness(stale)
-        results.append(result | {"retired": path in retired})
+        results.append(result | {"retired": path in retired, "evidence_changed": path in changed})
     current = [path for path in best if path not in retired]
     matches_well = bool(current) and hits[current[0]].coverage >= _GOOD_COVERAGE
     unread = [{"path": mask(path), "reason": why} for path, why in unreadable(repo).items()]
@@ -81,6 +82,8 @@ def as_text(found: Found) -> str:
             place += " [retired]"
         if result["stale"]:
             place += " [stale]" if result["confidence"] == "sure" else " [likely stale]"
+        if result["evidence_changed"]:
+            place += " [evidence changed]"
         description = printable(result["description"] or result["name"])
         lines.append(f"{place}: {description[:_LONGEST_DESCRIPTION]}")
         if result["snippet"]:

@@ -9,7 +9,13 @@ from mcp.types import ToolAnnotations
 
 from memguard import __version__
 from memguard.agent import search as searching
-from memguard.agent.answers import faults_after_writing, out_of_date, with_confidence, with_evidence
+from memguard.agent.answers import (
+    about_evidence,
+    faults_after_writing,
+    out_of_date,
+    with_confidence,
+    with_evidence,
+)
 from memguard.agent.recall import not_current
 from memguard.display.quoting import counted, printable, quoted
 from memguard.display.terminal import own_command
@@ -78,6 +84,7 @@ class Memory:
                 is_sure = any(not finding.is_only_likely for finding in findings)
                 lines.append(f"Parts of this are {'stale' if is_sure else 'likely stale'}:")
                 lines += [f"- {with_confidence(finding)}" for finding in findings]
+            lines += about_evidence(repo, [document.path])
             if document.path in not_current(repo):
                 lines.append("This is retired: it is kept as a record, and is not to be followed.")
             return "\n".join(lines)
@@ -91,7 +98,9 @@ class Memory:
         """
         with self._repo() as known:
             report = checking.check(_narrowed(known, path, since))
-            return prompt.render(report, RenderContext(memguard=own_command()))
+            text = prompt.render(report, RenderContext(memguard=own_command()))
+            asked = list(filter(report.repo.is_asked_about, report.repo.documents_by_path))
+            return "\n".join([text, *about_evidence(report.repo, [] if since else asked)])
 
     def verify(self, path: str = "", since: str = "", limit: int = 10) -> str:
         """The statements that nobody has checked against the code, or whose evidence has changed.
@@ -100,19 +109,25 @@ class Memory:
         names. `path` and `since` narrow it as they do `check`. `limit` counts documents.
         """
         with self._repo() as known:
-            repo, context = _narrowed(known, path, since), RenderContext(memguard=own_command())
+            repo = _narrowed(known, path, since, index_is_a_file=True)
+            context = RenderContext(memguard=own_command())
             return verify_prompt.render(repo, verifying.list_due(repo), max(limit, 1), context)
 
-    def confirm(self, path: str, cite: Sequence[str] = (), unchecked: Sequence[int] = ()) -> str:
+    def confirm(
+        self, path: str, cite: Sequence[str] = (), unchecked: Sequence[int] = (), only: bool = False
+    ) -> str:
         """Records that you have checked a whole document against the code, and that it is true.
 
         `path` is as `read` takes it. Each `cite` is "LINE=PATH:START-END": a line of the document,
         and the fewest lines of a tracked file that would change if it became false. A preference
-        needs none. `unchecked` has the lines that you could not check.
+        needs none. `unchecked` has the lines that you could not check. With `only`, just the
+        cited lines are recorded.
         """
         with self._repo() as known:
             document = _path_to_change(known, path)
-            edits, notices = verifying.confirm(document, cite, unchecked, start=known.snapshot.root)
+            edits, notices = verifying.confirm(
+                document, cite, unchecked, only=only, start=known.snapshot.root
+            )
             return "\n".join(_remarks(edits, notices)) or "Its record is up to date."
 
     def save(
@@ -178,13 +193,17 @@ class Memory:
             raise ToolError(str(error)) from error
 
 
-def _narrowed(repo: Repository, path: str, since: str) -> Repository:
+def _narrowed(repo: Repository, path: str, since: str, index_is_a_file: bool = False) -> Repository:
     """Opens only a note or a memory directory, and with `since` compares it with that revision."""
     paths = []
     if path:
         folder = path.strip().rstrip("/")
         paths = [folder if folder in repo.store_paths else _find(repo, path).path]
-    return open_repository(open_scope(paths, since=since or None, start=repo.snapshot.root))
+    return open_repository(
+        open_scope(
+            paths, since=since or None, start=repo.snapshot.root, index_is_a_file=index_is_a_file
+        )
+    )
 
 
 def _remarks(edits: Iterable[Edit], notices: Iterable[Notice]) -> list[str]:

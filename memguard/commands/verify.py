@@ -8,6 +8,7 @@ from memguard.commands.options import add_scope
 from memguard.commands.writing import say_edits, say_notices
 from memguard.display.quoting import git_add, printable
 from memguard.display.terminal import own_command
+from memguard.edit.records import line_numbers
 from memguard.engine.opening import Request
 from memguard.engine.verifying import confirm, list_due
 from memguard.errors import MemguardError
@@ -18,6 +19,7 @@ from memguard.report.render_context import RenderContext
 from memguard.system import path_from
 
 _SHOWN = 10
+_LONGEST_RANGE = 100_000
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -37,20 +39,21 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--unchecked",
         action="append",
         default=[],
-        type=int,
+        type=line_numbers,
         metavar="LINE",
-        help="a line of FILE that could not be checked, and stays due; may be repeated",
+        help="a line or range of FILE that could not be checked, and stays due; may be repeated",
     )
+    parser.add_argument("--only", action="store_true", help="confirm only the cited lines of FILE")
 
 
 def run(args: Namespace) -> int:
     if args.confirm is not None:
         return _confirm(args)
-    if args.cite or args.unchecked:
-        raise MemguardError("--cite and --unchecked need --confirm FILE")
+    if args.cite or args.unchecked or args.only:
+        raise MemguardError("--cite, --unchecked and --only need --confirm FILE")
     if args.limit is not None and args.limit < 1:
         raise MemguardError("--limit must be 1 or more")
-    repo = Request(args.folders, args.staged, args.since, args.auto).open()
+    repo = Request(args.folders, args.staged, args.since, args.auto).open(index_is_a_file=True)
     due = list_due(repo)
     if args.format == "json":
         sys.stdout.write(as_json(due[: args.limit]))
@@ -68,10 +71,12 @@ def run(args: Namespace) -> int:
 def _confirm(args: Namespace) -> int:
     is_scoped = args.staged or args.since or args.auto
     if args.folders or is_scoped or args.limit is not None or args.format != "text":
-        raise MemguardError("--confirm takes one FILE, and only --cite and --unchecked with it")
+        raise MemguardError("--confirm takes one FILE, with --cite, --unchecked or --only")
     git = Git.containing(os.getcwd())
     path = path_from(git.root, os.path.realpath(args.confirm)) if git else args.confirm
-    edits, notices = confirm(path, args.cite, args.unchecked)
+    # A range that is backwards or endless then has a line that is refused.
+    unchecked = [line for lines in args.unchecked for line in lines[:_LONGEST_RANGE] or [0]]
+    edits, notices = confirm(path, args.cite, unchecked, only=args.only)
     say_edits(edits)
     say_notices(notices)
     if edits:

@@ -2,10 +2,9 @@
 
 import posixpath
 from collections.abc import Collection, Iterator, Sequence
-from difflib import SequenceMatcher
 
 from memguard import limits
-from memguard.display.quoting import counted, git_add, printable, quoted
+from memguard.display.quoting import counted, git_add, quoted
 from memguard.edit.edits import Edit, Notice
 from memguard.errors import MemguardError, UnreadableError
 from memguard.git.clone import attributes
@@ -15,11 +14,12 @@ from memguard.places import RECORDS
 from memguard.text import regex
 from memguard.verify.citations import Citation, short_hash, source_of
 from memguard.verify.due import records_of
-from memguard.verify.evidence import Place, cite, holds_a_secret, trace
-from memguard.verify.records import Entry, record_path, serialize
-from memguard.verify.statements import Statements, entry_for, match, statements_of
+from memguard.verify.evidence import Place, cite, compare, holds_a_secret, trace
+from memguard.verify.records import Entry, record_path, serialize, tally
+from memguard.verify.statements import Statements, match, replaced, statements_of
 
-_CITE = regex(r"([0-9]{1,9})=(?:none|(.+):([0-9]{1,9})(?:-([0-9]{1,9}))?)")
+_CITE = regex(r"([0-9]{1,5}(?:-[0-9]{1,5})?)=(?:none|(.+):([0-9]{1,9}(?:-[0-9]{1,9})?))")
+_WIDTH_SHOWN = 200
 
 
 def confirmation(
@@ -29,46 +29,43 @@ def confirmation(
     unchecked: Collection[int],
     only: Collection[int] | None,
 ) -> tuple[list[Edit], list[Notice]]:
-    """Plans the record of a document that was read. Raises MemguardError for a bad citation."""
+    """Plans the record of a document that was read. Raises MemguardError for a bad citation.
+
+    With `only`, just those lines were read, besides the cited and unchecked ones.
+    """
     statements, known = statements_of(repo, document), records_of(repo).entries_of(document)
     cited = _parse_cites(repo, document, cites)
-    for line in (*cited, *unchecked, *(only or ())):
+    entries, remarks = dict(known), list[str]()
+    for line in sorted({*cited, *unchecked, *(statements if only is None else only)}):
         if line not in statements:
             raise MemguardError(
-                f"nothing was recorded: line {line} of {quoted(document.path)} is no statement; "
-                "`memguard verify --format json` lists those that are due"
+                f"nothing was recorded: line {line} of {quoted(document.path)} is no statement, "
+                "but blank, markup or an entry of an index; leave it out"
             )
-        if line in cited and line in unchecked:
-            raise MemguardError(f"line {line} is both cited and unchecked")
-    entries, remarks = dict(known), list[str]()
-    for line in statements if only is None else only:
-        entry = known.get(line) or entry_for(statements[line])
+        text, state, citations = known.get(line) or Entry(short_hash(statements[line]))
         if line in cited:
-            entry = entry._replace(citations=tuple(dict.fromkeys(cited[line])))
+            citations = tuple(cited[line])
         elif line not in unchecked:
-            kept = (_renewed(repo, line, citation, remarks) for citation in entry.citations)
-            entry = entry._replace(citations=tuple(dict.fromkeys(kept)))
-        entries[line] = entry._replace(is_checked=line not in unchecked)
+            if state == "unchecked" and only is None:
+                remarks.append(
+                    f"line {line} stays unchecked; cite it, or give `--cite {line}=none`"
+                )
+                continue
+            renewed = (_renewed(repo, document, line, one, only, remarks) for one in citations)
+            citations = tuple(renewed)
+        state = "unchecked" if line in unchecked else "true"
+        entries[line] = Entry(text, state, tuple(dict.fromkeys(citations)))
 
     record = records_of(repo).of(document.path)
-    matched = {citation for entry in known.values() for citation in entry.citations}
-    present = {citation.text for entry in entries.values() for citation in entry.citations}
-    dropped = {one.text for one in record.citations if one not in matched} if record else set()
-    if dropped := dropped - present:
-        remarks.append(
-            f"dropped {counted(len(dropped), 'citation')} of lines that were edited or deleted; "
-            "cite an edited line again to have it watched"
-        )
-    edits = list(_saving(repo, document.path, entries, _summary(document, entries)))
+    if record and not record.document:
+        remarks.append("its record was damaged, so its earlier citations are dropped")
+    elif record and (
+        lost := set(record.citations).difference(*(one.citations for one in known.values()))
+    ):
+        remarks.append(f"dropped {counted(len(lost), 'citation')} of moved or deleted lines")
+    said = f"{quoted(document.path)} confirmed: {tally(entries.values())}"
+    edits = list(_saving(repo, document.path, entries, said))
     return edits, [Notice(document.path, remark) for remark in remarks]
-
-
-def _summary(document: Document, entries: dict[int, Entry]) -> str:
-    checked = [entry for entry in entries.values() if entry.is_checked]
-    watched = sum(bool(entry.citations) for entry in checked)
-    summary = f"{counted(len(checked), 'line')} of {quoted(document.path)} confirmed"
-    unchecked = f"; {len(entries) - len(checked):,} unchecked" * (len(entries) > len(checked))
-    return f"{summary}, {watched:,} with evidence to watch{unchecked}"
 
 
 def _parse_cites(
@@ -81,17 +78,27 @@ def _parse_cites(
         found = _CITE.fullmatch(typed)
         if found is None:
             raise MemguardError(f"{quoted(typed)} is neither LINE=PATH:START-END nor LINE=none")
-        line, path, first, last = found.groups()
-        citations = cited.setdefault(int(line), [])
+        lines, path, evidence = found.groups()
+        citations = []
         if path:
             path = path if path in repo.snapshot.files else path.replace("\\", "/")
-            lines = range(int(first) - 1, int(last or first))
-            citations.append(_cite(repo, _place(repo, document, posixpath.normpath(path), lines)))
+            numbers = line_numbers(evidence)
+            indexes = range(numbers.start - 1, numbers.stop - 1)
+            citations.append(_cite(repo, document, posixpath.normpath(path), indexes))
+        for line in line_numbers(lines) or [0]:
+            cited.setdefault(line, []).extend(citations)
     return cited
 
 
-def _place(repo: Repository, document: Document, typed: str, lines: range) -> Place:
+def line_numbers(typed: str) -> range:
+    """Reads `7` or `7-9`. Raises ValueError."""
+    first, _, last = typed.partition("-")
+    return range(int(first), int(last or first) + 1)
+
+
+def _cite(repo: Repository, document: Document, typed: str, lines: range) -> Citation:
     snapshot = repo.snapshot
+    assert snapshot.git
     path = snapshot.resolve(typed) or ""
     if path in snapshot.untracked:
         raise _cannot_cite(typed, f"git does not track it; run {git_add(path)} first")
@@ -111,43 +118,46 @@ def _place(repo: Repository, document: Document, typed: str, lines: range) -> Pl
         raise _cannot_cite(typed, reason)
     if not (span := source.span_of(lines)):
         raise _cannot_cite(typed, f"lines {lines.start + 1}-{lines.stop} have no text to watch")
-    return Place(path, source, span)
-
-
-def _cite(repo: Repository, place: Place) -> Citation:
-    assert repo.snapshot.git
-    if len(place.lines) > limits.CITED_LINES or len(place.span) > limits.CITED_TOKENS:
+    if len(source.lines_of(span)) > limits.CITED_LINES or len(span) > limits.CITED_TOKENS:
         most = f"{limits.CITED_LINES} lines and {limits.CITED_TOKENS:,} tokens"
-        raise _cannot_cite(place.path, f"a citation has at most {most}")
+        raise _cannot_cite(typed, f"a citation has at most {most}")
     # Whoever has a hash can try guesses against it.
-    if holds_a_secret(place.source, place.lines):
-        raise _cannot_cite(place.path, "these lines seem to hold a secret; cite others")
-    if attributes(repo.snapshot.git, [place.path], ["filter"])[place.path]:
-        raise _cannot_cite(place.path, "git stores it through a filter, which may encrypt it")
-    return cite(repo, place)
+    if holds_a_secret(source, lines):
+        raise _cannot_cite(typed, "these lines seem to hold a secret; cite others")
+    if attributes(snapshot.git, [path], ["filter"])[path]:
+        raise _cannot_cite(typed, "git stores it through a filter, which may encrypt it")
+    return cite(repo, Place(path, source, span))
 
 
 def _cannot_cite(path: str, reason: str) -> MemguardError:
     return MemguardError(f"nothing was recorded: {quoted(path)} cannot be cited, as {reason}")
 
 
-def _renewed(repo: Repository, line: int, citation: Citation, remarks: list[str]) -> Citation:
-    """Returns a citation of the text where it is now, or of what is in its place."""
-    is_intact, now, _ = trace(repo, citation)
-    if now is None:
+def _renewed(
+    repo: Repository,
+    document: Document,
+    line: int,
+    citation: Citation,
+    shown: Collection[int] | None,
+    remarks: list[str],
+) -> Citation:
+    """Returns a citation of the text where it is now, or of what is in its place.
+
+    That must be an edit of the text, unless the reader was `shown` it.
+    """
+    trail = trace(repo, citation)
+    if not (trail.now and (trail.is_intact or trail.is_an_edit or shown)):
         raise MemguardError(
             f"nothing was recorded: line {line} rests on text that is no longer in "
             f"{quoted(citation.path)}; cite it anew, or give `--cite {line}=none` if it needs no "
             f"evidence, or `--unchecked {line}`"
         )
-    if not is_intact:
-        where = f"{printable(now.path)}:{now.lines.start + 1}-{now.lines.stop}"
-        remarks.append(f"line {line} now rests on {quoted(where)}, in place of the changed lines")
-    elif (now.path == citation.path and now.source.find(citation)) or holds_a_secret(
-        now.source, now.lines
-    ):
+    if trail.now.path == citation.path and trail.now.source.find(citation):
         return citation
-    return _cite(repo, now)
+    if not trail.is_intact and (passage := compare(repo, citation).now):
+        text = quoted(" ".join(map(str.strip, passage.lines)), _WIDTH_SHOWN)
+        remarks.append(f"line {line} now rests on {quoted(trail.now.label)}: {text}")
+    return _cite(repo, document, trail.now.path, trail.now.lines)
 
 
 def _saving(repo: Repository, path: str, entries: dict[int, Entry], said: str) -> Iterator[Edit]:
@@ -171,29 +181,39 @@ def carried_through(before: Repository, after: Repository, edits: list[Edit]) ->
     for edit in edits:
         old, new = before.documents_by_path.get(edit.path), after.documents_by_path.get(edit.path)
         record = records.of(edit.path) if old else None
+        known = records.entries_of(old) if old else {}
+        own = [known[line] for line in sorted(known)]
         givers = filter(None, map(records.of, edit.sources))
-        own = record.entries if record else ()
         pool = [*own, *(entry for giver in givers for entry in giver.entries)]
-        if not (new and pool) or (record and record.path != record_path(edit.path)):
-            continue
         # A record with unstaged edits, or one that cannot be parsed, is left alone.
         if record and not (own and snapshot.read_uncommitted(record.path) in (None, record.raw)):
             continue
+        if not (new and pool):
+            continue
         statements = statements_of(after, new)
-        entries = match(statements, pool)
+        texts = {line: short_hash(words) for line, words in statements.items()}
+        kept, entries = match(statements, own), match(statements, pool)
+        if record and record.document != edit.path:
+            kept = {}  # A record under a new name confirms nothing either.
         if old:
-            known = records.entries_of(old)
             for was, now in _rewritten(statements_of(before, old), statements):
-                if was in known and now not in entries:
-                    size, text, *_ = entry_for(statements[now])
-                    entries[now] = known[was]._replace(size=size, text=text)
-        if entries != match(statements, own):
-            yield from _saving(before, edit.path, entries, f"follows {quoted(edit.path)}")
+                if was in known:
+                    entries.setdefault(now, known[was])
+        elif entries:  # A new note's description is made from the lines that it got.
+            entries |= {line: Entry(texts[line]) for line in texts if line <= new.body_line}
+        carried = {
+            line: Entry(
+                texts[line], "carried" if entry.is_checked else entry.state, entry.citations
+            )
+            for line, entry in entries.items()
+            if line not in kept
+        }
+        if carried:
+            yield from _saving(before, edit.path, kept | carried, f"follows {quoted(edit.path)}")
 
 
 def _rewritten(old: Statements, new: Statements) -> Iterator[tuple[int, int]]:
     """Yields the old and new number of each line that is replaced by one other."""
-    a, b = (list(map(short_hash, lines.values())) for lines in (old, new))
-    for kind, i, j, k, m in SequenceMatcher(a=a, b=b, autojunk=False).get_opcodes():
-        if kind == "replace" and j - i == m - k:
-            yield from zip(list(old)[i:j], list(new)[k:m], strict=True)
+    for were, are in replaced(*(list(map(short_hash, lines.values())) for lines in (old, new))):
+        if len(were) == len(are):
+            yield from ((list(old)[i], list(new)[k]) for i, k in zip(were, are, strict=True))

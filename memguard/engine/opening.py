@@ -50,12 +50,18 @@ class Request(NamedTuple):
     def fixes_only_stores(self) -> bool:
         return self.fixes not in ("", "all")
 
-    def open(self) -> Repository:
+    def open(self, index_is_a_file: bool = False) -> Repository:
         """Returns the repository that the flags select. For a hook, it may have no memory."""
         for rule in self.rules or ():
             if rule not in rule_names():
                 raise MemguardError(unknown("rule", rule, rule_names()))
-        scope = open_scope(self.folders, is_staged=self.staged, since=self.since, auto=self.auto)
+        scope = open_scope(
+            self.folders,
+            is_staged=self.staged,
+            since=self.since,
+            auto=self.auto,
+            index_is_a_file=index_is_a_file,
+        )
         try:
             return open_repository(scope)
         except NoStoreError:

@@ -1,7 +1,9 @@
 """Lists what is to be verified, likeliest to be wrong first, and records a confirmation."""
 
 import math
+import os
 from collections.abc import Collection, Sequence
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from memguard.display.quoting import quoted
@@ -57,10 +59,10 @@ def list_due(repo: Repository) -> list[Due]:
     always_loaded = by_any_client(repo)
 
     def rank(one: Due) -> tuple[bool, bool, bool, float, str]:
-        was_tried = set(one.lines) == set(one.unchecked)
         signals = (len(one.named), len(one.lines), len(one.commits), len(one.leads))
         doubt = sum(map(math.log1p, signals))
-        return was_tried, not one.changed, one.path not in always_loaded, -doubt, one.path
+        is_optional = one.path not in always_loaded
+        return one.is_only_unchecked, not one.changed, is_optional, -doubt, one.path
 
     return sorted(described, key=rank)
 
@@ -79,10 +81,10 @@ def confirm(
     cites: Sequence[str] = (),
     unchecked: Sequence[int] = (),
     *,
-    only: Collection[int] | None = None,
+    only: bool = False,
     start: str = ".",
 ) -> Confirmed:
-    """Records that a document is true, or `only` some lines. Paths are from the repository root.
+    """Records that a document is true, or `only` its cited lines. Paths are from the root.
 
     Raises MemguardError, and then writes nothing.
     """
@@ -90,7 +92,7 @@ def confirm(
     def plan_work() -> Work[Confirmed]:
         repo, document = _open_document(open_scope(start=start), path)
         _refuse_unless_recordable(repo, document)
-        edits, notices = confirmation(repo, document, cites, unchecked, only)
+        edits, notices = confirmation(repo, document, cites, unchecked, () if only else None)
         # With a named file, the new names of other documents are out of sight.
         if not repo.scope.named:
             records = records_of(repo)
@@ -131,6 +133,9 @@ def _refuse_unless_recordable(repo: Repository, document: Document) -> None:
         ),
         "has a record of a newer memguard; upgrade": record and record.is_newer,
         "would get a record behind a symlink; remove that": snapshot.resolve(own) != own,
+        "would get a record, but `.memguard` or `.memguard/verified` is a file; remove that": any(
+            os.path.isfile(f"{snapshot.root}/{folder}") for folder in PurePosixPath(own).parents
+        ),
         "would get a record that git ignores; add `!/.memguard/` to .gitignore": (
             own not in snapshot.files and snapshot.git and snapshot.git.ignore_rules([own])
         ),

@@ -37,12 +37,13 @@ def open_scope(
     since: str | None = None,
     auto: bool = False,
     start: str = ".",
+    index_is_a_file: bool = False,
 ) -> Scope:
     """The scope for a command that runs in `start`, to which `paths` are relative."""
     start = os.path.realpath(start)
     places = [os.path.realpath(os.path.join(start, path)) for path in paths]
-    # An index stands for its folder.
-    places = [os.path.dirname(at) if os.path.basename(at) == "MEMORY.md" else at for at in places]
+    if not index_is_a_file:  # It stands for its folder.
+        places = [at.removesuffix(f"{os.sep}MEMORY.md") for at in places]
     try:
         git, no_git = _repository(start, places), "not a git repository"
     except FileNotFoundError:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from memguard.display.quoting import counted, fenced, printable
 from memguard.model import Comparison, Finding
 
+NOT_FOUND = "the cited lines are not in it, nor in this clone's history"
 _MOST_COMPARED = 2
 
 
@@ -19,7 +20,7 @@ def evidence_block(finding: Finding) -> str:
 def as_diff(comparison: Comparison) -> Iterator[str]:
     """Yields cited lines as they were and as they are, in the manner of a diff."""
     path, before, now = comparison
-    absent = "deleted" if before else "not found, and this clone lacks the cited version"
+    absent = "deleted" if before else NOT_FOUND
     for sign, passage in (("-", before), ("+", now)):
         if passage:
             yield f"{sign * 3} {printable(passage.path)}:{passage.start}"

@@ -37,7 +37,7 @@ def as_text(repo: Repository, due: Sequence[Due], limit: int) -> str:
 
 def _described(one: Due) -> Iterator[str]:
     which = counted(len(one.lines), "line") if one.reason == "never-verified" else _named(one.lines)
-    yield f"{paint(printable(one.path), 'bold')}: {one.reason}: {which}"
+    yield f"{paint(printable(one.path), 'bold')}: {one.label}: {which}"
     remarks = [
         *(f"line {line}: {quoted(citation.path)} has changed" for line, citation in one.changed),
         *(f"line {lead.line}: {lead.message}" for lead in one.leads),

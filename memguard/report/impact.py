@@ -174,7 +174,7 @@ class Impact:
 
     @cached_property
     def related(self) -> dict[str, list[str]]:
-        """The changed files that each document mentions, unless it changed too or has a record."""
+        """The changed files that each document mentions, unless it changed too or is watched."""
         repo, change = self._repo, self._repo.change
         code = {
             path
@@ -184,18 +184,19 @@ class Impact:
         related = notes_to_reread(repo, change, code) if change and code else {}
         if not repo.has_records:
             return related
-        from memguard.verify.due import has_record
+        from memguard.verify.due import is_watched
 
-        return {path: files for path, files in related.items() if not has_record(repo, path)}
+        return {path: files for path, files in related.items() if not is_watched(repo, path)}
 
     @cached_property
-    def confirmed(self) -> list[str]:
-        """The documents that the change records as true."""
+    def confirmed(self) -> dict[str, str]:
+        """The documents that the change records as true, each with how much of it."""
         if not self._repo.has_records:
-            return []
+            return {}
         from memguard.verify.due import confirmed_by
+        from memguard.verify.records import tally
 
-        return confirmed_by(self._repo)
+        return {path: tally(one.entries) for path, one in sorted(confirmed_by(self._repo).items())}
 
     @cached_property
     def turned_off(self) -> list[str]:

@@ -122,7 +122,7 @@ class _Comment:
         yield self._stale_references()
         yield self._other_findings()
         yield self._changed_evidence()
-        confirmed = [f"- {self._link(path)}" for path in impact.confirmed]
+        confirmed = [f"- {self._link(path)}: {much}" for path, much in impact.confirmed.items()]
         yield _Section("**Confirmed as true by this change:**\n", confirmed)
         if sizes := [f"{name} {self._growth(*both)} bytes" for name, *both in impact.context_sizes]:
             yield _Section(f"**In every conversation:** {'; '.join(sizes)}.")

@@ -10,6 +10,7 @@ from memguard.display.terminal import paint, runnable
 from memguard.engine.report import Report
 from memguard.git.change import uncommitted_change
 from memguard.model import Cause, Comparison, Excerpt, Finding, Severity
+from memguard.report.comparison import NOT_FOUND
 from memguard.report.view import ReportView, also_on, described, what_is_verified, what_was_read
 from memguard.rules.catalog import RULES
 from memguard.text import shortened
@@ -251,7 +252,7 @@ def _evidence(finding: Finding) -> Iterator[str]:
 
 def _before_and_now(comparison: Comparison) -> Iterator[str]:
     if not (comparison.before or comparison.now):
-        yield _remark("note", f"this clone lacks the cited lines of {printable(comparison.path)}")
+        yield _remark("note", f"{printable(comparison.path)}: {NOT_FOUND}")
     for label, passage in (("before", comparison.before), ("now", comparison.now)):
         if passage:
             yield _remark(label, f"{printable(passage.path)}:{passage.start}")

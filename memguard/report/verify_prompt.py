@@ -81,7 +81,8 @@ After your last edit of a document, look up its line numbers again, and run one 
 ```
 
 This records that **all** of FILE is true, apart from the `--unchecked` lines, which are those \
-with a claim that you could not check. So confirm only what you have read.
+with a claim that you could not check; such a line may be cited too, for its other claims. So \
+confirm only what you have read. With `--only`, it records just the lines that you name.
 
 - Give `--cite LINE=PATH:START-END` for every line of FILE that says something about the \
 repository, also for one that you have corrected. Repeat it for each claim of the line. PATH is a \
@@ -90,11 +91,13 @@ tracked file, from the root.
 change for it to become false**. That is the value, the condition or the call, and not a whole \
 function, its heading, a comment or other documentation.
 - For something missing or still to do, and for a count or a complete list, cite the place where \
-an addition would appear: the stub, or the list or table from its first line to its last (60 \
-lines at most).
+an addition would appear: the stub, or the list or table from its first line to the one after it \
+(60 lines at most).
 - Headings, preferences, reasons and history need no citation. A document that has nothing else \
-is confirmed without `--cite`.
-- Lines that are not listed below keep their citations, unless you edit them. Changed evidence is \
+is confirmed without `--cite`. The entries of an index cannot be cited: correct them, and cite in \
+their notes.
+- A line that was left unchecked stays so until you cite it, or give `--cite LINE=none`.
+- Lines that are not listed below keep their citations. Changed evidence is \
 a reason to read, not a verdict: most such lines are still true. Cite them anew, or give \
 `--cite LINE=none` if no code bears on the line any more.
 
@@ -117,7 +120,7 @@ or retired and on what evidence, what you could not check, how many documents ar
 def render(repo: Repository, due: Sequence[Due], limit: int, context: RenderContext) -> str:
     """Returns the prompt for the first `limit` documents, or for as many as fit."""
     # What a reader has given up on is offered again only by name, so that a loop comes to an end.
-    fresh = [one for one in due if one.lines != one.unchecked or one.path in repo.scope.named]
+    fresh = [one for one in due if not one.is_only_unchecked or one.path in repo.scope.named]
     if not fresh:
         tried = f", but for unchecked lines in {counted(len(due), 'document')}" if due else ""
         return f"Nothing is due{tried}, so there is nothing to do.\n"
@@ -127,7 +130,7 @@ def render(repo: Repository, due: Sequence[Due], limit: int, context: RenderCont
     room = PROMPT_BYTES - size_in_bytes(parts[0] + _MORE + again + closing) - _BYTES_FOR_WORDING
     left = len(fresh)
     for one in fresh[:limit]:
-        title = f"## Document {quoted(one.path, _LONGEST_PATH)}: {one.reason}"
+        title = f"## Document {quoted(one.path, _LONGEST_PATH)}: {one.label}"
         about = "\n\n".join(_about(repo, one))
         rows = list(_numbered_lines(repo, one))
         shown = _fitting(rows, room - size_in_bytes(title + about))
@@ -136,8 +139,10 @@ def render(repo: Repository, due: Sequence[Due], limit: int, context: RenderCont
         lines = fenced("\n".join(shown))
         if len(shown) < len(rows):
             lines += (
-                f"\n\nThere is no room for {counted(len(rows) - len(shown), 'more line')}. Read "
-                f"the file from line {one.lines[len(shown)]} to its end before you confirm it."
+                f"\n\n**This document is cut**: {len(rows) - len(shown):,} of the lines to check "
+                f"are not shown. Open the file, and check it from line {one.lines[len(shown)]} to "
+                "its end before you confirm it. If you stop earlier, confirm with `--only`, and "
+                "give `--cite LINE=none` for each true line without evidence: the rest stays due."
             )
         parts.append("\n\n".join(filter(None, [title, lines, about])))
         room -= size_in_bytes(parts[-1]) + 2

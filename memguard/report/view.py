@@ -249,5 +249,6 @@ def what_is_verified(repo: Repository) -> str:
         return "none verified"
     from memguard.verify.due import count_verified
 
-    verified, total = count_verified(repo)
-    return f"{verified:,} of {counted(total, 'document')} verified"
+    verified, total, changed = count_verified(repo)
+    pointer = f", {changed:,} with changed evidence (see `memguard verify`)" if changed else ""
+    return f"{verified:,} of {counted(total, 'document')} verified{pointer}"

@@ -13,15 +13,19 @@ def evidence_changed(repo: Repository, focus: Focus) -> Iterator[Finding]:
     if not repo.has_records:
         return
     from memguard.verify.due import changed_in, is_current, records_of
-    from memguard.verify.evidence import compare
+    from memguard.verify.evidence import compare, trace
 
     documents = [document for document in focus.documents if is_current(repo, document)]
     for document, changed in changed_in(repo, documents, focus.cited).items():
         entries = records_of(repo).entries_of(document)
-        command = memguard_command("verify", "--confirm", document.path)
         for line in dict.fromkeys(one.line for one in changed):
             evidence = tuple(compare(repo, one.citation) for one in changed if one.line == line)
             paths = list(dict.fromkeys((one.now or one.before or one).path for one in evidence))
+            # Citing a line replaces all its citations, so those that hold are repeated.
+            places = (trace(repo, citation).now for citation in entries[line].citations)
+            labels = dict.fromkeys(place.label if place else "PATH:START-END" for place in places)
+            cites = (word for label in labels for word in ("--cite", f"{line}={label}"))
+            command = memguard_command("verify", "--confirm", document.path, "--only", *cites)
             yield Finding(
                 document.path,
                 line,

@@ -29,7 +29,7 @@ Data = dict[str, Any]
 
 def summarise(report: Report) -> Data:
     repo = report.repo
-    verified, total = count_verified(repo)
+    verified, total, _ = count_verified(repo)
     return {
         "version": 1,
         "stores": [_store(report, store) for store in repo.stores],

@@ -3,8 +3,7 @@
 import re
 import zlib
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from hashlib import sha256
 from typing import NamedTuple
@@ -12,43 +11,43 @@ from typing import NamedTuple
 from memguard.system import for_git
 from memguard.text import regex
 
-NO_HASH = "-"
 _CONTEXT = 6  # In tokens, on each side.
-_DISTINCTIVE = 8  # Text with fewer words may well turn up elsewhere by chance.
-# A string on one line is one token, as its white space matters.
-_TOKEN = regex(r"""\w+|"(?:\\.|[^"\\]){0,300}"(?!\w)|'(?:\\.|[^'\\]){0,300}'(?!\w)|\S""")
+# White space matters in a string, and in a shell's `$DIR/` and `--flag`, so each is one token.
+_TOKEN = regex(
+    r"""\$\w+/|(?:--)?\w+|"(?:\\.|[^"\\]){0,300}"(?!\w)|'(?:\\.|[^'\\]){0,300}'(?!\w)|\S"""
+)
 _WRAPPED_IN_PARENTHESES = frozenset({"=", "return", "import", "if", "elif", "while", "assert"})
+_SECTION = regex(r"""\[+[\w."' -]+\]+\s*$""")
+_OPENS_A_BLOCK = regex(r":\s*(?:#.*)?$")
+# What a line defines: its start, less the receiver of a Go method. Control flow defines nothing.
+_NAME = regex(r"(?!(?:if|for|while|with|try|return)\b)(?:func \(.*?\))?([^(\[{=#]*)|")
 
 
 class Citation(NamedTuple):
-    """The fingerprint of some lines. The counts keep a twin from standing in for them."""
+    """The fingerprint of some lines, and hashes of their setting, which tell them from a twin."""
 
+    text: str  # The checksum and position of the longest token, the size, and the hash.
+    context: str  # The tokens around it.
+    parent: str  # The innermost definition, key or section that it is in.
+    parents: str  # All of those.
+    twins: int  # How often the file had it in that setting.
+    has_copies: bool  # Whether another file had it too.
     path: str
-    size: int  # In tokens.
-    anchor: str  # The checksum of the longest token, which says where to look.
-    offset: int  # Of that token.
-    text: str
-    text_count: int  # How often the file had it as whole lines.
-    context: str  # The hash of the text with the tokens around it.
-    context_count: int
-    parent: str  # Of a short text: the hash of the line that it is indented under.
-    parent_count: int = 0
-    has_copies: bool = False  # Whether another file had it too.
 
 
-def short_hash(words: list[str]) -> str:
+def short_hash(words: Iterable[str]) -> str:
     return sha256(" ".join(words).encode(errors="surrogatepass")).hexdigest()[:12]
+
+
+def anchor_of(text: str) -> str:
+    """Returns the part of a fingerprint that says where to look."""
+    return text[:4]
 
 
 def anchors_in(raw: bytes) -> set[str]:
     """Returns the anchors that a file may have. That is quicker than to build its `Source`."""
     tokens = set().union(*map(_TOKEN.findall, _lines_of(raw)))
-    return {_anchor(_respelt(token)) for token in tokens}
-
-
-@lru_cache(maxsize=64)
-def source_of(raw: bytes) -> "Source":
-    return Source(raw)
+    return {_checksum(_requoted(token)) for token in tokens}
 
 
 class Source:
@@ -73,123 +72,102 @@ class Source:
     def words(self, span: range) -> list[str]:
         return self.tokens[span.start : span.stop]
 
-    def cite(self, path: str, span: range) -> Citation:
-        words = self.words(span)
-        longest = max(words, key=len)
-        is_short = len(re.findall(r"\w+", " ".join(words))) < _DISTINCTIVE
-        parents = self.parents_of(span) if is_short else ()
-        text, context = short_hash(words), self._context(span)
-        parent = short_hash([parents[-1]]) if parents else NO_HASH
-        anchor, offset = _anchor(longest), words.index(longest)
-        citation = Citation(path, len(span), anchor, offset, text, 0, context, 0, parent)
-        as_lines, in_context = self._matches(citation)
-        return citation._replace(
-            text_count=max(len(as_lines), 1),
-            context_count=len(in_context),
-            parent_count=len(self._under_its_parent(citation, as_lines)),
-        )
-
-    def find(self, citation: Citation) -> range | None:
-        """Returns where the cited text is in the file that it was cited in."""
-        as_lines, in_context = self._matches(citation)
-        if len(in_context) >= citation.context_count > 0:
-            return in_context[0]
-        own = self._under_its_parent(citation, as_lines)
-        return own[0] if len(own) >= citation.parent_count > 0 else None
-
-    def under_a_new_parent(self, citation: Citation) -> list[range]:
-        """Returns where the cited text may be, if the line that it stood under was renamed."""
-        as_lines, _ = self._matches(citation)
-        if len(as_lines) < citation.text_count:
-            return []
-        is_there = any(short_hash([_name_of(line)]) == citation.parent for line in self.lines)
-        return [] if is_there else as_lines
-
-    def copies(self, citation: Citation) -> list[range]:
-        """Returns where the cited text is in another file."""
-        as_lines, in_context = self._matches(citation)
-        return list(dict.fromkeys(in_context + self._under_its_parent(citation, as_lines)))
-
-    def _occurrences(self, citation: Citation) -> list[range]:
-        """Returns each span with the cited tokens, even within a line."""
-        starts = (place - citation.offset for place in self._places.get(citation.anchor, ()))
-        spans = (range(start, start + citation.size) for start in starts if start >= 0)
-        whole = (span for span in spans if span.stop <= len(self.tokens))
-        return [span for span in whole if short_hash(self.words(span)) == citation.text]
-
-    def settings_of(
-        self, shapes: Mapping[str, Iterable[tuple[str, str]]], texts: Collection[str]
-    ) -> Counter[tuple[str, str, bool, tuple[str, ...]]]:
-        """Returns all that `find` asks of each occurrence of some texts, which are hashes.
-
-        `shapes` has their sizes and offsets, by anchor.
-        """
-        spans = {
-            range(place - int(offset), place - int(offset) + int(size))
-            for anchor, places in self._places.items()
-            for size, offset in shapes.get(anchor, ())
-            for place in places
-        }
-        whole = (span for span in spans if 0 <= span.start < span.stop <= len(self.tokens))
-        return Counter(
-            (text, self._context(span), self._is_whole_lines(span), self.parents_of(span))
-            for span in whole
-            if (text := short_hash(self.words(span))) in texts
-        )
-
-    @cached_property
-    def _places(self) -> dict[str, list[int]]:
-        """The indexes of the tokens, by their anchors."""
-        anchors = {token: _anchor(token) for token in set(self.tokens)}
-        places: dict[str, list[int]] = {}
-        for index, token in enumerate(self.tokens):
-            places.setdefault(anchors[token], []).append(index)
-        return places
-
-    def _matches(self, citation: Citation) -> tuple[list[range], list[range]]:
-        """Returns the occurrences that are whole lines, and those that have the same context.
-
-        Joining lines changes no context, whereas adding to a line does.
-        """
-        spans = self._occurrences(citation)
-        as_lines = [span for span in spans if self._is_whole_lines(span)]
-        return as_lines, [span for span in spans if self._context(span) == citation.context]
-
-    def _is_whole_lines(self, span: range) -> bool:
-        return self.span_of(self.lines_of(span)) == span
-
     def parents_of(self, span: range) -> tuple[str, ...]:
-        return self._parents[self._line_of[span.start]]
+        return self.parents[self._line_of[span.start]]
 
-    def _context(self, span: range) -> str:
+    def context_of(self, span: range) -> str:
         return short_hash(self.words(self.widened(span)))
 
-    def _under_its_parent(self, citation: Citation, spans: list[range]) -> list[range]:
-        def has_parent(span: range) -> bool:
-            return any(short_hash([name]) == citation.parent for name in self.parents_of(span))
+    def cite(self, path: str, span: range) -> Citation:
+        words, parents = self.words(span), self.parents_of(span)
+        longest = max(words, key=len)
+        text = f"{_checksum(longest)}-{words.index(longest)}-{len(span)}-{self._hash(span)}"
+        setting = self.context_of(span), short_hash(parents[-1:]), short_hash(parents)
+        citation = Citation(text, *setting, 1, False, path)
+        return citation._replace(twins=len(self.matches(citation)))
 
-        return spans if citation.parent == NO_HASH else list(filter(has_parent, spans))
+    def occurrences(self, text: str) -> Iterator[tuple[range, tuple[str, ...]]]:
+        """Yields each span with a fingerprint, and the hashes of its setting, the strictest first.
+
+        Whole lines are known by their parents. Part of a line is known by its context, which
+        stays the same when lines are joined, but not when something is added.
+        """
+        anchor, offset, size, hashed = text.split("-")
+        for place in self.anchors.get(anchor, ()):
+            span = range(place - int(offset), place - int(offset) + int(size))
+            if span.start < 0 or span.stop > len(self.tokens) or self._hash(span) != hashed:
+                continue
+            if self.span_of(self.lines_of(span)) == span:
+                parents = self.parents_of(span)
+                yield span, tuple(map(short_hash, (parents, parents[-1:], ())))
+            else:
+                yield span, (self.context_of(span),)
+
+    def matches(self, citation: Citation) -> list[range]:
+        """Returns the cited text in its own setting. One that has its context too comes first."""
+        own = (citation.parents, citation.context)
+        spans = (span for span, setting in self.occurrences(citation.text) if setting[0] in own)
+        return sorted(spans, key=lambda span: self.context_of(span) != citation.context)
+
+    def find(self, citation: Citation) -> range | None:
+        """Returns where the cited text is. If one of several twins is gone, it may be that one."""
+        spans = self.matches(citation)
+        return spans[0] if len(spans) >= citation.twins else None
+
+    def copies(self, citation: Citation) -> list[range]:
+        """Returns the cited text in another file, where only its innermost parent must match."""
+        own = {citation.parent, citation.context}
+        return [span for span, setting in self.occurrences(citation.text) if own & {*setting}]
+
+    def _hash(self, span: range) -> str:
+        ends = (f"{at - span.start}<{self._dedents[at]}" for at in span[1:] if at in self._dedents)
+        return short_hash([*self.words(span), *ends])
 
     @cached_property
-    def _parents(self) -> list[tuple[str, ...]]:
-        """For each line, the first words of the lines that it is indented under."""
+    def anchors(self) -> dict[str, list[int]]:
+        """The indexes of the tokens, by their checksums."""
+        checksums = {token: _checksum(token) for token in set(self.tokens)}
+        places: dict[str, list[int]] = {}
+        for index, token in enumerate(self.tokens):
+            places.setdefault(checksums[token], []).append(index)
+        return places
+
+    @cached_property
+    def parents(self) -> list[tuple[str, ...]]:
+        """For each line, the names of its `[section]` and of the lines it is indented under."""
         parents = []
         enclosing: dict[int, str] = {}
         for line in map(str.expandtabs, self.lines):
             text = line.lstrip()
             # A line such as `) -> int:` or `{` goes on with the one above it.
-            is_a_start = bool(text) and text[0] not in ")]{}#/*"
-            if is_a_start:
-                indent = len(line) - len(text)
-                enclosing = {outer: name for outer, name in enclosing.items() if outer < indent}
-            parents.append(tuple(enclosing.values()))
-            if is_a_start:
-                enclosing[indent] = _name_of(text)
+            if not text or text[0] in ")]{}#/*":
+                parents.append(tuple(filter(None, enclosing.values())))
+                continue
+            indent = -1 if _SECTION.match(line) else len(line) - len(text)
+            enclosing = {outer: name for outer, name in enclosing.items() if outer < indent}
+            parents.append(tuple(filter(None, enclosing.values())))
+            name = text if indent < 0 else _NAME.findall(text)[0]
+            enclosing[indent] = " ".join(re.findall(r"\w+", name))
         return parents
 
+    @cached_property
+    def _dedents(self) -> dict[int, int]:
+        """How many blocks end before a token. As in Python and YAML, a colon starts one."""
+        dedents, blocks, previous = {}, [0], ""
+        for number, line in enumerate(map(str.expandtabs, self.lines)):
+            text = line.lstrip(" -")
+            if text and text[0] not in "#/*":
+                indent = len(line) - len(text)
+                if ended := sum(block > indent for block in blocks):
+                    dedents[bisect_left(self._line_of, number)] = ended
+                    del blocks[-ended:]
+                elif indent > blocks[-1] and _OPENS_A_BLOCK.search(previous):
+                    blocks.append(indent)
+                previous = line
+        return dedents
 
-def _name_of(line: str) -> str:
-    return " ".join(re.findall(r"\w+", line.partition("(")[0])[:4])
+
+source_of = lru_cache(maxsize=64)(Source)
 
 
 def _lines_of(raw: bytes) -> list[str]:
@@ -220,7 +198,7 @@ def _tokenize(lines: list[str]) -> tuple[list[str], list[int]]:
                 if start and words[place + 1 : place + 3] in ([], [":"]) and _wraps(tokens, start):
                     del tokens[start], line_of[start]
                     continue
-            tokens.append(_respelt(word) if word[0] in "'0" else word)
+            tokens.append(_requoted(word) if word[0] == "'" else word)
             line_of.append(number)
     return tokens, line_of
 
@@ -230,13 +208,11 @@ def _wraps(tokens: list[str], parenthesis: int) -> bool:
     return tokens[parenthesis - 1] in _WRAPPED_IN_PARENTHESES and not is_comparison
 
 
-def _respelt(token: str) -> str:
-    """Spells a hexadecimal number or a string in one way. To a shell, `'$x'` is not `"$x"`."""
-    if token.startswith(("0x", "0X")):
-        return token.lower()
+def _requoted(token: str) -> str:
+    """Gives a string double quotes. To a shell, though, `'$x'` is not `"$x"`."""
     is_string = token[0] == "'" and len(token) > 1
     return f'"{token[1:-1]}"' if is_string and "$" not in token[:-2] else token
 
 
-def _anchor(token: str) -> str:
+def _checksum(token: str) -> str:
     return f"{zlib.crc32(for_git(token)) & 0xFFFF:04x}"

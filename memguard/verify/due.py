@@ -14,7 +14,7 @@ from memguard.model import Finding
 from memguard.verify.citations import Citation, short_hash
 from memguard.verify.evidence import changed_among
 from memguard.verify.records import Entry, Record, parse, read_records, record_path
-from memguard.verify.statements import match, statements_of
+from memguard.verify.statements import is_heading, statements_of, with_edited
 
 Reason = Literal["evidence-changed", "edited", "never-verified"]
 
@@ -39,6 +39,15 @@ class Due(NamedTuple):
     commits: Sequence[Commit] = ()  # To those files since its last edit, the newest first.
     leads: Sequence[Finding] = ()  # Its stale references and unknown paths.
 
+    @property
+    def is_only_unchecked(self) -> bool:
+        return not self.changed and self.lines == self.unchecked
+
+    @property
+    def label(self) -> str:
+        """The reason, for a reader."""
+        return "unchecked" if self.is_only_unchecked else self.reason
+
 
 class Records:
     """Finds each document's record. One that was renamed is known by its statements."""
@@ -59,7 +68,7 @@ class Records:
     def _entries_of(self, document: Document) -> dict[int, Entry]:
         """Returns what is recorded of each line of a document."""
         record = self.of(document.path)
-        return match(self.statements_of(document), record.entries) if record else {}
+        return with_edited(self.statements_of(document), record.entries) if record else {}
 
     def document_of(self, record: Record) -> str | None:
         """Returns the present path of a record's document."""
@@ -77,14 +86,16 @@ class Records:
 
     @cached_property
     def adopted(self) -> dict[str, Record]:
-        """For a document without a record, the orphan of which it has at least half the lines."""
+        """For a document without a record, the orphan with a cited line or half the lines of it."""
         repo, pairs = self._repo, []
-        orphans = [(one, {entry.text for entry in one.entries}) for one in self.orphans]
-        for path, document in repo.documents_by_path.items() if orphans else ():
+        for path, document in repo.documents_by_path.items() if self.orphans else ():
             if record_path(path) not in repo.snapshot.files:
                 texts = set(map(short_hash, self.statements_of(document).values()))
-                shares = ((len(texts & old) / max(len(old), 1), one) for one, old in orphans)
-                pairs += [(-share, path, record) for share, record in shares if share >= 0.5]
+                for record in self.orphans:
+                    kept = [entry for entry in record.entries if entry.text in texts]
+                    share = len(kept) / max(len(record.entries), 1)
+                    if share >= 0.5 or any(entry.citations for entry in kept):
+                        pairs.append((-share, path, record))
         adopted: dict[str, Record] = {}
         for _, path, record in sorted(pairs):
             if record not in adopted.values():
@@ -111,21 +122,33 @@ def find_due(repo: Repository, paths: Collection[str] | None = None) -> list[Due
     return _due_among(repo, _verifiable(repo, repo.focus_on(paths).documents))
 
 
-def count_verified(repo: Repository) -> tuple[int, int]:
-    """Returns how many documents are verified, and how many could be."""
+def count_verified(repo: Repository) -> tuple[int, int, int]:
+    """Returns how many documents are verified, could be, and have changed evidence."""
     documents = _verifiable(repo, repo.documents_by_path.values())
-    return len(documents) - len(_due_among(repo, documents)), len(documents)
+    due = _due_among(repo, documents)
+    return len(documents) - len(due), len(documents), sum(bool(one.changed) for one in due)
 
 
-def has_record(repo: Repository, path: str) -> bool:
-    return records_of(repo).of(path) is not None
+def is_watched(repo: Repository, path: str) -> bool:
+    """Whether all of a document was checked, and some of it rests on cited code."""
+    records, document = records_of(repo), repo.documents_by_path[path]
+    checked = [entry for entry in records.entries_of(document).values() if entry.is_checked]
+    is_covered = len(checked) == len(records.statements_of(document))
+    return is_covered and any(entry.citations for entry in checked)
 
 
-def confirmed_by(repo: Repository) -> list[str]:
-    """Returns the documents whose records the scope's change writes."""
-    written = repo.change.written if repo.change else ()
-    records = (one for one in read_records(repo.snapshot) if one.path in written)
-    return sorted(filter(None, map(records_of(repo).document_of, records)))
+def confirmed_by(repo: Repository) -> dict[str, Record]:
+    """Returns the records in which the scope's change calls a line true, by their documents."""
+    if not repo.change:
+        return {}
+    earlier = {record.path: set(record.entries) for record in read_records(repo.change.base)}
+    return {
+        path: record
+        for record in read_records(repo.snapshot)
+        if any(one.state == "true" for one in {*record.entries} - earlier.get(record.path, set()))
+        and record.path in repo.change.written
+        and (path := records_of(repo).document_of(record))
+    }
 
 
 def _verifiable(repo: Repository, documents: Iterable[Document]) -> list[Document]:
@@ -137,8 +160,7 @@ def _verifiable(repo: Repository, documents: Iterable[Document]) -> list[Documen
         and is_current(repo, document)
         and not is_private(repo, document)
         and not is_foreign_to(repo, document.path, "")  # It says nothing about this repository.
-        # Headings alone say nothing.
-        and any(words[0].strip("#") for words in statements(document).values())
+        and not all(map(is_heading, statements(document).values()))
     ]
 
 
@@ -168,11 +190,13 @@ def _due_among(repo: Repository, documents: list[Document]) -> list[Due]:
     records, due = records_of(repo), []
     for document, changed in changed_in(repo, documents).items():
         entries = records.entries_of(document)
-        unchecked = sorted(line for line, entry in entries.items() if not entry.is_checked)
-        edited = records.statements_of(document).keys() - entries.keys()
-        if lines := sorted({*edited, *unchecked, *(one.line for one in changed)}):
+        unchecked = sorted(line for line, entry in entries.items() if entry.state == "unchecked")
+        checked = (line for line, entry in entries.items() if entry.is_checked)
+        unsettled = records.statements_of(document).keys() - checked
+        if lines := sorted(unsettled.union(one.line for one in changed)):
             record = records.of(document.path)
-            reason: Reason = "edited" if record and record.entries else "never-verified"
+            was_read = record and any(entry.state != "unread" for entry in record.entries)
+            reason: Reason = "edited" if was_read else "never-verified"
             reason = "evidence-changed" if changed else reason
             due.append(Due(document.path, reason, lines, changed, unchecked))
     return due

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator
-from difflib import SequenceMatcher, get_close_matches
+from difflib import SequenceMatcher
 from functools import cache, lru_cache, partial
 from itertools import islice
 from textwrap import dedent
@@ -17,12 +17,12 @@ from memguard.git.history import PENDING, FileChange
 from memguard.git.renames import similar_files
 from memguard.memory.repository import Repository
 from memguard.model import Comparison, Passage
-from memguard.places import RECORDS, is_markdown
+from memguard.places import RECORDS
 from memguard.secrets.scan import mask_part
 from memguard.system import for_git
 from memguard.text import shortened
-from memguard.verify.citations import NO_HASH, Citation, Source, anchors_in, source_of
-from memguard.verify.suspects import are_alike
+from memguard.verify.citations import Citation, Source, anchor_of, anchors_in, source_of
+from memguard.verify.suspects import name_parts
 
 _LINES_SHOWN = 12
 _WIDTH_SHOWN = 200
@@ -39,6 +39,11 @@ class Place(NamedTuple):
     def lines(self) -> range:
         return self.source.lines_of(self.span)
 
+    @property
+    def label(self) -> str:
+        """The place as `--cite` takes it."""
+        return f"{self.path}:{self.lines.start + 1}-{self.lines.stop}"
+
 
 class Trail(NamedTuple):
     """What became of cited text."""
@@ -47,6 +52,17 @@ class Trail(NamedTuple):
     now: Place | None = None  # The text, or what is in its place.
     before: Place | None = None  # The last version that had it, if the clone has that.
 
+    @property
+    def is_an_edit(self) -> bool:
+        """Whether the lines in the text's place are clearly a new version of it."""
+        if not (self.before and self.now):
+            return False
+        places = self.before, self.now
+        old, new = (place.source.words(place.span) for place in places)
+        parents = {place.source.parents_of(place.span)[-1:] for place in places}
+        starts_alike = len(parents) == 1 and old[0] == new[0]
+        return starts_alike and SequenceMatcher(a=old, b=new).ratio() >= _SIMILAR
+
 
 def changed_among(repo: Repository, citations: Iterable[Citation]) -> set[Citation]:
     """Returns the citations whose text is no longer there."""
@@ -54,7 +70,8 @@ def changed_among(repo: Repository, citations: Iterable[Citation]) -> set[Citati
     by_path: dict[str, list[Citation]] = {}
     for citation in sorted(set(citations)):
         by_path.setdefault(citation.path, []).append(citation)
-    blobs = {path: snapshot.blob_of(path) for path in by_path if path in snapshot.files}
+    untouched = by_path.keys() - (repo.change.touched if repo.change else ())
+    blobs = {path: snapshot.blob_of(path) for path in untouched if path in snapshot.files}
     keys = {digest(f"{blob} {by_path[path]}"): path for path, blob in blobs.items() if blob}
 
     def are_in_place(unknown: list[str]) -> dict[str, bool]:
@@ -80,7 +97,7 @@ def cite(repo: Repository, place: Place) -> Citation:
     source, span = place.source, place.span
     citation = source.cite(place.path, span)
     if holds_a_secret(source, source.lines_of(source.widened(span))):
-        citation = citation._replace(context=NO_HASH, context_count=0)
+        citation = citation._replace(context="-")
     words = set(map(for_git, re.findall(r"\b[^\W\d]\w*", " ".join(source.words(span)))))
     return citation._replace(has_copies=any(_tracer(repo).copies(citation, words)))
 
@@ -113,7 +130,7 @@ class _Tracer:
     """Text has moved only if the commit that took it from one file gave it to another."""
 
     def __init__(self, repo: Repository) -> None:
-        self._snapshot, self._history = repo.snapshot, repo.history
+        self._snapshot, self._history, self._change = repo.snapshot, repo.history, repo.change
         self._blobs: dict[str, bytes] = {"": b""}
         self._files: dict[str, bytes] = {}
         self._anchors_in = cache(anchors_in)
@@ -121,30 +138,26 @@ class _Tracer:
         self.trace = cache(partial(self._follow, moves_left=_LONGEST_CHAIN))
 
     def _follow(self, citation: Citation, moves_left: int) -> Trail:
-        source = self._current(citation.path)
+        path, source = citation.path, self._current(citation.path)
+        span = source.find(citation)
+        if span and self._change and source.context_of(span) != citation.context:
+            # This may be a later twin, so the change must leave as many as it found.
+            earlier = self._before(self._read([self._pending(path)])[0]).matches(citation)
+            citation = citation._replace(twins=max(len(earlier), 1))
         if span := source.find(citation):
-            return Trail(True, Place(citation.path, source, span))
-        loss = next(self._losses(citation), None)
-        if loss is None or not moves_left:
-            spans = source.under_a_new_parent(citation)
-            guess = Trail(True, Place(citation.path, source, spans[0])) if spans else Trail(False)
-            return (self._search(citation) if moves_left else None) or guess
-        change, before = loss
-        if moved := self._moved(citation, change, before) or self._reparented(change, before):
-            return self._follow(moved.source.cite(moved.path, moved.span), moves_left - 1)
-        path = self._current_name(citation.path)
+            return Trail(True, Place(path, source, span))
+        if not moves_left:
+            return Trail(False)
+        loss, before = next(self._losses(citation), (None, None))
+        moved = self._moved(citation, loss, before) if loss and before else self._search(citation)
+        if moved:
+            followed = moved.source.cite(moved.path, moved.span)._replace(has_copies=True)
+            return self._follow(followed, moves_left - 1)
+        path = self._current_name(path)
         source = self._current(path)
         if span := source.find(citation):
             return Trail(True, Place(path, source, span))
-        return Trail(False, _in_place_of(before, path, source), before)
-
-    def _reparented(self, loss: FileChange, before: Place) -> Place | None:
-        """Returns the text, if the change only renamed the line that it stood under."""
-        source = self._after(loss)
-        spans = source.under_a_new_parent(before.source.cite(loss.path, before.span))
-        left = _in_place_of(before, loss.path, source)
-        own = [span for span in spans if left and span.start in left.span]
-        return Place(loss.path, source, (own or spans)[0]) if spans else None
+        return Trail(False, before and _in_place_of(before, path, source), before)
 
     def _losses(self, citation: Citation) -> Iterator[tuple[FileChange, Place]]:
         """Yields the changes that took the text out of its file, the newest first."""
@@ -155,66 +168,56 @@ class _Tracer:
 
     def _changes_of(self, path: str) -> Iterator[FileChange]:
         """Yields a file's changes, with their blobs read. The scope's own needs no history."""
-        if path in self._history.base.files:
-            yield from self._read([self._pending(path)])
+        yield from self._read([self._pending(path)])
         changes = self._history.changes_of(path)[: limits.VERSIONS_SEARCHED]
         for start in range(0, len(changes), 20):
             yield from self._read(changes[start : start + 20])
 
     def _pending(self, path: str) -> FileChange:
         old = self._history.base.files.get(path)
-        return FileChange(
-            PENDING, path, (old,) if old else (), "", path not in self._snapshot.files
-        )
+        return FileChange(PENDING, path, (old,) if old else (), "", False)
 
     def _moved(self, citation: Citation, loss: FileChange, before: Place) -> Place | None:
-        """Returns the text in the file that gained it, unless it was edited where it stood."""
-        left = _in_place_of(before, loss.path, self._after(loss))
-        if left and _is_an_edit_of(before, left):
+        """Returns the text under its parent's new name, or in the file that gained it."""
+        source = self._after(loss)
+        if before.source.parents_of(before.span) not in source.parents:
+            for span, setting in source.occurrences(citation.text):
+                if setting[1:] and source.parents_of(span) not in before.source.parents:
+                    return Place(loss.path, source, span)
+        if Trail(False, _in_place_of(before, loss.path, source), before).is_an_edit:
             return None
         if loss.commit == PENDING:
             written = self._history.changed_since(self._history.base).written
             others = list(map(self._pending, written))
         else:
             others = self._history.changes_in([loss.commit])[loss.commit]
-        by_path = {change.path: change for change in others if not change.is_deletion}
-        # A note or a change log that quotes old code is not its new home.
-        paths = [path for path in by_path if is_markdown(loss.path) or not is_markdown(path)]
-        nearest = _nearest_first(paths, loss.path)
-        for batch in (nearest[:1], nearest[1:]):
-            for change in self._read([by_path[path] for path in batch]):
-                if citation.anchor not in self._anchors_in(self._content(change)):
-                    continue
-                source = self._after(change)
-                spans = source.copies(citation)
-                earlier = (source_of(self._blobs[blob]).copies(citation) for blob in change.old)
-                if len(spans) > max(map(len, earlier), default=0):
-                    return Place(change.path, source, spans[0])
+        by_path = {change.path: change for change in others}
+        for change in self._read([by_path[path] for path in _homes(citation, by_path)]):
+            if anchor_of(citation.text) in self._anchors_in(self._content(change)):
+                spans = self._after(change).copies(citation)
+                if len(spans) > len(self._before(change).copies(citation)):
+                    return Place(change.path, self._after(change), spans[0])
         return None
 
-    def _search(self, citation: Citation) -> Trail | None:
-        """Looks in other files, as the clone has no version of its own file with the text."""
+    def _search(self, citation: Citation) -> Place | None:
+        """Returns the one other file's text, as the clone has no version of its own with it."""
         if citation.has_copies:
             return None
         # The scope's change may have edited it in a file that it had moved to before.
         touched = self._history.changed_since(self._history.base).touched
-        alike = _nearest_first([one for one in touched if are_alike(one, citation.path)], "")
-        for change in self._read(list(map(self._pending, alike))):
-            old = source_of(self._blobs[change.old[0]] if change.old else b"")
-            if spans := old.copies(citation):
-                moved = old.cite(change.path, spans[0])._replace(has_copies=True)
-                return self._follow(moved, _LONGEST_CHAIN)
+        for change in self._read(list(map(self._pending, _homes(citation, touched)))):
+            if spans := self._before(change).copies(citation):
+                return Place(change.path, self._before(change), spans[0])
         places = list(islice(self.copies(citation), 2))
-        return Trail(True, places[0]) if len(places) == 1 else None
+        return places[0] if len(places) == 1 else None
 
     def copies(self, citation: Citation, words: Collection[bytes] = ()) -> Iterator[Place]:
         """Yields the text in each other file that it could move to. Its `words` save time."""
-        alike = [path for path in self._snapshot.files if are_alike(path, citation.path)]
-        paths = _nearest_first(alike, citation.path)
+        paths, anchor = _homes(citation, self._snapshot.files), anchor_of(citation.text)
         self._load(paths)
         for path in paths:
             raw = self._files[path]
-            if all(word in raw for word in words) and citation.anchor in self._anchors_in(raw):
+            if all(word in raw for word in words) and anchor in self._anchors_in(raw):
                 source = source_of(raw)
                 yield from (Place(path, source, span) for span in source.copies(citation)[:1])
 
@@ -247,6 +250,9 @@ class _Tracer:
     def _content(self, change: FileChange) -> bytes:
         return self._files[change.path] if change.commit == PENDING else self._blobs[change.new]
 
+    def _before(self, change: FileChange) -> Source:
+        return source_of(self._blobs[change.old[0] if change.old else ""])
+
     def _after(self, change: FileChange) -> Source:
         return source_of(self._content(change))
 
@@ -258,44 +264,32 @@ class _Tracer:
 _tracer = lru_cache(maxsize=2)(_Tracer)
 
 
-def _nearest_first(paths: Collection[str], origin: str) -> list[str]:
+def _homes(citation: Citation, paths: Iterable[str]) -> list[str]:
+    """Returns the files that cited text could move to, the nearest first."""
+    origin, parts = citation.path, name_parts(citation.path)
+
     def distance(path: str) -> tuple[bool, int, str]:
-        has_another_name = posixpath.basename(path) != posixpath.basename(origin)
-        return has_another_name, -len(posixpath.commonprefix([path, origin])), path
+        return name_parts(path) != parts, -len(posixpath.commonprefix([path, origin])), path
 
-    others = (path for path in paths if path != origin and not path.startswith(RECORDS))
-    return sorted(others, key=distance)[: limits.FILES_SEARCHED]
-
-
-def _is_an_edit_of(before: Place, now: Place) -> bool:
-    old, new = (place.source.words(place.span) for place in (before, now))
-    parents = {place.source.parents_of(place.span)[-1:] for place in (before, now)}
-    starts_alike = len(parents) == 1 and old[0] == new[0]
-    return starts_alike and old != new and SequenceMatcher(a=old, b=new).ratio() >= _SIMILAR
+    alike = (path for path in paths if parts & name_parts(path) and not path.startswith(RECORDS))
+    return sorted(set(alike) - {origin}, key=distance)[: limits.FILES_SEARCHED]
 
 
 def _in_place_of(before: Place, path: str, source: Source) -> Place | None:
-    """Returns the lines that a diff puts in the place of some older ones."""
-    cited, found = before.lines, []
-    for kind, old, new in _diff(before.source, source):
+    """Returns the lines that a diff puts in the place of some older ones, unless they are many."""
+    cited, found = before.lines, list[int]()
+    for old, new in _diff(before.source, source):
         shared = range(max(old.start, cited.start), min(old.stop, cited.stop))
-        if not shared or kind == "delete":
-            continue
         if len(old) == len(new):
             found += [line - old.start + new.start for line in shared]
-        elif len(new) <= len(shared) + _LINES_SHOWN:
+        elif shared and len(new) <= len(shared) + _LINES_SHOWN:
             found += new
-        else:
-            texts = source.lines[new.start : new.stop]
-            for line in shared:
-                closest = get_close_matches(before.source.lines[line], texts, n=1)
-                found += [new.start + texts.index(text) for text in closest]
     span = source.span_of(range(min(found), max(found) + 1)) if found else None
     return Place(path, source, span) if span else None
 
 
 @lru_cache(maxsize=16)
-def _diff(old: Source, new: Source) -> list[tuple[str, range, range]]:
+def _diff(old: Source, new: Source) -> list[tuple[range, range]]:
     a, b = (["".join(line.split()) for line in source.lines] for source in (old, new))
     steps = SequenceMatcher(a=a, b=b).get_opcodes()
-    return [(kind, range(i, j), range(k, m)) for kind, i, j, k, m in steps]
+    return [(range(i, j), range(k, m)) for _, i, j, k, m in steps]

@@ -1,9 +1,10 @@
 """The files that say what was verified: one for each document, with hashes and paths only."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from memguard.display.quoting import counted
 from memguard.git.cache import digest
 from memguard.git.snapshot import Snapshot
 from memguard.places import RECORDS
@@ -12,24 +13,32 @@ from memguard.verify.citations import Citation
 
 VERSION = 1
 _HEADER = f"memguard record {VERSION}"
-_ENTRY = regex(r"(true|unchecked) ([1-9]\d{0,8}) (\w{12})")
+_ENTRY = regex(r"(true|carried|unchecked|unread) (\w{12})")
+_CONFLICT_MARKS = ("<<<<<<<", "|||||||", "=======", ">>>>>>>")
 _CITATION = regex(
-    r"  cites ([1-9]\d{0,8}) (\w{4})@(\d{1,9}) (\w{12})\*([1-9]\d{0,8}) ([\w-]+)\*(\d{1,9}) "
-    r'([\w-]+)\*(\d{1,9}) (unique|copied) (".+")'
+    r"  cites (\w{4}-\d{1,4}-[1-9]\d{0,3}-\w{12}) (\w{12}|-) (\w{12}) (\w{12}) ([1-9]\d{0,8}) "
+    r'(unique|copied) (".+")'
 )
 
 
 class Entry(NamedTuple):
-    """A line of the document, as it was read."""
+    """A line of the document.
 
-    size: int  # In words.
-    text: str  # Their hash.
+    It is "true", "carried" if it was true before a fix rewrote it, "unchecked" if its reader could
+    not check it, or "unread" if it only keeps citations until it is read.
+    """
+
+    text: str  # The hash of its words.
+    state: str = "true"
     citations: tuple[Citation, ...] = ()
-    is_checked: bool = True
+
+    @property
+    def is_checked(self) -> bool:
+        return self.state in ("true", "carried")
 
 
 class Record(NamedTuple):
-    """One that is damaged, in conflict or of another version has no document and no entries."""
+    """One that is damaged or of another version has no document and no entries."""
 
     path: str
     raw: bytes
@@ -63,7 +72,7 @@ def read_records(snapshot: Snapshot) -> list[Record]:
 
 
 def skim(raw: bytes) -> list[tuple[str, ...]]:
-    """Returns the fields of each citation, for `citation_from`. That is faster than `parse`."""
+    """Returns the fields of each citation in a record. That is faster than `parse`."""
     return _CITATION.findall(raw.decode(errors="replace"))
 
 
@@ -82,21 +91,17 @@ def _entries(rows: list[str]) -> tuple[Entry, ...]:
     entries: list[Entry] = []
     for row in rows:
         if found := _ENTRY.fullmatch(row):
-            entries.append(Entry(int(found[2]), found[3], (), found[1] == "true"))
+            entries.append(Entry(found[2], found[1]))
         elif entries and (found := _CITATION.fullmatch(row)):
-            last = entries[-1]
-            entries[-1] = last._replace(citations=(*last.citations, citation_from(*found.groups())))
-        else:
+            text, context, parent, parents, twins, copies, path = found.groups()
+            setting = context, parent, parents, int(twins), copies == "copied"
+            citations = (*entries[-1].citations, Citation(text, *setting, _unquote(path)))
+            entries[-1] = entries[-1]._replace(citations=citations)
+        elif not row.startswith(_CONFLICT_MARKS):
             raise ValueError(row)
+    if any(row.startswith(_CONFLICT_MARKS) for row in rows):
+        return tuple(entry._replace(state="unread") for entry in entries)
     return tuple(entries)
-
-
-def citation_from(*fields: str) -> Citation:
-    """Raises ValueError."""
-    size, anchor, offset, text, texts, context, contexts, parent, parents, copies, path = fields
-    place = _unquote(path), int(size), anchor, int(offset)
-    hashes = text, int(texts), context, int(contexts), parent, int(parents)
-    return Citation(*place, *hashes, copies == "copied")
 
 
 def _unquote(text: str) -> str:
@@ -105,14 +110,21 @@ def _unquote(text: str) -> str:
     return str(json.loads(text)) if "\\" in text else text[1:-1]
 
 
+def tally(entries: Collection[Entry]) -> str:
+    """Says how much of a document a record vouches for."""
+    checked = [entry for entry in entries if entry.is_checked]
+    watched, left = sum(bool(entry.citations) for entry in checked), len(entries) - len(checked)
+    summary = f"{counted(len(checked), 'line')} true, {watched:,} with evidence to watch"
+    return f"{summary}; {left:,} unchecked" if left else summary
+
+
 def serialize(document: str, entries: Iterable[Entry]) -> bytes:
     """Returns a record. It has no line numbers, so that an edit changes only its own rows."""
     rows = [_HEADER, f"document {json.dumps(document)}"]
     for entry in entries:
-        rows.append(f"{'true' if entry.is_checked else 'unchecked'} {entry.size} {entry.text}")
+        rows.append(f"{entry.state} {entry.text}")
         rows += (
-            f"  cites {one.size} {one.anchor}@{one.offset} {one.text}*{one.text_count} "
-            f"{one.context}*{one.context_count} {one.parent}*{one.parent_count} "
+            f"  cites {one.text} {one.context} {one.parent} {one.parents} {one.twins} "
             f"{'copied' if one.has_copies else 'unique'} {json.dumps(one.path)}"
             for one in entry.citations
         )

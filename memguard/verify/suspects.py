@@ -1,16 +1,12 @@
 """Tells quickly which citations a change may break, from the changed files alone."""
 
-import contextlib
 import posixpath
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Mapping
 
 from memguard.git.change import Change
-from memguard.git.snapshot import Snapshot
-from memguard.places import RECORDS
-from memguard.system import for_git
-from memguard.verify.citations import NO_HASH, Citation, Source, source_of
-from memguard.verify.records import Record, citation_from, parse, raw_records, skim
+from memguard.verify.citations import Citation, anchor_of, source_of
+from memguard.verify.records import Record, parse, raw_records, skim
 
 
 def suspects(change: Change, touched: Collection[str]) -> dict[Record, set[Citation]]:
@@ -19,63 +15,41 @@ def suspects(change: Change, touched: Collection[str]) -> dict[Record, set[Citat
     Text may have moved since it was cited, so a changed file can matter under any name.
     """
     contents = raw_records(change.snapshot)
-    skimmed = {path: skim(raw) for path, raw in contents.items()}
-    shapes: dict[str, set[tuple[str, str]]] = {}
-    cited, texts = set(), set()
-    for rows in skimmed.values():
-        for size, anchor, offset, text, *_, path in rows:
-            shapes.setdefault(anchor, set()).add((size, offset))
-            texts.add(text)
+    rows = {path: skim(raw) for path, raw in contents.items()}
+    texts: dict[str, set[str]] = {}
+    cited = set()
+    for own in rows.values():
+        for text, *_, path in own:
+            texts.setdefault(anchor_of(text), set()).add(text)
             cited.add(path)
-    names = {part for path in cited for part in _parts(path[1:-1])}
-    paths = [path for path in touched if not names.isdisjoint(_parts(path))]
-    before, after = _sources(change.base, paths), _sources(change.snapshot, paths)
-
-    disturbed: dict[str, list[str]] = {}  # The files in which each text is not quite as it was.
-    for path, old in before.items():
-        now = after[path].settings_of(shapes, texts) if path in after else Counter()
-        for text in {text for text, *_ in old.settings_of(shapes, texts) - now}:
-            disturbed.setdefault(text, []).append(path)
-
-    def may_be_broken(citation: Citation) -> bool:
-        files, own = disturbed.get(citation.text, []), citation.path
-        if own in files:
-            return own not in after or after[own].find(citation) is None
-        if own not in change.snapshot.files:
-            return bool(files)
-        return _may_have_moved(citation, change.snapshot, map(before.__getitem__, files))
+    names = {part for path in cited for part in name_parts(path[1:-1])}
+    paths = [path for path in touched if not names.isdisjoint(name_parts(path))]
+    after = dict(change.snapshot.read_many(paths))
+    lost: dict[str, set[str]] = {}  # For each text, the files and settings that lose it.
+    for path, raw in change.base.read_many(paths):
+        for text, setting in _settings(raw, texts) - _settings(after[path], texts):
+            lost.setdefault(text, set()).update(setting, [path])
 
     found = {}
-    for path, rows in skimmed.items():
-        with contextlib.suppress(ValueError):  # A damaged record has no citations.
-            cites = (citation_from(*row) for row in rows if path in touched or row[3] in disturbed)
-            if own := {one for one in cites if path in touched or may_be_broken(one)}:
-                found[parse(path, contents[path])] = own
-    return found
+    for path, raw in contents.items():
+        if path in touched or any(row[0] in lost for row in rows[path]):
+            record = parse(path, raw)
+            found[record] = {
+                one
+                for one in record.citations
+                if path in touched
+                or lost.get(one.text, set()) & {one.path, one.parent, one.context}
+            }
+    return {record: citations for record, citations in found.items() if citations}
 
 
-def _may_have_moved(citation: Citation, snapshot: Snapshot, others: Iterable[Source]) -> bool:
-    """Whether other files have the cited text itself, and not just a twin of what stayed."""
-    for other in others:
-        for span in other.copies(citation):
-            if citation.parent != NO_HASH:
-                return True
-            own = dict(snapshot.read_many([citation.path]))[citation.path]
-            lines = (for_git(other.lines[line].strip()) for line in other.lines_of(span))
-            return not (isinstance(own, bytes) and all(line in own for line in lines))
-    return False
+def _settings(raw: object, texts: Mapping[str, set[str]]) -> Counter[tuple[str, tuple[str, ...]]]:
+    """Counts the cited texts that a file has, by their settings. `texts` has them by anchor."""
+    source = source_of(raw if isinstance(raw, bytes) else b"")
+    present = (text for anchor in source.anchors for text in texts.get(anchor, ()))
+    return Counter((text, setting) for text in present for _, setting in source.occurrences(text))
 
 
-def are_alike(path: str, other: str) -> bool:
-    """Whether code may have moved between two files: they share their ending or their stem."""
-    return not set(_parts(path)).isdisjoint(_parts(other))
-
-
-def _parts(path: str) -> tuple[str, str]:
-    return posixpath.splitext(path.rpartition("/")[2])
-
-
-def _sources(snapshot: Snapshot, paths: list[str]) -> dict[str, Source]:
-    present = (path for path in paths if path in snapshot.files and not path.startswith(RECORDS))
-    contents = snapshot.read_many(present)
-    return {path: source_of(raw) for path, raw in contents if isinstance(raw, bytes)}
+def name_parts(path: str) -> set[str]:
+    """Returns a file's stem and ending. Code moves only between files that share one."""
+    return set(posixpath.splitext(path.rpartition("/")[2]))

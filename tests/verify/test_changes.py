@@ -1,5 +1,7 @@
 """The rule `evidence-changed`: what a change is told, and what history adds."""
 
+import re
+import shlex
 import subprocess
 import sys
 
@@ -90,9 +92,35 @@ def test_an_edit_of_a_copy_is_no_change(shop):
     assert told(shop) == []
 
 
-def test_the_line_in_a_rewritten_file(shop):
-    others = "".join(f"setting_{number} = {number}\n" for number in range(30))
-    shop.stage({CODE: f"{others}    return post(card, timeout=60)\n\n\n{REFUND}"})
+@pytest.mark.parametrize("twin", [CHARGE.replace("charge", "tip"), CHARGE.partition("\n")[2]])
+def test_a_later_twin_hides_no_edit(shop, twin):
+    shop.commit({CODE: CLIENT.replace(CHARGE, f"{CHARGE}    log()\n{twin}")})
+    edit(shop, CODE, "15", "60")
+    shop.stage()
+    assert told(shop) == timeouts(15, 60)
+    confirm(shop, f"{TIMEOUT}={CODE}:5")
+    shop.stage()
+    assert told(shop) == []
+
+
+def test_the_remedy_confirms_only_its_line_and_keeps_it_watched(shop):
+    confirm(shop, f"{TIMEOUT}={CODE}:5", f"{TIMEOUT}={CODE}:1", flags=["--unchecked", 12])
+    shop.commit({NOTE: shop.read(NOTE) + "\nNobody has read this.\n"})
+    shop.stage({CODE: SLOWER})
+    command = re.search("`memguard (verify .*?)`", shop.run("check", "--staged").out)[1]
+    edit(shop, NOTE, "15", "60")
+    assert shop.run(*shlex.split(command)).status == 0
+    assert due(shop) == {NOTE: ("edited", [12, 14])}
+    for old, new in (("60", "90"), ("http", "urllib")):
+        shop.write({CODE: SLOWER.replace(old, new)})
+        assert due(shop) == {NOTE: ("evidence-changed", [TIMEOUT, 12, 14])}
+
+
+def test_a_reworded_line_stays_watched(shop):
+    edit(shop, NOTE, "A charge gives up", "Each charge\nfails")
+    shop.commit()
+    assert due(shop) == {NOTE: ("edited", [TIMEOUT, TIMEOUT + 1])}
+    shop.stage({CODE: SLOWER})
     assert told(shop) == timeouts(15, 60)
 
 
@@ -100,7 +128,7 @@ def test_a_shallow_clone(shop, tmp_path):
     shop.commit({CODE: REFUND.replace("True", "False"), "bank/charges.py": CHARGE})
     clone = shop.clone(tmp_path / "shallow", "--depth=1")
     assert due(clone) == {NOTE: ("evidence-changed", [SUCCESS])}
-    assert "this clone lacks the cited lines" in clone.run("check", "--advice").out
+    assert "nor in this clone's history" in clone.run("check", "--advice").out
     clone.stage({"bank/charges.py": CHARGE.replace("15", "60")})
     assert told(clone) == timeouts(15, 60)
 
@@ -171,12 +199,12 @@ def test_a_long_line_that_moved_and_is_then_edited(shop):
     assert f"{NOTE}:{SUCCESS}: advice" in shop.run("check", "--staged").out
 
 
-def test_a_renamed_function(shop, tmp_path):
+def test_a_renamed_function(shop):
     renamed = CLIENT.replace("def charge(card)", "def bill(card, when)")
     shop.stage({CODE: renamed})
     assert shop.run("check", "--staged").out == ""
     shop.commit()
-    assert due(shop) == due(shop.clone(tmp_path / "shallow", "--depth=1")) == {}
+    assert due(shop) == {}
     shop.stage({CODE: renamed.replace("15", "60")})
     assert "timeout=60" in shop.run("check", "--staged").out
 

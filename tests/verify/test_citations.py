@@ -12,8 +12,9 @@ from tests.verify.shop import confirm, due
 
 
 def survives(before, line, after):
+    first, last = line if isinstance(line, tuple) else (line, line)
     source = Source(before.encode())
-    citation = source.cite("a", source.span_of(range(line - 1, line)))
+    citation = source.cite("a", source.span_of(range(first - 1, last)))
     return Source(after.encode()).find(citation) is not None
 
 
@@ -29,7 +30,9 @@ def survives(before, line, after):
         ("if a and b:\n    go()\n", 1, "if (\n    a\n    and b\n):\n    go()\n"),
         ("from a import b, c\n", 1, "from a import (\n    b,\n    c,\n)\n"),
         ("const a = 'x'\n", 1, 'const a = "x";\n'),
-        ("mask = 0xff\n", 1, "mask = 0xFF\n"),
+        ("if a:\n  b(c)\nd()\n", (1, 3), "try:\n\tif a:\n\t\tb(\n\t\t\tc,\n\t\t)\n\td()\n"),
+        ("a:\n- b\nc: 1\n", (1, 3), "a:\n  - b\nc: 1\n"),
+        ("if a and b:\n  go()\n", 2, "if (\n  a\n  and b\n):\n  go()\n"),
         ("get(u)\n  .timeout(15)\n  .send();\n", 2, "get(u).timeout(15).send();\n"),
         ("if (a) { b(); }\n", 1, "if (a) {\n  b();\n}\n"),
         ("cc -O2 main.c\n", 1, "cc -O2 \\\n  main.c\n"),
@@ -55,6 +58,14 @@ def test_layout_is_no_change(before, line, after):
         ("f(\n    15,\n)\n", 2, "f(\n    max(15, x),\n)\n"),
         ('sep = ", "\n', 1, 'sep = ","\n'),
         ("echo '$HOME'\n", 1, 'echo "$HOME"\n'),
+        ("if a:\n  b()\n  c()\n", (1, 3), "if a:\n  b()\nc()\n"),
+        ("if a:\n  b()\nc()\n", (1, 3), "if a:\n  b()\n  c()\n"),
+        ("a:\n  x: 1\n  tls: true\n", (1, 3), "a:\n  x: 1\ntls: true\n"),
+        ("rm -r $DIR/build\n", 1, "rm -r $DIR /build\n"),
+        ("push --force\n", 1, "push -- force\n"),
+        ("[dev]\non = 1\n[prod]\non = 0\n", 4, "[dev]\non = 0\n[prod]\non = 1\n"),
+        ("a:\n db:\n  n: 5\nb:\n db:\n  n: 9\n", 6, "a:\n db:\n  n: 9\nb:\n db:\n  n: 7\n"),
+        ("func (s S) A() {\n x()\n}\n", 2, "func (s S) A() {\n}\nfunc (s S) B() {\n x()\n}\n"),
         ("f((1,))\n", 1, "f((1))\n"),
         ("x = (a + b) * c\n", 1, "x = a + b * c\n"),
         ("x = a == (b or c)\n", 1, "x = a == b or c\n"),

@@ -37,11 +37,36 @@ def test_other_lines_keep_their_citations(shop):
     assert due(shop) == {NOTE: ("evidence-changed", [TIMEOUT])}
 
 
-def test_an_edited_statement_loses_its_citation_and_says_so(shop):
+def test_a_corrected_statement_stays_watched_and_a_deleted_one_is_reported(shop):
     edit(shop, NOTE, "15", "60")
     edit(shop, CODE, "15", "60")
-    assert due(shop) == {NOTE: ("edited", [TIMEOUT])}
+    assert "timeout=60" in confirm(shop).out
+    assert due(shop) == {}
+    edit(shop, CODE, "60", "90")
+    assert due(shop) == {NOTE: ("evidence-changed", [TIMEOUT])}
+    edit(shop, NOTE, "A charge gives up after 60 seconds.\n", "")
     assert "dropped 1 citation" in confirm(shop).out
+
+
+@pytest.mark.parametrize("new", ["    send_mail(user)\n", "<<<<<<< a\n    x\n=======\n>>>>>>> b\n"])
+def test_unrelated_lines_do_not_become_evidence(shop, new):
+    edit(shop, CODE, "    return post(card, timeout=15)\n", new)
+    assert "cite it anew" in confirm(shop).err
+
+
+def test_an_unchecked_line_stays_so_until_it_is_named(shop):
+    confirm(shop, f"{TIMEOUT}-{TIMEOUT}={CODE}:5", flags=["--unchecked", f"{TIMEOUT}-{TIMEOUT}"])
+    assert f"line {TIMEOUT} stays unchecked" in confirm(shop).out
+    assert f"{NOTE}: unchecked: line {TIMEOUT}" in shop.run("verify").out
+    edit(shop, CODE, "15", "60")
+    assert due(shop) == {NOTE: ("evidence-changed", [TIMEOUT])}
+    confirm(shop, f"{TIMEOUT}=none")
+    assert due(shop) == {}
+
+
+def test_a_file_where_the_records_belong(repo):
+    repo.commit({"AGENTS.md": "Be brief.\n", ".memguard": ""})
+    assert "is a file; remove that" in confirm(repo, path="AGENTS.md").err
 
 
 def test_changed_evidence_stays_watched(shop):
@@ -163,7 +188,7 @@ def test_a_document_that_gets_no_record(shop, files, reason):
         ["--cite", "1=a:1"],
         ["--limit", "0"],
         ["--confirm", NOTE, "--staged"],
-        ["--confirm", NOTE, "--cite", CITES[0], "--unchecked", TIMEOUT],
+        ["--confirm", NOTE, "--unchecked", "12-8"],
         ["--confirm", NOTE, *["--cite=8=none"] * 2001],
     ],
     ids=range(5),

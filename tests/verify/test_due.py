@@ -50,13 +50,11 @@ def test_what_is_never_due(shop):
     "rewrite",
     [
         lambda text: "\ufeff" + text.replace("\n", "\r\n").rstrip(),
-        lambda text: text.replace("up after", "up\nafter").replace("always ", "always\n"),
-        lambda text: text.replace("seconds.\n\nA refund", "seconds. A\nrefund"),
         lambda text: text.replace("seconds.", "seconds. <!-- memguard: ignore stale-value -->"),
         lambda text: text.replace("Be polite.\n", "").replace("A charge", "- A charge"),
         lambda text: text.replace("description: ", 'description: "').replace("use\n", 'use"\n'),
     ],
-    ids=["crlf", "split", "joined", "ignored", "listed", "quoted"],
+    ids=["crlf", "ignored", "listed", "quoted"],
 )
 def test_layout_of_the_document_is_no_edit(shop, rewrite):
     shop.write({NOTE: rewrite(shop.read(NOTE))})
@@ -74,7 +72,6 @@ def test_a_repeated_line_is_new(shop):
         lambda raw: b"",
         lambda raw: b"\xff" + raw,
         lambda raw: raw[:-9],
-        lambda raw: raw.replace(b"true", b"<<<<<<< ours\ntrue", 1),
         lambda raw: raw.replace(b"pay.md", b"other.md"),
         lambda raw: raw.replace(b'document "', b"document ["),
         lambda raw: raw.replace(b"record 1", b"record 2"),
@@ -85,7 +82,61 @@ def test_a_damaged_record_makes_its_document_due(shop, damage):
     shop.stage({path: damage(raw), CODE: "x = 1\n"})
     assert due(shop)[NOTE][0] == "never-verified"
     assert shop.run("pre-commit", "--staged") == (0, "", "")
-    assert confirm(shop).status == (2 if b"record 2" in damage(raw) else 0)
+    result = confirm(shop)
+    assert "upgrade" in result.err if b"record 2" in damage(raw) else "damaged" in result.out
+
+
+def test_a_record_in_conflict_is_due_and_keeps_watching(shop):
+    ((path, raw),) = records(shop).items()
+    shop.commit({path: raw.replace(b"true", b"<<<<<<< a\n=======\ntrue", 1) + b">>>>>>> b\n"})
+    assert due(shop)[NOTE][0] == "never-verified"
+    shop.stage({CODE: CLIENT.replace("15", "60")})
+    assert shop.findings("evidence-changed", "--staged")
+    assert "2 with evidence to watch" in confirm(shop).out
+
+
+@pytest.mark.parametrize(
+    ("after", "lines"),
+    [
+        ("# Yes\n- B\n# No\n- [A](a.py)\n", [2, 4]),
+        ("# Yes\n- [A](b.py)\n# No\n- B\n", [2]),
+        ("# Sure\n- [A](a.py)\n# No\n- B\n", [1]),
+        ("# No\n- B\n# Yes\n- [A](a.py)\n", None),
+    ],
+)
+def test_a_line_is_true_under_its_heading_and_with_its_links(repo, after, lines):
+    repo.commit({"AGENTS.md": "# Yes\n- [A](a.py)\n# No\n- B\n"})
+    confirm(repo, path="AGENTS.md")
+    repo.write({"AGENTS.md": after})
+    assert due(repo) == ({"AGENTS.md": ("edited", lines)} if lines else {})
+
+
+def test_naming_an_index_means_that_file(shop):
+    shop.commit({INDEX: shop.read(INDEX) + "\nWe ship daily.\n", f"{STORE}/z.md": note("z")})
+    assert list(due(shop, INDEX)) == [INDEX]
+    assert "an entry of an index" in confirm(shop, f"1={CODE}:1", path=INDEX).err
+
+
+def test_a_note_that_is_renamed_and_mostly_rewritten(shop):
+    new = f"{STORE}/bank.md"
+    text = note("bank", "A charge gives up after 15 seconds.\n", description="Of the bank")
+    shop.commit({NOTE: None, new: text, "AGENTS.md": "Be brief.\n"})
+    confirm(shop, path="AGENTS.md")
+    edit(shop, CODE, "15", "60")
+    assert due(shop)[new][0] == "evidence-changed"
+
+
+@pytest.mark.parametrize("scope", [[], ["--staged"]])
+def test_a_document_that_moves_with_its_folder_and_is_fixed(shop, scope):
+    shop.commit({"pay/AGENTS.md": f"See `{CODE}`.\nBe brief.\n"})
+    confirm(shop, f"1={CODE}:5", path="pay/AGENTS.md")
+    shop.commit()
+    shop.git("mv", "pay", "bank")
+    shop.run("fix", *scope)
+    assert "`bank/client.py`" in shop.read("bank/AGENTS.md")
+    assert due(shop) == {}
+    assert len(records(shop)) == 2
+    assert "Confirmed" not in shop.run("check", "--since", "HEAD", "--format", "markdown").out
 
 
 def test_a_record_with_crlf(shop):
@@ -139,8 +190,7 @@ def test_a_moved_store(shop):
     result = shop.run("init", "--everywhere", "--move")
     assert result.status == 0, result
     assert ".agents/memory/pay.md" in shop.read("AGENTS.md")
-    assert due(shop).get("AGENTS.md", ("edited", []))[0] == "edited"
-    assert 1 not in due(shop).get("AGENTS.md", ("", []))[1]
+    assert due(shop)["AGENTS.md"][0] == "edited"
     assert is_watched(shop, ".agents/memory/pay.md")
 
 
@@ -174,6 +224,7 @@ def test_lines_that_are_folded_out_of_the_index(shop):
     shop.commit()
     shop.run("fix", "--fold")
     assert "Fact 95" not in shop.read(INDEX)
+    assert due(shop) == {}
     edit(shop, CODE, "http", "urllib")
     ((path, (_, lines)),) = [one for one in due(shop).items() if one[1][0] == "evidence-changed"]
     facts = [line for line in lines if "- Fact" in shop.read(path).split("\n")[line - 1]]

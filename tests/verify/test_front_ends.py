@@ -55,7 +55,7 @@ def test_the_comment_shows_changed_evidence_and_then_the_confirmation(shop):
     assert "Confirmed" not in text
     confirm(shop)
     text = comment(shop)
-    assert f"**Confirmed as true by this change:**\n\n- `{NOTE}`" in text
+    assert f"**Confirmed as true by this change:**\n\n- `{NOTE}`: 4 lines true, 2 with" in text
     assert "Still true?" not in text
 
 
@@ -82,7 +82,28 @@ def test_a_record_replaces_the_guess_from_file_names(shop, form):
     assert is_named()
     confirm(shop, path=NEW)
     shop.commit()
+    assert is_named()  # Nothing is cited.
+    confirm(shop, f"8={CODE}:5", path=NEW)
+    shop.commit()
     assert not is_named()
+    shop.commit({NEW: f"{ABOUT_CODE}\nNobody has read this.\n"})
+    assert is_named()
+
+
+def test_whoever_reads_a_note_hears_of_its_changed_evidence(shop):
+    calls = ("read", {"path": "pay"}), ("check", {}), ("search", {"query": "charge"})
+
+    def answers():
+        texts = [text for _, text in session(shop, *calls)[1]]
+        return [*texts, after(shop, "Read", NOTE), shop.run("check").out]
+
+    wait_longer(shop)
+    read, checked, found, hooked, summary = answers()
+    assert all(f"`{NOTE}`, line {TIMEOUT}" in text for text in (read, checked, hooked))
+    assert "[evidence changed]" in found
+    assert "1 with changed evidence (see `memguard verify`)" in summary
+    confirm(shop)
+    assert not any("changed" in text for text in answers())
 
 
 def test_the_check_prompt_shows_the_cited_lines_and_no_search_of_the_diff(shop):
@@ -117,7 +138,7 @@ def test_at_stop_nothing_is_said_of_the_users_change_or_of_what_was_confirmed(sh
     hook(shop, "SessionStart", source="startup")
     edit(shop, CODE, "import http", "import os")
     assert stop(shop) == ""
-    edit(shop, CODE, "True", "bool(1)")
+    edit(shop, CODE, "True", "False")
     confirm(shop)
     assert stop(shop) == ""
 
