@@ -22,7 +22,7 @@ with atheris.instrument_imports(include=["memguard"]):
     from memguard.memory.repository import Repository
     from memguard.memory.settings import Settings
     from memguard.secrets import scan as secrets
-    from memguard.setup.json_text import with_value
+    from memguard.setup.client_settings import with_value
     from memguard.stale import commands, symbols
     from memguard.stale.catalog import KINDS
     from memguard.stale.context import MentionContext

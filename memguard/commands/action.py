@@ -12,18 +12,19 @@ from memguard.errors import MemguardError, NoStoreError
 from memguard.git.remote import Remote
 from memguard.github import job as runner
 from memguard.github.api import ApiError
-from memguard.github.checking import check_with_history, is_memory_at_stake, render_context
-from memguard.github.checkout import open_checkout
-from memguard.github.events import (
+from memguard.github.checking import (
     Commits,
     NoCommentDue,
+    check_with_history,
     find_commits,
     follows_a_pull_request,
     is_current,
+    is_memory_at_stake,
     pull_requests_of_fork,
+    render_context,
 )
 from memguard.github.fix_commits import Declined, Outcome, Overtaken
-from memguard.github.job import Job
+from memguard.github.job import Job, open_checkout
 from memguard.github.pull_request_fixes import PullRequestFixer
 from memguard.github.scheduled_fixes import ScheduledFixer
 from memguard.report import github, json, markdown, sarif, text

@@ -15,9 +15,9 @@ from memguard.edit.selection import Selection
 from memguard.errors import UnreadableError
 from memguard.markdown.document import Document, Splice
 from memguard.markdown.front_matter import FrontMatter
-from memguard.markdown.spans import Span, rendered
+from memguard.markdown.spans import rendered
 from memguard.memory.repository import Repository
-from memguard.memory.suppression import IGNORE_COMMENT, RECORD_COMMENT, Suppressions
+from memguard.memory.suppression import RECORD_COMMENT, Suppressions
 from memguard.model import Finding
 
 _OUR_KEYS = ("metadata", "memguard")
@@ -25,7 +25,6 @@ _OUR_COMMENT = re.compile(r"<!--\s*memguard\s*:.*?-->", re.DOTALL | re.IGNORECAS
 _SPACE_AROUND_BLOCK_TAGS = re.compile(
     r" ?(</?(?:p|li|[ou]l|t[dh]|h\d|br|pre|blockquote)\b[^>]*>) ?"
 )
-_FIRST_RULE = re.compile(r"ignore\s+(?=[a-z])", re.IGNORECASE)
 _OPENING_OF_A_LINE = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)]) +)?\S+")
 
 
@@ -102,7 +101,7 @@ def _ignore_line(document: Document, rule: str, line: int) -> Edit | None:
     is_in_the_body = line > (document.fields.end_line if document.fields else 0)
     is_about_the_file = not is_in_the_body or (line == 1 and rule == "field-missing")
     if not is_about_the_file:
-        edit = _first_that_works(document, _near(document, line - 1, rule, comment), works)
+        edit = _first_that_works(document, _near(document, line - 1, comment), works)
         if edit:
             return edit._replace(messages=[f"ignored {quoted(rule)} on line {line}"])
     # An ignore for the whole file would hide the next secret too.
@@ -119,14 +118,13 @@ def _moved(line: int, old: Document, new: Document) -> int:
     return line if is_above_the_mark else line + len(new.lines) - len(old.lines)
 
 
-def _near(document: Document, index: int, rule: str, comment: str) -> Iterator[Splice]:
+def _near(document: Document, index: int, comment: str) -> Iterator[Splice]:
     """Yields the places for a comment about `document.lines[index]`, the best first."""
     markdown = document.markdown
     start = index
     for block in (*markdown.fences, *markdown.indented_code, *markdown.headings):
         if index in document.line_range(block):
             start = document.line_range(block).start
-    yield from _in_an_ignore_nearby(document, index, start, rule)
     line = document.lines[index]
     margin = document.lines[start].removesuffix(document.lines[start].lstrip(" \t>"))
     above = Splice(start, start, [margin + comment])
@@ -145,15 +143,6 @@ def _near(document: Document, index: int, rule: str, comment: str) -> Iterator[S
     if opening := _OPENING_OF_A_LINE.match(line):
         yield _inserted(document, index, opening.end(), comment)
     yield Splice(start, start, [f"{margin}    {comment}"])  # It ends the list's item before.
-
-
-def _in_an_ignore_nearby(document: Document, index: int, start: int, rule: str) -> Iterator[Splice]:
-    """Adds the rule to a comment that is already there, which keeps its reason."""
-    for comment in document.comments:
-        first_rule = _FIRST_RULE.search(document.text, comment.start, comment.end)
-        is_near = document.line_range(comment)[-1] in (index, start - 1, start - 2)
-        if is_near and first_rule and IGNORE_COMMENT.match(comment.text.lstrip()):
-            yield from document.replacing([Span(first_rule.end(), first_rule.end(), f"{rule}, ")])
 
 
 def _inserted(document: Document, index: int, column: int, comment: str) -> Splice:

@@ -18,8 +18,7 @@ from memguard.git.objects import Entry
 from memguard.git.remote import Remote, RemoteError
 from memguard.git.runner import Git
 from memguard.git.snapshot import folders_above
-from memguard.github.checking import open_commits
-from memguard.github.events import Commits
+from memguard.github.checking import Commits, open_commits
 from memguard.github.job import Job
 
 TITLE = "Fix the agents' memory"

@@ -10,8 +10,7 @@ from memguard.git.diffs import differences
 from memguard.git.remote import Remote
 from memguard.git.runner import Git
 from memguard.github.api import ApiError, PullRequest, text_at
-from memguard.github.checking import check_commits
-from memguard.github.events import Commits
+from memguard.github.checking import Commits, check_commits
 from memguard.github.fix_commits import (
     Declined,
     Fixes,

@@ -14,8 +14,7 @@ from memguard.git.cache import digest
 from memguard.git.clone import current_branch
 from memguard.git.remote import Remote
 from memguard.github.api import ApiError, PullRequest, says_the_same
-from memguard.github.checking import check_commits, render_context
-from memguard.github.events import Commits
+from memguard.github.checking import Commits, check_commits, render_context
 from memguard.github.fix_commits import (
     TITLE,
     Declined,

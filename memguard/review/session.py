@@ -1,6 +1,8 @@
 """Carries out decisions: writes each at once, checks again, and can take it back."""
 
 import os
+import re
+import shlex
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -17,10 +19,29 @@ from memguard.model import Finding
 from memguard.report.view import ReportView
 from memguard.review.agenda import Agenda, Group
 from memguard.review.choices import Choice, Planner, choices_for
-from memguard.review.editors import arguments_for
 from memguard.rules.catalog import About, rule_names
 
 EDITED = "fixed in the editor"
+# How each editor opens a file at a line. `{file}` is a full path, so none takes it for an option.
+_FORMS = {
+    ("+{line}", "{file}"): (
+        "editor vi vim nvim gvim mvim nvi vimx nano pico rnano micro joe jed mcedit mg ne vis "
+        "gedit pluma xed gnome-text-editor bbedit"
+    ),
+    ("+{line}:{column}", "{file}"): "emacs emacsclient kak",
+    ("--goto", "{file}:{line}:{column}"): "code code-insiders codium cursor windsurf",
+    ("{file}:{line}:{column}",): "subl sublime_text zed zeditor hx helix atom pulsar",
+    ("--line", "{line}", "{file}"): (
+        "idea idea64 pycharm webstorm phpstorm goland clion rubymine rider kate kwrite mate geany"
+    ),
+    ("-n{line}", "{file}"): "notepad++",
+}
+_FORM_OF = {name: form for form, names in _FORMS.items() for name in names.split()}
+# These hand the file to a window and return at once, unless they are told to wait.
+_RETURN_AT_ONCE = frozenset(
+    "code code-insiders codium cursor windsurf subl sublime_text zed zeditor atom pulsar mate "
+    "bbedit idea idea64 pycharm webstorm phpstorm goland clion rubymine rider".split()
+)
 
 
 class Decision(NamedTuple):
@@ -91,7 +112,7 @@ class Session:
         file = os.path.join(root, finding.path)
         try:
             command = editor_command(root)
-            arguments = arguments_for(command, file, finding.line or 1, finding.column or 1)
+            arguments = editor_arguments(command, file, finding.line or 1, finding.column or 1)
             status = run_editor(root, command, arguments)
         except (MemguardError, OSError) as error:
             self.message = Message(f"No editor was opened: {error}", is_trouble=True)
@@ -195,3 +216,24 @@ class Session:
 
 def _told(notices: Sequence[Notice]) -> str:
     return " ".join(f"{quoted(notice.path)}: {notice.message}." for notice in notices)
+
+
+def editor_arguments(command: str, file: str, line: int, column: int) -> list[str]:
+    """Returns what follows the editor's command. One that we do not know gets only the file."""
+    try:
+        words = shlex.split(command.replace("\\", "/"))
+    except ValueError:
+        return [file]
+    # The editor need not be the first word, as in `env TERM=xterm vim`.
+    name = next((name for name in map(_program_name, words) if name in _FORM_OF), None)
+    if name is None:
+        return [file]
+    arguments = [part.format(file=file, line=line, column=column) for part in _FORM_OF[name]]
+    if name in _RETURN_AT_ONCE and not {"-w", "--wait"}.intersection(words):
+        return ["--wait", *arguments]
+    return arguments
+
+
+def _program_name(word: str) -> str:
+    name = word.rpartition("/")[2].lower()
+    return re.sub(r"\.(?:exe|cmd|bat|sh|basic|tiny)$", "", name)

@@ -1,22 +1,36 @@
 """Plans `memguard init`. In a repository that is set up, only what a flag asks for is shared."""
 
 import json
+import os
+import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from memguard.clients.claude.settings import SHARED
 from memguard.clients.claude.stores import find_loading, introduction_of
-from memguard.display.quoting import counted, printable
+from memguard.display.quoting import counted, memguard_command, printable, quoted
 from memguard.edit.index.add import NEW_INDEX
 from memguard.errors import MemguardError
-from memguard.git.scope import Scope
+from memguard.git.scope import Scope, refuse_files
 from memguard.markdown.document import Document, Splice
 from memguard.memory.after_move import how_to_move_leftovers, leftovers
-from memguard.memory.discovery import find_stores, is_conventional, is_for_memory, is_subagent
-from memguard.memory.kinds import MEMORY_BANK, SERENA
+from memguard.memory.discovery import (
+    find_stores,
+    guessed_stores,
+    has_index_link,
+    holds_another_kind,
+    is_conventional,
+    is_for_memory,
+    is_subagent,
+    main_store,
+)
+from memguard.memory.index import Index
+from memguard.memory.kinds import MEMORY_BANK, SERENA, kinds_by_name
 from memguard.memory.repository import Repository
-from memguard.memory.settings import SETTINGS_FILE, load_settings
+from memguard.memory.retired import is_retired_note
+from memguard.memory.settings import SETTINGS_FILE, Settings, load_settings
 from memguard.memory.store import Store
-from memguard.places import DEFAULT_STORE, EVERYWHERE_STORE, is_markdown
+from memguard.places import DEFAULT_STORE, EVERYWHERE_STORE, USUAL_STORES, is_markdown
 from memguard.rules.catalog import RULES
 from memguard.setup import (
     agent_hook,
@@ -26,12 +40,18 @@ from memguard.setup import (
     installed,
     instructions,
     move,
-    store_choice,
     workflow,
 )
 from memguard.setup.home_notes import waiting_at_home
+from memguard.setup.installed import Checkout, store_importers
 from memguard.setup.plan import SetupPlan
 from memguard.setup.source import SourceChoice
+
+_RETIRES_THE_STORE = re.compile(
+    r"\bthis (?:\w+ )?(?:folder|directory|store|memory|index|file) (?:is|was|has been) (?:now )?"
+    r"(?:deprecated|retired|obsolete|archived|superseded|no longer)\b",
+    re.IGNORECASE,
+)
 
 
 class InitOptions(NamedTuple):
@@ -79,7 +99,7 @@ def plan_init(scope: Scope, options: InitOptions) -> SetupPlan:
 def _plan_without_a_store(plan: SetupPlan, options: InitOptions, found: list[str]) -> None:
     """Plans this clone's part, where the team has chosen the checks alone."""
     store = next((store for store in found if is_for_memory(store) and not is_subagent(store)), "")
-    get_a_store = store_choice.how_to_get_a_store(store)
+    get_a_store = how_to_get_a_store(store)
     if options.merge_driver and not store:
         raise MemguardError(f"--merge-driver needs a store; {get_a_store} sets one up")
     _add_checks(plan, options, is_decided=True)
@@ -95,16 +115,16 @@ def _plan_with_a_store(
     """Plans the store and the checks. `present` has the stores as they are."""
     scope, settings, found = present.scope, present.settings, list(present.store_paths)
     goes_everywhere, has_chosen = options.everywhere, options.everywhere or scope.named
-    if not has_chosen and store_choice.is_new_store_for_worktrees(plan, found):
+    if not has_chosen and _is_new_store_for_worktrees(plan, found):
         goes_everywhere = True
         plan.remarks.append(
             "This repository uses worktrees, so the store is set up as with `--everywhere`."
         )
     if goes_everywhere:
         store = EVERYWHERE_STORE
-        moved_from = store_choice.store_to_move(scope, settings, found, options.move)
+        moved_from = _store_to_move(scope, settings, found, options.move)
     else:
-        store, moved_from = store_choice.named_or_main(scope, settings, found) or DEFAULT_STORE, ""
+        store, moved_from = _named_or_main(scope, settings, found) or DEFAULT_STORE, ""
     is_everywhere = goes_everywhere or (
         store == EVERYWHERE_STORE and instructions.is_everywhere(plan)
     )
@@ -157,7 +177,7 @@ def _mind_retirement(plan: SetupPlan, repo: Repository, is_meant: bool) -> None:
     """Refuses a store whose index says that it is retired, unless someone has asked for it."""
     [store] = repo.stores
     document = plan.read(store.index_path)  # The store lacks an index that git ignores.
-    if not (document and store_choice.retires_its_store(store.as_index(document))):
+    if not (document and _retires_its_store(store.as_index(document))):
         return
     problem = f"{printable(store.index_path)} says that this store is retired"
     if not is_meant:
@@ -255,3 +275,88 @@ def _tell_of_new_notes(plan: SetupPlan, store: str, of_home_notes: str) -> None:
             f"Your home folder has {counted(waiting, 'note')} for this repository, which "
             f"{of_home_notes}. `memguard import` copies them in."
         )
+
+
+def how_to_get_a_store(store: str | None) -> str:
+    """The step from the checks alone to a store, which is the default one if there is none."""
+    return memguard_command("init", store or DEFAULT_STORE)
+
+
+def _is_new_store_for_worktrees(checkout: Checkout, found: Sequence[str]) -> bool:
+    """Whether the repository uses worktrees, and no checkout has a store that must move."""
+    snapshot, checkouts = checkout.snapshot, checkout.git.worktrees()
+    if len(checkouts) < 2 and ".worktreeinclude" not in snapshot.files:
+        return False
+    is_loaded = has_index_link(snapshot) or store_importers(snapshot, [*found, *USUAL_STORES])
+    if is_loaded or not all(map(is_subagent, found)):
+        return False
+    return not any(os.path.exists(f"{root}/{DEFAULT_STORE}/MEMORY.md") for root in checkouts)
+
+
+def _retires_its_store(index: Index) -> bool:
+    """Whether an index says, above its entries, that the whole store is no longer in use."""
+    outline, document = index.outline, index.document
+    if index.has_retired_title or (document.front_matter and is_retired_note(document)):
+        return True
+    if outline.root in index.banners or outline.title in index.banners:
+        return True
+    opening = document.lines[: index.entries[0].line - 1] if index.entries else document.lines
+    return _RETIRES_THE_STORE.search(" ".join(opening).replace("*", "")) is not None
+
+
+def _store_to_move(scope: Scope, settings: Settings, found: list[str], may_move: bool) -> str:
+    """The store that `--everywhere` moves to its own folder, or "". An unasked move is refused."""
+    # Discovery misses a store that git ignores, and a new one would split the notes.
+    usual = (EVERYWHERE_STORE, DEFAULT_STORE)
+    on_disk = (store for store in usual if scope.snapshot.is_taken_on_disk(f"{store}/MEMORY.md"))
+    present = _named_or_main(scope, settings, found) or next(on_disk, "")
+    takes_leftovers = present == EVERYWHERE_STORE and may_move and not scope.named
+    if takes_leftovers and leftovers(scope.snapshot, DEFAULT_STORE):
+        return DEFAULT_STORE  # A move may have failed midway.
+    if present in ("", EVERYWHERE_STORE):
+        return ""
+    if not os.path.lexists(os.path.join(scope.snapshot.root, present)):
+        if may_move and EVERYWHERE_STORE in found:
+            return ""  # An earlier run has moved it.
+        raise MemguardError(
+            f"there is no folder {printable(present)}; with --everywhere, a new store is always "
+            f"{EVERYWHERE_STORE}, so name none"
+        )
+    if may_move:
+        return present
+    raise MemguardError(
+        f"--everywhere needs the store at {EVERYWHERE_STORE}, and it is at {printable(present)}, "
+        f"so nothing was done. To get there: {how_to_go_everywhere(present, *scope.named)}"
+    )
+
+
+def how_to_go_everywhere(store: str, *named: str) -> str:
+    """The step from a plain set-up to that of `--everywhere`. `named` is the DIR, if any."""
+    if store == EVERYWHERE_STORE:
+        return memguard_command("init", *named, "--everywhere")
+    if is_for_memory(store):
+        return memguard_command("init", *named, "--everywhere", "--move")
+    return (
+        f"move the notes and their index to {EVERYWHERE_STORE} yourself, as "
+        f"{quoted(store or '.')} holds more than notes; change its import and any `stores` setting "
+        "to match, then `memguard init --everywhere`"
+    )
+
+
+def _named_or_main(scope: Scope, settings: Settings, found: list[str]) -> str:
+    """The named store, else the repository's main one, or "" if it has none."""
+    refuse_files(scope)
+    snapshot = scope.snapshot
+    guessed = guessed_stores(snapshot, settings)
+    store = scope.named[0] if scope.named else main_store(snapshot, found, "as DIR", guessed)
+    if store is None:
+        return ""
+    if not store or store.split("/")[0] == ".git":
+        raise MemguardError(f"name a folder for the notes alone, such as {DEFAULT_STORE}")
+    is_new = store not in found and not is_conventional(store)
+    if is_new and (kinds_by_name([f"{store}/MEMORY.md"]) or holds_another_kind(snapshot, store)):
+        raise MemguardError(
+            f"{store} is for memory of another kind, which needs no index and is checked as it "
+            f"is; for a store, name a folder of its own, such as {DEFAULT_STORE}"
+        )
+    return store

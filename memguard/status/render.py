@@ -8,7 +8,7 @@ from memguard.display.quoting import bar, counted, listed, printable
 from memguard.display.terminal import paint, runnable
 from memguard.engine.report import Report
 from memguard.memory.discovery import is_subagent
-from memguard.setup.store_choice import how_to_get_a_store
+from memguard.setup.init import how_to_get_a_store
 from memguard.status.summary import Data
 
 # With more stores than this, only those that are running out of room are shown in full.

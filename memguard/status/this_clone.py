@@ -34,8 +34,8 @@ from memguard.places import DEFAULT_STORE, EVERYWHERE_STORE, USUAL_STORES
 from memguard.setup.agent_hook import EVENTS, finds_its_program, runs_the_hook
 from memguard.setup.client_settings import allow_rule
 from memguard.setup.home_notes import UnimportedNotes, unimported_notes
+from memguard.setup.init import how_to_go_everywhere
 from memguard.setup.installed import INIT, Checkout, Hook, git_hook, is_checks_only, merge_driver
-from memguard.setup.store_choice import how_to_go_everywhere
 from memguard.setup.workflow import workflow_state
 from memguard.status.summary import Data
 from memguard.system import is_within

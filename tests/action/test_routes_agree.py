@@ -102,7 +102,7 @@ def test_it_waits_a_while_for_the_test_merge(hub, run_on, monkeypatch, asks_need
         return 200, pull | {"mergeable": True}
 
     monkeypatch.setattr(hub, "answer", merging_slowly)
-    monkeypatch.setattr("memguard.github.events._WAITS_FOR_A_TEST_MERGE", (0, 0, 0))
+    monkeypatch.setattr("memguard.github.checking._WAITS_FOR_A_TEST_MERGE", (0, 0, 0))
     assert new_rules(run_on("pull_request_target", pull)) == rules
 
 

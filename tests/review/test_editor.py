@@ -2,7 +2,7 @@
 
 import pytest
 
-from memguard.review.editors import arguments_for
+from memguard.review.session import editor_arguments
 from tests.support import STORE, store
 
 OVEN = f"{STORE}/oven.md"
@@ -63,7 +63,7 @@ def test_an_editor_that_fails_is_a_message(bakery, review):
     ],
 )
 def test_how_an_editor_takes_a_line(command, expected):
-    assert arguments_for(command, "/a.md", 8, 3) == expected.split()
+    assert editor_arguments(command, "/a.md", 8, 3) == expected.split()
 
 
 def test_no_undo_deletes_a_note_that_was_too_large_to_read(wired, review):

@@ -73,11 +73,14 @@ def test_keeping_marks_the_place(wired, body):
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ("Use {} <!-- memguard: ignore secret -- why -->", "ignore stale-path, secret -- why -->"),
-        ("<!-- memguard: ignore secret -->\nUse {}", "<!-- memguard: ignore stale-path, secret"),
+        (
+            "Use {} <!-- memguard: ignore secret -- why -->",
+            "ignore secret -- why --> <!-- memguard: ignore stale-path -->",
+        ),
+        ("<!-- memguard: ignore secret -->\nUse {}", "` <!-- memguard: ignore stale-path -->"),
     ],
 )
-def test_an_ignore_that_is_there_gains_the_rule(wired, before, after):
+def test_an_ignore_that_is_there_stays_beside_the_new_one(wired, before, after):
     decide(wired, "i", {OVEN: note("oven", before.format(GONE) + "\n")})
     assert after in wired.read(OVEN)
     assert wired.read(OVEN).count("<!--") == 1
