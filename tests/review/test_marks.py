@@ -83,7 +83,7 @@ def test_keeping_marks_the_place(wired, body):
 def test_an_ignore_that_is_there_stays_beside_the_new_one(wired, before, after):
     decide(wired, "i", {OVEN: note("oven", before.format(GONE) + "\n")})
     assert after in wired.read(OVEN)
-    assert wired.read(OVEN).count("<!--") == 1
+    assert wired.read(OVEN).count("<!--") == 2
     assert wired.findings("stale-path") == []
 
 
