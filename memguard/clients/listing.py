@@ -15,6 +15,7 @@ from memguard.markdown.document import Document
 from memguard.text import regex
 
 _UNQUOTED_VALUE = regex(r"""^([\w-]+): ++(?!(["']).*\2$)(.*(?:[][{}*&#!|>%@`]|: ).*)""", re.M)
+_FENCED_MATTER = regex(r"\s*(?:```|~~~).*\s*^---\s*^[\w-]+:", re.M)
 
 
 class Entry(NamedTuple):
@@ -43,6 +44,9 @@ def read_fields(document: Document, *required: str) -> tuple[dict[str, str], Fau
     if matter is None and document.stray_front_matter:
         remedy = "make `---` the first line, and end the front matter with another"
         return {}, Fault("its front matter is not at the very top, or is not closed", remedy)
+    if matter is None and _FENCED_MATTER.match(document.text):
+        remedy = "remove the fence, so that `---` is the first line"
+        return {}, Fault("its front matter is inside a code fence", remedy)
     values: object = matter.values if matter else {}
     if matter and (matter.problem or matter.cut):
         values = _repaired("\n".join(matter.block))

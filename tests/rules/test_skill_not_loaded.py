@@ -66,6 +66,12 @@ def reported(repo, *args):
     return {found["path"]: found for found in repo.findings("skill-not-loaded", *args)}
 
 
+@pytest.mark.parametrize("path", [f"{SUBAGENT}/a.md", f"{CLAUDE}/a/SKILL.md"])
+def test_a_fence_around_the_front_matter_is_named(repo, path):
+    repo.commit({path: f"````markdown\n{matter('Drafts notes')}````\n"})
+    assert "inside a code fence" in reported(repo)[path]["message"]
+
+
 def test_each_row_is_reported_only_for_the_client_that_loses_it(table):
     found = reported(table)
     assert set(found) == {path for _, _, path, _, is_lost in rows() if is_lost}
