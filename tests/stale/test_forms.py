@@ -66,6 +66,7 @@ def row(form, text, reference, before, after=None):
         row("module", "Run `python -m tidy`.", "tidy", {"tidy.py": CODE}),
         row("module", "Use com.shop.pay.Till.", "com.shop.pay.Till", JAVA),
         row("module", "Use `crate::pay::retry::again`.", "crate::pay::retry", RUST),
+        row("module", "Use `shell_exec::Cmd`.", "shell_exec", {"src/shell_exec.rs": CODE}),
         row("module", "Use `shop_core::pay`.", "shop_core::pay", RUST),
         row(
             "module",
@@ -137,6 +138,7 @@ def test_the_commit_that_breaks_a_mention_is_told(repo, form, text, reference, b
         ("Use `web.filters`.", FILTERS, without(FILTERS)),
         ("Use `shop.web.filters`.", FILTERS, without(FILTERS) | {"lib/shop/web/filters/a.py": ""}),
         ("Use `crate::pay::retry`.", RUST, without(RUST) | {"core/src/pay.rs": "mod retry {}"}),
+        ("Use `std::process::Command`.", {"src/process.rs": CODE}, {"src/process.rs": None}),
         ("Use `github.com/other/shop/internal/pay`.", GO, without(GO)),
         ('See "Slow ovens" in `guide.md`.', GUIDE, {"docs/guide.md": "# Slow ovens, again\n"}),
         ('See "Use the probe" in `guide.md`.', GUIDE, NO_SECTION),

@@ -19,6 +19,7 @@ def stale(repo, *args):
         (".claude/commands/ops/deploy.md", "Then run **/ops:deploy**"),
         (".claude/commands/spec.plan.md", "Start with `/spec.plan`."),
         (".agents/skills/bake/SKILL.md", "Load the skill `/bake` for any page."),
+        (".agents/skills/ship-it/SKILL.md", "Finish with `$ship-it`."),
         (".github/prompts/ship.prompt.md", "```\n/ship\n```"),
         (".gemini/commands/ship.toml", "| `/ship` | Releases |"),
     ],
@@ -51,6 +52,7 @@ def test_a_rename_gives_the_new_name_even_in_a_shallow_clone(repo, tmp_path_fact
         ("The route `/ship-it` needs a login.", {}),
         ("See [it](/ship-it), `/ship-it/now`, `/ship-it.html` and example.com/ship-it.", {}),
         ("Ask for `/review`.", {}),
+        ("Run `echo $ship-it`.", {}),
         ("Release with `/ship-it`.", {".claude/skills/ship-it/SKILL.md": skill()}),
         ("Release with `/ship-it`.", {".claude/skills/new/SKILL.md": skill(name="ship-it")}),
         ("Release with `/ship-it`.", {".memguard.toml": 'ignore-references = ["/ship-it"]\n'}),
@@ -75,3 +77,19 @@ def test_it_is_sure_only_with_a_word_of_calling(repo, sentence, confidence):
     repo.commit({".claude/commands/login.md": "Sign in.\n", "AGENTS.md": sentence + "\n"})
     repo.commit({".claude/commands/login.md": None})
     assert [found["confidence"] for found in repo.findings("stale-command")] == [confidence]
+
+
+def test_only_fix_suggested_writes_the_new_name_and_only_in_a_call(repo):
+    steps = "Tag the commit, push the tag, and wait for the build.\n"
+    calls = "Run `/ship-it patch`.\n\nEnd with /ship-it.\n"
+    kept = {
+        "GEMINI.md": "Guests land on `/ship-it`.\n",
+        "CLAUDE.md": "In 2024 we used to run `/ship-it`.\n",
+    }
+    repo.commit(kept | {SHIP: steps, "AGENTS.md": calls})
+    repo.commit({SHIP: None, ".claude/commands/release.md": steps})
+    repo.run("fix")
+    assert repo.read("AGENTS.md") == calls
+    repo.run("fix", "--suggested")
+    assert repo.read("AGENTS.md") == calls.replace("ship-it", "release")
+    assert {path: repo.read(path) for path in kept} == kept

@@ -72,11 +72,12 @@ class Modules:
     def find_gone(self, document: Document, mention: Mention) -> Module | None:
         """Returns the longest start of a mention that was a module, unless that is one still."""
         repo, names = self._repo, list(_NAME.finditer(mention.text))
+        separator = _separator(mention)
         for name in reversed(names[_fewest_names(mention) - 1 :]):
             start = mention._replace(text=mention.text[: name.end()])
-            if self._find(repo.present_paths, start):
+            if self._find(repo.present_paths, start, separator):
                 return None
-            if gone := self._find(repo.gone_paths, start):
+            if gone := self._find(repo.gone_paths, start, separator):
                 place = names.index(name)
                 above = mention._replace(text=mention.text[: names[max(place - 1, 0)].end()])
                 if place and self._defines(above, name[0]):
@@ -91,10 +92,10 @@ class Modules:
         snapshot, text = self._repo.snapshot, mention.text
         return text.count(".") == 1 or bool(found_in_code(snapshot, {text}, or_settings=True))
 
-    def _find(self, index: PathIndex, mention: Mention) -> list[str]:
+    def _find(self, index: PathIndex, mention: Mention, separator: str) -> list[str]:
         """Returns the files and folders that are this module, in any root of the source."""
         first, *rest = _NAME.findall(mention.text)
-        if _separator(mention) == "/":
+        if separator == "/":
             roots = self._roots("go.mod").items()
             paths = [
                 posixpath.join(folder, mention.text.removeprefix(f"{module}/"))
@@ -102,7 +103,7 @@ class Modules:
                 if mention.text.startswith(f"{module}/")
             ]
             return [path for path in paths if self._is_package(index, path, (".go",))]
-        if _separator(mention) == "::":
+        if separator == "::":
             crate = self._roots("Cargo.toml").get(first)
             # A crate that was deleted is known only by its folder.
             crates = [first, first.replace("_", "-")] if crate is None else [crate]
@@ -143,7 +144,7 @@ class Modules:
 
     def _defines(self, module: Mention, name: str) -> bool:
         """Whether a module now has the name itself: inline, as an alias, or as a function."""
-        homes = self._find(self._repo.present_paths, module)
+        homes = self._find(self._repo.present_paths, module, _separator(module))
         mains = ("", "/__init__.py", "/mod.rs", "/lib.rs", "/main.rs")
         texts, _ = read_files(self._repo.snapshot, [home + end for home in homes for end in mains])
         pattern = _DEFINITION.replace("§", name).encode()
@@ -151,8 +152,8 @@ class Modules:
 
 
 def _fewest_names(mention: Mention) -> int:
-    """Returns how many names make a module. One is enough only in `-m a` and `from a import b`."""
-    return 1 if mention.text.partition(" ")[0].isidentifier() else 2
+    """Returns how many names make a module. One is enough in `-m a`, `a import b` and `a::B`."""
+    return 1 if re.match(r"\w+(?: |::|$)", mention.text) else 2
 
 
 def _separator(mention: Mention) -> str:
