@@ -47,9 +47,7 @@ def confirmation(
             citations = tuple(cited[line])
         elif line not in unchecked:
             if state == "unchecked" and only is None:
-                remarks.append(
-                    f"line {line} stays unchecked; cite it, or give `--cite {line}=none`"
-                )
+                remarks.append(f"line {line} stays unchecked; cite it, or give `{line}=none`")
                 continue
             renewed = (_renewed(repo, document, line, one, only, remarks) for one in citations)
             citations = tuple(renewed)
@@ -57,12 +55,11 @@ def confirmation(
         entries[line] = Entry(text, state, tuple(dict.fromkeys(citations)))
 
     record = records_of(repo).of(document.path)
+    kept = (entry.citations for entry in known.values())
+    if lost := set(record.citations if record else ()).difference(*kept):
+        remarks.append(f"dropped {counted(len(lost), 'citation')} of moved or deleted lines")
     if record and not record.document:
         remarks.append("its record was damaged, so its earlier citations are dropped")
-    elif record and (
-        lost := set(record.citations).difference(*(one.citations for one in known.values()))
-    ):
-        remarks.append(f"dropped {counted(len(lost), 'citation')} of moved or deleted lines")
     said = f"{quoted(document.path)} confirmed: {tally(entries.values())}"
     edits = list(_saving(repo, document.path, entries, said))
     return edits, [Notice(document.path, remark) for remark in remarks]
@@ -85,7 +82,9 @@ def _parse_cites(
             numbers = line_numbers(evidence)
             indexes = range(numbers.start - 1, numbers.stop - 1)
             citations.append(_cite(repo, document, posixpath.normpath(path), indexes))
-        for line in line_numbers(lines) or [0]:
+        for line in line_numbers(lines)[: len(document.lines) + 1] or [
+            0
+        ]:  # A wrong range is refused.
             cited.setdefault(line, []).extend(citations)
     return cited
 
@@ -181,35 +180,28 @@ def carried_through(before: Repository, after: Repository, edits: list[Edit]) ->
     for edit in edits:
         old, new = before.documents_by_path.get(edit.path), after.documents_by_path.get(edit.path)
         record = records.of(edit.path) if old else None
-        known = records.entries_of(old) if old else {}
-        own = [known[line] for line in sorted(known)]
+        known = dict(sorted(records.entries_of(old).items())) if old else {}
         givers = filter(None, map(records.of, edit.sources))
-        pool = [*own, *(entry for giver in givers for entry in giver.entries)]
+        pool = [*known.values(), *(entry for giver in givers for entry in giver.entries)]
         # A record with unstaged edits, or one that cannot be parsed, is left alone.
-        if record and not (own and snapshot.read_uncommitted(record.path) in (None, record.raw)):
+        if record and not (known and snapshot.read_uncommitted(record.path) in (None, record.raw)):
             continue
-        if not (new and pool):
-            continue
-        statements = statements_of(after, new)
-        texts = {line: short_hash(words) for line, words in statements.items()}
-        kept, entries = match(statements, own), match(statements, pool)
-        if record and record.document != edit.path:
-            kept = {}  # A record under a new name confirms nothing either.
+        statements = statements_of(after, new) if new and pool else {}
+        entries = match(statements, pool)
         if old:
-            for was, now in _rewritten(statements_of(before, old), statements):
-                if was in known:
-                    entries.setdefault(now, known[was])
-        elif entries:  # A new note's description is made from the lines that it got.
-            entries |= {line: Entry(texts[line]) for line in texts if line <= new.body_line}
-        carried = {
-            line: Entry(
-                texts[line], "carried" if entry.is_checked else entry.state, entry.citations
-            )
-            for line, entry in entries.items()
-            if line not in kept
-        }
-        if carried:
-            yield from _saving(before, edit.path, kept | carried, f"follows {quoted(edit.path)}")
+            rewritten = _rewritten(statements_of(before, old), statements)
+            entries = {now: known[was] for was, now in rewritten if was in known} | entries
+        elif new and entries:  # A new note's description is made from the lines that it got.
+            entries |= {line: Entry("") for line in statements if line <= new.body_line}
+        is_in_place = record and record.document == edit.path
+        kept = match(statements, list(known.values())) if is_in_place else {}
+        if entries.keys() - kept.keys():
+            carried = {line: _carried(entries[line], statements[line]) for line in entries}
+            yield from _saving(before, edit.path, carried | kept, f"follows {quoted(edit.path)}")
+
+
+def _carried(entry: Entry, words: list[str]) -> Entry:
+    return Entry(short_hash(words), "carried" if entry.is_checked else entry.state, entry.citations)
 
 
 def _rewritten(old: Statements, new: Statements) -> Iterator[tuple[int, int]]:

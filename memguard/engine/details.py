@@ -139,6 +139,9 @@ def _with_excerpt(finding: Finding, repo: Repository) -> Finding:
     mention = _mention_of(finding, document.lines[finding.line - 1], line_start)
     if mention:
         return finding._replace(excerpt=_sentence_around(document, mention))
+    if finding.evidence and line_end - line_start <= _LONGEST_PART:  # Its sentence may be wrapped.
+        whole = Mention(line_start, document.text[line_start:line_end].rstrip(".!?\r "), "")
+        return finding._replace(excerpt=Excerpt("".join(_sentence_around(document, whole)), "", ""))
     line = shortened(_shown(document, line_start, line_end).strip(), 2 * _LONGEST_PART)
     return finding._replace(excerpt=Excerpt(line, "", "")) if line else finding
 

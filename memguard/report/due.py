@@ -38,14 +38,11 @@ def as_text(repo: Repository, due: Sequence[Due], limit: int) -> str:
 def _described(one: Due) -> Iterator[str]:
     which = counted(len(one.lines), "line") if one.reason == "never-verified" else _named(one.lines)
     yield f"{paint(printable(one.path), 'bold')}: {one.label}: {which}"
-    remarks = [
-        *(f"line {line}: {quoted(citation.path)} has changed" for line, citation in one.changed),
-        *(f"line {lead.line}: {lead.message}" for lead in one.leads),
-    ]
-    yield from (f"  {remark}" for remark in list(dict.fromkeys(remarks))[:_MOST_NAMED])
-    if one.commits:
-        yield f"  {counted(len(one.commits), 'commit')} to files that it names since its last edit"
-    if one.unchecked:
+    for line, path in dict.fromkeys(
+        (line, cited.path) for line, cited in one.changed[:_MOST_NAMED]
+    ):
+        yield f"  line {line}: {quoted(path)} has changed"
+    if one.unchecked and not one.is_only_unchecked:
         yield f"  the last reader could not check {_named(one.unchecked)}"
 
 

@@ -20,7 +20,7 @@ _WRAPPED_IN_PARENTHESES = frozenset({"=", "return", "import", "if", "elif", "whi
 _SECTION = regex(r"""\[+[\w."' -]+\]+\s*$""")
 _OPENS_A_BLOCK = regex(r":\s*(?:#.*)?$")
 # What a line defines: its start, less the receiver of a Go method. Control flow defines nothing.
-_NAME = regex(r"(?!(?:if|for|while|with|try|return)\b)(?:func \(.*?\))?([^(\[{=#]*)|")
+_NAME = regex(r"(?!(?:if|elif|for|while|with|try|return)\b)(?:func \(.*?\))?([^(\[{=#]*)|")
 
 
 class Citation(NamedTuple):
@@ -139,15 +139,13 @@ class Source:
         enclosing: dict[int, str] = {}
         for line in map(str.expandtabs, self.lines):
             text = line.lstrip()
-            # A line such as `) -> int:` or `{` goes on with the one above it.
-            if not text or text[0] in ")]{}#/*":
-                parents.append(tuple(filter(None, enclosing.values())))
-                continue
             indent = -1 if _SECTION.match(line) else len(line) - len(text)
-            enclosing = {outer: name for outer, name in enclosing.items() if outer < indent}
-            parents.append(tuple(filter(None, enclosing.values())))
-            name = text if indent < 0 else _NAME.findall(text)[0]
-            enclosing[indent] = " ".join(re.findall(r"\w+", name))
+            outer = {depth: name for depth, name in enclosing.items() if depth < indent}
+            parents.append(tuple(filter(None, outer.values())))
+            # A line such as `) -> int:` or `{` goes on with the one above it.
+            if text and text[0] not in ")]{}#/*":
+                name = text if indent < 0 else _NAME.findall(text)[0]
+                enclosing = outer | {indent: " ".join(re.findall(r"\w+", name))}
         return parents
 
     @cached_property

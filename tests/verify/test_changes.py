@@ -121,6 +121,7 @@ def test_a_reworded_line_stays_watched(shop):
     shop.commit()
     assert due(shop) == {NOTE: ("edited", [TIMEOUT, TIMEOUT + 1])}
     shop.stage({CODE: SLOWER})
+    assert "Each charge fails after 15 seconds." in shop.run("check", "--staged").out
     assert told(shop) == timeouts(15, 60)
 
 
@@ -131,6 +132,22 @@ def test_a_shallow_clone(shop, tmp_path):
     assert "nor in this clone's history" in clone.run("check", "--advice").out
     clone.stage({"bank/charges.py": CHARGE.replace("15", "60")})
     assert told(clone) == timeouts(15, 60)
+
+
+@pytest.mark.parametrize("depth", [[], ["--depth=1"]])
+def test_a_branch_that_confirms_and_moves_and_is_squashed(shop, tmp_path, depth):
+    base = shop.head()
+    shop.commit({"limits.py": "def tries():\n    return pick('card', 3)\n"})
+    confirm(shop, f"{SUCCESS}=limits.py:2")
+    shop.commit()
+    moved = 'class Bank:\n  def tries():\n    return pick(\n      "card",\n      3,\n    )\n'
+    shop.commit({"limits.py": None, "bank.py": moved})
+    shop.git("reset", "--soft", base)
+    shop.commit()
+    clone = shop.clone(tmp_path / "clone", *depth)
+    assert due(clone) == {}
+    clone.stage({"bank.py": moved.replace("3", "4")})
+    assert [line for line, *_ in told(clone)] == [SUCCESS]
 
 
 def test_a_known_copy_hides_no_edit_in_a_shallow_clone(shop, tmp_path):

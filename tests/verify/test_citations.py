@@ -31,6 +31,7 @@ def survives(before, line, after):
         ("from a import b, c\n", 1, "from a import (\n    b,\n    c,\n)\n"),
         ("const a = 'x'\n", 1, 'const a = "x";\n'),
         ("if a:\n  b(c)\nd()\n", (1, 3), "try:\n\tif a:\n\t\tb(\n\t\t\tc,\n\t\t)\n\td()\n"),
+        ("a = 1\n#define N 3\n", 2, "b = 1\n#define N 3\n"),
         ("a:\n- b\nc: 1\n", (1, 3), "a:\n  - b\nc: 1\n"),
         ("if a and b:\n  go()\n", 2, "if (\n  a\n  and b\n):\n  go()\n"),
         ("get(u)\n  .timeout(15)\n  .send();\n", 2, "get(u).timeout(15).send();\n"),

@@ -97,6 +97,7 @@ def test_an_unchecked_line_stays_due_but_comes_last(shop):
     shop.write({f"{STORE}/z.md": note("z")})
     assert "1 unchecked" in confirm(shop, flags=["--unchecked", POLITE]).out
     assert list(due(shop).items())[-1] == (NOTE, ("edited", [POLITE]))
+    edit(shop, NOTE, "always", "never")
     assert f"could not check line {POLITE}" in shop.run("verify").out
 
 

@@ -33,8 +33,7 @@ def test_the_order(shop):
     assert list(due(shop, "--limit", 2)) == order[:2]
     assert due(shop, order[3]) == {order[3]: ("never-verified", [3, 8])}
     out = shop.run("verify", "--limit", 3).out
-    assert "`pay/absent.py` looks like a path" in out
-    assert "1 commit to files that it names" in out
+    assert f"line {TIMEOUT}: `{CODE}` has changed" in out
     assert "plain.md" not in out
     assert "4 documents to read; `--limit 4`" in out
 
