@@ -78,7 +78,7 @@ def skim(raw: bytes) -> list[tuple[str, ...]]:
 
 def parse(path: str, raw: bytes) -> Record:
     try:
-        header, named, *rows = filter(None, raw.decode("utf-8-sig").splitlines())
+        header, named, *rows = filter(None, map(str.rstrip, raw.decode("utf-8-sig").splitlines()))
         document = _unquote(named.removeprefix("document "))
         if header == _HEADER and record_path(document) == path:
             return Record(path, raw, document, _entries(rows))

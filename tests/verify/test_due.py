@@ -138,8 +138,9 @@ def test_a_document_that_moves_with_its_folder_and_is_fixed(shop, scope):
     assert "Confirmed" not in shop.run("check", "--since", "HEAD", "--format", "markdown").out
 
 
-def test_a_record_with_crlf(shop):
-    shop.write({path: raw.replace(b"\n", b"\r\n") for path, raw in records(shop).items()})
+@pytest.mark.parametrize("ending", [b"\r\n", b" \n \n"])
+def test_a_record_with_other_line_ends(shop, ending):
+    shop.write({path: raw.replace(b"\n", ending) for path, raw in records(shop).items()})
     assert "up to date" in confirm(shop).out
     assert is_watched(shop)
 
