@@ -3,7 +3,6 @@
 import os
 import posixpath
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from memguard.display.quoting import listed, quoted
@@ -14,9 +13,9 @@ from memguard.edit.to_stage import paths_to_stage
 from memguard.edit.writer import Work, write
 from memguard.engine.opening import with_usual_places
 from memguard.errors import MemguardError
-from memguard.git.scope import Scope, open_scope
+from memguard.git.scope import open_scope
 from memguard.memory.discovery import find_stores
-from memguard.memory.index import INDEX_NAME, wiki_key
+from memguard.memory.index import wiki_key
 from memguard.memory.repository import Repository
 from memguard.memory.retired import is_in_archive
 from memguard.memory.settings import load_settings
@@ -69,25 +68,11 @@ def _gather(notes: Sequence[str], start: str) -> Repository:
     files = [typed for typed in notes if os.path.isfile(os.path.join(start, typed))]
     scope = open_scope(files, start=start)
     if scope.no_git:
-        scope = _scope_outside_git(files, start)
+        scope = with_usual_places(open_scope(start=start))
     settings = load_settings(scope.snapshot, rule_names())
     stores = {*find_stores(scope.snapshot, settings)}
     stores.update(find_stores(scope.snapshot, settings, scope.named))
     return Repository(scope._replace(named=()), settings, sorted(stores))
-
-
-def _scope_outside_git(files: Sequence[str], start: str) -> Scope:
-    """Returns a scope with the notes' indexes. Outside git, one has only the usual places."""
-    scope = with_usual_places(open_scope(start=start))
-    paths = [Path(start, file).resolve() for file in files]
-    root = Path(scope.snapshot.root)
-    if {root / path for path in scope.snapshot.files}.issuperset(paths):
-        return scope
-    stores = []
-    for path in paths:
-        with_an_index = (folder for folder in path.parents if (folder / INDEX_NAME).is_file())
-        stores.append(str(next(with_an_index, path.parent)))
-    return open_scope(stores, start=start)
 
 
 def _note_named(repo: Repository, typed: str, start: str) -> str:

@@ -176,15 +176,6 @@ class Document:
         return [Splice(index, index + 1, [line]) for index, line in edited.items()]
 
 
-def _complaint_about_nul(source: str) -> str:
-    # In UTF-16, about every second byte of Latin text is a NUL.
-    if source.count("\0") * 4 > len(source):
-        return "it has NUL bytes, so it is not UTF-8 text; save it as UTF-8"
-    lines = source.partition("\0")[0].split("\n")
-    place = f"line {len(lines)}, column {len(lines[-1]) + 1}"
-    return f"it has a NUL byte (first at {place}), which is not text; take it out"
-
-
 def _decode(raw: bytes) -> str:
     try:
         source = raw.decode("utf-8-sig")
@@ -192,7 +183,8 @@ def _decode(raw: bytes) -> str:
         line = error.object.count(b"\n", 0, error.start) + 1  # Its bytes start after the BOM.
         raise UnreadableError(f"it is not UTF-8 (first at line {line}); save it as UTF-8") from None
     if "\0" in source:
-        raise UnreadableError(_complaint_about_nul(source))
+        line = source.count("\n", 0, source.index("\0")) + 1
+        raise UnreadableError(f"it has a NUL byte (first at line {line}); save it as UTF-8 text")
     if "\r" in source.strip() and "\n" not in source.strip():
         raise UnreadableError("its lines end with CR alone; save it with LF or CRLF")
     return source

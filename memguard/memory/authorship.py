@@ -12,9 +12,9 @@ from memguard.git.snapshot import Snapshot
 from memguard.markdown.document import Document
 from memguard.memory.discovery import store_of
 from memguard.memory.parsing import Parser
-from memguard.memory.renamed_notes import FormerFolder, changes_through_moves, former_folders
 from memguard.memory.suppression import without_ignore_comments
 from memguard.places import is_markdown
+from memguard.system import is_within
 from memguard.text import regex
 
 # So many notes in one commit were written earlier, somewhere else.
@@ -39,7 +39,6 @@ class Authorship:
         self._history = history
         self._store_paths = store_paths
         self._records: dict[str, _Record] = {}
-        self._former_folders: dict[str, list[FormerFolder]] = {}
         self._lines_in_base: dict[Document, set[int]] = {}
         self._wordings: dict[tuple[str, str, str], Commit] = {}
 
@@ -49,15 +48,12 @@ class Authorship:
 
     def changes_of(self, path: str) -> list[FileChange]:
         """The committed changes of a document, the newest first. Moves are followed."""
-        store = store_of(path, self._store_paths)
-        if store is None:
-            return self._changes_under_any_name(path)
-        return changes_through_moves(self._history, store, self._folders_before(store), path)
-
-    def _changes_under_any_name(self, path: str) -> list[FileChange]:
         changes = self._history.changes_of(path)
+        store = store_of(path, self._store_paths)
+        if store is not None and not self._has_lost_an_index:
+            return changes
         arrival = changes[-1] if changes else self._pending_additions.get(path)
-        while arrival and (departure := self._departure_for(arrival)):
+        while arrival and (departure := self._departure_for(arrival, store)):
             earlier = self._history.changes_of(departure.path)
             earlier = [change for change in earlier if change.commit < arrival.commit]
             moved = [change._replace(old=departure.old) for change in changes[-1:]]
@@ -65,13 +61,23 @@ class Authorship:
             arrival = earlier[-1] if earlier else None
         return changes
 
-    def _departure_for(self, arrival: FileChange) -> FileChange | None:
-        """The deletion that made an added file a move: of its content, or of its one namesake."""
+    def _departure_for(self, arrival: FileChange, store: str | None) -> FileChange | None:
+        """The deletion that made an added file a move: of its content, or of its one namesake.
+
+        A rename within a store is none, as `written_in` reads all that the store has held.
+        """
         deleted = self._deleted_documents.get(arrival.commit, [])
+        if store is not None:
+            deleted = [change for change in deleted if not is_within(change.path, store)]
         same = [change for change in deleted if arrival.new in change.old]
         name = f"/{arrival.path.rpartition('/')[2]}"
         namesakes = [change for change in deleted if f"/{change.path}".endswith(name)]
         return same[0] if same else namesakes[0] if len(namesakes) == 1 else None
+
+    @cached_property
+    def _has_lost_an_index(self) -> bool:
+        """Whether a store may have moved. If none has, a hook need not read every deletion."""
+        return any(path.endswith("/MEMORY.md") for path in self._history.gone_paths)
 
     @cached_property
     def _pending_additions(self) -> dict[str, FileChange]:
@@ -143,20 +149,8 @@ class Authorship:
 
     def _ever_held_by(self, store: str) -> list[str]:
         gone = filter(is_markdown, self._history.gone_paths)
-        prefix = f"{store}/" if store else ""
         paths = [*self._history.snapshot.markdown_files, *gone]
-        held = [path for path in paths if path.startswith(prefix)]
-        for folder in self._folders_before(store):
-            former = f"{folder.path}/"
-            held += (
-                prefix + path.removeprefix(former) for path in paths if path.startswith(former)
-            )
-        return list(dict.fromkeys(held))
-
-    def _folders_before(self, store: str) -> list[FormerFolder]:
-        if store not in self._former_folders:
-            self._former_folders[store] = former_folders(self._history, store)
-        return self._former_folders[store]
+        return [path for path in paths if is_within(path, store)]
 
 
 class _Record:

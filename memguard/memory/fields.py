@@ -8,7 +8,7 @@ from memguard.memory.store import Store
 def missing_fields(store: Store, note: Note) -> list[str]:
     """Returns the fields that the client misses, or none where broken YAML may hide them."""
     document, matter = note.document, note.document.front_matter
-    if document.conflict_lines or is_unclosed(document) or store.is_guide(note.path):
+    if document.conflict_lines or is_unclosed(document) or store.is_template(note.path):
         return []
     if matter and matter.problem and not matter.misread:
         return []

@@ -1,4 +1,4 @@
-"""Follows notes through their renames, and stores through their moves.
+"""Follows notes through their renames.
 
 A note is known by its body or its name. Git's own similarity would take `use-pnpm.md` for a
 renamed `use-npm.md`.
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from memguard.errors import UnreadableError
 from memguard.git.blobs import blob_contents
 from memguard.git.cache import digest
-from memguard.git.history import PENDING, Commit, FileChange, History
+from memguard.git.history import PENDING, FileChange, History
 from memguard.git.renames import Move
 from memguard.markdown.document import Document
 from memguard.memory.discovery import store_of, stored_blob
@@ -215,50 +215,3 @@ def _marks_of_content(raw: bytes) -> Marks:
         return _marks_of(Document("", raw))
     except UnreadableError:
         return []
-
-
-class FormerFolder(NamedTuple):
-    """A folder that a store was in before a move."""
-
-    path: str
-    left_in: Commit
-
-
-def former_folders(history: History, store: str) -> list[FormerFolder]:
-    """A store's folders, the latest first. A move deletes a single index and adds the store's."""
-    indexes = [path for path in history.gone_paths if path.endswith("/MEMORY.md")]
-    if not (store and indexes):
-        return []
-    departures = {path: _deletion_of(history, path) for path in indexes}
-    folders: list[FormerFolder] = []
-    index = f"{store}/MEMORY.md"
-    while True:
-        births = [change.commit for change in history.changes_of(index) if change.is_addition]
-        birth = births[0] if births else PENDING
-        sources = [path for path, commit in departures.items() if commit == birth]
-        if len(sources) != 1:
-            return folders
-        index = sources[0]
-        del departures[index]
-        folders.append(FormerFolder(index.removesuffix("/MEMORY.md"), birth))
-
-
-def changes_through_moves(
-    history: History, store: str, folders: list[FormerFolder], path: str
-) -> list[FileChange]:
-    """A file's changes, the newest first, as if it had always had this path. A move is an edit."""
-    changes = list(history.changes_of(path))
-    for folder in folders:
-        earlier = history.changes_of(folder.path + path.removeprefix(store))
-        if earlier and changes and earlier[0].commit == changes[-1].commit == folder.left_in:
-            changes[-1] = changes[-1]._replace(old=earlier[0].old)
-            earlier = earlier[1:]
-        changes += (change._replace(path=path) for change in earlier)
-    return changes
-
-
-def _deletion_of(history: History, path: str) -> Commit | None:
-    changes = history.changes_of(path)
-    if changes and changes[0].is_deletion:
-        return changes[0].commit
-    return PENDING if path in history.last_commit.files else None

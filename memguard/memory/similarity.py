@@ -95,7 +95,7 @@ def duplicates(notes: Sequence[Note]) -> Iterator[tuple[Note, Match]]:
         matches = []
         for other in _look_up_and_add(place, content, counts, holders):
             similarity = jaccard(content, contents[other])
-            if similarity < NEARLY_THE_SAME or _differ_in_subject(note, notes[other]):
+            if similarity < NEARLY_THE_SAME:
                 continue
             if jaccard(content - template, contents[other] - template) >= NEARLY_THE_SAME / 2:
                 matches.append(Match(notes[other], similarity))
@@ -114,15 +114,6 @@ def _look_up_and_add(
         votes.update(earlier[-_HOLDERS:])
         earlier.append(place)
     return [other for other, _ in votes.most_common(_COMPARED)]
-
-
-def _differ_in_subject(first: Note, second: Note) -> bool:
-    """Whether they are two copies of a form, each filled in with what its own name says."""
-    first_words = set(words(first.document.body))
-    second_words = set(words(second.document.body))
-    first_has_own = (first_words - second_words).intersection(words(first.name))
-    second_has_own = (second_words - first_words).intersection(words(second.name))
-    return bool(first_has_own and second_has_own)
 
 
 def _suspects(notes: Sequence[Note]) -> list[int]:

@@ -108,7 +108,7 @@ def _misspelt(document: Document, ignore: Ignore) -> Iterator[Finding]:
     words = re.findall(r"[\w-]+", ignore.typed)
     unknown = [word for word in words if set(rule_names_in(word)).isdisjoint(RULES)]
     is_a_list = all(len(part.split()) == 1 for part in parts)
-    mistakes = unknown if is_a_list else [word for word in unknown if _is_like_a_name(word)]
+    mistakes = unknown if is_a_list else []
     if not mistakes and len(unknown) == len(words):
         mistakes = [ignore.typed]
     for name in dict.fromkeys(mistakes):
@@ -118,10 +118,6 @@ def _misspelt(document: Document, ignore: Ignore) -> Iterator[Finding]:
             remedy += "; a reason goes after ` -- `"
         message = f"{quoted(name)} is not a rule, so ignoring it silences nothing"
         yield _finding(document, ignore, name, message, remedy)
-
-
-def _is_like_a_name(word: str) -> bool:
-    return re.search(r"\w[-_]\w", word) is not None and bool(_nearest_rule(word))
 
 
 def _nearest_rule(name: str) -> str:

@@ -11,7 +11,6 @@ from memguard.clients.claude.subagents import find_agent, folder_of_agent
 from memguard.clients.claude_code import FALLBACK_FILE, IMPORT_HOPS
 from memguard.clients.imports import Reader, import_line
 from memguard.display.quoting import memguard_command, quoted
-from memguard.memory.former_imports import was_ever_imported
 from memguard.memory.repository import Focus, Repository
 from memguard.memory.store import Store
 from memguard.model import Action, Finding, Remedy, Severity
@@ -74,7 +73,7 @@ def _for_main_agent(repo: Repository, store: Store) -> Finding | None:
         if not is_loaded_here and _IMPORT.search(text):
             reason = "it is in code or a comment, or its path does not lead here from that file"
             return _finding(store, f"the import in {quoted(path)} has no effect: {reason}")
-    if was_ever_imported(repo.history, store.index_path):
+    if store.index_path in claude_code.imported_files(repo.history.base):
         return _finding(store, "the import of the index was removed")
     return None if is_loaded_here else _never_imported(repo, store, texts)
 

@@ -83,7 +83,7 @@ def plan_init(scope: Scope, options: InitOptions) -> SetupPlan:
         _add_checks(plan, options, is_decided=False)
         return plan
     repo = Repository(scope, settings, found)
-    is_checks_only = installed.is_checks_only(plan, found, repo.history, options.fork)
+    is_checks_only = installed.is_checks_only(plan, found, options.fork)
     if is_checks_only and not (scope.named or options.everywhere):
         _plan_without_a_store(plan, options, found)
     else:

@@ -17,11 +17,9 @@ from memguard.clients.claude.settings import LOCAL, SHARED, items
 from memguard.clients.claude.stores import find_loadings, introduction_of
 from memguard.errors import UnreadableError
 from memguard.git.clone import merge_driver_of
-from memguard.git.history import History
 from memguard.git.runner import Git
 from memguard.git.snapshot import Snapshot
 from memguard.memory.discovery import has_index_link, is_subagent
-from memguard.memory.former_imports import was_ever_imported
 from memguard.places import USUAL_STORES
 from memguard.system import path_from
 
@@ -233,26 +231,22 @@ def has_checks(checkout: Checkout, fork: str = "") -> bool:
     return has_commit_hook(checkout) or has_action(checkout, fork) or ci_runs_the_command(checkout)
 
 
-def is_checks_only(
-    checkout: Checkout, stores: Sequence[str], history: History | None = None, fork: str = ""
-) -> bool:
+def is_checks_only(checkout: Checkout, stores: Sequence[str], fork: str = "") -> bool:
     """Whether the team runs memguard, and nobody has set up a store for the agent to save in.
 
     An import alone is no such set-up, as a team may have had it before the checks. A store that
-    has lost its import is a broken one.
+    has lost its import, but not the words of `init`, is a broken one.
     """
     if not has_checks(checkout, fork) or has_index_link(checkout.snapshot):
         return False
     if stores and any(FOLDER_KEY in checkout.look_into(path) for path in (SHARED, LOCAL)):
         return False
     importers = store_importers(checkout.snapshot, [*stores, *USUAL_STORES])
-    for store, importer in importers.items():
+    for store, importer in (dict.fromkeys(stores, "CLAUDE.md") | importers).items():
         words = " ".join(checkout.look_into(importer).split())
         if introduction_of(store) in words or explains_notes(words):
             return False
-    if importers or history is None:
-        return True
-    return not any(was_ever_imported(history, f"{store}/MEMORY.md") for store in stores)
+    return True
 
 
 def store_importers(snapshot: Snapshot, stores: Sequence[str]) -> dict[str, str]:

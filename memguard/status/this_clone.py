@@ -70,7 +70,7 @@ def summarise_clone(repo: Repository) -> Data | None:
     if git is None:
         return None
     checkout = Checkout(git, snapshot)
-    checks_only = is_checks_only(checkout, find_stores(snapshot, repo.settings), repo.history)
+    checks_only = is_checks_only(checkout, find_stores(snapshot, repo.settings))
     store = _store_for_new_notes(repo)
     store_path = store.path if store else DEFAULT_STORE
     situations = _situations(snapshot, git, store_path)

@@ -238,13 +238,6 @@ def test_outside_git(tmp_path, folder, named):
     assert (plain.read(ARCHIVED), plain.read(INDEX)) == (note("pan"), entry("tray"))
 
 
-def test_outside_git_in_an_unusual_place(tmp_path):
-    plain = Repo(tmp_path / "plain")
-    plain.write(store("tray", "pan", folder="team/kitchen/memory"))
-    assert plain.run("retire", "team/kitchen/memory/pan.md").status == 0
-    assert plain.read("team/kitchen/memory/MEMORY.md") == entry("tray")
-
-
 def test_line_endings_and_a_bom_are_kept(wired):
     def as_on_windows(text):
         return "\ufeff" + text.replace("\n", "\r\n")

@@ -133,7 +133,7 @@ def test_a_lost_import_is_a_warning_despite_a_mention(repo, before, change):
     assert "warning[not-loaded]" in repo.run("check", "--staged").out
     assert severities(repo) == ["warning"]
     repo.commit()
-    assert severities(repo) == severities(repo, "--since", base) == ["warning"]
+    assert severities(repo, "--since", base) == ["warning"]
     repo.stage(store("oven", "tray"))
     assert severities(repo, "--staged") == []
 

@@ -114,14 +114,6 @@ def test_expiry(date, message):
             "接口测试之前必须先启动缓存服务，否则夹具会一直等待而没有超时，整个流程就会卡住。",
             True,
         ),
-        (
-            *(
-                f"A customer asks for a {thing}. Read the request, answer it within a day, and "
-                "then delete this note."
-                for thing in ("tray", "bag of ash")
-            ),
-            False,
-        ),
         ("Use pnpm.", "Do not use pnpm here, as the image lacks it.", False),
     ],
 )

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from memguard.clients.claude.stores import introduction_of
 from tests.setup.test_init import CONFIG, LOCAL, SOURCE, init
 from tests.setup.test_parts import WORKFLOW, step
 from tests.support import INDEX, PROJECT, STORE, store
@@ -83,8 +84,7 @@ def test_the_agents_hook_needs_no_store(repo):
 def test_a_broken_set_up_is_no_choice(repo, has_lost_its_import):
     repo.commit({CONFIG: BY_HAND} | store("oven"))
     if has_lost_its_import:
-        repo.commit({"CLAUDE.md": f"@{INDEX}\n"})
-        repo.commit({"CLAUDE.md": "Use tabs.\n"})
+        repo.commit({"CLAUDE.md": introduction_of(STORE)})
     else:
         repo.commit({".claude/settings.json": json.dumps({"autoMemoryDirectory": STORE})})
     assert not clone_status(repo)["checks_only"]
