@@ -6,7 +6,7 @@ import json
 import pytest
 
 from memguard.agent.server import Memory
-from memguard.edit.revise import Revision
+from memguard.edit.notes import Revision
 from memguard.engine import saving
 from memguard.errors import MemguardError
 from memguard.git.runner import Git

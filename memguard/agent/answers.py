@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from memguard.agent.objections import objection
-from memguard.agent.overview import repository_in
+from memguard.agent.state import repository_in
 from memguard.display.quoting import counted, listed_up_to, memguard_command, printable, quoted
 from memguard.display.terminal import runnable
 from memguard.engine import checking
@@ -13,8 +13,7 @@ from memguard.git.scope import open_scope
 from memguard.memory.guards import all_guards
 from memguard.memory.repository import Repository
 from memguard.model import Finding
-from memguard.report.comparison import evidence_block
-from memguard.report.view import ReportView, described, with_likely_successors
+from memguard.report.view import ReportView, described, evidence_block, with_likely_successors
 from memguard.rules.catalog import BUDGET_RULES, RULES, STALE_RULES
 from memguard.system import path_from
 

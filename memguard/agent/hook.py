@@ -10,8 +10,15 @@ import threading
 import time
 
 from memguard.agent.dialects import translate_answer, translate_call
-from memguard.agent.overview import Overview, overview_of, recall_table
-from memguard.agent.state import Checkout, Conversation, checkout_around, is_git_redirected
+from memguard.agent.state import (
+    Checkout,
+    Conversation,
+    Overview,
+    checkout_around,
+    is_git_redirected,
+    overview_of,
+    recall_table,
+)
 from memguard.places import ENDINGS, RECORDS
 
 _SECONDS_FOR_INPUT = 5

@@ -4,7 +4,7 @@ import posixpath
 from collections import Counter
 from typing import Any
 
-from memguard.agent.overview import repository_in
+from memguard.agent.state import repository_in
 from memguard.display.quoting import quoted
 from memguard.git.path_index import PathIndex
 from memguard.git.scope import open_scope

@@ -20,8 +20,7 @@ from memguard.agent.recall import not_current
 from memguard.display.quoting import counted, printable, quoted
 from memguard.display.terminal import own_command
 from memguard.edit.edits import Edit, Notice
-from memguard.edit.new_note import Draft
-from memguard.edit.revise import Revision
+from memguard.edit.notes import Draft, Revision
 from memguard.engine import checking, retiring, saving, verifying
 from memguard.engine.opening import open_repository
 from memguard.errors import MemguardError

@@ -4,8 +4,7 @@ import os
 import posixpath
 from typing import NamedTuple
 
-from memguard.agent.overview import repository_in
-from memguard.agent.state import Conversation, signature
+from memguard.agent.state import Conversation, repository_in, signature
 from memguard.display.quoting import counted
 from memguard.engine.opening import open_repository
 from memguard.engine.reach import find_reach

@@ -36,7 +36,7 @@ def run(args: Namespace) -> int:
 
 
 def _has_memory(folder: str) -> bool:
-    from memguard.agent.overview import repository_in
+    from memguard.agent.state import repository_in
     from memguard.git.scope import open_scope
 
     try:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from memguard.commands.options import add_store
 from memguard.commands.writing import say_edits, say_notices
-from memguard.edit.new_note import Draft
+from memguard.edit.notes import Draft
 from memguard.engine.saving import save
 
 

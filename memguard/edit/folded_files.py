@@ -14,7 +14,7 @@ from memguard.clients.claude.budget import units
 from memguard.display.quoting import counted, quoted
 from memguard.edit.edits import Declared, Edit
 from memguard.edit.index.entry_text import Style, escaped_title, summary_text, title_of
-from memguard.edit.new_note import free_path, note_lines
+from memguard.edit.notes import free_path, note_lines
 from memguard.markdown.document import Document, Splice
 from memguard.markdown.links import Link, destination
 from memguard.markdown.outline import Block, Kind

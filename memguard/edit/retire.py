@@ -8,7 +8,7 @@ from memguard.display.quoting import counted, quoted
 from memguard.edit.edits import Edit, Notice
 from memguard.edit.index.prune import entries_of_retired, without_examples
 from memguard.edit.moved_links import links_after_move
-from memguard.edit.new_note import free_path
+from memguard.edit.notes import free_path
 from memguard.edit.selection import Selection
 from memguard.errors import MemguardError, UnreadableError
 from memguard.git.snapshot import Snapshot, folders_above

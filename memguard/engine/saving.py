@@ -2,8 +2,7 @@
 
 from memguard.display.quoting import quoted
 from memguard.edit.edits import Edit, Notice
-from memguard.edit.new_note import Draft, NewNote, new_note
-from memguard.edit.revise import Revision, revise
+from memguard.edit.notes import Draft, NewNote, Revision, new_note, revise
 from memguard.edit.safety import check_edits
 from memguard.edit.writer import Work, write
 from memguard.engine.opening import open_repository, with_usual_places

@@ -138,19 +138,6 @@ class Impact:
             added += [AddedLine(document.path, index + 1, masked[index]) for index in new]
         return added
 
-    @property
-    def adds_instructions(self) -> bool:
-        """Whether an added line is more than the entry of a note that was added or edited."""
-        changed_notes = {change.note.path for change in self.notes}
-        expected = {
-            (index.path, entry.line)
-            for store in self._repo.stores
-            for index in store.indexes.values()
-            for entry in index.entries
-            if entry.path in changed_notes
-        }
-        return any((line.path, line.number) not in expected for line in self.added_lines)
-
     @cached_property
     def notes(self) -> list[NoteChange]:
         """The notes that the change affects, in the order of `VERBS`."""

@@ -21,12 +21,12 @@ from memguard.display.quoting import (
 )
 from memguard.engine.report import Report
 from memguard.model import Action, Finding
-from memguard.report.comparison import evidence_block
 from memguard.report.impact import Impact
 from memguard.report.render_context import RenderContext
 from memguard.report.view import (
     ReportView,
     described,
+    evidence_block,
     moved_folder,
     what_is_verified,
     what_was_read,
@@ -175,7 +175,7 @@ class _Comment:
             return f"{sign or '✅'} Memory: {counted(len(self._view), 'finding')}"
         if harms := list(self._harms()):
             return f"{sign or _SIGNS['warning']} Memory: this change {listed(harms)}"
-        if impact.adds_instructions:
+        if impact.added_lines:
             lines = counted(len(impact.added_lines), "line")
             text = f"📝 Memory: this change adds {lines} to what agents always load"
         elif self._report.not_checked:

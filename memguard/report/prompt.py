@@ -6,10 +6,9 @@ from itertools import chain
 from memguard.display.quoting import counted, fenced, listed_up_to, quoted, size_in_bytes
 from memguard.engine.report import Report
 from memguard.model import Action, Cause, Finding
-from memguard.report.comparison import evidence_block
 from memguard.report.impact import Impact
 from memguard.report.render_context import RenderContext
-from memguard.report.view import ReportView, also_on, described
+from memguard.report.view import ReportView, also_on, described, evidence_block
 
 PROMPT_BYTES = 28_000  # Claude Code cuts the output of a command at 30,000 characters.
 _BYTES_FOR_A_COUNT = 20

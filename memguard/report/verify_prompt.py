@@ -8,9 +8,9 @@ from memguard.git.history import PENDING, Commit
 from memguard.memory.note import Note
 from memguard.memory.ranking import Fields, rate, terms_of
 from memguard.memory.repository import Repository
-from memguard.report.comparison import as_diff
 from memguard.report.prompt import PROMPT_BYTES
 from memguard.report.render_context import RenderContext
+from memguard.report.view import as_diff
 from memguard.secrets.scan import mask
 from memguard.text import shortened
 from memguard.verify.due import Due, is_current

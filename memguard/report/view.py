@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TypeVar
 
-from memguard.display.quoting import counted, listed, listed_up_to, quoted
+from memguard.display.quoting import counted, fenced, listed, listed_up_to, printable, quoted
 from memguard.engine.report import Report
 from memguard.memory.repository import Repository
-from memguard.model import SEVERITIES, Cause, Finding
+from memguard.model import SEVERITIES, Cause, Comparison, Finding
 from memguard.rules.catalog import RULES
 
 Key = TypeVar("Key", bound=Hashable)
 
 _MOST_LINE_NUMBERS = 12
+_MOST_COMPARED = 2
 
 
 class ReportView:
@@ -130,26 +131,6 @@ class ReportView:
                 kept.append(topmost._replace(message=message))
         return self._with(kept)
 
-    def without_muted(self, hint: str) -> "ReportView":
-        """Only counts the stale and minor findings of a note that no agent would find."""
-        muted = {finding.path for finding in self if RULES[finding.rule].mutes_note}
-        hidden, shown = self.split(
-            lambda finding: (
-                finding.path in muted
-                and finding.severity != "error"
-                and (finding.is_stale or finding.is_minor)
-            )
-        )
-        counts = Counter(finding.path for finding in hidden)
-
-        def with_count(finding: Finding) -> Finding:
-            if not (RULES[finding.rule].mutes_note and counts[finding.path]):
-                return finding
-            more = counted(counts[finding.path], "more finding")
-            return finding._replace(message=f"{finding.message} (and {more} in it; {hint})")
-
-        return self._with(map(with_count, shown))
-
     def one_per_mention(self) -> "ReportView":
         """Keeps one finding for each stale thing in each file. It names the other lines.
 
@@ -174,7 +155,7 @@ def with_likely_successors(repo: Repository, findings: list[Finding]) -> list[Fi
     """Returns the findings in their order, with `likely_successor` filled in."""
     if not any(finding.is_stale and not finding.successor for finding in findings):
         return findings
-    from memguard.report.removals import likely_successors
+    from memguard.report.successors import likely_successors
 
     found = likely_successors(repo, findings)
     return [finding._replace(likely_successor=found.get(finding, "")) for finding in findings]
@@ -182,7 +163,7 @@ def with_likely_successors(repo: Repository, findings: list[Finding]) -> list[Fi
 
 def moved_folder(finding: Finding) -> tuple[str, str] | None:
     """Returns the old and the new folder of a moved path, without the end that they share."""
-    if not (is_about_a_path(finding) and finding.successor):
+    if not (finding.is_about_a_path and finding.successor):
         return None
     old, new = finding.source.split("/"), finding.successor.split("/")
     while old[1:] and new[1:] and old[-1] == new[-1]:
@@ -194,14 +175,9 @@ def _rank(finding: Finding) -> tuple[int, int]:
     return SEVERITIES.index(finding.severity), RULES[finding.rule].priority_of(finding)
 
 
-def is_about_a_path(finding: Finding) -> bool:
-    """Tells a stale path from a stale name, command or value."""
-    return finding.is_about_a_path
-
-
 def _thing(finding: Finding) -> str:
     """Returns what a stale finding is about, however the document spells it."""
-    return finding.source if is_about_a_path(finding) else finding.subject
+    return finding.source if finding.is_about_a_path else finding.subject
 
 
 # Phrases that the formats share
@@ -252,3 +228,29 @@ def what_is_verified(repo: Repository) -> str:
     verified, total, changed = count_verified(repo)
     pointer = f", {changed:,} with changed evidence (see `memguard verify`)" if changed else ""
     return f"{verified:,} of {counted(total, 'document')} verified{pointer}"
+
+
+def evidence_rows(finding: Finding) -> list[str]:
+    """Returns a finding's changed evidence as a diff, or [] if it has none."""
+    rows = [row for one in finding.evidence[:_MOST_COMPARED] for row in as_diff(one)]
+    more = len(finding.evidence[_MOST_COMPARED:])
+    return [*rows, f"and {counted(more, 'more citation')}"] if more else rows
+
+
+def evidence_block(finding: Finding) -> str:
+    """Returns those rows as a block of code, or ""."""
+    return fenced("\n".join(evidence_rows(finding)), "diff") if finding.evidence else ""
+
+
+def as_diff(comparison: Comparison) -> Iterator[str]:
+    """Yields cited lines as they were and as they are, in the manner of a diff."""
+    path, before, now = comparison
+    absent = "deleted" if before else "the cited lines are not in it, nor in this clone's history"
+    for sign, passage in (("-", before), ("+", now)):
+        if passage:
+            yield f"{sign * 3} {printable(passage.path)}:{passage.start}"
+            yield from (f"{sign} {line}" for line in passage.lines)
+            if passage.more:
+                yield f"{sign} … and {counted(passage.more, 'more line')}"
+    if not now:
+        yield f"+++ {printable(path)}: {absent}"

@@ -10,8 +10,7 @@ from memguard.display.quoting import counted, printable
 from memguard.display.terminal import runnable
 from memguard.edit.diff import unified_diff
 from memguard.model import Finding
-from memguard.report.comparison import as_diff
-from memguard.report.view import also_on, what_happened
+from memguard.report.view import also_on, as_diff, what_happened
 from memguard.review.agenda import Agenda, By, Group, Place
 from memguard.review.choices import new_paths, plan_fixes
 from memguard.rules.catalog import RULES

@@ -96,15 +96,15 @@ def test_all_lines_of_a_mention_are_named_at_once(wired, name):
     assert (output.count("warning[stale-"), "also on lines 12 and 14\n" in output) == (1, True)
 
 
-def test_commits_beyond_the_first_few_take_a_line_each(wired):
+def test_commits_beyond_the_first_few_are_counted(wired):
     names = [f"part{number}" for number in range(22)]
     bodies = {name: f"It is in `src/{name}.py`.\n" for name in names}
     wired.commit(store(**bodies) | {f"src/{name}.py": f"{name} = 1\n" for name in names} | CODE)
     for name in names:
         wired.commit({f"src/{name}.py": None}, f"Drop {name}")
     output = wired.run("check").out
-    assert (output.count("warning[stale-path]"), output.count("): Drop part")) == (12, 20)
-    assert "and 2 more from 2 other commits" in output
+    assert (output.count("warning[stale-path]"), output.count("): Drop part")) == (12, 12)
+    assert "and 10 more from 10 other commits" in output
     assert "memguard review" in output
     assert wired.run("check", "--verbose").out.count("warning[stale-path]") == 22
 

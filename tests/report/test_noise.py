@@ -19,7 +19,7 @@ def test_old_departures_from_the_template_take_one_line_at_the_end(wired):
     first, *_, brief, tally = wired.run("check").out.splitlines()
     assert "[stray-markup]" in first
     assert brief.startswith(f"{STORE}/oat.md:1: warning[field-missing]: no front matter")
-    assert brief.endswith(f"(and 2 more in {STORE}; `memguard check --verbose` lists them)")
+    assert brief.endswith("and 2 more in 2 files (`memguard check --verbose` lists them)")
     assert tally.startswith("4 warnings")
     assert len(lines_about("field-missing", wired.run("check", "--verbose"))) == 3
 

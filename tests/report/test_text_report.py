@@ -22,22 +22,22 @@ def test_an_index_over_budget_takes_one_line_and_counts_once(repo):
         "(the first is `Rye`) and 1 line of text are beyond the load limit (5 of 1 lines), "
         "so the agent never sees them; `memguard check --verbose` lists them"
     )
-    assert (len(lines), summary[:8], result.status) == (7, "7 errors", 1)
+    assert (len(lines), summary[:8], result.status) == (6, "7 errors", 1)
+    assert "and 2 more in 2 files" in result.out
     assert len(repo.findings("budget-exceeded")) == 21
     assert "21 errors" in repo.run("check", "--verbose").out
 
 
-def test_each_help_stands_below_its_findings_and_the_rest_is_placed(wired):
+def test_each_help_stands_below_its_findings_and_the_rest_is_counted(wired):
     bare = {f"{STORE}/{name}.md": f"The facts of {name}.\n" for name in "acefgh"}
     nameless = {f"{STORE}/{name}.md": f"---\nname: {name}\n---\n{name}\n" for name in "bd"}
     base = wired.commit(store("oat") | {".memguard.toml": '[rules]\nfield-missing = "warning"\n'})
     wired.stage(store("oat", *"abcdefgh") | bare | nameless)
-    heading, *lines, rest, _ = wired.run("check", "--staged").out.splitlines()
-    assert heading == f"warning[field-missing]: 8 findings in {STORE}"
+    *lines, rest, _ = wired.run("check", "--staged").out.splitlines()
     openings = [line.strip().removeprefix(f"{STORE}/").partition(":")[0] for line in lines]
     assert openings == ["a.md", "c.md", "e.md", "help", "b.md", "d.md", "help"]
     command = f"memguard check --verbose --since {base[:12]}"
-    assert rest == f"  and 3 more in {STORE} (`{command}` lists them)"
+    assert rest == f"  and 3 more in 3 files (`{command}` lists them)"
 
 
 def test_likely_is_explained_once_and_only_where_it_stands(wired):
@@ -50,14 +50,14 @@ def test_likely_is_explained_once_and_only_where_it_stands(wired):
     assert (output.count("] (likely)"), output.count("may be a record of the past")) == (2, 1)
 
 
-def test_a_superseded_note_takes_one_line(wired):
+def test_what_is_stale_in_a_superseded_note_takes_one_line(wired):
     old = store(oven="The oven is driven by `src/oven.py`.\n")
     wired.commit(old | {"src/oven.py": "heat = 1\n", "src/app.py": ""})
     successor = {f"{STORE}/stove.md": note("oven", "It burns wood.\n"), INDEX: entry("stove")}
     wired.commit(successor | {"src/oven.py": None})
-    line, _, _ = wired.run("check").out.splitlines()
+    line, *_, stale, _ = wired.run("check").out.splitlines()
     assert "[note-delisted]" in line
-    assert "and 1 more finding in it" in line
+    assert "[stale-path]" in stale
     assert wired.rules() == {"note-delisted", "stale-path"}
     assert "[stale-path]" in wired.run("check", "--since", "HEAD~1").out
 
