@@ -1,26 +1,40 @@
-"""What the agent is told about the memory. Context is worded as facts, as the client advises."""
+"""What the agent is told about the memory, and what a guard says to its command or reply.
 
-from collections.abc import Collection
+Context is worded as facts, as the client advises.
+"""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from memguard.agent.objections import objection
+from memguard import system
 from memguard.agent.state import repository_in
 from memguard.display.quoting import counted, listed_up_to, memguard_command, printable, quoted
 from memguard.display.terminal import runnable
 from memguard.engine import checking
 from memguard.git.change import uncommitted_change
 from memguard.git.scope import open_scope
-from memguard.memory.guards import all_guards
+from memguard.memory.guards import Guard, all_guards, reason_of
 from memguard.memory.repository import Repository
 from memguard.model import Finding
 from memguard.report.view import ReportView, described, evidence_block, with_likely_successors
 from memguard.rules.catalog import BUDGET_RULES, RULES, STALE_RULES
 from memguard.system import path_from
+from memguard.text import regex
 
 _MOST_FINDINGS = 8
 _MOST_STORES = 2
 _MOST_LINE_NUMBERS = 10
 _LONGEST_TEXT = 400
+_FOLDER = r"""("[^"\n]+"|'[^'\n]+'|[^\s;&|()]+)"""
+_CHANGE_OF_FOLDER = regex(
+    rf"\s*(?i:cd|pushd|chdir|sl|(?:set|push)-location)(?i:[ \t]+-(?:literal)?path)?[ \t]+{_FOLDER}"
+)
+# One simple command or one separator. Quotes and escapes keep a separator within its command.
+_PART = regex(r"""(?:"[^"]*"|'[^']*'|\\.|[^;&|()\n])+|[;&|()\n]""", re.DOTALL)
+_DRIVE_IN_GIT_BASH = regex(r"^/([A-Za-z])(?:/|$)")
+_FOLDER_OPTION = regex(rf"\s(?:-C|--prefix|--cwd|--dir|--directory)[ =]{_FOLDER}")
 
 
 def at_the_start(folder: str) -> list[str]:
@@ -89,7 +103,7 @@ def about_citing(folder: str, path: str) -> str:
 def from_the_guards(folder: str, call: dict[str, Any]) -> str:
     """Returns why a guard refuses the call's command or reply, or ""."""
     repo = repository_in(open_scope(start=folder))
-    return objection(all_guards(repo), call, repo.snapshot.root) if repo else ""
+    return _objection(all_guards(repo), call, repo.snapshot.root) if repo else ""
 
 
 def out_of_date(repo: Repository, paths: Collection[str]) -> list[Finding]:
@@ -182,3 +196,64 @@ def _next_step(finding: Finding) -> str:
     # Other notes may have older findings, which are not the agent's business.
     command = memguard_command("fix", "--rule", finding.rule, finding.path)
     return f"{remedy.text or 'fix it'}, or run {command}"
+
+
+def _objection(guards: Iterable[Guard], call: dict[str, Any], root: str) -> str:
+    """Returns why the command or reply in a hook's input is refused, or ""."""
+    working_folder = os.path.realpath(call.get("cwd") or root)
+    if call["hook_event_name"] == "PreToolUse":
+        when, text = "command", str(call["tool_input"]["command"])
+        parts = list(_parts_of_command(text, working_folder))
+    else:
+        when, text = "reply", str(call["last_assistant_message"])
+        parts = [(text, [working_folder])]
+    agent_type = str(call.get("agent_type") or "")
+
+    for guard in guards:
+        line = guard.forbidden_line(text) if guard.when == when else None
+        if line is None:
+            continue
+        bound = [
+            part for part, folders in parts if guard.binds(agent_type, _from_root(folders, root))
+        ]
+        if guard.forbidden_line("".join(bound)) is not None:
+            return _explain(guard, line)
+    return ""
+
+
+def _from_root(folders: list[str], root: str) -> list[str]:
+    return [path_from(root, folder) for folder in folders]
+
+
+def _parts_of_command(command: str, start: str) -> Iterator[tuple[str, list[str]]]:
+    """Yields each part of a command line, with the folders in which the text says that it runs."""
+    current = start
+    outside_subshells = []
+    for part in _PART.findall(command):
+        if part == "(":
+            outside_subshells.append(current)
+        elif change := _CHANGE_OF_FOLDER.match(part):
+            current = _enter(current, change[1])
+        yield part, [current, *(_enter(current, name) for name in _FOLDER_OPTION.findall(part))]
+        if part == ")" and outside_subshells:
+            current = outside_subshells.pop()
+
+
+def _enter(folder: str, typed: str) -> str:
+    name = typed.strip("\"'")
+    if system.IS_WINDOWS:
+        name = _DRIVE_IN_GIT_BASH.sub(r"\1:/", name)
+    return os.path.realpath(os.path.join(folder, name))
+
+
+def _explain(guard: Guard, line: str) -> str:
+    note = guard.note
+    rule = printable(note.description or note.name)[:500]
+    parts = [f"This {guard.when} breaks a rule in the team's memory ({quoted(note.path)}): {rule}"]
+    if reason := reason_of(note):
+        parts.append(f"Why: {printable(reason)[:1000]}")
+    parts.append(f"It is this line: {quoted(line)}")
+    if guard.unless:
+        escape = quoted(guard.unless.pattern)
+        parts.append(f"A justified exception passes with text that matches {escape}.")
+    return "\n".join(parts)

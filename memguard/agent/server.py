@@ -30,7 +30,7 @@ from memguard.memory.index import wiki_key
 from memguard.memory.kinds import SKILLS
 from memguard.memory.repository import Repository
 from memguard.memory.store import Store
-from memguard.report import prompt, verify_prompt
+from memguard.report import due, prompt
 from memguard.report.render_context import RenderContext
 from memguard.secrets.scan import mask
 
@@ -110,7 +110,7 @@ class Memory:
         with self._repo() as known:
             repo = _narrowed(known, path, since, index_is_a_file=True)
             context = RenderContext(memguard=own_command())
-            return verify_prompt.render(repo, verifying.list_due(repo), max(limit, 1), context)
+            return due.as_prompt(repo, verifying.list_due(repo), max(limit, 1), context)
 
     def confirm(
         self, path: str, cite: Sequence[str] = (), unchecked: Sequence[int] = (), only: bool = False

@@ -14,7 +14,7 @@ from memguard.engine.verifying import confirm, list_due
 from memguard.errors import MemguardError
 from memguard.git.runner import Git
 from memguard.places import RECORDS
-from memguard.report.due import as_json, as_text
+from memguard.report.due import as_json, as_prompt, as_text
 from memguard.report.render_context import RenderContext
 from memguard.system import path_from
 
@@ -58,10 +58,8 @@ def run(args: Namespace) -> int:
     if args.format == "json":
         sys.stdout.write(as_json(due[: args.limit]))
     elif args.format == "prompt":
-        from memguard.report.verify_prompt import render
-
         sys.stdout.write(
-            render(repo, due, args.limit or _SHOWN, RenderContext(memguard=own_command()))
+            as_prompt(repo, due, args.limit or _SHOWN, RenderContext(memguard=own_command()))
         )
     else:
         sys.stdout.write(as_text(repo, due, args.limit or _SHOWN))

@@ -118,7 +118,7 @@ class _Comment:
             verified = "" if self._is_change else f"; {what_is_verified(self._repo)}"
             yield _Section(f"Checked {what_was_read(self._repo)}{verified}.")
         yield self._budgets()
-        yield from self._overflow()
+        yield self._overflow()
         yield self._stale_references()
         yield self._other_findings()
         yield self._changed_evidence()
@@ -212,19 +212,12 @@ class _Comment:
             rows.append(row)
         return _Section("| Store | Lines | Characters | Budget |\n|---|--:|--:|---|", rows)
 
-    def _overflow(self) -> Iterator[_Section]:
-        imported = [
-            store.path
-            for store, _, after in self._impact.budgets
-            if after.is_over and self._repo.loading(store).loads_whole
-        ]
-        if imported:
-            cost = "An imported index loads whole, and every conversation pays for all of it."
-            yield _Section(f"The index in {_stores(imported)} is over budget. {cost} {_FOLD}")
-        where = _stores([entry.store for entry in self._unloaded])
+    def _overflow(self) -> _Section:
+        stores = dict.fromkeys(quoted(entry.store or ".") for entry in self._unloaded)
+        where = listed_up_to(_MOST_PLACES, list(stores))
         opening = f"**Beyond the load limit** in {where}, so the agent will not see them:\n"
         rows = [f"- {self._link(entry.path, entry.line, entry.title)}" for entry in self._unloaded]
-        yield _Section(opening, rows, f"\n{_FOLD}")
+        return _Section(opening, rows, f"\n{_FOLD}")
 
     def _stale_references(self) -> _Section:
         noun = self._noun_for(self._stale.paths)
@@ -362,10 +355,6 @@ class _Comment:
             return label
         anchor = f"?plain=1#L{line}" if line else ""
         return f"[{label}]({self._context.files_url}{quote(for_git(path))}{anchor})"
-
-
-def _stores(paths: list[str]) -> str:
-    return listed_up_to(_MOST_PLACES, [quoted(path or ".") for path in dict.fromkeys(paths)])
 
 
 def _fixability(mentions: ReportView) -> str:

@@ -18,7 +18,7 @@ from memguard.git.renames import similar_files
 from memguard.memory.repository import Repository
 from memguard.model import Comparison, Passage
 from memguard.places import RECORDS
-from memguard.secrets.scan import mask_part
+from memguard.secrets.scan import MASK, mask_part, may_hold_credentials
 from memguard.system import for_git
 from memguard.text import shortened
 from memguard.verify.citations import Citation, Source, anchor_of, anchors_in, source_of
@@ -114,6 +114,8 @@ def compare(repo: Repository, citation: Citation) -> Comparison:
 
 def _passage(place: Place) -> Passage:
     shown = place.lines[:_LINES_SHOWN]
+    if may_hold_credentials(place.path):
+        return Passage(place.path, shown.start + 1, (MASK,), len(place.lines) - 1)
     lines = dedent(_masked(place.source, shown).expandtabs(4)).split("\n")
     texts = tuple(shortened(printable(line), _WIDTH_SHOWN) for line in lines)
     return Passage(place.path, shown.start + 1, texts, len(place.lines) - len(shown))

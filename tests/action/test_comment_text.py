@@ -186,7 +186,7 @@ def test_an_index_whose_import_is_not_committed_is_not_said_to_load_whole(repo):
     repo.commit(store("oat", "rye") | {".memguard.toml": "[budget]\nlines = 1\n"})
     repo.write({"CLAUDE.local.md": f"@{INDEX}\n"})
     text = repo.run("check", "--format", "markdown").out
-    assert ("Beyond the load limit" in text, "loads whole" in text) == (True, False)
+    assert ("Beyond the load limit" in text, "is over budget" in text) == (True, False)
 
 
 def test_without_findings_there_is_no_next_step(repo):

@@ -104,4 +104,4 @@ def test_an_index_either_loads_whole_or_loses_entries(repo, importer, is_whole):
     settings = {".memguard.toml": "[budget]\nlines = 1\n", ".gitignore": "CLAUDE.local.md\n"}
     repo.commit(store("oat", "rye") | settings | {importer: f"@{INDEX}\n"})
     comment = repo.run("check", "--format", "markdown").out
-    assert ("loads whole" in comment, "will not see" in comment) == (is_whole, not is_whole)
+    assert ("is over budget" in comment, "will not see" in comment) == (is_whole, not is_whole)

@@ -73,7 +73,17 @@ def test_a_rename_with_an_edit(shop):
 def test_a_deleted_file(shop):
     shop.stage({CODE: None})
     assert [(line, now) for line, _, now in told(shop)] == [(TIMEOUT, None), (SUCCESS, None)]
-    assert "now: deleted" in shop.run("check", "--staged").out
+    assert "+++ pay/client.py: deleted" in shop.run("check", "--staged").out
+
+
+@pytest.mark.parametrize("command", ["check --advice", "verify --format prompt"])
+def test_the_lines_of_a_file_of_credentials_are_withheld(shop, command):
+    shop.commit({"prod.env": "GATEWAY=hunter-one\n"})
+    assert shop.run("verify", "--confirm", NOTE, "--cite", f"{TIMEOUT}=prod.env:1-1").status == 0
+    shop.commit()
+    shop.commit({"prod.env": "GATEWAY=hunter-two\n"})
+    output = shop.run(*command.split()).out
+    assert ("prod.env:1" in output, "hunter" in output) == (True, False)
 
 
 @pytest.mark.parametrize("copy", ["pay/old.py", "CHANGELOG.md"])
