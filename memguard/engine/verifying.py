@@ -97,7 +97,7 @@ def confirm(
         if not repo.scope.named:
             records = records_of(repo)
             for orphan in set(records.orphans).difference(records.adopted.values()):
-                said = f"deleted, as {quoted(orphan.document)} is gone"
+                said = f"deleted, as {quoted(orphan.document)} no longer exists"
                 edits.append(removal(orphan.path, orphan.raw, said))
         return Work(Confirmed(edits, notices), repo.snapshot if edits else None, edits)
 

@@ -235,7 +235,7 @@ class _Comment:
         others = len({finding.source for finding in mentions}) - 1
         if others and (move := moved_folder(first)):
             old, new = map(quoted, move)
-            text += f"<br>With it, {counted(others, 'more path')} went from {old} to {new}"
+            text += f"<br>With it, {counted(others, 'more path')} moved from {old} to {new}"
         # The author knows the commits of their own change.
         if commit and (not self._is_change or self._repo.history.is_in_base(commit.id)):
             text += f"<br>{commit.date}: {quoted(commit.subject, _LONGEST_SUBJECT)}"

@@ -47,4 +47,4 @@ def test_a_renamed_folder_is_one_row_of_the_comment(wired, names_the_folder):
     [row] = [row for row in rows if "src/levy" in row]
     assert len(rows) == 3
     others = "2 more paths" if names_the_folder else "1 more path"
-    assert f"With it, {others} went from `src/tax` to `src/levy`" in row
+    assert f"With it, {others} moved from `src/tax` to `src/levy`" in row
