@@ -115,8 +115,8 @@ def _run(argv: list[str]) -> int:
             formatter_class=parser.formatter_class,
             allow_abbrev=False,
         )
+        command.set_defaults(command=name, run=module.run, typed=argv)
         module.add_arguments(command)
-        command.set_defaults(run=module.run, typed=argv)
     else:
         for name in COMMANDS:
             commands.add_parser(name)

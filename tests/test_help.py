@@ -30,5 +30,6 @@ def test_each_help_ends_in_an_example_that_the_command_accepts(tmp_path, name):
     assert (result.status, heading, program, command) == (0, "example:", "memguard", name)
     parser = ArgumentParser()
     module = importlib.import_module(f"memguard.commands.{COMMANDS[name].module or name}")
+    parser.set_defaults(command=name)
     module.add_arguments(parser)
     assert parser.parse_known_args([word.replace("%L", "7") for word in arguments])[1] == []

@@ -11,8 +11,8 @@ class Command(NamedTuple):
 
 GROUPS = {
     "everyday": {
-        "check": Command("report what is wrong; never writes", "--since origin/main"),
-        "fix": Command("fix what is safe to fix, and report the rest", "--diff"),
+        "check": Command("report what is wrong; never writes", "--since origin/main", "running"),
+        "fix": Command("fix what is safe to fix, and report the rest", "--diff", "running"),
         "review": Command("go through the findings, with a key for each decision", "CLAUDE.md"),
         "verify": Command("list what to read again, and record what is true", "--limit 3"),
         "status": Command("show what agents load, and how full each index is", "--format json"),
@@ -26,11 +26,13 @@ GROUPS = {
         "new": Command("write a note and its index entry", 'project "Deploys need the VPN"'),
         "search": Command("find notes by words, or by a file that they name", "retry limit"),
         "retire": Command("archive a note, and update the links to it", "old-ci --for new-ci"),
-        "format": Command("fix front matter, and tidy notes and index", "--diff"),
-        "index": Command("update the index, keeping what people wrote in it", "--rebuild --diff"),
+        "format": Command("fix front matter, and tidy notes and index", "--diff", "running"),
+        "index": Command(
+            "update the index, keeping what people wrote in it", "--rebuild", "running"
+        ),
     },
     "for programs": {
-        "pre-commit": Command("format, index and check a commit", "--staged", "pre_commit"),
+        "pre-commit": Command("format, index and check a commit", "--staged", "running"),
         "action": Command("run as the GitHub Action", ""),
         "hook": Command("answer a hook of the agent's client", "< event.json"),
         "mcp": Command("serve the memory to MCP clients", "--read-only"),

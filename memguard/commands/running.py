@@ -1,12 +1,13 @@
-"""What `check` and the fixers share: one call into the engine, and printing its result."""
+"""`memguard check`, `fix`, `format`, `index` and `pre-commit`: each is one run of the engine."""
 
 from __future__ import annotations
 
 import os
 import sys
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
+from memguard.commands import options
 from memguard.engine import run as engine
 from memguard.engine.opening import Request
 from memguard.engine.report import Report
@@ -14,9 +15,73 @@ from memguard.engine.report import Report
 if TYPE_CHECKING:
     from memguard.engine.fixing import Fixed
 
+FORMATS = ("text", "json", "github", "sarif", "markdown", "prompt")
 
-def run_engine(args: Namespace) -> int:
+
+def add_arguments(parser: ArgumentParser) -> None:
+    by_command = {
+        "check": _add_for_check,
+        "fix": _add_for_fix,
+        "format": _add_for_format,
+        "index": _add_for_index,
+        "pre-commit": _add_for_pre_commit,
+    }
+    by_command[parser.get_default("command")](parser)
+
+
+def _add_for_check(parser: ArgumentParser) -> None:
+    options.add_scope(parser)
+    parser.add_argument("--format", choices=FORMATS, default="text", help="default: text")
+    options.add_rules(parser, "check")
+    parser.add_argument("--strict", action="store_true", help="show and fail on all warnings")
+    parser.add_argument("--advice", action="store_true", help="show advice too")
+    options.add_verbose(parser)
+
+
+def _add_for_fix(parser: ArgumentParser) -> None:
+    options.add_fixer_options(parser)
+    options.add_rules(parser, "fix")
+    parser.add_argument(
+        "--suggested", action="store_true", help="also follow the moves that are only likely"
+    )
+    parser.add_argument(
+        "--fold", action="store_true", help="move entries to sub-indexes until the index has room"
+    )
+    options.add_verbose(parser)
+    parser.set_defaults(fixes="all")
+
+
+def _add_for_format(parser: ArgumentParser) -> None:
+    options.add_fixer_options(parser)
+    parser.set_defaults(fixes="format", checks=False)
+
+
+def _add_for_index(parser: ArgumentParser) -> None:
+    options.add_fixer_options(parser)
+    parser.add_argument(
+        "--all",
+        dest="relist",
+        action="store_true",
+        help="also list the notes whose entry was removed",
+    )
+    parser.add_argument(
+        "--rebuild", action="store_true", help="lay the entries out anew, by type and sorted"
+    )
+    parser.set_defaults(fixes="index", checks=False)
+
+
+def _add_for_pre_commit(parser: ArgumentParser) -> None:
+    options.add_fixer_options(parser)
+    options.add_verbose(parser)
+    parser.set_defaults(fixes="format and index")
+
+
+def run(args: Namespace) -> int:
     """Runs what the arguments ask for, prints the result, and returns the exit status."""
+    if args.command == "fix":
+        args.checks = not args.diff
+    elif args.command == "pre-commit":
+        args.auto = not args.staged and args.since is None
     flags = vars(args)
     request = Request(**{name: flags[name] for name in Request._fields if name in flags})
     repo = request.open()

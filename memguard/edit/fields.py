@@ -11,7 +11,6 @@ from memguard.errors import UnreadableError
 from memguard.markdown.document import Document, Splice
 from memguard.markdown.front_matter import FrontMatter, opens_front_matter
 from memguard.markdown.spans import plain_words
-from memguard.memory.fields import missing_fields
 from memguard.memory.index_wording import type_named
 from memguard.memory.note import Note, new_words, slug, telling_headline
 from memguard.memory.repository import Repository
@@ -42,7 +41,7 @@ def repair(repo: Repository, selection: Selection) -> Iterator[Edit]:
 
 def _lacking_fields(repo: Repository, store: Store, notes: list[Note]) -> set[Note]:
     """Returns the notes to complete. With a scope, mere advice is no reason to edit a file."""
-    lacking = {note.path: note for note in notes if missing_fields(store, note)}
+    lacking = {note.path: note for note in notes if store.missing_fields(note)}
     if not (lacking and repo.change):
         return set(lacking.values())
     from memguard.rules.running import findings_around  # Most commits lack no field.
@@ -102,7 +101,7 @@ def _lift(note: Note) -> Edit | None:
 def _complete(store: Store, note: Note, kind: str) -> Edit | None:
     """Adds the missing fields whose values are known. `field-missing` reports the others."""
     document, matter = note.document, note.document.front_matter
-    missing = missing_fields(store, note)
+    missing = store.missing_fields(note)
     is_unsound = matter.problem if matter else document.stray_front_matter
     if is_unsound or note.seems_a_template:
         return None

@@ -16,7 +16,6 @@ from memguard.errors import UnreadableError
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, markdown_links
 from memguard.markdown.outline import Block, Kind, Outline
-from memguard.memory.fields import has_misplaced_front_matter
 from memguard.memory.index_wording import find_remarks
 from memguard.memory.repository import Repository
 from memguard.memory.store import Store
@@ -214,7 +213,7 @@ class _Review:
             errors = +errors
         for path, rule in errors:
             # Front matter that was out of place had these faults already, only unseen.
-            was_unseen = path in self._old and has_misplaced_front_matter(self._old[path])
+            was_unseen = path in self._old and self._old[path].stray_front_matter
             if not (was_unseen and rule.startswith("front-matter")):
                 yield path, f"it would bring a new {quoted(rule)} error"
 

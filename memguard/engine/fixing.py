@@ -17,8 +17,7 @@ from memguard.engine.reach import Reach, find_reach
 from memguard.errors import MemguardError, UnreadableError
 from memguard.git.blobs import blob_id
 from memguard.git.set_aside import runner_sets_edits_aside
-from memguard.memory.discovery import guessed_stores, store_of
-from memguard.memory.documents import without_aliases
+from memguard.memory.discovery import guessed_stores, store_of, without_aliases
 from memguard.memory.index import INDEX_NAME
 from memguard.memory.repository import Repository
 from memguard.rules.catalog import RULES, About, rule_names

@@ -7,8 +7,7 @@ from memguard.clients.catalog import USUAL_PLACES
 from memguard.errors import MemguardError, NoStoreError
 from memguard.git.scope import Scope, open_scope
 from memguard.git.snapshot import Snapshot, outside_git
-from memguard.memory.discovery import explain_absence, find_stores
-from memguard.memory.documents import find_documents
+from memguard.memory.discovery import explain_absence, find_documents, find_stores
 from memguard.memory.kinds import KIND_NAMES
 from memguard.memory.repository import Repository
 from memguard.memory.settings import Settings, load_settings, unknown

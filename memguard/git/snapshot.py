@@ -83,12 +83,6 @@ class Snapshot:
         """The paths that every clone ignores. Without git there are none."""
         return self.git.ignored(paths) if self.git else set()
 
-    def set_aside_lines(self, path: str) -> list[str] | None:
-        """The lines that a file's unstaged edits add, if pre-commit has set any edits aside."""
-        from memguard.git.set_aside import edits_set_aside
-
-        return edits_set_aside().get(path)
-
     def blob_of(self, path: str) -> str:
         """The id of the blob that has a file's content, or "" if git has no such blob."""
         if path in self.edited or path in self.unmerged or path in self.overlay:

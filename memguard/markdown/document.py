@@ -52,6 +52,12 @@ class Document:
         return front_matter.find_stray(self.text, lambda offset: offset in self.markdown.code)
 
     @property
+    def is_unclosed(self) -> bool:
+        """Whether it opens with front matter that no fence ends."""
+        stray = self.stray_front_matter
+        return stray is not None and stray.is_unclosed and self.text.startswith("---")
+
+    @property
     def fields(self) -> front_matter.FrontMatter | None:
         """The front matter that the author meant, whether or not it counts."""
         return self.front_matter or self.stray_front_matter

@@ -15,8 +15,14 @@ from memguard.errors import UnreadableError
 from memguard.git.change import Change
 from memguard.git.scope import Scope
 from memguard.git.snapshot import Snapshot
-from memguard.memory.discovery import find_stores, guessed_stores, is_for_memory, store_of
-from memguard.memory.documents import find_documents, without_aliases
+from memguard.memory.discovery import (
+    find_documents,
+    find_stores,
+    guessed_stores,
+    is_for_memory,
+    store_of,
+    without_aliases,
+)
 from memguard.memory.kinds import STORE, Kind
 from memguard.memory.settings import Settings
 from memguard.patterns import Patterns
@@ -28,7 +34,7 @@ if TYPE_CHECKING:
     from memguard.git.path_index import PathIndex
     from memguard.markdown.document import Document
     from memguard.memory.authorship import Authorship
-    from memguard.memory.lineage import Lineage
+    from memguard.memory.listing import Lineage
     from memguard.memory.note import Note
     from memguard.memory.parsing import Parser
     from memguard.memory.store import Store
@@ -309,7 +315,7 @@ class Repository:
 
     @cached_property
     def lineage(self) -> Lineage:
-        from memguard.memory.lineage import Lineage
+        from memguard.memory.listing import Lineage
 
         return self._original.lineage if self._original else Lineage(self.history, self.authorship)
 

@@ -224,6 +224,24 @@ class Store:
             return False
         return note.has_placeholders or not self.lists_as_current(path)
 
+    def missing_fields(self, note: Note) -> list[str]:
+        """Returns the fields that the client misses, or none where broken YAML may hide them."""
+        document, matter = note.document, note.document.front_matter
+        if document.conflict_lines or document.is_unclosed or self.is_template(note.path):
+            return []
+        if matter and matter.problem and not matter.misread:
+            return []
+        if not matter and (note.stem.upper() == "README" or self._is_archived_index(note)):
+            return []
+        values = {"name": note.name, "description": note.description}
+        if self.uses_types:
+            values["type"] = note.type
+        return [key for key, value in values.items() if not (matter and value)]
+
+    def _is_archived_index(self, note: Note) -> bool:
+        is_named_so = note.stem.startswith("MEMORY")
+        return is_named_so and self.as_index(note.document).is_mostly_entries(self.path)
+
     def is_retired(self, path: str) -> bool:
         """Whether a file seems to be historical, by its folder, its name or its own words.
 

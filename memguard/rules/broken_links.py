@@ -12,7 +12,7 @@ from memguard.memory.repository import Focus, Repository
 from memguard.memory.retired import is_in_archive
 from memguard.memory.store import Store
 from memguard.model import Finding, NotChecked, Remedy
-from memguard.rules.privacy import KEEP_LOCAL, should_stay_untracked
+from memguard.rules.file_faults import KEEP_LOCAL, should_stay_untracked
 from memguard.rules.rule import Priority, rule, staging
 from memguard.stale.dead_links import DeadLink, find_dead_links
 from memguard.system import is_within

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from memguard.clients.claude.budget import units
 from memguard.display.quoting import counted, quoted
+from memguard.git.set_aside import edits_set_aside
 from memguard.memory.after_move import how_to_move_leftovers, is_left_by_the_move
 from memguard.memory.discovery import store_of
 from memguard.memory.index import Entry, Index
-from memguard.memory.lineage import named_files
-from memguard.memory.listing import repeats, unstaged_entries
+from memguard.memory.listing import named_files, repeats, unstaged_entries
 from memguard.memory.note import slug
 from memguard.memory.repository import Focus, Repository
 from memguard.memory.retired import is_in_archive
@@ -16,7 +16,7 @@ from memguard.memory.store import Store
 from memguard.model import Action, Finding, NotChecked, Remedy
 from memguard.patterns import Patterns
 from memguard.places import is_markdown
-from memguard.rules.privacy import should_stay_untracked
+from memguard.rules.file_faults import should_stay_untracked
 from memguard.rules.rule import notes_in, rule, staging
 from memguard.system import is_within
 
@@ -49,7 +49,7 @@ def note_unindexed(repo: Repository, focus: Focus) -> Iterator[Finding]:
         for note in orphans:
             if note.path in unstaged:
                 message = "its line in the index is not staged, so the commit would not list it"
-                staged = _how_to_stage(repo, note.path, unstaged[note.path])
+                staged = _how_to_stage(note.path, unstaged[note.path])
                 yield Finding(note.path, None, message, staged)
             elif repo.lineage.predates_history(note.path):
                 yield Finding(
@@ -64,9 +64,9 @@ def note_unindexed(repo: Repository, focus: Focus) -> Iterator[Finding]:
                 yield Finding(note.path, None, f"no index lists this note, {_COST}", remedy)
 
 
-def _how_to_stage(repo: Repository, note: str, index: str) -> Remedy:
+def _how_to_stage(note: str, index: str) -> Remedy:
     """Returns how to stage an entry. If a hook wrote it, `git add` would take the user's edits."""
-    set_aside = repo.snapshot.set_aside_lines(index)
+    set_aside = edits_set_aside().get(index)
     if set_aside is not None and note not in named_files(set_aside, index):
         return Remedy("stage the fix as the hook that made it says", Action.STAGE)
     return staging(index)

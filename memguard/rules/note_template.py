@@ -6,7 +6,6 @@ from functools import cache
 
 from memguard.display.quoting import listed, quoted
 from memguard.markdown.front_matter import scalar
-from memguard.memory.fields import has_misplaced_front_matter, is_unclosed, missing_fields
 from memguard.memory.note import Note
 from memguard.memory.repository import Focus, Repository
 from memguard.memory.settings import Settings, unknown
@@ -45,7 +44,7 @@ def front_matter_invalid(repo: Repository, focus: Focus) -> Iterator[Finding]:
             continue
         matter = note.document.front_matter
         problem = matter.problem if matter else None
-        if is_unclosed(note.document):
+        if note.document.is_unclosed:
             message = f"the front matter is never closed, so {cost}"
             yield Finding(note.path, 1, message, Remedy("end it with a line of `---`"))
         elif problem and problem.key:
@@ -80,7 +79,7 @@ def front_matter_cut(repo: Repository, focus: Focus) -> Iterator[Finding]:
 @rule("field-missing", "warning", fixed_by=("repair",))
 def field_missing(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for store in focus.stores:
-        missing = {note: missing_fields(store, note) for note in store.notes.values()}
+        missing = {note: store.missing_fields(note) for note in store.notes.values()}
         if not any(missing.values()):
             continue
         current = [note for note in missing if not store.may_stay_out(note.path)]
@@ -101,7 +100,7 @@ def _is_described(store: Store, note: Note) -> bool:
 
 
 def _lack_of(keys: list[str], note: Note, level: Severity) -> Finding:
-    if has_misplaced_front_matter(note.document):
+    if note.document.stray_front_matter:
         message = "the front matter does not start on the first line, so the client misses it"
         return Finding(note.path, 1, message, Remedy("move it to the very top"))
     cost = "the agent picks the notes to read by these fields"

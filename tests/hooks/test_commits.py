@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from memguard.commands.check import FORMATS
+from memguard.commands.running import FORMATS
 from tests.support import INDEX, PROJECT, STORE, Repo, entry, guarded_store, note, store
 
 NOTE = f"{STORE}/oven.md"

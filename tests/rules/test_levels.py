@@ -3,7 +3,7 @@
 import pytest
 
 from memguard import limits
-from memguard.rules.privacy import KEEP_LOCAL
+from memguard.rules.file_faults import KEEP_LOCAL
 from tests.agent.calls import after, hook, stop
 from tests.support import INDEX, STORE, entry, note, store
 from tests.tokens import KEY
