@@ -60,7 +60,7 @@ def not_current(repo: Repository) -> set[str]:
                     retired.add(entry.path)
                 else:
                     current.add(entry.path)
-    return (retired - current).union(filter(repo.is_only_a_record, repo.documents_by_path))
+    return (retired - current).union(filter(repo.is_historical, repo.documents_by_path))
 
 
 def _file_named(repo: Repository, reference: Reference) -> str | None:

@@ -105,7 +105,7 @@ class _Retirement:
         if messages:
             edit = Edit.splicing(note, splices, messages)._replace(path=new_path, group=_GROUP)
             yield edit if new_path == note.path else edit._replace(moved_from=note.path)
-        if not self._repo.is_only_a_record(note.path):
+        if not self._repo.is_historical(note.path):
             for guard in guards_of(store.notes[note.path]):
                 yield Notice(note.path, f"its guard is no longer enforced: {quoted(guard.summary)}")
 

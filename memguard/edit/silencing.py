@@ -1,4 +1,4 @@
-"""Writes the marks that silence findings: an ignore, or the mark of a record.
+"""Writes the marks that silence findings: an ignore, or that of a historical note.
 
 Where a comment works depends on the Markdown around it. So each likely place is tried in turn, and
 the first is taken in which the mark does its job and the document renders as it did.
@@ -17,7 +17,7 @@ from memguard.markdown.document import Document, Splice
 from memguard.markdown.front_matter import FrontMatter
 from memguard.markdown.spans import rendered
 from memguard.memory.repository import Repository
-from memguard.memory.suppression import RECORD_COMMENT, Suppressions
+from memguard.memory.suppression import HISTORICAL_COMMENT, Suppressions
 from memguard.model import Finding
 
 _OUR_KEYS = ("metadata", "memguard")
@@ -42,7 +42,7 @@ def ignore(repo: Repository, findings: Iterable[Finding]) -> Iterator[Edit | Not
             yield from _ignore_in(repo.documents_by_path[path], places)
 
 
-def mark_as_records(repo: Repository, paths: Iterable[str]) -> Iterator[Edit | Notice]:
+def mark_as_historical(repo: Repository, paths: Iterable[str]) -> Iterator[Edit | Notice]:
     """Marks documents as historical, so that nothing that they name is stale."""
     for path in paths:
         if obstacle := _obstacle(repo, path):
@@ -50,9 +50,9 @@ def mark_as_records(repo: Repository, paths: Iterable[str]) -> Iterator[Edit | N
             continue
         document = repo.documents_by_path[path]
         matter = document.front_matter and document.front_matter.set((*_OUR_KEYS, "record"), True)
-        at_the_top = Splice(document.body_line, document.body_line, [RECORD_COMMENT])
-        splices = [*_for_the_file(document, matter, RECORD_COMMENT), at_the_top]
-        edit = _first_that_works(document, splices, lambda marks, _: marks.is_record)
+        at_the_top = Splice(document.body_line, document.body_line, [HISTORICAL_COMMENT])
+        splices = [*_for_the_file(document, matter, HISTORICAL_COMMENT), at_the_top]
+        edit = _first_that_works(document, splices, lambda marks, _: marks.is_historical)
         if edit:
             yield edit._replace(messages=["marked it as a record"])
         else:

@@ -109,9 +109,7 @@ def _roles(repo: Repository, paths: Collection[str]) -> dict[str, str]:
             if path in store.indexes:
                 roles[path] = "index"
             else:
-                roles[path] = (
-                    f"{'record' if repo.is_only_a_record(path) else 'note'} of {store.path}"
-                )
+                roles[path] = f"{'record' if repo.is_historical(path) else 'note'} of {store.path}"
     return roles
 
 

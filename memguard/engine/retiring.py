@@ -95,7 +95,7 @@ def _successor_named(repo: Repository, typed: str, start: str, retiring_now: Seq
         raise MemguardError(f"{quoted(path)} cannot replace itself; `--for` takes the newer note")
     if not is_markdown(path) or _is_an_index(store, path):
         raise MemguardError(f"{quoted(path)} is not a note; `--for` takes the newer note")
-    if store and store.is_retired(path) and repo.is_only_a_record(path):
+    if store and store.is_retired(path) and repo.is_historical(path):
         raise MemguardError(f"{quoted(path)} is retired too; `--for` takes a current note")
     if store and path in store.notes and store.is_private(store.notes[path]):
         raise MemguardError(f"{quoted(path)} is private, so no shared file may link to it")

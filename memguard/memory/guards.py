@@ -125,7 +125,7 @@ def all_guards(repo: "Repository", paths: Collection[str] | None = None) -> list
         path = store.relative(note.path)
         is_put_away = is_in_archive(path) and note.path not in store.indexed
         is_off = is_put_away or is_marked_as_retired(path, note.document)
-        if not (is_off and repo.is_only_a_record(note.path)):
+        if not (is_off and repo.is_historical(note.path)):
             guards += guards_of(note)
     return guards
 

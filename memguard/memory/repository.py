@@ -234,7 +234,7 @@ class Repository:
         document = self.others_among([path]).readable.get(path)
         return document is not None and self.parser.note(document).is_retired
 
-    def is_only_a_record(self, path: str) -> bool:
+    def is_historical(self, path: str) -> bool:
         """Whether a document is retired, and no index or import passes it off as current.
 
         Only then may it name what was deleted.
@@ -259,7 +259,7 @@ class Repository:
         store = self.store_holding(path)
         return store is not None and path in store.notes and path not in store.indexes
 
-    def can_be_a_record(self, path: str) -> bool:
+    def can_be_historical(self, path: str) -> bool:
         """Whether a mark can make a file historical. An index or instructions always guide."""
         kind = self.other_kinds.get(path)
         return kind.name != "instructions" if kind else self.is_a_note(path)
@@ -293,7 +293,11 @@ class Repository:
         suppressions = self._suppressions[path]
         if suppressions is None:
             return False
-        if suppressions.is_record and rule.startswith("stale-") and self.can_be_a_record(path):
+        if (
+            suppressions.is_historical
+            and rule.startswith("stale-")
+            and self.can_be_historical(path)
+        ):
             return True
         return suppressions.silences(rule, line)
 

@@ -245,7 +245,7 @@ class Store:
     def is_retired(self, path: str) -> bool:
         """Whether a file seems to be historical, by its folder, its name or its own words.
 
-        This guess may make a fix more careful. A rule asks `Repository.is_only_a_record`.
+        This guess may make a fix more careful. A rule asks `Repository.is_historical`.
         """
         inner = path[len(self.path) :]
         return is_retired_path(inner) or is_in_dot_folder(inner) or self._says_it_is_retired(path)

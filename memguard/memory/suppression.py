@@ -8,11 +8,11 @@ from memguard.markdown.document import Document
 from memguard.text import regex
 
 IGNORE_COMMENT = regex(r"memguard\s*:\s*ignore\b(.*)", re.DOTALL | re.IGNORECASE)
-RECORD_COMMENT = "<!-- memguard: record -->"
+HISTORICAL_COMMENT = "<!-- memguard: record -->"
 EVERY_RULE = "*"
 UNUSED_RULE = "ignore-unused"
 _KEY = ("metadata", "memguard", "ignore")
-_RECORD = regex(r"\s*memguard\s*:\s*record\b", re.IGNORECASE)
+_HISTORICAL = regex(r"\s*memguard\s*:\s*record\b", re.IGNORECASE)
 _START_OF_REASON = regex(r"\s(?:--|—)\s|[:(]")
 # On line 1, these report the front matter as a whole, and no comment can stand above that.
 _ABOUT_THE_FRONT_MATTER = ("field-missing", "front-matter-invalid")
@@ -46,8 +46,8 @@ class Suppressions:
     """The ignores of one document, for quick look-up."""
 
     def __init__(self, document: Document) -> None:
-        # A record tells of the past, so nothing that it names is stale.
-        self.is_record = is_marked_as_a_record(document)
+        # A historical note tells of the past, so nothing that it names is stale.
+        self.is_historical = is_marked_historical(document)
         self._by_line: dict[int | None, list[Ignore]] = {}
         self._first_by_rule: dict[str, Ignore] = {}
         for ignore in ignores_in(document):
@@ -89,13 +89,13 @@ def without_ignore_comments(line: str) -> str:
     return re.sub(r"(?i) ?<!--\s*memguard\s*:\s*ignore\b.*?-->", "", line)
 
 
-def is_marked_as_a_record(document: Document) -> bool:
+def is_marked_historical(document: Document) -> bool:
     if "memguard" not in document.text:
         return False
     matter = document.fields
     if matter and matter.text("metadata", "memguard", "record").lower() in ("true", "yes", "on"):
         return True
-    return any(_RECORD.match(comment.text) for comment in document.comments)
+    return any(_HISTORICAL.match(comment.text) for comment in document.comments)
 
 
 def _lines_marked(document: Document, comment: range, takes_a_block: bool) -> list[int]:

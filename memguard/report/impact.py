@@ -22,7 +22,7 @@ from memguard.memory.renamed_notes import renamed_files
 from memguard.memory.repository import Repository
 from memguard.memory.settings import load_settings
 from memguard.memory.store import Store
-from memguard.memory.suppression import EVERY_RULE, ignores_in, is_marked_as_a_record
+from memguard.memory.suppression import EVERY_RULE, ignores_in, is_marked_historical
 from memguard.model import SEVERITIES
 from memguard.rules.catalog import RULES
 from memguard.secrets.scan import mask
@@ -258,7 +258,7 @@ def _new_ignores(before: Repository, after: Repository, moved: Mapping[str, str]
 
 def _silenced(document: Document) -> Counter[str]:
     counts = Counter[str]()
-    if is_marked_as_a_record(document):
+    if is_marked_historical(document):
         counts[_EVERY_STALE_RULE] = 1
     for ignore in ignores_in(document):
         for rule in ignore.rules:

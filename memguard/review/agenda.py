@@ -93,7 +93,7 @@ def _is_outdated(note: Group) -> bool:
     return (
         len(note.view) >= _FINDINGS_OF_AN_OUTDATED_NOTE
         and len(note.view.by_commit()) >= _COMMITS_OF_AN_OUTDATED_NOTE
-        and note.view.repo.can_be_a_record(note.view.first.path)
+        and note.view.repo.can_be_historical(note.view.first.path)
     )
 
 

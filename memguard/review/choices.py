@@ -59,10 +59,10 @@ def _for_stale(group: Group) -> Iterator[Choice]:
             question = "With its new path, is each of these sentences still true?"
     yield Choice("a", label, "given a new path", moved, _follow, question)
     yield Choice("i", f"keep {_some(len(view), 'mention')}", "kept", view.findings, _ignore)
-    in_notes = view.where(lambda finding: view.repo.can_be_a_record(finding.path))
+    in_notes = view.where(lambda finding: view.repo.can_be_historical(finding.path))
     notes = len(in_notes.paths)
     label = "mark the note as a record" if notes == 1 else f"mark {notes} notes as records"
-    yield Choice("r", label, "in records", in_notes.findings, _mark_as_records)
+    yield Choice("r", label, "in records", in_notes.findings, _mark_as_historical)
     yield _retiring(view)
 
 
@@ -162,8 +162,8 @@ def _ignore(repo: Repository, findings: list[Finding]) -> Planned:
     return check_edits(repo, silencing.ignore(repo, findings))[:2]
 
 
-def _mark_as_records(repo: Repository, findings: list[Finding]) -> Planned:
-    return check_edits(repo, silencing.mark_as_records(repo, _paths(findings)))[:2]
+def _mark_as_historical(repo: Repository, findings: list[Finding]) -> Planned:
+    return check_edits(repo, silencing.mark_as_historical(repo, _paths(findings)))[:2]
 
 
 def _retire(repo: Repository, findings: list[Finding]) -> Planned:

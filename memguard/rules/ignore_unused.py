@@ -25,7 +25,7 @@ def ignore_unused(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for document in focus.documents:
         found = list(ignores_in(document))
         # Most rules pass over such a file, and its ignores count again if it is brought back.
-        if found and not (document.conflict_lines or repo.is_only_a_record(document.path)):
+        if found and not (document.conflict_lines or repo.is_historical(document.path)):
             ignores[document] = found
     if not ignores:
         return

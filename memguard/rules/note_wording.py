@@ -77,7 +77,7 @@ def expired(repo: Repository, focus: Focus) -> Iterator[Finding]:
     for _, note in notes_in(focus):
         typed = note.options.get("expires")
         line = note.line_of("metadata", "memguard", "expires")
-        if not typed or repo.is_only_a_record(note.path):
+        if not typed or repo.is_historical(note.path):
             continue
         try:
             last_day = datetime.datetime.fromisoformat(str(typed)).date()

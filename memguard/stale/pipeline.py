@@ -75,7 +75,7 @@ def current_documents(repo: Repository, documents: Iterable[Document]) -> list[D
     return [
         document
         for document in documents
-        if not (document.conflict_lines or repo.is_only_a_record(document.path))
+        if not (document.conflict_lines or repo.is_historical(document.path))
     ]
 
 

@@ -9,7 +9,7 @@ from memguard.markdown.document import Document
 from memguard.memory.note import is_personal
 from memguard.memory.repository import Repository
 from memguard.memory.skills import is_foreign_to
-from memguard.memory.suppression import is_marked_as_a_record
+from memguard.memory.suppression import is_marked_historical
 from memguard.model import Finding
 from memguard.verify.citations import Citation, short_hash
 from memguard.verify.evidence import changed_among
@@ -108,8 +108,8 @@ records_of = lru_cache(maxsize=2)(Records)
 
 def is_current(repo: Repository, document: Document) -> bool:
     """Whether a document claims to hold today."""
-    is_historical = is_marked_as_a_record(document) and repo.can_be_a_record(document.path)
-    return not (is_historical or repo.is_only_a_record(document.path))
+    is_historical = is_marked_historical(document) and repo.can_be_historical(document.path)
+    return not (is_historical or repo.is_historical(document.path))
 
 
 def is_private(repo: Repository, document: Document) -> bool:
