@@ -141,7 +141,8 @@ def test_a_document_that_moves_with_its_folder_and_is_fixed(shop, scope):
 @pytest.mark.parametrize("ending", [b"\r\n", b" \n \n"])
 def test_a_record_with_other_line_ends(shop, ending):
     shop.write({path: raw.replace(b"\n", ending) for path, raw in records(shop).items()})
-    assert "up to date" in confirm(shop).out
+    assert NOTE not in due(shop)
+    assert ("up to date" in confirm(shop).out) == (b" " not in ending)
     assert is_watched(shop)
 
 
