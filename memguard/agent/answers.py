@@ -39,7 +39,7 @@ _FOLDER_OPTION = regex(rf"\s(?:-C|--prefix|--cwd|--dir|--directory)[ =]{_FOLDER}
 
 def at_the_start(folder: str) -> list[str]:
     """Returns a line for each index that this conversation lacks, whole or in part."""
-    from memguard.rules.budget import budget_exceeded
+    from memguard.rules.index_entries import budget_exceeded
     from memguard.rules.not_loaded import not_loaded
 
     repo = repository_in(open_scope(start=folder))

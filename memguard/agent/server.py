@@ -21,7 +21,7 @@ from memguard.display.quoting import counted, printable, quoted
 from memguard.display.terminal import own_command
 from memguard.edit.edits import Edit, Notice
 from memguard.edit.notes import Draft, Revision
-from memguard.engine import checking, retiring, saving, verifying
+from memguard.engine import checking, saving, verifying
 from memguard.engine.opening import open_repository
 from memguard.errors import MemguardError
 from memguard.git.scope import open_scope
@@ -175,7 +175,7 @@ class Memory:
         with self._repo() as known:
             note = _path_to_change(known, path)
             successor = _path_to_change(known, newer) if newer else None
-            retired = retiring.retire([note], successor, start=known.snapshot.root)
+            retired = saving.retire([note], successor, start=known.snapshot.root)
             return "\n".join(_remarks(retired.edits, retired.notices))
 
     def _findings_of(self, path: str) -> list[str]:
@@ -239,7 +239,7 @@ def _other_memory(repo: Repository) -> str:
 def _path_to_change(repo: Repository, asked: str) -> str:
     """Returns a note's path. As on the command line, a name that two stores have is refused."""
     _find(repo, asked)  # It refuses all that is not memory, in words that suit an agent.
-    return _find(repo, retiring.file_named(repo, asked.strip(), repo.snapshot.root)).path
+    return _find(repo, saving.file_named(repo, asked.strip(), repo.snapshot.root)).path
 
 
 def _find(repo: Repository, asked: str) -> Document:

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from memguard.commands.writing import say_edits, say_notices
 from memguard.display.quoting import git_add
 from memguard.edit.diff import unified_diff
-from memguard.engine.retiring import retire
+from memguard.engine.saving import retire
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -10,14 +10,13 @@ from memguard.git.snapshot import Snapshot, folders_above
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, Link, markdown_links, meanings, relative_links
 from memguard.markdown.spans import Spans
-from memguard.memory import serena
 from memguard.memory.discovery import store_of
 from memguard.memory.index import wiki_key
-from memguard.memory.kinds import INSTRUCTIONS, SKILLS, kinds_by_name
+from memguard.memory.kinds import INSTRUCTIONS, MEMORY_LINK, SKILLS, kinds_by_name
 from memguard.memory.repository import Repository
 from memguard.memory.skills import skill_folder_of
 from memguard.memory.store import Store
-from memguard.places import MARKDOWN_ENDINGS
+from memguard.places import MARKDOWN_ENDINGS, SERENA_FOLDER
 from memguard.text import regex
 
 _AGENT_FOLDER = regex(f"(?:^|/)(?:{'|'.join(map(re.escape, (*STORE_PARENTS, '.serena')))})/")
@@ -25,6 +24,7 @@ _MANIFESTS = (
     "package.json pyproject.toml setup.py go.mod Cargo.toml pom.xml build.gradle build.gradle.kts "
     "Gemfile composer.json pubspec.yaml CLAUDE.md"
 ).split()
+_SHARED_TOPIC = "global/"  # These memories of Serena are in someone's home folder.
 _RELATIVE_FILE = regex(r"\.\.?/.*\w\.\w+")
 
 # A link, with the other paths that it may mean.
@@ -158,10 +158,11 @@ def _cursor_links(repo: Repository, document: Document) -> Iterator[_Ambiguous]:
 def _memory_links(document: Document) -> Iterator[_Ambiguous]:
     if "mem:" not in document.text:
         return
-    fences, folder = Spans(document.markdown.fences), serena.folder_of(document.path)
-    for found in serena.LINK.finditer(document.text):
+    fences = Spans(document.markdown.fences)
+    folder = document.path.partition(SERENA_FOLDER)[0] + SERENA_FOLDER
+    for found in MEMORY_LINK.finditer(document.text):
         name = found["name"]
-        if found.start() not in fences and not name.startswith(serena.SHARED_TOPIC):
+        if found.start() not in fences and not name.startswith(_SHARED_TOPIC):
             path = f"{folder}/{name.removesuffix('.md')}.md"
             yield Link(found.start(), found.end(), name, path, False, "mem", folder), []
 

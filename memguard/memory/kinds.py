@@ -58,6 +58,10 @@ MEMORY_BANK = Kind("memory-bank", rf"(?<!skills/)(?<!commands/){BANK_FOLDER}/.+\
 
 # Serena lists the names of its memories to the model, so they have no index.
 SERENA = Kind("serena", rf"{re.escape(SERENA_FOLDER)}/.+\.md", has_memory_links=True)
+# The look behind leaves out such an address as `jdbc:h2:mem:test`.
+MEMORY_LINK = regex(r"(?<![\w:/.-])mem:(?P<name>[\w-]++(?>(?:[./][\w-]++)*))(?![/*<{])")
+# Serena writes this memory itself. It tells how to link, and names memories that need not exist.
+STOCK_MEMORY = f"{SERENA_FOLDER}/memory_maintenance.md"
 
 # Skills with their own Markdown files, commands, subagents and prompts.
 _ON_DEMAND = "|".join(map(re.escape, ON_DEMAND_FOLDERS))

@@ -6,7 +6,7 @@ from collections import Counter
 from difflib import get_close_matches
 
 from memguard.errors import UnreadableError
-from memguard.git.commit_contents import UNCOMMITTED, Contents
+from memguard.git.history import UNCOMMITTED, Contents
 from memguard.memory.repository import Repository
 from memguard.model import Finding
 from memguard.rules.stale_references import stale_value

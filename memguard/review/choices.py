@@ -12,7 +12,7 @@ from memguard.edit.plan import INDEX, MOST_ROUNDS, plan, plan_once
 from memguard.edit.safety import check_edits
 from memguard.edit.selection import FindingsSelection, Selection
 from memguard.engine.checking import check
-from memguard.engine.retiring import retire
+from memguard.engine.saving import retire
 from memguard.memory.repository import Repository
 from memguard.model import Action, Finding
 from memguard.report.view import ReportView

@@ -9,7 +9,7 @@ from memguard.clients.catalog import limiting_globs
 from memguard.clients.imports import written_imports
 from memguard.markdown.document import Document
 from memguard.markdown.links import Files, markdown_links
-from memguard.memory import serena
+from memguard.memory.kinds import MEMORY_LINK
 from memguard.stale import triggers
 from memguard.stale.commands import COMMANDS
 from memguard.stale.headings import HEADINGS
@@ -26,7 +26,7 @@ def triggers_of_links_and_globs(document: Document) -> Iterator[str]:
     """Yields the triggers of its links, imports and globs. Its content alone must decide them."""
     targets = [written.replace("\\ ", " ") for written in written_imports(document.text)]
     targets += [unquote(link.written) for link in markdown_links(document, Files(()))]
-    targets += [found["name"] for found in serena.LINK.finditer(document.text)]
+    targets += [found["name"] for found in MEMORY_LINK.finditer(document.text)]
     targets += re.findall(r"\]\(mdc:([^()#\s]+)", document.text)
     for target in targets:
         yield triggers.path_comes_or_goes(posixpath.basename(target.replace("\\", "/")))

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from memguard.git.renames import RenameOrDeletion, follow_moves
 from memguard.markdown.document import Document
 from memguard.markdown.links import Link
-from memguard.memory import serena
 from memguard.memory.document_links import broken_links, leads_to_memory, package_of
+from memguard.memory.kinds import STOCK_MEMORY
 from memguard.memory.repository import Repository
 from memguard.memory.skills import is_foreign_to
 from memguard.stale.cues import Cue, Words
@@ -68,7 +68,7 @@ def _fates(repo: Repository, paths: set[str]) -> dict[str, RenameOrDeletion]:
 
 
 def _is_an_example(document: Document, link: Link) -> bool:
-    if document.path.endswith(serena.STOCK_MEMORY):
+    if document.path.endswith(STOCK_MEMORY):
         return True
     line, column = document.position(link.start)
     words_before = document.lines[line - 1][: column - 1][-200:]
