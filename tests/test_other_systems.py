@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from memguard import system
-from memguard.agent import objections
+from memguard.agent import answers
 from memguard.cli import main
 from memguard.display.terminal import paint
 from memguard.markdown.document import Document
@@ -34,7 +34,7 @@ def windows(monkeypatch):
 @pytest.fixture
 def drives(windows, monkeypatch):
     """The modules that work with typed paths get the path functions of Windows."""
-    for module in (system, objections):
+    for module in (system, answers):
         monkeypatch.setattr(module, "os", SimpleNamespace(path=ntpath, sep="\\"))
 
 
@@ -67,7 +67,7 @@ def test_a_guard_follows_a_command_on_windows(drives, folder, command, is_refuse
     text = guarded_store("{when: command, forbid: npm}")[path]
     guards = guards_of(Note(Document(folder + path, text.encode())))
     call = {"hook_event_name": "PreToolUse", "tool_input": {"command": command}}
-    assert bool(objections.objection(guards, call, r"C:\work\shop")) == is_refused
+    assert bool(answers.objection(guards, call, r"C:\work\shop")) == is_refused
 
 
 @imitated

@@ -103,7 +103,7 @@ def about_citing(folder: str, path: str) -> str:
 def from_the_guards(folder: str, call: dict[str, Any]) -> str:
     """Returns why a guard refuses the call's command or reply, or ""."""
     repo = repository_in(open_scope(start=folder))
-    return _objection(all_guards(repo), call, repo.snapshot.root) if repo else ""
+    return objection(all_guards(repo), call, repo.snapshot.root) if repo else ""
 
 
 def out_of_date(repo: Repository, paths: Collection[str]) -> list[Finding]:
@@ -198,7 +198,7 @@ def _next_step(finding: Finding) -> str:
     return f"{remedy.text or 'fix it'}, or run {command}"
 
 
-def _objection(guards: Iterable[Guard], call: dict[str, Any], root: str) -> str:
+def objection(guards: Iterable[Guard], call: dict[str, Any], root: str) -> str:
     """Returns why the command or reply in a hook's input is refused, or ""."""
     working_folder = os.path.realpath(call.get("cwd") or root)
     if call["hook_event_name"] == "PreToolUse":
