@@ -148,22 +148,11 @@ def _for_subagent(repo: Repository, store: Store) -> Finding:
     if agent.memory != store.subagent_scope:
         definition = reader.document(agent.path)
         index = store.index_path.rpartition(".claude/")[2]
-        is_meant = not agent.memory and (
-            (definition and index in definition.text) or _lost_its_field(repo, agent.path)
-        )
+        is_meant = not agent.memory and definition and index in definition.text
         cause, remedy = f"{quoted(agent.path)} has no {line}", f"put {line} in its front matter"
         remedy += ", or delete the store if it is no longer wanted"
         return _finding(store, cause, remedy, level if is_meant else "warning")
     return _finding(store, "`autoMemoryEnabled` is false", "take that setting out")
-
-
-def _lost_its_field(repo: Repository, path: str) -> bool:
-    """Whether a commit took `memory:` out of a definition, but not the whole front matter."""
-    for revision in repo.authorship.revisions_around(path).by_path.get(path, []):
-        keys = {line.partition(":")[0] for line in revision.removed}
-        if "memory" in keys:
-            return "name" not in keys
-    return False
 
 
 def _stray_store(reader: Reader, store: Store) -> Finding | None:

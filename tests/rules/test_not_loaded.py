@@ -159,17 +159,6 @@ def test_a_subagent_that_is_told_to_read_its_index(repo, body, severity):
     assert severities_with_advice(repo) == [severity]
 
 
-@pytest.mark.parametrize(
-    ("edited", "later"), [(helper(), "advice"), (dict.fromkeys(helper(), "Help.\n"), "warning")]
-)
-def test_a_field_that_was_taken_out_is_advice_unless_all_fields_were(repo, edited, later):
-    repo.commit(HELPER | helper("memory: project\n"))
-    repo.stage(edited)
-    assert severities_with_advice(repo, "--staged") == ["warning"]
-    repo.commit()
-    assert severities_with_advice(repo) == [later]
-
-
 def test_only_the_change_that_deletes_the_definition_is_warned(repo):
     repo.commit(HELPER | helper("memory: project\n"))
     repo.stage({".claude/agents/helper.md": None})
