@@ -44,7 +44,8 @@ def test_text_reads_like_a_compilers(wired):
         "quotes, "
         "so the client reads none of the note's fields\n"
         "  help: put the value in quotes, or run `memguard fix`\n"
-        "1 error in 1 note and 1 instruction file; none verified; 1 fixable with `memguard fix`.\n",
+        "1 error in 1 note and 1 instruction file; "
+        "no document verified; 1 fixable with `memguard fix`.\n",
         "",
     )
 
@@ -123,7 +124,7 @@ def test_since_starts_at_the_merge_base(wired):
 )
 def test_suppression_is_counted(wired, text):
     wired.commit(store("oven") | {NOTE: text})
-    summary = "No findings in 1 note and 1 instruction file; none verified; 1 ignored.\n"
+    summary = "No findings in 1 note and 1 instruction file; no document verified; 1 ignored.\n"
     assert wired.run("check").out == summary
 
 

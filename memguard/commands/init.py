@@ -23,7 +23,10 @@ from memguard.setup.source import choose_source
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "folder", nargs="?", metavar="DIR", help="default: the existing store, or .claude/memory"
+        "folder",
+        nargs="?",
+        metavar="DIR",
+        help="default: the existing store, or .claude/memory unless the team runs only the checks",
     )
     parser.add_argument(
         "--checks-only",

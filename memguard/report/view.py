@@ -222,7 +222,7 @@ def what_was_read(repo: Repository) -> str:
 def what_is_verified(repo: Repository) -> str:
     """Counts the verified documents, so that "No findings" is not taken for "true"."""
     if not repo.has_records:
-        return "none verified"
+        return "no document verified"
     from memguard.verify.due import count_verified
 
     verified, total, changed = count_verified(repo)

@@ -44,7 +44,7 @@ def test_every_kind_is_found_and_nothing_else(repo):
     repo.commit(dict.fromkeys([*KINDS, *NOT_MEMORY], "Be brief.\n"))
     assert kinds(repo) == KINDS
     read = "11 instruction files, 1 memory-bank file, 1 serena file and 1 skill file"
-    assert repo.run("check") == (0, f"No findings in {read}; none verified.\n", "")
+    assert repo.run("check") == (0, f"No findings in {read}; no document verified.\n", "")
 
 
 def test_imports_are_followed_unless_they_are_in_code(repo):

@@ -32,7 +32,7 @@ def test_the_text_shows_the_commit_and_the_sentence(wired):
         "      |                     ^^^^^^^^^^^\n"
         f"  help: rewrite the sentence; if it is right as it is, mark line 9 with `{COMMENT}`\n"
         "\n"
-        "1 warning in 1 note and 1 instruction file; none verified.\n"
+        "1 warning in 1 note and 1 instruction file; no document verified.\n"
     )
 
 

@@ -39,5 +39,5 @@ def test_a_long_run_shows_progress_and_wipes_it(wired, tmp_path):
     shown = on_a_terminal(wired, PATH=f"{tmp_path}:{os.environ['PATH']}")
     assert "memguard: checking stale-path (" in shown
     assert shown.endswith(
-        "\r\x1b[KNo findings in 1 note and 1 instruction file; none verified.\r\n"
+        "\r\x1b[KNo findings in 1 note and 1 instruction file; no document verified.\r\n"
     )

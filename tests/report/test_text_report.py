@@ -79,7 +79,7 @@ def test_fix_fixes_exactly_what_check_calls_fixable(wired):
 
 def test_a_store_without_notes_is_counted_as_a_store(wired):
     wired.commit({INDEX: "- The oven runs hot\n"})
-    summary = "No findings in 1 store and 1 instruction file; none verified.\n"
+    summary = "No findings in 1 store and 1 instruction file; no document verified.\n"
     assert wired.run("check").out == summary
 
 

@@ -121,7 +121,7 @@ def test_naming_a_note_fixes_that_note_alone(wired):
     result = wired.run("fix", "--suggested", OVEN)
     assert (result.status, result.out.splitlines()[-1]) == (
         0,
-        "No findings in 1 note; none verified.",
+        "No findings in 1 note; no document verified.",
     )
     assert wired.git("diff", "--name-only") == OVEN
     wired.run("fix", f"{STORE}/ash.md")
