@@ -12,7 +12,7 @@ from memguard.markdown.document import Document, Splice
 from memguard.markdown.front_matter import FrontMatter, opens_front_matter
 from memguard.markdown.spans import plain_words
 from memguard.memory.index_wording import type_named
-from memguard.memory.note import Note, new_words, slug, telling_headline
+from memguard.memory.note import Note, describes_the_store, new_words, slug, telling_headline
 from memguard.memory.repository import Repository
 from memguard.memory.store import Store
 
@@ -103,7 +103,7 @@ def _complete(store: Store, note: Note, kind: str) -> Edit | None:
     document, matter = note.document, note.document.front_matter
     missing = store.missing_fields(note)
     is_unsound = matter.problem if matter else document.stray_front_matter
-    if is_unsound or note.seems_a_template:
+    if is_unsound or describes_the_store(note):
         return None
     if not store.uses_types:
         missing.append("type")

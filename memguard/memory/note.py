@@ -19,7 +19,24 @@ _NAMED_FOR_A_PERSON = regex(
     r"user-(?:role|profile|background|bio|identity|info|context|expertise|pref\w*|(?:\w+-)?style)"
 )
 _NAME_OF_A_TEMPLATE = regex(r"TEMPLATE|[_.](?i:template)|(?i:(?:note|memory)[-_]template)")
+_NAME_OF_A_GUIDE = regex(
+    r"_?(?:MEMORY[-_])?(?:ABOUT|CONTRIBUTING|CONVENTIONS|FORMAT|GUIDE|HOWTO|PROTOCOL|SCHEMA)"
+    r"|README[-_.].+"
+)
+_SPEAKS_OF_THE_STORE = regex(
+    r"\b(?:memor(?:y|ies)|(?:each|every|one|a|these) (?:notes?|facts?)"
+    r"|this (?:folder|directory))\b",
+    re.IGNORECASE,
+)
+_HEADING_OF_A_GUIDE = regex(
+    r"how to (?:write|add|keep|save|use) (?:an? |the |these |this )?(?:notes?|memor(?:y|ies))"
+    r"(?: here| files?)?"
+    r"|(?:memory|note) (?:file )?(?:format|conventions|template)"
+    r"|about (?:this|these) (?:folder|directory|memory|notes)",
+    re.IGNORECASE,
+)
 _PLACEHOLDER = regex(r"<.+>|\{.+\}")
+_OPENING = 400  # In characters.
 
 # These fit any note. A text needs other words, beyond those of the file's name, to say anything.
 _FILLER = frozenset(
@@ -103,15 +120,6 @@ class Note:
         return self.is_personal or (not self.type and slug(self.stem).startswith("user-"))
 
     @property
-    def has_placeholders(self) -> bool:
-        """Whether its fields are still to be filled in, as in `type: <type>`."""
-        return bool(_PLACEHOLDER.fullmatch(self.name) and _PLACEHOLDER.fullmatch(self.type))
-
-    @property
-    def seems_a_template(self) -> bool:
-        return bool(_NAME_OF_A_TEMPLATE.fullmatch(self.stem)) or self.has_placeholders
-
-    @property
     def rank(self) -> int:
         """Who gets the room in an index: pinned notes (0), then rules of conduct, then the rest."""
         if str(self.options.get("pin")).lower() in ("true", "yes", "on"):
@@ -133,6 +141,24 @@ class Note:
         """The heading that opens the body, if one does."""
         first = self.document.body.lstrip().partition("\n")[0]
         return plain_words(first) if re.match(r"#{1,2} ", first) else ""
+
+
+def has_placeholders(note: Note) -> bool:
+    """Whether its fields are still to be filled in, as in `type: <type>`."""
+    return bool(_PLACEHOLDER.fullmatch(note.name) and _PLACEHOLDER.fullmatch(note.type))
+
+
+def describes_the_store(note: Note) -> bool:
+    """Whether a file seems to be a template for notes, or to say how to write them."""
+    if _NAME_OF_A_TEMPLATE.fullmatch(note.stem) or has_placeholders(note):
+        return True
+    # The agent gives a type to what it saves, even if that is about its memory.
+    if note.type:
+        return False
+    if _HEADING_OF_A_GUIDE.fullmatch(note.heading):
+        return True
+    opening = note.document.body[:_OPENING]
+    return bool(_NAME_OF_A_GUIDE.fullmatch(note.stem) and _SPEAKS_OF_THE_STORE.search(opening))
 
 
 def is_personal(raw: bytes, path: str = "") -> bool:

@@ -15,7 +15,7 @@ from memguard.markdown.links import Files, Link
 from memguard.markdown.outline import Block
 from memguard.memory.discovery import instruction_files_in_store, is_for_memory
 from memguard.memory.index import INDEX_NAME, Entry, Index, has_fold_mark, wiki_key
-from memguard.memory.note import Note
+from memguard.memory.note import Note, describes_the_store, has_placeholders
 from memguard.memory.parsing import Parser
 from memguard.memory.retired import is_in_archive, is_in_dot_folder, is_retired_path
 from memguard.memory.settings import Settings
@@ -209,25 +209,25 @@ class Store:
         return is_for_memory(self.path) or path in self.documents
 
     def may_stay_out(self, path: str) -> bool:
-        """Whether a note needs no entry: the settings say so, it is retired, or a template."""
+        """Whether a note needs no entry: the settings say so, it is retired, or it is a guide."""
         if self.lists_as_current(path):
             return False
-        if self.is_template(path) or self._says_it_is_retired(path):
+        if self.is_guide(path) or self._says_it_is_retired(path):
             return True
         relative = self.relative(path)
         return is_in_dot_folder(relative) or self._may_stay_out.match(relative)
 
-    def is_template(self, path: str) -> bool:
-        """Whether a file is a template. Its name cannot outweigh an entry in the index."""
+    def is_guide(self, path: str) -> bool:
+        """Whether a file describes the store. Its name cannot outweigh an entry in the index."""
         note = self.notes.get(path)
-        if note is None or not note.seems_a_template:
+        if note is None or not describes_the_store(note):
             return False
-        return note.has_placeholders or not self.lists_as_current(path)
+        return has_placeholders(note) or not self.lists_as_current(path)
 
     def missing_fields(self, note: Note) -> list[str]:
         """Returns the fields that the client misses, or none where broken YAML may hide them."""
         document, matter = note.document, note.document.front_matter
-        if document.conflict_lines or document.is_unclosed or self.is_template(note.path):
+        if document.conflict_lines or document.is_unclosed or self.is_guide(note.path):
             return []
         if matter and matter.problem and not matter.misread:
             return []

@@ -117,7 +117,7 @@ def type_unknown(repo: Repository, focus: Focus) -> Iterator[Finding]:
     types = repo.settings.types
     for store in focus.stores if types else ():
         typed = [note for note in store.notes.values() if note.type]
-        typed = [note for note in typed if not store.is_template(note.path)]
+        typed = [note for note in typed if not store.is_guide(note.path)]
         level = _level_in(repo, store, [note.type in types for note in typed])
         for note in typed:
             if note.type not in types:

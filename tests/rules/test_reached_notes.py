@@ -58,17 +58,21 @@ def test_taking_the_last_link_away_is_seen_in_a_scope(wired, signpost, after):
 
 
 @pytest.mark.parametrize(
-    ("name", "text", "is_a_template"),
+    ("name", "text", "is_a_guide"),
     [
+        ("CONVENTIONS.md", "# Conventions\n\nEach note has one fact.\n", True),
+        ("writing.md", "# How to add a note\n\nKeep it short.\n", True),
         ("_template.md", note("title"), True),
         ("CONVENTIONS.md", "# Conventions\n\nIndent with tabs.\n", False),
+        ("schema.md", "# Schema notes\n\nThe orders table is kept in memory.\n", False),
+        ("FORMAT.md", note("format", "# Memory format\n\nTensors are channels-last.\n"), False),
     ],
 )
-def test_a_template_is_no_note(wired, name, text, is_a_template):
+def test_a_guide_to_the_store_is_no_note(wired, name, text, is_a_guide):
     wired.commit(store("bread") | {f"{STORE}/{name}": text})
-    assert (wired.rules() == set()) == is_a_template
+    assert (wired.rules() == set()) == is_a_guide
     wired.run("fix")
-    assert (name not in wired.read(INDEX)) == is_a_template
+    assert (name not in wired.read(INDEX)) == is_a_guide
 
 
 @pytest.mark.parametrize("written", ["`{}`", "[it](<{}>)"])
