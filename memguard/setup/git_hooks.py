@@ -45,9 +45,9 @@ _MERGE_DRIVER = (
     "{ ! grep -q '^<<<<<<*< ours' %A && "
     "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B; } || exit 1"
 )
-_COMMENT = " # fixes and checks; memguard-validate only checks, and never edits"
+_COMMENT = " # or memguard-validate, which never edits"
 # What a local hook does depends on its `entry`, and not on its id.
-_LOCAL_COMMENT = " # fixes and checks; `check --auto` (memguard-validate) never edits"
+_LOCAL_COMMENT = " # or `check --auto` (memguard-validate), which never edits"
 _LOCAL_HOOK = {
     "id": "memguard",
     "name": "memguard",

@@ -108,7 +108,7 @@ def test_delisted_notes_come_back_only_with_all(wired):
     names = [f"n{number}" for number in range(31)]
     wired.commit(store(*names))
     wired.commit({INDEX: entry("n0")})
-    assert wired.run("check").out.count("note-delisted") == 1
+    assert len(wired.findings("note-delisted")) == 30
     assert indexed(wired, {}) == entry("n0")
     assert indexed(wired, {}, "--all").count("\n") == 31
 
