@@ -1,4 +1,4 @@
-"""Gives a document the new path of a file that moved, or the new name of a skill or a command."""
+"""Gives a document the new path of a file that moved."""
 
 from collections.abc import Callable, Collection, Iterator
 
@@ -13,7 +13,6 @@ from memguard.stale.model import Candidate
 from memguard.stale.paths import PATHS
 from memguard.stale.paths.rewriting import Rewrite, plan_rewrites
 from memguard.stale.pipeline import find_stale
-from memguard.stale.slash_commands import SLASH_COMMANDS, plan_renames
 
 
 def follow(repo: Repository, selection: Selection) -> Iterator[Edit]:
@@ -45,13 +44,12 @@ def _follow(
     new_text_of: Callable[[Rewrite], str],
     paths: Collection[str] | None = None,
 ) -> Iterator[Edit]:
-    documents = list(filter(selection.may_write, repo.focus_on(paths).documents))
+    documents = filter(selection.may_write, repo.focus_on(paths).documents)
+    stale = find_stale(PATHS, repo, documents).candidates
+    wanted = [candidate for candidate in stale if _is_selected(candidate, selection)]
     by_document: dict[Document, list[Rewrite]] = {}
-    for kind, plan in ((PATHS, plan_rewrites), (SLASH_COMMANDS, plan_renames)):
-        stale = find_stale(kind, repo, documents).candidates
-        wanted = [one for one in stale if _is_selected(kind.rule, one, selection)]
-        for rewrite in filter(new_text_of, plan(repo, wanted)):
-            by_document.setdefault(rewrite.candidate.document, []).append(rewrite)
+    for rewrite in filter(new_text_of, plan_rewrites(repo, wanted)):
+        by_document.setdefault(rewrite.candidate.document, []).append(rewrite)
     for document, rewrites in by_document.items():
         spans = []
         messages = []
@@ -63,9 +61,9 @@ def _follow(
         yield Edit.splicing(document, document.replacing(spans), messages)
 
 
-def _is_selected(rule: str, candidate: Candidate, selection: Selection) -> bool:
+def _is_selected(candidate: Candidate, selection: Selection) -> bool:
     document, line = candidate.document, candidate.line
-    if not (candidate.removals and selection.fixes(rule, document.path, line)):
+    if not (candidate.removals and selection.fixes("stale-path", document.path, line)):
         return False
     if selection.takes_absent(candidate.removals[0].path):
         return True

@@ -296,8 +296,8 @@ def _top_level_blocks(lines: Sequence[str]) -> list[Block]:
         # The link definitions are the text that the parser leaves between blocks.
         blocks += _definitions(lines, done, block.start)
         done = block.stop
-        if block.kind is Kind.PARAGRAPH and _FOOTNOTE.match(lines[block.start]):
-            block.kind = Kind.DEFINITION
+        if block.kind is Kind.PARAGRAPH:
+            block = _paragraph_as_read(block, lines)
         elif block.kind is Kind.HTML and lines[block.start].lstrip().startswith("<!--"):
             block.kind = Kind.COMMENT
         blocks += _split_at_labels(block, lines) if block.kind is Kind.LIST else [block]
@@ -419,6 +419,18 @@ def _split_at_labels(whole: Block, lines: Sequence[str]) -> Iterator[Block]:
 
 def _is_label(line: str) -> bool:
     return not line[:1].isspace() and (ends_with_colon(line) or _is_bold_line(line))
+
+
+def _paragraph_as_read(block: Block, lines: Sequence[str]) -> Block:
+    """Recognises footnotes, and rows cut off their table, which both parse as paragraphs."""
+    numbers = range(block.start, block.stop)
+    if _FOOTNOTE.match(lines[block.start]):
+        block.kind = Kind.DEFINITION
+    elif all(lines[number].lstrip().startswith("|") for number in numbers):
+        block.kind, block.head_stop = Kind.TABLE, block.start
+        for number in numbers:
+            block.adopt(Block(Kind.ROW, number, number + 1, number + 1))
+    return block
 
 
 def _definitions(lines: Sequence[str], start: int, stop: int) -> list[Block]:

@@ -33,7 +33,7 @@ def _rule_for(name: str) -> Rule:
 
 stale_path = _rule_for("stale-path")._replace(fixed_by=("follow", "follow_suggested"))
 stale_symbol = _rule_for("stale-symbol")
-stale_command = _rule_for("stale-command")._replace(fixed_by=("follow_suggested",))
+stale_command = _rule_for("stale-command")
 stale_value = _rule_for("stale-value")
 
 

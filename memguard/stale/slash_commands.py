@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from memguard.clients.catalog import COMMAND_FOLDERS
 from memguard.clients.imports import Reader
@@ -18,9 +17,6 @@ from memguard.stale.context import MentionContext
 from memguard.stale.model import Candidate, Mention, Mentions, ReferenceKind, Search, names_in
 from memguard.stale.pipeline import StaleFindings, first_in_each_document
 from memguard.text import regex
-
-if TYPE_CHECKING:
-    from memguard.stale.paths.rewriting import Rewrite
 
 _RULE = "stale-command"
 _CALL = regex(
@@ -87,9 +83,9 @@ def find_candidates(repo: Repository, mentions: Mentions) -> Search:
         if deletion := last.get(mention.name):
             path, is_in_base = deletion.path, deletion.path in history.base.files
             found = Candidate(document, mention, subject, path, (deletion,), is_in_base)
-            # No variable has a hyphen, and no route a dollar sign.
-            is_certain = mention.text[0] == "$" and "-" in mention.name
-            is_sure = is_certain or is_called or _VERB_OF_CALLING.search(context.before)
+            is_sure = bool(is_called or _VERB_OF_CALLING.search(context.before))
+            if mention.text[0] == "$":  # It may be a variable, but none has a hyphen.
+                is_sure = "-" in mention.name or "skill" in around.lower()
             if mention.text[0] == "/" or (is_sure and path.endswith("/SKILL.md")):
                 candidates.append(found._replace(is_a_name=True, may_be_chance=not is_sure))
         elif history.gap and present:
@@ -97,42 +93,20 @@ def find_candidates(repo: Repository, mentions: Mentions) -> Search:
     return Search([one for one in candidates if not repo.ignores_reference(one.path)], gaps)
 
 
-def plan_renames(repo: Repository, stale: list[Candidate]) -> Iterator["Rewrite"]:
-    """Yields a rewrite for each call. Only `fix --suggested` makes one, as it may be a route."""
-    from memguard.stale.meaning import why_it_could_turn_false
-    from memguard.stale.paths.rewriting import Rewrite
-    from memguard.stale.paths.successors import find_successors
-
-    moves = find_successors(repo.history, stale)
-    called = {(one.document, one.subject) for one in stale if not one.may_be_chance}
-    for one in stale:
-        move, old = moves.get(one.path), one.mention
-        if not (move and (name := _name_of(move.path))):
-            yield Rewrite(one)
-            continue
-        context, new = MentionContext(one.document, old), old.text.removesuffix(old.name) + name
-        is_safe = (
-            (one.document, one.subject) in called
-            and new not in context.sentence
-            and not repo.is_retired(one.document.path)
-            and not why_it_could_turn_false(context, old.name, name, lambda path: False)
-        )
-        yield Rewrite(one, move, new, "it may be no call", is_only_a_doubt=is_safe)
-
-
 def describe(repo: Repository, stale: list[Candidate]) -> Iterator[Finding]:
     """Yields one finding for each document and name."""
+    from memguard.stale.paths.successors import find_successors
+
     findings = StaleFindings(_RULE, repo, stale)
-    rewrites = {rewrite.candidate: rewrite for rewrite in plan_renames(repo, stale)}
+    moves = find_successors(repo.history, stale)
     for candidate in first_in_each_document(_RULE, repo, stale):
-        rewrite, commit = rewrites[candidate], candidate.commit.label
-        happened, change = f"was deleted in {commit}", "rewrite the sentence"
-        if rewrite.successor:
-            verb = "was renamed" if rewrite.successor.is_sure else "may have been renamed"
-            happened = f"{verb} to {quoted(rewrite.respelling)} in {commit}"
-            change = "run `memguard fix --suggested`" if rewrite.suggestion else "write that in"
+        move, commit = moves.get(candidate.path), candidate.commit.label
+        happened = f"was deleted in {commit}"
+        if move and (name := _name_of(move.path)):
+            verb = "was renamed" if move.is_sure else "may have been renamed"
+            happened = f"{verb} to {quoted(candidate.mention.text[0] + name)} in {commit}"
         shown = f"{quoted(candidate.mention.text)} ({quoted(candidate.path)})"
-        yield findings.make(candidate, shown, happened, change)
+        yield findings.make(candidate, shown, happened)
 
 
 def _name_of(path: str) -> str:

@@ -79,17 +79,20 @@ def test_it_is_sure_only_with_a_word_of_calling(repo, sentence, confidence):
     assert [found["confidence"] for found in repo.findings("stale-command")] == [confidence]
 
 
-def test_only_fix_suggested_writes_the_new_name_and_only_in_a_call(repo):
+def test_no_fix_writes_the_new_name_as_the_old_one_may_be_a_route(repo):
     steps = "Tag the commit, push the tag, and wait for the build.\n"
-    calls = "Run `/ship-it patch`.\n\nEnd with /ship-it.\n"
-    kept = {
-        "GEMINI.md": "Guests land on `/ship-it`.\n",
-        "CLAUDE.md": "In 2024 we used to run `/ship-it`.\n",
-    }
-    repo.commit(kept | {SHIP: steps, "AGENTS.md": calls})
+    text = "Run `/ship-it patch`.\n\nRun the server, and guests land on `/ship-it`.\n"
+    repo.commit({SHIP: steps, "AGENTS.md": text})
     repo.commit({SHIP: None, ".claude/commands/release.md": steps})
-    repo.run("fix")
-    assert repo.read("AGENTS.md") == calls
-    repo.run("fix", "--suggested")
-    assert repo.read("AGENTS.md") == calls.replace("ship-it", "release")
-    assert {path: repo.read(path) for path in kept} == kept
+    assert "renamed to `/release`" in repo.run("fix", "--suggested").out
+    assert repo.read("AGENTS.md") == text
+
+
+@pytest.mark.parametrize(
+    ("sentence", "count"), [("Run `git tag $release`.", 0), ("Use the skill `$release`.", 1)]
+)
+def test_a_variable_is_no_skill(repo, sentence, count):
+    path = ".agents/skills/release/SKILL.md"
+    repo.commit({path: skill(name="release"), "AGENTS.md": sentence + "\n"})
+    repo.commit({path: None})
+    assert len(repo.findings("stale-command")) == count
