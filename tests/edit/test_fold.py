@@ -90,6 +90,18 @@ def test_each_section_ends_with_a_line_that_says_what_its_sub_index_holds(repo):
     assert cache.startswith("- [More: Cache](MEMORY-cache.md) — Includes “Redis 0”, ")
 
 
+def test_the_link_to_a_small_sub_index_names_all_its_entries(repo):
+    repo.commit(store(*NAMES[:8]) | {".memguard.toml": "[budget]\nlines = 10\n"})
+    repo.run("fix", "--fold")
+    assert repo.read(INDEX).endswith("Includes “N0” and “N1”\n")
+
+
+def test_an_index_with_too_many_characters_loses_no_more_than_it_must(repo):
+    index = "".join(entry(name, "the fuse blows " * 7 + name) for name in NAMES[:30])
+    repo.commit(store(*NAMES[:30]) | {INDEX: index, ".memguard.toml": "[budget]\nunits = 3000\n"})
+    assert len(folded(repo)) >= 12
+
+
 def test_prose_and_long_bullets_become_notes(repo):
     essays = "".join(
         f"- Lesson {n}: {'the fuse blows when both ovens run; ' * 20}\n" for n in range(50)

@@ -37,6 +37,19 @@ def test_a_new_line_looks_like_its_neighbours(repo, index, added):
     assert indexed(repo, store("tray") | OVEN | {INDEX: index}) == index + added
 
 
+def test_a_loose_list_stays_loose(repo):
+    index = f"{entry('tray')}\n{entry('pan')}"
+    added = "\n- [Oven](oven.md) — Preheat first\n"
+    assert indexed(repo, store("tray", "pan") | OVEN | {INDEX: index}) == index + added
+
+
+def test_a_new_line_looks_like_those_of_its_own_section(repo):
+    feedback = {f"{STORE}/{name}.md": note(name, type="feedback") for name in ("ask", "wait")}
+    index = f"## Feedback\n{entry('ask')}{entry('wait')}\n## References\n* [Tray](tray.md) — hot\n"
+    added = "* [Oven](oven.md) — Preheat first\n"
+    assert indexed(repo, store("tray") | feedback | OVEN | {INDEX: index}) == index + added
+
+
 def test_an_index_is_created(repo):
     assert indexed(repo, OVEN) == "# Memory\n\n- [Oven](oven.md) — Preheat first\n"
 

@@ -60,6 +60,7 @@ def test_a_change_that_was_not_declared_is_refused(repo, before, after, reason):
 @pytest.mark.parametrize(
     ("before", "after", "declared"),
     [
+        ("1. Stop\n2. Start\n", "1. Stop\n2. Start\n\n", Declared()),
         (OVEN + TRAY, TRAY + OVEN, Declared()),
         (f"{OVEN}\n\n\n{TRAY.rstrip()} ", f"{OVEN}\n{TRAY}", Declared()),
         (f"{OVEN}- A fact\n", OVEN, Declared(removed=["- A fact"])),
@@ -79,6 +80,7 @@ def test_a_declared_or_harmless_change_passes(repo, before, after, declared):
         (OVEN, OVEN + "- A fact\n" * 200, "a new `budget-exceeded` error"),
         (OVEN, f"{OVEN}- The key is ghp_{MASK}\n", "the mask of a secret"),
         (OVEN, f"{OVEN}- The key is {TOKEN}\n", "copy a secret"),
+        (f"- {TOKEN} <!-- memguard: ignore secret -->\n", f"- {TOKEN}\n", "judged differently"),
         (f"- {TOKEN}\n", f"- {TOKEN} <!-- memguard: ignore secret -->\n", "no longer be reported"),
     ],
 )
@@ -133,6 +135,17 @@ def test_an_edit_falls_alone_or_with_its_group(repo, group, written):
     harmless = Edit(OVEN_NOTE, text, text + b"\n", group=group)
     losing = Edit(INDEX, (OVEN + TRAY).encode(), OVEN.encode(), group=group)
     assert [edit.path for edit in planned(repo, harmless, losing).edits] == written
+
+
+def test_the_steps_run_until_none_has_work(repo):
+    def drop_a_blank_line(now, _):
+        raw = now.snapshot.read(INDEX)
+        return [Edit(INDEX, raw, raw[:-1])] if raw.endswith(b"\n\n") else []
+
+    repo.write(store("oven") | {INDEX: f"{OVEN}\n\n\n"})
+    facts, _ = open_store(None, str(repo.root))
+    [edit] = plan(facts, [drop_a_blank_line], Selection(facts)).edits
+    assert edit.after == OVEN.encode()
 
 
 def test_a_line_must_not_leave_its_link_definition_behind(repo):

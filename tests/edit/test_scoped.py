@@ -47,3 +47,18 @@ def test_a_new_link_to_an_old_name_is_mended_and_an_old_one_is_left(wired):
     wired.stage({f"{STORE}/tray.md": note("tray", f"{old_link}See [it](oven.md).\n")})
     wired.run("index", "--staged")
     assert wired.read(f"{STORE}/tray.md") == note("tray", f"{old_link}See [it](stove.md).\n")
+
+
+def test_a_merge_is_not_blamed_for_what_the_other_side_had(wired):
+    wired.commit(store("tray"))
+    start_merge(wired, {"main.py": "x = 1\n"}, OLD_ORPHAN)
+    assert (wired.rules("--staged"), wired.rules()) == (set(), {"note-unindexed"})
+
+
+@pytest.mark.parametrize(("command", "status"), [("format", 0), ("index", 1)])
+def test_only_a_command_that_lists_notes_asks_for_an_untracked_index(wired, command, status):
+    wired.commit()
+    wired.write(store("tray"))
+    wired.git("add", f"{STORE}/tray.md")
+    result = wired.run(command, "--staged")
+    assert (result.status, "git add" in result.out) == (status, bool(status))

@@ -53,6 +53,12 @@ CLEAN = {
     "a remark on each entry": (A, f"{A}{X}- Ask\n", f"{A}{Y}- Ask\n", f"{A}{X}- Ask\n{Y}- Ask\n"),
     "the same remark": (A, f"{A}- Ask\n", f"{A}- Ask\n{Y}", f"{A}- Ask\n{Y}"),
     "an entry and a lead-in": (A, f"{A}\nNever:\n{X}", A + Y, f"{A}{Y}\nNever:\n{X}"),
+    "a lead-in and the deepest heading": (
+        A,
+        f"{A}\n###### New\n{X}",
+        f"{A}\nNever:\n{Y}",
+        f"{A}\nNever:\n{Y}\n###### New\n{X}",
+    ),
     "in details": (details(A), details(A + X), details(A + Y), details(A + X + Y)),
     "a heading after details": (
         A,

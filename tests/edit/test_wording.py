@@ -13,6 +13,7 @@ LONG = "Firing takes nine hours, and the door stays shut until the kiln has cool
     ("name", "description", "body", "line"),
     [
         ("kiln-api", "The API is slow", "Text", "[Kiln API](kiln-api.md) — The API is slow"),
+        ("kiln-door", "Door sticks", "Text", "[Kiln door](kiln-api.md) — Door sticks"),
         ("kiln-api", "Kiln API.", "Text", "[Kiln API.](kiln-api.md)"),
         ("kiln-api", "kiln-api", "Text", "[Kiln api](kiln-api.md)"),
         ("kiln-needs-gas", "The kiln needs gas too", "", "[The kiln needs gas too](kiln-api.md)"),
@@ -138,3 +139,13 @@ def test_a_title_with_more_text_beside_it_gets_no_summary(repo, line):
     result = repo.run("index")
     assert (result.status, "new description" in result.out) == (0, False)
     assert repo.read(INDEX) == index
+
+
+@pytest.mark.parametrize(
+    ("room", "last_word"), [(67, "door"), (68, "stays"), (72, "stays"), (73, "shut")]
+)
+def test_a_long_summary_is_cut_after_the_last_word_that_fits(repo, room, last_word):
+    settings = {".memguard.toml": f"[budget]\nentry = {room}\n"}
+    repo.write(store("oven") | settings | {NOTE: FIELDS.format("kiln", LONG, "Text")})
+    repo.run("index")
+    assert repo.read(INDEX).endswith(f" {last_word}…\n")

@@ -104,7 +104,7 @@ def test_a_diff_sends_no_escape_sequence_to_the_terminal(repo, monkeypatch, caps
 
 
 def test_the_agent_writes_while_the_fix_does(repo):
-    repo.commit(store(oven="Text "))
+    repo.commit(store(oven="Text ", ash="Text "))
     racer = (
         "sys.addaudithook(lambda event, args: event == 'open' and '.memguard-' in str(args[0]) "
         f"and open('{NOTE}', 'a').write('The agent wrote this.'))"
@@ -113,6 +113,7 @@ def test_the_agent_writes_while_the_fix_does(repo):
     assert (done.returncode, "changed while memguard ran" in done.stderr) == (2, True)
     assert "Traceback" not in done.stderr
     assert repo.read(NOTE).endswith("The agent wrote this.")
+    assert repo.git("diff", "--name-only") == NOTE
 
 
 def test_a_read_only_file_is_refused_before_anything_is_written(repo):

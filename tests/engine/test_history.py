@@ -4,7 +4,9 @@ import subprocess
 
 import pytest
 
-from tests.support import INDEX, STORE, entry, store
+from memguard.git import ledger
+from memguard.limits import FILE_BYTES
+from tests.support import INDEX, STORE, entry, note, store
 
 FILLER = "".join(f"value_{number} = {number}\n" for number in range(20))
 FUNCTION = "def knead_dough():\n    pass\n"
@@ -63,6 +65,36 @@ def test_a_merge_that_drops_a_file_is_blamed(wired, brought_by):
     wired.commit({"later.py": "z = 1\n"})
     [message] = messages(wired, "stale-path")
     assert f"deleted in {merge[:7]}" in message
+
+
+def test_a_merge_from_before_a_file_came_back_is_not_blamed(wired):
+    wired.commit()
+    for side in ("first", "second"):
+        wired.git("checkout", "--quiet", "-b", side)
+        wired.commit({f"{side}.py": "x = 1\n"})
+        wired.git("checkout", "--quiet", "main")
+        wired.commit(store(bread="Bake with `src/oven.py`.\n") | {"src/oven.py": FILLER})
+        wired.git("merge", "--quiet", "--no-commit", side)
+        merge = wired.commit({"src/oven.py": None})
+    [message] = messages(wired, "stale-path")
+    assert f"deleted in {merge[:7]}" in message
+
+
+def test_versions_of_a_note_that_were_too_large_leave_no_gap(wired):
+    wired.commit(store(bread="a" * FILE_BYTES))
+    wired.commit(store(bread="b" * FILE_BYTES))
+    wired.commit(store("bread") | {f"{STORE}/salt.md": note("salt")})
+    assert (wired.rules(), wired.report()["not_checked"]) == ({"note-unindexed"}, [])
+
+
+def test_each_run_reads_the_commits_made_since_the_last(wired, monkeypatch):
+    monkeypatch.setattr(ledger, "_SMALL_SEGMENT", 0)  # As in a long history.
+    wired.commit(store(bread="Use `src/oven.py`.\n") | {"src/oven.py": FILLER})
+    for _ in range(2):
+        deletion = wired.commit({"src/oven.py": None})
+        [message] = messages(wired, "stale-path")
+        assert f"deleted in {deletion[:7]}" in message
+        wired.commit({"src/oven.py": FILLER})
 
 
 def test_another_branch_leaves_no_trace(wired):

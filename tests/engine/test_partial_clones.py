@@ -2,6 +2,8 @@
 
 import pytest
 
+from memguard.git.remote import Remote
+from memguard.git.scope import open_scope
 from tests.support import store
 
 
@@ -37,3 +39,12 @@ def test_a_branch_whose_middle_is_absent(wired, tmp_path, kind, output):
     result = clone.run("check", "--since", base, "--format", output)
     assert result.status != 2, result
     assert "stale-path" in result.out
+
+
+def test_the_action_fetches_all_that_the_clone_lacks(repo, tmp_path):
+    repo.commit({"src/oven.py": "hot = 1\n"})
+    head = repo.commit({"src/oven.py": "hot = 2\n"})
+    clone = partial_clone(repo, tmp_path / "partial", "tree:0")
+    git = open_scope(start=clone.root).snapshot.git
+    Remote(git, tmp_path.as_uri(), "repo", token="").require_history([head])
+    assert "?" not in clone.git("rev-list", "--objects", "--missing=print", head)

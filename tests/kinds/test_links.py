@@ -140,3 +140,17 @@ def test_a_commit_is_told_when_it_breaks_a_symlink(repo):
 def test_a_fragment_may_end_like_a_file(destination, is_dead):
     found = findings_in(store("cake", bread=f"See [this]({destination}).\n"), "dead-link")
     assert [finding["path"] for finding in found] == [f"{STORE}/bread.md"] * is_dead
+
+
+def test_a_dead_link_after_an_example_is_reported(repo):
+    repo.commit({"AGENTS.md": "Link as [title](path/to/page.md).\n\nRead [this](kiln.md).\n"})
+    assert [found["reference"] for found in repo.findings("dead-link")] == ["kiln.md"]
+
+
+def test_a_link_does_not_follow_a_note_to_one_that_is_only_alike(wired):
+    body = "".join(f"Tray {number} takes {number} loaves of rye.\n" for number in range(20))
+    text = f"Read [this]({STORE}/oven.md).\n"
+    wired.commit(store(oven=f"{body}Always preheat.\n") | {"AGENTS.md": text})
+    wired.commit(store(kiln=f"{body}Never preheat.\n") | {f"{STORE}/oven.md": None})
+    wired.run("fix")
+    assert wired.read("AGENTS.md") == text

@@ -189,3 +189,9 @@ def test_ignoring_one_secret_of_a_code_block_hides_no_other(wired):
     session.decide(next(choice for choice in session.choices(alone) if choice.key == "i"))
     assert "a secret would stay in the file" in session.message.text
     assert len(wired.findings("secret")) == 2
+
+
+def test_missing_front_matter_is_ignored_for_the_whole_note(wired):
+    wired.write({".memguard.toml": '[rules]\nfield-missing = "warning"\n'})
+    decide(wired, "i", {OVEN: "It is hot.\n"}, "field-missing")
+    assert wired.read(OVEN) == "It is hot.\n\n<!-- memguard: ignore field-missing -->\n"

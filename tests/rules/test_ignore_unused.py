@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import STORE, note, run, store
+from tests.support import INDEX, STORE, entry, note, run, store
 
 RULE = "ignore-unused"
 STALE = "It is in `src/gone.py`."
@@ -108,3 +108,11 @@ def test_the_commit_that_restores_a_file_is_told(kitchen):
     kitchen.stage({"src/gone.py": "y\n"})
     assert kitchen.findings(RULE, "--staged")
     assert RULE in kitchen.run("check", "--staged").out
+
+
+def test_a_commit_that_touches_neither_the_note_nor_what_it_names_is_not_told(kitchen):
+    kitchen.commit({f"{STORE}/tray.md": note("tray", f"{ignore('note-unindexed')}\n")})
+    assert not kitchen.findings(RULE, "--advice")
+    kitchen.stage({INDEX: entry("oven") + entry("tray")})
+    assert kitchen.findings(RULE, "--advice")
+    assert not kitchen.findings(RULE, "--advice", "--staged")

@@ -54,6 +54,7 @@ def test_any_description_gives_a_sound_note_in_the_store(wired, description):
     ("args", "message"),
     [
         (["feedbak", "A fact"], "nearest known one is `feedback`"),
+        (["project", "A fact. " * 1001], "too long for a note"),
         (["project", " "], "is empty"),
         (["project", "A fact", "--why", TOKEN], "a GitHub token"),
         (["project", "A \u202efact"], "turns the text around"),

@@ -143,6 +143,8 @@ def test_a_cue_is_a_whole_word_of_the_texts_own_language(repo, text, expected):
         ("We removed `src/fax.py`.", "before", None),
         ("Never create `src/fax.py`.", "before", None),
         ("`src/fax.py` → `src/mail.py`", "before", None),
+        ("`src/fax.py` → `send_fax`", "before", "sure"),
+        ("Faxes go out by mail, not `src/fax.py`.", "before", "likely"),
         ("## Legacy\n\nFaxes go through `src/fax.py`.", "before", None),
         ("Retries are capped in `src/fax.py`.", "after", "likely"),
         ("We fixed a bug in `src/fax.py`.", "after", None),

@@ -146,6 +146,8 @@ def test_the_commit_that_breaks_a_mention_is_told(repo, form, text, reference, b
         ("```\n[a](docs/guide.md#2-slow-ovens)\n```", GUIDE, NO_SECTION),
         ("```markdown\n- [docs/guide.md](docs/guide.md)\n```", GUIDE, without(GUIDE)),
         ("`nox -s lint`", {"noxfile.py": NOX}, {"noxfile.py": '@session(name="lint")\ndef a(): 1'}),
+        ("`nox -s a -- lint`", {"noxfile.py": NOX}, {"noxfile.py": ""}),
+        ("Ask `@`shop-admin for it.", {"pyproject.toml": SCRIPTS}, {"pyproject.toml": ""}),
         ("`tox -e py311`", {"tox.ini": "envlist = py311"}, {"tox.ini": "envlist = py312"}),
         ("`tox -e a-x`", {"tox.ini": "[testenv:a-x]"}, {"tox.ini": "[testenv:a-{x,y}]"}),
         (

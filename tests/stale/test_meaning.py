@@ -21,6 +21,7 @@ FALSE_AFTERWARDS = [
     'Ann said: "PATH is a mess".',
     'From the ticket: "It is slow. Look at PATH. Thanks."',
     "The ticket reads “`PATH` is a mess”.",
+    'Each line of the log starts with "PATH ".',
     "The alert is 'cannot open PATH'.",
     "Im Ticket steht „PATH ist kaputt“.",
     "Ann's verdict:\n\n> PATH is a mess.",

@@ -165,3 +165,10 @@ def test_a_store_in_a_package_does_not_follow_another_packages_file(repo):
 def test_a_file_that_is_put_aside_or_whose_name_is_still_in_use(repo, old, new, others):
     assert rewritten(repo, [f"See `{old}`."], others | {old: CODE}, {old: None, new: CODE}) == []
     assert repo.findings("stale-path")
+
+
+def test_a_file_that_was_moved_and_not_added_yet_is_followed(repo):
+    repo.commit(store(pay=f"Retries are in `{OLD}`.\n") | {OLD: CODE})
+    repo.write({OLD: None, "lib/backoff.py": CODE})
+    [finding] = repo.findings("stale-path")
+    assert "`lib/backoff.py`" in finding["message"]

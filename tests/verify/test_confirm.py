@@ -107,7 +107,7 @@ def test_an_unchecked_line_stays_due_but_comes_last(shop):
         (f"8={CODE}:30-31", "has no lines 30-31"),
         (f"8={CODE}:5-4", "has no lines 5-4"),
         (f"8={CODE}:0", "has no lines"),
-        (f"8={CODE}:2-3", "no text to watch"),
+        (f"8={CODE}:2-3", "lines 2-3 have no text to watch"),
         (f"8={CODE}", "LINE=PATH:START-END"),
         (f"9={CODE}:5", "line 9"),
         (f"99={CODE}:5", "line 99"),
