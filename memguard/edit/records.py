@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Collection, Iterator, Sequence
 
 from memguard import limits
-from memguard.display.quoting import counted, git_add, quoted
+from memguard.display.quoting import counted, git_add, listed, quoted
 from memguard.edit.edits import Edit, Notice
 from memguard.errors import MemguardError, UnreadableError
 from memguard.git.clone import attributes
@@ -51,6 +51,13 @@ def confirmation(
                 continue
             renewed = (_renewed(repo, document, line, one, only, remarks) for one in citations)
             citations = tuple(renewed)
+            if state == "unread" and citations:
+                places = filter(None, (trace(repo, one).now for one in citations))
+                labels = listed([quoted(place.label) for place in places])
+                remarks.append(
+                    f"line {line} inherits {labels} as evidence; if it does not rest on that, "
+                    f"cite it anew or give `{line}=none`"
+                )
         state = "unchecked" if line in unchecked else "true"
         entries[line] = Entry(text, state, tuple(dict.fromkeys(citations)))
 

@@ -126,7 +126,7 @@ def plan_in_scope(
     """
     planned = plan(repo, steps, selection)
     if repo.change is None:
-        return _with_records(repo, planned)
+        return with_records(repo, planned)
     reach = reach or find_reach(repo, repo.change)
     names = selection.rules or rule_names(About.DOCUMENT, About.STORE, About.MENTION)
     only = [name for name in names if any(step.__name__ in RULES[name].fixed_by for step in steps)]
@@ -142,10 +142,10 @@ def plan_in_scope(
             break
         planned = planned.followed_by(more)
         planned = planned.followed_by(plan(planned.repo, steps, selection))
-    return _with_records(repo, planned)
+    return with_records(repo, planned)
 
 
-def _with_records(repo: Repository, planned: Plan) -> Plan:
+def with_records(repo: Repository, planned: Plan) -> Plan:
     """Adds the edits of records by which the lines that a plan rewrites stay verified."""
     if not (planned.edits and repo.has_records):
         return planned

@@ -107,10 +107,12 @@ def retire(
 
 
 def _retirement(repo: Repository, notes: Sequence[str], newer: str | None, start: str) -> Retired:
+    from memguard.engine.fixing import with_records
+
     paths = list(dict.fromkeys(_note_named(repo, typed, start) for typed in notes))
     successor = None if newer is None else _successor_named(repo, newer, start, paths)
     results = retiring.retire(repo, paths, successor)
-    edits, notices, _ = check_edits(repo, results)
+    edits, notices, _ = with_records(repo, check_edits(repo, results))
     if not edits and any(isinstance(result, Edit) for result in results):
         raise MemguardError(f"nothing was retired: the files are {notices[-1].message}")
     if not edits:

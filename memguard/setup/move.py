@@ -12,6 +12,7 @@ from pathlib import Path, PurePath
 from memguard.clients.claude.settings import LOCAL, SHARED, home_memory
 from memguard.display.quoting import listed_up_to, memguard_command, printable
 from memguard.edit.moved_links import links_after_move
+from memguard.edit.records import carried_through
 from memguard.edit.writer import FolderMove, files_on_disk
 from memguard.errors import MemguardError, UnreadableError
 from memguard.git.clone import files_containing
@@ -23,7 +24,7 @@ from memguard.memory.discovery import is_for_memory, is_subagent
 from memguard.memory.repository import Repository
 from memguard.memory.settings import SETTINGS_FILE
 from memguard.patterns import Patterns
-from memguard.places import MARKDOWN_ENDINGS
+from memguard.places import MARKDOWN_ENDINGS, RECORDS
 from memguard.setup.installed import CONFIG, workflow_files
 from memguard.setup.plan import SetupPlan
 from memguard.stale.context import MentionContext
@@ -65,6 +66,7 @@ def plan_move(plan: SetupPlan, repo: Repository, old: str, new: str) -> None:
     # Once the index has moved, what still names the old folder does so on purpose.
     is_first_move = not plan.snapshot.is_taken_on_disk(f"{new}/MEMORY.md")
     _follow_in_markdown(plan, repo, move, is_first_move)
+    _follow_in_records(plan, repo)
     _follow_in_excludes(plan, move)
     _follow_in_local_settings(plan, move)
     if is_first_move:
@@ -167,6 +169,13 @@ def _follow_in_markdown(
         if not document.raw.endswith((b"\n", b"\r")):
             content = content.rstrip(b"\r\n")  # A splice ends the last line.
         plan.write(move.after(path), content, _FOLLOWS)
+
+
+def _follow_in_records(plan: SetupPlan, repo: Repository) -> None:
+    """Keeps the rewritten lines verified. A record keeps its name, and is found by its lines."""
+    edits = [edit._replace(path=edit.old_path) for edit in plan.edits.values()]
+    after = repo.overlaid({edit.path: edit.after for edit in edits})
+    plan.edits |= {edit.path: edit for edit in carried_through(repo, after, edits)}
 
 
 def _documents(plan: SetupPlan, move: FolderMove, paths: Iterable[str]) -> Iterator[Document]:
@@ -315,7 +324,8 @@ def _tell_of_mentions(plan: SetupPlan, move: FolderMove) -> None:
     mention = re.compile(rf"(?<![\w-])(?<!\.agents/){name}{end}", re.ASCII)
     left = []
     for path in map(move.after, files_containing(plan.git, posixpath.basename(move.old))):
-        text = plan.look_into(path) if posixpath.basename(path) != ".gitignore" else ""
+        is_exempt = posixpath.basename(path) == ".gitignore" or path.startswith(RECORDS)
+        text = "" if is_exempt else plan.look_into(path)
         starts = (found.start() for found in mention.finditer(text))
         if not all(_HOME_FOLDER.search(text[max(start - 200, 0) : start]) for start in starts):
             left.append(printable(path))

@@ -19,8 +19,13 @@ _TOKEN = regex(
 _WRAPPED_IN_PARENTHESES = frozenset({"=", "return", "import", "if", "elif", "while", "assert"})
 _SECTION = regex(r"""\[+[\w."' -]+\]+\s*$""")
 _OPENS_A_BLOCK = regex(r":\s*(?:#.*)?$")
-# What a line defines: its start, less the receiver of a Go method. Control flow defines nothing.
-_NAME = regex(r"(?!(?:if|elif|for|while|with|try|return)\b)(?:func \(.*?\))?([^(\[{=#]*)|")
+_BRACE_BEFORE_A_WORD = regex(r"^\} ?(?=\w)")  # As in `} else {`.
+# What tells a block from its siblings: its condition, or else its name, with any receiver before it
+# and any route or title after it. `try` and `return` have neither.
+_NAME = regex(
+    r"""(?:else if|if|elif|for|while|with)\b[^#]*"""
+    r"""|(?!(?:try|return)\b)(?:func \(.*?\))?[^(\[{=#]*(?:\(\s*["'`][^"'`]*)?|"""
+)
 
 
 class Citation(NamedTuple):
@@ -28,7 +33,7 @@ class Citation(NamedTuple):
 
     text: str  # The checksum and position of the longest token, the size, and the hash.
     context: str  # The tokens around it.
-    parent: str  # The innermost definition, key or section that it is in.
+    parent: str  # The innermost definition, branch, key or section that it is in.
     parents: str  # All of those.
     twins: int  # How often the file had it in that setting.
     has_copies: bool  # Whether another file had it too.
@@ -137,15 +142,20 @@ class Source:
         """For each line, the names of its `[section]` and of the lines it is indented under."""
         parents = []
         enclosing: dict[int, str] = {}
-        for line in map(str.expandtabs, self.lines):
+        starts: dict[int, int] = {}
+        for number, line in enumerate(map(str.expandtabs, self.lines)):
             text = line.lstrip()
             indent = -1 if _SECTION.match(line) else len(line) - len(text)
             outer = {depth: name for depth, name in enclosing.items() if depth < indent}
             parents.append(tuple(filter(None, outer.values())))
             # A line such as `) -> int:` or `{` goes on with the one above it.
+            if text.startswith(")") and indent in starts:
+                text = " ".join(self.lines[starts.pop(indent) : number + 1]).lstrip()
+            text = _BRACE_BEFORE_A_WORD.sub("", text)
             if text and text[0] not in ")]{}#/*":
                 name = text if indent < 0 else _NAME.findall(text)[0]
-                enclosing = outer | {indent: " ".join(re.findall(r"\w+", name))}
+                enclosing = outer | {indent: " ".join(re.findall(r"\w+|[!<>]", name))}
+                starts[indent] = number
         return parents
 
     @cached_property

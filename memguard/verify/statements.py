@@ -47,17 +47,18 @@ def match(statements: Statements, entries: Sequence[Entry]) -> dict[int, Entry]:
 
 
 def with_edited(statements: Statements, entries: Sequence[Entry]) -> dict[int, Entry]:
-    """Like `match`, but a line that was edited or wrapped anew is unread, with its citations."""
+    """Like `match`, but lines that replace cited ones are unread, and each has their citations.
+
+    Hashes cannot tell which of the new lines says what an old one did.
+    """
     matched, numbers = match(statements, entries), list(statements)
     left = {entry for entry in entries if entry.citations}.difference(matched.values())
     texts = list(map(short_hash, statements.values()))
     edited: dict[int, Entry] = {}
     for old, new in replaced([entry.text for entry in entries], texts) if left else ():
-        for place, index in enumerate(old):
-            at = new[place * len(new) // len(old)]
-            if entries[index] in left:
-                others = edited[numbers[at]].citations if numbers[at] in edited else ()
-                edited[numbers[at]] = Entry(texts[at], "unread", others + entries[index].citations)
+        cited = (one for at in old if entries[at] in left for one in entries[at].citations)
+        if citations := tuple(dict.fromkeys(cited)):
+            edited |= {numbers[at]: Entry(texts[at], "unread", citations) for at in new}
     return edited | matched
 
 

@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 
 from memguard.git.change import Change
-from memguard.verify.citations import Citation, anchor_of, source_of
+from memguard.verify.citations import Citation, Source, anchor_of, source_of
 from memguard.verify.records import Record, parse, raw_records, skim
 
 
 def suspects(change: Change, touched: Collection[str]) -> dict[Record, set[Citation]]:
     """Returns all citations of the records that the change writes, and those that it may break.
 
-    Text may have moved since it was cited, so a changed file can matter under any name.
+    Text that is no longer where it was cited may have moved to any file that now loses it.
     """
     contents = raw_records(change.snapshot)
     rows = {path: skim(raw) for path, raw in contents.items()}
@@ -25,29 +25,39 @@ def suspects(change: Change, touched: Collection[str]) -> dict[Record, set[Citat
     names = {part for path in cited for part in name_parts(path[1:-1])}
     paths = [path for path in touched if not names.isdisjoint(name_parts(path))]
     after = dict(change.snapshot.read_many(paths))
-    lost: dict[str, set[str]] = {}  # For each text, the files and settings that lose it.
+    lost: dict[str, set[str]] = {}  # For each text, the files that lose it.
     for path, raw in change.base.read_many(paths):
-        for text, setting in _settings(raw, texts) - _settings(after[path], texts):
-            lost.setdefault(text, set()).update(setting, [path])
+        for text, _ in _settings(raw, texts) - _settings(after[path], texts):
+            lost.setdefault(text, set()).add(path)
 
-    found = {}
-    for path, raw in contents.items():
-        if path in touched or any(row[0] in lost for row in rows[path]):
-            record = parse(path, raw)
-            found[record] = {
-                one
-                for one in record.citations
-                if path in touched
-                or lost.get(one.text, set()) & {one.path, one.parent, one.context}
-            }
+    records = [
+        parse(path, raw)
+        for path, raw in contents.items()
+        if path in touched or any(row[0] in lost for row in rows[path])
+    ]
+    doubtful = {one for record in records for one in record.citations if one.text in lost}
+    homes = dict(change.snapshot.read_many({one.path for one in doubtful}))
+    broken = {
+        one
+        for one in sorted(doubtful, key=lambda one: one.path)
+        if one.path in lost[one.text] or not _source(homes[one.path]).find(one)
+    }
+    found = {
+        record: {one for one in record.citations if record.path in touched or one in broken}
+        for record in records
+    }
     return {record: citations for record, citations in found.items() if citations}
 
 
 def _settings(raw: object, texts: Mapping[str, set[str]]) -> Counter[tuple[str, tuple[str, ...]]]:
     """Counts the cited texts that a file has, by their settings. `texts` has them by anchor."""
-    source = source_of(raw if isinstance(raw, bytes) else b"")
+    source = _source(raw)
     present = (text for anchor in source.anchors for text in texts.get(anchor, ()))
     return Counter((text, setting) for text in present for _, setting in source.occurrences(text))
+
+
+def _source(raw: object) -> Source:
+    return source_of(raw if isinstance(raw, bytes) else b"")
 
 
 def name_parts(path: str) -> set[str]:

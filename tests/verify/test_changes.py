@@ -132,7 +132,17 @@ def test_a_reworded_line_stays_watched(shop):
     assert due(shop) == {NOTE: ("edited", [TIMEOUT, TIMEOUT + 1])}
     shop.stage({CODE: SLOWER})
     assert "Each charge fails after 15 seconds." in shop.run("check", "--staged").out
-    assert told(shop) == timeouts(15, 60)
+    assert [line for line, *_ in told(shop)] == [TIMEOUT, TIMEOUT + 1]
+
+
+def test_each_line_that_replaces_a_cited_one_inherits_its_evidence(shop):
+    edit(shop, NOTE, "A charge gives up", "Cards only.\n\nA charge stops")
+    out = confirm(shop).out
+    assert re.findall(rf"line (\d+) inherits `{CODE}:5-5`", out) == ["8", "10"]
+    assert "inherits" not in confirm(shop, f"{TIMEOUT}=none").out
+    shop.commit()
+    shop.stage({CODE: SLOWER})
+    assert [line for line, *_ in told(shop)] == [TIMEOUT + 2]
 
 
 def test_a_shallow_clone(shop, tmp_path):
@@ -234,6 +244,33 @@ def test_a_renamed_function(shop):
     assert due(shop) == {}
     shop.stage({CODE: renamed.replace("15", "60")})
     assert "timeout=60" in shop.run("check", "--staged").out
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_edit_after_the_function_and_the_file_were_renamed(shop, order):
+    path, code = CODE, CLIENT
+    for step in ("function", "file")[::order]:
+        if step == "file":
+            path = "pay/bills.py"
+            shop.git("mv", CODE, path)
+        else:
+            code = code.replace("charge", "bill")
+        shop.commit({path: code})
+    assert due(shop) == {}
+    shop.stage({path: code.replace("15", "60")})
+    assert told(shop) == timeouts(15, 60)
+
+
+def test_a_block_that_moves_to_another_file_and_is_indented_anew(shop):
+    code = "def tries(card):\n    if card:\n        return 3\n"
+    shop.commit({"limits.py": code})
+    confirm(shop, f"{SUCCESS}=limits.py:3")
+    shop.commit()
+    moved = "class Bank:\n  def tries(card):\n    if card:\n      return 3\n"
+    shop.stage({"limits.py": "x = 1\n", "bank.py": moved})
+    assert told(shop) == []
+    shop.commit()
+    assert due(shop) == {}
 
 
 def test_a_later_twin_does_not_stand_in_for_a_deleted_function(shop):

@@ -38,7 +38,9 @@ def survives(before, line, after):
         ("if (a) { b(); }\n", 1, "if (a) {\n  b();\n}\n"),
         ("cc -O2 main.c\n", 1, "cc -O2 \\\n  main.c\n"),
         ("a = 1\nb = 2\n", 1, "\ufeffa\t= 1\r\nb = 2"),
-        ("def a():\n    return True\n", 2, "def a():\n  with lock:\n    return True\n"),
+        ("def a():\n    return True\n", 2, "def a():\n  try:\n    return True\n"),
+        ("def a():\n  if b:\n    c()\n", 3, "def a():\n\tif b:  # why\n\t\tc()\n"),
+        ("if (a) {\n} else if (b) {\n c()\n}\n", 3, "if (a) {\n} else if (\n b\n) {\n c()\n}\n"),
         (
             "def a():\n  return 1\ndef b():\n  return 1\n",
             2,
@@ -81,6 +83,34 @@ def test_layout_is_no_change(before, line, after):
 )
 def test_an_edit_is_a_change(before, line, after):
     assert not survives(before, line, after)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "def f(p):\n  if p.prod:\n    ONE\n  elif p.dev:\n    TWO\n",
+        "if (\n  prod\n):\n  ONE\nif (\n  dev\n):\n  TWO\n",
+        "if (prod) {\n  ONE\n}\nif (!prod) {\n  TWO\n}\n",
+        "if (prod) {\n  ONE\n} else {\n  TWO\n}\n",
+        'app.get("/a", () => {\n  ONE\n});\napp.get("/b", () => {\n  TWO\n});\n',
+        "func (a *Prod) N() {\n\tONE\n}\nfunc (a *Dev) N() {\n\tTWO\n}\n",
+        "def f(x):\n  ONE\n  if x:\n    TWO\n",
+        "def f(x):\n  with lock:\n    ONE\n  TWO\n",
+    ],
+    ids=range(8),
+)
+def test_a_line_that_moves_to_another_branch(repo, code):
+    def filled(one, two):
+        return {"code": code.replace("ONE", one).replace("TWO", two)}
+
+    line = code.partition("ONE")[0].count("\n") + 1
+    repo.commit(filled("n = 4", "n = 1") | {"AGENTS.md": "It is four.\n"})
+    confirm(repo, f"1=code:{line}", path="AGENTS.md")
+    repo.commit()
+    repo.stage(filled("n = 1", "n = 4"))
+    assert "AGENTS.md:1: advice[evidence-changed]" in repo.run("check", "--staged").out
+    repo.commit()
+    assert due(repo) == {"AGENTS.md": ("evidence-changed", [1])}
 
 
 # Few kinds of line, so that the cited one often has twins in its own file and in others.

@@ -187,16 +187,24 @@ def test_the_record_of_a_deleted_note_goes_with_the_next_confirmation(shop):
 def test_a_moved_store(shop):
     shop.commit({"AGENTS.md": f"Read [this]({NOTE}), which is `{NOTE}`.\n"})
     confirm(shop, path="AGENTS.md")
+    edit(shop, NOTE, "seconds.", f"seconds, as `{NOTE}` says.")
+    confirm(shop)
     shop.commit()
     result = shop.run("init", "--everywhere", "--move")
     assert result.status == 0, result
     assert ".agents/memory/pay.md" in shop.read("AGENTS.md")
-    assert due(shop)["AGENTS.md"][0] == "edited"
+    assert "still named" not in result.out
+    assert ".agents/memory/pay.md" in shop.read(".agents/memory/pay.md")
+    assert ".agents/memory/pay.md" not in due(shop)
+    assert 1 not in due(shop)["AGENTS.md"][1]  # What `init` adds is new, and so is due.
     assert is_watched(shop, ".agents/memory/pay.md")
 
 
 def test_a_retired_note(shop):
+    shop.commit({"AGENTS.md": f"Read [this]({NOTE}) first.\n"})
+    confirm(shop, path="AGENTS.md")
     assert shop.run("retire", NOTE).status == 0
+    assert "archive/pay.md" in shop.read("AGENTS.md")
     shop.commit()
     shop.stage({CODE: None})
     assert due(shop) == {}
