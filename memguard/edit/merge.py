@@ -24,6 +24,7 @@ from memguard.markdown.document import Document
 from memguard.markdown.links import Files
 from memguard.markdown.outline import Block, Kind
 from memguard.memory.index import Entry, Index
+from memguard.memory.index_wording import may_point_down
 from memguard.memory.repository import Repository
 from memguard.memory.retired import is_retired_label
 
@@ -257,15 +258,16 @@ def _refuse_rival_text(base: _Version, ours: _Version, theirs: _Version) -> None
 
 
 def _refuse_new_neighbours(merged: _Version, base: _Version, *sides: _Version) -> None:
-    """Raises NotMergedError where new text, which may be a remark, would get another neighbour."""
+    """Raises NotMergedError where a new remark would point down at another line."""
     ours, theirs = ({key.name for key in side if key not in base} for side in sides)
     of_one_side = ours ^ theirs
-    for pair in pairwise(merged):
-        if pair[0].labels != pair[1].labels or any(side.keys() >= set(pair) for side in sides):
+    for key, below in pairwise(merged):
+        if key.labels != below.labels or any(key in side and below in side for side in sides):
             continue
-        for part in (merged[key] for key in pair if key.name in of_one_side):
-            if not part.entry and _FIRST < part.rank <= _TEXT and part.kind is not Kind.ROW:
-                raise NotMergedError(f"the other side changed what stands beside {part.name}")
+        part = merged[key]
+        is_text = not part.entry and _FIRST < part.rank <= _TEXT and part.kind is not Kind.ROW
+        if is_text and key.name in of_one_side and may_point_down(part.words):
+            raise NotMergedError(f"the other side changed what stands beside {part.name}")
 
 
 def _order(base: _Version, ours: _Version, theirs: _Version) -> Iterator[_Key]:

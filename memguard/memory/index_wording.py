@@ -15,7 +15,8 @@ from memguard.memory.retired import is_retired_label
 from memguard.text import regex
 
 # "Loads above 80%" and "above all" point nowhere.
-_ABOVE = r"\babove\b(?! +(?:[\d$`]|(?:all|an?|the)\b))"
+_NO_MEASURE = r"(?! +(?:[\d$`]|(?:all|an?|the)\b))"
+_ABOVE = rf"\babove\b{_NO_MEASURE}"
 _THE_LAST_ONE = r"\b(?:last|previous|preceding) (?:one|entry|item|bullet)\b"
 _POINTS_UP = regex(rf"(?i){_ABOVE}|{_THE_LAST_ONE}|\bditto\b|\bthen this\b|^\s*[-*+] [\^↑]")
 # "This" by itself, and not as in "this project".
@@ -30,6 +31,9 @@ _REFERS_UP = regex(rf"(?i){_REFERS}[^.;]{{0,40}} (?:above|↑){_ENDS_THERE}")
 _REFERS_DOWN = regex(
     rf"(?i){_REFERS}[^.;]{{0,40}} (?:below|↓){_ENDS_THERE}"
     r"|\bthe (?:next|following) (?:entry|bullet)\b"
+)
+_POINTS_DOWN = regex(
+    rf"(?i)\bbelow\b{_NO_MEASURE}|↓|\b(?:next|following) (?:one|entry|note|item|line)"
 )
 _LINK = regex(r"\]\(|\]\[|\[\[|\.md\b")
 # Few items have one of these, and the others need none of the patterns above.
@@ -87,6 +91,11 @@ def find_remarks(outline: Outline) -> Iterator[Remark]:
                 is_below_a_list = above.kind in (Kind.LIST, Kind.TABLE, Kind.LEAD_IN)
                 if is_below_a_list and _is_about_the_list_above(" ".join(outline.head(block))):
                     yield Remark(block, above)
+
+
+def may_point_down(text: str) -> bool:
+    """Whether a text may speak of what stands below it."""
+    return bool(_POINTS_DOWN.search(text))
 
 
 def _may_point(text: str) -> bool:

@@ -51,6 +51,10 @@ CLEAN = {
         f"## Old\n{A}\n### Sub\n{Y}\n## New\n{X}",
     ),
     "a remark on each entry": (A, f"{A}{X}- Ask\n", f"{A}{Y}- Ask\n", f"{A}{X}- Ask\n{Y}- Ask\n"),
+    "two facts": (A, f"{A}- Use rye\n", f"{A}- Rest it\n", f"{A}- Use rye\n- Rest it\n"),
+    "a fact and an entry": (A, f"{A}- Stay below 90\n", A + Y, f"{A}- Stay below 90\n{Y}"),
+    "a remark that keeps its entry": (A, f"{A}- See above\n", A + Y, f"{A}- See above\n{Y}"),
+    "a paragraph and an entry": (A, f"{A}\nUse rye.\n", A + Y, f"{A}{Y}\nUse rye.\n"),
     "the same remark": (A, f"{A}- Ask\n", f"{A}- Ask\n{Y}", f"{A}- Ask\n{Y}"),
     "an entry and a lead-in": (A, f"{A}\nNever:\n{X}", A + Y, f"{A}{Y}\nNever:\n{X}"),
     "a lead-in and the deepest heading": (
@@ -114,8 +118,13 @@ SECTIONS = "## One\n{}\n## Two\n{}\n## Three\n{}".format
 CONFLICTS = {
     "an edit and a removal": (BASE, A + entry("b", "new") + C, A + C, "the other removed"),
     "a child and a removal": (BASE, A + B + NEVER + C, A + C, "the other removed"),
-    "a remark and an entry": (A + B, f"{A}- Never run that\n{B}", A + Y + B, "stands beside"),
-    "a paragraph and an entry": (A, f"{A}\nThat one is slow.\n", A + Y, "stands beside"),
+    "a remark and an entry": (
+        A + B,
+        f"{A}- Never run the entry below in production\n{B}",
+        A + Y + B,
+        "stands beside",
+    ),
+    "an entry and a remark": (A, A + Y, f"{A}- Never run the above\n", "no longer stand"),
     "two children": (A, A + NEVER, A + "  - Ask\n", "both sides changed"),
     "a child and a new summary": (A, A + NEVER, entry("a", "new"), "both sides changed"),
     "two summaries of a new note": (A, X + A, A + entry("x", "other"), "both sides changed"),
