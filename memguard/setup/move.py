@@ -44,6 +44,7 @@ _START_OF_A_PATH = rf"""
       | (?<=[\s=(\[]["']) \.?/ # the same after an opening quote
     )?
 """
+_RELATIVE_PATH = re.compile(r"(?<![\w./\\~$}%+@-])\.\.(?:/[\w.+-]*[\w+-]|/\.\.)+")
 _LINE = re.compile(r"[^\r\n\ufeff]+")
 _NEXT_NAME = re.compile(r"(?:/([\w.+-]*[\w+-]))?")
 _HOME_FOLDER = re.compile(r"""(?:~|\$\{?HOME\}?|%USERPROFILE%)["']?[/\\](?:\S*[/\\])?$""")
@@ -165,6 +166,7 @@ def _follow_in_markdown(
         instructs = path in instructions or path.startswith((".claude/", ".agents/"))
         if move.takes(path) or (instructs and is_first_move):
             spans += (span for span in from_the_root if _stays_true(plan, move, document, span))
+            spans += _paths_from_the_file(plan, move, document)
         content = document.spliced(document.replacing(_without_overlaps(spans)))
         if not document.raw.endswith((b"\n", b"\r")):
             content = content.rstrip(b"\r\n")  # A splice ends the last line.
@@ -221,6 +223,16 @@ def _stays_true(plan: SetupPlan, move: FolderMove, document: Document, span: Spa
     return not why_it_could_turn_false(
         context, old, move.after(old), lambda path: is_on_disk(path) and not move.takes(path)
     )
+
+
+def _paths_from_the_file(plan: SetupPlan, move: FolderMove, document: Document) -> Iterator[Span]:
+    """Updates paths such as `../memory/plan.md` in a subagent's file, or `../../src` in a note."""
+    folder, new_folder = map(posixpath.dirname, (document.path, move.after(document.path)))
+    for found in _RELATIVE_PATH.finditer(document.text):
+        path = posixpath.normpath(posixpath.join(folder, found[0]))
+        still_holds = posixpath.normpath(posixpath.join(new_folder, found[0])) == move.after(path)
+        if not (still_holds or path.startswith("..")) and plan.snapshot.is_taken_on_disk(path):
+            yield Span(*found.span(), posixpath.relpath(f"/{move.after(path)}", f"/{new_folder}"))
 
 
 def _without_overlaps(spans: list[Span]) -> list[Span]:

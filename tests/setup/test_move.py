@@ -110,7 +110,7 @@ def test_a_move_in_a_linked_worktree_leaves_the_main_checkout_saving(team):
         ("memory/oven.md", "[a](../src/a.py#L1) ![b](b.png)", "[a](../../src/a.py#L1) ![b](b.png)"),
         ("memory/oven.md", "[g][1]\n\n[1]: ../docs/g.md", "[g][1]\n\n[1]: ../../docs/g.md"),
         ("memory/oven.md", '<a href="../docs">d</a>', '<a href="../../docs">d</a>'),
-        ("memory/oven.md", "@../docs/g.md", "@../../docs/g.md"),
+        ("memory/oven.md", "@../docs/g.md `../src/a.py`", "@../../docs/g.md `../../src/a.py`"),
         ("memory/oven.md", "[s](memory/stove.md)", f"[s]({NEW}/stove.md)"),
         ("memory/oven.md", "[s](./stove.md) [[stove]] [g](docs/g.md) `src/a.py` @ann", None),
         ("memory/oven.md", "Low memory, memory/CPU, `src/memory/` and `~/memory/stove.md`", None),
@@ -125,6 +125,7 @@ def test_a_move_in_a_linked_worktree_leaves_the_main_checkout_saving(team):
         ("CLAUDE.md", 'ls "${REPO}"/memory/ "./memory/"', f'ls "${{REPO}}"/{NEW}/ "./{NEW}/"'),
         ("CLAUDE.md", '`~/.claude/projects/<project>/memory/`, "$HOME"/memory/, <a>/memory/', None),
         ("CHANGELOG.md", "We began `memory/stove.md`.", None),
+        (".claude/agents/cook.md", "Read ../../memory/stove.md.", f"Read ../../{NEW}/stove.md."),
         (".memguard.toml", 'stores = [\n  "memory",\n]', f'stores = [\n  "{NEW}",\n]'),
         (
             "pyproject.toml",
