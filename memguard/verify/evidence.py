@@ -12,7 +12,6 @@ from typing import NamedTuple
 from memguard import limits
 from memguard.display.quoting import printable
 from memguard.git.blobs import blob_contents
-from memguard.git.cache import digest
 from memguard.git.history import PENDING, FileChange
 from memguard.git.renames import similar_files
 from memguard.memory.repository import Repository
@@ -22,7 +21,7 @@ from memguard.secrets.scan import MASK, mask_part, may_hold_credentials
 from memguard.system import for_git
 from memguard.text import shortened
 from memguard.verify.citations import Citation, Source, anchor_of, anchors_in, source_of
-from memguard.verify.suspects import name_parts
+from memguard.verify.suspects import name_parts, settled_among
 
 _LINES_SHOWN = 12
 _WIDTH_SHOWN = 200
@@ -66,26 +65,11 @@ class Trail(NamedTuple):
 
 def changed_among(repo: Repository, citations: Iterable[Citation]) -> set[Citation]:
     """Returns the citations whose text is no longer there."""
-    snapshot, tracer = repo.snapshot, _tracer(repo)
-    by_path: dict[str, list[Citation]] = {}
-    for citation in sorted(set(citations)):
-        by_path.setdefault(citation.path, []).append(citation)
-    untouched = by_path.keys() - (repo.change.touched if repo.change else ())
-    blobs = {path: snapshot.blob_of(path) for path in untouched if path in snapshot.files}
-    keys = {digest(f"{blob} {by_path[path]}"): path for path, blob in blobs.items() if blob}
-
-    def are_in_place(unknown: list[str]) -> dict[str, bool]:
-        contents = dict(snapshot.read_many(keys[key] for key in unknown))
-        return {
-            key: all(map(source_of(raw).find, by_path[keys[key]]))
-            for key in unknown
-            if isinstance(raw := contents[keys[key]], bytes)
-        }
-
-    in_place = snapshot.cache.get_or_compute("citations in place", keys, are_in_place)
-    settled = {keys[key] for key in in_place if in_place[key]}
-    doubtful = (citation for path in by_path if path not in settled for citation in by_path[path])
-    return {citation for citation in doubtful if not tracer.trace(citation).is_intact}
+    cited = set(citations)
+    paths = {one.path for one in cited}.difference(repo.change.touched if repo.change else ())
+    settled = settled_among(repo.snapshot, paths, cited)
+    doubtful = sorted((one.path, one) for one in cited if one.path not in settled)
+    return {one for _, one in doubtful if not trace(repo, one).is_intact}
 
 
 def trace(repo: Repository, citation: Citation) -> Trail:

@@ -1,11 +1,13 @@
-"""Tells quickly which citations a change may break, from the changed files alone."""
+"""Tells quickly which citations a change may break, without reading history."""
 
 import posixpath
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Set
 
+from memguard.git.cache import digest
 from memguard.git.change import Change
-from memguard.verify.citations import Citation, Source, anchor_of, source_of
+from memguard.git.snapshot import Snapshot
+from memguard.verify.citations import Citation, anchor_of, source_of
 from memguard.verify.records import Record, parse, raw_records, skim
 
 
@@ -25,39 +27,51 @@ def suspects(change: Change, touched: Collection[str]) -> dict[Record, set[Citat
     names = {part for path in cited for part in name_parts(path[1:-1])}
     paths = [path for path in touched if not names.isdisjoint(name_parts(path))]
     after = dict(change.snapshot.read_many(paths))
-    lost: dict[str, set[str]] = {}  # For each text, the files that lose it.
-    for path, raw in change.base.read_many(paths):
-        for text, _ in _settings(raw, texts) - _settings(after[path], texts):
-            lost.setdefault(text, set()).add(path)
-
-    records = [
-        parse(path, raw)
-        for path, raw in contents.items()
-        if path in touched or any(row[0] in lost for row in rows[path])
-    ]
-    doubtful = {one for record in records for one in record.citations if one.text in lost}
-    homes = dict(change.snapshot.read_many({one.path for one in doubtful}))
-    broken = {
-        one
-        for one in sorted(doubtful, key=lambda one: one.path)
-        if one.path in lost[one.text] or not _source(homes[one.path]).find(one)
+    lost = {
+        text
+        for path, raw in change.base.read_many(paths)
+        for text, _ in _settings(raw, texts) - _settings(after[path], texts)
     }
+    records = [parse(path, raw) for path, raw in contents.items() if lost or path in touched]
+    citations = {one for record in records for one in record.citations}
+    homes = {one.path for one in citations if one.text in lost}.difference(touched)
+    settled = settled_among(change.snapshot, homes, citations)
     found = {
-        record: {one for one in record.citations if record.path in touched or one in broken}
+        record: {
+            one
+            for one in record.citations
+            if record.path in touched or (one.text in lost and one.path not in settled)
+        }
         for record in records
     }
-    return {record: citations for record, citations in found.items() if citations}
+    return {record: own for record, own in found.items() if own}
+
+
+def settled_among(snapshot: Snapshot, paths: Set[str], citations: Set[Citation]) -> set[str]:
+    """Returns the files that have all their citations in place. A full check caches the answer."""
+    by_path: dict[str, list[Citation]] = {path: [] for path in paths if path in snapshot.files}
+    for citation in sorted(one for one in citations if one.path in by_path):
+        by_path[citation.path].append(citation)
+    blobs = {path: snapshot.blob_of(path) for path in by_path}
+    keys = {digest(f"{blob} {by_path[path]}"): path for path, blob in blobs.items() if blob}
+
+    def are_in_place(unknown: list[str]) -> dict[str, bool]:
+        contents = dict(snapshot.read_many(keys[key] for key in unknown))
+        return {
+            key: all(map(source_of(raw).find, by_path[keys[key]]))
+            for key in unknown
+            if isinstance(raw := contents[keys[key]], bytes)
+        }
+
+    in_place = snapshot.cache.get_or_compute("citations in place", keys, are_in_place)
+    return {keys[key] for key in in_place if in_place[key]}
 
 
 def _settings(raw: object, texts: Mapping[str, set[str]]) -> Counter[tuple[str, tuple[str, ...]]]:
     """Counts the cited texts that a file has, by their settings. `texts` has them by anchor."""
-    source = _source(raw)
+    source = source_of(raw if isinstance(raw, bytes) else b"")
     present = (text for anchor in source.anchors for text in texts.get(anchor, ()))
     return Counter((text, setting) for text in present for _, setting in source.occurrences(text))
-
-
-def _source(raw: object) -> Source:
-    return source_of(raw if isinstance(raw, bytes) else b"")
 
 
 def name_parts(path: str) -> set[str]:
