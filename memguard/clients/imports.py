@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from memguard.git.snapshot import Snapshot
     from memguard.markdown.document import Document
 
-_IMPORT = regex(r"(?:^|(?<=[\s*_]))@((?:[^\s\\]|\\ )+)")
+_IMPORT = regex(r"@(?<![^\s*_]@)((?:[^\s\\]|\\ )+)")  # A search skips ahead to a first literal.
 _TRAILING_PUNCTUATION = "*_.,:;)]!?"
 # Only code, HTML and front matter can hide an import, and each needs one of these.
 _MAY_HIDE_AN_IMPORT = regex(r"[`<\t]|~~~|---|    ")

@@ -4,7 +4,7 @@ import codecs
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from memguard.markdown.outline import Outline
 
 _CONFLICT_MARKER = regex(r"^(?:<{7,}|>{7,})(?: .*)?$", re.MULTILINE)
+_parse = lru_cache(maxsize=32)(Markdown)  # Several readers make a document of one edited file.
 
 
 class Splice(NamedTuple):
@@ -64,7 +65,7 @@ class Document:
 
     @cached_property
     def markdown(self) -> Markdown:
-        return Markdown(self.body, self.body_offset)
+        return _parse(self.body, self.body_offset)
 
     @cached_property
     def outline(self) -> "Outline":

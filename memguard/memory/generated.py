@@ -11,7 +11,7 @@ from memguard.places import RULESYNC_FOLDER
 from memguard.text import regex
 
 # Ruler puts this before each part. Only in AGENTS.md does it also write a notice at the top.
-_RULER_SOURCE = regex(r"(?m)^<!-- Source: ((?:\S*/)?\.?ruler/[^>\n]+) -->")
+_RULER_SOURCE = regex(r"<(?<!.<)!-- Source: ((?:\S*/)?\.?ruler/[^>\n]+) -->")
 _NOTICE = regex(
     r"""(?isx) <!--\ Generated\ by\ Ruler
     | (?=.*\bdo(?:\ not|n't)\ (?:\w+-)?edit)

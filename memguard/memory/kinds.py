@@ -59,7 +59,7 @@ MEMORY_BANK = Kind("memory-bank", rf"(?<!skills/)(?<!commands/){BANK_FOLDER}/.+\
 # Serena lists the names of its memories to the model, so they have no index.
 SERENA = Kind("serena", rf"{re.escape(SERENA_FOLDER)}/.+\.md", has_memory_links=True)
 # The look behind leaves out such an address as `jdbc:h2:mem:test`.
-MEMORY_LINK = regex(r"(?<![\w:/.-])mem:(?P<name>[\w-]++(?>(?:[./][\w-]++)*))(?![/*<{])")
+MEMORY_LINK = regex(r"mem:(?<![\w:/.-]mem:)(?P<name>[\w-]++(?>(?:[./][\w-]++)*))(?![/*<{])")
 # Serena writes this memory itself. It tells how to link, and names memories that need not exist.
 STOCK_MEMORY = f"{SERENA_FOLDER}/memory_maintenance.md"
 

@@ -1,6 +1,7 @@
 """Instruction files that had the same text, until a change edited only some of them."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from memguard.clients.catalog import CLIENTS, limiting_globs
@@ -121,6 +122,7 @@ def _imports_either(repo: Repository, one: str, other: str) -> bool:
     return one in imported_from(snapshot, [other]) or other in imported_from(snapshot, [one])
 
 
+@lru_cache(maxsize=64)  # Each edited file is compared with all the others.
 def _text_of(document: Document) -> dict[int, str]:
     """Returns the lines that copies are expected to share, by number, with single spaces."""
     lines = [_CLIENT.sub(_ANY_CLIENT, " ".join(line.split())) for line in document.lines]

@@ -8,7 +8,7 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from urllib.parse import unquote
 
 from memguard.display.quoting import quoted
@@ -58,13 +58,14 @@ _AFTER_THE_FILE = (
     ),
 )
 _OF_THE_FILE = r"\ (?:of|in|from)\ (?:the\ )?(?:root\ )? (?:\[[^\]\n]*\]\()? [`*@]* \Z"
+_LEADS_TO_THE_FILE = regex(_OF_THE_FILE, re.VERBOSE)  # It spares most names the slow patterns.
 _BEFORE_THE_FILE = (
     # the "Slow ovens" section of `a.md`
     regex(rf"(?x) {_TITLE} (?:\ {_SECTION})? {_OF_THE_FILE}"),
     # the Slow ovens section of `a.md`
     regex(rf"(?x) \b[Tt]he\ (?P<title>[A-Z][\w-]+(?:\ [\w&-]+){{0,3}})\ section {_OF_THE_FILE}"),
 )
-_OWN_ANCHOR = regex(r"""(?:\b(?:id|name)=["']|\{#)([\w-]+)""")
+_OWN_ANCHOR = regex(r"""(?:id(?<!\wid)=["']|name(?<!\wname)=["']|\{#)([\w-]+)""")
 _BOLD_LABEL = regex(r"(?m)^[ \t>*+\d.-]{0,12}\*\*([^*\n]+)\*\*")
 _LINK_TARGET = regex(r"\]\([^()]*\)")
 
@@ -74,7 +75,8 @@ def mentions_in(document: Document) -> Iterator[Mention]:
     for file in _FILE.finditer(text):
         found = [pattern.match(text, file.end()) for pattern in _AFTER_THE_FILE]
         start = max(file.start() - _REACH, text.rfind("\n", 0, file.start()))
-        found += (pattern.search(text, start, file.start()) for pattern in _BEFORE_THE_FILE)
+        if _LEADS_TO_THE_FILE.search(text, start, file.start()):
+            found += (pattern.search(text, start, file.start()) for pattern in _BEFORE_THE_FILE)
         titles = list(filter(None, found))
         is_a_link = text.endswith(("](", "[["), 0, file.start())
         if not titles or (is_a_link and file.start() in document.markdown.code):
@@ -127,14 +129,19 @@ def _declared(path: str, content: bytes, names: Collection[str]) -> set[str]:
     """Returns those of the headings that a file has. Of one that cannot be read, that is all."""
     asked = {name for name in names if name.rpartition(" ")[0] == path}
     with suppress(UnreadableError):
-        document = Document(path, content)
-        headings = (document.text[start:end] for start, end, _ in document.markdown.headings)
-        keys = [_key(plain_words(heading.partition("\n")[0])) for heading in headings]
-        anchors = {f"#{key}" for key in (*keys, *map(_key, _OWN_ANCHOR.findall(document.text)))}
-        titles = " ".join([*keys, *map(_key, _BOLD_LABEL.findall(document.text))])
+        anchors, titles = _anchors_and_titles(path, content)
         wanted = {name: name.rpartition(" ")[2] for name in asked}
         return {name for name, key in wanted.items() if key in anchors or key in titles}
     return asked
+
+
+@lru_cache(maxsize=32)  # One version is asked about for the base, each origin and each removal.
+def _anchors_and_titles(path: str, content: bytes) -> tuple[set[str], str]:
+    document = Document(path, content)
+    headings = (document.text[start:end] for start, end, _ in document.markdown.headings)
+    keys = [_key(plain_words(heading.partition("\n")[0])) for heading in headings]
+    anchors = {f"#{key}" for key in (*keys, *map(_key, _OWN_ANCHOR.findall(document.text)))}
+    return anchors, " ".join([*keys, *map(_key, _BOLD_LABEL.findall(document.text))])
 
 
 def _key(title: str) -> str:

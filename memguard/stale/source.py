@@ -42,11 +42,11 @@ _PUNCTUATION_TO_SPACES = bytes(
     for byte in range(256)
 )
 _STRING = r"""
-    "{3}(?s:.*?)(?:"{3}|\Z) | '{3}(?s:.*?)(?:'{3}|\Z)
-    | "(?>(?:[^"\\\n]|\\.)*)"? | '(?>(?:[^'\\\n]|\\.)*)'?
+    "{3}(?>(?:[^"]++|"(?!""))*)(?:"{3})? | '{3}(?>(?:[^']++|'(?!''))*)(?:'{3})?
+    | "(?>(?:[^"\\\n]++|\\.)*)"? | '(?>(?:[^'\\\n]++|\\.)*)'?
 """
 # A string that is a statement. One that a bracket or a comma follows is a value.
-_DOCSTRING = r"""(?:^|(?<=\ \ )|(?<=\t)) "{3}(?>(?s:.*?)"{3}) (?!\s*[),.\]}%+])"""
+_DOCSTRING = r"""(?:^|(?<=\ \ )|(?<=\t)) "{3}(?>(?:[^"]++|"(?!""))*)"{3} (?!\s*[),.\]}%+])"""
 _SLASHES = r"""(?<![^\s{(;,]) (?: //.* | /\*(?s:.*?)(?:\*/|\Z) )"""
 _HASH = r"(?<!\S)\#(?!\{).*"  # In a Ruby text, `#{name}` is code.
 _DASHES = r"(?<!\S)--.*"
@@ -127,7 +127,7 @@ def without_comments(path: str, content: bytes) -> bytes:
 
 @cache
 def _code_up_to_a_comment(openers: str, comment: str) -> re.Pattern[bytes]:
-    template = r"| `(?>(?:[^`\\]|\\(?s:.))*)`?" if openers == "/" else ""
+    template = r"| `(?>(?:[^`\\]++|\\(?s:.))*)`?" if openers == "/" else ""
     code = rf"""[^"'`{openers}]++ | (?!{comment}) (?: {_STRING} {template} | . )"""
     return re.compile(rf"(?mx) ((?>(?:{code})*)) (?:{comment}|\Z)".encode())
 

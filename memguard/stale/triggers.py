@@ -5,7 +5,7 @@ A trigger may fire needlessly, which costs time. It must never miss a change tha
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -97,6 +97,8 @@ class ChangeSet:
         self._gone = {path for path in self._touched if path not in change.snapshot.files}
         self._edits = cache(self._read_edits)
         self._removed_text = cache(lambda files: _squeezed(_removed_lines(self._edits_of(files))))
+        self._words = cache(lambda text: set(words_of(text)))
+        self._words_in_code = cache(lambda path, text: self._words(without_comments(path, text)))
         self._touches = cache(lambda files: any(has_name(path, files) for path in self._touched))
 
     def matches(self, trigger: str) -> bool:
@@ -120,7 +122,7 @@ class ChangeSet:
             return self._touches_code and subject.encode() in self._defined_names
         if kind == "word":
             # A file's name keeps a symbol of that name alive.
-            return subject.lower() in self._stems or subject.encode() in self._lost_words
+            return subject.lower() in self._stems or self._loses(subject.encode())
         if kind == "flag":
             return self._touches(r".*\.rs") and subject.encode() in self._lost_flags
         text, _, files = subject.partition(" ")
@@ -172,22 +174,23 @@ class ChangeSet:
             return None
         return [_Edit(path, old.get(path, b""), new.get(path, b"")) for path in paths]
 
-    def _lost(self, read: Callable[[str, bytes], Iterable[bytes]]) -> set[bytes]:
-        """Returns what `read` finds in the changed source before the change, and not after it."""
-        edits = self._edits_of()
-        before = set[bytes]().union(*(read(path, old) for path, old, _ in edits))
-        return before.difference(*(read(path, new) for path, _, new in edits))
-
-    @cached_property
-    def _lost_words(self) -> set[bytes]:
-        from_code = self._lost(lambda path, text: words_of(without_comments(path, text)))
-        return from_code | self._lost(lambda _, text: words_of(text))
+    def _loses(self, word: bytes) -> bool:
+        """Whether the changed source had a word, and has it no more, or only in comments."""
+        edits, words, code = self._edits_of(), self._words, self._words_in_code
+        had = [(path, old) for path, old, _ in edits if word in words(old)]
+        has = [(path, new) for path, _, new in edits if had and word in words(new)]
+        # Taking out the comments is slow, so it comes last.
+        if not had or any(word in code(*file) for file in has):
+            return False
+        return not has or any(word in code(*file) for file in had)
 
     @cached_property
     def _lost_flags(self) -> set[bytes]:
         from memguard.stale.flags import flags_used_in
 
-        return self._lost(flags_used_in)
+        edits = self._edits_of()
+        before = set[bytes]().union(*(flags_used_in(path, old) for path, old, _ in edits))
+        return before.difference(*(flags_used_in(path, new) for path, _, new in edits))
 
     @cached_property
     def _defined_names(self) -> set[bytes]:
@@ -198,8 +201,11 @@ class ChangeSet:
 
 
 def _removed_lines(edits: list[_Edit]) -> bytes:
-    removed = (Counter(old.splitlines()) - Counter(new.splitlines()) for _, old, new in edits)
-    return b"\n".join(line for lines in removed for line in lines)
+    removed: list[bytes] = []
+    for _, old, new in edits:
+        before, after = Counter(old.splitlines()), Counter(new.splitlines())
+        removed += (line for line, count in before.items() - after.items() if count > after[line])
+    return b"\n".join(removed)
 
 
 def _last_names(paths: Iterable[str]) -> set[str]:

@@ -152,7 +152,8 @@ def _index_of(snapshot: Snapshot) -> _Index:
     """
     if snapshot not in _INDEXES:
         loose = snapshot.without_blob
-        paths = [path for path in snapshot.files if path not in loose]
+        # The base of a change lists the changed files last, and would share no batch with them.
+        paths = sorted(path for path in snapshot.files if path not in loose)
         blobs = list(map(snapshot.files.__getitem__, paths))
         size = _FILES_IN_A_BATCH if len(paths) < _LARGE_TREE else _FILES_IN_A_BATCH_OF_A_LARGE_TREE
         starts = [
