@@ -102,6 +102,8 @@ class PathIndex:
 
     def _with_an_extension(self, tail: str) -> list[str]:
         name = tail.rpartition("/")[2]
+        if name not in self._stems:
+            return []
         return [
             path
             for extension in _OFTEN_LEFT_OUT
@@ -112,6 +114,10 @@ class PathIndex:
     @cached_property
     def _files_by_name(self) -> dict[str, list[str]]:
         return _by_name(self.files)
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        return {name.rpartition(".")[0] for name in self._files_by_name}
 
     @cached_property
     def _files_by_folded_name(self) -> dict[str, list[str]]:

@@ -7,7 +7,7 @@ batch's words are cached by the blobs in it. A commit then costs the batches tha
 from array import array
 from binascii import a2b_base64, b2a_base64
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -32,6 +32,7 @@ from memguard.stale.source import (
 _FILES_IN_A_BATCH = 4
 _FILES_IN_A_BATCH_OF_A_LARGE_TREE = 48
 _LARGE_TREE = 10_000
+_STEPS_OF_A_SEARCH = 10  # A binary search costs as much as going through so many numbers.
 _ONLY_IN_COMMENTS = b"#"  # A vocabulary has such a word twice: as it is, and with this before it.
 
 # Given a path, its content and some texts, this gives what the file says about each.
@@ -211,14 +212,14 @@ def _vocabulary_of(files: Iterable[tuple[str, Content]]) -> tuple["array[int]", 
             # Many parsers make a flag from a plain name, and then only a comment spells it.
             in_code.update(words_of(without_comments(path, content)), flags_used_in(path, content))
     marked = {_ONLY_IN_COMMENTS + word for word in words - in_code}
-    return array("I", sorted(map(crc32, words | in_code | marked))), lacking
+    return array("I", sorted(set(map(crc32, words | in_code | marked)))), lacking
 
 
-def _among(checksums: "array[int]", wanted: Iterable[int]) -> list[int]:
+def _among(checksums: "array[int]", wanted: Collection[int]) -> list[int]:
     """Returns those of the wanted numbers that a sorted array has."""
     last = len(checksums) - 1
-    if last < 0:
-        return []
+    if last < _STEPS_OF_A_SEARCH * len(wanted):
+        return list(filter(wanted.__contains__, checksums))
     return [
         number for number in wanted if checksums[bisect_left(checksums, number, 0, last)] == number
     ]
