@@ -14,6 +14,7 @@ from memguard.clients.claude_code import (
 )
 from memguard.clients.client import Client
 from memguard.clients.imports import Reader, import_line, imports
+from memguard.display.quoting import printable
 from memguard.git.snapshot import Snapshot
 from memguard.markdown.document import Document, Splice
 from memguard.memory.discovery import has_index_link
@@ -99,6 +100,7 @@ def _instruct(
     for client in CLIENTS:
         if client.has_strict_imports and not isinstance(client, ClaudeCode):
             _import_for(plan, client, index)
+    _tell_what_codex_loses(plan)
 
 
 def _shared_file(plan: SetupPlan, path: str) -> str:
@@ -222,3 +224,15 @@ def _import_for(plan: SetupPlan, client: Client, index: str) -> None:
         line = client.import_line(index, document.path)
         lines = [MEMORY_HEADING, "", _POINTER.format(index), "", line]
         plan.append(file, lines, f"imports the index for {client.name}", is_apart=True)
+
+
+def _tell_what_codex_loses(plan: SetupPlan) -> None:
+    """Names each file that Codex read whole, and that the new lines push beyond its limit."""
+    before, after = plan.snapshot, plan.edited_snapshot()
+    for path in filter(codex.looks_for, before.markdown_files):
+        old, new = codex.reading_of(before, path), codex.reading_of(after, path)
+        if old and new and new.lost and not old.lost:
+            plan.remarks.append(
+                f"With the new lines, Codex does not read the last {len(new.lost):,} bytes of "
+                f"{printable(path)}. `memguard check` shows where it stops."
+            )

@@ -29,7 +29,7 @@ def test_a_move_that_leaves_globs_without_a_file(repo):
     assert unloaded(repo, "--staged") == []
     repo.stage({"api/a.py": None, "server/api/a.py": "a = 1\n"})
     assert unloaded(repo, "--staged") == sorted(SCOPED)
-    assert "advice[rule-not-loaded]: 4 " in repo.run("check", "--staged").out
+    assert repo.run("check", "--staged").out.count("advice[rule-not-loaded]") == 4
     repo.commit()
     assert unloaded(repo) == []
 
