@@ -156,8 +156,8 @@ def test_its_hooks_are_silent_and_it_has_no_tools_without(lacking, repo, offline
     read = Call("Read", {"file_path": str(repo.root / "oven.py")})
     talk = converse(repo.root, read, flags=WITH_PLUGIN, env={"PATH": path} | WAIT_FOR_SERVERS)
     assert (talk.status, talk.err, len(talk.requests)) == (0, "", 2)
-    # What is left is the skill's description, and the client's own word on the server.
-    others = r"memguard(?!:notes| reports|:memory).{0,80}"
+    # What is left is each skill's description, and the client's own word on the server.
+    others = r"memguard(?!:notes|:verify| reports|:memory).{0,80}"
     assert re.findall(others, json.dumps(talk.requests[-1])) == []
 
 

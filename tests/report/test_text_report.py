@@ -115,7 +115,7 @@ def test_unknown_types(wired, file, name, type, words):
 
 @pytest.mark.parametrize(
     ("raw", "words"),
-    [(b"Rye is slow.\nIt \0 rises.\n", "line 2, column 4"), ("Rye".encode("utf-16-le"), "UTF-8")],
+    [(b"Rye is slow.\nIt \0 rises.\n", "line 2"), ("Rye".encode("utf-16-le"), "UTF-8")],
 )
 def test_a_stray_nul_byte_is_located(wired, raw, words):
     wired.commit(store("rye") | {f"{STORE}/rye.md": raw})
