@@ -11,7 +11,7 @@ import corpus
 
 RULES_ABOUT_CONTENT = re.compile(
     r"stale-.*|dead-link|unknown-path|secret|hidden-text|conflict-marker|private-detail"
-    r"|unreadable|instructions-cut|rule-not-loaded|stray-markup|ignore-unused"
+    r"|unreadable|instructions-cut|rule-not-loaded|stray-markup|ignore-unused|skill-not-loaded"
 )
 
 

@@ -17,7 +17,7 @@ _NOTICE = regex(
     | (?=.*\bdo(?:\ not|n't)\ (?:\w+-)?edit)
       (?!.*\b(?:begin|start|section|block|between)\b)  # That is about a part of the file.
       (?: .*\bthis\ file\ (?:is|was|has\ been)\ (?:\w+\W?)?generated
-        | <!--.* generated\b (?!\ files\b)
+        | <!-- (?:(?!-->|edit\ (?:the\ )?generated).)* generated\b (?!\ files\b)
         | \W* (?:do\ not\ edit\W+)? (?:auto\W?)?
           generated (?:\ (?:from|by|file)\b|\ ?[^\w\s]) )
     """

@@ -228,7 +228,11 @@ def _stays_true(plan: SetupPlan, move: FolderMove, document: Document, span: Spa
 def _paths_from_the_file(plan: SetupPlan, move: FolderMove, document: Document) -> Iterator[Span]:
     """Updates paths such as `../memory/plan.md` in a subagent's file, or `../../src` in a note."""
     folder, new_folder = map(posixpath.dirname, (document.path, move.after(document.path)))
+    markdown = document.markdown
+    whole = {span.text.rstrip("/") for span in markdown.code_spans}
     for found in _RELATIVE_PATH.finditer(document.text):
+        if found.start() in markdown.code and found[0] not in whole:
+            continue  # In a command or an import, it starts somewhere else.
         path = posixpath.normpath(posixpath.join(folder, found[0]))
         still_holds = posixpath.normpath(posixpath.join(new_folder, found[0])) == move.after(path)
         if not (still_holds or path.startswith("..")) and plan.snapshot.is_taken_on_disk(path):

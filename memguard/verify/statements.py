@@ -47,18 +47,21 @@ def match(statements: Statements, entries: Sequence[Entry]) -> dict[int, Entry]:
 
 
 def with_edited(statements: Statements, entries: Sequence[Entry]) -> dict[int, Entry]:
-    """Like `match`, but lines that replace cited ones are unread, and each has their citations.
+    """Like `match`, but lines that replace cited ones are unread, and inherit their citations.
 
-    Hashes cannot tell which of the new lines says what an old one did.
+    Hashes cannot tell where lines were added or dropped, so each inherits from all that it may be.
     """
     matched, numbers = match(statements, entries), list(statements)
     left = {entry for entry in entries if entry.citations}.difference(matched.values())
     texts = list(map(short_hash, statements.values()))
     edited: dict[int, Entry] = {}
     for old, new in replaced([entry.text for entry in entries], texts) if left else ():
-        cited = (one for at in old if entries[at] in left for one in entries[at].citations)
-        if citations := tuple(dict.fromkeys(cited)):
-            edited |= {numbers[at]: Entry(texts[at], "unread", citations) for at in new}
+        growth = len(new) - len(old)
+        for place, at in enumerate(new):
+            origins = old[max(place - max(growth, 0), 0) : place - min(growth, 0) + 1]
+            lost = (entries[origin] for origin in origins if entries[origin] in left)
+            if citations := tuple(dict.fromkeys(one for entry in lost for one in entry.citations)):
+                edited[numbers[at]] = Entry(texts[at], "unread", citations)
     return edited | matched
 
 

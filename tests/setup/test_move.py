@@ -111,6 +111,7 @@ def test_a_move_in_a_linked_worktree_leaves_the_main_checkout_saving(team):
         ("memory/oven.md", "[g][1]\n\n[1]: ../docs/g.md", "[g][1]\n\n[1]: ../../docs/g.md"),
         ("memory/oven.md", '<a href="../docs">d</a>', '<a href="../../docs">d</a>'),
         ("memory/oven.md", "@../docs/g.md `../src/a.py`", "@../../docs/g.md `../../src/a.py`"),
+        ("memory/oven.md", "From `web/`, run `cd ../src && make`.", None),
         ("memory/oven.md", "[s](memory/stove.md)", f"[s]({NEW}/stove.md)"),
         ("memory/oven.md", "[s](./stove.md) [[stove]] [g](docs/g.md) `src/a.py` @ann", None),
         ("memory/oven.md", "Low memory, memory/CPU, `src/memory/` and `~/memory/stove.md`", None),

@@ -145,6 +145,16 @@ def test_each_line_that_replaces_a_cited_one_inherits_its_evidence(shop):
     assert [line for line, *_ in told(shop)] == [TIMEOUT + 2]
 
 
+def test_neighbours_that_are_all_reworded_keep_their_own_evidence(wired):
+    code = "".join(f"limit_{number} = {number}\n" for number in range(8))
+    body = "".join(f"- Limit {number} is {number}.\n" for number in range(8))
+    wired.commit(store(pay=body) | {CODE: code})
+    confirm(wired, *(f"{8 + number}={CODE}:{1 + number}" for number in range(8)))
+    wired.commit({NOTE: wired.read(NOTE).replace(" is ", " equals ")})
+    wired.stage({CODE: code.replace("= 5", "= 50")})
+    assert [line for line, *_ in told(wired)] == [13]
+
+
 def test_a_shallow_clone(shop, tmp_path):
     shop.commit({CODE: REFUND.replace("True", "False"), "bank/charges.py": CHARGE})
     clone = shop.clone(tmp_path / "shallow", "--depth=1")
