@@ -54,9 +54,9 @@ def fixer_faults(repository, edits, totals):
             if lost := lost_words(before, after, changed, done.stdout):
                 faults.append(f"{name} lost {sorted(lost)}")
             if command == ("fix",):
-                faults += mending_faults(findings, corpus.report(copy, *stores)["findings"])
+                faults += fixing_faults(findings, corpus.report(copy, *stores)["findings"])
     fixable = [finding for finding in findings if finding["fixable"]]
-    totals.append(Counter(findings=len(findings), mended=len(fixable)))
+    totals.append(Counter(findings=len(findings), fixable=len(fixable)))
     return faults
 
 
@@ -67,7 +67,7 @@ def lost_words(before, after, changed, printed):
     return (old - new).keys() - words(printed.encode()).keys()
 
 
-def mending_faults(findings, left):
+def fixing_faults(findings, left):
     """What `check` called fixable must be just what `fix` mended."""
 
     def places(some):
