@@ -68,14 +68,14 @@ def lost_words(before, after, changed, printed):
 
 
 def fixing_faults(findings, left):
-    """What `check` called fixable must be just what `fix` mended."""
+    """What `check` called fixable must be just what `fix` fixed."""
 
     def places(some):
         return Counter((finding["rule"], finding["path"]) for finding in some)
 
     promised = places(finding for finding in findings if finding["fixable"])
     still_fixable = places(finding for finding in left if finding["fixable"])
-    faults = [f"not mended: {place}" for place in promised - (places(findings) - places(left))]
+    faults = [f"not fixed: {place}" for place in promised - (places(findings) - places(left))]
     return faults + [f"still fixable: {place}" for place in still_fixable]
 
 

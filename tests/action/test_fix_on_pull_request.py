@@ -111,7 +111,7 @@ def test_other_events_push_nothing(hub, action, api):
 
 def test_what_remains_is_what_a_run_on_the_new_test_merge_finds(hub, fix, api):
     hub.push("work", MOVE | ORPHAN)
-    # Only the base has this note, so no commit on the head can mend it.
+    # Only the base has this note, so no commit on the head can fix it.
     hub.push("main", {"AGENTS.md": "Baking is in `src/bake.py`.\n"})
     first = fix(fail_on="warning")
     assert (first.status, first.outputs["errors"], first.outputs["stale"]) == (1, "0", "1")
@@ -138,7 +138,7 @@ def test_modes_and_line_endings_stay(hub, fix):
     assert hub.bare.git("ls-tree", "work", OVEN).startswith("100755")
 
 
-def test_a_symlink_stays_one_and_its_target_is_mended(hub, fix):
+def test_a_symlink_stays_one_and_its_target_is_fixed(hub, fix):
     (hub.switch("main").root / "GEMINI.md").symlink_to("AGENTS.md")
     hub.person.commit({"AGENTS.md": "Baking is in `src/bake.py`.\n"})
     hub.person.git("push", "--quiet", "origin", "main")

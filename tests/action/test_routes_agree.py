@@ -47,7 +47,7 @@ def new_rules(run):
         pytest.param({}, ORPHAN, RULE_OFF, [], id="a rule went"),
         pytest.param({}, PRINTING, ORPHAN, [], id="the fault is the base's"),
         pytest.param(
-            {".memguard.toml": "[rules\n"}, DELETION, NO_SETTINGS, ["stale-path"], id="mended"
+            {".memguard.toml": "[rules\n"}, DELETION, NO_SETTINGS, ["stale-path"], id="fixed"
         ),
     ],
 )

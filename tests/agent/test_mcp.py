@@ -114,7 +114,7 @@ def test_check_update_and_retire(wired):
         ("read", {"path": "pan"}),
     )
     assert not any(is_error for is_error, _ in answers)
-    whole, of_tray, since, likely, still_stale, mended, saved, retired, read = (
+    whole, of_tray, since, likely, still_stale, fixed, saved, retired, read = (
         text for _, text in answers
     )
     assert ("Drop baking" in whole, "bake.py" in of_tray, "bake.py" in since) == (
@@ -123,7 +123,7 @@ def test_check_update_and_retire(wired):
         False,
     )
     assert "Parts of this are likely stale" in likely
-    assert ("[stale-path]" in still_stale, "Findings" in mended) == (True, False)
+    assert ("[stale-path]" in still_stale, "Findings" in fixed) == (True, False)
     assert "[reason-missing]" in saved
     assert ("retired" in retired, "This is retired" in read) == (True, True)
     assert "pan.md" not in wired.read(INDEX)

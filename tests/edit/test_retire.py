@@ -148,7 +148,7 @@ def test_a_folded_entry_goes_with_its_title_in_the_top_index(wired, before, afte
     assert wired.read(INDEX) == f"{pointer}{after}\n"
 
 
-def test_the_notes_own_links_are_mended(wired):
+def test_the_notes_own_links_are_fixed(wired):
     body = (
         "[a]({0}tray.md#x) ![b]({0}pan.png) [c]({0}../../src/) [d](src/a.py) [e](pan.md) [[tray]]\n"
     )

@@ -1,4 +1,4 @@
-"""A scoped fixer mends what a scoped check calls new and fixable, and nothing older."""
+"""A scoped fixer fixes what a scoped check calls new and fixable, and nothing older."""
 
 import pytest
 
@@ -38,7 +38,7 @@ def test_a_merge_that_links_a_note_which_the_other_side_renamed(wired, command):
     assert "[it](stove.md)" in wired.read(f"{STORE}/tray.md")
 
 
-def test_a_new_link_to_an_old_name_is_mended_and_an_old_one_is_left(wired):
+def test_a_new_link_to_an_old_name_is_fixed_and_an_old_one_is_left(wired):
     old_link = "See [that](rack.md).\n"
     wired.commit(store("oven", "rack", tray=old_link))
     wired.git("mv", f"{STORE}/oven.md", f"{STORE}/stove.md")
