@@ -10,7 +10,7 @@ INTRODUCTION = """\
 
 # Rules
 
-An **error** is a fact about committed files, the same on every machine, and fails the check. A
+An **error** is a fact about the checked files, untracked ones included, and fails the check. A
 **warning** is shown. **Advice** shows with `--advice`, in `status`, and to the agent as it writes.
 [Settings](settings.md) change a rule's severity or silence it. `memguard explain RULE` prints a
 rule's part of this page, and the tests run every example.

@@ -17,7 +17,8 @@ _NOTICE = regex(
     | (?=.*\bdo(?:\ not|n't)\ (?:\w+-)?edit)
       (?!.*\b(?:begin|start|section|block|between)\b)  # That is about a part of the file.
       (?: .*\bthis\ file\ (?:is|was|has\ been)\ (?:\w+\W?)?generated
-        | <!-- (?:(?!-->|edit\ (?:the\ )?generated).)* generated\b (?!\ files\b)
+        | (?!.*\bedit\ (?:\w+\ )?generated\ (?!file\b|output\b))  # That is about other files.
+          <!--.* generated\b (?!\ files\b)
         | \W* (?:do\ not\ edit\W+)? (?:auto\W?)?
           generated (?:\ (?:from|by|file)\b|\ ?[^\w\s]) )
     """

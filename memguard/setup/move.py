@@ -229,9 +229,10 @@ def _paths_from_the_file(plan: SetupPlan, move: FolderMove, document: Document) 
     """Updates paths such as `../memory/plan.md` in a subagent's file, or `../../src` in a note."""
     folder, new_folder = map(posixpath.dirname, (document.path, move.after(document.path)))
     markdown = document.markdown
-    whole = {span.text.rstrip("/") for span in markdown.code_spans}
+    commands = [span for span in markdown.code_spans if " " in span.text.strip()]
+    in_code = Spans([*commands, *markdown.fences])
     for found in _RELATIVE_PATH.finditer(document.text):
-        if found.start() in markdown.code and found[0] not in whole:
+        if found.start() in in_code:
             continue  # In a command or an import, it starts somewhere else.
         path = posixpath.normpath(posixpath.join(folder, found[0]))
         still_holds = posixpath.normpath(posixpath.join(new_folder, found[0])) == move.after(path)
