@@ -36,7 +36,6 @@ _OFFLINE = {
     "GIT_DIFF_OPTS": "",
     "LC_ALL": "C",
 }
-_LONGEST_COMMAND_LINE = 30_000  # Windows takes 32,767 characters in all.
 _LOCATING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 
 
@@ -322,20 +321,6 @@ def split_paths(output: bytes) -> list[str]:
 def as_input(lines: Iterable[str]) -> bytes:
     """Joins lines for git's standard input."""
     return for_git("".join(f"{line}\n" for line in lines))
-
-
-def in_batches(arguments: Iterable[str]) -> Iterator[list[str]]:
-    """Splits arguments into batches, each of which fits on one command line."""
-    batch: list[str] = []
-    length = 0
-    for argument in arguments:
-        if batch and length + len(argument) > _LONGEST_COMMAND_LINE:
-            yield batch
-            batch, length = [], 0
-        batch.append(argument)
-        length += len(f' "{argument}"')
-    if batch:
-        yield batch
 
 
 def forget_hook_variables() -> None:
