@@ -33,7 +33,8 @@ def confirmation(
 
     With `only`, just those lines were read, besides the cited and unchecked ones.
     """
-    statements, known = statements_of(repo, document), records_of(repo).entries_of(document)
+    records = records_of(repo)
+    statements, known = records.statements_of(document), records.entries_of(document)
     cited = _parse_cites(repo, document, cites)
     entries, remarks = dict(known), list[str]()
     for line in sorted({*cited, *unchecked, *(statements if only is None else only)}):
@@ -61,7 +62,7 @@ def confirmation(
         state = "unchecked" if line in unchecked else "true"
         entries[line] = Entry(text, state, tuple(dict.fromkeys(citations)))
 
-    record = records_of(repo).of(document.path)
+    record = records.of(document.path)
     kept = (entry.citations for entry in known.values())
     if lost := set(record.citations if record else ()).difference(*kept):
         remarks.append(f"dropped {counted(len(lost), 'citation')} of moved or deleted lines")
@@ -89,9 +90,8 @@ def _parse_cites(
             numbers = line_numbers(evidence)
             indexes = range(numbers.start - 1, numbers.stop - 1)
             citations.append(_cite(repo, document, posixpath.normpath(path), indexes))
-        for line in line_numbers(lines)[: len(document.lines) + 1] or [
-            0
-        ]:  # A wrong range is refused.
+        # A range that is too long or runs backwards keeps one wrong line, which is refused later.
+        for line in line_numbers(lines)[: len(document.lines) + 1] or [0]:
             cited.setdefault(line, []).extend(citations)
     return cited
 
@@ -196,7 +196,7 @@ def carried_through(before: Repository, after: Repository, edits: list[Edit]) ->
         statements = statements_of(after, new) if new and pool else {}
         entries = match(statements, pool)
         if old:
-            rewritten = _rewritten(statements_of(before, old), statements)
+            rewritten = _rewritten(records.statements_of(old), statements)
             entries = {now: known[was] for was, now in rewritten if was in known} | entries
         elif new and entries:  # A new note's description is made from the lines that it got.
             entries |= {line: Entry("") for line in statements if line <= new.body_line}
@@ -213,6 +213,7 @@ def _carried(entry: Entry, words: list[str]) -> Entry:
 
 def _rewritten(old: Statements, new: Statements) -> Iterator[tuple[int, int]]:
     """Yields the old and new number of each line that is replaced by one other."""
+    old_numbers, new_numbers = list(old), list(new)
     for were, are in replaced(*(list(map(short_hash, lines.values())) for lines in (old, new))):
         if len(were) == len(are):
-            yield from ((list(old)[i], list(new)[k]) for i, k in zip(were, are, strict=True))
+            yield from ((old_numbers[i], new_numbers[k]) for i, k in zip(were, are, strict=True))
